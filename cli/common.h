@@ -1,0 +1,23 @@
+/* What the subcommands share. Functions that fail have said why on standard error. */
+#pragma once
+
+#include "counters/util.h"
+#include "monitor/say.h"
+
+#include <getopt.h>
+#include <gpugauge.h>
+
+#define GG_EXIT_USAGE 2
+
+/* getopt_long that stops at the first operand if `in_order`. It adds --help, which prints `usage`
+ * and exits, and exits on an unknown option. Returns -1 after the last option. */
+int gg_next_option(int argc, char **argv, const struct option *options, const char *usage,
+                   bool in_order);
+
+/* The shipped metrics, the user's, then those of `path` if it is not NULL. Problems in the user's
+ * folder are warnings; problems in `path` are failure. */
+struct gpugauge_catalog *gg_load_catalog(const char *path);
+
+/* The GPU called `name`, or the primary one for NULL, which is NULL on a machine with none. */
+bool gg_choose_gpu(const struct gpugauge_machine *machine, const char *name,
+                   const struct gpugauge_gpu **gpu);

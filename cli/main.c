@@ -1,0 +1,59 @@
+#include "cli/commands.h"
+#include "cli/common.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define X(name) extern const struct gg_command gg_command_##name;
+GG_COMMANDS
+#undef X
+
+#define X(name) {#name, &gg_command_##name},
+static const struct {
+    const char *name;
+    const struct gg_command *command;
+} commands[] = {GG_COMMANDS};
+#undef X
+
+static void print_usage(FILE *stream)
+{
+    fputs("usage: gpugauge COMMAND [OPTION...]\n\n", stream);
+    for (size_t i = 0; i < GG_COUNT(commands); i++)
+        fprintf(stream, "  %-10s%s\n", commands[i].name, commands[i].command->summary);
+    fputs("\n`gpugauge COMMAND --help` lists a command's options.\n", stream);
+}
+
+static int dispatch(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_usage(stderr);
+        return GG_EXIT_USAGE;
+    }
+    for (size_t i = 0; i < GG_COUNT(commands); i++) {
+        if (strcmp(argv[1], commands[i].name) == 0)
+            return commands[i].command->run(argc - 1, argv + 1);
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        printf("gpugauge %s\n", gpugauge_version());
+        return EXIT_SUCCESS;
+    }
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 ||
+        strcmp(argv[1], "help") == 0) {
+        print_usage(stdout);
+        return EXIT_SUCCESS;
+    }
+    gg_say("unknown command '%s'; see gpugauge --help", argv[1]);
+    return GG_EXIT_USAGE;
+}
+
+int main(int argc, char **argv)
+{
+    int status = dispatch(argc, argv);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == EXIT_SUCCESS) {
+        gg_say("cannot write to standard output: %s", strerror(errno));
+        return EXIT_FAILURE;
+    }
+    return status;
+}

@@ -1,0 +1,24 @@
+LIBRARY_OBJECTS := $(call objects_of,$(wildcard counters/*.c backends/*.c backends/*/*.c))
+LIBRARY_LIBS = $(call libs_of,$(LIBRARY_PACKAGES)) -lm -ldl
+SONAME := libgpugauge.so.0
+
+LIST_FLAGS += -DGG_BACKENDS='$(call as_x_macro,$(patsubst %/sources.c,%,$(wildcard \
+	backends/*/sources.c)))'
+$(BUILD)/obj/backends/backends.o: $(wildcard backends/*/sources.c)
+
+all: $(BUILD)/lib/libgpugauge.so $(BUILD)/lib/libgpugauge.a
+
+$(BUILD)/lib/$(SONAME): $(LIBRARY_OBJECTS) counters/libgpugauge.map
+	$(call announce,LINK)
+	$(LINK) -shared -Wl,-soname,$(SONAME),--version-script,counters/libgpugauge.map \
+		-o $@ $(LIBRARY_OBJECTS) $(LIBRARY_LIBS)
+
+$(BUILD)/lib/libgpugauge.so: $(BUILD)/lib/$(SONAME)
+	ln -sf $(SONAME) $@
+
+# One object with its inner names made local, so that they cannot clash with a program's.
+$(BUILD)/lib/libgpugauge.a: $(LIBRARY_OBJECTS)
+	$(call announce,AR)
+	$(LD) -r -o $(BUILD)/obj/libgpugauge.o $^
+	objcopy --localize-hidden $(BUILD)/obj/libgpugauge.o
+	rm -f $@ && $(AR) rcs $@ $(BUILD)/obj/libgpugauge.o

@@ -1,0 +1,30 @@
+/* The one door through which backends read the system, so that it can be rooted elsewhere. */
+#pragma once
+
+#include "counters/util.h"
+
+#include <sys/types.h>
+
+#define GG_PATH_SIZE 512
+
+struct gg_io {
+    const char *root; /* NULL for this machine; otherwise no device may be opened */
+};
+
+/* Paths are absolute, as on a live system, and given in printf style. Failure sets errno. */
+
+/* Reads at most size - 1 bytes and terminates them. Returns the length, or -1. A sysfs file is
+ * read with one call, because each read makes the driver sample again. */
+ssize_t gg_io_read(struct gg_io *io, void *buffer, size_t size, const char *path, ...)
+    GG_PRINTF(4, 5);
+/* The first line, trimmed. */
+bool gg_io_read_line(struct gg_io *io, char *line, size_t size, const char *path, ...)
+    GG_PRINTF(4, 5);
+/* A decimal number, or a hexadecimal one after 0x. Anything else fails with EINVAL. */
+bool gg_io_read_integer(struct gg_io *io, int64_t *number, const char *path, ...) GG_PRINTF(3, 4);
+bool gg_io_read_link(struct gg_io *io, char *target, size_t size, const char *path, ...)
+    GG_PRINTF(4, 5);
+bool gg_io_exists(struct gg_io *io, const char *path, ...) GG_PRINTF(2, 3);
+/* The names in a folder in natural order, each terminated, then an empty one. The caller frees
+ * them. NULL on failure. */
+char *gg_io_list(struct gg_io *io, const char *path, ...) GG_PRINTF(2, 3);

@@ -1,0 +1,146 @@
+#include "counters/util.h"
+
+#include <errno.h>
+#include <gpugauge.h>
+#include <locale.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <time.h>
+
+static _Thread_local char last_error[512];
+
+const char *gpugauge_version(void)
+{
+    return GG_VERSION;
+}
+
+const char *gpugauge_last_error(void)
+{
+    return last_error;
+}
+
+uint64_t gpugauge_now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * GG_SECOND + (uint64_t)now.tv_nsec;
+}
+
+int gg_fail(int error, const char *format, ...)
+{
+    /* An argument may be the last error itself. */
+    char text[sizeof last_error];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    memcpy(last_error, text, strlen(text) + 1);
+    errno = error;
+    return -1;
+}
+
+int gg_fail_memory(void)
+{
+    return gg_fail(ENOMEM, "out of memory");
+}
+
+void *gg_grow(void *items, size_t count, size_t item_size)
+{
+    bool full = (count & (count - 1)) == 0;
+    return full ? reallocarray(items, count ? count * 2 : 1, item_size) : items;
+}
+
+static locale_t c_locale;
+
+static void create_c_locale(void)
+{
+    c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+}
+
+static locale_t plain_locale(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_c_locale);
+    return c_locale;
+}
+
+double gg_parse_number(const char *text, char **end)
+{
+    return strtod_l(text, end, plain_locale());
+}
+
+char *gg_format_number(double number, char *text, size_t size)
+{
+    text[0] = '\0';
+    if (!isfinite(number))
+        return text;
+    double magnitude = fabs(number);
+    int decimals = 3;
+    if (magnitude > 0 && magnitude < 100)
+        decimals = GG_MIN(5 - (int)floor(log10(magnitude)), 12);
+
+    locale_t previous = uselocale(plain_locale());
+    if (magnitude >= 1e21) {
+        snprintf(text, size, "%.15g", number);
+    } else if ((size_t)snprintf(text, size, "%.*f", decimals, number) < size) {
+        char *end = text + strlen(text);
+        while (end[-1] == '0')
+            end--;
+        end[end[-1] == '.' ? -1 : 0] = '\0';
+        if (strcmp(text, "-0") == 0)
+            snprintf(text, size, "0");
+    }
+    uselocale(previous);
+    return text;
+}
+
+bool gg_parse_duration(const char *text, uint64_t *ns)
+{
+    static const struct {
+        const char *name;
+        double ns;
+    } units[] = {{"us", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"min", 60e9}, {"h", 3600e9}};
+
+    char *unit;
+    double number = gg_parse_number(text, &unit);
+    if (unit == text || !(number >= 0))
+        return false;
+    unit += strspn(unit, " ");
+    for (size_t i = 0; i < GG_COUNT(units); i++) {
+        if (strcasecmp(unit, units[i].name) == 0 && number * units[i].ns < 1e18) {
+            *ns = (uint64_t)llround(number * units[i].ns);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool gg_starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+char *gg_trim(char *text)
+{
+    static const char blanks[] = " \t\r\n";
+    text += strspn(text, blanks);
+    size_t length = strlen(text);
+    while (length > 0 && strchr(blanks, text[length - 1]))
+        length--;
+    text[length] = '\0';
+    return text;
+}
+
+bool gg_config_path(const char *name, char *path, size_t size)
+{
+    const char *config = secure_getenv("XDG_CONFIG_HOME");
+    const char *home = secure_getenv("HOME");
+    if (config && config[0] == '/')
+        return (size_t)snprintf(path, size, "%s/gpugauge/%s", config, name) < size;
+    return home && (size_t)snprintf(path, size, "%s/.config/gpugauge/%s", home, name) < size;
+}

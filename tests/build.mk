@@ -1,0 +1,21 @@
+# Each tests/unit/test-*.c and tests/e2e/test-*.c is a program. `make check` runs them all, and
+# `make check ONLY=formula` those whose name holds that word.
+TEST_SOURCES := $(sort $(wildcard tests/unit/test-*.c)) $(sort $(wildcard tests/e2e/test-*.c))
+TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(TEST_SOURCES))
+CHOSEN_TESTS := $(if $(ONLY),$(foreach test,$(TEST_PROGRAMS),$(if \
+	$(findstring $(ONLY),$(notdir $(test))),$(test))),$(TEST_PROGRAMS))
+
+$(BUILD)/obj/test-support.a: $(call objects_of,$(wildcard tests/support/*.c))
+	$(call announce,AR)
+	rm -f $@ && $(AR) rcsT $@ $^
+
+$(TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/obj/test-support.a $(BUILD)/obj/internal.a
+	$(call announce,LINK)
+	$(LINK) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(call libs_of,$(TEST_PACKAGES)) \
+		$(TOOL_LIBS) $(TEST_LIBS)
+
+.PHONY: test-parts check
+test-parts: all
+
+check: test-parts $(CHOSEN_TESTS)
+	tests/run $(CHOSEN_TESTS)
