@@ -1,0 +1,18 @@
+/* The library's values as JSON. Each function returns a new reference. */
+#pragma once
+
+#include <gpugauge.h>
+#include <jansson.h>
+
+/* Flags for json_dump*: fifteen digits give 0.1 where the default gives 0.10000000000000001. */
+#define GG_JSON_DIGITS JSON_REAL_PRECISION(15)
+
+/* null for NULL. Each byte that is not part of valid UTF-8 becomes U+FFFD. */
+json_t *gg_json_text(const char *text);
+/* null for NaN and infinity, and an integer for a whole number. */
+json_t *gg_json_number(double number);
+/* An object with a member for each fact, empty for NULL. Destroys `facts`. */
+json_t *gg_json_facts(struct gpugauge_facts *facts);
+/* Whether a metric can be measured and how, or why not. */
+json_t *gg_json_availability(const struct gpugauge_metric *metric,
+                             const struct gpugauge_value *value);
