@@ -124,3 +124,22 @@ char *gg_io_list(struct gg_io *io, const char *path, ...)
     free(entries);
     return names;
 }
+
+bool gg_find_field(const char *text, const char *key, char *value, size_t size)
+{
+    for (const char *line = text; *line; line += strspn(line, "\n")) {
+        const char *end = strchrnul(line, '\n');
+        if (gg_starts_with(line, key)) {
+            const char *mark = line + strlen(key);
+            mark += strspn(mark, " \t");
+            if (*mark == '=' || *mark == ':') {
+                const char *start = mark + 1 + strspn(mark + 1, " \t");
+                snprintf(value, size, "%.*s", (int)(end - start), start);
+                gg_trim(value);
+                return true;
+            }
+        }
+        line = end;
+    }
+    return false;
+}

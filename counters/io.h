@@ -3,6 +3,7 @@
 
 #include "counters/util.h"
 
+#include <string.h>
 #include <sys/types.h>
 
 #define GG_PATH_SIZE 512
@@ -28,3 +29,9 @@ bool gg_io_exists(struct gg_io *io, const char *path, ...) GG_PRINTF(2, 3);
 /* The names in a folder in natural order, each terminated, then an empty one. The caller frees
  * them. NULL on failure. */
 char *gg_io_list(struct gg_io *io, const char *path, ...) GG_PRINTF(2, 3);
+/* Goes through what gg_io_list gave, which may be NULL. */
+#define GG_FOR_EACH(name, names)                                                                   \
+    for (const char *(name) = (names); (name) && *(name); (name) += strlen(name) + 1)
+
+/* The trimmed value of the first line of `text` that reads "KEY=value" or "KEY : value". */
+bool gg_find_field(const char *text, const char *key, char *value, size_t size);

@@ -5,6 +5,10 @@
 
 #include <gpugauge.h>
 
+#define GG_VENDOR_AMD 0x1002
+#define GG_VENDOR_INTEL 0x8086
+#define GG_VENDOR_NVIDIA 0x10de
+
 struct gpugauge_gpu {
     const struct gpugauge_machine *machine;
     char id[32];          /* the PCI address, or the card's name */
@@ -17,6 +21,7 @@ struct gpugauge_gpu {
     uint16_t vendor_id;             /* 0 when unknown */
     uint16_t device_id;
     uint8_t revision;
+    bool has_revision;
     bool primary;
 };
 
@@ -28,3 +33,6 @@ struct gpugauge_machine {
 
 /* Reads the runtime power state, which wakes nothing. */
 bool gg_gpu_is_asleep(const struct gpugauge_gpu *gpu, struct gg_io *io);
+
+/* Writes "03:00.0" or "00000000:03:00.0" as sysfs does. False if `text` is no PCI address. */
+bool gg_normalize_pci_address(const char *text, char address[16]);

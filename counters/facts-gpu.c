@@ -1,0 +1,139 @@
+#include "counters/facts.h"
+#include "counters/machine.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define FIELD_SIZE 128
+/* From a chip, past the two ports of the switch on its card. */
+#define UPSTREAM_PORT "/../.."
+
+/* Returns `text`, which is empty if the device, or its `ancestor`, has no such file. */
+static char *read_attribute(const struct gpugauge_gpu *gpu, struct gg_io *io, const char *ancestor,
+                            const char *name, char text[FIELD_SIZE])
+{
+    if (!gpu->device_path[0] ||
+        !gg_io_read_line(io, text, FIELD_SIZE, "%s%s/%s", gpu->device_path, ancestor, name))
+        text[0] = '\0';
+    return text;
+}
+
+static void add_ids(struct gpugauge_facts *facts, const struct gpugauge_gpu *gpu, struct gg_io *io)
+{
+    gg_facts_add_text(facts, "pci_address", "PCI address", gpu->pci_address);
+    char text[FIELD_SIZE];
+    snprintf(text, sizeof text, "%04x:%04x", gpu->vendor_id, gpu->device_id);
+    gg_facts_add_text(facts, "pci_id", "PCI id", gpu->device_id ? text : NULL);
+
+    char uevent[4096];
+    if (!gpu->device_path[0] ||
+        gg_io_read(io, uevent, sizeof uevent, "%s/uevent", gpu->device_path) < 0 ||
+        !gg_find_field(uevent, "PCI_SUBSYS_ID", text, sizeof text))
+        text[0] = '\0';
+    for (char *letter = text; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    gg_facts_add_text(facts, "pci_subsystem_id", "PCI subsystem", text);
+
+    snprintf(text, sizeof text, "0x%02x", gpu->revision);
+    gg_facts_add_text(facts, "pci_revision", "PCI revision", gpu->has_revision ? text : NULL);
+}
+
+static void add_driver(struct gpugauge_facts *facts, const struct gpugauge_gpu *gpu,
+                       struct gg_io *io)
+{
+    gg_facts_add_text(facts, "driver", "Driver", gpu->driver);
+    char text[FIELD_SIZE] = "";
+    /* Only drivers from outside the kernel's tree have one. */
+    if (gpu->driver[0])
+        gg_io_read_line(io, text, sizeof text, "/sys/module/%s/version", gpu->driver);
+    gg_facts_add_text(facts, "driver_version", "Driver version", text);
+    gg_facts_add_text(facts, "card", "DRM card", gpu->card);
+    gg_facts_add_text(facts, "render_node", "Render node", gpu->render_node);
+
+    /* Asked without opening it, which would wake the GPU. */
+    const char *allowed = NULL;
+    snprintf(text, sizeof text, "/dev/dri/%s", gpu->render_node);
+    if (gpu->render_node[0] && !io->root)
+        allowed = access(text, R_OK | W_OK) == 0 ? "allowed"
+                  : errno == ENOENT              ? "not in /dev/dri"
+                                                 : "denied";
+    gg_facts_add_text(facts, "render_node_access", "Render access", allowed);
+}
+
+/* Arc and newer Radeon cards hold a PCIe switch, and the chip reports only its link to that. */
+static bool has_own_switch(const struct gpugauge_gpu *gpu, struct gg_io *io)
+{
+    char own[FIELD_SIZE];
+    char other[FIELD_SIZE];
+    return *read_attribute(gpu, io, "", "vendor", own) &&
+           strcmp(own, read_attribute(gpu, io, "/..", "vendor", other)) == 0 &&
+           strcmp(own, read_attribute(gpu, io, UPSTREAM_PORT, "vendor", other)) == 0 &&
+           *read_attribute(gpu, io, UPSTREAM_PORT "/..", "vendor", other);
+}
+
+/* `which` is "current" or "max". Integrated GPUs give "Unknown", and a width of 0 or 255. */
+static void read_link(const struct gpugauge_gpu *gpu, struct gg_io *io, const char *port,
+                      const char *which, char link[FIELD_SIZE])
+{
+    char name[32];
+    char text[FIELD_SIZE];
+    snprintf(name, sizeof name, "%s_link_speed", which);
+    double speed = gg_parse_number(read_attribute(gpu, io, port, name, text), NULL);
+    snprintf(name, sizeof name, "%s_link_width", which);
+    double width = gg_parse_number(read_attribute(gpu, io, port, name, text), NULL);
+    char number[GG_NUMBER_SIZE];
+    if (speed > 0 && width > 0 && width <= 32)
+        snprintf(link, FIELD_SIZE, "%s GT/s x%d", gg_format_number(speed, number, sizeof number),
+                 (int)width);
+}
+
+static void add_link(struct gpugauge_facts *facts, const struct gpugauge_gpu *gpu, struct gg_io *io,
+                     bool asleep)
+{
+    char current[FIELD_SIZE] = "";
+    char best[FIELD_SIZE] = "";
+    const char *note = NULL;
+    if (asleep) {
+        note = "not read, since that would wake the GPU";
+    } else {
+        const char *port = has_own_switch(gpu, io) ? UPSTREAM_PORT : "";
+        read_link(gpu, io, port, "current", current);
+        read_link(gpu, io, port, "max", best);
+        char parent[FIELD_SIZE];
+        bool may_have_switch = gpu->vendor_id == GG_VENDOR_AMD || gpu->vendor_id == GG_VENDOR_INTEL;
+        if ((*current || *best) && io->root && may_have_switch &&
+            !*read_attribute(gpu, io, "/..", "vendor", parent))
+            note = "the chip's own link; on a card with a PCIe switch the slot's differs";
+    }
+    gg_facts_add_text(facts, "pcie_link", "PCIe link", current);
+    gg_facts_add_text(facts, "pcie_link_max", "PCIe at best", best);
+    gg_facts_add_text(facts, "pcie_note", "PCIe note", note);
+}
+
+struct gpugauge_facts *gpugauge_gpu_read_facts(const struct gpugauge_gpu *gpu)
+{
+    struct gpugauge_facts *facts = gg_facts_create();
+    if (!facts)
+        return NULL;
+    struct gg_io io = {.root = gpu->machine->root};
+    gg_facts_add_text(facts, "id", "Id", gpu->id);
+    gg_facts_add_text(facts, "name", "Name", gpu->name);
+    add_ids(facts, gpu, &io);
+    add_driver(facts, gpu, &io);
+
+    char text[FIELD_SIZE];
+    bool has_node = isdigit((unsigned char)*read_attribute(gpu, &io, "", "numa_node", text));
+    gg_facts_add_number(facts, "numa_node", "NUMA node",
+                        has_node ? gg_parse_number(text, NULL) : NAN);
+    gg_facts_add_text(facts, "local_cpus", "Local CPUs",
+                      read_attribute(gpu, &io, "", "local_cpulist", text));
+    add_link(facts, gpu, &io, gg_gpu_is_asleep(gpu, &io));
+    gg_facts_add_text(facts, "power_state", "Power state",
+                      read_attribute(gpu, &io, "", "power_state", text));
+    gg_facts_add_text(facts, "runtime_status", "Runtime power",
+                      read_attribute(gpu, &io, "", "power/runtime_status", text));
+    return facts;
+}
