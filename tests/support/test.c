@@ -120,6 +120,28 @@ char *test_format(const char *format, ...)
     return test_defer(free, text);
 }
 
+/* "NAME=VALUE" sets, and "NAME" unsets. */
+static void assign_variable(void *assignment)
+{
+    char *value = assignment;
+    const char *name = strsep(&value, "=");
+    if (value)
+        setenv(name, value, 1);
+    else
+        unsetenv(name);
+}
+
+static char *format_assignment(const char *name, const char *value)
+{
+    return value ? test_format("%s=%s", name, value) : test_format("%s", name);
+}
+
+void test_setenv(const char *name, const char *value)
+{
+    test_defer(assign_variable, format_assignment(name, getenv(name)));
+    assign_variable(format_assignment(name, value));
+}
+
 uint64_t test_random(void)
 {
     random_state ^= random_state << 13;

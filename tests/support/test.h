@@ -41,6 +41,8 @@ _Noreturn void test_skip(const char *reason, ...) GG_PRINTF(1, 2);
 void *test_defer(void (*release)(void *object), void *object);
 void *test_allocate(size_t size);
 char *test_format(const char *format, ...) GG_PRINTF(1, 2);
+/* Sets a variable, or with NULL unsets it, until the test ends. */
+void test_setenv(const char *name, const char *value);
 /* A seeded sequence, the same in every run of a test. */
 uint64_t test_random(void);
 void test_sleep_ms(unsigned milliseconds);

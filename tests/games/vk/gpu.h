@@ -1,0 +1,66 @@
+/* An instance, a device and its one queue. Every failure ends the program with status 1. */
+#pragma once
+
+#include "counters/util.h"
+
+#include <pthread.h>
+#include <vulkan/vulkan.h>
+
+#define MUST(call) must_succeed(call, #call)
+void must_succeed(VkResult result, const char *call);
+_Noreturn void fail(const char *format, ...) GG_PRINTF(1, 2);
+
+/* Set the first four fields, and zero the rest, before gpu_init. */
+struct gpu {
+    uint32_t api_version; /* 0 is the lowest that has the features below */
+    bool submit2;         /* gpu_submit uses vkQueueSubmit2 */
+    bool timelines;
+    bool statistics;
+
+    VkInstance instance;
+    VkPhysicalDevice physical;
+    uint32_t family;
+    VkDevice device;
+    VkQueue queue;
+    pthread_mutex_t queue_lock;
+    VkCommandPool pool; /* the main thread's */
+};
+
+enum {
+    BATCH_LIMIT = 8
+};
+
+struct batch {
+    uint32_t wait_count, command_count, signal_count;
+    VkSemaphore waits[BATCH_LIMIT];
+    VkCommandBuffer commands[BATCH_LIMIT];
+    VkSemaphore signals[BATCH_LIMIT];
+    uint64_t wait_value; /* not 0 if the waits are timeline semaphores */
+};
+
+/* Visible to the host, and mapped. */
+struct buffer {
+    VkBuffer handle;
+    VkDeviceMemory memory;
+    uint32_t *words;
+};
+
+void gpu_init(struct gpu *gpu);
+void gpu_finish(struct gpu *gpu);
+
+/* Any thread may call these. */
+void gpu_submit(struct gpu *gpu, const struct batch *batch, VkFence fence);
+void gpu_submit_commands(struct gpu *gpu, VkCommandBuffer commands, VkFence fence);
+void gpu_wait_idle(struct gpu *gpu);
+void gpu_wait_and_reset(const struct gpu *gpu, VkFence fence);
+
+VkCommandPool gpu_create_pool(const struct gpu *gpu);
+VkCommandBuffer gpu_allocate_commands(const struct gpu *gpu, VkCommandPool pool);
+VkFence gpu_create_fence(const struct gpu *gpu, VkFenceCreateFlags flags);
+VkSemaphore gpu_create_semaphore(const struct gpu *gpu);
+struct buffer gpu_create_buffer(const struct gpu *gpu, VkDeviceSize size);
+void gpu_destroy_buffer(const struct gpu *gpu, const struct buffer *buffer);
+
+void commands_begin(VkCommandBuffer commands, VkCommandBufferUsageFlags usage);
+/* Orders all that came before ahead of all that follows, the host's reads included. */
+void commands_barrier(VkCommandBuffer commands);

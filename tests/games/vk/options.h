@@ -1,0 +1,21 @@
+/* The command line of vk-game, which is described at the top of vk-game.c. */
+#pragma once
+
+#include "tests/games/vk/window.h"
+
+#define NEVER UINT32_MAX
+
+struct options {
+    struct window_settings window;
+    unsigned frames;
+    double frame_ms;
+    unsigned stall_frame, stall_ms, heavy_frame, load_rounds, kill_frame;
+    uint32_t api_version;
+    unsigned submits, swapchains, threads, thread_rounds, recreations, throwaways, forks, execs;
+    const char *command;
+    VkExtent2D sizes[32];
+    unsigned size_count;
+    bool submit2, queries, timeline, no_cleanup;
+};
+
+struct options options_parse(int argc, char **argv);
