@@ -30,3 +30,69 @@ void gg_painter_add_frame(struct gg_painter *painter, const struct gg_frame *fra
 /* Call it about 30 times a second. It publishes what changed. */
 void gg_painter_paint(struct gg_painter *painter, const struct gg_panel_content *content,
                       uint64_t now_ns, struct gg_panel *panel);
+
+/* How the HUD looks */
+
+/* In reading order: the remainder by 3 is the column, the quotient the row. */
+enum gg_anchor {
+    GG_ANCHOR_TOP_LEFT,
+    GG_ANCHOR_TOP,
+    GG_ANCHOR_TOP_RIGHT,
+    GG_ANCHOR_LEFT,
+    GG_ANCHOR_CENTER,
+    GG_ANCHOR_RIGHT,
+    GG_ANCHOR_BOTTOM_LEFT,
+    GG_ANCHOR_BOTTOM,
+    GG_ANCHOR_BOTTOM_RIGHT,
+};
+
+/* The built-in rows. */
+enum gg_panel_row {
+    GG_ROW_FPS = 1u << 0,
+    GG_ROW_LOW = 1u << 1,
+    GG_ROW_LIMIT = 1u << 2,
+    GG_ROW_TIMES = 1u << 3, /* frame, CPU and GPU ms */
+    GG_ROW_GRAPH = 1u << 4,
+    GG_ROW_DEVICE = 1u << 5, /* the GPU's name and the API */
+    GG_ROW_ALL = (1u << 6) - 1,
+};
+
+enum gg_panel_color {
+    GG_COLOR_BACKGROUND,
+    GG_COLOR_TEXT,
+    GG_COLOR_LABEL,
+    GG_COLOR_FRAME,
+    GG_COLOR_CPU,
+    GG_COLOR_GPU,
+    GG_COLOR_NOTICE,
+    GG_COLOR_ALERT, /* spikes and the logging mark */
+    GG_COLOR_COUNT,
+};
+
+#define GG_PANEL_MAX_METRICS 64
+#define GG_PANEL_MAX_GRAPHS 8
+#define GG_PANEL_NAME_SIZE 64
+
+/* A plain value. Names that are not among the content's metrics are passed over. */
+struct gg_panel_style {
+    bool visible;
+    enum gg_anchor anchor;
+    uint32_t margin;                 /* pixels in a 1080-line window; it scales with the window */
+    double scale;                    /* times the size that follows from the window */
+    uint32_t colors[GG_COLOR_COUNT]; /* 0xRRGGBB */
+    double opacity;                  /* of the background, 0 to 1 */
+    uint32_t white_nits;
+    uint32_t rows;    /* enum gg_panel_row */
+    bool all_metrics; /* each of the content's that no built-in row shows, in place of `metrics` */
+    size_t metric_count;
+    char metrics[GG_PANEL_MAX_METRICS][GG_PANEL_NAME_SIZE];
+    size_t graph_count; /* these get a row with a graph under it */
+    char graphs[GG_PANEL_MAX_GRAPHS][GG_PANEL_NAME_SIZE];
+};
+
+extern const struct gg_panel_style gg_panel_default_style;
+
+/* Copies the style, with what is out of range brought into range. It shows from the next paint. */
+void gg_painter_set_style(struct gg_painter *painter, const struct gg_panel_style *style);
+/* Forgets the frames so far: the 1% low and the graphs start again. */
+void gg_painter_reset_statistics(struct gg_painter *painter);

@@ -1,0 +1,105 @@
+#include "monitor/panel/canvas.h"
+
+#include "counters/util.h"
+
+#include <math.h>
+#include <string.h>
+
+static uint8_t *pixel_at(const struct gg_canvas *canvas, int x, int y)
+{
+    return canvas->pixels + ((size_t)y * (size_t)canvas->width + (size_t)x) * 4;
+}
+
+/* Two bytes at once, one in each half of a word. */
+static uint32_t mix_pair(uint32_t under, uint32_t over, uint32_t alpha)
+{
+    uint32_t sum = (over & 0xff00ff) * alpha + (under & 0xff00ff) * (255 - alpha) + 0x800080;
+    return (sum + (sum >> 8 & 0xff00ff)) >> 8 & 0xff00ff;
+}
+
+static uint32_t opaque_pixel(uint32_t color)
+{
+    const uint8_t bytes[4] = {(uint8_t)(color >> 16), (uint8_t)(color >> 8), (uint8_t)color, 255};
+    uint32_t pixel;
+    memcpy(&pixel, bytes, sizeof(pixel));
+    return pixel;
+}
+
+static inline void blend(uint8_t *pixel, uint32_t over, float opacity)
+{
+    uint32_t alpha = (uint32_t)(opacity * 255 + 0.5f); /* NOLINT(bugprone-incorrect-roundings) */
+    uint32_t under;
+    memcpy(&under, pixel, sizeof(under));
+    under = mix_pair(under, over, alpha) | mix_pair(under >> 8, over >> 8, alpha) << 8;
+    memcpy(pixel, &under, sizeof(under));
+}
+
+/* How far the middle of a pixel lies past the start of a corner, along one side. */
+static float into_corner(int position, int length, float radius)
+{
+    return radius - 0.5f - (float)GG_MIN(position, length - 1 - position);
+}
+
+static float rounded_coverage(struct gg_box box, float radius, int x, int y)
+{
+    float across = into_corner(x - box.x, box.width, radius);
+    float down = into_corner(y - box.y, box.height, radius);
+    if (across <= 0 || down <= 0)
+        return 1;
+    return fminf(fmaxf(radius + 0.5f - hypotf(across, down), 0), 1);
+}
+
+void gg_canvas_fill(const struct gg_canvas *canvas, struct gg_box box, float radius,
+                    struct gg_ink ink)
+{
+    uint32_t over = opaque_pixel(ink.color);
+    int right = GG_MIN(box.x + box.width, canvas->width);
+    int bottom = GG_MIN(box.y + box.height, canvas->bottom);
+    for (int y = GG_MAX(box.y, canvas->top); y < bottom; y++)
+        for (int x = GG_MAX(box.x, 0); x < right; x++)
+            blend(pixel_at(canvas, x, y), over, ink.opacity * rounded_coverage(box, radius, x, y));
+}
+
+void gg_canvas_clear(const struct gg_canvas *canvas, float radius, struct gg_ink ink)
+{
+    size_t row_size = (size_t)canvas->width * 4;
+    for (int y = canvas->top; y < canvas->bottom; y++) {
+        uint8_t *row = pixel_at(canvas, 0, y);
+        if (y > canvas->top && into_corner(y, canvas->height, radius) <= 0 &&
+            into_corner(y - 1, canvas->height, radius) <= 0) {
+            memcpy(row, row - row_size, row_size);
+            continue;
+        }
+        const struct gg_canvas one_row = {canvas->pixels, canvas->width, canvas->height, y, y + 1};
+        memset(row, 0, row_size);
+        gg_canvas_fill(&one_row, (struct gg_box){0, 0, canvas->width, canvas->height}, radius, ink);
+    }
+}
+
+void gg_canvas_column(const struct gg_canvas *canvas, int x, float top, float bottom,
+                      struct gg_ink ink)
+{
+    top = GG_MAX(top, (float)canvas->top);
+    bottom = GG_MIN(bottom, (float)canvas->bottom);
+    if (x < 0 || x >= canvas->width || !(top < bottom))
+        return;
+    uint32_t over = opaque_pixel(ink.color);
+    for (int y = (int)top; (float)y < bottom; y++) {
+        float covered = GG_MIN(bottom, (float)(y + 1)) - GG_MAX(top, (float)y);
+        blend(pixel_at(canvas, x, y), over, ink.opacity * covered);
+    }
+}
+
+void gg_canvas_mask(const struct gg_canvas *canvas, struct gg_box box, const uint8_t *coverage,
+                    struct gg_ink ink)
+{
+    uint32_t over = opaque_pixel(ink.color);
+    int right = GG_MIN(box.x + box.width, canvas->width);
+    int bottom = GG_MIN(box.y + box.height, canvas->bottom);
+    for (int y = GG_MAX(box.y, canvas->top); y < bottom; y++)
+        for (int x = GG_MAX(box.x, 0); x < right; x++) {
+            uint8_t covered = coverage[(y - box.y) * box.width + x - box.x];
+            if (covered)
+                blend(pixel_at(canvas, x, y), over, ink.opacity / 255 * (float)covered);
+        }
+}

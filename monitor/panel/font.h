@@ -1,0 +1,30 @@
+/* Text in the embedded font. Any bytes are safe: what is not UTF-8 or has no glyph shows as U+FFFD,
+ * and text that is too wide ends in an ellipsis. */
+#pragma once
+
+#include "monitor/panel/canvas.h"
+
+#include <stdbool.h>
+
+#define GG_TEXT_SIZE 192
+
+struct gg_font;
+
+struct gg_pen {
+    int size; /* of the font, in pixels */
+    struct gg_ink ink;
+    int x;
+    int baseline;
+    int room;       /* the most width that the text may take */
+    bool leftwards; /* the text ends at `x` */
+};
+
+/* NULL on failure, with gpugauge_last_error() set. */
+struct gg_font *gg_font_create(void);
+void gg_font_destroy(struct gg_font *font);
+/* Returns the text's width. With `canvas` NULL, these two only measure. */
+int gg_font_write(struct gg_font *font, const struct gg_canvas *canvas, struct gg_pen pen,
+                  const char *text);
+/* Breaks the text at spaces into lines that are `pitch` apart. Returns their number. */
+int gg_font_write_lines(struct gg_font *font, const struct gg_canvas *canvas, struct gg_pen pen,
+                        int pitch, int most_lines, const char *text);

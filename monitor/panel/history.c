@@ -1,0 +1,118 @@
+#include "monitor/panel/history.h"
+
+#include "counters/util.h"
+
+#include <math.h>
+
+#define MEAN_WINDOW_NS (500 * GG_MILLISECOND)
+#define LOW_WINDOW_NS (60 * GG_SECOND)
+#define FRAMES_PER_LOW 100
+
+const struct gg_figures gg_no_figures = {NAN, NAN, NAN, NAN, NAN, GG_LIMIT_UNKNOWN};
+
+void gg_history_add(struct gg_history *history, const struct gg_frame *frame)
+{
+    history->frames[history->count++ % GG_HISTORY_FRAMES] = (struct gg_past_frame){
+        .end_ns = frame->end_ns,
+        .frame_ms = (float)frame->frame_ms,
+        .cpu_ms = (float)frame->cpu_busy_ms,
+        .gpu_ms = (float)frame->gpu_busy_ms,
+        .limit = frame->limit <= GG_LIMIT_WAIT ? frame->limit : GG_LIMIT_UNKNOWN,
+    };
+}
+
+/* The frame that is `age` before the newest, or NULL if it ended outside the window. */
+static const struct gg_past_frame *past_frame(const struct gg_history *history, size_t age,
+                                              uint64_t window_ns)
+{
+    if (age >= GG_MIN(history->count, GG_HISTORY_FRAMES))
+        return NULL;
+    uint64_t newest = history->count - 1;
+    const struct gg_past_frame *frame = &history->frames[(newest - age) % GG_HISTORY_FRAMES];
+    uint64_t newest_ns = history->frames[newest % GG_HISTORY_FRAMES].end_ns;
+    return newest_ns - frame->end_ns < window_ns ? frame : NULL;
+}
+
+float gg_select_largest(float *numbers, size_t count, size_t rank)
+{
+    ptrdiff_t first = 0, last = (ptrdiff_t)count - 1;
+    while (first < last) {
+        float pivot = numbers[first + (last - first) / 2];
+        ptrdiff_t left = first, right = last;
+        while (left <= right) {
+            while (numbers[left] > pivot)
+                left++;
+            while (numbers[right] < pivot)
+                right--;
+            if (left <= right) {
+                float moved = numbers[left];
+                numbers[left++] = numbers[right];
+                numbers[right--] = moved;
+            }
+        }
+        if (right < (ptrdiff_t)rank)
+            first = left;
+        if ((ptrdiff_t)rank < left)
+            last = right;
+    }
+    return numbers[rank];
+}
+
+static double low_fps(const struct gg_history *history)
+{
+    float times[GG_HISTORY_FRAMES];
+    size_t count = 0;
+    for (const struct gg_past_frame *frame; (frame = past_frame(history, count, LOW_WINDOW_NS));)
+        times[count++] = frame->frame_ms;
+    if (count < FRAMES_PER_LOW)
+        return NAN;
+    size_t slowest = (count + FRAMES_PER_LOW - 1) / FRAMES_PER_LOW;
+    gg_select_largest(times, count, slowest - 1);
+    double total_ms = 0;
+    for (size_t i = 0; i < slowest; i++)
+        total_ms += times[i];
+    return 1000 * (double)slowest / total_ms;
+}
+
+struct sum {
+    double total;
+    size_t count;
+};
+
+static void add_known(struct sum *sum, float number)
+{
+    if (isfinite(number)) {
+        sum->total += number;
+        sum->count++;
+    }
+}
+
+/* A minority of the frames does not speak for them all. */
+static double mean(struct sum sum, size_t frames)
+{
+    return sum.count * 2 > frames ? sum.total / (double)sum.count : NAN;
+}
+
+struct gg_figures gg_history_figures(const struct gg_history *history)
+{
+    struct sum frames = {0}, cpu = {0}, gpu = {0};
+    double limited_ms[GG_LIMIT_WAIT + 1] = {0};
+    const struct gg_past_frame *frame;
+    for (size_t age = 0; (frame = past_frame(history, age, MEAN_WINDOW_NS)); age++) {
+        add_known(&frames, frame->frame_ms);
+        add_known(&cpu, frame->cpu_ms);
+        add_known(&gpu, frame->gpu_ms);
+        limited_ms[frame->limit] += frame->frame_ms;
+    }
+    struct gg_figures figures = {
+        .fps = 1000 / mean(frames, frames.count),
+        .low_fps = low_fps(history),
+        .frame_ms = mean(frames, frames.count),
+        .cpu_ms = mean(cpu, frames.count),
+        .gpu_ms = mean(gpu, frames.count),
+    };
+    for (size_t limit = 0; limit < GG_COUNT(limited_ms); limit++)
+        if (limited_ms[limit] > limited_ms[figures.limit])
+            figures.limit = (enum gg_limit)limit;
+    return figures;
+}

@@ -1,0 +1,39 @@
+/* The latest frames, and the figures that the HUD takes from them. */
+#pragma once
+
+#include "monitor/frame.h"
+
+#include <stddef.h>
+
+#define GG_HISTORY_FRAMES 10000
+
+/* What is unknown is NaN. */
+struct gg_figures {
+    double fps;
+    double low_fps; /* 1000 over the mean time of the slowest 1% of frames */
+    double frame_ms;
+    double cpu_ms;
+    double gpu_ms;
+    enum gg_limit limit;
+};
+
+extern const struct gg_figures gg_no_figures;
+
+/* Zeroed, it is empty. */
+struct gg_history {
+    uint64_t count; /* of all frames ever added */
+    struct gg_past_frame {
+        uint64_t end_ns;
+        float frame_ms;
+        float cpu_ms;
+        float gpu_ms;
+        enum gg_limit limit;
+    } frames[GG_HISTORY_FRAMES];
+};
+
+/* The frame's time is known and above zero. */
+void gg_history_add(struct gg_history *history, const struct gg_frame *frame);
+struct gg_figures gg_history_figures(const struct gg_history *history);
+
+/* Moves the largest `rank` + 1 numbers to the front, and returns the least of them. */
+float gg_select_largest(float *numbers, size_t count, size_t rank);

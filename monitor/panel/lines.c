@@ -1,0 +1,284 @@
+#include "monitor/panel/lines.h"
+
+#include "counters/util.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+/* So many rows that are missing for one reason become one. */
+#define COLLAPSE_FROM 3
+#define ANY_DECIMALS 3
+
+static const char *const limits[] = {
+    [GG_LIMIT_UNKNOWN] = "",
+    [GG_LIMIT_CPU] = "CPU-bound",
+    [GG_LIMIT_GPU] = "GPU-bound",
+    [GG_LIMIT_WAIT] = "Waiting",
+};
+
+static const struct {
+    const char *metric;
+    enum gg_panel_row row;
+} built_in[] = {
+    {"fps", GG_ROW_FPS},
+    {"frame_ms", GG_ROW_TIMES},
+    {"cpu_busy_ms", GG_ROW_TIMES},
+    {"gpu_busy_ms", GG_ROW_TIMES},
+};
+
+/* Units whose last digits would only flicker. */
+static const struct {
+    const char *unit;
+    const char *shown;
+    int decimals;
+} units[] = {
+    {"%", "%", 0},     {"C", "\u00b0C", 0}, {"\u00b0C", "\u00b0C", 0},
+    {"MHz", "MHz", 0}, {"MiB", "MiB", 0},   {"rpm", "rpm", 0},
+    {"W", "W", 1},     {"ms", "ms", 2},
+};
+
+void gg_figure_format(double number, int most_decimals, char text[GG_FIGURE_SIZE])
+{
+    static const char *const prefixes[] = {"", "k", "M", "G", "T", "P", "E"};
+    double size = fabs(number);
+    if (!(size < 9e20)) {
+        snprintf(text, GG_FIGURE_SIZE, isfinite(number) ? "%.0e" : GG_NO_FIGURE, number);
+        return;
+    }
+    size_t prefix = 0;
+    for (; size >= (prefix ? 999.5 : 99999.5); prefix++) {
+        size /= 1000;
+        most_decimals = 2;
+    }
+    int decimals = 0;
+    for (; decimals < most_decimals && size < 99.95; decimals++)
+        size *= 10;
+    unsigned digits = (unsigned)lround(size);
+    char whole[12];
+    int length = snprintf(whole, sizeof(whole), "%0*u", decimals + 1, digits) - decimals;
+    snprintf(text, GG_FIGURE_SIZE, "%s%.*s%s%.3s%s", number < 0 && digits ? "-" : "", length, whole,
+             decimals ? "." : "", whole + length, prefixes[prefix]);
+}
+
+/* A crawl must not read as 0. */
+static void format_fps(double fps, char text[GG_FIGURE_SIZE])
+{
+    gg_figure_format(fps, fps < 0.995 ? 2 : fps < 9.95 ? 1 : 0, text);
+}
+
+static void set_text(char *field, size_t size, const char *text)
+{
+    if (text)
+        memcpy(field, text, strnlen(text, size - 1));
+}
+
+static struct gg_line *add_line(struct gg_lines *lines, enum gg_line_kind kind, const char *label,
+                                const char *text)
+{
+    struct gg_line *line = &lines->items[lines->count++];
+    memset(line, 0, sizeof(*line));
+    line->kind = kind;
+    set_text(line->label, sizeof(line->label), label);
+    set_text(line->text, sizeof(line->text), text);
+    return line;
+}
+
+const struct gpugauge_value *gg_content_find(const struct gg_panel_content *content,
+                                             const char *name)
+{
+    for (size_t i = 0; i < content->metric_count; i++)
+        if (strcmp(gpugauge_metric_name(content->metrics[i]), name) == 0)
+            return &content->values[i];
+    return NULL;
+}
+
+static void add_frame_lines(struct gg_lines *lines, uint32_t rows,
+                            const struct gg_panel_content *content,
+                            const struct gg_figures *figures)
+{
+    enum gg_limit limit = rows & GG_ROW_LIMIT ? figures->limit : GG_LIMIT_UNKNOWN;
+    if (rows & (GG_ROW_FPS | GG_ROW_LOW | GG_ROW_LIMIT)) {
+        struct gg_line *line = add_line(lines, GG_LINE_HEADLINE, NULL, limits[limit]);
+        line->limit = limit;
+        if (rows & GG_ROW_FPS)
+            format_fps(figures->fps, line->figures[0]);
+        if (rows & GG_ROW_LOW)
+            format_fps(figures->low_fps, line->figures[1]);
+    }
+    if (rows & GG_ROW_TIMES) {
+        struct gg_line *line = add_line(lines, GG_LINE_TIMES, NULL, NULL);
+        gg_figure_format(figures->frame_ms, 2, line->figures[0]);
+        gg_figure_format(figures->cpu_ms, 2, line->figures[1]);
+        gg_figure_format(figures->gpu_ms, 2, line->figures[2]);
+    }
+    if (rows & GG_ROW_GRAPH)
+        add_line(lines, GG_LINE_FRAME_GRAPH, NULL, NULL);
+    if (rows & GG_ROW_TIMES && content->gpu_time_reason && isnan(figures->gpu_ms))
+        add_line(lines, GG_LINE_MISSING, "GPU time", content->gpu_time_reason);
+}
+
+/* The metrics that get a row, as indexes into the content. */
+struct choice {
+    size_t count;
+    size_t left_out;
+    size_t indexes[GG_PANEL_MAX_METRICS];
+};
+
+static void choose(struct choice *choice, const struct gg_panel_content *content,
+                   const struct gpugauge_value *value)
+{
+    if (!value)
+        return;
+    size_t index = (size_t)(value - content->values);
+    for (size_t i = 0; i < choice->count; i++)
+        if (choice->indexes[i] == index)
+            return;
+    if (choice->count < GG_COUNT(choice->indexes))
+        choice->indexes[choice->count++] = index;
+    else
+        choice->left_out++;
+}
+
+static bool is_built_in(const struct gpugauge_metric *metric, uint32_t rows)
+{
+    for (size_t i = 0; i < GG_COUNT(built_in); i++)
+        if (rows & built_in[i].row && strcmp(gpugauge_metric_name(metric), built_in[i].metric) == 0)
+            return true;
+    return false;
+}
+
+/* A passing absence keeps its row, or the panel would keep changing its height. */
+static bool is_lasting_absence(uint16_t status)
+{
+    return status != GPUGAUGE_OK && status != GPUGAUGE_NOT_SAMPLED && status != GPUGAUGE_GAP &&
+           status != GPUGAUGE_UNDEFINED;
+}
+
+static void add_value(struct gg_lines *lines, const struct gpugauge_metric *metric,
+                      const struct gpugauge_value *value)
+{
+    struct gg_line *line = add_line(lines, GG_LINE_METRIC, gpugauge_metric_label(metric), NULL);
+    line->method = value->method;
+    if (gpugauge_metric_has_words(metric)) {
+        char words[GG_TEXT_SIZE];
+        set_text(line->text, sizeof(line->text),
+                 gpugauge_metric_format(metric, value->number, words, sizeof(words)));
+        return;
+    }
+    const char *unit = gpugauge_metric_unit(metric);
+    /* A count of things has no decimals. */
+    int decimals = !*unit && value->number == floor(value->number) ? 0 : ANY_DECIMALS;
+    for (size_t i = 0; i < GG_COUNT(units); i++)
+        if (strcmp(unit, units[i].unit) == 0) {
+            unit = units[i].shown;
+            decimals = units[i].decimals;
+            break;
+        }
+    set_text(line->unit, sizeof(line->unit), unit);
+    gg_figure_format(value->number, decimals, line->figures[0]);
+}
+
+static void add_metric(struct gg_lines *lines, const struct gg_panel_style *style,
+                       const struct gg_panel_content *content, size_t index)
+{
+    const struct gpugauge_metric *metric = content->metrics[index];
+    const struct gpugauge_value *value = &content->values[index];
+    if (value->status == GPUGAUGE_OK)
+        add_value(lines, metric, value);
+    else
+        add_line(lines, GG_LINE_MISSING, gpugauge_metric_label(metric),
+                 gpugauge_status_summary(value->status));
+    for (uint32_t i = 0; i < style->graph_count && !is_lasting_absence(value->status); i++)
+        if (gg_content_find(content, style->graphs[i]) == value) {
+            add_line(lines, GG_LINE_METRIC_GRAPH, NULL, NULL)->graph = i;
+            break;
+        }
+}
+
+/* How many of the first `count` chosen metrics have this status. */
+static size_t count_status(const struct choice *choice, size_t count,
+                           const struct gg_panel_content *content, uint16_t status)
+{
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++)
+        found += content->values[choice->indexes[i]].status == status;
+    return found;
+}
+
+static void add_metric_lines(struct gg_lines *lines, const struct gg_panel_style *style,
+                             const struct gg_panel_content *content)
+{
+    struct choice choice = {0};
+    for (size_t i = 0; style->all_metrics && i < content->metric_count; i++)
+        if (!is_built_in(content->metrics[i], style->rows))
+            choose(&choice, content, &content->values[i]);
+    for (size_t i = 0; !style->all_metrics && i < style->metric_count; i++)
+        choose(&choice, content, gg_content_find(content, style->metrics[i]));
+    for (size_t i = 0; i < style->graph_count; i++)
+        choose(&choice, content, gg_content_find(content, style->graphs[i]));
+
+    /* What can be measured comes first. */
+    for (size_t i = 0; i < choice.count; i++)
+        if (!is_lasting_absence(content->values[choice.indexes[i]].status))
+            add_metric(lines, style, content, choice.indexes[i]);
+    for (size_t i = 0; i < choice.count; i++) {
+        uint16_t status = content->values[choice.indexes[i]].status;
+        if (!is_lasting_absence(status))
+            continue;
+        size_t alike = count_status(&choice, choice.count, content, status);
+        if (alike >= COLLAPSE_FROM && count_status(&choice, i, content, status) > 0)
+            continue;
+        add_metric(lines, style, content, choice.indexes[i]);
+        struct gg_line *line = &lines->items[lines->count - 1];
+        line->others = alike >= COLLAPSE_FROM ? (uint32_t)alike - 1 : 0;
+    }
+    if (choice.left_out)
+        add_line(lines, GG_LINE_LEFT_OUT, NULL, NULL)->others = (uint32_t)choice.left_out;
+}
+
+void gg_lines_compose(struct gg_lines *lines, const struct gg_panel_style *style,
+                      const struct gg_panel_content *content, const struct gg_figures *figures)
+{
+    lines->count = 0;
+    add_frame_lines(lines, style->rows, content, figures);
+    add_metric_lines(lines, style, content);
+    bool device = style->rows & GG_ROW_DEVICE;
+    if (device || content->logging)
+        add_line(lines, GG_LINE_DEVICE, device ? content->gpu_name : NULL,
+                 device ? content->api_name : NULL)
+            ->logging = content->logging;
+    if (content->notice && *content->notice)
+        add_line(lines, GG_LINE_NOTICE, NULL, content->notice);
+}
+
+static void remove_line(struct gg_lines *lines, struct gg_line *line)
+{
+    lines->count--;
+    memmove(line, line + 1, (size_t)(lines->items + lines->count - line) * sizeof(*line));
+}
+
+void gg_lines_shorten(struct gg_lines *lines)
+{
+    static const int importance[] = {
+        [GG_LINE_METRIC_GRAPH] = 0, [GG_LINE_MISSING] = 1, [GG_LINE_METRIC] = 1,
+        [GG_LINE_LEFT_OUT] = 2,     [GG_LINE_DEVICE] = 3,  [GG_LINE_FRAME_GRAPH] = 4,
+        [GG_LINE_TIMES] = 5,        [GG_LINE_NOTICE] = 6,  [GG_LINE_HEADLINE] = 7,
+    };
+    struct gg_line *least = lines->items, *end = lines->items + lines->count;
+    for (struct gg_line *line = lines->items; line < end; line++)
+        if (importance[line->kind] <= importance[least->kind])
+            least = line;
+    if (least->kind != GG_LINE_METRIC && least->kind != GG_LINE_MISSING) {
+        remove_line(lines, least);
+        return;
+    }
+    /* The last row of the metrics counts those that are gone. */
+    uint32_t gone = 1 + least->others;
+    if (least + 1 < end && least[1].kind == GG_LINE_LEFT_OUT) {
+        least[1].others += gone;
+        remove_line(lines, least);
+    } else {
+        *least = (struct gg_line){.kind = GG_LINE_LEFT_OUT, .others = gone};
+    }
+}

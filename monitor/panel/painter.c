@@ -1,0 +1,208 @@
+#include "counters/util.h"
+#include "monitor/panel/look.h"
+#include "monitor/panel/panel.h"
+#include "monitor/panel/publisher.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Figures that change faster cannot be read. */
+#define FIGURES_PERIOD_NS (500 * GG_MILLISECOND)
+/* Figures are stale after this long without a frame, plus two of the last frame's time. */
+#define STALE_NS GG_SECOND
+#define LONGEST_EXPECTED_FRAME_MS 2000.0
+#define FRAME_GRAPH_SPAN_NS (6 * GG_SECOND)
+#define METRIC_GRAPH_SPAN_NS (30 * GG_SECOND)
+#define LEAST_SCALE 0.25
+#define MOST_SCALE 8.0
+#define LEAST_NITS 10u
+#define MOST_NITS 10000u
+
+const struct gg_panel_style gg_panel_default_style = {
+    .visible = true,
+    .anchor = GG_ANCHOR_TOP_LEFT,
+    .margin = 16,
+    .scale = 1,
+    .colors =
+        {
+            [GG_COLOR_BACKGROUND] = 0x0d1117,
+            [GG_COLOR_TEXT] = 0xf5f7fa,
+            [GG_COLOR_LABEL] = 0xb4bfcf,
+            [GG_COLOR_FRAME] = 0xdfe6f0,
+            [GG_COLOR_CPU] = 0x66b8ff,
+            [GG_COLOR_GPU] = 0x4fe0a0,
+            [GG_COLOR_NOTICE] = 0xffcf66,
+            [GG_COLOR_ALERT] = 0xff7a7a,
+        },
+    .opacity = 0.86,
+    .white_nits = 203, /* the graphics white of ITU-R BT.2408 */
+    .rows = GG_ROW_ALL,
+    .all_metrics = true,
+};
+
+/* Large, but the pages that a panel does not reach cost no memory. */
+struct gg_painter {
+    struct gg_font *font;
+    struct gg_panel_style style;
+
+    struct gg_history history;
+    struct gg_graphs graphs;
+    struct gg_figures figures;
+    uint64_t figures_ns;
+    uint64_t frames_seen;    /* by the last paint */
+    uint64_t fresh_until_ns; /* when the figures go stale, unless a frame comes */
+    uint64_t last_end_ns;
+    double last_frame_ms;
+
+    struct gg_lines lines;
+    struct gg_line drawn[GG_MAX_LINES];
+    struct gg_arrangement arrangement; /* of what is drawn; zeroed, all is drawn anew */
+    struct gg_publisher publisher;
+    uint8_t pixels[GG_PANEL_MAX_WIDTH * GG_PANEL_MAX_HEIGHT * 4];
+};
+
+struct gg_painter *gg_painter_create(void)
+{
+    struct gg_painter *painter = calloc(1, sizeof(*painter));
+    if (!painter) {
+        gg_fail_memory();
+        return NULL;
+    }
+    painter->font = gg_font_create();
+    if (!painter->font) {
+        free(painter);
+        return NULL;
+    }
+    painter->style = gg_panel_default_style;
+    gg_painter_reset_statistics(painter);
+    return painter;
+}
+
+void gg_painter_destroy(struct gg_painter *painter)
+{
+    if (!painter)
+        return;
+    gg_font_destroy(painter->font);
+    free(painter);
+}
+
+static void reset_graph(struct gg_graph *graph, uint64_t span_ns)
+{
+    gg_series_init(&graph->series, span_ns);
+    graph->ceiling = (struct gg_ceiling){0};
+}
+
+void gg_painter_reset_statistics(struct gg_painter *painter)
+{
+    painter->history.count = painter->frames_seen = painter->fresh_until_ns = 0;
+    painter->figures = gg_no_figures;
+    reset_graph(&painter->graphs.frame, FRAME_GRAPH_SPAN_NS);
+    gg_series_init(&painter->graphs.gpu, FRAME_GRAPH_SPAN_NS);
+    for (size_t i = 0; i < GG_PANEL_MAX_GRAPHS; i++)
+        reset_graph(&painter->graphs.metrics[i], METRIC_GRAPH_SPAN_NS);
+}
+
+void gg_painter_set_style(struct gg_painter *painter, const struct gg_panel_style *style)
+{
+    struct gg_panel_style *kept = &painter->style;
+    for (size_t i = 0; i < GG_PANEL_MAX_GRAPHS; i++)
+        if (i >= style->graph_count ||
+            strncmp(kept->graphs[i], style->graphs[i], GG_PANEL_NAME_SIZE) != 0)
+            reset_graph(&painter->graphs.metrics[i], METRIC_GRAPH_SPAN_NS);
+    *kept = *style;
+    if (kept->anchor > GG_ANCHOR_BOTTOM_RIGHT)
+        kept->anchor = gg_panel_default_style.anchor;
+    kept->scale = fmin(fmax(kept->scale, LEAST_SCALE), MOST_SCALE);
+    kept->opacity = fmin(fmax(kept->opacity, 0), 1);
+    kept->white_nits = GG_MIN(GG_MAX(kept->white_nits, LEAST_NITS), MOST_NITS);
+    kept->metric_count = GG_MIN(kept->metric_count, GG_PANEL_MAX_METRICS);
+    kept->graph_count = GG_MIN(kept->graph_count, GG_PANEL_MAX_GRAPHS);
+    for (size_t i = 0; i < kept->metric_count; i++)
+        kept->metrics[i][GG_PANEL_NAME_SIZE - 1] = '\0';
+    for (size_t i = 0; i < kept->graph_count; i++)
+        kept->graphs[i][GG_PANEL_NAME_SIZE - 1] = '\0';
+    memset(&painter->arrangement, 0, sizeof(painter->arrangement));
+}
+
+void gg_painter_add_frame(struct gg_painter *painter, const struct gg_frame *frame)
+{
+    if (!(frame->frame_ms > 0) || !isfinite(frame->frame_ms))
+        return;
+    gg_history_add(&painter->history, frame);
+    gg_series_add(&painter->graphs.frame.series, frame->begin_ns, frame->end_ns, frame->frame_ms);
+    gg_series_add(&painter->graphs.gpu, frame->begin_ns, frame->end_ns, frame->gpu_busy_ms);
+    painter->last_end_ns = frame->end_ns;
+    painter->last_frame_ms = frame->frame_ms;
+}
+
+/* Staleness goes by arrival, since frames come late by however long their GPU times take. */
+static void follow_frames(struct gg_painter *painter, uint64_t now_ns)
+{
+    if (painter->frames_seen != painter->history.count) {
+        painter->frames_seen = painter->history.count;
+        double expected_ms = fmin(painter->last_frame_ms, LONGEST_EXPECTED_FRAME_MS);
+        painter->fresh_until_ns = now_ns + STALE_NS + 2 * (uint64_t)expected_ms * GG_MILLISECOND;
+    }
+    painter->graphs.frames_end_ns = painter->last_end_ns;
+    if (now_ns >= painter->fresh_until_ns) {
+        painter->figures = gg_no_figures;
+        painter->graphs.frames_end_ns = now_ns;
+    } else if (isnan(painter->figures.fps) || now_ns - painter->figures_ns >= FIGURES_PERIOD_NS) {
+        painter->figures = gg_history_figures(&painter->history);
+        painter->figures_ns = now_ns;
+    }
+}
+
+static void follow_metrics(struct gg_painter *painter, const struct gg_panel_content *content,
+                           uint64_t now_ns)
+{
+    /* A value does not stand for a time in which nobody painted. */
+    uint64_t begin_ns = painter->graphs.now_ns;
+    if (now_ns - begin_ns > STALE_NS)
+        begin_ns = now_ns;
+    for (size_t i = 0; i < painter->style.graph_count; i++) {
+        const struct gpugauge_value *value = gg_content_find(content, painter->style.graphs[i]);
+        gg_series_add(&painter->graphs.metrics[i].series, begin_ns, now_ns,
+                      value && value->status == GPUGAUGE_OK ? value->number : NAN);
+    }
+    painter->graphs.now_ns = now_ns;
+}
+
+static void draw_changes(struct gg_painter *painter, const struct gg_look *look,
+                         const struct gg_arrangement *arrangement)
+{
+    bool moved = memcmp(arrangement, &painter->arrangement, sizeof(*arrangement)) != 0;
+    painter->arrangement = *arrangement;
+    int width = (int)arrangement->layout.width, height = (int)arrangement->layout.height;
+    for (size_t i = 0; i < painter->lines.count; i++) {
+        const struct gg_line *line = &painter->lines.items[i];
+        bool scrolls = line->kind == GG_LINE_FRAME_GRAPH || line->kind == GG_LINE_METRIC_GRAPH;
+        if (!moved && !scrolls && memcmp(line, &painter->drawn[i], sizeof(*line)) == 0)
+            continue;
+        /* The first and the last line take the padding with them. */
+        const struct gg_canvas rows = {
+            painter->pixels, width, height, i == 0 ? 0 : arrangement->edges[i],
+            i + 1 == painter->lines.count ? height : arrangement->edges[i + 1]};
+        gg_look_draw(look, line, &painter->graphs, &rows, arrangement->edges[i]);
+        gg_publisher_touch(&painter->publisher, rows.top, rows.bottom);
+        painter->drawn[i] = *line;
+    }
+}
+
+void gg_painter_paint(struct gg_painter *painter, const struct gg_panel_content *content,
+                      uint64_t now_ns, struct gg_panel *panel)
+{
+    follow_frames(painter, now_ns);
+    follow_metrics(painter, content, now_ns);
+    painter->lines.count = 0;
+    if (painter->style.visible)
+        gg_lines_compose(&painter->lines, &painter->style, content, &painter->figures);
+
+    struct gg_look look = {.font = painter->font, .style = &painter->style};
+    struct gg_arrangement arrangement;
+    gg_look_arrange(&look, &painter->lines, content->surface_width, content->surface_height,
+                    &arrangement);
+    draw_changes(painter, &look, &arrangement);
+    gg_publisher_publish(&painter->publisher, &arrangement.layout, painter->pixels, panel);
+}

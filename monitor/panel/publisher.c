@@ -1,0 +1,62 @@
+#include "monitor/panel/publisher.h"
+
+#include "counters/util.h"
+
+#include <string.h>
+
+struct band {
+    size_t offset;
+    size_t size;
+};
+
+static struct band band_at(const struct gg_panel_layout *layout, size_t index)
+{
+    size_t row_size = (size_t)layout->width * 4;
+    size_t top = GG_MIN(index * GG_PANEL_BAND_ROWS, layout->height);
+    return (struct band){top * row_size,
+                         GG_MIN(GG_PANEL_BAND_ROWS, layout->height - top) * row_size};
+}
+
+void gg_publisher_touch(struct gg_publisher *publisher, int top, int bottom)
+{
+    for (size_t i = (size_t)top / GG_PANEL_BAND_ROWS; i * GG_PANEL_BAND_ROWS < (size_t)bottom; i++)
+        publisher->touched[i] = true;
+}
+
+void gg_publisher_publish(struct gg_publisher *publisher, const struct gg_panel_layout *layout,
+                          const uint8_t *pixels, struct gg_panel *panel)
+{
+    uint32_t last = atomic_load_explicit(&panel->version, memory_order_relaxed);
+    uint32_t next = last == UINT32_MAX ? 2 : last + 1;
+    bool all_new = panel != publisher->panel || last != publisher->version ||
+                   memcmp(layout, &publisher->layout, sizeof(*layout)) != 0;
+    bool changed = all_new;
+    const uint8_t *shown = panel->pages[last & 1].pixels;
+    for (size_t i = 0; i < GG_PANEL_BANDS; i++) {
+        struct band band = band_at(layout, i);
+        if (all_new || (publisher->touched[i] &&
+                        memcmp(pixels + band.offset, shown + band.offset, band.size) != 0)) {
+            publisher->band_versions[i] = next;
+            changed = true;
+        }
+        publisher->touched[i] = false;
+    }
+    if (!changed)
+        return;
+
+    /* A game that is still copying this page must find the version moved on. */
+    atomic_thread_fence(memory_order_seq_cst);
+    /* The page is two versions old. */
+    struct gg_panel_page *page = &panel->pages[next & 1];
+    for (size_t i = 0; i < GG_PANEL_BANDS; i++)
+        if (publisher->band_versions[i] == next || publisher->band_versions[i] == last) {
+            struct band band = band_at(layout, i);
+            memcpy(page->pixels + band.offset, pixels + band.offset, band.size);
+        }
+    page->layout = *layout;
+    memcpy(page->band_versions, publisher->band_versions, sizeof(page->band_versions));
+    atomic_store_explicit(&panel->version, next, memory_order_release);
+    publisher->panel = panel;
+    publisher->version = next;
+    publisher->layout = *layout;
+}
