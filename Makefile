@@ -10,8 +10,8 @@ SANITIZE_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=
 
 # pkg-config names.
 LIBRARY_PACKAGES := inih libpci hwloc
-TOOL_PACKAGES := jansson freetype2
-TEST_PACKAGES := cunit libpng xcb
+TOOL_PACKAGES := jansson freetype2 expat libpng ncursesw libmicrohttpd xcb
+TEST_PACKAGES := cunit
 HEADER_PACKAGES := libdrm
 
 PACKAGE_INCLUDES := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I \
