@@ -36,7 +36,7 @@ $(V).SILENT:
 .PHONY: all generated clean
 all:
 
-$(BUILD)/obj/%.o: %.c
+$(BUILD)/obj/%.o: %.c | $(BUILD)/packages-found
 	$(call announce,CC)
 	$(COMPILE) -c -o $@ $<
 

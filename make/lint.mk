@@ -1,16 +1,22 @@
-# `make lint` checks layout, types and clang-tidy. FILES="a.c b.h" narrows it and `make format`.
+# `make lint` checks layout, types, clang-tidy and the scripts.
+# FILES="a.c b.h" narrows it and `make format`.
 SOURCE_FOLDERS := $(wildcard backends bench cli counters examples hud include monitor report tests)
 FILES ?= $(shell find $(SOURCE_FOLDERS) -name '*.[ch]' | sort)
 LINTED := $(filter %.c,$(FILES))
 
-.PHONY: format lint lint-format
+SCRIPTS := $(shell grep -rlE '^.!/bin/(ba)?sh' .ci scripts packaging tests/run)
+
+.PHONY: format lint lint-format lint-scripts
 format:
 	clang-format -i $(FILES)
 
-lint: lint-format $(patsubst %.c,$(BUILD)/lint/%.passed,$(LINTED))
+lint: lint-format lint-scripts $(patsubst %.c,$(BUILD)/lint/%.passed,$(LINTED))
 
 lint-format:
 	clang-format --dry-run --Werror $(FILES)
+
+lint-scripts:
+	shellcheck -x $(SCRIPTS)
 
 $(BUILD)/lint/%.passed: %.c .clang-tidy | generated
 	$(call announce,LINT)
