@@ -35,3 +35,20 @@ char *gg_io_list(struct gg_io *io, const char *path, ...) GG_PRINTF(2, 3);
 
 /* The trimmed value of the first line of `text` that reads "KEY=value" or "KEY : value". */
 bool gg_find_field(const char *text, const char *key, char *value, size_t size);
+
+/* Whatever is not a file: an ioctl, a read of a stream, a call into a vendor's library. `ask` puts
+ * the driver's raw reply in `reply` and returns its length, or -1 with errno. A replay answers by
+ * `key` and never calls it, so all that a backend learns must be in the reply. With a root it fails
+ * with ENODEV. */
+ssize_t gg_io_ask(struct gg_io *io, ssize_t (*ask)(void *context, void *reply, size_t size),
+                  void *context, void *reply, size_t size, const char *key, ...) GG_PRINTF(6, 7);
+/* An ioctl, repeated while it is interrupted. `reply` is where the driver writes: `argument`
+ * itself, a buffer that it points to, or NULL. Returns what the ioctl returned. */
+int gg_io_ioctl(struct gg_io *io, int device, unsigned long request, void *argument, void *reply,
+                size_t size, const char *key, ...) GG_PRINTF(7, 8);
+/* Opens for reading and writing. Descriptors are for use inside questions alone. */
+int gg_io_open_device(struct gg_io *io, const char *path, ...) GG_PRINTF(2, 3);
+/* Closes any descriptor that a question gave, and ignores -1. */
+void gg_io_close(struct gg_io *io, int device);
+/* The clock that samples are dated by. */
+uint64_t gg_io_now_ns(struct gg_io *io);

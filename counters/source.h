@@ -20,6 +20,19 @@ struct gg_counter {
     uint64_t window_ns; /* how long the hardware or driver averages it, where that is known */
 };
 
+/* A [config] section of a metric file: how a source must program the hardware for some metrics. */
+struct gg_config {
+    char *name;
+    struct gg_config_entry {
+        char *key; /* may repeat */
+        char *value;
+    } *entries;
+    size_t entry_count;
+};
+
+/* The first value of `key`, or NULL. */
+const char *gg_config_value(const struct gg_config *config, const char *key);
+
 struct gg_source;
 
 struct gg_source_type {
@@ -41,6 +54,9 @@ struct gg_source_type {
     /* Offers each counter that exists, or says why it is absent; the rest are unsupported. It is
      * quick and claims nothing exclusive: probing opens a source and never reads it. */
     void (*open)(struct gg_source *source);
+    /* Optional, for hardware that counts one thing at a time: whether the opened source could use
+     * this config. The sampler takes the first that a metric needs and the source accepts. */
+    bool (*accepts_config)(struct gg_source *source, const struct gg_config *config);
     /* Sets the wanted counters; one left unset is a gap. The sample ends when read returns. */
     void (*read)(struct gg_source *source);
     /* Optional: lets go of whatever keeps the GPU awake. A later read takes it again. */
@@ -48,6 +64,7 @@ struct gg_source_type {
     /* Optional. */
     void (*close)(struct gg_source *source);
     bool commits_itself; /* read calls gg_source_commit for each sample, with its own times */
+    bool fed;            /* its samples are frames, from gpugauge_sampler_feed_*; no open or read */
 };
 
 struct gg_source {
@@ -56,6 +73,7 @@ struct gg_source {
     struct gg_io *io;
     int32_t pid; /* of the game; 0 only without needs_process */
     void *state;
+    const struct gg_config *config; /* chosen after open and before the first read; or NULL */
     uint64_t period_ns; /* open and read may change it, to back off */
 };
 
@@ -79,5 +97,6 @@ void gg_source_absent(struct gg_source *source, size_t counter, enum gpugauge_st
                       const char *fix, const char *reason, ...) GG_PRINTF(5, 6);
 /* Absent because reading `what` failed with errno. EBUSY and EPERM are a gap. */
 void gg_source_absent_errno(struct gg_source *source, size_t counter, const char *what);
-/* Ends a sample, which began where the previous one ended. */
+/* Ends a sample, which began where the previous one ended. The first has no beginning, so its
+ * amounts are dropped; so are those of the first after a rest. */
 void gg_source_commit(struct gg_source *source, uint64_t end_ns);

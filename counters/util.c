@@ -136,6 +136,43 @@ char *gg_trim(char *text)
     return text;
 }
 
+char *gg_lower(char *text)
+{
+    for (char *letter = text; *letter; letter++) {
+        if (*letter >= 'A' && *letter <= 'Z')
+            *letter += 'a' - 'A';
+    }
+    return text;
+}
+
+void gg_suggest(struct gg_suggestion *suggestion, const char *known)
+{
+    const char *typed = suggestion->typed;
+    size_t length = strlen(typed);
+    size_t known_length = strlen(known);
+    size_t allowed = suggestion->best ? suggestion->distance - 1 : length / 3 + 1;
+    size_t edits[128];
+    if (length == 0 || length >= GG_COUNT(edits) || (suggestion->best && !suggestion->distance))
+        return;
+    /* A name that only lacks its unit is as close as can be. */
+    bool lacks_end = gg_starts_with(known, typed) && known[length] == '_';
+    if (!lacks_end && GG_MAX(length, known_length) - GG_MIN(length, known_length) > allowed)
+        return;
+    for (size_t i = 0; i <= length; i++)
+        edits[i] = i;
+    for (size_t row = 0; row < known_length; row++) {
+        size_t diagonal = edits[0]++;
+        for (size_t i = 1; i <= length; i++) {
+            size_t replaced = diagonal + (typed[i - 1] != known[row]);
+            diagonal = edits[i];
+            edits[i] = GG_MIN(replaced, GG_MIN(edits[i - 1], edits[i]) + 1);
+        }
+    }
+    size_t distance = lacks_end ? 1 : edits[length];
+    if (distance <= allowed)
+        *suggestion = (struct gg_suggestion){typed, known, distance};
+}
+
 bool gg_config_path(const char *name, char *path, size_t size)
 {
     const char *config = secure_getenv("XDG_CONFIG_HOME");

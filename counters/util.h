@@ -35,6 +35,16 @@ bool gg_parse_duration(const char *text, uint64_t *ns);
 bool gg_starts_with(const char *text, const char *prefix);
 /* Cuts the white space off both ends, in place. */
 char *gg_trim(char *text);
+/* Lowers A to Z in place, whatever the locale. Returns `text`. */
+char *gg_lower(char *text);
+
+/* Finds what a mistyped name may have meant: show it each known name, then read `best`. */
+struct gg_suggestion {
+    const char *typed;
+    const char *best; /* NULL while nothing is close */
+    size_t distance;
+};
+void gg_suggest(struct gg_suggestion *suggestion, const char *known);
 
 /* Writes $XDG_CONFIG_HOME/gpugauge/NAME. False if the user has no such folder. */
 bool gg_config_path(const char *name, char *path, size_t size);

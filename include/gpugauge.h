@@ -173,6 +173,8 @@ int gpugauge_sampler_add_metric(struct gpugauge_sampler *sampler, const char *na
 int gpugauge_sampler_add_set(struct gpugauge_sampler *sampler, const char *name);
 /* The process that the game_* metrics describe. By default there is none. */
 int gpugauge_sampler_set_process(struct gpugauge_sampler *sampler, int32_t pid);
+/* How far back spans may begin: 6 seconds unless more is asked for, and 256 MiB a source. */
+int gpugauge_sampler_keep_history(struct gpugauge_sampler *sampler, uint64_t history_ns);
 /* Ends the set-up: finds what is available and picks each metric's source, without sampling. */
 int gpugauge_sampler_prepare(struct gpugauge_sampler *sampler);
 /* Prepares if need be, then reads each source that is needed on a thread of its own. */
@@ -187,7 +189,8 @@ int gpugauge_sampler_describe(struct gpugauge_sampler *sampler, size_t index,
 
 /* Reading a sampler. `values` has room for gpugauge_sampler_metric_count() entries. */
 
-/* The metrics over a span that ended at most a few seconds ago. It never waits for a source. */
+/* The metrics over a span within the history. It never waits for a source: let the span end at
+ * gpugauge_sampler_settled_ns(), or take the time and then flush. */
 int gpugauge_sampler_read(struct gpugauge_sampler *sampler, uint64_t begin_ns, uint64_t end_ns,
                           struct gpugauge_value *values);
 /* Spans that end by this time have all their samples. An overdue source is not waited for. */
