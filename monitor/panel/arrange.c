@@ -5,9 +5,11 @@
 #include <string.h>
 
 #define REFERENCE_LINES 1080.0
-#define REFERENCE_EM 15.0
+#define REFERENCE_EM 17.0
 /* Small windows get more than their share, to stay readable. */
-#define READABLE_EM 11.0
+#define READABLE_EM 14.0
+#define READABLE_LINES 540.0
+#define TINY_WINDOW_EM 11.0
 #define SMALLEST_EM 9
 
 static bool fits(const struct gg_look *look, const struct gg_lines *lines, int width, int height)
@@ -30,7 +32,8 @@ void gg_look_arrange(struct gg_look *look, struct gg_lines *lines, uint32_t surf
     int width = (int)GG_MIN(surface_width - 2 * margin, GG_PANEL_MAX_WIDTH);
     int height = (int)GG_MIN(surface_height - 2 * margin, GG_PANEL_MAX_HEIGHT);
 
-    double natural_em = fmax(REFERENCE_EM * window_scale, READABLE_EM);
+    double readable_em = fmax(READABLE_EM * fmin(short_side / READABLE_LINES, 1), TINY_WINDOW_EM);
+    double natural_em = fmax(REFERENCE_EM * window_scale, readable_em);
     look->em = (int)lround(fmax(fmin(natural_em * style->scale, width / 10.0), SMALLEST_EM));
     while (look->em > SMALLEST_EM && gg_look_width(look) > width)
         look->em--;

@@ -49,15 +49,37 @@ static float rounded_coverage(struct gg_box box, float radius, int x, int y)
     return fminf(fmaxf(radius + 0.5f - hypotf(across, down), 0), 1);
 }
 
+/* Most runs lie on one flat colour, so the last result is used again. */
+static void blend_run(uint8_t *pixel, size_t step, int count, uint32_t over, float opacity)
+{
+    uint8_t under[4] = {0}, result[4] = {0};
+    blend(result, over, opacity);
+    for (int i = 0; i < count; i++) {
+        uint8_t *next = pixel + (size_t)i * step;
+        if (memcmp(next, under, 4) != 0) {
+            memcpy(under, next, 4);
+            memcpy(result, next, 4);
+            blend(result, over, opacity);
+        }
+        memcpy(next, result, 4);
+    }
+}
+
 void gg_canvas_fill(const struct gg_canvas *canvas, struct gg_box box, float radius,
                     struct gg_ink ink)
 {
     uint32_t over = opaque_pixel(ink.color);
     int right = GG_MIN(box.x + box.width, canvas->width);
     int bottom = GG_MIN(box.y + box.height, canvas->bottom);
-    for (int y = GG_MAX(box.y, canvas->top); y < bottom; y++)
-        for (int x = GG_MAX(box.x, 0); x < right; x++)
+    int left = GG_MAX(box.x, 0);
+    for (int y = GG_MAX(box.y, canvas->top); y < bottom && left < right; y++) {
+        if (into_corner(y - box.y, box.height, radius) <= 0) {
+            blend_run(pixel_at(canvas, left, y), 4, right - left, over, ink.opacity);
+            continue;
+        }
+        for (int x = left; x < right; x++)
             blend(pixel_at(canvas, x, y), over, ink.opacity * rounded_coverage(box, radius, x, y));
+    }
 }
 
 void gg_canvas_clear(const struct gg_canvas *canvas, float radius, struct gg_ink ink)
@@ -84,10 +106,14 @@ void gg_canvas_column(const struct gg_canvas *canvas, int x, float top, float bo
     if (x < 0 || x >= canvas->width || !(top < bottom))
         return;
     uint32_t over = opaque_pixel(ink.color);
-    for (int y = (int)top; (float)y < bottom; y++) {
-        float covered = GG_MIN(bottom, (float)(y + 1)) - GG_MAX(top, (float)y);
-        blend(pixel_at(canvas, x, y), over, ink.opacity * covered);
-    }
+    int first = (int)top, last = (int)bottom;
+    blend(pixel_at(canvas, x, first), over,
+          ink.opacity * (GG_MIN(bottom, (float)(first + 1)) - top));
+    if (last > first + 1)
+        blend_run(pixel_at(canvas, x, first + 1), (size_t)canvas->width * 4, last - first - 1, over,
+                  ink.opacity);
+    if (last > first && (float)last < bottom)
+        blend(pixel_at(canvas, x, last), over, ink.opacity * (bottom - (float)last));
 }
 
 void gg_canvas_mask(const struct gg_canvas *canvas, struct gg_box box, const uint8_t *coverage,

@@ -120,8 +120,10 @@ static const struct glyph *get_glyph(struct gg_font *font, wchar_t character, in
     *glyph = (struct glyph){
         .character = character,
         .size = size,
-        /* Not the hinted advance, which may differ from digit to digit. */
-        .advance = (int)((rendered->linearHoriAdvance + 0x8000) >> 16),
+        /* Not the hinted advance, which may differ from digit to digit. Spaces round up, or
+         * small words would run together. */
+        .advance =
+            (int)((rendered->linearHoriAdvance + (character == L' ' ? 0xffff : 0x8000)) >> 16),
         .box = {rendered->bitmap_left, -rendered->bitmap_top, (int)bitmap->width,
                 (int)bitmap->rows},
         .coverage = coverage,

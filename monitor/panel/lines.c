@@ -164,9 +164,15 @@ static void add_value(struct gg_lines *lines, const struct gpugauge_metric *metr
         char words[GG_TEXT_SIZE];
         set_text(line->text, sizeof(line->text),
                  gpugauge_metric_format(metric, value->number, words, sizeof(words)));
+        line->accent = value->number != 0 ? GG_COLOR_NOTICE : GG_COLOR_TEXT;
         return;
     }
     const char *unit = gpugauge_metric_unit(metric);
+    if (strcmp(unit, "%") == 0) {
+        line->metered = true;
+        line->percent = (uint32_t)lround(fmin(fmax(value->number, 0), 100));
+        line->accent = strstr(gpugauge_metric_name(metric), "cpu") ? GG_COLOR_CPU : GG_COLOR_GPU;
+    }
     /* A count of things has no decimals. */
     int decimals = !*unit && value->number == floor(value->number) ? 0 : ANY_DECIMALS;
     for (size_t i = 0; i < GG_COUNT(units); i++)
@@ -237,6 +243,18 @@ static void add_metric_lines(struct gg_lines *lines, const struct gg_panel_style
         add_line(lines, GG_LINE_LEFT_OUT, NULL, NULL)->others = (uint32_t)choice.left_out;
 }
 
+static void add_device_line(struct gg_lines *lines, const struct gg_panel_content *content,
+                            bool named)
+{
+    struct gg_line *line = add_line(lines, GG_LINE_DEVICE, named ? content->gpu_name : NULL,
+                                    named ? content->api_name : NULL);
+    line->logging = content->logging;
+    /* Drivers add their own details: "AMD Radeon RX 6800 XT (RADV NAVI21)". */
+    char *details = strstr(line->label, " (");
+    if (details)
+        memset(details, 0, strlen(details));
+}
+
 void gg_lines_compose(struct gg_lines *lines, const struct gg_panel_style *style,
                       const struct gg_panel_content *content, const struct gg_figures *figures)
 {
@@ -245,9 +263,7 @@ void gg_lines_compose(struct gg_lines *lines, const struct gg_panel_style *style
     add_metric_lines(lines, style, content);
     bool device = style->rows & GG_ROW_DEVICE;
     if (device || content->logging)
-        add_line(lines, GG_LINE_DEVICE, device ? content->gpu_name : NULL,
-                 device ? content->api_name : NULL)
-            ->logging = content->logging;
+        add_device_line(lines, content, device);
     if (content->notice && *content->notice)
         add_line(lines, GG_LINE_NOTICE, NULL, content->notice);
 }

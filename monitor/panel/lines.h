@@ -26,6 +26,9 @@ struct gg_line {
     enum gg_line_kind kind;
     enum gg_limit limit;
     enum gpugauge_method method;
+    enum gg_panel_color accent; /* of a metric's meter or words */
+    uint32_t metered;           /* the metric is a percentage */
+    uint32_t percent;
     uint32_t graph;  /* among the style's */
     uint32_t others; /* how many metrics it stands for without naming them */
     uint32_t logging;

@@ -1,80 +1,22 @@
 #include "monitor/panel/look.h"
 
 #include "counters/util.h"
+#include "monitor/panel/plots.h"
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 /* Lengths are in ems. */
-#define WIDTH 15.6
-#define SIDE 0.75
-#define PADDING 0.45
+#define WIDTH 15.8
+#define SIDE 0.85
+#define PADDING 0.55
 #define CORNER 0.7
 #define SMALL_TEXT 0.82
 #define LARGE_TEXT 2.5
-#define GAP 0.3
+#define METER_WIDTH 3.6
 #define NOTICE_PITCH 1.15
 #define NOTICE_LINES 3
-#define SMALLEST_TEXT_PIXELS 9
-/* Times the median frame time. */
-#define SPIKE 2.0f
-#define LEAST_CEILING 1.5f
-#define MOST_CEILING 4.0f
-
-/* A line that is being drawn. */
-struct stage {
-    const struct gg_look *look;
-    const struct gg_line *line;
-    struct gg_graphs *graphs;
-    const struct gg_canvas *canvas;
-    int y;
-    int left;
-    int right;
-};
-
-static int pixels(const struct gg_look *look, double ems)
-{
-    return (int)lround(look->em * ems);
-}
-
-static struct gg_ink ink(const struct stage *stage, enum gg_panel_color color, float opacity)
-{
-    return (struct gg_ink){stage->look->style->colors[color], opacity};
-}
-
-static struct gg_pen pen_at(const struct stage *stage, double size, enum gg_panel_color color,
-                            double baseline)
-{
-    return (struct gg_pen){
-        .size = GG_MAX(pixels(stage->look, size), SMALLEST_TEXT_PIXELS),
-        .ink = ink(stage, color, 1),
-        .x = stage->left,
-        .baseline = stage->y + pixels(stage->look, baseline),
-        .room = stage->right - stage->left,
-    };
-}
-
-/* These two write at one side of the room that is left, and take that much of it and a gap. */
-static void write_left(struct stage *stage, struct gg_pen pen, const char *text)
-{
-    if (*text)
-        stage->left +=
-            gg_font_write(stage->look->font, stage->canvas, pen, text) + pixels(stage->look, GAP);
-}
-
-static void write_right(struct stage *stage, struct gg_pen pen, const char *text)
-{
-    pen.x = stage->right;
-    pen.leftwards = true;
-    if (*text)
-        stage->right -=
-            gg_font_write(stage->look->font, stage->canvas, pen, text) + pixels(stage->look, GAP);
-}
-
-static int width_of(const struct stage *stage, struct gg_pen pen, const char *text)
-{
-    return gg_font_write(stage->look->font, NULL, pen, text);
-}
 
 /* Writes a figure in at least the room of `widest`, so that its neighbour stays put. */
 static void write_figure(struct stage *stage, struct gg_pen pen, const char *figure,
@@ -116,7 +58,7 @@ static void draw_headline(struct stage *stage)
         draw_badge(&above, limit_colors[line->limit], upper, line->text);
     if (*line->figures[1]) {
         write_figure(stage, pen_at(stage, 1, GG_COLOR_TEXT, lower), line->figures[1], "000");
-        write_right(stage, pen_at(stage, SMALL_TEXT, GG_COLOR_LABEL, lower), "1% low avg");
+        write_right(stage, pen_at(stage, SMALL_TEXT, GG_COLOR_LABEL, lower), "1% low");
     }
     if (*line->figures[0]) {
         /* A number is never cut short: it shrinks. */
@@ -150,94 +92,39 @@ static void draw_times(struct stage *stage)
     }
 }
 
-/* Draws a graph's backdrop, and returns a plot on it. */
-static struct gg_plot begin_plot(const struct stage *stage, enum gg_panel_color color)
-{
-    const struct gg_look *look = stage->look;
-    int rim = pixels(look, 0.25);
-    struct gg_plot plot = {
-        .box = {stage->left, stage->y + rim, stage->right - stage->left,
-                gg_look_height(look, stage->line) - 2 * rim},
-        .thickness = fmaxf((float)look->em / 11, 1.2f),
-        .area_opacity = 0.16f,
-        .color = look->style->colors[color],
-        .spike = INFINITY,
-        .spike_color = look->style->colors[GG_COLOR_ALERT],
-    };
-    gg_canvas_fill(stage->canvas, plot.box, (float)pixels(look, 0.15),
-                   ink(stage, GG_COLOR_TEXT, 0.06f));
-    return plot;
-}
-
-/* Names the highest point in the top left corner, where the oldest columns are. */
-static void write_peak(struct stage *stage, float peak, int decimals, const char *unit,
-                       enum gg_panel_color color)
-{
-    if (isnan(peak))
-        return;
-    char figure[GG_FIGURE_SIZE], text[GG_TEXT_SIZE];
-    gg_figure_format(peak, decimals, figure);
-    snprintf(text, sizeof(text), "max %s%s", figure, unit);
-    int rim = pixels(stage->look, 0.25);
-    stage->left += rim;
-    struct gg_pen pen = pen_at(stage, 0.72, color, 1.1);
-    struct gg_box box = {pen.x - rim, stage->y + rim, width_of(stage, pen, text) + 2 * rim,
-                         pen.baseline - stage->y};
-    gg_canvas_fill(stage->canvas, box, (float)pixels(stage->look, 0.15),
-                   ink(stage, GG_COLOR_BACKGROUND, 0.6f));
-    write_left(stage, pen, text);
-}
-
-static void draw_frame_graph(struct stage *stage)
-{
-    struct gg_graphs *graphs = stage->graphs;
-    struct gg_plot plot = begin_plot(stage, GG_COLOR_FRAME);
-    struct gg_curve frames, gpu;
-    gg_series_trace(&graphs->frame.series, graphs->frames_end_ns, plot.box.width, &frames);
-    gg_series_trace(&graphs->gpu, graphs->frames_end_ns, plot.box.width, &gpu);
-    /* A huge spike is cut off, and not allowed to flatten the rest; `max` tells its height. */
-    float needed = fminf(fmaxf(fmaxf(frames.peak, gpu.peak), frames.median * LEAST_CEILING),
-                         frames.median * MOST_CEILING);
-    plot.ceiling = gg_ceiling_follow(&graphs->frame.ceiling, needed, graphs->now_ns);
-
-    struct gg_plot gpu_plot = plot;
-    gpu_plot.color = stage->look->style->colors[GG_COLOR_GPU];
-    gpu_plot.area_opacity = 0.3f;
-    gg_curve_draw(&gpu, &gpu_plot, stage->canvas);
-    plot.area_opacity = 0.1f;
-    plot.spike = frames.median * SPIKE;
-    gg_curve_draw(&frames, &plot, stage->canvas);
-    write_peak(stage, frames.peak, 2, " ms",
-               frames.peak > plot.spike ? GG_COLOR_ALERT : GG_COLOR_LABEL);
-}
-
-static void draw_metric_graph(struct stage *stage)
-{
-    struct gg_graph *graph = &stage->graphs->metrics[stage->line->graph];
-    struct gg_plot plot = begin_plot(stage, GG_COLOR_CPU);
-    struct gg_curve curve;
-    gg_series_trace(&graph->series, stage->graphs->now_ns, plot.box.width, &curve);
-    plot.floor = -gg_round_up(-curve.least);
-    plot.ceiling = gg_ceiling_follow(&graph->ceiling, curve.peak, stage->graphs->now_ns);
-    gg_curve_draw(&curve, &plot, stage->canvas);
-    write_peak(stage, curve.peak, 2, "", GG_COLOR_LABEL);
-}
-
 #define ROW_BASELINE 1.02
 
-/* In the margin: a dot for a mean of samples, a dash for what a slower sensor holds. */
+/* In the margin: a dot for a mean of samples, a ring for what a slower sensor holds. */
 static void draw_method(const struct stage *stage)
 {
     enum gpugauge_method method = stage->line->method;
     if (method != GPUGAUGE_SAMPLED && method != GPUGAUGE_HELD)
         return;
     const struct gg_look *look = stage->look;
-    bool held = method == GPUGAUGE_HELD;
-    int width = pixels(look, held ? 0.28 : 0.2), height = pixels(look, held ? 0.09 : 0.2);
-    struct gg_box box = {stage->right + pixels(look, 0.3) - width / 2,
-                         stage->y + pixels(look, 0.72) - height / 2, width, height};
-    gg_canvas_fill(stage->canvas, box, held ? 0 : (float)height / 2,
-                   ink(stage, GG_COLOR_LABEL, 0.6f));
+    int size = GG_MAX(pixels(look, 0.27), 4), rim = GG_MAX(pixels(look, 0.06), 1);
+    struct gg_box box = {stage->right + (pixels(look, SIDE) - size) / 2,
+                         stage->y + pixels(look, 0.72) - size / 2, size, size};
+    gg_canvas_fill(stage->canvas, box, (float)size / 2, ink(stage, GG_COLOR_LABEL, 0.4f));
+    if (method == GPUGAUGE_HELD) {
+        struct gg_box hole = {box.x + rim, box.y + rim, size - 2 * rim, size - 2 * rim};
+        gg_canvas_fill(stage->canvas, hole, (float)hole.width / 2,
+                       ink(stage, GG_COLOR_BACKGROUND, 0.9f));
+    }
+}
+
+/* At the right of the room that is left, if there is enough. */
+static void draw_meter(const struct stage *stage)
+{
+    const struct gg_look *look = stage->look;
+    int width = pixels(look, METER_WIDTH), height = pixels(look, 0.32);
+    struct gg_box box = {stage->right - width, stage->y + pixels(look, 0.7) - height / 2, width,
+                         height};
+    if (box.x < stage->left)
+        return;
+    gg_canvas_fill(stage->canvas, box, (float)height / 2, ink(stage, GG_COLOR_TEXT, 0.12f));
+    box.width = (width * (int)stage->line->percent + 50) / 100;
+    gg_canvas_fill(stage->canvas, box, (float)GG_MIN(box.width, height) / 2,
+                   ink(stage, stage->line->accent, 1));
 }
 
 static void draw_metric(struct stage *stage)
@@ -247,6 +134,7 @@ static void draw_metric(struct stage *stage)
     struct gg_pen pen = pen_at(stage, 0.93, GG_COLOR_TEXT, ROW_BASELINE);
     if (*line->text) {
         pen.room = pen.room * 2 / 3;
+        pen.ink = ink(stage, line->accent, 1);
         write_right(stage, pen, line->text);
     } else {
         struct gg_pen unit = pen_at(stage, SMALL_TEXT, GG_COLOR_LABEL, ROW_BASELINE);
@@ -258,6 +146,8 @@ static void draw_metric(struct stage *stage)
         write_figure(stage, pen, line->figures[0], "0000");
     }
     write_left(stage, pen_at(stage, 0.93, GG_COLOR_LABEL, ROW_BASELINE), line->label);
+    if (line->metered)
+        draw_meter(stage);
 }
 
 static struct gg_pen faint_pen(const struct stage *stage)
@@ -289,6 +179,16 @@ static void draw_left_out(struct stage *stage)
     write_left(stage, faint_pen(stage), text);
 }
 
+/* A GPU's model stands last in its name, so the maker and the brand go first. */
+static const char *shorten_name(const struct stage *stage, struct gg_pen pen, const char *name)
+{
+    int room = pen.room;
+    pen.room = GG_PANEL_MAX_WIDTH;
+    for (int word = 0; word < 2 && strchr(name, ' ') && width_of(stage, pen, name) > room; word++)
+        name = strchr(name, ' ') + 1;
+    return name;
+}
+
 static void draw_device(struct stage *stage)
 {
     const double baseline = 1.4;
@@ -300,7 +200,8 @@ static void draw_device(struct stage *stage)
     if (stage->line->logging)
         draw_badge(stage, GG_COLOR_ALERT, baseline, "LOG");
     write_right(stage, pen_at(stage, SMALL_TEXT, GG_COLOR_TEXT, baseline), stage->line->text);
-    write_left(stage, pen_at(stage, SMALL_TEXT, GG_COLOR_LABEL, baseline), stage->line->label);
+    struct gg_pen pen = pen_at(stage, SMALL_TEXT, GG_COLOR_LABEL, baseline);
+    write_left(stage, pen, shorten_name(stage, pen, stage->line->label));
 }
 
 static int write_notice(const struct stage *stage)
@@ -319,10 +220,14 @@ static const struct {
     double height;
     void (*draw)(struct stage *stage);
 } kinds[] = {
-    [GG_LINE_HEADLINE] = {2.85, draw_headline},        [GG_LINE_TIMES] = {2.55, draw_times},
-    [GG_LINE_FRAME_GRAPH] = {3.7, draw_frame_graph},   [GG_LINE_METRIC] = {1.3, draw_metric},
-    [GG_LINE_MISSING] = {1.3, draw_missing},           [GG_LINE_LEFT_OUT] = {1.3, draw_left_out},
-    [GG_LINE_METRIC_GRAPH] = {2.6, draw_metric_graph}, [GG_LINE_DEVICE] = {1.75, draw_device},
+    [GG_LINE_HEADLINE] = {3.0, draw_headline},
+    [GG_LINE_TIMES] = {2.6, draw_times},
+    [GG_LINE_FRAME_GRAPH] = {4.9, gg_draw_frame_graph},
+    [GG_LINE_METRIC] = {1.3, draw_metric},
+    [GG_LINE_MISSING] = {1.3, draw_missing},
+    [GG_LINE_LEFT_OUT] = {1.3, draw_left_out},
+    [GG_LINE_METRIC_GRAPH] = {3.6, gg_draw_metric_graph},
+    [GG_LINE_DEVICE] = {1.75, draw_device},
     [GG_LINE_NOTICE] = {NOTICE_PITCH, draw_notice},
 };
 

@@ -35,7 +35,7 @@ const struct gg_panel_style gg_panel_default_style = {
             [GG_COLOR_NOTICE] = 0xffcf66,
             [GG_COLOR_ALERT] = 0xff7a7a,
         },
-    .opacity = 0.86,
+    .opacity = 0.84,
     .white_nits = 203, /* the graphics white of ITU-R BT.2408 */
     .rows = GG_ROW_ALL,
     .all_metrics = true,

@@ -1,0 +1,64 @@
+/* A line that is being drawn, and the room that is left in it. Lengths in doubles are ems. */
+#pragma once
+
+#include "counters/util.h"
+#include "monitor/panel/look.h"
+
+#include <math.h>
+
+#define GAP 0.3
+#define SMALLEST_TEXT_PIXELS 9
+
+struct stage {
+    const struct gg_look *look;
+    const struct gg_line *line;
+    struct gg_graphs *graphs;
+    const struct gg_canvas *canvas;
+    int y;
+    int left;
+    int right;
+};
+
+static inline int pixels(const struct gg_look *look, double ems)
+{
+    return (int)lround(look->em * ems);
+}
+
+static inline struct gg_ink ink(const struct stage *stage, enum gg_panel_color color, float opacity)
+{
+    return (struct gg_ink){stage->look->style->colors[color], opacity};
+}
+
+static inline struct gg_pen pen_at(const struct stage *stage, double size,
+                                   enum gg_panel_color color, double baseline)
+{
+    return (struct gg_pen){
+        .size = GG_MAX(pixels(stage->look, size), SMALLEST_TEXT_PIXELS),
+        .ink = ink(stage, color, 1),
+        .x = stage->left,
+        .baseline = stage->y + pixels(stage->look, baseline),
+        .room = stage->right - stage->left,
+    };
+}
+
+/* These two write at one side of the room that is left, and take that much of it and a gap. */
+static inline void write_left(struct stage *stage, struct gg_pen pen, const char *text)
+{
+    if (*text)
+        stage->left +=
+            gg_font_write(stage->look->font, stage->canvas, pen, text) + pixels(stage->look, GAP);
+}
+
+static inline void write_right(struct stage *stage, struct gg_pen pen, const char *text)
+{
+    pen.x = stage->right;
+    pen.leftwards = true;
+    if (*text)
+        stage->right -=
+            gg_font_write(stage->look->font, stage->canvas, pen, text) + pixels(stage->look, GAP);
+}
+
+static inline int width_of(const struct stage *stage, struct gg_pen pen, const char *text)
+{
+    return gg_font_write(stage->look->font, NULL, pen, text);
+}
