@@ -99,7 +99,8 @@ static struct gg_place fail_cycle(const struct linker *linker, size_t level,
     struct gg_place latest = {0};
     for (size_t i = first; i <= level; i++) {
         struct gg_place place = linker->path[i].alternative->place;
-        if (place.order > latest.order || (place.order == latest.order && place.line >= latest.line))
+        if (place.order > latest.order ||
+            (place.order == latest.order && place.line >= latest.line))
             latest = place;
         size_t length = strlen(names);
         snprintf(names + length, sizeof names - length, "%s -> ", linker->path[i].metric->name);

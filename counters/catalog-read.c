@@ -12,7 +12,14 @@
 /* Pairs of terminated strings, a name and a text, then an empty one. */
 extern const char gg_shipped_metrics[];
 
-enum section { SECTION_NONE, SECTION_SKIPPED, SECTION_FILE, SECTION_METRIC, SECTION_SET, SECTION_CONFIG };
+enum section {
+    SECTION_NONE,
+    SECTION_SKIPPED,
+    SECTION_FILE,
+    SECTION_METRIC,
+    SECTION_SET,
+    SECTION_CONFIG
+};
 
 struct reader {
     struct gpugauge_catalog *catalog;

@@ -16,7 +16,12 @@ struct gg_place {
     unsigned order; /* of the file among all that were loaded */
 };
 
-enum gg_input_kind { GG_INPUT_COUNTER, GG_INPUT_METRIC, GG_INPUT_ELAPSED_NS, GG_INPUT_ELAPSED_S };
+enum gg_input_kind {
+    GG_INPUT_COUNTER,
+    GG_INPUT_METRIC,
+    GG_INPUT_ELAPSED_NS,
+    GG_INPUT_ELAPSED_S
+};
 
 struct gg_input {
     enum gg_input_kind kind;
@@ -60,7 +65,7 @@ struct gpugauge_set {
         char *name;
         struct gg_place place;
         bool reported;
-    } *members;
+    } * members;
     size_t member_count;
     const struct gpugauge_metric **metrics; /* the members that exist, each once */
     size_t metric_count;

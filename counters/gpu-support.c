@@ -18,7 +18,8 @@ const char *gpugauge_gpu_unsupported_reason(const struct gpugauge_gpu *gpu)
     for (size_t i = 0; i < GG_COUNT(drivers); i++) {
         if (strcmp(gpu->driver, drivers[i].driver) != 0)
             continue;
-        if (!drivers[i].reason && gg_gpu_is_asleep(gpu, &(struct gg_io){.root = gpu->machine->root}))
+        if (!drivers[i].reason &&
+            gg_gpu_is_asleep(gpu, &(struct gg_io){.root = gpu->machine->root}))
             return "the GPU is asleep, and is not woken to be measured";
         return drivers[i].reason;
     }

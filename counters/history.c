@@ -47,7 +47,8 @@ struct gg_sample *gg_history_add(struct gg_history *history, uint64_t begin_ns, 
 {
     if (history->count == history->capacity) {
         /* By the start of the new sample, so that one long frame does not push out the others. */
-        bool needed = !history->count || sample_at(history, 1)->end_ns + history->keep_ns > begin_ns;
+        bool needed =
+            !history->count || sample_at(history, 1)->end_ns + history->keep_ns > begin_ns;
         if (!needed || !grow(history)) {
             if (!history->count)
                 return NULL;

@@ -14,8 +14,8 @@
 #define SLOW_READ_NS (250 * GG_MILLISECOND)
 #define LONGEST_WAIT_NS (3 * GG_SECOND)
 
-static const struct gg_absence left_alone = {
-    .status = GPUGAUGE_NOT_SAMPLED, .reason = "it is not read while no frames are drawn"};
+static const struct gg_absence left_alone = {.status = GPUGAUGE_NOT_SAMPLED,
+                                             .reason = "it is not read while no frames are drawn"};
 
 static void wait_until(struct gg_runner *runner, uint64_t time_ns)
 {

@@ -185,7 +185,8 @@ static struct gg_total total_of(const struct gg_runner *runner, size_t counter, 
         hold_ns = GG_MAX(3 * runner->cost.period_ns, HOLD_NS);
     }
     value->window_ns = GG_MAX(value->window_ns, length_ns);
-    return gg_history_merge(&runner->history, track->column, span, about->kind == GG_FLAGS, hold_ns);
+    return gg_history_merge(&runner->history, track->column, span, about->kind == GG_FLAGS,
+                            hold_ns);
 }
 
 const struct gg_absence *gg_runner_read(struct gg_runner *runner, size_t counter,

@@ -27,7 +27,8 @@ static unsigned hopelessness_of(const struct gg_absence *absence)
 
 bool gg_absence_may_pass(const struct gg_absence *absence)
 {
-    return hopelessness_of(absence) <= hopelessness_of(&(struct gg_absence){.status = GPUGAUGE_IN_USE});
+    return hopelessness_of(absence) <=
+           hopelessness_of(&(struct gg_absence){.status = GPUGAUGE_IN_USE});
 }
 
 /* A result is as coarse as the coarsest of what went into it. */
@@ -100,7 +101,8 @@ static const struct gg_absence *find_weakest(const struct gg_evaluation *evaluat
     unsigned hopelessness[MAX_INPUTS];
     struct gpugauge_value value;
     for (size_t i = 0; i < gg_formula_input_count(expression->formula); i++)
-        hopelessness[i] = hopelessness_of(evaluate_input(evaluation, expression->inputs[i], &value));
+        hopelessness[i] =
+            hopelessness_of(evaluate_input(evaluation, expression->inputs[i], &value));
     size_t input = gg_formula_weakest_input(expression->formula, hopelessness);
     return input == GG_FORMULA_UNDEFINED
                ? NULL
@@ -113,8 +115,8 @@ static const struct gg_absence *evaluate_expression(const struct gg_evaluation *
                                                     struct gpugauge_value *value)
 {
     *value = (struct gpugauge_value){0};
-    struct gg_formula_result result =
-        gg_formula_run(expression->formula, fetch, &(struct fetcher){evaluation, expression, value});
+    struct gg_formula_result result = gg_formula_run(
+        expression->formula, fetch, &(struct fetcher){evaluation, expression, value});
     value->number = result.number;
     if (!isnan(result.number))
         return NULL;

@@ -3,7 +3,11 @@
 
 #include <errno.h>
 
-enum { COUNT, NUMBER, TIME };
+enum {
+    COUNT,
+    NUMBER,
+    TIME
+};
 
 void gg_sampler_prepare_frames(struct gpugauge_sampler *sampler)
 {

@@ -4,8 +4,9 @@
 
 #include <stdlib.h>
 
-static const struct gg_absence no_gpu = {
-    .status = GPUGAUGE_UNSUPPORTED, .reason = "there is no GPU to read it from", .says_little = true};
+static const struct gg_absence no_gpu = {.status = GPUGAUGE_UNSUPPORTED,
+                                         .reason = "there is no GPU to read it from",
+                                         .says_little = true};
 static const struct gg_absence other_gpu = {
     .status = GPUGAUGE_UNSUPPORTED, .reason = "this GPU does not report it", .says_little = true};
 static const struct gg_absence no_memory = {.status = GPUGAUGE_FAILED, .reason = "out of memory"};
@@ -109,8 +110,8 @@ static void choose_alternatives(struct gpugauge_sampler *sampler,
                 obtain_runner(sampler, &sampler->bindings[input->index]);
         }
         struct gpugauge_value value;
-        const struct gg_absence *absence =
-            gg_evaluate_alternative(&(struct gg_evaluation){.sampler = sampler}, alternative, &value);
+        const struct gg_absence *absence = gg_evaluate_alternative(
+            &(struct gg_evaluation){.sampler = sampler}, alternative, &value);
         if (!may_come(absence, &value))
             step->ruled_out[i] = absence;
         /* An earlier metric may turn out to have taken the hardware for another config. */

@@ -29,7 +29,11 @@ struct gg_step {
     const struct gg_absence *absence;
 };
 
-enum gg_sampler_phase { GG_SAMPLER_NEW, GG_SAMPLER_PREPARED, GG_SAMPLER_STARTED };
+enum gg_sampler_phase {
+    GG_SAMPLER_NEW,
+    GG_SAMPLER_PREPARED,
+    GG_SAMPLER_STARTED
+};
 
 struct gpugauge_sampler {
     const struct gpugauge_machine *machine;

@@ -167,7 +167,8 @@ void gg_runner_open(struct gg_runner *runner)
     char reason[128];
     snprintf(reason, sizeof reason, "%s%s does not report it", *driver ? driver : "this machine",
              *driver ? " on this GPU" : "");
-    struct gg_absence *unoffered = (struct gg_absence *)keep(runner, GPUGAUGE_UNSUPPORTED, reason, "");
+    struct gg_absence *unoffered =
+        (struct gg_absence *)keep(runner, GPUGAUGE_UNSUPPORTED, reason, "");
     if (unoffered != &unkept)
         unoffered->says_little = true;
     gg_runner_stage_all(runner, unoffered);
@@ -198,9 +199,9 @@ static struct gg_cell take_staged(const struct gg_runner *runner, struct gg_trac
     track->has_total = false;
     /* A reason that will not pass holds until there is a number. */
     const struct gg_absence *known = track->state.absence;
-    bool lasts = known && (known->status == GPUGAUGE_UNSUPPORTED ||
-                           known->status == GPUGAUGE_PERMISSION || runner->source.type->fed ||
-                           known->status == GPUGAUGE_DRIVER_TOO_OLD);
+    bool lasts =
+        known && (known->status == GPUGAUGE_UNSUPPORTED || known->status == GPUGAUGE_PERMISSION ||
+                  runner->source.type->fed || known->status == GPUGAUGE_DRIVER_TOO_OLD);
     return (struct gg_cell){.absence = lasts ? known : &unset};
 }
 
