@@ -12,28 +12,28 @@ static const struct gg_absence lost = {.status = GPUGAUGE_GAP,
 static const struct gg_absence stale = {.status = GPUGAUGE_GAP,
                                         .reason = "the source has not answered for a while"};
 
-static size_t sample_size(const struct gg_history *history)
+static size_t sample_size(const struct gg_samples *history)
 {
     return sizeof(struct gg_sample) + history->width * sizeof(struct gg_cell);
 }
 
-static struct gg_sample *sample_at(const struct gg_history *history, size_t index)
+static struct gg_sample *sample_at(const struct gg_samples *history, size_t index)
 {
     size_t slot = (history->oldest + index) & (history->capacity - 1);
     return (struct gg_sample *)(history->samples + slot * sample_size(history));
 }
 
-void gg_history_finish(struct gg_history *history)
+void gg_samples_finish(struct gg_samples *history)
 {
     free(history->samples);
 }
 
-static bool grow(struct gg_history *history)
+static bool grow(struct gg_samples *history)
 {
     size_t size = sample_size(history);
     size_t capacity = history->capacity ? history->capacity * 2 : 16;
     char *samples =
-        capacity * size <= GG_HISTORY_MAX_BYTES ? realloc(history->samples, capacity * size) : NULL;
+        capacity * size <= GG_SAMPLES_MAX_BYTES ? realloc(history->samples, capacity * size) : NULL;
     if (!samples)
         return false;
     /* The part that had wrapped round now follows the rest. */
@@ -43,7 +43,7 @@ static bool grow(struct gg_history *history)
     return true;
 }
 
-struct gg_sample *gg_history_add(struct gg_history *history, uint64_t begin_ns, uint64_t end_ns)
+struct gg_sample *gg_samples_add(struct gg_samples *history, uint64_t begin_ns, uint64_t end_ns)
 {
     if (history->count == history->capacity) {
         /* By the start of the new sample, so that one long frame does not push out the others. */
@@ -64,7 +64,7 @@ struct gg_sample *gg_history_add(struct gg_history *history, uint64_t begin_ns, 
 }
 
 /* The index of the first sample that ends after `time_ns`, which may be the count. */
-static size_t first_after(const struct gg_history *history, uint64_t time_ns)
+static size_t first_after(const struct gg_samples *history, uint64_t time_ns)
 {
     size_t low = 0;
     for (size_t high = history->count; low < high;) {
@@ -82,7 +82,7 @@ static struct gg_total absent(const struct gg_absence *absence)
     return (struct gg_total){.cell.absence = absence};
 }
 
-struct gg_total gg_history_share(const struct gg_history *history, size_t column,
+struct gg_total gg_samples_share(const struct gg_samples *history, size_t column,
                                  struct gg_span span)
 {
     size_t index = first_after(history, span.begin_ns);
@@ -117,7 +117,7 @@ struct gg_total gg_history_share(const struct gg_history *history, size_t column
     return reached_ns == span.end_ns ? total : absent(&gg_not_sampled);
 }
 
-struct gg_total gg_history_merge(const struct gg_history *history, size_t column,
+struct gg_total gg_samples_merge(const struct gg_samples *history, size_t column,
                                  struct gg_span span, bool as_flags, uint64_t hold_ns)
 {
     size_t first = first_after(history, span.begin_ns);

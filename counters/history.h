@@ -5,7 +5,7 @@
 
 #include <gpugauge.h>
 
-#define GG_HISTORY_MAX_BYTES ((size_t)256 << 20)
+#define GG_SAMPLES_MAX_BYTES ((size_t)256 << 20)
 
 /* Why there is no number. */
 struct gg_absence {
@@ -27,7 +27,7 @@ struct gg_sample {
 };
 
 /* A ring, which grows until it reaches back `keep_ns`. */
-struct gg_history {
+struct gg_samples {
     size_t width; /* cells in a sample */
     uint64_t keep_ns;
     char *samples;
@@ -37,9 +37,9 @@ struct gg_history {
     bool has_forgotten;
 };
 
-void gg_history_finish(struct gg_history *history);
+void gg_samples_finish(struct gg_samples *history);
 /* Ends never fall. The caller fills in the cells. NULL if there is no memory for even one. */
-struct gg_sample *gg_history_add(struct gg_history *history, uint64_t begin_ns, uint64_t end_ns);
+struct gg_sample *gg_samples_add(struct gg_samples *history, uint64_t begin_ns, uint64_t end_ns);
 
 struct gg_span {
     uint64_t begin_ns;
@@ -56,9 +56,9 @@ struct gg_total {
 extern const struct gg_absence gg_not_sampled;
 
 /* Each sample counts for the part of it that lies in the span, and the span must be covered. */
-struct gg_total gg_history_share(const struct gg_history *history, size_t column,
+struct gg_total gg_samples_share(const struct gg_samples *history, size_t column,
                                  struct gg_span span);
 /* The mean or the union of the readings in the span; failing those, the last before it, if that is
  * no older than `hold_ns`. */
-struct gg_total gg_history_merge(const struct gg_history *history, size_t column,
+struct gg_total gg_samples_merge(const struct gg_samples *history, size_t column,
                                  struct gg_span span, bool as_flags, uint64_t hold_ns);

@@ -64,7 +64,7 @@ void gg_runner_destroy(struct gg_runner *runner)
     if (runner->opened && runner->source.type->close)
         runner->source.type->close(&runner->source);
     gg_runner_drop_absences(runner);
-    gg_history_finish(&runner->history);
+    gg_samples_finish(&runner->history);
     pthread_cond_destroy(&runner->changed);
     pthread_mutex_destroy(&runner->lock);
     free(runner->configs);
@@ -170,7 +170,7 @@ static struct gg_total total_of(const struct gg_runner *runner, size_t counter, 
         return (struct gg_total){.cell.absence = &gg_not_sampled};
 
     if (about->kind == GG_AMOUNT) {
-        struct gg_total total = gg_history_share(&runner->history, track->column, span);
+        struct gg_total total = gg_samples_share(&runner->history, track->column, span);
         /* A share of much longer samples only tells of their mean. */
         if (total.covered_ns > length_ns + length_ns / 2)
             value->method = GPUGAUGE_HELD;
@@ -185,7 +185,7 @@ static struct gg_total total_of(const struct gg_runner *runner, size_t counter, 
         hold_ns = GG_MAX(3 * runner->cost.period_ns, HOLD_NS);
     }
     value->window_ns = GG_MAX(value->window_ns, length_ns);
-    return gg_history_merge(&runner->history, track->column, span, about->kind == GG_FLAGS,
+    return gg_samples_merge(&runner->history, track->column, span, about->kind == GG_FLAGS,
                             hold_ns);
 }
 

@@ -40,7 +40,7 @@ struct gg_runner {
     bool stopping;
     bool idle;
     bool resting;
-    struct gg_history history;
+    struct gg_samples history;
     uint64_t last_end_ns;
     uint64_t active_since_ns;
     uint64_t reading_since_ns; /* 0 between reads */

@@ -211,7 +211,7 @@ void gg_runner_commit(struct gg_runner *runner, struct gg_span span)
     pthread_mutex_lock(&runner->lock);
     span.begin_ns = GG_MAX(span.begin_ns, runner->last_end_ns);
     span.end_ns = GG_MAX(span.end_ns, span.begin_ns);
-    struct gg_sample *sample = gg_history_add(&runner->history, span.begin_ns, span.end_ns);
+    struct gg_sample *sample = gg_samples_add(&runner->history, span.begin_ns, span.end_ns);
     for (size_t i = 0; i < type->counter_count; i++) {
         struct gg_track *track = &runner->tracks[i];
         enum gg_counter_kind kind = type->counters[i].kind;
