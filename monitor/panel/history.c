@@ -10,9 +10,9 @@
 
 const struct gg_figures gg_no_figures = {NAN, NAN, NAN, NAN, NAN, GG_LIMIT_UNKNOWN};
 
-void gg_history_add(struct gg_history *history, const struct gg_frame *frame)
+void gg_recent_add(struct gg_recent *history, const struct gg_frame *frame)
 {
-    history->frames[history->count++ % GG_HISTORY_FRAMES] = (struct gg_past_frame){
+    history->frames[history->count++ % GG_RECENT_FRAMES] = (struct gg_past_frame){
         .end_ns = frame->end_ns,
         .frame_ms = (float)frame->frame_ms,
         .cpu_ms = (float)frame->cpu_busy_ms,
@@ -22,14 +22,14 @@ void gg_history_add(struct gg_history *history, const struct gg_frame *frame)
 }
 
 /* The frame that is `age` before the newest, or NULL if it ended outside the window. */
-static const struct gg_past_frame *past_frame(const struct gg_history *history, size_t age,
+static const struct gg_past_frame *past_frame(const struct gg_recent *history, size_t age,
                                               uint64_t window_ns)
 {
-    if (age >= GG_MIN(history->count, GG_HISTORY_FRAMES))
+    if (age >= GG_MIN(history->count, GG_RECENT_FRAMES))
         return NULL;
     uint64_t newest = history->count - 1;
-    const struct gg_past_frame *frame = &history->frames[(newest - age) % GG_HISTORY_FRAMES];
-    uint64_t newest_ns = history->frames[newest % GG_HISTORY_FRAMES].end_ns;
+    const struct gg_past_frame *frame = &history->frames[(newest - age) % GG_RECENT_FRAMES];
+    uint64_t newest_ns = history->frames[newest % GG_RECENT_FRAMES].end_ns;
     return newest_ns - frame->end_ns < window_ns ? frame : NULL;
 }
 
@@ -58,9 +58,9 @@ float gg_select_largest(float *numbers, size_t count, size_t rank)
     return numbers[rank];
 }
 
-static double low_fps(const struct gg_history *history)
+static double low_fps(const struct gg_recent *history)
 {
-    float times[GG_HISTORY_FRAMES];
+    float times[GG_RECENT_FRAMES];
     size_t count = 0;
     for (const struct gg_past_frame *frame; (frame = past_frame(history, count, LOW_WINDOW_NS));)
         times[count++] = frame->frame_ms;
@@ -93,7 +93,7 @@ static double mean(struct sum sum, size_t frames)
     return sum.count * 2 > frames ? sum.total / (double)sum.count : NAN;
 }
 
-struct gg_figures gg_history_figures(const struct gg_history *history)
+struct gg_figures gg_recent_figures(const struct gg_recent *history)
 {
     struct sum frames = {0}, cpu = {0}, gpu = {0};
     double limited_ms[GG_LIMIT_WAIT + 1] = {0};

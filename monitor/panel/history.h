@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-#define GG_HISTORY_FRAMES 10000
+#define GG_RECENT_FRAMES 10000
 
 /* What is unknown is NaN. */
 struct gg_figures {
@@ -20,7 +20,7 @@ struct gg_figures {
 extern const struct gg_figures gg_no_figures;
 
 /* Zeroed, it is empty. */
-struct gg_history {
+struct gg_recent {
     uint64_t count; /* of all frames ever added */
     struct gg_past_frame {
         uint64_t end_ns;
@@ -28,12 +28,12 @@ struct gg_history {
         float cpu_ms;
         float gpu_ms;
         enum gg_limit limit;
-    } frames[GG_HISTORY_FRAMES];
+    } frames[GG_RECENT_FRAMES];
 };
 
 /* The frame's time is known and above zero. */
-void gg_history_add(struct gg_history *history, const struct gg_frame *frame);
-struct gg_figures gg_history_figures(const struct gg_history *history);
+void gg_recent_add(struct gg_recent *history, const struct gg_frame *frame);
+struct gg_figures gg_recent_figures(const struct gg_recent *history);
 
 /* Moves the largest `rank` + 1 numbers to the front, and returns the least of them. */
 float gg_select_largest(float *numbers, size_t count, size_t rank);

@@ -46,7 +46,7 @@ struct gg_painter {
     struct gg_font *font;
     struct gg_panel_style style;
 
-    struct gg_history history;
+    struct gg_recent history;
     struct gg_graphs graphs;
     struct gg_figures figures;
     uint64_t figures_ns;
@@ -129,7 +129,7 @@ void gg_painter_add_frame(struct gg_painter *painter, const struct gg_frame *fra
 {
     if (!(frame->frame_ms > 0) || !isfinite(frame->frame_ms))
         return;
-    gg_history_add(&painter->history, frame);
+    gg_recent_add(&painter->history, frame);
     gg_series_add(&painter->graphs.frame.series, frame->begin_ns, frame->end_ns, frame->frame_ms);
     gg_series_add(&painter->graphs.gpu, frame->begin_ns, frame->end_ns, frame->gpu_busy_ms);
     painter->last_end_ns = frame->end_ns;
@@ -149,7 +149,7 @@ static void follow_frames(struct gg_painter *painter, uint64_t now_ns)
         painter->figures = gg_no_figures;
         painter->graphs.frames_end_ns = now_ns;
     } else if (isnan(painter->figures.fps) || now_ns - painter->figures_ns >= FIGURES_PERIOD_NS) {
-        painter->figures = gg_history_figures(&painter->history);
+        painter->figures = gg_recent_figures(&painter->history);
         painter->figures_ns = now_ns;
     }
 }

@@ -1,0 +1,136 @@
+/* The numbers that the HUD shows. */
+#include "monitor/panel/graph.h"
+#include "monitor/panel/lines.h"
+#include "tests/support/test.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+struct run {
+    struct gg_recent history;
+    uint64_t now_ns;
+};
+
+static void play(struct run *run, size_t count, struct gg_frame frame)
+{
+    for (size_t i = 0; i < count; i++) {
+        frame.begin_ns = run->now_ns;
+        frame.end_ns = run->now_ns += (uint64_t)(frame.frame_ms * 1e6);
+        gg_recent_add(&run->history, &frame);
+    }
+}
+
+static struct gg_frame frame_of(double ms)
+{
+    return (struct gg_frame){.frame_ms = ms, .cpu_busy_ms = NAN, .gpu_busy_ms = NAN};
+}
+
+TEST(fps_is_frames_over_time_and_not_a_mean_of_rates)
+{
+    struct run *run = test_allocate(sizeof *run);
+    play(run, 50, frame_of(100));
+    for (int i = 0; i < 20; i++) {
+        play(run, 1, frame_of(10));
+        play(run, 1, frame_of(40));
+    }
+    struct gg_figures figures = gg_recent_figures(&run->history);
+    CHECK_NEAR(figures.fps, 40, 1e-9);
+    CHECK_NEAR(figures.frame_ms, 25, 1e-9);
+}
+
+TEST(the_low_needs_a_hundred_frames)
+{
+    struct run *run = test_allocate(sizeof *run);
+    CHECK(isnan(gg_recent_figures(&run->history).fps));
+    play(run, 99, frame_of(10));
+    CHECK(isnan(gg_recent_figures(&run->history).low_fps));
+    play(run, 1, frame_of(50));
+    CHECK_NEAR(gg_recent_figures(&run->history).low_fps, 20, 1e-9);
+}
+
+TEST(the_low_forgets_a_stall_after_a_minute)
+{
+    struct run *run = test_allocate(sizeof *run);
+    play(run, 1, frame_of(1000));
+    play(run, 2999, frame_of(20));
+    CHECK_NEAR(gg_recent_figures(&run->history).low_fps, 1000 * 30 / (1000 + 29 * 20.0), 1e-9);
+    play(run, 1, frame_of(20));
+    CHECK_NEAR(gg_recent_figures(&run->history).low_fps, 50, 1e-9);
+}
+
+static int slowest_first(const void *one, const void *other)
+{
+    double a = *(const double *)one, b = *(const double *)other;
+    return (a < b) - (a > b);
+}
+
+TEST(the_low_agrees_with_sorting)
+{
+    for (int round = 0; round < 40; round++) {
+        struct run *run = test_allocate(sizeof *run);
+        size_t count = 100 + test_random() % (2 * GG_RECENT_FRAMES);
+        double *times = test_allocate(count * sizeof *times);
+        for (size_t i = 0; i < count; i++) {
+            times[i] = (double)(1 + test_random() % (round % 2 ? 4 : 256)) / 64;
+            play(run, 1, frame_of(times[i]));
+        }
+        size_t kept = GG_MIN(count, GG_RECENT_FRAMES), slowest = (kept + 99) / 100;
+        times += count - kept;
+        qsort(times, kept, sizeof *times, slowest_first);
+        double total_ms = 0;
+        for (size_t i = 0; i < slowest; i++)
+            total_ms += times[i];
+        CHECK_NEAR(gg_recent_figures(&run->history).low_fps, 1000 * (double)slowest / total_ms,
+                   1e-6);
+    }
+}
+
+TEST(unknown_gpu_times_are_not_averaged_in_as_zero)
+{
+    struct run *run = test_allocate(sizeof *run);
+    play(run, 30, (struct gg_frame){.frame_ms = 10, .gpu_busy_ms = 8, .limit = GG_LIMIT_GPU});
+    play(run, 20, frame_of(10));
+    CHECK_EQUAL(gg_recent_figures(&run->history).gpu_ms, 8);
+    CHECK_EQUAL(gg_recent_figures(&run->history).limit, GG_LIMIT_GPU);
+    play(run, 10, frame_of(10));
+    CHECK(isnan(gg_recent_figures(&run->history).gpu_ms));
+    CHECK_EQUAL(gg_recent_figures(&run->history).limit, GG_LIMIT_UNKNOWN);
+}
+
+TEST(figures_keep_three_digits)
+{
+    static const struct {
+        double number;
+        const char *text;
+    } cases[] = {
+        {0.42, "0.42"},  {16.666, "16.7"},  {9.996, "10.0"},     {99.96, "100"},
+        {1440, "1440"},  {99999, "99999"},  {250000, "250k"},    {999600, "1.00M"},
+        {-3.5, "-3.50"}, {-0.0001, "0.00"}, {NAN, GG_NO_FIGURE}, {INFINITY, GG_NO_FIGURE},
+    };
+    for (size_t i = 0; i < GG_COUNT(cases); i++) {
+        char text[GG_FIGURE_SIZE];
+        gg_figure_format(cases[i].number, 2, text);
+        CHECK_TEXT(text, cases[i].text);
+    }
+}
+
+TEST(one_slow_frame_shows_in_a_graph_of_any_width)
+{
+    struct gg_series *series = test_allocate(sizeof *series);
+    gg_series_init(series, 6 * GG_SECOND);
+    uint64_t now_ns = 100 * GG_SECOND;
+    for (int i = 0; i < 10000; i++) {
+        uint64_t length_ns = (i == 5000 ? 900 : 300) * GG_MICROSECOND;
+        gg_series_add(series, now_ns, now_ns + length_ns, (double)length_ns / 1e6);
+        now_ns += length_ns;
+    }
+    struct gg_curve curve;
+    for (int width = 50; width <= (int)GG_PANEL_MAX_WIDTH; width += 53) {
+        gg_series_trace(series, now_ns, width, &curve);
+        CHECK_NEAR(curve.peak, 0.9, 1e-6);
+        CHECK_NEAR(curve.columns[width - 1], 0.3, 1e-6);
+        CHECK(isnan(curve.columns[0]));
+    }
+    gg_series_trace(series, now_ns + 7 * GG_SECOND, 200, &curve);
+    CHECK(isnan(curve.peak));
+}
