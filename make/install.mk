@@ -4,6 +4,7 @@ PREFIX ?= $(if $(DESTDIR)$(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 OUT ?= $(BUILD)
 
 all: $(patsubst %,$(BUILD)/%,$(wildcard include/*.h)) $(BUILD)/lib/pkgconfig/gpugauge.pc \
+	$(BUILD)/share/man/man1/gpugauge.1 $(BUILD)/share/bash-completion/completions/gpugauge \
 	$(patsubst packaging/%,$(BUILD)/share/systemd/user/%,$(wildcard packaging/*.service))
 
 $(BUILD)/include/%.h: include/%.h
@@ -11,6 +12,13 @@ $(BUILD)/include/%.h: include/%.h
 
 $(BUILD)/share/systemd/user/%: packaging/%
 	mkdir -p $(@D) && cp $< $@
+
+$(BUILD)/share/bash-completion/completions/gpugauge: packaging/completion.bash
+	mkdir -p $(@D) && cp $< $@
+
+$(BUILD)/share/man/man1/gpugauge.1: packaging/man-page $(BUILD)/bin/gpugauge
+	$(call announce,GEN)
+	$^ $(VERSION) >$@
 
 $(BUILD)/lib/pkgconfig/gpugauge.pc: packaging/gpugauge.pc.in Makefile | $(BUILD)/packages-found
 	$(call announce,GEN)

@@ -4,7 +4,7 @@ SOURCE_FOLDERS := $(wildcard backends bench cli counters examples hud include mo
 FILES ?= $(shell find $(SOURCE_FOLDERS) -name '*.[ch]' | sort)
 LINTED := $(filter %.c,$(FILES))
 
-SCRIPTS := $(shell grep -rlE '^.!/bin/(ba)?sh' .ci scripts packaging tests/run)
+SCRIPTS := $(shell grep -rlE '^.(!/bin/(ba)?sh| shellcheck shell)' .ci scripts packaging tests/run)
 
 .PHONY: format lint lint-format lint-scripts
 format:

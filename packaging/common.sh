@@ -5,7 +5,7 @@ umask 022
 shopt -s nullglob
 
 # Names each installed file, relative to the prefix.
-INSTALLED_LIST=share/gpugauge/installed-files
+export INSTALLED_LIST=share/gpugauge/installed-files
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
