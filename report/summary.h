@@ -1,5 +1,6 @@
 /* The short form of a report, gathered frame by frame in bounded memory. It uses the report's
- * definitions; its percentiles and lows are within 0.1% of the exact ones, and the rest is exact. */
+ * definitions; its percentiles and lows are within 0.1% of the exact ones, and the rest is exact.
+ */
 #pragma once
 
 #include "monitor/frame.h"

@@ -1,0 +1,219 @@
+#include "report/report.h"
+#include "cli/commands.h"
+#include "cli/common.h"
+#include "monitor/json.h"
+#include "report/budget.h"
+#include "report/html.h"
+#include "report/print.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define EXIT_OVER_BUDGET 3
+
+static const char usage[] =
+    "usage: gpugauge report [OPTION...] LOG...\n"
+    "\n"
+    "Reports on frame logs of gpugauge, MangoHud or PresentMon. Several logs are compared with\n"
+    "the first.\n"
+    "\n"
+    "  --json            print JSON\n"
+    "  --html FILE       also write a page that works offline\n"
+    "  --baseline LOG    compare with this log; given several times, with their mean\n"
+    "  --fail-if FORMULA exit with status 3 if it is true of a log; may be repeated\n"
+    "  --process NAME    the program or process id to take from a PresentMon log\n"
+    "\n"
+    "A formula uses figures, and columns with .min, .mean or .max, each also after \"baseline.\":\n"
+    "  frames duration_s avg_fps low_1pct_fps low_0_1pct_fps avg_ms min_ms p50_ms p90_ms p95_ms\n"
+    "  p99_ms p99_9_ms max_ms stutters stutter_time_pct gpu_limited_pct cpu_limited_pct\n"
+    "  waiting_pct throttled_s throttled_pct avg_power_w energy_per_frame_j\n"
+    "regression_pct.FIGURE is how much worse it is than the baseline, or 0 within noise.FIGURE.\n"
+    "  --fail-if 'low_1pct_fps < 45 || gpu_temp_c.max > 90'\n"
+    "  --baseline old.csv --fail-if 'regression_pct.avg_fps > 3'\n";
+
+/* Each array has room for every argument. */
+struct request {
+    bool json;
+    const char *html;
+    const char *process;
+    const char **paths; /* the baselines first */
+    size_t path_count;
+    size_t baseline_count;
+    struct gg_budget **budgets;
+    size_t budget_count;
+};
+
+static bool ends_with(const char *text, const char *end)
+{
+    return strlen(text) >= strlen(end) && strcasecmp(text + strlen(text) - strlen(end), end) == 0;
+}
+
+static bool add_budget(struct request *request, const char *text)
+{
+    struct gg_budget *budget = gg_budget_create(text);
+    if (budget)
+        request->budgets[request->budget_count++] = budget;
+    else
+        gg_say("--fail-if '%s': %s", text, gpugauge_last_error());
+    return budget;
+}
+
+static bool check_request(const struct request *request)
+{
+    if (request->path_count == request->baseline_count) {
+        gg_say("report: name a log; see --help");
+        return false;
+    }
+    /* As in `report --html a.csv b.csv`, which would overwrite a log. */
+    if (request->html && (ends_with(request->html, ".csv") || ends_with(request->html, ".json"))) {
+        gg_say("--html takes the page to write, and %s looks like a log", request->html);
+        return false;
+    }
+    for (size_t i = 0; i < request->budget_count; i++) {
+        if (request->path_count == 1 && gg_budget_needs_baseline(request->budgets[i])) {
+            gg_say("--fail-if compares with a baseline; name one with --baseline");
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool parse_arguments(struct request *request, int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"json", no_argument, NULL, 'j'},           {"html", required_argument, NULL, 'H'},
+        {"baseline", required_argument, NULL, 'b'}, {"fail-if", required_argument, NULL, 'f'},
+        {"process", required_argument, NULL, 'p'},  {0},
+    };
+    for (int option; (option = gg_next_option(argc, argv, options, usage, false)) != -1;) {
+        if (option == 'j')
+            request->json = true;
+        else if (option == 'H')
+            request->html = optarg;
+        else if (option == 'p')
+            request->process = optarg;
+        else if (option == 'b')
+            request->paths[request->path_count++] = optarg;
+        else if (!add_budget(request, optarg))
+            return false;
+    }
+    request->baseline_count = request->path_count;
+    while (optind < argc)
+        request->paths[request->path_count++] = argv[optind++];
+    return check_request(request);
+}
+
+static bool load_runs(struct gg_report *report, const struct request *request)
+{
+    for (size_t i = 0; i < request->path_count; i++) {
+        struct gg_log *log = gg_log_read(request->paths[i], request->process);
+        if (!log)
+            return false;
+        size_t index;
+        json_t *warning;
+        json_array_foreach (log->warnings, index, warning) {
+            fprintf(stderr, "gpugauge: warning: %s: ", log->path);
+            gg_print_plain(stderr, json_string_value(warning), 0);
+            fputc('\n', stderr);
+        }
+        if (!gg_run_init(&report->runs[report->run_count++], log, request->path_count > 1))
+            return false;
+        report->runs[i].is_baseline = i < report->baseline_count;
+    }
+    gg_report_name_runs(report);
+    return true;
+}
+
+static int fail(void)
+{
+    fputs("gpugauge: ", stderr);
+    gg_print_plain(stderr, gpugauge_last_error(), 0);
+    fputc('\n', stderr);
+    return EXIT_FAILURE;
+}
+
+static void print_json(const json_t *document)
+{
+    json_dumpf(document, stdout, JSON_INDENT(2) | GG_JSON_DIGITS);
+    putchar('\n');
+}
+
+static bool write_page(const struct gg_report *report, json_t *document, const char *path)
+{
+    struct gpugauge_catalog *catalog = gg_load_catalog(NULL);
+    if (!catalog)
+        return false;
+    gg_report_add_plots(report, catalog, document);
+    gpugauge_catalog_destroy(catalog);
+    return gg_html_write(path, document);
+}
+
+static int show_report(struct gg_report *report, const struct request *request)
+{
+    static const int statuses[] = {
+        [GG_OUTCOME_PASSED] = EXIT_SUCCESS,
+        [GG_OUTCOME_UNKNOWN] = EXIT_FAILURE,
+        [GG_OUTCOME_FAILED] = EXIT_OVER_BUDGET,
+    };
+    enum gg_outcome gravest = GG_OUTCOME_PASSED;
+    for (size_t i = 0; i < request->budget_count; i++) {
+        enum gg_outcome outcome = gg_budget_judge(request->budgets[i], report);
+        gravest = GG_MAX(gravest, outcome);
+    }
+
+    json_t *document = gg_report_json(report), *result;
+    if (request->json)
+        print_json(document);
+    else
+        gg_report_print(report, stdout);
+    fflush(stdout);
+    size_t index;
+    json_array_foreach (report->budgets, index, result) {
+        fputs("gpugauge: ", stderr);
+        gg_print_budget(stderr, result);
+    }
+    bool written = !request->html || write_page(report, document, request->html);
+    json_decref(document);
+    return written ? statuses[gravest] : fail();
+}
+
+static int report_logs(const struct request *request)
+{
+    bool first_is_baseline = request->baseline_count == 0 && request->path_count > 1;
+    struct gg_report report = {
+        .runs = calloc(request->path_count, sizeof *report.runs),
+        .baseline_count = first_is_baseline ? 1 : request->baseline_count,
+        .baselines_are_judged = first_is_baseline,
+        .budgets = json_array(),
+    };
+    if (!report.runs)
+        gg_fail_memory();
+    int status =
+        report.runs && load_runs(&report, request) ? show_report(&report, request) : fail();
+    for (size_t i = 0; i < report.run_count; i++)
+        gg_run_finish(&report.runs[i]);
+    free(report.runs);
+    json_decref(report.budgets);
+    return status;
+}
+
+static int run(int argc, char **argv)
+{
+    struct request request = {.paths = calloc((size_t)argc, sizeof *request.paths),
+                              .budgets = calloc((size_t)argc, sizeof *request.budgets)};
+    int status = GG_EXIT_USAGE;
+    if (!request.paths || !request.budgets) {
+        gg_fail_memory();
+        status = fail();
+    } else if (parse_arguments(&request, argc, argv)) {
+        status = report_logs(&request);
+    }
+    for (size_t i = 0; i < request.budget_count; i++)
+        gg_budget_destroy(request.budgets[i]);
+    free(request.budgets);
+    free(request.paths);
+    return status;
+}
+
+const struct gg_command gg_command_report = {"figures, comparisons and pages from frame logs", run};

@@ -1,0 +1,89 @@
+#include "report/report.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Student's t for 95% and nine degrees of freedom. */
+#define CONFIDENCE_FACTOR 2.262
+_Static_assert(GG_RUN_PARTS == 10, "the factor follows from the number of parts");
+/* One run cannot show how far the next would differ, and no two agree more closely than this. */
+#define LEAST_NOISE_SHARE 0.005
+
+const char *gg_verdict_name(enum gg_verdict verdict)
+{
+    static const char *const names[] = {
+        [GG_VERDICT_TOO_SHORT] = "too short to tell",
+        [GG_VERDICT_NOISE] = "within noise",
+        [GG_VERDICT_BETTER] = "better",
+        [GG_VERDICT_WORSE] = "worse",
+    };
+    return names[verdict];
+}
+
+static const char *file_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+void gg_report_name_runs(struct gg_report *report)
+{
+    for (size_t i = 0; i < report->run_count; i++) {
+        struct gg_run *run = &report->runs[i];
+        run->name = file_name(run->log->path);
+        for (size_t other = 0; other < report->run_count; other++) {
+            if (other != i && strcmp(run->name, file_name(report->runs[other].log->path)) == 0)
+                run->name = run->log->path;
+        }
+    }
+}
+
+/* The jackknife: how much the difference moves when the same tenth is left out of every run. A
+ * scene that is heavy in all runs thus cancels, and a lone spike in one does not. */
+static double noise_within_runs(const struct gg_report *report, const struct gg_run *run,
+                                enum gg_figure figure)
+{
+    double differences[GG_RUN_PARTS], mean = 0, squares = 0;
+    for (size_t part = 0; part < GG_RUN_PARTS; part++) {
+        differences[part] = run->has_parts ? run->without_part[part].of[figure] : NAN;
+        for (const struct gg_run *base = report->runs; base < report->runs + report->baseline_count;
+             base++)
+            differences[part] -= base->has_parts ? base->without_part[part].of[figure] /
+                                                       (double)report->baseline_count
+                                                 : NAN;
+        mean += differences[part] / GG_RUN_PARTS;
+    }
+    for (size_t part = 0; part < GG_RUN_PARTS; part++)
+        squares += (differences[part] - mean) * (differences[part] - mean);
+    return CONFIDENCE_FACTOR * sqrt(squares * (GG_RUN_PARTS - 1) / GG_RUN_PARTS);
+}
+
+struct gg_change gg_report_change(const struct gg_report *report, const struct gg_run *run,
+                                  enum gg_figure figure)
+{
+    double sum = 0, lowest = INFINITY, highest = -INFINITY;
+    for (size_t i = 0; i < report->baseline_count; i++) {
+        double value = report->runs[i].figures.of[figure];
+        sum += value;
+        lowest = fmin(lowest, value);
+        highest = fmax(highest, value);
+    }
+    struct gg_change change = {.baseline = sum / (double)report->baseline_count, .noise = NAN};
+    change.difference = run->figures.of[figure] - change.baseline;
+    change.percent = change.difference == 0 ? 0 : 100 * change.difference / fabs(change.baseline);
+    int better = gg_figure_kinds[figure].better;
+    if (better == 0 || isnan(change.difference))
+        return change;
+
+    double within = noise_within_runs(report, run, figure);
+    if (isnan(within)) {
+        change.verdict = GG_VERDICT_TOO_SHORT;
+        return change;
+    }
+    change.noise = fmax(fmax(within, highest - lowest), LEAST_NOISE_SHARE * fabs(change.baseline));
+    if (fabs(change.difference) <= change.noise)
+        change.verdict = GG_VERDICT_NOISE;
+    else
+        change.verdict = change.difference * better > 0 ? GG_VERDICT_BETTER : GG_VERDICT_WORSE;
+    return change;
+}

@@ -1,0 +1,85 @@
+// Every text goes in as a text node, so a name with markup in it stays text.
+function el(tag, properties, ...children) {
+  const [name, ...classes] = tag.split(".");
+  const node = document.createElement(name);
+  if (classes.length) node.className = classes.join(" ");
+  Object.assign(node, properties);
+  fill(node, children);
+  return node;
+}
+
+function fill(node, ...children) {
+  const fragment = new DocumentFragment();
+  for (const child of children.flat(Infinity))
+    if (child != null && child !== false) fragment.append(child);
+  node.replaceChildren(fragment);
+}
+
+function fixed(number, decimals) {
+  if (number == null) return "–";
+  return number.toLocaleString("en-US", { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
+}
+
+// Four digits are enough to read.
+function brief(value) {
+  if (typeof value !== "number") return value ?? "–";
+  return Math.abs(value) >= 1000 ? fixed(value, 0) : String(Number(value.toPrecision(4)));
+}
+
+const withUnit = (text, unit) => (unit ? `${text} ${unit === "C" ? "°C" : unit}` : text);
+const seriesColour = (index) => `--series-${index % 6}`;
+const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+
+function key(colour, ...text) {
+  const node = el("span.key", {}, text);
+  node.style.setProperty("--key", `var(${colour})`);
+  return node;
+}
+
+function heading(kind, title, facts) {
+  document.title = `${title} – gpugauge`;
+  return el("header", {}, el("p.brand", {}, `GPUGAUGE ${kind}`), el("h1", {}, title),
+    el("p.soft", {}, facts.filter(Boolean).join("  ·  ")));
+}
+
+const card = (title, extras, ...body) =>
+  el("section.card", {}, el("header", {}, el("h2", {}, title), extras), body);
+const columns = (...cards) => el("div.columns", {}, cards);
+const notice = (kind, label, text) => el(`p.notice.${kind}`, {}, el("b", {}, label), el("span", {}, text));
+const tile = (label, value, unit, note) => el("div.tile", {}, el("span.soft", {}, label),
+  el("strong", {}, value, el("small", {}, unit)), el("span.note", {}, note));
+
+// A head that begins with "#" is that of a column of numbers.
+function table(heads, rows) {
+  const cell = (tag, index, content) => el(heads[index].startsWith("#") ? `${tag}.number` : tag, {}, content);
+  return el("div.scroll", {}, el("table", {},
+    el("thead", {}, el("tr", {}, heads.map((head, index) => cell("th", index, head.replace(/^#/, ""))))),
+    el("tbody", {}, rows.map((row) => el("tr", {}, row.map((content, index) => cell("td", index, content)))))));
+}
+
+function onChoose(node, action) {
+  node.tabIndex = 0;
+  node.onclick = action;
+  node.onkeydown = (event) => event.key === "Enter" && event.target === node && action(event);
+}
+
+function toggle(label, pressed, onChange) {
+  const button = el("button", { ariaPressed: String(pressed) }, label);
+  button.onclick = () => {
+    button.ariaPressed = String((pressed = !pressed));
+    onChange(pressed);
+  };
+  return button;
+}
+
+// The members of an object at any depth, as rows of a name and a text.
+function factRows(value, path = []) {
+  if (value == null) return [];
+  if (typeof value !== "object") return [[path.join(" ").replaceAll("_", " "), String(value)]];
+  return Object.entries(value).flatMap(([name, member]) => factRows(member, [...path, name]));
+}
+
+function factsCard(title, facts) {
+  const rows = factRows(facts).map((row) => el("tr", {}, row.map((text) => el("td", {}, text))));
+  return rows.length > 0 && card(title, null, el("table.facts", {}, el("tbody", {}, rows)));
+}

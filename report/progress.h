@@ -1,0 +1,15 @@
+/* A bar on standard error, if that is a terminal and the work has taken a while. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct gg_progress {
+    uint64_t next_ns;
+    bool shown;
+};
+
+struct gg_progress gg_progress_begin(void);
+/* Does nothing if `total` is 0. */
+void gg_progress_show(struct gg_progress *progress, uint64_t done, uint64_t total);
+void gg_progress_end(const struct gg_progress *progress);

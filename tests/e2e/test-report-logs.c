@@ -1,0 +1,216 @@
+/* Reading logs: real ones of other programs, and ours as users bring them. */
+#include "tests/support/frame-log.h"
+
+#include <math.h>
+
+#define MANGOHUD_SYSTEM                                                                            \
+    "os,cpu,gpu,ram,kernel,driver,cpuscheduler\nArch,Ryzen,RX 7600,32768,6.9,,\n"
+#define MANGOHUD_HEADER                                                                            \
+    "fps,frametime,cpu_load,cpu_power,gpu_load,cpu_temp,gpu_temp,gpu_core_clock,gpu_mem_clock,"    \
+    "gpu_vram_used,gpu_power,ram_used,swap_used,process_rss,cpu_mhz,elapsed\n"
+
+static const char ours[] = "frame,time_s,frame_ms,limit,gpu_power_w,throttle_reasons,gpu_temp_c\n"
+                           "0,0,,,,,\n"
+                           "1,0.0105,10.5,gpu,100,none,\n"
+                           "2,0.04,29.5,cpu,200.5,power+thermal,\n"
+                           "3,0.05,10,gpu,,power,\n"
+                           "4,0.1,50,wait,50,,\n";
+
+TEST(real_logs_give_their_known_figures)
+{
+    static const char *const members[] = {
+        "runs/0/frames",
+        "runs/0/avg_fps",
+        "runs/0/lows/mean_fps/low_1pct_fps",
+        "runs/0/low_1pct_fps",
+        "runs/0/lows/percentile/low_1pct_fps",
+        "runs/0/lows/integral/low_1pct_fps",
+    };
+    static const struct {
+        const char *file;
+        double figures[GG_COUNT(members)];
+    } logs[] = {
+        {"logs/mangohud-0.6.8.csv", {729, 154.06, 70.77, 58.30, 82.33, 67.87}},
+        {"logs/presentmon-test_case_0.csv", {197, 41.01, 2.95, 2.84, 2.39, 2.39}},
+        {"logs/presentmon-test_case_0_v1.csv", {199, 40.86, 2.95, 2.84, 2.39, 2.39}},
+        {"logs/presentmon-test_case_0_v2.csv", {197, 41.01, 2.89, 2.76, 2.27, 2.27}},
+    };
+    for (size_t i = 0; i < GG_COUNT(logs); i++) {
+        json_t *report = report_json(test_data_path(logs[i].file));
+        for (size_t k = 0; k < GG_COUNT(members); k++)
+            CHECK_NEAR(report_number(report, members[k]), logs[i].figures[k], 0.005);
+    }
+}
+
+TEST(a_presentmon_program_can_be_chosen)
+{
+    const char *path = test_data_path("logs/presentmon-test_case_0.csv");
+    CHECK_TEXT(report_text(report_json(path), "runs/0/program"), "dwm.exe");
+    json_t *report = report_json(test_format("--process presenter.exe %s", path));
+    CHECK_TEXT(report_text(report, "runs/0/program"), "Presenter.exe");
+    struct process *missing = process_run("gpugauge report --process game.exe %s", path);
+    CHECK_EXIT(missing, 1);
+    CHECK_CONTAINS(missing->err, "no program or process id 'game.exe'");
+}
+
+TEST(a_current_mangohud_log_is_read_in_our_units)
+{
+    test_write("log.csv", "v1\nv0.8.2\n---------SYSTEM INFO---------\n" MANGOHUD_SYSTEM
+                          "---------FRAME METRICS---------\n" MANGOHUD_HEADER
+                          "100,10,20,0,90,50,0,2400,1000,1.5,120,8,0,2,4000,10000000\n"
+                          "50,20,20,0,99,50,60,2400,1000,2.5,150,8,0,2,4000,30000000\n");
+    json_t *report = report_json("log.csv");
+    CHECK_NEAR(report_number(report, "runs/0/avg_fps"), 2 / 0.03, 1e-9);
+    CHECK_EQUAL(report_number(report, "runs/0/metrics/vram_used_mib/max"), 2560);
+    CHECK_EQUAL(report_number(report, "runs/0/metrics/gpu_load_pct/mean"), 96);
+    CHECK_EQUAL(report_number(report, "runs/0/metrics/gpu_temp_c/min"), 60);
+    CHECK_NEAR(report_number(report, "runs/0/energy_per_frame_j"), 2.1, 1e-9);
+    CHECK_CONTAINS(report_text(report, "runs/0/unavailable/cpu_power_w/reason"), "missing sensor");
+    CHECK_TEXT(report_text(report, "runs/0/description/system/gpu"), "RX 7600");
+}
+
+TEST(a_mangohud_log_taken_on_a_timer_is_called_sampled)
+{
+    char *text = "fps,frametime,elapsed\n";
+    for (int i = 0; i <= 20; i++)
+        text = test_format("%s100,10,%d\n", text, i * 100000000);
+    test_write("log.csv", text);
+    json_t *report = report_json("log.csv");
+    CHECK(json_is_true(test_json_at(report, "runs/0/sampled")));
+    CHECK_NEAR(report_number(report, "runs/0/duration_s"), 2, 1e-9);
+    CHECK(json_is_null(test_json_at(report, "runs/0/stutters")));
+    CHECK_CONTAINS(report_text(report, "runs/0/warnings/0"), "log_interval=0");
+}
+
+TEST(empty_cells_are_unknown_and_not_zero)
+{
+    test_write("run.csv", ours);
+    test_write("run.csv.json",
+               "{\"format\": \"gpugauge-log\", \"version\": 1, \"columns\": "
+               "{\"gpu_temp_c\": {\"reason\": \"no sensor\", \"fix\": \"modprobe\"}}}");
+    json_t *report = report_json("run.csv");
+    CHECK_EQUAL(report_number(report, "runs/0/frames"), 5);
+    CHECK_NEAR(report_number(report, "runs/0/avg_fps"), 40, 1e-9);
+    CHECK_EQUAL(report_number(report, "runs/0/gpu_limited_pct"), 50);
+    CHECK_EQUAL(report_number(report, "runs/0/cpu_limited_pct"), 25);
+    CHECK_NEAR(report_number(report, "runs/0/energy_per_frame_j"), (1.05 + 5.91475 + 2.5) / 3,
+               1e-9);
+    CHECK_NEAR(report_number(report, "runs/0/throttled_pct"), 79, 1e-9);
+    CHECK_NEAR(report_number(report, "runs/0/throttled_by_s/thermal"), 0.0295, 1e-9);
+    CHECK_EQUAL(report_number(report, "runs/0/metrics/gpu_power_w/min"), 50);
+    CHECK_CONTAINS(process_run("gpugauge report run.csv")->out,
+                   "  gpu_temp_c\n    no sensor\n    fix: modprobe\n");
+}
+
+TEST(a_log_reads_the_same_after_a_spreadsheet)
+{
+    static const char *const edits[] = {
+        "sed 's/,/;/g; s/[.]/,/g; s/$/\\r/; 1s/^/\\xef\\xbb\\xbf/'",
+        "sed 's/,/\\t/g'",
+        "sed 's/,/\",\"/g; s/.*/\"&\"/; s/[.]/,/g'",
+        "sed '1s/^/sep=,\\nMy run, monday\\n\\n/; 3s/$/\\n,,,,,,\\n/; s/,/ , /g'",
+        "sed 's/$/,,/; s/,,/,NA,/' | sed '1s/,NA,/,,/' | tr a-z A-Z",
+        "tr '\\n' '\\r'",
+        "head -c -1",
+    };
+    test_write("clean.csv", ours);
+    const char *expected = process_run("cp clean.csv run.csv; gpugauge report --json run.csv")->out;
+    for (size_t i = 0; i < GG_COUNT(edits); i++) {
+        struct process *process =
+            process_run("cat clean.csv | %s >run.csv; gpugauge report --json run.csv", edits[i]);
+        CHECK_THAT(strcmp(process->out, expected) == 0, "%s: %s", edits[i], process->err);
+    }
+}
+
+TEST(a_last_row_cut_anywhere_is_skipped_with_a_warning)
+{
+    const char *whole = "frame,limit,frame_ms\n0,gpu,10.25\n1,gpu,10.25\n";
+    for (size_t cut = 2; cut < strlen("1,gpu,10.25\n"); cut++) {
+        test_write_bytes("run.csv", whole, strlen(whole) - cut);
+        json_t *report = report_json("run.csv");
+        CHECK_EQUAL(report_number(report, "runs/0/frames"), 1);
+        CHECK_CONTAINS(report_text(report, "runs/0/warnings/0"), "line 3: the last row is cut off");
+    }
+}
+
+TEST(gaps_and_disorder_are_pointed_out)
+{
+    test_write("run.csv",
+               "frame,time_s,frame_ms\n0,0,\n1,0.01,10\n50,0.5,\n51,0.51,10\n52,0.2,10\n");
+    struct process *process = process_run("gpugauge report run.csv");
+    CHECK_CONTAINS(process->out, "100.00 FPS");
+    CHECK_CONTAINS(process->err, "48 frames have no row");
+    CHECK_CONTAINS(process->err, "time goes back at frame 52");
+}
+
+TEST(a_bad_log_is_refused_with_the_place_and_the_cause)
+{
+    static const struct {
+        const char *text, *message;
+    } cases[] = {
+        {"", "run.csv is empty"},
+        {"a,b\n1,2\n", "run.csv is no frame log"},
+        {"frame,frame_ms\n", "a header but no frames"},
+        {"frame,frame_ms\n0,\n", "no row with a frame time"},
+        {"frame,frame_ms\n0,5\n1,fast\n", "run.csv:3: 'fast' in frame_ms is not a number"},
+        {"frame_ms,load\n5,1\n5,2%\n", "run.csv:3: '2%' in load is not a number"},
+        {"frame,frame_ms\n0,-5\n", "run.csv:2: the frame time is negative"},
+        {"frame,frame_ms\n0,5\n1\n2,5\n", "run.csv:3: the row has 1 cells, and the header 2"},
+        {"frame,frame_ms\n0,5,25\n", "run.csv:2: the row has 3 cells, and the header 2; are there"},
+        {"frame;frame_ms\n999;5,5\n1.000;5,5\n", "run.csv:3: '1.000' in frame is ambiguous"},
+        {"frame,frame_ms\n0,\"5\n1,5\n", "run.csv:2: a quote is not closed"},
+        {"frame,frame_ms\n0,5\nframe,frame_ms\n", "run.csv:3: a second header"},
+        {"frame_ms,frame_ms\n5,6\n", "run.csv:1: two columns are called frame_ms"},
+        {"frame_ms,limit\n5,disk\n", "run.csv:2: the limit 'disk'"},
+        {"frame_ms\n\033[2J\n", "'[2J' in frame_ms"},
+        {"0.1% Min FPS,1% Min FPS,97% Percentile FPS\n1,2,3", "MangoHud's summary"},
+    };
+    for (size_t i = 0; i < GG_COUNT(cases); i++) {
+        test_write("run.csv", cases[i].text);
+        struct process *process = process_run("gpugauge report run.csv");
+        CHECK_EXIT(process, 1);
+        CHECK_CONTAINS(process->err, cases[i].message);
+        CHECK_TEXT(process->out, "");
+    }
+    test_write_bytes("run.csv",
+                     "\xff\xfe"
+                     "f\0r\0",
+                     6);
+    CHECK_CONTAINS(process_run("gpugauge report run.csv")->err, "not UTF-8");
+    CHECK_CONTAINS(process_run("yes | tr -d '\\n' | gpugauge report /dev/stdin")->err,
+                   ":1: the line is longer than 1024 KiB");
+}
+
+TEST(a_newer_version_is_refused_and_a_damaged_description_is_left_out)
+{
+    test_write("run.csv", ours);
+    test_write("run.csv.json", "{\"format\": \"gpugauge-log\", \"version\": 2}");
+    struct process *process = process_run("gpugauge report run.csv");
+    CHECK_EXIT(process, 1);
+    CHECK_CONTAINS(process->err, "has version 2");
+    test_write("run.csv.json", "{\n\"format\": ");
+    CHECK_CONTAINS(report_text(report_json("run.csv"), "runs/0/warnings/0"), "run.csv.json:2:");
+}
+
+TEST(a_name_cannot_steer_the_terminal)
+{
+    test_write("run.csv", ours);
+    test_write("run.csv.json",
+               "{\"format\": \"gpugauge-log\", \"program\": \"a\\u001b[2J\\u009bé\"}");
+    CHECK_CONTAINS(process_run("gpugauge report run.csv")->out, "a?[2J?é");
+}
+
+TEST(damage_never_crashes_the_reader)
+{
+    for (int round = 0; round < 60; round++) {
+        char *text = test_format("%s", ours);
+        for (int hit = 0; hit < 3; hit++)
+            text[test_random() % strlen(ours)] = ",;\"\n\r.+-e9\xff"[test_random() % 12];
+        test_write_bytes("run.csv", text, strlen(ours));
+        struct process *process = process_run("gpugauge report --json --html out.html run.csv");
+        if (process->status == 0)
+            CHECK(report_number(test_json(process->out), "runs/0/avg_fps") > 0);
+        else
+            CHECK_THAT(process->status == 1 && strstr(process->err, "run.csv"), "%s", process->err);
+    }
+}

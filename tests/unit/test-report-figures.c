@@ -1,0 +1,118 @@
+#include "report/csv.h"
+#include "report/run.h"
+#include "report/summary.h"
+#include "tests/support/frame-log.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static struct gg_figures exact_figures(const double *times, size_t count)
+{
+    frame_log_write("run.csv", times, count);
+    struct gg_log *log = gg_log_read("run.csv", NULL);
+    REQUIRE(log);
+    struct gg_run run;
+    REQUIRE(gg_run_init(&run, log, false));
+    gg_run_finish(&run);
+    return run.figures;
+}
+
+TEST(percentiles_and_lows_of_a_ramp)
+{
+    double times[1000];
+    for (size_t i = 0; i < GG_COUNT(times); i++)
+        times[i] = (double)(i * 7 % 1000 + 1);
+    struct gg_figures figures = exact_figures(times, GG_COUNT(times));
+    CHECK_EQUAL(figures.of[GG_FRAMES], 1001);
+    CHECK_NEAR(figures.of[GG_AVG_FPS], 1000 / 500.5, 1e-9);
+    CHECK_EQUAL(figures.of[GG_MIN_MS], 1);
+    CHECK_EQUAL(figures.of[GG_P50_MS], 500);
+    CHECK_EQUAL(figures.of[GG_P95_MS], 950);
+    CHECK_EQUAL(figures.of[GG_P999_MS], 999);
+    CHECK_NEAR(figures.of[GG_LOW_1PCT_FPS], 1000 / 995.5, 1e-9);
+    CHECK_NEAR(figures.of[GG_LOW_01PCT_FPS], 1, 1e-9);
+    CHECK_NEAR(figures.low_1pct_fps[GG_LOW_PERCENTILE], 1000.0 / 991, 1e-9);
+    /* 1000 + 999 + ... + 995 is the first sum to reach 5005. */
+    CHECK_NEAR(figures.low_1pct_fps[GG_LOW_INTEGRAL], 1000.0 / 995, 1e-9);
+}
+
+TEST(a_stutter_stands_out_from_the_frames_before_it)
+{
+    double *times = frame_times(300, 10, 0);
+    times[50] = 20; /* no more than twice */
+    times[100] = 21;
+    times[101] = 50;
+    for (size_t i = 150; i < 300; i++)
+        times[i] = 1;
+    times[250] = 4.5; /* too short to see */
+    times[280] = 5.5;
+    CHECK_EQUAL(exact_figures(times, 300).of[GG_STUTTERS], 3);
+}
+
+TEST(the_summary_agrees_with_the_report)
+{
+    for (int round = 0; round < 20; round++) {
+        size_t count = 1 + test_random() % 5000;
+        double *times = frame_times(count, 12, 4);
+        struct gg_summary *summary = gg_summary_create();
+        REQUIRE(summary);
+        gg_summary_add(summary, &(struct gg_frame){.frame_ms = NAN}, NAN, NULL);
+        for (size_t i = 0; i < count; i++) {
+            times[i] *= test_random() % 100 ? 1 : (double)(2 + test_random() % 50);
+            gg_summary_add(summary, &(struct gg_frame){.frame_ms = times[i]}, NAN, NULL);
+        }
+        struct gg_figures rough = gg_summary_figures(summary), exact = exact_figures(times, count);
+        gg_summary_destroy(summary);
+        for (size_t i = 0; i < GG_FIGURE_COUNT; i++) {
+            bool agree = isnan(exact.of[i]) ? isnan(rough.of[i])
+                                            : fabs(rough.of[i] - exact.of[i]) <= exact.of[i] / 1000;
+            CHECK_THAT(agree, "%s is %g, not %g", gg_figure_kinds[i].name, rough.of[i],
+                       exact.of[i]);
+        }
+    }
+}
+
+TEST(the_summary_names_limits_throttling_and_energy)
+{
+    struct gg_summary *summary = gg_summary_create();
+    REQUIRE(summary);
+    for (int i = 0; i < 100; i++)
+        gg_summary_add(
+            summary,
+            &(struct gg_frame){.frame_ms = 20, .limit = i < 75 ? GG_LIMIT_GPU : GG_LIMIT_CPU},
+            i < 50 ? 150 : NAN,
+            i < 10   ? "power+thermal"
+            : i < 25 ? "power"
+                     : "none");
+    FILE *file = fopen("out", "w");
+    REQUIRE(file);
+    gg_summary_print(summary, file);
+    fclose(file);
+    gg_summary_destroy(summary);
+    const char *text = test_read("out");
+    CHECK_CONTAINS(text, "100 frames in 2.0 s");
+    CHECK_CONTAINS(text, "50.0 FPS");
+    CHECK_CONTAINS(text, "GPU 75.0%, CPU 25.0%");
+    CHECK_CONTAINS(text, "0.50 s, 25.0% of the time: power 0.50 s, thermal 0.20 s");
+    CHECK_CONTAINS(text, "3.000 J per frame, at 150.0 W (known for 50% of the run)");
+}
+
+TEST(numbers_are_read_as_strtod_reads_them)
+{
+    static const char *const formats[] = {"%.0f", "%.3f", "%.14f", "%.25f", "%g", "%.4E"};
+    struct gg_csv *csv = test_allocate(sizeof *csv);
+    for (int round = 0; round < 5000; round++) {
+        double wanted =
+            ((double)(test_random() % 2000001) - 1e6) * pow(10, (double)(test_random() % 30) - 16);
+        char text[80];
+        snprintf(text, sizeof text, formats[test_random() % GG_COUNT(formats)], wanted);
+        wanted = strtod(text, NULL);
+        double number;
+        if (gg_csv_number(csv, text, &number) != GG_CELL_NUMBER ||
+            !(fabs(number - wanted) <= fabs(wanted) * 1e-15))
+            test_abort(__FILE__, __LINE__, "%s was read as %.17g", text, number);
+    }
+    static const char *const others[] = {"1e", "e5", ".", "1 2", "12ms", "0x10", "1e99", "--1"};
+    for (size_t i = 0; i < GG_COUNT(others); i++)
+        CHECK_THAT(gg_csv_number(csv, others[i], &(double){0}) == GG_CELL_TEXT, "%s", others[i]);
+}
