@@ -1,0 +1,27 @@
+/* Questions to the driver, on a descriptor of the source's own. libdrm_amdgpu is avoided: it
+ * shares one handle with the Mesa in the same process. A source that uses these begins its state
+ * with the node. */
+#pragma once
+
+#include "backends/amd/amd.h"
+
+#include <amdgpu_drm.h>
+
+struct gg_amd_node {
+    bool is_open;
+    int file;
+};
+
+/* Opens the node if need be. On failure it says why all counters are absent. */
+bool gg_amd_node_open(struct gg_source *source);
+void gg_amd_node_close(struct gg_source *source);
+/* Closes the node, unless that would wake the GPU. */
+void gg_amd_node_rest(struct gg_source *source);
+
+/* These fail with errno. What the driver leaves out of the reply is zero. */
+bool gg_amd_query(struct gg_source *source, struct drm_amdgpu_info query, void *reply, size_t size);
+/* The reply starts with `argument`, which some of radeon's requests read. */
+bool gg_amd_radeon_query(struct gg_source *source, uint32_t request, uint32_t argument, void *reply,
+                         size_t size);
+/* Says why a query failed. */
+void gg_amd_query_failed(struct gg_source *source, size_t counter);

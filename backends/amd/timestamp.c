@@ -1,0 +1,94 @@
+/* Relates the GPU's clock, which stamps its timestamp queries, to CLOCK_MONOTONIC. */
+#include "backends/amd/node.h"
+
+#define TRIES 3
+
+enum {
+    OFFSET,
+    UNCERTAINTY,
+    RATE
+};
+
+static const struct gg_counter counters[] = {
+    [OFFSET] = {.name = "amd_timestamp.offset_ns"},
+    [UNCERTAINTY] = {.name = "amd_timestamp.uncertainty_ns"},
+    [RATE] = {.name = "amd_timestamp.rate_khz", GG_CONSTANT},
+};
+
+struct state {
+    struct gg_amd_node node;
+    uint32_t rate_khz;
+};
+
+static bool learn_rate(struct gg_source *source)
+{
+    struct state *state = source->state;
+    struct drm_amdgpu_info_device device;
+    if (!gg_amd_node_open(source))
+        return false;
+    if (state->rate_khz)
+        return true;
+    if (!gg_amd_query(source, (struct drm_amdgpu_info){.query = AMDGPU_INFO_DEV_INFO}, &device,
+                      sizeof device))
+        gg_amd_query_failed(source, GG_ALL_COUNTERS);
+    state->rate_khz = device.gpu_counter_freq;
+    return state->rate_khz > 0;
+}
+
+static void open_timestamp(struct gg_source *source)
+{
+    const struct state *state = source->state;
+    if (learn_rate(source)) {
+        gg_source_set(source, RATE, state->rate_khz);
+        gg_source_offer(source, OFFSET);
+        gg_source_offer(source, UNCERTAINTY);
+    }
+    gg_amd_node_close(source);
+}
+
+/* The GPU's clock is read between two readings of ours, and the tightest try counts. */
+static void read_timestamp(struct gg_source *source)
+{
+    const struct state *state = source->state;
+    if (!learn_rate(source))
+        return;
+    double offset_ns = 0;
+    uint64_t tightest_ns = UINT64_MAX;
+    for (int i = 0; i < TRIES; i++) {
+        uint64_t ticks;
+        uint64_t before_ns = gg_io_now_ns(source->io);
+        if (!gg_amd_query(source, (struct drm_amdgpu_info){.query = AMDGPU_INFO_TIMESTAMP}, &ticks,
+                          sizeof ticks)) {
+            gg_amd_query_failed(source, GG_ALL_COUNTERS);
+            return;
+        }
+        uint64_t took_ns = gg_io_now_ns(source->io) - before_ns;
+        if (ticks == 0 || ticks == UINT64_MAX || took_ns >= tightest_ns)
+            continue;
+        tightest_ns = took_ns;
+        offset_ns = (double)before_ns + (double)took_ns / 2 - (double)ticks * 1e6 / state->rate_khz;
+    }
+    if (tightest_ns == UINT64_MAX)
+        return;
+    gg_source_set(source, OFFSET, offset_ns);
+    gg_source_set(source, UNCERTAINTY, (double)tightest_ns / 2);
+}
+
+const struct gg_source_type gg_amd_timestamp_source = {
+    .name = "amd-timestamp",
+    .verified = "our fake kernel only",
+    .note = "on Vega and some RDNA3 chips each reading keeps the graphics core powered for 100 ms",
+    .counters = counters,
+    .counter_count = GG_COUNT(counters),
+    .method = GPUGAUGE_HELD,
+    .period_ns = GG_SECOND,
+    .shortest_period_ns = GG_SECOND,
+    .needs_gpu = true,
+    .wakes_gpu = true,
+    .applies = gg_amd_is_amdgpu,
+    .state_size = sizeof(struct state),
+    .open = open_timestamp,
+    .read = read_timestamp,
+    .rest = gg_amd_node_rest,
+    .close = gg_amd_node_close,
+};
