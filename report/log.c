@@ -102,10 +102,11 @@ bool gg_log_reserve_row(struct gg_log *log)
     return true;
 }
 
-bool gg_log_begin_column(struct gg_log *log, struct gg_column *column)
+bool gg_log_begin_column(struct gg_log *log, struct gg_column *column, bool has_words)
 {
     column->values = reallocarray(NULL, log->row_room, sizeof *column->values);
-    if (!column->values)
+    column->words = has_words ? calloc(1, sizeof *column->words) : NULL;
+    if (!column->values || (has_words && !column->words))
         return out_of_memory();
     for (size_t row = 0; row < log->row_count; row++)
         column->values[row] = NAN;

@@ -58,7 +58,7 @@ bool gg_log_add_column(struct gg_log *log, const char *name);
 /* Makes room for the row at `row_count`, which counts once the reader has filled it in. */
 bool gg_log_reserve_row(struct gg_log *log);
 /* Gives a column its values, all unknown so far. */
-bool gg_log_begin_column(struct gg_log *log, struct gg_column *column);
+bool gg_log_begin_column(struct gg_log *log, struct gg_column *column, bool has_words);
 void gg_column_clear(struct gg_column *column);
 /* Drops the rows of all other streams. */
 void gg_log_keep_stream(struct gg_log *log, uint32_t stream);

@@ -3,6 +3,7 @@
 #include "report/header.h"
 #include "report/progress.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -41,39 +42,46 @@ static bool refuse_cell(struct reader *reader, size_t index, enum gg_cell_kind k
     return gg_csv_fail(&reader->csv, "'%.40s' in %s is not a number", text, name);
 }
 
+/* What begins like a number but is none, such as "2 400", must not pass for a word. */
+static bool is_word(const char *text)
+{
+    return isalpha((unsigned char)*text) && !gg_csv_is_blank(text);
+}
+
+static bool read_words(struct reader *reader, size_t index, struct gg_column *column)
+{
+    struct gg_header_cell *cell = &reader->header.cells[index];
+    const char *text = reader->csv.cells[index];
+    double mask = is_word(text) ? gg_words_to_mask(column->words, text) : NAN;
+    column->values[reader->log->row_count] = (float)mask;
+    if (isnan(mask) && !gg_csv_is_blank(text)) {
+        gg_log_warn(reader->log,
+                    "line %zu: %s is left out, as it holds neither numbers nor a few words",
+                    reader->csv.line_number, cell->name);
+        gg_column_clear(column);
+        cell->role = GG_ROLE_IGNORED;
+    }
+    return true;
+}
+
 /* A column's first value tells whether it holds numbers or words. */
 static bool read_metric(struct reader *reader, size_t index)
 {
-    struct gg_log *log = reader->log;
-    struct gg_header_cell *cell = &reader->header.cells[index];
-    struct gg_column *column = &log->columns[cell->column];
+    const struct gg_header_cell *cell = &reader->header.cells[index];
+    struct gg_column *column = &reader->log->columns[cell->column];
     const char *text = reader->csv.cells[index];
-    double value = NAN;
-    enum gg_cell_kind kind =
-        column->words && *text ? GG_CELL_TEXT : gg_csv_number(&reader->csv, text, &value);
     if (!column->values) {
-        if (kind == GG_CELL_BLANK)
+        if (gg_csv_is_blank(text))
             return true;
-        if (!gg_log_begin_column(log, column))
+        if (!gg_log_begin_column(reader->log, column, is_word(text)))
             return false;
-        if (kind == GG_CELL_TEXT && !(column->words = calloc(1, sizeof *column->words)))
-            return gg_fail_memory() == 0;
     }
-    if (kind == GG_CELL_TEXT && column->words && !gg_csv_is_blank(text)) {
-        value = gg_words_to_mask(column->words, text);
-        if (isnan(value)) {
-            gg_log_warn(log,
-                        "line %zu: %s is left out, as it holds neither numbers nor a few words",
-                        reader->csv.line_number, cell->name);
-            gg_column_clear(column);
-            cell->role = GG_ROLE_IGNORED;
-            return true;
-        }
-    } else if (kind != GG_CELL_NUMBER && kind != GG_CELL_BLANK && !column->words) {
-        return refuse_cell(reader, index, kind);
-    }
-    column->values[log->row_count] = (float)(value * cell->scale);
-    return true;
+    if (column->words)
+        return read_words(reader, index, column);
+    double value;
+    enum gg_cell_kind kind = gg_csv_number(&reader->csv, text, &value);
+    column->values[reader->log->row_count] = (float)(value * cell->scale);
+    return kind == GG_CELL_NUMBER || kind == GG_CELL_BLANK || refuse_cell(reader, index, kind);
 }
 
 static bool read_cell(struct reader *reader, size_t index, struct row_cells *row)
@@ -140,6 +148,9 @@ static bool read_row(struct reader *reader)
             return false;
     }
     double frame_ms = cells.number[GG_ROLE_FRAME_TIME];
+    if (isnan(frame_ms) && isnan(cells.number[GG_ROLE_NUMBER]) &&
+        isnan(cells.number[GG_ROLE_TIME]) && !*cells.text[GG_ROLE_PID])
+        return true;
     if (frame_ms < 0)
         return gg_csv_fail(&reader->csv, "the frame time is negative");
     if (reader->clues.fps_times_ms == 0 && frame_ms * cells.number[GG_ROLE_FPS] > 0)

@@ -165,7 +165,9 @@ static void print_change(FILE *stream, const struct gg_report *report, const str
         else
             fprintf(stream, " %9.*f", kind->decimals, values[i]);
     }
-    if (isfinite(change.percent))
+    if (strcmp(kind->unit, "%") == 0 && !isnan(change.difference))
+        fprintf(stream, " %+5.1f pts", change.difference);
+    else if (isfinite(change.percent))
         fprintf(stream, " %+8.1f%%", change.percent);
     else if (change.verdict != GG_VERDICT_NONE)
         fprintf(stream, " %9s", "");

@@ -45,6 +45,7 @@ function heading(kind, title, facts) {
 const card = (title, extras, ...body) =>
   el("section.card", {}, el("header", {}, el("h2", {}, title), extras), body);
 const columns = (...cards) => el("div.columns", {}, cards);
+const stack = (...cards) => cards.some(Boolean) && el("div", {}, el("div.stack", {}, cards));
 const notice = (kind, label, text) => el(`p.notice.${kind}`, {}, el("b", {}, label), el("span", {}, text));
 const tile = (label, value, unit, note) => el("div.tile", {}, el("span.soft", {}, label),
   el("strong", {}, value, el("small", {}, unit)), el("span.note", {}, note));

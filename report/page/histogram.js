@@ -18,7 +18,7 @@ function histogramCard(runs) {
     const most = Math.max(...shares.flat());
     const x = makeScale(edge(0), edge(count), SCALE_WIDTH, width - 12, true);
     const y = (share) => bottom - Math.sqrt(share / most) * (bottom - 22);
-    paintRules(context, width, [0, 1, 5, 10, 20, 50, 100].filter((tick) => tick <= most), y);
+    paintRules(context, width, [0, 1, 2, 5, 10, 20, 50, 100].filter((tick) => tick <= most && (!tick || tick > most / 20)), y);
     for (const tick of x.ticks(50)) paintText(context, `${tick} ms`, x(tick), height - 9, "center");
     shares.forEach((bars, index) => bars.forEach((share, bar) => {
       const top = Math.min(y(share), bottom - 3), left = x(edge(bar));

@@ -1,6 +1,9 @@
 const FORMATS = { gpugauge: "gpugauge log", mangohud: "MangoHud log", presentmon: "PresentMon log" };
 const LIMIT_OF_WORD = { cpu: LIMITS[1], gpu: LIMITS[2], wait: LIMITS[3] };
 
+const metricTitle = (run, name) =>
+  [el("span", { title: name }, labelOf(run, name)), el("span.note", {}, withUnit("", seriesOf(run, name).unit))];
+
 function runsHeading(runs) {
   const [run] = runs, { device, system, api, started } = run.description;
   if (runs.length > 1)
@@ -37,23 +40,30 @@ function tiles(run) {
       tile("GPU energy", fixed(run.energy_per_frame_j, 2), "J a frame", `at ${fixed(run.avg_power_w, 0)} W`));
 }
 
-function changeText(change, decimals) {
+function changeText(change, unit, decimals) {
   if (!change?.verdict) return null;
-  const percent = change.percent === null ? "" : `${change.percent > 0 ? "+" : ""}${fixed(change.percent, 1)}% `;
+  const [size, suffix] = unit === "%" ? [change.difference, " points"] : [change.percent, "%"];
+  const amount = size === null ? "" : `${size > 0 ? "+" : ""}${fixed(size, 1)}${suffix} `;
   const style = ["better", "worse"].includes(change.verdict) ? change.verdict : "soft";
   return el(`span.${style}`, { title: change.noise === null ? "" : `noise ±${fixed(change.noise, decimals)}` },
-    percent, change.verdict);
+    amount, change.verdict);
 }
 
 function comparisonCard({ runs, figures }) {
   const perRun = (value, change) => runs.flatMap((run) => (run.baseline ? [value(run)] : [value(run), change(run)]));
   const rows = figures.filter(({ name }) => runs.some((run) => run[name] !== null)).map(({ name, label, unit, decimals }) =>
     [[label, " ", el("span.note", {}, unit)],
-      ...perRun((run) => fixed(run[name], decimals), (run) => changeText(run.changes[name], decimals))]);
+      ...perRun((run) => fixed(run[name], decimals), (run) => changeText(run.changes[name], unit, decimals))]);
   const node = table(["", ...perRun((run) => `#${run.name}${run.baseline ? " (baseline)" : ""}`, () => "Change")], rows);
   node.querySelectorAll("th.number").forEach((head, index) => fill(head, key(seriesColour(index), head.textContent)));
   return card("Side by side", null, node, el("p.note", {},
     "A low is the slowest frames divided by their time. Noise is how far the difference moves when any tenth of the runs is left out."));
+}
+
+function meansCard(runs) {
+  const rows = [...new Set(runs.flatMap((run) => Object.keys(run.metrics)))].map((name) =>
+    [metricTitle(runs.find((run) => seriesOf(run, name)), name), ...runs.map((run) => brief(run.metrics[name]?.mean))]);
+  return rows.length > 0 && card("Means", null, table(["", ...runs.map((run) => `#${run.name}`)], rows));
 }
 
 function lowsCard(run) {
@@ -88,8 +98,7 @@ function metricsCard(run) {
     return [method === "held" && seconds ? `held for ${seconds} s` : method,
       rows < 0.9 * run.frames && `in ${fixed(rows, 0)} rows`].filter(Boolean).join(", ");
   };
-  const rows = Object.entries(run.metrics).map(([name, metric]) => [
-    [el("span", { title: name }, labelOf(run, name)), el("span.note", {}, withUnit("", seriesOf(run, name).unit))],
+  const rows = Object.entries(run.metrics).map(([name, metric]) => [metricTitle(run, name),
     brief(metric.min), brief(metric.mean), brief(metric.max), el("span.note", {}, obtained(name, metric))]);
   return rows.length > 0 && card("Metrics", null, table(["", "#Min", "#Mean", "#Max", "Obtained"], rows));
 }
@@ -109,7 +118,6 @@ function unavailableCard(run) {
 
 function details(run, timeline) {
   const { system, device, gpu, cost, dropped } = run.description;
-  const stack = (...cards) => cards.some(Boolean) && el("div", {}, el("div.stack", {}, cards));
   const sources = Array.isArray(cost?.sources) ? cost.sources : [];
   const costs = { ...cost, sources: Object.fromEntries(sources.map((source) =>
     [source.name, `${brief(source.mean_us)} µs a read, every ${brief(source.period_ms)} ms`])), dropped };
@@ -124,15 +132,14 @@ function showRuns(report, main) {
     return fill(main, runsHeading(runs), notices(report), tiles(runs[0]), timeline.node,
       columns(histogramCard(runs), lowsCard(runs[0])), details(runs[0], timeline));
 
-  const chosen = el("div.stack"), lows = el("div.stack");
+  const chosen = el("div.stack");
   const choose = (index) => {
     tabs.forEach((tab, other) => (tab.ariaPressed = String(other === index)));
-    fill(lows, tiles(runs[index]));
-    fill(chosen, lowsCard(runs[index]), details(runs[index], timeline));
+    fill(chosen, tiles(runs[index]), lowsCard(runs[index]), details(runs[index], timeline));
   };
   const tabs = runs.map((run, index) => el("button", { onclick: () => choose(index) }, key(seriesColour(index), run.name)));
   choose(runs.length - 1);
-  const sideBySide = [comparisonCard(report), el("div", {}, histogramCard(runs))];
+  const sideBySide = [comparisonCard(report), stack(histogramCard(runs), meansCard(runs))];
   fill(main, runsHeading(runs), notices(report), timeline.node, runs.length > 2 ? sideBySide : columns(sideBySide),
-    el("div.buttons", {}, tabs), lows, chosen);
+    el("div.buttons", {}, tabs), chosen);
 }

@@ -154,6 +154,7 @@ TEST(a_bad_log_is_refused_with_the_place_and_the_cause)
         {"frame,frame_ms\n0,\n", "no row with a frame time"},
         {"frame,frame_ms\n0,5\n1,fast\n", "run.csv:3: 'fast' in frame_ms is not a number"},
         {"frame_ms,load\n5,1\n5,2%\n", "run.csv:3: '2%' in load is not a number"},
+        {"frame_ms,clock\n5,2 400\n", "run.csv:2: '2 400' in clock is not a number"},
         {"frame,frame_ms\n0,-5\n", "run.csv:2: the frame time is negative"},
         {"frame,frame_ms\n0,5\n1\n2,5\n", "run.csv:3: the row has 1 cells, and the header 2"},
         {"frame,frame_ms\n0,5,25\n", "run.csv:2: the row has 3 cells, and the header 2; are there"},
