@@ -1,7 +1,7 @@
 /* A source in use: its counters, its history and its thread. */
 #pragma once
 
-#include "counters/history.h"
+#include "counters/samples.h"
 #include "counters/source.h"
 
 #include <pthread.h>

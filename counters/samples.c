@@ -1,4 +1,4 @@
-#include "counters/history.h"
+#include "counters/samples.h"
 
 #include <stdlib.h>
 #include <string.h>
