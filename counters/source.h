@@ -26,7 +26,7 @@ struct gg_config {
     struct gg_config_entry {
         char *key; /* may repeat */
         char *value;
-    } *entries;
+    } * entries;
     size_t entry_count;
 };
 
@@ -74,7 +74,7 @@ struct gg_source {
     int32_t pid; /* of the game; 0 only without needs_process */
     void *state;
     const struct gg_config *config; /* chosen after open and before the first read; or NULL */
-    uint64_t period_ns; /* open and read may change it, to back off */
+    uint64_t period_ns;             /* open and read may change it, to back off */
 };
 
 /* backends/NAME/sources.c lists its types in gg_NAME_sources[], ending in NULL. This counts

@@ -11,7 +11,8 @@ TEST(check_passes_the_example_and_fails_a_mistake)
     test_write("bad.ini", "[metric a]\nformula = frame.cuont\nformula = (\n");
     struct process *bad = process_run("gpugauge metrics check bad.ini");
     CHECK_EXIT(bad, 1);
-    CHECK_CONTAINS(bad->err, "bad.ini:2: unknown counter 'frame.cuont'; did you mean 'frame.count'");
+    CHECK_CONTAINS(bad->err,
+                   "bad.ini:2: unknown counter 'frame.cuont'; did you mean 'frame.count'");
     CHECK_CONTAINS(bad->err, "bad.ini:3: expected");
 }
 

@@ -128,8 +128,8 @@ TEST(files_read_alike_however_they_were_saved)
 
 TEST(long_lines_are_whole_or_refused)
 {
-    struct gpugauge_catalog *catalog =
-        load(test_format("[metric a]\ndescription = %03000d\nlabel = %04000d\nformula = 1\n", 1, 1));
+    struct gpugauge_catalog *catalog = load(
+        test_format("[metric a]\ndescription = %03000d\nlabel = %04000d\nformula = 1\n", 1, 1));
     CHECK_EQUAL(strlen(gpugauge_metric_description(metric_of(catalog, "a"))), 3000);
     CHECK_TEXT(problems_of(catalog),
                "my.ini:3: the line is longer than the limit of 4000 characters\n");

@@ -38,15 +38,33 @@ TEST(formulas_give_their_values)
         const char *text;
         double number;
     } cases[] = {
-        {"1 + a * b", 7},       {"(1 + a) * b", 9},       {"10 - a - b", 5},
-        {"12 / a / b", 2},      {"7 % b", 1},             {"-a * -b", 6},
-        {"1.5e3 + .5", 1500.5}, {"0x10 | 1", 17},         {"6 & b == 2", 1},
-        {"1 << a + 1", 8},      {"256 >> 4", 16},         {"!a + !0", 1},
-        {"a < b && b <= 3", 1}, {"a > b || a >= b", 0},   {"a != b ? 5 : 6", 5},
-        {"0 ? 1 : 0 ? 2 : 3", 3}, {"min(b, a, 9)", 2},    {"MAX(A, B)", 3},
-        {"clamp(9, a, b)", 3},  {"clamp(-9, a, b)", 2},   {"abs(a - b)", 1},
-        {"floor(-1.5)", -2},    {"first(x, 1 / 0, b)", 3}, {"a ? b : x", 3},
-        {"x > 1 || a", 1},      {"x > 1 && 0", 0},        {"0 && x", 0},
+        {"1 + a * b", 7},
+        {"(1 + a) * b", 9},
+        {"10 - a - b", 5},
+        {"12 / a / b", 2},
+        {"7 % b", 1},
+        {"-a * -b", 6},
+        {"1.5e3 + .5", 1500.5},
+        {"0x10 | 1", 17},
+        {"6 & b == 2", 1},
+        {"1 << a + 1", 8},
+        {"256 >> 4", 16},
+        {"!a + !0", 1},
+        {"a < b && b <= 3", 1},
+        {"a > b || a >= b", 0},
+        {"a != b ? 5 : 6", 5},
+        {"0 ? 1 : 0 ? 2 : 3", 3},
+        {"min(b, a, 9)", 2},
+        {"MAX(A, B)", 3},
+        {"clamp(9, a, b)", 3},
+        {"clamp(-9, a, b)", 2},
+        {"abs(a - b)", 1},
+        {"floor(-1.5)", -2},
+        {"first(x, 1 / 0, b)", 3},
+        {"a ? b : x", 3},
+        {"x > 1 || a", 1},
+        {"x > 1 && 0", 0},
+        {"0 && x", 0},
     };
     for (size_t i = 0; i < GG_COUNT(cases); i++) {
         struct gg_formula *formula = compile(cases[i].text);
@@ -57,7 +75,7 @@ TEST(formulas_give_their_values)
 
 TEST(an_absent_input_never_becomes_a_number)
 {
-    static const char *const texts[] = {"a + x", "0 * x",  "x < 25",    "!x",        "max(a, x)",
+    static const char *const texts[] = {"a + x", "0 * x",  "x < 25",    "!x",          "max(a, x)",
                                         "x & 1", "a && x", "x ? 1 : 1", "first(x, y)", "0 || x"};
     for (size_t i = 0; i < GG_COUNT(texts); i++) {
         struct gg_formula *formula = compile(texts[i]);

@@ -6,7 +6,12 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { LEVEL, WORK, UNITS, DENIED };
+enum {
+    LEVEL,
+    WORK,
+    UNITS,
+    DENIED
+};
 static const struct gg_counter chip_counters[] = {
     [LEVEL] = {.name = "chip.level", .kind = GG_LEVEL},
     [WORK] = {.name = "chip.work", .kind = GG_AMOUNT},

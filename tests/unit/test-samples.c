@@ -80,7 +80,8 @@ TEST(a_reading_is_held_for_a_while_only)
     struct gg_span later = {350, 400};
     CHECK_EQUAL(gg_samples_merge(samples, 0, later, false, 100).cell.number, 6);
     CHECK(gg_samples_merge(samples, 0, later, false, 99).cell.absence);
-    CHECK(gg_samples_merge(samples, 0, (struct gg_span){210, 220}, false, 999).cell.absence == &busy);
+    CHECK(gg_samples_merge(samples, 0, (struct gg_span){210, 220}, false, 999).cell.absence ==
+          &busy);
     CHECK(gg_samples_merge(samples, 0, (struct gg_span){10, 20}, false, 999).cell.absence);
 }
 
