@@ -1,0 +1,94 @@
+#include "monitor/environment.h"
+
+#include "hud/protocol.h"
+#include "monitor/say.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Paths are within the installation, which the build tree mirrors. */
+static const struct variable {
+    const char *name;
+    const char *text;  /* its value, */
+    const char *path;  /* or this */
+    const char *needs; /* a file without which it is not set */
+    const char *purpose;
+    const char *list_default; /* it is a list, which holds this when unset: ours goes in front */
+} variables[] = {
+    {GG_ENABLE_VARIABLE, .text = "1"},
+    {"XDG_DATA_DIRS", .path = "share/gpugauge", .needs = "lib/gpugauge/libgpugauge-vulkan.so",
+     .purpose = "Vulkan programs", .list_default = "/usr/local/share:/usr/share"},
+};
+
+/* The folder above bin/gpugauge. */
+static bool find_installation(char prefix[PATH_MAX])
+{
+    if (!realpath("/proc/self/exe", prefix))
+        return false;
+    for (int level = 0; level < 2 && strrchr(prefix, '/'); level++)
+        *strrchr(prefix, '/') = '\0';
+    return true;
+}
+
+static bool is_usable(const struct variable *variable, const char *prefix)
+{
+    char path[2 * PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", prefix, variable->needs ? variable->needs : "");
+    if (variable->needs && access(path, R_OK) < 0) {
+        gg_say("%s cannot be measured: %s: %s", variable->purpose, path, strerror(errno));
+        return false;
+    }
+    if (variable->list_default && strchr(prefix, ':')) {
+        gg_say("%s cannot be measured: %s cannot hold the colon in %s", variable->purpose,
+               variable->name, prefix);
+        return false;
+    }
+    return true;
+}
+
+static bool starts_with_item(const char *list, const char *item)
+{
+    return gg_starts_with(list, item) && strchr(":", list[strlen(item)]);
+}
+
+static void apply(const struct variable *variable, const char *prefix,
+                  void (*set)(const char *name, const char *value))
+{
+    char ours[2 * PATH_MAX];
+    if (variable->path)
+        snprintf(ours, sizeof ours, "%s/%s", prefix, variable->path);
+    else
+        snprintf(ours, sizeof ours, "%s", variable->text);
+    const char *rest = variable->list_default ? getenv(variable->name) : "";
+    if (!rest || !*rest)
+        rest = variable->list_default ? variable->list_default : "";
+    char *value;
+    int length = starts_with_item(rest, ours)
+                     ? asprintf(&value, "%s", rest)
+                     : asprintf(&value, "%s%s%s", ours, *rest ? ":" : "", rest);
+    if (length >= 0) {
+        set(variable->name, value);
+        free(value);
+    }
+}
+
+void gg_game_environment(const struct gg_settings *settings, const char *socket_name,
+                         void (*set)(const char *name, const char *value))
+{
+    (void)settings;
+    if (socket_name)
+        set(GG_SOCKET_VARIABLE, socket_name);
+    char prefix[PATH_MAX];
+    if (!find_installation(prefix)) {
+        gg_say("cannot find our hooks: /proc/self/exe: %s", strerror(errno));
+        return;
+    }
+    for (size_t i = 0; i < GG_COUNT(variables); i++) {
+        if (is_usable(&variables[i], prefix))
+            apply(&variables[i], prefix, set);
+    }
+}

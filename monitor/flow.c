@@ -1,0 +1,303 @@
+#include "monitor/flow.h"
+
+#include "monitor/say.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* As many frames as the sampler keeps. */
+#define QUEUE_CAPACITY 4000u
+#define FLUSH_PATIENCE_NS (200 * GG_MILLISECOND)
+#define IDLE_AFTER_NS (2 * GG_SECOND)
+#define RECENT_SPAN_NS (500 * GG_MILLISECOND)
+#define RECENT_PERIOD_NS (250 * GG_MILLISECOND)
+#define RETURNS_THAT_MEAN_WINDOWS 8
+
+struct gg_game_flow {
+    bool plan_due;
+    bool failed;
+    bool finishing;
+    uint64_t now_ns;
+    uint64_t presented_ns; /* when we last saw a present */
+    uint64_t timed_ns;     /* the end of the last frame that was queued */
+    /* The finished frames follow each other without a gap over this span. */
+    uint64_t unbroken_begin_ns, unbroken_end_ns;
+    uint64_t recent_read_ns;
+    uint32_t surfaces[4]; /* the last that differed, newest first */
+    unsigned surface_returns;
+    /* Frames that wait for their samples. */
+    size_t first, count;
+    struct gg_frame queue[QUEUE_CAPACITY];
+};
+
+struct gg_game_flow *gg_flow_create(void)
+{
+    struct gg_game_flow *flow = calloc(1, sizeof *flow);
+    if (flow)
+        flow->plan_due = true;
+    return flow;
+}
+
+void gg_flow_destroy(struct gg_game_flow *flow)
+{
+    free(flow);
+}
+
+bool gg_flow_failed(const struct gg_game_flow *flow)
+{
+    return flow->failed;
+}
+
+static void finish_oldest(struct gg_game *game)
+{
+    struct gg_game_flow *flow = game->flow;
+    struct gg_frame frame = flow->queue[flow->first];
+    flow->first = --flow->count ? (flow->first + 1) % QUEUE_CAPACITY : 0;
+    if (frame.begin_ns != flow->unbroken_end_ns)
+        flow->unbroken_begin_ns = frame.begin_ns;
+    flow->unbroken_end_ns = frame.end_ns;
+
+    struct gg_meter *meter = game->meter;
+    gpugauge_sampler_read(meter->sampler, frame.begin_ns, frame.end_ns, meter->frame_values);
+    flow->finishing = true;
+    GG_CALL_PARTS(game, frame, &frame, meter->frame_values)
+    flow->finishing = false;
+}
+
+static void finish_until(struct gg_game *game, uint64_t settled_ns)
+{
+    struct gg_game_flow *flow = game->flow;
+    while (flow->count && flow->queue[flow->first].end_ns <= settled_ns)
+        finish_oldest(game);
+}
+
+void gg_game_flush(struct gg_game *game)
+{
+    if (!game->flow->count || game->flow->finishing)
+        return;
+    gpugauge_sampler_flush(game->meter->sampler, FLUSH_PATIENCE_NS);
+    finish_until(game, UINT64_MAX);
+}
+
+void gg_game_replan(struct gg_game *game)
+{
+    game->flow->plan_due = true;
+}
+
+static const struct gpugauge_gpu *choose_gpu(const struct gg_game *game)
+{
+    const char *name = gg_settings_text(&game->settings, "metrics.gpu", NULL);
+    if (name)
+        return gpugauge_machine_find_gpu(game->machine, name);
+    const struct gg_device *device = gg_game_device(game);
+    return device ? gg_match_gpu(game->machine, device) : NULL;
+}
+
+static int renew_meter(struct gg_game *game)
+{
+    if (!game->machine)
+        game->machine = gpugauge_machine_create(gg_settings_text(&game->settings, "root", NULL));
+    struct gg_meter *meter =
+        game->machine ? gg_meter_create(gg_session_create_catalog(game->session)) : NULL;
+    if (!meter)
+        return -1;
+    GG_CALL_PARTS(game, plan, meter)
+    const struct gpugauge_gpu *gpu = choose_gpu(game);
+    if (game->meter && game->meter->gpu == gpu && gg_meter_same_plan(game->meter, meter)) {
+        gg_meter_destroy(meter);
+        return 0;
+    }
+    /* The old one goes first, because some counters serve one reader at a time. */
+    gg_meter_destroy(game->meter);
+    game->meter = NULL;
+    if (gg_meter_start(meter, game->machine, gpu, game->pid) < 0) {
+        gg_meter_destroy(meter);
+        return -1;
+    }
+    game->meter = meter;
+    gpugauge_sampler_set_idle(meter->sampler, game->idle);
+    game->flow->unbroken_end_ns = 0;
+    game->flow->recent_read_ns = 0;
+    return 0;
+}
+
+void gg_flow_plan(struct gg_game *game)
+{
+    struct gg_game_flow *flow = game->flow;
+    if (!flow->plan_due || !game->presenter || flow->failed || flow->finishing)
+        return;
+    gg_game_flush(game);
+    flow->plan_due = false;
+    if (renew_meter(game) < 0) {
+        gg_say("cannot measure %s: %s", game->program, gpugauge_last_error());
+        flow->failed = true;
+        return;
+    }
+    GG_CALL_PARTS(game, planned)
+}
+
+static bool renders_elsewhere(const struct gg_game *game)
+{
+    for (const struct gg_link *link = game->links; link; link = link->next) {
+        if (link->has_device && !link->closed && gg_assembler_totals(link->assembler)->presents)
+            return true;
+    }
+    return false;
+}
+
+/* One link's presents are the frames. A link that draws goes before one that only marks frames.
+ * Among equals another takes over when a whole frame of its own passes without a present of the
+ * first, so that OpenGL on top of Vulkan is not counted twice. */
+static bool elect(struct gg_game *game, struct gg_link *link, const struct gg_frame *frame)
+{
+    if (!link->has_device && renders_elsewhere(game))
+        return false;
+    struct gg_link *holder = game->presenter;
+    if (link == holder)
+        return true;
+    bool outranks = link->has_device && !holder->has_device;
+    bool alone = frame->frame_ms > 0 && frame->end_ns < game->flow->now_ns &&
+                 frame->begin_ns > gg_assembler_totals(holder->assembler)->last_present_ns;
+    if (frame->begin_ns < game->flow->timed_ns || !(outranks || alone || holder->closed))
+        return false;
+    /* The holder's last frames come first. */
+    gg_assembler_deliver(holder->assembler, UINT64_MAX);
+    if (frame->begin_ns < game->flow->timed_ns)
+        return false;
+    game->presenter = link;
+    gg_game_replan(game);
+    return true;
+}
+
+static void note_surface(struct gg_game *game, uint32_t surface)
+{
+    struct gg_game_flow *flow = game->flow;
+    if (surface == flow->surfaces[0])
+        return;
+    bool returns = false;
+    for (size_t i = GG_COUNT(flow->surfaces) - 1; i > 0; i--) {
+        returns |= flow->surfaces[i] == surface;
+        flow->surfaces[i] = flow->surfaces[i - 1];
+    }
+    flow->surfaces[0] = surface;
+    flow->surface_returns += returns;
+    game->several_windows |= flow->surface_returns >= RETURNS_THAT_MEAN_WINDOWS;
+}
+
+static void receive_frame(void *context, const struct gg_frame *received)
+{
+    struct gg_link *link = context;
+    struct gg_game *game = link->game;
+    struct gg_game_flow *flow = game->flow;
+    if (!elect(game, link, received))
+        return;
+    gg_flow_plan(game);
+    if (flow->failed)
+        return;
+    struct gg_frame frame = *received;
+    frame.number = game->next_frame + frame.lost_before;
+    game->next_frame = frame.number + 1;
+    game->lost_frames += frame.lost_before;
+    flow->timed_ns = frame.end_ns;
+    note_surface(game, frame.surface);
+
+    if (flow->count == QUEUE_CAPACITY)
+        finish_oldest(game);
+    flow->queue[(flow->first + flow->count++) % QUEUE_CAPACITY] = frame;
+    flow->finishing = true;
+    GG_CALL_PARTS(game, timed, &frame)
+    flow->finishing = false;
+    gg_meter_feed(game->meter, &frame, gg_game_no_gpu_times(game), gg_game_no_gpu_busy(game));
+}
+
+int gg_flow_add_link(struct gg_link *link)
+{
+    link->assembler = gg_assembler_create(receive_frame, link);
+    return link->assembler ? 0 : gg_fail_memory();
+}
+
+static void refresh_device(struct gg_link *link)
+{
+    if (gg_link_refresh_device(link)) {
+        gg_assembler_set_device(link->assembler, link->device.flags);
+        gg_game_replan(link->game);
+    }
+}
+
+static size_t drain(struct gg_link *link, uint64_t now_ns)
+{
+    struct gg_game *game = link->game;
+    struct gg_event event;
+    size_t taken = 0;
+    refresh_device(link);
+    for (; taken < GG_EVENT_CAPACITY && gg_link_take_event(link, &event); taken++) {
+        if (event.type == GG_EVENT_PRESENT) {
+            refresh_device(link);
+            game->flow->presented_ns = now_ns;
+            if (!game->presenter) {
+                game->presenter = link;
+                game->session->games_drawn++;
+            }
+        }
+        GG_CALL_PARTS(game, event, link, &event)
+        gg_assembler_add(link->assembler, &event, now_ns);
+    }
+    return taken;
+}
+
+void gg_flow_close_link(struct gg_link *link)
+{
+    struct gg_game *game = link->game;
+    game->flow->now_ns = gpugauge_now_ns();
+    /* The state is closed by now, so only a hostile writer could go on for ever. */
+    for (size_t taken = 0; taken < 2 * GG_EVENT_CAPACITY; taken++) {
+        taken += drain(link, gpugauge_now_ns());
+        if (!gg_link_skip_hole(link))
+            break;
+    }
+    gg_assembler_deliver(link->assembler, UINT64_MAX);
+    uint32_t unseen = atomic_load(&link->shared->status.frames_presented) -
+                      gg_assembler_totals(link->assembler)->next_frame;
+    if (link == game->presenter && unseen <= atomic_load(&link->shared->status.events_dropped))
+        game->lost_frames += unseen;
+}
+
+size_t gg_flow_advance(struct gg_game *game, uint64_t now_ns)
+{
+    struct gg_game_flow *flow = game->flow;
+    flow->now_ns = now_ns;
+    /* The presenter is first, so that an election knows of its latest present. */
+    struct gg_link *first = game->presenter;
+    size_t most = first && !first->closed ? drain(first, gpugauge_now_ns()) : 0;
+    for (struct gg_link *link = game->links; link; link = link->next) {
+        size_t taken = link == first || link->closed ? 0 : drain(link, gpugauge_now_ns());
+        most = GG_MAX(most, taken);
+    }
+    gg_flow_plan(game);
+    for (struct gg_link *link = game->links; link; link = link->next)
+        gg_assembler_deliver(link->assembler, gpugauge_now_ns());
+    if (!game->meter)
+        return most;
+    if (flow->count)
+        finish_until(game, gpugauge_sampler_settled_ns(game->meter->sampler));
+    bool idle = now_ns > flow->presented_ns + IDLE_AFTER_NS;
+    if (idle != game->idle)
+        gpugauge_sampler_set_idle(game->meter->sampler, idle);
+    game->idle = idle;
+    return most;
+}
+
+const struct gpugauge_value *gg_game_recent_values(struct gg_game *game)
+{
+    struct gg_game_flow *flow = game->flow;
+    struct gg_meter *meter = game->meter;
+    uint64_t now_ns = gpugauge_now_ns();
+    if (flow->recent_read_ns && now_ns - flow->recent_read_ns < RECENT_PERIOD_NS)
+        return meter->recent_values;
+    bool has_frames = flow->unbroken_end_ns > flow->unbroken_begin_ns && !game->idle;
+    uint64_t end_ns = has_frames ? flow->unbroken_end_ns : now_ns - RECENT_SPAN_NS;
+    uint64_t begin_ns = GG_MAX(end_ns - RECENT_SPAN_NS, has_frames ? flow->unbroken_begin_ns : 0);
+    gpugauge_sampler_read(meter->sampler, begin_ns, end_ns, meter->recent_values);
+    flow->recent_read_ns = now_ns;
+    return meter->recent_values;
+}

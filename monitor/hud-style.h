@@ -1,0 +1,10 @@
+/* The HUD's keys in a profile. */
+#pragma once
+
+#include "monitor/panel/panel.h"
+#include "monitor/settings.h"
+
+#define GG_HUD_OPTION_COUNT (10 + GG_COLOR_COUNT)
+extern const struct gg_option gg_hud_options[GG_HUD_OPTION_COUNT];
+
+void gg_hud_read_style(const struct gg_settings *settings, struct gg_panel_style *style);

@@ -1,0 +1,12 @@
+/* The names of the files that a run leaves. Failure is through gg_fail(). */
+#pragma once
+
+#include "monitor/game.h"
+
+/* Copies a path that the user gave, with "~/" at its start made the home folder. */
+int gg_expand_path(const char *text, char path[PATH_MAX]);
+/* Creates a new file for writing, OUT/PROGRAM_DATE_TIME`suffix`, and the folder if need be. It
+ * numbers the name if that is taken. Returns its descriptor. */
+int gg_create_output(const struct gg_game *game, const char *suffix, char path[PATH_MAX]);
+/* The same for a name of the caller's: `stem`, perhaps a number, and `suffix`. */
+int gg_create_numbered(const char *stem, const char *suffix, char path[PATH_MAX]);

@@ -1,0 +1,113 @@
+#include "monitor/processes.h"
+
+#include "counters/util.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Fields of /proc/PID/stat, as proc(5) numbers them. */
+enum {
+    STAT_STATE = 3,
+    STAT_PARENT = 4,
+    STAT_EXIT_CODE = 52,
+};
+
+#define DEEPEST_FAMILY 256
+
+static FILE *open_about(pid_t pid, const char *name)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
+    return fopen(path, "re");
+}
+
+static long read_stat_field(pid_t pid, unsigned number)
+{
+    char text[2048];
+    FILE *file = open_about(pid, "stat");
+    if (!file)
+        return 0;
+    text[fread(text, 1, sizeof text - 1, file)] = '\0';
+    fclose(file);
+    /* The name before the state may hold anything. */
+    const char *field = strrchr(text, ')');
+    for (unsigned i = STAT_STATE; field && i <= number; i++)
+        field = strchr(field + 1, ' ');
+    return field ? strtol(field, NULL, 10) : 0;
+}
+
+bool gg_process_is_gone(pid_t pid)
+{
+    return kill(pid, 0) < 0 && errno == ESRCH;
+}
+
+int gg_process_fatal_signal(pid_t pid)
+{
+    int status = (int)read_stat_field(pid, STAT_EXIT_CODE);
+    return WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+}
+
+bool gg_process_has_graphics(pid_t pid)
+{
+    static const char *const libraries[] = {"/libvulkan.so", "/libGL.so", "/libGLX.so",
+                                            "/libEGL.so"};
+    FILE *maps = open_about(pid, "maps");
+    if (!maps)
+        return false;
+    bool found = false;
+    for (char line[4400]; !found && fgets(line, sizeof line, maps);) {
+        for (size_t i = 0; i < GG_COUNT(libraries); i++)
+            found = found || strstr(line, libraries[i]);
+    }
+    fclose(maps);
+    return found;
+}
+
+bool gg_process_variable(pid_t pid, const char *name, char *value, size_t size)
+{
+    FILE *file = open_about(pid, "environ");
+    if (!file)
+        return false;
+    char *entry = NULL;
+    size_t capacity = 0, length = strlen(name);
+    bool found = false;
+    while (!found && getdelim(&entry, &capacity, '\0', file) > 0)
+        found = strncmp(entry, name, length) == 0 && entry[length] == '=';
+    if (found)
+        snprintf(value, size, "%s", entry + length + 1);
+    free(entry);
+    fclose(file);
+    return found;
+}
+
+/* 1 for a child of ours, 2 for its child, and 0 for no descendant. */
+static unsigned generations_below_us(pid_t pid)
+{
+    for (unsigned depth = 1; pid > 1 && depth < DEEPEST_FAMILY; depth++) {
+        pid = (pid_t)read_stat_field(pid, STAT_PARENT);
+        if (pid == getpid())
+            return depth;
+    }
+    return 0;
+}
+
+bool gg_find_descendant(bool (*visit)(pid_t pid, bool is_child, void *context), void *context)
+{
+    DIR *folder = opendir("/proc");
+    if (!folder)
+        return false;
+    bool found = false;
+    for (struct dirent *entry; !found && (entry = readdir(folder));) {
+        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+        unsigned depth = generations_below_us(pid);
+        found = depth && visit(pid, depth == 1, context);
+    }
+    closedir(folder);
+    return found;
+}

@@ -1,0 +1,16 @@
+/* What /proc tells of other processes. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+bool gg_process_is_gone(pid_t pid);
+/* The signal that a process is dying of; 0 if none, or if its parent has collected it. */
+int gg_process_fatal_signal(pid_t pid);
+/* Whether it has loaded Vulkan, OpenGL or EGL. */
+bool gg_process_has_graphics(pid_t pid);
+/* Copies a variable that it was started with. False if it has none, or will not show it. */
+bool gg_process_variable(pid_t pid, const char *name, char *value, size_t size);
+/* Calls `visit` for each living descendant of ours, until that returns true. */
+bool gg_find_descendant(bool (*visit)(pid_t pid, bool is_child, void *context), void *context);
