@@ -69,10 +69,8 @@ static int expected(const struct parser *parser, const char *what)
         char symbol;
         const char *hint;
     } hints[] = {
-        {'=', "; to compare, write =="},
-        {',', "; decimals are written with a point"},
-        {'#', "; a comment needs a line of its own"},
-        {';', "; a comment needs a line of its own"},
+        {'=', "; to compare, write =="},        {',', "; decimals are written with a point"},
+        {'#', "; a comment begins with ' # '"}, {';', "; a comment begins with ' # '"},
         {'"', "; a formula takes no quotes"},
     };
     if (!*parser->at)

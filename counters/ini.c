@@ -40,6 +40,17 @@ static void take_section(struct reader *reader)
     reader->handler->section(reader->context, gg_lower(kind), gg_trim(name), reader->number);
 }
 
+/* Text from a web page has no-break spaces. */
+static void copy_line(char *line, const char *start, const char *stop)
+{
+    for (; start < stop; start++) {
+        bool no_break = stop - start > 1 && memcmp(start, "\xc2\xa0", 2) == 0;
+        start += no_break;
+        *line++ = (char)(no_break ? ' ' : *start);
+    }
+    *line = '\0';
+}
+
 static char *give_line(char *copy, int size, void *stream)
 {
     struct reader *reader = stream;
@@ -58,7 +69,7 @@ static char *give_line(char *copy, int size, void *stream)
             complain(reader, "the line is longer than the limit of 4000 characters");
             continue;
         }
-        *(char *)mempcpy(reader->buffer, start, (size_t)(stop - start)) = '\0';
+        copy_line(reader->buffer, start, stop);
         reader->line = gg_trim(reader->buffer);
         if (reader->line[0] == '[') {
             take_section(reader);
@@ -72,6 +83,34 @@ static char *give_line(char *copy, int size, void *stream)
     return NULL;
 }
 
+/* A # without blanks around it stays, as in a colour. */
+static bool begins_comment(const char *text)
+{
+    size_t blanks = strspn(text, " \t");
+    return blanks && text[blanks] == '#' && strchr(" \t", text[blanks + 1]);
+}
+
+static char *bare_value(char *value)
+{
+    char *close = value[0] == '"' ? strchr(value + 1, '"') : NULL;
+    if (close && (!close[1] || begins_comment(close + 1))) {
+        *close = '\0';
+        return value + 1;
+    }
+    char quote = 0;
+    for (char *at = value; *at; at++) {
+        if (!quote && begins_comment(at)) {
+            *at = '\0';
+            break;
+        }
+        if (*at == quote)
+            quote = 0;
+        else if (!quote && strchr("\"'", *at) && strchr(at + 1, *at))
+            quote = *at;
+    }
+    return value;
+}
+
 static int take_entry(void *user, const char *section, const char *key, const char *value)
 {
     (void)section;
@@ -79,7 +118,7 @@ static int take_entry(void *user, const char *section, const char *key, const ch
     if (!key || !value || !*key)
         return 1;
     char *lowered = gg_lower(strdupa(key));
-    char *whole = gg_trim(reader->line + (value - reader->given));
+    char *whole = bare_value(gg_trim(reader->line + (value - reader->given)));
     reader->expects_entry = false;
     reader->handler->entry(reader->context, lowered, whole, reader->number);
     return 1;

@@ -15,7 +15,8 @@ struct gg_ini_handler {
     void (*problem)(void *context, const char *cause, unsigned line);
 };
 
-/* Comments are whole lines that begin with # or ;. Indentation means nothing. */
+/* Comments are lines that begin with # or ;, and what follows " # " outside quotes. Double quotes
+ * around a whole value are dropped. Indentation means nothing. */
 void gg_ini_read_text(const char *text, size_t size, const struct gg_ini_handler *handler,
                       void *context);
 /* False if the file cannot be read at all, with the cause in gpugauge_last_error(). */

@@ -111,17 +111,19 @@ TEST(nesting_is_limited_in_either_order)
 TEST(files_read_alike_however_they_were_saved)
 {
     static const char *const texts[] = {
-        "[metric a]\nlabel = One; two # three\nformula = fps\n[set s]\nmetrics = a, fps\n",
-        "\xef\xbb\xbf[metric a]\r\nlabel = One; two # three\r\n\r\nformula = fps\r\n[set s]\r\n"
+        "[metric a]\nlabel = \"One; two #3\" # why\nformula =\xc2\xa0"
+        "fps # what\n[set s]\nmetrics = \"a, fps\"\n",
+        "[metric a]\nlabel = One; two #3\nformula = fps\n[set s]\nmetrics = a, fps\n",
+        "\xef\xbb\xbf[metric a]\r\nlabel = One; two #3\r\n\r\nformula = fps\r\n[set s]\r\n"
         "metrics = a; fps",
-        "[metric a]\rlabel = One; two # three\rformula = fps\r[set s]\rmetrics = a fps\r",
-        " [ Metric  A ] # mine\n\tLabel: One; two # three \n  FORMULA=FPS\n; x\n[SET s]\n"
+        "[metric a]\rlabel = One; two #3\rformula = fps\r[set s]\rmetrics = a fps\r",
+        " [ Metric  A ] # mine\n\tLabel: One; two #3 \n  FORMULA=FPS\n; x\n[SET s]\n"
         "metrics = A,\nmetrics = fps, a\n",
     };
     for (size_t i = 0; i < GG_COUNT(texts); i++) {
         struct gpugauge_catalog *catalog = load(texts[i]);
         CHECK_TEXT(problems_of(catalog), "");
-        CHECK_TEXT(gpugauge_metric_label(metric_of(catalog, "a")), "One; two # three");
+        CHECK_TEXT(gpugauge_metric_label(metric_of(catalog, "a")), "One; two #3");
         CHECK_EQUAL(gpugauge_set_metric_count(gpugauge_catalog_find_set(catalog, "s")), 2);
     }
 }

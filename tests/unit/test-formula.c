@@ -107,7 +107,7 @@ TEST(mistakes_are_explained)
         {"a b", "expected an operator at 'b'"},
         {"a = 1", "write =="},
         {"1,5 * a", "with a point"},
-        {"a # load", "line of its own"},
+        {"a ;load", "a comment begins"},
         {"1 < a < 3", "do not chain"},
         {"sqrt(a)", "unknown function 'sqrt'"},
         {"clamp(a, 1)", "takes three arguments, not 2"},
