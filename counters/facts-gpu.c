@@ -1,5 +1,5 @@
 #include "counters/facts.h"
-#include "counters/machine.h"
+#include "counters/pcie.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -8,15 +8,12 @@
 #include <unistd.h>
 
 #define FIELD_SIZE 128
-/* From a chip, past the two ports of the switch on its card. */
-#define UPSTREAM_PORT "/../.."
 
-/* Returns `text`, which is empty if the device, or its `ancestor`, has no such file. */
-static char *read_attribute(const struct gpugauge_gpu *gpu, struct gg_io *io, const char *ancestor,
-                            const char *name, char text[FIELD_SIZE])
+/* Returns `text`, which is empty if the device has no such file. */
+static char *read_attribute(const struct gpugauge_gpu *gpu, struct gg_io *io, const char *name, char text[FIELD_SIZE])
 {
     if (!gpu->device_path[0] ||
-        !gg_io_read_line(io, text, FIELD_SIZE, "%s%s/%s", gpu->device_path, ancestor, name))
+        !gg_io_read_line(io, text, FIELD_SIZE, "%s/%s", gpu->device_path, name))
         text[0] = '\0';
     return text;
 }
@@ -63,53 +60,30 @@ static void add_driver(struct gpugauge_facts *facts, const struct gpugauge_gpu *
     gg_facts_add_text(facts, "render_node_access", "Render access", allowed);
 }
 
-/* Arc and newer Radeon cards hold a PCIe switch, and the chip reports only its link to that. */
-static bool has_own_switch(const struct gpugauge_gpu *gpu, struct gg_io *io)
+static void add_links(struct gpugauge_facts *facts, const struct gpugauge_gpu *gpu,
+                      struct gg_io *io)
 {
-    char own[FIELD_SIZE];
-    char other[FIELD_SIZE];
-    return *read_attribute(gpu, io, "", "vendor", own) &&
-           strcmp(own, read_attribute(gpu, io, "/..", "vendor", other)) == 0 &&
-           strcmp(own, read_attribute(gpu, io, UPSTREAM_PORT, "vendor", other)) == 0 &&
-           *read_attribute(gpu, io, UPSTREAM_PORT "/..", "vendor", other);
-}
+    static const struct {
+        const char *which;
+        const char *key;
+        const char *label;
+    } links[] = {{"current", "pcie_link", "PCIe link"}, {"max", "pcie_link_max", "PCIe at best"}};
 
-/* `which` is "current" or "max". Integrated GPUs give "Unknown", and a width of 0 or 255. */
-static void read_link(const struct gpugauge_gpu *gpu, struct gg_io *io, const char *port,
-                      const char *which, char link[FIELD_SIZE])
-{
-    char name[32];
-    char text[FIELD_SIZE];
-    snprintf(name, sizeof name, "%s_link_speed", which);
-    double speed = gg_parse_number(read_attribute(gpu, io, port, name, text), NULL);
-    snprintf(name, sizeof name, "%s_link_width", which);
-    double width = gg_parse_number(read_attribute(gpu, io, port, name, text), NULL);
-    char number[GG_NUMBER_SIZE];
-    if (speed > 0 && width > 0 && width <= 32)
-        snprintf(link, FIELD_SIZE, "%s GT/s x%d", gg_format_number(speed, number, sizeof number),
-                 (int)width);
-}
-
-static void add_link(struct gpugauge_facts *facts, const struct gpugauge_gpu *gpu, struct gg_io *io,
-                     bool asleep)
-{
-    char current[FIELD_SIZE] = "";
-    char best[FIELD_SIZE] = "";
-    const char *note = NULL;
-    if (asleep) {
-        note = "not read, since that would wake the GPU";
-    } else {
-        const char *port = has_own_switch(gpu, io) ? UPSTREAM_PORT : "";
-        read_link(gpu, io, port, "current", current);
-        read_link(gpu, io, port, "max", best);
-        char parent[FIELD_SIZE];
-        bool may_have_switch = gpu->vendor_id == GG_VENDOR_AMD || gpu->vendor_id == GG_VENDOR_INTEL;
-        if ((*current || *best) && io->root && may_have_switch &&
-            !*read_attribute(gpu, io, "/..", "vendor", parent))
-            note = "the chip's own link; on a card with a PCIe switch the slot's differs";
+    bool asleep = gg_gpu_is_asleep(gpu, io);
+    const char *note = asleep ? "not read, since that would wake the GPU" : NULL;
+    struct gg_pcie_port port = gg_pcie_find_port(gpu, io);
+    for (size_t i = 0; i < GG_COUNT(links); i++) {
+        char text[FIELD_SIZE] = "";
+        char speed[GG_NUMBER_SIZE];
+        struct gg_pcie_link link;
+        if (!asleep && gg_pcie_read_link(gpu, io, port, links[i].which, &link)) {
+            snprintf(text, sizeof text, "%s GT/s x%d",
+                     gg_format_number(link.speed_gt_s, speed, sizeof speed), (int)link.lanes);
+            if (!port.is_certain)
+                note = "the chip's own link; on a card with a PCIe switch the slot's differs";
+        }
+        gg_facts_add_text(facts, links[i].key, links[i].label, text);
     }
-    gg_facts_add_text(facts, "pcie_link", "PCIe link", current);
-    gg_facts_add_text(facts, "pcie_link_max", "PCIe at best", best);
     gg_facts_add_text(facts, "pcie_note", "PCIe note", note);
 }
 
@@ -125,15 +99,15 @@ struct gpugauge_facts *gpugauge_gpu_read_facts(const struct gpugauge_gpu *gpu)
     add_driver(facts, gpu, &io);
 
     char text[FIELD_SIZE];
-    bool has_node = isdigit((unsigned char)*read_attribute(gpu, &io, "", "numa_node", text));
+    bool has_node = isdigit((unsigned char)*read_attribute(gpu, &io, "numa_node", text));
     gg_facts_add_number(facts, "numa_node", "NUMA node",
                         has_node ? gg_parse_number(text, NULL) : NAN);
     gg_facts_add_text(facts, "local_cpus", "Local CPUs",
-                      read_attribute(gpu, &io, "", "local_cpulist", text));
-    add_link(facts, gpu, &io, gg_gpu_is_asleep(gpu, &io));
+                      read_attribute(gpu, &io, "local_cpulist", text));
+    add_links(facts, gpu, &io);
     gg_facts_add_text(facts, "power_state", "Power state",
-                      read_attribute(gpu, &io, "", "power_state", text));
+                      read_attribute(gpu, &io, "power_state", text));
     gg_facts_add_text(facts, "runtime_status", "Runtime power",
-                      read_attribute(gpu, &io, "", "power/runtime_status", text));
+                      read_attribute(gpu, &io, "power/runtime_status", text));
     return facts;
 }

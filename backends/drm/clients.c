@@ -1,0 +1,206 @@
+#include "backends/drm/clients.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#define FDINFO_SIZE 8192
+#define NODE_FOLDER "/dev/dri/"
+
+static const char *const engine_names[GG_ENGINE_CLASS_COUNT][10] = {
+    [GG_GRAPHICS_ENGINES] = {"gfx", "render", "rcs", "gpu", "fragment", "vertex-tiler", "panthor",
+                             "bin"},
+    [GG_COMPUTE_ENGINES] = {"compute", "ccs", "csd"},
+    [GG_COPY_ENGINES] = {"dma", "copy", "bcs", "tfu"},
+    [GG_VIDEO_ENGINES] = {"dec", "enc", "enc_1", "jpeg", "vpe", "video", "video-enhance", "vcs",
+                          "vecs"},
+};
+
+/* GG_MAIN_ENGINES for a name that is not known. */
+static enum gg_engine_class class_of(const char *engine)
+{
+    for (enum gg_engine_class group = 0; group < GG_ENGINE_CLASS_COUNT; group++) {
+        for (const char *const *name = engine_names[group]; *name; name++) {
+            if (strcmp(*name, engine) == 0)
+                return group;
+        }
+    }
+    return GG_MAIN_ENGINES;
+}
+
+static bool is_own_node(const struct gpugauge_gpu *gpu, const char *node)
+{
+    return strcmp(node, gpu->card) == 0 || strcmp(node, gpu->render_node) == 0;
+}
+
+static bool read_usage(const struct gg_clients *clients, const struct gg_client *client,
+                       struct gg_usage *usage)
+{
+    char text[FDINFO_SIZE];
+    return gg_io_read(clients->io, text, sizeof text, "/proc/%d/fdinfo/%d", client->pid,
+                      client->descriptor) > 0 &&
+           gg_usage_parse(text, usage);
+}
+
+static bool is_on_gpu(const struct gpugauge_gpu *gpu, const struct gg_usage *usage, bool own_node)
+{
+    if (usage->pci_address[0])
+        return strcmp(usage->pci_address, gpu->pci_address) == 0;
+    return own_node || strcmp(usage->driver, gpu->driver) == 0;
+}
+
+static void add_client(struct gg_clients *clients, const struct gg_client *client)
+{
+    /* Duplicated and inherited descriptors repeat a client. */
+    for (size_t i = 0; i < clients->count; i++) {
+        if (clients->items[i].usage.client_id == client->usage.client_id)
+            return;
+    }
+    struct gg_client *items = gg_grow(clients->items, clients->count, sizeof *items);
+    if (items) {
+        clients->items = items;
+        items[clients->count++] = *client;
+    }
+}
+
+/* False if we may not look. */
+static bool inspect(struct gg_clients *clients, int32_t pid, int32_t descriptor)
+{
+    const struct gpugauge_gpu *gpu = clients->gpu;
+    char target[64];
+    bool own_node = false;
+    if (gg_io_read_link(clients->io, target, sizeof target, "/proc/%d/fd/%d", pid, descriptor)) {
+        if (!gg_starts_with(target, NODE_FOLDER))
+            return true;
+        /* Reading about another GPU could wake it. */
+        own_node = is_own_node(gpu, target + strlen(NODE_FOLDER));
+        if (!own_node && gpu->render_node[0])
+            return true;
+    } else if (errno == EACCES || errno == EPERM) {
+        return false;
+    } else if (!clients->io->root) {
+        return true; /* closed meanwhile; only a snapshot lacks links */
+    }
+
+    struct gg_client client = {.pid = pid, .descriptor = descriptor};
+    if (!read_usage(clients, &client, &client.usage))
+        clients->saw_silent_node |= own_node;
+    else if (is_on_gpu(gpu, &client.usage, own_node))
+        add_client(clients, &client);
+    return true;
+}
+
+bool gg_clients_search(struct gg_clients *clients, int32_t pid)
+{
+    char *names = gg_io_list(clients->io, "/proc/%d/fdinfo", pid);
+    if (!names)
+        return false;
+    bool allowed = true;
+    GG_FOR_EACH (name, names)
+        allowed = allowed && inspect(clients, pid, (int32_t)strtol(name, NULL, 10));
+    free(names);
+    if (!allowed)
+        errno = EACCES;
+    return allowed;
+}
+
+/* The kernel lets a total fall for a while, and asks readers to keep the larger one. */
+static double rise(uint64_t *total, uint64_t before)
+{
+    *total = GG_MAX(*total, before);
+    return (double)(*total - before);
+}
+
+static double busy_since(struct gg_engine_usage *engine, const struct gg_usage *previous,
+                         uint64_t elapsed_ns)
+{
+    static const struct gg_engine_usage unused;
+    const struct gg_engine_usage *before = gg_usage_engine(previous, engine->name);
+    before = before ? before : &unused;
+    double busy_ns = rise(&engine->busy_ns, before->busy_ns);
+    double total_cycles = rise(&engine->total_cycles, before->total_cycles);
+    if (total_cycles > 0)
+        busy_ns = rise(&engine->cycles, before->cycles) / total_cycles * (double)elapsed_ns;
+    return busy_ns / (double)engine->capacity;
+}
+
+/* The time of each engine, over all clients. */
+struct tally {
+    struct gg_usage engines;
+    double busy_ns[GG_MOST_ENGINES];
+};
+
+static void add_busy(struct tally *tally, const struct gg_engine_usage *engine, double busy_ns)
+{
+    const struct gg_engine_usage *known = gg_usage_engine(&tally->engines, engine->name);
+    size_t index = known ? (size_t)(known - tally->engines.engines) : tally->engines.engine_count;
+    if (index == GG_MOST_ENGINES)
+        return;
+    tally->engines.engine_count += !known;
+    tally->engines.engines[index] = *engine;
+    tally->busy_ns[index] += busy_ns;
+}
+
+static void add_client_work(struct gg_client_work *work, struct tally *tally,
+                            struct gg_client *client, struct gg_usage *usage, uint64_t elapsed_ns)
+{
+    for (size_t i = 0; i < usage->engine_count; i++) {
+        struct gg_engine_usage *engine = &usage->engines[i];
+        if (!engine->is_timed)
+            continue;
+        if (!client->has_base && (engine->busy_ns || engine->cycles))
+            work->is_whole = false;
+        add_busy(tally, engine, busy_since(engine, &client->usage, elapsed_ns));
+    }
+    for (size_t place = 0; place < GG_PLACE_COUNT; place++) {
+        work->resident_bytes[place] += (double)usage->resident_bytes[place];
+        work->has_place[place] |= usage->has_place[place];
+    }
+    /* amdgpu leaves out each engine that a client has not used. */
+    for (size_t i = 0; strcmp(usage->driver, "amdgpu") == 0 && i < GG_ENGINE_CLASS_COUNT; i++)
+        work->has_class[i] = true;
+    client->usage = *usage;
+    client->has_base = true;
+}
+
+static void add_to_class(struct gg_client_work *work, enum gg_engine_class group, double busy_ns)
+{
+    work->busy_ns[group] = GG_MAX(work->busy_ns[group], busy_ns);
+    work->has_class[group] = true;
+}
+
+static void sort_into_classes(struct gg_client_work *work, const struct tally *tally)
+{
+    for (size_t i = 0; i < tally->engines.engine_count; i++)
+        add_to_class(work, class_of(tally->engines.engines[i].name), tally->busy_ns[i]);
+    /* Engines with unknown names stand for the GPU only where none is known to. */
+    if (work->has_class[GG_GRAPHICS_ENGINES])
+        work->busy_ns[GG_MAIN_ENGINES] = 0;
+    for (enum gg_engine_class group = GG_GRAPHICS_ENGINES; group <= GG_COMPUTE_ENGINES; group++) {
+        if (work->has_class[group])
+            add_to_class(work, GG_MAIN_ENGINES, work->busy_ns[group]);
+    }
+}
+
+struct gg_client_work gg_clients_read(struct gg_clients *clients, uint64_t elapsed_ns)
+{
+    struct gg_client_work work = {.is_whole = true};
+    struct tally tally = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < clients->count; i++) {
+        struct gg_client *client = &clients->items[i];
+        struct gg_usage usage;
+        if (read_usage(clients, client, &usage) && usage.client_id == client->usage.client_id &&
+            strcmp(usage.pci_address, client->usage.pci_address) == 0) {
+            add_client_work(&work, &tally, client, &usage, elapsed_ns);
+            clients->items[kept++] = *client;
+        }
+    }
+    clients->count = kept;
+    sort_into_classes(&work, &tally);
+    return work;
+}
+
+void gg_clients_finish(struct gg_clients *clients)
+{
+    free(clients->items);
+}

@@ -1,0 +1,44 @@
+/* Following the DRM clients that some processes have on one GPU, and adding up their work. */
+#pragma once
+
+#include "backends/drm/usage.h"
+#include "counters/machine.h"
+
+enum gg_engine_class {
+    GG_MAIN_ENGINES, /* graphics and compute together */
+    GG_GRAPHICS_ENGINES,
+    GG_COMPUTE_ENGINES,
+    GG_COPY_ENGINES,
+    GG_VIDEO_ENGINES,
+    GG_ENGINE_CLASS_COUNT,
+};
+
+struct gg_client {
+    int32_t pid;
+    int32_t descriptor;
+    bool has_base; /* its engine times have been through gg_clients_read */
+    struct gg_usage usage;
+};
+
+struct gg_clients {
+    const struct gpugauge_gpu *gpu;
+    struct gg_io *io;
+    struct gg_client *items; /* each client id once */
+    size_t count;
+    bool saw_silent_node; /* a process has the GPU open, and the driver says nothing about it */
+};
+
+/* What the clients did between two reads. */
+struct gg_client_work {
+    double busy_ns[GG_ENGINE_CLASS_COUNT]; /* of the class's busiest engine */
+    bool has_class[GG_ENGINE_CLASS_COUNT];
+    bool is_whole; /* false if a new client had already worked, at times unknown */
+    double resident_bytes[GG_PLACE_COUNT];
+    bool has_place[GG_PLACE_COUNT];
+};
+
+/* Adds the clients that a process has opened. False, with errno, if it cannot be inspected. */
+bool gg_clients_search(struct gg_clients *clients, int32_t pid);
+/* Reads each client again, and forgets those that are closed. */
+struct gg_client_work gg_clients_read(struct gg_clients *clients, uint64_t elapsed_ns);
+void gg_clients_finish(struct gg_clients *clients);

@@ -1,0 +1,110 @@
+/* Temperatures, clocks, voltage, fan and power limit from hwmon. */
+#include "backends/drm/sensors.h"
+#include "backends/drm/sources.h"
+
+#include <math.h>
+
+enum {
+    CHIP_TEMP,
+    HOTSPOT_TEMP,
+    MEMORY_TEMP,
+    CORE_CLOCK,
+    MEMORY_CLOCK,
+    CORE_VOLTAGE,
+    FAN_SPEED,
+    FAN_DRIVE,
+    POWER_LIMIT,
+    COUNTER_COUNT,
+};
+
+_Static_assert(COUNTER_COUNT <= GG_MOST_SENSORS, "no room for the files");
+
+static const struct gg_counter counters[COUNTER_COUNT] = {
+    [CHIP_TEMP] = {.name = "hwmon.chip_temp_c"},
+    [HOTSPOT_TEMP] = {.name = "hwmon.hotspot_temp_c"},
+    [MEMORY_TEMP] = {.name = "hwmon.memory_temp_c"},
+    [CORE_CLOCK] = {.name = "hwmon.core_clock_mhz"},
+    [MEMORY_CLOCK] = {.name = "hwmon.memory_clock_mhz"},
+    [CORE_VOLTAGE] = {.name = "hwmon.core_voltage_mv"},
+    [FAN_SPEED] = {.name = "hwmon.fan_rpm"},
+    [FAN_DRIVE] = {.name = "hwmon.fan_pct"},
+    [POWER_LIMIT] = {.name = "hwmon.power_limit_w"},
+};
+
+/* clang-format off */
+static const struct gg_sensor sensors[COUNTER_COUNT] = {
+    [CHIP_TEMP] = {"temperature", 1e3, -200, 200,
+        {{"temp", "_input", "edge"}, {"temp", "_input", "pkg"}, {"temp", "_input", NULL}}},
+    [HOTSPOT_TEMP] = {"hotspot temperature", 1e3, -200, 200, {{"temp", "_input", "junction"}}},
+    [MEMORY_TEMP] = {"memory temperature", 1e3, -200, 200,
+        {{"temp", "_input", "mem"}, {"temp", "_input", "vram"}}},
+    [CORE_CLOCK] = {"core clock", 1e6, 0, 2e4,
+        {{"freq", "_input", "sclk"}, {"freq", "_input", NULL}}},
+    [MEMORY_CLOCK] = {"memory clock", 1e6, 0, 5e4, {{"freq", "_input", "mclk"}}},
+    [CORE_VOLTAGE] = {"core voltage", 1, 0, 3000,
+        {{"in", "_input", "vddgfx"}, {"in", "_input", "pkg"}, {"in", "_input", "GPU core"},
+         {"in", "_input", NULL}}},
+    [FAN_SPEED] = {"fan speed", 1, 0, 3e4, {{"fan", "_input", NULL}}},
+    [FAN_DRIVE] = {"fan drive", 2.55, 0, 100.5, {{"pwm", "", NULL}}},
+    /* On Intel, max is the sustained limit and cap the burst limit; amdgpu has only a cap. */
+    [POWER_LIMIT] = {"power limit", 1e6, 1, 5000,
+        {{"power", "_max", "card"}, {"power", "_max", "pkg"}, {"power", "_max", NULL},
+         {"power", "_cap", "card"}, {"power", "_cap", "PPT"}, {"power", "_cap", "slowPPT"},
+         {"power", "_cap", NULL}}},
+};
+/* clang-format on */
+
+static void open_hwmon(struct gg_source *source)
+{
+    struct gg_sensors *found = source->state;
+    gg_sensors_find(found, source, sensors);
+    static const size_t never_zero[] = {HOTSPOT_TEMP, MEMORY_TEMP, POWER_LIMIT};
+    for (size_t i = 0; i < GG_COUNT(never_zero); i++)
+        gg_sensors_drop_if_zero(found, source, never_zero[i], found->files[never_zero[i]]);
+    /* An idle core may have 0 V, but the northbridge may not: then neither is measured. */
+    gg_sensors_drop_if_zero(found, source, CORE_VOLTAGE, found->northbridge);
+    /* A file can exist and still refuse to be read. */
+    for (size_t i = 0; i < COUNTER_COUNT; i++)
+        gg_sensors_read(found, source, i);
+}
+
+static void set_fan_drive(struct gg_source *source, double percent)
+{
+    /* Against hwmon's rule, nouveau's scale ends at 100. */
+    if (strcmp(source->gpu->driver, "nouveau") == 0)
+        percent *= sensors[FAN_DRIVE].per_unit;
+    if (percent == 0 && gg_sensors_read(source->state, source, FAN_SPEED) > 0)
+        gg_source_absent(source, FAN_DRIVE, GPUGAUGE_GAP, NULL,
+                         "the fan turns, yet the driver reports no drive");
+    else
+        gg_source_set(source, FAN_DRIVE, percent);
+}
+
+static void read_hwmon(struct gg_source *source)
+{
+    for (size_t i = 0; i < COUNTER_COUNT; i++) {
+        double number = gg_source_wants(source, i) ? gg_sensors_read(source->state, source, i) : NAN;
+        if (isnan(number))
+            continue;
+        if (i == FAN_DRIVE)
+            set_fan_drive(source, number);
+        else
+            gg_source_set(source, i, number);
+    }
+}
+
+const struct gg_source_type gg_hwmon_source = {
+    .name = "hwmon",
+    .verified = "real sysfs captures of amdgpu, radeon, i915 and xe",
+    .counters = counters,
+    .counter_count = COUNTER_COUNT,
+    .method = GPUGAUGE_HELD,
+    .period_ns = 100 * GG_MILLISECOND,
+    .shortest_period_ns = 20 * GG_MILLISECOND,
+    .needs_gpu = true,
+    .wakes_gpu = true,
+    .applies = gg_sensors_apply,
+    .state_size = sizeof(struct gg_sensors),
+    .open = open_hwmon,
+    .read = read_hwmon,
+};

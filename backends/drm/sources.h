@@ -1,0 +1,11 @@
+/* What the kernel offers for a GPU whatever its driver. */
+#pragma once
+
+#include "counters/source.h"
+
+extern const struct gg_source_type gg_hwmon_source;
+extern const struct gg_source_type gg_hwmon_power_source;
+extern const struct gg_source_type gg_devfreq_source;
+extern const struct gg_source_type gg_pcie_source;
+extern const struct gg_source_type gg_fdinfo_source;
+extern const struct gg_source_type gg_clients_source;

@@ -1,0 +1,137 @@
+#include "backends/drm/usage.h"
+
+#include "counters/machine.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+struct parser {
+    struct gg_usage *usage;
+    bool has_id;
+    /* amdgpu's older name for resident memory, which newer kernels print as well. */
+    uint64_t alias_bytes[GG_PLACE_COUNT];
+    bool has_alias[GG_PLACE_COUNT];
+};
+
+/* A count, nanoseconds or bytes. */
+static bool parse_quantity(const char *text, uint64_t *quantity)
+{
+    static const struct {
+        const char *name;
+        unsigned shift;
+    } units[] = {{"", 0}, {"ns", 0}, {"KiB", 10}, {"kB", 10}, {"MiB", 20}, {"GiB", 30}};
+
+    char *unit;
+    errno = 0;
+    uint64_t number = strtoull(text, &unit, 10);
+    if (!isdigit((unsigned char)*text) || errno != 0)
+        return false;
+    unit += strspn(unit, " \t");
+    for (size_t i = 0; i < GG_COUNT(units); i++) {
+        if (strcmp(unit, units[i].name) == 0 && number <= UINT64_MAX >> units[i].shift) {
+            *quantity = number << units[i].shift;
+            return true;
+        }
+    }
+    return false;
+}
+
+const struct gg_engine_usage *gg_usage_engine(const struct gg_usage *usage, const char *name)
+{
+    for (size_t i = 0; i < usage->engine_count; i++) {
+        if (strcmp(usage->engines[i].name, name) == 0)
+            return &usage->engines[i];
+    }
+    return NULL;
+}
+
+static void take_engine(struct gg_usage *usage, const char *key, uint64_t quantity)
+{
+    /* The first that fits counts: one prefix is the beginning of another. */
+    static const struct {
+        const char *prefix;
+        size_t offset;
+        bool times;
+    } keys[] = {
+        {"engine-capacity-", offsetof(struct gg_engine_usage, capacity), false},
+        {"engine-", offsetof(struct gg_engine_usage, busy_ns), true},
+        {"total-cycles-", offsetof(struct gg_engine_usage, total_cycles), true},
+        {"cycles-", offsetof(struct gg_engine_usage, cycles), false},
+    };
+    size_t row = 0;
+    while (row < GG_COUNT(keys) && !gg_starts_with(key, keys[row].prefix))
+        row++;
+    if (row == GG_COUNT(keys))
+        return;
+
+    const char *name = key + strlen(keys[row].prefix);
+    const struct gg_engine_usage *known = gg_usage_engine(usage, name);
+    size_t index = known ? (size_t)(known - usage->engines) : usage->engine_count;
+    if (index == GG_MOST_ENGINES || strlen(name) >= sizeof known->name)
+        return;
+    usage->engine_count += !known;
+    struct gg_engine_usage *engine = &usage->engines[index];
+    snprintf(engine->name, sizeof engine->name, "%s", name);
+    memcpy((char *)engine + keys[row].offset, &quantity, sizeof quantity);
+    engine->capacity = GG_MAX(engine->capacity, 1);
+    engine->is_timed |= keys[row].times;
+}
+
+static void take_memory(const char *region, uint64_t bytes, uint64_t *sums, bool *present)
+{
+    static const struct {
+        const char *prefix;
+        enum gg_memory_place place;
+    } regions[] = {
+        {"vram", GG_IN_VRAM},  {"local", GG_IN_VRAM},    {"system", GG_IN_SYSTEM},
+        {"gtt", GG_IN_SYSTEM}, {"memory", GG_IN_SYSTEM}, {"cpu", GG_IN_SYSTEM},
+    };
+    for (size_t i = 0; i < GG_COUNT(regions); i++) {
+        if (gg_starts_with(region, regions[i].prefix)) {
+            sums[regions[i].place] += bytes;
+            present[regions[i].place] = true;
+        }
+    }
+}
+
+static void take_line(struct parser *parser, const char *key, const char *value)
+{
+    struct gg_usage *usage = parser->usage;
+    uint64_t quantity;
+    if (strcmp(key, "driver") == 0) {
+        snprintf(usage->driver, sizeof usage->driver, "%s", value);
+    } else if (strcmp(key, "pdev") == 0) {
+        gg_normalize_pci_address(value, usage->pci_address);
+    } else if (!parse_quantity(value, &quantity)) {
+        return;
+    } else if (strcmp(key, "client-id") == 0) {
+        usage->client_id = quantity;
+        parser->has_id = true;
+    } else if (gg_starts_with(key, "resident-")) {
+        take_memory(strchr(key, '-') + 1, quantity, usage->resident_bytes, usage->has_place);
+    } else if (gg_starts_with(key, "memory-")) {
+        take_memory(strchr(key, '-') + 1, quantity, parser->alias_bytes, parser->has_alias);
+    } else {
+        take_engine(usage, key, quantity);
+    }
+}
+
+bool gg_usage_parse(char *text, struct gg_usage *usage)
+{
+    *usage = (struct gg_usage){0};
+    struct parser parser = {.usage = usage};
+    for (char *value; (value = strsep(&text, "\n"));) {
+        char *key = gg_trim(strsep(&value, ":"));
+        if (value && gg_starts_with(key, "drm-"))
+            take_line(&parser, key + strlen("drm-"), gg_trim(value));
+    }
+    for (size_t place = 0; place < GG_PLACE_COUNT; place++) {
+        if (!usage->has_place[place]) {
+            usage->resident_bytes[place] = parser.alias_bytes[place];
+            usage->has_place[place] = parser.has_alias[place];
+        }
+    }
+    return parser.has_id;
+}

@@ -1,0 +1,34 @@
+/* One DRM client's usage, as /proc/PID/fdinfo/N gives it (the kernel's drm-usage-stats). */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define GG_MOST_ENGINES 16
+
+struct gg_engine_usage {
+    char name[24];
+    uint64_t busy_ns;
+    uint64_t cycles;
+    uint64_t total_cycles; /* where it is given, the engine is timed in cycles */
+    uint64_t capacity;     /* how many such engines share the name; at least 1 */
+    bool is_timed;
+};
+
+enum gg_memory_place { GG_IN_VRAM, GG_IN_SYSTEM, GG_PLACE_COUNT };
+
+struct gg_usage {
+    char driver[32];
+    char pci_address[16]; /* or empty */
+    uint64_t client_id;
+    struct gg_engine_usage engines[GG_MOST_ENGINES];
+    size_t engine_count;
+    uint64_t resident_bytes[GG_PLACE_COUNT];
+    bool has_place[GG_PLACE_COUNT];
+};
+
+/* Cuts `text` up. False if it does not name a client. Lines that make no sense are passed over. */
+bool gg_usage_parse(char *text, struct gg_usage *usage);
+/* NULL if there is none of that name. */
+const struct gg_engine_usage *gg_usage_engine(const struct gg_usage *usage, const char *name);

@@ -1,0 +1,117 @@
+/* CPU load from /proc/stat, which counts in ticks of 10 ms. */
+#include "backends/host/sources.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+#define MOST_CPUS 2048
+#define TEXT_SIZE ((size_t)MOST_CPUS * 128)
+/* With fewer ticks than this, one CPU's load would be mostly rounding. */
+#define FEWEST_TICKS 4
+
+enum { BUSY, ALL, BUSIEST, COUNTER_COUNT };
+
+static const struct gg_counter counters[COUNTER_COUNT] = {
+    [BUSY] = {.name = "cpu.busy_ticks", .kind = GG_AMOUNT},
+    [ALL] = {.name = "cpu.all_ticks", .kind = GG_AMOUNT},
+    [BUSIEST] = {.name = "cpu.busiest_pct"},
+};
+
+struct ticks {
+    uint64_t busy;
+    uint64_t all;
+};
+
+struct state {
+    char text[TEXT_SIZE];
+    struct ticks cpus[MOST_CPUS];
+};
+
+/* Takes the next "cpuN" line. Guests' time, in the last columns, is part of the first two. */
+static bool take_cpu(char **text, size_t *cpu, struct ticks *ticks)
+{
+    enum { USER, NICE, SYSTEM, IDLE, IOWAIT, IRQ, SOFTIRQ, STEAL, COLUMN_COUNT };
+    for (char *line; (line = strsep(text, "\n")) && gg_starts_with(line, "cpu");) {
+        if (!isdigit((unsigned char)line[3]))
+            continue;
+        *cpu = strtoul(line + 3, &line, 10);
+        *ticks = (struct ticks){0};
+        for (int column = 0; column < COLUMN_COUNT; column++) {
+            uint64_t count = strtoull(line, &line, 10);
+            ticks->all += count;
+            ticks->busy += column == IDLE || column == IOWAIT || column == STEAL ? 0 : count;
+        }
+        return *cpu < MOST_CPUS;
+    }
+    return false;
+}
+
+size_t gg_count_cpus(struct gg_io *io)
+{
+    size_t count = 0;
+    char *text = malloc(TEXT_SIZE);
+    if (text && gg_io_read(io, text, TEXT_SIZE, "/proc/stat") > 0) {
+        size_t cpu;
+        struct ticks ticks;
+        for (char *rest = text; take_cpu(&rest, &cpu, &ticks);)
+            count++;
+    }
+    free(text);
+    return count;
+}
+
+static void open_cpu(struct gg_source *source)
+{
+    if (gg_count_cpus(source->io) == 0) {
+        gg_source_absent(source, GG_ALL_COUNTERS, GPUGAUGE_UNSUPPORTED, NULL,
+                         "/proc/stat lists no CPUs");
+        return;
+    }
+    for (size_t i = 0; i < COUNTER_COUNT; i++)
+        gg_source_offer(source, i);
+}
+
+static void read_cpu(struct gg_source *source)
+{
+    struct state *state = source->state;
+    if (gg_io_read(source->io, state->text, sizeof state->text, "/proc/stat") < 0) {
+        gg_source_absent_errno(source, GG_ALL_COUNTERS, "/proc/stat");
+        return;
+    }
+    struct ticks sum = {0};
+    double busiest = -1;
+    size_t cpu;
+    struct ticks now;
+    for (char *rest = state->text; take_cpu(&rest, &cpu, &now); state->cpus[cpu] = now) {
+        struct ticks before = state->cpus[cpu];
+        if (before.all == 0 || now.all < before.all || now.busy < before.busy)
+            continue;
+        /* The kernel may take back waiting time that it has counted. */
+        uint64_t busy = now.busy - before.busy;
+        uint64_t all = GG_MAX(now.all - before.all, busy);
+        sum = (struct ticks){sum.busy + busy, sum.all + all};
+        if (all >= FEWEST_TICKS)
+            busiest = GG_MAX(busiest, 100 * (double)busy / (double)all);
+    }
+    if (sum.all == 0) {
+        gg_source_absent(source, GG_ALL_COUNTERS, GPUGAUGE_GAP, NULL, "/proc/stat stands still");
+        return;
+    }
+    gg_source_set(source, BUSY, (double)sum.busy);
+    gg_source_set(source, ALL, (double)sum.all);
+    if (busiest >= 0)
+        gg_source_set(source, BUSIEST, busiest);
+}
+
+const struct gg_source_type gg_cpu_source = {
+    .name = "cpu",
+    .verified = GG_HOST_VERIFIED,
+    .counters = counters,
+    .counter_count = COUNTER_COUNT,
+    .method = GPUGAUGE_HELD,
+    .period_ns = 250 * GG_MILLISECOND,
+    .shortest_period_ns = 50 * GG_MILLISECOND,
+    .state_size = sizeof(struct state),
+    .open = open_cpu,
+    .read = read_cpu,
+};
