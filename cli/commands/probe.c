@@ -1,0 +1,60 @@
+#include "cli/probe/probe.h"
+#include "cli/commands.h"
+#include "cli/common.h"
+#include "monitor/json.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static const char usage[] =
+    "usage: gpugauge probe [--json] [--all] [--root DIR] [--metric-file PATH]\n\n"
+    "Describes this machine and each GPU: what can be measured, and why not the rest.\n"
+    "No sleeping GPU is woken.\n\n"
+    "  --json              everything, for programs\n"
+    "  --all               name every metric, however long the list\n"
+    "  --root DIR          read DIR/sys and DIR/proc, and open no device\n"
+    "  --metric-file PATH  load these metrics too\n";
+
+static bool print_json(const struct gpugauge_machine *machine,
+                       const struct gpugauge_catalog *catalog)
+{
+    json_t *report = gg_probe_json(machine, catalog);
+    if (!report)
+        return false;
+    json_dumpf(report, stdout, JSON_INDENT(2) | GG_JSON_DIGITS);
+    putchar('\n');
+    json_decref(report);
+    return true;
+}
+
+static int run(int argc, char **argv)
+{
+    enum { JSON, ALL, ROOT, METRIC_FILE, OPTION_COUNT };
+    static const struct option options[] = {
+        {"json", no_argument, NULL, JSON},
+        {"all", no_argument, NULL, ALL},
+        {"root", required_argument, NULL, ROOT},
+        {"metric-file", required_argument, NULL, METRIC_FILE},
+        {0},
+    };
+    const char *given[OPTION_COUNT] = {0};
+    for (int option; (option = gg_next_option(argc, argv, options, usage, false)) >= 0;)
+        given[option] = optarg ? optarg : "";
+    if (optind < argc) {
+        gg_say("probe: unexpected '%s'; see --help", argv[optind]);
+        return GG_EXIT_USAGE;
+    }
+    struct gpugauge_catalog *catalog = gg_load_catalog(given[METRIC_FILE]);
+    if (!catalog)
+        return EXIT_FAILURE;
+    struct gpugauge_machine *machine = gpugauge_machine_create(given[ROOT]);
+    bool printed = machine && (given[JSON] ? print_json(machine, catalog)
+                                           : gg_probe_print(machine, catalog, given[ALL] != NULL));
+    if (!printed)
+        gg_say("%s", gpugauge_last_error());
+    gpugauge_machine_destroy(machine);
+    gpugauge_catalog_destroy(catalog);
+    return printed ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+const struct gg_command gg_command_probe = {"say what this machine can measure, and why not", run};

@@ -1,0 +1,70 @@
+#include "cli/probe/probe.h"
+
+#include "monitor/json.h"
+
+#define FORMAT_VERSION 1
+
+struct gpugauge_sampler *gg_probe_metrics(const struct gpugauge_machine *machine,
+                                          const struct gpugauge_gpu *gpu,
+                                          const struct gpugauge_catalog *catalog)
+{
+    struct gpugauge_sampler *sampler = gpugauge_sampler_create(machine, gpu, catalog);
+    const struct gpugauge_metric *metric;
+    for (size_t i = 0; sampler && (metric = gpugauge_catalog_metric_at(catalog, i)); i++)
+        gpugauge_sampler_add_metric(sampler, gpugauge_metric_name(metric));
+    if (sampler && gpugauge_sampler_prepare(sampler) == 0)
+        return sampler;
+    gpugauge_sampler_destroy(sampler);
+    return NULL;
+}
+
+static bool add_metrics(json_t *object, const struct gpugauge_machine *machine,
+                        const struct gpugauge_gpu *gpu, const struct gpugauge_catalog *catalog)
+{
+    struct gpugauge_sampler *sampler = gg_probe_metrics(machine, gpu, catalog);
+    if (!sampler)
+        return false;
+    json_t *metrics = json_object();
+    const struct gpugauge_metric *metric;
+    for (size_t i = 0; (metric = gpugauge_sampler_metric_at(sampler, i)); i++) {
+        struct gpugauge_value value;
+        gpugauge_sampler_describe(sampler, i, &value);
+        json_object_set_new(metrics, gpugauge_metric_name(metric),
+                            gg_json_availability(metric, &value));
+    }
+    json_object_set_new(object, "metrics", metrics);
+    gpugauge_sampler_destroy(sampler);
+    return true;
+}
+
+static void add_support(json_t *object, const char *reason)
+{
+    json_object_set_new(object, "unsupported",
+                        reason ? json_sprintf("instrumentation is unsupported: %s", reason)
+                               : json_null());
+    if (reason)
+        json_object_set_new(object, "still_works", json_string(GG_STILL_WORKS));
+}
+
+json_t *gg_probe_json(const struct gpugauge_machine *machine,
+                      const struct gpugauge_catalog *catalog)
+{
+    json_t *gpus = json_array();
+    json_t *report = json_pack("{si so so}", "version", FORMAT_VERSION, "system",
+                               gg_json_facts(gpugauge_machine_read_facts(machine)), "gpus", gpus);
+    bool has_gpu = gpugauge_machine_gpu_count(machine) > 0;
+    add_support(report, has_gpu ? NULL : GG_NO_GPU);
+    bool whole = has_gpu || add_metrics(report, machine, NULL, catalog);
+
+    const struct gpugauge_gpu *gpu;
+    for (size_t i = 0; whole && (gpu = gpugauge_machine_gpu_at(machine, i)); i++) {
+        json_t *object = gg_json_facts(gpugauge_gpu_read_facts(gpu));
+        add_support(object, gpugauge_gpu_unsupported_reason(gpu));
+        whole = add_metrics(object, machine, gpu, catalog);
+        json_array_append_new(gpus, object);
+    }
+    if (whole)
+        return report;
+    json_decref(report);
+    return NULL;
+}

@@ -1,0 +1,26 @@
+/* Printing a sampler's values, a row for each interval. */
+#pragma once
+
+#include <gpugauge.h>
+
+enum gg_row_format { GG_CSV_ROWS, GG_JSON_ROWS };
+
+struct gg_rows {
+    struct gpugauge_sampler *sampler;
+    enum gg_row_format format;
+    bool explains; /* says on standard error, once, why a value is missing */
+    struct gg_column {
+        size_t index; /* among the sampler's metrics */
+        const char *explained;
+    } *columns;
+    size_t column_count;
+    struct gpugauge_value *values;
+};
+
+/* These fail with the last error set. Adding a metric again changes nothing. */
+bool gg_rows_add_metric(struct gg_rows *rows, const char *name);
+/* Prints the header, once the sampler has all its metrics. */
+bool gg_rows_begin(struct gg_rows *rows);
+/* time_s is the span's end, counted from `start_ns`. */
+bool gg_rows_print(struct gg_rows *rows, uint64_t start_ns, uint64_t begin_ns, uint64_t end_ns);
+void gg_rows_finish(struct gg_rows *rows);

@@ -1,0 +1,117 @@
+#include "cli/sample/sample.h"
+
+#include "cli/common.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#define FLUSH_TIMEOUT_NS GG_SECOND
+/* Rows may lag by this much; past it, as after a suspension, they are left out. */
+#define LONGEST_LAG_NS (3 * GG_SECOND)
+
+static bool add_set(struct gg_rows *rows, const struct gpugauge_catalog *catalog, const char *name)
+{
+    const struct gpugauge_set *set = gpugauge_catalog_find_set(catalog, name);
+    for (size_t i = 0; set && i < gpugauge_set_metric_count(set); i++) {
+        if (!gg_rows_add_metric(rows, gpugauge_metric_name(gpugauge_set_metric_at(set, i))))
+            return false;
+    }
+    return set != NULL;
+}
+
+static bool add_list(struct gg_rows *rows, const char *list)
+{
+    char *copy = strdup(list);
+    bool added = copy || gg_fail_memory() == 0;
+    for (char *rest = copy, *name; added && (name = strsep(&rest, ", "));)
+        added = !*name || gg_rows_add_metric(rows, name);
+    free(copy);
+    return added;
+}
+
+static bool choose_metrics(struct gg_rows *rows, const struct gg_sampling *sampling,
+                           const struct gpugauge_catalog *catalog)
+{
+    const char *set = sampling->set || sampling->metrics ? sampling->set : "default";
+    return (!set || add_set(rows, catalog, set)) &&
+           (!sampling->metrics || add_list(rows, sampling->metrics));
+}
+
+/* False if one of the blocked `signals` came first. */
+static bool sleep_until(uint64_t time_ns, const sigset_t *signals)
+{
+    do {
+        uint64_t now_ns = gpugauge_now_ns();
+        uint64_t left_ns = time_ns > now_ns ? time_ns - now_ns : 0;
+        struct timespec left = {(time_t)(left_ns / GG_SECOND), (long)(left_ns % GG_SECOND)};
+        if (sigtimedwait(signals, NULL, &left) > 0)
+            return false;
+    } while (gpugauge_now_ns() < time_ns);
+    return true;
+}
+
+/* Rows lie on an exact grid. Where a source is slower than the interval they come in bursts. */
+static bool print_rows(struct gg_rows *rows, const struct gg_sampling *sampling)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+
+    uint64_t interval_ns = sampling->interval_ns;
+    gpugauge_sampler_flush(rows->sampler, FLUSH_TIMEOUT_NS);
+    uint64_t start_ns = gpugauge_now_ns();
+    uint64_t end_ns = start_ns;
+    uint64_t flushed_ns = start_ns;
+    for (uint64_t row = 0; row < sampling->count || !sampling->count; row++) {
+        end_ns += interval_ns;
+        if (!sleep_until(end_ns, &signals))
+            break;
+        uint64_t now_ns = gpugauge_now_ns();
+        if (now_ns - end_ns > LONGEST_LAG_NS)
+            end_ns += (now_ns - end_ns) / interval_ns * interval_ns;
+        if (flushed_ns < end_ns) {
+            gpugauge_sampler_flush(rows->sampler, FLUSH_TIMEOUT_NS);
+            flushed_ns = now_ns;
+        }
+        if (!gg_rows_print(rows, start_ns, end_ns - interval_ns, end_ns))
+            return false;
+    }
+    return true;
+}
+
+static bool sample_gpu(const struct gg_sampling *sampling, const struct gpugauge_machine *machine,
+                       const struct gpugauge_gpu *gpu, const struct gpugauge_catalog *catalog)
+{
+    struct gpugauge_sampler *sampler = gpugauge_sampler_create(machine, gpu, catalog);
+    struct gg_rows rows = {.sampler = sampler, .format = sampling->format, .explains = true};
+    bool done =
+        sampler && choose_metrics(&rows, sampling, catalog) &&
+        gpugauge_sampler_set_process(sampler, sampling->pid) == 0 &&
+        gpugauge_sampler_keep_history(sampler, sampling->interval_ns + 2 * LONGEST_LAG_NS) == 0 &&
+        gpugauge_sampler_start(sampler) == 0 && gg_rows_begin(&rows) && print_rows(&rows, sampling);
+    if (!done)
+        gg_say("%s", gpugauge_last_error());
+    gg_rows_finish(&rows);
+    gpugauge_sampler_destroy(sampler);
+    return done;
+}
+
+bool gg_sampling_run(const struct gg_sampling *sampling)
+{
+    struct gpugauge_catalog *catalog = gg_load_catalog(sampling->metric_file);
+    if (!catalog)
+        return false;
+    struct gpugauge_machine *machine = gpugauge_machine_create(sampling->root);
+    if (!machine)
+        gg_say("%s", gpugauge_last_error());
+    const struct gpugauge_gpu *gpu;
+    bool done = machine && gg_choose_gpu(machine, sampling->gpu, &gpu) &&
+                sample_gpu(sampling, machine, gpu, catalog);
+    gpugauge_machine_destroy(machine);
+    gpugauge_catalog_destroy(catalog);
+    return done;
+}
