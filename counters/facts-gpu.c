@@ -10,7 +10,8 @@
 #define FIELD_SIZE 128
 
 /* Returns `text`, which is empty if the device has no such file. */
-static char *read_attribute(const struct gpugauge_gpu *gpu, struct gg_io *io, const char *name, char text[FIELD_SIZE])
+static char *read_attribute(const struct gpugauge_gpu *gpu, struct gg_io *io, const char *name,
+                            char text[FIELD_SIZE])
 {
     if (!gpu->device_path[0] ||
         !gg_io_read_line(io, text, FIELD_SIZE, "%s/%s", gpu->device_path, name))

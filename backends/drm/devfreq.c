@@ -4,7 +4,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { CLOCK, MAX_CLOCK, COUNTER_COUNT };
+enum {
+    CLOCK,
+    MAX_CLOCK,
+    COUNTER_COUNT
+};
 
 static const struct gg_counter counters[COUNTER_COUNT] = {
     [CLOCK] = {.name = "devfreq.clock_mhz"},

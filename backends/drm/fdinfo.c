@@ -48,7 +48,8 @@ static bool search_game(struct gg_source *source, struct gg_clients *clients)
         return true;
     if (errno == EACCES || errno == EPERM)
         gg_source_absent(source, GG_ALL_COUNTERS, GPUGAUGE_PERMISSION,
-                         "run gpugauge as the game's user", "the game's process may not be inspected");
+                         "run gpugauge as the game's user",
+                         "the game's process may not be inspected");
     else
         gg_source_absent(source, GG_ALL_COUNTERS, GPUGAUGE_NEEDS_GAME, NULL,
                          "the game's process is not running");

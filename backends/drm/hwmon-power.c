@@ -7,7 +7,13 @@
 
 #define PERIOD (100 * GG_MILLISECOND)
 
-enum { POWER, PACKAGE_POWER, CARD_ENERGY, CHIP_ENERGY, COUNTER_COUNT };
+enum {
+    POWER,
+    PACKAGE_POWER,
+    CARD_ENERGY,
+    CHIP_ENERGY,
+    COUNTER_COUNT
+};
 
 static const struct gg_counter counters[COUNTER_COUNT] = {
     [POWER] = {.name = "hwmon.power_w"},
@@ -88,7 +94,8 @@ static void read_power(struct gg_source *source)
 
 const struct gg_source_type gg_hwmon_power_source = {
     .name = "hwmon-power",
-    .verified = "real sysfs captures of amdgpu, i915 and xe; energy over time only on made-up files",
+    .verified =
+        "real sysfs captures of amdgpu, i915 and xe; energy over time only on made-up files",
     .counters = counters,
     .counter_count = COUNTER_COUNT,
     .method = GPUGAUGE_HELD,

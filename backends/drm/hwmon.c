@@ -54,6 +54,20 @@ static const struct gg_sensor sensors[COUNTER_COUNT] = {
 };
 /* clang-format on */
 
+static void read_counter(struct gg_source *source, size_t counter)
+{
+    double number = gg_sensors_read(source->state, source, counter);
+    /* Against hwmon's rule, nouveau's scale ends at 100. */
+    if (counter == FAN_DRIVE && strcmp(source->gpu->driver, "nouveau") == 0)
+        number *= sensors[FAN_DRIVE].per_unit;
+    if (counter == FAN_DRIVE && number == 0 &&
+        gg_sensors_read(source->state, source, FAN_SPEED) > 0)
+        gg_source_absent(source, counter, GPUGAUGE_GAP, NULL,
+                         "the fan turns, yet the driver reports no drive");
+    else if (!isnan(number))
+        gg_source_set(source, counter, number);
+}
+
 static void open_hwmon(struct gg_source *source)
 {
     struct gg_sensors *found = source->state;
@@ -65,31 +79,14 @@ static void open_hwmon(struct gg_source *source)
     gg_sensors_drop_if_zero(found, source, CORE_VOLTAGE, found->northbridge);
     /* A file can exist and still refuse to be read. */
     for (size_t i = 0; i < COUNTER_COUNT; i++)
-        gg_sensors_read(found, source, i);
-}
-
-static void set_fan_drive(struct gg_source *source, double percent)
-{
-    /* Against hwmon's rule, nouveau's scale ends at 100. */
-    if (strcmp(source->gpu->driver, "nouveau") == 0)
-        percent *= sensors[FAN_DRIVE].per_unit;
-    if (percent == 0 && gg_sensors_read(source->state, source, FAN_SPEED) > 0)
-        gg_source_absent(source, FAN_DRIVE, GPUGAUGE_GAP, NULL,
-                         "the fan turns, yet the driver reports no drive");
-    else
-        gg_source_set(source, FAN_DRIVE, percent);
+        read_counter(source, i);
 }
 
 static void read_hwmon(struct gg_source *source)
 {
     for (size_t i = 0; i < COUNTER_COUNT; i++) {
-        double number = gg_source_wants(source, i) ? gg_sensors_read(source->state, source, i) : NAN;
-        if (isnan(number))
-            continue;
-        if (i == FAN_DRIVE)
-            set_fan_drive(source, number);
-        else
-            gg_source_set(source, i, number);
+        if (gg_source_wants(source, i))
+            read_counter(source, i);
     }
 }
 

@@ -2,7 +2,11 @@
 #include "counters/pcie.h"
 #include "backends/drm/sources.h"
 
-enum { SPEED, LANES, COUNTER_COUNT };
+enum {
+    SPEED,
+    LANES,
+    COUNTER_COUNT
+};
 
 static const struct gg_counter counters[COUNTER_COUNT] = {
     [SPEED] = {.name = "pcie.speed_gt_s"},

@@ -16,7 +16,11 @@ struct gg_engine_usage {
     bool is_timed;
 };
 
-enum gg_memory_place { GG_IN_VRAM, GG_IN_SYSTEM, GG_PLACE_COUNT };
+enum gg_memory_place {
+    GG_IN_VRAM,
+    GG_IN_SYSTEM,
+    GG_PLACE_COUNT
+};
 
 struct gg_usage {
     char driver[32];

@@ -53,8 +53,8 @@ static bool find_channel(struct gg_io *io, struct thermometer *found)
         const char *driver;
         const char *label;
     } known[] = {
-        {"coretemp", "Package id 0"}, {"k10temp", "Tdie"},  {"k10temp", "Tctl"},
-        {"k10temp", NULL},            {"zenpower", "Tdie"}, {"cpu_thermal", NULL},
+        {"coretemp", "Package id 0"}, {"k10temp", "Tdie"},   {"k10temp", "Tctl"}, {"k10temp", NULL},
+        {"zenpower", "Tdie"},         {"cpu_thermal", NULL},
     };
     char driver[64] = "";
     gg_io_read_line(io, driver, sizeof driver, "%s/name", found->folder);

@@ -9,7 +9,12 @@
 /* With fewer ticks than this, one CPU's load would be mostly rounding. */
 #define FEWEST_TICKS 4
 
-enum { BUSY, ALL, BUSIEST, COUNTER_COUNT };
+enum {
+    BUSY,
+    ALL,
+    BUSIEST,
+    COUNTER_COUNT
+};
 
 static const struct gg_counter counters[COUNTER_COUNT] = {
     [BUSY] = {.name = "cpu.busy_ticks", .kind = GG_AMOUNT},
@@ -30,7 +35,17 @@ struct state {
 /* Takes the next "cpuN" line. Guests' time, in the last columns, is part of the first two. */
 static bool take_cpu(char **text, size_t *cpu, struct ticks *ticks)
 {
-    enum { USER, NICE, SYSTEM, IDLE, IOWAIT, IRQ, SOFTIRQ, STEAL, COLUMN_COUNT };
+    enum {
+        USER,
+        NICE,
+        SYSTEM,
+        IDLE,
+        IOWAIT,
+        IRQ,
+        SOFTIRQ,
+        STEAL,
+        COLUMN_COUNT
+    };
     for (char *line; (line = strsep(text, "\n")) && gg_starts_with(line, "cpu");) {
         if (!isdigit((unsigned char)line[3]))
             continue;

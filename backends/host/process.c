@@ -8,7 +8,14 @@
 /* USER_HZ, which is 100 on every architecture that runs games. */
 #define TICK_NS 1e7
 
-enum { CPU_TIME, MAJOR_FAULTS, THREADS, RESIDENT, CPU_COUNT, COUNTER_COUNT };
+enum {
+    CPU_TIME,
+    MAJOR_FAULTS,
+    THREADS,
+    RESIDENT,
+    CPU_COUNT,
+    COUNTER_COUNT
+};
 
 static const struct gg_counter counters[COUNTER_COUNT] = {
     [CPU_TIME] = {.name = "process.cpu_ns", .kind = GG_AMOUNT},
@@ -19,7 +26,14 @@ static const struct gg_counter counters[COUNTER_COUNT] = {
 };
 
 /* As proc(5) numbers them. */
-enum { STATE = 3, FAULTS = 12, USER_TIME = 14, SYSTEM_TIME = 15, THREAD_COUNT = 20, START = 22 };
+enum {
+    STATE = 3,
+    FAULTS = 12,
+    USER_TIME = 14,
+    SYSTEM_TIME = 15,
+    THREAD_COUNT = 20,
+    START = 22
+};
 
 struct state {
     double start; /* tells the game from a later process with its number */
@@ -50,7 +64,8 @@ static bool read_stat(struct gg_source *source, double fields[START + 1])
     ssize_t length = gg_io_read(source->io, text, sizeof text, "/proc/%d/stat", source->pid);
     if (length < 0 && errno != ENOENT && errno != ESRCH)
         gg_source_absent_errno(source, GG_ALL_COUNTERS, "the game's entry in /proc");
-    else if (length < 0 || !parse_stat(text, fields) || (state->start && state->start != fields[START]))
+    else if (length < 0 || !parse_stat(text, fields) ||
+             (state->start && state->start != fields[START]))
         gg_source_absent(source, GG_ALL_COUNTERS, GPUGAUGE_NEEDS_GAME, NULL,
                          "the game's process is not running");
     else

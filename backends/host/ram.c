@@ -3,7 +3,12 @@
 
 #include <math.h>
 
-enum { TOTAL, AVAILABLE, SWAP_USED, COUNTER_COUNT };
+enum {
+    TOTAL,
+    AVAILABLE,
+    SWAP_USED,
+    COUNTER_COUNT
+};
 
 static const struct gg_counter counters[COUNTER_COUNT] = {
     [TOTAL] = {.name = "ram.total_bytes"},

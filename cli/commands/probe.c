@@ -29,7 +29,13 @@ static bool print_json(const struct gpugauge_machine *machine,
 
 static int run(int argc, char **argv)
 {
-    enum { JSON, ALL, ROOT, METRIC_FILE, OPTION_COUNT };
+    enum {
+        JSON,
+        ALL,
+        ROOT,
+        METRIC_FILE,
+        OPTION_COUNT
+    };
     static const struct option options[] = {
         {"json", no_argument, NULL, JSON},
         {"all", no_argument, NULL, ALL},

@@ -5,9 +5,11 @@
 #include <stdlib.h>
 
 static const char usage[] =
-    "usage: gpugauge sample [--gpu ID] [--set NAME | --metrics A,B] [--interval 100ms] [--count N]\n"
+    "usage: gpugauge sample [--gpu ID] [--set NAME | --metrics A,B] [--interval 100ms] [--count "
+    "N]\n"
     "                       [--format csv|json] [--root DIR]\n\n"
-    "Prints metrics until it is interrupted: the set `default`, unless others are chosen. A missing\n"
+    "Prints metrics until it is interrupted: the set `default`, unless others are chosen. A "
+    "missing\n"
     "value is an empty cell or null, and standard error says why.\n\n" GG_SAMPLING_USAGE;
 
 static int run(int argc, char **argv)

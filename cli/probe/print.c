@@ -11,7 +11,13 @@
 #define NAMES_WHEN_AVAILABLE 30
 #define NAMES_WHEN_NOT 10
 
-enum section { AVAILABLE, IN_GAME, FIXABLE, UNSUPPORTED, SECTION_COUNT };
+enum section {
+    AVAILABLE,
+    IN_GAME,
+    FIXABLE,
+    UNSUPPORTED,
+    SECTION_COUNT
+};
 
 struct entry {
     const char *name; /* NULL once it has been printed */

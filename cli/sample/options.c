@@ -6,7 +6,18 @@
 #include <string.h>
 #include <strings.h>
 
-enum { GPU, SET, METRICS, ROOT, METRIC_FILE, INTERVAL, COUNT, PID, FORMAT, OPTION_COUNT };
+enum {
+    GPU,
+    SET,
+    METRICS,
+    ROOT,
+    METRIC_FILE,
+    INTERVAL,
+    COUNT,
+    PID,
+    FORMAT,
+    OPTION_COUNT
+};
 
 static const struct option options[OPTION_COUNT + 1] = {
     {"gpu", required_argument, NULL, GPU},
@@ -31,8 +42,11 @@ static bool parse_positive(const char *text, uint64_t *number)
 static const char *take(struct gg_sampling *sampling, int option, const char *text)
 {
     const char **const texts[] = {
-        [GPU] = &sampling->gpu,   [SET] = &sampling->set, [METRICS] = &sampling->metrics,
-        [ROOT] = &sampling->root, [METRIC_FILE] = &sampling->metric_file,
+        [GPU] = &sampling->gpu,
+        [SET] = &sampling->set,
+        [METRICS] = &sampling->metrics,
+        [ROOT] = &sampling->root,
+        [METRIC_FILE] = &sampling->metric_file,
     };
     uint64_t number = 0;
     switch (option) {
@@ -51,7 +65,8 @@ static const char *take(struct gg_sampling *sampling, int option, const char *te
         return NULL;
     case FORMAT:
         sampling->format = strcasecmp(text, "json") == 0 ? GG_JSON_ROWS : GG_CSV_ROWS;
-        return sampling->format == GG_JSON_ROWS || strcasecmp(text, "csv") == 0 ? NULL : "csv or json";
+        return sampling->format == GG_JSON_ROWS || strcasecmp(text, "csv") == 0 ? NULL
+                                                                                : "csv or json";
     default:
         *texts[option] = text;
         return option == METRICS && !text[strspn(text, ", ")] ? "names of metrics" : NULL;

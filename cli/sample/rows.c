@@ -77,9 +77,10 @@ static void print_json(const struct gg_rows *rows, double time_s)
     for (size_t i = 0; i < rows->column_count; i++) {
         const struct gpugauge_metric *metric = metric_of(rows, i);
         char cell[CELL_SIZE];
-        json_t *value = !*format_cell(rows, i, cell)        ? json_null()
-                        : gpugauge_metric_has_words(metric) ? gg_json_text(cell)
-                                                            : gg_json_number(gg_parse_number(cell, NULL));
+        json_t *value = !*format_cell(rows, i, cell) ? json_null()
+                        : gpugauge_metric_has_words(metric)
+                            ? gg_json_text(cell)
+                            : gg_json_number(gg_parse_number(cell, NULL));
         json_object_set_new(row, gpugauge_metric_name(metric), value);
     }
     json_dumpf(row, stdout, GG_JSON_DIGITS);
@@ -104,7 +105,8 @@ static void explain(struct gg_rows *rows)
         if (!value->reason || !take_reason(rows, i, value->reason))
             continue;
         char names[CELL_SIZE];
-        size_t length = (size_t)snprintf(names, sizeof names, "%s", gpugauge_metric_name(metric_of(rows, i)));
+        size_t length =
+            (size_t)snprintf(names, sizeof names, "%s", gpugauge_metric_name(metric_of(rows, i)));
         for (size_t j = i + 1; j < rows->column_count && length < sizeof names / 2; j++) {
             if (take_reason(rows, j, value->reason))
                 length += (size_t)snprintf(names + length, sizeof names - length, ", %s",
@@ -121,7 +123,8 @@ bool gg_rows_print(struct gg_rows *rows, uint64_t start_ns, uint64_t begin_ns, u
         return false;
     if (rows->explains)
         explain(rows);
-    (rows->format == GG_CSV_ROWS ? print_csv : print_json)(rows, (double)(end_ns - start_ns) / GG_SECOND);
+    (rows->format == GG_CSV_ROWS ? print_csv : print_json)(rows,
+                                                           (double)(end_ns - start_ns) / GG_SECOND);
     return end_row();
 }
 

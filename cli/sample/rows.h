@@ -3,7 +3,10 @@
 
 #include <gpugauge.h>
 
-enum gg_row_format { GG_CSV_ROWS, GG_JSON_ROWS };
+enum gg_row_format {
+    GG_CSV_ROWS,
+    GG_JSON_ROWS
+};
 
 struct gg_rows {
     struct gpugauge_sampler *sampler;
@@ -12,7 +15,7 @@ struct gg_rows {
     struct gg_column {
         size_t index; /* among the sampler's metrics */
         const char *explained;
-    } *columns;
+    } * columns;
     size_t column_count;
     struct gpugauge_value *values;
 };

@@ -26,6 +26,7 @@ struct gg_sampling {
     "  --root DIR          read DIR/sys and DIR/proc, and open no device\n"                        \
     "  --metric-file PATH  load these metrics too\n"
 
-/* Changes what the options name, and leaves optind at the first operand. Both say what went wrong. */
+/* Changes what the options name, and leaves optind at the first operand. Both say what went wrong.
+ */
 bool gg_sampling_parse(struct gg_sampling *sampling, int argc, char **argv, const char *usage);
 bool gg_sampling_run(const struct gg_sampling *sampling);
