@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/common.h"
+#include "cli/import/import.h"
 #include "counters/source.h"
 #include "monitor/json.h"
 
@@ -215,6 +216,7 @@ static int run(int argc, char **argv)
         {"list", list},
         {"counters", list_counters},
         {"check", check},
+        {"import", gg_metrics_import},
     };
     for (size_t i = 0; argc > 1 && i < GG_COUNT(actions); i++) {
         if (strcmp(argv[1], actions[i].name) == 0)

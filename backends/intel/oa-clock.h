@@ -1,0 +1,24 @@
+/* Maps the low 32 bits of the OA timestamp to CLOCK_MONOTONIC. */
+#pragma once
+
+#include "counters/util.h"
+
+/* Both clocks at one instant. Recordings store it. */
+struct gg_oa_clock_pair {
+    uint64_t ticks;
+    uint64_t ns;
+    uint64_t uncertainty_ns;
+};
+
+struct gg_oa_clock {
+    struct gg_oa_clock_pair anchor; /* its time is 0 before the first pair */
+    double nominal_tick_ns;
+    double tick_ns;
+};
+
+void gg_oa_clock_init(struct gg_oa_clock *clock, uint64_t ticks_per_second);
+bool gg_oa_clock_wants_pair(const struct gg_oa_clock *clock, uint64_t now_ns);
+/* False if the GPU's clock has jumped, so that older reports can no longer be dated. */
+bool gg_oa_clock_add_pair(struct gg_oa_clock *clock, struct gg_oa_clock_pair pair);
+/* `ticks` lies at most a sixteenth of a wrap after the last pair. */
+uint64_t gg_oa_clock_to_ns(const struct gg_oa_clock *clock, uint32_t ticks);

@@ -1,0 +1,177 @@
+#include "backends/intel/oa-stream.h"
+
+/* Without an announced loss, reports may be this many periods apart. Nothing wraps twice in that.
+ */
+#define MOST_PERIODS_APART 16
+#define SILENCE_NS (250 * GG_MILLISECOND)
+#define CLOCK_SLACK_NS (5 * GG_MILLISECOND)
+#define MOST_CLOCKS_PER_NS 10
+#define CLOCK_ATTEMPTS 3
+/* Enough to empty the kernel's 16 MiB ring. */
+#define MOST_READS 512
+/* A GPU that has worked this long has run a shader, or soon will. */
+#define SURELY_BUSY_CLOCKS UINT64_C(100000000)
+
+static const char LOST[] = "the GPU lost some OA reports";
+static const char OVERFLOWED[] = "the kernel's OA buffer overflowed";
+static const char CLOCK_JUMPED[] = "the GPU's clock jumped";
+static const char RESET[] = "the OA counters were reset";
+static const char MISDATED[] = "the times in the OA reports do not match the GPU's clock";
+static const char SILENT[] = "the OA unit sends no reports";
+
+void gg_oa_stream_commit(struct gg_oa_stream *stream, uint64_t end_ns)
+{
+    stream->committed_ns = GG_MAX(end_ns, stream->committed_ns + 1);
+    gg_source_commit(stream->source, stream->committed_ns);
+}
+
+static void commit_gap(struct gg_oa_stream *stream, uint64_t end_ns)
+{
+    gg_source_absent(stream->source, GG_ALL_COUNTERS, GPUGAUGE_GAP, NULL, "%s", stream->gap);
+    gg_oa_stream_commit(stream, end_ns);
+}
+
+/* A counter that the config failed to start stays at zero, so zeros count only once some counter of
+ * the same group has moved. */
+static void set_counters(struct gg_oa_stream *stream)
+{
+    const struct gg_oa_program *program = stream->program;
+    for (size_t slot = GG_OA_A; slot < GG_OA_SLOTS; slot++)
+        stream->group_has_moved[program->group_of[slot]] |= stream->totals[slot] != 0;
+    if (program->busy_slot < GG_OA_SLOTS)
+        stream->busy_clocks += stream->totals[program->busy_slot];
+
+    for (size_t slot = 0; slot < GG_OA_SLOTS; slot++) {
+        if (!gg_source_wants(stream->source, slot) || !gg_oa_layout_has(stream->layout, slot))
+            continue;
+        if (slot < GG_OA_A || stream->group_has_moved[program->group_of[slot]])
+            gg_source_set(stream->source, slot, (double)stream->totals[slot]);
+        else if (stream->busy_clocks >= SURELY_BUSY_CLOCKS)
+            gg_source_absent(stream->source, slot, GPUGAUGE_FAILED,
+                             "use one of Intel's own sets: gpugauge metrics import --help",
+                             "this OA counter has not moved although the GPU has been busy");
+        else
+            gg_source_absent(stream->source, slot, GPUGAUGE_NOT_SAMPLED, NULL,
+                             "this OA counter has not moved yet: the GPU is idle, or it does not "
+                             "count under this config");
+    }
+}
+
+/* Returns why the growth from the previous report cannot be trusted, or NULL. */
+static const char *add_report(struct gg_oa_stream *stream, const uint8_t *report)
+{
+    uint64_t *totals = stream->totals;
+    uint64_t ticks_before = totals[GG_OA_TICKS];
+    stream->layout->accumulate(totals, stream->previous, report);
+    uint64_t period = stream->period_ticks;
+    if (totals[GG_OA_TICKS] - ticks_before >
+        (stream->loses_reports ? period + period / 2 : period * MOST_PERIODS_APART))
+        return LOST;
+    double most_ns = (double)(totals[GG_OA_TICKS] + period) * stream->clock.nominal_tick_ns;
+    return (double)totals[GG_OA_CLOCKS] > most_ns * MOST_CLOCKS_PER_NS ? RESET : NULL;
+}
+
+static void end_sample(struct gg_oa_stream *stream, uint32_t timestamp, bool is_first)
+{
+    uint64_t end_ns = gg_oa_clock_to_ns(&stream->clock, timestamp);
+    if (end_ns > stream->now_ns)
+        stream->now_ns = gg_io_now_ns(stream->source->io);
+    if (end_ns > stream->now_ns + CLOCK_SLACK_NS ||
+        end_ns + CLOCK_SLACK_NS < stream->committed_ns) {
+        stream->gap = MISDATED;
+        return;
+    }
+    end_ns = GG_MIN(end_ns, stream->now_ns);
+    if (stream->gap) {
+        commit_gap(stream, end_ns);
+        stream->gap = NULL;
+        return;
+    }
+    if (is_first)
+        gg_source_absent(stream->source, GG_ALL_COUNTERS, GPUGAUGE_NOT_SAMPLED, NULL,
+                         "the OA stream was starting");
+    else
+        set_counters(stream);
+    gg_oa_stream_commit(stream, end_ns);
+}
+
+static void on_report(void *context, const uint8_t *report)
+{
+    struct gg_oa_stream *stream = context;
+    const struct gg_oa_layout *layout = stream->layout;
+    /* On Xe2, reports of different causes disagree slightly about the clock. */
+    if (layout->has_pec && !gg_oa_is_periodic(report))
+        return;
+    bool is_first = !stream->has_previous;
+    const char *trouble = is_first ? NULL : add_report(stream, report);
+    if (trouble && !stream->gap)
+        stream->gap = trouble;
+    memcpy(stream->previous, report, layout->size);
+    stream->has_previous = true;
+
+    /* Context switches add reports, at times thousands a second, which share a sample. */
+    if (!is_first && !stream->gap && stream->totals[GG_OA_TICKS] < stream->period_ticks * 3 / 4)
+        return;
+    end_sample(stream, gg_oa_timestamp(layout, report), is_first);
+    memset(stream->totals, 0, sizeof stream->totals);
+}
+
+/* The timestamps show where. Haswell announces its first loss alone, so this stays on. */
+static void on_reports_lost(void *context)
+{
+    ((struct gg_oa_stream *)context)->loses_reports = true;
+}
+
+static void on_overflow(void *context)
+{
+    struct gg_oa_stream *stream = context;
+    stream->has_previous = false;
+    stream->gap = OVERFLOWED;
+}
+
+static bool update_clock(struct gg_oa_stream *stream)
+{
+    struct gg_oa_device *device = stream->device;
+    unsigned unit = stream->program->unit;
+    struct gg_oa_clock_pair best = {.uncertainty_ns = UINT64_MAX};
+    for (int attempt = 0; attempt < CLOCK_ATTEMPTS; attempt++) {
+        struct gg_oa_clock_pair pair;
+        if (!device->driver->read_clock(device, unit, &pair))
+            return false;
+        if (pair.uncertainty_ns < best.uncertainty_ns)
+            best = pair;
+    }
+    /* The engine's clock is the unit's, divided by a power of two. */
+    const struct gg_oa_unit_info *info = &device->units[unit];
+    best.ticks *= (info->timestamp_hz + info->engine_hz / 2) / info->engine_hz;
+    if (!gg_oa_clock_add_pair(&stream->clock, best))
+        stream->gap = CLOCK_JUMPED;
+    return true;
+}
+
+bool gg_oa_stream_drain(struct gg_oa_stream *stream)
+{
+    uint64_t began_ns = gg_io_now_ns(stream->source->io);
+    stream->now_ns = began_ns;
+    if (gg_oa_clock_wants_pair(&stream->clock, began_ns) && !update_clock(stream))
+        return false;
+
+    const struct gg_oa_listener listener = {on_report, on_reports_lost, on_overflow, stream};
+    ssize_t length = sizeof stream->buffer;
+    for (int i = 0; i < MOST_READS && length > (ssize_t)sizeof stream->buffer / 2; i++) {
+        length =
+            stream->device->driver->read_stream(stream->device, stream->file, stream->layout,
+                                                stream->buffer, sizeof stream->buffer, &listener);
+    }
+    if (length < 0)
+        return false;
+
+    /* One quiet read proves little: it may have given a status and no reports. */
+    bool is_behind = began_ns > stream->committed_ns + SILENCE_NS;
+    if (is_behind && stream->was_behind) {
+        stream->gap = stream->gap ? stream->gap : SILENT;
+        commit_gap(stream, began_ns - SILENCE_NS);
+    }
+    stream->was_behind = is_behind;
+    return true;
+}

@@ -1,0 +1,263 @@
+/* The source of Intel's hardware counters: what can be had, and why not. */
+#include "backends/intel/oa-stream.h"
+#include "backends/intel/sources.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+
+#define RETRY_NS GG_SECOND
+#define KERNEL_ENOTSUPP 524 /* leaks out of i915, and has no name in libc */
+
+struct refusal {
+    enum gpugauge_status status;
+    char reason[320];
+    char fix[96];
+};
+
+struct state {
+    struct gg_oa_device device;
+    struct gg_oa_program program;
+    struct gg_oa_stream stream;
+    struct refusal refusal;
+    uint64_t next_try_ns;
+};
+
+#define REFUSE(state, why, ...)                                                                    \
+    ((state)->refusal = (struct refusal){.status = (why)},                                         \
+     snprintf((state)->refusal.reason, sizeof(state)->refusal.reason, __VA_ARGS__))
+
+static void refuse_permission(struct state *state)
+{
+    const struct gg_oa_driver *driver = state->device.driver;
+    REFUSE(state, GPUGAUGE_PERMISSION,
+           "Intel's hardware counters (EU load, shader threads, pixels, memory traffic) cover all "
+           "programs, so %s keeps them for CAP_PERFMON",
+           driver->name);
+    snprintf(state->refusal.fix, sizeof state->refusal.fix, "sudo sysctl dev.%s.%s=0", driver->name,
+             driver->paranoid_sysctl);
+}
+
+static void refuse_errno(struct state *state, const char *doing)
+{
+    int error = errno;
+    const char *driver = state->device.driver->name;
+    if (error == EACCES)
+        refuse_permission(state);
+    else if (error == EBUSY)
+        REFUSE(state, GPUGAUGE_IN_USE,
+               "another profiler holds the GPU's OA unit; trying again every second");
+    else if (error == EAGAIN)
+        REFUSE(state, GPUGAUGE_GAP, "another program removed the OA config; trying again");
+    else if (error == EOPNOTSUPP && !strcmp(driver, "i915"))
+        REFUSE(state, GPUGAUGE_DRIVER_TOO_OLD,
+               "with this kernel, OA would switch off half of the EUs");
+    else
+        REFUSE(state, GPUGAUGE_FAILED, "%s failed to %s: %s", driver, doing, strerror(error));
+}
+
+static void tell_refusal(struct gg_source *source, size_t counter)
+{
+    const struct refusal *refusal = &((struct state *)source->state)->refusal;
+    gg_source_absent(source, counter, refusal->status, refusal->fix[0] ? refusal->fix : NULL, "%s",
+                     refusal->reason);
+}
+
+/* A snapshot has no device to ask, but may hold the sysctl. */
+static void refuse_snapshot(struct gg_source *source, struct state *state)
+{
+    const struct gg_oa_driver *driver = state->device.driver;
+    int64_t paranoid;
+    if (gg_io_read_integer(source->io, &paranoid, "/proc/sys/dev/%s/%s", driver->name,
+                           driver->paranoid_sysctl) &&
+        paranoid)
+        refuse_permission(state);
+    else
+        REFUSE(state, GPUGAUGE_UNSUPPORTED,
+               "Intel's hardware counters need the device itself, which is not opened under "
+               "another root");
+}
+
+static bool open_node(struct gg_source *source, struct state *state)
+{
+    const char *node = source->gpu->render_node;
+    errno = ENOENT;
+    if (node[0])
+        state->device.node = gg_io_open_device(source->io, "/dev/dri/%s", node);
+    if (state->device.node >= 0)
+        return true;
+    int error = errno;
+    bool denied = error == EACCES || error == EPERM;
+    if (source->io->root && (error == ENODEV || !node[0])) {
+        refuse_snapshot(source, state);
+        return false;
+    }
+    REFUSE(state, denied ? GPUGAUGE_PERMISSION : GPUGAUGE_UNSUPPORTED,
+           "cannot open /dev/dri/%s: %s", node[0] ? node : "renderD*", strerror(error));
+    if (error == EACCES)
+        snprintf(state->refusal.fix, sizeof state->refusal.fix,
+                 "sudo usermod -aG render $USER, then log in again");
+    return false;
+}
+
+static bool is_usable(const struct gg_oa_unit_info *unit)
+{
+    return unit->exists && unit->engine_hz && unit->timestamp_hz >= unit->engine_hz;
+}
+
+/* Removing a config that cannot exist tells whether OA is there and allowed, and changes nothing.
+ */
+static void examine(struct state *state)
+{
+    struct gg_oa_device *device = &state->device;
+    const struct gg_oa_driver *driver = device->driver;
+    int error = driver->remove_config(device, UINT64_MAX) ? ENOENT : errno;
+    if (error == KERNEL_ENOTSUPP || error == ENODEV) {
+        REFUSE(state, GPUGAUGE_UNSUPPORTED,
+               "%s offers no OA unit on this GPU, as in a virtual function", driver->name);
+    } else if (error == EINVAL || error == ENOTTY) {
+        REFUSE(state, GPUGAUGE_DRIVER_TOO_OLD, "this kernel's %s driver has no OA configs",
+               driver->name);
+    } else if (error != ENOENT && error != EACCES) {
+        errno = error;
+        refuse_errno(state, "answer about OA");
+    } else if (!driver->describe(device) || !is_usable(&device->units[GG_OA_RENDER_UNIT])) {
+        REFUSE(state, GPUGAUGE_DRIVER_TOO_OLD,
+               "%s does not tell the GPU's topology and timestamp rate", driver->name);
+    } else if (error == EACCES) {
+        refuse_permission(state);
+    }
+    device->hardware.timestamp_hz = device->units[GG_OA_RENDER_UNIT].timestamp_hz;
+}
+
+static void open_oa(struct gg_source *source)
+{
+    struct state *state = source->state;
+    const struct gg_intel_platform *platform = gg_intel_find_platform(source->gpu->device_id);
+    state->device = (struct gg_oa_device){
+        .driver = gg_intel_is_xe(source->gpu) ? &gg_oa_xe : &gg_oa_i915,
+        .io = source->io,
+        .node = -1,
+        .hardware.platform = platform,
+    };
+    state->stream.source = source;
+    state->stream.device = &state->device;
+    state->stream.program = &state->program;
+    state->stream.file = -1;
+    if (!platform) {
+        gg_source_absent(source, GG_ALL_COUNTERS, GPUGAUGE_UNSUPPORTED, NULL,
+                         "hardware counters are known from Haswell to Panther Lake, and device "
+                         "%04x is not among them",
+                         source->gpu->device_id);
+        return;
+    }
+    if (open_node(source, state))
+        examine(state);
+
+    for (size_t counter = 0; counter < GG_OA_COUNTERS; counter++) {
+        double constant = gg_oa_constant(&state->device.hardware, counter);
+        bool is_counted =
+            counter < GG_OA_SLOTS && (gg_oa_layout_has(gg_oa_layout_of(platform, false), counter) ||
+                                      (platform->version >= 1270 &&
+                                       gg_oa_layout_has(gg_oa_layout_of(platform, true), counter)));
+        if (!isnan(constant))
+            gg_source_set(source, counter, constant);
+        else if (state->refusal.status != GPUGAUGE_OK && (is_counted || counter >= GG_OA_SLOTS))
+            tell_refusal(source, counter);
+        else if (is_counted)
+            gg_source_offer(source, counter);
+    }
+}
+
+static bool accepts_config(struct gg_source *source, const struct gg_config *config)
+{
+    const struct gg_oa_hardware *hardware = &((struct state *)source->state)->device.hardware;
+    return hardware->platform && gg_oa_config_suits(config, hardware);
+}
+
+/* Returns false with the refusal set. */
+static bool start(struct gg_source *source, struct state *state)
+{
+    const struct gg_oa_device *device = &state->device;
+    const struct gg_config *config = source->config;
+    if (!config) {
+        REFUSE(state, GPUGAUGE_UNSUPPORTED,
+               "OA counters need a config: put `config = intel` before the formula");
+        return false;
+    }
+    if (!gg_oa_program_build(&state->program, config, &device->hardware)) {
+        REFUSE(state, GPUGAUGE_FAILED, "config %s: %s", config->name, gpugauge_last_error());
+        return false;
+    }
+    if (!is_usable(&device->units[state->program.unit])) {
+        REFUSE(state, GPUGAUGE_UNSUPPORTED, "%s offers no such media OA unit as config %s needs",
+               device->driver->name, config->name);
+        return false;
+    }
+    state->stream.layout =
+        gg_oa_layout_of(device->hardware.platform, state->program.unit != GG_OA_RENDER_UNIT);
+    enum gg_oa_step step;
+    if (gg_oa_stream_open(&state->stream, &step))
+        return true;
+    if (step == GG_OA_STEP_CONFIG && errno == EINVAL)
+        REFUSE(state, GPUGAUGE_FAILED, "%s does not allow a register that config %s writes",
+               device->driver->name, config->name);
+    else
+        refuse_errno(state, step == GG_OA_STEP_CONFIG ? "load the OA config" : "open an OA stream");
+    return false;
+}
+
+static void read_oa(struct gg_source *source)
+{
+    struct state *state = source->state;
+    struct gg_oa_stream *stream = &state->stream;
+    uint64_t now_ns = gg_io_now_ns(source->io);
+    if (stream->file < 0 && now_ns >= state->next_try_ns) {
+        state->next_try_ns = now_ns + RETRY_NS;
+        if (start(source, state))
+            stream->committed_ns = GG_MAX(stream->committed_ns, now_ns);
+    }
+    if (stream->file >= 0 && !gg_oa_stream_drain(stream)) {
+        refuse_errno(state, "read the OA stream");
+        gg_oa_stream_close(stream);
+    }
+    if (stream->file < 0) {
+        tell_refusal(source, GG_ALL_COUNTERS);
+        gg_oa_stream_commit(stream, now_ns);
+    }
+}
+
+static void rest_oa(struct gg_source *source)
+{
+    struct state *state = source->state;
+    gg_oa_stream_close(&state->stream);
+    state->next_try_ns = 0;
+}
+
+static void close_oa(struct gg_source *source)
+{
+    rest_oa(source);
+    gg_io_close(source->io, ((struct state *)source->state)->device.node);
+}
+
+const struct gg_source_type gg_intel_oa_source = {
+    .name = "intel-oa",
+    .verified = "Intel's decoder (before Xe2) and our fake kernel, on synthetic reports; not "
+                "validated on hardware",
+    .note = "counts the whole GPU, all programs together, and keeps it out of its sleep states",
+    .counters = gg_oa_counters,
+    .counter_count = GG_OA_COUNTERS,
+    .method = GPUGAUGE_COUNTED,
+    .period_ns = 20 * GG_MILLISECOND,
+    .shortest_period_ns = GG_MILLISECOND,
+    .needs_gpu = true,
+    .wakes_gpu = true,
+    .commits_itself = true,
+    .applies = gg_intel_applies,
+    .state_size = sizeof(struct state),
+    .open = open_oa,
+    .accepts_config = accepts_config,
+    .read = read_oa,
+    .rest = rest_oa,
+    .close = close_oa,
+};
