@@ -116,7 +116,8 @@ struct gg_present {
 
 enum gg_batch_flag {
     GG_BATCH_LOST = 1u << 0, /* its times will never be known */
-    GG_BATCH_HUD = 1u << 1,  /* our own drawing: no part of batch_count or of GPU busy time */
+    /* Our own drawing, timed in some frames only: no part of batch_count or of GPU busy time. */
+    GG_BATCH_HUD = 1u << 1,
 };
 
 struct gg_batch {
@@ -142,6 +143,21 @@ struct gg_event {
 
 /* A ring with many writers. When it is full, events are dropped and counted. */
 #define GG_EVENT_CAPACITY 16384u
+
+/* How the numbers in a game's image stand for colours. The HUD's shader knows these values. */
+
+enum gg_transfer {
+    GG_TRANSFER_SRGB = 0,
+    GG_TRANSFER_LINEAR = 1, /* 1 is white */
+    GG_TRANSFER_SCRGB = 2,  /* linear; 1 is 80 nits */
+    GG_TRANSFER_PQ = 3,
+};
+
+enum gg_primaries {
+    GG_PRIMARIES_BT709 = 0,
+    GG_PRIMARIES_P3 = 1,
+    GG_PRIMARIES_BT2020 = 2,
+};
 
 /* The HUD, painted by the monitor: premultiplied R, G, B, A bytes, sRGB-encoded, rows packed. */
 

@@ -1,0 +1,30 @@
+/* The frame that the game is making: its number, its batches and the CPU's time in it. Whatever the
+ * graphics API, and from any thread. */
+#pragma once
+
+#include "hud/link.h"
+
+/* The number that the next present will carry. */
+uint32_t gg_frame_number(void);
+/* Promises one batch event, and returns the frame that it must name. */
+uint32_t gg_frame_add_batch(void);
+/* This frame has GPU work whose time will not be known. */
+void gg_frame_add_untimed_work(void);
+void gg_frame_send_batch(uint32_t frame, uint32_t thread, const struct gg_batch *batch);
+/* Counts the time from `since_ns` until now as ours. */
+void gg_frame_add_overhead(uint64_t since_ns);
+
+/* Around a call in which the API waits. Pass what the first returns to the second. */
+uint64_t gg_frame_begin_wait(void);
+void gg_frame_end_wait(uint64_t begin_ns);
+
+/* Before a present is passed on: closes the frame, sends its event and returns its number. */
+uint32_t gg_frame_present(uint64_t time_ns, uint32_t surface, uint32_t width, uint32_t height);
+/* After the present has returned: the CPU's time in the next frame starts here. */
+void gg_frame_resume(void);
+
+/* Names the GPU that presents, if it is not the one named last. `id` is not 0, and is the same
+ * whenever `device` is. */
+void gg_frame_set_device(uint32_t id, const struct gg_device *device);
+/* True unless another GPU is the one that presents. */
+bool gg_frame_counts_device(uint32_t id);

@@ -1,0 +1,23 @@
+VULKAN_LAYER := $(BUILD)/lib/gpugauge/libgpugauge-vulkan.so
+VULKAN_MANIFEST := $(BUILD)/share/gpugauge/vulkan/implicit_layer.d/gpugauge.json
+VULKAN_OBJECTS := $(call objects_of,$(wildcard hud/vulkan/*.c hud/vulkan/*/*.c))
+
+all: $(VULKAN_LAYER) $(VULKAN_MANIFEST)
+
+# Its debugging information is several times its size, and goes in a file beside it.
+$(VULKAN_LAYER): $(VULKAN_OBJECTS) $(BUILD)/obj/hud.a
+	$(call announce,LINK)
+	$(HUD_LINK) -o $@ $^
+	objcopy --only-keep-debug $@ $@.debug
+	objcopy --strip-debug --add-gnu-debuglink=$@.debug $@
+
+$(VULKAN_MANIFEST): hud/vulkan/gpugauge.json
+	$(call announce,COPY)
+	cp $< $@
+
+generated $(BUILD)/obj/hud/vulkan/overlay/pipeline.o: \
+	$(BUILD)/generated/panel-vert.h $(BUILD)/generated/panel-frag.h
+
+$(BUILD)/generated/panel-%.h: hud/vulkan/overlay/panel.%
+	$(call announce,GLSL)
+	glslangValidator --quiet -V -g0 --vn panel_$* -o $@ $<

@@ -1,0 +1,79 @@
+/* The next layer's functions. One that it lacks is NULL. */
+#pragma once
+
+#define VK_NO_PROTOTYPES
+#include <vulkan/vk_layer.h>
+#include <vulkan/vulkan_core.h>
+
+/* clang-format off */
+#define GG_INSTANCE_CALLS(X) \
+    X(DestroyInstance) X(EnumerateDeviceExtensionProperties) X(GetPhysicalDeviceFeatures) \
+    X(GetPhysicalDeviceFormatProperties) X(GetPhysicalDeviceMemoryProperties) \
+    X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceQueueFamilyProperties) \
+    X(GetPhysicalDeviceSurfaceCapabilitiesKHR) \
+    X(EnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR) \
+    X(GetPhysicalDeviceQueueFamilyPerformanceQueryPassesKHR)
+
+#define GG_DEVICE_CALLS(X) \
+    X(DestroyDevice) X(GetDeviceQueue) X(GetDeviceQueue2) \
+    X(QueueSubmit) X(QueueSubmit2) X(QueueSubmit2KHR) X(QueuePresentKHR) \
+    X(QueueWaitIdle) X(DeviceWaitIdle) X(WaitForFences) X(WaitSemaphores) X(WaitSemaphoresKHR) \
+    X(WaitForPresentKHR) X(AcquireNextImageKHR) X(AcquireNextImage2KHR) \
+    X(CreateSwapchainKHR) X(DestroySwapchainKHR) X(GetSwapchainImagesKHR) \
+    X(CreateFence) X(DestroyFence) X(GetFenceStatus) X(ResetFences) \
+    X(CreateSemaphore) X(DestroySemaphore) \
+    X(CreateQueryPool) X(DestroyQueryPool) X(GetQueryPoolResults) \
+    X(CreateCommandPool) X(DestroyCommandPool) X(AllocateCommandBuffers) X(FreeCommandBuffers) \
+    X(BeginCommandBuffer) X(EndCommandBuffer) \
+    X(AllocateMemory) X(FreeMemory) X(MapMemory) \
+    X(CreateBuffer) X(DestroyBuffer) X(GetBufferMemoryRequirements) X(BindBufferMemory) \
+    X(CreateImage) X(DestroyImage) X(GetImageMemoryRequirements) X(BindImageMemory) \
+    X(CreateImageView) X(DestroyImageView) X(CreateSampler) X(DestroySampler) \
+    X(CreateRenderPass) X(DestroyRenderPass) X(CreateFramebuffer) X(DestroyFramebuffer) \
+    X(CreateShaderModule) X(DestroyShaderModule) X(CreateGraphicsPipelines) X(DestroyPipeline) \
+    X(CreatePipelineLayout) X(DestroyPipelineLayout) \
+    X(CreateDescriptorSetLayout) X(DestroyDescriptorSetLayout) X(CreateDescriptorPool) \
+    X(DestroyDescriptorPool) X(AllocateDescriptorSets) X(UpdateDescriptorSets) \
+    X(CmdResetQueryPool) X(CmdWriteTimestamp) X(CmdCopyQueryPoolResults) X(CmdFillBuffer) \
+    X(CmdPipelineBarrier) X(CmdCopyBufferToImage) X(CmdCopyImageToBuffer) \
+    X(CmdBeginRenderPass) X(CmdEndRenderPass) X(CmdBindPipeline) X(CmdBindDescriptorSets) \
+    X(CmdPushConstants) X(CmdSetViewport) X(CmdSetScissor) X(CmdDraw)
+/* clang-format on */
+
+#define GG_DECLARE_CALL(name) PFN_vk##name name;
+
+struct gg_instance_calls {
+    PFN_vkGetInstanceProcAddr GetInstanceProcAddr;
+    GG_INSTANCE_CALLS(GG_DECLARE_CALL)
+    /* Under whichever name the instance has them. */
+    PFN_vkGetPhysicalDeviceProperties2 GetPhysicalDeviceProperties2;
+    PFN_vkGetPhysicalDeviceFeatures2 GetPhysicalDeviceFeatures2;
+};
+
+struct gg_device_calls {
+    PFN_vkGetDeviceProcAddr GetDeviceProcAddr;
+    PFN_vkSetDeviceLoaderData SetDeviceLoaderData;
+    GG_DEVICE_CALLS(GG_DECLARE_CALL)
+    /* NULL unless the feature is enabled. */
+    PFN_vkResetQueryPool ResetQueryPool;
+    PFN_vkGetCalibratedTimestampsEXT GetCalibratedTimestamps;
+};
+
+/* A table of hooks ends with an empty row. */
+struct gg_hook {
+    const char *name;
+    PFN_vkVoidFunction function;
+};
+
+/* clang-format off */
+#define GG_HOOK(name, function) {"vk" #name, (PFN_vkVoidFunction)(1 ? (function) : (PFN_vk##name)0)}
+/* clang-format on */
+
+/* The first structure of this type in a pNext chain, or NULL. */
+static inline const void *gg_find_in_chain(const void *chain, VkStructureType type)
+{
+    const VkBaseInStructure *link = chain;
+    while (link && link->sType != type)
+        link = link->pNext;
+    return link;
+}

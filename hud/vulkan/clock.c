@@ -1,0 +1,95 @@
+#include "hud/vulkan/clock.h"
+
+#include "hud/link.h"
+#include "hud/vulkan/device.h"
+
+#define RECALIBRATE_NS GG_SECOND
+#define GOOD_DEVIATION_NS (50 * GG_MICROSECOND)
+
+static const struct gg_calibration_names calibrations[] = {
+    {"VK_KHR_calibrated_timestamps", "vkGetPhysicalDeviceCalibrateableTimeDomainsKHR",
+     "vkGetCalibratedTimestampsKHR"},
+    {"VK_EXT_calibrated_timestamps", "vkGetPhysicalDeviceCalibrateableTimeDomainsEXT",
+     "vkGetCalibratedTimestampsEXT"},
+};
+
+static bool has_both_domains(const struct gg_physical *physical, const char *function)
+{
+    const struct gg_instance *instance = physical->instance;
+    PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT list =
+        (PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT)instance->vk.GetInstanceProcAddr(
+            instance->handle, function);
+    VkTimeDomainEXT domains[16];
+    uint32_t count = GG_COUNT(domains), found = 0;
+    if (!list || list(physical->handle, &count, domains) < 0)
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        found += domains[i] == VK_TIME_DOMAIN_DEVICE_EXT ||
+                 domains[i] == VK_TIME_DOMAIN_CLOCK_MONOTONIC_EXT;
+    return found == 2;
+}
+
+const struct gg_calibration_names *gg_clock_find_calibration(const struct gg_physical *physical)
+{
+    /* The older name first: every loader and layer knows it. */
+    for (size_t i = GG_COUNT(calibrations); i-- > 0;) {
+        if (gg_physical_has(physical, calibrations[i].extension) &&
+            has_both_domains(physical, calibrations[i].list_domains))
+            return &calibrations[i];
+    }
+    return NULL;
+}
+
+static void calibrate(struct gg_device_state *device)
+{
+    static const VkCalibratedTimestampInfoEXT domains[] = {
+        {VK_STRUCTURE_TYPE_CALIBRATED_TIMESTAMP_INFO_EXT, NULL, VK_TIME_DOMAIN_DEVICE_EXT},
+        {VK_STRUCTURE_TYPE_CALIBRATED_TIMESTAMP_INFO_EXT, NULL, VK_TIME_DOMAIN_CLOCK_MONOTONIC_EXT},
+    };
+    /* A reading is poor when the thread was preempted in the middle of it. */
+    uint64_t best_ns = UINT64_MAX;
+    for (int attempt = 0; attempt < 3 && best_ns > GOOD_DEVIATION_NS; attempt++) {
+        uint64_t stamps[2], deviation_ns;
+        if (device->vk.GetCalibratedTimestamps(device->handle, 2, domains, stamps, &deviation_ns) ==
+                VK_SUCCESS &&
+            deviation_ns <= best_ns) {
+            best_ns = deviation_ns;
+            device->clock.ticks = stamps[0];
+            device->clock.ns = stamps[1];
+        }
+    }
+}
+
+static int64_t ns_between(const struct gg_device_state *device, uint32_t valid_bits, uint64_t from,
+                          uint64_t to)
+{
+    const uint32_t unused_bits = 64 - GG_MIN(valid_bits, 64);
+    const int64_t ticks = (int64_t)((to - from) << unused_bits) >> unused_bits;
+    return (int64_t)((double)ticks * device->physical.properties.limits.timestampPeriod);
+}
+
+bool gg_clock_convert(struct gg_device_state *device, uint32_t valid_bits, uint64_t begin_ticks,
+                      uint64_t end_ticks, struct gg_interval *interval)
+{
+    struct gg_gpu_clock *clock = &device->clock;
+    const bool calibrated = device->vk.GetCalibratedTimestamps;
+    pthread_mutex_lock(&clock->lock);
+    if (calibrated && gg_clock_ns() - clock->ns > RECALIBRATE_NS)
+        calibrate(device);
+    if (!calibrated && !clock->ns) {
+        clock->ticks = begin_ticks;
+        clock->ns = gg_clock_ns();
+    }
+    const bool known = clock->ns;
+    const int64_t offset_ns = ns_between(device, valid_bits, clock->ticks, begin_ticks);
+    interval->begin_ns = clock->ns + (uint64_t)offset_ns;
+    if (!calibrated && offset_ns > (int64_t)RECALIBRATE_NS) {
+        clock->ticks = begin_ticks;
+        clock->ns = interval->begin_ns;
+    }
+    pthread_mutex_unlock(&clock->lock);
+
+    const int64_t duration_ns = ns_between(device, valid_bits, begin_ticks, end_ticks);
+    interval->end_ns = interval->begin_ns + (uint64_t)duration_ns;
+    return known && duration_ns >= 0;
+}

@@ -1,0 +1,45 @@
+/* A logical device of the game, and its queues. */
+#pragma once
+
+#include "counters/util.h"
+#include "hud/vulkan/clock.h"
+#include "hud/vulkan/stamps.h"
+
+struct gg_queue {
+    VkQueue handle;
+    struct gg_device_state *device;
+    uint32_t family, index;
+    VkQueueFamilyProperties abilities;
+    /* Held through a submit. Others only try it, to collect results. */
+    pthread_mutex_t lock;
+    struct gg_stamps stamps;
+    void *scratch; /* for the amended copy of a submit */
+    size_t scratch_size;
+};
+
+struct gg_device_state {
+    VkDevice handle;
+    struct gg_device_calls vk;
+    /* Without a monitor, only the above is set and nothing is hooked. */
+    bool linked;
+    struct gg_physical physical;
+    struct gg_device description;
+    uint32_t description_id;
+    bool spans_gpus; /* a device group, which we neither time nor draw on */
+    struct gg_gpu_clock clock;
+    struct gg_queue *queues;
+    uint32_t queue_count;
+
+    pthread_mutex_t lock; /* for the lists below */
+    struct gg_swapchain *swapchains;
+    struct gg_pipeline *pipelines;
+};
+
+extern const struct gg_hook gg_device_hooks[];
+
+/* Takes a device, a queue or a command buffer. */
+struct gg_device_state *gg_device_of(const void *handle);
+/* NULL for a queue that the device was not created with. */
+struct gg_queue *gg_device_find_queue(const struct gg_device_state *device, VkQueue handle);
+/* Sends the results that every device has ready. Never waits. */
+void gg_devices_collect(void);

@@ -1,0 +1,9 @@
+/* The hooks of a device that has a link to the monitor. */
+#pragma once
+
+#include "hud/vulkan/calls.h"
+
+extern const struct gg_hook gg_submit_hooks[];
+extern const struct gg_hook gg_present_hooks[];
+extern const struct gg_hook gg_swapchain_hooks[];
+extern const struct gg_hook gg_wait_hooks[];

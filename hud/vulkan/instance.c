@@ -1,0 +1,104 @@
+#include "hud/vulkan/instance.h"
+
+#include "hud/vulkan/amend.h"
+#include "hud/vulkan/registry.h"
+
+#include <stdlib.h>
+
+static struct gg_registry instances = GG_REGISTRY_INIT;
+
+struct gg_instance *gg_instance_of(const void *handle)
+{
+    return gg_registry_find(&instances, handle);
+}
+
+static VkLayerInstanceCreateInfo *find_layer_link(const VkInstanceCreateInfo *info)
+{
+    const VkLayerInstanceCreateInfo *link = (const void *)info;
+    do
+        link = gg_find_in_chain(link->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
+    while (link && link->function != VK_LAYER_LINK_INFO);
+    return (VkLayerInstanceCreateInfo *)link;
+}
+
+static void load_calls(struct gg_instance *instance, bool has_extension)
+{
+    struct gg_instance_calls *vk = &instance->vk;
+#define LOAD_AS(name, suffix)                                                                      \
+    vk->name = (PFN_vk##name)vk->GetInstanceProcAddr(instance->handle, "vk" #name suffix);
+#define LOAD(name) LOAD_AS(name, "")
+    GG_INSTANCE_CALLS(LOAD)
+    if (instance->api_version >= VK_API_VERSION_1_1) {
+        LOAD(GetPhysicalDeviceProperties2)
+        LOAD(GetPhysicalDeviceFeatures2)
+    } else if (has_extension) {
+        LOAD_AS(GetPhysicalDeviceProperties2, "KHR")
+        LOAD_AS(GetPhysicalDeviceFeatures2, "KHR")
+    }
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo *info,
+                                                      const VkAllocationCallbacks *allocator,
+                                                      VkInstance *handle)
+{
+    VkLayerInstanceCreateInfo *link = find_layer_link(info);
+    if (!link)
+        return VK_ERROR_INITIALIZATION_FAILED;
+    struct gg_instance *instance = calloc(1, sizeof *instance);
+    if (!instance)
+        return VK_ERROR_OUT_OF_HOST_MEMORY;
+    const VkApplicationInfo *application = info->pApplicationInfo;
+    instance->api_version =
+        application && application->apiVersion ? application->apiVersion : VK_API_VERSION_1_0;
+    instance->vk.GetInstanceProcAddr = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
+    PFN_vkCreateInstance create =
+        (PFN_vkCreateInstance)instance->vk.GetInstanceProcAddr(NULL, "vkCreateInstance");
+    VkLayerInstanceLink *below = link->u.pLayerInfo->pNext;
+
+    /* Under Vulkan 1.0, a GPU's address and its clock are behind this extension. */
+    struct gg_names names = {info->ppEnabledExtensionNames, info->enabledExtensionCount, NULL};
+    bool has_extension =
+        instance->api_version < VK_API_VERSION_1_1 &&
+        gg_names_add(&names, VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME);
+    VkInstanceCreateInfo amended = *info;
+    amended.ppEnabledExtensionNames = names.items;
+    amended.enabledExtensionCount = names.count;
+    const VkInstance loader_handle = *handle;
+    link->u.pLayerInfo = below;
+    VkResult result = create(&amended, allocator, handle);
+    if (result == VK_ERROR_EXTENSION_NOT_PRESENT && names.owned) {
+        has_extension = false;
+        *handle = loader_handle;
+        link->u.pLayerInfo = below;
+        result = create(info, allocator, handle);
+    }
+    free(names.owned);
+
+    if (result == VK_SUCCESS) {
+        instance->handle = *handle;
+        load_calls(instance, has_extension);
+        if (gg_registry_add(&instances, *handle, instance))
+            return result;
+        instance->vk.DestroyInstance(*handle, allocator);
+        result = VK_ERROR_OUT_OF_HOST_MEMORY;
+    }
+    free(instance);
+    return result;
+}
+
+static VKAPI_ATTR void VKAPI_CALL destroy_instance(VkInstance handle,
+                                                   const VkAllocationCallbacks *allocator)
+{
+    if (!handle)
+        return;
+    struct gg_instance *instance = gg_instance_of(handle);
+    gg_registry_remove(&instances, handle);
+    instance->vk.DestroyInstance(handle, allocator);
+    free(instance);
+}
+
+const struct gg_hook gg_instance_hooks[] = {
+    GG_HOOK(CreateInstance, create_instance),
+    GG_HOOK(DestroyInstance, destroy_instance),
+    {0},
+};

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "hud/vulkan/calls.h"
+
+struct gg_instance {
+    VkInstance handle;
+    uint32_t api_version;
+    struct gg_instance_calls vk;
+};
+
+extern const struct gg_hook gg_instance_hooks[];
+
+/* Takes an instance or a physical device. */
+struct gg_instance *gg_instance_of(const void *handle);

@@ -1,0 +1,67 @@
+/* The loader's way in. */
+#include "hud/vulkan/device.h"
+#include "hud/vulkan/hooks.h"
+
+#include <string.h>
+
+static PFN_vkVoidFunction find_hook(const struct gg_hook *hooks, const char *name)
+{
+    while (hooks->name && strcmp(hooks->name, name) != 0)
+        hooks++;
+    return hooks->function;
+}
+
+static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_function(VkDevice handle,
+                                                                    const char *name)
+{
+    if (strcmp(name, "vkGetDeviceProcAddr") == 0)
+        return (PFN_vkVoidFunction)get_device_function;
+    const struct gg_device_state *device = gg_device_of(handle);
+    const struct {
+        const struct gg_hook *hooks;
+        bool wanted;
+    } tables[] = {
+        {gg_device_hooks, true},
+        {gg_submit_hooks, device->linked},
+        {gg_present_hooks, device->linked},
+        {gg_swapchain_hooks, device->linked},
+        {gg_wait_hooks, device->linked},
+    };
+    PFN_vkVoidFunction next = device->vk.GetDeviceProcAddr(handle, name);
+    for (size_t i = 0; next && i < GG_COUNT(tables); i++) {
+        PFN_vkVoidFunction hook = tables[i].wanted ? find_hook(tables[i].hooks, name) : NULL;
+        if (hook)
+            return hook;
+    }
+    return next;
+}
+
+static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_function(VkInstance handle,
+                                                                      const char *name)
+{
+    static const struct gg_hook own_hooks[] = {
+        GG_HOOK(GetInstanceProcAddr, get_instance_function),
+        GG_HOOK(GetDeviceProcAddr, get_device_function),
+        {0},
+    };
+    const struct gg_hook *tables[] = {own_hooks, gg_instance_hooks, gg_device_hooks};
+    for (size_t i = 0; i < GG_COUNT(tables); i++) {
+        PFN_vkVoidFunction hook = find_hook(tables[i], name);
+        if (hook)
+            return hook;
+    }
+    const struct gg_instance *instance = handle ? gg_instance_of(handle) : NULL;
+    return instance ? instance->vk.GetInstanceProcAddr(handle, name) : NULL;
+}
+
+__attribute__((visibility("default"))) VKAPI_ATTR VkResult VKAPI_CALL
+vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
+{
+    if (pVersionStruct->loaderLayerInterfaceVersion < 2)
+        return VK_ERROR_INITIALIZATION_FAILED;
+    pVersionStruct->loaderLayerInterfaceVersion = 2;
+    pVersionStruct->pfnGetInstanceProcAddr = get_instance_function;
+    pVersionStruct->pfnGetDeviceProcAddr = get_device_function;
+    pVersionStruct->pfnGetPhysicalDeviceProcAddr = NULL;
+    return VK_SUCCESS;
+}

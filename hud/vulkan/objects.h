@@ -1,0 +1,67 @@
+/* Vulkan objects of our own. What fails returns a null handle or false; what destroys takes that.
+ */
+#pragma once
+
+#include "hud/vulkan/calls.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+struct gg_device_state;
+
+/* Calls a vkCreate function, and is true on success. A driver may leave rubbish in `*made`. */
+#define GG_CREATE(device, function, info, made)                                                    \
+    gg_succeeded((device)->vk.function((device)->handle, info, NULL, made), made, sizeof *(made))
+
+static inline bool gg_succeeded(VkResult result, void *made, size_t size)
+{
+    if (result != VK_SUCCESS)
+        memset(made, 0, size);
+    return result == VK_SUCCESS;
+}
+
+/* Mapped and coherent. */
+struct gg_host_buffer {
+    VkBuffer handle;
+    VkDeviceMemory memory;
+    void *bytes;
+    VkDeviceSize size;
+};
+
+/* `usage` is TRANSFER_SRC for what the host writes, and TRANSFER_DST for what it reads. */
+bool gg_host_buffer_init(struct gg_host_buffer *buffer, const struct gg_device_state *device,
+                         VkDeviceSize size, VkBufferUsageFlags usage);
+void gg_host_buffer_finish(struct gg_host_buffer *buffer, const struct gg_device_state *device);
+VkDeviceMemory gg_allocate_memory(const struct gg_device_state *device,
+                                  const VkMemoryRequirements *requirements,
+                                  VkMemoryPropertyFlags needed, VkMemoryPropertyFlags preferred);
+
+VkFence gg_create_fence(const struct gg_device_state *device);
+VkSemaphore gg_create_semaphore(const struct gg_device_state *device);
+VkQueryPool gg_create_queries(const struct gg_device_state *device, VkQueryType type,
+                              uint32_t count, VkQueryPipelineStatisticFlags statistics);
+VkCommandPool gg_create_command_pool(const struct gg_device_state *device, uint32_t family,
+                                     VkCommandPoolCreateFlags flags);
+VkCommandBuffer gg_allocate_commands(const struct gg_device_state *device, VkCommandPool pool);
+bool gg_begin_commands(const struct gg_device_state *device, VkCommandBuffer commands,
+                       VkCommandBufferUsageFlags usage);
+/* Allocates a command buffer and begins it. */
+VkCommandBuffer gg_start_commands(const struct gg_device_state *device, VkCommandPool pool,
+                                  VkCommandBufferUsageFlags usage);
+/* Puts the transfers so far before later transfers and the host's reads. */
+void gg_record_transfer_barrier(const struct gg_device_state *device, VkCommandBuffer commands);
+
+struct gg_image_use {
+    VkImageLayout layout;
+    VkPipelineStageFlags stage;
+    VkAccessFlags access;
+};
+
+void gg_record_image_barrier(const struct gg_device_state *device, VkCommandBuffer commands,
+                             VkImage image, struct gg_image_use before, struct gg_image_use after);
+
+/* The command buffers of one batch of ours. */
+struct gg_command_list {
+    VkCommandBuffer items[6];
+    uint32_t count;
+};

@@ -1,0 +1,31 @@
+/* What a physical device is and can do. */
+#pragma once
+
+#include "hud/protocol.h"
+#include "hud/vulkan/instance.h"
+
+#include <stdbool.h>
+
+enum {
+    GG_FAMILY_LIMIT = 16
+};
+
+struct gg_physical {
+    VkPhysicalDevice handle;
+    const struct gg_instance *instance;
+    uint32_t api_version; /* the lower of the game's and the driver's */
+    VkPhysicalDeviceProperties properties;
+    VkPhysicalDeviceMemoryProperties memory;
+    VkQueueFamilyProperties families[GG_FAMILY_LIMIT];
+    VkExtensionProperties *extensions;
+    uint32_t extension_count;
+};
+
+void gg_physical_init(struct gg_physical *physical, VkPhysicalDevice handle);
+void gg_physical_finish(struct gg_physical *physical);
+/* All the extensions that we use need vkGetPhysicalDeviceProperties2; without it, this is false. */
+bool gg_physical_has(const struct gg_physical *physical, const char *extension);
+/* Fills in one structure of features, which the device must know. */
+void gg_physical_get_features(const struct gg_physical *physical, void *features);
+/* Sets everything but the flags for timestamps. */
+void gg_physical_describe(const struct gg_physical *physical, struct gg_device *description);

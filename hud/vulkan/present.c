@@ -1,0 +1,133 @@
+/* A present closes the frame, and gets the HUD drawn on its images. */
+#include "hud/frame.h"
+#include "hud/vulkan/hooks.h"
+#include "hud/vulkan/overlay/overlay.h"
+
+enum {
+    SWAPCHAIN_LIMIT = 16, /* of one present, that we draw on */
+    WAIT_LIMIT = 64,
+    TIMED_HUD_PERIOD = 16, /* frames; the HUD costs the same in each, and timing it is not free */
+};
+
+struct present {
+    struct gg_queue *queue;
+    VkPresentInfoKHR info;
+    uint32_t frame;
+    struct gg_swapchain *swapchains[SWAPCHAIN_LIMIT];
+    uint32_t swapchain_count;
+    /* Once we have submitted anything, the present waits for these instead of the game's. */
+    VkSemaphore ours[SWAPCHAIN_LIMIT];
+    uint32_t our_count;
+};
+
+static uint64_t area_of(const struct gg_swapchain *swapchain)
+{
+    return swapchain ? (uint64_t)swapchain->extent.width * swapchain->extent.height : 0;
+}
+
+static void close_frame(struct gg_device_state *device, struct present *present, uint64_t time_ns)
+{
+    static const struct gg_swapchain unknown;
+    const struct gg_swapchain *largest = &unknown;
+    present->swapchain_count = GG_MIN(present->info.swapchainCount, SWAPCHAIN_LIMIT);
+    for (uint32_t i = 0; i < present->swapchain_count; i++) {
+        present->swapchains[i] = gg_swapchain_find(device, present->info.pSwapchains[i]);
+        if (area_of(present->swapchains[i]) > area_of(largest))
+            largest = present->swapchains[i];
+    }
+    gg_frame_set_device(device->description_id, &device->description);
+    present->frame =
+        gg_frame_present(time_ns, largest->surface, largest->extent.width, largest->extent.height);
+}
+
+/* The first of our submits takes over the game's semaphores; the queue orders the rest after it. */
+static bool submit(struct present *present, struct gg_swapchain *swapchain, uint32_t image,
+                   const struct gg_command_list *work)
+{
+    VkPipelineStageFlags stages[WAIT_LIMIT];
+    const uint32_t wait_count = present->our_count ? 0 : present->info.waitSemaphoreCount;
+    for (uint32_t i = 0; i < wait_count; i++)
+        stages[i] = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+
+    struct gg_queue *queue = present->queue;
+    pthread_mutex_lock(&queue->lock);
+    struct gg_stamp_pair pair;
+    const bool timed = present->frame % TIMED_HUD_PERIOD == 0 &&
+                       gg_stamps_claim(queue, gg_clock_ns(), GG_BATCH_HUD, &pair);
+    struct gg_command_list list = {0};
+    if (timed)
+        list.items[list.count++] = pair.first;
+    for (uint32_t i = 0; i < work->count; i++)
+        list.items[list.count++] = work->items[i];
+    if (timed)
+        list.items[list.count++] = pair.last;
+    const bool submitted =
+        gg_swapchain_submit(swapchain, image,
+                            (VkSubmitInfo){.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                                           .waitSemaphoreCount = wait_count,
+                                           .pWaitSemaphores = present->info.pWaitSemaphores,
+                                           .pWaitDstStageMask = stages,
+                                           .commandBufferCount = list.count,
+                                           .pCommandBuffers = list.items});
+    gg_stamps_submitted(queue, submitted ? VK_SUCCESS : VK_ERROR_UNKNOWN);
+    pthread_mutex_unlock(&queue->lock);
+    if (submitted)
+        present->ours[present->our_count++] = swapchain->images[image].finished;
+    return submitted;
+}
+
+static void add_our_work(struct present *present, struct gg_shared *shared)
+{
+    if (!present->queue || present->info.waitSemaphoreCount > WAIT_LIMIT)
+        return;
+    enum gg_hud_problem problem = GG_HUD_FINE;
+    for (uint32_t i = 0; i < present->swapchain_count; i++) {
+        struct gg_swapchain *swapchain = present->swapchains[i];
+        const uint32_t image = present->info.pImageIndices[i];
+        if (!swapchain)
+            continue;
+        struct gg_command_list work = {0};
+        if (gg_link_wants(GG_FEATURE_HUD)) {
+            const enum gg_hud_problem found =
+                gg_overlay_draw(swapchain, present->queue, image, &shared->panel, &work);
+            problem = found ? found : problem;
+        }
+        if (work.count && !submit(present, swapchain, image, &work)) {
+            gg_overlay_give_up(swapchain->overlay);
+            problem = GG_HUD_RESOURCES;
+        }
+    }
+    if (shared->status.hud_problem != problem)
+        shared->status.hud_problem = problem;
+    if (present->our_count) {
+        present->info.waitSemaphoreCount = present->our_count;
+        present->info.pWaitSemaphores = present->ours;
+    }
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL queue_present(VkQueue handle, const VkPresentInfoKHR *info)
+{
+    struct gg_device_state *device = gg_device_of(handle);
+    struct gg_shared *shared = gg_link_shared();
+    if (!shared)
+        return device->vk.QueuePresentKHR(handle, info);
+
+    const uint64_t time_ns = gg_clock_ns();
+    struct present present = {.queue = gg_device_find_queue(device, handle), .info = *info};
+    close_frame(device, &present, time_ns);
+    add_our_work(&present, shared);
+    gg_frame_add_overhead(time_ns);
+
+    const VkResult result = device->vk.QueuePresentKHR(handle, &present.info);
+
+    const uint64_t returned_ns = gg_clock_ns();
+    gg_devices_collect();
+    gg_frame_add_overhead(returned_ns);
+    gg_frame_resume();
+    return result;
+}
+
+const struct gg_hook gg_present_hooks[] = {
+    GG_HOOK(QueuePresentKHR, queue_present),
+    {0},
+};

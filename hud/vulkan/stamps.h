@@ -1,0 +1,43 @@
+/* GPU timestamps at the edges of a queue's batches. Each batch gets a slot: two command buffers,
+ * recorded once, that go first and last in it. Slots come in blocks, which are made when all others
+ * are in flight. The caller holds the queue's lock. */
+#pragma once
+
+#include "hud/vulkan/calls.h"
+
+#include <stdbool.h>
+
+struct gg_queue;
+
+enum gg_stamp_method {
+    GG_STAMPS_NONE,
+    /* The host reads and resets the queries, so the GPU does nothing but write two stamps. */
+    GG_STAMPS_READ,
+    /* The GPU resets the queries and copies them to our memory. For devices that cannot reset from
+     * the host, and for lavapipe, where reading a query waits until the whole device is idle. */
+    GG_STAMPS_COPIED,
+};
+
+struct gg_stamps {
+    enum gg_stamp_method method;
+    VkCommandPool pool;
+    struct gg_stamp_block *oldest, *newest; /* in use, in order */
+    struct gg_stamp_block *spare;
+    uint32_t block_count;
+};
+
+struct gg_stamp_pair {
+    VkCommandBuffer first, last;
+};
+
+void gg_stamps_init(struct gg_queue *queue);
+/* The queue must be idle. */
+void gg_stamps_finish(struct gg_queue *queue);
+/* Takes a slot for a batch of the open frame, or with GG_BATCH_HUD of the one just presented. False
+ * if there is none. */
+bool gg_stamps_claim(struct gg_queue *queue, uint64_t submit_ns, uint32_t flags,
+                     struct gg_stamp_pair *pair);
+/* Call after the submit that the slots were claimed for, while the queue is still ours to use. */
+void gg_stamps_submitted(struct gg_queue *queue, VkResult result);
+/* Sends an event for each batch that has finished. Never waits. */
+void gg_stamps_collect(struct gg_queue *queue);

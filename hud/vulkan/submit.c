@@ -1,0 +1,195 @@
+/* Puts our command buffers around those of each batch. Semaphores and fences stay as they are. */
+#include "hud/frame.h"
+#include "hud/vulkan/device.h"
+#include "hud/vulkan/hooks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    ADDED_LIMIT = 2 /* command buffers that we add to a batch */
+};
+
+/* A batch's list of command buffers, which vkQueueSubmit and vkQueueSubmit2 spell differently. */
+struct list {
+    const void *items;
+    uint32_t count;
+};
+
+struct dialect {
+    size_t batch_size, item_size;
+    struct list (*get_list)(const void *batch);
+    void (*set_list)(void *batch, struct list list);
+    void (*set_item)(void *item, VkCommandBuffer commands);
+    bool (*takes_ours)(const void *batch);
+};
+
+static struct list get_list1(const void *batch)
+{
+    const VkSubmitInfo *info = batch;
+    return (struct list){info->pCommandBuffers, info->commandBufferCount};
+}
+
+static void set_list1(void *batch, struct list list)
+{
+    VkSubmitInfo *info = batch;
+    info->pCommandBuffers = list.items;
+    info->commandBufferCount = list.count;
+}
+
+static void set_item1(void *item, VkCommandBuffer commands)
+{
+    *(VkCommandBuffer *)item = commands;
+}
+
+static bool takes_ours1(const void *batch)
+{
+    const void *chain = ((const VkSubmitInfo *)batch)->pNext;
+    const VkProtectedSubmitInfo *protection =
+        gg_find_in_chain(chain, VK_STRUCTURE_TYPE_PROTECTED_SUBMIT_INFO);
+    /* A device group's masks are counted by command buffer. */
+    return !(protection && protection->protectedSubmit) &&
+           !gg_find_in_chain(chain, VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO);
+}
+
+static struct list get_list2(const void *batch)
+{
+    const VkSubmitInfo2 *info = batch;
+    return (struct list){info->pCommandBufferInfos, info->commandBufferInfoCount};
+}
+
+static void set_list2(void *batch, struct list list)
+{
+    VkSubmitInfo2 *info = batch;
+    info->pCommandBufferInfos = list.items;
+    info->commandBufferInfoCount = list.count;
+}
+
+static void set_item2(void *item, VkCommandBuffer commands)
+{
+    *(VkCommandBufferSubmitInfo *)item = (VkCommandBufferSubmitInfo){
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO, .commandBuffer = commands};
+}
+
+static bool takes_ours2(const void *batch)
+{
+    return !(((const VkSubmitInfo2 *)batch)->flags & VK_SUBMIT_PROTECTED_BIT);
+}
+
+static const struct dialect submit1 = {
+    sizeof(VkSubmitInfo), sizeof(VkCommandBuffer), get_list1, set_list1, set_item1, takes_ours1};
+static const struct dialect submit2 = {sizeof(VkSubmitInfo2),
+                                       sizeof(VkCommandBufferSubmitInfo),
+                                       get_list2,
+                                       set_list2,
+                                       set_item2,
+                                       takes_ours2};
+
+static bool reserve_scratch(struct gg_queue *queue, const struct dialect *dialect,
+                            const char *batches, uint32_t count)
+{
+    size_t size = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const struct list list = dialect->get_list(batches + i * dialect->batch_size);
+        size += dialect->batch_size + (list.count + ADDED_LIMIT) * dialect->item_size;
+    }
+    if (size > queue->scratch_size) {
+        free(queue->scratch);
+        size = GG_MAX(2 * size, 4096);
+        queue->scratch = malloc(size);
+        queue->scratch_size = queue->scratch ? size : 0;
+    }
+    return queue->scratch;
+}
+
+/* Writes the batch's new list at `items`, and returns where that ends. */
+static char *amend_batch(struct gg_queue *queue, const struct dialect *dialect, void *batch,
+                         char *items, uint64_t submit_ns)
+{
+    const struct list list = dialect->get_list(batch);
+    if (!list.count)
+        return items;
+    struct gg_stamp_pair pair;
+    if (!dialect->takes_ours(batch) || !gg_stamps_claim(queue, submit_ns, 0, &pair)) {
+        gg_frame_add_untimed_work();
+        return items;
+    }
+    const size_t size = dialect->item_size;
+    dialect->set_item(items, pair.first);
+    memcpy(items + size, list.items, list.count * size);
+    dialect->set_item(items + (list.count + 1) * size, pair.last);
+    dialect->set_list(batch, (struct list){items, list.count + 2});
+    return items + (list.count + 2) * size;
+}
+
+/* Replaces `batches` by our copy. Returns the queue, locked, or NULL to leave the submit alone. */
+static struct gg_queue *begin_submit(const struct gg_device_state *device, VkQueue handle,
+                                     const struct dialect *dialect, const void **batches,
+                                     uint32_t count)
+{
+    if (!count || !gg_link_shared() || !gg_frame_counts_device(device->description_id))
+        return NULL;
+    const uint64_t submit_ns = gg_clock_ns();
+    struct gg_queue *queue = gg_device_find_queue(device, handle);
+    if (!queue) {
+        gg_frame_add_untimed_work();
+        return NULL;
+    }
+    pthread_mutex_lock(&queue->lock);
+    if (reserve_scratch(queue, dialect, *batches, count)) {
+        char *copy = memcpy(queue->scratch, *batches, count * dialect->batch_size);
+        char *items = copy + count * dialect->batch_size;
+        for (uint32_t i = 0; i < count; i++)
+            items = amend_batch(queue, dialect, copy + i * dialect->batch_size, items, submit_ns);
+        *batches = copy;
+    } else {
+        gg_frame_add_untimed_work();
+    }
+    gg_frame_add_overhead(submit_ns);
+    return queue;
+}
+
+static VkResult end_submit(struct gg_queue *queue, VkResult result)
+{
+    if (queue) {
+        const uint64_t returned_ns = gg_clock_ns();
+        gg_stamps_submitted(queue, result);
+        pthread_mutex_unlock(&queue->lock);
+        gg_frame_add_overhead(returned_ns);
+    }
+    return result;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL queue_submit(VkQueue handle, uint32_t count,
+                                                   const VkSubmitInfo *given, VkFence fence)
+{
+    const struct gg_device_state *device = gg_device_of(handle);
+    const void *batches = given;
+    struct gg_queue *queue = begin_submit(device, handle, &submit1, &batches, count);
+    return end_submit(queue, device->vk.QueueSubmit(handle, count, batches, fence));
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL queue_submit2(VkQueue handle, uint32_t count,
+                                                    const VkSubmitInfo2 *given, VkFence fence)
+{
+    const struct gg_device_state *device = gg_device_of(handle);
+    const void *batches = given;
+    struct gg_queue *queue = begin_submit(device, handle, &submit2, &batches, count);
+    return end_submit(queue, device->vk.QueueSubmit2(handle, count, batches, fence));
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL queue_submit2_khr(VkQueue handle, uint32_t count,
+                                                        const VkSubmitInfo2 *given, VkFence fence)
+{
+    const struct gg_device_state *device = gg_device_of(handle);
+    const void *batches = given;
+    struct gg_queue *queue = begin_submit(device, handle, &submit2, &batches, count);
+    return end_submit(queue, device->vk.QueueSubmit2KHR(handle, count, batches, fence));
+}
+
+const struct gg_hook gg_submit_hooks[] = {
+    GG_HOOK(QueueSubmit, queue_submit),
+    GG_HOOK(QueueSubmit2, queue_submit2),
+    GG_HOOK(QueueSubmit2KHR, queue_submit2_khr),
+    {0},
+};

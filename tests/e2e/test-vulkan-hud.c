@@ -1,0 +1,140 @@
+/* The HUD's pixels on the screen, from a panel whose every pixel the test chose. */
+#include "tests/support/display.h"
+#include "tests/support/stand-in.h"
+
+#include <signal.h>
+
+enum {
+    SKY = 0x336699,
+    ORANGE = 0xe08020,
+    GREEN = 0x20c060,
+};
+
+#define OPAQUE(colour) ((uint32_t)(colour) << 8 | 0xff)
+
+struct run {
+    struct stand_in *monitor;
+    struct process *game;
+};
+
+static struct stand_in *set_up(void)
+{
+    display_start_sized(400, 200);
+    display_validate_vulkan();
+    return stand_in_start();
+}
+
+static struct run start(struct stand_in *monitor, const char *options)
+{
+    struct process *game = process_start(
+        "exec vk-game --frames 0 --frame-ms 5 --size 200x100 --colour %06x %s", SKY, options);
+    stand_in_accept(monitor);
+    stand_in_answer(monitor, GG_LINK_ACCEPTED, GG_FEATURE_HUD);
+    return (struct run){monitor, game};
+}
+
+static void finish(struct run run)
+{
+    CHECK_EQUAL(run.monitor->shared->status.hud_problem, GG_HUD_FINE);
+    kill(run.game->pid, SIGTERM);
+    CHECK_EXIT(process_wait(run.game), 0);
+    CHECK_VALID(run.game);
+    display_wait_for_pixel(10, 10, 0x000000);
+}
+
+static void show_plain(struct run run, struct gg_panel_layout layout, uint32_t colour)
+{
+    stand_in_show(run.monitor, layout, (uint32_t[]){OPAQUE(colour)}, 1);
+}
+
+static void check_area(const struct image *screen, struct area expected)
+{
+    struct area found = image_bounds(image_crop(screen, (struct area){0, 0, 200, 100}), SKY, 1);
+    CHECK_THAT(memcmp(&found, &expected, sizeof found) == 0, "the panel is %ux%u at %u,%u",
+               found.width, found.height, found.x, found.y);
+}
+
+TEST(colours_are_the_same_in_every_format_and_usage)
+{
+    const char *modes[] = {"--format unorm", "--format srgb --reuse", "--transfer-only --submit2"};
+    const uint32_t stripes[] = {OPAQUE(ORANGE), 0x00000000, 0x000000c0, OPAQUE(0x080808)};
+    struct stand_in *monitor = set_up();
+    for (size_t i = 0; i < GG_COUNT(modes); i++) {
+        struct run run = start(monitor, modes[i]);
+        stand_in_show(monitor, (struct gg_panel_layout){80, 40, 0, 0, 10, 0}, stripes, 4);
+        struct image *screen = display_wait_for_pixel(10, 49, ORANGE);
+        check_area(screen, (struct area){10, 10, 80, 40});
+        CHECK_EQUAL(image_count(screen, ORANGE, 1), 20 * 40);
+        CHECK_EQUAL(image_count(screen, 0x080808, 1), 20 * 40);
+        CHECK(colour_near(image_pixel(screen, 40, 20), SKY, 1));
+        /* A quarter of the sky. A plain blend in linear light would give 0x173450. */
+        CHECK_THAT(colour_near(image_pixel(screen, 60, 20), 0x0d1926, 8), "%06x shines through",
+                   image_pixel(screen, 60, 20));
+        finish(run);
+    }
+}
+
+TEST(it_follows_the_picture_the_layout_and_hiding)
+{
+    struct run run = start(set_up(), "");
+    show_plain(run, (struct gg_panel_layout){50, 20, 0, 0, 0, 0}, ORANGE);
+    check_area(display_wait_for_pixel(49, 19, ORANGE), (struct area){0, 0, 50, 20});
+    show_plain(run, (struct gg_panel_layout){50, 20, 0, 0, 0, 0}, GREEN);
+    check_area(display_wait_for_pixel(49, 19, GREEN), (struct area){0, 0, 50, 20});
+    show_plain(run, (struct gg_panel_layout){60, 33, 2, 2, 5, 0}, ORANGE);
+    check_area(display_wait_for_pixel(194, 94, ORANGE), (struct area){135, 62, 60, 33});
+    show_plain(run, (struct gg_panel_layout){0}, 0);
+    check_area(display_wait_for_pixel(194, 94, SKY), (struct area){0});
+
+    /* Larger than the window, it is cut off and not squeezed. */
+    stand_in_show(run.monitor, (struct gg_panel_layout){300, 300, 1, 1, 5, 0},
+                  (uint32_t[]){OPAQUE(ORANGE), OPAQUE(GREEN)}, 2);
+    CHECK_EQUAL(image_count(display_wait_for_pixel(199, 99, GREEN), ORANGE, 1), 150 * 100);
+    finish(run);
+}
+
+TEST(each_swapchain_of_a_present_gets_it)
+{
+    struct run run = start(set_up(), "--swapchains 2");
+    show_plain(run, (struct gg_panel_layout){50, 20, 0, 0, 0, 0}, ORANGE);
+    display_wait_for_pixel(49, 19, ORANGE);
+    CHECK_EQUAL(image_count(display_wait_for_pixel(249, 19, ORANGE), ORANGE, 1), 2 * 50 * 20);
+    finish(run);
+}
+
+TEST(it_survives_resizing_down_to_one_pixel)
+{
+    struct run run = start(set_up(), "--resize 90x9,1x1,3x200,1x1,200x100,1x1 --recreate 30");
+    show_plain(run, (struct gg_panel_layout){50, 20, 2, 2, 8, 0}, ORANGE);
+    stand_in_wait_for_frames(run.monitor, 32);
+    CHECK_EQUAL(image_count(display_wait_for_pixel(0, 0, ORANGE), ORANGE, 1), 1);
+    finish(run);
+}
+
+TEST(rubbish_in_the_panel_harms_nothing)
+{
+    struct run run = start(set_up(), "");
+    struct gg_panel *panel = &run.monitor->shared->panel;
+    for (int round = 0; round < 60; round++) {
+        const uint32_t version = (uint32_t)test_random();
+        uint32_t words[6];
+        for (size_t i = 0; i < GG_COUNT(words); i++)
+            words[i] = (uint32_t)test_random() >> (i < 2 && round % 4 ? 22 : test_random() % 32);
+        memcpy(&panel->pages[version & 1].layout, words, sizeof words);
+        panel->version = version;
+        stand_in_wait_for_frames(run.monitor, 1);
+    }
+    show_plain(run, (struct gg_panel_layout){50, 20, 0, 0, 0, 0}, ORANGE);
+    check_area(display_wait_for_pixel(49, 19, ORANGE), (struct area){0, 0, 50, 20});
+    finish(run);
+}
+
+TEST(it_goes_away_when_the_monitor_dies)
+{
+    struct run run = start(set_up(), "");
+    show_plain(run, (struct gg_panel_layout){50, 20, 0, 0, 0, 0}, ORANGE);
+    display_wait_for_pixel(49, 19, ORANGE);
+    stand_in_hang_up(run.monitor);
+    display_wait_for_pixel(49, 19, SKY);
+    finish(run);
+}
