@@ -1,6 +1,9 @@
 /* amdgpu's INFO ioctl: what sysfs lacks, and sensors for a container that hides hwmon. */
 #include "backends/amd/node.h"
 
+/* The Steam Deck gives 0 as its highest clock, and Raphael this. */
+#define RESTING_CLOCK_KHZ 200000
+
 enum {
     EVICTIONS,
     MOVED,
@@ -100,7 +103,8 @@ static void describe(struct gg_source *source)
         gg_amd_query_failed(source, GG_ALL_COUNTERS);
         return;
     }
-    set_if_known(source, MAX_CLOCK, (double)device.max_engine_clock / 1000);
+    if (device.max_engine_clock > RESTING_CLOCK_KHZ)
+        gg_source_set(source, MAX_CLOCK, (double)device.max_engine_clock / 1000);
     set_if_known(source, MAX_MEMORY_CLOCK, (double)device.max_memory_clock / 1000);
     set_if_known(source, COMPUTE_UNITS, device.cu_active_number);
     set_if_known(source, BUS_WIDTH, device.vram_bit_width);
