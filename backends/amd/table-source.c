@@ -53,14 +53,33 @@ static const struct gg_counter smoothed_counters[] = COUNTERS(GG_SECOND);
 struct state {
     uint32_t firmware;
     double hotspot_limit_c;
+    bool is_described;
     bool has_previous;
     struct gg_amd_table previous;
 };
 
+/* The first good table shows what the chip has. */
+static void describe(struct gg_source *source, struct gg_amd_table table)
+{
+    gg_amd_explain_throttling(&table, &table, 0);
+    for (size_t i = 0; i < GG_AMD_QUANTITY_COUNT; i++) {
+        if (!isnan(table.values[i]))
+            gg_source_offer(source, i);
+        else
+            gg_source_absent(source, i, GPUGAUGE_UNSUPPORTED, NULL,
+                             "this chip does not report it in gpu_metrics %u.%u", table.format,
+                             table.revision);
+    }
+    if (!isnan(table.values[GG_AMD_PACKAGE_POWER]) && isnan(table.values[GG_AMD_GPU_POWER]))
+        gg_source_absent(source, GG_AMD_GPU_POWER, GPUGAUGE_UNSUPPORTED,
+                         "use the metric package_power_w",
+                         "this GPU shares one power meter with the CPU");
+}
+
 /* One read: every read makes a new table, and the Steam Deck may answer a second with zeros. */
 static bool fetch(struct gg_source *source, struct gg_amd_table *table)
 {
-    const struct state *state = source->state;
+    struct state *state = source->state;
     uint8_t bytes[GG_AMD_TABLE_SIZE + 1];
     ssize_t size =
         gg_io_read(source->io, bytes, sizeof bytes, "%s/gpu_metrics", source->gpu->device_path);
@@ -71,6 +90,9 @@ static bool fetch(struct gg_source *source, struct gg_amd_table *table)
     switch (
         gg_amd_decode_table(bytes, (size_t)size, source->gpu->device_id, state->firmware, table)) {
     case GG_AMD_DECODED:
+        if (!state->is_described)
+            describe(source, *table);
+        state->is_described = true;
         return true;
     case GG_AMD_UNKNOWN_REVISION:
         gg_source_absent(source, GG_ALL_COUNTERS, GPUGAUGE_UNSUPPORTED, "update gpugauge",
@@ -116,22 +138,7 @@ static void open_table(struct gg_source *source)
                          "amdgpu offers no gpu_metrics table for this GPU");
         return;
     }
-    struct gg_amd_table *table = &state->previous;
-    state->has_previous = fetch(source, table);
-    if (!state->has_previous)
-        return;
-    gg_amd_explain_throttling(table, table, state->hotspot_limit_c);
-    for (size_t i = 0; i < GG_COUNT(counters); i++) {
-        if (!isnan(table->values[i]))
-            gg_source_offer(source, i);
-        else
-            gg_source_absent(source, i, GPUGAUGE_UNSUPPORTED, NULL,
-                             "this chip does not report it in gpu_metrics %u.%u", table->format,
-                             table->revision);
-    }
-    if (!isnan(table->values[GG_AMD_PACKAGE_POWER]) && isnan(table->values[GG_AMD_GPU_POWER]))
-        gg_source_absent(source, GG_AMD_GPU_POWER, GPUGAUGE_UNSUPPORTED, "use package_power_w",
-                         "this processor has no meter for its graphics alone");
+    state->has_previous = fetch(source, &state->previous);
 }
 
 static void read_table(struct gg_source *source)

@@ -7,7 +7,11 @@
 
 #define MIB (1024.0 * 1024.0)
 
-enum { CARD = 1, APU = 2, BOTH = CARD | APU };
+enum {
+    CARD = 1,
+    APU = 2,
+    BOTH = CARD | APU
+};
 
 static const struct comparison {
     const char *metric;
@@ -23,7 +27,13 @@ static const struct comparison {
     {"video_load_pct", CARD, {"media_activity_pct"}, 1, NULL, 0, 0},
     {"gpu_clock_mhz", BOTH, {"gfxclk_mhz", "gfxclk_avg_mhz"}, 1, "clockspeed/gpu_clockspeed", 1, 1},
     {"amd_mean_clock_mhz", BOTH, {"gfxclk_avg_mhz"}, 1, NULL, 0, 0},
-    {"mem_clock_mhz", BOTH, {"memclk_mhz", "memclk_avg_mhz"}, 1, "clockspeed/vram_clockspeed", 1, 0},
+    {"mem_clock_mhz",
+     BOTH,
+     {"memclk_mhz", "memclk_avg_mhz"},
+     1,
+     "clockspeed/vram_clockspeed",
+     1,
+     0},
     {"gpu_temp_c", BOTH, {"temp_edge_c", "temp_gfx_c"}, 1, "temps/edge/current", 1, 0},
     {"gpu_temp_c", CARD, {NULL}, 0, "temps/1/current", 1, 0},
     {"gpu_hotspot_c", CARD, {"temp_hotspot_c"}, 1, "temps/junction/current", 1, 0},
@@ -89,7 +99,8 @@ TEST(every_tree_gives_its_recorded_values)
             metrics = test_format("%s,%s", metrics, comparisons[i].metric);
     }
     glob_t found;
-    REQUIRE(glob(test_format("%s/amd-*/lact-stats.json", test_data_path("sysfs")), 0, NULL, &found) == 0);
+    REQUIRE(glob(test_format("%s/amd-*/lact-stats.json", test_data_path("sysfs")), 0, NULL,
+                 &found) == 0);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         char *folder = found.gl_pathv[i];
         *strrchr(folder, '/') = '\0';
@@ -124,5 +135,6 @@ TEST(gpu_power_of_an_apu_never_includes_the_cpu)
     struct table *row = sample_tree("amd-phoenix", "gpu_power_w,amd_core_rail_power_w");
     CHECK_TEXT(table_text(row, 0, "gpu_power_w"), "");
     CHECK_EQUAL(table_number(row, 0, "amd_core_rail_power_w"), 0.585);
-    CHECK_EQUAL(table_number(sample_tree("amd-strixpoint", "gpu_power_w"), 0, "gpu_power_w"), 1.536);
+    CHECK_EQUAL(table_number(sample_tree("amd-strixpoint", "gpu_power_w"), 0, "gpu_power_w"),
+                1.536);
 }

@@ -7,8 +7,9 @@
 #define VALUE(row, metric) table_number(row, 0, metric)
 #define NONE (-1)
 
-static const char *const chips[] = {"pitcairn", "bonaire", "polaris10", "vega10", "renoir", "navi10",
-                                    "navi21",   "vangogh", "navi31",    "strix1", "gfx1201"};
+static const char *const chips[] = {"pitcairn", "bonaire", "polaris10", "vega10",
+                                    "renoir",   "navi10",  "navi21",    "vangogh",
+                                    "navi31",   "strix1",  "gfx1201"};
 
 /* From the kernel's *_sh_mask.h, a bit for each chip above. */
 /* clang-format off */
@@ -47,8 +48,8 @@ static double share_of(int bit)
 static void plant_every_bit(int gpu)
 {
     for (int bit = 0; bit < 32; bit++)
-        fake_gpu_set(gpu, "0x2004:%d=%g 0x2002:%d=%g 0x21a0:%d=%g", bit, share_of(bit) * (bit > 0), bit,
-                     share_of(bit) * (bit > 0), bit, share_of(bit) * (bit > 0));
+        fake_gpu_set(gpu, "0x2004:%d=%g 0x2002:%d=%g 0x21a0:%d=%g", bit, share_of(bit) * (bit > 0),
+                     bit, share_of(bit) * (bit > 0), bit, share_of(bit) * (bit > 0));
 }
 
 /* Longer on a busy machine, where fewer readings fit in. */
@@ -75,8 +76,8 @@ TEST(each_generation_has_its_own_bits)
         for (size_t i = 0; i < GG_COUNT(blocks); i++) {
             int bit = blocks[i].bits[chip];
             double share = VALUE(row, blocks[i].metric);
-            CHECK_THAT(bit == NONE ? isnan(share) : fabs(share - share_of(bit)) < 1.5, "%s: %s is %g",
-                       chips[chip], blocks[i].metric, share);
+            CHECK_THAT(bit == NONE ? isnan(share) : fabs(share - share_of(bit)) < 1.5,
+                       "%s: %s is %g", chips[chip], blocks[i].metric, share);
         }
     }
     CHECK_EQUAL(fake_gpu_accesses(gpu, 0, "errno="), 0);
@@ -143,7 +144,8 @@ TEST(before_gcn_there_is_only_the_load)
 {
     fake_kernel_start();
     fake_gpu_plug("radeon", "0000:01:00.0", 0x1002, 0x68b8, "generation=5 0x2004:31=100");
-    struct table *row = amd_sample("--metrics gpu_load_pct,texture_busy_pct,mem_clock_mhz,gpu_temp_c");
+    struct table *row =
+        amd_sample("--metrics gpu_load_pct,texture_busy_pct,mem_clock_mhz,gpu_temp_c");
     CHECK_EQUAL(VALUE(row, "gpu_load_pct"), 100);
     CHECK_EQUAL(VALUE(row, "mem_clock_mhz"), 96);
     CHECK_EQUAL(VALUE(row, "gpu_temp_c"), 40);
@@ -165,7 +167,8 @@ TEST(registers_are_read_only_on_demand_and_nothing_is_submitted_or_written)
     CHECK_EQUAL(fake_gpu_accesses(gpu, 0, "register"), 0);
     amd_sample("--metrics shader_busy_pct");
     CHECK(fake_gpu_accesses(gpu, 0, "register 0x2004") > 0);
-    CHECK_EQUAL(fake_gpu_accesses(gpu, 0, "register"), fake_gpu_accesses(gpu, 0, "register 0x2004"));
+    CHECK_EQUAL(fake_gpu_accesses(gpu, 0, "register"),
+                fake_gpu_accesses(gpu, 0, "register 0x2004"));
     CHECK_EQUAL(fake_gpu_accesses(gpu, 0, " command") + fake_gpu_accesses(gpu, 0, " write "), 0);
 }
 

@@ -18,9 +18,11 @@ static struct table *stop_sampling(struct process *sample)
 
 TEST(a_sample_is_one_read_of_the_table)
 {
-    int gpu = amd_start(AMD_NAVI21, "load_pct=87 clock_mhz=2310 temp_c=66 power_w=203 throttlers=1");
+    int gpu =
+        amd_start(AMD_NAVI21, "load_pct=87 clock_mhz=2310 temp_c=66 power_w=203 throttlers=1");
     struct table *row = amd_sample(
-        "--metrics gpu_load_pct,gpu_clock_mhz,gpu_temp_c,gpu_power_w,throttle_reasons,amd_throttlers");
+        "--metrics "
+        "gpu_load_pct,gpu_clock_mhz,gpu_temp_c,gpu_power_w,throttle_reasons,amd_throttlers");
     CHECK_EQUAL(VALUE(row, "gpu_load_pct"), 87);
     CHECK_EQUAL(VALUE(row, "gpu_clock_mhz"), 2310);
     CHECK_EQUAL(VALUE(row, "gpu_temp_c"), 66);
@@ -65,7 +67,8 @@ TEST(renoir_has_package_power_and_no_gpu_power)
     amd_table_set(table, "average_socket_power", 14);
     amd_table_set(table, "average_gfx_activity", 8775);
     amd_start(0x1636, test_format("apu=1 family=142 %s", amd_table_setting(table)));
-    struct table *row = amd_sample("--metrics gpu_power_w,package_power_w,gpu_load_pct,mem_load_pct");
+    struct table *row =
+        amd_sample("--metrics gpu_power_w,package_power_w,gpu_load_pct,mem_load_pct");
     CHECK_TEXT(table_text(row, 0, "gpu_power_w"), "");
     CHECK_TEXT(table_text(row, 0, "mem_load_pct"), "");
     CHECK_EQUAL(VALUE(row, "package_power_w"), 14);
@@ -79,7 +82,8 @@ TEST(a_steam_deck_has_its_true_clock_and_no_zeros)
     amd_table_set(table, "temperature_gfx", 6000);
     amd_table_set(table, "current_gfxclk", 1273);
     amd_table_set(table, "average_gfx_power", 6161);
-    int gpu = amd_start(0x163f, test_format("apu=1 family=144 clock_mhz=1040 %s", amd_table_setting(table)));
+    int gpu = amd_start(
+        0x163f, test_format("apu=1 family=144 clock_mhz=1040 %s", amd_table_setting(table)));
     struct process *sample = start_sampling("gpu_clock_mhz,gpu_power_w");
     wait_for_text(sample->out_path, ",1273,6.161\n");
     memset(table->bytes + 4, 0, table->size - 4);
@@ -144,7 +148,8 @@ TEST(a_sleeping_gpu_is_left_asleep_until_something_else_wakes_it)
 {
     int gpu = amd_start(AMD_NAVI21, "unused=1 load_pct=55 0x2004:22=100");
     CHECK_TEXT(amd_probe("gpu_load_pct", "status"), "asleep");
-    struct process *sample = start_sampling("gpu_load_pct,shader_busy_pct,amd_compute_units,vram_used_mib");
+    struct process *sample =
+        start_sampling("gpu_load_pct,shader_busy_pct,amd_compute_units,vram_used_mib");
     wait_for_text(sample->out_path, ",,,,780\n");
     CHECK_EQUAL(fake_gpu_waking_accesses(gpu, 0), 0);
     fake_gpu_set(gpu, "unused=0");
@@ -178,17 +183,20 @@ TEST(totals_become_rates_and_the_gpus_clock_is_placed_on_ours)
     int gpu = amd_start(0x687f, "family=141 evictions_hz=20000 moved_mib_s=800 timestamp_khz=27000 "
                                 "pcie_rx_packets=1234");
     fake_gpu_set_at(gpu, 0, "plugged_ns=1000000000");
-    struct table *row = amd_sample("--interval 1s --metrics amd_evictions_hz,amd_moved_mib_s,"
-                                   "amd_timestamp_offset_ns,amd_timestamp_error_ns,amd_pcie_rx_packets_hz");
+    struct table *row =
+        amd_sample("--interval 1s --metrics amd_evictions_hz,amd_moved_mib_s,"
+                   "amd_timestamp_offset_ns,amd_timestamp_error_ns,amd_pcie_rx_packets_hz");
     CHECK_NEAR(VALUE(row, "amd_evictions_hz"), 20000, 4000);
     CHECK_NEAR(VALUE(row, "amd_moved_mib_s"), 800, 160);
-    CHECK_NEAR(VALUE(row, "amd_timestamp_offset_ns"), 1e9, VALUE(row, "amd_timestamp_error_ns") + 100);
+    CHECK_NEAR(VALUE(row, "amd_timestamp_offset_ns"), 1e9,
+               VALUE(row, "amd_timestamp_error_ns") + 100);
     CHECK_EQUAL(VALUE(row, "amd_pcie_rx_packets_hz"), 1234);
 }
 
 TEST(a_strix_value_is_said_to_stand_for_a_second)
 {
-    struct process *probe = process_run("gpugauge probe --json --root '%s'", test_data_path("sysfs/amd-strixpoint"));
+    struct process *probe =
+        process_run("gpugauge probe --json --root '%s'", test_data_path("sysfs/amd-strixpoint"));
     json_t *metric = test_json_at(test_json(probe->out), "gpus/0/metrics/gpu_load_pct");
-    CHECK_EQUAL(json_number_value(json_object_get(metric, "window_ms")), 1000);
+    CHECK_EQUAL(json_number_value(json_object_get(metric, "window_s")), 1);
 }

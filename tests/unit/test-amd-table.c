@@ -5,9 +5,25 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { RENOIR = 0x1636, VAN_GOGH = 0x163f, PHOENIX = 0x15bf, RAPHAEL = 0x164e, STRIX = 0x150e };
-enum { BC250 = 0x13fe, VEGA20 = 0x66af, NAVI33 = 0x7480, MI300 = 0x74a1 };
-enum { POWER = 1, THERMAL = 2, CURRENT = 4, OTHER = 16 };
+enum {
+    RENOIR = 0x1636,
+    VAN_GOGH = 0x163f,
+    PHOENIX = 0x15bf,
+    RAPHAEL = 0x164e,
+    STRIX = 0x150e
+};
+enum {
+    BC250 = 0x13fe,
+    VEGA20 = 0x66af,
+    NAVI33 = 0x7480,
+    MI300 = 0x74a1
+};
+enum {
+    POWER = 1,
+    THERMAL = 2,
+    CURRENT = 4,
+    OTHER = 16
+};
 
 static struct amd_table *warm_table(unsigned format, unsigned revision)
 {
@@ -101,7 +117,8 @@ static void check_revision(unsigned format, unsigned revision)
     const double *values = decode(raw, ids[format - 1]);
     for (size_t i = 0; i < GG_AMD_THROTTLE_REASONS; i++)
         CHECK_THAT(isnan(expected[i]) ? isnan(values[i]) : fabs(values[i] - expected[i]) < 1e-9,
-                   "%u.%u: quantity %zu is %g, not %g", format, revision, i, values[i], expected[i]);
+                   "%u.%u: quantity %zu is %g, not %g", format, revision, i, values[i],
+                   expected[i]);
 }
 
 TEST(every_fixed_revision_follows_the_kernels_layout)
@@ -153,7 +170,8 @@ TEST(revision_1_9_is_read_by_its_tags)
 }
 
 /* Exact sizes, so that a sanitizer sees a read past the end. */
-static enum gg_amd_verdict decode_copy(const uint8_t *bytes, size_t size, struct gg_amd_table *table)
+static enum gg_amd_verdict decode_copy(const uint8_t *bytes, size_t size,
+                                       struct gg_amd_table *table)
 {
     uint8_t *copy = malloc(size + !size);
     memcpy(copy, bytes, size);
@@ -184,7 +202,7 @@ TEST(damaged_tables_never_give_a_load_past_100)
         if (decode_copy(raw.bytes, raw.size, &table) != GG_AMD_DECODED)
             continue;
         gg_amd_explain_throttling(&table, &table, 0);
-        loads += !isnan(table.values[GG_AMD_LOAD]);
+        loads += table.values[GG_AMD_LOAD] >= 0;
         REQUIRE(!(table.values[GG_AMD_LOAD] > 100));
     }
     CHECK(loads > 0);
@@ -196,10 +214,10 @@ static void check_bare_table(const char *tree, uint16_t id, double reasons)
         const char *key;
         enum gg_amd_quantity quantity;
     } keys[] = {
-        {"load_pct", GG_AMD_LOAD},       {"power_w", GG_AMD_GPU_POWER},
+        {"load_pct", GG_AMD_LOAD},         {"power_w", GG_AMD_GPU_POWER},
         {"gfx_power_w", GG_AMD_GPU_POWER}, {"cpu_power_w", GG_AMD_CPU_POWER},
-        {"gfxclk_mhz", GG_AMD_CLOCK},    {"uclk_mhz", GG_AMD_MEMORY_CLOCK},
-        {"temp_c", GG_AMD_CHIP_TEMP},    {"gpu_temp_c", GG_AMD_CHIP_TEMP},
+        {"gfxclk_mhz", GG_AMD_CLOCK},      {"uclk_mhz", GG_AMD_MEMORY_CLOCK},
+        {"temp_c", GG_AMD_CHIP_TEMP},      {"gpu_temp_c", GG_AMD_CHIP_TEMP},
         {"soc_temp_c", GG_AMD_SOC_TEMP},
     };
     char *folder = test_data_path(test_format("sysfs/%s", tree));
@@ -213,7 +231,8 @@ static void check_bare_table(const char *tree, uint16_t id, double reasons)
     json_t *expected = test_json(test_read(test_format("%s/expected.json", folder)));
     size_t checked = 0;
     for (size_t i = 0; i < GG_COUNT(keys); i++) {
-        json_t *value = test_json_at(expected, test_format("upstream_test_expects/%s", keys[i].key));
+        json_t *value =
+            test_json_at(expected, test_format("upstream_test_expects/%s", keys[i].key));
         /* MangoHud drops the fraction of a degree. */
         if (value)
             checked += CHECK_NEAR(values[keys[i].quantity], json_number_value(value),
@@ -250,11 +269,16 @@ TEST(units_follow_the_chip_and_its_firmware)
         unsigned format, revision;
         double load, power;
     } cases[] = {
-        {PHOENIX, 0, 2, 1, 0.79, 0.025},       {RAPHAEL, 0, 2, 1, 0.79, 25},
-        {RENOIR, 0, 2, 2, 0.79, 25},           {RENOIR, 0x373200, 2, 2, 0.79, 25},
-        {RENOIR, 0x373100, 2, 2, 0.79, 0.025}, {VAN_GOGH, 0, 2, 3, 79, 0.025},
-        {0x1435, 0, 2, 4, -1, 0.025},          {BC250, 0, 2, 2, -1, 0.025},
-        {STRIX, 0x5d4601, 3, 0, 79, 0.025},    {STRIX, 0x5d4600, 3, 0, 0.79, 0.025},
+        {PHOENIX, 0, 2, 1, 0.79, 0.025},
+        {RAPHAEL, 0, 2, 1, 0.79, 25},
+        {RENOIR, 0, 2, 2, 0.79, 25},
+        {RENOIR, 0x373200, 2, 2, 0.79, 25},
+        {RENOIR, 0x373100, 2, 2, 0.79, 0.025},
+        {VAN_GOGH, 0, 2, 3, 79, 0.025},
+        {0x1435, 0, 2, 4, -1, 0.025},
+        {BC250, 0, 2, 2, -1, 0.025},
+        {STRIX, 0x5d4601, 3, 0, 79, 0.025},
+        {STRIX, 0x5d4600, 3, 0, 0.79, 0.025},
         {0x1999, 0, 2, 1, -1, -1},
     };
     for (size_t i = 0; i < GG_COUNT(cases); i++) {
@@ -303,11 +327,11 @@ TEST(each_throttler_has_its_reason)
     for (unsigned bit = 0; bit < 64; bit++) {
         struct amd_table *raw = warm_table(1, 3);
         amd_table_set(raw, "indep_throttle_status", UINT64_C(1) << bit);
-        unsigned reason = bit < 8                 ? POWER
+        unsigned reason = bit < 8                  ? POWER
                           : bit == 21 || bit == 33 ? 0
-                          : bit >= 16 && bit < 24 ? CURRENT
-                          : bit >= 32 && bit < 48 ? THERMAL
-                                                  : OTHER;
+                          : bit >= 16 && bit < 24  ? CURRENT
+                          : bit >= 32 && bit < 48  ? THERMAL
+                                                   : OTHER;
         CHECK_EQUAL(decode(raw, AMD_NAVI21)[GG_AMD_THROTTLE_REASONS], reason);
         CHECK(decode(raw, AMD_NAVI21)[GG_AMD_THROTTLERS] > 0);
     }
@@ -328,11 +352,11 @@ TEST(a_residency_that_grows_means_throttling)
         const char *field;
         double reason;
     } cases[] = {
-        {3, 0, "throttle_residency_spl", POWER},     {3, 0, "throttle_residency_fppt", POWER},
-        {3, 0, "throttle_residency_sppt", POWER},    {3, 0, "throttle_residency_thm_gfx", THERMAL},
-        {3, 0, "throttle_residency_thm_core", 0},    {3, 0, "throttle_residency_prochot", THERMAL},
-        {1, 6, "ppt_residency_acc", POWER},          {1, 6, "hbm_thm_residency_acc", THERMAL},
-        {1, 8, "ppt_residency_acc", POWER},          {1, 7, "prochot_residency_acc", THERMAL},
+        {3, 0, "throttle_residency_spl", POWER},  {3, 0, "throttle_residency_fppt", POWER},
+        {3, 0, "throttle_residency_sppt", POWER}, {3, 0, "throttle_residency_thm_gfx", THERMAL},
+        {3, 0, "throttle_residency_thm_core", 0}, {3, 0, "throttle_residency_prochot", THERMAL},
+        {1, 6, "ppt_residency_acc", POWER},       {1, 6, "hbm_thm_residency_acc", THERMAL},
+        {1, 8, "ppt_residency_acc", POWER},       {1, 7, "prochot_residency_acc", THERMAL},
     };
     for (size_t i = 0; i < GG_COUNT(cases); i++) {
         struct amd_table *raw = warm_table(cases[i].format, cases[i].revision);
