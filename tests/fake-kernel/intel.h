@@ -1,0 +1,103 @@
+/* The Intel GPU behind the fake i915 and xe drivers. It shares no code with the backend.
+ *
+ * Settings, with their defaults:
+ *   busy=0.5 eu_active=0.4 eu_stall=0.2 eu_occupancy=0.6   shares of the clocks
+ *   pixels_hz=4e8       pixels written; any other counter N grows by (N + 1) million a second
+ *   clock_mhz=1000 idle=0.25 throttle=pl1
+ *   drift_ppm=0         of the GPU's timestamp, which wraps half a second after plugging
+ *   capable=0           CAP_PERFMON; paranoid=1 and perf_paranoid=2 are the sysctls at plugging
+ *   lose_reports=0      while 1, reports are lost
+ *   overflow=0          each change overflows the ring
+ *   context_switches=0  1 adds a report between any two
+ *   dead=none           eu or all: those counters never move
+ *   skew_s=0            added to the time in reports
+ *   no_oa=0 perf_revision=7
+ */
+#pragma once
+
+#include "tests/fake-kernel/kernel.h"
+
+struct fake_intel_chip {
+    uint16_t device_id;
+    unsigned version;                         /* times 100 */
+    unsigned slices, subslices, eus, threads; /* each for one of the former */
+    unsigned engine_hz, oa_hz;
+};
+
+const struct fake_intel_chip *fake_intel_chip(const struct fake_gpu *gpu);
+unsigned fake_intel_engine_count(const struct fake_gpu *gpu, unsigned gt, unsigned engine_class);
+bool fake_intel_has_media_gt(const struct fake_gpu *gpu);
+/* The command streamer's timestamp. */
+uint64_t fake_intel_engine_ticks(const struct fake_gpu *gpu, uint64_t ns);
+uint64_t fake_intel_oa_ticks(const struct fake_gpu *gpu, uint64_t ns);
+uint64_t fake_intel_oa_ticks_to_ns(const struct fake_gpu *gpu, uint64_t ticks);
+/* Seconds of work since plugging. The render engine follows `busy`; the others work less. */
+double fake_intel_busy_s(const struct fake_gpu *gpu, unsigned engine_class);
+/* For the files clock, idle, throttled, and those named after a throttle reason. */
+int fake_intel_show(struct fake_gpu *gpu, const char *name, FILE *page);
+extern const char *const fake_intel_throttle_reasons[8];
+
+/* Configs */
+
+enum fake_oa_list {
+    FAKE_OA_MUX = 1,
+    FAKE_OA_BOOLEAN = 2,
+    FAKE_OA_FLEX = 4
+};
+
+struct fake_oa_config {
+    char uuid[37]; /* empty when its id is free */
+    uint32_t flex[7];
+    uint32_t pec_events[64];
+};
+
+bool fake_oa_is_allowed(struct fake_gpu *gpu);
+/* Takes in address and value pairs. False if one is on none of the whitelists in `lists`. */
+bool fake_oa_take_writes(const struct fake_gpu *gpu, struct fake_oa_config *config, unsigned lists,
+                         uint64_t pairs, uint32_t count);
+long fake_oa_add_config(struct fake_gpu *gpu, struct fake_oa_config *config, const char uuid[36]);
+long fake_oa_remove_config(struct fake_gpu *gpu, uint64_t id);
+const struct fake_oa_config *fake_oa_find_config(struct fake_gpu *gpu, uint64_t id);
+
+/* Streams */
+
+struct fake_oa_stream {
+    struct fake_oa_config config;
+    bool is_media;
+    bool is_enabled;
+    bool halves_eus;
+    uint64_t period_ticks;
+    uint64_t poll_ns;
+    uint64_t opened_ns;
+    uint64_t next_ticks;
+    double overflows;
+    bool was_losing;
+    uint64_t status; /* xe's, until it is asked for */
+};
+
+#define FAKE_OA_REPORT_LOST 1
+#define FAKE_OA_OVERFLOW 2
+
+size_t fake_oa_report_size(const struct fake_gpu *gpu, const struct fake_oa_stream *stream);
+/* Opens a copy of `wanted`, which needs its config, is_media, period_ticks and poll_ns. */
+long fake_oa_open(struct fake_gpu *gpu, const struct fake_stream_type *type,
+                  const struct fake_oa_stream *wanted, bool enabled, int flags);
+/* Empties the ring. */
+void fake_oa_enable(struct fake_gpu *gpu, struct fake_oa_stream *stream);
+/* What has gone wrong since it was last asked. */
+unsigned fake_oa_take_trouble(struct fake_gpu *gpu, struct fake_oa_stream *stream);
+/* Writes the oldest report up to `until_ns`, if there is one. */
+bool fake_oa_take_report(struct fake_gpu *gpu, struct fake_oa_stream *stream, uint64_t until_ns,
+                         uint8_t *report);
+uint64_t fake_oa_ready_ns(struct fake_gpu *gpu, void *state);
+void fake_intel_free_state(struct fake_gpu *gpu, void *state);
+
+/* The PMU */
+
+void fake_intel_add_pmu(struct fake_gpu *gpu, const char *name);
+/* The checks that perf and both drivers make; 0 if they pass. */
+long fake_intel_check_event(struct fake_gpu *gpu, const struct perf_event_attr *event, pid_t pid,
+                            int cpu);
+/* Counts `hz` times the engine's busy seconds, or for a class of -1 all seconds. */
+long fake_intel_open_event(struct fake_gpu *gpu, const struct perf_event_attr *attributes,
+                           int engine_class, double hz, bool keeps_awake);
