@@ -55,6 +55,7 @@ settle() {
 }
 
 strip_tree() {
+    find "$1/lib" -name '*.debug' -delete
     find "$1/bin" "$1/lib" -type f \( -path "$1/bin/*" -o -name '*.so*' \) \
         -exec strip --strip-unneeded {} +
     strip --strip-debug "$1"/lib/*.a

@@ -101,8 +101,8 @@ static const struct gg_line *line_of(const struct scene *scene, const char *labe
 TEST(a_missing_metric_shows_its_reason_and_no_number)
 {
     struct scene *scene = create_scene(1920, 1080);
-    for (uint16_t status = GPUGAUGE_UNSUPPORTED; status <= GPUGAUGE_FAILED; status++) {
-        scene->values[LOAD] = (struct gpugauge_value){.number = 0, .status = status};
+    for (unsigned status = GPUGAUGE_UNSUPPORTED; status <= GPUGAUGE_FAILED; status++) {
+        scene->values[LOAD] = (struct gpugauge_value){.number = 0, .status = (uint16_t)status};
         const struct gg_line *line = line_of(scene, "GPU load");
         CHECK_TEXT(line->text, gpugauge_status_summary(status));
         CHECK_TEXT(line->figures[0], "");
@@ -289,6 +289,6 @@ TEST(pixels_are_premultiplied_and_translucent_with_round_corners)
         too_bright += page->pixels[i] > page->pixels[i | 3];
     CHECK_EQUAL(too_bright, 0);
     CHECK_EQUAL(page->pixels[3], 0);
-    CHECK_NEAR(page->pixels[page->layout.width / 2 * 4 + 3], 255 * gg_panel_default_style.opacity,
-               1);
+    uint8_t alpha = page->pixels[page->layout.width / 2 * 4 + 3];
+    CHECK_NEAR(alpha, 255 * gg_panel_default_style.opacity, 1);
 }

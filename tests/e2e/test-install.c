@@ -1,0 +1,146 @@
+/* Each way of installing gives a working tool and library, with the checkout out of reach. */
+#include "tests/support/display.h"
+#include "tests/support/table.h"
+
+#include <unistd.h>
+
+static const char *here(const char *relative)
+{
+    char folder[256];
+    REQUIRE(getcwd(folder, sizeof folder));
+    return test_format("%s/%s", folder, relative);
+}
+
+static struct process *make(const char *arguments)
+{
+#ifdef __SANITIZE_ADDRESS__
+    test_skip("a sanitized build is not for installing");
+#endif
+    return process_run("MAKEFLAGS= make -C '%s' BUILD='%s' %s", test_source_path(""),
+                       test_build_path("."), arguments);
+}
+
+/* Runs a script in a mount namespace in which the checkout and the build tree are empty. */
+static struct process *run_apart(const char *script)
+{
+    if (process_run("unshare -rm mount -t tmpfs none .")->status != 0)
+        test_skip("this user may not make a mount namespace, to hide the checkout in");
+    test_write("apart.sh", test_format("mount -t tmpfs none '%s'\nmount -t tmpfs none '%s'\n%s\n",
+                                       test_build_path("."), test_source_path(""), script));
+    return process_run("unshare -rm sh -e apart.sh");
+}
+
+/* The loader says which libraries it puts in a device's chain. */
+static void check_one_layer_from(const struct process *game, const char *prefix)
+{
+    const char *mark = "Inserted device layer \"VK_LAYER_GPUGAUGE";
+    const char *first = strcasestr(game->err, mark);
+    REQUIRE(CHECK_THAT(first, "no layer was loaded: %.2000s", game->err));
+    CHECK_CONTAINS(test_format("%.*s", (int)strcspn(first, "\n"), first), prefix);
+    CHECK(!strcasestr(first + 1, mark));
+}
+
+static void check_main_job(const char *prefix)
+{
+    require_program("vkcube");
+    display_start();
+    struct process *run = run_apart(test_format(
+        "VK_LOADER_DEBUG=layer '%s/bin/gpugauge' run --log run.csv -- vkcube --c 30", prefix));
+    REQUIRE(CHECK_EXIT(run, 0));
+    check_one_layer_from(run, prefix);
+    struct table *log = table_read("run.csv");
+    REQUIRE(log->rows == 30);
+    CHECK(table_number(log, 10, "gpu_busy_ms") > 0);
+}
+
+static void check_examples_build(const char *prefix)
+{
+    CHECK_EXIT(process_run("cp -R '%s' examples", test_source_path("examples")), 0);
+    test_write(
+        "examples/version.c",
+        "#include <gpugauge.h>\n#include <stdio.h>\n"
+        "int main(void) { return !gpugauge_catalog_create() || !puts(gpugauge_version()); }\n");
+    test_setenv("PKG_CONFIG_PATH", test_format("%s/lib/pkgconfig", prefix));
+    struct process *build =
+        run_apart("for source in examples/*.c; do\n"
+                  "  pkg-config --cflags --libs gpugauge | xargs cc $source -o ${source%.c}\n"
+                  "done\n"
+                  "examples/version");
+    CHECK_EXIT(build, 0);
+    CHECK_TEXT(build->out, GG_VERSION "\n");
+}
+
+TEST(a_users_installation_works_and_uninstalls)
+{
+    const char *prefix = here("my home/.local");
+    test_write("my home/.local/bin/other", "not ours");
+    REQUIRE(CHECK_EXIT(make(test_format("install PREFIX='%s'", prefix)), 0));
+
+    /* The loader now finds the installed manifest, besides the one that `run` shows it. */
+    test_setenv("XDG_DATA_HOME", test_format("%s/share", prefix));
+    check_main_job(prefix);
+    check_one_layer_from(run_apart("VK_LOADER_DEBUG=layer GPUGAUGE=1 GPUGAUGE_SOCKET=$PWD "
+                                   "vkcube --c 1"),
+                         prefix);
+    CHECK(!strstr(run_apart("VK_LOADER_DEBUG=layer vkcube --c 1")->err,
+                  "Inserted device layer \"VK_LAYER_GPUGAUGE"));
+    check_examples_build(prefix);
+    CHECK_EXIT(run_apart("pkg-config --cflags --static --libs gpugauge | "
+                         "sed s/-lgpugauge/-l:libgpugauge.a/ | xargs cc examples/version.c\n"
+                         "./a.out"),
+               0);
+
+    CHECK_EXIT(make(test_format("uninstall PREFIX='%s'", prefix)), 0);
+    CHECK_TEXT(process_run("find 'my home' ! -type d -o -name gpugauge")->out,
+               "my home/.local/bin/other\n");
+}
+
+TEST(destdir_is_in_no_installed_file)
+{
+    const char *where = test_format("DESTDIR=%s PREFIX=/opt/gg", here("stage"));
+    REQUIRE(CHECK_EXIT(make(test_format("install %s", where)), 0));
+    CHECK_TEXT(process_run("grep -rl %s stage", here(""))->out, "");
+    CHECK_CONTAINS(test_read("stage/opt/gg/lib/pkgconfig/gpugauge.pc"), "prefix=/opt/gg\n");
+    CHECK_CONTAINS(process_run("cat stage/opt/gg/share/vulkan/implicit_layer.d/*")->out,
+                   "\"/opt/gg/lib/gpugauge/");
+
+    /* A running game holds on to the old file, which must stay as it is. */
+    CHECK_EXIT(process_run("ln stage/opt/gg/lib/libgpugauge.so.0 mapped"), 0);
+    CHECK_EXIT(make(test_format("install %s", where)), 0);
+    CHECK_TEXT(process_run("stat -c %%h mapped")->out, "1\n");
+
+    CHECK_EXIT(make(test_format("uninstall %s", where)), 0);
+    CHECK_TEXT(process_run("find stage ! -type d")->out, "");
+    CHECK_CONTAINS(make(test_format("uninstall %s", where))->err, "Nothing is installed in");
+    CHECK_CONTAINS(make(test_format("install %s PREFIX=gg", where))->err, "an absolute path");
+}
+
+TEST(the_deb_works)
+{
+    require_program("dpkg-shlibdeps");
+    require_program("patchelf");
+    REQUIRE(CHECK_EXIT(make(test_format("deb OUT=%s", here("."))), 0));
+    CHECK_CONTAINS(process_run("dpkg-deb --field *.deb Depends")->out, "libhwloc");
+    CHECK_EXIT(process_run("dpkg-deb --extract *.deb root"), 0);
+    check_main_job(here("root/usr"));
+    test_setenv("PKG_CONFIG_SYSROOT_DIR", here("root"));
+    test_setenv("LD_LIBRARY_PATH", here("root/usr/lib"));
+    check_examples_build(here("root/usr"));
+}
+
+TEST(the_bundle_works_anywhere_with_its_own_libraries)
+{
+    require_program("dpkg-shlibdeps");
+    require_program("patchelf");
+    REQUIRE(CHECK_EXIT(make(test_format("dist OUT=%s", here("."))), 0));
+    CHECK_EXIT(process_run("tar xf *.tar.gz && mv gpugauge-*/ moved"), 0);
+    struct process *outside = process_run("ldd moved/bin/* moved/lib/*.so.0 | grep '=>' | "
+                                          "grep -vE '/moved/|lib(c|m|dl|rt|pthread|resolv)\\.so'");
+    CHECK_TEXT(outside->out, "");
+    const char *sources = test_read("moved/share/doc/gpugauge/licences/SOURCES");
+    CHECK_CONTAINS(sources, "libpci.so");
+    CHECK_CONTAINS(sources, ".ttf: ");
+    CHECK_CONTAINS(test_read("moved/share/doc/gpugauge/licences/libpci3"), "GPL");
+    check_main_job(here("moved"));
+    check_examples_build(here("moved"));
+}
