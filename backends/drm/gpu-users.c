@@ -1,0 +1,144 @@
+#include "counters/gpu-users.h"
+
+#include "backends/drm/clients.h"
+#include "backends/drm/sources.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* A search costs a system call for each open file on the machine. */
+#define SEARCH_PERIOD (3 * GG_SECOND)
+#define BYTES_PER_MIB (1024.0 * 1024)
+
+struct entry {
+    struct gg_gpu_user process;
+    struct gg_clients clients;
+    uint64_t read_ns; /* 0 before the first read */
+};
+
+struct gg_gpu_users {
+    const struct gpugauge_gpu *gpu;
+    struct gg_io io;
+    struct entry *entries;
+    size_t count;
+    uint64_t next_search_ns;
+    const char *caveat;
+};
+
+struct gg_gpu_users *gg_gpu_users_create(const struct gpugauge_gpu *gpu)
+{
+    struct gg_gpu_users *users = malloc(sizeof *users);
+    if (users)
+        *users = (struct gg_gpu_users){.gpu = gpu, .io = {.root = gpu->machine->root}};
+    else
+        gg_fail_memory();
+    return users;
+}
+
+void gg_gpu_users_destroy(struct gg_gpu_users *users)
+{
+    if (!users)
+        return;
+    for (size_t i = 0; i < users->count; i++)
+        gg_clients_finish(&users->entries[i].clients);
+    free(users->entries);
+    free(users);
+}
+
+/* The entry of a new process lies just past the end. */
+static struct entry *entry_of(struct gg_gpu_users *users, int32_t pid)
+{
+    for (size_t i = 0; i < users->count; i++) {
+        if (users->entries[i].process.pid == pid)
+            return &users->entries[i];
+    }
+    struct entry *entries = reallocarray(users->entries, users->count + 1, sizeof *entries);
+    if (!entries)
+        return NULL;
+    users->entries = entries;
+    entries[users->count] =
+        (struct entry){.process = {.pid = pid}, .clients = {.gpu = users->gpu, .io = &users->io}};
+    return &entries[users->count];
+}
+
+static void search(struct gg_gpu_users *users)
+{
+    bool refused = false, silent = false;
+    char *names = gg_io_list(&users->io, "/proc");
+    GG_FOR_EACH (name, names) {
+        int32_t pid = (int32_t)strtol(name, NULL, 10);
+        struct entry *entry = pid > 0 ? entry_of(users, pid) : NULL;
+        if (!entry)
+            continue;
+        if (!gg_clients_search(&entry->clients, pid))
+            refused |= errno == EACCES || errno == EPERM;
+        silent |= entry->clients.saw_silent_node;
+        if (entry->clients.count == 0)
+            continue;
+        gg_io_read_line(&users->io, entry->process.name, sizeof entry->process.name,
+                        "/proc/%d/comm", pid);
+        users->count += entry == users->entries + users->count;
+    }
+    free(names);
+    users->caveat = silent    ? "this kernel's driver gives no usage per process"
+                    : refused ? "other users' processes are hidden"
+                              : NULL;
+}
+
+static double share_pct(const struct gg_client_work *work, enum gg_engine_class group,
+                        uint64_t elapsed_ns)
+{
+    bool known = elapsed_ns > 0 && work->is_whole && work->has_class[group];
+    return known ? fmin(100 * work->busy_ns[group] / (double)elapsed_ns, 100) : NAN;
+}
+
+static double resident_mib(const struct gg_client_work *work, enum gg_memory_place place)
+{
+    return work->has_place[place] ? work->resident_bytes[place] / BYTES_PER_MIB : NAN;
+}
+
+static void measure(struct entry *entry, uint64_t now_ns)
+{
+    uint64_t elapsed_ns = entry->read_ns ? now_ns - entry->read_ns : 0;
+    size_t known = entry->clients.count;
+    struct gg_client_work work = gg_clients_read(&entry->clients, elapsed_ns);
+    work.is_whole &= entry->clients.count == known;
+    entry->read_ns = now_ns;
+    entry->process.load_pct = share_pct(&work, GG_MAIN_ENGINES, elapsed_ns);
+    entry->process.video_pct = share_pct(&work, GG_VIDEO_ENGINES, elapsed_ns);
+    entry->process.vram_mib = resident_mib(&work, GG_IN_VRAM);
+    entry->process.gtt_mib = resident_mib(&work, GG_IN_SYSTEM);
+}
+
+void gg_gpu_users_update(struct gg_gpu_users *users)
+{
+    if (!gg_fdinfo_source.applies(users->gpu)) {
+        users->caveat = "processes are not listed for this driver";
+        return;
+    }
+    if (gpugauge_now_ns() >= users->next_search_ns) {
+        search(users);
+        users->next_search_ns = gpugauge_now_ns() + SEARCH_PERIOD;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < users->count; i++) {
+        struct entry *entry = &users->entries[i];
+        measure(entry, gpugauge_now_ns());
+        if (entry->clients.count > 0)
+            users->entries[kept++] = *entry;
+        else
+            gg_clients_finish(&entry->clients);
+    }
+    users->count = kept;
+}
+
+const struct gg_gpu_user *gg_gpu_users_at(const struct gg_gpu_users *users, size_t index)
+{
+    return index < users->count ? &users->entries[index].process : NULL;
+}
+
+const char *gg_gpu_users_caveat(const struct gg_gpu_users *users)
+{
+    return users->caveat;
+}

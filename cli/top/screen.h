@@ -1,0 +1,35 @@
+/* A page of text and graphs that may be taller than the terminal. */
+#pragma once
+
+#include "counters/util.h"
+
+enum gg_style {
+    GG_STYLE_PLAIN,
+    GG_STYLE_SOFT,
+    GG_STYLE_STRONG,
+    GG_STYLE_TITLE,
+    GG_STYLE_WARNING,
+    GG_STYLE_GRAPH, /* and the next three */
+    GG_STYLE_COUNT = GG_STYLE_GRAPH + 4,
+};
+
+struct gg_box {
+    int row, column, width, height;
+};
+
+/* Says why it fails. */
+bool gg_screen_open(void);
+void gg_screen_close(void);
+/* Starts an empty page, and returns its width. */
+int gg_screen_begin(void);
+/* Shows a page of `height` rows, as far as it is scrolled. */
+void gg_screen_show(int height);
+/* Waits for a key, and scrolls. False if the user quits. */
+bool gg_screen_wait(int milliseconds);
+
+/* Writes at most `width` columns, and returns the column after the text. */
+int gg_screen_write(int row, int column, int width, enum gg_style style, const char *format, ...)
+    GG_PRINTF(5, 6);
+void gg_screen_rule(int row, int column, int width);
+/* A bar for each value, the last on the right. A NaN leaves a gap; zero shows as a low line. */
+void gg_screen_graph(struct gg_box box, enum gg_style style, const double *values, double top);

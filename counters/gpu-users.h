@@ -1,0 +1,25 @@
+/* The processes that have a GPU open, and what each does with it. backends/drm implements this. */
+#pragma once
+
+#include <gpugauge.h>
+
+/* What is unknown is NaN. */
+struct gg_gpu_user {
+    int32_t pid;
+    char name[32];
+    double load_pct; /* of the busier of the graphics and compute engines */
+    double video_pct;
+    double vram_mib;
+    double gtt_mib;
+};
+
+struct gg_gpu_users;
+
+struct gg_gpu_users *gg_gpu_users_create(const struct gpugauge_gpu *gpu);
+void gg_gpu_users_destroy(struct gg_gpu_users *users);
+/* Measures the time since the previous update. On some drivers this wakes the GPU. */
+void gg_gpu_users_update(struct gg_gpu_users *users);
+/* NULL past the end. */
+const struct gg_gpu_user *gg_gpu_users_at(const struct gg_gpu_users *users, size_t index);
+/* Why the list may lack some, or NULL. */
+const char *gg_gpu_users_caveat(const struct gg_gpu_users *users);

@@ -1,0 +1,173 @@
+#include "tests/support/display.h"
+#include "tests/support/fake-kernel.h"
+
+#include <gpugauge.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define CURL "curl --silent --show-error --noproxy '*' "
+#define GPU "{gpu=\"0000:03:00.0\""
+
+struct server {
+    struct process *process;
+    char *address;
+};
+
+static void keep_to_our_own_games(void)
+{
+    test_setenv("GPUGAUGE_SOCKET", test_format("gpugauge-test-%d", getpid()));
+}
+
+static struct server start_server(const char *options)
+{
+    require_program("curl");
+    keep_to_our_own_games();
+    struct process *process =
+        process_start("exec gpugauge serve --interval 100ms --listen 0 %s", options);
+    wait_for_text(process->err_path, "/metrics\n");
+    const char *address = strstr(test_read(process->err_path), "http://") + strlen("http://");
+    return (struct server){process, test_format("%.*s", (int)strcspn(address, "/"), address)};
+}
+
+/* Repeats a command until its output holds `text`. */
+static char *wait_for_output(const char *command, const char *text)
+{
+    uint64_t deadline_ns = gpugauge_now_ns() + 60 * GG_SECOND;
+    for (;; test_sleep_ms(100)) {
+        char *out = process_run("%s", command)->out;
+        if (strstr(out, text))
+            return out;
+        if (gpugauge_now_ns() > deadline_ns)
+            test_abort(__FILE__, __LINE__, "no '%s' in: %s", text, out);
+    }
+}
+
+static char *scrape_until(struct server server, const char *text)
+{
+    return wait_for_output(test_format(CURL "http://%s/metrics", server.address), text);
+}
+
+static void check_with_promtool(const char *page)
+{
+    require_program("promtool");
+    test_write("page", page);
+    CHECK_EXIT(process_run("promtool check metrics <page"), 0);
+}
+
+TEST(values_come_in_base_units_and_unknown_ones_are_absent)
+{
+    fake_kernel_start();
+    int gpu = fake_gpu_plug("amdgpu", "0000:03:00.0", 0x1002, 0x73bf,
+                            "load_pct=40 temp_c=61 clock_mhz=2100 vram_used_mib=512");
+    struct server server = start_server("");
+    CHECK(gg_starts_with(server.address, "127.0.0.1:"));
+    char *page = scrape_until(server, "gpugauge_gpu_load_ratio" GPU "} 0.4\n");
+    CHECK_CONTAINS(page, "gpugauge_gpu_temp_celsius" GPU "} 61\n");
+    CHECK_CONTAINS(page, "gpugauge_gpu_clock_hertz" GPU "} 2100000000\n");
+    CHECK_CONTAINS(page, "gpugauge_vram_used_bytes" GPU "} 536870912\n");
+    CHECK_CONTAINS(page, "gpugauge_throttle_reasons" GPU ",word=\"thermal\"} 0\n");
+    CHECK_CONTAINS(page, "\ngpugauge_ram_used_bytes ");
+
+    fake_gpu_unplug(gpu);
+    char *later = scrape_until(server, "metric=\"gpugauge_gpu_load_ratio\",status=");
+    CHECK(!strstr(later, "\ngpugauge_gpu_load_ratio"));
+    kill(server.process->pid, SIGTERM);
+    CHECK_EXIT(process_wait(server.process), 0);
+    check_with_promtool(page);
+}
+
+TEST(a_process_is_listed_with_its_load_and_an_escaped_name)
+{
+    test_write("root/sys/class/drm/card0/device/uevent",
+               "DRIVER=xe\nPCI_ID=8086:E20B\nPCI_SLOT_NAME=0000:03:00.0\n");
+    test_write("root/proc/42/comm", "a\"b\\c\xff\n");
+    test_write("root/proc/42/fdinfo/0", "pos:\t0\n");
+    process_start("for i in $(seq 100000); do printf 'drm-driver: xe\\ndrm-client-id: 7\\n"
+                  "drm-pdev: 0000:03:00.0\\ndrm-resident-vram0: 2048 KiB\\ndrm-cycles-rcs: %%d\\n"
+                  "drm-total-cycles-rcs: %%d\\n' $((i * 25)) $((i * 100)) >next;"
+                  "mv next root/proc/42/fdinfo/5; sleep 0.02; done");
+#define PROCESS GPU ",pid=\"42\",program=\"a\\\"b\\\\c\xef\xbf\xbd\"}"
+    struct server server = start_server("--root root");
+    char *page = scrape_until(server, "gpugauge_process_gpu_load_ratio" PROCESS " 0.25\n");
+    CHECK_CONTAINS(page, "gpugauge_process_vram_bytes" PROCESS " 2097152\n");
+    check_with_promtool(page);
+}
+
+TEST(watching_lets_an_unused_second_gpu_fall_asleep)
+{
+    fake_kernel_start();
+    fake_gpu_plug("amdgpu", "0000:03:00.0", 0x1002, 0x73bf, NULL);
+    int second =
+        fake_gpu_plug("amdgpu", "0000:04:00.0", 0x1002, 0x73bf, "load_pct=0 autosuspend_s=1");
+    struct server server = start_server("");
+    scrape_until(server, "gpugauge_gpu_load_ratio{gpu=\"0000:04:00.0\"} 0\n");
+    fake_gpu_set(second, "unused=1");
+    scrape_until(server, "gpugauge_gpu_asleep{gpu=\"0000:04:00.0\"} 1\n");
+    scrape_until(server, "04:00.0\",metric=\"gpugauge_gpu_load_ratio\",status=\"asleep\"}");
+    uint64_t asleep_ns = gpugauge_now_ns();
+    fake_gpu_wait_for(0, 10, "gpu_metrics");
+    CHECK_EQUAL(fake_gpu_waking_accesses(second, asleep_ns), 0);
+}
+
+TEST(an_attached_game_is_served_until_it_ends)
+{
+    display_start();
+    struct server server = start_server("");
+    struct process *game =
+        process_start("exec gpugauge run --no-hud -- vk-game --frame-ms 20 --frames 100000");
+    char *page = scrape_until(server, "\ngpugauge_game_frame_seconds{");
+    double seconds = strtod(strchr(strstr(page, "\ngpugauge_game_frame_seconds{"), '}') + 1, NULL);
+    CHECK_THAT(seconds > 0.01 && seconds < 5, "%g", seconds);
+    CHECK_CONTAINS(page, "program=\"vk-game\"");
+    kill(game->pid, SIGTERM);
+    process_wait(game);
+    wait_for_output(
+        test_format(CURL "http://%s/metrics | grep -c vk-game | sed 's/^/n=/'", server.address),
+        "n=0\n");
+    check_with_promtool(page);
+}
+
+TEST(only_reading_the_metrics_is_allowed)
+{
+    struct server server = start_server("");
+    const char *status = CURL "--output /dev/null --write-out '%{http_code} %{content_type}'";
+    CHECK_CONTAINS(process_run("%s --data x http://%s/metrics", status, server.address)->out,
+                   "405");
+    CHECK_CONTAINS(process_run("%s http://%s/other", status, server.address)->out, "404");
+    CHECK_CONTAINS(
+        process_run("%s --header 'Accept: application/openmetrics-text' http://%s/metrics", status,
+                    server.address)
+            ->out,
+        "200 application/openmetrics-text; version=1.0.0");
+    struct process *second = process_run("gpugauge serve --listen %s", server.address);
+    CHECK_EXIT(second, 1);
+    CHECK_CONTAINS(second->err, "Address already in use");
+    CHECK_CONTAINS(process_run("gpugauge serve --listen 70000")->err, "--listen takes PORT");
+    CHECK_CONTAINS(process_run("gpugauge serve --listen 0 --metrics nothing")->err, "nothing");
+}
+
+TEST(prometheus_scrapes_it)
+{
+    require_program("prometheus");
+    /* A port that was free a moment ago. */
+    struct server spare = start_server("");
+    kill(spare.process->pid, SIGTERM);
+    process_wait(spare.process);
+
+    fake_kernel_start();
+    fake_gpu_plug("amdgpu", "0000:03:00.0", 0x1002, 0x73bf, "temp_c=61");
+    struct server server = start_server("");
+    test_write("prometheus.yml",
+               test_format("scrape_configs:\n- job_name: gpugauge\n  scrape_interval: 1s\n"
+                           "  static_configs:\n  - targets: ['%s']\n",
+                           server.address));
+    process_start("exec prometheus --config.file=prometheus.yml --storage.tsdb.path=data "
+                  "--web.listen-address=%s",
+                  spare.address);
+    char *answer = wait_for_output(
+        test_format(CURL "'http://%s/api/v1/query?query=gpugauge_gpu_temp_celsius'", spare.address),
+        "\"value\"");
+    CHECK_CONTAINS(answer, "\"gpu\":\"0000:03:00.0\"");
+    CHECK_CONTAINS(answer, ",\"61\"]");
+}

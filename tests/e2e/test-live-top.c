@@ -1,0 +1,79 @@
+/* `top` in a real terminal: a private tmux. */
+#include "tests/support/display.h"
+#include "tests/support/fake-kernel.h"
+
+#include <gpugauge.h>
+#include <unistd.h>
+
+#define TMUX "tmux -u -f /dev/null -S tmux.socket "
+
+static void start_top(const char *locale, const char *options)
+{
+    require_program("tmux");
+    test_setenv("GPUGAUGE_SOCKET", test_format("gpugauge-test-%d", getpid()));
+    /* In the foreground, so that it ends with the test. */
+    process_start("exec " TMUX "-D");
+    CHECK_EXIT(process_run("until " TMUX "-N new-session -d -x 100 -y 40 "
+                           "'LC_ALL=%s gpugauge top --interval 100ms %s; echo status $? >ended'; "
+                           "do sleep 0.05; done",
+                           locale, options),
+               0);
+}
+
+static char *wait_for_screen(const char *text)
+{
+    uint64_t deadline_ns = gpugauge_now_ns() + 60 * GG_SECOND;
+    for (;; test_sleep_ms(100)) {
+        char *screen = process_run(TMUX "capture-pane -p")->out;
+        if (strstr(screen, text))
+            return screen;
+        if (gpugauge_now_ns() > deadline_ns)
+            test_abort(__FILE__, __LINE__, "no '%s' in:\n%s", text, screen);
+    }
+}
+
+TEST(a_gpu_is_shown_with_graphs_and_its_processes)
+{
+    fake_kernel_start();
+    int gpu = fake_gpu_plug("amdgpu", "0000:03:00.0", 0x1002, 0x73bf, "load_pct=100 temp_c=61");
+    struct process *client = process_start("exec sleep 100 3</dev/dri/renderD128");
+    start_top("C.UTF-8", "");
+    CHECK_CONTAINS(wait_for_screen("GPU load 100 %"), "GPU temp 61 C");
+    wait_for_screen("█████");
+    wait_for_screen(test_format("%d  sleep", client->pid));
+    fake_gpu_set(gpu, "load_pct=7");
+    wait_for_screen("GPU load 7 %");
+
+    CHECK_EXIT(process_run(TMUX "resize-window -x 30 -y 6"), 0);
+    wait_for_screen("GPU load 7 %          0..100\n");
+    CHECK_EXIT(process_run(TMUX "send-keys End"), 0);
+    wait_for_screen("unavailable");
+    CHECK_EXIT(process_run(TMUX "send-keys q"), 0);
+    wait_for_text("ended", "status 0");
+}
+
+TEST(a_plain_terminal_gets_ascii)
+{
+    fake_kernel_start();
+    fake_gpu_plug("amdgpu", "0000:03:00.0", 0x1002, 0x73bf, "load_pct=100");
+    start_top("C", "--metrics gpu_load_pct");
+    const char *screen = wait_for_screen("#####");
+    while (*screen > 0 && *screen < 0x7f)
+        screen++;
+    CHECK_TEXT(screen, "");
+}
+
+TEST(an_attached_game_is_shown)
+{
+    display_start();
+    start_top("C.UTF-8", "");
+    process_start("exec gpugauge run --no-hud -- vk-game --frame-ms 20 --frames 100000");
+    CHECK_CONTAINS(wait_for_screen("Frame time "), "vk-game pid ");
+}
+
+TEST(without_a_terminal_it_says_what_to_use)
+{
+    struct process *process = process_run("gpugauge top </dev/null");
+    CHECK_EXIT(process, 1);
+    CHECK_CONTAINS(process->err, "needs a terminal");
+}
