@@ -14,6 +14,10 @@ $(TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/obj/test-support.a $(BUI
 	$(LINK) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(call libs_of,$(TEST_PACKAGES)) \
 		$(TOOL_LIBS) $(TEST_LIBS)
 
+ifneq ($(SANITIZE),)
+$(BUILD)/tests/games/%: private SANITIZE_FLAGS += tests/unchecked-leaks.c
+endif
+
 .PHONY: test-parts check
 test-parts: all
 
