@@ -1,8 +1,9 @@
 /* amdgpu's sysfs files of one value each, apart from hwmon. */
 #include "backends/amd/amd.h"
 
-#include <errno.h>
 #include <stdlib.h>
+
+#define FIRST_RDNA_ID 0x7310
 
 static const struct gg_counter busy_counters[] = {
     {.name = "amd_busy.load_pct"},
@@ -26,10 +27,9 @@ static const char *const memory_files[] = {
 };
 
 /* Each file fails on its own. */
-static void take_file(struct gg_source *source, size_t counter)
+static void take_file(struct gg_source *source, size_t counter, const char *file)
 {
     bool is_busy = source->type == &gg_amd_busy_source;
-    const char *file = is_busy ? busy_files[counter] : memory_files[counter];
     int64_t number;
     if (!gg_io_read_integer(source->io, &number, "%s/%s", source->gpu->device_path, file))
         gg_source_absent_errno(source, counter, file);
@@ -39,18 +39,24 @@ static void take_file(struct gg_source *source, size_t counter)
         gg_source_set(source, counter, (double)number / (is_busy ? 1 : GG_AMD_MIB));
 }
 
-static void open_files(struct gg_source *source)
+/* Until the sampler has chosen, every file is tried. */
+static void take_files(struct gg_source *source, const char *const *files, size_t count)
 {
-    for (size_t i = 0; i < source->type->counter_count; i++)
-        take_file(source, i);
+    bool is_probing = !gg_source_wants(source, GG_ALL_COUNTERS);
+    for (size_t i = 0; i < count; i++) {
+        if (is_probing || gg_source_wants(source, i))
+            take_file(source, i, files[i]);
+    }
 }
 
-static void read_files(struct gg_source *source)
+static void take_busy(struct gg_source *source)
 {
-    for (size_t i = 0; i < source->type->counter_count; i++) {
-        if (gg_source_wants(source, i) && source->type->counters[i].kind != GG_CONSTANT)
-            take_file(source, i);
-    }
+    take_files(source, busy_files, GG_COUNT(busy_files));
+}
+
+static void take_memory(struct gg_source *source)
+{
+    take_files(source, memory_files, GG_COUNT(memory_files));
 }
 
 const struct gg_source_type gg_amd_busy_source = {
@@ -65,8 +71,8 @@ const struct gg_source_type gg_amd_busy_source = {
     .needs_gpu = true,
     .wakes_gpu = true,
     .applies = gg_amd_is_amdgpu,
-    .open = open_files,
-    .read = read_files,
+    .open = take_busy,
+    .read = take_busy,
 };
 
 const struct gg_source_type gg_amd_memory_source = {
@@ -78,8 +84,8 @@ const struct gg_source_type gg_amd_memory_source = {
     .period_ns = 100 * GG_MILLISECOND,
     .needs_gpu = true,
     .applies = gg_amd_is_amdgpu,
-    .open = open_files,
-    .read = read_files,
+    .open = take_memory,
+    .read = take_memory,
 };
 
 /* pcie_bw counts packets, not bytes, and each read sleeps for the second that it counts. */
@@ -90,22 +96,17 @@ static const struct gg_counter pcie_counters[] = {
 
 static void open_pcie(struct gg_source *source)
 {
-    if (!gg_io_exists(source->io, "%s/pcie_bw", source->gpu->device_path)) {
-        gg_source_absent_errno(source, GG_ALL_COUNTERS, "pcie_bw");
-        return;
-    }
-    gg_source_offer(source, GG_ALL_COUNTERS);
+    /* Older kernels have the file on RDNA cards too, with nothing behind it. */
+    if (source->gpu->device_id < FIRST_RDNA_ID &&
+        gg_io_exists(source->io, "%s/pcie_bw", source->gpu->device_path))
+        gg_source_offer(source, GG_ALL_COUNTERS);
 }
 
 static void read_pcie(struct gg_source *source)
 {
     char line[96];
     if (!gg_io_read_line(source->io, line, sizeof line, "%s/pcie_bw", source->gpu->device_path)) {
-        if (errno == ENODATA)
-            gg_source_absent(source, GG_ALL_COUNTERS, GPUGAUGE_UNSUPPORTED, NULL,
-                             "this chip does not count PCIe packets");
-        else
-            gg_source_absent_errno(source, GG_ALL_COUNTERS, "pcie_bw");
+        gg_source_absent_errno(source, GG_ALL_COUNTERS, "pcie_bw");
         return;
     }
     char *end = line;

@@ -130,6 +130,14 @@ TEST(an_idle_rdna3_card_is_not_called_hot)
     CHECK_EQUAL(table_number(row, 0, "amd_throttle_word"), 2);
 }
 
+TEST(an_rdna_card_does_not_promise_pcie_packets)
+{
+    struct process *probe =
+        process_run("gpugauge probe --json --root '%s'", test_data_path("sysfs/amd-rx6900xt"));
+    CHECK(json_is_false(
+        test_json_at(test_json(probe->out), "gpus/0/metrics/amd_pcie_rx_packets_hz/available")));
+}
+
 TEST(gpu_power_of_an_apu_never_includes_the_cpu)
 {
     struct table *row = sample_tree("amd-phoenix", "gpu_power_w,amd_core_rail_power_w");

@@ -19,3 +19,5 @@ $(FAKE_BUILD)/plug: $(FAKE_OBJECTS) $(call objects_of,tests/fake-kernel/plug.c)
 $(FAKE_PARTS):
 	$(call announce,LINK)
 	$(LINK) $(if $(filter %.so,$@),-shared -z defs) -o $@ $^ -ldl -lm
+
+$(BUILD)/tests/e2e/test-fake-kernel: TEST_LIBS += $(call libs_of,pciaccess)

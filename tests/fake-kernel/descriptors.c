@@ -137,7 +137,7 @@ long fake_stream_open(struct fake_gpu *gpu, const struct fake_stream_type *type,
     if (type->keeps_gpu_awake) {
         fake_wake(gpu);
         open->hold = fake_open_state(gpu, "hold");
-        flock(open->hold, LOCK_SH);
+        fcntl(open->hold, F_OFD_SETLK, &(struct flock){.l_type = F_RDLCK});
     }
     arm(file, open);
     return file;

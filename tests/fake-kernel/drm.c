@@ -37,9 +37,10 @@ int fake_node_opened(struct fake_gpu *gpu, int file)
 
 static void copy_field(char *buffer, __kernel_size_t *length, const char *text)
 {
-    if (buffer)
-        memcpy(buffer, text, GG_MIN(*length, strlen(text)));
+    size_t room = *length;
     *length = strlen(text);
+    for (size_t i = 0; buffer && i < room && text[i]; i++)
+        buffer[i] = text[i];
 }
 
 static long core_ioctl(struct fake_gpu *gpu, unsigned long request, void *argument)

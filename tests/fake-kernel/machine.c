@@ -9,7 +9,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -120,9 +119,10 @@ bool fake_is_asleep(struct fake_gpu *gpu)
     if (!fake_value(gpu, "unused", 0) || (last_ns && quiet_s < fake_value(gpu, "autosuspend_s", 5)))
         return false;
     int hold = fake_open_state(gpu, "hold");
-    bool held = flock(hold, LOCK_EX | LOCK_NB) != 0;
+    struct flock holder = {.l_type = F_WRLCK};
+    fcntl(hold, F_OFD_GETLK, &holder);
     close(hold);
-    return !held;
+    return holder.l_type == F_UNLCK;
 }
 
 void fake_wake(struct fake_gpu *gpu)

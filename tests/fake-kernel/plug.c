@@ -63,6 +63,8 @@ static void add_pci_device(struct fake_gpu *gpu)
     fake_add_file(gpu, "0x030000\n", "class");
     fake_add_file(gpu, gpu->index == 0 ? "1\n" : "0\n", "boot_vga");
     fake_add_file(gpu, "-1\n", "numa_node");
+    fake_add_file(gpu, "0\n", "irq");
+    fake_add_file(gpu, "", "resource");
     fake_add_file(gpu, "auto\n", "power/control");
     fake_add_live_file(gpu, "config", "config");
     fake_add_live_file(gpu, "power_state", "power_state");

@@ -12,9 +12,9 @@
 
 /* All below these is the fake's, so that the machine's own GPUs are out of reach. */
 static const char *const replaced[] = {
-    "/dev/dri",         "/dev/nvidia",           "/proc/driver/nvidia", "/proc/sys/dev",
-    "/sys/bus/pci",     "/sys/dev/char",         "/sys/class/drm",      "/sys/class/hwmon",
-    "/sys/devices/pci", "/sys/bus/event_source",
+    "/dev/dri",         "/dev/mem",         "/dev/nvidia",           "/proc/driver/nvidia",
+    "/proc/sys/dev",    "/sys/bus/pci",     "/sys/dev/char",         "/sys/class/drm",
+    "/sys/class/hwmon", "/sys/devices/pci", "/sys/bus/event_source",
 };
 
 static bool starts_with(const char *text, const char *prefix)
