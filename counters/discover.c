@@ -78,6 +78,9 @@ static void identify(struct gg_io *io, struct candidate *candidate)
     if (!gg_find_field(uevent, "DRIVER", gpu->driver, sizeof gpu->driver) &&
         gg_io_read_link(io, link, sizeof link, "%s/driver", gpu->device_path))
         snprintf(gpu->driver, sizeof gpu->driver, "%s", basename(link));
+    /* A bug report may hold this one file, which no other driver has. */
+    if (!*uevent && !gpu->driver[0] && gg_io_exists(io, "%s/gpu_metrics", gpu->device_path))
+        snprintf(gpu->driver, sizeof gpu->driver, "amdgpu");
 
     char model[96];
     if (gg_find_field(uevent, "OF_COMPATIBLE_0", model, sizeof model))
