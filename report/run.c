@@ -1,5 +1,7 @@
 #include "report/run.h"
 
+#include "report/suffix.h"
+
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -104,9 +106,8 @@ static bool is_level(const char *name)
 {
     static const char *const units[] = {"_pct", "_c",   "_w",  "_mhz",   "_mib",   "_mv",
                                         "_v",   "_rpm", "_hz", "_cores", "_mib_s", "_per_s"};
-    size_t length = strlen(name);
     for (size_t i = 0; i < GG_COUNT(units); i++) {
-        if (length > strlen(units[i]) && strcmp(name + length - strlen(units[i]), units[i]) == 0)
+        if (gg_has_suffix(name, units[i]))
             return true;
     }
     return false;

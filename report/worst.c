@@ -1,5 +1,7 @@
 #include "report/worst.h"
 
+#include "report/suffix.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -36,9 +38,10 @@ static struct gg_oddity weigh(const struct gg_log *log, const struct gg_column *
     double usual = median(around, count);
     for (size_t i = 0; i < count; i++)
         around[i] = fabs(around[i] - usual);
-    double tolerance = column->words ? 0
-                                     : fmax(UNUSUAL_DEVIATIONS * median(around, count),
-                                            UNUSUAL_SHARE * fabs(usual));
+    /* A duration explains nothing unless it is a fair part of the frame. */
+    double scale = gg_has_suffix(column->name, "_ms") ? log->rows[row].frame_ms : fabs(usual);
+    double tolerance =
+        column->words ? 0 : fmax(UNUSUAL_DEVIATIONS * median(around, count), UNUSUAL_SHARE * scale);
     return (struct gg_oddity){column, gg_cell_precision(value), gg_cell_precision(usual),
                               value == usual ? 0 : fabs(value - usual) / tolerance};
 }

@@ -5,10 +5,10 @@
 #include "report/budget.h"
 #include "report/html.h"
 #include "report/print.h"
+#include "report/suffix.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #define EXIT_OVER_BUDGET 3
 
@@ -44,11 +44,6 @@ struct request {
     size_t budget_count;
 };
 
-static bool ends_with(const char *text, const char *end)
-{
-    return strlen(text) >= strlen(end) && strcasecmp(text + strlen(text) - strlen(end), end) == 0;
-}
-
 static bool add_budget(struct request *request, const char *text)
 {
     struct gg_budget *budget = gg_budget_create(text);
@@ -66,7 +61,8 @@ static bool check_request(const struct request *request)
         return false;
     }
     /* As in `report --html a.csv b.csv`, which would overwrite a log. */
-    if (request->html && (ends_with(request->html, ".csv") || ends_with(request->html, ".json"))) {
+    if (request->html &&
+        (gg_has_suffix(request->html, ".csv") || gg_has_suffix(request->html, ".json"))) {
         gg_say("--html takes the page to write, and %s looks like a log", request->html);
         return false;
     }

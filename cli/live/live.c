@@ -116,7 +116,9 @@ static bool start(struct gg_live *live, const struct gg_live_options *options)
         return false;
     size_t gpu_count = gpugauge_machine_gpu_count(live->machine);
     live->subjects = calloc(gpu_count + 1, sizeof *live->subjects);
-    bool started = live->subjects ? add_subject(live, NULL) : gg_fail_memory() == 0;
+    if (!live->subjects)
+        return gg_fail_memory() == 0;
+    bool started = add_subject(live, NULL);
     for (size_t i = 0; started && i < gpu_count; i++) {
         const struct gpugauge_gpu *gpu = gpugauge_machine_gpu_at(live->machine, i);
         started = (only && gpu != only) || add_subject(live, gpu);
@@ -266,7 +268,7 @@ static json_t *gpu_json(struct subject *subject, json_t *metrics, json_t *games)
         json_pack("{sssoss?sssoss?so}", "id", gpu->id, "name", gg_json_text(gpu->name), "driver",
                   gpugauge_gpu_driver(gpu), "state", state, "metrics", metrics, "caveat",
                   gg_gpu_users_caveat(subject->processes), "processes", processes);
-    busy |= gg_live_value(entry, "gpu_load_pct") >= BUSY_PCT;
+    busy |= !subject->resting && gg_live_value(entry, "gpu_load_pct") >= BUSY_PCT;
     subject->resting =
         can_sleep(gpu, &io) && gg_rest_decide(&subject->rest, gpugauge_now_ns(), asleep, busy);
     gpugauge_sampler_set_idle(subject->sampler, subject->resting);

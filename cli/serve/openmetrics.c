@@ -2,6 +2,7 @@
 
 #include "cli/live/live.h"
 #include "counters/catalog.h"
+#include "report/suffix.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -58,8 +59,7 @@ static void add_sample(struct page *page, const char *name, const char *help, js
 static double name_family(char name[NAME_SIZE], const char *prefix, const char *metric)
 {
     size_t length = strlen(metric), unit = 0;
-    while (length < strlen(units[unit].suffix) ||
-           strcmp(metric + length - strlen(units[unit].suffix), units[unit].suffix) != 0)
+    while (!gg_has_suffix(metric, units[unit].suffix))
         unit++;
     snprintf(name, NAME_SIZE, "gpugauge_%s%.*s%s", gg_starts_with(metric, prefix) ? "" : prefix,
              (int)(length - strlen(units[unit].suffix)), metric, units[unit].base);

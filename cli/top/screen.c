@@ -55,7 +55,7 @@ bool gg_screen_open(void)
     keypad(stdscr, TRUE);
     const char *no_colour = getenv("NO_COLOR");
     if (!(no_colour && *no_colour) && start_color() == OK && use_default_colors() == OK) {
-        for (short style = 0; style < GG_STYLE_COUNT; style++)
+        for (int style = 0; style < GG_STYLE_COUNT; style++)
             init_pair((short)(style + 1), styles[style].colour, -1);
     }
     return true;

@@ -73,10 +73,19 @@ function toggle(label, pressed, onChange) {
   return button;
 }
 
+const SPELLINGS = { us: "µs", mib: "MiB", kib: "KiB", mhz: "MHz", pct: "%", gt: "GT" };
+
+// "monitor_cpu_pct" becomes "Monitor CPU %".
+function spell(name) {
+  const text = name.replaceAll("_", " ").replace(/\b(us|mib|kib|mhz|pct|gt)\b/g, (word) => SPELLINGS[word])
+    .replace(/\b(os|[cg]pu|hud|pcie?|numa|v?ram|id|api)\b/g, (word) => word.toUpperCase());
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
 // The members of an object at any depth, as rows of a name and a text.
 function factRows(value, path = []) {
   if (value == null) return [];
-  if (typeof value !== "object") return [[path.join(" ").replaceAll("_", " "), String(value)]];
+  if (typeof value !== "object") return [[spell(path.join(" ")), String(value)]];
   return Object.entries(value).flatMap(([name, member]) => factRows(member, [...path, name]));
 }
 

@@ -42,6 +42,16 @@ TEST(real_logs_give_their_known_figures)
     }
 }
 
+TEST(mangohuds_own_summary_is_reproduced)
+{
+    const char *row = strchr(test_read(test_data_path("logs/mangohud-0.6.8_summary.csv")), '\n');
+    REQUIRE(row);
+    json_t *lows = test_json_at(report_json(test_data_path("logs/mangohud-0.6.8.csv")),
+                                "runs/0/lows/mean_fps");
+    CHECK_CONTAINS(row, test_format("\n%.1f,%.1f,", report_number(lows, "low_0_1pct_fps"),
+                                    report_number(lows, "low_1pct_fps")));
+}
+
 TEST(a_presentmon_program_can_be_chosen)
 {
     const char *path = test_data_path("logs/presentmon-test_case_0.csv");

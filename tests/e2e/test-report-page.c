@@ -22,7 +22,7 @@ TEST(one_slow_frame_in_a_long_run_stays_visible)
     size_t found = 0;
     for (unsigned x = 0; x < area->width; x++) {
         if (colour_near(image_pixel(area, x, area->height - 1), FIRST_RUN_COLOUR, 8)) {
-            CHECK_NEAR(x, area->width * 3 / 4, 10);
+            CHECK_NEAR(x, area->width * 0.75, 10);
             found++;
         }
     }
