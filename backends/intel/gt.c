@@ -66,6 +66,7 @@ static const struct {
 
 struct state {
     const struct layout *layout;
+    int64_t first_totals[COUNTERS];
 };
 
 static bool read_file(struct gg_source *source, const char *prefix, const char *name,
@@ -77,18 +78,24 @@ static bool read_file(struct gg_source *source, const char *prefix, const char *
 
 static void open_gt(struct gg_source *source)
 {
+    struct state *state = source->state;
     const struct layout *layout = layouts;
     while (
         layout < &layouts[GG_COUNT(layouts) - 1] &&
         !gg_io_exists(source->io, "/sys/class/drm/%s/%s", source->gpu->card, layout->files[CLOCK]))
         layout++;
-    ((struct state *)source->state)->layout = layout;
+    state->layout = layout;
 
     for (size_t counter = 0; counter < COUNTERS; counter++) {
-        int64_t number;
+        int64_t number = 0;
         if (!layout->files[counter])
             continue;
-        if (!read_file(source, "", layout->files[counter], &number))
+        bool is_read = read_file(source, "", layout->files[counter], &number);
+        state->first_totals[counter] = number;
+        if (!is_read && errno == ENOENT && counter >= MEDIA_CLOCK)
+            gg_source_absent(source, counter, GPUGAUGE_UNSUPPORTED, NULL,
+                             "this GPU has no separate media core");
+        else if (!is_read)
             gg_source_absent_errno(source, counter, layout->files[counter]);
         else if (counter != MAX_CLOCK)
             gg_source_offer(source, counter);
@@ -110,13 +117,18 @@ static unsigned read_reasons(struct gg_source *source, const struct layout *layo
 
 static void read_gt(struct gg_source *source)
 {
-    const struct layout *layout = ((struct state *)source->state)->layout;
+    const struct state *state = source->state;
+    const struct layout *layout = state->layout;
     for (size_t counter = 0; counter < COUNTERS; counter++) {
         int64_t number;
         if (counter == MAX_CLOCK || !layout->files[counter] || !gg_source_wants(source, counter))
             continue;
         if (!read_file(source, "", layout->files[counter], &number))
             gg_source_absent_errno(source, counter, layout->files[counter]);
+        else if (counters[counter].kind == GG_AMOUNT && source->io->root &&
+                 number == state->first_totals[counter])
+            gg_source_absent(source, counter, GPUGAUGE_NOT_SAMPLED, NULL,
+                             "the count of idle time stands still, as it does in a snapshot");
         else if (counters[counter].kind == GG_AMOUNT)
             gg_source_set_total(source, counter, (double)number);
         else if (counter == THROTTLE)

@@ -30,10 +30,11 @@ struct state {
 static void refuse_permission(struct state *state)
 {
     const struct gg_oa_driver *driver = state->device.driver;
-    REFUSE(state, GPUGAUGE_PERMISSION,
-           "Intel's hardware counters (EU load, shader threads, pixels, memory traffic) cover all "
-           "programs, so %s keeps them for CAP_PERFMON",
-           driver->name);
+    REFUSE(
+        state, GPUGAUGE_PERMISSION,
+        "Intel's hardware counters (GPU and EU load, shader threads, pixels and memory traffic for "
+        "each frame: --set intel-render) cover all programs, so %s keeps them for CAP_PERFMON",
+        driver->name);
     snprintf(state->refusal.fix, sizeof state->refusal.fix, "sudo sysctl dev.%s.%s=0", driver->name,
              driver->paranoid_sysctl);
 }
@@ -172,7 +173,8 @@ static void open_oa(struct gg_source *source)
 static bool accepts_config(struct gg_source *source, const struct gg_config *config)
 {
     const struct gg_oa_hardware *hardware = &((struct state *)source->state)->device.hardware;
-    return hardware->platform && gg_oa_config_suits(config, hardware);
+    /* On an unknown GPU the counters' own reason says more than a refusal here. */
+    return !hardware->platform || gg_oa_config_suits(config, hardware);
 }
 
 /* Returns false with the refusal set. */

@@ -25,13 +25,15 @@ static const char *const class_names[CLASSES] = {"rcs", "bcs", "vcs", "vecs", "c
 
 /* For each class, the time that its engines worked and the time that they could have. The unit is
  * the driver's. */
-static const struct gg_counter counters[2 * CLASSES] = {
+static const struct gg_counter counters[] = {
     {"intel.render_busy_ticks", GG_AMOUNT, 0},  {"intel.render_total_ticks", GG_AMOUNT, 0},
     {"intel.copy_busy_ticks", GG_AMOUNT, 0},    {"intel.copy_total_ticks", GG_AMOUNT, 0},
     {"intel.video_busy_ticks", GG_AMOUNT, 0},   {"intel.video_total_ticks", GG_AMOUNT, 0},
     {"intel.enhance_busy_ticks", GG_AMOUNT, 0}, {"intel.enhance_total_ticks", GG_AMOUNT, 0},
     {"intel.compute_busy_ticks", GG_AMOUNT, 0}, {"intel.compute_total_ticks", GG_AMOUNT, 0},
+    {"intel.allowed_engines", GG_CONSTANT, 0},
 };
+#define ALLOWED_ENGINES ((size_t)2 * CLASSES)
 
 struct state {
     char name[48];
@@ -172,6 +174,7 @@ static void open_pmu(struct gg_source *source)
     struct state *state = source->state;
     bool is_xe = gg_intel_is_xe(source->gpu);
     if (find_pmu(source, state) && (is_xe ? find_xe_engines : find_i915_engines)(source, state)) {
+        gg_source_set(source, ALLOWED_ENGINES, (double)state->engine_count);
         for (size_t i = 0; i < state->engine_count; i++) {
             gg_source_offer(source, 2 * state->engines[i].engine_class);
             gg_source_offer(source, 2 * state->engines[i].engine_class + 1);
@@ -181,6 +184,7 @@ static void open_pmu(struct gg_source *source)
                          "sudo sysctl kernel.perf_event_paranoid=0",
                          "the load of all programs together is a system-wide perf event, which "
                          "needs CAP_PERFMON");
+        gg_source_set(source, ALLOWED_ENGINES, 0);
     } else if (source->io->root) {
         gg_source_absent(
             source, GG_ALL_COUNTERS, GPUGAUGE_UNSUPPORTED, NULL,

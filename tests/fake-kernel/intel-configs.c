@@ -141,6 +141,8 @@ long fake_oa_remove_config(struct fake_gpu *gpu, uint64_t id)
         return -EACCES;
     if (!fake_oa_find_config(gpu, id))
         return -ENOENT;
+    if (fake_value(gpu, "refuse_removal", 0))
+        return -EFAULT;
     char *uuid = ((struct fake_oa_config *)gpu->shared)[id].uuid;
     fake_remove_file(gpu, "drm/%s/metrics/%s/id", gpu->card, uuid);
     fake_remove_file(gpu, "drm/%s/metrics/%s", gpu->card, uuid);

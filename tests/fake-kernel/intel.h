@@ -11,7 +11,7 @@
  *   context_switches=0  1 adds a report between any two
  *   dead=none           eu or all: those counters never move
  *   skew_s=0            added to the time in reports
- *   no_oa=0 perf_revision=7
+ *   no_oa=0 perf_revision=7 refuse_removal=0
  */
 #pragma once
 

@@ -1,0 +1,250 @@
+/* OA streams from the fake i915 and xe. */
+#include "tests/support/intel.h"
+
+#include <gpugauge.h>
+#include <math.h>
+#include <signal.h>
+
+#define PLANTED                                                                                    \
+    "busy=0.75 eu_active=0.4 eu_stall=0.25 eu_occupancy=0.6 clock_mhz=1200 pixels_hz=4e8"
+
+/* Runs a test's body on each driver. */
+#define ON_BOTH_DRIVERS(name)                                                                      \
+    static void name(const char *driver);                                                          \
+    TEST(name##_on_i915)                                                                           \
+    {                                                                                              \
+        name("i915");                                                                              \
+    }                                                                                              \
+    TEST(name##_on_xe)                                                                             \
+    {                                                                                              \
+        name("xe");                                                                                \
+    }                                                                                              \
+    static void name(const char *driver)
+
+static int start(const char *driver, const char *settings)
+{
+    uint16_t device_id = strcmp(driver, "xe") == 0 ? INTEL_B580 : INTEL_TIGER_LAKE;
+    return intel_start(driver, device_id, test_format(PLANTED " %s", settings));
+}
+
+/* A row that lies wholly in the stream ends in ",75". */
+static struct process *start_sampling(void)
+{
+    test_write("round.ini", "[metric busy]\nformula = floor(gpu_busy_pct + 0.5)\n");
+    return process_start(
+        "exec gpugauge sample --interval 50ms --metric-file round.ini --metrics busy");
+}
+
+static struct table *stop_sampling(struct process *sample)
+{
+    kill(sample->pid, SIGTERM);
+    return table_parse(process_wait(sample)->out);
+}
+
+static void check_no_config_is_left(int gpu)
+{
+    CHECK(fake_gpu_accesses(gpu, 0, "added=") > 0);
+    CHECK_EQUAL(fake_gpu_accesses(gpu, 0, "added="), fake_gpu_accesses(gpu, 0, "removed="));
+}
+
+TEST(every_generation_gives_the_planted_values)
+{
+    static const struct {
+        const char *driver;
+        uint16_t device_id;
+    } gpus[] = {
+        {"i915", 0x1616}, {"i915", 0x1926}, {"i915", 0x8a52}, {"i915", 0x9a49},
+        {"i915", 0x56a5}, {"i915", 0x7d55}, {"xe", 0x9a49},   {"xe", 0x56a0},
+        {"xe", 0x7d55},   {"xe", 0x64a0},   {"xe", 0xe20b},   {"xe", 0xb080},
+    };
+    for (size_t i = 0; i < GG_COUNT(gpus); i++) {
+        test_setenv("LD_PRELOAD", NULL);
+        process_run("rm -rf kernel");
+        int gpu = intel_start(gpus[i].driver, gpus[i].device_id, PLANTED " context_switches=1");
+        struct table *table =
+            intel_sample("--metrics gpu_clock_mean_mhz,eu_active_pct,eu_stall_pct,"
+                         "eu_occupancy_pct,gpu_load_pct,gpu_busy_pct,written_pixels");
+        static const double expected[] = {1200, 40, 25, 60, 75, 75, 4e7};
+        for (size_t column = 1; column < table->columns; column++) {
+            const char *metric = table->cells[column];
+            double actual = table_number(table, 0, metric);
+            double slack = column == GG_COUNT(expected) ? 0.05 : 1e-4;
+            CHECK_THAT(fabs(actual / expected[column - 1] - 1) < slack, "%s %04x: %s is %g",
+                       gpus[i].driver, gpus[i].device_id, metric, actual);
+        }
+        check_no_config_is_left(gpu);
+    }
+}
+
+TEST(haswell_gives_counts_but_no_shares)
+{
+    intel_start("i915", 0x0412, PLANTED);
+    struct table *table = intel_sample("--metrics eu_active_pct,ps_threads,written_pixels");
+    CHECK_NEAR(table_number(table, 0, "written_pixels"), 4e7, 2e6);
+    CHECK_NEAR(table_number(table, 0, "ps_threads") / table_number(table, 0, "written_pixels"),
+               31e6 / 4e8, 1e-4);
+    CHECK_TEXT(table_text(table, 0, "eu_active_pct"), "");
+}
+
+ON_BOTH_DRIVERS(the_fix_for_no_permission_is_named_and_works)
+{
+    int gpu = start(driver, "paranoid=1");
+    const char *sysctl =
+        strcmp(driver, "xe") == 0 ? "observation_paranoid" : "perf_stream_paranoid";
+    const char *fix = test_format("sudo sysctl dev.%s.%s=0", driver, sysctl);
+    CHECK_TEXT(intel_probe("eu_active_pct", "fix"), fix);
+    CHECK_TEXT(intel_probe("gpu_load_pct", "fix"), fix);
+    CHECK_CONTAINS(process_run("gpugauge probe")->out, fix);
+    CHECK_CONTAINS(process_run("gpugauge sample --count 1 --set intel-render")->err, fix);
+
+    test_write(fake_kernel_path(test_format("/proc/sys/dev/%s/%s", driver, sysctl)), "0\n");
+    CHECK_TEXT(intel_probe("eu_active_pct", "method"), "counted");
+    CHECK_CONTAINS(intel_probe("eu_active_pct", "verified"), "not validated on hardware");
+    CHECK_CONTAINS(intel_probe("eu_active_pct", "note"), "whole GPU");
+    CHECK_EQUAL(fake_gpu_accesses(gpu, 0, "added="), 0);
+    CHECK_NEAR(table_number(intel_sample("--metrics eu_active_pct"), 0, "eu_active_pct"), 40, 0.01);
+}
+
+ON_BOTH_DRIVERS(what_stands_in_the_way_is_told)
+{
+    int gpu = start(driver, "no_oa=1");
+    CHECK_CONTAINS(intel_probe("eu_active_pct", "reason"), "offers no OA unit");
+    fake_gpu_set(gpu, "no_oa=0 fail:node=13");
+    CHECK_CONTAINS(intel_probe("eu_active_pct", "fix"), "usermod -aG render");
+}
+
+TEST(an_unknown_gpu_is_not_programmed)
+{
+    int gpu = intel_start("xe", 0xd740, "");
+    CHECK_CONTAINS(intel_probe("eu_active_pct", "reason"), "device d740 is not among them");
+    CHECK_EQUAL(fake_gpu_accesses(gpu, 0, "call ioctl"), 0);
+}
+
+TEST(ice_lake_is_not_slowed_by_an_old_kernel)
+{
+    int gpu = intel_start("i915", 0x8a52, "perf_revision=3");
+    CHECK_CONTAINS(process_run("gpugauge sample --count 5 --metrics eu_active_pct")->err,
+                   "switch off half");
+    CHECK_EQUAL(fake_gpu_accesses(gpu, 0, "oa-stream"), 0);
+}
+
+ON_BOTH_DRIVERS(a_busy_unit_is_taken_once_it_is_free)
+{
+    int gpu = start(driver, "");
+    struct process *first = start_sampling();
+    wait_for_text(first->out_path, ",75\n");
+    struct process *second = start_sampling();
+    wait_for_text(second->err_path, "another profiler holds");
+    kill(first->pid, SIGKILL);
+    wait_for_text(second->out_path, ",75\n");
+    kill(second->pid, SIGKILL);
+    process_wait(second);
+    check_no_config_is_left(gpu);
+}
+
+/* Each row is the true value or empty, and some after the first full one are empty. */
+static void check_gap(struct process *sample)
+{
+    struct table *table = stop_sampling(sample);
+    size_t full = 0, empty_after_full = 0;
+    for (size_t row = 0; row < table->rows; row++) {
+        double busy = table_number(table, row, "busy");
+        CHECK_THAT(isnan(busy) || busy == 75 || busy == 50, "a row has %g", busy);
+        full += isnan(busy) ? 0 : 1;
+        empty_after_full += full && isnan(busy);
+    }
+    CHECK(empty_after_full > 0);
+}
+
+ON_BOTH_DRIVERS(lost_reports_are_a_gap)
+{
+    int gpu = start(driver, "");
+    struct process *sample = start_sampling();
+    wait_for_text(sample->out_path, ",75\n");
+    uint64_t from_ns = gpugauge_now_ns() + 100 * GG_MILLISECOND;
+    fake_gpu_set_at(gpu, from_ns + 3 * GG_MILLISECOND, "lose_reports=0");
+    fake_gpu_set_at(gpu, from_ns + GG_MILLISECOND, "busy=0.5");
+    fake_gpu_set_at(gpu, from_ns, "lose_reports=1");
+    wait_for_text(sample->out_path, ",50\n");
+    wait_for_text(sample->err_path, "lost some OA reports");
+    check_gap(sample);
+}
+
+ON_BOTH_DRIVERS(an_overflow_is_a_gap)
+{
+    int gpu = start(driver, "");
+    struct process *sample = start_sampling();
+    wait_for_text(sample->out_path, ",75\n");
+    fake_gpu_set(gpu, "overflow=1 busy=0.5");
+    wait_for_text(sample->out_path, ",50\n");
+    wait_for_text(sample->err_path, "buffer overflowed");
+    check_gap(sample);
+}
+
+ON_BOTH_DRIVERS(a_broken_stream_is_opened_again)
+{
+    int gpu = start(driver, "");
+    struct process *sample = start_sampling();
+    wait_for_text(sample->out_path, ",75\n");
+    fake_gpu_set(gpu, "fail:stream=14 busy=0.5");
+    wait_for_text(sample->err_path, "failed to read the OA stream");
+    fake_gpu_set(gpu, "fail:stream=0");
+    wait_for_text(sample->out_path, ",50\n");
+    check_gap(sample);
+}
+
+ON_BOTH_DRIVERS(counters_that_never_move_are_no_zeros)
+{
+    int gpu = start(driver, "dead=eu");
+    struct process *sample =
+        process_start("exec gpugauge sample --metrics eu_active_pct,gpu_busy_pct");
+    wait_for_text(sample->err_path, "has not moved although the GPU has been busy");
+    struct table *table = stop_sampling(sample);
+    for (size_t row = 0; row < table->rows; row++)
+        CHECK_TEXT(table_text(table, row, "eu_active_pct"), "");
+
+    fake_gpu_set(gpu, "dead=all");
+    table = intel_sample("--metrics eu_active_pct,gpu_busy_pct,gpu_clock_mean_mhz");
+    CHECK_TEXT(table_text(table, 0, "eu_active_pct"), "");
+    CHECK_TEXT(table_text(table, 0, "gpu_busy_pct"), "");
+}
+
+TEST(a_counter_that_has_moved_may_be_zero)
+{
+    int gpu = start("i915", "");
+    struct process *sample = start_sampling();
+    wait_for_text(sample->out_path, ",75\n");
+    fake_gpu_set(gpu, "busy=0");
+    wait_for_text(sample->out_path, ",0\n");
+    CHECK(stop_sampling(sample)->rows >= 2);
+}
+
+TEST(reports_that_cannot_be_dated_are_not_used)
+{
+    start("i915", "skew_s=3");
+    struct process *sample = start_sampling();
+    wait_for_text(sample->err_path, "do not match the GPU's clock");
+    struct table *table = stop_sampling(sample);
+    for (size_t row = 0; row < table->rows; row++)
+        CHECK_TEXT(table_text(table, row, "busy"), "");
+}
+
+TEST(a_faulty_config_is_named)
+{
+    start("i915", "");
+    static const char *const cases[][2] = {
+        {"config = mine\n[config mine]\nmux = 0x1234=1\n",
+         "does not allow a register that config mine writes"},
+        {"config = mine\n[config mine]\nmux = 0x9840:1\n", "'0x9840:1' is not ADDRESS=VALUE"},
+        {"\n", "OA counters need a config"},
+    };
+    for (size_t i = 0; i < GG_COUNT(cases); i++) {
+        const char *sections = strchr(cases[i][0], '\n');
+        test_write("mine.ini", test_format("[metric mine]\n%.*s\nformula = oa.a1%s",
+                                           (int)(sections - cases[i][0]), cases[i][0], sections));
+        struct process *sample =
+            process_start("exec gpugauge sample --metric-file mine.ini --metrics mine");
+        wait_for_text(sample->err_path, cases[i][1]);
+        CHECK_CONTAINS(stop_sampling(sample)->cells[1], "mine");
+    }
+}

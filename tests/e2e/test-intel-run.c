@@ -1,0 +1,115 @@
+/* Games on lavapipe, posing as a fake Intel GPU. */
+#include "tests/support/display.h"
+#include "tests/support/intel.h"
+#include "tests/support/screen-words.h"
+
+#include <gpugauge.h>
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+
+#define BURST_NS (4 * GG_MILLISECOND)
+#define BURST_PIXELS 4e6
+/* A report's period, and as much again for the clocks. */
+#define SLACK_NS 2e6
+
+struct run {
+    int gpu;
+    struct process *process;
+    pid_t game;
+};
+
+static struct run start_run(const char *driver, uint16_t device_id, const char *settings,
+                            const char *options)
+{
+    require_program("vkcube");
+    display_start();
+    struct run run = {.gpu = intel_start(driver, device_id, settings)};
+    fake_gpu_render_vulkan(run.gpu);
+    run.process = process_start("exec gpugauge run --log run.csv %s -- sh -c 'echo $$ >game.pid; "
+                                "exec vkcube --width 640 --height 640'",
+                                options);
+    wait_for_text("game.pid", "\n");
+    run.game = (pid_t)strtol(test_read("game.pid"), NULL, 10);
+    return run;
+}
+
+static struct table *end_run(struct run run)
+{
+    kill(run.game, SIGKILL);
+    process_wait(run.process);
+    return table_read("run.csv");
+}
+
+/* The GPU's clock drifts by 2 ms a second, and its timestamp wraps on the way. */
+static void check_burst(const char *driver, uint16_t device_id)
+{
+    struct run run = start_run(driver, device_id, "pixels_hz=0 drift_ppm=2000 context_switches=1",
+                               "--no-hud --metrics written_pixels,eu_active_pct");
+    wait_for_text("run.csv", ",0,40\n");
+    uint64_t burst_ns = gpugauge_now_ns() + 2 * GG_SECOND;
+    fake_gpu_set_at(run.gpu, burst_ns + BURST_NS, "pixels_hz=0");
+    fake_gpu_set_at(run.gpu, burst_ns, "pixels_hz=%g", BURST_PIXELS * 1e9 / BURST_NS);
+    fake_gpu_set_at(run.gpu, burst_ns + 200 * GG_MILLISECOND, "eu_active=0.1");
+    wait_for_text("run.csv", ",0,10\n");
+    struct table *log = end_run(run);
+
+    json_t *description = test_json(test_read("run.csv.json"));
+    CHECK_TEXT(json_string_value(test_json_at(description, "columns/written_pixels/method")),
+               "counted");
+    double burst_at =
+        (double)burst_ns - json_number_value(json_object_get(description, "start_ns"));
+    double total = 0;
+    for (size_t row = 1; row < log->rows; row++) {
+        double end = 1e9 * table_number(log, row, "time_s") - burst_at;
+        double begin = end - 1e6 * table_number(log, row, "frame_ms");
+        double pixels = table_number(log, row, "written_pixels");
+        bool touches = end > -SLACK_NS && begin < BURST_NS + SLACK_NS;
+        CHECK_THAT(touches || !(pixels > 0), "%g pixels fell %g ms from the burst", pixels,
+                   end / 1e6);
+        total += touches ? pixels : 0;
+    }
+    CHECK_NEAR(total, BURST_PIXELS, 8);
+}
+
+TEST(a_burst_lands_in_its_frame_on_i915)
+{
+    check_burst("i915", 0x7d55);
+}
+
+TEST(a_burst_lands_in_its_frame_on_xe)
+{
+    check_burst("xe", INTEL_B580);
+}
+
+TEST(planted_values_can_be_read_off_the_hud)
+{
+    require_program("tesseract");
+    struct run run =
+        start_run("i915", INTEL_TIGER_LAKE, "eu_active=0.47 eu_stall=0.28 clock_mhz=1234",
+                  "--scale 1.5 --metrics eu_active_pct,eu_stall_pct,gpu_clock_mean_mhz");
+    screen_wait_for_words((const char *[]){"active", "47", "28", "1234", NULL});
+    end_run(run);
+}
+
+TEST(a_run_says_what_the_permission_would_add)
+{
+    struct run run = start_run("xe", INTEL_B580, "paranoid=1 busy=0.5",
+                               "--set default --metrics game_gpu_load_pct");
+    wait_for_text(run.process->err_path, "sudo sysctl dev.xe.observation_paranoid=0");
+    CHECK_CONTAINS(test_read(run.process->err_path), "EU load");
+    wait_for_text("run.csv", ",50\n");
+    end_run(run);
+}
+
+TEST(the_unit_is_given_up_while_no_frames_come)
+{
+    struct run run = start_run("i915", INTEL_TIGER_LAKE, "", "--no-hud --metrics eu_active_pct");
+    wait_for_text("run.csv", ",40\n");
+    kill(run.game, SIGSTOP);
+    wait_for_text(fake_kernel_path("/log"), "close stream");
+    fake_gpu_set(run.gpu, "eu_active=0.3");
+    kill(run.game, SIGCONT);
+    wait_for_text("run.csv", ",30\n");
+    CHECK(end_run(run)->rows > 1);
+}
