@@ -217,8 +217,10 @@ void gg_runner_commit(struct gg_runner *runner, struct gg_span span)
         enum gg_counter_kind kind = type->counters[i].kind;
         if (kind == GG_CONSTANT && track->is_staged && !track->staged.absence)
             track->state = take_staged(runner, track);
-        if (!track->wanted || kind == GG_CONSTANT)
+        if (!track->wanted || kind == GG_CONSTANT) {
+            track->is_staged = false;
             continue;
+        }
         struct gg_cell cell = take_staged(runner, track);
         bool only_waits = cell.absence && cell.absence->status == GPUGAUGE_NOT_SAMPLED;
         track->state.absence = only_waits ? NULL : cell.absence;
