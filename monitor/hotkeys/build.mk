@@ -1,0 +1,1 @@
+TOOL_PACKAGES += xcb-xinput xkbcommon
