@@ -22,6 +22,13 @@ int gg_expand_path(const char *text, char path[PATH_MAX])
     return 0;
 }
 
+bool gg_is_stream(const char *path)
+{
+    struct stat status;
+    return gg_starts_with(path, "/dev/std") || gg_starts_with(path, "/dev/fd/") ||
+           gg_starts_with(path, "/proc/") || (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
+}
+
 int gg_create_numbered(const char *stem, const char *suffix, char path[PATH_MAX])
 {
     for (unsigned number = 1; number <= MOST_NUMBERS; number++) {

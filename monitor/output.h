@@ -5,6 +5,8 @@
 
 /* Copies a path that the user gave, with "~/" at its start made the home folder. */
 int gg_expand_path(const char *text, char path[PATH_MAX]);
+/* A pipe, a device or a name for a descriptor: no other file belongs beside it. */
+bool gg_is_stream(const char *path);
 /* Creates a new file for writing, OUT/PROGRAM_DATE_TIME`suffix`, and the folder if need be. It
  * numbers the name if that is taken. Returns its descriptor. */
 int gg_create_output(const struct gg_game *game, const char *suffix, char path[PATH_MAX]);

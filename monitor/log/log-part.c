@@ -54,10 +54,11 @@ static const struct gg_option options[] = {
     {"output.folder", "out", "DIR", "where files go that gpugauge names", .check = check_path},
 };
 
-static bool holds_a_log(const char *path)
+/* An empty file, as mktemp leaves one, has nothing to lose. */
+static bool holds_data(const char *path)
 {
     struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
 }
 
 /* The old log goes before the game starts, so that it is never taken for this run's. */
@@ -65,7 +66,7 @@ static int prepare(struct gg_session *session)
 {
     const char *name = gg_settings_text(&session->settings, "log", NULL);
     char path[PATH_MAX], description[PATH_MAX + 8];
-    if (!name || gg_expand_path(name, path) < 0 || !holds_a_log(path))
+    if (!name || gg_expand_path(name, path) < 0 || !holds_data(path))
         return 0;
     if (!gg_settings_switch(&session->settings, "overwrite", false))
         return gg_fail(EEXIST, "%s exists; choose another name, or add --overwrite", path);
@@ -77,9 +78,8 @@ static int prepare(struct gg_session *session)
 
 static int open_named(const char *path, bool overwrite)
 {
-    struct stat status;
-    bool special = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
-    int flags = special ? 0 : O_CREAT | (overwrite ? O_TRUNC : O_EXCL);
+    bool vacant = access(path, F_OK) == 0 && !holds_data(path);
+    int flags = vacant ? 0 : O_CREAT | (overwrite ? O_TRUNC : O_EXCL);
     /* A pipe that nobody reads fails to open, where it would hold up every game. */
     int file = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK | flags, 0666);
     if (file < 0)
@@ -97,7 +97,7 @@ static int open_for_flag(struct gg_game *game, const char *name, char path[PATH_
         int file = open_named(path, gg_settings_switch(&game->settings, "overwrite", false));
         if (file >= 0 || errno != EEXIST)
             return file;
-    } else if (access(path, F_OK) == 0 && !holds_a_log(path)) {
+    } else if (gg_is_stream(path)) {
         return gg_create_output(game, ".csv", path);
     }
     const char *dot = strrchr(basename(path), '.');

@@ -1,6 +1,7 @@
 #include "monitor/log/writer.h"
 
 #include "monitor/json.h"
+#include "monitor/output.h"
 #include "monitor/say.h"
 
 #include <errno.h>
@@ -35,11 +36,10 @@ struct gg_writer *gg_writer_create(struct gg_game *game, const struct gg_writer_
         gg_fail_memory();
         return NULL;
     }
-    struct stat status;
     log->game = game;
     log->format = format;
     log->file = file;
-    log->regular = fstat(file, &status) == 0 && S_ISREG(status.st_mode);
+    log->regular = !gg_is_stream(path);
     snprintf(log->path, sizeof log->path, "%s", path);
     memcpy(log->set, game->set, sizeof log->set);
     if (game->next_frame)

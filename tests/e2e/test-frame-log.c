@@ -62,7 +62,7 @@ TEST(rows_hold_exactly_what_was_sent)
     CHECK_EQUAL(described_number("columns/fps/rows_with_value"), 2);
     CHECK(json_is_false(described("columns/gpu_temp_c/available")));
     CHECK(described_text("columns/gpu_temp_c/reason"));
-    CHECK_CONTAINS(process_run("gpugauge report run.csv")->out, "28.6");
+    CHECK_CONTAINS(process_run("gpugauge report run.csv")->out, "28.57");
 }
 
 static void make_gpu(const char *address, const char *card, const char *millidegrees)
@@ -230,6 +230,7 @@ TEST(a_log_can_go_down_a_pipe)
     run = process_run("gpugauge run --log /dev/stdout -- sh -c 'scripted-game 5 >&2' >out.csv");
     CHECK_EXIT(run, 0);
     CHECK_EQUAL(table_read("out.csv")->rows, 5);
+    CHECK(access("/dev/stdout.json", F_OK) != 0);
 }
 
 TEST(the_mangohud_format_has_its_header_and_no_made_up_zeros)

@@ -68,7 +68,7 @@ TEST(busy_time_is_the_union_of_random_batches)
     struct bench *bench = timed_bench();
     for (uint32_t frame = 0; frame < 200; frame++) {
         bool busy[64] = {false};
-        uint32_t count = 1 + test_random() % 9;
+        uint32_t count = 1 + (uint32_t)test_random() % 9;
         uint64_t first = 64, last = 0;
         for (uint32_t i = 0; i < count; i++) {
             uint64_t from = test_random() % 50, to = from + test_random() % 12;
@@ -206,7 +206,7 @@ TEST(every_accepted_present_of_a_random_stream_is_delivered_in_order)
     for (unsigned i = 0; i < 100000; i++) {
         frame += (uint32_t)(test_random() % 500 ? test_random() % 5 - 1 : test_random());
         if (test_random() % 2)
-            present(bench, frame, i + test_random() % 3, test_random(), test_random() % 3);
+            present(bench, frame, i + test_random() % 3, test_random(), (uint32_t)test_random() % 3);
         else
             batch(bench, frame, test_random() % 100, test_random() % 100, test_random() % 4);
         deliver(bench, test_random() % 20 ? 0 : GG_SECOND);
