@@ -181,7 +181,11 @@ static void detach(struct gg_game *game, void *state)
 
 static int show_or_hide(struct gg_game *game, void *state, const char *argument)
 {
-    enum { HIDE, SHOW, TOGGLE };
+    enum {
+        HIDE,
+        SHOW,
+        TOGGLE
+    };
     static const char *const words[] = {[HIDE] = "hide", [SHOW] = "show", [TOGGLE] = "toggle"};
     struct hud *hud = state;
     int word = *argument ? gg_choose_word(argument, words, GG_COUNT(words)) : TOGGLE;

@@ -75,7 +75,8 @@ int gg_meter_define(struct gg_meter *meter, const char *name, const char *formul
     if (gpugauge_catalog_define(meter->catalog, name, formula) < 0)
         return -1;
     char *all;
-    if (asprintf(&all, "%s%s=%s\n", meter->definitions ? meter->definitions : "", name, formula) < 0)
+    if (asprintf(&all, "%s%s=%s\n", meter->definitions ? meter->definitions : "", name, formula) <
+        0)
         return gg_fail_memory();
     free(meter->definitions);
     meter->definitions = all;

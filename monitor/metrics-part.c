@@ -92,7 +92,9 @@ static bool needs_same_permission(const struct gpugauge_value *one,
 /* One line for each fix. */
 static void explain_permissions(struct gg_meter *meter)
 {
-    enum { MOST_NAMED = 4 };
+    enum {
+        MOST_NAMED = 4
+    };
     struct gpugauge_value *values = meter->frame_values;
     for (size_t i = 0; i < meter->chosen_count; i++)
         gpugauge_sampler_describe(meter->sampler, i, &values[i]);

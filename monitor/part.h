@@ -29,7 +29,8 @@ struct gg_part {
 
     /* When a process attaches, which may never draw, and whenever game->settings change. */
     void (*configure)(struct gg_game *game, void *state);
-    /* The enum gg_feature bits that it wants now: asked before a link is answered, and each tick. */
+    /* The enum gg_feature bits that it wants now: asked before a link is answered, and each tick.
+     */
     uint32_t (*features)(const struct gg_game *game, const void *state);
     /* Adds what it needs to a new meter, and keeps the indexes. It runs before the first frame,
      * and again after a change of settings or GPU, or gg_game_replan(). */

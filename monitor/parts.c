@@ -8,8 +8,8 @@
     X(metrics)                                                                                     \
     X(hud)                                                                                         \
     X(lists)                                                                                       \
-    X(hotkeys) \
-    X(summary) \
+    X(hotkeys)                                                                                     \
+    X(summary)                                                                                     \
     X(log)
 
 #define DECLARE(name) extern const struct gg_part gg_##name##_part;

@@ -207,7 +207,11 @@ static void tick(struct gg_server *server, uint64_t now_ns)
 
 static bool serve(struct gg_server *server, int other, int timeout_ms)
 {
-    enum { OTHER, LISTENER, FIRST_LINK };
+    enum {
+        OTHER,
+        LISTENER,
+        FIRST_LINK
+    };
     bool listening = server->caller_count < MOST_CALLERS && !server->accept_failed;
     struct pollfd watched[FIRST_LINK + MOST_LINKS + MOST_CALLERS] = {
         [OTHER] = {.fd = other, .events = POLLIN},

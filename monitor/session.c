@@ -19,8 +19,8 @@ bool gg_session_start(struct gg_session *session)
         gg_profile_init(&session->named_profile, profile);
     gg_session_refresh(session);
     if (profile && !session->named_profile.seen.st_mode) {
-        gg_say("there is no profile %s", *session->named_profile.path ? session->named_profile.path
-                                                                      : profile);
+        gg_say("there is no profile %s",
+               *session->named_profile.path ? session->named_profile.path : profile);
         return false;
     }
     if (*session->named_profile.mistake)

@@ -32,7 +32,7 @@ struct gg_layer {
     struct gg_setting {
         const struct gg_option *option;
         char *value;
-    } *entries;
+    } * entries;
     size_t count;
 };
 

@@ -23,7 +23,8 @@ static void write_usage(char *usage, size_t size)
     const struct gg_action *action;
     for (size_t i = 0; (action = gg_action_at(i)); i++) {
         char form[80];
-        snprintf(form, sizeof form, "%s %s", action->name, action->argument ? action->argument : "");
+        snprintf(form, sizeof form, "%s %s", action->name,
+                 action->argument ? action->argument : "");
         if (action->help)
             fprintf(text, "  %-32s %s\n", form, action->help);
     }
@@ -156,7 +157,8 @@ static int run(int argc, char **argv)
     const char *action = optind < argc ? argv[optind] : "list";
     bool listing = strcmp(action, "list") == 0;
     if (listing ? optind + 1 < argc : !gg_find_action(action)) {
-        gg_say("ctl: %s", listing ? "list takes no argument; --game chooses" : gpugauge_last_error());
+        gg_say("ctl: %s",
+               listing ? "list takes no argument; --game chooses" : gpugauge_last_error());
         return GG_EXIT_USAGE;
     }
     char *argument = join_argument(argv + optind, argc - optind);

@@ -56,7 +56,8 @@ static int parse_key(const char *name, struct key *key)
         if (strcasecmp(name, pairs[i].name) == 0)
             *key = pairs[i].key;
     }
-    return key->left ? 0 : gg_fail(EINVAL, "'%.60s' is not a key's name, such as Ctrl or F12", name);
+    return key->left ? 0
+                     : gg_fail(EINVAL, "'%.60s' is not a key's name, such as Ctrl or F12", name);
 }
 
 /* Copies up to one of `stops`, and moves past that and the blanks that follow. */

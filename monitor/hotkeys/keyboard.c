@@ -104,7 +104,8 @@ static bool take_event(struct gg_keyboard *keyboard, const xcb_generic_event_t *
 bool gg_keyboard_next_press(struct gg_keyboard *keyboard)
 {
     bool press = false;
-    for (xcb_generic_event_t *event; !press && (event = xcb_poll_for_event(keyboard->connection));) {
+    for (xcb_generic_event_t *event;
+         !press && (event = xcb_poll_for_event(keyboard->connection));) {
         press = take_event(keyboard, event);
         free(event);
     }

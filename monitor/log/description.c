@@ -30,7 +30,7 @@ static json_t *ratio(double amount, double of)
 }
 
 void gg_writer_note_value(struct gg_writer *log, struct gg_writer_column *column,
-                       const struct gpugauge_value *value)
+                          const struct gpugauge_value *value)
 {
     bool has_value = value && value->status == GPUGAUGE_OK;
     bool described = column->rows_with_value || (value && value->status == column->status);

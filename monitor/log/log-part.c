@@ -10,7 +10,8 @@
 #include <string.h>
 #include <unistd.h>
 
-static const struct gg_writer_format *const formats[] = {&gg_own_log_format, &gg_mangohud_log_format};
+static const struct gg_writer_format *const formats[] = {&gg_own_log_format,
+                                                         &gg_mangohud_log_format};
 
 struct logger {
     struct gg_writer *log;
@@ -223,7 +224,11 @@ static int stop_by_hand(struct gg_game *game, struct logger *logger)
 
 static int start_or_stop(struct gg_game *game, void *state, const char *argument)
 {
-    enum { STOP, START, TOGGLE };
+    enum {
+        STOP,
+        START,
+        TOGGLE
+    };
     static const char *const words[] = {[STOP] = "stop", [START] = "start", [TOGGLE] = "toggle"};
     struct logger *logger = state;
     if (gg_starts_with(argument, "start "))

@@ -105,4 +105,4 @@ static void write_row(struct gg_writer *log, const struct gg_frame *frame,
 }
 
 const struct gg_writer_format gg_mangohud_log_format = {"mangohud", COLUMNS(AS_LIST), false, begin,
-                                                     write_row};
+                                                        write_row};

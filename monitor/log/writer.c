@@ -27,8 +27,8 @@ static void release(struct gg_writer *log)
     free(log);
 }
 
-struct gg_writer *gg_writer_create(struct gg_game *game, const struct gg_writer_format *format, int file,
-                             const char *path)
+struct gg_writer *gg_writer_create(struct gg_game *game, const struct gg_writer_format *format,
+                                   int file, const char *path)
 {
     struct gg_writer *log = calloc(1, sizeof *log);
     if (!log) {
@@ -62,8 +62,8 @@ int gg_writer_add_column(struct gg_writer *log, const char *name)
         return gg_fail_memory();
     log->columns = columns;
     struct gg_writer_column *column = &columns[log->column_count];
-    *column =
-        (struct gg_writer_column){.name = strdup(name), .index = gg_meter_find(log->game->meter, name)};
+    *column = (struct gg_writer_column){.name = strdup(name),
+                                        .index = gg_meter_find(log->game->meter, name)};
     if (!column->name)
         return gg_fail_memory();
     log->column_count++;
@@ -78,7 +78,7 @@ void gg_writer_plan(struct gg_writer *log, struct gg_meter *meter)
 }
 
 void gg_writer_add_frame(struct gg_writer *log, const struct gg_frame *frame,
-                      const struct gpugauge_value *values)
+                         const struct gpugauge_value *values)
 {
     if (*log->error)
         return;

@@ -71,20 +71,20 @@ struct gg_writer {
 };
 
 /* Takes `file`, even when it fails. The game has a meter. Failure is through gg_fail(). */
-struct gg_writer *gg_writer_create(struct gg_game *game, const struct gg_writer_format *format, int file,
-                             const char *path);
+struct gg_writer *gg_writer_create(struct gg_game *game, const struct gg_writer_format *format,
+                                   int file, const char *path);
 /* Writes what is left and the final description, and says where the log is. */
 void gg_writer_destroy(struct gg_writer *log);
 int gg_writer_add_column(struct gg_writer *log, const char *name);
 /* Has a new meter hold the columns. */
 void gg_writer_plan(struct gg_writer *log, struct gg_meter *meter);
 void gg_writer_add_frame(struct gg_writer *log, const struct gg_frame *frame,
-                      const struct gpugauge_value *values);
+                         const struct gpugauge_value *values);
 /* False once the file takes no more. */
 bool gg_writer_flush(struct gg_writer *log);
 
 /* Keeps a column's description up with a row's value, which is NULL before the first row. */
 void gg_writer_note_value(struct gg_writer *log, struct gg_writer_column *column,
-                       const struct gpugauge_value *value);
+                          const struct gpugauge_value *value);
 /* Writes FILE.json, and says if it cannot. */
 void gg_writer_describe(struct gg_writer *log, bool complete);

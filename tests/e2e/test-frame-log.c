@@ -29,9 +29,10 @@ static void freeze(const struct process *monitor)
 TEST(rows_hold_exactly_what_was_sent)
 {
     rig_isolate();
-    test_write("own.ini", "[file]\nversion = 1\n[metric megapixels]\nformula = frame.pixels / 1e6\n");
-    struct process *monitor =
-        rig_monitor("--log run.csv --metric-file own.ini --metrics fps,frame_ms,megapixels,gpu_temp_c");
+    test_write("own.ini",
+               "[file]\nversion = 1\n[metric megapixels]\nformula = frame.pixels / 1e6\n");
+    struct process *monitor = rig_monitor(
+        "--log run.csv --metric-file own.ini --metrics fps,frame_ms,megapixels,gpu_temp_c");
     struct client *game = rig_game("demo");
     uint64_t start = gpugauge_now_ns() - GG_SECOND;
     game->next_present.overhead_ns = 4000;
@@ -236,8 +237,8 @@ TEST(a_log_can_go_down_a_pipe)
 TEST(the_mangohud_format_has_its_header_and_no_made_up_zeros)
 {
     rig_isolate();
-    CHECK_EXIT(process_run("gpugauge run --log run.csv --log-format mangohud scripted-game 21 4000"),
-               0);
+    CHECK_EXIT(
+        process_run("gpugauge run --log run.csv --log-format mangohud scripted-game 21 4000"), 0);
     char *text = test_read("run.csv");
     CHECK(gg_starts_with(text, "os,cpu,gpu,ram,kernel,driver,cpuscheduler\n"));
     char *columns = strstr(text, "\nfps,frametime,");

@@ -33,10 +33,14 @@ TEST(a_command_that_cannot_run_gets_the_shells_statuses)
 TEST(a_wrong_flag_launches_nothing)
 {
     static const char *const cases[][2] = {
-        {"--set defualt", "default"},      {"--metrics fps,gpu_tmp_c", "gpu_temp_c"},
-        {"--log-format xml", "mangohud"},  {"--profile absent", "absent.ini"},
-        {"--scale 0", "0.25"},             {"--wait soon", "5s"},
-        {"--gpu 0000:ff:1f.7", "ff:1f.7"}, {"--metric-file absent.ini", "absent.ini"},
+        {"--set defualt", "default"},
+        {"--metrics fps,gpu_tmp_c", "gpu_temp_c"},
+        {"--log-format xml", "mangohud"},
+        {"--profile absent", "absent.ini"},
+        {"--scale 0", "0.25"},
+        {"--wait soon", "5s"},
+        {"--gpu 0000:ff:1f.7", "ff:1f.7"},
+        {"--metric-file absent.ini", "absent.ini"},
         {"--nonsense", "--nonsense"},
     };
     rig_isolate();
@@ -160,7 +164,8 @@ TEST(the_game_outlives_a_killed_run)
 TEST(the_lists_hold_under_run)
 {
     rig_isolate();
-    struct process *run = process_run("gpugauge run --skip 'scripted-*' --log run.csv scripted-game");
+    struct process *run =
+        process_run("gpugauge run --skip 'scripted-*' --log run.csv scripted-game");
     CHECK_EXIT(run, 0);
     CHECK_CONTAINS(run->err, "leaving scripted-game alone: it is on the skip list");
     CHECK(access("run.csv", F_OK) != 0);

@@ -54,7 +54,8 @@ TEST(a_profile_reloads_and_a_mistake_keeps_the_last_good_settings)
     struct process *monitor = rig_monitor("--log run.csv");
     struct client *game = rig_game("demo");
     wait_for_column(game, 0);
-    save("demo.ini", "[hud]\nposition = top-right\ngraphs = game_ram_mib\n[metrics]\nset = sensors\n");
+    save("demo.ini",
+         "[hud]\nposition = top-right\ngraphs = game_ram_mib\n[metrics]\nset = sensors\n");
     wait_for_column(game, 2);
     CHECK(test_json_at(rig_list(), "games/0/metrics/game_ram_mib"));
     CHECK_EXIT(process_run("gpugauge ctl set memory"), 0);
@@ -97,7 +98,8 @@ TEST(colours_reach_the_panel)
     struct client *game = rig_game("demo");
     wait_for_column(game, 0);
     const struct gg_panel_page *page = page_of(game);
-    const uint8_t *pixel = page->pixels + (size_t)4 * page->layout.width * (page->layout.height / 2);
+    const uint8_t *pixel =
+        page->pixels + (size_t)4 * page->layout.width * (page->layout.height / 2);
     CHECK(memcmp(pixel + 4 * 3, "\x20\x40\x60\xff", 4) == 0);
 }
 
@@ -143,8 +145,9 @@ TEST(a_broken_default_profile_does_not_keep_the_game_from_starting)
 TEST(the_manuals_example_is_a_sound_profile)
 {
     rig_isolate();
-    CHECK_EXIT(process_run("sed -n '/^```ini/,/^```$/{/^```/!p}' '%s' >example.ini; "
-                           "grep -q hud example.ini && gpugauge run --profile ./example.ini -- true",
-                           test_source_path("docs/profiles.md")),
-               0);
+    CHECK_EXIT(
+        process_run("sed -n '/^```ini/,/^```$/{/^```/!p}' '%s' >example.ini; "
+                    "grep -q hud example.ini && gpugauge run --profile ./example.ini -- true",
+                    test_source_path("docs/profiles.md")),
+        0);
 }

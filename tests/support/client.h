@@ -10,9 +10,9 @@ struct client {
     int socket;
     struct gg_shared *shared;
     uint32_t events_written;
-    uint32_t frame;      /* the one that is open */
-    uint32_t batch_count; /* of that frame */
-    bool waits_for_room;  /* where a real game would drop events */
+    uint32_t frame;                 /* the one that is open */
+    uint32_t batch_count;           /* of that frame */
+    bool waits_for_room;            /* where a real game would drop events */
     struct gg_present next_present; /* what client_present() starts from */
 };
 

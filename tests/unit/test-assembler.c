@@ -44,8 +44,9 @@ static void present(struct bench *bench, uint32_t frame, uint64_t at_ms, uint64_
                     uint32_t batches)
 {
     add_present(bench, frame,
-                (struct gg_present){
-                    .time_ns = START + at_ms * MS, .cpu_busy_ns = cpu_ms * MS, .batch_count = batches});
+                (struct gg_present){.time_ns = START + at_ms * MS,
+                                    .cpu_busy_ns = cpu_ms * MS,
+                                    .batch_count = batches});
 }
 
 static void batch(struct bench *bench, uint32_t frame, uint64_t from_ms, uint64_t to_ms,
@@ -206,7 +207,8 @@ TEST(every_accepted_present_of_a_random_stream_is_delivered_in_order)
     for (unsigned i = 0; i < 100000; i++) {
         frame += (uint32_t)(test_random() % 500 ? test_random() % 5 - 1 : test_random());
         if (test_random() % 2)
-            present(bench, frame, i + test_random() % 3, test_random(), (uint32_t)test_random() % 3);
+            present(bench, frame, i + test_random() % 3, test_random(),
+                    (uint32_t)test_random() % 3);
         else
             batch(bench, frame, test_random() % 100, test_random() % 100, test_random() % 4);
         deliver(bench, test_random() % 20 ? 0 : GG_SECOND);
