@@ -339,5 +339,5 @@ enum gg_translation gg_translate_counter(const struct gg_xml_element *set,
                                          const struct gg_xml_element *counter,
                                          char formula[GG_EQUATION_SIZE])
 {
-    return translate(set, counter, NULL, formula);
+    return translate(set, counter, "", formula);
 }
