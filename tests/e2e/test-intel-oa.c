@@ -248,3 +248,28 @@ TEST(a_faulty_config_is_named)
         CHECK_CONTAINS(stop_sampling(sample)->cells[1], "mine");
     }
 }
+
+TEST(the_manuals_metric_works)
+{
+    intel_start("i915", 0x1926, "clock_mhz=1000");
+    process_run("sed -n '/^    .metric both_fpus_pct/,/^$/p' '%s' >mine.ini",
+                test_source_path("docs/backends/intel.md"));
+    struct table *table = intel_sample("--metric-file mine.ini --metrics both_fpus_pct");
+    CHECK_NEAR(table_number(table, 0, "both_fpus_pct"), 100 * 10e6 / 48 / 1e9, 1e-5);
+}
+
+/* The reports wait in the kernel, and are dated by their own timestamps. */
+ON_BOTH_DRIVERS(a_stopped_sampler_catches_up)
+{
+    int gpu = start(driver, "");
+    struct process *sample = start_sampling();
+    wait_for_text(sample->out_path, ",75\n");
+    kill(sample->pid, SIGSTOP);
+    test_sleep_ms(700);
+    kill(sample->pid, SIGCONT);
+    fake_gpu_wait_for(gpu, 10, "read stream");
+    fake_gpu_set(gpu, "busy=0.5");
+    wait_for_text(sample->out_path, ",50\n");
+    stop_sampling(sample);
+    CHECK_THAT(!strstr(sample->err, "OA"), "%s", sample->err);
+}

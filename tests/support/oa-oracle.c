@@ -3,6 +3,13 @@
 #include <dlfcn.h>
 #include <string.h>
 
+/* The library never frees its lists of registers. */
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libi915_perf.so\n";
+}
+
 size_t oracle_write_topology(uint8_t topology[256], unsigned slices, unsigned subslices,
                              uint32_t fused)
 {

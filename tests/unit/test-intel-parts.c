@@ -170,7 +170,7 @@ TEST(a_damaged_topology_is_not_read_past_its_end)
         size_t size = test_random() % 64;
         uint8_t *answer = test_allocate(size);
         for (size_t i = 0; i < size; i++)
-            answer[i] = i < 16 && i % 2 ? 0 : (uint8_t)(test_random() % (i < 16 ? 12 : 256));
+            answer[i] = (uint8_t)(test_random() % (i >= 16 ? 256 : i % 2 ? 1 : 12));
         struct gg_oa_hardware hardware = {.platform = gg_intel_find_platform(0x1616)};
         CHECK(gg_i915_parse_topology(&hardware, answer, size) == (hardware.eus > 0));
     }
