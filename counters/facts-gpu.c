@@ -39,6 +39,13 @@ static void add_ids(struct gpugauge_facts *facts, const struct gpugauge_gpu *gpu
     gg_facts_add_text(facts, "pci_revision", "PCI revision", gpu->has_revision ? text : NULL);
 }
 
+/* Asked without opening it, which would wake the GPU. */
+static ssize_t ask_access(void *path, void *reply, size_t size)
+{
+    (void)reply, (void)size;
+    return access(path, R_OK | W_OK);
+}
+
 static void add_driver(struct gpugauge_facts *facts, const struct gpugauge_gpu *gpu,
                        struct gg_io *io)
 {
@@ -51,13 +58,12 @@ static void add_driver(struct gpugauge_facts *facts, const struct gpugauge_gpu *
     gg_facts_add_text(facts, "card", "DRM card", gpu->card);
     gg_facts_add_text(facts, "render_node", "Render node", gpu->render_node);
 
-    /* Asked without opening it, which would wake the GPU. */
     const char *allowed = NULL;
     snprintf(text, sizeof text, "/dev/dri/%s", gpu->render_node);
     if (gpu->render_node[0] && !io->root)
-        allowed = access(text, R_OK | W_OK) == 0 ? "allowed"
-                  : errno == ENOENT              ? "not in /dev/dri"
-                                                 : "denied";
+        allowed = gg_io_ask(io, ask_access, text, NULL, 0, "access %s", text) == 0 ? "allowed"
+                  : errno == ENOENT ? "not in /dev/dri"
+                                    : "denied";
     gg_facts_add_text(facts, "render_node_access", "Render access", allowed);
 }
 

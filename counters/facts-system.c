@@ -22,6 +22,19 @@ static char *read_field(struct gg_io *io, const char *path, const char *key, cha
     return value;
 }
 
+/* The host's name is left out, since this may be recorded. */
+static ssize_t ask_kernel(void *context, void *reply, size_t size)
+{
+    (void)context, (void)size;
+    struct utsname system;
+    if (uname(&system) != 0)
+        return -1;
+    struct utsname *names = reply;
+    snprintf(names->release, sizeof names->release, "%s", system.release);
+    snprintf(names->machine, sizeof names->machine, "%s", system.machine);
+    return sizeof *names;
+}
+
 static void add_software(struct gpugauge_facts *facts, struct gg_io *io)
 {
     char text[FIELD_SIZE];
@@ -35,8 +48,8 @@ static void add_software(struct gpugauge_facts *facts, struct gg_io *io)
     gg_facts_add_text(facts, "os", "OS", name);
 
     struct utsname system = {0};
-    if (!io->root)
-        uname(&system);
+    gg_io_ask(io, ask_kernel, NULL, &system, sizeof system, "uname");
+    system.release[sizeof system.release - 1] = system.machine[sizeof system.machine - 1] = '\0';
     gg_io_read_line(io, system.release, sizeof system.release, "/proc/sys/kernel/osrelease");
     gg_io_read_line(io, system.machine, sizeof system.machine, "/proc/sys/kernel/arch");
     gg_facts_add_text(facts, "kernel", "Kernel", system.release);
@@ -69,33 +82,52 @@ static hwloc_topology_t load_topology(void)
     return NULL;
 }
 
-static void add_topology(struct gpugauge_facts *facts, const struct gg_io *io)
+static const struct {
+    const char *key;
+    const char *label;
+    hwloc_obj_type_t type;
+} levels[] = {
+    {"cpu_packages", "CPU packages", HWLOC_OBJ_PACKAGE},
+    {"cpu_cores", "CPU cores", HWLOC_OBJ_CORE},
+    {"cpu_threads", "CPU threads", HWLOC_OBJ_PU},
+    {"numa_nodes", "NUMA nodes", HWLOC_OBJ_NUMANODE},
+};
+
+static ssize_t ask_topology(void *context, void *reply, size_t size)
 {
-    static const struct {
-        const char *key;
-        const char *label;
-        hwloc_obj_type_t type;
-    } levels[] = {
-        {"cpu_packages", "CPU packages", HWLOC_OBJ_PACKAGE},
-        {"cpu_cores", "CPU cores", HWLOC_OBJ_CORE},
-        {"cpu_threads", "CPU threads", HWLOC_OBJ_PU},
-        {"numa_nodes", "NUMA nodes", HWLOC_OBJ_NUMANODE},
-    };
-    hwloc_topology_t topology = io->root ? NULL : load_topology();
-    for (size_t i = 0; i < GG_COUNT(levels); i++) {
-        int count = topology ? hwloc_get_nbobjs_by_type(topology, levels[i].type) : 0;
-        gg_facts_add_number(facts, levels[i].key, levels[i].label, count > 0 ? (double)count : NAN);
-    }
-    if (topology)
-        hwloc_topology_destroy(topology);
+    (void)context;
+    hwloc_topology_t topology = load_topology();
+    if (!topology)
+        return -1;
+    for (size_t i = 0; i < GG_COUNT(levels); i++)
+        ((int32_t *)reply)[i] = hwloc_get_nbobjs_by_type(topology, levels[i].type);
+    hwloc_topology_destroy(topology);
+    return (ssize_t)size;
+}
+
+static void add_topology(struct gpugauge_facts *facts, struct gg_io *io)
+{
+    int32_t counts[GG_COUNT(levels)] = {0};
+    gg_io_ask(io, ask_topology, NULL, counts, sizeof counts, "topology");
+    for (size_t i = 0; i < GG_COUNT(levels); i++)
+        gg_facts_add_number(facts, levels[i].key, levels[i].label,
+                            counts[i] > 0 ? (double)counts[i] : NAN);
+}
+
+static ssize_t ask_if_root(void *context, void *reply, size_t size)
+{
+    (void)context;
+    *(uint8_t *)reply = geteuid() == 0;
+    return (ssize_t)size;
 }
 
 static void add_privileges(struct gpugauge_facts *facts, struct gg_io *io)
 {
     char text[FIELD_SIZE] = "";
-    if (!io->root) {
+    uint8_t is_root = 0;
+    if (gg_io_ask(io, ask_if_root, NULL, &is_root, sizeof is_root, "is root") >= 0) {
         uint64_t held = strtoull(read_field(io, "/proc/self/status", "CapEff", text), NULL, 16);
-        snprintf(text, sizeof text, "%s%s%s", geteuid() == 0 ? "root" : "ordinary user",
+        snprintf(text, sizeof text, "%s%s%s", is_root ? "root" : "ordinary user",
                  held >> CAP_SYS_ADMIN & 1 ? ", CAP_SYS_ADMIN" : "",
                  held >> CAP_PERFMON & 1 ? ", CAP_PERFMON" : "");
     }

@@ -1,4 +1,5 @@
-/* The one door through which backends read the system, so that it can be rooted elsewhere. */
+/* The one door through which backends read the system, so that it can be rooted elsewhere,
+ * recorded and replayed. */
 #pragma once
 
 #include "counters/util.h"
@@ -10,6 +11,7 @@
 
 struct gg_io {
     const char *root; /* NULL for this machine; otherwise no device may be opened */
+    void *listener;   /* the tap's own, or NULL */
 };
 
 /* Paths are absolute, as on a live system, and given in printf style. Failure sets errno. */

@@ -7,18 +7,18 @@
 #include <stdlib.h>
 
 static const char usage[] =
-    "usage: gpugauge probe [--json] [--all] [--root DIR] [--metric-file PATH]\n\n"
+    "usage: gpugauge probe [--json] [--all] [--root DIR | --replay FILE] [--metric-file PATH]\n\n"
     "Describes this machine and each GPU: what can be measured, and why not the rest.\n"
     "No sleeping GPU is woken.\n\n"
     "  --json              everything, for programs\n"
     "  --all               name every metric, however long the list\n"
     "  --root DIR          read DIR/sys and DIR/proc, and open no device\n"
+    "  --replay FILE       describe the machine on which `gpugauge record` wrote FILE\n"
     "  --metric-file PATH  load these metrics too\n";
 
-static bool print_json(const struct gpugauge_machine *machine,
-                       const struct gpugauge_catalog *catalog)
+static bool print_json(const struct gg_subject *subject)
 {
-    json_t *report = gg_probe_json(machine, catalog);
+    json_t *report = gg_probe_json(subject);
     if (!report)
         return false;
     json_dumpf(report, stdout, JSON_INDENT(2) | GG_JSON_DIGITS);
@@ -33,6 +33,7 @@ static int run(int argc, char **argv)
         JSON,
         ALL,
         ROOT,
+        REPLAY,
         METRIC_FILE,
         OPTION_COUNT
     };
@@ -40,6 +41,7 @@ static int run(int argc, char **argv)
         {"json", no_argument, NULL, JSON},
         {"all", no_argument, NULL, ALL},
         {"root", required_argument, NULL, ROOT},
+        {"replay", required_argument, NULL, REPLAY},
         {"metric-file", required_argument, NULL, METRIC_FILE},
         {0},
     };
@@ -50,16 +52,14 @@ static int run(int argc, char **argv)
         gg_say("probe: unexpected '%s'; see --help", argv[optind]);
         return GG_EXIT_USAGE;
     }
-    struct gpugauge_catalog *catalog = gg_load_catalog(given[METRIC_FILE]);
-    if (!catalog)
-        return EXIT_FAILURE;
-    struct gpugauge_machine *machine = gpugauge_machine_create(given[ROOT]);
-    bool printed = machine && (given[JSON] ? print_json(machine, catalog)
-                                           : gg_probe_print(machine, catalog, given[ALL] != NULL));
-    if (!printed)
+    struct gg_subject subject = {
+        .root = given[ROOT], .replay = given[REPLAY], .metric_file = given[METRIC_FILE]};
+    bool is_open = gg_subject_open(&subject);
+    bool printed = is_open && (given[JSON] ? print_json(&subject)
+                                           : gg_probe_print(&subject, given[ALL] != NULL));
+    if (is_open && !printed)
         gg_say("%s", gpugauge_last_error());
-    gpugauge_machine_destroy(machine);
-    gpugauge_catalog_destroy(catalog);
+    gg_subject_finish(&subject);
     return printed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

@@ -10,7 +10,10 @@ static const char usage[] =
     "                       [--format csv|json] [--root DIR]\n\n"
     "Prints metrics until it is interrupted: the set `default`, unless others are chosen. A "
     "missing\n"
-    "value is an empty cell or null, and standard error says why.\n\n" GG_SAMPLING_USAGE;
+    "value is an empty cell or null, and standard error says why.\n\n" GG_SAMPLING_USAGE
+    "  --format csv|json   CSV with a header, or a JSON object on each line (csv)\n"
+    "  --record FILE       also save the drivers' raw replies, as `gpugauge record` does\n"
+    "  --replay FILE       decode a recording's rows, by default with the recorded metrics\n";
 
 static int run(int argc, char **argv)
 {

@@ -1,19 +1,17 @@
 /* What a machine can measure, and why not the rest. */
 #pragma once
 
-#include <gpugauge.h>
+#include "cli/subject.h"
+
 #include <jansson.h>
 
 #define GG_NO_GPU "no GPU was found: there is no DRM node, PCI display device or NVIDIA driver"
 #define GG_STILL_WORKS "frame times, GPU timestamps, the HUD and logs, and CPU and memory figures"
 
 /* A prepared sampler with every metric, which reads nothing. NULL, with the last error set. */
-struct gpugauge_sampler *gg_probe_metrics(const struct gpugauge_machine *machine,
-                                          const struct gpugauge_gpu *gpu,
-                                          const struct gpugauge_catalog *catalog);
+struct gpugauge_sampler *gg_probe_metrics(const struct gg_subject *subject,
+                                          const struct gpugauge_gpu *gpu);
 /* These two fail with the last error set. */
-json_t *gg_probe_json(const struct gpugauge_machine *machine,
-                      const struct gpugauge_catalog *catalog);
+json_t *gg_probe_json(const struct gg_subject *subject);
 /* Long lists of metrics are cut short, unless `all`. */
-bool gg_probe_print(const struct gpugauge_machine *machine, const struct gpugauge_catalog *catalog,
-                    bool all);
+bool gg_probe_print(const struct gg_subject *subject, bool all);

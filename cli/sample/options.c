@@ -12,6 +12,8 @@ enum {
     METRICS,
     ROOT,
     METRIC_FILE,
+    REPLAY,
+    RECORD,
     INTERVAL,
     COUNT,
     PID,
@@ -25,6 +27,8 @@ static const struct option options[OPTION_COUNT + 1] = {
     {"metrics", required_argument, NULL, METRICS},
     {"root", required_argument, NULL, ROOT},
     {"metric-file", required_argument, NULL, METRIC_FILE},
+    {"replay", required_argument, NULL, REPLAY},
+    {"record", required_argument, NULL, RECORD},
     {"interval", required_argument, NULL, INTERVAL},
     {"count", required_argument, NULL, COUNT},
     {"pid", required_argument, NULL, PID},
@@ -45,8 +49,10 @@ static const char *take(struct gg_sampling *sampling, int option, const char *te
         [GPU] = &sampling->gpu,
         [SET] = &sampling->set,
         [METRICS] = &sampling->metrics,
-        [ROOT] = &sampling->root,
-        [METRIC_FILE] = &sampling->metric_file,
+        [ROOT] = &sampling->subject.root,
+        [METRIC_FILE] = &sampling->subject.metric_file,
+        [REPLAY] = &sampling->subject.replay,
+        [RECORD] = &sampling->subject.record,
     };
     uint64_t number = 0;
     switch (option) {
@@ -75,12 +81,19 @@ static const char *take(struct gg_sampling *sampling, int option, const char *te
 
 bool gg_sampling_parse(struct gg_sampling *sampling, int argc, char **argv, const char *usage)
 {
+    const char *fixed = NULL;
     for (int option; (option = gg_next_option(argc, argv, options, usage, false)) >= 0;) {
+        if (option == INTERVAL || option == PID)
+            fixed = options[option].name;
         const char *wanted = take(sampling, option, optarg);
         if (wanted) {
             gg_say("%s: --%s wants %s, not '%s'", argv[0], options[option].name, wanted, optarg);
             return false;
         }
+    }
+    if (fixed && sampling->subject.replay) {
+        gg_say("%s: --%s was fixed when the recording was made", argv[0], fixed);
+        return false;
     }
     return true;
 }

@@ -119,10 +119,11 @@ static void explain(struct gg_rows *rows)
 
 bool gg_rows_print(struct gg_rows *rows, uint64_t start_ns, uint64_t begin_ns, uint64_t end_ns)
 {
+    if (rows->format == GG_NO_ROWS)
+        return true;
     if (gpugauge_sampler_read(rows->sampler, begin_ns, end_ns, rows->values) < 0)
         return false;
-    if (rows->explains)
-        explain(rows);
+    explain(rows);
     (rows->format == GG_CSV_ROWS ? print_csv : print_json)(rows,
                                                            (double)(end_ns - start_ns) / GG_SECOND);
     return end_row();

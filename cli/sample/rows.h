@@ -5,16 +5,17 @@
 
 enum gg_row_format {
     GG_CSV_ROWS,
-    GG_JSON_ROWS
+    GG_JSON_ROWS,
+    GG_NO_ROWS
 };
 
 struct gg_rows {
     struct gpugauge_sampler *sampler;
     enum gg_row_format format;
-    bool explains; /* says on standard error, once, why a value is missing */
+
     struct gg_column {
-        size_t index; /* among the sampler's metrics */
-        const char *explained;
+        size_t index;          /* among the sampler's metrics */
+        const char *explained; /* the last reason for a missing value that was told */
     } * columns;
     size_t column_count;
     struct gpugauge_value *values;

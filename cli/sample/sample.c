@@ -31,12 +31,21 @@ static bool add_list(struct gg_rows *rows, const char *list)
     return added;
 }
 
-static bool choose_metrics(struct gg_rows *rows, const struct gg_sampling *sampling,
-                           const struct gpugauge_catalog *catalog)
+static bool choose_metrics(struct gg_rows *rows, const struct gg_sampling *sampling)
 {
-    const char *set = sampling->set || sampling->metrics ? sampling->set : "default";
-    return (!set || add_set(rows, catalog, set)) &&
-           (!sampling->metrics || add_list(rows, sampling->metrics));
+    const struct gpugauge_catalog *catalog = sampling->subject.catalog;
+    if (sampling->set || sampling->metrics)
+        return (!sampling->set || add_set(rows, catalog, sampling->set)) &&
+               (!sampling->metrics || add_list(rows, sampling->metrics));
+    if (!sampling->subject.player && !sampling->prefers_all)
+        return add_set(rows, catalog, "default");
+    for (size_t i = 0;; i++) {
+        const struct gpugauge_metric *metric = sampling->subject.player
+                                                   ? gpugauge_sampler_metric_at(rows->sampler, i)
+                                                   : gpugauge_catalog_metric_at(catalog, i);
+        if (!metric || !gg_rows_add_metric(rows, gpugauge_metric_name(metric)))
+            return !metric;
+    }
 }
 
 /* False if one of the blocked `signals` came first. */
@@ -77,41 +86,72 @@ static bool print_rows(struct gg_rows *rows, const struct gg_sampling *sampling)
             gpugauge_sampler_flush(rows->sampler, FLUSH_TIMEOUT_NS);
             flushed_ns = now_ns;
         }
-        if (!gg_rows_print(rows, start_ns, end_ns - interval_ns, end_ns))
+        if (!gg_recorder_mark_row(sampling->subject.recorder, end_ns - interval_ns, end_ns) ||
+            !gg_rows_print(rows, start_ns, end_ns - interval_ns, end_ns))
             return false;
     }
     return true;
 }
 
-static bool sample_gpu(const struct gg_sampling *sampling, const struct gpugauge_machine *machine,
-                       const struct gpugauge_gpu *gpu, const struct gpugauge_catalog *catalog)
+static bool sample_live(struct gg_rows *rows, const struct gg_sampling *sampling)
 {
-    struct gpugauge_sampler *sampler = gpugauge_sampler_create(machine, gpu, catalog);
-    struct gg_rows rows = {.sampler = sampler, .format = sampling->format, .explains = true};
-    bool done =
-        sampler && choose_metrics(&rows, sampling, catalog) &&
-        gpugauge_sampler_set_process(sampler, sampling->pid) == 0 &&
-        gpugauge_sampler_keep_history(sampler, sampling->interval_ns + 2 * LONGEST_LAG_NS) == 0 &&
-        gpugauge_sampler_start(sampler) == 0 && gg_rows_begin(&rows) && print_rows(&rows, sampling);
+    struct gpugauge_sampler *sampler = rows->sampler;
+    return choose_metrics(rows, sampling) &&
+           gpugauge_sampler_set_process(sampler, sampling->pid) == 0 &&
+           gpugauge_sampler_keep_history(sampler, sampling->interval_ns + 2 * LONGEST_LAG_NS) ==
+               0 &&
+           gg_recorder_start_sampler(sampling->subject.recorder, sampler) == 0 &&
+           gg_rows_begin(rows) && print_rows(rows, sampling);
+}
+
+static bool replay(struct gg_rows *rows, const struct gg_sampling *sampling)
+{
+    struct gg_player *player = sampling->subject.player;
+    bool is_sound = gg_player_set_up_sampler(player, rows->sampler) &&
+                    choose_metrics(rows, sampling) && gg_player_start_sampler(rows->sampler) == 0 &&
+                    gg_rows_begin(rows);
+    uint64_t start_ns = 0;
+    uint64_t begin_ns;
+    uint64_t end_ns;
+    for (uint64_t row = 0; is_sound && (row < sampling->count || !sampling->count) &&
+                           gg_player_next_row(player, rows->sampler, &begin_ns, &end_ns);
+         row++) {
+        start_ns = row ? start_ns : begin_ns;
+        is_sound = gg_rows_print(rows, start_ns, begin_ns, end_ns);
+    }
+    return is_sound;
+}
+
+static bool choose_gpu(const struct gg_sampling *sampling, const struct gpugauge_gpu **gpu)
+{
+    const struct gg_subject *subject = &sampling->subject;
+    for (size_t i = 0;
+         subject->player && !sampling->gpu && (*gpu = gpugauge_machine_gpu_at(subject->machine, i));
+         i++) {
+        if (gg_player_enter_part(subject->player, "samples", *gpu))
+            return true;
+    }
+    return gg_choose_gpu(subject->machine, sampling->gpu, gpu);
+}
+
+static bool sample_gpu(const struct gg_sampling *sampling, const struct gpugauge_gpu *gpu)
+{
+    const struct gg_subject *subject = &sampling->subject;
+    struct gg_rows rows = {.sampler =
+                               gpugauge_sampler_create(subject->machine, gpu, subject->catalog),
+                           .format = sampling->format};
+    bool done = rows.sampler && (subject->player ? replay : sample_live)(&rows, sampling);
     if (!done)
         gg_say("%s", gpugauge_last_error());
     gg_rows_finish(&rows);
-    gpugauge_sampler_destroy(sampler);
+    gpugauge_sampler_destroy(rows.sampler);
     return done;
 }
 
-bool gg_sampling_run(const struct gg_sampling *sampling)
+bool gg_sampling_run(struct gg_sampling *sampling)
 {
-    struct gpugauge_catalog *catalog = gg_load_catalog(sampling->metric_file);
-    if (!catalog)
-        return false;
-    struct gpugauge_machine *machine = gpugauge_machine_create(sampling->root);
-    if (!machine)
-        gg_say("%s", gpugauge_last_error());
     const struct gpugauge_gpu *gpu;
-    bool done = machine && gg_choose_gpu(machine, sampling->gpu, &gpu) &&
-                sample_gpu(sampling, machine, gpu, catalog);
-    gpugauge_machine_destroy(machine);
-    gpugauge_catalog_destroy(catalog);
-    return done;
+    bool done = gg_subject_open(&sampling->subject) && choose_gpu(sampling, &gpu) &&
+                sample_gpu(sampling, gpu);
+    return gg_subject_finish(&sampling->subject) && done;
 }
