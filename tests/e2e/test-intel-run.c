@@ -94,11 +94,10 @@ TEST(planted_values_can_be_read_off_the_hud)
 
 TEST(a_run_says_what_the_permission_would_add)
 {
-    struct run run = start_run("xe", INTEL_B580, "paranoid=1 busy=0.5",
-                               "--set default --metrics game_gpu_load_pct");
+    struct run run = start_run("xe", INTEL_B580, "paranoid=1", "--set default");
     wait_for_text(run.process->err_path, "sudo sysctl dev.xe.observation_paranoid=0");
     CHECK_CONTAINS(test_read(run.process->err_path), "EU load");
-    wait_for_text("run.csv", ",50\n");
+    wait_for_text("run.csv", ",1000,");
     end_run(run);
 }
 
