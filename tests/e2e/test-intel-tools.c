@@ -47,8 +47,8 @@ static size_t read_recording(const char *path, struct oa_reading *reading)
 
 static struct process *start_recorder(int gpu)
 {
-    struct process *recorder = process_start(
-        "exec i915-perf-recorder -m RenderBasic -p 0.001 -c 0.1 -f fifo -o stream.record");
+    struct process *recorder =
+        process_start("exec i915-perf-recorder -m RenderBasic -p 0.001 -c 0.1 -o stream.record");
     fake_gpu_wait_for(gpu, 40, "read stream");
     return recorder;
 }
