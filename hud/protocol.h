@@ -10,6 +10,9 @@
  */
 #pragma once
 
+#include "hud/protocol-capture.h"
+#include "hud/protocol-queries.h"
+
 #include <stdalign.h>
 #include <stdatomic.h>
 #include <stdint.h>
@@ -46,6 +49,9 @@ enum gg_link_state {
 
 enum gg_feature {
     GG_FEATURE_HUD = 1u << 0, /* the HUD may be shown at some time */
+    GG_FEATURE_STATISTICS = 1u << 8,
+    GG_FEATURE_COUNTERS = 1u << 9,
+    GG_FEATURE_CAPTURE = 1u << 10,
 };
 
 struct gg_control {
@@ -95,6 +101,7 @@ struct gg_status {
 enum gg_event_type {
     GG_EVENT_PRESENT = 1,
     GG_EVENT_BATCH = 2,
+    GG_EVENT_COUNTS = 32,
 };
 
 enum gg_present_flag {
@@ -137,6 +144,7 @@ struct gg_event {
     union {
         struct gg_present present;
         struct gg_batch batch;
+        struct gg_counts counts;
         uint8_t bytes[48];
     };
 };
@@ -195,8 +203,11 @@ struct gg_shared {
     alignas(64) struct gg_status status;
     alignas(64) struct gg_event events[GG_EVENT_CAPACITY];
     alignas(64) struct gg_panel panel;
+    alignas(64) struct gg_counter_request counter_request;
+    /* Keep it last: a 32-bit game unmaps most of it, unless the answer has GG_FEATURE_CAPTURE. */
+    alignas(64) struct gg_capture capture;
 };
 
 _Static_assert(sizeof(struct gg_hello) == 128, "protocol layout");
 _Static_assert(sizeof(struct gg_event) == 64, "protocol layout");
-_Static_assert(sizeof(struct gg_shared) == 26216000, "protocol layout");
+_Static_assert(sizeof(struct gg_shared) == 105908992, "protocol layout");

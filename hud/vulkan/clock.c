@@ -6,22 +6,13 @@
 #define RECALIBRATE_NS GG_SECOND
 #define GOOD_DEVIATION_NS (50 * GG_MICROSECOND)
 
-static const struct gg_calibration_names calibrations[] = {
-    {"VK_KHR_calibrated_timestamps", "vkGetPhysicalDeviceCalibrateableTimeDomainsKHR",
-     "vkGetCalibratedTimestampsKHR"},
-    {"VK_EXT_calibrated_timestamps", "vkGetPhysicalDeviceCalibrateableTimeDomainsEXT",
-     "vkGetCalibratedTimestampsEXT"},
-};
-
-static bool has_both_domains(const struct gg_physical *physical, const char *function)
+static bool can_calibrate(const struct gg_physical *physical, const char *extension,
+                          PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT list)
 {
-    const struct gg_instance *instance = physical->instance;
-    PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT list =
-        (PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT)instance->vk.GetInstanceProcAddr(
-            instance->handle, function);
     VkTimeDomainEXT domains[16];
     uint32_t count = GG_COUNT(domains), found = 0;
-    if (!list || list(physical->handle, &count, domains) < 0)
+    if (!list || !gg_physical_has(physical, extension) ||
+        list(physical->handle, &count, domains) < 0)
         return false;
     for (uint32_t i = 0; i < count; i++)
         found += domains[i] == VK_TIME_DOMAIN_DEVICE_EXT ||
@@ -31,13 +22,15 @@ static bool has_both_domains(const struct gg_physical *physical, const char *fun
 
 const struct gg_calibration_names *gg_clock_find_calibration(const struct gg_physical *physical)
 {
+    static const struct gg_calibration_names ext = {"VK_EXT_calibrated_timestamps",
+                                                    "vkGetCalibratedTimestampsEXT"};
+    static const struct gg_calibration_names khr = {"VK_KHR_calibrated_timestamps",
+                                                    "vkGetCalibratedTimestampsKHR"};
+    const struct gg_instance_calls *vk = &physical->instance->vk;
     /* The older name first: every loader and layer knows it. */
-    for (size_t i = GG_COUNT(calibrations); i-- > 0;) {
-        if (gg_physical_has(physical, calibrations[i].extension) &&
-            has_both_domains(physical, calibrations[i].list_domains))
-            return &calibrations[i];
-    }
-    return NULL;
+    if (can_calibrate(physical, ext.extension, vk->GetTimeDomainsEXT))
+        return &ext;
+    return can_calibrate(physical, khr.extension, vk->GetTimeDomainsKHR) ? &khr : NULL;
 }
 
 static void calibrate(struct gg_device_state *device)

@@ -19,7 +19,7 @@ struct gg_interval {
 };
 
 struct gg_calibration_names {
-    const char *extension, *list_domains, *get_timestamps;
+    const char *extension, *get_timestamps;
 };
 
 /* The extension that can calibrate this device, or NULL. */

@@ -21,6 +21,7 @@ static VkLayerInstanceCreateInfo *find_layer_link(const VkInstanceCreateInfo *in
     return (VkLayerInstanceCreateInfo *)link;
 }
 
+/* Now, because later the loader answers with the functions at the top of the chain. */
 static void load_calls(struct gg_instance *instance, bool has_extension)
 {
     struct gg_instance_calls *vk = &instance->vk;
@@ -28,6 +29,12 @@ static void load_calls(struct gg_instance *instance, bool has_extension)
     vk->name = (PFN_vk##name)vk->GetInstanceProcAddr(instance->handle, "vk" #name suffix);
 #define LOAD(name) LOAD_AS(name, "")
     GG_INSTANCE_CALLS(LOAD)
+#define LOAD_TIME_DOMAINS(suffix)                                                                  \
+    vk->GetTimeDomains##suffix =                                                                   \
+        (PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT)vk->GetInstanceProcAddr(               \
+            instance->handle, "vkGetPhysicalDeviceCalibrateableTimeDomains" #suffix);
+    LOAD_TIME_DOMAINS(EXT)
+    LOAD_TIME_DOMAINS(KHR)
     if (instance->api_version >= VK_API_VERSION_1_1) {
         LOAD(GetPhysicalDeviceProperties2)
         LOAD(GetPhysicalDeviceFeatures2)

@@ -75,8 +75,15 @@ static bool record_slot(const struct gg_queue *queue, struct gg_stamp_block *blo
     if (!(pair->first = gg_start_commands(device, queue->stamps.pool, 0)))
         return false;
     if (copied)
-        vk->CmdResetQueryPool(pair->first, block->queries, 2 * index, 2);
+        vk->CmdResetQueryPool(pair->first, block->queries, 2 * index, 1);
     vk->CmdWriteTimestamp(pair->first, stage, block->queries, 2 * index);
+    if (copied) {
+        /* lavapipe takes a stamp only when it next flushes, which a dispatch does not make it do.
+         * A barrier does, unless it comes last. On hardware this one orders nothing. */
+        vk->CmdPipelineBarrier(pair->first, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, stage, 0, 0, NULL, 0,
+                               NULL, 0, NULL);
+        vk->CmdResetQueryPool(pair->first, block->queries, 2 * index + 1, 1);
+    }
     if (vk->EndCommandBuffer(pair->first) != VK_SUCCESS ||
         !(pair->last = gg_start_commands(device, queue->stamps.pool, 0)))
         return false;

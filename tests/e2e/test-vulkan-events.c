@@ -1,4 +1,5 @@
 /* What the layer tells the monitor, and that the game stays valid Vulkan whatever it does. */
+#include "tests/support/disguise.h"
 #include "tests/support/display.h"
 #include "tests/support/stand-in.h"
 
@@ -8,6 +9,7 @@ struct frame {
     struct gg_present present;
     uint32_t batches;
     uint64_t gpu_ns;
+    uint64_t submit_ns, begin_ns; /* of its last batch */
 };
 
 struct run {
@@ -36,6 +38,8 @@ static void digest(const struct stand_in *monitor, struct run *run)
                        batch->end_ns < batch->begin_ns ||
                        batch->end_ns > batch->submit_ns + 60 * GG_SECOND;
             frame->batches++;
+            frame->submit_ns = batch->submit_ns;
+            frame->begin_ns = batch->begin_ns;
             frame->gpu_ns += batch->end_ns - batch->begin_ns;
         }
     }
@@ -114,4 +118,144 @@ TEST(hostile_games_stay_valid_and_timed)
         check_every_batch_is_timed(&run);
     }
     CHECK_EQUAL(play(monitor, "--frames 5 --no-cleanup").frame_count, 5);
+}
+
+/* The game allocates no memory itself, so a remark on a small allocation is about ours. */
+TEST(validation_sits_below_the_layer)
+{
+    struct stand_in *monitor = set_up();
+    test_setenv("VK_LAYER_ENABLES", "VK_VALIDATION_FEATURE_ENABLE_BEST_PRACTICES_EXT");
+    test_write("vk_layer_settings.txt", "khronos_validation.report_flags = error,warn,perf\n");
+    struct process *bare = process_run("GPUGAUGE=0 vk-game --frames 3");
+    CHECK_EXIT(bare, 0);
+    CHECK(!strstr(bare->out, "vkAllocateMemory"));
+    struct process *game = process_start("exec vk-game --frames 3");
+    stand_in_accept(monitor);
+    stand_in_answer(monitor, GG_LINK_ACCEPTED, 0);
+    CHECK_CONTAINS(process_wait(game)->out, "vkAllocateMemory");
+}
+
+TEST(validation_accepts_how_timestamps_are_read_on_hardware)
+{
+    struct stand_in *monitor = set_up();
+    /* Of two layers named, some loaders put the first on top, and others go by where they are. */
+    test_setenv("VK_LAYER_PATH", test_format("%s:/usr/share/vulkan/explicit_layer.d",
+                                             test_build_path("tests/layers")));
+    test_setenv("VK_INSTANCE_LAYERS", "VK_LAYER_GPUGAUGE_disguise:VK_LAYER_KHRONOS_validation");
+    test_setenv("DISGUISE", "discrete");
+    const char *versions[] = {"--api 1.1", "--submit2"};
+    for (size_t i = 0; i < GG_COUNT(versions); i++) {
+        struct run run = play(monitor, test_format("--frames 60 --submits 3 %s", versions[i]));
+        check_every_batch_is_timed(&run);
+        CHECK_EQUAL(run.status.device.flags, GG_DEVICE_TIMESTAMPS | GG_DEVICE_CALIBRATED);
+        CHECK_TEXT(run.status.device.pci_address, "0000:03:00.0");
+        CHECK_TEXT(run.status.device.drm_node, "renderD129");
+    }
+}
+
+TEST(a_narrow_odd_clock_wraps_unnoticed)
+{
+    const char *clocks[] = {"discrete odd-clock", "discrete odd-clock no-calibration"};
+    struct stand_in *monitor = set_up();
+    for (size_t i = 0; i < GG_COUNT(clocks); i++) {
+        disguise_gpu(clocks[i]);
+        struct run run = play(monitor, "--frames 70 --frame-ms 20");
+        check_every_batch_is_timed(&run);
+        CHECK_EQUAL(run.status.device.flags & GG_DEVICE_CALIBRATED, i ? 0 : GG_DEVICE_CALIBRATED);
+        CHECK_NEAR(run.frames[69].begin_ns - run.frames[8].begin_ns,
+                   run.frames[69].submit_ns - run.frames[8].submit_ns, 200 * GG_MILLISECOND);
+    }
+}
+
+TEST(it_does_without_what_the_device_lacks)
+{
+    const struct {
+        const char *disguise, *options;
+        uint32_t flags, problem;
+    } cases[] = {
+        {"discrete no-host-reset", "--api 1.2", GG_DEVICE_CALIBRATED, GG_HUD_FINE},
+        {"discrete no-host-reset no-calibration", "", 0, GG_HUD_FINE},
+        {"discrete refuse-additions", "--transfer-only", 0, GG_HUD_SURFACE_USAGE},
+        {"discrete transfer-surface", "--transfer-only", GG_DEVICE_CALIBRATED,
+         GG_HUD_SURFACE_USAGE},
+        {"discrete compute-present", "", GG_DEVICE_CALIBRATED, GG_HUD_QUEUE},
+        {"discrete any-colour-space", "--colour-space 1000104009", GG_DEVICE_CALIBRATED,
+         GG_HUD_FORMAT},
+    };
+    struct stand_in *monitor = set_up();
+    for (size_t i = 0; i < GG_COUNT(cases); i++) {
+        disguise_gpu(cases[i].disguise);
+        struct run run = play(monitor, test_format("--frames 5 %s", cases[i].options));
+        check_every_batch_is_timed(&run);
+        CHECK_EQUAL(run.status.device.flags, GG_DEVICE_TIMESTAMPS | cases[i].flags);
+        CHECK_EQUAL(run.status.hud_problem, cases[i].problem);
+    }
+    disguise_gpu("discrete no-timestamps");
+    struct run run = play(monitor, "--frames 5");
+    CHECK(!(run.status.device.flags & GG_DEVICE_TIMESTAMPS));
+    CHECK(run.frames[4].present.flags == GG_PRESENT_UNTIMED_WORK && !run.frames[4].batches);
+}
+
+TEST(a_steady_frame_makes_records_and_waits_for_nothing)
+{
+    struct stand_in *monitor = set_up();
+    disguise_gpu("census");
+    const char *out = play(monitor, "--frames 300 --submits 2").game->out;
+    CHECK_CONTAINS(out, "frame 0 calls BeginCommandBuffer");
+    CHECK_CONTAINS(out, "frame 300 calls WaitForFences");
+    for (const char *line = out; (line = strstr(line, "frame ")); line++) {
+        const long frame = strtol(line + strlen("frame "), NULL, 10);
+        if (!CHECK_THAT(frame < 20 || frame == 300, "%.50s", line))
+            break;
+    }
+}
+
+TEST(the_game_goes_on_whichever_of_our_objects_cannot_be_made)
+{
+    struct stand_in *monitor = set_up();
+    disguise_gpu("census");
+    const char *calls = play(monitor, "--frames 2").game->out;
+    disguise_gpu("");
+    unsigned number = 0, tried = 0;
+    for (const char *call = calls; (call = strstr(call, " calls ")); call++) {
+        number++;
+        /* Most calls make the timestamps' command buffers, which are all alike. */
+        const char *name = call + strlen(" calls ");
+        if (name[0] == 'W' || (number > 10 && number < 266 && name[0] != 'C'))
+            continue;
+        test_setenv("DISGUISE_FAIL", test_format("%u", number));
+        struct run run = play(monitor, "--frames 2");
+        CHECK_CONTAINS(run.game->out, "failed ");
+        CHECK_EQUAL(run.frame_count, 2);
+        tried++;
+    }
+    CHECK(tried > 30);
+}
+
+TEST(without_a_monitor_or_when_skipped_it_does_nothing)
+{
+    struct stand_in *monitor = set_up();
+    disguise_gpu("census refuse-additions");
+    struct process *alone = process_run(
+        "GPUGAUGE_SOCKET=$GPUGAUGE_SOCKET-absent vk-game --transfer-only --frames 5 2>&1");
+    CHECK_TEXT(alone->out, "5 presents\n");
+
+    struct process *skipped = process_start("exec vk-game --transfer-only --frames 5 2>&1");
+    stand_in_accept(monitor);
+    stand_in_answer(monitor, GG_LINK_CLOSED, GG_FEATURE_HUD);
+    CHECK_TEXT(process_wait(skipped)->out, "5 presents\n");
+    CHECK_EQUAL(monitor->shared->status.frames_presented, 0);
+}
+
+TEST(the_library_is_small_and_needs_only_libc)
+{
+    require_program("readelf");
+    const char *path = test_build_path("lib/gpugauge/libgpugauge-vulkan.so");
+    const char *needed = process_run("readelf -d %s | grep -o 'library: .*'", path)->out;
+    if (strstr(needed, "san.so"))
+        test_skip("this build has sanitizers");
+    CHECK_TEXT(needed, "library: [libc.so.6]\n");
+    CHECK_TEXT(process_run("nm -D --defined-only --format=just-symbols %s", path)->out,
+               "vkNegotiateLoaderLayerInterfaceVersion\n");
+    CHECK(strtol(process_run("wc -c <%s", path)->out, NULL, 10) < 200000);
 }

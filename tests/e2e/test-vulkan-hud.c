@@ -1,8 +1,10 @@
 /* The HUD's pixels on the screen, from a panel whose every pixel the test chose. */
+#include "tests/support/disguise.h"
 #include "tests/support/display.h"
 #include "tests/support/stand-in.h"
 
 #include <signal.h>
+#include <vulkan/vulkan_core.h>
 
 enum {
     SKY = 0x336699,
@@ -70,6 +72,32 @@ TEST(colours_are_the_same_in_every_format_and_usage)
         /* A quarter of the sky. A plain blend in linear light would give 0x173450. */
         CHECK_THAT(colour_near(image_pixel(screen, 60, 20), 0x0d1926, 8), "%06x shines through",
                    image_pixel(screen, 60, 20));
+        finish(run);
+    }
+}
+
+/* The screen shows the image's numbers. Those for PQ follow from ITU-R BT.2408 (203 nits are 58%)
+ * and BT.2087 (red is 0.6274, 0.0691, 0.0164 of BT.2020's primaries). */
+TEST(hdr_and_wide_swapchains_get_their_own_encoding)
+{
+    const struct {
+        VkColorSpaceKHR space;
+        uint32_t nits, white, red;
+    } cases[] = {
+        {VK_COLOR_SPACE_HDR10_ST2084_EXT, 203, 0x949494, 0x885338},
+        {VK_COLOR_SPACE_EXTENDED_SRGB_LINEAR_EXT, 60, 0xbfbfbf, 0xbf0000},
+        {VK_COLOR_SPACE_DISPLAY_P3_NONLINEAR_EXT, 203, 0xffffff, 0xea3323},
+    };
+    struct stand_in *monitor = set_up();
+    disguise_gpu("any-colour-space");
+    for (size_t i = 0; i < GG_COUNT(cases); i++) {
+        struct run run = start(monitor, test_format("--colour-space %d", cases[i].space));
+        stand_in_show(monitor, (struct gg_panel_layout){60, 20, 0, 0, 0, cases[i].nits},
+                      (uint32_t[]){OPAQUE(0xffffff), OPAQUE(0xff0000), 0}, 3);
+        struct image *screen = display_wait_for_pixel(10, 10, cases[i].white);
+        CHECK_THAT(colour_near(image_pixel(screen, 30, 10), cases[i].red, 1), "red is %06x",
+                   image_pixel(screen, 30, 10));
+        CHECK(colour_near(image_pixel(screen, 50, 10), SKY, 1));
         finish(run);
     }
 }

@@ -6,6 +6,7 @@
  *   --size WxH            (default 640x480)
  *   --colour RRGGBB       as the screen shows it (default 336699)
  *   --format unorm|srgb   (default unorm)
+ *   --colour-space N      the number of a VkColorSpaceKHR
  *   --frame-ms MS         sleeps, so that presents are at least this far apart
  *   --cpu-stall FRAME:MS  burns this much CPU time in that frame
  *   --gpu-heavy FRAME     submits some tens of milliseconds of shader work in that frame

@@ -33,6 +33,7 @@ static bool parse_value(struct options *options, const char *name, char *value)
         {"--frames", "%u%n", &options->frames, NULL},
         {"--size", "%ux%u%n", &options->window.size.width, &options->window.size.height},
         {"--colour", "%6x%n", &options->window.colour, NULL},
+        {"--colour-space", "%u%n", &options->window.colour_space, NULL},
         {"--frame-ms", "%lf%n", &options->frame_ms, NULL},
         {"--cpu-stall", "%u:%u%n", &options->stall_frame, &options->stall_ms},
         {"--gpu-heavy", "%u%n", &options->heavy_frame, NULL},

@@ -122,6 +122,7 @@ static void create_swapchain(struct window *window)
                                      .surface = window->surface,
                                      .minImageCount = limits.minImageCount,
                                      .imageFormat = format_of(window),
+                                     .imageColorSpace = window->settings.colour_space,
                                      .imageExtent = limits.currentExtent,
                                      .imageArrayLayers = 1,
                                      .imageUsage = window->settings.transfer_only

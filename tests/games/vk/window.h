@@ -15,8 +15,9 @@ struct window_settings {
     int16_t x;
     uint32_t colour; /* 0xRRGGBB as the screen shows it, in either format */
     bool srgb;
-    bool transfer_only; /* the images cannot be rendered to, only copied to and cleared */
-    bool reuse;         /* each image's commands are recorded once */
+    uint32_t colour_space; /* a VkColorSpaceKHR */
+    bool transfer_only;    /* the images cannot be rendered to, only copied to and cleared */
+    bool reuse;            /* each image's commands are recorded once */
 };
 
 struct window_image {

@@ -1,0 +1,65 @@
+/* Vulkan programs under `gpugauge run`, from the layer to the log and the screen. */
+#include "tests/support/display.h"
+#include "tests/support/table.h"
+
+#include <signal.h>
+
+static size_t row_of_most(const struct table *log, const char *column)
+{
+    size_t most = 1;
+    for (size_t row = 1; row < log->rows; row++) {
+        if (table_number(log, row, column) > table_number(log, most, column))
+            most = row;
+    }
+    return most;
+}
+
+TEST(a_cpu_stall_and_a_heavy_gpu_frame_land_in_their_own_cells)
+{
+    const char *modes[] = {"", "--submit2 --reuse"};
+    display_start();
+    for (size_t i = 0; i < GG_COUNT(modes); i++) {
+        CHECK_EXIT(process_run("gpugauge run --no-hud --log %zu.csv -- vk-game --size 64x64 "
+                               "--frames 30 --cpu-stall 10:300 --gpu-heavy 20 %s",
+                               i, modes[i]),
+                   0);
+        const struct table *log = table_read(test_format("%zu.csv", i));
+        REQUIRE(log->rows == 30);
+        CHECK_EQUAL(row_of_most(log, "cpu_busy_ms"), 10);
+        CHECK(table_number(log, 10, "cpu_busy_ms") >= 300);
+        CHECK_TEXT(table_text(log, 10, "limit"), "cpu");
+        CHECK_EQUAL(row_of_most(log, "gpu_busy_ms"), 20);
+        CHECK(table_number(log, 20, "gpu_busy_ms") > 10);
+        CHECK(table_number(log, 20, "gpu_busy_ms") <= table_number(log, 20, "gpu_span_ms"));
+    }
+}
+
+static bool shows_text(const struct image *screen, void *corner)
+{
+    return image_count(image_crop(screen, *(struct area *)corner), 0xffffff, 40) > 100;
+}
+
+/* Neither program has anything white in the top left corner of its window. */
+static void watch(const char *program, struct area corner)
+{
+    require_program(program);
+    display_start();
+    struct process *run = process_start("exec gpugauge run --log run.csv -- %s", program);
+    display_wait_until(shows_text, &corner, "the HUD's text");
+    wait_for_text("run.csv", "\n12,");
+    kill(run->pid, SIGTERM);
+    process_wait(run);
+    const struct table *log = table_read("run.csv");
+    for (size_t row = 1; row < 10; row++)
+        CHECK(table_number(log, row, "gpu_busy_ms") > 0 && table_number(log, row, "frame_ms") > 0);
+}
+
+TEST(vkcube_runs_under_the_hud)
+{
+    watch("vkcube", (struct area){0, 0, 200, 80});
+}
+
+TEST(direct3d_12_runs_under_the_hud)
+{
+    watch("vkd3d-gears", (struct area){0, 0, 150, 80});
+}

@@ -1,0 +1,33 @@
+/* A Vulkan layer that goes below ours. It serves one instance and one device at a time, and ends
+ * the program with status 3 when it is asked for what it said it lacks. $DISGUISE holds words:
+ *
+ *   discrete         a discrete GPU at 0000:03:00.0, renderD129
+ *   odd-clock        with `discrete`: 36-bit timestamps of 52.083 ns, which wrap after 300 ms
+ *   no-timestamps    no-calibration    no-host-reset    no-statistics
+ *   refuse-additions vkCreateDevice and vkCreateSwapchainKHR fail if anything was added
+ *   transfer-surface surfaces take no rendering
+ *   compute-present  to gpugauge, the queue has no graphics
+ *   any-colour-space takes any colour space, and shows the image's numbers as they are
+ *   census           prints each call of gpugauge that makes, records or waits, with the frame
+ *   counters         has VK_KHR_performance_query, with the counters of counters.c
+ *   counters-busy    with `counters`: another program holds the profiling lock
+ *
+ * With $DISGUISE_FAIL=N, the Nth such call runs out of memory, and "failed NAME" is printed.
+ */
+#pragma once
+
+#include "counters/util.h"
+#include "hud/vulkan/calls.h"
+
+bool disguised_as(const char *word);
+_Noreturn void refuse(const char *what);
+/* True if the hook that returns there was called by gpugauge's layer, not by the game. */
+bool called_by_gpugauge(const void *return_address);
+
+extern struct gg_instance_calls below;
+PFN_vkVoidFunction next_device_function(const char *name);
+#define DEVICE_CALL(name) ((PFN_vk##name)next_device_function("vk" #name))
+
+extern const struct gg_hook hardware_hooks[], census_hooks[];
+/* Ends the program if the device is asked for too much. */
+VkResult check_device_request(const VkDeviceCreateInfo *info);
