@@ -45,10 +45,11 @@ static size_t read_recording(const char *path, struct oa_reading *reading)
     return reports;
 }
 
+/* Its default pipe, in /tmp, would collide with other runs. With its own, it records to memory. */
 static struct process *start_recorder(int gpu)
 {
     struct process *recorder =
-        process_start("exec i915-perf-recorder -m RenderBasic -p 0.001 -c 0.1 -o stream.record");
+        process_start("exec i915-perf-recorder -m RenderBasic -p 0.001 -c 0.1 -f commands");
     fake_gpu_wait_for(gpu, 40, "read stream");
     return recorder;
 }
@@ -61,6 +62,8 @@ static void check_recording(uint16_t device_id, const char *xml, uint64_t timest
     struct gpugauge_catalog *catalog = oa_import(test_data_path(test_format("oa-xml/%s", xml)));
     int gpu = intel_start("i915", device_id, "clock_mhz=50 busy=0.75 eu_active=0.4 pixels_hz=4e6");
     struct process *recorder = start_recorder(gpu);
+    CHECK_EXIT(process_run("i915-perf-control -f commands -d \"$PWD/stream.record\""), 0);
+    wait_for_text("stream.record", "");
     kill(recorder->pid, SIGINT);
     CHECK_EXIT(process_wait(recorder), 0);
     struct oa_reading reading = {.hardware = {gg_intel_find_platform(device_id), timestamp_hz}};
