@@ -273,3 +273,21 @@ ON_BOTH_DRIVERS(a_stopped_sampler_catches_up)
     stop_sampling(sample);
     CHECK_THAT(!strstr(sample->err, "OA"), "%s", sample->err);
 }
+
+ON_BOTH_DRIVERS(a_recorded_stream_replays_without_the_gpu)
+{
+    start(driver, "capable=1");
+    const char *metrics = "--metrics render_load_pct,eu_active_pct,gpu_busy_pct";
+    CHECK_EXIT(process_run("gpugauge record --count 10 %s stream.recording", metrics), 0);
+    test_setenv("LD_PRELOAD", NULL);
+    struct process *replay = process_run("gpugauge sample --replay stream.recording");
+    CHECK_EXIT(replay, 0);
+    struct table *table = table_parse(replay->out);
+    size_t rows = 0, loads = 0;
+    for (size_t row = 0; row < table->rows; row++) {
+        if (*table_text(table, row, "eu_active_pct"))
+            rows += CHECK_NEAR(table_number(table, row, "eu_active_pct"), 40, 0.01);
+        loads += table_number(table, row, "render_load_pct") > 0;
+    }
+    CHECK_THAT(rows >= 3 && loads >= 3, "%s%s", replay->out, replay->err);
+}
