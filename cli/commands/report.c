@@ -3,6 +3,7 @@
 #include "cli/common.h"
 #include "monitor/json.h"
 #include "report/budget.h"
+#include "report/capture.h"
 #include "report/html.h"
 #include "report/print.h"
 #include "report/suffix.h"
@@ -14,9 +15,10 @@
 
 static const char usage[] =
     "usage: gpugauge report [OPTION...] LOG...\n"
+    "       gpugauge report [--json] [--html FILE] CAPTURE.json\n"
     "\n"
     "Reports on frame logs of gpugauge, MangoHud or PresentMon. Several logs are compared with\n"
-    "the first.\n"
+    "the first. Of a frame capture, it ranks the passes and draws by cost.\n"
     "\n"
     "  --json            print JSON\n"
     "  --html FILE       also write a page that works offline\n"
@@ -44,6 +46,11 @@ struct request {
     size_t budget_count;
 };
 
+static bool is_capture(const char *path)
+{
+    return gg_has_suffix(path, ".json");
+}
+
 static bool add_budget(struct request *request, const char *text)
 {
     struct gg_budget *budget = gg_budget_create(text);
@@ -61,10 +68,16 @@ static bool check_request(const struct request *request)
         return false;
     }
     /* As in `report --html a.csv b.csv`, which would overwrite a log. */
-    if (request->html &&
-        (gg_has_suffix(request->html, ".csv") || gg_has_suffix(request->html, ".json"))) {
-        gg_say("--html takes the page to write, and %s looks like a log", request->html);
+    if (request->html && (gg_has_suffix(request->html, ".csv") || is_capture(request->html))) {
+        gg_say("--html takes the page to write, and %s looks like a log or a capture",
+               request->html);
         return false;
+    }
+    for (size_t i = 0; i < request->path_count; i++) {
+        if (is_capture(request->paths[i]) && request->path_count + request->budget_count > 1) {
+            gg_say("%s is no log, so it cannot be compared or given a budget", request->paths[i]);
+            return false;
+        }
     }
     for (size_t i = 0; i < request->budget_count; i++) {
         if (request->path_count == 1 && gg_budget_needs_baseline(request->budgets[i])) {
@@ -194,6 +207,31 @@ static int report_logs(const struct request *request)
     return status;
 }
 
+/* The page takes its draws and labels from the tree. */
+static bool write_capture_page(json_t *capture, const char *path)
+{
+    json_t *page = json_copy(capture);
+    json_object_del(page, "draws");
+    json_object_del(page, "labels");
+    bool written = gg_html_write(path, page);
+    json_decref(page);
+    return written;
+}
+
+static int report_capture(const struct request *request)
+{
+    json_t *capture = gg_capture_read(request->paths[0]);
+    bool done = capture && gg_capture_rank(capture) &&
+                (!request->html || write_capture_page(capture, request->html));
+    json_object_del(json_object_get(capture, "image"), "png");
+    if (done && request->json)
+        print_json(capture);
+    else if (done)
+        gg_capture_print(capture, stdout);
+    json_decref(capture);
+    return done ? EXIT_SUCCESS : fail();
+}
+
 static int run(int argc, char **argv)
 {
     struct request request = {.paths = calloc((size_t)argc, sizeof *request.paths),
@@ -203,7 +241,7 @@ static int run(int argc, char **argv)
         gg_fail_memory();
         status = fail();
     } else if (parse_arguments(&request, argc, argv)) {
-        status = report_logs(&request);
+        status = is_capture(request.paths[0]) ? report_capture(&request) : report_logs(&request);
     }
     for (size_t i = 0; i < request.budget_count; i++)
         gg_budget_destroy(request.budgets[i]);
@@ -212,4 +250,5 @@ static int run(int argc, char **argv)
     return status;
 }
 
-const struct gg_command gg_command_report = {"figures, comparisons and pages from frame logs", run};
+const struct gg_command gg_command_report = {
+    "figures, comparisons and pages from logs and captures", run};

@@ -89,7 +89,10 @@ function factRows(value, path = []) {
   return Object.entries(value).flatMap(([name, member]) => factRows(member, [...path, name]));
 }
 
+const pairs = (rows) =>
+  el("table.facts", {}, el("tbody", {}, rows.map((row) => el("tr", {}, row.map((cell) => el("td", {}, cell))))));
+
 function factsCard(title, facts) {
-  const rows = factRows(facts).map((row) => el("tr", {}, row.map((text) => el("td", {}, text))));
-  return rows.length > 0 && card(title, null, el("table.facts", {}, el("tbody", {}, rows)));
+  const rows = factRows(facts);
+  return rows.length > 0 && card(title, null, pairs(rows));
 }

@@ -1,0 +1,74 @@
+const PASSES_SHOWN = 8;
+
+// Lists the tree in order, and tells each node where it stands.
+function flatten(list, ancestors = [], nodes = []) {
+  const within = ancestors.filter((node) => node.type === "label").map((node) => node.name);
+  for (const node of list) {
+    const { queue_family: family, queue_index: index } = (ancestors[0] ?? node).details ?? {};
+    const queue = family == null ? (ancestors[0] ?? node).name : `Queue ${family}.${index ?? 0}`;
+    nodes.push(Object.assign(node, { children: node.children ?? [], ancestors, within, queue, depth: ancestors.length }));
+    flatten(node.children, [...ancestors, node], nodes);
+  }
+  return nodes;
+}
+
+function imageCard(image) {
+  if (!image) return null;
+  const picture = el("img", { src: `data:image/png;base64,${image.png}`, alt: "The captured frame" });
+  const frame = el("div.picture", {}, picture);
+  picture.onerror = () => fill(frame, "The capture's image is damaged.");
+  return card("Image", [el("span.note", {}, `${image.width} × ${image.height}`),
+    toggle("Actual size", false, (pressed) => frame.classList.toggle("actual", pressed))], frame);
+}
+
+function passesCard(passes, selection) {
+  const node = table(["", "#GPU ms", "#Share"], passes.map((pass) => [
+    [key(nodeColour(pass)), pass.within.map((label) => `${label} › `), el(pass.within.length ? "span.soft" : "span", {}, pass.name)],
+    fixed(pass.gpu_ms, 3), el("span.share", {}, shareBar(pass))]));
+  node.querySelectorAll("tbody tr").forEach((row, index) => onChoose(row, () => selection.choose(passes[index])));
+  node.classList.add("passes");
+  return passes.length > 0 && card("Costliest passes", null, node);
+}
+
+function selectionCard(selection) {
+  const holder = el("div.selection");
+  selection.watchers.push((node) => {
+    const counts = Object.entries({ ...node.details, ...node.statistics })
+      .map(([name, count]) => [spell(name), name === "thread" ? String(count) : fixed(count, 0)]);
+    fill(holder, card(node.name, isPlaced(node) && el("button", { onclick: () => selection.zoom(node) }, "Zoom to it"),
+      el("p.soft", {}, [node.queue, ...node.within].join(" › ")),
+      table(["", "#"], [["Start, ms", fixed(node.start_ms, 3)], ["GPU time, ms", fixed(node.gpu_ms, 3)], ...counts]),
+      node.reason && el("p.note", {}, node.reason)));
+  });
+  return holder;
+}
+
+function frameMetricsCard(metrics) {
+  const rows = Object.entries(metrics ?? {}).map(([name, { label, unit, value, text, reason }]) => [label || name,
+    value == null ? el("span.soft", {}, reason ?? "unknown") : /^[a-z]/.test(text ?? "") ? text : withUnit(brief(value), unit)]);
+  return rows.length > 0 && card("Metrics in this frame", null, pairs(rows));
+}
+
+function showCapture(capture, main) {
+  const nodes = flatten(capture.tree), frame = capture.frame ?? {};
+  const count = (type) => fixed(nodes.filter((node) => node.type === type).length, 0);
+  const passes = capture.passes.slice(0, PASSES_SHOWN).map(({ id }) => nodes[id - 1]);
+  const selection = { node: null, watchers: [] };
+  selection.choose = (node) => {
+    selection.node = node;
+    selection.watchers.forEach((watcher) => watcher(node));
+  };
+  fill(main,
+    heading("FRAME CAPTURE", `${capture.program ?? "Unknown program"}, frame ${frame.number ?? "unknown"}`,
+      [capture.device?.name, capture.time, capture.cause]),
+    (capture.notes ?? []).map((note) => notice("unknown", "Note", note)),
+    el("div.tiles", {}, tile("Frame time", fixed(frame.frame_ms, 2), "ms"), tile("GPU busy", fixed(frame.gpu_busy_ms, 2), "ms"),
+      tile("CPU busy", fixed(frame.cpu_busy_ms, 2), "ms"), tile("Render passes", count("pass")),
+      tile("Draws", count("draw")), tile("Dispatches", count("dispatch"))),
+    columns(imageCard(capture.image), passesCard(passes, selection)),
+    flameCard(nodes, selection),
+    el("div.split", {}, treeCard(capture.tree, nodes, selection), selectionCard(selection)),
+    columns(stack(frameMetricsCard(capture.metrics)),
+      stack(factsCard("System", { ...capture.system, device: capture.device }), factsCard("GPU", capture.gpu))));
+  if (nodes.length) selection.choose(passes[0] ?? nodes[0]);
+}

@@ -1,0 +1,72 @@
+const NODE_COLOURS = new Map([["submit", "--wait"], ["label", "--series-3"], ["pass", "--series-0"],
+  ["dispatch", "--series-1"], ["draw", "--gpu"], ["commands", "--series-5"]]);
+const ROW_HEIGHT = 22;
+
+const nodeColour = (node) => NODE_COLOURS.get(node.type) ?? "--wait";
+const isPlaced = (node) => node.start_ms != null && node.gpu_ms != null;
+
+// One queue's work, with what each node holds drawn beneath it.
+function flameLane(span, title, nodes, selection) {
+  const height = ROW_HEIGHT * (1 + nodes.reduce((deepest, node) => Math.max(deepest, node.depth), 0)) + 10;
+  const canvas = makeCanvas(height, title, (context, width) => {
+    const x = span.scale(width), colours = new Map([...NODE_COLOURS.values()].map((name) => [name, colourOf(name)]));
+    for (const tick of span.ticks(width)) paintBox(context, "--grid", Math.round(x(tick)), 0, 1, height);
+    const boxOf = (node) => {
+      const left = Math.max(x(node.start_ms), SCALE_WIDTH), right = Math.min(x(node.start_ms + node.gpu_ms), width);
+      return right >= left && [left, 6 + node.depth * ROW_HEIGHT, Math.max(right - left - 1, 1), ROW_HEIGHT - 2];
+    };
+    for (const node of nodes) {
+      const box = boxOf(node);
+      if (!box) continue;
+      context.fillStyle = colours.get(nodeColour(node));
+      context.fillRect(...box);
+      if (box[2] < 30) continue;
+      context.save();
+      context.beginPath();
+      context.rect(box[0], box[1], box[2] - 4, box[3]);
+      context.clip();
+      paintText(context, node.name, box[0] + 6, box[1] + box[3] / 2 + 1, "left", node.type === "submit" ? "--text" : "--card");
+      context.restore();
+    }
+    const chosen = nodes.includes(selection.node) && boxOf(selection.node);
+    context.strokeStyle = colourOf("--text");
+    context.lineWidth = 2;
+    if (chosen) context.strokeRect(...chosen);
+  });
+
+  const nodesAt = (time) => {
+    const reach = (span.to - span.from) / 700;
+    const within = (margin) => nodes.filter((node) => time >= node.start_ms - margin && time <= node.start_ms + node.gpu_ms + margin);
+    return [...within(reach), ...within(0)];
+  };
+  const readout = el("span.soft");
+  const point = (time) => {
+    const node = time === null ? null : nodesAt(time).at(-1);
+    fill(readout, node && [node.name, el("br"), `${fixed(node.gpu_ms, 3)} ms`]);
+  };
+  const choose = (time, y) => {
+    const node = nodesAt(time).findLast((one) => one.depth === Math.floor((y - 5) / ROW_HEIGHT));
+    if (node) selection.choose(node);
+  };
+  const label = el("div", {}, el("b", {}, title), readout);
+  label.style.height = `${height}px`;
+  return { canvas, point, choose, node: el("div.lane", {}, label, canvas) };
+}
+
+function flameCard(nodes, selection) {
+  const placed = nodes.filter(isPlaced);
+  if (!placed.length) return null;
+  const first = placed.reduce((time, node) => Math.min(time, node.start_ms), 0);
+  const last = placed.reduce((time, node) => Math.max(time, node.start_ms + node.gpu_ms), first + 1e-3);
+  const span = makeSpan(first, last, 1e-3, "ms"), queues = new Map();
+  for (const node of placed) {
+    if (!queues.has(node.queue)) queues.set(node.queue, []);
+    queues.get(node.queue).push(node);
+  }
+  const lanes = [...queues].map(([title, work]) => flameLane(span, title, work, selection));
+  selection.watchers.push(() => lanes.forEach((lane) => lane.canvas.repaint()));
+  selection.zoom = (node) => span.go(node.start_ms - node.gpu_ms / 10, node.start_ms + node.gpu_ms * 1.1);
+  const legend = [...NODE_COLOURS].filter(([type]) => placed.some((node) => node.type === type));
+  return card("GPU timeline", [legend.map(([type, colour]) => el("span.note", {}, key(colour, type))), span.hint, span.buttons],
+    span.mount(lanes, (time) => `${fixed(time, 3)} ms`));
+}
