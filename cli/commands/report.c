@@ -10,6 +10,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define EXIT_OVER_BUDGET 3
 
@@ -39,16 +40,19 @@ struct request {
     bool json;
     const char *html;
     const char *process;
-    const char **paths; /* the baselines first */
+    const char *capture; /* one of the paths, or NULL */
+    const char **paths;  /* the baselines first */
     size_t path_count;
     size_t baseline_count;
     struct gg_budget **budgets;
     size_t budget_count;
 };
 
-static bool is_capture(const char *path)
+static void add_path(struct request *request, const char *path)
 {
-    return gg_has_suffix(path, ".json");
+    request->paths[request->path_count++] = path;
+    if (gg_has_suffix(path, ".json"))
+        request->capture = path;
 }
 
 static bool add_budget(struct request *request, const char *text)
@@ -61,23 +65,24 @@ static bool add_budget(struct request *request, const char *text)
     return budget;
 }
 
+/* `report --html a.csv b.csv` must not cost a log. */
+static bool holds_something_else(const char *page)
+{
+    struct stat status;
+    return !gg_has_suffix(page, ".html") && !gg_has_suffix(page, ".htm") &&
+           stat(page, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
+}
+
 static bool check_request(const struct request *request)
 {
-    if (request->path_count == request->baseline_count) {
-        gg_say("report: name a log; see --help");
-        return false;
-    }
-    /* As in `report --html a.csv b.csv`, which would overwrite a log. */
-    if (request->html && (gg_has_suffix(request->html, ".csv") || is_capture(request->html))) {
-        gg_say("--html takes the page to write, and %s looks like a log or a capture",
+    if (request->html && holds_something_else(request->html)) {
+        gg_say("--html takes the page to write; %s exists and is not named *.html, so it is kept",
                request->html);
         return false;
     }
-    for (size_t i = 0; i < request->path_count; i++) {
-        if (is_capture(request->paths[i]) && request->path_count + request->budget_count > 1) {
-            gg_say("%s is no log, so it cannot be compared or given a budget", request->paths[i]);
-            return false;
-        }
+    if (request->capture && request->path_count + request->budget_count > 1) {
+        gg_say("%s is no log, so it cannot be compared or given a budget", request->capture);
+        return false;
     }
     for (size_t i = 0; i < request->budget_count; i++) {
         if (request->path_count == 1 && gg_budget_needs_baseline(request->budgets[i])) {
@@ -103,13 +108,17 @@ static bool parse_arguments(struct request *request, int argc, char **argv)
         else if (option == 'p')
             request->process = optarg;
         else if (option == 'b')
-            request->paths[request->path_count++] = optarg;
+            add_path(request, optarg);
         else if (!add_budget(request, optarg))
             return false;
     }
     request->baseline_count = request->path_count;
+    if (optind >= argc) {
+        gg_say("report: name a log or a capture; see --help");
+        return false;
+    }
     while (optind < argc)
-        request->paths[request->path_count++] = argv[optind++];
+        add_path(request, argv[optind++]);
     return check_request(request);
 }
 
@@ -220,7 +229,7 @@ static bool write_capture_page(json_t *capture, const char *path)
 
 static int report_capture(const struct request *request)
 {
-    json_t *capture = gg_capture_read(request->paths[0]);
+    json_t *capture = gg_capture_read(request->capture);
     bool done = capture && gg_capture_rank(capture) &&
                 (!request->html || write_capture_page(capture, request->html));
     json_object_del(json_object_get(capture, "image"), "png");
@@ -241,7 +250,7 @@ static int run(int argc, char **argv)
         gg_fail_memory();
         status = fail();
     } else if (parse_arguments(&request, argc, argv)) {
-        status = is_capture(request.paths[0]) ? report_capture(&request) : report_logs(&request);
+        status = request.capture ? report_capture(&request) : report_logs(&request);
     }
     for (size_t i = 0; i < request.budget_count; i++)
         gg_budget_destroy(request.budgets[i]);
