@@ -33,7 +33,8 @@ struct launch {
     pid_t command; /* 0 once it has ended */
     int status;
     bool has_children;
-    bool stopping; /* a signal asked for it */
+    bool stopping; /* `stop_signal` asked for it */
+    struct signalfd_siginfo stop_signal;
     uint64_t quiet_since_ns;
     uint64_t looked_ns;
     size_t games_drawn;
@@ -107,6 +108,7 @@ static bool is_attached(struct launch *launch, pid_t pid)
 struct delivery {
     struct launch *launch;
     const struct signalfd_siginfo *signal;
+    bool games_have_it;
 };
 
 /* To the command and the games; once the command is gone, to what it left as well. */
@@ -115,7 +117,7 @@ static bool deliver(pid_t pid, bool is_child, void *context)
     const struct delivery *delivery = context;
     struct launch *launch = delivery->launch;
     bool left_to_us = is_child && !launch->command;
-    if (pid != launch->command && (left_to_us || is_attached(launch, pid)))
+    if (pid != launch->command && (is_attached(launch, pid) ? !delivery->games_have_it : left_to_us))
         pass_on(delivery->signal, pid);
     return false;
 }
@@ -124,11 +126,19 @@ static void take_signals(struct launch *launch, int watched)
 {
     for (struct signalfd_siginfo signal; gg_signals_take(watched, &signal);) {
         if (signal.ssi_signo == SIGCHLD) {
+            bool was_running = launch->command;
             collect_children(launch);
+            /* A wrapper that died of it has not told a game that is still loading. */
+            if (was_running && !launch->command && launch->stopping &&
+                launch->status == EXIT_BY_SIGNAL + (int)launch->stop_signal.ssi_signo)
+                gg_find_descendant(deliver, &(struct delivery){launch, &launch->stop_signal, true});
             continue;
         }
-        launch->stopping |= gg_signal_means_stop((int)signal.ssi_signo);
-        gg_find_descendant(deliver, &(struct delivery){launch, &signal});
+        if (gg_signal_means_stop((int)signal.ssi_signo)) {
+            launch->stopping = true;
+            launch->stop_signal = signal;
+        }
+        gg_find_descendant(deliver, &(struct delivery){launch, &signal, false});
         pass_on(&signal, launch->command);
     }
 }

@@ -51,6 +51,7 @@ static void configure(struct gg_game *game, void *state)
     choice->configured = true;
     snprintf(choice->from_settings, sizeof choice->from_settings, "%s", set);
     snprintf(game->set, sizeof game->set, "%s", set);
+    gg_lower(game->set);
 }
 
 static void plan(struct gg_game *game, void *state, struct gg_meter *meter)
@@ -125,12 +126,16 @@ static void planned(struct gg_game *game, void *state)
 {
     struct choice *choice = state;
     bool new_gpu = !choice->gpu_explained || choice->explained_gpu != game->meter->gpu;
-    if (new_gpu && !game->meter->gpu)
+    const struct gpugauge_gpu *gpu = game->meter->gpu;
+    if (new_gpu && gpu)
+        gg_say("measuring %s on %s (%s)", game->program, gpugauge_gpu_id(gpu),
+               gpugauge_gpu_name(gpu));
+    else if (new_gpu)
         explain_missing_gpu(game);
     if (new_gpu || strcmp(choice->permissions_said_for, game->set) != 0)
         explain_permissions(game->meter);
     choice->gpu_explained = true;
-    choice->explained_gpu = game->meter->gpu;
+    choice->explained_gpu = gpu;
     memcpy(choice->permissions_said_for, game->set, sizeof game->set);
 }
 

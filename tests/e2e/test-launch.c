@@ -2,6 +2,7 @@
 #include "tests/support/rig.h"
 #include "tests/support/table.h"
 
+#include <fcntl.h>
 #include <glob.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -136,6 +137,36 @@ TEST(a_signal_reaches_the_game_even_behind_a_wrapper)
         CHECK_EXIT(process_wait(run), 128 + SIGTERM);
         CHECK_CONTAINS(test_read(test_format("%zu.csv.json", i)), "\"complete\": true");
     }
+}
+
+TEST(a_signal_that_kills_a_wrapper_reaches_a_game_that_is_still_loading)
+{
+    rig_isolate();
+    test_write("game", "trap 'echo told; exit' TERM; echo loading; while :; do sleep 0.05; done\n");
+    struct process *run = process_start("exec gpugauge run -- sh -c 'sh game; echo after'");
+    wait_for_text(run->out_path, "loading");
+    kill(run->pid, SIGTERM);
+    wait_for_text(run->out_path, "told");
+    CHECK_EXIT(process_wait(run), 128 + SIGTERM);
+}
+
+TEST(an_interrupt_from_the_terminal_arrives_once)
+{
+    rig_isolate();
+    int terminal = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+    if (terminal < 0 || unlockpt(terminal) < 0)
+        test_skip("there are no pseudo-terminals");
+    /* run takes its signals in order, so by USR1 any second INT has come. */
+    test_write("game", "trap 'echo interrupted' INT; trap exit USR1; echo $PPID >pid; echo ready\n"
+                       "while :; do sleep 0.05; done\n");
+    struct process *run =
+        process_start("exec setsid -w -c gpugauge run -- sh game <%s", ptsname(terminal));
+    wait_for_text(run->out_path, "ready");
+    CHECK_EQUAL(write(terminal, "\003", 1), 1);
+    wait_for_text(run->out_path, "interrupted");
+    process_run("kill -USR1 $(cat pid)");
+    CHECK_TEXT(process_wait(run)->out, "ready\ninterrupted\n");
+    close(terminal);
 }
 
 TEST(a_game_that_handles_a_signal_is_served_on)

@@ -31,8 +31,8 @@ struct client_setup {
 struct client *client_connect(struct client_setup setup);
 bool client_accepted(const struct client *client);
 /* These take void pointers, for test_defer(). Hanging up twice is harmless. */
-void client_hang_up(void *client);
-void client_destroy(void *client);
+void client_hang_up(void *object);
+void client_destroy(void *object);
 
 /* `flags` is enum gg_device_flag; `pci_address` may be "". */
 void client_set_device(struct client *client, uint32_t flags, const char *pci_address);
