@@ -117,7 +117,8 @@ static bool deliver(pid_t pid, bool is_child, void *context)
     const struct delivery *delivery = context;
     struct launch *launch = delivery->launch;
     bool left_to_us = is_child && !launch->command;
-    if (pid != launch->command && (is_attached(launch, pid) ? !delivery->games_have_it : left_to_us))
+    if (pid != launch->command &&
+        (is_attached(launch, pid) ? !delivery->games_have_it : left_to_us))
         pass_on(delivery->signal, pid);
     return false;
 }
