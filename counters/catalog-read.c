@@ -170,7 +170,7 @@ static void read_formula(struct reader *reader, char *value)
     read_fallback(reader, value);
 }
 
-static void read_more_members(struct reader *reader, char *value)
+static void add_members(struct reader *reader, char *value, bool optional)
 {
     struct gpugauge_set *set = reader->set;
     for (char *name; (name = strtok_r(value, LIST_SEPARATORS, &value));) {
@@ -180,10 +180,21 @@ static void read_more_members(struct reader *reader, char *value)
             return;
         set->members = members;
         reader->added = true;
-        members[set->member_count] = (struct gg_member){.place = reader->place};
+        members[set->member_count] =
+            (struct gg_member){.place = reader->place, .optional = optional};
         replace_text(reader, &members[set->member_count].name, gg_lower(name));
         set->member_count += !reader->abandoned;
     }
+}
+
+static void read_more_members(struct reader *reader, char *value)
+{
+    add_members(reader, value, false);
+}
+
+static void read_optional_members(struct reader *reader, char *value)
+{
+    add_members(reader, value, true);
 }
 
 static void read_members(struct reader *reader, char *value)
@@ -228,6 +239,7 @@ static const struct {
     {SECTION_SET, "description", read_description},
     {SECTION_SET, "metrics", read_members},
     {SECTION_SET, "add", read_more_members},
+    {SECTION_SET, "optional", read_optional_members},
 };
 
 static void on_entry(void *context, const char *key, const char *value, unsigned line)

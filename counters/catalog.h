@@ -64,6 +64,7 @@ struct gpugauge_set {
     struct gg_member {
         char *name;
         struct gg_place place;
+        bool optional;
         bool reported;
     } * members;
     size_t member_count;

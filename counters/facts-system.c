@@ -74,7 +74,9 @@ static hwloc_topology_t load_topology(void)
     const unsigned long flags =
         HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED | HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING;
     hwloc_topology_t topology;
-    if (hwloc_topology_init(&topology) != 0)
+    /* Without sysfs, hwloc prints a complaint. */
+    if (!gg_io_exists(&(struct gg_io){0}, "/sys/devices/system/cpu") ||
+        hwloc_topology_init(&topology) != 0)
         return NULL;
     if (hwloc_topology_set_flags(topology, flags) == 0 && hwloc_topology_load(topology) == 0)
         return topology;

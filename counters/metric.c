@@ -122,3 +122,12 @@ const struct gpugauge_metric *gpugauge_set_metric_at(const struct gpugauge_set *
 {
     return index < set->metric_count ? set->metrics[index] : NULL;
 }
+
+bool gpugauge_set_has_optional(const struct gpugauge_set *set, const struct gpugauge_metric *metric)
+{
+    for (size_t i = set->member_count; i-- > 0;) {
+        if (strcmp(set->members[i].name, metric->name) == 0)
+            return set->members[i].optional;
+    }
+    return false;
+}

@@ -159,6 +159,9 @@ const char *gpugauge_set_name(const struct gpugauge_set *set);
 const char *gpugauge_set_description(const struct gpugauge_set *set);
 size_t gpugauge_set_metric_count(const struct gpugauge_set *set);
 const struct gpugauge_metric *gpugauge_set_metric_at(const struct gpugauge_set *set, size_t index);
+/* True for a member that only some GPUs have, and that a HUD leaves out where it is unsupported. */
+bool gpugauge_set_has_optional(const struct gpugauge_set *set,
+                               const struct gpugauge_metric *metric);
 
 /* Setting up a sampler */
 

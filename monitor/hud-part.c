@@ -4,10 +4,12 @@
 #include "monitor/say.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
 #define SHORTEST_PAINT_PERIOD_NS (25 * GG_MILLISECOND)
 #define NOTICE_NS (3 * GG_SECOND)
+#define FIX_NOTICE_NS (20 * GG_SECOND)
 #define WINDOW_GONE_NS GG_SECOND
 
 struct hud {
@@ -20,6 +22,9 @@ struct hud {
     struct gg_link *painted_link;
     uint64_t painted_ns;
     size_t metric_count;
+    const struct gpugauge_set *set;
+    uint64_t planned_ns;
+    char fix[200];
     struct gg_present window; /* the last present to the largest window */
     uint32_t problem_said;
 };
@@ -59,6 +64,21 @@ static void plan(struct gg_game *game, void *state, struct gg_meter *meter)
          gg_meter_add_list(meter, gg_settings_text(&game->settings, "hud.graphs", NULL)) < 0))
         gg_say("%s", gpugauge_last_error());
     hud->metric_count = meter->count;
+}
+
+static void planned(struct gg_game *game, void *state)
+{
+    struct hud *hud = state;
+    hud->set = *game->set ? gpugauge_catalog_find_set(game->meter->catalog, game->set) : NULL;
+    hud->planned_ns = gpugauge_now_ns();
+    hud->fix[0] = '\0';
+    for (size_t i = 0; i < hud->metric_count && !hud->fix[0]; i++) {
+        struct gpugauge_value value;
+        if (gpugauge_sampler_describe(game->meter->sampler, i, &value) == 0 &&
+            value.status == GPUGAUGE_PERMISSION && value.fix)
+            snprintf(hud->fix, sizeof hud->fix, "For %s: %s",
+                     gpugauge_metric_label(game->meter->metrics[i]), value.fix);
+    }
 }
 
 static void note_window(struct gg_game *game, void *state, struct gg_link *link,
@@ -125,7 +145,8 @@ static void explain_problem(const struct gg_game *game, struct hud *hud)
     gg_say("%s is measured, but has no HUD: %s", game->program, causes[problem]);
 }
 
-static const char *current_notice(const struct gg_game *game, uint64_t now_ns)
+static const char *current_notice(const struct gg_game *game, const struct hud *hud,
+                                  uint64_t now_ns)
 {
     if (*game->notice && now_ns < game->notice_ns + NOTICE_NS)
         return game->notice;
@@ -135,7 +156,7 @@ static const char *current_notice(const struct gg_game *game, uint64_t now_ns)
         if (*profiles[i]->mistake)
             return profiles[i]->mistake;
     }
-    return NULL;
+    return now_ns < hud->planned_ns + FIX_NOTICE_NS ? hud->fix : NULL;
 }
 
 static void tick(struct gg_game *game, void *state, uint64_t now_ns)
@@ -157,7 +178,8 @@ static void tick(struct gg_game *game, void *state, uint64_t now_ns)
         .metrics = game->meter->metrics,
         .values = gg_game_recent_values(game),
         .metric_count = hud->metric_count,
-        .notice = current_notice(game, now_ns),
+        .set = hud->set,
+        .notice = current_notice(game, hud, now_ns),
         .logging = game->log_path,
     };
     hud->painted_link = game->presenter;
@@ -224,6 +246,7 @@ const struct gg_part gg_hud_part = {
     .configure = configure,
     .features = features,
     .plan = plan,
+    .planned = planned,
     .event = note_window,
     .timed = add_frame,
     .tick = tick,

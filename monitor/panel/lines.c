@@ -148,6 +148,12 @@ static bool is_built_in(const struct gpugauge_metric *metric, uint32_t rows)
     return false;
 }
 
+static bool is_needless(const struct gg_panel_content *content, size_t index)
+{
+    return content->values[index].status == GPUGAUGE_UNSUPPORTED && content->set &&
+           gpugauge_set_has_optional(content->set, content->metrics[index]);
+}
+
 /* A passing absence keeps its row, or the panel would keep changing its height. */
 static bool is_lasting_absence(uint16_t status)
 {
@@ -217,7 +223,7 @@ static void add_metric_lines(struct gg_lines *lines, const struct gg_panel_style
 {
     struct choice choice = {0};
     for (size_t i = 0; style->all_metrics && i < content->metric_count; i++)
-        if (!is_built_in(content->metrics[i], style->rows))
+        if (!is_built_in(content->metrics[i], style->rows) && !is_needless(content, i))
             choose(&choice, content, &content->values[i]);
     for (size_t i = 0; !style->all_metrics && i < style->metric_count; i++)
         choose(&choice, content, gg_content_find(content, style->metrics[i]));

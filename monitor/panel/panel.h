@@ -18,7 +18,8 @@ struct gg_panel_content {
     const struct gpugauge_metric *const *metrics;
     const struct gpugauge_value *values; /* the caller renews them a few times a second */
     size_t metric_count;
-    const char *notice; /* a line at the foot, or NULL */
+    const struct gpugauge_set *set; /* tells which metrics are optional; or NULL */
+    const char *notice;             /* a line at the foot, or NULL */
     bool logging;
 };
 

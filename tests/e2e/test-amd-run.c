@@ -1,6 +1,7 @@
 /* vkcube on lavapipe, posing as a fake Radeon. */
 #include "tests/support/amd.h"
 #include "tests/support/display.h"
+#include "tests/support/screen-words.h"
 
 #include <gpugauge.h>
 #include <math.h>
@@ -98,21 +99,6 @@ TEST(planted_values_land_in_their_frames)
     CHECK_TEXT(json_string_value(test_json_at(columns, "gpu_power_w/method")), "held");
 }
 
-/* `words` ends in NULL. Tesseract wants dark text on a light ground. */
-static bool shows_words(const struct image *screen, void *words)
-{
-    struct image *corner = image_crop(screen, (struct area){0, 0, 640, 640});
-    for (size_t i = 0; i < (size_t)3 * corner->width * corner->height; i++)
-        corner->rgb[i] = (uint8_t)~corner->rgb[i];
-    image_save_png(corner, "hud.png");
-    const char *text = process_run("OMP_THREAD_LIMIT=1 tesseract hud.png - --psm 11")->out;
-    for (const char **word = words; *word; word++) {
-        if (!strstr(text, *word))
-            return false;
-    }
-    return true;
-}
-
 TEST(planted_values_can_be_read_off_the_hud)
 {
     require_program("tesseract");
@@ -120,9 +106,9 @@ TEST(planted_values_can_be_read_off_the_hud)
     int gpu = plug("0000:03:00.0", AMD_NAVI21, "clock_mhz=2345 power_w=187 vram_used_mib=900");
     struct run run =
         start_run(gpu, "--scale 1.5 --metrics gpu_clock_mhz,gpu_power_w,throttle_reasons");
-    display_wait_until(shows_words, (const char *[]){"2345", "187", "none", NULL}, "the values");
+    screen_wait_for_words((const char *[]){"2345", "187", "none", NULL});
     fake_gpu_set(gpu, "clock_mhz=1864 throttlers=%.0f", ldexp(1, 35));
-    display_wait_until(shows_words, (const char *[]){"1864", "thermal", NULL}, "the new values");
+    screen_wait_for_words((const char *[]){"1864", "thermal", NULL});
     end_run(run);
 }
 

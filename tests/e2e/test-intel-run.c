@@ -94,9 +94,11 @@ TEST(planted_values_can_be_read_off_the_hud)
 
 TEST(a_run_says_what_the_permission_would_add)
 {
-    struct run run = start_run("xe", INTEL_B580, "paranoid=1", "--set default");
+    require_program("tesseract");
+    struct run run = start_run("xe", INTEL_B580, "paranoid=1", "--scale 1.5");
     wait_for_text(run.process->err_path, "sudo sysctl dev.xe.observation_paranoid=0");
     CHECK_CONTAINS(test_read(run.process->err_path), "EU load");
+    screen_wait_for_words((const char *[]){"permission", "sudo", "paranoid", NULL});
     wait_for_text("run.csv", ",1000,");
     end_run(run);
 }

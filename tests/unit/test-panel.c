@@ -112,6 +112,20 @@ TEST(a_missing_metric_shows_its_reason_and_no_number)
     CHECK_TEXT(line_of(scene, "GPU load")->figures[0], "0");
 }
 
+TEST(an_optional_metric_has_no_row_where_it_is_unsupported)
+{
+    struct scene *scene = create_scene(1920, 1080);
+    struct gpugauge_catalog *catalog = test_defer(destroy_catalog, gpugauge_catalog_create());
+    test_write("set.ini", "[set mine]\noptional = gpu_load_pct\n");
+    REQUIRE(gpugauge_catalog_load(catalog, "set.ini") == 0);
+    scene->content.set = gpugauge_catalog_find_set(catalog, "mine");
+    size_t count = compose(scene)->count;
+    scene->values[LOAD].status = GPUGAUGE_PERMISSION;
+    CHECK_EQUAL(compose(scene)->count, count);
+    scene->values[LOAD].status = GPUGAUGE_UNSUPPORTED;
+    CHECK_EQUAL(compose(scene)->count, count - 1);
+}
+
 TEST(unknown_frame_figures_are_dashes)
 {
     struct scene *scene = create_scene(1920, 1080);
