@@ -11,6 +11,7 @@
 #pragma once
 
 #include "hud/protocol-capture.h"
+#include "hud/protocol-markers.h"
 #include "hud/protocol-queries.h"
 
 #include <stdalign.h>
@@ -29,6 +30,7 @@
 
 enum gg_api {
     GG_API_VULKAN = 1,
+    GG_API_MARKERS = 3,
 };
 
 struct gg_hello {
@@ -202,7 +204,10 @@ struct gg_shared {
     alignas(64) struct gg_control control;
     alignas(64) struct gg_status status;
     alignas(64) struct gg_event events[GG_EVENT_CAPACITY];
-    alignas(64) struct gg_panel panel;
+    union {
+        alignas(64) struct gg_panel panel;
+        struct gg_markers markers; /* on a GG_API_MARKERS link, which has nowhere to draw */
+    };
     alignas(64) struct gg_counter_request counter_request;
     /* Keep it last: a 32-bit game unmaps most of it, unless the answer has GG_FEATURE_CAPTURE. */
     alignas(64) struct gg_capture capture;
@@ -210,4 +215,4 @@ struct gg_shared {
 
 _Static_assert(sizeof(struct gg_hello) == 128, "protocol layout");
 _Static_assert(sizeof(struct gg_event) == 64, "protocol layout");
-_Static_assert(sizeof(struct gg_shared) == 105908992, "protocol layout");
+_Static_assert(sizeof(struct gg_shared) == 118769344, "protocol layout");

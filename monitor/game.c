@@ -153,11 +153,12 @@ bool gg_game_tick(struct gg_game *game, uint64_t now_ns)
     size_t events = gg_flow_advance(game, now_ns);
     if (gg_flow_failed(game->flow))
         return false;
+    game->hurry = false;
     GG_CALL_PARTS(game, tick, now_ns)
     uint32_t features = wanted_features(game);
     for (struct gg_link *link = game->links; link; link = link->next)
         atomic_store_explicit(&link->shared->control.features, features, memory_order_relaxed);
-    return events > GG_EVENT_CAPACITY / 8;
+    return game->hurry || events > GG_EVENT_CAPACITY / 8;
 }
 
 const struct gg_device *gg_game_device(const struct gg_game *game)

@@ -19,6 +19,7 @@
 /* By enum gg_api. */
 static const char *const api_names[] = {
     [GG_API_VULKAN] = "Vulkan",
+    [GG_API_MARKERS] = "markers",
 };
 
 const char *gg_link_api_name(const struct gg_link *link)
@@ -27,7 +28,7 @@ const char *gg_link_api_name(const struct gg_link *link)
     return api < GG_COUNT(api_names) && api_names[api] ? api_names[api] : "unknown";
 }
 
-static void tame_text(char *text, size_t size)
+void gg_tame_text(char *text, size_t size)
 {
     text[size - 1] = '\0';
     for (; *text; text++) {
@@ -39,7 +40,7 @@ static void tame_text(char *text, size_t size)
 /* The name goes into file names. Under Wine it comes as a Windows path. */
 static void tame_program(char *program, size_t size)
 {
-    tame_text(program, size);
+    gg_tame_text(program, size);
     const char *name = program;
     for (const char *c = program; *c; c++) {
         if (*c == '/' || *c == '\\')
@@ -145,10 +146,10 @@ bool gg_link_refresh_device(struct gg_link *link)
     atomic_thread_fence(memory_order_acquire);
     if (atomic_load_explicit(&status->device_sequence, memory_order_relaxed) != sequence)
         return false;
-    tame_text(device.pci_address, sizeof device.pci_address);
-    tame_text(device.drm_node, sizeof device.drm_node);
-    tame_text(device.name, sizeof device.name);
-    tame_text(device.driver, sizeof device.driver);
+    gg_tame_text(device.pci_address, sizeof device.pci_address);
+    gg_tame_text(device.drm_node, sizeof device.drm_node);
+    gg_tame_text(device.name, sizeof device.name);
+    gg_tame_text(device.driver, sizeof device.driver);
     bool changed = !link->has_device || memcmp(&device, &link->device, sizeof device) != 0;
     link->device_sequence = sequence;
     link->device = device;

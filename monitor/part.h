@@ -7,6 +7,8 @@
 
 #include "monitor/game.h"
 
+struct gg_marker;
+
 /* What `gpugauge ctl NAME [ARGUMENT]` and hotkeys do. Several parts may share a name. */
 struct gg_action {
     const char *name;
@@ -41,6 +43,8 @@ struct gg_part {
     /* A copy of each event of each link, of any type, in the ring's order. Trust none of it. */
     void (*event)(struct gg_game *game, void *state, struct gg_link *link,
                   const struct gg_event *event);
+    /* Each of the game's own markers: see monitor/markers/markers.h. */
+    void (*marker)(struct gg_game *game, void *state, const struct gg_marker *marker);
     /* Once a frame's batches are in. It may stage fed counters in game->meter->sampler. */
     void (*timed)(struct gg_game *game, void *state, const struct gg_frame *frame);
     /* Later, once its samples are in too. `values` go by the meter's indexes. */

@@ -8,6 +8,7 @@
     X(metrics)                                                                                     \
     X(hud)                                                                                         \
     X(lists)                                                                                       \
+    X(markers)                                                                                     \
     X(hotkeys)                                                                                     \
     X(summary)                                                                                     \
     X(log)
