@@ -27,9 +27,12 @@
 #define GG_DEFAULT_SOCKET_FORMAT "gpugauge-%u"
 /* Set to 1, it makes the Vulkan loader add the implicit layer. */
 #define GG_ENABLE_VARIABLE "GPUGAUGE"
+/* Set to anything, it keeps the hooks from measuring. */
+#define GG_DISABLE_VARIABLE "GPUGAUGE_DISABLE"
 
 enum gg_api {
     GG_API_VULKAN = 1,
+    GG_API_OPENGL = 2,
     GG_API_MARKERS = 3,
 };
 
@@ -80,6 +83,8 @@ enum gg_device_flag {
     GG_DEVICE_SOFTWARE = 1u << 0,
     GG_DEVICE_TIMESTAMPS = 1u << 1,
     GG_DEVICE_CALIBRATED = 1u << 2, /* batch times are on CLOCK_MONOTONIC, not the GPU's clock */
+    GG_DEVICE_SPANS_ONLY = 1u << 3, /* a frame's one batch may hold idle time */
+    GG_DEVICE_OVER_VULKAN = 1u << 4, /* its presents may come again on the Vulkan link */
 };
 
 /* Why the HUD is not drawn. */
@@ -89,6 +94,8 @@ enum gg_hud_problem {
     GG_HUD_FORMAT = 2,
     GG_HUD_QUEUE = 3,
     GG_HUD_RESOURCES = 4,
+    GG_HUD_OLD_API = 5,
+    GG_HUD_GAME_STATE = 6,
 };
 
 struct gg_status {

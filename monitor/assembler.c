@@ -180,7 +180,10 @@ static void deliver_slot(struct gg_assembler *assembler, struct slot *slot)
                  slot->batch_count == present->batch_count;
     size_t count = unite(slot->batches, slot->batch_count);
     uint64_t span_ns = count ? slot->batches[count - 1].end_ns - slot->batches[0].begin_ns : 0;
-    if (whole && span_ns <= LONGEST_WORK_NS) {
+    if (assembler->device_flags & GG_DEVICE_SPANS_ONLY) {
+        frame.gpu_span_ms = whole && count ? milliseconds(span_ns) : NAN;
+        count = 0;
+    } else if (whole && span_ns <= LONGEST_WORK_NS) {
         frame.gpu_busy_ms = milliseconds(length_within(slot->batches, count, 0, UINT64_MAX));
         frame.gpu_span_ms = milliseconds(span_ns);
     }

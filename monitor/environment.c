@@ -10,6 +10,21 @@
 #include <string.h>
 #include <unistd.h>
 
+/* Each program's loader puts its own architecture in the place of $PLATFORM. */
+#ifdef __x86_64__
+#define PRELOAD_FOLDER "lib/gpugauge/preload/$PLATFORM"
+#else
+#define PRELOAD_FOLDER "lib/gpugauge"
+#endif
+#define GL_HOOK "libgpugauge-gl.so"
+
+/* LD_PRELOAD cannot hold a space, so in such a folder the loader has to search for the hook. */
+enum folder {
+    ANY_FOLDER,
+    WITHOUT_SPACE,
+    WITH_SPACE
+};
+
 /* Paths are within the installation, which the build tree mirrors. */
 static const struct variable {
     const char *name;
@@ -18,10 +33,18 @@ static const struct variable {
     const char *needs; /* a file without which it is not set */
     const char *purpose;
     const char *list_default; /* it is a list, which holds this when unset: ours goes in front */
+    enum folder folder;
 } variables[] = {
     {GG_ENABLE_VARIABLE, .text = "1"},
     {"XDG_DATA_DIRS", .path = "share/gpugauge", .needs = "lib/gpugauge/libgpugauge-vulkan.so",
      .purpose = "Vulkan programs", .list_default = "/usr/local/share:/usr/share"},
+    {"LD_PRELOAD", .path = PRELOAD_FOLDER "/" GL_HOOK, .needs = "lib/gpugauge/" GL_HOOK,
+     .purpose = "OpenGL programs", .list_default = "", .folder = WITHOUT_SPACE},
+    {"LD_PRELOAD", .text = GL_HOOK, .needs = "lib/gpugauge/" GL_HOOK, .purpose = "OpenGL programs",
+     .list_default = "", .folder = WITH_SPACE},
+    {"LD_LIBRARY_PATH", .path = PRELOAD_FOLDER, .list_default = "", .folder = WITH_SPACE},
+    /* A program built with AddressSanitizer would refuse to start behind any preload. */
+    {"ASAN_OPTIONS", .text = "verify_asan_link_order=0", .list_default = ""},
 };
 
 /* The folder above bin/gpugauge. */
@@ -36,6 +59,8 @@ static bool find_installation(char prefix[PATH_MAX])
 
 static bool is_usable(const struct variable *variable, const char *prefix)
 {
+    if (variable->folder && variable->folder != (strchr(prefix, ' ') ? WITH_SPACE : WITHOUT_SPACE))
+        return false;
     char path[2 * PATH_MAX];
     snprintf(path, sizeof path, "%s/%s", prefix, variable->needs ? variable->needs : "");
     if (variable->needs && access(path, R_OK) < 0) {
@@ -43,8 +68,9 @@ static bool is_usable(const struct variable *variable, const char *prefix)
         return false;
     }
     if (variable->list_default && strchr(prefix, ':')) {
-        gg_say("%s cannot be measured: %s cannot hold the colon in %s", variable->purpose,
-               variable->name, prefix);
+        if (variable->purpose)
+            gg_say("%s cannot be measured: %s cannot hold the colon in %s", variable->purpose,
+                   variable->name, prefix);
         return false;
     }
     return true;

@@ -11,6 +11,7 @@
 #define IDLE_AFTER_NS (2 * GG_SECOND)
 #define RECENT_SPAN_NS (500 * GG_MILLISECOND)
 #define RECENT_PERIOD_NS (250 * GG_MILLISECOND)
+#define LAYERED_LAG_NS GG_SECOND
 #define RETURNS_THAT_MEAN_WINDOWS 8
 
 struct gg_game_flow {
@@ -156,8 +157,9 @@ static bool elect(struct gg_game *game, struct gg_link *link, const struct gg_fr
     if (link == holder)
         return true;
     bool outranks = link->has_device && !holder->has_device;
+    uint64_t lag_ns = holder->device.flags & GG_DEVICE_OVER_VULKAN ? LAYERED_LAG_NS : 0;
     bool alone = frame->frame_ms > 0 && frame->end_ns < game->flow->now_ns &&
-                 frame->begin_ns > gg_assembler_totals(holder->assembler)->last_present_ns;
+                 frame->begin_ns > gg_assembler_totals(holder->assembler)->last_present_ns + lag_ns;
     if (frame->begin_ns < game->flow->timed_ns || !(outranks || alone || holder->closed))
         return false;
     /* The holder's last frames come first. */
@@ -224,6 +226,17 @@ static void refresh_device(struct gg_link *link)
     }
 }
 
+/* Zink's Vulkan presents come from a thread of its own: the game's frames are its OpenGL swaps. */
+static struct gg_link *first_presenter(struct gg_link *link)
+{
+    for (struct gg_link *other = link->game->links; other; other = other->next) {
+        refresh_device(other);
+        if (other->device.flags & GG_DEVICE_OVER_VULKAN)
+            return other;
+    }
+    return link;
+}
+
 static size_t drain(struct gg_link *link, uint64_t now_ns)
 {
     struct gg_game *game = link->game;
@@ -235,7 +248,7 @@ static size_t drain(struct gg_link *link, uint64_t now_ns)
             refresh_device(link);
             game->flow->presented_ns = now_ns;
             if (!game->presenter) {
-                game->presenter = link;
+                game->presenter = first_presenter(link);
                 game->session->games_drawn++;
             }
         }

@@ -181,7 +181,10 @@ const char *gg_game_no_gpu_times(const struct gg_game *game)
 
 const char *gg_game_no_gpu_busy(const struct gg_game *game)
 {
-    return gg_game_no_gpu_times(game);
+    const char *reason = gg_game_no_gpu_times(game);
+    if (!reason && game->presenter->device.flags & GG_DEVICE_SPANS_ONLY)
+        return "only a span in OpenGL";
+    return reason;
 }
 
 struct gg_drops gg_game_drops(const struct gg_game *game)

@@ -59,6 +59,8 @@ static uint32_t features(const struct gg_game *game, const void *state)
 static void plan(struct gg_game *game, void *state, struct gg_meter *meter)
 {
     struct hud *hud = state;
+    if (hud->enabled && gg_game_no_gpu_busy(game) && !gg_game_no_gpu_times(game))
+        gg_meter_add(meter, "gpu_span_ms");
     if (hud->enabled &&
         (gg_meter_add_list(meter, gg_settings_text(&game->settings, "hud.metrics", NULL)) < 0 ||
          gg_meter_add_list(meter, gg_settings_text(&game->settings, "hud.graphs", NULL)) < 0))
@@ -137,6 +139,8 @@ static void explain_problem(const struct gg_game *game, struct hud *hud)
         [GG_HUD_FORMAT] = "its window has a pixel format that we cannot draw in",
         [GG_HUD_QUEUE] = "it presents from a queue that cannot draw",
         [GG_HUD_RESOURCES] = "the driver refused what the HUD needs",
+        [GG_HUD_OLD_API] = "its OpenGL context is too old to have shaders",
+        [GG_HUD_GAME_STATE] = "it swaps with OpenGL state that drawing would spoil",
     };
     uint32_t problem = atomic_load(&game->presenter->shared->status.hud_problem);
     if (problem == GG_HUD_FINE || problem >= GG_COUNT(causes) || hud->problem_said >> problem & 1)
@@ -174,7 +178,7 @@ static void tick(struct gg_game *game, void *state, uint64_t now_ns)
         .surface_height = hud->window.height,
         .gpu_name = game->presenter->device.name,
         .api_name = gg_link_api_name(game->presenter),
-        .gpu_time_reason = gg_game_no_gpu_times(game),
+        .gpu_time_reason = gg_game_no_gpu_busy(game),
         .metrics = game->meter->metrics,
         .values = gg_game_recent_values(game),
         .metric_count = hud->metric_count,

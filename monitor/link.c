@@ -19,6 +19,7 @@
 /* By enum gg_api. */
 static const char *const api_names[] = {
     [GG_API_VULKAN] = "Vulkan",
+    [GG_API_OPENGL] = "OpenGL",
     [GG_API_MARKERS] = "markers",
 };
 

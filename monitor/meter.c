@@ -170,13 +170,15 @@ void gg_meter_feed(struct gg_meter *meter, const struct gg_frame *frame, const c
 static bool has_pci_id(const struct gpugauge_gpu *gpu, const struct gg_device *device)
 {
     char id[24];
-    snprintf(id, sizeof id, "%04x:%04x", device->vendor_id, device->device_id);
+    /* NVIDIA's GLX tells only the vendor. */
+    snprintf(id, sizeof id, device->device_id ? "%04x:%04x" : "%04x:", device->vendor_id,
+             device->device_id);
     struct gpugauge_facts *facts = gpugauge_gpu_read_facts(gpu);
     bool same = false;
     for (size_t i = 0; facts && i < gpugauge_facts_count(facts); i++) {
         const char *text = gpugauge_facts_text(facts, i);
         if (strcmp(gpugauge_facts_key(facts, i), "pci_id") == 0)
-            same = text && strcmp(text, id) == 0;
+            same = text && gg_starts_with(text, id);
     }
     gpugauge_facts_destroy(facts);
     return same;

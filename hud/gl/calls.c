@@ -1,0 +1,192 @@
+#include "hud/gl/calls.h"
+
+#include "counters/util.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    NEVER = 99,
+    NAMES_LEFT_FREE = 1024,
+};
+
+/* The first versions of OpenGL and of OpenGL ES that have each. */
+static const struct {
+    uint8_t desktop, es;
+} versions[GG_GL_ABILITY_COUNT] = {
+    [GG_GL_ANY] = {10, 10},
+    [GG_GL_DESKTOP] = {10, NEVER},
+    [GG_GL_COMPATIBILITY] = {NEVER, NEVER},
+    [GG_GL_SHADERS] = {20, 20},
+    [GG_GL_VERSION_3] = {30, 30},
+    [GG_GL_DESKTOP_3] = {30, NEVER},
+    [GG_GL_VERTEX_ARRAYS] = {30, 30},
+    [GG_GL_FRAMEBUFFERS] = {30, 20},
+    [GG_GL_DRAW_FRAMEBUFFER] = {30, 30},
+    [GG_GL_PIXEL_BUFFERS] = {21, 30},
+    [GG_GL_UNPACK_ROWS] = {10, 30},
+    [GG_GL_TEXTURE_SIZES] = {10, 31},
+    [GG_GL_SAMPLERS] = {33, 30},
+    [GG_GL_INDEXED_SWITCHES] = {30, 32},
+    [GG_GL_INDEXED_BLENDING] = {40, 32},
+    [GG_GL_VIEWPORTS] = {41, NEVER},
+    [GG_GL_FEEDBACK] = {40, 30},
+    [GG_GL_SUBROUTINES] = {40, NEVER},
+    [GG_GL_SRGB_SWITCH] = {30, NEVER},
+    [GG_GL_SAMPLE_MASK] = {32, 31},
+    [GG_GL_QUERIES] = {15, 30},
+    [GG_GL_ANY_SAMPLES] = {33, 30},
+    [GG_GL_QUERY_BUFFER] = {44, NEVER},
+    [GG_GL_TIMESTAMPS] = {33, NEVER},
+    [GG_GL_CLOCK] = {32, 30},
+};
+
+/* Extensions that bring an ability sooner, and what its functions' names then end in. */
+static const struct {
+    enum gg_gl_ability ability;
+    const char *name, *suffix;
+} extensions[] = {
+    {GG_GL_COMPATIBILITY, "GL_ARB_compatibility", ""},
+    {GG_GL_VERTEX_ARRAYS, "GL_ARB_vertex_array_object", ""},
+    {GG_GL_VERTEX_ARRAYS, "GL_OES_vertex_array_object", "OES"},
+    {GG_GL_FRAMEBUFFERS, "GL_ARB_framebuffer_object", ""},
+    {GG_GL_FRAMEBUFFERS, "GL_EXT_framebuffer_object", "EXT"},
+    {GG_GL_DRAW_FRAMEBUFFER, "GL_ARB_framebuffer_object", ""},
+    {GG_GL_DRAW_FRAMEBUFFER, "GL_EXT_framebuffer_blit", ""},
+    {GG_GL_DRAW_FRAMEBUFFER, "GL_NV_framebuffer_blit", ""},
+    {GG_GL_PIXEL_BUFFERS, "GL_ARB_pixel_buffer_object", ""},
+    {GG_GL_PIXEL_BUFFERS, "GL_NV_pixel_buffer_object", ""},
+    {GG_GL_UNPACK_ROWS, "GL_EXT_unpack_subimage", ""},
+    {GG_GL_SAMPLERS, "GL_ARB_sampler_objects", ""},
+    {GG_GL_INDEXED_SWITCHES, "GL_OES_draw_buffers_indexed", "OES"},
+    {GG_GL_INDEXED_BLENDING, "GL_ARB_draw_buffers_blend", "ARB"},
+    {GG_GL_INDEXED_BLENDING, "GL_OES_draw_buffers_indexed", "OES"},
+    {GG_GL_VIEWPORTS, "GL_ARB_viewport_array", ""},
+    {GG_GL_VIEWPORTS, "GL_OES_viewport_array", "OES"},
+    {GG_GL_FEEDBACK, "GL_ARB_transform_feedback2", ""},
+    {GG_GL_SRGB_SWITCH, "GL_ARB_framebuffer_sRGB", ""},
+    {GG_GL_SRGB_SWITCH, "GL_EXT_sRGB_write_control", ""},
+    {GG_GL_QUERIES, "GL_EXT_disjoint_timer_query", "EXT"},
+    {GG_GL_QUERY_BUFFER, "GL_ARB_query_buffer_object", ""},
+    {GG_GL_TIMESTAMPS, "GL_ARB_timer_query", ""},
+    {GG_GL_TIMESTAMPS, "GL_EXT_disjoint_timer_query", "EXT"},
+    {GG_GL_CLOCK, "GL_ARB_sync", ""},
+};
+
+#define DESCRIBE_CALL(ability, name) {GG_GL_##ability, offsetof(struct gg_gl, name), #name},
+static const struct {
+    enum gg_gl_ability ability;
+    uint16_t offset;
+    char name[26]; /* in place, which spares every process that loads us a relocation */
+} calls[] = {GG_GL_CALLS(DESCRIBE_CALL)};
+
+GLint gg_gl_integer(const struct gg_gl *gl, GLenum name)
+{
+    GLint value = 0;
+    gl->GetIntegerv(name, &value);
+    return value;
+}
+
+bool gg_gl_is_listed(const char *list, const char *extension)
+{
+    const size_t length = strlen(extension);
+    for (const char *at = list; at && (at = strstr(at, extension)); at += length) {
+        if ((at == list || at[-1] == ' ') && (!at[length] || at[length] == ' '))
+            return true;
+    }
+    return false;
+}
+
+/* "4.6 (Core Profile) Mesa", "OpenGL ES 3.2 NVIDIA" or "OpenGL ES-CM 1.1". */
+static bool read_version(struct gg_gl *gl)
+{
+    const char *text = (const char *)gl->GetString(GL_VERSION);
+    const char *number = text ? strpbrk(text, "123456789") : NULL;
+    if (!number || number[1] != '.' || !isdigit((unsigned char)number[2]))
+        return false;
+    gl->version = (unsigned)(number[0] - '0') * 10 + (unsigned)(number[2] - '0');
+    const bool es = strncmp(text, "OpenGL ES", strlen("OpenGL ES")) == 0;
+    for (size_t i = 0; i < GG_GL_ABILITY_COUNT; i++)
+        gl->has[i] = gl->version >= (es ? versions[i].es : versions[i].desktop);
+    return true;
+}
+
+static void note_extensions(struct gg_gl *gl, const char *list, const char **suffixes)
+{
+    for (size_t i = 0; i < GG_COUNT(extensions); i++) {
+        if (!gl->has[extensions[i].ability] && gg_gl_is_listed(list, extensions[i].name)) {
+            gl->has[extensions[i].ability] = true;
+            suffixes[extensions[i].ability] = extensions[i].suffix;
+        }
+    }
+}
+
+static void read_extensions(struct gg_gl *gl, const char **suffixes)
+{
+    if (!gl->has[GG_GL_VERSION_3]) {
+        note_extensions(gl, (const char *)gl->GetString(GL_EXTENSIONS), suffixes);
+        return;
+    }
+    for (GLint i = gg_gl_integer(gl, GL_NUM_EXTENSIONS); i-- > 0;)
+        note_extensions(gl, (const char *)gl->GetStringi(GL_EXTENSIONS, (GLuint)i), suffixes);
+}
+
+static bool is_compatibility_profile(const struct gg_gl *gl)
+{
+    if (!gl->has[GG_GL_DESKTOP_3])
+        return gl->has[GG_GL_DESKTOP];
+    if (gg_gl_integer(gl, GL_CONTEXT_FLAGS) & GL_CONTEXT_FLAG_FORWARD_COMPATIBLE_BIT)
+        return false;
+    if (gl->version < 32)
+        return gl->version == 30 || gl->has[GG_GL_COMPATIBILITY];
+    return gg_gl_integer(gl, GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_COMPATIBILITY_PROFILE_BIT;
+}
+
+static void load_calls(struct gg_gl *gl, gg_gl_lookup *look_up, const char **suffixes)
+{
+    for (size_t i = 0; i < GG_COUNT(calls); i++) {
+        const enum gg_gl_ability ability = calls[i].ability;
+        if (!gl->has[ability])
+            continue;
+        char name[48];
+        snprintf(name, sizeof name, "gl%s%s", calls[i].name,
+                 suffixes[ability] ? suffixes[ability] : "");
+        gg_function *function = look_up(name);
+        memcpy((char *)gl + calls[i].offset, &function, sizeof function);
+        gl->has[ability] = function;
+    }
+}
+
+bool gg_gl_load(struct gg_gl *gl, gg_gl_lookup *look_up)
+{
+    const char *suffixes[GG_GL_ABILITY_COUNT] = {0};
+    gl->GetString = (PFNGLGETSTRINGPROC)look_up("glGetString");
+    gl->GetStringi = (PFNGLGETSTRINGIPROC)look_up("glGetStringi");
+    gl->GetIntegerv = (PFNGLGETINTEGERVPROC)look_up("glGetIntegerv");
+    if (!gl->GetString || !gl->GetIntegerv || !read_version(gl) ||
+        (gl->has[GG_GL_VERSION_3] && !gl->GetStringi))
+        return false;
+    read_extensions(gl, suffixes);
+    gl->has[GG_GL_COMPATIBILITY] = is_compatibility_profile(gl);
+    load_calls(gl, look_up, suffixes);
+    return gl->has[GG_GL_ANY];
+}
+
+void gg_gl_generate(const struct gg_gl *gl, void (*generate)(GLsizei, GLuint *),
+                    void (*delete)(GLsizei, const GLuint *), GLsizei count, GLuint *names)
+{
+    GLuint spare[NAMES_LEFT_FREE];
+    const bool may_make_up = gl->has[GG_GL_COMPATIBILITY] || !gl->has[GG_GL_DESKTOP];
+    if (may_make_up)
+        generate(NAMES_LEFT_FREE, spare);
+    generate(count, names);
+    if (may_make_up)
+        delete (NAMES_LEFT_FREE, spare);
+}
+
+bool gg_gl_is_diverted(const struct gg_gl *gl)
+{
+    return gl->has[GG_GL_COMPATIBILITY] &&
+           (gg_gl_integer(gl, GL_LIST_INDEX) || gg_gl_integer(gl, GL_RENDER_MODE) != GL_RENDER);
+}

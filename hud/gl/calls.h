@@ -1,0 +1,143 @@
+/* What a context can do, and the functions for it. We never call glGetError, which would take the
+ * game's errors, so every call and every enum must be known to be valid beforehand. */
+#pragma once
+
+#include "hud/gl/hooks.h"
+
+#define GL_GLEXT_PROTOTYPES /* for their types alone */
+#include <GL/glcorearb.h>
+#include <stdbool.h>
+
+/* Of the compatibility profile, and so not in that header. */
+#define GL_ALPHA_TEST 0x0BC0
+#define GL_LIST_INDEX 0x0B33
+#define GL_POLYGON_STIPPLE 0x0B42
+#define GL_RENDER 0x1C00
+#define GL_RENDER_MODE 0x0C40
+
+enum gg_gl_ability {
+    GG_GL_ANY,
+    GG_GL_DESKTOP,
+    GG_GL_COMPATIBILITY,
+    GG_GL_SHADERS,
+    GG_GL_VERSION_3,
+    GG_GL_DESKTOP_3,
+    GG_GL_VERTEX_ARRAYS,
+    GG_GL_FRAMEBUFFERS,
+    GG_GL_DRAW_FRAMEBUFFER,
+    GG_GL_PIXEL_BUFFERS,
+    GG_GL_UNPACK_ROWS,
+    GG_GL_TEXTURE_SIZES,
+    GG_GL_SAMPLERS,
+    GG_GL_INDEXED_SWITCHES,
+    GG_GL_INDEXED_BLENDING,
+    GG_GL_VIEWPORTS,
+    GG_GL_FEEDBACK,
+    GG_GL_SUBROUTINES,
+    GG_GL_SRGB_SWITCH,
+    GG_GL_SAMPLE_MASK,
+    GG_GL_QUERIES,
+    GG_GL_ANY_SAMPLES,
+    GG_GL_QUERY_BUFFER,
+    GG_GL_TIMESTAMPS,
+    GG_GL_CLOCK,
+    GG_GL_ABILITY_COUNT,
+};
+
+/* X(ability, name) */
+#define GG_GL_CALLS(X)                                                                             \
+    X(ANY, BindTexture)                                                                            \
+    X(ANY, ColorMask)                                                                              \
+    X(ANY, DeleteTextures)                                                                         \
+    X(ANY, Disable)                                                                                \
+    X(ANY, DrawArrays)                                                                             \
+    X(ANY, Enable)                                                                                 \
+    X(ANY, Flush)                                                                                  \
+    X(ANY, GenTextures)                                                                            \
+    X(ANY, GetBooleanv)                                                                            \
+    X(ANY, GetFloatv)                                                                              \
+    X(ANY, GetIntegerv)                                                                            \
+    X(ANY, GetString)                                                                              \
+    X(ANY, IsEnabled)                                                                              \
+    X(ANY, IsTexture)                                                                              \
+    X(ANY, PixelStorei)                                                                            \
+    X(ANY, TexImage2D)                                                                             \
+    X(ANY, TexParameteri)                                                                          \
+    X(ANY, TexSubImage2D)                                                                          \
+    X(ANY, Viewport)                                                                               \
+    X(DESKTOP, DrawBuffer)                                                                         \
+    X(DESKTOP, PolygonMode)                                                                        \
+    X(SHADERS, ActiveTexture)                                                                      \
+    X(SHADERS, AttachShader)                                                                       \
+    X(SHADERS, BindAttribLocation)                                                                 \
+    X(SHADERS, BindBuffer)                                                                         \
+    X(SHADERS, BlendEquation)                                                                      \
+    X(SHADERS, BlendEquationSeparate)                                                              \
+    X(SHADERS, BlendFuncSeparate)                                                                  \
+    X(SHADERS, BufferData)                                                                         \
+    X(SHADERS, CompileShader)                                                                      \
+    X(SHADERS, CreateProgram)                                                                      \
+    X(SHADERS, CreateShader)                                                                       \
+    X(SHADERS, DeleteBuffers)                                                                      \
+    X(SHADERS, DeleteShader)                                                                       \
+    X(SHADERS, DisableVertexAttribArray)                                                           \
+    X(SHADERS, EnableVertexAttribArray)                                                            \
+    X(SHADERS, GenBuffers)                                                                         \
+    X(SHADERS, GetProgramiv)                                                                       \
+    X(SHADERS, GetUniformLocation)                                                                 \
+    X(SHADERS, GetVertexAttribPointerv)                                                            \
+    X(SHADERS, GetVertexAttribiv)                                                                  \
+    X(SHADERS, IsProgram)                                                                          \
+    X(SHADERS, LinkProgram)                                                                        \
+    X(SHADERS, ShaderSource)                                                                       \
+    X(SHADERS, Uniform1i)                                                                          \
+    X(SHADERS, Uniform4f)                                                                          \
+    X(SHADERS, UseProgram)                                                                         \
+    X(SHADERS, VertexAttribPointer)                                                                \
+    X(VERSION_3, GetStringi)                                                                       \
+    X(VERTEX_ARRAYS, BindVertexArray)                                                              \
+    X(VERTEX_ARRAYS, GenVertexArrays)                                                              \
+    X(FRAMEBUFFERS, BindFramebuffer)                                                               \
+    X(TEXTURE_SIZES, GetTexLevelParameteriv)                                                       \
+    X(SAMPLERS, BindSampler)                                                                       \
+    X(INDEXED_SWITCHES, ColorMaski)                                                                \
+    X(INDEXED_SWITCHES, Disablei)                                                                  \
+    X(INDEXED_SWITCHES, Enablei)                                                                   \
+    X(INDEXED_BLENDING, BlendEquationSeparatei)                                                    \
+    X(INDEXED_BLENDING, BlendEquationi)                                                            \
+    X(INDEXED_BLENDING, BlendFuncSeparatei)                                                        \
+    X(VIEWPORTS, ViewportIndexedfv)                                                                \
+    X(FEEDBACK, PauseTransformFeedback)                                                            \
+    X(FEEDBACK, ResumeTransformFeedback)                                                           \
+    X(SUBROUTINES, GetProgramStageiv)                                                              \
+    X(SUBROUTINES, GetUniformSubroutineuiv)                                                        \
+    X(SUBROUTINES, UniformSubroutinesuiv)                                                          \
+    X(QUERIES, BeginQuery)                                                                         \
+    X(QUERIES, DeleteQueries)                                                                      \
+    X(QUERIES, EndQuery)                                                                           \
+    X(QUERIES, GenQueries)                                                                         \
+    X(QUERIES, GetQueryObjectuiv)                                                                  \
+    X(QUERIES, GetQueryiv)                                                                         \
+    X(TIMESTAMPS, GetQueryObjectui64v)                                                             \
+    X(TIMESTAMPS, QueryCounter)                                                                    \
+    X(CLOCK, GetInteger64v)
+
+struct gg_gl {
+    bool has[GG_GL_ABILITY_COUNT];
+    unsigned version;                                              /* 33 for 3.3 */
+#define GG_DECLARE_CALL(ability, name) __typeof__(gl##name) *name; /* NOLINT */
+    GG_GL_CALLS(GG_DECLARE_CALL)
+};
+
+typedef gg_function *gg_gl_lookup(const char *name);
+
+/* Learns about the current context. False if it is none that we understand. */
+bool gg_gl_load(struct gg_gl *gl, gg_gl_lookup *look_up);
+GLint gg_gl_integer(const struct gg_gl *gl, GLenum name);
+/* True if a list of extensions, which may be NULL, holds this one. */
+bool gg_gl_is_listed(const char *list, const char *extension);
+/* Generates names out of the way of an old game that makes up its own, counting from 1. */
+void gg_gl_generate(const struct gg_gl *gl, void (*generate)(GLsizei, GLuint *),
+                    void (*delete)(GLsizei, const GLuint *), GLsizei count, GLuint *names);
+/* True while commands would go into a display list of the game's, or select in place of drawing. */
+bool gg_gl_is_diverted(const struct gg_gl *gl);

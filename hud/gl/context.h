@@ -1,0 +1,35 @@
+/* What we keep for each context that swaps. */
+#pragma once
+
+#include "hud/gl/overlay.h"
+#include "hud/gl/stamps.h"
+
+struct gg_gl_window {
+    uintptr_t handle;
+    uint32_t width, height;
+    bool encodes_srgb, is_hdr;
+    uint64_t measured_ns;
+    GLint viewport[4]; /* the game's, at that time */
+};
+
+struct gg_gl_context {
+    struct gg_gl_context *next;
+    void *handle;
+    bool held, forgotten;
+    uint64_t held_ns;
+
+    bool examined, usable;
+    struct gg_gl gl;
+    struct gg_device device;
+    uint32_t device_id;
+    struct gg_gl_window window;
+    struct gg_gl_stamps stamps;
+    struct gg_gl_overlay overlay;
+};
+
+/* For the thread on which it is current, until it lets go. NULL if memory ran out. */
+struct gg_gl_context *gg_gl_context_hold(void *handle, uint64_t now_ns);
+void gg_gl_context_let_go(struct gg_gl_context *context);
+/* Call when a context is destroyed, and when one is created: it may have the address of one that
+ * went some other way. Returns `handle`. */
+void *gg_gl_context_forget(void *handle);

@@ -1,0 +1,124 @@
+#include "hud/gl/loader.h"
+#include "hud/gl/swap.h"
+
+#define EGL_NO_X11
+#define EGL_EGL_PROTOTYPES 0
+#include <EGL/egl.h>
+#include <EGL/eglext.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+
+static struct {
+    gg_gl_lookup *_Atomic look_up; /* set last */
+    _Atomic PFNEGLGETCURRENTCONTEXTPROC current_context;
+    _Atomic PFNEGLGETCURRENTSURFACEPROC current_surface;
+    _Atomic PFNEGLQUERYSURFACEPROC query_surface;
+    _Atomic PFNEGLQUERYSTRINGPROC query_string;
+} egl;
+
+static bool load(void)
+{
+    if (egl.look_up)
+        return true;
+    egl.current_context = (void *)gg_loader_find_system("eglGetCurrentContext");
+    if (!egl.current_context)
+        return false;
+    egl.current_surface = (void *)gg_loader_find_system("eglGetCurrentSurface");
+    egl.query_surface = (void *)gg_loader_find_system("eglQuerySurface");
+    egl.query_string = (void *)gg_loader_find_system("eglQueryString");
+    if (egl.current_surface && egl.query_surface && egl.query_string)
+        egl.look_up = (gg_gl_lookup *)gg_loader_find_system("eglGetProcAddress");
+    return egl.look_up;
+}
+
+static gg_function *look_up(const char *name)
+{
+    return egl.look_up(name);
+}
+
+static void *current_context(void)
+{
+    return egl.current_context();
+}
+
+static uintptr_t current_window(void)
+{
+    return (uintptr_t)egl.current_surface(EGL_DRAW);
+}
+
+static EGLint attribute_of(void *display, const struct gg_gl_window *window, EGLint name)
+{
+    EGLint value = 0;
+    egl.query_surface(display, (EGLSurface)window->handle, name, &value);
+    return value;
+}
+
+static void measure(void *display, struct gg_gl_window *window)
+{
+    window->width = (uint32_t)attribute_of(display, window, EGL_WIDTH);
+    window->height = (uint32_t)attribute_of(display, window, EGL_HEIGHT);
+    if (!gg_gl_is_listed(egl.query_string(display, EGL_EXTENSIONS), "EGL_KHR_gl_colorspace"))
+        return;
+    const EGLint space = attribute_of(display, window, EGL_GL_COLORSPACE);
+    window->encodes_srgb =
+        space == EGL_GL_COLORSPACE_SRGB || space == EGL_GL_COLORSPACE_DISPLAY_P3_EXT;
+    window->is_hdr = space == EGL_GL_COLORSPACE_BT2020_PQ_EXT ||
+                     space == EGL_GL_COLORSPACE_BT2020_LINEAR_EXT ||
+                     space == EGL_GL_COLORSPACE_SCRGB_LINEAR_EXT;
+}
+
+static void identify(void *display, struct gg_device *device)
+{
+    const char *client = egl.query_string(EGL_NO_DISPLAY, EGL_EXTENSIONS);
+    if (!gg_gl_is_listed(client, "EGL_EXT_device_query") &&
+        !gg_gl_is_listed(client, "EGL_EXT_device_base"))
+        return;
+    PFNEGLQUERYDISPLAYATTRIBEXTPROC query_display = (void *)look_up("eglQueryDisplayAttribEXT");
+    PFNEGLQUERYDEVICESTRINGEXTPROC query = (void *)look_up("eglQueryDeviceStringEXT");
+    EGLAttrib found = 0;
+    if (!query_display || !query || !query_display(display, EGL_DEVICE_EXT, &found) || !found)
+        return;
+    EGLDeviceEXT gpu = (EGLDeviceEXT)found;
+    const char *extensions = query(gpu, EGL_EXTENSIONS), *path = NULL;
+    if (gg_gl_is_listed(extensions, "EGL_EXT_device_drm_render_node"))
+        path = query(gpu, EGL_DRM_RENDER_NODE_FILE_EXT);
+    if (!path && gg_gl_is_listed(extensions, "EGL_EXT_device_drm"))
+        path = query(gpu, EGL_DRM_DEVICE_FILE_EXT);
+    if (path && strrchr(path, '/'))
+        snprintf(device->drm_node, sizeof device->drm_node, "%s", strrchr(path, '/') + 1);
+}
+
+static const struct gg_gl_platform platform = {load,           look_up, current_context,
+                                               current_window, measure, identify};
+
+unsigned gg_egl_swap(unsigned (*next)(void *, void *), void *display, void *surface)
+{
+    struct gg_gl_swap swap = {&platform, display, .window = (uintptr_t)surface};
+    gg_gl_swap_begin(&swap);
+    const unsigned swapped = next(display, surface);
+    gg_gl_swap_end(&swap);
+    return swapped;
+}
+
+/* No areas means that all has changed. */
+unsigned gg_egl_swap_damaged(unsigned (*next)(void *, void *, const int32_t *, int32_t),
+                             void *display, void *surface, const int32_t *areas, int32_t count)
+{
+    struct gg_gl_swap swap = {&platform, display, .window = (uintptr_t)surface};
+    gg_gl_swap_begin(&swap);
+    const unsigned swapped = next(display, surface, areas, swap.drew_hud && count > 0 ? 0 : count);
+    gg_gl_swap_end(&swap);
+    return swapped;
+}
+
+void *gg_egl_create(void *(*next)(void *, void *, void *, const int32_t *), void *display,
+                    void *config, void *share, const int32_t *attributes)
+{
+    return gg_gl_context_forget(next(display, config, share, attributes));
+}
+
+unsigned gg_egl_destroy(unsigned (*next)(void *, void *), void *display, void *context)
+{
+    return next(display, gg_gl_context_forget(context));
+}

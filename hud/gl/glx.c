@@ -1,0 +1,120 @@
+#include "hud/gl/loader.h"
+#include "hud/gl/swap.h"
+
+#include <stdatomic.h>
+
+enum {
+    GLX_SCREEN = 0x800C,
+    GLX_WIDTH = 0x801D,
+    GLX_HEIGHT = 0x801E,
+    GLX_RENDERER_VENDOR_ID_MESA = 0x8183,
+    GLX_RENDERER_DEVICE_ID_MESA = 0x8184,
+};
+
+static struct {
+    gg_gl_lookup *_Atomic look_up; /* set last */
+    void *(*_Atomic current_context)(void);
+    unsigned long (*_Atomic current_drawable)(void);
+    void (*_Atomic query_drawable)(void *display, unsigned long drawable, int name,
+                                   unsigned *value);
+} glx;
+
+static bool load(void)
+{
+    if (glx.look_up)
+        return true;
+    gg_gl_lookup *look_up = (gg_gl_lookup *)gg_loader_find_system("glXGetProcAddressARB");
+    if (!look_up)
+        return false;
+    glx.current_context = (void *)look_up("glXGetCurrentContext");
+    glx.current_drawable = (void *)look_up("glXGetCurrentDrawable");
+    glx.query_drawable = (void *)look_up("glXQueryDrawable");
+    if (glx.current_context && glx.current_drawable && glx.query_drawable)
+        glx.look_up = look_up;
+    return glx.look_up;
+}
+
+static gg_function *look_up(const char *name)
+{
+    return glx.look_up(name);
+}
+
+static void *current_context(void)
+{
+    return glx.current_context();
+}
+
+static uintptr_t current_window(void)
+{
+    return glx.current_drawable();
+}
+
+static void measure(void *display, struct gg_gl_window *window)
+{
+    glx.query_drawable(display, window->handle, GLX_WIDTH, &window->width);
+    glx.query_drawable(display, window->handle, GLX_HEIGHT, &window->height);
+}
+
+/* GLX tells no address or node, only the PCI ids. */
+static void identify(void *display, struct gg_device *device)
+{
+    int (*query_context)(void *, void *, int, int *) = (void *)look_up("glXQueryContext");
+    const char *(*extensions)(void *, int) = (void *)look_up("glXQueryExtensionsString");
+    int screen = 0;
+    if (!query_context || !extensions ||
+        query_context(display, current_context(), GLX_SCREEN, &screen) != 0 ||
+        !gg_gl_is_listed(extensions(display, screen), "GLX_MESA_query_renderer"))
+        return;
+    int (*query)(int, unsigned *) = (void *)look_up("glXQueryCurrentRendererIntegerMESA");
+    unsigned vendor, model;
+    if (query && query(GLX_RENDERER_VENDOR_ID_MESA, &vendor) &&
+        query(GLX_RENDERER_DEVICE_ID_MESA, &model) && vendor <= UINT16_MAX && model <= UINT16_MAX) {
+        device->vendor_id = vendor;
+        device->device_id = model;
+    }
+}
+
+static const struct gg_gl_platform platform = {load,           look_up, current_context,
+                                               current_window, measure, identify};
+
+void gg_glx_swap(void (*next)(void *, unsigned long), void *display, unsigned long drawable)
+{
+    struct gg_gl_swap swap = {&platform, display, .window = drawable};
+    gg_gl_swap_begin(&swap);
+    next(display, drawable);
+    gg_gl_swap_end(&swap);
+}
+
+int64_t gg_glx_swap_at(int64_t (*next)(void *, unsigned long, int64_t, int64_t, int64_t),
+                       void *display, unsigned long drawable, int64_t target, int64_t divisor,
+                       int64_t remainder)
+{
+    struct gg_gl_swap swap = {&platform, display, .window = drawable};
+    gg_gl_swap_begin(&swap);
+    const int64_t count = next(display, drawable, target, divisor, remainder);
+    gg_gl_swap_end(&swap);
+    return count;
+}
+
+void *gg_glx_create(void *(*next)(void *, void *, void *, int), void *display, void *visual,
+                    void *share, int direct)
+{
+    return gg_gl_context_forget(next(display, visual, share, direct));
+}
+
+void *gg_glx_create_new(void *(*next)(void *, void *, int, void *, int), void *display,
+                        void *config, int type, void *share, int direct)
+{
+    return gg_gl_context_forget(next(display, config, type, share, direct));
+}
+
+void *gg_glx_create_with(void *(*next)(void *, void *, void *, int, const int *), void *display,
+                         void *config, void *share, int direct, const int *attributes)
+{
+    return gg_gl_context_forget(next(display, config, share, direct, attributes));
+}
+
+void gg_glx_destroy(void (*next)(void *, void *), void *display, void *context)
+{
+    next(display, gg_gl_context_forget(context));
+}

@@ -1,0 +1,96 @@
+/* The ways into each handler: an exported function for games that link to OpenGL, and a few
+ * wrappers for those that look it up. A wrapper is tied to the one function that the lookup gave,
+ * so whatever other hooks there are, and in whichever order, they call each other as without us. */
+#include "hud/gl/hooks.h"
+
+#include "counters/util.h"
+#include "hud/gl/loader.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+enum {
+    WRAPPER_COUNT = 4
+};
+
+struct gg_hook {
+    const char *name;
+    gg_function *exported;
+    gg_function *wrappers[WRAPPER_COUNT];
+    gg_function *_Atomic behind_export;
+    gg_function *_Atomic wrapped[WRAPPER_COUNT];
+};
+
+static gg_function *behind_export(struct gg_hook *hook)
+{
+    if (!hook->behind_export)
+        hook->behind_export = gg_loader_find_next(hook->name);
+    return hook->behind_export;
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define DEFINE_WRAPPER(index, result, name, handler, parameters, arguments)                        \
+    static result name##_##index parameters                                                        \
+    {                                                                                              \
+        return handler((result(*) parameters)name##_hook.wrapped[index], GG_LIST arguments);       \
+    }
+
+#define DEFINE_HOOK(result, name, handler, parameters, arguments)                                  \
+    static struct gg_hook name##_hook;                                                             \
+    __attribute__((visibility("default"))) result name parameters;                                 \
+    result name parameters                                                                         \
+    {                                                                                              \
+        gg_function *next = behind_export(&name##_hook);                                           \
+        return next ? handler((result(*) parameters)next, GG_LIST arguments) : (result)0;          \
+    }                                                                                              \
+    DEFINE_WRAPPER(0, result, name, handler, parameters, arguments)                                \
+    DEFINE_WRAPPER(1, result, name, handler, parameters, arguments)                                \
+    DEFINE_WRAPPER(2, result, name, handler, parameters, arguments)                                \
+    DEFINE_WRAPPER(3, result, name, handler, parameters, arguments)                                \
+    static struct gg_hook name##_hook = {                                                          \
+        #name, (gg_function *)name,                                                                \
+        .wrappers = {(gg_function *)name##_0, (gg_function *)name##_1, (gg_function *)name##_2,    \
+                     (gg_function *)name##_3}};
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+GG_GL_HOOKS(DEFINE_HOOK)
+
+#define POINT_AT_HOOK(result, name, ...) &name##_hook,
+static struct gg_hook *const hooks[] = {GG_GL_HOOKS(POINT_AT_HOOK)};
+
+struct gg_hook *gg_hook_find(const char *name)
+{
+    if (!name)
+        return NULL;
+    const char *rest = name + (name[0] == 'e');
+    if (rest[0] != 'g' || rest[1] != 'l' || rest[2] < 'A' || rest[2] > 'Z')
+        return NULL;
+    for (size_t i = 0; i < GG_COUNT(hooks); i++) {
+        if (strcmp(hooks[i]->name, name) == 0)
+            return hooks[i];
+    }
+    return NULL;
+}
+
+gg_function *gg_hook_wrap(struct gg_hook *hook, gg_function *found)
+{
+    if (found == hook->exported)
+        return behind_export(hook) ? found : NULL;
+    for (size_t i = 0; i < WRAPPER_COUNT; i++) {
+        gg_function *taken = NULL;
+        if (atomic_compare_exchange_strong(&hook->wrapped[i], &taken, found)) {
+            gg_loader_keep(found);
+            return hook->wrappers[i];
+        }
+        if (taken == found || hook->wrappers[i] == found)
+            return hook->wrappers[i];
+    }
+    return found;
+}
+
+gg_function *gg_get_proc_address(gg_function *(*next)(const char *name), const char *name)
+{
+    gg_function *found = next(name);
+    struct gg_hook *hook = found ? gg_hook_find(name) : NULL;
+    return hook ? gg_hook_wrap(hook, found) : found;
+}

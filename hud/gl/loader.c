@@ -1,0 +1,98 @@
+/* dlsym, which every process that inherits the preload calls, some before malloc works. */
+#include "hud/gl/loader.h"
+
+#include "counters/util.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdatomic.h>
+
+#if defined __x86_64__
+#define DLSYM_VERSION "GLIBC_2.2.5"
+#elif defined __i386__
+#define DLSYM_VERSION "GLIBC_2.0"
+#elif defined __aarch64__
+#define DLSYM_VERSION "GLIBC_2.17"
+#else
+#define DLSYM_VERSION "GLIBC_2.34"
+#endif
+
+typedef void *lookup_function(void *handle, const char *name);
+
+/* Never a tail call, so that RTLD_NEXT means the library after ours. */
+static void *ask_libc(void *handle, const char *name)
+{
+    static lookup_function *_Atomic libc_dlsym;
+    if (!libc_dlsym)
+        libc_dlsym = (lookup_function *)dlvsym(RTLD_NEXT, "dlsym", DLSYM_VERSION);
+    void *volatile found = libc_dlsym(handle, name);
+    return found;
+}
+
+/* Another preloaded library's, or libc's. */
+static lookup_function *next_dlsym(void)
+{
+    static lookup_function *_Atomic next;
+    if (!next)
+        next = (lookup_function *)ask_libc(RTLD_NEXT, "dlsym");
+    return next;
+}
+
+static gg_function *find_in(const char *library, const char *name)
+{
+    const int saved_errno = errno;
+    void *handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
+    void *found = handle ? ask_libc(handle, name) : NULL;
+    if (handle && !found)
+        dlclose(handle);
+    dlerror();
+    errno = saved_errno;
+    return (gg_function *)found;
+}
+
+gg_function *gg_loader_find_system(const char *name)
+{
+    if (name[0] == 'e')
+        return find_in("libEGL.so.1", name);
+    gg_function *found = find_in("libGL.so.1", name);
+    return found ? found : find_in("libGLX.so.0", name);
+}
+
+gg_function *gg_loader_find_next(const char *name)
+{
+    gg_function *found = (gg_function *)ask_libc(RTLD_NEXT, name);
+    if (found) {
+        gg_loader_keep(found);
+        return found;
+    }
+    /* A plug-in's own libraries are out of RTLD_NEXT's sight. The last is ANGLE's name. */
+    found = gg_loader_find_system(name);
+    return found ? found : find_in("libEGL.so", name);
+}
+
+void gg_loader_keep(gg_function *function)
+{
+    const int saved_errno = errno;
+    Dl_info place;
+    if (dladdr((void *)function, &place) && !dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD))
+        dlerror();
+    errno = saved_errno;
+}
+
+__attribute__((noinline)) static void *look_up_hooked(void *handle, const char *name)
+{
+    gg_function *found = (gg_function *)next_dlsym()(handle, name);
+    if (!found)
+        return NULL;
+    gg_function *wrapper = gg_hook_wrap(gg_hook_find(name), found);
+    /* The second lookup fails, and so gives dlerror() its text. */
+    return wrapper ? (void *)wrapper : ask_libc(RTLD_NEXT, name);
+}
+
+/* libc tells who asks by the return address, so this must end in a jump. The build sees to it. */
+__attribute__((visibility("default"))) void *dlsym(void *restrict handle, const char *restrict name)
+{
+    lookup_function *look_up =
+        handle != RTLD_NEXT && gg_hook_find(name) ? look_up_hooked : next_dlsym();
+    return look_up(handle, name);
+}

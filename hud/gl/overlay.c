@@ -1,0 +1,242 @@
+#include "hud/gl/overlay.h"
+
+#include "counters/util.h"
+#include "hud/gl/state.h"
+
+#include <stdlib.h>
+
+/* The texture is addressed by window position, which glClipControl does not turn over. */
+static const char vertex_source[] = "IN vec2 corner;\n"
+                                    "void main() { gl_Position = vec4(corner, 0.0, 1.0); }\n";
+static const char fragment_source[] =
+    "#if defined GL_ES && defined GL_FRAGMENT_PRECISION_HIGH\n"
+    "precision highp float;\n"
+    "#elif defined GL_ES\n"
+    "precision mediump float;\n"
+    "#endif\n"
+    "OUTPUT\n"
+    "uniform sampler2D panel;\n"
+    "uniform vec4 mapping;\n"
+    "void main() { colour = TEXTURE(panel, (gl_FragCoord.xy - mapping.xy) * mapping.zw); }\n";
+
+static const char old_words[] = "#define IN attribute\n#define OUTPUT\n"
+                                "#define colour gl_FragColor\n#define TEXTURE texture2D\n";
+static const char new_words[] = "#define IN in\n#define OUTPUT out vec4 colour;\n"
+                                "#define TEXTURE texture\n";
+
+static const char *language_of(const struct gg_gl *gl)
+{
+    if (!gl->has[GG_GL_DESKTOP])
+        return "#version 100\n";
+    if (gl->version < 31)
+        return gl->version < 30 ? "#version 110\n" : "#version 130\n";
+    return gl->version < 32 ? "#version 140\n" : "#version 150\n";
+}
+
+static void attach_shader(const struct gg_gl *gl, GLuint program, GLenum stage, const char *source)
+{
+    const char *parts[] = {language_of(gl), gl->has[GG_GL_DESKTOP_3] ? new_words : old_words,
+                           source};
+    const GLuint shader = gl->CreateShader(stage);
+    if (!shader)
+        return;
+    gl->ShaderSource(shader, GG_COUNT(parts), parts, NULL);
+    gl->CompileShader(shader);
+    gl->AttachShader(program, shader);
+    gl->DeleteShader(shader);
+}
+
+static bool create_program(struct gg_gl_overlay *overlay, const struct gg_gl *gl)
+{
+    overlay->program = gl->CreateProgram();
+    if (!overlay->program)
+        return false;
+    attach_shader(gl, overlay->program, GL_VERTEX_SHADER, vertex_source);
+    attach_shader(gl, overlay->program, GL_FRAGMENT_SHADER, fragment_source);
+    gl->BindAttribLocation(overlay->program, 0, "corner");
+    gl->LinkProgram(overlay->program);
+    GLint linked = GL_FALSE;
+    gl->GetProgramiv(overlay->program, GL_LINK_STATUS, &linked);
+    if (!linked)
+        return false;
+    gl->UseProgram(overlay->program);
+    gl->Uniform1i(gl->GetUniformLocation(overlay->program, "panel"), (GLint)overlay->unit);
+    overlay->mapping_location = gl->GetUniformLocation(overlay->program, "mapping");
+    return true;
+}
+
+/* Leaves their buffer bound. */
+static void point_at_corners(struct gg_gl_overlay *overlay, const struct gg_gl *gl)
+{
+    static const GLfloat corners[] = {-1, -1, 1, -1, -1, 1, 1, 1};
+    const bool first = !overlay->corners;
+    if (first)
+        gg_gl_generate(gl, gl->GenBuffers, gl->DeleteBuffers, 1, &overlay->corners);
+    gl->BindBuffer(GL_ARRAY_BUFFER, overlay->corners);
+    if (first)
+        gl->BufferData(GL_ARRAY_BUFFER, sizeof corners, corners, GL_STATIC_DRAW);
+    gl->VertexAttribPointer(0, 2, GL_FLOAT, GL_FALSE, 0, NULL);
+    gl->EnableVertexAttribArray(0);
+}
+
+static void draw_with_own_array(struct gg_gl_overlay *overlay, const struct gg_gl *gl)
+{
+    const GLint games_array = gg_gl_integer(gl, GL_VERTEX_ARRAY_BINDING);
+    const bool first = !overlay->vertex_array;
+    if (first)
+        gl->GenVertexArrays(1, &overlay->vertex_array);
+    gl->BindVertexArray(overlay->vertex_array);
+    if (first) {
+        const GLint games_buffer = gg_gl_integer(gl, GL_ARRAY_BUFFER_BINDING);
+        point_at_corners(overlay, gl);
+        gl->BindBuffer(GL_ARRAY_BUFFER, (GLuint)games_buffer);
+    }
+    gl->DrawArrays(GL_TRIANGLE_STRIP, 0, 4);
+    gl->BindVertexArray((GLuint)games_array);
+}
+
+static GLint first_attribute(const struct gg_gl *gl, GLenum name)
+{
+    GLint value = 0;
+    gl->GetVertexAttribiv(0, name, &value);
+    return value;
+}
+
+static void draw_with_borrowed_attribute(struct gg_gl_overlay *overlay, const struct gg_gl *gl)
+{
+    const GLint games_buffer = gg_gl_integer(gl, GL_ARRAY_BUFFER_BINDING);
+    const GLint enabled = first_attribute(gl, GL_VERTEX_ATTRIB_ARRAY_ENABLED);
+    const GLint source = first_attribute(gl, GL_VERTEX_ATTRIB_ARRAY_BUFFER_BINDING);
+    const GLint size = first_attribute(gl, GL_VERTEX_ATTRIB_ARRAY_SIZE);
+    const GLint type = first_attribute(gl, GL_VERTEX_ATTRIB_ARRAY_TYPE);
+    const GLint normalized = first_attribute(gl, GL_VERTEX_ATTRIB_ARRAY_NORMALIZED);
+    const GLint stride = first_attribute(gl, GL_VERTEX_ATTRIB_ARRAY_STRIDE);
+    void *pointer = NULL;
+    gl->GetVertexAttribPointerv(0, GL_VERTEX_ATTRIB_ARRAY_POINTER, &pointer);
+
+    point_at_corners(overlay, gl);
+    gl->DrawArrays(GL_TRIANGLE_STRIP, 0, 4);
+
+    gl->BindBuffer(GL_ARRAY_BUFFER, (GLuint)source);
+    gl->VertexAttribPointer(0, size, (GLenum)type, (GLboolean)normalized, stride, pointer);
+    if (!enabled)
+        gl->DisableVertexAttribArray(0);
+    gl->BindBuffer(GL_ARRAY_BUFFER, (GLuint)games_buffer);
+}
+
+/* False if the game has deleted the texture, or taken its name for one of its own. */
+static bool bind_texture(const struct gg_gl_overlay *overlay, const struct gg_gl *gl)
+{
+    if (!overlay->texture || !gl->IsTexture(overlay->texture))
+        return false;
+    gl->BindTexture(GL_TEXTURE_2D, overlay->texture);
+    if (!gl->has[GG_GL_TEXTURE_SIZES])
+        return true;
+    GLint width = 0, height = 0;
+    gl->GetTexLevelParameteriv(GL_TEXTURE_2D, 0, GL_TEXTURE_WIDTH, &width);
+    gl->GetTexLevelParameteriv(GL_TEXTURE_2D, 0, GL_TEXTURE_HEIGHT, &height);
+    return width == (GLint)overlay->width && height == (GLint)overlay->height;
+}
+
+static void create_texture(struct gg_gl_overlay *overlay, const struct gg_gl *gl)
+{
+    gg_gl_generate(gl, gl->GenTextures, gl->DeleteTextures, 1, &overlay->texture);
+    gl->BindTexture(GL_TEXTURE_2D, overlay->texture);
+    gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+    gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+    gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+    overlay->width = overlay->height = 0;
+}
+
+static bool resize(struct gg_gl_overlay *overlay, const struct gg_gl *gl)
+{
+    const uint32_t width = overlay->layout.width, height = overlay->layout.height;
+    free(overlay->pixels);
+    const bool fits = (GLint)GG_MAX(width, height) <= overlay->largest_texture;
+    overlay->pixels = fits ? malloc((size_t)width * height * 4) : NULL;
+    if (!overlay->pixels)
+        return false;
+    overlay->width = width;
+    overlay->height = height;
+    overlay->filled = false;
+    overlay->copy.version = 0;
+    gl->TexImage2D(GL_TEXTURE_2D, 0, gl->has[GG_GL_DESKTOP] ? GL_RGBA8 : GL_RGBA, (GLsizei)width,
+                   (GLsizei)height, 0, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
+    return true;
+}
+
+static bool update_texture(struct gg_gl_overlay *overlay, const struct gg_gl *gl,
+                           const struct gg_panel *panel)
+{
+    if (!bind_texture(overlay, gl))
+        create_texture(overlay, gl);
+    const bool same_size =
+        overlay->width == overlay->layout.width && overlay->height == overlay->layout.height;
+    if (same_size && !gg_panel_is_newer(panel, &overlay->copy))
+        return true;
+    struct gg_gl_unpack_state unpacking;
+    gg_gl_unpack_take(gl, &unpacking);
+    const bool sized = same_size || resize(overlay, gl);
+    if (sized && gg_panel_read(panel, &overlay->layout, &overlay->copy, overlay->pixels)) {
+        const uint32_t top = overlay->copy.changed_top, bottom = overlay->copy.changed_bottom;
+        gl->TexSubImage2D(GL_TEXTURE_2D, 0, 0, (GLint)top, (GLsizei)overlay->width,
+                          (GLsizei)(bottom - top), GL_RGBA, GL_UNSIGNED_BYTE,
+                          overlay->pixels + (size_t)top * overlay->width * 4);
+        overlay->filled = true;
+    }
+    gg_gl_unpack_restore(gl, &unpacking);
+    return sized;
+}
+
+static void draw(struct gg_gl_overlay *overlay, const struct gg_gl *gl, uint32_t width,
+                 uint32_t height)
+{
+    const struct gg_rectangle place = gg_panel_place(&overlay->layout, width, height);
+    const GLfloat left = (GLfloat)place.x, top = (GLfloat)height - (GLfloat)place.y;
+    gg_gl_set_viewport(gl, (GLfloat[]){left, top - (GLfloat)place.height, (GLfloat)place.width,
+                                       (GLfloat)place.height});
+    gl->UseProgram(overlay->program);
+    gl->Uniform4f(overlay->mapping_location, left, top, 1 / (GLfloat)overlay->width,
+                  -1 / (GLfloat)overlay->height);
+    if (gl->has[GG_GL_VERTEX_ARRAYS])
+        draw_with_own_array(overlay, gl);
+    else
+        draw_with_borrowed_attribute(overlay, gl);
+}
+
+bool gg_gl_overlay_is_shown(struct gg_gl_overlay *overlay, const struct gg_panel *panel)
+{
+    gg_panel_read_layout(panel, &overlay->layout);
+    return overlay->layout.width;
+}
+
+enum gg_hud_problem gg_gl_overlay_draw(struct gg_gl_overlay *overlay, const struct gg_gl *gl,
+                                       const struct gg_panel *panel, uint32_t width,
+                                       uint32_t height)
+{
+    if (!gl->has[GG_GL_SHADERS])
+        return GG_HUD_OLD_API;
+    if (overlay->failed)
+        return GG_HUD_RESOURCES;
+    if (!overlay->program) {
+        /* The last unit is the one that a game is least likely to use. */
+        overlay->unit = (GLuint)GG_MAX(gg_gl_integer(gl, GL_MAX_TEXTURE_IMAGE_UNITS), 1) - 1;
+        overlay->largest_texture = gg_gl_integer(gl, GL_MAX_TEXTURE_SIZE);
+    }
+    struct gg_gl_state state;
+    if (!gg_gl_state_take(gl, overlay->unit, &state))
+        return GG_HUD_GAME_STATE;
+    const bool has_program = overlay->program && gl->IsProgram(overlay->program);
+    overlay->failed =
+        !(has_program || create_program(overlay, gl)) || !update_texture(overlay, gl, panel);
+    if (!overlay->failed && overlay->filled)
+        draw(overlay, gl, width, height);
+    gg_gl_state_restore(gl, overlay->unit, &state);
+    return overlay->failed ? GG_HUD_RESOURCES : GG_HUD_FINE;
+}
+
+void gg_gl_overlay_finish(struct gg_gl_overlay *overlay)
+{
+    free(overlay->pixels);
+}

@@ -1,0 +1,128 @@
+#include "hud/gl/stamps.h"
+
+#include "counters/util.h"
+#include "hud/frame.h"
+
+#define RECALIBRATE_NS GG_SECOND
+#define GOOD_READING_NS (100 * GG_MICROSECOND)
+
+uint32_t gg_gl_stamps_init(struct gg_gl_stamps *stamps, const struct gg_gl *gl, bool software)
+{
+    GLint bits = 0;
+    if (gl->has[GG_GL_TIMESTAMPS] && gl->has[GG_GL_QUERIES])
+        gl->GetQueryiv(GL_TIMESTAMP, GL_QUERY_COUNTER_BITS, &bits);
+    if (bits <= 0)
+        return 0;
+    stamps->valid_bits = (unsigned)GG_MIN(bits, 64);
+    /* llvmpipe runs a whole frame tile by tile, and would give both stamps for the last tile. */
+    stamps->flush_first = software;
+    gg_gl_generate(gl, gl->GenQueries, gl->DeleteQueries, 2 * GG_GL_SPAN_COUNT, stamps->queries[0]);
+    return GG_DEVICE_TIMESTAMPS | GG_DEVICE_SPANS_ONLY |
+           (gl->has[GG_GL_CLOCK] ? GG_DEVICE_CALIBRATED : 0);
+}
+
+void gg_gl_stamps_begin(struct gg_gl_stamps *stamps, const struct gg_gl *gl)
+{
+    stamps->begun = stamps->valid_bits && stamps->ended - stamps->collected < GG_GL_SPAN_COUNT;
+    if (!stamps->begun)
+        return;
+    const uint32_t index = stamps->ended % GG_GL_SPAN_COUNT;
+    stamps->spans[index] = (struct gg_gl_span){gg_frame_number(), gg_thread_id(), gg_clock_ns()};
+    gl->QueryCounter(stamps->queries[index][0], GL_TIMESTAMP);
+    if (stamps->flush_first)
+        gl->Flush();
+}
+
+bool gg_gl_stamps_end(struct gg_gl_stamps *stamps, const struct gg_gl *gl)
+{
+    const uint32_t index = stamps->ended % GG_GL_SPAN_COUNT;
+    /* If another context swapped meanwhile, the span is more than this frame's. */
+    const bool timed = stamps->begun && stamps->spans[index].frame == gg_frame_number();
+    stamps->begun = false;
+    if (!timed)
+        return false;
+    gl->QueryCounter(stamps->queries[index][1], GL_TIMESTAMP);
+    stamps->spans[index].frame = gg_frame_add_batch();
+    stamps->ended++;
+    return true;
+}
+
+static int64_t ns_between(const struct gg_gl_stamps *stamps, uint64_t from, uint64_t to)
+{
+    const unsigned unused_bits = 64 - stamps->valid_bits;
+    return (int64_t)((to - from) << unused_bits) >> unused_bits;
+}
+
+/* A reading is poor when the thread was preempted in the middle of it. */
+static void calibrate(struct gg_gl_stamps *stamps, const struct gg_gl *gl)
+{
+    uint64_t best_ns = UINT64_MAX;
+    for (int attempt = 0; attempt < 3 && best_ns > GOOD_READING_NS; attempt++) {
+        GLint64 ticks = 0;
+        const uint64_t before_ns = gg_clock_ns();
+        gl->GetInteger64v(GL_TIMESTAMP, &ticks);
+        const uint64_t taken_ns = gg_clock_ns() - before_ns;
+        if (taken_ns < best_ns) {
+            best_ns = taken_ns;
+            stamps->clock_ticks = (uint64_t)ticks;
+            stamps->clock_ns = before_ns + taken_ns / 2;
+        }
+    }
+}
+
+static void send_oldest(struct gg_gl_stamps *stamps, struct gg_batch batch)
+{
+    const struct gg_gl_span *span = &stamps->spans[stamps->collected++ % GG_GL_SPAN_COUNT];
+    batch.submit_ns = span->begun_ns;
+    gg_frame_send_batch(span->frame, span->thread, &batch);
+}
+
+/* Reading OpenGL ES's disjoint flag would hide it from the game, so a jump of the GPU's clock is
+ * told by its result: no span is longer than we have waited for it. */
+static struct gg_batch read_oldest(struct gg_gl_stamps *stamps, const struct gg_gl *gl)
+{
+    const uint32_t index = stamps->collected % GG_GL_SPAN_COUNT;
+    GLuint64 begin = 0, end = 0;
+    gl->GetQueryObjectui64v(stamps->queries[index][0], GL_QUERY_RESULT, &begin);
+    gl->GetQueryObjectui64v(stamps->queries[index][1], GL_QUERY_RESULT, &end);
+    const int64_t length_ns = ns_between(stamps, begin, end);
+    const uint64_t now_ns = gg_clock_ns(), waited_ns = now_ns - stamps->spans[index].begun_ns;
+    if (!begin || length_ns < 0 || (uint64_t)length_ns > waited_ns + waited_ns / 100)
+        return (struct gg_batch){.flags = GG_BATCH_LOST};
+
+    uint64_t begin_ns = stamps->spans[index].begun_ns;
+    if (gl->has[GG_GL_CLOCK]) {
+        if (now_ns - stamps->clock_ns > RECALIBRATE_NS)
+            calibrate(stamps, gl);
+        begin_ns = stamps->clock_ns + (uint64_t)ns_between(stamps, stamps->clock_ticks, begin);
+    }
+    return (struct gg_batch){.begin_ns = begin_ns, .end_ns = begin_ns + (uint64_t)length_ns};
+}
+
+void gg_gl_stamps_collect(struct gg_gl_stamps *stamps, const struct gg_gl *gl)
+{
+    if (stamps->collected == stamps->ended)
+        return;
+    /* With a query buffer bound, our pointers would be taken for offsets into it. */
+    const GLint buffer =
+        gl->has[GG_GL_QUERY_BUFFER] ? gg_gl_integer(gl, GL_QUERY_BUFFER_BINDING) : 0;
+    if (buffer)
+        gl->BindBuffer(GL_QUERY_BUFFER, 0);
+    while (stamps->collected != stamps->ended) {
+        GLuint ready = GL_FALSE;
+        gl->GetQueryObjectuiv(stamps->queries[stamps->collected % GG_GL_SPAN_COUNT][1],
+                              GL_QUERY_RESULT_AVAILABLE, &ready);
+        if (!ready)
+            break;
+        send_oldest(stamps, read_oldest(stamps, gl));
+    }
+    if (buffer)
+        gl->BindBuffer(GL_QUERY_BUFFER, (GLuint)buffer);
+}
+
+void gg_gl_stamps_abandon(struct gg_gl_stamps *stamps)
+{
+    while (stamps->collected != stamps->ended)
+        send_oldest(stamps, (struct gg_batch){.flags = GG_BATCH_LOST});
+    stamps->begun = false;
+}

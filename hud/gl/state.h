@@ -1,0 +1,45 @@
+/* Sets a context up for drawing the HUD, and puts back all that this changed. */
+#pragma once
+
+#include "hud/gl/calls.h"
+
+enum {
+    GG_GL_STAGE_COUNT = 5,
+    GG_GL_MOST_SUBROUTINES = 32,
+    GG_GL_UNPACK_COUNT = 5,
+};
+
+struct gg_gl_blending {
+    GLint colour_equation, alpha_equation;
+    GLint source_colour, target_colour, source_alpha, target_alpha;
+};
+
+struct gg_gl_state {
+    GLint program;
+    GLint subroutine_counts[GG_GL_STAGE_COUNT];
+    GLuint subroutines[GG_GL_STAGE_COUNT][GG_GL_MOST_SUBROUTINES];
+    bool paused_feedback;
+    uint32_t flipped_switches;
+    GLint framebuffer, draw_buffer;
+    GLint polygon_modes[2];
+    GLfloat viewport[4];
+    GLboolean colour_mask[4];
+    struct gg_gl_blending blending;
+    GLint active_texture, texture, sampler;
+};
+
+struct gg_gl_unpack_state {
+    GLint buffer;
+    GLint values[GG_GL_UNPACK_COUNT];
+};
+
+/* Makes `unit` the active texture unit. The caller may then change its 2D texture, the program and
+ * the viewport. False, with nothing changed, if the game has state that drawing would spoil. */
+bool gg_gl_state_take(const struct gg_gl *gl, GLuint unit, struct gg_gl_state *state);
+void gg_gl_state_restore(const struct gg_gl *gl, GLuint unit, const struct gg_gl_state *state);
+/* Changes only the first, where there are several. */
+void gg_gl_set_viewport(const struct gg_gl *gl, const GLfloat viewport[4]);
+
+/* Around an upload of packed rows from memory. */
+void gg_gl_unpack_take(const struct gg_gl *gl, struct gg_gl_unpack_state *state);
+void gg_gl_unpack_restore(const struct gg_gl *gl, const struct gg_gl_unpack_state *state);

@@ -1,0 +1,191 @@
+#include "hud/gl/swap.h"
+
+#include "counters/util.h"
+#include "hud/frame.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#define CONNECT_PERIOD_NS (2 * GG_SECOND)
+/* GLX asks the X server for a window's size. */
+#define MEASURE_PERIOD_NS (250 * GG_MILLISECOND)
+#define NVIDIA_PCI_VENDOR 0x10de
+
+/* A preloaded library's thread-local variables cost no allocation. */
+static _Thread_local __attribute__((tls_model("initial-exec"))) struct {
+    bool swapping; /* another hook, or a layered driver, may lead back to us */
+    uint64_t off_cpu_ns;
+} thread;
+
+/* With no monitor, it looks for one now and then. */
+static bool is_linked(void)
+{
+    static _Atomic uint64_t next_attempt_ns;
+    if (gg_link_shared())
+        return true;
+    const uint64_t now_ns = gg_clock_ns();
+    if (now_ns < next_attempt_ns)
+        return false;
+    const char *disabled = getenv(GG_DISABLE_VARIABLE);
+    if (!(disabled && *disabled) && gg_link_open(GG_API_OPENGL))
+        return true;
+    next_attempt_ns = now_ns + CONNECT_PERIOD_NS;
+    return false;
+}
+
+/* Grows while this thread does not run. */
+static uint64_t off_cpu_clock_ns(void)
+{
+    struct timespec ran;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &ran);
+    return gg_clock_ns() - ((uint64_t)ran.tv_sec * GG_SECOND + (uint64_t)ran.tv_nsec);
+}
+
+/* Any OpenGL call may wait for the GPU or the display, and Mesa waits for a free back buffer in a
+ * frame's first. So that this never passes for work, all time off the CPU counts as waiting. */
+static void count_waiting(void)
+{
+    const uint64_t off_cpu_ns = off_cpu_clock_ns();
+    if (off_cpu_ns > thread.off_cpu_ns)
+        gg_frame_end_wait(gg_clock_ns() - (off_cpu_ns - thread.off_cpu_ns));
+}
+
+static const char *text_of(const struct gg_gl *gl, GLenum name)
+{
+    const char *text = (const char *)gl->GetString(name);
+    return text ? text : "";
+}
+
+static uint32_t hash_of(const void *bytes, size_t size)
+{
+    uint32_t hash = 2166136261u;
+    for (size_t i = 0; i < size; i++)
+        hash = (hash ^ ((const uint8_t *)bytes)[i]) * 16777619u;
+    return hash ? hash : 1;
+}
+
+static void examine(const struct gg_gl_swap *swap, struct gg_gl_context *context)
+{
+    const struct gg_gl *gl = &context->gl;
+    struct gg_device *device = &context->device;
+    context->examined = true;
+    context->usable = gg_gl_load(&context->gl, swap->platform->look_up);
+    if (!context->usable)
+        return;
+    snprintf(device->name, sizeof device->name, "%s", text_of(gl, GL_RENDERER));
+    snprintf(device->driver, sizeof device->driver, "%s", text_of(gl, GL_VERSION));
+    if (strstr(text_of(gl, GL_VENDOR), "NVIDIA"))
+        device->vendor_id = NVIDIA_PCI_VENDOR;
+    if (strstr(device->name, "llvmpipe") || strstr(device->name, "softpipe"))
+        device->flags |= GG_DEVICE_SOFTWARE;
+    if (strncmp(device->name, "zink", strlen("zink")) == 0)
+        device->flags |= GG_DEVICE_OVER_VULKAN;
+    swap->platform->identify(swap->display, device);
+    device->flags |= gg_gl_stamps_init(&context->stamps, gl, device->flags & GG_DEVICE_SOFTWARE);
+    /* Without the driver's text, which names the profile: those of one GPU are one device. */
+    struct gg_device identity = *device;
+    memset(identity.driver, 0, sizeof identity.driver);
+    context->device_id = hash_of(&identity, sizeof identity);
+}
+
+/* A game that follows its window's size changes its viewport, so a resize is seen at once. */
+static void measure_window(const struct gg_gl_swap *swap, uint64_t now_ns)
+{
+    struct gg_gl_window *window = &swap->context->window;
+    GLint viewport[4] = {0};
+    swap->context->gl.GetIntegerv(GL_VIEWPORT, viewport);
+    if (window->handle == swap->window && now_ns - window->measured_ns < MEASURE_PERIOD_NS &&
+        memcmp(viewport, window->viewport, sizeof viewport) == 0)
+        return;
+    *window = (struct gg_gl_window){.handle = swap->window, .measured_ns = now_ns};
+    memcpy(window->viewport, viewport, sizeof viewport);
+    swap->platform->measure(swap->display, window);
+}
+
+static void draw_hud(struct gg_gl_swap *swap, struct gg_shared *shared)
+{
+    struct gg_gl_context *context = swap->context;
+    const struct gg_gl_window *window = &context->window;
+    if (!gg_link_wants(GG_FEATURE_HUD) || !window->width || !window->height ||
+        !gg_gl_overlay_is_shown(&context->overlay, &shared->panel))
+        return;
+    enum gg_hud_problem problem;
+    if (window->is_hdr || (window->encodes_srgb && !context->gl.has[GG_GL_SRGB_SWITCH]))
+        problem = GG_HUD_FORMAT;
+    else if (!swap->may_call_gl)
+        problem = GG_HUD_GAME_STATE;
+    else
+        problem = gg_gl_overlay_draw(&context->overlay, &context->gl, &shared->panel, window->width,
+                                     window->height);
+    swap->drew_hud = problem == GG_HUD_FINE;
+    if (shared->status.hud_problem != problem)
+        shared->status.hud_problem = problem;
+}
+
+static void close_frame(struct gg_gl_swap *swap, uint64_t time_ns)
+{
+    struct gg_gl_context *context = swap->context;
+    swap->may_call_gl = !gg_gl_is_diverted(&context->gl);
+    measure_window(swap, time_ns);
+    gg_frame_set_device(context->device_id, &context->device);
+    if (!swap->may_call_gl || !gg_gl_stamps_end(&context->stamps, &context->gl))
+        gg_frame_add_untimed_work();
+    gg_frame_present(time_ns, hash_of(&swap->window, sizeof swap->window), context->window.width,
+                     context->window.height);
+}
+
+static void begin(struct gg_gl_swap *swap)
+{
+    const struct gg_gl_platform *platform = swap->platform;
+    /* ANGLE's windows are not the system's, and its own swaps come by here later. */
+    if (thread.swapping || !is_linked() || !platform->load() || !swap->window ||
+        platform->current_window() != swap->window)
+        return;
+    count_waiting();
+    const uint64_t time_ns = gg_clock_ns();
+    struct gg_gl_context *context = gg_gl_context_hold(platform->current_context(), time_ns);
+    if (!context)
+        return;
+    if (!context->examined)
+        examine(swap, context);
+    struct gg_shared *shared = gg_link_shared();
+    if (!context->usable || !shared) {
+        gg_gl_context_let_go(context);
+        return;
+    }
+    thread.swapping = true;
+    swap->context = context;
+    close_frame(swap, time_ns);
+    draw_hud(swap, shared);
+    gg_frame_add_overhead(time_ns);
+}
+
+void gg_gl_swap_begin(struct gg_gl_swap *swap)
+{
+    const int saved_errno = errno;
+    begin(swap);
+    errno = saved_errno;
+}
+
+/* It calls nothing of EGL, which would reset the error that the swap left. */
+void gg_gl_swap_end(struct gg_gl_swap *swap)
+{
+    struct gg_gl_context *context = swap->context;
+    if (!context)
+        return;
+    const int saved_errno = errno;
+    const uint64_t returned_ns = gg_clock_ns();
+    if (swap->may_call_gl) {
+        gg_gl_stamps_collect(&context->stamps, &context->gl);
+        gg_gl_stamps_begin(&context->stamps, &context->gl);
+    }
+    gg_gl_context_let_go(context);
+    gg_frame_add_overhead(returned_ns);
+    gg_frame_resume();
+    thread.off_cpu_ns = off_cpu_clock_ns();
+    thread.swapping = false;
+    errno = saved_errno;
+}

@@ -1,0 +1,58 @@
+# On x86-64, every library that goes into a game is built for 32 bits too, if the compiler can.
+ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
+
+CAN_BUILD_32 := $(shell printf '\043include <errno.h>\n' | \
+	$(CC) -m32 -shared -x c -o /dev/null - 2>/dev/null && echo yes)
+LIBRARIES_32 := $(BUILD)/lib/gpugauge/32
+PRELOADS := $(BUILD)/lib/gpugauge/preload
+
+objects32_of = $(patsubst %.c,$(BUILD)/obj/32/%.o,$(1))
+
+$(BUILD)/obj/32/%.o $(LIBRARIES_32)/%: SANITIZE_FLAGS :=
+$(BUILD)/obj/32/%.o: %.c | $(BUILD)/packages-found generated
+	$(call announce,CC)
+	$(COMPILE) -m32 -Wno-psabi -c -o $@ $<
+
+ifeq ($(CAN_BUILD_32),yes)
+HUD_PARTS := $(notdir $(patsubst %/build.mk,%,$(wildcard hud/*/build.mk)))
+all: $(HUD_PARTS:%=$(LIBRARIES_32)/libgpugauge-%.so) $(VULKAN_MANIFEST:.json=-32.json)
+
+$(BUILD)/obj/32/hud.a: $(call objects32_of,$(wildcard hud/*.c))
+	$(call announce,AR)
+	rm -f $@ && $(AR) rcsT $@ $^
+
+$(foreach part,$(HUD_PARTS),$(eval $(LIBRARIES_32)/libgpugauge-$(part).so: \
+	$(call objects32_of,$(wildcard hud/$(part)/*.c hud/$(part)/*/*.c))))
+
+$(HUD_PARTS:%=$(LIBRARIES_32)/libgpugauge-%.so): $(BUILD)/obj/32/hud.a
+	$(call announce,LINK)
+	$(HUD_LINK) -m32 -o $@ $(filter %.o,$^) $(filter %.a,$^) -ldl
+	objcopy --only-keep-debug $@ $@.debug
+	objcopy --strip-debug --add-gnu-debuglink=$@.debug $@
+
+# The loader takes one layer of each name, and passes over a library of the other architecture.
+$(VULKAN_MANIFEST:.json=-32.json): $(VULKAN_MANIFEST)
+	$(call announce,GEN)
+	sed -E 's|(VK_LAYER_\w+)|\1_32|; s|/libgpugauge-|/32&|' $< >$@
+
+GL_HOOK_32 := 32/libgpugauge-gl.so
+else
+# It takes no 32-bit libc to build this, and it keeps a 32-bit child's loader from complaining.
+GL_HOOK_32 := 32/libgpugauge-nothing.so
+$(LIBRARIES_32)/libgpugauge-nothing.so:
+	$(call announce,LINK)
+	$(CC) -m32 -shared -nostdlib -x c -o $@ /dev/null
+endif
+
+# LD_PRELOAD names preload/$PLATFORM/libgpugauge-gl.so, and each program's loader fills in one of
+# these. $LIB would not do: "lib" means 32 bits on some distributions and 64 on others. The link
+# directly in preload/ serves where a shell or systemd has taken $PLATFORM for an unset variable.
+all: $(PRELOADS)/libgpugauge-gl.so
+$(PRELOADS)/libgpugauge-gl.so: $(BUILD)/lib/gpugauge/$(GL_HOOK_32) | $(GL_HOOK)
+	$(call announce,LINK)
+	cd $(@D) && mkdir -p x86_64 haswell xeon_phi i386 i486 i586 i686 && \
+	for name in x86_64 haswell xeon_phi; do ln -sf ../../$(@F) $$name/$(@F); done && \
+	for name in i?86; do ln -sf ../../$(GL_HOOK_32) $$name/$(@F); done && \
+	ln -sf ../$(@F) $(@F)
+
+endif
