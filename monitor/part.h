@@ -65,6 +65,8 @@ struct gg_part {
 /* Hooks are called in this order. */
 extern const struct gg_part *const gg_parts[];
 extern const size_t gg_part_count;
+/* What a listed part's hooks get for this game: for the functions that it offers to others. */
+void *gg_part_state(const struct gg_game *game, const struct gg_part *part);
 
 /* The options and actions of all parts; NULL past the end. */
 const struct gg_option *gg_option_at(size_t index);

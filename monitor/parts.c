@@ -20,6 +20,14 @@ PARTS(DECLARE)
 const struct gg_part *const gg_parts[] = {PARTS(ADDRESS)};
 const size_t gg_part_count = GG_COUNT(gg_parts);
 
+void *gg_part_state(const struct gg_game *game, const struct gg_part *part)
+{
+    size_t index = 0;
+    while (gg_parts[index] != part)
+        index++;
+    return game->part_states[index];
+}
+
 const struct gg_option *gg_option_at(size_t index)
 {
     for (size_t i = 0; i < gg_part_count; i++) {
