@@ -1,5 +1,7 @@
 #include "counters/discover.h"
 
+#include "backends/nvidia/list.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -171,6 +173,23 @@ static void find_nvidia_devices(struct search *search)
     free(names);
 }
 
+static void remember_listed(void *search, const struct gpugauge_gpu *gpu)
+{
+    struct candidate candidate = {.gpu = *gpu};
+    snprintf(candidate.key, sizeof candidate.key, "%s", gpu->pci_address);
+    remember(search, &candidate);
+}
+
+/* Asking NVML wakes its GPUs, so it is asked only where none of them shows in any other way. */
+static void find_nvml_devices(struct search *search)
+{
+    for (size_t i = 0; i < search->count; i++) {
+        if (search->found[i].gpu.vendor_id == GG_VENDOR_NVIDIA)
+            return;
+    }
+    gg_nvml_list_gpus(search->io, remember_listed, search);
+}
+
 /* Firmware framebuffers, virtual devices and a board's display controller have DRM nodes too. */
 static bool is_gpu(const struct candidate *candidate, bool render_nodes_are_listed)
 {
@@ -232,6 +251,7 @@ bool gg_discover_gpus(struct gpugauge_machine *machine, struct gg_io *io)
     find_drm_devices(&search);
     find_pci_devices(&search);
     find_nvidia_devices(&search);
+    find_nvml_devices(&search);
     if (search.count > 0) {
         machine->gpus = calloc(search.count, sizeof *machine->gpus);
         if (machine->gpus)

@@ -1,0 +1,8 @@
+/* NVML's own list of GPUs, for sandboxes that show nothing of them in /sys or /proc. */
+#pragma once
+
+#include "counters/machine.h"
+
+/* This wakes them all. Without NVML it finds none. */
+void gg_nvml_list_gpus(struct gg_io *io,
+                       void (*found)(void *context, const struct gpugauge_gpu *gpu), void *context);

@@ -1,0 +1,191 @@
+#include "backends/nvidia/nvml.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+
+/* A status travels through gg_io as an error number this much higher. */
+#define ERRNO_BASE 10000
+/* Calls take locks that the game needs: a source may hold them for a fiftieth of the time. */
+#define SHARE_OF_TIME 50
+#define LONGEST_PERIOD_NS (10 * GG_SECOND)
+
+typedef void any_function(void);
+
+static any_function *find(const struct gg_nvml *nvml, const char *symbol)
+{
+    return nvml->library ? (any_function *)dlsym(nvml->library, symbol) : NULL;
+}
+
+static ssize_t answer(int status, size_t length)
+{
+    errno = ERRNO_BASE + (status > 0 && status < 2 * GG_NVML_UNKNOWN ? status : GG_NVML_UNKNOWN);
+    return status == GG_NVML_SUCCESS ? (ssize_t)length : -1;
+}
+
+static int status_of(ssize_t answered)
+{
+    if (answered >= 0)
+        return GG_NVML_SUCCESS;
+    if (errno > ERRNO_BASE)
+        return errno - ERRNO_BASE;
+    return errno == ENODEV ? GG_NVML_IS_ROOTED : GG_NVML_NO_DATA;
+}
+
+static int load_and_init(struct gg_nvml *nvml)
+{
+    /* It may leave threads and exit handlers behind, so it is never unloaded. */
+    nvml->library = dlopen(GG_NVML_LIBRARY, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    if (!nvml->library) {
+        bool is_missing = gg_starts_with(dlerror(), GG_NVML_LIBRARY ": cannot open");
+        return is_missing ? GG_NVML_LIBRARY_NOT_FOUND : GG_NVML_IS_UNLOADABLE;
+    }
+    /* Any other call makes the toolkit's stub print a warning to standard output. */
+    gg_nvml_error_string *describe = (gg_nvml_error_string *)find(nvml, "nvmlErrorString");
+    const char *success = describe ? describe(GG_NVML_SUCCESS) : NULL;
+    if (success && strstr(success, "stub"))
+        return GG_NVML_IS_STUB;
+    gg_nvml_plain *init = (gg_nvml_plain *)find(nvml, "nvmlInit_v2");
+    return init && find(nvml, "nvmlShutdown") ? init() : GG_NVML_IS_UNLOADABLE;
+}
+
+static ssize_t ask_to_start(void *context, void *reply, size_t size)
+{
+    (void)reply, (void)size;
+    struct gg_nvml *nvml = context;
+    int status = load_and_init(nvml);
+    if (status != GG_NVML_SUCCESS && nvml->library) {
+        dlclose(nvml->library);
+        nvml->library = NULL;
+    }
+    return answer(status, 0);
+}
+
+int gg_nvml_start(struct gg_nvml *nvml)
+{
+    int status = status_of(gg_io_ask(nvml->io, ask_to_start, nvml, NULL, 0, "nvmlInit_v2"));
+    nvml->is_started = status == GG_NVML_SUCCESS;
+    return status;
+}
+
+void gg_nvml_stop(struct gg_nvml *nvml)
+{
+    /* A replay has no library. */
+    if (nvml->library) {
+        ((gg_nvml_plain *)find(nvml, "nvmlShutdown"))();
+        dlclose(nvml->library);
+    }
+    nvml->library = NULL;
+    nvml->is_started = false;
+}
+
+struct question {
+    struct gg_nvml *nvml;
+    struct gg_nvml_call *call;
+};
+
+static ssize_t ask(void *context, void *reply, size_t size)
+{
+    (void)reply, (void)size;
+    const struct question *question = context;
+    struct gg_nvml_call *call = question->call;
+    any_function *function = find(question->nvml, call->symbol);
+    int status = function ? call->invoke(call, function, question->nvml->device)
+                          : GG_NVML_FUNCTION_NOT_FOUND;
+    return answer(status, call->size);
+}
+
+int gg_nvml_call(struct gg_nvml *nvml, struct gg_nvml_call *call)
+{
+    if (nvml->fatal_status)
+        return nvml->fatal_status;
+    uint64_t begin_ns = gg_io_now_ns(nvml->io);
+    ssize_t length =
+        gg_io_ask(nvml->io, ask, &(struct question){nvml, call}, call->reply, call->size, "%s %llu",
+                  call->symbol, (unsigned long long)call->number);
+    int status = status_of(length);
+    nvml->spent_ns += gg_io_now_ns(nvml->io) - begin_ns;
+    call->size = length < 0 ? 0 : (size_t)length;
+    if (status == GG_NVML_GPU_IS_LOST || status == GG_NVML_RESET_REQUIRED)
+        nvml->fatal_status = status;
+    return status;
+}
+
+int gg_nvml_invoke_reply(struct gg_nvml_call *call, void (*function)(void), void *device)
+{
+    return ((gg_nvml_get *)function)(device, call->reply);
+}
+
+int gg_nvml_invoke_number(struct gg_nvml_call *call, void (*function)(void), void *device)
+{
+    return ((gg_nvml_get_by_number *)function)(device, (uint32_t)call->number, call->reply);
+}
+
+bool gg_nvml_lacks(int status)
+{
+    return status == GG_NVML_NOT_SUPPORTED || status == GG_NVML_FUNCTION_NOT_FOUND ||
+           status == GG_NVML_ARGUMENT_VERSION_MISMATCH || status == GG_NVML_DEPRECATED ||
+           status == GG_NVML_INVALID_ARGUMENT;
+}
+
+bool gg_nvml_applies(const struct gpugauge_gpu *gpu)
+{
+    return gpu->vendor_id == GG_VENDOR_NVIDIA && gpu->pci_address[0];
+}
+
+static int invoke_handle(struct gg_nvml_call *call, void (*function)(void), void *device)
+{
+    (void)device;
+    const struct gg_source *source = call->context;
+    struct gg_nvml *nvml = source->state;
+    return ((gg_nvml_get *)function)((void *)source->gpu->pci_address, &nvml->device);
+}
+
+static int start_on_gpu(struct gg_source *source)
+{
+    struct gg_nvml *nvml = source->state;
+    nvml->io = source->io;
+    int status = gg_nvml_start(nvml);
+    if (status != GG_NVML_SUCCESS)
+        return status;
+    status = gg_nvml_call(nvml, &(struct gg_nvml_call){"nvmlDeviceGetHandleByPciBusId_v2",
+                                                       invoke_handle, .context = source});
+    nvml->spent_ns = 0;
+    return status == GG_NVML_NOT_FOUND ? GG_NVML_IS_UNKNOWN_GPU : status;
+}
+
+bool gg_nvml_attach(struct gg_source *source)
+{
+    const char *driver = source->gpu->driver;
+    if (strcmp(driver, "nvidia") != 0) {
+        gg_source_absent(source, GG_ALL_COUNTERS, GPUGAUGE_UNSUPPORTED, "use NVIDIA's own driver",
+                         "this needs NVIDIA's own driver, and the GPU is bound to %s",
+                         *driver ? driver : "none");
+        return false;
+    }
+    struct gg_nvml *nvml = source->state;
+    int status = nvml->fatal_status;
+    if (!status && !nvml->is_started)
+        status = start_on_gpu(source);
+    if (status == GG_NVML_SUCCESS)
+        return true;
+    gg_nvml_stop(nvml);
+    gg_nvml_explain(source, GG_ALL_COUNTERS, status, "GPU");
+    source->period_ns = LONGEST_PERIOD_NS;
+    return false;
+}
+
+void gg_nvml_detach(struct gg_source *source)
+{
+    gg_nvml_stop(source->state);
+}
+
+void gg_nvml_pace(struct gg_source *source)
+{
+    struct gg_nvml *nvml = source->state;
+    /* One slow read may only mean that this thread had to wait for a CPU. */
+    uint64_t spent_ns = GG_MIN(GG_MIN(nvml->spent_ns, nvml->last_spent_ns), GG_SECOND);
+    source->period_ns =
+        GG_MAX(source->type->period_ns, GG_MIN(SHARE_OF_TIME * spent_ns, LONGEST_PERIOD_NS));
+    nvml->last_spent_ns = nvml->spent_ns;
+    nvml->spent_ns = 0;
+}

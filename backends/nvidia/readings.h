@@ -1,0 +1,40 @@
+/* Sources whose counters each take one NVML call, described by a table. */
+#pragma once
+
+#include "backends/nvidia/nvml.h"
+
+#define GG_NVML_MOST_READINGS 4
+
+enum gg_nvml_shape {
+    GG_NVML_REPLY,     /* (device, reply) */
+    GG_NVML_NUMBER,    /* (device, number, reply) */
+    GG_NVML_STRUCTURE, /* (device, reply), where the reply's first word is set to the number */
+    GG_NVML_PAIR,      /* (device, reply, unused) */
+    GG_NVML_FIELD,     /* the field with this number */
+};
+
+struct gg_nvml_way {
+    const char *symbol;
+    enum gg_nvml_shape shape;
+    uint32_t number;
+    size_t offset; /* in the reply */
+    bool is_wide;  /* 64 bits, not 32 */
+};
+
+struct gg_nvml_reading {
+    const char *what;           /* for messages */
+    double per_unit;            /* what NVML gives for one of the counter's unit */
+    double highest;             /* more is NVML's way of having none */
+    struct gg_nvml_way ways[2]; /* the newer first */
+    bool is_never_zero;
+};
+
+struct gg_nvml_readings {
+    struct gg_nvml nvml; /* first */
+    const struct gg_nvml_reading *table;
+    size_t first_way[GG_NVML_MOST_READINGS];
+};
+
+/* `table` has a row for each counter. */
+void gg_nvml_open_readings(struct gg_source *source, const struct gg_nvml_reading *table);
+void gg_nvml_read_readings(struct gg_source *source);

@@ -1,0 +1,136 @@
+#include "tests/fake-nvml/driver.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#define UNINITIALIZED 1
+
+char fake_device;
+static atomic_int starts;
+
+double fake_setting(const char *key, double otherwise)
+{
+    FILE *file = fopen(getenv("FAKE_NVML"), "re");
+    char word[128];
+    while (file && fscanf(file, "%127s", word) == 1) {
+        if (strncmp(word, key, strlen(key)) == 0 && word[strlen(key)] == '=')
+            otherwise = strtod(word + strlen(key) + 1, NULL);
+    }
+    if (file)
+        fclose(file);
+    return otherwise;
+}
+
+static double fault(const char *kind, const char *call)
+{
+    char key[128];
+    snprintf(key, sizeof key, "%s:%s", kind, call);
+    return fake_setting(key, 0);
+}
+
+static int log_call(const char *call)
+{
+    char path[4096];
+    snprintf(path, sizeof path, "%s.log", getenv("FAKE_NVML"));
+    FILE *log = fopen(path, "ae");
+    if (log) {
+        fprintf(log, "%s\n", call);
+        fclose(log);
+    }
+    if (fault("delay", call) > 0)
+        usleep((useconds_t)(1000 * fault("delay", call)));
+    return (int)fault("fail", call);
+}
+
+int fake_enter(const char *call, const void *device)
+{
+    int status = log_call(call);
+    if (starts <= 0)
+        return UNINITIALIZED;
+    if (device != &fake_device)
+        return GG_NVML_INVALID_ARGUMENT;
+    return status ? status : (int)fault("fail", "any");
+}
+
+uint64_t fake_now_us(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
+}
+
+uint32_t fake_process_samples(struct gg_nvml_process_sample samples[2], uint64_t since_us)
+{
+    /* Asked for all that it remembers, the driver's mean includes times long past. */
+    uint32_t load = since_us ? (uint32_t)fake_setting("game_load_pct", 40) : 3;
+    samples[0] = (struct gg_nvml_process_sample){1, fake_now_us(), .sm = 9};
+    samples[1] = (struct gg_nvml_process_sample){(uint32_t)fake_setting("pid", 2), fake_now_us(),
+                                                 load, .decoder = 7};
+    return load ? 2 : 1;
+}
+
+__attribute__((visibility("default"))) const char *nvmlErrorString(int status);
+
+const char *nvmlErrorString(int status)
+{
+    if (fake_setting("stub", 0) != 0)
+        return "libnvidia-ml.so in GDK package is a stub library";
+    return status ? "Error" : "Success";
+}
+
+CALL(nvmlInit_v2, void)
+{
+    int status = log_call(__func__);
+    if (fake_setting("stub", 0) != 0) {
+        puts("WARNING: this is the stub");
+        return GG_NVML_DRIVER_NOT_LOADED;
+    }
+    starts += status == GG_NVML_SUCCESS;
+    return status;
+}
+
+CALL(nvmlShutdown, void)
+{
+    log_call(__func__);
+    return starts-- > 0 ? GG_NVML_SUCCESS : UNINITIALIZED;
+}
+
+CALL(nvmlDeviceGetCount_v2, uint32_t *count)
+{
+    ENTER(&fake_device);
+    *count = 1;
+    return GG_NVML_SUCCESS;
+}
+
+CALL(nvmlDeviceGetHandleByIndex_v2, uint32_t index, void **device)
+{
+    ENTER(index == 0 ? &fake_device : NULL);
+    *device = &fake_device;
+    return GG_NVML_SUCCESS;
+}
+
+CALL(nvmlDeviceGetHandleByPciBusId_v2, const char *address, void **device)
+{
+    ENTER(&fake_device);
+    *device = &fake_device;
+    return strcmp(address, "0000:01:00.0") == 0 ? GG_NVML_SUCCESS : GG_NVML_NOT_FOUND;
+}
+
+CALL(nvmlDeviceGetPciInfo_v3, void *device, struct gg_nvml_pci_info *pci)
+{
+    ENTER(device);
+    *pci = (struct gg_nvml_pci_info){"0000:01:00.0", .bus = 1, .ids = 0x233010de,
+                                     .bus_id = "00000000:01:00.0"};
+    return GG_NVML_SUCCESS;
+}
+
+CALL(nvmlDeviceGetName, void *device, char *name, uint32_t size)
+{
+    ENTER(device);
+    snprintf(name, size, "NVIDIA Fake 9000");
+    return GG_NVML_SUCCESS;
+}

@@ -1,0 +1,39 @@
+#include "tests/support/fake-nvml.h"
+
+#include "tests/support/fake-kernel.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+void fake_nvml_start(const char *age, const char *settings)
+{
+    test_write("nvml", settings);
+    test_write("nvml.log", "");
+    test_setenv("FAKE_NVML", test_defer(free, realpath("nvml", NULL)));
+    test_setenv("LD_LIBRARY_PATH", test_build_path(test_format("tests/fake-nvml/%s", age)));
+    fake_kernel_start();
+}
+
+void fake_nvml_set(const char *settings)
+{
+    test_write("nvml.next", test_format("%s %s", test_read("nvml"), settings));
+    REQUIRE(rename("nvml.next", "nvml") == 0);
+}
+
+char *fake_nvml_add_to_bus(const char *address, const char *driver)
+{
+    char *folder = fake_kernel_path(test_format("/sys/bus/pci/devices/%s", address));
+    test_write(test_format("%s/uevent", folder),
+               test_format("DRIVER=%s\nPCI_CLASS=30200\nPCI_ID=10DE:2330\n", driver));
+    return folder;
+}
+
+size_t fake_nvml_calls(const char *function)
+{
+    size_t count = 0;
+    const char *line = test_format("%s\n", function);
+    for (const char *rest = test_read("nvml.log"); (rest = strstr(rest, line));
+         rest += strlen(line))
+        count++;
+    return count;
+}

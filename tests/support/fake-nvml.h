@@ -1,0 +1,15 @@
+/* The fake NVML (tests/fake-nvml/driver.h) for the commands that a test starts. */
+#pragma once
+
+#include "tests/support/process.h"
+
+#define FAKE_NVML_ADDRESS "0000:01:00.0"
+
+/* `age` is "new" or "old". The machine's own GPUs are hidden, and this one shows in NVML alone. */
+void fake_nvml_start(const char *age, const char *settings);
+/* Running clients see the change at their next call. */
+void fake_nvml_set(const char *settings);
+/* Shows a GPU of NVIDIA's on the PCI bus, with no DRM node, and returns its folder. */
+char *fake_nvml_add_to_bus(const char *address, const char *driver);
+/* How often a function has been called; "" counts all. */
+size_t fake_nvml_calls(const char *function);
