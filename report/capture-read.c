@@ -17,6 +17,7 @@
 
 enum shape {
     TEXT,
+    NODE_TYPE,
     NUMBER,
     AMOUNT,
     PNG,
@@ -28,9 +29,11 @@ enum shape {
 };
 
 static const char *const shape_names[] = {
-    [TEXT] = "a text",         [NUMBER] = "a number",  [AMOUNT] = "a number of at least 0",
-    [PNG] = "a PNG in base64", [OBJECT] = "an object", [NUMBERS] = "an object",
-    [METRICS] = "an object",   [TEXTS] = "a list",     [NODES] = "a list",
+    [TEXT] = "a text",         [NODE_TYPE] = "submit, label, pass, dispatch, draw or commands",
+    [NUMBER] = "a number",     [AMOUNT] = "a number of at least 0",
+    [PNG] = "a PNG in base64", [OBJECT] = "an object",
+    [NUMBERS] = "an object",   [METRICS] = "an object",
+    [TEXTS] = "a list",        [NODES] = "a list",
 };
 
 /* A list of these ends with a NULL key. A member that is not required may be missing or null. */
@@ -42,7 +45,7 @@ struct member {
 };
 
 static const struct member node_members[] = {
-    {"type", TEXT, true, NULL},
+    {"type", NODE_TYPE, true, NULL},
     {"name", TEXT, true, NULL},
     {"start_ms", NUMBER, false, NULL},
     {"gpu_ms", AMOUNT, false, NULL},
@@ -88,6 +91,16 @@ static bool refuse(const struct checker *checker, const char *problem, const cha
     return false;
 }
 
+static bool is_node_type(const char *text)
+{
+    static const char *const types[] = {"submit", "label", "pass", "dispatch", "draw", "commands"};
+    for (size_t i = 0; text && i < GG_COUNT(types); i++) {
+        if (strcmp(text, types[i]) == 0)
+            return true;
+    }
+    return false;
+}
+
 static bool is_png(const char *text)
 {
     if (!text || !gg_starts_with(text, PNG_SIGNATURE_IN_BASE64) || strlen(text) % 4 != 0)
@@ -102,6 +115,8 @@ static bool has_shape(const json_t *value, enum shape shape)
     switch (shape) {
     case TEXT:
         return json_is_string(value);
+    case NODE_TYPE:
+        return is_node_type(json_string_value(value));
     case NUMBER:
         return fabs(number) < LARGEST_NUMBER;
     case AMOUNT:

@@ -67,8 +67,10 @@ TEST(a_damaged_capture_is_refused_with_the_place)
         {HEAD "'frame': {}}", ": tree is missing"},
         {HEAD "'tree': [{'type': 'submit', 'name': 'a', 'children': [null]}]}",
          ": tree[0].children[0] is missing"},
-        {HEAD "'tree': [{'type': 'a', 'name': 'a'}, {'type': 'a', 'name': 'a', 'gpu_ms': -1}]}",
+        {HEAD
+         "'tree': [{'type': 'pass', 'name': 'a'}, {'type': 'pass', 'name': 'a', 'gpu_ms': -1}]}",
          ": tree[1].gpu_ms is not a number of at least 0"},
+        {HEAD "'tree': [{'type': 'Draw', 'name': 'a'}]}", ": tree[0].type is not submit, label"},
         {HEAD "'tree': [], 'frame': {'frame_ms': '16'}}", ": frame.frame_ms is not a number"},
         {HEAD "'tree': [], 'metrics': {'fps': 60}}", ": metrics.fps is not an object"},
         {HEAD "'tree': [], 'notes': [1]}", ": notes[0] is not a text"},
