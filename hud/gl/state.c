@@ -84,7 +84,10 @@ static bool save_program(const struct gg_gl *gl, struct gg_gl_state *state)
         return false;
     for (size_t i = 0; gl->has[GG_GL_SUBROUTINES] && i < GG_GL_STAGE_COUNT; i++) {
         GLint *count = &state->subroutine_counts[i];
-        gl->GetProgramStageiv(program, stages[i], GL_ACTIVE_SUBROUTINE_UNIFORM_LOCATIONS, count);
+        /* Mesa refuses the second question for a stage that the program lacks. */
+        gl->GetProgramStageiv(program, stages[i], GL_ACTIVE_SUBROUTINE_UNIFORMS, count);
+        if (*count)
+            gl->GetProgramStageiv(program, stages[i], GL_ACTIVE_SUBROUTINE_UNIFORM_LOCATIONS, count);
         if (*count > GG_GL_MOST_SUBROUTINES)
             return false;
         for (GLint j = 0; j < *count; j++)
