@@ -54,6 +54,7 @@ enum gg_link_state {
 
 enum gg_feature {
     GG_FEATURE_HUD = 1u << 0, /* the HUD may be shown at some time */
+    GG_FEATURE_MARKERS = 1u << 4,
     GG_FEATURE_STATISTICS = 1u << 8,
     GG_FEATURE_COUNTERS = 1u << 9,
     GG_FEATURE_CAPTURE = 1u << 10,
@@ -82,8 +83,8 @@ struct gg_device {
 enum gg_device_flag {
     GG_DEVICE_SOFTWARE = 1u << 0,
     GG_DEVICE_TIMESTAMPS = 1u << 1,
-    GG_DEVICE_CALIBRATED = 1u << 2, /* batch times are on CLOCK_MONOTONIC, not the GPU's clock */
-    GG_DEVICE_SPANS_ONLY = 1u << 3, /* a frame's one batch may hold idle time */
+    GG_DEVICE_CALIBRATED = 1u << 2,  /* batch times are on CLOCK_MONOTONIC, not the GPU's clock */
+    GG_DEVICE_SPANS_ONLY = 1u << 3,  /* a frame's one batch may hold idle time */
     GG_DEVICE_OVER_VULKAN = 1u << 4, /* its presents may come again on the Vulkan link */
 };
 

@@ -28,6 +28,12 @@ static const struct gg_option options[] = {
      gg_check_switch, .switch_value = "no"},
 };
 
+static uint32_t features(const struct gg_game *game, const void *state)
+{
+    (void)state;
+    return gg_settings_switch(&game->settings, "markers.collect", true) ? GG_FEATURE_MARKERS : 0;
+}
+
 static struct reader *reader_of(const struct gg_game *game)
 {
     size_t index = 0;
@@ -247,6 +253,7 @@ const struct gg_part gg_markers_part = {
     .options = options,
     .option_count = GG_COUNT(options),
     .state_size = sizeof(struct reader),
+    .features = features,
     .tick = tick,
     .list = list,
     .detach = detach,

@@ -1,0 +1,276 @@
+/* The ITT collector. Each function has the name and the arguments of ITT's own. */
+#include "counters/util.h"
+#include "hud/itt/counters.h"
+#include "hud/itt/recorder.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* By name, so that a program which asks again and again costs no memory. */
+static struct itt_domain domains[GG_NAME_COUNT];
+static struct itt_string strings[GG_NAME_COUNT];
+
+static _Atomic bool detached;
+
+static uint32_t remembered_name(_Atomic uint32_t *memory, const char *text)
+{
+    uint32_t name = *memory;
+    if (name == GG_NAME_NONE || name >= GG_NAME_COUNT)
+        *memory = name = gg_name_of(text);
+    return name;
+}
+
+static uint32_t domain_of(struct itt_domain *domain)
+{
+    return domain ? remembered_name(&domain->our_name, domain->text) : GG_NAME_NONE;
+}
+
+static uint32_t name_of(struct itt_string *string)
+{
+    return string ? remembered_name(&string->our_name, string->text) : GG_NAME_NONE;
+}
+
+static struct itt_domain *domain_create(const char *text)
+{
+    const uint32_t name = gg_name_of(text);
+    struct itt_domain *domain = &domains[name];
+    if (!domain->text) {
+        domain->enabled = 1;
+        domain->our_name = name;
+        domain->text = gg_name_text(name);
+    }
+    return text ? domain : NULL;
+}
+
+static struct itt_string *string_handle_create(const char *text)
+{
+    const uint32_t name = gg_name_of(text);
+    struct itt_string *string = &strings[name];
+    if (!string->text) {
+        string->our_name = name;
+        string->text = gg_name_text(name);
+    }
+    return text ? string : NULL;
+}
+
+static void thread_set_name(const char *text)
+{
+    if (text && *text)
+        gg_record_thread_name(gg_name_of(text));
+}
+
+static void task_begin(struct itt_domain *domain, struct itt_id id, struct itt_id parent,
+                       struct itt_string *name)
+{
+    (void)id, (void)parent;
+    gg_task_begin(domain_of(domain), name_of(name));
+}
+
+/* Named by its address, because looking up a symbol takes the loader's lock. */
+static void task_begin_fn(struct itt_domain *domain, struct itt_id id, struct itt_id parent,
+                          void *function)
+{
+    (void)id, (void)parent;
+    char address[24];
+    snprintf(address, sizeof address, "%p", function);
+    gg_task_begin(domain_of(domain), gg_name_of(address));
+}
+
+static void task_end(struct itt_domain *domain)
+{
+    gg_task_end(domain_of(domain));
+}
+
+static uint64_t key_of(struct itt_domain *domain, const struct itt_id *id)
+{
+    return gg_span_key(domain_of(domain), id ? id->words : NULL, id ? GG_COUNT(id->words) : 0);
+}
+
+static void task_begin_overlapped(struct itt_domain *domain, struct itt_id id, struct itt_id parent,
+                                  struct itt_string *name)
+{
+    (void)parent;
+    gg_span_begin(key_of(domain, &id), domain_of(domain), name_of(name));
+}
+
+static void task_end_overlapped(struct itt_domain *domain, struct itt_id id)
+{
+    gg_span_end(key_of(domain, &id));
+}
+
+/* A region may share its id with a task. */
+static uint64_t region_key_of(struct itt_domain *domain, const struct itt_id *id)
+{
+    return key_of(domain, id) ^ 1;
+}
+
+static void region_begin(struct itt_domain *domain, struct itt_id id, struct itt_id parent,
+                         struct itt_string *name)
+{
+    (void)parent;
+    gg_span_begin(region_key_of(domain, &id), domain_of(domain), name_of(name));
+}
+
+static void region_end(struct itt_domain *domain, struct itt_id id)
+{
+    gg_span_end(region_key_of(domain, &id));
+}
+
+static void marker(struct itt_domain *domain, struct itt_id id, struct itt_string *name, int scope)
+{
+    (void)id;
+    gg_record_instant(domain_of(domain), name_of(name),
+                      scope == ITT_SCOPE_GLOBAL    ? GG_SCOPE_GLOBAL
+                      : scope == ITT_SCOPE_PROCESS ? GG_SCOPE_PROCESS
+                                                   : GG_SCOPE_THREAD);
+}
+
+static void frame_begin_v3(struct itt_domain *domain, const struct itt_id *id)
+{
+    gg_marked_frame_begin(key_of(domain, id), domain_of(domain));
+}
+
+static void frame_end_v3(struct itt_domain *domain, const struct itt_id *id)
+{
+    gg_marked_frame_end(id ? key_of(domain, id) : 0, domain_of(domain));
+}
+
+static void frame_submit_v3(struct itt_domain *domain, const struct itt_id *id, uint64_t begin_ns,
+                            uint64_t end_ns)
+{
+    (void)id;
+    gg_marked_frame_submit(domain_of(domain), begin_ns == ITT_NO_TIMESTAMP ? 0 : begin_ns,
+                           end_ns == ITT_NO_TIMESTAMP ? gg_clock_ns() : end_ns);
+}
+
+static uint64_t get_timestamp(void)
+{
+    return gg_clock_ns();
+}
+
+static struct itt_counter *counter_create_typed(const char *name, const char *domain, int type)
+{
+    return name ? gg_counter_of(gg_name_of(domain), gg_name_of(name), type) : NULL;
+}
+
+static struct itt_counter *counter_create(const char *name, const char *domain)
+{
+    return counter_create_typed(name, domain, ITT_U64);
+}
+
+static struct itt_counter *counter_create_v3(struct itt_domain *domain, const char *name, int type)
+{
+    return name ? gg_counter_of(domain_of(domain), gg_name_of(name), type) : NULL;
+}
+
+static void counter_inc_delta(struct itt_counter *counter, uint64_t change)
+{
+    gg_counter_add(counter, (double)change);
+}
+
+static void counter_dec_delta(struct itt_counter *counter, uint64_t change)
+{
+    gg_counter_add(counter, -(double)change);
+}
+
+static void counter_inc(struct itt_counter *counter)
+{
+    gg_counter_add(counter, 1);
+}
+
+static void counter_dec(struct itt_counter *counter)
+{
+    gg_counter_add(counter, -1);
+}
+
+static void counter_inc_delta_v3(struct itt_domain *domain, struct itt_string *name,
+                                 uint64_t change)
+{
+    counter_inc_delta(gg_counter_of(domain_of(domain), name_of(name), ITT_U64), change);
+}
+
+static void counter_dec_delta_v3(struct itt_domain *domain, struct itt_string *name,
+                                 uint64_t change)
+{
+    counter_dec_delta(gg_counter_of(domain_of(domain), name_of(name), ITT_U64), change);
+}
+
+static void counter_inc_v3(struct itt_domain *domain, struct itt_string *name)
+{
+    counter_inc_delta_v3(domain, name, 1);
+}
+
+static void counter_dec_v3(struct itt_domain *domain, struct itt_string *name)
+{
+    counter_dec_delta_v3(domain, name, 1);
+}
+
+static void pause_scoped(int scope)
+{
+    if (scope & ITT_COLLECT_HOST)
+        gg_recorder_pause(true);
+}
+
+static void resume_scoped(int scope)
+{
+    if (scope & ITT_COLLECT_HOST)
+        gg_recorder_pause(detached);
+}
+
+static void pause_all(void)
+{
+    pause_scoped(ITT_COLLECT_HOST);
+}
+
+static void resume_all(void)
+{
+    resume_scoped(ITT_COLLECT_HOST);
+}
+
+static void detach(void)
+{
+    detached = true;
+    pause_all();
+}
+
+/* clang-format off */
+#define AS(name, function) {"__itt_" #name, (itt_function *)(function)}
+#define OWN(name) AS(name, name)
+static const struct offer {
+    const char *name;
+    itt_function *function;
+} offers[] = {
+    OWN(domain_create), OWN(string_handle_create), OWN(thread_set_name),
+    OWN(task_begin), OWN(task_begin_fn), OWN(task_end),
+    OWN(task_begin_overlapped), OWN(task_end_overlapped), OWN(region_begin), OWN(region_end),
+    OWN(marker), OWN(frame_begin_v3), OWN(frame_end_v3), OWN(frame_submit_v3), OWN(get_timestamp),
+    OWN(counter_create), OWN(counter_create_typed), OWN(counter_create_v3),
+    AS(counter_set_value, gg_counter_set), AS(counter_set_value_v3, gg_counter_set),
+    OWN(counter_inc), OWN(counter_inc_delta), OWN(counter_inc_v3), OWN(counter_inc_delta_v3),
+    OWN(counter_dec), OWN(counter_dec_delta), OWN(counter_dec_v3), OWN(counter_dec_delta_v3),
+    AS(pause, pause_all), AS(resume, resume_all), OWN(pause_scoped), OWN(resume_scoped),
+    OWN(detach),
+};
+/* clang-format on */
+
+static itt_function *function_for(const struct itt_entry *entry)
+{
+    for (size_t i = 0; i < GG_COUNT(offers); i++) {
+        if (strcmp(offers[i].name, entry->name) == 0)
+            return offers[i].function;
+    }
+    return entry->fallback;
+}
+
+/* Each stub calls it once, with its mutex held. Without a monitor it is left as if we were absent.
+ */
+GG_EXPORT void __itt_api_init(struct itt_global *stub, int groups);
+void __itt_api_init(struct itt_global *stub, int groups)
+{
+    (void)groups;
+    if (!stub || memcmp(stub->magic, ITT_MAGIC, sizeof stub->magic) != 0)
+        return;
+    const bool wanted = gg_recorder_open();
+    for (const struct itt_entry *entry = stub->entries; entry->name; entry++)
+        *entry->pointer = wanted ? function_for(entry) : entry->fallback;
+}

@@ -1,0 +1,75 @@
+/* The table of names: a hash set that only grows, and so needs no lock. */
+#include "hud/itt/recorder.h"
+
+#include <string.h>
+
+#define BUCKET_COUNT (2 * GG_NAME_COUNT)
+
+static _Atomic uint16_t buckets[BUCKET_COUNT];
+static _Atomic uint32_t last_name = GG_NAME_OVERFLOW;
+
+/* Never within a UTF-8 character. */
+static size_t kept_length(const char *text)
+{
+    size_t length = strnlen(text, GG_NAME_SIZE);
+    if (length < GG_NAME_SIZE)
+        return length;
+    length = GG_NAME_SIZE - 1;
+    while (length > GG_NAME_SIZE - 4 && ((unsigned char)text[length] & 0xc0) == 0x80)
+        length--;
+    return length;
+}
+
+static uint32_t hash_of(const char *text, size_t length)
+{
+    uint64_t hash = length, word = 0;
+    if (length < sizeof word) {
+        for (size_t at = 0; at < length; at++)
+            word = word << 8 | (unsigned char)text[at];
+    } else {
+        for (size_t at = 0; at + sizeof word < length; at += sizeof word) {
+            memcpy(&word, text + at, sizeof word);
+            hash = gg_hash_step(hash, word);
+        }
+        memcpy(&word, text + length - sizeof word, sizeof word);
+    }
+    return (uint32_t)(gg_hash_step(gg_hash_step(hash, word), 0));
+}
+
+static uint16_t store(struct gg_markers *area, const char *text, size_t length)
+{
+    uint32_t last = last_name;
+    do {
+        if (last == GG_NAME_COUNT - 1)
+            return GG_NAME_OVERFLOW;
+    } while (!atomic_compare_exchange_weak(&last_name, &last, last + 1));
+    memcpy(area->names[last + 1], text, length);
+    return (uint16_t)(last + 1);
+}
+
+uint32_t gg_name_of(const char *text)
+{
+    struct gg_markers *area = gg_recorder_area();
+    if (!area || !text || !*text)
+        return GG_NAME_NONE;
+    const size_t length = kept_length(text);
+    uint16_t stored = GG_NAME_NONE;
+    /* At most half the buckets ever fill, so this ends. */
+    for (uint32_t at = hash_of(text, length);; at++) {
+        _Atomic uint16_t *bucket = &buckets[at % BUCKET_COUNT];
+        uint16_t name = *bucket;
+        if (!name) {
+            stored = stored ? stored : store(area, text, length);
+            if (stored == GG_NAME_OVERFLOW || atomic_compare_exchange_strong(bucket, &name, stored))
+                return stored;
+        }
+        if (!area->names[name][length] && memcmp(area->names[name], text, length) == 0)
+            return name;
+    }
+}
+
+const char *gg_name_text(uint32_t name)
+{
+    const struct gg_markers *area = gg_recorder_area();
+    return area ? area->names[name] : "";
+}
