@@ -47,6 +47,19 @@ static const struct variable {
     {"ASAN_OPTIONS", .text = "verify_asan_link_order=0", .list_default = ""},
 };
 
+#define COLLECTOR "libgpugauge-itt.so"
+
+/* Each names one library, so another tool's stays. Without a 32-bit build, those two are not set.
+ */
+static const struct variable collectors[] = {
+    {sizeof(void *) == 8 ? "INTEL_LIBITTNOTIFY64" : "INTEL_LIBITTNOTIFY32",
+     .path = "lib/gpugauge/" COLLECTOR, .purpose = "ITT markers"},
+    {sizeof(void *) == 8 ? "GPUGAUGE_MARKERS64" : "GPUGAUGE_MARKERS32",
+     .path = "lib/gpugauge/" COLLECTOR},
+    {"INTEL_LIBITTNOTIFY32", .path = "lib/gpugauge/32/" COLLECTOR},
+    {"GPUGAUGE_MARKERS32", .path = "lib/gpugauge/32/" COLLECTOR},
+};
+
 /* The folder above bin/gpugauge. */
 static bool find_installation(char prefix[PATH_MAX])
 {
@@ -102,10 +115,24 @@ static void apply(const struct variable *variable, const char *prefix,
     }
 }
 
+static void offer_collector(const struct variable *variable, const char *prefix,
+                            void (*set)(const char *name, const char *value))
+{
+    char path[2 * PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", prefix, variable->path);
+    const char *other = getenv(variable->name);
+    if (other && *other && strcmp(basename(other), COLLECTOR) != 0)
+        gg_say("%s names another collector, %s, which stays: those markers go to it and not to us",
+               variable->name, other);
+    else if (access(path, R_OK) == 0)
+        set(variable->name, path);
+    else if (variable->purpose)
+        gg_say("%s cannot be collected: %s: %s", variable->purpose, path, strerror(errno));
+}
+
 void gg_game_environment(const struct gg_settings *settings, const char *socket_name,
                          void (*set)(const char *name, const char *value))
 {
-    (void)settings;
     if (socket_name)
         set(GG_SOCKET_VARIABLE, socket_name);
     char prefix[PATH_MAX];
@@ -117,4 +144,8 @@ void gg_game_environment(const struct gg_settings *settings, const char *socket_
         if (is_usable(&variables[i], prefix))
             apply(&variables[i], prefix, set);
     }
+    if (!gg_settings_switch(settings, "markers.collect", true))
+        return;
+    for (size_t i = 0; i < GG_COUNT(collectors); i++)
+        offer_collector(&collectors[i], prefix, set);
 }
