@@ -1,5 +1,6 @@
 #include "monitor/flow.h"
 
+#include "monitor/processes.h"
 #include "monitor/say.h"
 
 #include <math.h>
@@ -12,6 +13,7 @@
 #define RECENT_SPAN_NS (500 * GG_MILLISECOND)
 #define RECENT_PERIOD_NS (250 * GG_MILLISECOND)
 #define LAYERED_LAG_NS GG_SECOND
+#define FIRST_PRESENT_PATIENCE_NS (2 * GG_SECOND)
 #define RETURNS_THAT_MEAN_WINDOWS 8
 
 struct gg_game_flow {
@@ -24,7 +26,8 @@ struct gg_game_flow {
     /* The finished frames follow each other without a gap over this span. */
     uint64_t unbroken_begin_ns, unbroken_end_ns;
     uint64_t recent_read_ns;
-    uint32_t surfaces[4]; /* the last that differed, newest first */
+    uint64_t marks_held_until_ns; /* 0 before the first marked frame */
+    uint32_t surfaces[4];         /* the last that differed, newest first */
     unsigned surface_returns;
     /* Frames that wait for their samples. */
     size_t first, count;
@@ -140,6 +143,8 @@ void gg_flow_plan(struct gg_game *game)
 static bool renders_elsewhere(const struct gg_game *game)
 {
     for (const struct gg_link *link = game->links; link; link = link->next) {
+        if (link->hello.api != GG_API_MARKERS && link->shared->status.frames_presented)
+            return true;
         if (link->has_device && !link->closed && gg_assembler_totals(link->assembler)->presents)
             return true;
     }
@@ -237,20 +242,47 @@ static struct gg_link *first_presenter(struct gg_link *link)
     return link;
 }
 
+static void note_present(struct gg_link *link, uint64_t now_ns)
+{
+    struct gg_game *game = link->game;
+    game->flow->presented_ns = now_ns;
+    if (!game->presenter) {
+        game->presenter = first_presenter(link);
+        game->session->games_drawn++;
+    }
+}
+
+/* A game may mark frames before its first present. They wait in the ring, while the meter already
+ * runs, to see whether one comes: the rows are then its presents and nothing else. */
+static bool holds_marked_frames(struct gg_link *link, uint64_t now_ns)
+{
+    struct gg_game *game = link->game;
+    const uint32_t marked = link->shared->status.frames_presented;
+    if (link->hello.api != GG_API_MARKERS || link->shared->control.state == GG_LINK_CLOSED)
+        return false;
+    if (!marked)
+        return true;
+    if (!game->flow->marks_held_until_ns) {
+        bool may_draw = gg_process_has_graphics(game->pid);
+        game->flow->marks_held_until_ns = now_ns + (may_draw ? FIRST_PRESENT_PATIENCE_NS : 0);
+        note_present(link, now_ns);
+    }
+    return now_ns < game->flow->marks_held_until_ns && marked < GG_EVENT_CAPACITY / 4 &&
+           !renders_elsewhere(game);
+}
+
 static size_t drain(struct gg_link *link, uint64_t now_ns)
 {
     struct gg_game *game = link->game;
     struct gg_event event;
     size_t taken = 0;
+    if (holds_marked_frames(link, now_ns))
+        return 0;
     refresh_device(link);
     for (; taken < GG_EVENT_CAPACITY && gg_link_take_event(link, &event); taken++) {
         if (event.type == GG_EVENT_PRESENT) {
             refresh_device(link);
-            game->flow->presented_ns = now_ns;
-            if (!game->presenter) {
-                game->presenter = first_presenter(link);
-                game->session->games_drawn++;
-            }
+            note_present(link, now_ns);
         }
         GG_CALL_PARTS(game, event, link, &event)
         gg_assembler_add(link->assembler, &event, now_ns);
