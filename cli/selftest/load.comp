@@ -1,0 +1,13 @@
+#version 450
+/* Arithmetic that takes time. The store hardly ever happens, but keeps it from being dropped. */
+layout(local_size_x = 64) in;
+layout(binding = 0) buffer Sink { vec4 sink; };
+
+void main()
+{
+    vec4 value = vec4(gl_GlobalInvocationID.xyxy) * 1e-6;
+    for (int i = 0; i < 512; i++)
+        value = fract(value.yzwx * 1.37 + value * value + 0.1);
+    if (value.x + value.y + value.z + value.w > 3.9999999 && value.x == value.w)
+        sink = value;
+}

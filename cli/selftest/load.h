@@ -1,0 +1,19 @@
+/* A known load: batches of arithmetic, each timed by the GPU's own timestamps. Failure sets the
+ * last error. */
+#pragma once
+
+#include <gpugauge.h>
+
+struct gg_load;
+
+struct gg_batch {
+    uint64_t gpu_ns;  /* between its timestamps */
+    uint64_t wall_ns; /* from submitting it until it was seen to be done */
+};
+
+/* On `gpu`, or with NULL on the first Vulkan device. */
+struct gg_load *gg_load_create(const struct gpugauge_gpu *gpu);
+void gg_load_destroy(struct gg_load *load);
+const char *gg_load_device_name(const struct gg_load *load);
+/* Runs one batch and waits for it. Batches grow or shrink until they take about 10 ms. */
+bool gg_load_run(struct gg_load *load, struct gg_batch *batch);

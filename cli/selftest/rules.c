@@ -1,0 +1,275 @@
+/* The limits are wide: they catch a stuck counter or a wrong unit, not a small error. */
+#include "cli/selftest/rules.h"
+
+#include "counters/source.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#define NAME_SIZE 48
+#define LOAD_TOLERANCE 18.0  /* points */
+#define BUSY_WITHOUT_US 50.0 /* percent */
+
+const char *const gg_verdict_names[GG_VERDICT_COUNT] = {"pass", "fail", "unsupported"};
+
+/* By name, or else by unit. */
+static const struct range {
+    const char *key;
+    double lowest;
+    double highest;
+    double lowest_under_load;
+} ranges[] = {
+    {"gpu_clock_mhz", 0, 5000, 90},
+    {"gpu_power_w", 0, 1500, 0.3},
+    {"fan_pct", 0, 200, 0},
+    {"%", 0, 101, 0},
+    {"C", 1, 130, 0},
+    {"MHz", 0, 20000, 0},
+    {"W", 0, 1500, 0},
+    {"mV", 0, 2000, 0},
+    {"rpm", 0, 10000, 0},
+    {"MiB", 0, 1 << 25, 0},
+    {NULL, 0, INFINITY, 0},
+};
+
+enum expectation {
+    FOLLOWS_LOAD, /* the timestamps' busy share, and up to what it showed when idle on top */
+    FOLLOWS_CPU,  /* this process's own clock */
+    RISES,        /* from idle to full load, by more than `margin` */
+    AGREES,       /* with another source, within `margin` and `share` of its number */
+    STAYS_UNDER,  /* another figure, likewise */
+};
+
+static const struct rule {
+    const char *metric;
+    enum expectation expectation;
+    const char *witness; /* a formula */
+    double margin;
+    double share;
+} rules[] = {
+    {"gpu_load_pct", .expectation = FOLLOWS_LOAD},
+    {"game_gpu_load_pct", .expectation = FOLLOWS_LOAD},
+    {"gpu_busy_pct", .expectation = FOLLOWS_LOAD},
+    {"pipeline_busy_pct", .expectation = FOLLOWS_LOAD},
+    {"nvidia_active_pct", .expectation = FOLLOWS_LOAD},
+    {"game_cpu_cores", .expectation = FOLLOWS_CPU},
+    {"shader_busy_pct", RISES, .margin = 15},
+    {"eu_active_pct", RISES, .margin = 15},
+    {"sm_busy_pct", RISES, .margin = 15},
+    {"sm_fp32_pct", RISES, .margin = 1},
+    {"sm_occupancy_pct", RISES, .margin = 1},
+    {"eu_occupancy_pct", RISES, .margin = 1},
+    {"cs_threads", RISES, .margin = 0},
+    {"gpu_power_w", RISES, .margin = 0.1},
+    {"package_power_w", RISES, .margin = 0.1},
+    {"gpu_clock_mean_mhz", AGREES, "gpu_clock_mhz", 50, 0.2},
+    {"gpu_temp_c", AGREES, "hwmon.chip_temp_c", 5, 0},
+    {"gpu_hotspot_c", AGREES, "hwmon.hotspot_temp_c", 10, 0},
+    {"gpu_power_w", AGREES, "first(hwmon.power_w, nvml.mean_power_w)", 3, 0.25},
+    {"gpu_power_w", STAYS_UNDER, "gpu_power_limit_w", 0, 1},
+    {"gpu_clock_mhz", STAYS_UNDER, "gpu_clock_max_mhz", 0, 0.5},
+    {"vram_used_mib", STAYS_UNDER, "vram_total_mib", 0, 0},
+    {"ram_used_mib", STAYS_UNDER, "ram_total_mib", 0, 0},
+    {"game_ram_mib", STAYS_UNDER, "ram_total_mib", 0, 0},
+};
+
+static char *witness_name(const struct rule *rule, char name[NAME_SIZE])
+{
+    snprintf(name, NAME_SIZE, "selftest_witness_%td", rule - rules);
+    return name;
+}
+
+size_t gg_selftest_add_witnesses(struct gpugauge_catalog *catalog)
+{
+    size_t count = gpugauge_catalog_metric_count(catalog);
+    for (const struct rule *rule = rules; rule < rules + GG_COUNT(rules); rule++) {
+        char name[NAME_SIZE];
+        if (rule->witness)
+            gpugauge_catalog_define(catalog, witness_name(rule, name), rule->witness);
+    }
+    return count;
+}
+
+double gg_trial_number(const struct gg_trial *trial, enum gg_phase phase, size_t index)
+{
+    return phase == GG_IDLE || !*trial->no_load ? trial->phases[phase].values[index].number : NAN;
+}
+
+/* The phase with the most load that there was. */
+static enum gg_phase last_phase(const struct gg_trial *trial)
+{
+    return *trial->no_load ? GG_IDLE : GG_FULL_LOAD;
+}
+
+/* A worse verdict replaces what was said; an equal one adds to it. */
+GG_PRINTF(3, 4)
+static void find(struct gg_finding *finding, enum gg_verdict verdict, const char *format, ...)
+{
+    static const int weights[] = {[GG_PASS] = 0, [GG_UNSUPPORTED] = 1, [GG_FAIL] = 2};
+    if (weights[verdict] < weights[finding->verdict])
+        return;
+    size_t length = verdict == finding->verdict ? strlen(finding->detail) : 0;
+    if (length > sizeof finding->detail / 2)
+        return;
+    if (length > 0)
+        length = (size_t)(stpcpy(finding->detail + length, "; ") - finding->detail);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(finding->detail + length, sizeof finding->detail - length, format, arguments);
+    va_end(arguments);
+    finding->verdict = verdict;
+}
+
+static void check_range(struct gg_finding *finding, const struct gg_trial *trial, size_t index)
+{
+    const struct gpugauge_metric *metric = gpugauge_sampler_metric_at(trial->sampler, index);
+    const struct range *range = ranges;
+    while (range->key && strcmp(range->key, gpugauge_metric_name(metric)) != 0 &&
+           strcmp(range->key, gpugauge_metric_unit(metric)) != 0)
+        range++;
+    for (enum gg_phase phase = 0; phase < GG_PHASE_COUNT; phase++) {
+        double number = gg_trial_number(trial, phase, index);
+        double lowest =
+            phase == GG_FULL_LOAD ? GG_MAX(range->lowest, range->lowest_under_load) : range->lowest;
+        if (number < lowest || number > range->highest) {
+            find(finding, GG_FAIL, "%g is outside %g to %g", number, lowest, range->highest);
+            return;
+        }
+    }
+    find(finding, GG_PASS, "in range");
+}
+
+/* A GPU that sleeps gives nothing, and does nothing. */
+static double idle_number(const struct gg_trial *trial, size_t index)
+{
+    double number = gg_trial_number(trial, GG_IDLE, index);
+    return isnan(number) ? 0 : number;
+}
+
+static void check_following(struct gg_finding *finding, const struct gg_trial *trial, size_t index,
+                            bool of_cpu)
+{
+    const char *truth = of_cpu ? "the process's own clock" : "the timestamps";
+    double others = of_cpu ? 0 : idle_number(trial, index);
+    /* Stuck at a high number is not told from another program's load, so neither may pass. */
+    if (others > BUSY_WITHOUT_US) {
+        find(finding, GG_FAIL, "%.0f when idle: it is stuck, or another program is using the GPU",
+             others);
+        return;
+    }
+    for (enum gg_phase phase = 0; phase < GG_PHASE_COUNT; phase++) {
+        double number = gg_trial_number(trial, phase, index);
+        double expected = of_cpu ? trial->phases[phase].cpu_cores : trial->phases[phase].busy_pct;
+        double tolerance = of_cpu ? 0.15 + expected / 5 : LOAD_TOLERANCE;
+        if (number < expected - tolerance || number > expected + others + tolerance) {
+            find(finding, GG_FAIL, "%.3g at %s load, but %.3g by %s", number, gg_phase_names[phase],
+                 expected, truth);
+            return;
+        }
+    }
+    find(finding, GG_PASS, "agrees with %s", truth);
+}
+
+static void check_rise(struct gg_finding *finding, const struct gg_trial *trial, size_t index,
+                       double margin)
+{
+    if (gg_trial_number(trial, GG_FULL_LOAD, index) > idle_number(trial, index) + margin)
+        find(finding, GG_PASS, "rises under load");
+    else
+        find(finding, GG_FAIL, "does not rise under load");
+}
+
+static void check_witness(struct gg_finding *finding, const struct gg_trial *trial, size_t index,
+                          const struct rule *rule)
+{
+    char name[NAME_SIZE];
+    int witness_index = gpugauge_sampler_add_metric(trial->sampler, witness_name(rule, name));
+    const struct gpugauge_value *values = trial->phases[last_phase(trial)].values;
+    if (witness_index < 0 || values[witness_index].status != GPUGAUGE_OK)
+        return;
+    const struct gpugauge_value *witness = &values[witness_index];
+    double excess = values[index].number - witness->number;
+    double allowed = rule->margin + rule->share * witness->number;
+    if (rule->expectation == STAYS_UNDER) {
+        if (excess > allowed)
+            find(finding, GG_FAIL, "%g exceeds %s, which is %g", values[index].number,
+                 rule->witness, witness->number);
+    } else if (fabs(excess) > allowed) {
+        find(finding, GG_FAIL, "%g, but %g by %s", values[index].number, witness->number,
+             witness->source);
+    } else if (excess != 0 || witness->source != values[index].source) {
+        find(finding, GG_PASS, "agrees with %s", witness->source);
+    }
+}
+
+static void apply(struct gg_finding *finding, const struct gg_trial *trial, size_t index,
+                  const struct rule *rule)
+{
+    if (rule->witness)
+        check_witness(finding, trial, index, rule);
+    else if (*trial->no_load)
+        find(finding, GG_UNSUPPORTED, "in range, but no load could be applied to check it");
+    else if (rule->expectation == RISES)
+        check_rise(finding, trial, index, rule->margin);
+    else
+        check_following(finding, trial, index, rule->expectation == FOLLOWS_CPU);
+}
+
+static bool is_fed_by_a_game(const char *source)
+{
+    const struct gg_source_type *type;
+    for (size_t i = 0; source && (type = gg_source_type_at(i)); i++) {
+        if (type->fed && strcmp(type->name, source) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void explain_absence(struct gg_finding *finding, const struct gg_trial *trial, size_t index)
+{
+    const struct gpugauge_value *described = &trial->described[index];
+    const struct gpugauge_value *value = &trial->phases[last_phase(trial)].values[index];
+    bool was_promised = described->status == GPUGAUGE_OK;
+    bool is_missing = value->status == GPUGAUGE_GAP || value->status == GPUGAUGE_NOT_SAMPLED;
+    if (!was_promised)
+        value = described;
+    if (is_fed_by_a_game(described->source))
+        find(finding, GG_UNSUPPORTED, "it is measured on a game's frames");
+    else if (value->status == GPUGAUGE_FAILED || (was_promised && is_missing))
+        find(finding, GG_FAIL, "no value: %s", value->reason);
+    else
+        find(finding, GG_UNSUPPORTED, "%s%s%s", value->reason, value->fix ? "; fix: " : "",
+             value->fix ? value->fix : "");
+}
+
+struct gg_finding gg_judge_metric(const struct gg_trial *trial, size_t index)
+{
+    struct gg_finding finding = {0};
+    if (isnan(gg_trial_number(trial, last_phase(trial), index))) {
+        explain_absence(&finding, trial, index);
+        return finding;
+    }
+    check_range(&finding, trial, index);
+    const char *name = gpugauge_metric_name(gpugauge_sampler_metric_at(trial->sampler, index));
+    for (size_t i = 0; i < GG_COUNT(rules); i++) {
+        if (strcmp(rules[i].metric, name) == 0)
+            apply(&finding, trial, index, &rules[i]);
+    }
+    return finding;
+}
+
+/* A batch cannot take longer than the wait for it, and the least delayed takes nearly that long. */
+struct gg_finding gg_judge_timestamps(const struct gg_trial *trial)
+{
+    struct gg_finding finding = {0};
+    if (*trial->no_load)
+        find(&finding, trial->load_broke ? GG_FAIL : GG_UNSUPPORTED, "%s", trial->no_load);
+    else if (trial->timestamp_share > 1.05 || trial->best_timestamp_share < 0.7)
+        find(&finding, GG_FAIL, "batches took %.3g of their time on the CPU's clock",
+             trial->timestamp_share);
+    else
+        find(&finding, GG_PASS, "agree with the CPU's clock");
+    return finding;
+}

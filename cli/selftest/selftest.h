@@ -1,0 +1,43 @@
+/* Measuring a GPU at rest and under a known load, and judging what its metrics said. */
+#pragma once
+
+#include "cli/subject.h"
+
+#include <jansson.h>
+
+enum gg_phase {
+    GG_IDLE,
+    GG_HALF_LOAD,
+    GG_FULL_LOAD,
+    GG_PHASE_COUNT
+};
+
+extern const char *const gg_phase_names[GG_PHASE_COUNT];
+
+/* What was seen on one GPU. The values live as long as the sampler. */
+struct gg_trial {
+    struct gpugauge_sampler *sampler;
+    size_t metric_count; /* the witnesses come after these */
+    struct gpugauge_value *described;
+    struct gg_measurement {
+        struct gpugauge_value *values;
+        double busy_pct;  /* by the load's timestamps */
+        double cpu_cores; /* by this process's own clock */
+    } phases[GG_PHASE_COUNT];
+    char device[256];  /* the Vulkan device's name */
+    char no_load[256]; /* why none could be applied, or empty */
+    bool load_broke;   /* it began, and then failed */
+    /* Timestamps against the CPU's clock: of all batches, and of the one least delayed. */
+    double timestamp_share;
+    double best_timestamp_share;
+};
+
+/* Adds the metrics that give second opinions. Returns how many the catalog had before. */
+size_t gg_selftest_add_witnesses(struct gpugauge_catalog *catalog);
+/* `gpu` may be NULL. False, with the last error set, if nothing could be sampled. */
+bool gg_trial_run(struct gg_trial *trial, const struct gg_subject *subject,
+                  const struct gpugauge_gpu *gpu);
+void gg_trial_finish(struct gg_trial *trial);
+/* An object with the members "load", "metrics" and "costs" (docs/selftest.md). */
+json_t *gg_trial_judge(const struct gg_trial *trial);
+void gg_selftest_print(json_t *result);

@@ -1,0 +1,127 @@
+#include "cli/common.h"
+#include "cli/selftest/load.h"
+#include "cli/selftest/selftest.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Drivers average over up to a second, so each phase runs for longer before it is measured. */
+#define SETTLE_NS (1500 * GG_MILLISECOND)
+#define MEASURE_NS (1500 * GG_MILLISECOND)
+#define FLUSH_TIMEOUT_NS (2 * GG_SECOND)
+/* The load goes on this long past the span, since samples that reach over its end count too. */
+#define OVERHANG_NS (300 * GG_MILLISECOND)
+
+const char *const gg_phase_names[GG_PHASE_COUNT] = {"idle", "half", "full"};
+
+static uint64_t cpu_time_ns(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+    return (uint64_t)time.tv_sec * GG_SECOND + (uint64_t)time.tv_nsec;
+}
+
+static void sleep_for(uint64_t ns)
+{
+    nanosleep(&(struct timespec){(time_t)(ns / GG_SECOND), (long)(ns % GG_SECOND)}, NULL);
+}
+
+static void give_up_load(struct gg_trial *trial)
+{
+    snprintf(trial->no_load, sizeof trial->no_load, "%s", gpugauge_last_error());
+}
+
+/* Returns the sum of the batches. */
+static struct gg_batch work(struct gg_trial *trial, struct gg_load *load, enum gg_phase phase,
+                            uint64_t length_ns)
+{
+    struct gg_batch sum = {0};
+    for (uint64_t end_ns = gpugauge_now_ns() + length_ns; gpugauge_now_ns() < end_ns;) {
+        struct gg_batch batch;
+        if (phase == GG_IDLE || *trial->no_load) {
+            sleep_for(20 * GG_MILLISECOND);
+        } else if (!gg_load_run(load, &batch)) {
+            give_up_load(trial);
+            trial->load_broke = true;
+        } else {
+            sum = (struct gg_batch){sum.gpu_ns + batch.gpu_ns, sum.wall_ns + batch.wall_ns};
+            trial->best_timestamp_share =
+                GG_MAX(trial->best_timestamp_share, (double)batch.gpu_ns / (double)batch.wall_ns);
+            /* Uneven pauses keep a sampler from falling into step with the batches. */
+            if (phase == GG_HALF_LOAD)
+                sleep_for(batch.wall_ns * (50 + batch.wall_ns / GG_MICROSECOND % 101) / 100);
+        }
+    }
+    return sum;
+}
+
+static bool measure(struct gg_trial *trial, const struct gg_subject *subject, struct gg_load *load,
+                    enum gg_phase phase)
+{
+    struct gg_measurement *measurement = &trial->phases[phase];
+    work(trial, load, phase, SETTLE_NS);
+    uint64_t begin_ns = gpugauge_now_ns();
+    uint64_t cpu_ns = cpu_time_ns();
+    struct gg_batch sum = work(trial, load, phase, MEASURE_NS);
+    uint64_t end_ns = gpugauge_now_ns();
+    measurement->cpu_cores = (double)(cpu_time_ns() - cpu_ns) / (double)(end_ns - begin_ns);
+    measurement->busy_pct = 100 * (double)sum.gpu_ns / (double)(end_ns - begin_ns);
+    if (sum.wall_ns)
+        trial->timestamp_share = (double)sum.gpu_ns / (double)sum.wall_ns;
+
+    work(trial, load, phase, OVERHANG_NS);
+    gpugauge_sampler_flush(trial->sampler, FLUSH_TIMEOUT_NS);
+    return gg_recorder_mark_row(subject->recorder, begin_ns, end_ns) &&
+           gpugauge_sampler_read(trial->sampler, begin_ns, end_ns, measurement->values) == 0;
+}
+
+static bool start_sampler(struct gg_trial *trial, const struct gg_subject *subject,
+                          const struct gpugauge_gpu *gpu)
+{
+    size_t count = gpugauge_catalog_metric_count(subject->catalog);
+    trial->described = calloc((1 + GG_PHASE_COUNT) * count, sizeof *trial->described);
+    if (!trial->described)
+        return gg_fail_memory() == 0;
+    for (size_t i = 0; i < GG_PHASE_COUNT; i++)
+        trial->phases[i].values = trial->described + (1 + i) * count;
+    struct gpugauge_sampler *sampler =
+        gpugauge_sampler_create(subject->machine, gpu, subject->catalog);
+    trial->sampler = sampler;
+    for (size_t i = 0; sampler && i < count; i++)
+        gpugauge_sampler_add_metric(
+            sampler, gpugauge_metric_name(gpugauge_catalog_metric_at(subject->catalog, i)));
+    if (!sampler || gpugauge_sampler_set_process(sampler, getpid()) < 0 ||
+        gg_recorder_start_sampler(subject->recorder, sampler) < 0)
+        return false;
+    gpugauge_sampler_flush(sampler, FLUSH_TIMEOUT_NS);
+    for (size_t i = 0; i < count; i++)
+        gpugauge_sampler_describe(sampler, i, &trial->described[i]);
+    return true;
+}
+
+bool gg_trial_run(struct gg_trial *trial, const struct gg_subject *subject,
+                  const struct gpugauge_gpu *gpu)
+{
+    static const char *const doing[GG_PHASE_COUNT] = {"idle", "half load", "full load"};
+    struct gg_load *load = gg_load_create(gpu);
+    if (load)
+        snprintf(trial->device, sizeof trial->device, "%s", gg_load_device_name(load));
+    else
+        give_up_load(trial);
+    bool is_sound = start_sampler(trial, subject, gpu);
+    for (enum gg_phase phase = 0;
+         is_sound && phase < GG_PHASE_COUNT && (phase == GG_IDLE || !*trial->no_load); phase++) {
+        gg_say("%s: %s", gpu ? gpugauge_gpu_id(gpu) : "no GPU", doing[phase]);
+        is_sound = measure(trial, subject, load, phase);
+    }
+    gg_load_destroy(load);
+    return is_sound;
+}
+
+void gg_trial_finish(struct gg_trial *trial)
+{
+    gpugauge_sampler_destroy(trial->sampler);
+    free(trial->described);
+}

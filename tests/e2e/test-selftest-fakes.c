@@ -1,0 +1,83 @@
+/* `selftest` on a fake GPU whose readings the test changes as each phase begins. */
+#include "tests/support/display.h"
+#include "tests/support/fake-kernel.h"
+#include "tests/support/table.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static json_t *metrics;
+
+static struct process *run_phases(const char *half, const char *full, double game_scale)
+{
+    display_start();
+    fake_kernel_start();
+    int gpu = fake_gpu_plug("amdgpu", "0000:03:00.0", 0x1002, 0x73bf, "load_pct=2");
+    fake_gpu_render_vulkan(gpu);
+    struct process *process = process_start("exec gpugauge selftest --json --record gpu.rec");
+    /* The fake gives the game's load to each client, and the sources' own descriptors are clients.
+     */
+    wait_for_text(process->err_path, "idle");
+    game_scale /= strtod(
+        process_run("cat /proc/%d/fdinfo/* | grep -c drm-client-id", process->pid)->out, NULL);
+    wait_for_text(process->err_path, "half load");
+    fake_gpu_set(gpu, "%s game_load_pct=%g", half, 50 * game_scale);
+    wait_for_text(process->err_path, "full load");
+    fake_gpu_set(gpu, "%s game_load_pct=%g", full, 95 * game_scale);
+    metrics = test_json_at(test_json(process_wait(process)->out), "gpus/0/metrics");
+    if (fabs(json_number_value(test_json_at(metrics, "gpu_timestamps_pct/half")) - 50) > 12 ||
+        json_number_value(test_json_at(metrics, "gpu_timestamps_pct/full")) < 82)
+        test_skip("the machine was too busy for lavapipe to keep to the planted load");
+    return process;
+}
+
+static void check_finding(const char *name, const char *result, const char *detail)
+{
+    json_t *metric = json_object_get(metrics, name);
+    REQUIRE(metric);
+    CHECK_TEXT(json_string_value(json_object_get(metric, "result")), result);
+    CHECK_CONTAINS(json_string_value(json_object_get(metric, "detail")), detail);
+}
+
+TEST(a_sound_gpu_passes_and_its_recording_replays)
+{
+    struct process *process =
+        run_phases("load_pct=50 0x2004:31=50 0x2004:22=45 power_w=90 clock_mhz=1800",
+                   "load_pct=95 0x2004:31=95 0x2004:22=90 power_w=180 clock_mhz=2300", 1);
+    CHECK_EXIT(process, 0);
+    const char *name;
+    json_t *metric;
+    json_object_foreach (metrics, name, metric) {
+        CHECK_THAT(strcmp(json_string_value(json_object_get(metric, "result")), "fail") != 0,
+                   "%s: %s", name, json_string_value(json_object_get(metric, "detail")));
+    }
+    check_finding("gpu_load_pct", "pass", "agrees with the timestamps");
+    check_finding("game_gpu_load_pct", "pass", "agrees with the timestamps");
+    check_finding("shader_busy_pct", "pass", "rises under load");
+    check_finding("gpu_power_w", "pass", "agrees with hwmon");
+    check_finding("sm_busy_pct", "unsupported", "");
+
+    struct table *rows =
+        table_parse(process_run("env -u LD_PRELOAD gpugauge sample --replay gpu.rec")->out);
+    CHECK_EQUAL(rows->rows, 3);
+    CHECK_NEAR(table_number(rows, 1, "game_gpu_load_pct"),
+               json_number_value(test_json_at(metrics, "game_gpu_load_pct/half")), 0.001);
+}
+
+TEST(stuck_mis_scaled_and_silent_counters_fail)
+{
+    struct process *process = run_phases("0x2004:31=5",
+                                         "0x2004:31=10 clock_mhz=23000 vram_used_mib=20000 "
+                                         "fail:mem_info_gtt_used=5",
+                                         2);
+    CHECK_EXIT(process, 1);
+    check_finding("gpu_load_pct", "fail", "2 at half load");
+    check_finding("game_gpu_load_pct", "fail", "at half load");
+    check_finding("pipeline_busy_pct", "fail", "by the timestamps");
+    check_finding("shader_busy_pct", "fail", "does not rise");
+    check_finding("gpu_power_w", "fail", "does not rise");
+    check_finding("gpu_clock_mhz", "fail", "23000 is outside");
+    check_finding("vram_used_mib", "fail", "exceeds vram_total_mib");
+    check_finding("gtt_used_mib", "fail", "no value: cannot read");
+    check_finding("gpu_temp_c", "pass", "in range");
+}
