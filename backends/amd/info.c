@@ -1,6 +1,8 @@
 /* amdgpu's INFO ioctl: what sysfs lacks, and sensors for a container that hides hwmon. */
 #include "backends/amd/node.h"
 
+#include <errno.h>
+
 /* The Steam Deck gives 0 as its highest clock, and Raphael this. */
 #define RESTING_CLOCK_KHZ 200000
 
@@ -62,8 +64,14 @@ static const struct {
     [CARD_POWER] = {AMDGPU_INFO_SENSOR, AMDGPU_INFO_SENSOR_GPU_AVG_POWER, 1},
 };
 
+struct state {
+    struct gg_amd_node node;
+    bool has_answered[QUERY_COUNT];
+};
+
 static void take(struct gg_source *source, size_t counter, bool is_opening)
 {
+    struct state *state = source->state;
     struct drm_amdgpu_info query = {.query = queries[counter].query,
                                     .sensor_info.type = queries[counter].sensor};
     union {
@@ -71,9 +79,15 @@ static void take(struct gg_source *source, size_t counter, bool is_opening)
         uint64_t wide;
     } reply;
     if (!gg_amd_query(source, query, &reply, sizeof reply)) {
-        gg_amd_query_failed(source, counter);
+        /* A sensor that fails gives the same errors as one that the chip lacks. */
+        if (state->has_answered[counter] && (errno == EINVAL || errno == ENOENT))
+            gg_source_absent(source, counter, GPUGAUGE_GAP, NULL,
+                             "the GPU's firmware did not answer, as during a reset");
+        else
+            gg_amd_query_failed(source, counter);
         return;
     }
+    state->has_answered[counter] = true;
     bool is_narrow = query.query == AMDGPU_INFO_SENSOR || counter == VRAM_LOSSES;
     double number = (double)(is_narrow ? reply.narrow : reply.wide) / queries[counter].divisor;
     if (counter == LOAD && number > 100)
@@ -148,7 +162,7 @@ const struct gg_source_type gg_amd_info_source = {
     .needs_gpu = true,
     .wakes_gpu = true,
     .applies = gg_amd_is_amdgpu,
-    .state_size = sizeof(struct gg_amd_node),
+    .state_size = sizeof(struct state),
     .open = open_info,
     .read = read_info,
     .rest = gg_amd_node_rest,

@@ -171,6 +171,17 @@ TEST(sampling_resumes_after_a_reset_and_survives_an_unplug)
     wait_for_text(sample->err_path, "cannot read gpu_metrics");
 }
 
+TEST(a_sensor_that_fails_for_a_while_is_a_gap)
+{
+    int gpu = amd_start(AMD_NAVI21, "lacks=gpu_metrics,hwmon temp_c=61");
+    struct process *sample = start_sampling("gpu_temp_c");
+    wait_for_text(sample->out_path, ",61\n");
+    fake_gpu_set(gpu, "firmware_fails=1");
+    wait_for_text(sample->err_path, "firmware did not answer");
+    fake_gpu_set(gpu, "firmware_fails=0 temp_c=62");
+    wait_for_text(sample->out_path, ",62\n");
+}
+
 TEST(without_the_render_node_the_fix_is_named_and_sysfs_works)
 {
     amd_start(AMD_NAVI21, "fail:node=13 load_pct=9");

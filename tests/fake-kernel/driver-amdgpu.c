@@ -97,7 +97,8 @@ static long give_number(const struct fake_gpu *gpu, const struct drm_amdgpu_info
             (is_sensor && numbers[i].sensor != info->sensor_info.type))
             continue;
         fake_note("%s", key);
-        if (strstr(fake_text(gpu, "lacks", ""), key))
+        if (strstr(fake_text(gpu, "lacks", ""), key) ||
+            (is_sensor && fake_value(gpu, "firmware_fails", 0)))
             break;
         double value = numbers[i].is_rate
                            ? fake_integral(gpu, key, gpu->plugged_ns, fake_now_ns(), 0)
