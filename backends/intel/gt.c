@@ -4,42 +4,53 @@
 #include <errno.h>
 #include <stdio.h>
 
-enum counter {
+#define PERIOD_NS (100 * GG_MILLISECOND)
+/* A core that sleeps between frames reads as 0 MHz most of the time. Its last clock then stands for
+ * so long, while reads come often enough, and out of step with any frame rate, to catch it awake.
+ */
+#define CLOCK_HOLD_NS (500 * GG_MILLISECOND)
+#define CATCHING_PERIOD_NS (7 * GG_MILLISECOND)
+#define WAITING_PERIOD_NS (47 * GG_MILLISECOND)
+
+/* The first CLOCKS of these are the counters of one source, and the rest those of another. */
+enum file {
     CLOCK,
-    REQUESTED_CLOCK,
+    MEDIA_CLOCK,
+    CLOCKS,
+    REQUESTED_CLOCK = CLOCKS,
     MAX_CLOCK,
     IDLE,
     THROTTLE,
-    MEDIA_CLOCK,
     MEDIA_IDLE,
-    COUNTERS
+    FILES
 };
 
-static const struct gg_counter counters[COUNTERS] = {
-    [CLOCK] = {"intel.clock_mhz", GG_LEVEL, 0},
+static const struct gg_counter counters[FILES] = {
+    [CLOCK] = {"intel.clock_mhz", GG_LEVEL, CLOCK_HOLD_NS},
+    [MEDIA_CLOCK] = {"intel.media_clock_mhz", GG_LEVEL, CLOCK_HOLD_NS},
     [REQUESTED_CLOCK] = {"intel.requested_clock_mhz", GG_LEVEL, 0},
     [MAX_CLOCK] = {"intel.max_clock_mhz", GG_CONSTANT, 0},
     [IDLE] = {"intel.idle_ms", GG_AMOUNT, 0},
     [THROTTLE] = {"intel.throttle_reasons", GG_FLAGS, 0},
-    [MEDIA_CLOCK] = {"intel.media_clock_mhz", GG_LEVEL, 0},
     [MEDIA_IDLE] = {"intel.media_idle_ms", GG_AMOUNT, 0},
 };
 
 /* Under the card's folder. */
 static const struct layout {
-    const char *files[COUNTERS];
+    const char *files[FILES];
     const char *reason_prefix;
 } layouts[] = {
-    {{"device/tile0/gt0/freq0/act_freq", "device/tile0/gt0/freq0/cur_freq",
-      "device/tile0/gt0/freq0/rp0_freq", "device/tile0/gt0/gtidle/idle_residency_ms",
-      "device/tile0/gt0/freq0/throttle/status", "device/tile0/gt1/freq0/act_freq",
+    {{"device/tile0/gt0/freq0/act_freq", "device/tile0/gt1/freq0/act_freq",
+      "device/tile0/gt0/freq0/cur_freq", "device/tile0/gt0/freq0/rp0_freq",
+      "device/tile0/gt0/gtidle/idle_residency_ms", "device/tile0/gt0/freq0/throttle/status",
       "device/tile0/gt1/gtidle/idle_residency_ms"},
      "device/tile0/gt0/freq0/throttle/reason_"},
-    {{"gt/gt0/rps_act_freq_mhz", "gt/gt0/rps_cur_freq_mhz", "gt/gt0/rps_RP0_freq_mhz",
-      "gt/gt0/rc6_residency_ms", "gt/gt0/throttle_reason_status", "gt/gt1/rps_act_freq_mhz",
+    {{"gt/gt0/rps_act_freq_mhz", "gt/gt1/rps_act_freq_mhz", "gt/gt0/rps_cur_freq_mhz",
+      "gt/gt0/rps_RP0_freq_mhz", "gt/gt0/rc6_residency_ms", "gt/gt0/throttle_reason_status",
       "gt/gt1/rc6_residency_ms"},
      "gt/gt0/throttle_reason_"},
-    {{"gt_act_freq_mhz", "gt_cur_freq_mhz", "gt_RP0_freq_mhz", "power/rc6_residency_ms"}, NULL},
+    {{"gt_act_freq_mhz", NULL, "gt_cur_freq_mhz", "gt_RP0_freq_mhz", "power/rc6_residency_ms"},
+     NULL},
 };
 
 /* The bits of throttle_reasons. */
@@ -66,7 +77,8 @@ static const struct {
 
 struct state {
     const struct layout *layout;
-    int64_t first_totals[COUNTERS];
+    int64_t earlier[FILES];     /* a total's first reading, or a clock's last that was not 0 */
+    uint64_t caught_ns[CLOCKS]; /* when that clock was read; at first, when reading began */
 };
 
 static bool read_file(struct gg_source *source, const char *prefix, const char *name,
@@ -76,7 +88,7 @@ static bool read_file(struct gg_source *source, const char *prefix, const char *
                               prefix, name);
 }
 
-static void open_gt(struct gg_source *source)
+static void open_files(struct gg_source *source)
 {
     struct state *state = source->state;
     const struct layout *layout = layouts;
@@ -86,22 +98,64 @@ static void open_gt(struct gg_source *source)
         layout++;
     state->layout = layout;
 
-    for (size_t counter = 0; counter < COUNTERS; counter++) {
+    for (size_t counter = 0; counter < source->type->counter_count; counter++) {
+        size_t file = (size_t)(source->type->counters - counters) + counter;
         int64_t number = 0;
-        if (!layout->files[counter])
+        if (!layout->files[file])
             continue;
-        bool is_read = read_file(source, "", layout->files[counter], &number);
-        state->first_totals[counter] = number;
-        if (!is_read && errno == ENOENT && counter >= MEDIA_CLOCK)
+        bool is_read = read_file(source, "", layout->files[file], &number);
+        state->earlier[file] = file < CLOCKS ? 0 : number;
+        if (!is_read && errno == ENOENT && (file == MEDIA_CLOCK || file == MEDIA_IDLE))
             gg_source_absent(source, counter, GPUGAUGE_UNSUPPORTED, NULL,
                              "this GPU has no separate media core");
         else if (!is_read)
-            gg_source_absent_errno(source, counter, layout->files[counter]);
-        else if (counter != MAX_CLOCK)
+            gg_source_absent_errno(source, counter, layout->files[file]);
+        else if (file != MAX_CLOCK)
             gg_source_offer(source, counter);
         else if (number > 0)
             gg_source_set(source, counter, (double)number);
     }
+}
+
+static void set_clock(struct gg_source *source, size_t counter, int64_t mhz)
+{
+    if (mhz > 0)
+        gg_source_set(source, counter, (double)mhz);
+    else
+        gg_source_absent(source, counter, GPUGAUGE_ASLEEP, NULL,
+                         "the core is in its sleep state (RC6), where its clock stands still");
+}
+
+static void read_clocks(struct gg_source *source)
+{
+    struct state *state = source->state;
+    uint64_t now_ns = gg_io_now_ns(source->io);
+    source->period_ns = PERIOD_NS;
+    for (size_t clock = 0; clock < CLOCKS; clock++) {
+        const char *file = state->layout->files[clock];
+        int64_t mhz;
+        if (!file || !gg_source_wants(source, clock))
+            continue;
+        if (!read_file(source, "", file, &mhz)) {
+            gg_source_absent_errno(source, clock, file);
+            continue;
+        }
+        if (mhz > 0 || !state->caught_ns[clock]) {
+            state->earlier[clock] = mhz;
+            state->caught_ns[clock] = now_ns;
+        }
+        bool is_recent = now_ns - state->caught_ns[clock] < CLOCK_HOLD_NS;
+        set_clock(source, clock, is_recent ? state->earlier[clock] : 0);
+        if (mhz <= 0)
+            source->period_ns =
+                GG_MIN(source->period_ns, is_recent ? CATCHING_PERIOD_NS : WAITING_PERIOD_NS);
+    }
+}
+
+static void forget_clocks(struct gg_source *source)
+{
+    struct state *state = source->state;
+    memset(state->caught_ns, 0, sizeof state->caught_ns);
 }
 
 static unsigned read_reasons(struct gg_source *source, const struct layout *layout)
@@ -119,40 +173,55 @@ static void read_gt(struct gg_source *source)
 {
     const struct state *state = source->state;
     const struct layout *layout = state->layout;
-    for (size_t counter = 0; counter < COUNTERS; counter++) {
+    for (size_t file = CLOCKS; file < FILES; file++) {
+        size_t counter = file - CLOCKS;
         int64_t number;
-        if (counter == MAX_CLOCK || !layout->files[counter] || !gg_source_wants(source, counter))
+        if (file == MAX_CLOCK || !layout->files[file] || !gg_source_wants(source, counter))
             continue;
-        if (!read_file(source, "", layout->files[counter], &number))
-            gg_source_absent_errno(source, counter, layout->files[counter]);
-        else if (counters[counter].kind == GG_AMOUNT && source->io->root &&
-                 number == state->first_totals[counter])
+        if (!read_file(source, "", layout->files[file], &number))
+            gg_source_absent_errno(source, counter, layout->files[file]);
+        else if (file == THROTTLE)
+            gg_source_set(source, counter, number ? read_reasons(source, layout) : 0);
+        else if (file == REQUESTED_CLOCK)
+            set_clock(source, counter, number);
+        else if (source->io->root && number == state->earlier[file])
             gg_source_absent(source, counter, GPUGAUGE_NOT_SAMPLED, NULL,
                              "the count of idle time stands still, as it does in a snapshot");
-        else if (counters[counter].kind == GG_AMOUNT)
-            gg_source_set_total(source, counter, (double)number);
-        else if (counter == THROTTLE)
-            gg_source_set(source, counter, number ? read_reasons(source, layout) : 0);
-        else if (number > 0)
-            gg_source_set(source, counter, (double)number);
         else
-            gg_source_absent(source, counter, GPUGAUGE_ASLEEP, NULL,
-                             "the core is in its sleep state (RC6), where its clock stands still");
+            gg_source_set_total(source, counter, (double)number);
     }
 }
 
-const struct gg_source_type gg_intel_gt_source = {
-    .name = "intel-gt",
+const struct gg_source_type gg_intel_clock_source = {
+    .name = "intel-clock",
     .verified = "real sysfs captures",
+    .note = "the clock while the core is awake",
     .counters = counters,
-    .counter_count = COUNTERS,
+    .counter_count = CLOCKS,
     .method = GPUGAUGE_HELD,
-    .period_ns = 100 * GG_MILLISECOND,
-    .shortest_period_ns = 50 * GG_MILLISECOND, /* the idle time counts whole milliseconds */
+    .period_ns = PERIOD_NS,
+    .shortest_period_ns = PERIOD_NS / 2,
     .needs_gpu = true,
     .wakes_gpu = true,
     .applies = gg_intel_applies,
     .state_size = sizeof(struct state),
-    .open = open_gt,
+    .open = open_files,
+    .read = read_clocks,
+    .rest = forget_clocks,
+};
+
+const struct gg_source_type gg_intel_gt_source = {
+    .name = "intel-gt",
+    .verified = "real sysfs captures",
+    .counters = counters + CLOCKS,
+    .counter_count = FILES - CLOCKS,
+    .method = GPUGAUGE_HELD,
+    .period_ns = PERIOD_NS,
+    .shortest_period_ns = PERIOD_NS / 2, /* the idle time counts whole milliseconds */
+    .needs_gpu = true,
+    .wakes_gpu = true,
+    .applies = gg_intel_applies,
+    .state_size = sizeof(struct state),
+    .open = open_files,
     .read = read_gt,
 };

@@ -2,6 +2,7 @@
 
 #include "counters/source.h"
 
+extern const struct gg_source_type gg_intel_clock_source;
 extern const struct gg_source_type gg_intel_gt_source;
 extern const struct gg_source_type gg_intel_oa_source;
 extern const struct gg_source_type gg_intel_pmu_source;

@@ -73,6 +73,25 @@ TEST(xe_gives_clocks_sleep_and_throttling)
     check_files("xe", INTEL_B580);
 }
 
+/* As in a game that is held to 60 fps, and is done with each frame after a fifth of its time. */
+TEST(a_core_that_sleeps_between_frames_has_a_clock)
+{
+    int gpu = intel_start("xe", INTEL_B580, "paranoid=1 clock_mhz=1150 awake=0.2");
+    struct table *table = table_parse(
+        process_run("gpugauge sample --count 100 --interval 20ms --metrics gpu_clock_mhz")->out);
+    size_t full = 0;
+    for (size_t row = 0; row < table->rows; row++)
+        full += table_number(table, row, "gpu_clock_mhz") == 1150;
+    CHECK_THAT(full >= 80, "%zu rows have the clock", full);
+
+    struct process *sample = process_start("exec gpugauge sample --metrics gpu_clock_mhz");
+    wait_for_text(sample->out_path, ",1150\n");
+    fake_gpu_set(gpu, "awake=0 clock_mhz=900");
+    wait_for_text(sample->err_path, "sleep state (RC6)");
+    fake_gpu_set(gpu, "awake=0.2");
+    wait_for_text(sample->out_path, ",900\n");
+}
+
 static void check_engines(const char *driver, const char *address, uint16_t device_id)
 {
     fake_kernel_start();

@@ -188,7 +188,7 @@ static long read_stream(struct fake_gpu *gpu, void *state, void *bytes, size_t s
     if (trouble & FAKE_OA_OVERFLOW) {
         length += put_header(buffer, DRM_I915_PERF_RECORD_OA_BUFFER_LOST, 0);
         fake_oa_enable(gpu, stream);
-    } else if (trouble) {
+    } else if (trouble & FAKE_OA_REPORT_LOST) {
         length += put_header(buffer, DRM_I915_PERF_RECORD_OA_REPORT_LOST, 0);
     }
     uint64_t until_ns = fake_now_ns() / stream->poll_ns * stream->poll_ns;

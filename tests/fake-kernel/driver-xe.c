@@ -191,7 +191,8 @@ static long query(struct fake_gpu *gpu, uint64_t request)
     return 0;
 }
 
-/* xe does not restart the unit after an overflow, and reports it until someone does. */
+/* A status bit fails one read. xe does not restart the unit after an overflow, so that bit stays.
+ */
 static long read_stream(struct fake_gpu *gpu, void *state, void *buffer, size_t size)
 {
     struct fake_oa_stream *stream = state;

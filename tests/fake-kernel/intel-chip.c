@@ -55,7 +55,8 @@ static double oa_ticks_per_ns(const struct fake_gpu *gpu)
 
 static uint64_t ticks_at_plugging(const struct fake_gpu *gpu)
 {
-    return (UINT64_C(3) << 32) - fake_intel_chip(gpu)->oa_hz / 2;
+    double back_s = 0.5 + fake_value(gpu, "clock_back_s", 0);
+    return (UINT64_C(3) << 32) - (uint64_t)(back_s * fake_intel_chip(gpu)->oa_hz);
 }
 
 uint64_t fake_intel_oa_ticks(const struct fake_gpu *gpu, uint64_t ns)
@@ -85,8 +86,10 @@ int fake_intel_show(struct fake_gpu *gpu, const char *name, FILE *page)
 {
     const char *throttle = fake_text(gpu, "throttle", "");
     fake_wake(gpu);
+    uint64_t frame_ns = GG_SECOND / 60;
+    bool is_awake = (double)(fake_now_ns() % frame_ns) < fake_value(gpu, "awake", 1) * frame_ns;
     if (strcmp(name, "clock") == 0)
-        return fprintf(page, "%.0f\n", fake_value(gpu, "clock_mhz", 1000));
+        return fprintf(page, "%.0f\n", is_awake ? fake_value(gpu, "clock_mhz", 1000) : 0);
     if (strcmp(name, "idle") == 0)
         return fprintf(page, "%.0f\n",
                        1e3 * fake_integral(gpu, "idle", gpu->plugged_ns, fake_now_ns(), 0.25));

@@ -178,6 +178,7 @@ long fake_oa_open(struct fake_gpu *gpu, const struct fake_stream_type *type,
         return -ENOMEM;
     *stream = *wanted;
     stream->opened_ns = fake_now_ns();
+    stream->resets = fake_value(gpu, "resets", 0);
     if (enabled)
         fake_oa_enable(gpu, stream);
     long file = fake_stream_open(gpu, type, stream, flags, stream->is_media ? "oam" : "oag");
@@ -200,12 +201,19 @@ unsigned fake_oa_take_trouble(struct fake_gpu *gpu, struct fake_oa_stream *strea
     if (fake_value(gpu, "overflow", 0) != stream->overflows ||
         fake_intel_oa_ticks(gpu, now_ns) > stream->next_ticks + room_ticks)
         trouble |= FAKE_OA_OVERFLOW;
+    uint64_t ticks = fake_intel_oa_ticks(gpu, now_ns);
+    if (fake_value(gpu, "counters_wrap", 0) &&
+        ticks / stream->period_ticks != stream->status_read_ticks / stream->period_ticks)
+        trouble |= FAKE_OA_COUNTER_WRAPPED;
+    stream->status_read_ticks = ticks;
     return trouble;
 }
 
 bool fake_oa_take_report(struct fake_gpu *gpu, struct fake_oa_stream *stream, uint64_t until_ns,
                          uint8_t *report)
 {
+    if (fake_value(gpu, "resets", 0) != stream->resets)
+        return false;
     for (uint64_t ns; (ns = fake_intel_oa_ticks_to_ns(gpu, stream->next_ticks)) <= until_ns;) {
         uint64_t ticks = stream->next_ticks;
         uint64_t period = stream->period_ticks;

@@ -4,10 +4,14 @@
  *   busy=0.5 eu_active=0.4 eu_stall=0.2 eu_occupancy=0.6   shares of the clocks
  *   pixels_hz=4e8       pixels written; any other counter N grows by (N + 1) million a second
  *   clock_mhz=1000 idle=0.25 throttle=pl1
+ *   awake=1             share of each 1/60 s outside RC6; the clock reads 0 in the rest
  *   drift_ppm=0         of the GPU's timestamp, which wraps half a second after plugging
  *   capable=0           CAP_PERFMON; paranoid=1 and perf_paranoid=2 are the sysctls at plugging
  *   lose_reports=0      while 1, reports are lost
  *   overflow=0          each change overflows the ring
+ *   counters_wrap=0     1 sets xe's status bit for that, anew with each report
+ *   resets=0            each change stops the unit, as a reset or a system suspend does
+ *   clock_back_s=0      taken off the GPU's timestamp
  *   context_switches=0  1 adds a report between any two
  *   dead=none           eu or all: those counters never move
  *   skew_s=0            added to the time in reports
@@ -71,12 +75,15 @@ struct fake_oa_stream {
     uint64_t opened_ns;
     uint64_t next_ticks;
     double overflows;
+    double resets;
     bool was_losing;
+    uint64_t status_read_ticks;
     uint64_t status; /* xe's, until it is asked for */
 };
 
 #define FAKE_OA_REPORT_LOST 1
 #define FAKE_OA_OVERFLOW 2
+#define FAKE_OA_COUNTER_WRAPPED 4
 
 size_t fake_oa_report_size(const struct fake_gpu *gpu, const struct fake_oa_stream *stream);
 /* Opens a copy of `wanted`, which needs its config, is_media, period_ticks and poll_ns. */
