@@ -62,4 +62,6 @@ void gg_oa_stream_close(struct gg_oa_stream *stream)
     stream->file = -1;
     stream->has_previous = false;
     stream->gap = NULL;
+    stream->fault = NULL;
+    stream->behind_since_ns = 0;
 }

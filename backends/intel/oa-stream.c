@@ -14,7 +14,7 @@
 
 static const char LOST[] = "the GPU lost some OA reports";
 static const char OVERFLOWED[] = "the kernel's OA buffer overflowed";
-static const char CLOCK_JUMPED[] = "the GPU's clock jumped";
+static const char CLOCK_JUMPED[] = "the GPU's clock jumped, as after a system suspend";
 static const char RESET[] = "the OA counters were reset";
 static const char MISDATED[] = "the times in the OA reports do not match the GPU's clock";
 static const char SILENT[] = "the OA unit sends no reports";
@@ -145,8 +145,21 @@ static bool update_clock(struct gg_oa_stream *stream)
     const struct gg_oa_unit_info *info = &device->units[unit];
     best.ticks *= (info->timestamp_hz + info->engine_hz / 2) / info->engine_hz;
     if (!gg_oa_clock_add_pair(&stream->clock, best))
-        stream->gap = CLOCK_JUMPED;
-    return true;
+        stream->fault = CLOCK_JUMPED;
+    return !stream->fault;
+}
+
+/* Neither driver restores the unit after a system suspend or a reset of the GPU. One quiet read
+ * proves little, as it may have come just after an overflow. */
+static void watch_for_silence(struct gg_oa_stream *stream, uint64_t now_ns)
+{
+    if (now_ns <= stream->committed_ns + SILENCE_NS) {
+        stream->behind_since_ns = 0;
+    } else if (!stream->behind_since_ns) {
+        stream->behind_since_ns = now_ns;
+    } else if (now_ns > stream->behind_since_ns + SILENCE_NS / 2) {
+        stream->fault = stream->gap ? stream->gap : SILENT;
+    }
 }
 
 bool gg_oa_stream_drain(struct gg_oa_stream *stream)
@@ -165,13 +178,6 @@ bool gg_oa_stream_drain(struct gg_oa_stream *stream)
     }
     if (length < 0)
         return false;
-
-    /* One quiet read proves little: it may have given a status and no reports. */
-    bool is_behind = began_ns > stream->committed_ns + SILENCE_NS;
-    if (is_behind && stream->was_behind) {
-        stream->gap = stream->gap ? stream->gap : SILENT;
-        commit_gap(stream, began_ns - SILENCE_NS);
-    }
-    stream->was_behind = is_behind;
-    return true;
+    watch_for_silence(stream, began_ns);
+    return !stream->fault;
 }

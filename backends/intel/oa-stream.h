@@ -22,7 +22,8 @@ struct gg_oa_stream {
     uint64_t totals[GG_OA_SLOTS]; /* since the last sample */
     const char *gap;              /* why the sample under way is void, or NULL */
     bool loses_reports;
-    bool was_behind; /* after the last read */
+    uint64_t behind_since_ns; /* when reads began to bring no recent report, or 0 */
+    const char *fault;        /* why the unit must be programmed again, or NULL */
 
     bool group_has_moved[GG_OA_SLOTS + 1];
     uint64_t busy_clocks;
@@ -36,7 +37,8 @@ enum gg_oa_step {
     GG_OA_STEP_OPEN
 };
 bool gg_oa_stream_open(struct gg_oa_stream *stream, enum gg_oa_step *step);
-/* Commits a sample for each report that has come. False, with errno, if the stream is broken. */
+/* Commits a sample for each report that has come. False if the stream is of no more use, with
+ * `fault` set, or else errno. */
 bool gg_oa_stream_drain(struct gg_oa_stream *stream);
 void gg_oa_stream_close(struct gg_oa_stream *stream);
 /* Ends a sample, never before the last one. */

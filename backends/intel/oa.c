@@ -5,8 +5,11 @@
 #include <errno.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #define RETRY_NS GG_SECOND
+#define LONGEST_RETRY_NS (64 * GG_SECOND)
+#define CONSENT "GPUGAUGE_ICE_LAKE_OA"
 #define KERNEL_ENOTSUPP 524 /* leaks out of i915, and has no name in libc */
 
 struct refusal {
@@ -20,7 +23,10 @@ struct state {
     struct gg_oa_program program;
     struct gg_oa_stream stream;
     struct refusal refusal;
-    uint64_t next_try_ns;
+    bool is_barred;    /* open found that no stream may be started */
+    uint64_t tried_ns; /* when the stream was last started or refused */
+    uint64_t retry_ns; /* how long after that the next try may come */
+    uint64_t backoff_ns;
 };
 
 #define REFUSE(state, why, ...)                                                                    \
@@ -106,6 +112,22 @@ static bool is_usable(const struct gg_oa_unit_info *unit)
     return unit->exists && unit->engine_hz && unit->timestamp_hz >= unit->engine_hz;
 }
 
+static ssize_t ask_consent(void *context, void *reply, size_t size)
+{
+    (void)context, (void)reply, (void)size;
+    const char *value = secure_getenv(CONSENT);
+    errno = EPERM;
+    return value && strcmp(value, "1") == 0 ? 0 : -1;
+}
+
+/* A stream fixes the power gating of every program. Half of the EUs would slow the game, and with
+ * all of them, a video encoder's motion estimation can hang the GPU. */
+static bool needs_consent(const struct gg_oa_device *device)
+{
+    return device->hardware.platform->version == 1100 &&
+           gg_io_ask(device->io, ask_consent, NULL, NULL, 0, "oa consent") < 0;
+}
+
 /* Removing a config that cannot exist tells whether OA is there and allowed, and changes nothing.
  */
 static void examine(struct state *state)
@@ -127,6 +149,11 @@ static void examine(struct state *state)
                "%s does not tell the GPU's topology and timestamp rate", driver->name);
     } else if (error == EACCES) {
         refuse_permission(state);
+    } else if (needs_consent(device)) {
+        REFUSE(state, GPUGAUGE_UNSUPPORTED,
+               "on this GPU, encoding video while the hardware counters run can hang it");
+        snprintf(state->refusal.fix, sizeof state->refusal.fix,
+                 "set " CONSENT "=1, and record or stream no video meanwhile");
     }
     device->hardware.timestamp_hz = device->units[GG_OA_RENDER_UNIT].timestamp_hz;
 }
@@ -146,14 +173,17 @@ static void open_oa(struct gg_source *source)
     state->stream.program = &state->program;
     state->stream.file = -1;
     if (!platform) {
-        gg_source_absent(source, GG_ALL_COUNTERS, GPUGAUGE_UNSUPPORTED, NULL,
-                         "hardware counters are known from Haswell to Panther Lake, and device "
-                         "%04x is not among them",
-                         source->gpu->device_id);
+        REFUSE(state, GPUGAUGE_UNSUPPORTED,
+               "hardware counters are known from Haswell to Panther Lake, and device %04x is not "
+               "among them",
+               source->gpu->device_id);
+        state->is_barred = true;
+        tell_refusal(source, GG_ALL_COUNTERS);
         return;
     }
     if (open_node(source, state))
         examine(state);
+    state->is_barred = state->refusal.status != GPUGAUGE_OK;
 
     for (size_t counter = 0; counter < GG_OA_COUNTERS; counter++) {
         double constant = gg_oa_constant(&state->device.hardware, counter);
@@ -182,6 +212,8 @@ static bool start(struct gg_source *source, struct state *state)
 {
     const struct gg_oa_device *device = &state->device;
     const struct gg_config *config = source->config;
+    if (state->is_barred)
+        return false;
     if (!config) {
         REFUSE(state, GPUGAUGE_UNSUPPORTED,
                "OA counters need a config: put `config = intel` before the formula");
@@ -209,20 +241,33 @@ static bool start(struct gg_source *source, struct state *state)
     return false;
 }
 
+/* A start can stall the GPU's work, so a stream that keeps failing is started ever less often. */
+static void give_up_stream(struct state *state, uint64_t now_ns)
+{
+    if (state->stream.fault)
+        REFUSE(state, GPUGAUGE_GAP, "%s; starting the stream again", state->stream.fault);
+    else
+        refuse_errno(state, "read the OA stream");
+    gg_oa_stream_close(&state->stream);
+    bool had_lasted = now_ns - state->tried_ns > LONGEST_RETRY_NS;
+    state->backoff_ns =
+        had_lasted ? RETRY_NS : GG_MIN(GG_MAX(2 * state->backoff_ns, RETRY_NS), LONGEST_RETRY_NS);
+    state->retry_ns = state->backoff_ns;
+}
+
 static void read_oa(struct gg_source *source)
 {
     struct state *state = source->state;
     struct gg_oa_stream *stream = &state->stream;
     uint64_t now_ns = gg_io_now_ns(source->io);
-    if (stream->file < 0 && now_ns >= state->next_try_ns) {
-        state->next_try_ns = now_ns + RETRY_NS;
+    if (stream->file < 0 && now_ns - state->tried_ns >= state->retry_ns) {
+        state->tried_ns = now_ns;
+        state->retry_ns = RETRY_NS;
         if (start(source, state))
             stream->committed_ns = GG_MAX(stream->committed_ns, now_ns);
     }
-    if (stream->file >= 0 && !gg_oa_stream_drain(stream)) {
-        refuse_errno(state, "read the OA stream");
-        gg_oa_stream_close(stream);
-    }
+    if (stream->file >= 0 && !gg_oa_stream_drain(stream))
+        give_up_stream(state, now_ns);
     if (stream->file < 0) {
         tell_refusal(source, GG_ALL_COUNTERS);
         gg_oa_stream_commit(stream, now_ns);
@@ -233,7 +278,7 @@ static void rest_oa(struct gg_source *source)
 {
     struct state *state = source->state;
     gg_oa_stream_close(&state->stream);
-    state->next_try_ns = 0;
+    state->retry_ns = 0;
 }
 
 static void close_oa(struct gg_source *source)

@@ -6,6 +6,8 @@
 #include <fcntl.h>
 #include <time.h>
 
+#define READ_ATTEMPTS 4
+
 struct answer {
     int node;
     enum gg_xe_query_id id;
@@ -202,13 +204,26 @@ static bool handle_status(struct gg_oa_device *device, int stream,
            gg_io_ioctl(device->io, stream, GG_XE_STREAM_ENABLE, NULL, NULL, 0, "xe enable") == 0;
 }
 
+/* Any status bit, even that of a counter that wrapped, holds the reports back for one read. By the
+ * next period it may be set again, so the read is repeated at once. */
+static ssize_t read_past_status(struct gg_oa_device *device, int stream, uint8_t *buffer,
+                                size_t size, const struct gg_oa_listener *listener)
+{
+    for (int attempt = 0; attempt < READ_ATTEMPTS; attempt++) {
+        ssize_t length = gg_oa_read_bytes(device->io, stream, buffer, size);
+        if (length >= 0 || errno != EIO || !handle_status(device, stream, listener))
+            return length;
+    }
+    return 0;
+}
+
 static ssize_t read_stream(struct gg_oa_device *device, int stream,
                            const struct gg_oa_layout *layout, uint8_t *buffer, size_t size,
                            const struct gg_oa_listener *listener)
 {
-    ssize_t length = gg_oa_read_bytes(device->io, stream, buffer, size);
+    ssize_t length = read_past_status(device, stream, buffer, size, listener);
     if (length < 0)
-        return errno == EIO && handle_status(device, stream, listener) ? 0 : -1;
+        return -1;
     if ((size_t)length % layout->size) {
         errno = EBADMSG;
         return -1;

@@ -57,6 +57,7 @@ TEST(every_generation_gives_the_planted_values)
         {"i915", 0x56a5}, {"i915", 0x7d55}, {"xe", 0x9a49},   {"xe", 0x56a0},
         {"xe", 0x7d55},   {"xe", 0x64a0},   {"xe", 0xe20b},   {"xe", 0xb080},
     };
+    test_setenv("GPUGAUGE_ICE_LAKE_OA", "1");
     for (size_t i = 0; i < GG_COUNT(gpus); i++) {
         test_setenv("LD_PRELOAD", NULL);
         process_run("rm -rf kernel");
@@ -120,8 +121,41 @@ TEST(an_unknown_gpu_is_not_programmed)
     CHECK_EQUAL(fake_gpu_accesses(gpu, 0, "call ioctl"), 0);
 }
 
+/* A GPU that sleeps at the start is read whatever its opening then finds. */
+static void check_late_refusal(uint16_t device_id, const char *driver, const char *reason)
+{
+    int gpu = intel_start(driver, device_id, "unused=1");
+    struct process *sample = process_start("exec gpugauge sample --metrics gpu_busy_pct");
+    wait_for_text(sample->err_path, "asleep");
+    fake_gpu_set(gpu, "unused=0");
+    wait_for_text(sample->err_path, reason);
+    stop_sampling(sample);
+    CHECK_EQUAL(fake_gpu_accesses(gpu, 0, "oa-stream"), 0);
+}
+
+TEST(an_unknown_gpu_that_wakes_late_is_not_programmed)
+{
+    check_late_refusal(0xd740, "xe", "not among them");
+}
+
+TEST(an_ice_lake_that_wakes_late_is_not_programmed)
+{
+    check_late_refusal(0x8a52, "i915", "can hang");
+}
+
+TEST(ice_lake_is_not_put_at_risk_unasked)
+{
+    int gpu = intel_start("i915", 0x8a52, "");
+    CHECK_CONTAINS(intel_probe("eu_active_pct", "reason"), "can hang");
+    CHECK_CONTAINS(intel_probe("eu_active_pct", "fix"), "GPUGAUGE_ICE_LAKE_OA=1");
+    CHECK_EXIT(process_run("gpugauge sample --count 3"), 0);
+    CHECK_EXIT(process_run("gpugauge sample --count 3 --set intel-render"), 0);
+    CHECK_EQUAL(fake_gpu_accesses(gpu, 0, "oa-stream"), 0);
+}
+
 TEST(ice_lake_is_not_slowed_by_an_old_kernel)
 {
+    test_setenv("GPUGAUGE_ICE_LAKE_OA", "1");
     int gpu = intel_start("i915", 0x8a52, "perf_revision=3");
     CHECK_CONTAINS(process_run("gpugauge sample --count 5 --metrics eu_active_pct")->err,
                    "switch off half");
@@ -191,6 +225,52 @@ ON_BOTH_DRIVERS(a_broken_stream_is_opened_again)
     fake_gpu_set(gpu, "fail:stream=0");
     wait_for_text(sample->out_path, ",50\n");
     check_gap(sample);
+}
+
+static void check_restart(const char *driver, const char *settings, const char *reason)
+{
+    int gpu = start(driver, "");
+    struct process *sample = start_sampling();
+    wait_for_text(sample->out_path, ",75\n");
+    fake_gpu_set(gpu, "%s busy=0.5", settings);
+    wait_for_text(sample->err_path, reason);
+    wait_for_text(sample->out_path, ",50\n");
+    check_gap(sample);
+    check_no_config_is_left(gpu);
+}
+
+ON_BOTH_DRIVERS(counting_resumes_after_a_reset)
+{
+    check_restart(driver, "resets=1", "sends no reports");
+}
+
+ON_BOTH_DRIVERS(counting_resumes_after_a_system_suspend)
+{
+    check_restart(driver, "resets=1 clock_back_s=100", "starting the stream again");
+}
+
+TEST(status_bits_do_not_hold_back_the_reports_of_xe)
+{
+    start("xe", "counters_wrap=1");
+    CHECK_NEAR(table_number(intel_sample("--metrics gpu_busy_pct"), 0, "gpu_busy_pct"), 75, 0.01);
+}
+
+TEST(a_stream_that_keeps_failing_is_started_ever_less_often)
+{
+    int gpu = start("i915", "lose_reports=1");
+    process_run("gpugauge sample --count 11 --interval 500ms --metrics gpu_busy_pct");
+    /* At 0, 1 and 3 seconds, and on a slow machine at 7. */
+    CHECK(fake_gpu_accesses(gpu, 0, "oa-stream") >= 2);
+    CHECK(fake_gpu_accesses(gpu, 0, "oa-stream") <= 4);
+}
+
+TEST(the_pipeline_set_has_intels_counters)
+{
+    start("xe", "");
+    struct process *sample = process_start("exec gpugauge sample --set pipeline");
+    wait_for_text(sample->out_path, ",40,25,60,");
+    struct table *table = stop_sampling(sample);
+    CHECK_NEAR(table_number(table, table->rows - 1, "pipeline_busy_pct"), 75, 0.01);
 }
 
 ON_BOTH_DRIVERS(counters_that_never_move_are_no_zeros)
