@@ -143,9 +143,17 @@ void gg_flow_plan(struct gg_game *game)
 static bool renders_elsewhere(const struct gg_game *game)
 {
     for (const struct gg_link *link = game->links; link; link = link->next) {
-        if (link->hello.api != GG_API_MARKERS && link->shared->status.frames_presented)
-            return true;
         if (link->has_device && !link->closed && gg_assembler_totals(link->assembler)->presents)
+            return true;
+    }
+    return false;
+}
+
+/* Even if we have yet to read it. */
+static bool has_presented(const struct gg_game *game)
+{
+    for (const struct gg_link *link = game->links; link; link = link->next) {
+        if (link->hello.api != GG_API_MARKERS && link->shared->status.frames_presented)
             return true;
     }
     return false;
@@ -252,8 +260,8 @@ static void note_present(struct gg_link *link, uint64_t now_ns)
     }
 }
 
-/* A game may mark frames before its first present. They wait in the ring, while the meter already
- * runs, to see whether one comes: the rows are then its presents and nothing else. */
+/* A game may mark frames before its first present. They wait in the ring to see whether one comes:
+ * the rows are then its presents and nothing else. */
 static bool holds_marked_frames(struct gg_link *link, uint64_t now_ns)
 {
     struct gg_game *game = link->game;
@@ -265,10 +273,12 @@ static bool holds_marked_frames(struct gg_link *link, uint64_t now_ns)
     if (!game->flow->marks_held_until_ns) {
         bool may_draw = gg_process_has_graphics(game->pid);
         game->flow->marks_held_until_ns = now_ns + (may_draw ? FIRST_PRESENT_PATIENCE_NS : 0);
-        note_present(link, now_ns);
+        /* Otherwise a meter would be made for no GPU, and the user told so in error. */
+        if (gg_settings_text(&game->settings, "metrics.gpu", NULL))
+            note_present(link, now_ns);
     }
     return now_ns < game->flow->marks_held_until_ns && marked < GG_EVENT_CAPACITY / 4 &&
-           !renders_elsewhere(game);
+           !has_presented(game);
 }
 
 static size_t drain(struct gg_link *link, uint64_t now_ns)
@@ -280,6 +290,8 @@ static size_t drain(struct gg_link *link, uint64_t now_ns)
         return 0;
     refresh_device(link);
     for (; taken < GG_EVENT_CAPACITY && gg_link_take_event(link, &event); taken++) {
+        if (link->hello.api == GG_API_MARKERS && has_presented(game))
+            continue;
         if (event.type == GG_EVENT_PRESENT) {
             refresh_device(link);
             note_present(link, now_ns);
