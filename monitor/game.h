@@ -31,6 +31,7 @@ struct gg_game {
     uint64_t lost_frames;
     bool idle; /* nothing was presented for a while */
     bool several_windows;
+    bool told_to_quit;    /* by us */
     bool hurry;           /* a part sets it in `tick` to have the next tick come early */
     int fatal_signal;     /* in detach: what killed it, or 0 if nothing did or we cannot tell */
     const char *log_path; /* while a log is being written */

@@ -213,6 +213,10 @@ static int follow(struct launch *launch, char **command, const char *socket, int
     if (!launch->session->games_drawn)
         explain_nothing_drawn(launch, command[0], turned_away);
     gg_session_conclude(launch->session);
+    /* Dying of our signal is no failure of the game's. */
+    if (launch->session->told_game_to_quit &&
+        (launch->status == EXIT_BY_SIGNAL + SIGTERM || launch->status == EXIT_BY_SIGNAL + SIGKILL))
+        launch->status = 0;
     return launch->session->exit_status ? launch->session->exit_status : launch->status;
 }
 
