@@ -11,7 +11,8 @@
     X(markers)                                                                                     \
     X(hotkeys)                                                                                     \
     X(summary)                                                                                     \
-    X(log)
+    X(log)                                                                                         \
+    X(trace)
 
 #define DECLARE(name) extern const struct gg_part gg_##name##_part;
 PARTS(DECLARE)

@@ -16,10 +16,8 @@
 
 /* A profile's bindings come after these, and of two for the same keys the later holds. */
 static const char *const default_bindings[] = {
-    "Shift_R+F12 hud toggle",
-    "Shift_R+F11 set next",
-    "Shift_R+F10 log toggle",
-    "Shift_R+F9 reset",
+    "Shift_R+F12 hud toggle", "Shift_R+F11 set next", "Shift_R+F10 log toggle",
+    "Shift_R+F9 reset",       "Shift_R+F8 trace",
 };
 
 struct key {

@@ -1,0 +1,93 @@
+/* A game's last seconds, in chunks of bounded total size.
+ *
+ * A chunk holds its records' texts too, and what is written in it never changes. So a trace is a
+ * list of shares in chunks, which another thread can read while the ring moves on, or is gone. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define GG_CHUNK_SIZE 65536u
+#define GG_RECORD_TEXT_SIZE 256u /* longer texts are cut */
+
+enum gg_record_kind {
+    GG_RECORD_FRAME,   /* `name` is what limited it */
+    GG_RECORD_BATCH,   /* `thread` submitted it */
+    GG_RECORD_PRESENT, /* an instant */
+    GG_RECORD_COUNTER, /* `number`, from then on; only the game's own have a `group` */
+    GG_RECORD_TASK,
+    GG_RECORD_MARK,    /* an instant */
+    GG_RECORD_SPAN,    /* of the game's, on no thread */
+    GG_RECORD_TRIGGER, /* the frame that fired, or an instant */
+    GG_RECORD_NOTE,    /* an instant at which something went missing */
+    GG_RECORD_KINDS,
+};
+
+enum gg_record_flag {
+    GG_RECORD_NUMBERED = 1u << 0,   /* `frame` is known */
+    GG_RECORD_UNALIGNED = 1u << 1,  /* a batch on a clock that only ticks like ours */
+    GG_RECORD_SUBMITTED = 1u << 2,  /* a batch that stands for a call of the game's */
+    GG_RECORD_UNFINISHED = 1u << 3, /* a task whose end was not seen */
+};
+
+struct gg_record {
+    uint64_t begin_ns;
+    uint64_t end_ns; /* the same, for an instant */
+    union {
+        double number;
+        uint64_t submit_ns;
+        struct {
+            float cpu_ms, gpu_ms;
+        } busy;
+    };
+    uint32_t thread;
+    uint32_t frame;
+    uint32_t queue;
+    uint16_t name, group; /* places in the chunk */
+    uint8_t kind;
+    uint8_t flags;
+    uint8_t link;
+};
+
+/* When it ended on our clock, as nearly as is known. */
+uint64_t gg_record_time(const struct gg_record *record);
+
+struct gg_chunk;
+
+struct gg_share {
+    struct gg_chunk *chunk;
+    size_t count; /* of records */
+};
+
+const struct gg_record *gg_share_records(const struct gg_share *share);
+const char *gg_share_text(const struct gg_share *share, uint16_t place);
+
+/* Starts zeroed. */
+struct gg_excerpt {
+    struct gg_share *shares;
+    size_t count;
+};
+
+/* From any thread. */
+void gg_excerpt_finish(struct gg_excerpt *excerpt);
+
+/* Starts zeroed, but for `most_chunks`. */
+struct gg_ring {
+    size_t most_chunks;
+    size_t chunk_count;
+    struct gg_chunk *oldest, *newest;
+    uint64_t lost_until_ns; /* records up to this time have made way for want of room */
+    /* Where texts stand in the newest chunk, by their hash. */
+    uint16_t places[1024];
+};
+
+/* NULL stands for an empty text. */
+void gg_ring_add(struct gg_ring *ring, struct gg_record record, const char *name,
+                 const char *group);
+/* Lets go of chunks in which all is older. */
+void gg_ring_forget_before(struct gg_ring *ring, uint64_t time_ns);
+/* Extends `excerpt` by all that the ring has gained since it was last extended. */
+bool gg_ring_share(struct gg_ring *ring, struct gg_excerpt *excerpt);
+/* Leaves it empty and usable. */
+void gg_ring_clear(struct gg_ring *ring);
