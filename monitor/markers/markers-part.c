@@ -10,6 +10,8 @@
 #include <string.h>
 
 #define FUTURE_SLACK_NS (5 * GG_SECOND)
+/* Ticks come early while some thread writes a lane's worth in this time. */
+#define RATE_WINDOW_NS (100 * GG_MILLISECOND)
 #define STACK_ATTEMPTS 100
 
 extern const struct gg_part gg_markers_part;
@@ -20,6 +22,8 @@ struct reader {
     const char *left_open_name;
     bool names_overflowed;
     uint32_t read[GG_LANE_COUNT];
+    uint32_t read_before_window[GG_LANE_COUNT];
+    uint64_t window_begin_ns, hurry_until_ns;
     char names[GG_NAME_COUNT][GG_NAME_SIZE]; /* each is copied when it is first used */
 };
 
@@ -115,7 +119,9 @@ static void read_lane(struct gg_game *game, struct reader *reader, struct gg_mar
         reader->invalid++;
         read = written;
     }
-    game->hurry |= written - read > GG_LANE_CAPACITY / 8;
+    if (written - read > GG_LANE_CAPACITY / 2 ||
+        written - reader->read_before_window[index] > GG_LANE_CAPACITY)
+        reader->hurry_until_ns = now_ns + 5 * RATE_WINDOW_NS;
     for (; read != written; read++) {
         struct gg_marker_record record;
         struct gg_marker marker;
@@ -131,10 +137,15 @@ static void read_lane(struct gg_game *game, struct reader *reader, struct gg_mar
 
 static void tick(struct gg_game *game, void *state, uint64_t now_ns)
 {
-    (void)now_ns;
+    struct reader *reader = state;
     struct gg_markers *area = area_of(game);
     for (size_t i = 0, count = count_lanes(area); i < count; i++)
-        read_lane(game, state, area, i);
+        read_lane(game, reader, area, i);
+    game->hurry |= now_ns < reader->hurry_until_ns;
+    if (now_ns >= reader->window_begin_ns + RATE_WINDOW_NS) {
+        reader->window_begin_ns = now_ns;
+        memcpy(reader->read_before_window, reader->read, sizeof reader->read);
+    }
 }
 
 /* Returns the depth: 0 if the stack never held still. */
@@ -241,7 +252,7 @@ static void detach(struct gg_game *game, void *state)
 {
     struct reader *reader = state;
     const struct gg_markers *area = area_of(game);
-    tick(game, reader, 0);
+    tick(game, reader, gpugauge_now_ns());
     gg_markers_visit_open(game, pass_on_unfinished, game);
     reader->ended = true;
     /* A program that had no frames is none of the user's concern. */

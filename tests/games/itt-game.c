@@ -10,6 +10,7 @@
  *   --slow FRAME:MS  in that frame "worker 1" spends this long in the task "load texture", within
  *                    its "physics", after the instant "cache miss" (default 30:500; 0:0 is none)
  *   --crash          aborts at the end of that task's time, with the task still open
+ *   --loading N      marks N frames, 20 ms long, before it has a device
  *   --flood N        each worker also runs N empty tasks, "particle", in each frame
  */
 #include "tests/games/itt/stub.h"
@@ -28,7 +29,7 @@
 #define COMPILING_FRAME 2u
 
 static struct {
-    unsigned frames, frame_ms, slow_frame, slow_ms, flood;
+    unsigned frames, frame_ms, slow_frame, slow_ms, loading, flood;
     bool crash;
 } options = {.frames = 60, .frame_ms = 4, .slow_frame = 30, .slow_ms = 500};
 
@@ -116,7 +117,7 @@ static void parse_options(int argc, char **argv)
 {
     static const struct option known[] = {{"frames", 1, NULL, 'n'}, {"frame-ms", 1, NULL, 'm'},
                                           {"slow", 1, NULL, 's'},   {"crash", 0, NULL, 'c'},
-                                          {"flood", 1, NULL, 'f'},  {0}};
+                                          {"flood", 1, NULL, 'f'}, {"loading", 1, NULL, 'l'},  {0}};
     for (int option; (option = getopt_long(argc, argv, "", known, NULL)) != -1;) {
         char *rest = NULL;
         unsigned number = optarg ? (unsigned)strtoul(optarg, &rest, 10) : 0;
@@ -126,6 +127,8 @@ static void parse_options(int argc, char **argv)
             options.frame_ms = number;
         else if (option == 'f')
             options.flood = number;
+        else if (option == 'l')
+            options.loading = number;
         else if (option == 'c')
             options.crash = true;
         else if (option == 's' && rest && *rest == ':')
@@ -150,6 +153,12 @@ int main(int argc, char **argv)
     __itt_thread_set_name("main");
     for (uintptr_t i = 0; i < WORKER_COUNT; i++)
         pthread_create(&workers[i], NULL, work, (void *)i);
+
+    for (unsigned frame = 0; frame < options.loading; frame++) {
+        __itt_frame_begin_v3(domain, NULL);
+        sleep_ms(20);
+        __itt_frame_end_v3(domain, NULL);
+    }
 
     static struct gpu gpu;
     static struct window window;
