@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define BURSTS 101
+#define BURSTS 61
 #define ROUNDS 500u
 
 static __itt_domain *domain;
@@ -76,7 +76,7 @@ int main(void)
         }
         /* With frames, gpugauge says at the end if it dropped any markers. */
         gpugauge_mark_frame();
-        usleep(recorded ? 40000 : 0);
+        usleep(recorded ? 80000 : 0);
     }
 
     printf("ns a call %s gpugauge, the median of %d bursts\n", recorded ? "under" : "without", BURSTS);

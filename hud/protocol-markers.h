@@ -69,13 +69,23 @@ struct gg_lane {
     alignas(64) struct gg_marker_record records[GG_LANE_CAPACITY];
 };
 
+#define GG_SPAN_COUNT 4096u
+#define GG_SPAN_FREE 0u
+#define GG_SPAN_BUSY 1u /* whoever sets this key owns the slot's record */
+
+/* Open spans, which any thread may end. A key above GG_SPAN_BUSY means that its record is whole. */
+struct gg_open_spans {
+    alignas(64) _Atomic uint64_t keys[GG_SPAN_COUNT];
+    struct gg_marker_record records[GG_SPAN_COUNT]; /* begin_ns is 0 during a pause */
+};
+
 struct gg_markers {
     _Atomic uint32_t lanes_used;
     _Atomic uint32_t dropped;         /* for want of a lane, or of room for a counter */
     _Atomic uint32_t unpaired_begins; /* given up so far */
     _Atomic uint32_t unpaired_ends;
     _Atomic uint32_t unpaired_name; /* of a begin that was given up */
-    alignas(64) _Atomic uint32_t open_spans;
+    struct gg_open_spans spans;
     /* Each is written once, before any record that names it. */
     alignas(64) char names[GG_NAME_COUNT][GG_NAME_SIZE];
     struct gg_lane lanes[GG_LANE_COUNT];

@@ -137,23 +137,24 @@ static struct writer *own_writer(struct gg_markers *area)
     return writer ? writer : claim_lane(area);
 }
 
-void gg_record(struct gg_marker_record record)
+void gg_record(struct gg_marker_record *record)
 {
     struct gg_markers *area = gg_recorder_area();
-    if (!area || (is_paused && record.kind != GG_MARKER_THREAD_NAME))
+    if (!area || (is_paused && record->kind != GG_MARKER_THREAD_NAME))
         return;
     struct writer *writer = own_writer(area);
     if (!writer) {
         area->dropped++;
         return;
     }
-    record.thread = record.thread ? record.thread : writer->thread;
-    append(writer, &record);
+    if (!record->thread)
+        record->thread = writer->thread;
+    append(writer, record);
 }
 
 void gg_record_instant(uint32_t domain, uint32_t name, enum gg_marker_scope scope)
 {
-    gg_record((struct gg_marker_record){.begin_ns = gg_clock_ns(),
+    gg_record(&(struct gg_marker_record){.begin_ns = gg_clock_ns(),
                                         .name = name,
                                         .domain = domain,
                                         .kind = GG_MARKER_INSTANT,
@@ -162,7 +163,7 @@ void gg_record_instant(uint32_t domain, uint32_t name, enum gg_marker_scope scop
 
 void gg_record_counter(uint32_t domain, uint32_t name, double value)
 {
-    gg_record((struct gg_marker_record){.begin_ns = gg_clock_ns(),
+    gg_record(&(struct gg_marker_record){.begin_ns = gg_clock_ns(),
                                         .value = value,
                                         .name = name,
                                         .domain = domain,
@@ -171,7 +172,7 @@ void gg_record_counter(uint32_t domain, uint32_t name, double value)
 
 void gg_record_thread_name(uint32_t name)
 {
-    gg_record((struct gg_marker_record){
+    gg_record(&(struct gg_marker_record){
         .begin_ns = gg_clock_ns(), .name = name, .kind = GG_MARKER_THREAD_NAME});
 }
 

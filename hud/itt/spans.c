@@ -5,25 +5,14 @@
 
 #include <string.h>
 
-#define SET_COUNT 512u
+/* A key has its place among this many, which share a cache line. */
 #define SET_SIZE 8u
-#define FREE 0u
-#define BUSY 1u
+#define NOWHERE GG_SPAN_COUNT
 /* After this long between frames, a domain gives up making the log's rows to any other. */
 #define PACER_SILENCE_NS (2 * GG_SECOND)
 
-/* Whoever turns `key` to BUSY owns the rest. */
-struct slot {
-    _Atomic uint64_t key;
-    _Atomic uint64_t begin_ns;
-    uint32_t thread, name, domain;
-    bool paused;
-};
-
-typedef struct slot table[SET_COUNT][SET_SIZE];
-
 /* Apart, so that spans which never end cannot displace a frame. */
-static table spans, frames;
+static struct gg_open_spans frames;
 static _Atomic uint64_t latest_frame_keys[GG_NAME_COUNT];
 
 /* The domain whose frames are the log's rows. */
@@ -38,92 +27,98 @@ uint64_t gg_span_key(uint32_t domain, const uint64_t *words, size_t count)
     return key | UINT64_C(1) << 63;
 }
 
-static struct slot *find(table slots, uint64_t key)
+static size_t set_of(uint64_t key)
 {
-    struct slot *set = slots[key % SET_COUNT];
-    for (size_t i = 0; key && i < SET_SIZE; i++) {
-        if (set[i].key == key)
-            return &set[i];
+    return (size_t)(key % (GG_SPAN_COUNT / SET_SIZE)) * SET_SIZE;
+}
+
+static size_t find(const struct gg_open_spans *open, uint64_t key)
+{
+    for (size_t at = set_of(key); key && at < set_of(key) + SET_SIZE; at++) {
+        if (open->keys[at] == key)
+            return at;
     }
-    return NULL;
+    return NOWHERE;
 }
 
-static bool seize(struct slot *slot, uint64_t key)
+static bool seize(struct gg_open_spans *open, size_t at, uint64_t key)
 {
-    return key != BUSY && atomic_compare_exchange_strong(&slot->key, &key, BUSY);
+    return key != GG_SPAN_BUSY && open->keys[at] == key &&
+           atomic_compare_exchange_strong(&open->keys[at], &key, GG_SPAN_BUSY);
 }
 
-static void give_up(struct gg_markers *area, uint32_t name)
+static void give_up(struct gg_markers *area, const struct gg_marker_record *record)
 {
-    area->unpaired_name = name;
+    area->unpaired_name = record->kind == GG_MARKER_FRAME ? record->domain : record->name;
     area->unpaired_begins++;
 }
 
-/* Returns how many more are open than before. In a full set the oldest gives way. */
-static uint32_t open_slot(struct gg_markers *area, table slots, uint64_t key, uint32_t domain,
-                          uint32_t name)
+/* In a full set the oldest gives way. */
+static size_t make_room(struct gg_markers *area, struct gg_open_spans *open, size_t set)
 {
-    if (find(slots, key)) {
-        give_up(area, name);
-        return 0;
+    for (size_t at = set; at < set + SET_SIZE; at++) {
+        if (seize(open, at, GG_SPAN_FREE))
+            return at;
     }
-    struct slot *set = slots[key % SET_COUNT], *slot = NULL, *oldest = set;
-    for (size_t i = 0; !slot && i < SET_SIZE; i++) {
-        if (set[i].key == FREE && seize(&set[i], FREE))
-            slot = &set[i];
-        oldest = set[i].begin_ns < oldest->begin_ns ? &set[i] : oldest;
+    size_t oldest = set;
+    for (size_t at = set; at < set + SET_SIZE; at++)
+        oldest = open->records[at].begin_ns < open->records[oldest].begin_ns ? at : oldest;
+    const uint64_t key = open->keys[oldest];
+    if (!seize(open, oldest, key))
+        return NOWHERE;
+    if (key != GG_SPAN_FREE)
+        give_up(area, &open->records[oldest]);
+    return oldest;
+}
+
+static void begin(struct gg_markers *area, struct gg_open_spans *open, uint64_t key,
+                  enum gg_marker_kind kind, uint32_t domain, uint32_t name)
+{
+    const struct gg_marker_record record = {
+        .begin_ns = gg_recorder_is_paused() ? 0 : gg_clock_ns(),
+        .thread = gg_thread_id(),
+        .name = name,
+        .domain = domain,
+        .kind = (uint16_t)kind,
+    };
+    const size_t at = find(open, key) == NOWHERE ? make_room(area, open, set_of(key)) : NOWHERE;
+    if (at == NOWHERE) {
+        give_up(area, &record);
+        return;
     }
-    const bool added = slot;
-    if (!slot) {
-        uint64_t old_key = oldest->key;
-        slot = old_key != FREE && seize(oldest, old_key) ? oldest : NULL;
-        give_up(area, slot ? slot->name : name);
-    }
-    if (slot) {
-        slot->thread = gg_thread_id();
-        slot->name = name;
-        slot->domain = domain;
-        slot->paused = gg_recorder_is_paused();
-        atomic_store_explicit(&slot->begin_ns, gg_clock_ns(), memory_order_relaxed);
-        atomic_store_explicit(&slot->key, key, memory_order_release);
-    }
-    return added;
+    open->records[at] = record;
+    atomic_store_explicit(&open->keys[at], key, memory_order_release);
 }
 
 /* Returns the time of the end, or 0 if nothing had begun. */
-static uint64_t close_slot(struct gg_markers *area, table slots, uint64_t key,
-                           enum gg_marker_kind kind)
+static uint64_t end(struct gg_markers *area, struct gg_open_spans *open, uint64_t key)
 {
-    struct slot *slot = find(slots, key);
-    if (!slot || !seize(slot, key)) {
+    const size_t at = find(open, key);
+    if (at == NOWHERE || !seize(open, at, key)) {
         area->unpaired_ends++;
         return 0;
     }
-    const struct gg_marker_record record = {.begin_ns = slot->begin_ns,
-                                            .end_ns = gg_clock_ns(),
-                                            .thread = slot->thread,
-                                            .name = slot->name,
-                                            .domain = slot->domain,
-                                            .kind = (uint16_t)kind};
-    const bool paused = slot->paused;
-    atomic_store_explicit(&slot->key, FREE, memory_order_release);
-    if (!paused)
+    const uint64_t end_ns = gg_clock_ns();
+    struct gg_marker_record *record = &open->records[at];
+    record->end_ns = end_ns;
+    if (record->begin_ns)
         gg_record(record);
-    return record.end_ns;
+    atomic_store_explicit(&open->keys[at], GG_SPAN_FREE, memory_order_release);
+    return end_ns;
 }
 
 void gg_span_begin(uint64_t key, uint32_t domain, uint32_t name)
 {
     struct gg_markers *area = gg_recorder_area();
     if (area)
-        area->open_spans += open_slot(area, spans, key, domain, name);
+        begin(area, &area->spans, key, GG_MARKER_SPAN, domain, name);
 }
 
 void gg_span_end(uint64_t key)
 {
     struct gg_markers *area = gg_recorder_area();
-    if (area && close_slot(area, spans, key, GG_MARKER_SPAN))
-        area->open_spans--;
+    if (area)
+        end(area, &area->spans, key);
 }
 
 /* The OpenMP runtime calls each parallel region and barrier a frame. */
@@ -136,7 +131,7 @@ static void make_row(uint32_t domain, uint64_t end_ns)
 {
     uint32_t holder = pacer;
     if (holder != domain) {
-        const bool busy = holder && (find(frames, latest_frame_keys[holder]) ||
+        const bool busy = holder && (find(&frames, latest_frame_keys[holder]) != NOWHERE ||
                                      end_ns < paced_ns + PACER_SILENCE_NS);
         if (busy || !has_real_frames(domain) ||
             !atomic_compare_exchange_strong(&pacer, &holder, domain))
@@ -151,7 +146,7 @@ void gg_marked_frame_begin(uint64_t key, uint32_t domain)
     struct gg_markers *area = gg_recorder_area();
     if (!area)
         return;
-    open_slot(area, frames, key, domain, domain);
+    begin(area, &frames, key, GG_MARKER_FRAME, domain, GG_NAME_NONE);
     latest_frame_keys[domain] = key;
     /* The outer frame begins first, though one within it ends first. */
     if (!pacer && has_real_frames(domain))
@@ -162,7 +157,7 @@ void gg_marked_frame_end(uint64_t key, uint32_t domain)
 {
     struct gg_markers *area = gg_recorder_area();
     const uint64_t end_ns =
-        area ? close_slot(area, frames, key ? key : latest_frame_keys[domain], GG_MARKER_FRAME) : 0;
+        area ? end(area, &frames, key ? key : latest_frame_keys[domain]) : 0;
     if (end_ns)
         make_row(domain, end_ns);
 }
@@ -172,7 +167,7 @@ void gg_marked_frame_submit(uint32_t domain, uint64_t begin_ns, uint64_t end_ns)
     if (!gg_recorder_area())
         return;
     if (begin_ns)
-        gg_record((struct gg_marker_record){
+        gg_record(&(struct gg_marker_record){
             .begin_ns = begin_ns, .end_ns = end_ns, .domain = domain, .kind = GG_MARKER_FRAME});
     if (begin_ns <= end_ns && end_ns <= gg_clock_ns())
         make_row(domain, end_ns);

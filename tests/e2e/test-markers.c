@@ -69,8 +69,17 @@ TEST(unpaired_markers_are_counted_and_spoil_no_others)
     CHECK_CONTAINS(spied.run->err, "began and never ended: 202, such as 'left by its thread'\n");
     CHECK_CONTAINS(spied.run->err, "ended without having begun: 3\n");
     CHECK_CONTAINS(spied.run->err, "impossible time or value: 2\n");
+    CHECK_EQUAL(spied_number(spied, "span", "(unnamed)", "unfinished"), 1);
     CHECK_EQUAL(spied_count(spied, "task", "sound"), 200);
     CHECK_EQUAL(spied_number(spied, "task", "sound", "unfinished"), 0);
+    CHECK_EQUAL(table_read("run.csv")->rows, 1);
+}
+
+TEST(spans_that_never_end_give_way_to_newer_ones)
+{
+    const struct spied spied = play("leaked-spans");
+    CHECK_CONTAINS(spied.run->err, "never ended: 9999, such as 'request'\n");
+    CHECK(!strstr(spied.run->err, "without having begun"));
     CHECK_EQUAL(table_read("run.csv")->rows, 1);
 }
 

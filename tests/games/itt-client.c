@@ -112,6 +112,16 @@ static void play_unpaired(void)
     frame(domain);
 }
 
+static void play_leaked_spans(void)
+{
+    __itt_string_handle *name = __itt_string_handle_create("request");
+    __itt_frame_begin_v3(domain, NULL);
+    for (unsigned i = 0; i < 10000; i++)
+        __itt_task_begin_overlapped(domain, __itt_id_make(name, i), __itt_null, name);
+    __itt_task_end_overlapped(domain, __itt_id_make(name, 9999));
+    __itt_frame_end_v3(domain, NULL);
+}
+
 static void play_names(void)
 {
     char name[400] = "";
@@ -238,6 +248,7 @@ int main(int argc, char **argv)
     } scenes[] = {
         {"all-kinds", play_all_kinds},
         {"unpaired", play_unpaired},
+        {"leaked-spans", play_leaked_spans},
         {"names", play_names},
         {"race", play_race},
         {"many-threads", play_many_threads},
