@@ -134,8 +134,8 @@ static bool write_list(FILE *out, size_t list, const struct gg_xml_element *set,
 {
     const struct gg_xml_element *alternatives[MAX_ALTERNATIVES];
     size_t count = 0;
-    for (const struct gg_xml_element *block = set->children;
-         block < set->children + set->child_count; block++) {
+    for (size_t child = 0; child < set->child_count; child++) {
+        const struct gg_xml_element *block = &set->children[child];
         if (strcmp(block->name, "register_config") != 0 ||
             strcasecmp(gg_xml_attribute(block, "type"), lists[list].type) != 0)
             continue;
@@ -274,8 +274,8 @@ static bool convert(struct gg_conversion *conversion, const struct gg_xml_elemen
     fprintf(scratch, "\n[set %s]\ndescription = Intel's ", names.set);
     write_text(scratch, gg_xml_attribute(set, "name"));
     putc('\n', scratch);
-    for (const struct gg_xml_element *counter = set->children;
-         counter < set->children + set->child_count; counter++) {
+    for (size_t child = 0; child < set->child_count; child++) {
+        const struct gg_xml_element *counter = &set->children[child];
         if (strcmp(counter->name, "counter") != 0)
             continue;
         enum gg_translation result = write_metric(conversion, set, counter, &names, scratch);
