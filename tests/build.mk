@@ -9,7 +9,8 @@ $(BUILD)/obj/test-support.a: $(call objects_of,$(wildcard tests/support/*.c))
 	$(call announce,AR)
 	rm -f $@ && $(AR) rcsT $@ $^
 
-$(TEST_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/obj/test-support.a $(BUILD)/obj/internal.a
+$(TEST_PROGRAMS) $(BUILD)/tests/fuzz/seeds: $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/obj/test-support.a \
+	$(BUILD)/obj/internal.a
 	$(call announce,LINK)
 	$(LINK) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(call libs_of,$(TEST_PACKAGES)) \
 		$(TOOL_LIBS) $(TEST_LIBS)
