@@ -32,6 +32,7 @@ INLINE uint64_t load64(const uint8_t *bytes)
 INLINE void add32(uint64_t *restrict totals, const uint8_t *before, const uint8_t *after,
                   size_t offset, size_t count)
 {
+#pragma GCC unroll 8
     for (size_t i = 0; i < count; i++)
         totals[i] += load32(after + offset + 4 * i) - load32(before + offset + 4 * i);
 }

@@ -87,7 +87,8 @@ int fake_intel_show(struct fake_gpu *gpu, const char *name, FILE *page)
     const char *throttle = fake_text(gpu, "throttle", "");
     fake_wake(gpu);
     uint64_t frame_ns = GG_SECOND / 60;
-    bool is_awake = (double)(fake_now_ns() % frame_ns) < fake_value(gpu, "awake", 1) * frame_ns;
+    double phase = (double)(fake_now_ns() % frame_ns) / (double)frame_ns;
+    bool is_awake = phase < fake_value(gpu, "awake", 1);
     if (strcmp(name, "clock") == 0)
         return fprintf(page, "%.0f\n", is_awake ? fake_value(gpu, "clock_mhz", 1000) : 0);
     if (strcmp(name, "idle") == 0)
