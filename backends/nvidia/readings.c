@@ -53,7 +53,8 @@ static int ask(struct gg_nvml *nvml, const struct gg_nvml_way *way, double *numb
     }
     uint64_t wide;
     memcpy(&wide, (const char *)&reply + way->offset, sizeof wide);
-    *number = way->is_wide ? (double)wide : reply.narrow[way->offset / sizeof(uint32_t)];
+    uint32_t narrow = reply.narrow[way->offset / sizeof narrow];
+    *number = (double)(way->is_wide ? wide : narrow);
     return status;
 }
 

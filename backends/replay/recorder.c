@@ -26,7 +26,8 @@ struct gg_recorder {
     char *path;
     FILE *file; /* its lock is the recorder's */
     int error;
-    bool has_row;
+    bool has_sampler;
+    bool has_told; /* of the error */
     struct listener *listeners;
 };
 
@@ -165,6 +166,7 @@ int gg_recorder_start_sampler(struct gg_recorder *recorder, struct gpugauge_samp
 {
     if (!recorder)
         return gpugauge_sampler_start(sampler);
+    recorder->has_sampler = true;
     gg_recorder_begin_part(recorder, "samples", sampler->gpu);
     write_line(recorder, (struct gg_line){GG_LINE_SETTING, "pid", .number = sampler->pid});
     write_line(recorder, (struct gg_line){GG_LINE_SETTING, "history",
@@ -197,7 +199,8 @@ bool gg_recorder_mark_row(struct gg_recorder *recorder, uint64_t begin_ns, uint6
     if (!recorder)
         return true;
     /* What came before is flushed first, so that the caller's read follows the mark closely. */
-    if (!flush(recorder))
+    recorder->has_told = !flush(recorder);
+    if (recorder->has_told)
         return false;
     if (ftello(recorder->file) > (off_t)FULL_BYTES) {
         gg_fail(EFBIG, "%s is full: a recording holds at most 1 GiB", recorder->path);
@@ -206,7 +209,6 @@ bool gg_recorder_mark_row(struct gg_recorder *recorder, uint64_t begin_ns, uint6
     char begin[24];
     snprintf(begin, sizeof begin, "%" PRIu64, begin_ns);
     write_line(recorder, (struct gg_line){GG_LINE_ROW, begin, .number = (int64_t)end_ns});
-    recorder->has_row = true;
     return true;
 }
 
@@ -216,10 +218,10 @@ bool gg_recorder_close(struct gg_recorder *recorder)
         return true;
     gg_io_set_tap(NULL);
     write_line(recorder, (struct gg_line){GG_LINE_END, .key = ""});
-    bool written = flush(recorder);
-    if (fclose(recorder->file) != 0 && written)
+    bool written = recorder->has_told || flush(recorder);
+    if (fclose(recorder->file) != 0 && !recorder->error)
         written = gg_fail(errno, "cannot write %s: %s", recorder->path, strerror(errno)) == 0;
-    if (!recorder->has_row)
+    if (!recorder->has_sampler)
         unlink(recorder->path);
     while (recorder->listeners) {
         struct listener *next = recorder->listeners->next;

@@ -23,5 +23,5 @@ void gg_recorder_begin_part(struct gg_recorder *recorder, const char *what,
 int gg_recorder_start_sampler(struct gg_recorder *recorder, struct gpugauge_sampler *sampler);
 /* False once the file cannot be written, or is full. */
 bool gg_recorder_mark_row(struct gg_recorder *recorder, uint64_t begin_ns, uint64_t end_ns);
-/* False if something was not written. A recording without a row is removed. */
+/* False on a failure that no row has reported. A recording that never had a sampler is removed. */
 bool gg_recorder_close(struct gg_recorder *recorder);
