@@ -7,7 +7,9 @@ TEST(it_passes_on_lavapipe_under_validation_with_no_display)
     display_start();
     display_validate_vulkan();
     fake_nvml_start("none", "");
-    struct process *process = process_run("env -u DISPLAY gpugauge selftest");
+    /* The validation layer leaks. The tests on fakes run without it, and look for leaks. */
+    struct process *process =
+        process_run("env -u DISPLAY LSAN_OPTIONS=detect_leaks=0 gpugauge selftest");
     CHECK_EXIT(process, 0);
     CHECK_VALID(process);
     CHECK_CONTAINS(process->out, "Load: llvmpipe");
