@@ -79,7 +79,8 @@ int main(void)
         usleep(recorded ? 80000 : 0);
     }
 
-    printf("ns a call %s gpugauge, the median of %d bursts\n", recorded ? "under" : "without", BURSTS);
+    printf("ns a call %s gpugauge, the median of %d bursts\n", recorded ? "under" : "without",
+           BURSTS);
     for (size_t i = 0; i < GG_COUNT(cases); i++) {
         qsort(cases[i].call_ns, BURSTS, sizeof(double), compare_doubles);
         const double cost = cases[i].call_ns[BURSTS / 2], clock = cases[0].call_ns[BURSTS / 2];

@@ -69,7 +69,7 @@ struct gg_lane {
     alignas(64) struct gg_marker_record records[GG_LANE_CAPACITY];
 };
 
-#define GG_SPAN_COUNT 4096u
+#define GG_SPAN_COUNT 1024u
 #define GG_SPAN_FREE 0u
 #define GG_SPAN_BUSY 1u /* whoever sets this key owns the slot's record */
 

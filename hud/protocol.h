@@ -223,4 +223,4 @@ struct gg_shared {
 
 _Static_assert(sizeof(struct gg_hello) == 128, "protocol layout");
 _Static_assert(sizeof(struct gg_event) == 64, "protocol layout");
-_Static_assert(sizeof(struct gg_shared) == 118933120, "protocol layout");
+_Static_assert(sizeof(struct gg_shared) == 118810240, "protocol layout");

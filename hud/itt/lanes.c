@@ -155,19 +155,19 @@ void gg_record(struct gg_marker_record *record)
 void gg_record_instant(uint32_t domain, uint32_t name, enum gg_marker_scope scope)
 {
     gg_record(&(struct gg_marker_record){.begin_ns = gg_clock_ns(),
-                                        .name = name,
-                                        .domain = domain,
-                                        .kind = GG_MARKER_INSTANT,
-                                        .scope = (uint8_t)scope});
+                                         .name = name,
+                                         .domain = domain,
+                                         .kind = GG_MARKER_INSTANT,
+                                         .scope = (uint8_t)scope});
 }
 
 void gg_record_counter(uint32_t domain, uint32_t name, double value)
 {
     gg_record(&(struct gg_marker_record){.begin_ns = gg_clock_ns(),
-                                        .value = value,
-                                        .name = name,
-                                        .domain = domain,
-                                        .kind = GG_MARKER_COUNTER});
+                                         .value = value,
+                                         .name = name,
+                                         .domain = domain,
+                                         .kind = GG_MARKER_COUNTER});
 }
 
 void gg_record_thread_name(uint32_t name)

@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-/* A key has its place among this many, which share a cache line. */
-#define SET_SIZE 8u
+/* A key has its place among this many. More and smaller sets would miss the cache more. */
+#define SET_SIZE 16u
 #define NOWHERE GG_SPAN_COUNT
 /* After this long between frames, a domain gives up making the log's rows to any other. */
 #define PACER_SILENCE_NS (2 * GG_SECOND)
@@ -156,8 +156,7 @@ void gg_marked_frame_begin(uint64_t key, uint32_t domain)
 void gg_marked_frame_end(uint64_t key, uint32_t domain)
 {
     struct gg_markers *area = gg_recorder_area();
-    const uint64_t end_ns =
-        area ? end(area, &frames, key ? key : latest_frame_keys[domain]) : 0;
+    const uint64_t end_ns = area ? end(area, &frames, key ? key : latest_frame_keys[domain]) : 0;
     if (end_ns)
         make_row(domain, end_ns);
 }

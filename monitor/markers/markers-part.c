@@ -164,7 +164,8 @@ static size_t copy_stack(const struct gg_lane *lane, struct gg_open_task *tasks,
     return 0;
 }
 
-static bool copy_span(const struct gg_open_spans *spans, size_t index, struct gg_marker_record *record)
+static bool copy_span(const struct gg_open_spans *spans, size_t index,
+                      struct gg_marker_record *record)
 {
     const uint64_t key = atomic_load_explicit(&spans->keys[index], memory_order_acquire);
     if (key <= GG_SPAN_BUSY)
@@ -200,7 +201,8 @@ void gg_markers_visit_open(struct gg_game *game,
     for (size_t i = 0; area && i < GG_SPAN_COUNT; i++) {
         struct gg_marker_record record;
         struct gg_marker marker;
-        if (copy_span(&area->spans, i, &record) && decode(reader, area, &record, record.end_ns, &marker))
+        if (copy_span(&area->spans, i, &record) &&
+            decode(reader, area, &record, record.end_ns, &marker))
             visit(context, &marker);
     }
 }
@@ -215,8 +217,7 @@ struct gg_marker_totals gg_markers_totals(const struct gg_game *game)
         .received = reader->received,
         .dropped = area->dropped,
         .invalid = reader->invalid,
-        .unpaired_begins =
-            reader->left_open + area->unpaired_begins,
+        .unpaired_begins = reader->left_open + area->unpaired_begins,
         .unpaired_ends = area->unpaired_ends,
     };
     for (size_t i = 0, count = count_lanes(area); i < count; i++)

@@ -32,8 +32,8 @@ struct gg_marker_totals {
 
 /* So far; all 0 for a game without markers. Both functions work in `detach` too. */
 struct gg_marker_totals gg_markers_totals(const struct gg_game *game);
-/* Visits the tasks and spans that are open now, as unfinished, outer ones first. They will still arrive
- * through the hook when they end. After the game has ended it visits none. */
+/* Visits the tasks and spans that are open now, as unfinished, outer ones first. They will still
+ * arrive through the hook when they end. After the game has ended it visits none. */
 void gg_markers_visit_open(struct gg_game *game,
                            void (*visit)(void *context, const struct gg_marker *marker),
                            void *context);

@@ -68,9 +68,10 @@ TEST(onednn_sends_a_task_in_a_domain_older_than_the_collector)
 TEST(openmp_regions_are_frames_to_itt_but_make_no_log)
 {
     require_program("clang");
-    test_write("client.c", "#include <stdio.h>\nint main(void) { long sum = 0;\n"
-                           "#pragma omp parallel for reduction(+ : sum) num_threads(2)\n"
-                           "for (int i = 0; i < 1000; i++) sum += i;\nprintf(\"%ld\\n\", sum); }\n");
+    test_write("client.c",
+               "#include <stdio.h>\nint main(void) { long sum = 0;\n"
+               "#pragma omp parallel for reduction(+ : sum) num_threads(2)\n"
+               "for (int i = 0; i < 1000; i++) sum += i;\nprintf(\"%ld\\n\", sum); }\n");
     if (process_run("clang -g -fopenmp client.c -o client")->status != 0)
         test_skip("libomp-dev is not installed");
     CHECK_CONTAINS(spied_text(run_unnoticed(), "frame", NULL, "domain"), "$omp$");

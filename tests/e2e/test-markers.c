@@ -21,10 +21,11 @@ TEST(a_32_bit_program_sends_the_same)
 {
     if (access(test_build_path("lib/gpugauge/32/libgpugauge-itt.so"), R_OK) < 0)
         test_skip("there is no 32-bit build");
-    CHECK_EXIT(process_run("root='%s'; cc -m32 -D_GNU_SOURCE -pthread -I\"$root\" -I\"$root/include\" "
-                           "\"$root\"/tests/games/itt-client.c \"$root\"/tests/games/itt/stub.c -ldl",
-                           test_source_path(".")),
-               0);
+    CHECK_EXIT(
+        process_run("root='%s'; cc -m32 -D_GNU_SOURCE -pthread -I\"$root\" -I\"$root/include\" "
+                    "\"$root\"/tests/games/itt-client.c \"$root\"/tests/games/itt/stub.c -ldl",
+                    test_source_path(".")),
+        0);
     spy_check_all_kinds("./a.out");
 }
 
@@ -47,7 +48,8 @@ TEST(the_slow_task_lies_in_the_slow_frame_and_each_present_is_one_row)
                 spied_number(spied, "thread", "worker 1", "thread"));
 
     CHECK_TEXT(spied_text(spied, "task", "optimize", "program"), "shader-compiler");
-    CHECK_THAT(!strstr(spied.run->err, "compiler") && !strstr(spied.run->err, "has no GPU counters"),
+    CHECK_THAT(!strstr(spied.run->err, "compiler") &&
+                   !strstr(spied.run->err, "has no GPU counters"),
                "it said: %s", spied.run->err);
     CHECK_TEXT(process_run("ls run*")->out, "run.csv\nrun.csv.json\n");
 }
@@ -136,7 +138,8 @@ TEST(a_forked_child_records_nothing_and_spoils_nothing)
 {
     const struct spied spied = play("fork");
     CHECK_EQUAL(spied_count(spied, "task", NULL), 2);
-    CHECK(spied_within(spied, spied_find(spied, "task", "after"), spied_find(spied, "task", "parent")));
+    CHECK(spied_within(spied, spied_find(spied, "task", "after"),
+                       spied_find(spied, "task", "parent")));
     CHECK_EQUAL(spied_count(spied, "row", NULL), 1);
 }
 
@@ -194,17 +197,19 @@ TEST(our_header_links_nothing_in_c_and_cpp_together)
     require_program("c++");
     test_write("step.c", "#include <gpugauge-markers.h>\n"
                          "void step(void) { gpugauge_mark_counter(\"n\", 1.5); }\n");
-    test_write("main.cpp", "#include <gpugauge-markers.h>\n#include <cerrno>\nextern \"C\" void step();\n"
-                           "int main() { errno = 42; gpugauge_mark_thread(\"solver\");\n"
-                           "{ gpugauge_mark_scope task(\"scoped\"); step(); }\n"
-                           "gpugauge_mark_frame(); return errno != 42; }\n");
+    test_write("main.cpp",
+               "#include <gpugauge-markers.h>\n#include <cerrno>\nextern \"C\" void step();\n"
+               "int main() { errno = 42; gpugauge_mark_thread(\"solver\");\n"
+               "{ gpugauge_mark_scope task(\"scoped\"); step(); }\n"
+               "gpugauge_mark_frame(); return errno != 42; }\n");
     const char *build = test_format("export CPATH='%s'; cc -O2 -c step.c $F && "
                                     "c++ -O2 main.cpp step.o $F && ./a.out",
                                     test_source_path("include"));
     CHECK_EXIT(process_run("%s", build), 0);
     const struct spied spied = spy_on("-- ./a.out");
     CHECK_EXIT(spied.run, 0);
-    CHECK(spied_within(spied, spied_find(spied, "counter", "n"), spied_find(spied, "task", "scoped")));
+    CHECK(spied_within(spied, spied_find(spied, "counter", "n"),
+                       spied_find(spied, "task", "scoped")));
     CHECK_EQUAL(spied_count(spied, "thread", "solver"), 1);
     CHECK_EQUAL(spied_count(spied, "row", NULL), 1);
 

@@ -59,7 +59,8 @@ static void play_all_kinds(void)
 
     __itt_counter_inc_delta(bytes, 10);
     __itt_counter_dec(__itt_counter_create("bytes", "memory"));
-    __itt_counter_set_value(__itt_counter_create_typed("tilt", NULL, __itt_metadata_s32), &(int){-7});
+    __itt_counter_set_value(__itt_counter_create_typed("tilt", NULL, __itt_metadata_s32),
+                            &(int){-7});
     __itt_counter ratio = __itt_counter_create_typed("ratio", NULL, __itt_metadata_double);
     __itt_counter_set_value(ratio, &(double){0.25});
 
@@ -126,7 +127,7 @@ static void play_names(void)
 {
     char name[400] = "";
     for (size_t i = 0; i < 150; i++)
-        memcpy(name + 2 * i, "\xc3\xa9", 2);
+        memcpy(name + 2 * i, "\xc3\xa9", 3);
     task(domain, name);
     task(domain, "two\nlines");
     task(domain, NULL);

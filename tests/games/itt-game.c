@@ -115,9 +115,13 @@ static void play_frame(struct window *window, __itt_counter entities, unsigned f
 
 static void parse_options(int argc, char **argv)
 {
-    static const struct option known[] = {{"frames", 1, NULL, 'n'}, {"frame-ms", 1, NULL, 'm'},
-                                          {"slow", 1, NULL, 's'},   {"crash", 0, NULL, 'c'},
-                                          {"flood", 1, NULL, 'f'}, {"loading", 1, NULL, 'l'},  {0}};
+    static const struct option known[] = {{"frames", 1, NULL, 'n'},
+                                          {"frame-ms", 1, NULL, 'm'},
+                                          {"slow", 1, NULL, 's'},
+                                          {"crash", 0, NULL, 'c'},
+                                          {"flood", 1, NULL, 'f'},
+                                          {"loading", 1, NULL, 'l'},
+                                          {0}};
     for (int option; (option = getopt_long(argc, argv, "", known, NULL)) != -1;) {
         char *rest = NULL;
         unsigned number = optarg ? (unsigned)strtoul(optarg, &rest, 10) : 0;

@@ -52,7 +52,8 @@ void spy_check_all_kinds(const char *program)
     const double main_thread = spied_number(spied, "thread", "main", "thread");
     CHECK_TEXT(spied_text(spied, "task", "early", "domain"), "client");
     CHECK_EQUAL(spied_number(spied, "task", "early", "thread"), main_thread);
-    CHECK(spied_within(spied, spied_find(spied, "task", "inner"), spied_find(spied, "task", "early")));
+    CHECK(spied_within(spied, spied_find(spied, "task", "inner"),
+                       spied_find(spied, "task", "early")));
     CHECK_EQUAL(spied_number(spied, "instant", "save", "scope"), 2);
 
     CHECK_EQUAL(spied_number(spied, "counter", "bytes", "value"), 9);

@@ -9,7 +9,8 @@ static FILE *file;
 
 static void write_marker(struct gg_game *game, void *state, const struct gg_marker *marker)
 {
-    static const char *const kinds[] = {"", "task", "span", "frame", "instant", "counter", "thread"};
+    static const char *const kinds[] = {"",        "task",    "span",  "frame",
+                                        "instant", "counter", "thread"};
     (void)state;
     fprintf(file, "%s,%s,%s,%s,%" PRIu32 ",%" PRIu64 ",%" PRIu64 ",%.17g,%d,%d\n", game->program,
             kinds[marker->kind], marker->domain, marker->name, marker->thread, marker->begin_ns,
@@ -33,7 +34,8 @@ static int prepare(struct gg_session *session)
     return fflush(file);
 }
 
-static const struct gg_part spy = {.prepare = prepare, .marker = write_marker, .timed = write_frame};
+static const struct gg_part spy = {
+    .prepare = prepare, .marker = write_marker, .timed = write_frame};
 
 /* The linker's --wrap puts these in the place of the list of parts. */
 extern const struct gg_part *const __real_gg_parts[];
