@@ -24,6 +24,7 @@ static struct {
     pthread_mutex_t lock; /* for opening and watching */
     struct gg_shared *_Atomic shared;
     bool connected; /* stays set after the link has ended */
+    bool has_capture;
     int socket;
     ino_t socket_inode;
     _Atomic uint32_t events_written;
@@ -186,6 +187,17 @@ static bool await_answer(int peer)
     return true;
 }
 
+/* A 32-bit game needs its address space. False if the room for captures was given back. */
+static bool keep_capture(struct gg_shared *shared)
+{
+    if (sizeof(void *) > 4 || (shared->control.features & GG_FEATURE_CAPTURE))
+        return true;
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    const size_t kept = (offsetof(struct gg_shared, capture) + page - 1) / page * page;
+    munmap((char *)shared + kept, sizeof *shared - kept);
+    return false;
+}
+
 static void open_link(enum gg_api api)
 {
     int peer = connect_to_monitor();
@@ -202,6 +214,7 @@ static void open_link(enum gg_api api)
     self.connected = true;
     if (await_answer(peer) && shared->control.state != GG_LINK_CLOSED) {
         self.read_ns = gg_clock_ns();
+        self.has_capture = keep_capture(shared);
         self.shared = shared;
     } else {
         end_link();
@@ -226,6 +239,12 @@ struct gg_shared *gg_link_shared(void)
 {
     struct gg_shared *shared = self.shared;
     return shared && shared->control.state != GG_LINK_CLOSED ? shared : NULL;
+}
+
+struct gg_capture *gg_link_capture(void)
+{
+    struct gg_shared *shared = gg_link_shared();
+    return shared && self.has_capture ? &shared->capture : NULL;
 }
 
 bool gg_link_wants(uint32_t features)

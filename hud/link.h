@@ -10,6 +10,8 @@
 bool gg_link_open(enum gg_api api);
 /* NULL unless there is a live link. The memory stays mapped for as long as the process lives. */
 struct gg_shared *gg_link_shared(void);
+/* NULL without a link, and in a 32-bit game unless the monitor asked for captures in time. */
+struct gg_capture *gg_link_capture(void);
 /* True if the monitor has asked for any of these gg_feature bits. */
 bool gg_link_wants(uint32_t features);
 /* Copies the event into the ring, or counts it as dropped. No lock, no system call. */

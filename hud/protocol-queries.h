@@ -21,10 +21,19 @@
 /* Counts are numbered: the statistics, then the driver's counters in the order of the request. */
 #define GG_COUNT_LIMIT (GG_STATISTIC_COUNT + GG_COUNTER_LIMIT)
 
-/* The driver's names (VK_KHR_performance_query); an empty one is not wanted. The first counts
- * cycles. A percentage is sent multiplied by it, so that all counts can be summed. */
+/* What is summed over the passes and dispatches. Those in which a counter is NaN are left out. */
+enum gg_counter_sum {
+    GG_SUM_VALUES = 0,
+    GG_SUM_WEIGHTED = 1, /* each value times the first counter's, which counts cycles */
+    GG_SUM_WEIGHTS = 2,  /* the first counter's values */
+};
+
+/* Counters of VK_KHR_performance_query. Where they need several passes, the earlier ones win. */
 struct gg_counter_request {
-    char names[GG_COUNTER_LIMIT][48];
+    struct {
+        char name[47]; /* the driver's; empty if the place is unused */
+        uint8_t sum;
+    } counters[GG_COUNTER_LIMIT];
 };
 
 /* Why some work was not measured. */

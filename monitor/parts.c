@@ -9,6 +9,8 @@
     X(hud)                                                                                         \
     X(lists)                                                                                       \
     X(markers)                                                                                     \
+    X(queries)                                                                                     \
+    X(capture)                                                                                     \
     X(hotkeys)                                                                                     \
     X(summary)                                                                                     \
     X(log)                                                                                         \

@@ -1,4 +1,5 @@
 /* What only the game's side can measure. The monitor feeds these counters, a sample per frame. */
+#include "backends/game/queries.h"
 #include "counters/source.h"
 
 static const struct gg_counter frame_counters[] = {
@@ -20,4 +21,29 @@ static const struct gg_source_type frames = {
     .fed = true,
 };
 
-const struct gg_source_type *const gg_game_sources[] = {&frames, NULL};
+#define STATISTIC(counter) {.name = GG_STATISTIC_PREFIX #counter, .kind = GG_AMOUNT},
+static const struct gg_counter statistic_counters[] = {GG_STATISTICS(STATISTIC)};
+
+static const struct gg_source_type statistics = {
+    .name = "pipeline statistics",
+    .verified = "a real software driver (lavapipe); no hardware",
+    .counters = statistic_counters,
+    .counter_count = GG_COUNT(statistic_counters),
+    .method = GPUGAUGE_COUNTED,
+    .fed = true,
+};
+
+#define BLOCK_COUNTER(counter, ...) {.name = GG_BLOCK_PREFIX #counter, .kind = GG_AMOUNT},
+static const struct gg_counter block_counters[] = {GG_BLOCK_COUNTERS(BLOCK_COUNTER)};
+
+static const struct gg_source_type blocks = {
+    .name = "performance queries",
+    .verified = "names and passes against RADV's null device; values only against our test layer",
+    .note = GG_BLOCK_NOTE,
+    .counters = block_counters,
+    .counter_count = GG_COUNT(block_counters),
+    .method = GPUGAUGE_COUNTED,
+    .fed = true,
+};
+
+const struct gg_source_type *const gg_game_sources[] = {&frames, &statistics, &blocks, NULL};

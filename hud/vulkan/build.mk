@@ -21,3 +21,6 @@ generated $(BUILD)/obj/hud/vulkan/overlay/pipeline.o: \
 $(BUILD)/generated/panel-%.h: hud/vulkan/overlay/panel.%
 	$(call announce,GLSL)
 	glslangValidator --quiet -V -g0 --vn panel_$* -o $@ $<
+
+$(BUILD)/tests/e2e/test-vulkan-radv: $(BUILD)/obj/hud/vulkan/queries/selection.o
+$(BUILD)/tests/e2e/test-vulkan-radv: TEST_LIBS += $(call libs_of,vulkan)

@@ -5,12 +5,27 @@
 #include <vulkan/vk_layer.h>
 #include <vulkan/vulkan_core.h>
 
+/* Calls that a query must not span, and that are newer than some distributions' headers. */
+#ifndef VK_EXT_device_generated_commands
+typedef struct VkGeneratedCommandsInfoEXT VkGeneratedCommandsInfoEXT;
+typedef void(VKAPI_PTR *PFN_vkCmdExecuteGeneratedCommandsEXT)(VkCommandBuffer, VkBool32,
+                                                              const VkGeneratedCommandsInfoEXT *);
+#endif
+#ifndef VK_EXT_fragment_density_map_offset
+typedef struct VkRenderingEndInfoEXT VkRenderingEndInfoEXT;
+typedef void(VKAPI_PTR *PFN_vkCmdEndRendering2EXT)(VkCommandBuffer, const VkRenderingEndInfoEXT *);
+#endif
+#ifndef VK_KHR_maintenance10
+typedef PFN_vkCmdEndRendering2EXT PFN_vkCmdEndRendering2KHR;
+#endif
+
 /* clang-format off */
 #define GG_INSTANCE_CALLS(X) \
     X(DestroyInstance) X(EnumerateDeviceExtensionProperties) X(GetPhysicalDeviceFeatures) \
     X(GetPhysicalDeviceFormatProperties) X(GetPhysicalDeviceMemoryProperties) \
     X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceQueueFamilyProperties) \
     X(GetPhysicalDeviceSurfaceCapabilitiesKHR) \
+    X(CmdBeginDebugUtilsLabelEXT) X(CmdEndDebugUtilsLabelEXT) \
     X(EnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR) \
     X(GetPhysicalDeviceQueueFamilyPerformanceQueryPassesKHR)
 
@@ -37,7 +52,29 @@
     X(CmdResetQueryPool) X(CmdWriteTimestamp) X(CmdCopyQueryPoolResults) X(CmdFillBuffer) \
     X(CmdPipelineBarrier) X(CmdCopyBufferToImage) X(CmdCopyImageToBuffer) \
     X(CmdBeginRenderPass) X(CmdEndRenderPass) X(CmdBindPipeline) X(CmdBindDescriptorSets) \
-    X(CmdPushConstants) X(CmdSetViewport) X(CmdSetScissor) X(CmdDraw)
+    X(CmdPushConstants) X(CmdSetViewport) X(CmdSetScissor) X(CmdDraw) \
+    GG_RECORDING_CALLS(X)
+
+/* Those that only queries and captures need. */
+#define GG_RECORDING_CALLS(X) \
+    X(AcquireProfilingLockKHR) X(ReleaseProfilingLockKHR) \
+    X(CreateRenderPass2) X(CreateRenderPass2KHR) X(CmdExecuteCommands) \
+    X(CmdBeginQuery) X(CmdEndQuery) X(CmdBeginQueryIndexedEXT) X(CmdEndQueryIndexedEXT) \
+    X(CmdBeginRenderPass2) X(CmdBeginRenderPass2KHR) X(CmdEndRenderPass2) X(CmdEndRenderPass2KHR) \
+    X(CmdNextSubpass) X(CmdNextSubpass2) X(CmdNextSubpass2KHR) \
+    X(CmdBeginRendering) X(CmdBeginRenderingKHR) X(CmdEndRendering) X(CmdEndRenderingKHR) \
+    X(CmdEndRendering2EXT) X(CmdEndRendering2KHR) \
+    X(CmdDispatch) X(CmdDispatchIndirect) X(CmdDispatchBase) X(CmdDispatchBaseKHR) \
+    X(CmdTraceRaysKHR) X(CmdTraceRaysIndirectKHR) \
+    X(CmdDrawIndexed) X(CmdDrawIndirect) X(CmdDrawIndexedIndirect) X(CmdDrawMultiEXT) \
+    X(CmdDrawMultiIndexedEXT) X(CmdDrawIndirectByteCountEXT) \
+    X(CmdDrawIndirectCount) X(CmdDrawIndirectCountKHR) X(CmdDrawIndirectCountAMD) \
+    X(CmdDrawIndexedIndirectCount) X(CmdDrawIndexedIndirectCountKHR) \
+    X(CmdDrawIndexedIndirectCountAMD) \
+    X(CmdDrawMeshTasksEXT) X(CmdDrawMeshTasksIndirectEXT) X(CmdDrawMeshTasksIndirectCountEXT) \
+    X(CmdDrawMeshTasksNV) X(CmdDrawMeshTasksIndirectNV) X(CmdDrawMeshTasksIndirectCountNV) \
+    X(CmdExecuteGeneratedCommandsNV) X(CmdExecuteGeneratedCommandsEXT) \
+    X(CmdBeginDebugUtilsLabelEXT) X(CmdEndDebugUtilsLabelEXT)
 /* clang-format on */
 
 #define GG_DECLARE_CALL(name) PFN_vk##name name;

@@ -2,6 +2,8 @@
 
 #include "hud/link.h"
 #include "hud/vulkan/amend.h"
+#include "hud/vulkan/capture.h"
+#include "hud/vulkan/queries/queries.h"
 #include "hud/vulkan/registry.h"
 #include "hud/vulkan/swapchain.h"
 
@@ -83,14 +85,20 @@ static struct additions amend(struct gg_device_state *device, struct gg_amendmen
     const struct gg_calibration_names *calibration = gg_clock_find_calibration(&device->physical);
     if (calibration && gg_amend_extension(amendment, calibration->extension))
         additions.get_timestamps = calibration->get_timestamps;
+    device->queries = gg_queries_create(device, amendment, additions.reset_queries);
     return additions;
 }
 
-static void load_calls(struct gg_device_state *device, struct additions additions)
+static void load_calls(struct gg_device_state *device, const struct gg_instance *instance,
+                       struct additions additions)
 {
     struct gg_device_calls *vk = &device->vk;
 #define LOAD(name) vk->name = (PFN_vk##name)vk->GetDeviceProcAddr(device->handle, "vk" #name);
     GG_DEVICE_CALLS(LOAD)
+    if (!vk->CmdBeginDebugUtilsLabelEXT) {
+        vk->CmdBeginDebugUtilsLabelEXT = instance->vk.CmdBeginDebugUtilsLabelEXT;
+        vk->CmdEndDebugUtilsLabelEXT = instance->vk.CmdEndDebugUtilsLabelEXT;
+    }
     if (additions.reset_queries)
         vk->ResetQueryPool =
             (PFN_vkResetQueryPool)vk->GetDeviceProcAddr(device->handle, additions.reset_queries);
@@ -152,13 +160,16 @@ static void release_objects(struct gg_device_state *device)
     gg_swapchains_finish(device);
     for (uint32_t i = 0; i < device->queue_count; i++) {
         gg_stamps_finish(&device->queues[i]);
+        device->vk.DestroyCommandPool(device->handle, device->queues[i].job_pool, NULL);
         free(device->queues[i].scratch);
         pthread_mutex_destroy(&device->queues[i].lock);
     }
+    gg_queries_release_objects(device->queries);
 }
 
 static void free_state(struct gg_device_state *device)
 {
+    gg_queries_destroy(device->queries);
     gg_physical_finish(&device->physical);
     pthread_mutex_destroy(&device->clock.lock);
     pthread_mutex_destroy(&device->lock);
@@ -187,6 +198,7 @@ static VkResult create_below(struct gg_device_state *device, VkPhysicalDevice ph
     VkResult result = create(physical, &amendment.info, allocator, handle);
     if (result != VK_SUCCESS && amendment.changed) {
         additions = (struct additions){0};
+        gg_queries_do_without_features(device->queries);
         *handle = loader_handle;
         link->u.pLayerInfo = next.pNext;
         result = create(physical, info, allocator, handle);
@@ -194,7 +206,7 @@ static VkResult create_below(struct gg_device_state *device, VkPhysicalDevice ph
     gg_amendment_finish(&amendment);
     if (result == VK_SUCCESS) {
         device->handle = *handle;
-        load_calls(device, additions);
+        load_calls(device, gg_instance_of(physical), additions);
     }
     return result;
 }
@@ -221,6 +233,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical,
         if (device->linked) {
             find_queues(device, info);
             describe(device);
+            gg_capture_poll();
         }
         if (gg_registry_add(&devices, *handle, device))
             return result;

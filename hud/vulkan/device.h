@@ -13,6 +13,7 @@ struct gg_queue {
     /* Held through a submit. Others only try it, to collect results. */
     pthread_mutex_t lock;
     struct gg_stamps stamps;
+    VkCommandPool job_pool;
     void *scratch; /* for the amended copy of a submit */
     size_t scratch_size;
 };
@@ -29,6 +30,7 @@ struct gg_device_state {
     struct gg_gpu_clock clock;
     struct gg_queue *queues;
     uint32_t queue_count;
+    struct gg_queries *queries; /* NULL unless the monitor asked for queries or captures */
 
     pthread_mutex_t lock; /* for the lists below */
     struct gg_swapchain *swapchains;

@@ -1,6 +1,8 @@
 /* The loader's way in. */
+#include "hud/link.h"
 #include "hud/vulkan/device.h"
 #include "hud/vulkan/hooks.h"
+#include "hud/vulkan/queries/queries.h"
 
 #include <string.h>
 
@@ -17,6 +19,7 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_function(VkDevice han
     if (strcmp(name, "vkGetDeviceProcAddr") == 0)
         return (PFN_vkVoidFunction)get_device_function;
     const struct gg_device_state *device = gg_device_of(handle);
+    const bool captures = device->queries && (device->queries->features & GG_FEATURE_CAPTURE);
     const struct {
         const struct gg_hook *hooks;
         bool wanted;
@@ -26,6 +29,10 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_function(VkDevice han
         {gg_present_hooks, device->linked},
         {gg_swapchain_hooks, device->linked},
         {gg_wait_hooks, device->linked},
+        {gg_lifetime_hooks, device->queries},
+        {gg_command_hooks, device->queries},
+        {gg_draw_hooks, captures},
+        {gg_label_hooks, captures},
     };
     PFN_vkVoidFunction next = device->vk.GetDeviceProcAddr(handle, name);
     for (size_t i = 0; next && i < GG_COUNT(tables); i++) {
@@ -51,7 +58,11 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_function(VkInstance
             return hook;
     }
     const struct gg_instance *instance = handle ? gg_instance_of(handle) : NULL;
-    return instance ? instance->vk.GetInstanceProcAddr(handle, name) : NULL;
+    PFN_vkVoidFunction next = instance ? instance->vk.GetInstanceProcAddr(handle, name) : NULL;
+    /* Labels belong to an instance's extension, so some loaders ask for them here. */
+    PFN_vkVoidFunction label =
+        next && gg_link_wants(GG_FEATURE_CAPTURE) ? find_hook(gg_label_hooks, name) : NULL;
+    return label ? label : next;
 }
 
 __attribute__((visibility("default"))) VKAPI_ATTR VkResult VKAPI_CALL

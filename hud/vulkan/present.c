@@ -1,7 +1,9 @@
 /* A present closes the frame, and gets the HUD drawn on its images. */
 #include "hud/frame.h"
+#include "hud/vulkan/capture.h"
 #include "hud/vulkan/hooks.h"
 #include "hud/vulkan/overlay/overlay.h"
+#include "hud/vulkan/screenshot.h"
 
 enum {
     SWAPCHAIN_LIMIT = 16, /* of one present, that we draw on */
@@ -15,6 +17,8 @@ struct present {
     uint32_t frame;
     struct gg_swapchain *swapchains[SWAPCHAIN_LIMIT];
     uint32_t swapchain_count;
+    const struct gg_swapchain *largest;
+    uint32_t capture; /* the request that wants this frame's image, or 0 */
     /* Once we have submitted anything, the present waits for these instead of the game's. */
     VkSemaphore ours[SWAPCHAIN_LIMIT];
     uint32_t our_count;
@@ -38,6 +42,9 @@ static void close_frame(struct gg_device_state *device, struct present *present,
     gg_frame_set_device(device->description_id, &device->description);
     present->frame =
         gg_frame_present(time_ns, largest->surface, largest->extent.width, largest->extent.height);
+    present->largest = largest;
+    present->capture = gg_capture_wants_image(present->frame);
+    gg_capture_poll();
 }
 
 /* The first of our submits takes over the game's semaphores; the queue orders the rest after it. */
@@ -51,16 +58,16 @@ static bool submit(struct present *present, struct gg_swapchain *swapchain, uint
 
     struct gg_queue *queue = present->queue;
     pthread_mutex_lock(&queue->lock);
-    struct gg_stamp_pair pair;
-    const bool timed = present->frame % TIMED_HUD_PERIOD == 0 &&
-                       gg_stamps_claim(queue, gg_clock_ns(), GG_BATCH_HUD, &pair);
+    const struct gg_stamp_slot *timed = present->frame % TIMED_HUD_PERIOD == 0
+                                            ? gg_stamps_claim(queue, gg_clock_ns(), GG_BATCH_HUD)
+                                            : NULL;
     struct gg_command_list list = {0};
     if (timed)
-        list.items[list.count++] = pair.first;
+        list.items[list.count++] = timed->first;
     for (uint32_t i = 0; i < work->count; i++)
         list.items[list.count++] = work->items[i];
     if (timed)
-        list.items[list.count++] = pair.last;
+        list.items[list.count++] = timed->last;
     const bool submitted =
         gg_swapchain_submit(swapchain, image,
                             (VkSubmitInfo){.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
@@ -87,6 +94,9 @@ static void add_our_work(struct present *present, struct gg_shared *shared)
         if (!swapchain)
             continue;
         struct gg_command_list work = {0};
+        gg_screenshot_collect(swapchain);
+        if (present->capture && swapchain == present->largest)
+            gg_screenshot_take(swapchain, present->queue, image, present->capture, &work);
         if (gg_link_wants(GG_FEATURE_HUD)) {
             const enum gg_hud_problem found =
                 gg_overlay_draw(swapchain, present->queue, image, &shared->panel, &work);
@@ -94,6 +104,7 @@ static void add_our_work(struct present *present, struct gg_shared *shared)
         }
         if (work.count && !submit(present, swapchain, image, &work)) {
             gg_overlay_give_up(swapchain->overlay);
+            gg_screenshot_give_up(swapchain);
             problem = GG_HUD_RESOURCES;
         }
     }

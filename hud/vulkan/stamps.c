@@ -3,6 +3,7 @@
 #include "hud/frame.h"
 #include "hud/vulkan/device.h"
 #include "hud/vulkan/objects.h"
+#include "hud/vulkan/queries/job.h"
 
 #include <stdlib.h>
 
@@ -13,9 +14,9 @@ enum {
 };
 
 struct slot {
-    struct gg_stamp_pair pair;
+    struct gg_stamp_slot lent;
     uint64_t submit_ns;
-    uint32_t frame, thread, flags;
+    uint32_t thread, flags;
 };
 
 struct copied_stamps {
@@ -58,6 +59,8 @@ static void destroy_blocks(const struct gg_device_state *device, struct gg_stamp
         device->vk.DestroyQueryPool(device->handle, block->queries, NULL);
         device->vk.DestroyFence(device->handle, block->fence, NULL);
         gg_host_buffer_finish(&block->copies, device);
+        for (size_t i = 0; i < BLOCK_SLOTS; i++)
+            gg_job_destroy(block->slots[i].lent.job);
         free(block);
         block = next;
     }
@@ -70,36 +73,36 @@ static bool record_slot(const struct gg_queue *queue, struct gg_stamp_block *blo
     const bool copied = queue->stamps.method == GG_STAMPS_COPIED;
     /* At the top of the pipe, the first stamp would count the tail of the batch before. */
     const VkPipelineStageFlagBits stage = VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT;
-    struct gg_stamp_pair *pair = &block->slots[index].pair;
+    struct gg_stamp_slot *slot = &block->slots[index].lent;
 
-    if (!(pair->first = gg_start_commands(device, queue->stamps.pool, 0)))
+    if (!(slot->first = gg_start_commands(device, queue->stamps.pool, 0)))
         return false;
     if (copied)
-        vk->CmdResetQueryPool(pair->first, block->queries, 2 * index, 1);
-    vk->CmdWriteTimestamp(pair->first, stage, block->queries, 2 * index);
+        vk->CmdResetQueryPool(slot->first, block->queries, 2 * index, 1);
+    vk->CmdWriteTimestamp(slot->first, stage, block->queries, 2 * index);
     if (copied) {
         /* lavapipe takes a stamp only when it next flushes, which a dispatch does not make it do.
          * A barrier does, unless it comes last. On hardware this one orders nothing. */
-        vk->CmdPipelineBarrier(pair->first, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, stage, 0, 0, NULL, 0,
+        vk->CmdPipelineBarrier(slot->first, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, stage, 0, 0, NULL, 0,
                                NULL, 0, NULL);
-        vk->CmdResetQueryPool(pair->first, block->queries, 2 * index + 1, 1);
+        vk->CmdResetQueryPool(slot->first, block->queries, 2 * index + 1, 1);
     }
-    if (vk->EndCommandBuffer(pair->first) != VK_SUCCESS ||
-        !(pair->last = gg_start_commands(device, queue->stamps.pool, 0)))
+    if (vk->EndCommandBuffer(slot->first) != VK_SUCCESS ||
+        !(slot->last = gg_start_commands(device, queue->stamps.pool, 0)))
         return false;
 
-    vk->CmdWriteTimestamp(pair->last, stage, block->queries, 2 * index + 1);
+    vk->CmdWriteTimestamp(slot->last, stage, block->queries, 2 * index + 1);
     if (copied) {
         const VkDeviceSize offset = index * sizeof(struct copied_stamps);
-        vk->CmdCopyQueryPoolResults(pair->last, block->queries, 2 * index, 2, block->copies.handle,
+        vk->CmdCopyQueryPoolResults(slot->last, block->queries, 2 * index, 2, block->copies.handle,
                                     offset, sizeof(uint64_t),
                                     VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
-        gg_record_transfer_barrier(device, pair->last);
-        vk->CmdFillBuffer(pair->last, block->copies.handle,
+        gg_record_transfer_barrier(device, slot->last);
+        vk->CmdFillBuffer(slot->last, block->copies.handle,
                           offset + offsetof(struct copied_stamps, done), sizeof(uint32_t), 1);
-        gg_record_transfer_barrier(device, pair->last);
+        gg_record_transfer_barrier(device, slot->last);
     }
-    return vk->EndCommandBuffer(pair->last) == VK_SUCCESS;
+    return vk->EndCommandBuffer(slot->last) == VK_SUCCESS;
 }
 
 static void make_spare(struct gg_queue *queue, struct gg_stamp_block *block)
@@ -171,12 +174,14 @@ static bool send_slot(struct gg_queue *queue, const struct gg_stamp_block *block
     const bool known =
         result == VK_SUCCESS && gg_clock_convert(queue->device, queue->abilities.timestampValidBits,
                                                  ticks[0], ticks[1], &interval);
-    gg_frame_send_batch(slot->frame, slot->thread,
-                        &(struct gg_batch){.submit_ns = slot->submit_ns,
-                                           .begin_ns = known ? interval.begin_ns : 0,
-                                           .end_ns = known ? interval.end_ns : 0,
-                                           .queue = queue->family << 16 | queue->index,
-                                           .flags = slot->flags | (known ? 0 : GG_BATCH_LOST)});
+    const struct gg_batch batch = {.submit_ns = slot->submit_ns,
+                                   .begin_ns = known ? interval.begin_ns : 0,
+                                   .end_ns = known ? interval.end_ns : 0,
+                                   .queue = queue->family << 16 | queue->index,
+                                   .flags = slot->flags | (known ? 0 : GG_BATCH_LOST)};
+    if (slot->lent.job)
+        gg_job_send(slot->lent.job, slot->thread, &batch);
+    gg_frame_send_batch(slot->lent.frame, slot->thread, &batch);
     return true;
 }
 
@@ -224,20 +229,18 @@ static struct gg_stamp_block *block_with_room(struct gg_queue *queue)
     return stamps->newest = block;
 }
 
-bool gg_stamps_claim(struct gg_queue *queue, uint64_t submit_ns, uint32_t flags,
-                     struct gg_stamp_pair *pair)
+struct gg_stamp_slot *gg_stamps_claim(struct gg_queue *queue, uint64_t submit_ns, uint32_t flags)
 {
     struct gg_stamp_block *block =
         queue->stamps.method == GG_STAMPS_NONE ? NULL : block_with_room(queue);
     if (!block)
-        return false;
+        return NULL;
     struct slot *slot = &block->slots[block->claimed++];
     slot->submit_ns = submit_ns;
-    slot->frame = flags & GG_BATCH_HUD ? gg_frame_number() - 1 : gg_frame_add_batch();
+    slot->lent.frame = flags & GG_BATCH_HUD ? gg_frame_number() - 1 : gg_frame_add_batch();
     slot->thread = gg_thread_id();
     slot->flags = flags;
-    *pair = slot->pair;
-    return true;
+    return &slot->lent;
 }
 
 void gg_stamps_submitted(struct gg_queue *queue, VkResult result)

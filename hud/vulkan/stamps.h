@@ -26,17 +26,21 @@ struct gg_stamps {
     uint32_t block_count;
 };
 
-struct gg_stamp_pair {
+/* What a batch gets. */
+struct gg_stamp_slot {
     VkCommandBuffer first, last;
+    uint32_t frame;
+    /* Reads the queries in the batch's own commands. The slot sends it, keeps it and destroys it.
+     */
+    struct gg_job *job;
 };
 
 void gg_stamps_init(struct gg_queue *queue);
 /* The queue must be idle. */
 void gg_stamps_finish(struct gg_queue *queue);
-/* Takes a slot for a batch of the open frame, or with GG_BATCH_HUD of the one just presented. False
+/* Takes a slot for a batch of the open frame, or with GG_BATCH_HUD of the one just presented. NULL
  * if there is none. */
-bool gg_stamps_claim(struct gg_queue *queue, uint64_t submit_ns, uint32_t flags,
-                     struct gg_stamp_pair *pair);
+struct gg_stamp_slot *gg_stamps_claim(struct gg_queue *queue, uint64_t submit_ns, uint32_t flags);
 /* Call after the submit that the slots were claimed for, while the queue is still ours to use. */
 void gg_stamps_submitted(struct gg_queue *queue, VkResult result);
 /* Sends an event for each batch that has finished. Never waits. */

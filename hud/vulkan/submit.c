@@ -2,12 +2,13 @@
 #include "hud/frame.h"
 #include "hud/vulkan/device.h"
 #include "hud/vulkan/hooks.h"
+#include "hud/vulkan/queries/job.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    ADDED_LIMIT = 2 /* command buffers that we add to a batch */
+    ADDED_LIMIT = 3 /* command buffers that we add to a batch */
 };
 
 /* A batch's list of command buffers, which vkQueueSubmit and vkQueueSubmit2 spell differently. */
@@ -18,6 +19,7 @@ struct list {
 
 struct dialect {
     size_t batch_size, item_size;
+    size_t handle_offset; /* in an item */
     struct list (*get_list)(const void *batch);
     void (*set_list)(void *batch, struct list list);
     void (*set_item)(void *item, VkCommandBuffer commands);
@@ -77,9 +79,10 @@ static bool takes_ours2(const void *batch)
 }
 
 static const struct dialect submit1 = {
-    sizeof(VkSubmitInfo), sizeof(VkCommandBuffer), get_list1, set_list1, set_item1, takes_ours1};
+    sizeof(VkSubmitInfo), sizeof(VkCommandBuffer), 0, get_list1, set_list1, set_item1, takes_ours1};
 static const struct dialect submit2 = {sizeof(VkSubmitInfo2),
                                        sizeof(VkCommandBufferSubmitInfo),
+                                       offsetof(VkCommandBufferSubmitInfo, commandBuffer),
                                        get_list2,
                                        set_list2,
                                        set_item2,
@@ -102,6 +105,12 @@ static bool reserve_scratch(struct gg_queue *queue, const struct dialect *dialec
     return queue->scratch;
 }
 
+static struct gg_buffers buffers_of(const struct dialect *dialect, const void *batch)
+{
+    const struct list list = dialect->get_list(batch);
+    return (struct gg_buffers){list.items, dialect->item_size, dialect->handle_offset, list.count};
+}
+
 /* Writes the batch's new list at `items`, and returns where that ends. */
 static char *amend_batch(struct gg_queue *queue, const struct dialect *dialect, void *batch,
                          char *items, uint64_t submit_ns)
@@ -109,17 +118,23 @@ static char *amend_batch(struct gg_queue *queue, const struct dialect *dialect, 
     const struct list list = dialect->get_list(batch);
     if (!list.count)
         return items;
-    struct gg_stamp_pair pair;
-    if (!dialect->takes_ours(batch) || !gg_stamps_claim(queue, submit_ns, 0, &pair)) {
+    struct gg_stamp_slot *slot =
+        dialect->takes_ours(batch) ? gg_stamps_claim(queue, submit_ns, 0) : NULL;
+    if (!slot) {
         gg_frame_add_untimed_work();
         return items;
     }
+    VkCommandBuffer reading =
+        queue->device->queries ? gg_job_start(queue, slot, buffers_of(dialect, batch)) : NULL;
     const size_t size = dialect->item_size;
-    dialect->set_item(items, pair.first);
+    uint32_t count = 1 + list.count;
+    dialect->set_item(items, slot->first);
     memcpy(items + size, list.items, list.count * size);
-    dialect->set_item(items + (list.count + 1) * size, pair.last);
-    dialect->set_list(batch, (struct list){items, list.count + 2});
-    return items + (list.count + 2) * size;
+    if (reading)
+        dialect->set_item(items + count++ * size, reading);
+    dialect->set_item(items + count++ * size, slot->last);
+    dialect->set_list(batch, (struct list){items, count});
+    return items + count * size;
 }
 
 /* Replaces `batches` by our copy. Returns the queue, locked, or NULL to leave the submit alone. */
@@ -127,6 +142,10 @@ static struct gg_queue *begin_submit(const struct gg_device_state *device, VkQue
                                      const struct dialect *dialect, const void **batches,
                                      uint32_t count)
 {
+    /* Queries that are in the game's commands need this even after the monitor has gone. */
+    for (uint32_t i = 0; device->queries && i < count; i++)
+        gg_recordings_prepare(
+            device->queries, buffers_of(dialect, (const char *)*batches + i * dialect->batch_size));
     if (!count || !gg_link_shared() || !gg_frame_counts_device(device->description_id))
         return NULL;
     const uint64_t submit_ns = gg_clock_ns();

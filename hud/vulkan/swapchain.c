@@ -4,6 +4,7 @@
 #include "hud/vulkan/hooks.h"
 #include "hud/vulkan/objects.h"
 #include "hud/vulkan/overlay/overlay.h"
+#include "hud/vulkan/screenshot.h"
 
 #include <stdlib.h>
 
@@ -80,6 +81,8 @@ static VkImageUsageFlags choose_usage(const struct gg_device_state *device,
     if ((gg_link_wants(GG_FEATURE_HUD) || shared->control.state == GG_LINK_PENDING) &&
         (format.optimalTilingFeatures & VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT))
         usage |= VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
+    if (gg_link_capture())
+        usage |= VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
 
     VkSurfaceCapabilitiesKHR surface;
     if ((usage & ~info->imageUsage) && vk->GetPhysicalDeviceSurfaceCapabilitiesKHR(
@@ -160,6 +163,7 @@ static bool release_images(struct gg_swapchain *swapchain)
                                  DRAIN_TIMEOUT_NS) == VK_TIMEOUT)
         return false;
     gg_overlay_destroy(swapchain->overlay);
+    gg_screenshot_collect(swapchain);
     return true;
 }
 

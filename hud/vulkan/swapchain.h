@@ -30,6 +30,7 @@ struct gg_swapchain {
     uint64_t submits;
     VkFence fences[GG_FLIGHT_LIMIT]; /* submit N, counted from 1, signals fence N % the limit */
     struct gg_overlay *overlay;
+    struct gg_screenshot *screenshot;
 };
 
 /* NULL for a swapchain that we know nothing of. */

@@ -56,7 +56,7 @@ static void watch(const char *program, struct area corner)
 
 TEST(vkcube_runs_under_the_hud)
 {
-    watch("vkcube", (struct area){0, 0, 200, 80});
+    watch("vkcube", (struct area){100, 100, 200, 80});
 }
 
 TEST(direct3d_12_runs_under_the_hud)

@@ -16,3 +16,10 @@ $(BUILD)/obj/vk-game-parts.a: $(VK_GAME_OBJECTS)
 $(VK_GAMES): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/obj/vk-game-parts.a
 	$(call announce,LINK)
 	$(LINK) -o $@ $^ $(call libs_of,vulkan xcb) -lm
+
+generated $(BUILD)/obj/tests/games/vk/canvas.o: \
+	$(BUILD)/generated/canvas-vert.h $(BUILD)/generated/canvas-frag.h
+
+$(BUILD)/generated/canvas-%.h: tests/games/vk/canvas.%
+	$(call announce,GLSL)
+	glslangValidator --quiet -V --vn canvas_$* -o $@ $<

@@ -85,7 +85,9 @@ static PFN_vkVoidFunction find_hook(const char *name)
         {0},
     };
     const bool counting = disguised_as("census") || getenv("DISGUISE_FAIL");
-    const struct gg_hook *tables[] = {own_hooks, counting ? census_hooks : NULL, hardware_hooks};
+    const struct gg_hook *tables[] = {own_hooks, counting ? census_hooks : NULL,
+                                      disguised_as("counters") ? counter_hooks : NULL,
+                                      hardware_hooks};
     for (size_t i = 0; i < GG_COUNT(tables); i++) {
         for (const struct gg_hook *hook = tables[i]; hook && hook->name; hook++) {
             if (strcmp(hook->name, name) == 0)

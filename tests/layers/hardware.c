@@ -18,6 +18,11 @@ static const struct {
     {"no-host-reset", VK_EXT_HOST_QUERY_RESET_EXTENSION_NAME, false},
 };
 
+static void *find_output(void *chain, VkStructureType type)
+{
+    return (void *)gg_find_in_chain(chain, type);
+}
+
 static bool is_hidden(const char *extension)
 {
     for (size_t i = 0; i < GG_COUNT(extension_changes); i++) {
@@ -65,6 +70,10 @@ VkResult check_device_request(const VkDeviceCreateInfo *info)
     if (disguised_as("no-statistics") && info->pEnabledFeatures &&
         info->pEnabledFeatures->pipelineStatisticsQuery)
         refuse("pipelineStatisticsQuery");
+    VkPhysicalDevicePerformanceQueryFeaturesKHR *counters =
+        find_output((void *)info, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR);
+    if (counters && disguised_as("counters"))
+        counters->performanceCounterQueryPools = VK_FALSE;
     return disguised_as("refuse-additions") && info->enabledExtensionCount > 1
                ? VK_ERROR_EXTENSION_NOT_PRESENT
                : VK_SUCCESS;
@@ -77,11 +86,6 @@ static void get_properties(VkPhysicalDevice physical, VkPhysicalDeviceProperties
         properties->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
     if (disguised_as("odd-clock"))
         properties->limits.timestampPeriod = ODD_PERIOD_NS;
-}
-
-static void *find_output(void *chain, VkStructureType type)
-{
-    return (void *)gg_find_in_chain(chain, type);
 }
 
 static void get_properties2(VkPhysicalDevice physical, VkPhysicalDeviceProperties2 *properties)

@@ -30,7 +30,7 @@ static void create_instance(struct gpu *gpu)
         gpu->api_version = gpu->submit2     ? VK_API_VERSION_1_3
                            : gpu->timelines ? VK_API_VERSION_1_2
                                             : VK_API_VERSION_1_0;
-    const char *extensions[] = {"VK_KHR_surface", "VK_KHR_xcb_surface"};
+    const char *extensions[] = {"VK_KHR_surface", "VK_KHR_xcb_surface", "VK_EXT_debug_utils"};
     VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                      .pApplicationName = program_invocation_short_name,
                                      .apiVersion = gpu->api_version};
@@ -64,9 +64,13 @@ static void create_device(struct gpu *gpu)
                                      .queueFamilyIndex = gpu->family,
                                      .queueCount = 1,
                                      .pQueuePriorities = &priority};
+    VkPhysicalDeviceVulkan11Features features11 = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, .multiview = gpu->submit2};
     VkPhysicalDeviceVulkan13Features features13 = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
-        .synchronization2 = gpu->submit2};
+        .pNext = &features11,
+        .synchronization2 = gpu->submit2,
+        .dynamicRendering = gpu->submit2};
     VkPhysicalDeviceVulkan12Features features12 = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
         .pNext = gpu->api_version >= VK_API_VERSION_1_3 ? &features13 : NULL,

@@ -1,0 +1,114 @@
+#include "hud/vulkan/queries/queries.h"
+
+#include "hud/link.h"
+#include "hud/vulkan/objects.h"
+#include "hud/vulkan/queries/recording.h"
+
+#include <stdlib.h>
+
+struct gg_queries *gg_queries_create(struct gg_device_state *device, struct gg_amendment *amendment,
+                                     bool has_host_reset)
+{
+    const struct gg_shared *shared = gg_link_shared();
+    const uint32_t features = (shared ? shared->control.features : 0) &
+                              (GG_FEATURE_STATISTICS | GG_FEATURE_COUNTERS | GG_FEATURE_CAPTURE);
+    struct gg_queries *queries = features ? calloc(1, sizeof *queries) : NULL;
+    if (!queries)
+        return NULL;
+    queries->device = device;
+    queries->features = features;
+    pthread_mutex_init(&queries->lock, NULL);
+    gg_map_init(&queries->pools);
+    gg_map_init(&queries->recordings);
+    gg_map_init(&queries->multiview_passes);
+    gg_map_init(&queries->statistics_pools);
+
+    VkPhysicalDeviceFeatures available;
+    device->physical.instance->vk.GetPhysicalDeviceFeatures(device->physical.handle, &available);
+    queries->has_statistics = (features & (GG_FEATURE_STATISTICS | GG_FEATURE_CAPTURE)) &&
+                              available.pipelineStatisticsQuery &&
+                              gg_amend_pipeline_statistics(amendment);
+    gg_counters_init(&queries->counters, device);
+    if ((features & GG_FEATURE_COUNTERS) && has_host_reset)
+        gg_counters_enable(&queries->counters, amendment, &shared->counter_request);
+    return queries;
+}
+
+void gg_queries_do_without_features(struct gg_queries *queries)
+{
+    if (!queries)
+        return;
+    queries->has_statistics = false;
+    queries->counters.problem = GG_QUERY_UNSUPPORTED;
+}
+
+void gg_queries_release_objects(struct gg_queries *queries)
+{
+    if (!queries)
+        return;
+    const struct gg_device_state *device = queries->device;
+    gg_map_finish(&queries->recordings, gg_recording_destroy);
+    for (size_t kind = 0; kind < GG_CHUNK_KINDS; kind++) {
+        for (struct gg_chunk *chunk; (chunk = queries->spare[kind]);) {
+            queries->spare[kind] = chunk->next;
+            device->vk.DestroyQueryPool(device->handle, chunk->pool, NULL);
+            free(chunk);
+        }
+    }
+    gg_counters_release_objects(&queries->counters);
+}
+
+void gg_queries_destroy(struct gg_queries *queries)
+{
+    if (!queries)
+        return;
+    gg_map_finish(&queries->pools, free);
+    gg_map_finish(&queries->multiview_passes, free);
+    gg_map_finish(&queries->statistics_pools, free);
+    pthread_mutex_destroy(&queries->counters.lock);
+    pthread_mutex_destroy(&queries->lock);
+    free(queries);
+}
+
+struct gg_chunk *gg_queries_take_chunk(struct gg_queries *queries, enum gg_chunk_kind kind)
+{
+    static const struct {
+        VkQueryType type;
+        uint32_t size;
+        VkQueryPipelineStatisticFlags statistics;
+    } kinds[GG_CHUNK_KINDS] = {
+        [GG_CHUNK_STAMPS] = {VK_QUERY_TYPE_TIMESTAMP, 2 * GG_STAMPS_IN_PASS, 0},
+        [GG_CHUNK_STATISTICS] = {VK_QUERY_TYPE_PIPELINE_STATISTICS, 4 * GG_SUBPASS_LIMIT,
+                                 (1u << GG_STATISTIC_COUNT) - 1},
+        [GG_CHUNK_COMPUTE_STATISTICS] =
+            {VK_QUERY_TYPE_PIPELINE_STATISTICS, 4 * GG_SUBPASS_LIMIT,
+             VK_QUERY_PIPELINE_STATISTIC_COMPUTE_SHADER_INVOCATIONS_BIT},
+    };
+    pthread_mutex_lock(&queries->lock);
+    struct gg_chunk *chunk = queries->spare[kind];
+    if (chunk)
+        queries->spare[kind] = chunk->next;
+    pthread_mutex_unlock(&queries->lock);
+    if (chunk || !(chunk = malloc(sizeof *chunk)))
+        return chunk;
+
+    *chunk = (struct gg_chunk){.kind = kind, .size = kinds[kind].size};
+    chunk->pool =
+        gg_create_queries(queries->device, kinds[kind].type, chunk->size, kinds[kind].statistics);
+    if (chunk->pool)
+        return chunk;
+    free(chunk);
+    return NULL;
+}
+
+void gg_queries_return_chunks(struct gg_queries *queries, struct gg_chunk *chunk)
+{
+    while (chunk) {
+        struct gg_chunk *next = chunk->next;
+        pthread_mutex_lock(&queries->lock);
+        chunk->next = queries->spare[chunk->kind];
+        queries->spare[chunk->kind] = chunk;
+        pthread_mutex_unlock(&queries->lock);
+        chunk = next;
+    }
+}

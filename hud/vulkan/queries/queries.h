@@ -1,0 +1,52 @@
+/* Queries in the game's own command buffers: pipeline statistics, the driver's counters, and the
+ * timestamps of a capture. A query covers one subpass or one dispatch and no more, so that we can
+ * always end it before the game does something that forbids it. */
+#pragma once
+
+#include "hud/vulkan/amend.h"
+#include "hud/vulkan/device.h"
+#include "hud/vulkan/queries/counters.h"
+#include "hud/vulkan/queries/map.h"
+
+enum gg_chunk_kind {
+    GG_CHUNK_STAMPS,
+    GG_CHUNK_STATISTICS,
+    GG_CHUNK_COMPUTE_STATISTICS, /* for queues without graphics */
+    GG_CHUNK_KINDS
+};
+
+/* A query pool that one recording has to itself. */
+struct gg_chunk {
+    struct gg_chunk *next;
+    enum gg_chunk_kind kind;
+    VkQueryPool pool;
+    uint32_t size, used;
+    uint32_t first; /* how many queries the recording had in earlier chunks */
+};
+
+struct gg_queries {
+    struct gg_device_state *device;
+    uint32_t features; /* what the monitor asked for when the device was created */
+    bool has_statistics;
+    struct gg_counters counters;
+    struct gg_map pools, recordings;
+    /* The game's objects that keep our queries out. */
+    struct gg_map multiview_passes, statistics_pools;
+    _Atomic bool lost_track; /* of one of those, for lack of memory */
+
+    pthread_mutex_t lock;
+    struct gg_chunk *spare[GG_CHUNK_KINDS];
+};
+
+/* Adds the features that the monitor's wishes need. NULL if it has none. */
+struct gg_queries *gg_queries_create(struct gg_device_state *device, struct gg_amendment *amendment,
+                                     bool has_host_reset);
+/* These three take NULL. */
+void gg_queries_do_without_features(struct gg_queries *queries);
+void gg_queries_release_objects(struct gg_queries *queries);
+void gg_queries_destroy(struct gg_queries *queries);
+
+/* NULL if none can be made. */
+struct gg_chunk *gg_queries_take_chunk(struct gg_queries *queries, enum gg_chunk_kind kind);
+/* Takes a list. */
+void gg_queries_return_chunks(struct gg_queries *queries, struct gg_chunk *chunk);

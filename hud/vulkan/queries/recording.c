@@ -1,0 +1,263 @@
+/* The life of the game's command buffers, and of its objects that bear on our queries. */
+#include "hud/vulkan/queries/recording.h"
+
+#include "hud/link.h"
+#include "hud/vulkan/capture.h"
+#include "hud/vulkan/hooks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The game keeps other threads away from a pool and its buffers while one uses them. */
+struct pool {
+    struct gg_map_entry entry;
+    uint32_t family;
+    struct gg_recording *recordings;
+};
+
+struct gg_recording *gg_recording_find(struct gg_queries *queries, VkCommandBuffer commands)
+{
+    return queries ? gg_map_find(&queries->recordings, (uintptr_t)commands) : NULL;
+}
+
+struct gg_recording *gg_recording_at(struct gg_queries *queries, struct gg_buffers buffers,
+                                     uint32_t index)
+{
+    const char *item = buffers.items + index * buffers.stride;
+    return gg_recording_find(queries, *(const VkCommandBuffer *)(item + buffers.offset));
+}
+
+void gg_recordings_prepare(struct gg_queries *queries, struct gg_buffers buffers)
+{
+    for (uint32_t i = 0; i < buffers.count; i++) {
+        struct gg_recording *recording = gg_recording_at(queries, buffers, i);
+        if (recording) {
+            recording->take.submits++;
+            gg_counters_rewind(&queries->counters, &recording->lease);
+        }
+    }
+}
+
+static void clear(struct gg_recording *recording)
+{
+    gg_queries_return_chunks(recording->queries, recording->take.stamps);
+    gg_queries_return_chunks(recording->queries, recording->take.statistics);
+    memset(&recording->take, 0, sizeof recording->take);
+}
+
+void gg_recording_destroy(void *object)
+{
+    struct gg_recording *recording = object;
+    clear(recording);
+    gg_counters_lease(&recording->queries->counters, &recording->lease, false);
+    *recording->link = recording->next;
+    if (recording->next)
+        recording->next->link = recording->link;
+    free(recording->marks);
+    free(recording);
+}
+
+static bool can_measure(const struct gg_device_state *device, const VkCommandPoolCreateInfo *info)
+{
+    if (info->queueFamilyIndex >= GG_FAMILY_LIMIT ||
+        (info->flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT))
+        return false;
+    const VkQueueFamilyProperties *family = &device->physical.families[info->queueFamilyIndex];
+    return family->timestampValidBits &&
+           (family->queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT));
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL create_pool(VkDevice handle,
+                                                  const VkCommandPoolCreateInfo *info,
+                                                  const VkAllocationCallbacks *allocator,
+                                                  VkCommandPool *made)
+{
+    const struct gg_device_state *device = gg_device_of(handle);
+    const VkResult result = device->vk.CreateCommandPool(handle, info, allocator, made);
+    struct pool *pool =
+        result == VK_SUCCESS && can_measure(device, info) ? calloc(1, sizeof *pool) : NULL;
+    if (pool) {
+        pool->family = info->queueFamilyIndex;
+        gg_map_add(&device->queries->pools, &pool->entry, (uint64_t)*made);
+    }
+    return result;
+}
+
+static VKAPI_ATTR void VKAPI_CALL destroy_pool(VkDevice handle, VkCommandPool doomed,
+                                               const VkAllocationCallbacks *allocator)
+{
+    const struct gg_device_state *device = gg_device_of(handle);
+    struct pool *pool = gg_map_remove(&device->queries->pools, (uint64_t)doomed);
+    for (struct gg_recording *recording = pool ? pool->recordings : NULL, *next; recording;
+         recording = next) {
+        next = recording->next;
+        gg_map_remove(&device->queries->recordings, recording->entry.key);
+        gg_recording_destroy(recording);
+    }
+    free(pool);
+    device->vk.DestroyCommandPool(handle, doomed, allocator);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL allocate_buffers(VkDevice handle,
+                                                       const VkCommandBufferAllocateInfo *info,
+                                                       VkCommandBuffer *made)
+{
+    const struct gg_device_state *device = gg_device_of(handle);
+    const VkResult result = device->vk.AllocateCommandBuffers(handle, info, made);
+    struct pool *pool = gg_map_find(&device->queries->pools, (uint64_t)info->commandPool);
+    if (result != VK_SUCCESS || !pool || info->level != VK_COMMAND_BUFFER_LEVEL_PRIMARY)
+        return result;
+    for (uint32_t i = 0; i < info->commandBufferCount; i++) {
+        struct gg_recording *recording = malloc(sizeof *recording);
+        if (!recording)
+            break;
+        *recording = (struct gg_recording){.next = pool->recordings,
+                                           .link = &pool->recordings,
+                                           .queries = device->queries,
+                                           .handle = made[i],
+                                           .family = pool->family};
+        if (recording->next)
+            recording->next->link = &recording->next;
+        pool->recordings = recording;
+        gg_map_add(&device->queries->recordings, &recording->entry, (uintptr_t)made[i]);
+    }
+    return result;
+}
+
+static VKAPI_ATTR void VKAPI_CALL free_buffers(VkDevice handle, VkCommandPool pool, uint32_t count,
+                                               const VkCommandBuffer *doomed)
+{
+    const struct gg_device_state *device = gg_device_of(handle);
+    for (uint32_t i = 0; i < count; i++) {
+        void *recording = gg_map_remove(&device->queries->recordings, (uintptr_t)doomed[i]);
+        if (recording)
+            gg_recording_destroy(recording);
+    }
+    device->vk.FreeCommandBuffers(handle, pool, count, doomed);
+}
+
+static bool wanted(const struct gg_queries *queries, uint32_t feature)
+{
+    return (queries->features & feature) && gg_link_wants(feature);
+}
+
+static bool has_several_queues(const struct gg_device_state *device, uint32_t family)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < device->queue_count; i++)
+        count += device->queues[i].family == family;
+    return count > 1;
+}
+
+static enum gg_query_problem lease_counters(struct gg_recording *recording)
+{
+    struct gg_counters *counters = &recording->queries->counters;
+    enum gg_query_problem problem = counters->problem;
+    /* The host could not reset the queries between two submits. */
+    if (!problem && recording->take.simultaneous)
+        problem = GG_QUERY_SIMULTANEOUS;
+    if (!problem && !wanted(recording->queries, GG_FEATURE_COUNTERS))
+        problem = GG_QUERY_RECORDED_BEFORE;
+    if (recording->family != counters->selection.family)
+        return GG_QUERY_FINE;
+    const enum gg_query_problem refusal = gg_counters_lease(counters, &recording->lease, !problem);
+    return problem ? problem : refusal;
+}
+
+static void start_take(struct gg_recording *recording, VkCommandBufferUsageFlags usage)
+{
+    const struct gg_queries *queries = recording->queries;
+    struct gg_take *take = &recording->take;
+    /* What may be submitted again and again must be ready for a capture at any time. */
+    const bool lasting =
+        !(usage & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT) && take->submits != 1;
+    clear(recording);
+    take->simultaneous = usage & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
+    take->no_counters = lease_counters(recording);
+    if (take->simultaneous && has_several_queues(queries->device, recording->family)) {
+        take->no_statistics = GG_QUERY_SIMULTANEOUS;
+        return;
+    }
+    take->marked = wanted(queries, GG_FEATURE_CAPTURE) && (lasting || gg_capture_is_near());
+    if (!queries->has_statistics)
+        take->no_statistics = GG_QUERY_UNSUPPORTED;
+    else if (!take->marked && !wanted(queries, GG_FEATURE_STATISTICS))
+        take->no_statistics = GG_QUERY_RECORDED_BEFORE;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL begin_buffer(VkCommandBuffer commands,
+                                                   const VkCommandBufferBeginInfo *info)
+{
+    const struct gg_device_state *device = gg_device_of(commands);
+    struct gg_recording *recording = gg_recording_find(device->queries, commands);
+    if (recording)
+        start_take(recording, info->flags);
+    return device->vk.BeginCommandBuffer(commands, info);
+}
+
+/* Each new object corrects the set, so a handle that comes back is never mistaken. */
+static void note_object(struct gg_queries *queries, struct gg_map *set, uint64_t handle,
+                        bool belongs)
+{
+    free(gg_map_remove(set, handle));
+    struct gg_map_entry *entry = belongs ? malloc(sizeof *entry) : NULL;
+    if (entry)
+        gg_map_add(set, entry, handle);
+    else if (belongs)
+        queries->lost_track = true;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL create_queries(VkDevice handle,
+                                                     const VkQueryPoolCreateInfo *info,
+                                                     const VkAllocationCallbacks *allocator,
+                                                     VkQueryPool *made)
+{
+    const struct gg_device_state *device = gg_device_of(handle);
+    const VkResult result = device->vk.CreateQueryPool(handle, info, allocator, made);
+    if (result == VK_SUCCESS)
+        note_object(device->queries, &device->queries->statistics_pools, (uint64_t)*made,
+                    info->queryType == VK_QUERY_TYPE_PIPELINE_STATISTICS);
+    return result;
+}
+
+static bool has_views(const VkRenderPassCreateInfo *info)
+{
+    const VkRenderPassMultiviewCreateInfo *views =
+        gg_find_in_chain(info->pNext, VK_STRUCTURE_TYPE_RENDER_PASS_MULTIVIEW_CREATE_INFO);
+    return views && views->subpassCount && views->pViewMasks[0];
+}
+
+static bool has_views2(const VkRenderPassCreateInfo2 *info)
+{
+    return info->pSubpasses[0].viewMask;
+}
+
+#define PASS_HOOK(name, Info, is_multiview)                                                        \
+    static VKAPI_ATTR VkResult VKAPI_CALL hook_##name(VkDevice handle, const Info *info,           \
+                                                      const VkAllocationCallbacks *allocator,      \
+                                                      VkRenderPass *made)                          \
+    {                                                                                              \
+        const struct gg_device_state *device = gg_device_of(handle);                               \
+        const VkResult result = device->vk.name(handle, info, allocator, made);                    \
+        if (result == VK_SUCCESS)                                                                  \
+            note_object(device->queries, &device->queries->multiview_passes, (uint64_t)*made,      \
+                        is_multiview(info));                                                       \
+        return result;                                                                             \
+    }
+
+PASS_HOOK(CreateRenderPass, VkRenderPassCreateInfo, has_views)
+PASS_HOOK(CreateRenderPass2, VkRenderPassCreateInfo2, has_views2)
+PASS_HOOK(CreateRenderPass2KHR, VkRenderPassCreateInfo2, has_views2)
+
+const struct gg_hook gg_lifetime_hooks[] = {
+    GG_HOOK(CreateCommandPool, create_pool),
+    GG_HOOK(DestroyCommandPool, destroy_pool),
+    GG_HOOK(AllocateCommandBuffers, allocate_buffers),
+    GG_HOOK(FreeCommandBuffers, free_buffers),
+    GG_HOOK(BeginCommandBuffer, begin_buffer),
+    GG_HOOK(CreateQueryPool, create_queries),
+    GG_HOOK(CreateRenderPass, hook_CreateRenderPass),
+    GG_HOOK(CreateRenderPass2, hook_CreateRenderPass2),
+    GG_HOOK(CreateRenderPass2KHR, hook_CreateRenderPass2KHR),
+    {0},
+};

@@ -1,0 +1,28 @@
+/* Chooses, of the counters that the monitor wants, those that a driver can count in one pass. A
+ * second pass would need the game's work submitted twice. */
+#pragma once
+
+#include "hud/protocol.h"
+#include "hud/vulkan/calls.h"
+
+struct gg_selection {
+    uint32_t family;
+    /* For the query pool, whose results come in this order. */
+    uint32_t count;
+    uint32_t indices[GG_COUNTER_LIMIT];
+    VkPerformanceCounterStorageKHR storages[GG_COUNTER_LIMIT];
+    /* In the request's order. */
+    struct gg_wish {
+        uint8_t problem; /* a gg_query_problem */
+        uint8_t sum;     /* a gg_counter_sum */
+        uint8_t place;   /* among the results */
+    } wishes[GG_COUNTER_LIMIT];
+};
+
+void gg_selection_init(struct gg_selection *selection, const struct gg_instance_calls *vk,
+                       VkPhysicalDevice physical, uint32_t family,
+                       const struct gg_counter_request *request);
+VkQueryPoolPerformanceCreateInfoKHR gg_selection_describe(const struct gg_selection *selection);
+/* Adds one query's results to `sums`, which go by the request's order. */
+void gg_selection_add(const struct gg_selection *selection,
+                      const VkPerformanceCounterResultKHR *results, double *sums);

@@ -1,0 +1,157 @@
+/* Queries in the game's commands, from the metric set to the log. vk-scene's work is known. */
+#include "tests/support/disguise.h"
+#include "tests/support/display.h"
+#include "tests/support/table.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+struct run {
+    struct process *process;
+    const struct table *log;
+};
+
+/* More frames than a queue's first timestamp slots serve, so that those are used again. */
+static struct run play(const char *flags, const char *game)
+{
+    struct process *process =
+        process_run("rm -f run.csv* && gpugauge run --no-hud --log run.csv %s -- %s", flags, game);
+    CHECK_THAT(process->status == 0, "%s: %s", game, process->err);
+    CHECK_VALID(process);
+    return (struct run){process, table_read("run.csv")};
+}
+
+/* Frame 0 also holds the game's loading. */
+static void check_column(struct run run, const char *column, const char *expected)
+{
+    REQUIRE(run.log->rows > 3);
+    for (size_t row = 1; row < run.log->rows; row++) {
+        const char *cell = table_text(run.log, row, column);
+        if (!CHECK_THAT(strcmp(cell, expected) == 0, "%s is '%s' in frame %zu, not '%s'", column,
+                        cell, row, expected))
+            break;
+    }
+}
+
+TEST(a_known_scene_gives_exact_counts)
+{
+    const char *games[] = {"vk-scene 50", "vk-scene 50 dynamic", "vk-scene 50 reuse"};
+    display_start();
+    display_validate_vulkan();
+    for (size_t i = 0; i < GG_COUNT(games); i++) {
+        struct run run = play("--set statistics", games[i]);
+        check_column(run, "vertices", "12");
+        check_column(run, "primitives", "4");
+        check_column(run, "vertex_invocations", "12");
+        check_column(run, "fragment_invocations", "16384");
+        check_column(run, "overdraw", "4");
+        check_column(run, "compute_invocations", "4096");
+    }
+}
+
+TEST(statistics_step_aside_and_say_why)
+{
+    const struct {
+        const char *word, *reason;
+    } cases[] = {
+        {"secondary", "secondary command buffers"},
+        {"own-query", "runs such queries itself"},
+        {"multiview", "several views"},
+        {"suspend", "suspends and resumes"},
+        {"twice", "twice at once"},
+    };
+    display_start();
+    display_validate_vulkan();
+    for (size_t i = 0; i < GG_COUNT(cases); i++) {
+        struct run run = play("--set statistics", test_format("vk-scene 5 %s", cases[i].word));
+        check_column(run, "vertices", "");
+        CHECK(table_number(run.log, 2, "gpu_busy_ms") > 0);
+        CHECK_CONTAINS(run.process->err, cases[i].reason);
+        CHECK_CONTAINS(test_read("run.csv.json"), cases[i].reason);
+    }
+    disguise_gpu("no-statistics");
+    CHECK_CONTAINS(play("--set statistics", "vk-scene 5").process->err, "has no such queries");
+}
+
+TEST(hostile_games_stay_valid_under_every_hook)
+{
+    const char *modes[] = {
+        "--frames 40 --queries --reuse --timeline --throwaway 2 --fork 2",
+        "--frames 20 --submit2 --swapchains 2 --resize 30x20,1x1 --recreate 9 --gpu-load 1",
+        "--frame-ms 1 --threads 4:100",
+    };
+    display_start();
+    display_validate_vulkan();
+    for (size_t i = 0; i < GG_COUNT(modes); i++) {
+        struct run run = play("--set statistics --capture-frame 6",
+                              test_format("vk-game --size 64x64 %s", modes[i]));
+        CHECK_EQUAL(run.log->rows, strtol(run.process->out, NULL, 10));
+        CHECK_CONTAINS(run.process->err, "saved a capture");
+    }
+}
+
+TEST(no_query_is_made_unless_a_metric_needs_it)
+{
+    display_start();
+    disguise_gpu("census no-statistics counters");
+    const char *out = play("", "vk-scene 5").process->out;
+    CHECK(!strstr(out, "locked"));
+    disguise_gpu("census");
+    /* vk-scene records in each frame, which a hook would pass on. */
+    CHECK(!strstr(play("", "vk-scene 5").process->out, "frame 3 calls"));
+    CHECK_CONTAINS(play("--metrics overdraw", "vk-scene 5").process->out, "frame 3 calls");
+}
+
+/* Of the four queries of a frame, one is the second of its command buffer. */
+TEST(driver_counters_are_summed_and_ratios_weighted)
+{
+    const char *games[] = {"vk-scene 50", "vk-scene 50 reuse"};
+    display_start();
+    disguise_gpu("counters");
+    for (size_t i = 0; i < GG_COUNT(games); i++) {
+        struct run run = play("--set radv-shaders --metrics frame_vram_read_mib", games[i]);
+        check_column(run, "clocks_pinned", "yes");
+        check_column(run, "waves", "28");
+        check_column(run, "valu_busy_pct", "14");
+        check_column(run, "l2_hit_pct", "80");
+        check_column(run, "frame_vram_written_mib", "2");
+        check_column(run, "frame_vram_read_mib", "");
+        check_column(run, "l0_hit_pct", "");
+        CHECK_TEXT(run.process->out, "locked\n50 presents\nreleased\n");
+        CHECK_CONTAINS(run.process->err, "pins the GPU's clocks");
+        CHECK_CONTAINS(test_read("run.csv.json"), "pins the GPU's clocks");
+        CHECK_CONTAINS(test_read("run.csv.json"), "together with the other chosen metrics");
+    }
+    check_column(play("--set radv-reads", "vk-scene 5"), "frame_vram_read_mib", "4");
+}
+
+TEST(driver_counters_step_aside_and_say_why)
+{
+    const struct {
+        const char *disguise, *game, *reason;
+    } cases[] = {
+        {"", "vk-scene 5", "has no such queries"},
+        {"counters-busy", "vk-scene 5", "another program is profiling"},
+        {"counters", "vk-scene 5 secondary", "secondary command buffers"},
+        {"counters", "vk-scene 5 twice", "twice at once"},
+    };
+    display_start();
+    for (size_t i = 0; i < GG_COUNT(cases); i++) {
+        disguise_gpu(cases[i].disguise);
+        struct run run = play("--metrics waves", cases[i].game);
+        check_column(run, "waves", "");
+        CHECK_CONTAINS(run.process->err, cases[i].reason);
+    }
+}
+
+TEST(the_clocks_are_set_free_when_the_monitor_dies)
+{
+    display_start();
+    disguise_gpu("counters");
+    struct process *run = process_start("exec gpugauge run --log run.csv --metrics waves -- "
+                                        "vk-game --frames 0 --frame-ms 5 --size 64x64");
+    wait_for_text("run.csv", "\n9,");
+    CHECK(!strstr(test_read(run->out_path), "released"));
+    kill(run->pid, SIGKILL);
+    wait_for_text(run->out_path, "locked\nreleased\n");
+}
