@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -207,6 +208,23 @@ static bool replace_file(const char *path, const json_t *root)
     return false;
 }
 
+/* A full disk has no room for a second file. Without its indentation, the last description fits in
+ * the blocks of the first. */
+static bool overwrite_file(const char *path, const json_t *root)
+{
+    char *text = json_dumps(root, JSON_COMPACT | GG_JSON_DIGITS);
+    const ssize_t size = text ? (ssize_t)strlen(text) : 0;
+    struct stat earlier;
+    const bool fits = text && stat(path, &earlier) == 0 && size <= earlier.st_size;
+    int file = fits ? open(path, O_WRONLY | O_CLOEXEC) : -1;
+    bool written =
+        file >= 0 && write(file, text, (size_t)size) == size && ftruncate(file, size) == 0;
+    if (file >= 0)
+        close(file);
+    free(text);
+    return written;
+}
+
 void gg_writer_describe(struct gg_writer *log, bool complete)
 {
     if (!log->regular || !log->format->described)
@@ -214,7 +232,8 @@ void gg_writer_describe(struct gg_writer *log, bool complete)
     char path[PATH_MAX + 8];
     snprintf(path, sizeof path, "%s.json", log->path);
     json_t *root = describe(log, complete);
-    if (!replace_file(path, root))
-        gg_say("cannot write %s: %s", path, strerror(errno));
+    const int error = replace_file(path, root) ? 0 : errno;
+    if (error && !((error == ENOSPC || error == EDQUOT) && overwrite_file(path, root)))
+        gg_say("cannot write %s: %s", path, strerror(error));
     json_decref(root);
 }
