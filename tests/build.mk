@@ -1,6 +1,6 @@
-# Each tests/unit/test-*.c and tests/e2e/test-*.c is a program. `make check` runs them all, and
+# Each test-*.c in tests/unit, e2e and stress is a program. `make check` runs them all, and
 # `make check ONLY=formula` those whose name holds that word.
-TEST_SOURCES := $(sort $(wildcard tests/unit/test-*.c)) $(sort $(wildcard tests/e2e/test-*.c))
+TEST_SOURCES := $(foreach kind,unit e2e stress,$(sort $(wildcard tests/$(kind)/test-*.c)))
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(TEST_SOURCES))
 CHOSEN_TESTS := $(if $(ONLY),$(foreach test,$(TEST_PROGRAMS),$(if \
 	$(findstring $(ONLY),$(notdir $(test))),$(test))),$(TEST_PROGRAMS))

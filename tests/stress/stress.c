@@ -1,0 +1,171 @@
+#include "tests/stress/stress.h"
+
+#include <dirent.h>
+#include <gpugauge.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#define PATIENCE_NS (60 * GG_SECOND)
+#define MOST_LOOKS 20000
+#define SLACK_KIB 2048
+#define SLACK_MAPPINGS 16
+
+static bool is_full(void)
+{
+    const char *size = getenv("STRESS");
+    return size && strcmp(size, "full") == 0;
+}
+
+unsigned stress_size(unsigned quick, unsigned full)
+{
+    return is_full() ? full : quick;
+}
+
+void stress_note(const char *format, ...)
+{
+    if (!is_full())
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("    ", stdout);
+    vprintf(format, arguments);
+    putchar('\n');
+    va_end(arguments);
+}
+
+void stress_pause(unsigned most_ms)
+{
+    test_sleep_ms((unsigned)(test_random() % most_ms));
+}
+
+struct process *stress_start_game(const char *command)
+{
+    return process_start("set -a; eval \"$(gpugauge monitor --environment)\"; exec %s", command);
+}
+
+static long count_descriptors(pid_t pid)
+{
+    long count = 0;
+    DIR *folder = opendir(test_format("/proc/%d/fd", pid));
+    for (const struct dirent *entry; folder && (entry = readdir(folder));)
+        count += entry->d_name[0] != '.';
+    if (folder)
+        closedir(folder);
+    return count;
+}
+
+/* Counts the lines of a file in /proc, and takes the number after `key`. */
+static long scan_lines(pid_t pid, const char *name, const char *key, long *number)
+{
+    long count = 0;
+    FILE *file = fopen(test_format("/proc/%d/%s", pid, name), "re");
+    for (char line[1024]; file && fgets(line, sizeof line, file); count++) {
+        if (key && gg_starts_with(line, key))
+            *number = strtol(line + strlen(key), NULL, 10);
+    }
+    if (file)
+        fclose(file);
+    return count;
+}
+
+struct holdings stress_holdings(const struct process *process)
+{
+    struct holdings holdings = {.descriptors = count_descriptors(process->pid),
+                                .mappings = scan_lines(process->pid, "maps", NULL, NULL)};
+    scan_lines(process->pid, "status", "RssAnon:", &holdings.memory_kib);
+    return holdings;
+}
+
+void stress_check_flat(const char *who, struct holdings early, struct holdings late)
+{
+    const char *change = test_format(
+        "%s: %ld to %ld KiB, %ld to %ld descriptors, %ld to %ld mappings", who, early.memory_kib,
+        late.memory_kib, early.descriptors, late.descriptors, early.mappings, late.mappings);
+    stress_note("%s", change);
+    CHECK_THAT(late.descriptors <= early.descriptors + 1, "%s", change);
+#ifndef __SANITIZE_ADDRESS__ /* which keeps freed memory */
+    if (is_full())
+        CHECK_THAT(late.memory_kib <= early.memory_kib + SLACK_KIB &&
+                       late.mappings <= early.mappings + SLACK_MAPPINGS,
+                   "%s", change);
+#endif
+}
+
+/* The least of each, because objects come and go between looks. */
+static struct holdings least(const struct holdings *looks, size_t from, size_t to)
+{
+    struct holdings low = looks[from];
+    for (size_t i = from; i < to; i++) {
+        low.memory_kib = GG_MIN(low.memory_kib, looks[i].memory_kib);
+        low.descriptors = GG_MIN(low.descriptors, looks[i].descriptors);
+        low.mappings = GG_MIN(low.mappings, looks[i].mappings);
+    }
+    return low;
+}
+
+static bool has_ended(const struct process *process)
+{
+    siginfo_t info = {0};
+    waitid(P_PID, (id_t)process->pid, &info, WEXITED | WNOHANG | WNOWAIT);
+    return info.si_pid;
+}
+
+void stress_watch(struct process *game, const struct process *monitor, const char *log)
+{
+    const struct process *watched[] = {game, monitor};
+    struct holdings(*looks)[MOST_LOOKS] = test_allocate(GG_COUNT(watched) * sizeof *looks);
+    size_t count = 0;
+    off_t size = 0;
+    for (uint64_t grew_ns = gpugauge_now_ns(); !has_ended(game); test_sleep_ms(100)) {
+        struct stat file;
+        if (stat(log, &file) != 0 || file.st_size == size) {
+            if (gpugauge_now_ns() - grew_ns > PATIENCE_NS)
+                test_abort(__FILE__, __LINE__, "%s has stopped growing", log);
+            continue;
+        }
+        size = file.st_size;
+        grew_ns = gpugauge_now_ns();
+        for (size_t i = 0; count < MOST_LOOKS && i < GG_COUNT(watched); i++)
+            looks[i][count] = stress_holdings(watched[i]);
+        count += count < MOST_LOOKS;
+    }
+    REQUIRE(CHECK_EXIT(process_wait(game), 0));
+    for (size_t i = 0; count >= 10 && i < GG_COUNT(watched); i++)
+        stress_check_flat(i ? "monitor" : "game", least(looks[i], count * 4 / 10, count * 6 / 10),
+                          least(looks[i], count * 7 / 10, count * 9 / 10));
+}
+
+unsigned stress_presents(const struct process *game)
+{
+    char *end;
+    const unsigned long presents = strtoul(game->out, &end, 10);
+    REQUIRE(gg_starts_with(end, " presents"));
+    return (unsigned)presents;
+}
+
+json_t *stress_described(const char *log, const char *path)
+{
+    return test_json_at(test_json(test_read(test_format("%s.json", log))), path);
+}
+
+size_t stress_check_log(const char *log, unsigned presents)
+{
+    size_t rows = 0, disordered = 0;
+    unsigned long next = 0;
+    for (const char *end = strchr(test_read(log), '\n'); end && end[1];
+         end = strchr(end + 1, '\n'), rows++) {
+        const unsigned long frame = strtoul(end + 1, NULL, 10);
+        disordered += frame < next;
+        next = frame + 1;
+    }
+    CHECK(disordered == 0 && next <= presents);
+    CHECK(json_is_true(stress_described(log, "complete")));
+    CHECK_EQUAL(json_number_value(stress_described(log, "frames")), rows);
+    CHECK_EQUAL(json_number_value(stress_described(log, "dropped/frames")), presents - rows);
+    CHECK_EQUAL(json_number_value(stress_described(log, "dropped/invalid_events")), 0);
+    CHECK_EXIT(process_run("gpugauge report '%s'", log), 0);
+    return rows;
+}
