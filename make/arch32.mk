@@ -35,6 +35,19 @@ $(VULKAN_MANIFEST:.json=-32.json): $(VULKAN_MANIFEST)
 	$(call announce,GEN)
 	sed -E 's|(VK_LAYER_\w+)|\1_32|; s|/libgpugauge-|/32&|' $< >$@
 
+# Test programs. The Vulkan one needs the 32-bit loader and xcb, of scripts/packages/games-*.txt.
+VULKAN_LIBS_32 := -l:libvulkan.so.1 -l:libxcb.so.1 -lm
+HAS_VULKAN_32 = $(shell $(CC) -m32 -shared -o /dev/null $(VULKAN_LIBS_32) 2>/dev/null && echo yes)
+GAMES_32 := $(BUILD)/tests/games/32
+test-parts: $(GAMES_32)/gl-game $(GAMES_32)/gl-prober $(if $(HAS_VULKAN_32),$(GAMES_32)/vk-game)
+$(GAMES_32)/gl-game: $(call objects32_of,$(wildcard tests/games/gl/*.c))
+$(GAMES_32)/gl-prober: $(call objects32_of,tests/games/gl-prober.c)
+$(GAMES_32)/vk-game: $(call objects32_of,tests/games/vk-game.c $(wildcard tests/games/vk/*.c))
+$(GAMES_32)/%: SANITIZE_FLAGS :=
+$(addprefix $(GAMES_32)/,gl-game gl-prober vk-game):
+	$(call announce,LINK)
+	$(LINK) -m32 -o $@ $^ -ldl $(if $(filter vk-%,$(@F)),$(VULKAN_LIBS_32))
+
 GL_HOOK_32 := 32/libgpugauge-gl.so
 else
 # It takes no 32-bit libc to build this, and it keeps a 32-bit child's loader from complaining.

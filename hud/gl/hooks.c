@@ -35,9 +35,9 @@ static gg_function *behind_export(struct gg_hook *hook)
         return handler((result(*) parameters)name##_hook.wrapped[index], GG_LIST arguments);       \
     }
 
-#define DEFINE_HOOK(result, name, handler, parameters, arguments)                                  \
+#define DEFINE_HOOK(seen, result, name, handler, parameters, arguments)                            \
     static struct gg_hook name##_hook;                                                             \
-    __attribute__((visibility("default"))) result name parameters;                                 \
+    __attribute__((visibility(#seen))) result name parameters;                                     \
     result name parameters                                                                         \
     {                                                                                              \
         gg_function *next = behind_export(&name##_hook);                                           \
@@ -55,7 +55,7 @@ static gg_function *behind_export(struct gg_hook *hook)
 
 GG_GL_HOOKS(DEFINE_HOOK)
 
-#define POINT_AT_HOOK(result, name, ...) &name##_hook,
+#define POINT_AT_HOOK(seen, result, name, ...) &name##_hook,
 static struct gg_hook *const hooks[] = {GG_GL_HOOKS(POINT_AT_HOOK)};
 
 struct gg_hook *gg_hook_find(const char *name)

@@ -10,40 +10,45 @@ typedef void gg_function(void);
 
 #define GG_LIST(...) __VA_ARGS__
 
-/* X(result, name, handler, parameters, arguments) */
+/* X(visibility, result, name, handler, parameters, arguments). Extensions are not exported: a
+ * game's library may have a variable of that name for the pointer, and our symbol would take its
+ * place. */
 #define GG_GL_HOOKS(X)                                                                             \
-    X(gg_function *, glXGetProcAddress, gg_get_proc_address, (const char *name), (name))           \
-    X(gg_function *, glXGetProcAddressARB, gg_get_proc_address, (const char *name), (name))        \
-    X(gg_function *, eglGetProcAddress, gg_get_proc_address, (const char *name), (name))           \
-    X(void, glXSwapBuffers, gg_glx_swap, (void *display, unsigned long drawable),                  \
+    X(default, gg_function *, glXGetProcAddress, gg_get_proc_address, (const char *name), (name))  \
+    X(default, gg_function *, glXGetProcAddressARB, gg_get_proc_address, (const char *name),       \
+      (name))                                                                                      \
+    X(default, gg_function *, eglGetProcAddress, gg_get_proc_address, (const char *name), (name))  \
+    X(default, void, glXSwapBuffers, gg_glx_swap, (void *display, unsigned long drawable),         \
       (display, drawable))                                                                         \
-    X(int64_t, glXSwapBuffersMscOML, gg_glx_swap_at,                                               \
+    X(hidden, int64_t, glXSwapBuffersMscOML, gg_glx_swap_at,                                       \
       (void *display, unsigned long drawable, int64_t target, int64_t divisor, int64_t remainder), \
       (display, drawable, target, divisor, remainder))                                             \
-    X(void *, glXCreateContext, gg_glx_create,                                                     \
+    X(default, void *, glXCreateContext, gg_glx_create,                                            \
       (void *display, void *visual, void *share, int direct), (display, visual, share, direct))    \
-    X(void *, glXCreateNewContext, gg_glx_create_new,                                              \
+    X(default, void *, glXCreateNewContext, gg_glx_create_new,                                     \
       (void *display, void *config, int type, void *share, int direct),                            \
       (display, config, type, share, direct))                                                      \
-    X(void *, glXCreateContextAttribsARB, gg_glx_create_with,                                      \
+    X(hidden, void *, glXCreateContextAttribsARB, gg_glx_create_with,                              \
       (void *display, void *config, void *share, int direct, const int *attributes),               \
       (display, config, share, direct, attributes))                                                \
-    X(void, glXDestroyContext, gg_glx_destroy, (void *display, void *context), (display, context)) \
-    X(unsigned, eglSwapBuffers, gg_egl_swap, (void *display, void *surface), (display, surface))   \
-    X(unsigned, eglSwapBuffersWithDamageKHR, gg_egl_swap_damaged,                                  \
+    X(default, void, glXDestroyContext, gg_glx_destroy, (void *display, void *context),            \
+      (display, context))                                                                          \
+    X(default, unsigned, eglSwapBuffers, gg_egl_swap, (void *display, void *surface),              \
+      (display, surface))                                                                          \
+    X(hidden, unsigned, eglSwapBuffersWithDamageKHR, gg_egl_swap_damaged,                          \
       (void *display, void *surface, const int32_t *areas, int32_t count),                         \
       (display, surface, areas, count))                                                            \
-    X(unsigned, eglSwapBuffersWithDamageEXT, gg_egl_swap_damaged,                                  \
+    X(hidden, unsigned, eglSwapBuffersWithDamageEXT, gg_egl_swap_damaged,                          \
       (void *display, void *surface, const int32_t *areas, int32_t count),                         \
       (display, surface, areas, count))                                                            \
-    X(void *, eglCreateContext, gg_egl_create,                                                     \
+    X(default, void *, eglCreateContext, gg_egl_create,                                            \
       (void *display, void *config, void *share, const int32_t *attributes),                       \
       (display, config, share, attributes))                                                        \
-    X(unsigned, eglDestroyContext, gg_egl_destroy, (void *display, void *context),                 \
+    X(default, unsigned, eglDestroyContext, gg_egl_destroy, (void *display, void *context),        \
       (display, context))
 
 /* NOLINTBEGIN(bugprone-macro-parentheses,readability-redundant-declaration) */
-#define GG_DECLARE_HANDLER(result, name, handler, parameters, arguments)                           \
+#define GG_DECLARE_HANDLER(seen, result, name, handler, parameters, arguments)                     \
     result handler(result(*next) parameters, GG_LIST parameters);
 GG_GL_HOOKS(GG_DECLARE_HANDLER)
 /* NOLINTEND(bugprone-macro-parentheses,readability-redundant-declaration) */

@@ -87,7 +87,8 @@ static bool save_program(const struct gg_gl *gl, struct gg_gl_state *state)
         /* Mesa refuses the second question for a stage that the program lacks. */
         gl->GetProgramStageiv(program, stages[i], GL_ACTIVE_SUBROUTINE_UNIFORMS, count);
         if (*count)
-            gl->GetProgramStageiv(program, stages[i], GL_ACTIVE_SUBROUTINE_UNIFORM_LOCATIONS, count);
+            gl->GetProgramStageiv(program, stages[i], GL_ACTIVE_SUBROUTINE_UNIFORM_LOCATIONS,
+                                  count);
         if (*count > GG_GL_MOST_SUBROUTINES)
             return false;
         for (GLint j = 0; j < *count; j++)

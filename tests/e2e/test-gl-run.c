@@ -1,0 +1,182 @@
+/* OpenGL programs under `gpugauge run`, and all the other programs that inherit the preload. */
+#include "tests/support/display.h"
+#include "tests/support/table.h"
+
+#include <unistd.h>
+
+static const struct table *log_of(const char *command)
+{
+    CHECK_EXIT(process_run("gpugauge run --overwrite --log run.csv -- %s", command), 0);
+    return table_read("run.csv");
+}
+
+static const char *described(const char *path)
+{
+    return json_string_value(test_json_at(test_json(test_read("run.csv.json")), path));
+}
+
+static size_t row_of_most(const struct table *log, const char *column)
+{
+    size_t most = 5;
+    for (size_t row = most; row < log->rows; row++) {
+        if (table_number(log, row, column) > table_number(log, most, column))
+            most = row;
+    }
+    return most;
+}
+
+TEST(every_way_to_a_swap_gives_one_row)
+{
+    static const char *const programs[] = {"gl-game", "gl-game-linked"};
+    static const char *const ways[] = {"swap=symbol", "swap=looked-up", "egl=1 swap=symbol",
+                                       "egl=1 swap=looked-up", "egl=1 swap=extended profile=es"};
+    display_start();
+    for (size_t i = 0; i < GG_COUNT(programs) * GG_COUNT(ways); i++) {
+        const char *command = test_format("%s frames=12 %s", programs[i % 2], ways[i / 2]);
+        const struct table *log = log_of(command);
+        CHECK_THAT(log->rows == 12, "%s: %zu rows", command, log->rows);
+        CHECK_THAT(table_number(log, 5, "gpu_span_ms") > 0, "%s has no span", command);
+        CHECK_TEXT(described("api"), "OpenGL");
+    }
+}
+
+TEST(slow_frames_show_in_their_own_rows_and_busy_time_stays_unknown)
+{
+    display_start();
+    const struct table *log = log_of("gl-game frames=30 frame_ms=10 busy=10 heavy=20 triangles=1");
+    CHECK(table_number(log, 10, "cpu_busy_ms") >= 200);
+    CHECK(table_number(log, 20, "gpu_span_ms") > 20);
+    /* Neither sleep nor the wait for the heavy frame passes for work. */
+    CHECK(table_number(log, 5, "cpu_busy_ms") < 5);
+    CHECK_EQUAL(row_of_most(log, "cpu_busy_ms"), 10);
+    for (size_t row = 0; row < log->rows; row++) {
+        CHECK_TEXT(table_text(log, row, "gpu_busy_ms"), "");
+        CHECK(strcmp(table_text(log, row, "limit"), "gpu") != 0);
+    }
+    CHECK_CONTAINS(test_read("run.csv.json"), "only a span in OpenGL");
+}
+
+TEST(without_timer_queries_there_is_no_span)
+{
+    display_start();
+    test_setenv("MESA_GL_VERSION_OVERRIDE", "2.1");
+    test_setenv("MESA_EXTENSION_OVERRIDE", "-GL_ARB_timer_query");
+    const struct table *log = log_of("gl-game frames=10");
+    CHECK(table_number(log, 5, "frame_ms") > 0);
+    CHECK_TEXT(table_text(log, 5, "gpu_span_ms"), "");
+    CHECK_CONTAINS(test_read("run.csv.json"), "no GPU timestamps");
+}
+
+TEST(threads_lose_no_swap)
+{
+    display_start();
+    CHECK_EQUAL(log_of("gl-game frames=50 threads=4 renew=20")->rows, 200);
+}
+
+TEST(zink_gives_one_row_for_each_swap)
+{
+    display_start();
+    test_setenv("GALLIUM_DRIVER", "zink");
+    test_setenv("XDG_RUNTIME_DIR", getcwd(test_allocate(4096), 4096));
+    if (process_run("gl-game frames=1")->status)
+        test_skip("this Mesa cannot run Zink on lavapipe");
+    CHECK_EQUAL(log_of("gl-game frames=300 frame_ms=1")->rows, 300);
+    CHECK_TEXT(described("api"), "OpenGL");
+    CHECK_CONTAINS(test_read("run.csv.json"), "zink");
+}
+
+TEST(another_hook_works_before_and_after_ours)
+{
+    display_start();
+    const char *rival = test_build_path("tests/games/gl-rival.so");
+    const char *orders[] = {"$LD_PRELOAD:$0", "$0:$LD_PRELOAD"};
+    for (size_t i = 0; i < 2 * GG_COUNT(orders); i++) {
+        test_setenv("RIVAL_LOOKS_UP", i / 2 ? "1" : NULL);
+        struct process *run = process_run("gpugauge run --overwrite --log run.csv -- sh -c "
+                                          "'LD_PRELOAD=%s exec gl-game-linked frames=10' '%s'",
+                                          orders[i % 2], rival);
+        CHECK_EXIT(run, 0);
+        CHECK_TEXT(run->out, "the rival saw 10 swaps\n");
+        CHECK_EQUAL(table_read("run.csv")->rows, 10);
+    }
+}
+
+TEST(the_users_preloads_are_kept_and_ours_is_added_once)
+{
+    struct process *run = process_run("LD_PRELOAD=libm.so.6 gpugauge run -- gpugauge run -- "
+                                      "sh -c 'echo \"$LD_PRELOAD\"'");
+    CHECK_TEXT(strrchr(run->out, '/'), "/libgpugauge-gl.so:libm.so.6\n");
+    CHECK(strchr(run->out, ':') == strrchr(run->out, ':'));
+}
+
+static void check_same_as_bare(const char *program)
+{
+    const struct process *bare = process_run("'%s'", program);
+    CHECK_EXIT(process_run("gpugauge run -- sh -c '\"$0\" >out 2>err' '%s'", program), 0);
+    CHECK_TEXT(test_read("out"), bare->out);
+    CHECK_TEXT(test_read("err"), "");
+    CHECK_CONTAINS(bare->out, "glXSwapBuffers in default: absent, error");
+}
+
+TEST(a_child_that_never_draws_finds_all_as_without_us)
+{
+    check_same_as_bare(test_build_path("tests/games/gl-prober"));
+}
+
+TEST(so_does_a_32_bit_child)
+{
+    const char *prober = test_build_path("tests/games/32/gl-prober");
+    if (access(prober, X_OK) < 0)
+        test_skip("the compiler cannot build for 32 bits");
+    check_same_as_bare(prober);
+}
+
+TEST(a_child_built_with_a_sanitizer_starts)
+{
+    test_write("child.c", "int main(void) { return 7; }\n");
+    test_setenv("ASAN_OPTIONS", NULL);
+    if (process_run("cc -fsanitize=address -o child child.c && ./child")->status != 7)
+        test_skip("AddressSanitizer does not work here");
+    CHECK_EXIT(process_run("gpugauge run -- ./child"), 7);
+}
+
+TEST(it_is_inert_without_a_monitor_or_when_disabled)
+{
+    display_start();
+    struct process *game =
+        process_run("GPUGAUGE_SOCKET=none-%d LD_PRELOAD='%s' gl-game odd_state=1", getpid(),
+                    test_build_path("lib/gpugauge/libgpugauge-gl.so"));
+    CHECK_EXIT(game, 0);
+    CHECK_TEXT(game->err, "");
+    game = process_run("GPUGAUGE_DISABLE=1 gpugauge run -- gl-game");
+    CHECK_EXIT(game, 0);
+    CHECK(!strstr(game->err, "30 frames"));
+}
+
+TEST(an_installation_in_a_folder_with_a_space_works)
+{
+    display_start();
+    CHECK_EXIT(process_run("mkdir -p 'my tools/lib' && cp -R '%s' '%s' 'my tools' && "
+                           "cp -R '%s' 'my tools/lib'",
+                           test_build_path("bin"), test_build_path("share"),
+                           test_build_path("lib/gpugauge")),
+               0);
+    struct process *run = process_run("'my tools/bin/gpugauge' run --log run.csv -- gl-game");
+    CHECK(!strstr(run->err, "ld.so"));
+    CHECK_EQUAL(table_read("run.csv")->rows, 30);
+}
+
+TEST(the_hook_needs_only_libc_and_exports_only_hooks)
+{
+#ifdef __SANITIZE_ADDRESS__
+    test_skip("a sanitized hook needs the sanitizers");
+#endif
+    const char *hook = test_build_path("lib/gpugauge/libgpugauge-gl.so");
+    CHECK_TEXT(
+        process_run("readelf -d '%s' | grep NEEDED | grep -Ev 'libc.so|libdl.so'", hook)->out, "");
+    CHECK_TEXT(process_run("nm -Dj --defined-only '%s' | grep -Ev '^e?gl[A-Z]'", hook)->out,
+               "dlsym\n");
+    /* A game's library may keep its pointers to extensions in variables of those names. */
+    CHECK_TEXT(process_run("nm -Dj --defined-only '%s' | grep -E '(ARB|EXT|KHR|OML)$'", hook)->out,
+               "glXGetProcAddressARB\n");
+}

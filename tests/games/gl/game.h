@@ -1,0 +1,59 @@
+/* An OpenGL program for tests. It links to OpenGL if LINKED is defined, and else opens it at run
+ * time as SDL does. Xlib is always opened, so that a 32-bit build needs no 32-bit development
+ * files. */
+#pragma once
+
+#define GL_GLEXT_PROTOTYPES
+#include <EGL/egl.h>
+#include <GL/glx.h>
+#include <stdbool.h>
+
+struct options {
+    const char *profile; /* compatibility, core or es */
+    const char *swap;    /* symbol, looked-up or extended */
+    const char *across;  /* what it leaves open across swaps: query, deleted-program or list */
+    long egl, srgb, frames, frame_ms, width, height, colour, threads;
+    long renew;       /* frames after which it makes a new context */
+    long grow;        /* the frame in which the window doubles its height */
+    long heavy, busy; /* the frames that are slow on the GPU and on the CPU */
+    long triangles;   /* drawn in each frame, unseen */
+    long odd_state;   /* swaps in unusual state, and checks that all of it survives */
+    long own_names; /* makes up names of textures and queries, and checks that they stay its own */
+    long own_query; /* counts its vertices in every other frame, and checks the result */
+};
+
+extern struct options options;
+
+__attribute__((format(printf, 1, 2))) _Noreturn void fail(const char *format, ...);
+
+struct window {
+    Display *display;
+    Window id;
+    GLXFBConfig glx_config;
+    EGLDisplay egl_display;
+    EGLConfig egl_config;
+    EGLSurface surface;
+    void *context;
+};
+
+void window_open(struct window *window, int x);
+/* Destroys the context, if there is one, and makes a new one current. */
+void window_renew_context(struct window *window);
+void window_resize(struct window *window, unsigned width, unsigned height);
+void window_swap(struct window *window);
+void *find_function(const char *name);
+#define GL(name) ((__typeof__(gl##name) *)find_function("gl" #name))
+
+bool is_profile(const char *name);
+/* 33 for 3.3. */
+int context_version(void);
+
+struct snapshot;
+struct snapshot *snapshot_create(void);
+/* Once for each context. */
+void set_odd_state(void);
+/* Fills the window, leaving the state as it is. */
+void clear_in_odd_state(void);
+void snapshot_take(struct snapshot *snapshot);
+/* Fails the program if the state has changed since. */
+void snapshot_check(struct snapshot *snapshot);

@@ -1,0 +1,155 @@
+#include "tests/games/gl/game.h"
+
+#include <EGL/eglext.h>
+#include <dlfcn.h>
+#include <string.h>
+
+static void *open_function(const char *library, const char *name)
+{
+    void *handle = dlopen(library, RTLD_LAZY | RTLD_LOCAL);
+    void *function = handle ? dlsym(handle, name) : NULL;
+    const char *error = dlerror();
+    if (!function || error)
+        fail("%s: %s", name, error ? error : "not found, and no error");
+    return function;
+}
+
+#define OPEN(library, name) ((__typeof__(name) *)open_function(library, #name))
+#define X11(name) OPEN("libX11.so.6", X##name)
+#ifdef LINKED
+#define GLX(name) glX##name
+#define EGL(name) egl##name
+#else
+#define GLX(name) OPEN("libGL.so.1", glX##name)
+#define EGL(name) OPEN("libEGL.so.1", egl##name)
+#endif
+
+void *find_function(const char *name)
+{
+    static _Thread_local void *(*look_up)(const char *name);
+    if (!look_up)
+        look_up = options.egl ? (void *)EGL(GetProcAddress) : (void *)GLX(GetProcAddressARB);
+    void *function = look_up(name);
+    if (!function)
+        fail("there is no %s", name);
+    return function;
+}
+
+static XVisualInfo *choose_glx_visual(struct window *window)
+{
+    static const int wanted[] = {GLX_DOUBLEBUFFER, True, GLX_RED_SIZE, 8, GLX_DEPTH_SIZE, 24,
+                                 GLX_STENCIL_SIZE, 8,    None};
+    int count;
+    GLXFBConfig *configs = GLX(ChooseFBConfig)(window->display, 0, wanted, &count);
+    if (!configs)
+        fail("no GLX configuration");
+    window->glx_config = configs[0];
+    return GLX(GetVisualFromFBConfig)(window->display, configs[0]);
+}
+
+static XVisualInfo *choose_egl_visual(struct window *window)
+{
+    static const EGLint wanted[] = {EGL_RED_SIZE,     8, EGL_DEPTH_SIZE, 24,
+                                    EGL_STENCIL_SIZE, 8, EGL_NONE};
+    EGLint count, id;
+    window->egl_display = EGL(GetDisplay)(window->display);
+    if (!EGL(Initialize)(window->egl_display, NULL, NULL) ||
+        !EGL(ChooseConfig)(window->egl_display, wanted, &window->egl_config, 1, &count) || !count)
+        fail("no EGL configuration");
+    EGL(GetConfigAttrib)(window->egl_display, window->egl_config, EGL_NATIVE_VISUAL_ID, &id);
+    return X11(GetVisualInfo)(window->display, VisualIDMask,
+                              &(XVisualInfo){.visualid = (VisualID)id}, &count);
+}
+
+void window_open(struct window *window, int x)
+{
+    Display *display = window->display = X11(OpenDisplay)(NULL);
+    if (!display)
+        fail("cannot open the display");
+    const XVisualInfo *visual = options.egl ? choose_egl_visual(window) : choose_glx_visual(window);
+    const Window root = DefaultRootWindow(display);
+    XSetWindowAttributes attributes = {
+        .colormap = X11(CreateColormap)(display, root, visual->visual, AllocNone)};
+    window->id = X11(CreateWindow)(display, root, x, 0, (unsigned)options.width,
+                                   (unsigned)options.height, 0, visual->depth, InputOutput,
+                                   visual->visual, CWColormap | CWBorderPixel, &attributes);
+    X11(MapWindow)(display, window->id);
+    X11(Sync)(display, False);
+    const EGLint srgb[] = {EGL_GL_COLORSPACE, EGL_GL_COLORSPACE_SRGB, EGL_NONE};
+    if (options.egl)
+        window->surface = EGL(CreateWindowSurface)(window->egl_display, window->egl_config,
+                                                   window->id, options.srgb ? srgb : NULL);
+}
+
+static bool renew_glx_context(struct window *window)
+{
+    static const int core[] = {GLX_CONTEXT_MAJOR_VERSION_ARB, 3, GLX_CONTEXT_MINOR_VERSION_ARB, 2,
+                               None};
+    Display *display = window->display;
+    if (window->context) {
+        GLX(MakeCurrent)(display, None, NULL);
+        GLX(DestroyContext)(display, window->context);
+    }
+    PFNGLXCREATECONTEXTATTRIBSARBPROC create = find_function("glXCreateContextAttribsARB");
+    window->context = is_profile("core") ? create(display, window->glx_config, NULL, True, core)
+                                         : GLX(CreateNewContext)(display, window->glx_config,
+                                                                 GLX_RGBA_TYPE, NULL, True);
+    return window->context && GLX(MakeCurrent)(display, window->id, window->context);
+}
+
+/* The old context is destroyed while it is current, and swaps once more before it goes. */
+static bool renew_egl_context(struct window *window)
+{
+    static const EGLint core[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 2,
+                                  EGL_NONE};
+    static const EGLint es[] = {EGL_CONTEXT_MAJOR_VERSION, 2, EGL_NONE};
+    EGLDisplay display = window->egl_display;
+    if (window->context) {
+        EGL(DestroyContext)(display, window->context);
+        EGL(SwapBuffers)(display, window->surface);
+        EGL(MakeCurrent)(display, NULL, NULL, NULL);
+    }
+    EGL(BindAPI)(is_profile("es") ? EGL_OPENGL_ES_API : EGL_OPENGL_API);
+    const EGLint *attributes = is_profile("es") ? es : is_profile("core") ? core : NULL;
+    window->context = EGL(CreateContext)(display, window->egl_config, NULL, attributes);
+    return window->context &&
+           EGL(MakeCurrent)(display, window->surface, window->surface, window->context);
+}
+
+void window_renew_context(struct window *window)
+{
+    if (!(options.egl ? renew_egl_context(window) : renew_glx_context(window)))
+        fail("cannot make a %s context", options.profile);
+}
+
+void window_resize(struct window *window, unsigned width, unsigned height)
+{
+    X11(ResizeWindow)(window->display, window->id, width, height);
+    X11(Sync)(window->display, False);
+}
+
+static void swap_egl(struct window *window)
+{
+    if (strcmp(options.swap, "extended") == 0) {
+        PFNEGLSWAPBUFFERSWITHDAMAGEKHRPROC swap = find_function("eglSwapBuffersWithDamageKHR");
+        swap(window->egl_display, window->surface, (EGLint[]){0, 0, 1, 1}, 1);
+    } else {
+        PFNEGLSWAPBUFFERSPROC swap = strcmp(options.swap, "looked-up") == 0
+                                         ? find_function("eglSwapBuffers")
+                                         : (void *)EGL(SwapBuffers);
+        swap(window->egl_display, window->surface);
+    }
+    const EGLint error = EGL(GetError)();
+    if (error != EGL_SUCCESS)
+        fail("EGL error %#x after a swap", (unsigned)error);
+}
+
+void window_swap(struct window *window)
+{
+    if (options.egl)
+        swap_egl(window);
+    else if (strcmp(options.swap, "looked-up") == 0)
+        GL(XSwapBuffers)(window->display, window->id);
+    else
+        GLX(SwapBuffers)(window->display, window->id);
+}

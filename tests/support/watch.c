@@ -1,0 +1,52 @@
+#include "tests/support/watch.h"
+
+#include "tests/support/table.h"
+
+#include <signal.h>
+#include <sys/stat.h>
+
+enum {
+    /* No game has this much of it, and the profile gives it to the HUD's background. */
+    MARK = 0x5a1e46,
+    LEAST_MARKED_PIXELS = 10000,
+    MOST_LOOKS = 240,
+    LOOK_PERIOD_MS = 250,
+};
+
+static struct image *wait_for_hud(const struct watched *game, const struct process *run)
+{
+    for (int look = 0; look < MOST_LOOKS; look++) {
+        test_sleep_ms(LOOK_PERIOD_MS);
+        struct image *screen = game->screenshot ? game->screenshot() : display_screenshot();
+        if (image_count(screen, MARK, 2) >= LEAST_MARKED_PIXELS)
+            return screen;
+    }
+    test_abort(__FILE__, __LINE__, "%s never showed the HUD: %.2000s", game->command,
+               test_read(run->err_path));
+}
+
+struct process *watch_game(struct watched game)
+{
+    test_write("config/gpugauge/profiles/default.ini",
+               test_format("[hud]\nopacity = 1\n[colors]\nbackground = %06x\n", MARK));
+    struct process *run = process_start("exec gpugauge run --overwrite --log run.csv %s -- %s",
+                                        game.arguments ? game.arguments : "", game.command);
+    wait_for_hud(&game, run);
+    wait_for_text("run.csv", "\n40,");
+    mkdir(test_build_path("screenshots"), 0777);
+    image_save_png(wait_for_hud(&game, run),
+                   test_build_path(test_format("screenshots/%s.png", game.picture)));
+    kill(run->pid, SIGTERM);
+    process_wait(run);
+
+    const struct table *log = table_read("run.csv");
+    size_t timed = 0;
+    for (size_t row = 1; row <= 40; row++) {
+        CHECK(table_number(log, row, "frame_ms") > 0);
+        timed += table_number(log, row, "gpu_span_ms") > 0;
+    }
+    CHECK_THAT(timed >= 30, "%s: only %zu of 40 frames have a GPU span", game.command, timed);
+    CHECK_TEXT(json_string_value(test_json_at(test_json(test_read("run.csv.json")), "api")),
+               game.api);
+    return run;
+}

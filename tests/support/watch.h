@@ -1,0 +1,17 @@
+/* Runs a real program under `gpugauge run` until its HUD is seen, and checks its log. */
+#pragma once
+
+#include "tests/support/display.h"
+
+struct watched {
+    const char *command;
+    const char *api;       /* as in the log's description */
+    const char *arguments; /* for `run`, or NULL */
+    /* The picture is kept under this name in the build tree's screenshots/. */
+    const char *picture;
+    /* NULL for the X server's screen. */
+    struct image *(*screenshot)(void);
+};
+
+/* Returns the ended `run`. */
+struct process *watch_game(struct watched game);
