@@ -16,6 +16,9 @@ enum {
 };
 
 #define MOST_LANES 256
+/* Eighths of a microsecond are exact in binary. With finer times, readers find that `ts` plus `dur`
+ * passes the next slice's start, and drop that slice. */
+#define GRAIN_NS 125
 
 /* Slices on a track must nest, and a queue's batches may overlap: those go on further lanes. */
 struct lane {
@@ -56,6 +59,7 @@ static void put_number(const struct writer *writer, const char *key, double numb
 
 static void put_microseconds(const struct writer *writer, const char *key, uint64_t ns)
 {
+    ns -= ns % GRAIN_NS;
     fprintf(writer->file, ",\"%s\":%" PRIu64 ".%03u", key, ns / 1000, (unsigned)(ns % 1000));
 }
 
@@ -107,7 +111,7 @@ static void write_slice(struct writer *writer, uint32_t track, const char *name,
 {
     begin_event(writer, 'X', track, name, category);
     put_microseconds(writer, "ts", begin_ns);
-    put_microseconds(writer, "dur", end_ns - begin_ns);
+    put_microseconds(writer, "dur", end_ns - begin_ns + begin_ns % GRAIN_NS);
     begin_arguments(writer);
 }
 
