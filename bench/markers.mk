@@ -1,5 +1,4 @@
-.PHONY: bench bench-markers
-bench: bench-markers
+.PHONY: bench-markers
 test-parts: $(BUILD)/bench/markers
 
 $(BUILD)/bench/markers: $(call objects_of,bench/markers.c tests/games/itt/stub.c)

@@ -1,5 +1,4 @@
-.PHONY: bench bench-oa
-bench: bench-oa
+.PHONY: bench-oa
 test-parts: $(BUILD)/bench/oa
 
 $(BUILD)/bench/oa: $(call objects_of,bench/oa.c tests/support/oa-oracle.c) $(BUILD)/obj/internal.a

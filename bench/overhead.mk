@@ -1,0 +1,22 @@
+# `make bench` installs the overlays that we compare with, and runs every bench-* goal in turn.
+OVERHEAD_PROGRAMS := $(addprefix $(BUILD)/bench/overhead/,vulkan opengl)
+test-parts: $(OVERHEAD_PROGRAMS)
+
+$(BUILD)/bench/overhead/vulkan: $(BUILD)/obj/vk-game-parts.a
+$(BUILD)/bench/overhead/vulkan: private OVERHEAD_PACKAGES := vulkan xcb
+$(BUILD)/bench/overhead/opengl: private OVERHEAD_PACKAGES := gl x11
+$(OVERHEAD_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/obj/bench/overhead/frames.o
+	$(call announce,LINK)
+	$(LINK) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(call libs_of,$(OVERHEAD_PACKAGES)) -lm
+
+.PHONY: bench bench-overhead bench-report
+bench:
+	scripts/need-packages install build demo bench
+	$(MAKE) $(SUBMAKE_FLAGS) all
+	$(MAKE) --no-print-directory -j1 bench-overhead bench-markers bench-oa bench-report
+
+bench-overhead: $(OVERHEAD_PROGRAMS) all
+	BUILD=$(BUILD) bench/overhead/run $(CASES)
+
+bench-report: all
+	BUILD=$(BUILD) bench/report
