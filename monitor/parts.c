@@ -14,7 +14,8 @@
     X(hotkeys)                                                                                     \
     X(summary)                                                                                     \
     X(log)                                                                                         \
-    X(trace)
+    X(trace)                                                                                       \
+    X(triggers)
 
 #define DECLARE(name) extern const struct gg_part gg_##name##_part;
 PARTS(DECLARE)
