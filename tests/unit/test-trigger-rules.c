@@ -1,0 +1,109 @@
+/* A trigger's text and timing, and the ring behind traces. */
+#include "tests/support/test.h"
+
+#include "monitor/trace/ring.h"
+#include "monitor/triggers/trigger.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static void destroy_trigger(void *trigger)
+{
+    gg_trigger_destroy(trigger);
+}
+
+/* A frame of a second for each character: true, false, ? for unknown, and L for true after a lost
+ * frame. Returns a ^ under each that fires. */
+static const char *firings(const char *text, const char *script)
+{
+    struct gg_trigger *trigger = test_defer(destroy_trigger, gg_trigger_create(text));
+    REQUIRE(trigger);
+    char *marks = test_format("%s", script);
+    for (size_t i = 0; script[i]; i++) {
+        struct gg_frame frame = {.begin_ns = i * GG_SECOND,
+                                 .end_ns = (i + 1) * GG_SECOND,
+                                 .lost_before = script[i] == 'L'};
+        double value = script[i] == '?' ? NAN : script[i] == 'f' ? 0.0 : 1.0;
+        marks[i] = gg_trigger_step(trigger, &frame, value) ? '^' : '.';
+    }
+    return marks;
+}
+
+TEST(a_trigger_fires_once_each_time_that_its_condition_comes_true)
+{
+    CHECK_TEXT(firings("x", "tttttfttft"), "^.....^..^");
+    CHECK_TEXT(firings("x; delay 4s", "tftftttft"), "^...^...^");
+    CHECK_TEXT(firings("x; delay 4s", "tfttttttt"), "^...^....");
+    CHECK_TEXT(firings("x; repeat; delay 3s", "tttttttft"), "^..^..^..");
+    CHECK_TEXT(firings("x; times 2", "tftftftft"), "^.^......");
+}
+
+TEST(a_hold_needs_an_unbroken_run_and_unknown_is_neither_true_nor_false)
+{
+    CHECK_TEXT(firings("x; hold 3s", "ttftttt"), ".....^.");
+    CHECK_TEXT(firings("x; hold 3s", "tt?tttt"), ".....^.");
+    CHECK_TEXT(firings("x; hold 3s", "ttLtttt"), "....^..");
+    CHECK_TEXT(firings("x", "??t???tft"), "..^.....^");
+}
+
+TEST(a_command_is_all_the_rest_and_replaces_the_default_action)
+{
+    struct gg_trigger *trigger =
+        test_defer(destroy_trigger, gg_trigger_create(" a<1 ;; Times=unlimited;run x; trace"));
+    REQUIRE(trigger);
+    CHECK_TEXT(trigger->condition, "a<1");
+    CHECK_TEXT(trigger->command, "x; trace");
+    CHECK_EQUAL(trigger->deeds, GG_DEED_RUN);
+    CHECK(trigger->most_times == UINT64_MAX);
+}
+
+TEST(wrong_clauses_are_refused)
+{
+    static const char *const clauses[] = {
+        "hold",   "hold -1s",     "times",    "times -1",    "times 2x", "fail 0",
+        "fail x", "quit now",     "run",      "run ; x",     "name",     "repeat 5s",
+        "=",      "trace; trace", "fail 256", "trace, quit",
+    };
+    for (size_t i = 0; i < GG_COUNT(clauses); i++)
+        CHECK_THAT(!gg_trigger_create(test_format("x; %s", clauses[i])), "%s", clauses[i]);
+}
+
+static const char *text_for(uint64_t number)
+{
+    static char text[400];
+    snprintf(text, sizeof text, "%0*u", (int)(number % 300), (unsigned)(number % 1500));
+    return text;
+}
+
+TEST(an_excerpt_keeps_its_records_whole_while_the_ring_stays_bounded)
+{
+    struct gg_ring ring = {.most_chunks = 4};
+    struct gg_excerpt excerpt = {0};
+    for (uint64_t i = 1; i <= 30000; i++) {
+        uint64_t seed = test_random() % 100000;
+        gg_ring_add(&ring, (struct gg_record){.end_ns = i, .begin_ns = seed}, text_for(seed), NULL);
+        if (i >= 10000 && i <= 20000)
+            REQUIRE(gg_ring_share(&ring, &excerpt));
+    }
+    CHECK_EQUAL(ring.chunk_count, 4);
+    CHECK(ring.lost_until_ns > 20000 && ring.lost_until_ns < 30000);
+    gg_ring_forget_before(&ring, 30000);
+    CHECK_EQUAL(ring.chunk_count, 1);
+    gg_ring_clear(&ring);
+
+    uint64_t next = gg_share_records(&excerpt.shares[0])->end_ns, wrong = 0;
+    CHECK(next < 10000);
+    for (const struct gg_share *share = excerpt.shares; share < excerpt.shares + excerpt.count;
+         share++) {
+        for (size_t i = 0; i < share->count; i++) {
+            const struct gg_record *record = &gg_share_records(share)[i];
+            wrong += record->end_ns != next++ || *gg_share_text(share, record->group) ||
+                     strncmp(gg_share_text(share, record->name), text_for(record->begin_ns),
+                             GG_RECORD_TEXT_SIZE - 1) != 0;
+        }
+    }
+    CHECK_EQUAL(wrong, 0);
+    CHECK_EQUAL(next, 20001);
+    gg_excerpt_finish(&excerpt);
+}
