@@ -76,8 +76,9 @@ __attribute__((cold, noinline, unused)) static struct gpugauge_mark_calls *gpuga
     const int saved_errno = errno;
     const char *path = getenv(sizeof(void *) == 8 ? "GPUGAUGE_MARKERS64" : "GPUGAUGE_MARKERS32");
     struct gpugauge_mark_calls *calls = __atomic_load_n(&gpugauge_mark_found, __ATOMIC_ACQUIRE);
-    /* A set-uid program must not load what its caller names. */
-    if (path && *path && !getauxval(AT_SECURE) && gpugauge_mark_dlopen && gpugauge_mark_dlsym) {
+    /* A set-uid program must not load what its caller names, nor a static one a second libc. */
+    if (path && *path && !getauxval(AT_SECURE) && getauxval(AT_BASE) && gpugauge_mark_dlopen &&
+        gpugauge_mark_dlsym) {
         void *library = gpugauge_mark_dlopen(path, RTLD_NOW);
         void *symbol = library ? gpugauge_mark_dlsym(library, "gpugauge_mark_open_v1") : library;
         struct gpugauge_mark_calls *(*open_calls)(void);

@@ -15,6 +15,8 @@ static void build(const char *package, const char *header, const char *command)
 /* It draws nothing and marks no frame. */
 static struct spied run_unnoticed(void)
 {
+    test_setenv("LSAN_OPTIONS",
+                "detect_leaks=0"); /* a sanitized collector would blame the client */
     const struct process *alone = process_run("./client");
     const struct spied spied = spy_on("-- ./client");
     CHECK_EXIT(spied.run, 0);
@@ -77,21 +79,58 @@ TEST(openmp_regions_are_frames_to_itt_but_make_no_log)
     CHECK_CONTAINS(spied_text(run_unnoticed(), "frame", NULL, "domain"), "$omp$");
 }
 
+static void build_with_ittapi(const char *source)
+{
+    if (!getenv("ITTAPI_PREFIX"))
+        test_skip("ITTAPI_PREFIX does not name an installation of ittapi; see docs/markers.md");
+    REQUIRE(
+        CHECK_EXIT(process_run("root='%s'; cc -D_GNU_SOURCE -DREAL_ITTAPI -pthread -I\"$root\" "
+                               "-I\"$root/include\" -I\"$ITTAPI_PREFIX/include\" -o client '%s' "
+                               "\"$ITTAPI_PREFIX\"/lib/libittnotify.a -ldl",
+                               test_source_path("."), source),
+                   0));
+}
+
 TEST(intels_own_stub_sends_what_our_stand_in_does)
 {
-    const char *prefix = getenv("ITTAPI_PREFIX");
-    if (!prefix)
-        test_skip("ITTAPI_PREFIX does not name an installation of ittapi; see docs/markers.md");
-    REQUIRE(CHECK_EXIT(
-        process_run("root='%s'; cc -D_GNU_SOURCE -DREAL_ITTAPI -pthread -I\"$root\" "
-                    "-I\"$root/include\" -I\"$ITTAPI_PREFIX/include\" -o client "
-                    "\"$root\"/tests/games/itt-client.c \"$ITTAPI_PREFIX\"/lib/libittnotify.a -ldl",
-                    test_source_path(".")),
-        0));
+    build_with_ittapi(test_source_path("tests/games/itt-client.c"));
     spy_check_all_kinds("./client");
     CHECK_EQUAL(spied_count(spy_on("-- ./client race"), "task", NULL), 8 * 500);
     CHECK_CONTAINS(spy_on("-- ./client unpaired").run->err, "never ended: 202,");
     /* With the collector but no monitor. */
     CHECK_EXIT(process_run("gpugauge run -- env GPUGAUGE_SOCKET=nobody-%d ./client race", getpid()),
                0);
+}
+
+TEST(the_rarer_calls_work_through_intels_stub)
+{
+    test_write(
+        "client.c",
+        "#include \"tests/games/itt/stub.h\"\n"
+        "int main(void) { __itt_domain *d = __itt_domain_create(\"d\");\n"
+        "__itt_string_handle *s = __itt_string_handle_create(\"s\");\n"
+        "__itt_counter early = __itt_counter_create_v3(d, \"early\", __itt_metadata_float);\n"
+        "__itt_id id = __itt_id_make(s, 1);\n"
+        "__itt_region_begin(d, id, __itt_null, s); __itt_region_end(d, id);\n"
+        "__itt_task_begin_fn(d, id, __itt_null, (void *)0x1234); __itt_task_end(d);\n"
+        "__itt_counter_inc_delta_v3(d, s, 9); __itt_counter_dec_delta_v3(d, s, 4);\n"
+        "__itt_counter_inc_v3(d, s); __itt_counter_inc_v3(d, s); __itt_counter_dec_v3(d, s);\n"
+        "float half = 0.5f; __itt_counter_set_value_v3(early, &half);\n"
+        "__itt_frame_begin_v3(d, &id); __itt_frame_end_v3(d, NULL);\n"
+        "__itt_metadata_str_add(d, id, s, \"ignored\", 7);\n"
+        "__itt_pause_scoped(__itt_collection_scope_host); TASK_BEGIN(d, \"hidden\");\n"
+        "__itt_resume_scoped(__itt_collection_scope_host); __itt_task_end(d);\n"
+        "__itt_pause_scoped(__itt_collection_scope_offload);\n"
+        "TASK_BEGIN(d, \"shown\"); __itt_task_end(d);\n"
+        "__itt_detach(); __itt_resume(); TASK_BEGIN(d, \"hidden\"); __itt_task_end(d); }\n");
+    build_with_ittapi("client.c");
+    const struct spied spied = spy_on("-- ./client");
+    CHECK_EXIT(spied.run, 0);
+    CHECK_EQUAL(spied_count(spied, "span", "s"), 1);
+    CHECK_EQUAL(spied_count(spied, "task", "0x1234"), 1);
+    CHECK_EQUAL(spied_number(spied, "counter", "s", "value"), 6);
+    CHECK_EQUAL(spied_number(spied, "counter", "early", "value"), 0.5);
+    CHECK_EQUAL(spied_count(spied, "frame", "d"), 1);
+    CHECK_EQUAL(spied_count(spied, "task", "shown"), 1);
+    CHECK_EQUAL(spied_count(spied, "task", "hidden"), 0);
 }

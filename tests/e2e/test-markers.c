@@ -54,6 +54,33 @@ TEST(the_slow_task_lies_in_the_slow_frame_and_each_present_is_one_row)
     CHECK_TEXT(process_run("ls run*")->out, "run.csv\nrun.csv.json\n");
 }
 
+TEST(a_program_with_vulkan_that_never_presents_gets_its_rows_while_it_runs)
+{
+    test_write("solver.c",
+               "#include <gpugauge-markers.h>\n#include <unistd.h>\n"
+               "int main(void) { dlopen(\"libvulkan.so.1\", RTLD_NOW);\n"
+               "while (access(\"stop\", F_OK)) { gpugauge_mark_frame(); usleep(9999); } }\n");
+    CHECK_EXIT(process_run("cc -I'%s' solver.c -ldl", test_source_path("include")), 0);
+    struct process *run = process_start("gpugauge run --log run.csv -- ./a.out");
+    wait_for_text("run.csv", "\n5,");
+    test_write("stop", "");
+    CHECK_EXIT(process_wait(run), 0);
+    const struct table *log = table_read("run.csv");
+    CHECK_EQUAL(table_number(log, log->rows - 1, "frame"), log->rows - 1);
+    CHECK(table_number(log, 1, "frame_ms") > 9);
+}
+
+TEST(a_static_program_loads_no_second_libc)
+{
+    if (process_run("cc -static -I'%s' '%s'", test_source_path("include"),
+                    test_source_path("examples/markers.c"))
+            ->status != 0)
+        test_skip("there is no static libc");
+    const struct spied spied = spy_on("-- ./a.out");
+    CHECK_EXIT(spied.run, 0);
+    CHECK_EQUAL(spied.markers->rows, 0);
+}
+
 TEST(a_crash_leaves_the_tasks_that_were_open)
 {
     display_start();
