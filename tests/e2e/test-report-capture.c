@@ -1,5 +1,6 @@
 /* The frame analyzer. */
 #include "tests/support/browser.h"
+#include "tests/support/display.h"
 #include "tests/support/frame-log.h"
 
 #define HEAD "{'format': 'gpugauge-capture', 'version': 1, "
@@ -133,4 +134,18 @@ TEST(a_capture_with_nothing_in_it_still_gives_a_page)
     CHECK_EXIT(process_run("gpugauge report --html frame.html frame.capture.json"), 0);
     CHECK_TEXT(report_text(browser_ask("frame.html", "return texts('.notice span');"), "0"),
                "the device was lost");
+}
+
+TEST(the_heavy_pass_of_a_real_capture_ranks_first)
+{
+    display_start();
+    CHECK_EXIT(process_run("HEAVY_PASS=8 gpugauge run --capture-frame 8 --out out -- vk-scene 12"),
+               0);
+    json_t *report = report_json("--html frame.html out/*.capture.json");
+    CHECK_TEXT(report_text(report, "passes/0/within/1"), "shadows");
+    CHECK_EQUAL(report_number(report, "passes/0/draw_count"), 2);
+    json_t *page = browser_ask("frame.html",
+                               "return [one('.selection p').textContent, one('img').src.length];");
+    CHECK_CONTAINS(report_text(page, "0"), "scene › shadows");
+    CHECK(report_number(page, "1") > 100);
 }
