@@ -51,6 +51,7 @@ enum gg_query_problem {
     GG_QUERY_NO_SUCH_COUNTER = 10,
     GG_QUERY_SECOND_PASS = 11,
     GG_QUERY_LOCKED = 12,
+    GG_QUERY_LINKED = 13,
     GG_QUERY_PROBLEMS
 };
 

@@ -40,6 +40,10 @@ static const struct {
     [GG_GL_QUERY_BUFFER] = {44, NEVER},
     [GG_GL_TIMESTAMPS] = {33, NEVER},
     [GG_GL_CLOCK] = {32, 30},
+    [GG_GL_STATISTICS] = {46, NEVER},
+    [GG_GL_GEOMETRY] = {32, NEVER},
+    [GG_GL_TESSELLATION] = {40, NEVER},
+    [GG_GL_COMPUTE] = {43, NEVER},
 };
 
 /* Extensions that bring an ability sooner, and what its functions' names then end in. */
@@ -72,6 +76,7 @@ static const struct {
     {GG_GL_TIMESTAMPS, "GL_ARB_timer_query", ""},
     {GG_GL_TIMESTAMPS, "GL_EXT_disjoint_timer_query", "EXT"},
     {GG_GL_CLOCK, "GL_ARB_sync", ""},
+    {GG_GL_STATISTICS, "GL_ARB_pipeline_statistics_query", ""},
 };
 
 #define DESCRIBE_CALL(ability, name) {GG_GL_##ability, offsetof(struct gg_gl, name), #name},

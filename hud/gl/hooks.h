@@ -10,10 +10,16 @@ typedef void gg_function(void);
 
 #define GG_LIST(...) __VA_ARGS__
 
-/* X(visibility, result, name, handler, parameters, arguments). Extensions are not exported: a
- * game's library may have a variable of that name for the pointer, and our symbol would take its
+/* X(visibility, result, name, handler, parameters, arguments). What games look up is not exported:
+ * a game's library may have a variable of that name for the pointer, and our symbol would take its
  * place. */
 #define GG_GL_HOOKS(X)                                                                             \
+    X(hidden, void, glBeginQuery, gg_gl_begin_query, (unsigned target, unsigned query),            \
+      (target, query))                                                                             \
+    X(hidden, void, glBeginQueryARB, gg_gl_begin_query, (unsigned target, unsigned query),         \
+      (target, query))                                                                             \
+    X(hidden, void, glBeginQueryIndexed, gg_gl_begin_indexed_query,                                \
+      (unsigned target, unsigned index, unsigned query), (target, index, query))                   \
     X(default, gg_function *, glXGetProcAddress, gg_get_proc_address, (const char *name), (name))  \
     X(default, gg_function *, glXGetProcAddressARB, gg_get_proc_address, (const char *name),       \
       (name))                                                                                      \

@@ -5,7 +5,9 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <link.h>
 #include <stdatomic.h>
+#include <string.h>
 
 #if defined __x86_64__
 #define DLSYM_VERSION "GLIBC_2.2.5"
@@ -77,6 +79,31 @@ void gg_loader_keep(gg_function *function)
     if (dladdr((void *)function, &place) && !dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD))
         dlerror();
     errno = saved_errno;
+}
+
+static int mentions(struct dl_phdr_info *object, size_t size, void *name)
+{
+    (void)size;
+    if (strstr(object->dlpi_name, "/libGL") || strstr(object->dlpi_name, "/libOpenGL"))
+        return false;
+    uintptr_t names = 0, length = 0;
+    for (size_t i = 0; i < object->dlpi_phnum; i++) {
+        if (object->dlpi_phdr[i].p_type != PT_DYNAMIC)
+            continue;
+        const ElfW(Dyn) *entry = (void *)(object->dlpi_addr + object->dlpi_phdr[i].p_vaddr);
+        for (; entry->d_tag != DT_NULL; entry++) {
+            names = entry->d_tag == DT_STRTAB ? entry->d_un.d_ptr : names;
+            length = entry->d_tag == DT_STRSZ ? entry->d_un.d_val : length;
+        }
+    }
+    /* The loader relocates the address only where the table is writable. */
+    names += names < object->dlpi_addr ? object->dlpi_addr : 0;
+    return length && memmem((void *)names, length, name, strlen(name));
+}
+
+bool gg_loader_is_linked_to(const char *name)
+{
+    return dl_iterate_phdr(mentions, (void *)name);
 }
 
 __attribute__((noinline)) static void *look_up_hooked(void *handle, const char *name)

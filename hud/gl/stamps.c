@@ -21,21 +21,43 @@ uint32_t gg_gl_stamps_init(struct gg_gl_stamps *stamps, const struct gg_gl *gl, 
            (gl->has[GG_GL_CLOCK] ? GG_DEVICE_CALIBRATED : 0);
 }
 
+struct gg_gl_statistics *gg_gl_stamps_statistics(struct gg_gl_stamps *stamps)
+{
+    return &stamps->spans[stamps->ended % GG_GL_SPAN_COUNT].statistics;
+}
+
+static void begin_statistics(struct gg_gl_stamps *stamps, const struct gg_gl *gl)
+{
+    struct gg_gl_statistics *statistics = gg_gl_stamps_statistics(stamps);
+    statistics->asked = gg_link_wants(GG_FEATURE_STATISTICS);
+    if (!statistics->asked)
+        return;
+    if (!stamps->knows_obstacle)
+        stamps->obstacle = gg_gl_statistics_obstacle(gl);
+    stamps->knows_obstacle = true;
+    gg_gl_statistics_begin(statistics, gl, stamps->obstacle);
+}
+
 void gg_gl_stamps_begin(struct gg_gl_stamps *stamps, const struct gg_gl *gl)
 {
     stamps->begun = stamps->valid_bits && stamps->ended - stamps->collected < GG_GL_SPAN_COUNT;
     if (!stamps->begun)
         return;
     const uint32_t index = stamps->ended % GG_GL_SPAN_COUNT;
-    stamps->spans[index] = (struct gg_gl_span){gg_frame_number(), gg_thread_id(), gg_clock_ns()};
+    struct gg_gl_span *span = &stamps->spans[index];
+    span->frame = gg_frame_number();
+    span->thread = gg_thread_id();
+    span->begun_ns = gg_clock_ns();
     gl->QueryCounter(stamps->queries[index][0], GL_TIMESTAMP);
     if (stamps->flush_first)
         gl->Flush();
+    begin_statistics(stamps, gl);
 }
 
 bool gg_gl_stamps_end(struct gg_gl_stamps *stamps, const struct gg_gl *gl)
 {
     const uint32_t index = stamps->ended % GG_GL_SPAN_COUNT;
+    gg_gl_statistics_end(gg_gl_stamps_statistics(stamps), gl);
     /* If another context swapped meanwhile, the span is more than this frame's. */
     const bool timed = stamps->begun && stamps->spans[index].frame == gg_frame_number();
     stamps->begun = false;
@@ -109,10 +131,11 @@ void gg_gl_stamps_collect(struct gg_gl_stamps *stamps, const struct gg_gl *gl)
     if (buffer)
         gl->BindBuffer(GL_QUERY_BUFFER, 0);
     while (stamps->collected != stamps->ended) {
+        const uint32_t index = stamps->collected % GG_GL_SPAN_COUNT;
+        const struct gg_gl_span *span = &stamps->spans[index];
         GLuint ready = GL_FALSE;
-        gl->GetQueryObjectuiv(stamps->queries[stamps->collected % GG_GL_SPAN_COUNT][1],
-                              GL_QUERY_RESULT_AVAILABLE, &ready);
-        if (!ready)
+        gl->GetQueryObjectuiv(stamps->queries[index][1], GL_QUERY_RESULT_AVAILABLE, &ready);
+        if (!ready || !gg_gl_statistics_send(&span->statistics, gl, span->frame))
             break;
         send_oldest(stamps, read_oldest(stamps, gl));
     }

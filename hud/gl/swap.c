@@ -20,6 +20,9 @@ static _Thread_local __attribute__((tls_model("initial-exec"))) struct {
     uint64_t off_cpu_ns;
 } thread;
 
+/* Set once a context may have queries of ours active. */
+static const struct gg_gl_platform *_Atomic counting_platform;
+
 /* With no monitor, it looks for one now and then. */
 static bool is_linked(void)
 {
@@ -181,6 +184,8 @@ void gg_gl_swap_end(struct gg_gl_swap *swap)
     if (swap->may_call_gl) {
         gg_gl_stamps_collect(&context->stamps, &context->gl);
         gg_gl_stamps_begin(&context->stamps, &context->gl);
+        if (gg_gl_stamps_statistics(&context->stamps)->active)
+            counting_platform = swap->platform;
     }
     gg_gl_context_let_go(context);
     gg_frame_add_overhead(returned_ns);
@@ -188,4 +193,30 @@ void gg_gl_swap_end(struct gg_gl_swap *swap)
     thread.off_cpu_ns = off_cpu_clock_ns();
     thread.swapping = false;
     errno = saved_errno;
+}
+
+static void give_way(GLenum target)
+{
+    const struct gg_gl_platform *platform = counting_platform;
+    if (!platform || !gg_gl_is_statistic(target) || thread.swapping)
+        return;
+    void *handle = platform->current_context();
+    struct gg_gl_context *context = handle ? gg_gl_context_hold(handle, gg_clock_ns()) : NULL;
+    if (!context)
+        return;
+    gg_gl_statistics_give_way(gg_gl_stamps_statistics(&context->stamps), &context->gl, target);
+    gg_gl_context_let_go(context);
+}
+
+void gg_gl_begin_query(void (*next)(unsigned, unsigned), unsigned target, unsigned query)
+{
+    give_way(target);
+    next(target, query);
+}
+
+void gg_gl_begin_indexed_query(void (*next)(unsigned, unsigned, unsigned), unsigned target,
+                               unsigned index, unsigned query)
+{
+    give_way(target);
+    next(target, index, query);
 }

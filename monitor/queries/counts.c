@@ -40,7 +40,7 @@ struct gg_absence_reason gg_query_problem_reason(unsigned problem)
 {
     static const struct gg_absence_reason reasons[GG_QUERY_PROBLEMS] = {
         [GG_QUERY_FINE] = {GPUGAUGE_OK, NULL},
-        [GG_QUERY_UNSUPPORTED] = {GPUGAUGE_UNSUPPORTED, "the Vulkan device has no such queries"},
+        [GG_QUERY_UNSUPPORTED] = {GPUGAUGE_UNSUPPORTED, "the driver has no such queries"},
         [GG_QUERY_OWN_QUERIES] = {GPUGAUGE_IN_USE, "the game runs such queries itself"},
         [GG_QUERY_SECONDARY] = {GPUGAUGE_UNSUPPORTED, "the game uses secondary command buffers"},
         [GG_QUERY_MESH] = {GPUGAUGE_UNSUPPORTED,
@@ -56,6 +56,8 @@ struct gg_absence_reason gg_query_problem_reason(unsigned problem)
         [GG_QUERY_SECOND_PASS] = {GPUGAUGE_UNSUPPORTED,
                                   "the GPU cannot count it together with the other chosen metrics"},
         [GG_QUERY_LOCKED] = {GPUGAUGE_IN_USE, "another program is profiling the GPU"},
+        [GG_QUERY_LINKED] = {GPUGAUGE_UNSUPPORTED,
+                             "the game links to glBeginQuery, and ours could block its own"},
     };
     return reasons[problem < GG_QUERY_PROBLEMS ? problem : GG_QUERY_RESOURCES];
 }

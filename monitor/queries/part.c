@@ -1,4 +1,4 @@
-/* Asks a Vulkan game for the queries that its metrics use, and feeds their counts to the meter. */
+/* Asks a game for the queries that its metrics use, and feeds their counts to the meter. */
 #include "backends/game/queries.h"
 #include "monitor/flow.h"
 #include "monitor/queries/counts.h"
@@ -12,7 +12,7 @@ enum {
 };
 
 struct queries {
-    struct gg_link *link; /* the Vulkan layer's */
+    struct gg_link *link; /* from counting_link() */
     uint32_t offered;     /* the features that it had when it made its device */
     uint64_t wanted;      /* a bit for each count */
     int slots[GG_COUNT_LIMIT];
@@ -67,11 +67,21 @@ static void greet(struct gg_game *game, struct queries *queries, struct gg_link 
         queries->frames = calloc(FRAMES_KEPT, sizeof *queries->frames);
 }
 
+/* A link is greeted before it presents. Under Zink, OpenGL's takes over from Vulkan's. */
+static struct gg_link *counting_link(const struct gg_game *game)
+{
+    for (struct gg_link *link = game->links; link; link = link->next) {
+        if (link->hello.api == GG_API_OPENGL && (!game->presenter || game->presenter == link))
+            return link;
+    }
+    return gg_vulkan_link(game);
+}
+
 static uint32_t features(const struct gg_game *game, const void *state)
 {
     const struct queries *queries = state;
-    struct gg_link *link = gg_vulkan_link(game);
-    if (link != queries->link)
+    struct gg_link *link = counting_link(game);
+    if (link && link != queries->link)
         greet(link->game, gg_part_state(game, &gg_queries_part), link);
     return gg_counts_features(queries->wanted) & queries->offered;
 }
@@ -103,7 +113,8 @@ static void take_event(struct gg_game *game, void *state, struct gg_link *link,
 static struct gg_absence_reason check(const struct gg_game *game, const struct queries *queries,
                                       uint32_t frame, size_t count)
 {
-    if (game->presenter != queries->link)
+    const bool opengl = game->presenter->hello.api == GG_API_OPENGL;
+    if (game->presenter != queries->link || (opengl && count >= GG_STATISTIC_COUNT))
         return (struct gg_absence_reason){GPUGAUGE_UNSUPPORTED, "only Vulkan games have it"};
     if (!queries->frames || !(queries->offered & gg_counts_features(UINT64_C(1) << count)))
         return (struct gg_absence_reason){GPUGAUGE_NOT_SAMPLED,

@@ -67,6 +67,38 @@ TEST(without_timer_queries_there_is_no_span)
     CHECK_CONTAINS(test_read("run.csv.json"), "no GPU timestamps");
 }
 
+static const struct table *statistics_of(const char *command)
+{
+    CHECK_EXIT(process_run("gpugauge run --overwrite --log run.csv --set statistics -- %s "
+                           "frames=40 frame_ms=5 triangles=4 width=64 height=64",
+                           command),
+               0);
+    return table_read("run.csv");
+}
+
+TEST(statistics_count_the_games_work_and_not_the_huds)
+{
+    display_start();
+    const struct table *log = statistics_of("gl-game profile=core");
+    for (size_t row = 1; row < 35; row++) {
+        CHECK_EQUAL(table_number(log, row, "vertices"), 12);
+        CHECK_EQUAL(table_number(log, row, "primitives"), 4);
+        /* llvmpipe counts whole blocks along the edges of a clipped triangle. */
+        CHECK_NEAR(table_number(log, row, "fragment_invocations"), 4 * 64 * 68, 4 * 64 * 4);
+    }
+    CHECK_TEXT(table_text(statistics_of("gl-game egl=1 profile=es"), 5, "vertices"), "");
+}
+
+TEST(statistics_give_way_to_the_games_own)
+{
+    display_start();
+    const struct table *log = statistics_of("gl-game own_query=1");
+    CHECK_EQUAL(table_number(log, 10, "vertices"), 12);
+    CHECK_TEXT(table_text(log, 11, "vertices"), "");
+    CHECK_EQUAL(table_number(log, 11, "primitives"), 4);
+    CHECK_TEXT(table_text(statistics_of("gl-game-linked own_query=1"), 10, "vertices"), "");
+}
+
 TEST(threads_lose_no_swap)
 {
     display_start();

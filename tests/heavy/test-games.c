@@ -44,7 +44,7 @@ static void watch_warzone(const char *backend, const char *api)
     watch_game((struct watched){
         test_format("warzone2100 --gfxbackend=%s --window --resolution=1024x768 --nosound",
                     backend),
-        api, .picture = test_format("warzone2100-%s", backend)});
+        api, .offline = true, .picture = test_format("warzone2100-%s", backend)});
 }
 
 TEST(warzone_2100_on_vulkan)

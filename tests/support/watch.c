@@ -29,8 +29,11 @@ struct process *watch_game(struct watched game)
 {
     test_write("config/gpugauge/profiles/default.ini",
                test_format("[hud]\nopacity = 1\n[colors]\nbackground = %06x\n", MARK));
-    struct process *run = process_start("exec gpugauge run --overwrite --log run.csv %s -- %s",
-                                        game.arguments ? game.arguments : "", game.command);
+    const char *wrapper = game.offline ? "unshare --map-current-user --net" : "";
+    if (process_run("%s true", wrapper)->status)
+        test_skip("the game cannot be kept off the network here");
+    struct process *run = process_start("exec %s gpugauge run --overwrite --log run.csv -- %s",
+                                        wrapper, game.command);
     wait_for_hud(&game, run);
     wait_for_text("run.csv", "\n40,");
     mkdir(test_build_path("screenshots"), 0777);

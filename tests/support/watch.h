@@ -5,8 +5,8 @@
 
 struct watched {
     const char *command;
-    const char *api;       /* as in the log's description */
-    const char *arguments; /* for `run`, or NULL */
+    const char *api; /* as in the log's description */
+    bool offline;    /* for a game that would look for updates */
     /* The picture is kept under this name in the build tree's screenshots/. */
     const char *picture;
     /* NULL for the X server's screen. */

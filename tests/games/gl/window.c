@@ -26,6 +26,10 @@ static void *open_function(const char *library, const char *name)
 
 void *find_function(const char *name)
 {
+#ifdef LINKED
+    if (strcmp(name, "glBeginQuery") == 0)
+        return (void *)glBeginQuery;
+#endif
     static _Thread_local void *(*look_up)(const char *name);
     if (!look_up)
         look_up = options.egl ? (void *)EGL(GetProcAddress) : (void *)GLX(GetProcAddressARB);
