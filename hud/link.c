@@ -293,3 +293,10 @@ void gg_link_watch(uint64_t now_ns)
     }
     pthread_mutex_unlock(&self.lock);
 }
+
+__attribute__((destructor)) static void note_exit(void)
+{
+    struct gg_shared *shared = gg_link_shared();
+    if (shared)
+        shared->status.exited = 1;
+}

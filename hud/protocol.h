@@ -106,6 +106,7 @@ struct gg_status {
     /* Odd while `device` is being written; it is written before the present that it concerns. */
     _Atomic uint32_t device_sequence;
     struct gg_device device;
+    _Atomic uint32_t exited; /* by exit(), which tells an orderly end from a crash */
 };
 
 enum gg_event_type {
@@ -223,4 +224,4 @@ struct gg_shared {
 
 _Static_assert(sizeof(struct gg_hello) == 128, "protocol layout");
 _Static_assert(sizeof(struct gg_event) == 64, "protocol layout");
-_Static_assert(sizeof(struct gg_shared) == 118810240, "protocol layout");
+_Static_assert(sizeof(struct gg_shared) == 118810304, "protocol layout");

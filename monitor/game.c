@@ -3,6 +3,7 @@
 #include "monitor/flow.h"
 #include "monitor/json.h"
 #include "monitor/lists.h"
+#include "monitor/processes.h"
 #include "monitor/say.h"
 
 #include <errno.h>
@@ -11,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define PROFILE_PERIOD_NS (500 * GG_MILLISECOND)
 #define MOST_LINKS 32
@@ -28,6 +30,8 @@ static void release(struct gg_game *game)
     gg_meter_destroy(game->meter);
     gpugauge_machine_destroy(game->machine);
     gg_profile_finish(&game->profile);
+    if (game->watch >= 0)
+        close(game->watch);
     free(game);
 }
 
@@ -65,6 +69,7 @@ struct gg_game *gg_game_create(struct gg_session *session, int32_t pid, const ch
     }
     game->session = session;
     game->pid = pid;
+    game->watch = gg_process_watch(pid);
     snprintf(game->program, sizeof game->program, "%s", program);
     if (set_up(game) < 0) {
         int error = errno;

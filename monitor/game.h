@@ -33,7 +33,8 @@ struct gg_game {
     bool several_windows;
     bool told_to_quit;    /* by us */
     bool hurry;           /* a part sets it in `tick` to have the next tick come early */
-    int fatal_signal;     /* in detach: what killed it, or 0 if nothing did or we cannot tell */
+    int fatal_signal;     /* in detach: what killed it; 0 if nothing did, -1 if we cannot tell */
+    int watch;            /* from gg_process_watch() */
     const char *log_path; /* while a log is being written */
 
     char notice[PATH_MAX + 200]; /* from gg_game_tell() */

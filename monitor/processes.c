@@ -8,6 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -47,9 +49,31 @@ bool gg_process_is_gone(pid_t pid)
     return kill(pid, 0) < 0 && errno == ESRCH;
 }
 
-int gg_process_fatal_signal(pid_t pid)
+int gg_process_watch(pid_t pid)
+{
+    return (int)syscall(SYS_pidfd_open, pid, 0);
+}
+
+/* PIDFD_GET_INFO, which older headers lack. */
+static bool recall_status(int watch, int *status)
+{
+    const uint64_t exit_bit = 1u << 3;
+    struct {
+        uint64_t mask, cgroup;
+        uint32_t ids[11];
+        int32_t status;
+    } info = {.mask = exit_bit};
+    bool known = ioctl(watch, _IOWR(0xff, 11, info), &info) == 0 && info.mask & exit_bit;
+    *status = info.status;
+    return known;
+}
+
+int gg_process_fatal_signal(pid_t pid, int watch)
 {
     int status = (int)read_stat_field(pid, STAT_EXIT_CODE);
+    /* Its parent may have collected it already. */
+    if (!status && (pid <= 0 || gg_process_is_gone(pid)) && !recall_status(watch, &status))
+        return -1;
     return WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 }
 

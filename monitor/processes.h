@@ -6,8 +6,10 @@
 #include <sys/types.h>
 
 bool gg_process_is_gone(pid_t pid);
-/* The signal that a process is dying of; 0 if none, or if its parent has collected it. */
-int gg_process_fatal_signal(pid_t pid);
+/* A descriptor that remembers how the process ends, since Linux 6.15; or -1. */
+int gg_process_watch(pid_t pid);
+/* The signal that a process is dying or has died of; 0 if none, and -1 if that cannot be told. */
+int gg_process_fatal_signal(pid_t pid, int watch);
 /* Whether it has loaded Vulkan, OpenGL or EGL. */
 bool gg_process_has_graphics(pid_t pid);
 /* Copies a variable that it was started with. False if it has none, or will not show it. */

@@ -180,6 +180,12 @@ static void hear_callers(struct gg_server *server)
     server->caller_count = kept;
 }
 
+static void note_fate(struct gg_game *game)
+{
+    if (game->fatal_signal <= 0)
+        game->fatal_signal = gg_process_fatal_signal(game->pid, game->watch);
+}
+
 static void end_finished_games(struct gg_server *server, uint64_t now_ns)
 {
     /* A forked child may hold the socket of a game that is gone. */
@@ -188,7 +194,10 @@ static void end_finished_games(struct gg_server *server, uint64_t now_ns)
         server->checked_ns = now_ns;
     for (struct gg_game *game = server->games, *next; game; game = next) {
         next = game->next;
-        if (gg_game_is_over(game) || (check && game->pid && gg_process_is_gone(game->pid)))
+        bool gone = check && game->pid && gg_process_is_gone(game->pid);
+        if (gone)
+            note_fate(game);
+        if (gone || gg_game_is_over(game))
             end_game(server, game);
     }
 }
@@ -233,11 +242,9 @@ static bool serve(struct gg_server *server, int other, int timeout_ms)
     poll(watched, count, timeout_ms);
 
     for (size_t i = 0; i < link_count; i++) {
-        struct gg_game *game = links[i]->game;
         if (!watched[FIRST_LINK + i].revents)
             continue;
-        if (!game->fatal_signal)
-            game->fatal_signal = gg_process_fatal_signal(game->pid);
+        note_fate(links[i]->game);
         gg_game_close_link(links[i]);
     }
     end_finished_games(server, gpugauge_now_ns());

@@ -288,7 +288,7 @@ static void list(struct gg_game *game, void *state, json_t *entry)
 }
 
 /* KILL is how a hang or a lack of memory ends, but also how helper processes are dismissed. */
-static bool has_crashed(const struct gg_game *game)
+static bool died_of_fault(const struct gg_game *game)
 {
     static const int faults[] = {SIGSEGV, SIGBUS,  SIGILL, SIGFPE,
                                  SIGABRT, SIGTRAP, SIGSYS, SIGQUIT};
@@ -299,15 +299,26 @@ static bool has_crashed(const struct gg_game *game)
     return game->fatal_signal == SIGKILL && game->presenter && !game->told_to_quit;
 }
 
+/* This may as well be Ctrl+C or _exit(), so it only counts for those who expect files. */
+static bool vanished(const struct gg_game *game)
+{
+    return game->fatal_signal < 0 && game->presenter && !game->told_to_quit &&
+           !atomic_load(&game->presenter->shared->status.exited) &&
+           (gg_settings_text(&game->settings, "triggers.when", NULL) ||
+            gg_settings_text(&game->settings, "output.folder", NULL));
+}
+
 static void detach(struct gg_game *game, void *state)
 {
     struct tracer *tracer = state;
-    if (tracer->recorder.ring.newest && has_crashed(game)) {
-        char cause[100];
+    char cause[100] = "";
+    if (died_of_fault(game))
         snprintf(cause, sizeof cause, "Died of signal %d (%s)", game->fatal_signal,
                  strsignal(game->fatal_signal));
-        gg_say("%s died of signal %d (%s)", game->program, game->fatal_signal,
-               strsignal(game->fatal_signal));
+    else if (vanished(game))
+        snprintf(cause, sizeof cause, "Ended without exit(), perhaps in a crash");
+    if (*cause && tracer->recorder.ring.newest) {
+        gg_say("%s: %s", game->program, cause);
         struct gg_trace *trace = gg_trace_request(game, NULL, cause);
         if (!trace)
             gg_say("no trace of %s: %s", game->program, gpugauge_last_error());

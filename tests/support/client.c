@@ -88,6 +88,8 @@ void client_hang_up(void *object)
 void client_destroy(void *object)
 {
     struct client *client = object;
+    if (client->socket >= 0 && client_accepted(client))
+        client->shared->status.exited = 1;
     client_hang_up(client);
     munmap(client->shared, sizeof *client->shared);
     free(client);
