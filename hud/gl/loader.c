@@ -97,8 +97,8 @@ static int mentions(struct dl_phdr_info *object, size_t size, void *name)
         }
     }
     /* The loader relocates the address only where the table is writable. */
-    names += names < object->dlpi_addr ? object->dlpi_addr : 0;
-    return length && memmem((void *)names, length, name, strlen(name));
+    names += names && names < object->dlpi_addr ? object->dlpi_addr : 0;
+    return names && memmem((void *)names, length, name, strlen(name));
 }
 
 bool gg_loader_is_linked_to(const char *name)

@@ -153,7 +153,7 @@ static bool resize(struct gg_gl_overlay *overlay, const struct gg_gl *gl)
 {
     const uint32_t width = overlay->layout.width, height = overlay->layout.height;
     free(overlay->pixels);
-    const bool fits = (GLint)GG_MAX(width, height) <= overlay->largest_texture;
+    const bool fits = width && height && (GLint)GG_MAX(width, height) <= overlay->largest_texture;
     overlay->pixels = fits ? malloc((size_t)width * height * 4) : NULL;
     if (!overlay->pixels)
         return false;
