@@ -35,7 +35,7 @@ struct tables {
 
 static float from_half(unsigned bits)
 {
-    const int exponent = bits >> 10 & 31;
+    const int exponent = (int)(bits >> 10 & 31);
     const float size =
         ldexpf((float)((bits & 1023) + (exponent ? 1024 : 0)), GG_MAX(exponent, 1) - 25);
     return bits >> 15 ? -size : size;
@@ -114,7 +114,7 @@ int gg_png_encode(const struct gg_image *image, const uint8_t *pixels, struct gg
                         .flags = PNG_IMAGE_FLAG_FAST};
     png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(writer);
     struct tables *tables = malloc(sizeof *tables);
-    uint8_t *rgb = malloc(PNG_IMAGE_SIZE(writer)), *bytes = malloc(size);
+    uint8_t *rgb = malloc(PNG_IMAGE_SIZE(writer) + 1), *bytes = malloc(size);
     int result = tables && rgb && bytes ? 0 : gg_fail_memory();
     if (tables && rgb && bytes) {
         fill_tables(image, tables);

@@ -20,6 +20,7 @@ static bool fails(const char *name, const void *caller)
     return true;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments come with theirs. */
 #define WATCH(name, parameters, arguments)                                                         \
     static VkResult watch_##name parameters                                                        \
     {                                                                                              \
@@ -27,6 +28,7 @@ static bool fails(const char *name, const void *caller)
             return VK_ERROR_OUT_OF_DEVICE_MEMORY;                                                  \
         return DEVICE_CALL(name) arguments;                                                        \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* clang-format off */
 #define OBJECTS(X) \

@@ -111,20 +111,20 @@ static void reset(VkDevice device, VkQueryPool pool, uint32_t first, uint32_t co
     }
 }
 
-#define FOR_EACH_QUERY_IN(query, buffer)                                                           \
+#define FOR_EACH_QUERY_IN(buffer)                                                                  \
     for (struct query *query = queries; query < queries + GG_COUNT(queries); query++)              \
         if (query->commands == (buffer))
 
 static VkResult begin_buffer(VkCommandBuffer commands, const VkCommandBufferBeginInfo *info)
 {
-    FOR_EACH_QUERY_IN(query, commands) query->commands = NULL;
+    FOR_EACH_QUERY_IN(commands) query->commands = NULL;
     return DEVICE_CALL(BeginCommandBuffer)(commands, info);
 }
 
 static unsigned count_ended(VkCommandBuffer commands)
 {
     unsigned count = 0;
-    FOR_EACH_QUERY_IN(query, commands)
+    FOR_EACH_QUERY_IN(commands)
     {
         if (query->active)
             refuse("that command while counters are active");
@@ -163,7 +163,7 @@ static void execute(VkCommandBuffer commands, uint32_t count, const VkCommandBuf
 static VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo *batch, VkFence fence)
 {
     for (uint32_t i = 0; count && i < batch->commandBufferCount; i++) {
-        FOR_EACH_QUERY_IN(query, batch->pCommandBuffers[i])
+        FOR_EACH_QUERY_IN(batch->pCommandBuffers[i])
         {
             if (query->active || !query->reset || !locked)
                 refuse("a query that is open, was not reset, or has lost the lock");

@@ -60,7 +60,7 @@ struct gg_recording *gg_recording_at(struct gg_queries *queries, struct gg_buffe
                                      uint32_t index);
 /* Call before each submit. */
 void gg_recordings_prepare(struct gg_queries *queries, struct gg_buffers buffers);
-void gg_recording_destroy(void *recording);
+void gg_recording_destroy(void *object);
 
 /* How many queries a list of chunks holds. */
 static inline uint32_t gg_chunks_used(const struct gg_chunk *newest)

@@ -275,4 +275,7 @@ void gg_scope_step_aside(struct gg_recording *recording, enum gg_query_problem p
         return;
     end_statistics(recording);
     lose_statistics(recording, problem);
+    if (!recording->take.in_pass)
+        keep_first(&recording->take.counters_problem,
+                   recording->lease.held ? problem : recording->take.no_counters);
 }

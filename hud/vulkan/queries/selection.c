@@ -80,7 +80,7 @@ void gg_selection_init(struct gg_selection *selection, const struct gg_instance_
         name[sizeof copy.counters[i].name - 1] = '\0';
         const uint32_t index = find_counter(&listing, name);
         wish->sum = copy.counters[i].sum;
-        if (index == listing.count)
+        if (index >= listing.count || !listing.counters)
             wish->problem = *name ? GG_QUERY_NO_SUCH_COUNTER : GG_QUERY_RECORDED_BEFORE;
         else if (wish->sum != GG_SUM_VALUES && (i == 0 || selection->wishes[0].problem))
             wish->problem = GG_QUERY_NO_SUCH_COUNTER;
