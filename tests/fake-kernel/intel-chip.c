@@ -121,7 +121,7 @@ long fake_intel_check_event(struct fake_gpu *gpu, const struct perf_event_attr *
     if (event->type != (unsigned)(PMU_TYPE + gpu->index))
         return -ENOENT;
     if (fake_file_number(gpu, "/proc/sys/kernel/perf_event_paranoid", 2) > 0 &&
-        !fake_value(gpu, "capable", 0))
+        fake_value(gpu, "capable", 0) == 0)
         return -EACCES;
     return pid != -1 || cpu != 0 || event->sample_period ||
                    event->read_format & ~(uint64_t)PERF_FORMAT_TOTAL_TIME_ENABLED
