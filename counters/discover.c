@@ -15,6 +15,7 @@ struct candidate {
     struct gpugauge_gpu gpu;
     char key[128]; /* the same for every way of reaching one device */
     bool boot_display;
+    bool is_withheld; /* from this container */
     int rank;
 };
 
@@ -26,11 +27,11 @@ struct search {
 };
 
 /* Returns the device's entry, which is a copy of `candidate` unless it was found before. */
-static struct gpugauge_gpu *remember(struct search *search, const struct candidate *candidate)
+static struct candidate *remember(struct search *search, const struct candidate *candidate)
 {
     for (size_t i = 0; i < search->count; i++) {
         if (strcmp(search->found[i].key, candidate->key) == 0)
-            return &search->found[i].gpu;
+            return &search->found[i];
     }
     struct candidate *found = gg_grow(search->found, search->count, sizeof *found);
     if (!found) {
@@ -39,7 +40,7 @@ static struct gpugauge_gpu *remember(struct search *search, const struct candida
     }
     search->found = found;
     found[search->count] = *candidate;
-    return &found[search->count++].gpu;
+    return &found[search->count++];
 }
 
 static int64_t read_attribute(struct gg_io *io, const struct gpugauge_gpu *gpu, const char *name,
@@ -109,6 +110,15 @@ static bool is_node(const char *name, const char *prefix)
     return digits > 0 && digits < 8 && number[digits] == '\0';
 }
 
+/* After a replug cardN may name another GPU, but an address keeps its meaning. */
+static void prefer_bus_path(struct gg_io *io, struct gpugauge_gpu *gpu)
+{
+    char link[GG_PATH_SIZE];
+    if (gpu->pci_address[0] &&
+        gg_io_read_link(io, link, sizeof link, PCI_FOLDER "/%s", gpu->pci_address))
+        snprintf(gpu->device_path, GG_PATH_SIZE, PCI_FOLDER "/%s", gpu->pci_address);
+}
+
 static void find_drm_devices(struct search *search)
 {
     char *names = gg_io_list(search->io, DRM_FOLDER);
@@ -120,9 +130,11 @@ static void find_drm_devices(struct search *search)
         struct candidate candidate = {0};
         snprintf(candidate.gpu.device_path, GG_PATH_SIZE, DRM_FOLDER "/%s/device", name);
         identify(search->io, &candidate);
-        struct gpugauge_gpu *gpu = remember(search, &candidate);
-        if (gpu)
-            snprintf(is_card ? gpu->card : gpu->render_node, sizeof gpu->card, "%s", name);
+        prefer_bus_path(search->io, &candidate.gpu);
+        struct candidate *entry = remember(search, &candidate);
+        if (entry)
+            snprintf(is_card ? entry->gpu.card : entry->gpu.render_node, sizeof entry->gpu.card,
+                     "%s", name);
     }
     free(names);
 }
@@ -163,30 +175,66 @@ static void find_nvidia_devices(struct search *search)
         if (!gg_normalize_pci_address(name, candidate.gpu.pci_address))
             continue;
         snprintf(candidate.key, sizeof candidate.key, "%s", candidate.gpu.pci_address);
-        struct gpugauge_gpu *gpu = remember(search, &candidate);
+        struct candidate *entry = remember(search, &candidate);
         /* This file wakes the GPU, so it is left alone wherever sysfs has the ids. */
         char text[TEXT_SIZE];
-        if (gpu && !gpu->device_path[0] &&
+        if (entry && !entry->gpu.device_path[0] &&
             gg_io_read(search->io, text, sizeof text, NVIDIA_FOLDER "/%s/information", name) > 0)
-            gg_find_field(text, "Model", gpu->name, sizeof gpu->name);
+            gg_find_field(text, "Model", entry->gpu.name, sizeof entry->gpu.name);
     }
     free(names);
+}
+
+static bool is_on_nvidia_driver(const struct gpugauge_gpu *gpu)
+{
+    return strcmp(gpu->driver, "nvidia") == 0;
 }
 
 static void remember_listed(void *search, const struct gpugauge_gpu *gpu)
 {
     struct candidate candidate = {.gpu = *gpu};
     snprintf(candidate.key, sizeof candidate.key, "%s", gpu->pci_address);
-    remember(search, &candidate);
+    struct candidate *entry = remember(search, &candidate);
+    if (entry)
+        entry->is_withheld = false;
 }
 
-/* Asking NVML wakes its GPUs, so it is asked only where none of them shows in any other way. */
+/* A sandbox may show NVIDIA's device files and nothing else. Without them NVML is left alone: it
+ * would try to load the kernel module. */
 static void find_nvml_devices(struct search *search)
 {
     for (size_t i = 0; i < search->count; i++) {
         if (search->found[i].gpu.vendor_id == GG_VENDOR_NVIDIA)
             return;
     }
+    bool has_driver = gg_io_exists(search->io, "/dev/nvidiactl");
+    if (has_driver || gg_io_exists(search->io, "/dev/dxg")) /* WSL's */
+        gg_nvml_list_gpus(search->io, remember_listed, search);
+    /* A GPU with no address, whose metrics will say what is wrong with NVML. */
+    if (has_driver && search->count == 0)
+        remember(search, &(struct candidate){.gpu = {.name = "NVIDIA GPU",
+                                                     .driver = "nvidia",
+                                                     .vendor_id = GG_VENDOR_NVIDIA}});
+}
+
+/* A container sees all of the host's GPUs in sysfs, and has device files only for its own. Which
+ * those are, NVML knows; asking it wakes them all. */
+static void mark_withheld_devices(struct search *search)
+{
+    size_t count = 0;
+    size_t files = 0;
+    for (size_t i = 0; i < search->count; i++) {
+        const struct gpugauge_gpu *gpu = &search->found[i].gpu;
+        if (!is_on_nvidia_driver(gpu))
+            continue;
+        if (gg_gpu_is_asleep(gpu, search->io))
+            return;
+        files += gg_io_exists(search->io, "/dev/nvidia%zu", count++);
+    }
+    if (files == 0 || files == count)
+        return;
+    for (size_t i = 0; i < search->count; i++)
+        search->found[i].is_withheld = is_on_nvidia_driver(&search->found[i].gpu);
     gg_nvml_list_gpus(search->io, remember_listed, search);
 }
 
@@ -197,7 +245,7 @@ static bool is_gpu(const struct candidate *candidate, bool render_nodes_are_list
         "simple-framebuffer", "efi-framebuffer", "vesa-framebuffer", "vgem", "vkms", "evdi", "udl",
     };
     const struct gpugauge_gpu *gpu = &candidate->gpu;
-    if (gpu->pci_address[0])
+    if (gpu->pci_address[0] || is_on_nvidia_driver(gpu))
         return true;
     for (size_t i = 0; i < GG_COUNT(others); i++) {
         if (gg_starts_with(candidate->key, others[i]) || strcmp(gpu->driver, others[i]) == 0)
@@ -210,9 +258,10 @@ static bool is_gpu(const struct candidate *candidate, bool render_nodes_are_list
 static int rank_of(const struct candidate *candidate, bool render_nodes_are_listed)
 {
     const struct gpugauge_gpu *gpu = &candidate->gpu;
-    bool is_nvidia = strcmp(gpu->driver, "nvidia") == 0;
+    if (candidate->is_withheld)
+        return -1;
     bool is_console = strcmp(gpu->driver, "ast") == 0 || strcmp(gpu->driver, "mgag200") == 0;
-    bool renders = gpu->render_node[0] || is_nvidia ||
+    bool renders = gpu->render_node[0] || is_on_nvidia_driver(gpu) ||
                    (gpu->card[0] && !render_nodes_are_listed && !is_console);
     return 4 * renders + 2 * (renders || gpu->card[0]) + candidate->boot_display;
 }
@@ -237,7 +286,9 @@ static void list_gpus(struct search *search, struct gpugauge_machine *machine)
         struct gpugauge_gpu gpu = search->found[i].gpu;
         if (!is_gpu(&search->found[i], render_nodes_are_listed))
             continue;
-        const char *node = gpu.card[0] ? gpu.card : gpu.render_node;
+        const char *node = gpu.card[0]          ? gpu.card
+                           : gpu.render_node[0] ? gpu.render_node
+                                                : gpu.driver;
         snprintf(gpu.id, sizeof gpu.id, "%s", gpu.pci_address[0] ? gpu.pci_address : node);
         gpu.machine = machine;
         gpu.primary = machine->gpu_count == 0;
@@ -251,6 +302,7 @@ bool gg_discover_gpus(struct gpugauge_machine *machine, struct gg_io *io)
     find_drm_devices(&search);
     find_pci_devices(&search);
     find_nvidia_devices(&search);
+    mark_withheld_devices(&search);
     find_nvml_devices(&search);
     if (search.count > 0) {
         machine->gpus = calloc(search.count, sizeof *machine->gpus);

@@ -12,7 +12,7 @@ static const struct {
     {GG_NVML_LIBRARY_NOT_FOUND, GPUGAUGE_DRIVER_TOO_OLD,
      "NVIDIA's library " GG_NVML_LIBRARY " is not installed",
      "install libnvidia-ml1 (Debian), libnvidia-compute-VERSION (Ubuntu) or nvidia-utils (Arch); "
-     "start a container with --gpus all"},
+     "start a container with --gpus all, or add its /usr/local/nvidia/lib64 to LD_LIBRARY_PATH"},
     {GG_NVML_IS_UNLOADABLE, GPUGAUGE_DRIVER_TOO_OLD,
      GG_NVML_LIBRARY " is damaged, or is for another architecture", "reinstall NVIDIA's driver"},
     {GG_NVML_IS_STUB, GPUGAUGE_DRIVER_TOO_OLD,
@@ -46,16 +46,35 @@ static const struct {
      "run on the machine itself, or use `gpugauge record` there"},
 };
 
-void gg_nvml_explain(struct gg_source *source, size_t counter, int status, const char *what)
+static bool explain_known(struct gg_source *source, size_t counter, int status)
 {
     for (size_t i = 0; i < GG_COUNT(failures); i++) {
         if (failures[i].nvml_status == status) {
             gg_source_absent(source, counter, failures[i].status, failures[i].fix, "%s",
                              failures[i].reason);
-            return;
+            return true;
         }
     }
-    if (status == GG_NVML_FUNCTION_NOT_FOUND || status == GG_NVML_ARGUMENT_VERSION_MISMATCH)
+    return false;
+}
+
+void gg_nvml_explain_start(struct gg_source *source, int status)
+{
+    if (!explain_known(source, GG_ALL_COUNTERS, status))
+        gg_source_absent(
+            source, GG_ALL_COUNTERS, GPUGAUGE_FAILED,
+            "see whether `nvidia-smi` works; restart a container that has lost its GPU",
+            "NVML does not start on this GPU (status %d)", status);
+}
+
+void gg_nvml_explain(struct gg_source *source, size_t counter, int status, const char *what)
+{
+    if (gg_nvml_refuses(status))
+        gg_source_absent(source, counter, GPUGAUGE_PERMISSION, "run as root, outside any sandbox",
+                         "NVML is not allowed to read the %s", what);
+    else if (explain_known(source, counter, status))
+        return;
+    else if (status == GG_NVML_FUNCTION_NOT_FOUND || status == GG_NVML_ARGUMENT_VERSION_MISMATCH)
         gg_source_absent(source, counter, GPUGAUGE_DRIVER_TOO_OLD, "upgrade NVIDIA's driver",
                          "this driver's NVML has no call for the %s", what);
     else if (gg_nvml_lacks(status))

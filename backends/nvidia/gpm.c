@@ -79,26 +79,6 @@ static int invoke_compare(struct gg_nvml_call *call, void (*function)(void), voi
     return status;
 }
 
-static void open_gpm(struct gg_source *source)
-{
-    if (!gg_nvml_attach(source))
-        return;
-    struct gg_nvml_gpm_support support = {.version = GG_NVML_GPM_VERSION};
-    int status = gg_nvml_call(
-        source->state, &(struct gg_nvml_call){"nvmlGpmQueryDeviceSupport", gg_nvml_invoke_reply,
-                                              .reply = &support, .size = sizeof support});
-    if (status == GG_NVML_SUCCESS && support.is_supported) {
-        gg_source_offer(source, GG_ALL_COUNTERS);
-        return;
-    }
-    if (status == GG_NVML_SUCCESS || status == GG_NVML_NOT_SUPPORTED)
-        gg_source_absent(source, GG_ALL_COUNTERS, GPUGAUGE_UNSUPPORTED, NULL,
-                         "NVML gives " WHAT " only on Hopper and later GPUs");
-    else
-        gg_nvml_explain(source, GG_ALL_COUNTERS, status, WHAT);
-    gg_nvml_detach(source);
-}
-
 static int take_sample(struct state *state)
 {
     int status = GG_NVML_SUCCESS;
@@ -165,6 +145,30 @@ static void rest_gpm(struct gg_source *source)
     state->has_samples = false;
     state->earlier_ns = 0;
     gg_nvml_detach(source);
+}
+
+static void open_gpm(struct gg_source *source)
+{
+    if (!gg_nvml_attach(source))
+        return;
+    struct gg_nvml_gpm_support support = {.version = GG_NVML_GPM_VERSION};
+    int status = gg_nvml_call(
+        source->state, &(struct gg_nvml_call){"nvmlGpmQueryDeviceSupport", gg_nvml_invoke_reply,
+                                              .reply = &support, .size = sizeof support});
+    bool is_supported = status == GG_NVML_SUCCESS && support.is_supported;
+    /* A container may be refused the samples of a GPU that has them. */
+    if (is_supported)
+        status = take_sample(source->state);
+    if (is_supported && status == GG_NVML_SUCCESS) {
+        gg_source_offer(source, GG_ALL_COUNTERS);
+        return;
+    }
+    if (!is_supported && (status == GG_NVML_SUCCESS || status == GG_NVML_NOT_SUPPORTED))
+        gg_source_absent(source, GG_ALL_COUNTERS, GPUGAUGE_UNSUPPORTED, NULL,
+                         "NVML gives " WHAT " only on Hopper and later GPUs");
+    else
+        gg_nvml_explain(source, GG_ALL_COUNTERS, status, WHAT);
+    rest_gpm(source);
 }
 
 const struct gg_source_type gg_gpm_source = {

@@ -127,9 +127,14 @@ bool gg_nvml_lacks(int status)
            status == GG_NVML_INVALID_ARGUMENT;
 }
 
+bool gg_nvml_refuses(int status)
+{
+    return status == GG_NVML_NO_PERMISSION || status == GG_NVML_OPERATING_SYSTEM;
+}
+
 bool gg_nvml_applies(const struct gpugauge_gpu *gpu)
 {
-    return gpu->vendor_id == GG_VENDOR_NVIDIA && gpu->pci_address[0];
+    return gpu->vendor_id == GG_VENDOR_NVIDIA;
 }
 
 static int invoke_handle(struct gg_nvml_call *call, void (*function)(void), void *device)
@@ -150,7 +155,9 @@ static int start_on_gpu(struct gg_source *source)
     status = gg_nvml_call(nvml, &(struct gg_nvml_call){"nvmlDeviceGetHandleByPciBusId_v2",
                                                        invoke_handle, .context = source});
     nvml->spent_ns = 0;
-    return status == GG_NVML_NOT_FOUND ? GG_NVML_IS_UNKNOWN_GPU : status;
+    return status == GG_NVML_NOT_FOUND || status == GG_NVML_INVALID_ARGUMENT
+               ? GG_NVML_IS_UNKNOWN_GPU
+               : status;
 }
 
 bool gg_nvml_attach(struct gg_source *source)
@@ -169,7 +176,7 @@ bool gg_nvml_attach(struct gg_source *source)
     if (status == GG_NVML_SUCCESS)
         return true;
     gg_nvml_stop(nvml);
-    gg_nvml_explain(source, GG_ALL_COUNTERS, status, "GPU");
+    gg_nvml_explain_start(source, status);
     source->period_ns = LONGEST_PERIOD_NS;
     return false;
 }

@@ -46,6 +46,8 @@ int gg_nvml_call(struct gg_nvml *nvml, struct gg_nvml_call *call);
 void gg_nvml_stop(struct gg_nvml *nvml);
 /* Whether an older call for the same thing is worth trying. */
 bool gg_nvml_lacks(int status);
+/* Whether this one call is forbidden, where NVML itself has started. */
+bool gg_nvml_refuses(int status);
 
 /* For sources whose state begins with a struct gg_nvml */
 
@@ -53,6 +55,7 @@ bool gg_nvml_applies(const struct gpugauge_gpu *gpu);
 /* Starts NVML on the source's GPU if need be. Otherwise it has told the source why not. */
 bool gg_nvml_attach(struct gg_source *source);
 void gg_nvml_detach(struct gg_source *source);
+void gg_nvml_explain_start(struct gg_source *source, int status);
 /* Tells the source why `what` ("fan speed") is absent. */
 void gg_nvml_explain(struct gg_source *source, size_t counter, int status, const char *what);
 /* Ends a read, and lengthens the period while calls are slow. */

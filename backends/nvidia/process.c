@@ -2,6 +2,8 @@
 #include "backends/nvidia/nvml.h"
 
 #define MOST_PROCESSES 1024
+/* The kernel's PROC_PID_INIT_INO. */
+#define HOST_NAMESPACE "pid:[4026531836]"
 
 enum {
     LOAD,
@@ -64,10 +66,9 @@ static int ask(struct state *state, struct gg_nvml_call *call)
     return gg_nvml_call(&state->nvml, call);
 }
 
-/* NVML gives the host's process numbers, which a container's do not match. */
 static void say_unlisted(struct gg_source *source, size_t counter)
 {
-    gg_source_absent(source, counter, GPUGAUGE_GAP, "in a container, use --pid=host",
+    gg_source_absent(source, counter, GPUGAUGE_GAP, NULL,
                      "NVML does not list the game among this GPU's processes");
 }
 
@@ -90,7 +91,7 @@ static void read_memory(struct gg_source *source)
             if (process->pid != (uint32_t)source->pid)
                 continue;
             state->was_listed = true;
-            if (process->bytes == UINT64_MAX)
+            if (process->bytes == UINT64_MAX || process->bytes == 0)
                 gg_nvml_explain(source, MEMORY, GG_NVML_NOT_SUPPORTED, "memory per process");
             else
                 gg_source_set(source, MEMORY, (double)process->bytes);
@@ -125,17 +126,30 @@ static struct gg_nvml_process_sample sample_at(const struct state *state, size_t
                                            usage->memory, usage->encoder, usage->decoder};
 }
 
+/* Drivers have been seen to pad their answer with leftovers. */
+static bool is_sound(const struct gg_nvml_process_sample *sample, uint64_t since_us)
+{
+    return sample->pid != 0 && sample->time_us > since_us && sample->sm <= 100 &&
+           sample->encoder <= 100 && sample->decoder <= 100;
+}
+
 static void read_load(struct gg_source *source)
 {
     struct state *state = source->state;
     size_t count;
     int status = ask_for_samples(state, &count);
-    /* The first answer reaches back for as long as the driver remembers. */
-    bool has_base = state->since_us != 0;
+    /* The first answer, or the first after a silence, would reach back too far. */
+    uint64_t base_us = state->since_us;
+    state->since_us = 0;
     double sums[MEMORY] = {0};
     size_t own = 0;
+    bool own_is_unsound = false;
     for (size_t i = 0; i < count; i++) {
         struct gg_nvml_process_sample sample = sample_at(state, i);
+        if (!is_sound(&sample, base_us)) {
+            own_is_unsound |= sample.pid == (uint32_t)source->pid;
+            continue;
+        }
         state->since_us = GG_MAX(state->since_us, sample.time_us);
         if (sample.pid == (uint32_t)source->pid) {
             sums[LOAD] += sample.sm;
@@ -150,7 +164,7 @@ static void read_load(struct gg_source *source)
             gg_nvml_explain(source, counter, status, "load per process");
         else if (!own && !state->was_listed)
             say_unlisted(source, counter);
-        else if (count == 0 || !has_base || mean > 100)
+        else if (!state->since_us || !base_us || (!own && own_is_unsound))
             gg_source_absent(source, counter, GPUGAUGE_NOT_SAMPLED, NULL, "NVML has no new sample");
         else
             gg_source_set(source, counter, mean);
@@ -160,9 +174,23 @@ static void read_load(struct gg_source *source)
     }
 }
 
+/* Loads come under the host's process numbers, and memory under either kind, by the driver's age.
+ * So a busy game would look idle, or be taken for a program of the host's. */
+static bool check_namespace(struct gg_source *source)
+{
+    char name[64];
+    if (source->io->root || !gg_io_read_link(source->io, name, sizeof name, "/proc/self/ns/pid") ||
+        strcmp(name, HOST_NAMESPACE) == 0)
+        return true;
+    gg_source_absent(source, GG_ALL_COUNTERS, GPUGAUGE_UNSUPPORTED,
+                     "start the container with --pid=host",
+                     "NVML knows processes by their numbers on the host, which a container hides");
+    return false;
+}
+
 static void open_process(struct gg_source *source)
 {
-    if (!gg_nvml_attach(source))
+    if (!check_namespace(source) || !gg_nvml_attach(source))
         return;
     read_memory(source);
     read_load(source);
@@ -172,7 +200,7 @@ static void open_process(struct gg_source *source)
 static void read_process(struct gg_source *source)
 {
     const struct state *state = source->state;
-    if (!gg_nvml_attach(source))
+    if (!check_namespace(source) || !gg_nvml_attach(source))
         return;
     if (gg_source_wants(source, MEMORY) || !state->was_listed)
         read_memory(source);

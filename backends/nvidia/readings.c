@@ -58,6 +58,18 @@ static int ask(struct gg_nvml *nvml, const struct gg_nvml_way *way, double *numb
     return status;
 }
 
+/* A limit may rise, so it is read again before it is held against a number. */
+static bool exceeds_limit(struct gg_nvml_readings *state, const struct gg_nvml_reading *reading,
+                          double number)
+{
+    if (!reading->limit || number <= 2 * state->limit)
+        return false;
+    double limit;
+    bool is_known = ask(&state->nvml, reading->limit, &limit) == GG_NVML_SUCCESS && limit > 0;
+    state->limit = is_known ? limit / reading->per_unit : INFINITY;
+    return number > 2 * state->limit;
+}
+
 /* False if the GPU does not have it. */
 static bool read_counter(struct gg_source *source, size_t counter)
 {
@@ -74,12 +86,12 @@ static bool read_counter(struct gg_source *source, size_t counter)
 
     if (status != GG_NVML_SUCCESS)
         gg_nvml_explain(source, counter, status, reading->what);
-    else if (number >= 0 && number <= reading->highest)
+    else if (number >= 0 && number <= reading->highest && !exceeds_limit(state, reading, number))
         gg_source_set(source, counter, number);
     else
         gg_source_absent(source, counter, GPUGAUGE_GAP, NULL, "NVML gave an impossible %s",
                          reading->what);
-    return !gg_nvml_lacks(status) && status != GG_NVML_NO_PERMISSION && !state->nvml.fatal_status;
+    return !gg_nvml_lacks(status) && !gg_nvml_refuses(status) && !state->nvml.fatal_status;
 }
 
 void gg_nvml_open_readings(struct gg_source *source, const struct gg_nvml_reading *table)

@@ -27,12 +27,14 @@ struct gg_nvml_reading {
     double highest;             /* more is NVML's way of having none */
     struct gg_nvml_way ways[2]; /* the newer first */
     bool is_never_zero;
+    const struct gg_nvml_way *limit; /* more than twice this, where there is one, is false */
 };
 
 struct gg_nvml_readings {
     struct gg_nvml nvml; /* first */
     const struct gg_nvml_reading *table;
     size_t first_way[GG_NVML_MOST_READINGS];
+    double limit; /* as last read; a source has at most one */
 };
 
 /* `table` has a row for each counter. */

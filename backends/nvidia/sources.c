@@ -94,9 +94,13 @@ static const struct gg_counter power_counters[] = {
     {"nvml.power_limit_w", GG_LEVEL, 0},
     {"nvml.total_energy_j", GG_LEVEL, REFRESH},
 };
+/* Some laptops report about 590 W while they idle. */
+static const struct gg_nvml_way power_limit = PLAIN("nvmlDeviceGetEnforcedPowerLimit");
 static const struct gg_nvml_reading power_readings[] = {
-    {"power", 1e3, 5000, .is_never_zero = true, .ways = {FIELD(GG_NVML_FI_DEV_POWER_INSTANT)}},
-    {"power", 1e3, 5000, .is_never_zero = true, .ways = {PLAIN("nvmlDeviceGetPowerUsage")}},
+    {"power", 1e3, 5000, .is_never_zero = true, .limit = &power_limit,
+     .ways = {FIELD(GG_NVML_FI_DEV_POWER_INSTANT)}},
+    {"power", 1e3, 5000, .is_never_zero = true, .limit = &power_limit,
+     .ways = {PLAIN("nvmlDeviceGetPowerUsage")}},
     {"power limit", 1e3, 5000, .is_never_zero = true,
      .ways = {PLAIN("nvmlDeviceGetEnforcedPowerLimit")}},
     {"energy", 1e3, 1e15, .ways = {{"nvmlDeviceGetTotalEnergyConsumption", .is_wide = true}}},

@@ -1,4 +1,5 @@
 /* The NVIDIA backend against the fake NVML, and our declarations against NVIDIA's. */
+#include "tests/support/fake-kernel.h"
 #include "tests/support/fake-nvml.h"
 #include "tests/support/table.h"
 
@@ -66,6 +67,9 @@ TEST(throttle_reasons_and_impossible_values)
         {"reasons=8", "throttle_reasons=other"},
         {"reasons=168", "throttle_reasons=power+thermal"},
         {"load_pct=255 pstate=32 memory_temp_c=70", "gpu_load_pct= nvidia_pstate= mem_temp_c=70"},
+        {"limit_mw=115000 power_mw=593000 mean_power_mw=593000", "gpu_power_w="},
+        {"mean_power_mw=14000", "gpu_power_w=14"},
+        {"fail:nvmlDeviceGetEnforcedPowerLimit=3", "gpu_power_w=593"},
     };
     fake_nvml_start("new", "");
     for (size_t i = 0; i < GG_COUNT(cases); i++) {
@@ -92,13 +96,58 @@ TEST(the_game_s_share)
     const char *options = "--pid 4242 --interval 300ms";
     fake_nvml_start("new", "pid=4242");
     check_sample(options, "game_gpu_load_pct=40 game_video_pct=7 game_vram_mib=4200");
-    fake_nvml_set("fail:nvmlDeviceGetProcessUtilization=3 game_mib=-1");
+    fake_nvml_set("leftovers=1 game_mib=0");
+    check_sample(options, "game_gpu_load_pct=40 game_vram_mib=");
+    fake_nvml_set("leftovers=0 fail:nvmlDeviceGetProcessUtilization=3 game_mib=-1");
     check_sample(options, "game_gpu_load_pct=40 game_vram_mib=");
     fake_nvml_set("game_load_pct=0");
     check_sample(options, "game_gpu_load_pct=0");
-    /* Under another number, as in a container, it is not idle but unknown. */
+    /* One that NVML does not list is not idle but unknown. */
     fake_nvml_set("pid=99 game_load_pct=40");
     check_sample(options, "game_gpu_load_pct= game_vram_mib=");
+}
+
+TEST(in_a_container_a_busy_game_is_not_called_idle)
+{
+    fake_nvml_start("new", "pid=324 host_pid=645400");
+    fake_nvml_enter_namespace("pid:[4026532901]");
+    check_sample("--pid 324 --interval 300ms", "game_gpu_load_pct= game_vram_mib= gpu_load_pct=73");
+    CHECK_CONTAINS(process_run("gpugauge sample --count 1 --pid 324 --metrics game_vram_mib")->err,
+                   "--pid=host");
+}
+
+TEST(a_container_gets_its_own_gpu_among_the_host_s)
+{
+    fake_nvml_start("new", "");
+    fake_nvml_add_to_bus("0000:00:05.0", "nvidia");
+    const char *own = fake_nvml_add_to_bus(FAKE_NVML_ADDRESS, "nvidia");
+    test_write(fake_kernel_path("/dev/nvidia1"), "");
+    check_sample("", "gpu_load_pct=73");
+
+    test_write(test_format("%s/power/runtime_status", own), "suspended\n");
+    test_write("nvml.log", "");
+    CHECK_EXIT(process_run("gpugauge sample --count 1 --metrics ram_used_mib"), 0);
+    CHECK_EQUAL(fake_nvml_calls(""), 0);
+}
+
+TEST(a_sandbox_that_shows_only_the_device_file_is_told_what_is_wrong)
+{
+    fake_nvml_start("new", "fail:nvmlInit_v2=18");
+    CHECK_CONTAINS(probe_metric("gpu_load_pct", "reason"), "differ in version");
+
+    REQUIRE(unlink(fake_kernel_path("/dev/nvidiactl")) == 0);
+    test_write("nvml.log", "");
+    CHECK_CONTAINS(process_run("gpugauge probe")->out, "no GPU was found");
+    CHECK_EQUAL(fake_nvml_calls(""), 0);
+}
+
+TEST(a_call_that_a_sandbox_blocks_costs_only_its_own_metrics)
+{
+    fake_nvml_start("new", "gpm=1 fail:nvmlGpmSampleGet=4 fail:nvmlDeviceGetClockInfo=17");
+    CHECK_CONTAINS(probe_metric("sm_busy_pct", "reason"), "not allowed to read the hardware");
+    CHECK_CONTAINS(probe_metric("gpu_clock_mhz", "reason"), "not allowed to read the core clock");
+    check_sample("", "pcie_rx_mib_s=200 gpu_clock_max_mhz=3105");
+    CHECK_EQUAL(fake_nvml_calls("nvmlGpmSampleFree"), fake_nvml_calls("nvmlGpmSampleAlloc"));
 }
 
 TEST(each_failure_has_its_own_message_and_fix)
@@ -109,6 +158,7 @@ TEST(each_failure_has_its_own_message_and_fix)
         {"fail:nvmlInit_v2=9", "failed", "cannot reach", "modprobe"},
         {"fail:nvmlInit_v2=4", "permission", "denied", "/dev/nvidiactl"},
         {"fail:nvmlInit_v2=17", "permission", "blocks access", "--gpus"},
+        {"fail:nvmlInit_v2=999", "failed", "does not start", "nvidia-smi"},
         {"fail:any=15", "failed", "fallen off the bus", "Xid"},
         {"fail:any=8", "failed", "external power", "cables"},
         {"fail:nvmlDeviceGetHandleByPciBusId_v2=6", "permission", "does not list", "nvidia-smi -L"},

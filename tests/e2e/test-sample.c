@@ -112,6 +112,26 @@ TEST(json_has_numbers_and_null)
     CHECK_TEXT(process->out, "{\"time_s\": 0.1, \"gpu_temp_c\": 27, \"mem_temp_c\": null}\n");
 }
 
+TEST(a_gpu_that_takes_over_a_card_s_number_is_not_read_in_its_place)
+{
+    test_write("root/sys/devices/a/uevent", "DRIVER=nouveau\nPCI_SLOT_NAME=0000:01:00.0\n");
+    test_write("root/sys/devices/a/hwmon/hwmon0/temp1_input", "41000\n");
+    test_write("root/sys/devices/b/hwmon/hwmon0/temp1_input", "77000\n");
+    CHECK_EXIT(process_run("cd root/sys && mkdir -p class/drm/card0 bus/pci/devices && "
+                           "ln -s ../../../devices/a class/drm/card0/device && "
+                           "ln -s ../../../devices/a bus/pci/devices/0000:01:00.0"),
+               0);
+    struct process *process =
+        process_start("exec gpugauge sample --root root --metrics gpu_temp_c");
+    wait_for_text(process->out_path, ",41\n");
+    CHECK_EXIT(
+        process_run("ln -sfn ../../../devices/b root/sys/class/drm/card0/device && cd "
+                    "root/sys/devices/a/hwmon/hwmon0 && echo 42000 >new && mv new temp1_input"),
+        0);
+    wait_for_text(process->out_path, ",42\n");
+    CHECK(!strstr(test_read(process->out_path), ",77\n"));
+}
+
 TEST(nouveau_and_impossible_readings)
 {
     add_card("nouveau");

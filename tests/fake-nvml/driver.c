@@ -63,14 +63,22 @@ uint64_t fake_now_us(void)
     return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
 }
 
-uint32_t fake_process_samples(struct gg_nvml_process_sample samples[2], uint64_t since_us)
+uint32_t fake_process_samples(struct gg_nvml_process_sample samples[FAKE_SAMPLES],
+                              uint64_t since_us)
 {
     /* Asked for all that it remembers, the driver's mean includes times long past. */
     uint32_t load = since_us ? (uint32_t)fake_setting("game_load_pct", 40) : 3;
-    samples[0] = (struct gg_nvml_process_sample){1, fake_now_us(), .sm = 9};
-    samples[1] = (struct gg_nvml_process_sample){(uint32_t)fake_setting("pid", 2), fake_now_us(),
-                                                 load, .decoder = 7};
-    return load ? 2 : 1;
+    /* In a container the lists have its own numbers, and these the host's. */
+    uint32_t pid = (uint32_t)fake_setting("host_pid", fake_setting("pid", 2));
+    uint32_t count = 0;
+    samples[count++] = (struct gg_nvml_process_sample){1, fake_now_us(), .sm = 9};
+    if (load)
+        samples[count++] = (struct gg_nvml_process_sample){pid, fake_now_us(), load, .decoder = 7};
+    if (fake_setting("leftovers", 0) != 0) {
+        samples[count++] = (struct gg_nvml_process_sample){pid, since_us, .sm = 2};
+        samples[count++] = (struct gg_nvml_process_sample){pid, UINT64_MAX, .sm = 32767};
+    }
+    return count;
 }
 
 __attribute__((visibility("default"))) const char *nvmlErrorString(int status);

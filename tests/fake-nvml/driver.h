@@ -21,10 +21,14 @@
             return status;                                                                         \
     } while (0)
 
+/* The room that a real driver asks for, however few processes there are. */
+#define FAKE_SAMPLES 100
+
 extern char fake_device;
 
 int fake_enter(const char *call, const void *device);
 double fake_setting(const char *key, double otherwise);
 uint64_t fake_now_us(void);
 /* Fills in `samples`, and returns how many there are: another program's, and the busy game's. */
-uint32_t fake_process_samples(struct gg_nvml_process_sample samples[2], uint64_t since_us);
+uint32_t fake_process_samples(struct gg_nvml_process_sample samples[FAKE_SAMPLES],
+                              uint64_t since_us);

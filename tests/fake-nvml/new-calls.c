@@ -43,7 +43,7 @@ CALL(nvmlDeviceGetProcessesUtilizationInfo, void *device, struct gg_nvml_process
     ENTER(device);
     if (usage->version != (0x01000000 | sizeof *usage))
         return GG_NVML_ARGUMENT_VERSION_MISMATCH;
-    struct gg_nvml_process_sample samples[2];
+    struct gg_nvml_process_sample samples[FAKE_SAMPLES];
     usage->count = fake_process_samples(samples, usage->since_us);
     for (uint32_t i = 0; i < usage->count; i++)
         usage->items[i] = (struct gg_nvml_process_usage){

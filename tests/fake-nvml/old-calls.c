@@ -122,8 +122,10 @@ CALL(nvmlDeviceGetProcessUtilization, void *device, struct gg_nvml_process_sampl
      uint32_t *count, uint64_t since_us)
 {
     ENTER(device);
-    if (*count < 2)
+    if (*count < FAKE_SAMPLES) {
+        *count = FAKE_SAMPLES;
         return GG_NVML_INSUFFICIENT_SIZE;
+    }
     *count = fake_process_samples(samples, since_us);
     return GG_NVML_SUCCESS;
 }

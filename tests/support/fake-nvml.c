@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 void fake_nvml_start(const char *age, const char *settings)
 {
@@ -12,6 +13,17 @@ void fake_nvml_start(const char *age, const char *settings)
     test_setenv("FAKE_NVML", test_defer(free, realpath("nvml", NULL)));
     test_setenv("LD_LIBRARY_PATH", test_build_path(test_format("tests/fake-nvml/%s", age)));
     fake_kernel_start();
+    if (strcmp(age, "none") != 0)
+        test_write(fake_kernel_path("/dev/nvidiactl"), "");
+    fake_nvml_enter_namespace("pid:[4026531836]");
+}
+
+void fake_nvml_enter_namespace(const char *name)
+{
+    const char *link = fake_kernel_path("/proc/self/ns/pid");
+    test_write(test_format("%s_for_children", link), "");
+    unlink(link);
+    REQUIRE(symlink(name, link) == 0);
 }
 
 void fake_nvml_set(const char *settings)

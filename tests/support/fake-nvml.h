@@ -7,6 +7,8 @@
 
 /* `age` is "new" or "old". The machine's own GPUs are hidden, and this one shows in NVML alone. */
 void fake_nvml_start(const char *age, const char *settings);
+/* What /proc/self/ns/pid leads to. At the start it is the host's, wherever the test runs. */
+void fake_nvml_enter_namespace(const char *name);
 /* Running clients see the change at their next call. */
 void fake_nvml_set(const char *settings);
 /* Shows a GPU of NVIDIA's on the PCI bus, with no DRM node, and returns its folder. */
