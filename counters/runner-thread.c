@@ -23,11 +23,18 @@ static void wait_until(struct gg_runner *runner, uint64_t time_ns)
     pthread_cond_clockwait(&runner->changed, &runner->lock, CLOCK_MONOTONIC, &time);
 }
 
-static void commit_absence(struct gg_runner *runner, const struct gg_absence *absence)
+void gg_runner_end_sample(struct gg_runner *runner, const struct gg_absence *excuse)
 {
-    gg_runner_stage_all(runner, absence);
+    if (excuse)
+        gg_runner_stage_all(runner, excuse);
     gg_source_commit(&runner->source, gg_io_now_ns(&runner->io));
-    runner->has_base = false;
+    runner->has_base = !excuse && !runner->source.type->commits_itself;
+}
+
+void gg_runner_rest(struct gg_runner *runner)
+{
+    if (runner->opened && runner->source.type->rest)
+        runner->source.type->rest(&runner->source);
 }
 
 static bool has_staged_absence(const struct gg_runner *runner)
@@ -49,12 +56,8 @@ static void read_once(struct gg_runner *runner)
         return;
     runner->committed = false;
     source->type->read(source);
-    if (!source->type->commits_itself) {
-        gg_source_commit(source, gg_io_now_ns(&runner->io));
-    } else if (!runner->committed && has_staged_absence(runner)) {
-        gg_source_commit(source, gg_io_now_ns(&runner->io));
-        runner->has_base = false;
-    }
+    if (!source->type->commits_itself || (!runner->committed && has_staged_absence(runner)))
+        gg_runner_end_sample(runner, NULL);
 }
 
 static bool has_answered(const struct gg_runner *runner, uint64_t time_ns)
@@ -105,10 +108,10 @@ static void *run(void *context)
             else
                 seen_awake_ns = begin_ns;
         }
-        if (excuse && !runner->resting && runner->opened && source->type->rest)
-            source->type->rest(source);
+        if (excuse && !runner->resting)
+            gg_runner_rest(runner);
         if (excuse)
-            commit_absence(runner, excuse);
+            gg_runner_end_sample(runner, excuse);
         else
             read_once(runner);
         uint64_t took_ns = gpugauge_now_ns() - begin_ns;
@@ -134,6 +137,9 @@ static void *run(void *context)
 int gg_runner_start(struct gg_runner *runner, uint64_t history_ns)
 {
     runner->history.keep_ns = history_ns;
+    /* With no thread to do it later, it would keep the GPU awake for good. */
+    if (!runner->wanted)
+        gg_runner_rest(runner);
     if (!runner->wanted || runner->source.type->fed || runner->has_thread)
         return 0;
     runner->active_since_ns = gpugauge_now_ns();

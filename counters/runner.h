@@ -83,8 +83,13 @@ void gg_runner_ask(struct gg_runner *runner, uint64_t time_ns);
 void gg_runner_await(struct gg_runner *runner, uint64_t time_ns, uint64_t deadline_ns);
 void gg_runner_set_idle(struct gg_runner *runner, bool idle);
 
-/* For the runner's own files */
+/* The steps of a runner's thread, which a replay takes in its place */
 void gg_runner_open(struct gg_runner *runner);
+void gg_runner_rest(struct gg_runner *runner);
+/* Ends a sample that the source did not end itself. An `excuse` says why it was not read. */
+void gg_runner_end_sample(struct gg_runner *runner, const struct gg_absence *excuse);
+
+/* For the runner's own files */
 void gg_runner_stage_all(struct gg_runner *runner, const struct gg_absence *absence);
 void gg_runner_commit(struct gg_runner *runner, struct gg_span span);
 void gg_runner_drop_absences(struct gg_runner *runner);

@@ -26,6 +26,8 @@ static void enter_block(struct gg_player *player, size_t mark)
     player->first = player->cursor = player->end = mark + 1;
     while (player->end < player->recording.count && lines[player->end].kind < GG_LINE_PART)
         player->used[player->end++] = false;
+    if (lines[mark].kind == GG_LINE_COMMIT || lines[mark].kind == GG_LINE_ASLEEP)
+        player->now_ns = GG_MAX(lines[mark].number, 0);
     player->may_repeat = lines[mark].kind == GG_LINE_PART;
 }
 
@@ -166,18 +168,14 @@ static struct gg_runner *find_runner(const struct gpugauge_sampler *sampler, con
 static void play(struct gg_runner *runner, const struct gg_line *mark)
 {
     struct gg_source *source = &runner->source;
-    if (mark->kind == GG_LINE_OPEN && !runner->opened) {
+    if (mark->kind == GG_LINE_OPEN && !runner->opened)
         gg_runner_open(runner);
-    } else if (mark->kind == GG_LINE_SAMPLE && runner->opened) {
+    else if (mark->kind == GG_LINE_SAMPLE && runner->opened)
         source->type->read(source);
-    } else if (mark->kind == GG_LINE_REST && runner->opened && source->type->rest) {
-        source->type->rest(source);
-    } else if (mark->kind == GG_LINE_COMMIT || mark->kind == GG_LINE_ASLEEP) {
-        if (mark->kind == GG_LINE_ASLEEP)
-            gg_runner_stage_all(runner, &gg_asleep);
-        gg_source_commit(source, (uint64_t)GG_MAX(mark->number, 0));
-        runner->has_base = mark->kind == GG_LINE_COMMIT && !source->type->commits_itself;
-    }
+    else if (mark->kind == GG_LINE_REST)
+        gg_runner_rest(runner);
+    else if (mark->kind == GG_LINE_COMMIT || mark->kind == GG_LINE_ASLEEP)
+        gg_runner_end_sample(runner, mark->kind == GG_LINE_ASLEEP ? &gg_asleep : NULL);
     runner->cost.period_ns = source->period_ns;
 }
 

@@ -1,6 +1,7 @@
 /* `top` in a real terminal: a private tmux. */
 #include "tests/support/display.h"
 #include "tests/support/fake-kernel.h"
+#include "tests/support/fake-nvml.h"
 
 #include <gpugauge.h>
 #include <unistd.h>
@@ -50,6 +51,34 @@ TEST(a_gpu_is_shown_with_graphs_and_its_processes)
     wait_for_screen("unavailable");
     CHECK_EXIT(process_run(TMUX "send-keys q"), 0);
     wait_for_text("ended", "status 0");
+}
+
+TEST(a_laptop_s_idle_second_gpu_falls_asleep_and_is_seen_to_wake)
+{
+    fake_kernel_start();
+    fake_gpu_plug("amdgpu", "0000:03:00.0", 0x1002, 0x73bf, "load_pct=100");
+    int second = fake_gpu_plug("amdgpu", "0000:04:00.0", 0x1002, 0x73bf, "load_pct=0 temp_c=47");
+    start_top("C.UTF-8", "--gpu 0000:04:00.0");
+    wait_for_screen("GPU temp 47 C");
+    fake_gpu_set(second, "unused=1 autosuspend_s=1.5");
+    wait_for_screen("Asleep");
+    fake_gpu_set(second, "unused=0 load_pct=66");
+    wait_for_screen("GPU load 66 %");
+}
+
+/* This GPU has no memory temperature, so that source is opened and never read. */
+TEST(nvml_is_shut_down_while_a_second_gpu_is_idle)
+{
+    fake_nvml_start("new", "load_pct=0");
+    fake_gpu_plug("amdgpu", "0000:00:02.0", 0x1002, 0x73bf, "load_pct=100");
+    test_write(test_format("%s/power/control", fake_nvml_add_to_bus(FAKE_NVML_ADDRESS, "nvidia")),
+               "auto\n");
+    start_top("C.UTF-8", "--metrics gpu_load_pct,mem_temp_c");
+    wait_for_screen("GPU load 0 %");
+    for (int tries = 0; fake_nvml_calls("nvmlShutdown") < fake_nvml_calls("nvmlInit_v2"); tries++) {
+        REQUIRE(tries < 300);
+        test_sleep_ms(100);
+    }
 }
 
 TEST(a_plain_terminal_gets_ascii)
