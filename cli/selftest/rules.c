@@ -207,8 +207,14 @@ static void check_witness(struct gg_finding *finding, const struct gg_trial *tri
 static void apply(struct gg_finding *finding, const struct gg_trial *trial, size_t index,
                   const struct rule *rule)
 {
+    /* A source that was backed off may still hold its reading from the phase before. */
+    uint64_t window_ns = trial->phases[last_phase(trial)].values[index].window_ns;
     if (rule->witness)
         check_witness(finding, trial, index, rule);
+    else if (window_ns > GG_PHASE_NS)
+        find(finding, GG_UNSUPPORTED,
+             "in range, but too slow to check: a reading stands for %.1f s",
+             (double)window_ns / GG_SECOND);
     else if (*trial->no_load)
         find(finding, GG_UNSUPPORTED, "in range, but no load could be applied to check it");
     else if (rule->expectation == RISES)

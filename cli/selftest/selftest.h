@@ -2,8 +2,11 @@
 #pragma once
 
 #include "cli/subject.h"
+#include "counters/util.h"
 
 #include <jansson.h>
+
+#define GG_PHASE_NS (3 * GG_SECOND)
 
 enum gg_phase {
     GG_IDLE,

@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 /* Drivers average over up to a second, so each phase runs for longer before it is measured. */
-#define SETTLE_NS (1500 * GG_MILLISECOND)
-#define MEASURE_NS (1500 * GG_MILLISECOND)
+#define SETTLE_NS (GG_PHASE_NS / 2)
+#define MEASURE_NS (GG_PHASE_NS / 2)
 #define FLUSH_TIMEOUT_NS (2 * GG_SECOND)
 /* The load goes on this long past the span, since samples that reach over its end count too. */
 #define OVERHANG_NS (300 * GG_MILLISECOND)

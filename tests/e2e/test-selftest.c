@@ -1,5 +1,6 @@
 /* `selftest` on lavapipe, and without Vulkan. */
 #include "tests/support/display.h"
+#include "tests/support/fake-kernel.h"
 #include "tests/support/fake-nvml.h"
 
 TEST(it_passes_on_lavapipe_under_validation_with_no_display)
@@ -35,6 +36,19 @@ TEST(without_a_load_nothing_that_needs_one_passes)
     json_t *report = test_json(process->out);
     for (size_t i = 0; i < GG_COUNT(expected); i++)
         CHECK_CONTAINS(json_string_value(test_json_at(report, expected[i][0])), expected[i][1]);
+}
+
+TEST(a_source_that_is_backed_off_is_not_judged_by_its_old_reading)
+{
+    display_start();
+    fake_nvml_start("new", "delay:nvmlDeviceGetUtilizationRates=90");
+    /* The fake kernel has no driver of NVIDIA's, so lavapipe borrows another's render node. */
+    fake_gpu_render_vulkan(fake_gpu_plug("amdgpu", "0000:03:00.0", 0x1002, 0x73bf, NULL));
+    test_setenv("FAKE_VULKAN_GPU", "0 10de 2330 " FAKE_NVML_ADDRESS);
+    struct process *process = process_run("gpugauge selftest --json --gpu " FAKE_NVML_ADDRESS);
+    json_t *load = test_json_at(test_json(process->out), "gpus/0/metrics/gpu_load_pct");
+    CHECK_TEXT(json_string_value(json_object_get(load, "result")), "unsupported");
+    CHECK_CONTAINS(json_string_value(json_object_get(load, "detail")), "too slow to check");
 }
 
 TEST(the_tool_does_not_link_to_vulkan)
