@@ -70,6 +70,8 @@ static void name_from_libpci(struct pci_access *pci, struct gpugauge_gpu *gpu)
     const char *bracket = strchr(device, '[');
     if (bracket)
         device = bracket + 1;
+    if (gg_starts_with(device, vendor) && device[strlen(vendor)] == ' ')
+        device += strlen(vendor) + 1;
     snprintf(gpu->name, sizeof gpu->name, "%s %.*s", vendor, (int)strcspn(device, "]"), device);
 }
 

@@ -9,7 +9,7 @@
 static const struct gg_absence undefined = {
     .status = GPUGAUGE_UNDEFINED, .reason = "its formula has no result here, as in dividing by 0"};
 static const struct gg_absence unmet = {.status = GPUGAUGE_UNSUPPORTED,
-                                        .reason = "this GPU lacks the unit that it describes",
+                                        .reason = "this GPU has no counter for it",
                                         .says_little = true};
 static const struct gg_absence no_formula = {
     .status = GPUGAUGE_UNSUPPORTED, .reason = "no source gives it", .says_little = true};

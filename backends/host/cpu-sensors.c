@@ -24,7 +24,8 @@ static void read_clock(struct gg_source *source)
     if (fastest_khz > 0)
         gg_source_set(source, 0, (double)fastest_khz / 1e3);
     else
-        gg_source_absent(source, 0, GPUGAUGE_UNSUPPORTED, NULL, "the kernel reports no CPU clock");
+        gg_source_absent(source, 0, GPUGAUGE_UNSUPPORTED, NULL, "%s no CPU clock",
+                         source->io->root ? "this root shows" : "the kernel reports");
 }
 
 const struct gg_source_type gg_cpufreq_source = {
@@ -91,6 +92,9 @@ static void open_temperature(struct gg_source *source)
     free(names);
     if (found->file[0])
         read_temperature(source);
+    else if (source->io->root)
+        gg_source_absent(source, 0, GPUGAUGE_UNSUPPORTED, NULL,
+                         "this root shows no CPU temperature");
     else
         gg_source_absent(source, 0, GPUGAUGE_UNSUPPORTED,
                          "on real hardware, load the module coretemp (Intel) or k10temp (AMD)",

@@ -75,24 +75,34 @@ size_t gg_count_cpus(struct gg_io *io)
     return count;
 }
 
+static bool read_stat(struct gg_source *source)
+{
+    struct state *state = source->state;
+    if (gg_io_read(source->io, state->text, sizeof state->text, "/proc/stat") >= 0)
+        return true;
+    gg_source_absent_errno(source, GG_ALL_COUNTERS, "/proc/stat");
+    return false;
+}
+
 static void open_cpu(struct gg_source *source)
 {
-    if (gg_count_cpus(source->io) == 0) {
-        gg_source_absent(source, GG_ALL_COUNTERS, GPUGAUGE_UNSUPPORTED, NULL,
-                         "/proc/stat lists no CPUs");
+    if (!read_stat(source))
         return;
-    }
-    for (size_t i = 0; i < COUNTER_COUNT; i++)
-        gg_source_offer(source, i);
+    char *text = ((struct state *)source->state)->text;
+    size_t cpu;
+    struct ticks ticks;
+    if (take_cpu(&text, &cpu, &ticks) && ticks.all > 0)
+        gg_source_offer(source, GG_ALL_COUNTERS);
+    else
+        gg_source_absent(source, GG_ALL_COUNTERS, GPUGAUGE_UNSUPPORTED, NULL,
+                         "/proc/stat counts no CPU time, as in some sandboxes");
 }
 
 static void read_cpu(struct gg_source *source)
 {
     struct state *state = source->state;
-    if (gg_io_read(source->io, state->text, sizeof state->text, "/proc/stat") < 0) {
-        gg_source_absent_errno(source, GG_ALL_COUNTERS, "/proc/stat");
+    if (!read_stat(source))
         return;
-    }
     struct ticks sum = {0};
     double busiest = -1;
     size_t cpu;

@@ -164,3 +164,18 @@ TEST(a_wrong_root_is_an_error)
     CHECK_EXIT(process, 1);
     CHECK_CONTAINS(process->err, "has no folder sys");
 }
+
+TEST(a_sandbox_that_counts_no_cpu_time_is_promised_no_load)
+{
+    test_write("root/proc/stat", "cpu  0 0 0 0 0 0 0 0 0 0\ncpu0  0 0 0 0 0 0 0 0 0 0\n");
+    json_t *metrics = test_json_at(probe("root"), "metrics");
+    CHECK_CONTAINS(text_at(metrics, "cpu_load_pct/reason"), "counts no CPU time");
+    CHECK_TEXT(text_at(metrics, "cpu_temp_c/fix"), "(none)");
+}
+
+TEST(a_name_has_its_vendor_once)
+{
+    add_card("card0", "amdgpu", "1002:163F", "0000:04:00.0");
+    const char *name = text_at(probe("root"), "gpus/0/name");
+    CHECK_THAT(strncmp(name, "AMD ", 4) == 0 && !strstr(name, "AMD AMD"), "it is %s", name);
+}
