@@ -65,7 +65,7 @@ static void set_variables(struct gg_firing *firing, const struct gg_game *game,
         snprintf(number, sizeof number, "%" PRIu64, frame->number);
     gg_describe_inputs(trigger, values, inputs, sizeof inputs);
     firing->variables = json_object();
-    set_variable(firing, "GPUGAUGE_TRIGGER", *trigger->name ? trigger->name : trigger->condition);
+    set_variable(firing, "GPUGAUGE_TRIGGER", trigger->title);
     set_variable(firing, "GPUGAUGE_PROGRAM", game->program);
     /* `kill 0` would reach the whole process group. */
     set_variable(firing, "GPUGAUGE_PID", game->pid ? pid : "");
@@ -99,7 +99,7 @@ int gg_fire(struct gg_firings *firings, struct gg_game *game, const struct gg_tr
     if (!firing)
         return gg_fail_memory();
     char failures[1000] = "";
-    const char *cause = *trigger->name ? trigger->name : trigger->condition;
+    const char *cause = trigger->title;
     if (trigger->deeds & GG_DEED_TRACE && !(firing->trace = gg_trace_request(game, frame, cause)))
         note_failure(failures, sizeof failures, "trace");
     for (size_t i = 0; i < GG_COUNT(pictures); i++) {

@@ -146,6 +146,7 @@ static int read_text(struct gg_trigger *trigger, const char *text)
     trigger->formula = gg_formula_compile(gg_trim(trigger->condition));
     if (!trigger->formula || read_clauses(trigger, trigger->text + length) < 0)
         return -1;
+    trigger->title = *trigger->name ? trigger->name : trigger->condition;
     if (!trigger->deeds)
         trigger->deeds = GG_DEED_TRACE;
     size_t count = gg_formula_input_count(trigger->formula);
@@ -210,7 +211,7 @@ int gg_check_trigger(const char *text, struct gpugauge_catalog *catalog)
     for (size_t i = 0; sound && i < gg_formula_input_count(trigger->formula); i++) {
         const char *input = gg_formula_input_name(trigger->formula, i);
         char name[GG_ITEM_SIZE];
-        sound = name_stand_in(input, name) ? gpugauge_catalog_define(catalog, name, input) == 0
+        sound = name_stand_in(input, name) ? gpugauge_catalog_define(catalog, "condition", input) == 0
                                            : gpugauge_catalog_find_metric(catalog, input) != NULL;
     }
     gg_trigger_destroy(trigger);

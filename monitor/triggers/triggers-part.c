@@ -1,5 +1,4 @@
 /* A game's triggers: arming them, judging each frame, and saying what came of them. */
-#include "monitor/capture/capture.h"
 #include "monitor/json.h"
 #include "monitor/part.h"
 #include "monitor/say.h"
@@ -42,11 +41,6 @@ static const struct gg_option options[] = {
      .check = gg_check_trigger, .repeats = true},
 };
 
-static const char *title_of(const struct gg_trigger *trigger)
-{
-    return *trigger->name ? trigger->name : trigger->condition;
-}
-
 static const char *plural(uint64_t count)
 {
     return count == 1 ? "" : "s";
@@ -80,7 +74,7 @@ static void report(const struct gg_game *game, const struct entry *entry)
     else if (!judged && !trigger->unknown_frames)
         fputs(trigger->warmup_ns ? "; no frame came after its warm-up" : "; no frame came", line);
     fclose(line);
-    gg_say("%s: trigger '%.200s' %s", game->program, title_of(trigger), text);
+    gg_say("%s: trigger '%.200s' %s", game->program, trigger->title, text);
     verdict_missing |= trigger->deeds & GG_DEED_FAIL && (!judged || *entry->refusal);
 }
 
@@ -175,7 +169,7 @@ static bool is_armed(struct gg_game *game, struct entry *entry, const struct gpu
         entry->refusal[0] = '\0';
         if (!entry->announced && trigger->deeds & GG_DEED_TRACE && !gg_trace_is_enabled(game))
             gg_say("%s: trigger '%.200s' can save no trace: tracing is switched off", game->program,
-                   title_of(trigger));
+                   trigger->title);
         entry->announced = true;
         return true;
     }
@@ -183,9 +177,9 @@ static bool is_armed(struct gg_game *game, struct entry *entry, const struct gpu
     if (!*entry->refusal)
         explain(trigger, obstacle, values, entry->refusal);
     if (!entry->was_refused) {
-        gg_say("%s: trigger '%.200s' is refused: %s", game->program, title_of(trigger),
+        gg_say("%s: trigger '%.200s' is refused: %s", game->program, trigger->title,
                entry->refusal);
-        gg_game_tell(game, "trigger refused: %s", title_of(trigger));
+        gg_game_tell(game, "trigger refused: %s", trigger->title);
     }
     entry->was_refused = true;
     return false;
@@ -199,13 +193,13 @@ static void fire(struct gg_game *game, struct triggers *triggers, struct entry *
     gg_describe_inputs(trigger, values, inputs, sizeof inputs);
     if (trigger->times <= MOST_FIRINGS_SAID)
         gg_say("%s: trigger '%.200s' fires in frame %" PRIu64 "%s%s%s", game->program,
-               title_of(trigger), frame->number, *inputs ? ": " : "", inputs,
+               trigger->title, frame->number, *inputs ? ": " : "", inputs,
                trigger->times == MOST_FIRINGS_SAID ? "; from now on, firings are only counted"
                                                    : "");
-    gg_game_tell(game, "trigger: %s", title_of(trigger));
+    gg_game_tell(game, "trigger: %s", trigger->title);
     if (gg_fire(&triggers->firings, game, trigger, frame, values) < 0 &&
         entry->failures++ < MOST_FIRINGS_SAID)
-        gg_say("%s: trigger '%.200s': %s", game->program, title_of(trigger), gpugauge_last_error());
+        gg_say("%s: trigger '%.200s': %s", game->program, trigger->title, gpugauge_last_error());
 }
 
 static void judge_frame(struct gg_game *game, void *state, const struct gg_frame *frame,
@@ -267,7 +261,7 @@ static void conclude(struct gg_session *session)
         struct gg_trigger *trigger = gg_trigger_create(text);
         if (!trigger)
             continue;
-        gg_say("trigger '%.200s' was never armed: there was no frame", title_of(trigger));
+        gg_say("trigger '%.200s' was never armed: there was no frame", trigger->title);
         verdict_missing |= (trigger->deeds & GG_DEED_FAIL) != 0;
         gg_trigger_destroy(trigger);
     }
@@ -287,7 +281,7 @@ static int fire_by_hand(struct gg_game *game, void *state, const char *argument)
     if (!game->presenter)
         return gg_fail(EAGAIN, "it has not drawn yet");
     for (struct entry *entry = triggers->entries; entry; entry = entry->next) {
-        if (*argument && strcasecmp(argument, title_of(entry->trigger)) != 0)
+        if (*argument && strcasecmp(argument, entry->trigger->title) != 0)
             continue;
         fired++;
         entry->by_hand++;
@@ -306,6 +300,9 @@ static int quit_by_hand(struct gg_game *game, void *state, const char *argument)
 {
     if (*argument)
         return gg_fail(EINVAL, "quit takes no argument; --game chooses");
+    /* Any program with markers may be attached to the monitor. */
+    if (!game->presenter)
+        return gg_fail(EAGAIN, "it has not drawn yet");
     if (gg_quit_game(&((struct triggers *)state)->firings, game) < 0)
         return -1;
     gg_game_tell(game, "told to quit");

@@ -183,6 +183,14 @@ TEST(ctl_fires_only_what_is_configured)
     CHECK_CONTAINS(run->err, "'Note' fired 0 times, and 1 by hand");
 }
 
+TEST(ctl_quit_spares_a_program_that_never_drew)
+{
+    rig_isolate();
+    rig_monitor("");
+    rig_game("compiler");
+    CHECK_CONTAINS(process_run("gpugauge ctl quit")->err, "has not drawn yet");
+}
+
 TEST(a_changed_profile_arms_and_retires_triggers_and_the_others_keep_their_counts)
 {
     rig_isolate();
