@@ -211,8 +211,9 @@ int gg_check_trigger(const char *text, struct gpugauge_catalog *catalog)
     for (size_t i = 0; sound && i < gg_formula_input_count(trigger->formula); i++) {
         const char *input = gg_formula_input_name(trigger->formula, i);
         char name[GG_ITEM_SIZE];
-        sound = name_stand_in(input, name) ? gpugauge_catalog_define(catalog, "condition", input) == 0
-                                           : gpugauge_catalog_find_metric(catalog, input) != NULL;
+        sound = name_stand_in(input, name)
+                    ? gpugauge_catalog_define(catalog, "condition", input) == 0
+                    : gpugauge_catalog_find_metric(catalog, input) != NULL;
     }
     gg_trigger_destroy(trigger);
     return sound ? 0 : -1;

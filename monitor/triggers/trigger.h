@@ -22,7 +22,7 @@ struct gg_trigger {
     char *condition;
     struct gg_formula *formula;
     char name[GG_TRIGGER_NAME_SIZE]; /* or empty */
-    const char *title; /* the name, or else the condition */
+    const char *title;               /* the name, or else the condition */
     uint64_t hold_ns, warmup_ns, delay_ns;
     uint64_t most_times;
     bool repeats;

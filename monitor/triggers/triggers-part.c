@@ -236,10 +236,11 @@ static void list(struct gg_game *game, void *state, json_t *object)
     json_t *items = json_array();
     for (const struct entry *entry = triggers->entries; entry; entry = entry->next) {
         const struct gg_trigger *trigger = entry->trigger;
+        uint64_t fired = trigger->times + entry->by_hand;
         json_array_append_new(
             items, json_pack("{s:o, s:o, s:I, s:o}", "condition", gg_json_text(trigger->condition),
                              "name", gg_json_text(*trigger->name ? trigger->name : NULL), "fired",
-                             (json_int_t)(trigger->times + entry->by_hand), "refused",
+                             (json_int_t)fired, "refused",
                              gg_json_text(*entry->refusal ? entry->refusal : NULL)));
     }
     json_object_set_new(object, "triggers", items);
