@@ -5,7 +5,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
 #include <unistd.h>
 
 char *gg_place_problem(struct gg_place place, const char *cause)
@@ -132,10 +131,9 @@ int gpugauge_catalog_load(struct gpugauge_catalog *catalog, const char *path)
     if (!names)
         gg_catalog_read_file(catalog, path);
     GG_FOR_EACH (name, names) {
-        const char *ending = strrchr(name, '.');
         char file[PATH_MAX];
         snprintf(file, sizeof file, "%s/%s", path, name);
-        if (ending && strcasecmp(ending, ".ini") == 0)
+        if (gg_has_suffix(name, ".ini"))
             gg_catalog_read_file(catalog, file);
     }
     free(names);

@@ -33,6 +33,8 @@ char *gg_format_number(double number, char *text, size_t size);
 bool gg_parse_duration(const char *text, uint64_t *ns);
 
 bool gg_starts_with(const char *text, const char *prefix);
+/* Case does not count. */
+bool gg_has_suffix(const char *text, const char *suffix);
 /* Cuts the white space off both ends, in place. */
 char *gg_trim(char *text);
 /* Lowers A to Z in place, whatever the locale. Returns `text`. */

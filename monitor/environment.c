@@ -34,10 +34,12 @@ static const struct variable {
     const char *purpose;
     const char *list_default; /* it is a list, which holds this when unset: ours goes in front */
     enum folder folder;
+    bool also_last; /* of two layers with one name, Vulkan loaders differ in which they take */
 } variables[] = {
     {GG_ENABLE_VARIABLE, .text = "1"},
     {"XDG_DATA_DIRS", .path = "share/gpugauge", .needs = "lib/gpugauge/libgpugauge-vulkan.so",
-     .purpose = "Vulkan programs", .list_default = "/usr/local/share:/usr/share"},
+     .purpose = "Vulkan programs", .list_default = "/usr/local/share:/usr/share",
+     .also_last = true},
     {"LD_PRELOAD", .path = PRELOAD_FOLDER "/" GL_HOOK, .needs = "lib/gpugauge/" GL_HOOK,
      .purpose = "OpenGL programs", .list_default = "", .folder = WITHOUT_SPACE},
     {"LD_PRELOAD", .text = GL_HOOK, .needs = "lib/gpugauge/" GL_HOOK, .purpose = "OpenGL programs",
@@ -108,7 +110,8 @@ static void apply(const struct variable *variable, const char *prefix,
     char *value;
     int length = starts_with_item(rest, ours)
                      ? asprintf(&value, "%s", rest)
-                     : asprintf(&value, "%s%s%s", ours, *rest ? ":" : "", rest);
+                     : asprintf(&value, "%s%s%s%s%s", ours, *rest ? ":" : "", rest,
+                                variable->also_last ? ":" : "", variable->also_last ? ours : "");
     if (length >= 0) {
         set(variable->name, value);
         free(value);

@@ -1,6 +1,6 @@
 #include "report/run.h"
 
-#include "report/suffix.h"
+#include "counters/util.h"
 
 #include <errno.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "report/worst.h"
 
-#include "report/suffix.h"
+#include "counters/util.h"
 
 #include <math.h>
 #include <stdlib.h>

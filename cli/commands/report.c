@@ -1,12 +1,12 @@
 #include "report/report.h"
 #include "cli/commands.h"
 #include "cli/common.h"
+#include "counters/util.h"
 #include "monitor/json.h"
 #include "report/budget.h"
 #include "report/capture.h"
 #include "report/html.h"
 #include "report/print.h"
-#include "report/suffix.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 
 #include "cli/live/live.h"
 #include "counters/catalog.h"
-#include "report/suffix.h"
+#include "counters/util.h"
 
 #include <ctype.h>
 #include <math.h>

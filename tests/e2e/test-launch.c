@@ -64,18 +64,19 @@ TEST(the_command_finds_signals_and_descriptors_as_without_us)
                    process_run("trap '' HUP; %s", probes[i])->out);
 }
 
-TEST(the_hooks_are_put_before_the_users_data_folders)
+TEST(the_hooks_are_put_around_the_users_data_folders)
 {
     rig_isolate();
     char *ours = test_build_path("share/gpugauge");
     const char *show = "gpugauge run -- gpugauge run -- sh -c 'echo $GPUGAUGE $XDG_DATA_DIRS'";
-    CHECK_TEXT(process_run("XDG_DATA_DIRS=/mine %s", show)->out, test_format("1 %s:/mine\n", ours));
+    CHECK_TEXT(process_run("XDG_DATA_DIRS=/mine %s", show)->out,
+               test_format("1 %s:/mine:%s\n", ours, ours));
     CHECK_TEXT(process_run("XDG_DATA_DIRS= %s", show)->out,
-               test_format("1 %s:/usr/local/share:/usr/share\n", ours));
+               test_format("1 %s:/usr/local/share:/usr/share:%s\n", ours, ours));
     CHECK_TEXT(process_run("export XDG_DATA_DIRS='/a b/$x'; eval \"$(gpugauge monitor "
                            "--environment)\"; echo \"$GPUGAUGE $XDG_DATA_DIRS\"")
                    ->out,
-               test_format("1 %s:/a b/$x\n", ours));
+               test_format("1 %s:/a b/$x:%s\n", ours, ours));
 }
 
 TEST(a_launcher_that_exits_is_followed_to_its_game)

@@ -63,3 +63,14 @@ TEST(direct3d_12_runs_under_the_hud)
 {
     watch("vkd3d-gears", (struct area){0, 0, 150, 80});
 }
+
+TEST(another_installation_does_not_take_the_layers_place)
+{
+    display_start();
+    CHECK_EXIT(
+        process_run("mkdir old && cp -r '%s' old/", test_build_path("share/gpugauge/vulkan")), 0);
+    CHECK_EXIT(process_run("XDG_DATA_DIRS=$PWD/old:/usr/share gpugauge run --no-hud --log run.csv "
+                           "-- vk-game --size 64x64 --frames 5"),
+               0);
+    CHECK_EQUAL(table_read("run.csv")->rows, 5);
+}
