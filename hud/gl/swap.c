@@ -189,8 +189,9 @@ void gg_gl_swap_end(struct gg_gl_swap *swap)
     }
     gg_gl_context_let_go(context);
     gg_frame_add_overhead(returned_ns);
-    gg_frame_resume();
+    /* In this order, since the thread is often preempted in that system call. */
     thread.off_cpu_ns = off_cpu_clock_ns();
+    gg_frame_resume();
     thread.swapping = false;
     errno = saved_errno;
 }
