@@ -8,7 +8,7 @@ $(BUILD)/tests/unit/test-fuzz-cases: $(FUZZ_OBJECTS)
 
 $(BUILD)/tests/fuzz/fuzzer: $(BUILD)/obj/tests/fuzz/libfuzzer.o $(FUZZ_OBJECTS) $(BUILD)/obj/internal.a
 	$(call announce,LINK)
-	$(LINK) -fsanitize=fuzzer -o $@ $^ $(TOOL_LIBS)
+	$(LINK) -fsanitize=fuzzer -Wl,--wrap=gg_catalog_read_shipped -o $@ $^ $(TOOL_LIBS)
 
 .PHONY: fuzz
 fuzz:

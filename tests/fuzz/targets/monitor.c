@@ -2,7 +2,9 @@
 #include "cli/session-flags.h"
 #include "monitor/control.h"
 #include "monitor/part.h"
+#include "report/capture.h"
 #include "report/log.h"
+#include "report/suffix.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/client.h"
 
@@ -49,7 +51,7 @@ static void add_link(struct stage *stage, struct gg_hello hello)
 /* Flags outrank a profile, so no input can choose where files go. */
 static bool stage_init(struct stage *stage, bool with_hud, struct gg_hello hello)
 {
-    char *flags[] = {"monitor", "--root", ".", "--out", "out", "--auto-log", "--no-hud"};
+    char *flags[] = {"monitor", "--root", ".", "--out", "out", "--auto-log", "--capture", "--no-hud"};
     *stage = (struct stage){.time_ns = gpugauge_now_ns() - 10 * GG_SECOND};
     gg_session_init(&stage->session, "monitor");
     optind = 0;
@@ -76,11 +78,13 @@ static void stage_finish(struct stage *stage)
     glob_t files;
     glob("out/*", GLOB_PERIOD, NULL, &files);
     for (size_t i = 0; i < files.gl_pathc; i++) {
-        const char *path = files.gl_pathv[i], *suffix = strrchr(path, '.');
-        if (suffix && strcmp(suffix, ".csv") == 0)
+        const char *path = files.gl_pathv[i];
+        if (gg_has_suffix(path, ".csv"))
             check_log(path);
-        if (suffix && strcmp(suffix, ".json") == 0) {
-            json_t *document = json_load_file(path, JSON_DECODE_INT_AS_REAL, NULL);
+        if (gg_has_suffix(path, ".json")) {
+            json_t *document = gg_has_suffix(path, ".capture.json")
+                                   ? gg_capture_read(path)
+                                   : json_load_file(path, JSON_DECODE_INT_AS_REAL, NULL);
             EXPECT(document);
             json_decref(document);
         }
@@ -130,12 +134,51 @@ static void scribble(struct stage *stage, struct fuzz_input *input)
         AT(markers.names[2]), AT(markers.lanes[0].written),
         AT(counter_request),  AT(markers.lanes[0].records),
         AT(capture),          AT(capture.nodes),
-        AT(capture.nodes[1]), AT(capture.nodes[2]),
+        AT(capture.nodes[1]), AT(markers.spans), AT(markers.spans.records),
     };
     uint8_t *bytes = (uint8_t *)stage->client->shared;
     bytes += places[fuzz_take(input, 1) % GG_COUNT(places)];
     bytes += fuzz_take(input, 1);
     fuzz_take_bytes(input, bytes, fuzz_take(input, 1) % 64);
+}
+
+static void send_counts(struct stage *stage, struct fuzz_input *input)
+{
+    struct gg_event event = {.type = GG_EVENT_COUNTS, .frame = stage->client->frame};
+    fuzz_take_bytes(input, &event.counts, sizeof event.counts);
+    client_send(stage->client, event);
+}
+
+static void send_marker(struct stage *stage, struct fuzz_input *input)
+{
+    struct gg_markers *markers = &stage->client->shared->markers;
+    struct gg_lane *lane = &markers->lanes[0];
+    struct gg_marker_record *record = &lane->records[lane->written++ % GG_LANE_CAPACITY];
+    markers->lanes_used = 1;
+    fuzz_take_bytes(input, record, sizeof *record);
+    record->begin_ns += stage->time_ns;
+    record->end_ns += record->kind < GG_MARKER_INSTANT ? stage->time_ns : 0;
+}
+
+static void send_node(struct stage *stage, struct fuzz_input *input)
+{
+    struct gg_capture *capture = &stage->client->shared->capture;
+    struct gg_node *node = &capture->nodes[capture->node_count++ % GG_NODE_LIMIT];
+    fuzz_take_bytes(input, node, offsetof(struct gg_node, statistics[1]));
+    fuzz_take_bytes(input, node->name, fuzz_take(input, 1) % (sizeof node->name + 1));
+}
+
+/* Answers whatever was asked for, with the frame that is open. */
+static void send_image(struct stage *stage, struct fuzz_input *input)
+{
+    struct gg_capture *capture = &stage->client->shared->capture;
+    capture->frame = stage->client->frame;
+    fuzz_take_bytes(input, &capture->image, sizeof capture->image);
+    fuzz_take_bytes(input, capture->pixels, 8);
+    /* Sizes that are sound and large only take time. */
+    if (capture->image.width < 1u << 20 && capture->image.height < 1u << 20)
+        capture->image.height %= 2;
+    capture->image_done = capture->accepted = capture->request.serial;
 }
 
 static void change_device(struct stage *stage, struct fuzz_input *input)
@@ -172,7 +215,7 @@ static void act(struct stage *stage, struct fuzz_input *input)
 FUZZ(shared_memory)
 {
     static void (*const steps[])(struct stage *, struct fuzz_input *) = {
-        send_frame, send_anything, scribble, change_device, change_link, tick, act};
+        send_frame, send_anything, scribble, change_device, change_link, tick, act, send_counts, send_marker, send_node, send_image};
     const uint64_t choice = fuzz_take(&input, 1);
     struct gg_hello hello = {.api = choice % 8};
     const struct fuzz_input program = fuzz_take_part(&input);
