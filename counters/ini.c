@@ -137,14 +137,30 @@ void gg_ini_read_text(const char *text, size_t size, const struct gg_ini_handler
     ini_parse_stream(give_line, &reader, take_entry, &reader);
 }
 
+/* Stops one byte past the limit. A pipe has no size to ask for. */
+static char *read_all(FILE *file, size_t *size)
+{
+    char *text = NULL;
+    for (size_t room = 0; *size == room && room <= GG_INI_MAX_SIZE;) {
+        room = GG_MIN(4 * room + BUFSIZ, GG_INI_MAX_SIZE + 1);
+        char *larger = realloc(text, room);
+        if (!larger) {
+            free(text);
+            return NULL;
+        }
+        text = larger;
+        *size += fread(text + *size, 1, room - *size, file);
+    }
+    return text;
+}
+
 bool gg_ini_read_file(const char *path, const struct gg_ini_handler *handler, void *context)
 {
-    /* Pages that are never written cost nothing, and a pipe has no size to ask for. */
-    char *text = malloc(GG_INI_MAX_SIZE + 1);
-    FILE *file = text ? fopen(path, "re") : NULL;
-    size_t size = file ? fread(text, 1, GG_INI_MAX_SIZE + 1, file) : 0;
+    FILE *file = fopen(path, "re");
+    size_t size = 0;
+    char *text = file ? read_all(file, &size) : NULL;
     bool read = false;
-    if (!file || ferror(file))
+    if (!text || ferror(file))
         gg_fail(errno, "%s: %s", path, strerror(errno));
     else if (size > GG_INI_MAX_SIZE)
         gg_fail(EFBIG, "%s: larger than the limit of %d MiB", path, GG_INI_MAX_SIZE >> 20);
