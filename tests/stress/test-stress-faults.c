@@ -97,18 +97,23 @@ TEST(either_side_is_stopped_and_continued)
     rig_isolate();
     display_start();
     struct process *monitor = rig_monitor("--log run.csv");
-    struct process *game = stress_start_game(ENDLESS_GAME " --submits 100");
+    struct process *game = stress_start_game(ENDLESS_GAME);
     wait_for_text("run.csv", "\n5,");
+    const unsigned flood_frames = stress_size(20000, 400000);
+    struct process *flood = process_start("exec scripted-game %u 50", flood_frames);
     for (unsigned round = 0; round < stress_size(8, 100); round++) {
         const pid_t victim = test_random() % 2 ? game->pid : monitor->pid;
         kill(victim, SIGSTOP);
-        /* The long stops let the ring fill, or the monitor go idle. */
+        /* The long stops let the flood's ring fill, or the monitor go idle. */
         stress_pause(round % 10 == 9 ? 3000 : 100);
         kill(victim, SIGCONT);
         stress_pause(100);
     }
     end_well(game);
+    CHECK_EXIT(process_wait(flood), 0);
     rig_stop(monitor);
+    const char *flood_log = test_format("run.scripted-game-%d.csv", flood->pid);
+    stress_note("%u presents, %zu rows", flood_frames, stress_check_log(flood_log, flood_frames));
     const unsigned presents = stress_presents(game);
     stress_note("%u presents, %zu rows", presents, stress_check_log("run.csv", presents));
 }
@@ -135,7 +140,10 @@ TEST(a_disk_that_fills_keeps_a_log_that_opens_and_says_why)
 /* Small numbers get past more checks than random ones do. */
 static void scribble(struct gg_shared *shared)
 {
-#define PART(member, size) {offsetof(struct gg_shared, member), size}
+#define PART(member, size)                                                                         \
+    {                                                                                              \
+        offsetof(struct gg_shared, member), size                                                   \
+    }
     static const struct {
         size_t offset, size;
     } parts[] = {
@@ -181,9 +189,10 @@ TEST(garbage_from_a_client_harms_neither_the_monitor_nor_a_game)
     end_well(game);
     rig_stop(monitor);
     CHECK_EQUAL(stress_check_log("run.csv", stress_presents(game)), stress_presents(game));
-    CHECK_EXIT(process_run("for log in run.*.csv; do gpugauge report $log >/dev/null 2>err || "
-                           "grep -q 'no frame' err || { cat err >&2; exit 1; }; done"),
-               0);
+    CHECK_EXIT(
+        process_run("for log in run.*.csv; do gpugauge report $log >/dev/null 2>err || "
+                    "grep -q 'no row with a frame time' err || { cat err >&2; exit 1; }; done"),
+        0);
 }
 
 TEST(garbage_from_a_monitor_does_not_harm_the_game)
