@@ -5,10 +5,12 @@ FUZZ_OBJECTS := $(call objects_of,tests/fuzz/fuzz.c $(wildcard tests/fuzz/target
 	tests/support/client.c hud/panel.c)
 
 $(BUILD)/tests/unit/test-fuzz-cases: $(FUZZ_OBJECTS)
+$(BUILD)/tests/unit/test-fuzz-cases: TEST_LIBS += -Wl,--wrap=posix_spawn
 
 $(BUILD)/tests/fuzz/fuzzer: $(BUILD)/obj/tests/fuzz/libfuzzer.o $(FUZZ_OBJECTS) $(BUILD)/obj/internal.a
 	$(call announce,LINK)
-	$(LINK) -fsanitize=fuzzer -Wl,--wrap=gg_catalog_read_shipped -o $@ $^ $(TOOL_LIBS)
+	$(LINK) -fsanitize=fuzzer -Wl,--wrap=posix_spawn,--wrap=gg_catalog_read_shipped \
+		-o $@ $^ $(TOOL_LIBS)
 
 .PHONY: fuzz
 fuzz:

@@ -1,5 +1,6 @@
 #include "tests/fuzz/fuzz.h"
 
+#include <errno.h>
 #include <getopt.h>
 #include <jansson.h>
 #include <stdio.h>
@@ -11,6 +12,13 @@ struct fuzz_target *fuzz_targets;
 
 static char *output;
 static size_t output_size;
+
+/* A profile can name a command for a trigger, and no input may ever run one. */
+int __wrap_posix_spawn(void);
+int __wrap_posix_spawn(void)
+{
+    return EPERM;
+}
 
 void fuzz_fail(const char *file, int line, const char *condition)
 {

@@ -51,7 +51,8 @@ static void add_link(struct stage *stage, struct gg_hello hello)
 /* Flags outrank a profile, so no input can choose where files go. */
 static bool stage_init(struct stage *stage, bool with_hud, struct gg_hello hello)
 {
-    char *flags[] = {"monitor", "--root", ".", "--out", "out", "--auto-log", "--capture", "--no-hud"};
+    char *flags[] = {"monitor",    "--root",    ".",         "--out",   "out",
+                     "--auto-log", "--capture", "--trigger", "fps < 5", "--no-hud"};
     *stage = (struct stage){.time_ns = gpugauge_now_ns() - 10 * GG_SECOND};
     gg_session_init(&stage->session, "monitor");
     optind = 0;
@@ -65,7 +66,7 @@ static bool stage_init(struct stage *stage, bool with_hud, struct gg_hello hello
 static void check_log(const char *path)
 {
     struct gg_log *log = gg_log_read(path, NULL);
-    EXPECT(log || strstr(gpugauge_last_error(), "no frame"));
+    EXPECT(log);
     gg_log_destroy(log);
 }
 
@@ -127,14 +128,23 @@ static void scribble(struct stage *stage, struct fuzz_input *input)
 {
 #define AT(member) offsetof(struct gg_shared, member)
     static const size_t places[] = {
-        AT(control),          AT(status),
-        AT(status.device),    AT(status.device.driver),
-        AT(events),           AT(panel),
-        AT(panel.pages[0]),   AT(panel.pages[1]),
-        AT(markers.names[2]), AT(markers.lanes[0].written),
-        AT(counter_request),  AT(markers.lanes[0].records),
-        AT(capture),          AT(capture.nodes),
-        AT(capture.nodes[1]), AT(markers.spans), AT(markers.spans.records),
+        AT(control),
+        AT(status),
+        AT(status.device),
+        AT(status.device.driver),
+        AT(events),
+        AT(panel),
+        AT(panel.pages[0]),
+        AT(panel.pages[1]),
+        AT(markers.names[2]),
+        AT(markers.lanes[0].written),
+        AT(counter_request),
+        AT(markers.lanes[0].records),
+        AT(capture),
+        AT(capture.nodes),
+        AT(capture.nodes[1]),
+        AT(markers.spans),
+        AT(markers.spans.records),
     };
     uint8_t *bytes = (uint8_t *)stage->client->shared;
     bytes += places[fuzz_take(input, 1) % GG_COUNT(places)];
@@ -215,7 +225,8 @@ static void act(struct stage *stage, struct fuzz_input *input)
 FUZZ(shared_memory)
 {
     static void (*const steps[])(struct stage *, struct fuzz_input *) = {
-        send_frame, send_anything, scribble, change_device, change_link, tick, act, send_counts, send_marker, send_node, send_image};
+        send_frame, send_anything, scribble,    change_device, change_link, tick,
+        act,        send_counts,   send_marker, send_node,     send_image};
     const uint64_t choice = fuzz_take(&input, 1);
     struct gg_hello hello = {.api = choice % 8};
     const struct fuzz_input program = fuzz_take_part(&input);
