@@ -74,6 +74,37 @@ double gg_parse_number(const char *text, char **end)
     return strtod_l(text, end, plain_locale());
 }
 
+/* A log has many numbers to a frame, and printf takes ten times as long. False for those that it
+ * takes printf to round: the large, and the near halves. */
+static bool format_quickly(double number, int decimals, char *text, size_t size)
+{
+    static const double scales[] = {1,   1e1, 1e2, 1e3,  1e4,  1e5, 1e6,
+                                    1e7, 1e8, 1e9, 1e10, 1e11, 1e12};
+    const double scaled = fabs(number) * scales[decimals];
+    if (scaled >= 1e12 || size < sizeof "-0.123456789012")
+        return false;
+    uint64_t units = (uint64_t)scaled;
+    const double rest = scaled - (double)units;
+    if (fabs(rest - 0.5) < 1e-3)
+        return false;
+    units += rest > 0.5;
+    if (units && number < 0)
+        *text++ = '-';
+    for (; decimals > 0 && units % 10 == 0; decimals--)
+        units /= 10;
+    char reversed[16];
+    int count = 0;
+    for (; units || count <= decimals; units /= 10)
+        reversed[count++] = (char)('0' + units % 10);
+    while (count) {
+        if (count == decimals)
+            *text++ = '.';
+        *text++ = reversed[--count];
+    }
+    *text = '\0';
+    return true;
+}
+
 char *gg_format_number(double number, char *text, size_t size)
 {
     text[0] = '\0';
@@ -83,6 +114,8 @@ char *gg_format_number(double number, char *text, size_t size)
     int decimals = 3;
     if (magnitude > 0 && magnitude < 100)
         decimals = GG_MIN(5 - (int)floor(log10(magnitude)), 12);
+    if (format_quickly(number, decimals, text, size))
+        return text;
 
     locale_t previous = uselocale(plain_locale());
     if (magnitude >= 1e21) {
