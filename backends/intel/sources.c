@@ -1,11 +1,7 @@
 #include "backends/intel/sources.h"
 
 const struct gg_source_type *const gg_intel_sources[] = {
-    &gg_intel_clock_source,
-    &gg_intel_gt_source,
-    &gg_intel_pmu_source,
-    &gg_intel_oa_source,
-    NULL,
+    &gg_intel_clock_source, &gg_intel_gt_source, &gg_intel_pmu_source, &gg_intel_oa_source, NULL,
 };
 
 bool gg_intel_is_xe(const struct gpugauge_gpu *gpu)

@@ -1,4 +1,4 @@
-/* Makes sound inputs to start from, in $FUZZ_CORPUS/TARGET: our own output, and the outside data. */
+/* Makes sound first inputs, in $FUZZ_CORPUS/TARGET: our own output, and the outside data. */
 #include "tests/support/amd.h"
 #include "tests/support/intel.h"
 #include "tests/support/rig.h"
@@ -66,7 +66,8 @@ TEST(outside_data)
     test_setenv("from", test_data_path(""));
     shell("fdinfo", "cp \"$from\"/fdinfo/* \"$to\"");
     shell("gpu_metrics", "find \"$from\" -name gpu_metrics -exec cp --backup=t {} \"$to\" ';'");
-    shell("log", "for file in \"$from\"/logs/*; do head -n 12 \"$file\" >\"$to/${file##*/}\"; done");
+    shell("log",
+          "for file in \"$from\"/logs/*; do head -n 12 \"$file\" >\"$to/${file##*/}\"; done");
     shell("intel_xml", "for name in xe/oa-adl xe/oa-bmg i915/oa-hsw; do "
                        "awk '/<counter /{skip = ++counters > 6} /<register_config/{skip = 0} "
                        "/<register /&& ++registers > 4{next} !skip; "

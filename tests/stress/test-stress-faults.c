@@ -69,7 +69,7 @@ TEST(the_monitor_outlives_games_killed_at_any_moment)
     display_start();
     struct process *monitor = rig_monitor("--auto-log --out logs");
     const unsigned half = stress_size(2, 30);
-    struct holdings after[2];
+    struct holdings after[2] = {0};
     for (unsigned round = 0; round < 2 * half; round++) {
         struct process *game = stress_start_game(ENDLESS_GAME " --threads 2:1000000");
         if (round % 2 == 0)

@@ -15,8 +15,9 @@ static struct process *play(const char *command, bool may_drop)
     const unsigned presents = stress_presents(game);
     const size_t rows = stress_check_log("run.csv", presents);
     CHECK(may_drop || rows == presents);
-    stress_note("%u presents, %zu rows, %.0f with GPU times", presents, rows,
-                json_number_value(stress_described("run.csv", "columns/gpu_busy_ms/rows_with_value")));
+    stress_note(
+        "%u presents, %zu rows, %.0f with GPU times", presents, rows,
+        json_number_value(stress_described("run.csv", "columns/gpu_busy_ms/rows_with_value")));
     return game;
 }
 
@@ -64,7 +65,7 @@ TEST(each_child_of_a_launcher_gets_its_log)
     const unsigned half = stress_size(5, 500);
     rig_isolate();
     struct process *monitor = rig_monitor("--auto-log --out logs --no-summary");
-    struct holdings after[2];
+    struct holdings after[2] = {0};
     for (unsigned i = 0; i < 2 * half; i++) {
         REQUIRE(CHECK_EXIT(process_run("scripted-game 3 100"), 0));
         if ((i + 1) % half == 0) {

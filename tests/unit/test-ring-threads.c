@@ -1,4 +1,4 @@
-/* Both ends of the event ring in one process and on one mapping, where ThreadSanitizer sees both. */
+/* Both ends of the event ring in one process and on one mapping, so ThreadSanitizer sees both. */
 #include "hud/link.h"
 #include "monitor/link.h"
 #include "tests/support/stand-in.h"

@@ -76,6 +76,7 @@ FUZZ(intel_xml)
     fuzz_write("oa.xml", input);
     if (fuzz_command(&gg_command_metrics, "metrics import --output - oa.xml") != 0)
         return;
-    fuzz_write("oa.ini", (struct fuzz_input){(const uint8_t *)fuzz_output(), strlen(fuzz_output())});
+    fuzz_write("oa.ini",
+               (struct fuzz_input){(const uint8_t *)fuzz_output(), strlen(fuzz_output())});
     EXPECT(fuzz_command(&gg_command_metrics, "metrics check oa.ini") == 0);
 }

@@ -4,7 +4,6 @@
 #include "monitor/part.h"
 #include "report/capture.h"
 #include "report/log.h"
-#include "report/suffix.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/client.h"
 

@@ -13,7 +13,8 @@ static void report(const char *files, bool with_page)
     if (fuzz_command(&gg_command_report, words) != 0)
         return;
     EXPECT(fuzz_output_is_plain());
-    snprintf(words, sizeof words, "report --json %s%s", with_page ? "--html page.html " : "", files);
+    snprintf(words, sizeof words, "report --json %s%s", with_page ? "--html page.html " : "",
+             files);
     unlink("page.html");
     EXPECT(fuzz_command(&gg_command_report, words) == 0 && fuzz_output_is_json());
 }
