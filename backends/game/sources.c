@@ -1,4 +1,5 @@
 /* What only the game's side can measure. The monitor feeds these counters, a sample per frame. */
+#include "backends/amd/amd.h"
 #include "backends/game/queries.h"
 #include "counters/source.h"
 
@@ -43,6 +44,7 @@ static const struct gg_source_type blocks = {
     .counters = block_counters,
     .counter_count = GG_COUNT(block_counters),
     .method = GPUGAUGE_COUNTED,
+    .applies = gg_amd_is_amdgpu, /* they are RADV's; where the GPU is unknown, the game is asked */
     .fed = true,
 };
 

@@ -106,6 +106,23 @@ TEST(a_display_device_with_no_driver)
     CHECK_EQUAL(json_array_size(test_json_at(probe("root"), "gpus")), 1);
 }
 
+TEST(radvs_counters_are_promised_on_amdgpu_alone)
+{
+    static const char *const cases[][3] = {
+        {"amdgpu", "1002:73BF", "needs_game"},
+        {"radeon", "1002:6818", "unsupported"},
+        {"i915", "8086:9A49", "unsupported"},
+        {"nvidia", "10DE:2704", "unsupported"},
+    };
+    for (size_t i = 0; i < GG_COUNT(cases); i++) {
+        add_card("card0", cases[i][0], cases[i][1], "0000:01:00.0");
+        json_t *metrics = test_json_at(probe("root"), "gpus/0/metrics");
+        CHECK_TEXT(text_at(metrics, "valu_busy_pct/status"), cases[i][2]);
+        CHECK_TEXT(text_at(metrics, "clocks_pinned/status"), cases[i][2]);
+        CHECK_TEXT(text_at(metrics, "vertices/status"), "needs_game");
+    }
+}
+
 TEST(a_sleeping_gpu)
 {
     add_card("card0", "amdgpu", "1002:73FF", "0000:03:00.0");
