@@ -97,6 +97,15 @@ bool gg_source_wants(const struct gg_source *source, size_t counter)
     return counter == GG_ALL_COUNTERS ? runner->wanted : runner->tracks[counter].wanted;
 }
 
+void gg_source_take_wanted(struct gg_source *source,
+                           void (*take)(struct gg_source *source, size_t counter))
+{
+    for (size_t i = 0; i < source->type->counter_count; i++) {
+        if (gg_source_wants(source, i))
+            take(source, i);
+    }
+}
+
 void gg_source_set(struct gg_source *source, size_t counter, double number)
 {
     stage(source, counter, (struct gg_cell){number, isfinite(number) ? NULL : &no_number});

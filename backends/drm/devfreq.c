@@ -49,10 +49,7 @@ static void open_devfreq(struct gg_source *source)
 
 static void read_devfreq(struct gg_source *source)
 {
-    for (size_t i = 0; i < COUNTER_COUNT; i++) {
-        if (gg_source_wants(source, i))
-            set_clock(source, i);
-    }
+    gg_source_take_wanted(source, set_clock);
 }
 
 const struct gg_source_type gg_devfreq_source = {

@@ -84,10 +84,7 @@ static void open_hwmon(struct gg_source *source)
 
 static void read_hwmon(struct gg_source *source)
 {
-    for (size_t i = 0; i < COUNTER_COUNT; i++) {
-        if (gg_source_wants(source, i))
-            read_counter(source, i);
-    }
+    gg_source_take_wanted(source, read_counter);
 }
 
 const struct gg_source_type gg_hwmon_source = {
