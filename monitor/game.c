@@ -231,16 +231,9 @@ static json_t *describe_metrics(struct gg_game *game)
 {
     json_t *metrics = json_object();
     const struct gpugauge_value *values = game->meter ? gg_game_recent_values(game) : NULL;
-    for (size_t i = 0; values && i < game->meter->count; i++) {
-        const struct gpugauge_metric *metric = game->meter->metrics[i];
-        json_t *entry = gg_json_availability(metric, &values[i]);
-        char text[GG_ITEM_SIZE];
-        gpugauge_metric_format(metric, values[i].number, text, sizeof text);
-        json_object_set_new(entry, "label", gg_json_text(gpugauge_metric_label(metric)));
-        json_object_set_new(entry, "value", gg_json_number(values[i].number));
-        json_object_set_new(entry, "text", gg_json_text(*text ? text : NULL));
-        json_object_set_new(metrics, game->meter->names[i], entry);
-    }
+    for (size_t i = 0; values && i < game->meter->count; i++)
+        json_object_set_new(metrics, game->meter->names[i],
+                            gg_json_reading(game->meter->metrics[i], &values[i]));
     return metrics;
 }
 

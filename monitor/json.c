@@ -8,6 +8,7 @@
 
 #define LARGEST_EXACT_INTEGER 9007199254740992.0
 #define LONGEST_CHARACTER 4
+#define LONGEST_VALUE 1024 /* a mask with all of its words */
 
 /* The length of the character that starts `text`, or 0 if jansson accepts none there. */
 static size_t character_length(const char *text)
@@ -94,5 +95,16 @@ json_t *gg_json_availability(const struct gpugauge_metric *metric,
     json_t *object = json_object();
     for (size_t i = 0; i < GG_COUNT(members); i++)
         json_object_set_new(object, members[i].key, members[i].value);
+    return object;
+}
+
+json_t *gg_json_reading(const struct gpugauge_metric *metric, const struct gpugauge_value *value)
+{
+    char text[LONGEST_VALUE];
+    gpugauge_metric_format(metric, value->number, text, sizeof text);
+    json_t *object = gg_json_availability(metric, value);
+    json_object_set_new(object, "label", gg_json_text(gpugauge_metric_label(metric)));
+    json_object_set_new(object, "value", gg_json_number(value->number));
+    json_object_set_new(object, "text", gg_json_text(*text ? text : NULL));
     return object;
 }

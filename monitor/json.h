@@ -16,3 +16,5 @@ json_t *gg_json_facts(struct gpugauge_facts *facts);
 /* Whether a metric can be measured and how, or why not. */
 json_t *gg_json_availability(const struct gpugauge_metric *metric,
                              const struct gpugauge_value *value);
+/* That, with the metric's "label", and its "value" and "text", which are null if it has none. */
+json_t *gg_json_reading(const struct gpugauge_metric *metric, const struct gpugauge_value *value);

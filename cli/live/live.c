@@ -205,15 +205,8 @@ static json_t *metrics_json(struct subject *subject, uint64_t begin_ns, uint64_t
     gpugauge_sampler_read(subject->sampler, begin_ns, end_ns, subject->values);
     for (size_t i = 0; i < gpugauge_sampler_metric_count(subject->sampler); i++) {
         const struct gpugauge_metric *metric = gpugauge_sampler_metric_at(subject->sampler, i);
-        double number = subject->values[i].number;
-        char text[128];
-        json_t *entry = gg_json_availability(metric, &subject->values[i]);
-        json_object_update_new(
-            entry,
-            json_pack("{sososo}", "label", gg_json_text(gpugauge_metric_label(metric)), "value",
-                      gg_json_number(number), "text",
-                      gg_json_text(gpugauge_metric_format(metric, number, text, sizeof text))));
-        json_object_set_new(metrics, gpugauge_metric_name(metric), entry);
+        json_object_set_new(metrics, gpugauge_metric_name(metric),
+                            gg_json_reading(metric, &subject->values[i]));
     }
     return metrics;
 }

@@ -18,15 +18,10 @@ static json_t *describe_metrics(const struct gg_meter *meter, const struct gpuga
 {
     json_t *metrics = json_object();
     for (size_t i = 0; i < meter->chosen_count; i++) {
-        const struct gpugauge_metric *metric = meter->metrics[i];
-        json_t *entry = gg_json_availability(metric, &values[i]);
-        json_object_set_new(entry, "label", gg_json_text(gpugauge_metric_label(metric)));
-        json_object_set_new(entry, "value", gg_json_number(values[i].number));
-        char text[GG_ITEM_SIZE];
-        if (gpugauge_metric_has_words(metric) && values[i].status == GPUGAUGE_OK)
-            json_object_set_new(
-                entry, "text",
-                gg_json_text(gpugauge_metric_format(metric, values[i].number, text, sizeof text)));
+        json_t *entry = gg_json_reading(meter->metrics[i], &values[i]);
+        /* In a capture, only words are text. */
+        if (!gpugauge_metric_has_words(meter->metrics[i]) || values[i].status != GPUGAUGE_OK)
+            json_object_del(entry, "text");
         json_object_set_new(metrics, meter->names[i], entry);
     }
     return metrics;
