@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Bash completion. Commands and options come from the tool's own help.
+# Bash completion. Commands, actions and options come from the tool's own help.
 _gpugauge() {
     local tool=$1 word=$2 choices='' i
     for ((i = 2; i < COMP_CWORD; i++)); do
@@ -9,10 +9,12 @@ _gpugauge() {
             return
         fi
     done
-    if ((COMP_CWORD == 1)); then
-        choices=$("$tool" --help 2>/dev/null | sed -n 's/^  \([a-z]\+\).*/\1/p')
-    elif [[ $word = -* ]]; then
-        choices=$("$tool" "${COMP_WORDS[1]}" --help 2>/dev/null | grep -oE -- '--[a-z][a-z-]*')
+    local path=("${COMP_WORDS[@]:1:COMP_CWORD-1}")
+    [ "${path[*]:0:2}" = "metrics import" ] && path=(metrics import) || path=("${path[@]:0:1}")
+    if [[ $word = -* ]]; then
+        choices=$("$tool" "${path[@]}" --help 2>/dev/null | grep -oE -- '--[a-z][a-z-]*')
+    elif ((COMP_CWORD == 1)) || [[ $COMP_CWORD = 2 && ${path[0]} =~ ^(ctl|metrics)$ ]]; then
+        choices=$("$tool" "${path[@]}" --help 2>/dev/null | sed -n 's/^  \([a-z]\+\).*/\1/p')
     fi
     mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word" | sort -u)
 }
