@@ -22,7 +22,8 @@ static void print_usage(FILE *stream)
     fputs("usage: gpugauge COMMAND [OPTION...]\n\n", stream);
     for (size_t i = 0; i < GG_COUNT(commands); i++)
         fprintf(stream, "  %-10s%s\n", commands[i].name, commands[i].command->summary);
-    fputs("\n`gpugauge COMMAND --help` lists a command's options.\n", stream);
+    fputs("\n`gpugauge COMMAND --help` lists a command's options; --version names the release.\n",
+          stream);
 }
 
 static int dispatch(int argc, char **argv)
@@ -30,6 +31,11 @@ static int dispatch(int argc, char **argv)
     if (argc < 2) {
         print_usage(stderr);
         return GG_EXIT_USAGE;
+    }
+    if (argc == 3 && strcmp(argv[1], "help") == 0) {
+        static char help[] = "--help";
+        argv[1] = argv[2];
+        argv[2] = help;
     }
     for (size_t i = 0; i < GG_COUNT(commands); i++) {
         if (strcmp(argv[1], commands[i].name) == 0)
@@ -44,7 +50,8 @@ static int dispatch(int argc, char **argv)
         print_usage(stdout);
         return EXIT_SUCCESS;
     }
-    gg_say("unknown command '%s'; see gpugauge --help", argv[1]);
+    gg_say("unknown command '%s'; see gpugauge --help, or start a game with gpugauge run -- GAME",
+           argv[1]);
     return GG_EXIT_USAGE;
 }
 

@@ -201,6 +201,8 @@ static int follow(struct launch *launch, char **command, const char *socket, int
     if (launch->command < 0) {
         int error = errno;
         gg_say("cannot run %s: %s", command[0], strerror(error));
+        if (error == ENOENT && strchr(command[0], '='))
+            gg_say("variables go in front, as in: NAME=VALUE gpugauge run -- GAME");
         gg_server_destroy(launch->server);
         return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
     }

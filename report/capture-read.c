@@ -192,6 +192,9 @@ static bool check_capture(const char *path, json_t *capture)
     double version = json_number_value(json_object_get(capture, "version"));
     if (format && strcmp(format, "gpugauge-log") == 0)
         gg_fail(EINVAL, "%s describes a log; name the log itself, without .json", path);
+    else if (json_object_get(capture, "traceEvents"))
+        gg_fail(EINVAL, "%s is a trace; open it in Perfetto, or in Chrome's Performance panel",
+                path);
     else if (!format || strcmp(format, "gpugauge-capture") != 0)
         gg_fail(EINVAL, "%s is no frame capture: its \"format\" is not \"gpugauge-capture\"", path);
     else if (version > NEWEST_VERSION)

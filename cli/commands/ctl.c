@@ -1,7 +1,6 @@
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "monitor/control-client.h"
-#include "monitor/json.h"
 #include "monitor/part.h"
 
 #include <stdio.h>
@@ -99,10 +98,8 @@ static int report(json_t *result, const char *choice, bool listing, bool as_json
     json_t *monitors = json_object_get(result, "monitors");
     json_t *games = json_object_get(result, "games");
     bool fine = report_monitors(monitors);
-    if (as_json) {
-        json_dumpf(result, stdout, JSON_INDENT(2) | GG_JSON_DIGITS);
-        putchar('\n');
-    }
+    if (as_json)
+        gg_print_json(result);
     if (json_array_size(games) == 0) {
         if (json_array_size(monitors) == 0)
             gg_say("this user has no gpugauge run or gpugauge monitor running");

@@ -86,8 +86,7 @@ static void print_json(struct gpugauge_sampler *sampler, const struct gpugauge_c
                                       names));
     }
     json_t *root = json_pack("{so so}", "metrics", metrics, "sets", sets);
-    json_dumpf(root, stdout, JSON_INDENT(2) | GG_JSON_DIGITS);
-    putchar('\n');
+    gg_print_json(root);
     json_decref(root);
 }
 
@@ -126,13 +125,6 @@ static bool show(const struct listing *listing, const struct gpugauge_catalog *c
     return prepared;
 }
 
-static bool has_operand(int argc, char **argv)
-{
-    if (optind < argc)
-        gg_say("metrics %s: unexpected '%s'; see --help", argv[0], argv[optind]);
-    return optind < argc;
-}
-
 static int list(int argc, char **argv)
 {
     static const struct option options[] = {
@@ -155,8 +147,7 @@ static int list(int argc, char **argv)
         if (texts[option])
             *texts[option] = optarg;
     }
-    if (has_operand(argc, argv))
-        return GG_EXIT_USAGE;
+    gg_refuse_operands(argc, argv);
     struct gpugauge_catalog *catalog = gg_load_catalog(listing.metric_file);
     bool shown = catalog && show(&listing, catalog);
     gpugauge_catalog_destroy(catalog);
@@ -170,8 +161,7 @@ static int list_counters(int argc, char **argv)
                                         [GG_FLAGS] = "flags",
                                         [GG_CONSTANT] = "constant"};
     gg_next_option(argc, argv, (struct option[]){{0}}, usage, false);
-    if (has_operand(argc, argv))
-        return GG_EXIT_USAGE;
+    gg_refuse_operands(argc, argv);
     const struct gg_source_type *type;
     for (size_t i = 0; (type = gg_source_type_at(i)); i++) {
         for (size_t j = 0; j < type->counter_count; j++)

@@ -27,8 +27,13 @@ static const struct gg_option options[] = {
 static void print_variable(const char *name, const char *value)
 {
     printf("%s=\"", name);
-    for (; *value; value++)
-        printf("%s%c", strchr("\"\\$`", *value) ? "\\" : "", *value);
+    for (; *value; value++) {
+        /* systemd expands even an escaped dollar, but like sh it keeps one that is a default. */
+        if (*value == '$')
+            fputs("${GPUGAUGE_DOLLAR:-\\$}", stdout);
+        else
+            printf("%s%c", strchr("\"\\`", *value) ? "\\" : "", *value);
+    }
     puts("\"");
 }
 

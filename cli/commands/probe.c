@@ -1,9 +1,7 @@
 #include "cli/probe/probe.h"
 #include "cli/commands.h"
 #include "cli/common.h"
-#include "monitor/json.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 static const char usage[] =
@@ -21,8 +19,7 @@ static bool print_json(const struct gg_subject *subject)
     json_t *report = gg_probe_json(subject);
     if (!report)
         return false;
-    json_dumpf(report, stdout, JSON_INDENT(2) | GG_JSON_DIGITS);
-    putchar('\n');
+    gg_print_json(report);
     json_decref(report);
     return true;
 }
@@ -46,12 +43,7 @@ static int run(int argc, char **argv)
         {0},
     };
     const char *given[OPTION_COUNT] = {0};
-    for (int option; (option = gg_next_option(argc, argv, options, usage, false)) >= 0;)
-        given[option] = optarg ? optarg : "";
-    if (optind < argc) {
-        gg_say("probe: unexpected '%s'; see --help", argv[optind]);
-        return GG_EXIT_USAGE;
-    }
+    gg_read_options(argc, argv, options, usage, given);
     struct gg_subject subject = {
         .root = given[ROOT], .replay = given[REPLAY], .metric_file = given[METRIC_FILE]};
     bool is_open = gg_subject_open(&subject);

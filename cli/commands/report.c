@@ -2,7 +2,6 @@
 #include "cli/commands.h"
 #include "cli/common.h"
 #include "counters/util.h"
-#include "monitor/json.h"
 #include "report/budget.h"
 #include "report/capture.h"
 #include "report/html.h"
@@ -153,8 +152,7 @@ static int fail(void)
 
 static void print_json(const json_t *document)
 {
-    json_dumpf(document, stdout, JSON_INDENT(2) | GG_JSON_DIGITS);
-    putchar('\n');
+    gg_print_json(document);
 }
 
 static bool write_page(const struct gg_report *report, json_t *document, const char *path)

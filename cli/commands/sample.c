@@ -5,9 +5,7 @@
 #include <stdlib.h>
 
 static const char usage[] =
-    "usage: gpugauge sample [--gpu ID] [--set NAME | --metrics A,B] [--interval 100ms] [--count "
-    "N]\n"
-    "                       [--format csv|json] [--root DIR]\n\n"
+    "usage: gpugauge sample [OPTION...]\n\n"
     "Prints metrics until it is interrupted: the set `default`, unless others are chosen. A "
     "missing\n"
     "value is an empty cell or null, and standard error says why.\n\n" GG_SAMPLING_USAGE
@@ -20,10 +18,7 @@ static int run(int argc, char **argv)
     struct gg_sampling sampling = {.interval_ns = 100 * GG_MILLISECOND};
     if (!gg_sampling_parse(&sampling, argc, argv, usage))
         return GG_EXIT_USAGE;
-    if (optind < argc) {
-        gg_say("sample: unexpected '%s'; see --help", argv[optind]);
-        return GG_EXIT_USAGE;
-    }
+    gg_refuse_operands(argc, argv);
     return gg_sampling_run(&sampling) ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

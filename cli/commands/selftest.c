@@ -83,8 +83,7 @@ static int conclude(const struct selftest *test)
     if (test->as_json) {
         json_t *report = json_pack("{si ss sO}", "version", FORMAT_VERSION, "result", outcome,
                                    "gpus", test->results);
-        json_dumpf(report, stdout, JSON_INDENT(2) | GG_JSON_DIGITS);
-        putchar('\n');
+        gg_print_json(report);
         json_decref(report);
     } else {
         printf("Result: %s (%zu pass, %zu fail, %zu unsupported)\n", outcome, counts[GG_PASS],
@@ -112,12 +111,7 @@ static int run(int argc, char **argv)
         {0},
     };
     const char *given[OPTION_COUNT] = {0};
-    for (int option; (option = gg_next_option(argc, argv, options, usage, false)) >= 0;)
-        given[option] = optarg ? optarg : "";
-    if (optind < argc) {
-        gg_say("selftest: unexpected '%s'; see --help", argv[optind]);
-        return GG_EXIT_USAGE;
-    }
+    gg_read_options(argc, argv, options, usage, given);
     struct selftest test = {
         .subject = {.record = given[RECORD], .metric_file = given[METRIC_FILE]},
         .as_json = given[JSON] != NULL,

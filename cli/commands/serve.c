@@ -156,10 +156,7 @@ static int run(int argc, char **argv)
         else if (!gg_live_take_option(&wanted, option))
             return GG_EXIT_USAGE;
     }
-    if (optind < argc) {
-        gg_say("serve: unexpected '%s'; see --help", argv[optind]);
-        return GG_EXIT_USAGE;
-    }
+    gg_refuse_operands(argc, argv);
     signal(SIGPIPE, SIG_IGN);
     struct gg_live *live = gg_live_create(&wanted);
     int listener = live ? listen_on(address) : -1;

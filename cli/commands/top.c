@@ -31,10 +31,7 @@ static int run(int argc, char **argv)
         if (!gg_live_take_option(&wanted, option))
             return GG_EXIT_USAGE;
     }
-    if (optind < argc) {
-        gg_say("top: unexpected '%s'; see --help", argv[optind]);
-        return GG_EXIT_USAGE;
-    }
+    gg_refuse_operands(argc, argv);
     struct gg_live *live = gg_live_create(&wanted);
     bool opened = live && gg_screen_open();
     if (opened) {

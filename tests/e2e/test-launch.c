@@ -26,6 +26,7 @@ TEST(a_command_that_cannot_run_gets_the_shells_statuses)
     struct process *run = process_run("gpugauge run -- no-such-game");
     CHECK_EXIT(run, 127);
     CHECK_CONTAINS(run->err, "cannot run no-such-game");
+    CHECK_CONTAINS(process_run("gpugauge run -- A=1 true")->err, "variables go in front");
     test_write("script", "echo it ran\n");
     CHECK_EXIT(process_run("gpugauge run -- ./script"), 126);
     CHECK_TEXT(process_run("chmod +x script; gpugauge run -- ./script")->out, "it ran\n");
@@ -43,6 +44,9 @@ TEST(a_wrong_flag_launches_nothing)
         {"--gpu 0000:ff:1f.7", "ff:1f.7"},
         {"--metric-file absent.ini", "absent.ini"},
         {"--nonsense", "--nonsense"},
+        {"-log run.csv", "two dashes, unlike '-log'"},
+        {"--log", "a value must follow '--log'"},
+        {"--log --no-hud", "a value must follow '--log'"},
     };
     rig_isolate();
     for (size_t i = 0; i < GG_COUNT(cases); i++) {
@@ -77,6 +81,21 @@ TEST(the_hooks_are_put_around_the_users_data_folders)
                            "--environment)\"; echo \"$GPUGAUGE $XDG_DATA_DIRS\"")
                    ->out,
                test_format("1 %s:/a b/$x:%s\n", ours, ours));
+}
+
+TEST(the_monitors_variables_mean_the_same_to_sh_and_to_systemd)
+{
+    static const char generator[] =
+        "/usr/lib/systemd/user-environment-generators/30-systemd-environment-d-generator";
+    require_program(generator);
+    rig_isolate();
+    CHECK_EXIT(process_run("mkdir environment.d && XDG_DATA_DIRS='/$x/a' "
+                           "gpugauge monitor --environment > environment.d/gpugauge.conf"),
+               0);
+    const char *show = "echo \"$LD_PRELOAD $XDG_DATA_DIRS\"";
+    const char *by_sh = process_run(". environment.d/gpugauge.conf; %s", show)->out;
+    CHECK_CONTAINS(by_sh, ":/$x/a");
+    CHECK_TEXT(process_run("eval \"$(XDG_CONFIG_HOME=$PWD %s)\"; %s", generator, show)->out, by_sh);
 }
 
 TEST(a_launcher_that_exits_is_followed_to_its_game)

@@ -64,6 +64,7 @@ TEST(a_damaged_capture_is_refused_with_the_place)
         {HEAD "\n'tree': [{'type'", "frame.capture.json:2:"},
         {"[]", "is no frame capture"},
         {"{'format': 'gpugauge-log'}", "name the log itself"},
+        {"{'traceEvents': []}", "is a trace; open it in Perfetto"},
         {"{'format': 'gpugauge-capture', 'version': 2}", "has version 2"},
         {HEAD "'frame': {}}", ": tree is missing"},
         {HEAD "'tree': [{'type': 'submit', 'name': 'a', 'children': [null]}]}",

@@ -16,6 +16,10 @@ TEST(bash_completes_commands_options_and_the_game)
 {
     CHECK_TEXT(complete("gpugauge prob"), "probe\n");
     CHECK_TEXT(complete("gpugauge run --no-hu"), "--no-hud\n");
+    CHECK_TEXT(complete("gpugauge ctl scr"), "screenshot\n");
+    CHECK_TEXT(complete("gpugauge metrics imp"), "import\n");
+    CHECK_TEXT(complete("gpugauge metrics import --out"), "--output\n");
+    CHECK_TEXT(complete("gpugauge report fra"), "\n");
     CHECK_CONTAINS(complete("gpugauge run -- mkfif"), "mkfifo");
     CHECK_TEXT(complete("gpugauge run -- game --no-hu"), "\n");
 }
@@ -28,4 +32,12 @@ TEST(the_man_page_renders_with_each_commands_options)
     CHECK_TEXT(page->err, "");
     CHECK_CONTAINS(page->out, "gpugauge probe");
     CHECK_CONTAINS(page->out, "--no-hud");
+    CHECK_CONTAINS(page->out, "--output");
+}
+
+TEST(help_takes_a_command)
+{
+    CHECK_CONTAINS(process_run("gpugauge help run")->out, "usage: gpugauge run");
+    CHECK_CONTAINS(process_run("gpugauge run -h")->out, "usage: gpugauge run");
+    CHECK_CONTAINS(process_run("gpugauge report a.csv --help")->out, "usage: gpugauge report");
 }
