@@ -7,7 +7,7 @@ const uint BT709 = 0, P3 = 1, BT2020 = 2;
 
 layout(push_constant) uniform Constants { vec2 shown; float white_nits; };
 layout(binding = 0) uniform sampler2D panel;
-layout(location = 0) in vec2 place;
+layout(location = 0) noperspective in vec2 place;
 layout(location = 0) out vec4 colour;
 
 vec4 decode_srgb(vec4 v)
@@ -38,7 +38,7 @@ vec3 from_bt709(vec3 v)
 
 void main()
 {
-    vec4 texel = texture(panel, place);
+    vec4 texel = texelFetch(panel, ivec2(place), 0);
     if (transfer == SRGB && primaries == BT709) {
         colour = texel;
     } else if (transfer == LINEAR || transfer == SCRGB) {

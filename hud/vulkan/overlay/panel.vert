@@ -1,7 +1,7 @@
 #version 450
 // A rectangle that fills the viewport.
 layout(push_constant) uniform Constants { vec2 shown; float white_nits; };
-layout(location = 0) out vec2 place;
+layout(location = 0) noperspective out vec2 place;
 
 void main()
 {

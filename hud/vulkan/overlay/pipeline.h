@@ -8,7 +8,7 @@
 #define GG_PUSH_STAGES (VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT)
 
 struct gg_push_constants {
-    float shown[2]; /* the share of the panel's width and height that fits in the window */
+    float shown[2]; /* how many of the panel's columns and rows fit in the window */
     float white_nits;
 };
 

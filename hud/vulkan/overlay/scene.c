@@ -132,8 +132,7 @@ VkCommandBuffer gg_scene_get_draw(struct gg_scene *scene, uint32_t image, VkFram
         gg_panel_place(&scene->layout, swapchain->extent.width, swapchain->extent.height);
     const VkViewport viewport = {
         (float)place.x, (float)place.y, (float)place.width, (float)place.height, 0, 1};
-    const struct gg_push_constants constants = {{(float)place.width / (float)scene->layout.width,
-                                                 (float)place.height / (float)scene->layout.height},
+    const struct gg_push_constants constants = {{(float)place.width, (float)place.height},
                                                 (float)scene->layout.white_nits};
     VkRenderPassBeginInfo pass = {.sType = VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
                                   .renderPass = pipeline->pass,
