@@ -4,6 +4,7 @@
 #include "hud/vulkan/registry.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static struct gg_registry instances = GG_REGISTRY_INIT;
 
@@ -44,6 +45,14 @@ static void load_calls(struct gg_instance *instance, bool has_extension)
     }
 }
 
+/* These present from a thread that sleeps until others have work for it, and wait for the GPU on
+ * yet another. The presenting thread would look busy all the time. */
+static bool hides_waits(const VkApplicationInfo *application)
+{
+    const char *engine = application && application->pEngineName ? application->pEngineName : "";
+    return strcmp(engine, "DXVK") == 0 || strcmp(engine, "vkd3d") == 0;
+}
+
 static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo *info,
                                                       const VkAllocationCallbacks *allocator,
                                                       VkInstance *handle)
@@ -57,6 +66,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo
     const VkApplicationInfo *application = info->pApplicationInfo;
     instance->api_version =
         application && application->apiVersion ? application->apiVersion : VK_API_VERSION_1_0;
+    instance->hides_waits = hides_waits(application);
     instance->vk.GetInstanceProcAddr = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
     PFN_vkCreateInstance create =
         (PFN_vkCreateInstance)instance->vk.GetInstanceProcAddr(NULL, "vkCreateInstance");

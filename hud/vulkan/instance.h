@@ -2,9 +2,12 @@
 
 #include "hud/vulkan/calls.h"
 
+#include <stdbool.h>
+
 struct gg_instance {
     VkInstance handle;
     uint32_t api_version;
+    bool hides_waits; /* its engine waits where we cannot see it */
     struct gg_instance_calls vk;
 };
 

@@ -134,7 +134,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL queue_present(VkQueue handle, const VkPres
     const uint64_t returned_ns = gg_clock_ns();
     gg_devices_collect();
     gg_frame_add_overhead(returned_ns);
-    gg_frame_resume();
+    if (!device->physical.instance->hides_waits)
+        gg_frame_resume();
     return result;
 }
 

@@ -102,6 +102,20 @@ TEST(each_present_and_batch_is_told_once)
     }
 }
 
+TEST(cpu_time_is_unknown_where_an_engine_hides_its_waits)
+{
+    const struct {
+        const char *engine;
+        uint32_t flags;
+    } cases[] = {{"DXVK", GG_PRESENT_CPU_UNKNOWN}, {"vkd3d", GG_PRESENT_CPU_UNKNOWN}, {"Godot", 0}};
+    struct stand_in *monitor = set_up();
+    for (size_t i = 0; i < GG_COUNT(cases); i++) {
+        struct run run = play(monitor, test_format("--frames 5 --engine %s", cases[i].engine));
+        check_every_batch_is_timed(&run);
+        CHECK_EQUAL(run.frames[4].present.flags, cases[i].flags);
+    }
+}
+
 TEST(hostile_games_stay_valid_and_timed)
 {
     const char *modes[] = {

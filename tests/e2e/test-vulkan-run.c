@@ -40,7 +40,7 @@ static bool shows_text(const struct image *screen, void *corner)
 }
 
 /* Neither program has anything white in the top left corner of its window. */
-static void watch(const char *program, struct area corner)
+static const struct table *watch(const char *program, struct area corner)
 {
     require_program(program);
     display_start();
@@ -52,6 +52,7 @@ static void watch(const char *program, struct area corner)
     const struct table *log = table_read("run.csv");
     for (size_t row = 1; row < 10; row++)
         CHECK(table_number(log, row, "gpu_busy_ms") > 0 && table_number(log, row, "frame_ms") > 0);
+    return log;
 }
 
 TEST(vkcube_runs_under_the_hud)
@@ -61,7 +62,8 @@ TEST(vkcube_runs_under_the_hud)
 
 TEST(direct3d_12_runs_under_the_hud)
 {
-    watch("vkd3d-gears", (struct area){0, 0, 150, 80});
+    const struct table *log = watch("vkd3d-gears", (struct area){0, 0, 150, 80});
+    CHECK_TEXT(table_text(log, 5, "cpu_busy_ms"), "");
 }
 
 TEST(another_installation_does_not_take_the_layers_place)

@@ -13,6 +13,7 @@
  *   --gpu-load ROUNDS     submits shader work in every frame; --gpu-heavy is 40000 rounds
  *   --submit2             submits with vkQueueSubmit2
  *   --api 1.N             the Vulkan version to ask for (default: the lowest that will do)
+ *   --engine NAME         the engine that it claims to be
  *   --submits N           submits a frame; all but one are of the same simultaneous-use buffer
  *   --kill-at FRAME       sends itself SIGKILL right after that present
  *
@@ -89,7 +90,8 @@ static void game_init(struct game *game)
     game->gpu = (struct gpu){.api_version = options->api_version,
                              .submit2 = options->submit2,
                              .timelines = options->timeline,
-                             .statistics = options->queries};
+                             .statistics = options->queries,
+                             .engine = options->engine};
     gpu_init(&game->gpu);
     for (unsigned i = 0; i < options->swapchains; i++) {
         struct window_settings settings = options->window;

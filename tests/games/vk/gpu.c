@@ -33,6 +33,7 @@ static void create_instance(struct gpu *gpu)
     const char *extensions[] = {"VK_KHR_surface", "VK_KHR_xcb_surface", "VK_EXT_debug_utils"};
     VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                      .pApplicationName = program_invocation_short_name,
+                                     .pEngineName = gpu->engine,
                                      .apiVersion = gpu->api_version};
     VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                  .pApplicationInfo = &application,

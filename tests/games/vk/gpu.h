@@ -10,12 +10,13 @@
 void must_succeed(VkResult result, const char *call);
 _Noreturn void fail(const char *format, ...) GG_PRINTF(1, 2);
 
-/* Set the first four fields, and zero the rest, before gpu_init. */
+/* Set the first five fields, and zero the rest, before gpu_init. */
 struct gpu {
     uint32_t api_version; /* 0 is the lowest that has the features below */
     bool submit2; /* gpu_submit uses vkQueueSubmit2; dynamic rendering and multiview are on */
     bool timelines;
     bool statistics;
+    const char *engine;
 
     VkInstance instance;
     VkPhysicalDevice physical;

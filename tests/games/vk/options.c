@@ -54,6 +54,10 @@ static bool parse_value(struct options *options, const char *name, char *value)
         options->window.srgb = strcmp(value, "srgb") == 0;
         return options->window.srgb || strcmp(value, "unorm") == 0;
     }
+    if (strcmp(name, "--engine") == 0) {
+        options->engine = value;
+        return true;
+    }
     if (strcmp(name, "--exec") == 0) {
         const char *count = strsep(&value, ":");
         options->command = value ? value : "true";
