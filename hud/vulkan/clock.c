@@ -4,6 +4,7 @@
 #include "hud/vulkan/device.h"
 
 #define RECALIBRATE_NS GG_SECOND
+#define SLACK_NS (250 * GG_MILLISECOND) /* far more than two clocks drift between calibrations */
 #define GOOD_DEVIATION_NS (50 * GG_MICROSECOND)
 
 static bool can_calibrate(const struct gg_physical *physical, const char *extension,
@@ -61,26 +62,51 @@ static int64_t ns_between(const struct gg_device_state *device, uint32_t valid_b
     return (int64_t)((double)ticks * device->physical.properties.limits.timestampPeriod);
 }
 
-bool gg_clock_convert(struct gg_device_state *device, uint32_t valid_bits, uint64_t begin_ticks,
-                      uint64_t end_ticks, struct gg_interval *interval)
+static uint64_t to_ns(const struct gg_device_state *device, uint32_t valid_bits, uint64_t ticks)
+{
+    return device->clock.ns + (uint64_t)ns_between(device, valid_bits, device->clock.ticks, ticks);
+}
+
+static bool lies_between(uint64_t time_ns, uint64_t earliest_ns, uint64_t latest_ns)
+{
+    return time_ns + SLACK_NS >= earliest_ns && time_ns <= latest_ns + SLACK_NS;
+}
+
+/* A GPU's clock can start anew after it has slept, which spoils the calibration, and any stamps
+ * from before that are still unread. */
+static bool place_calibrated(struct gg_device_state *device, uint32_t valid_bits,
+                             uint64_t submit_ns, uint64_t ticks, uint64_t *time_ns)
+{
+    const uint64_t now_ns = gg_clock_ns();
+    if (now_ns - device->clock.ns > RECALIBRATE_NS ||
+        !lies_between(to_ns(device, valid_bits, ticks), submit_ns, now_ns))
+        calibrate(device);
+    *time_ns = to_ns(device, valid_bits, ticks);
+    return device->clock.ns && lies_between(*time_ns, submit_ns, now_ns);
+}
+
+static uint64_t place_uncalibrated(struct gg_device_state *device, uint32_t valid_bits,
+                                   uint64_t ticks)
 {
     struct gg_gpu_clock *clock = &device->clock;
-    const bool calibrated = device->vk.GetCalibratedTimestamps;
-    pthread_mutex_lock(&clock->lock);
-    if (calibrated && gg_clock_ns() - clock->ns > RECALIBRATE_NS)
-        calibrate(device);
-    if (!calibrated && !clock->ns) {
-        clock->ticks = begin_ticks;
-        clock->ns = gg_clock_ns();
+    const uint64_t time_ns = clock->ns ? to_ns(device, valid_bits, ticks) : gg_clock_ns();
+    if (!clock->ns || (int64_t)(time_ns - clock->ns) > (int64_t)RECALIBRATE_NS) {
+        clock->ticks = ticks;
+        clock->ns = time_ns;
     }
-    const bool known = clock->ns;
-    const int64_t offset_ns = ns_between(device, valid_bits, clock->ticks, begin_ticks);
-    interval->begin_ns = clock->ns + (uint64_t)offset_ns;
-    if (!calibrated && offset_ns > (int64_t)RECALIBRATE_NS) {
-        clock->ticks = begin_ticks;
-        clock->ns = interval->begin_ns;
-    }
-    pthread_mutex_unlock(&clock->lock);
+    return time_ns;
+}
+
+bool gg_clock_convert(struct gg_device_state *device, uint32_t valid_bits, uint64_t submit_ns,
+                      uint64_t begin_ticks, uint64_t end_ticks, struct gg_interval *interval)
+{
+    bool known = true;
+    pthread_mutex_lock(&device->clock.lock);
+    if (device->vk.GetCalibratedTimestamps)
+        known = place_calibrated(device, valid_bits, submit_ns, begin_ticks, &interval->begin_ns);
+    else
+        interval->begin_ns = place_uncalibrated(device, valid_bits, begin_ticks);
+    pthread_mutex_unlock(&device->clock.lock);
 
     const int64_t duration_ns = ns_between(device, valid_bits, begin_ticks, end_ticks);
     interval->end_ns = interval->begin_ns + (uint64_t)duration_ns;

@@ -24,6 +24,7 @@ struct gg_calibration_names {
 
 /* The extension that can calibrate this device, or NULL. */
 const struct gg_calibration_names *gg_clock_find_calibration(const struct gg_physical *physical);
-/* False if the end lies before the beginning, or the driver fails. */
-bool gg_clock_convert(struct gg_device_state *device, uint32_t valid_bits, uint64_t begin_ticks,
-                      uint64_t end_ticks, struct gg_interval *interval);
+/* False if the driver fails, the end lies before the beginning, or a calibrated beginning does not
+ * lie between the submit and now. */
+bool gg_clock_convert(struct gg_device_state *device, uint32_t valid_bits, uint64_t submit_ns,
+                      uint64_t begin_ticks, uint64_t end_ticks, struct gg_interval *interval);

@@ -173,7 +173,7 @@ static bool send_slot(struct gg_queue *queue, const struct gg_stamp_block *block
     struct gg_interval interval;
     const bool known =
         result == VK_SUCCESS && gg_clock_convert(queue->device, queue->abilities.timestampValidBits,
-                                                 ticks[0], ticks[1], &interval);
+                                                 slot->submit_ns, ticks[0], ticks[1], &interval);
     const struct gg_batch batch = {.submit_ns = slot->submit_ns,
                                    .begin_ns = known ? interval.begin_ns : 0,
                                    .end_ns = known ? interval.end_ns : 0,

@@ -16,7 +16,7 @@ struct run {
     struct process *game;
     struct gg_status status;
     struct frame *frames;
-    size_t frame_count, hud_batches;
+    size_t frame_count, hud_batches, lost_batches;
 };
 
 /* Holds the events to the protocol's promises, and adds up each frame's. */
@@ -31,6 +31,8 @@ static void digest(const struct stand_in *monitor, struct run *run)
         if (event->type == GG_EVENT_PRESENT) {
             unsound += event->frame != run->frame_count++;
             frame->present = event->present;
+        } else if (batch->flags & GG_BATCH_LOST) {
+            run->lost_batches++;
         } else if (batch->flags == GG_BATCH_HUD) {
             run->hud_batches++;
         } else {
@@ -71,7 +73,7 @@ static void check_every_batch_is_timed(const struct run *run)
         incomplete += !frame->batches || frame->batches != frame->present.batch_count ||
                       (frame->present.flags & GG_PRESENT_UNTIMED_WORK);
     }
-    CHECK_EQUAL(incomplete, 0);
+    CHECK_EQUAL(incomplete + run->lost_batches, 0);
     CHECK_EQUAL(run->frame_count, strtol(run->game->out, NULL, 10));
 }
 
@@ -179,6 +181,15 @@ TEST(a_narrow_odd_clock_wraps_unnoticed)
         CHECK_NEAR(run.frames[69].begin_ns - run.frames[8].begin_ns,
                    run.frames[69].submit_ns - run.frames[8].submit_ns, 200 * GG_MILLISECOND);
     }
+}
+
+TEST(a_clock_that_restarts_gives_no_false_time)
+{
+    struct stand_in *monitor = set_up();
+    disguise_gpu("discrete clock-restarts");
+    const struct run run = play(monitor, "--frames 40");
+    CHECK_EQUAL(run.lost_batches, 1);
+    CHECK_EQUAL(run.frames[39].batches, 1);
 }
 
 TEST(it_does_without_what_the_device_lacks)

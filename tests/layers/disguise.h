@@ -3,6 +3,8 @@
  *
  *   discrete         a discrete GPU at 0000:03:00.0, renderD129
  *   odd-clock        with `discrete`: 36-bit timestamps of 52.083 ns, which wrap after 300 ms
+ *   clock-restarts   with `discrete`: the clock goes back before the 20th batch is read, and the
+ *                    10th has stamps from yet another time
  *   no-timestamps    no-calibration    no-host-reset    no-statistics
  *   refuse-additions vkCreateDevice and vkCreateSwapchainKHR fail if anything was added
  *   transfer-surface surfaces take no rendering

@@ -5,6 +5,7 @@
 
 #define ODD_PERIOD_NS 52.083F
 #define ODD_BITS 36
+#define RESTART_NS (100 * GG_SECOND)
 #define WRAP_AFTER_NS (300 * GG_MILLISECOND)
 
 static const struct {
@@ -135,9 +136,13 @@ static void get_families(VkPhysicalDevice physical, uint32_t *count,
         families->queueFlags &= ~(VkQueueFlags)VK_QUEUE_GRAPHICS_BIT;
 }
 
+static unsigned batches_read;
+
 static void make_odd(uint64_t *stamp)
 {
     static uint64_t first_ns;
+    if (disguised_as("clock-restarts") && batches_read >= 20)
+        *stamp -= RESTART_NS;
     if (!disguised_as("odd-clock"))
         return;
     first_ns = first_ns ? first_ns : *stamp;
@@ -152,8 +157,13 @@ static VkResult get_results(VkDevice device, VkQueryPool pool, uint32_t first, u
         refuse("a timestamp");
     VkResult result =
         DEVICE_CALL(GetQueryPoolResults)(device, pool, first, count, size, data, stride, flags);
-    for (uint32_t i = 0; result == VK_SUCCESS && i < count; i++)
-        make_odd((uint64_t *)((char *)data + i * stride));
+    batches_read += result == VK_SUCCESS;
+    for (uint32_t i = 0; result == VK_SUCCESS && i < count; i++) {
+        uint64_t *stamp = (uint64_t *)((char *)data + i * stride);
+        make_odd(stamp);
+        if (disguised_as("clock-restarts") && batches_read == 10)
+            *stamp += RESTART_NS;
+    }
     return result;
 }
 

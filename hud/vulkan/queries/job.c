@@ -231,18 +231,20 @@ static void send_counters(const struct gg_job *job, bool lost)
     send_counts(&job->work, GG_STATISTIC_COUNT, GG_COUNTER_LIMIT, sums->values, problems);
 }
 
-static struct gg_node resolve(const struct gg_job *job, const struct gg_mark *mark, bool lost)
+static struct gg_node resolve(const struct gg_job *job, const struct gg_mark *mark,
+                              const struct gg_batch *batch)
 {
     struct gg_node node = {.type = mark->type, .shape = mark->shape, .problem = mark->problem};
     memcpy(node.details, mark->details, sizeof node.details);
     memcpy(node.name, mark->name, sizeof node.name);
-    if (lost || !job->work.copied)
+    if ((batch->flags & GG_BATCH_LOST) || !job->work.copied)
         return node;
     const uint64_t *stamps = (const void *)((char *)job->results.bytes + stamps_offset(&job->work));
     struct gg_interval interval;
     if (mark->begin && mark->end &&
         gg_clock_convert(job->queue->device, job->queue->abilities.timestampValidBits,
-                         stamps[mark->begin - 1], stamps[mark->end - 1], &interval)) {
+                         batch->submit_ns, stamps[mark->begin - 1], stamps[mark->end - 1],
+                         &interval)) {
         node.begin_ns = interval.begin_ns;
         node.end_ns = interval.end_ns;
     }
@@ -263,7 +265,7 @@ static void send_nodes(const struct gg_job *job, uint32_t thread, const struct g
                                     .begin_ns = batch->begin_ns,
                                     .end_ns = batch->end_ns};
     for (uint32_t i = 1; nodes && i < count; i++)
-        nodes[i] = resolve(job, &job->work.marks[i - 1], batch->flags & GG_BATCH_LOST);
+        nodes[i] = resolve(job, &job->work.marks[i - 1], batch);
 }
 
 void gg_job_send(struct gg_job *job, uint32_t thread, const struct gg_batch *batch)
