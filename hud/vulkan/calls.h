@@ -5,7 +5,12 @@
 #include <vulkan/vk_layer.h>
 #include <vulkan/vulkan_core.h>
 
-/* Calls that a query must not span, and that are newer than some distributions' headers. */
+/* Calls that we hook, and that are newer than some distributions' headers. */
+#ifndef VK_KHR_present_wait2
+typedef struct VkPresentWait2InfoKHR VkPresentWait2InfoKHR;
+typedef VkResult(VKAPI_PTR *PFN_vkWaitForPresent2KHR)(VkDevice, VkSwapchainKHR,
+                                                      const VkPresentWait2InfoKHR *);
+#endif
 #ifndef VK_EXT_device_generated_commands
 typedef struct VkGeneratedCommandsInfoEXT VkGeneratedCommandsInfoEXT;
 typedef void(VKAPI_PTR *PFN_vkCmdExecuteGeneratedCommandsEXT)(VkCommandBuffer, VkBool32,
@@ -33,7 +38,7 @@ typedef PFN_vkCmdEndRendering2EXT PFN_vkCmdEndRendering2KHR;
     X(DestroyDevice) X(GetDeviceQueue) X(GetDeviceQueue2) \
     X(QueueSubmit) X(QueueSubmit2) X(QueueSubmit2KHR) X(QueuePresentKHR) \
     X(QueueWaitIdle) X(DeviceWaitIdle) X(WaitForFences) X(WaitSemaphores) X(WaitSemaphoresKHR) \
-    X(WaitForPresentKHR) X(AcquireNextImageKHR) X(AcquireNextImage2KHR) \
+    X(WaitForPresentKHR) X(WaitForPresent2KHR) X(AcquireNextImageKHR) X(AcquireNextImage2KHR) \
     X(CreateSwapchainKHR) X(DestroySwapchainKHR) X(GetSwapchainImagesKHR) \
     X(CreateFence) X(DestroyFence) X(GetFenceStatus) X(ResetFences) \
     X(CreateSemaphore) X(DestroySemaphore) \

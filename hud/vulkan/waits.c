@@ -22,6 +22,9 @@ WAIT_HOOK(WaitSemaphoresKHR, (VkDevice handle, const VkSemaphoreWaitInfo *info, 
 WAIT_HOOK(WaitForPresentKHR,
           (VkDevice handle, VkSwapchainKHR swapchain, uint64_t id, uint64_t timeout),
           (handle, swapchain, id, timeout))
+WAIT_HOOK(WaitForPresent2KHR,
+          (VkDevice handle, VkSwapchainKHR swapchain, const VkPresentWait2InfoKHR *info),
+          (handle, swapchain, info))
 WAIT_HOOK(AcquireNextImageKHR,
           (VkDevice handle, VkSwapchainKHR swapchain, uint64_t timeout, VkSemaphore semaphore,
            VkFence fence, uint32_t *index),
@@ -51,6 +54,7 @@ const struct gg_hook gg_wait_hooks[] = {
     ROW(WaitSemaphores),
     ROW(WaitSemaphoresKHR),
     ROW(WaitForPresentKHR),
+    ROW(WaitForPresent2KHR),
     ROW(AcquireNextImageKHR),
     ROW(AcquireNextImage2KHR),
     ROW(GetQueryPoolResults),
