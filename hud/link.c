@@ -54,11 +54,24 @@ uint32_t gg_thread_id(void)
     return (uint32_t)id;
 }
 
+/* Calls that glibc gave a new version after 2.17 go straight to the kernel here and below, so that
+ * the OpenGL hook loads wherever it is inherited. */
+static bool read_status(int descriptor, struct stat *status)
+{
+#if defined __x86_64__
+    return syscall(SYS_fstat, descriptor, status) == 0;
+#elif defined __i386__ && !defined _TIME_BITS
+    return syscall(SYS_fstat64, descriptor, status) == 0;
+#else
+    return fstat(descriptor, status) == 0;
+#endif
+}
+
 /* Some programs close every descriptor, after which the number may be one of theirs. */
 static bool socket_is_ours(void)
 {
     struct stat status;
-    return self.connected && fstat(self.socket, &status) == 0 && S_ISSOCK(status.st_mode) &&
+    return self.connected && read_status(self.socket, &status) && S_ISSOCK(status.st_mode) &&
            status.st_ino == self.socket_inode;
 }
 
@@ -92,7 +105,7 @@ static int above_standard_streams(int descriptor)
 {
     if (descriptor < 0 || descriptor > STDERR_FILENO)
         return descriptor;
-    int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    int moved = (int)syscall(SYS_fcntl, descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     close(descriptor);
     return moved;
 }
@@ -153,12 +166,13 @@ static struct gg_shared *share_memory(int peer, enum gg_api api)
     const size_t size = sizeof(struct gg_shared);
     if (!file_size_allowed(size))
         return NULL;
-    int memory = above_standard_streams(memfd_create("gpugauge", MFD_CLOEXEC | MFD_ALLOW_SEALING));
+    int memory = above_standard_streams(
+        (int)syscall(SYS_memfd_create, "gpugauge", MFD_CLOEXEC | MFD_ALLOW_SEALING));
     if (memory < 0)
         return NULL;
     void *shared = MAP_FAILED;
     if (ftruncate(memory, (off_t)size) == 0 &&
-        fcntl(memory, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0)
+        syscall(SYS_fcntl, memory, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0)
         shared = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, memory, 0);
     if (shared != MAP_FAILED && !send_hello(peer, api, memory)) {
         munmap(shared, size);
@@ -204,7 +218,7 @@ static void open_link(enum gg_api api)
     if (peer < 0)
         return;
     struct stat status;
-    struct gg_shared *shared = fstat(peer, &status) == 0 ? share_memory(peer, api) : NULL;
+    struct gg_shared *shared = read_status(peer, &status) ? share_memory(peer, api) : NULL;
     if (!shared) {
         close(peer);
         return;

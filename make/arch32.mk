@@ -26,7 +26,7 @@ $(foreach part,$(HUD_PARTS),$(eval $(LIBRARIES_32)/libgpugauge-$(part).so: \
 
 $(HUD_PARTS:%=$(LIBRARIES_32)/libgpugauge-%.so): $(BUILD)/obj/32/hud.a
 	$(call announce,LINK)
-	$(HUD_LINK) -m32 -o $@ $(filter %.o,$^) $(filter %.a,$^) -ldl
+	$(HUD_LINK) -m32 -o $@ $(filter %.o,$^) $(filter %.a,$^) $(filter $(OLD_HOMES_32),$^) -ldl
 	objcopy --only-keep-debug $@ $@.debug
 	objcopy --strip-debug --add-gnu-debuglink=$@.debug $@
 

@@ -10,6 +10,9 @@ struct gg_gl_window {
     bool encodes_srgb, is_hdr;
     uint64_t measured_ns;
     GLint viewport[4]; /* the game's, at that time */
+    bool changed;      /* it is another window than before, or the viewport is another */
+    void *connection;  /* on which `question` about its size is unanswered, or NULL */
+    unsigned question;
 };
 
 struct gg_gl_context {

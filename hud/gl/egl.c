@@ -54,8 +54,9 @@ static EGLint attribute_of(void *display, const struct gg_gl_window *window, EGL
     return value;
 }
 
-static void measure(void *display, struct gg_gl_window *window)
+static void measure(void *display, struct gg_gl_context *context)
 {
+    struct gg_gl_window *window = &context->window;
     window->width = (uint32_t)attribute_of(display, window, EGL_WIDTH);
     window->height = (uint32_t)attribute_of(display, window, EGL_HEIGHT);
     if (!gg_gl_is_listed(egl.query_string(display, EGL_EXTENSIONS), "EGL_KHR_gl_colorspace"))

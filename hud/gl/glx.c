@@ -1,12 +1,12 @@
 #include "hud/gl/loader.h"
+#include "hud/gl/mesa-size.h"
 #include "hud/gl/swap.h"
 
 #include <stdatomic.h>
+#include <string.h>
 
 enum {
     GLX_SCREEN = 0x800C,
-    GLX_WIDTH = 0x801D,
-    GLX_HEIGHT = 0x801E,
     GLX_RENDERER_VENDOR_ID_MESA = 0x8183,
     GLX_RENDERER_DEVICE_ID_MESA = 0x8184,
 };
@@ -49,8 +49,11 @@ static uintptr_t current_window(void)
     return glx.current_drawable();
 }
 
-static void measure(void *display, struct gg_gl_window *window)
+static void measure(void *display, struct gg_gl_context *context)
 {
+    struct gg_gl_window *window = &context->window;
+    if (strstr(context->device.driver, "Mesa") && gg_mesa_measure(display, window))
+        return;
     glx.query_drawable(display, window->handle, GLX_WIDTH, &window->width);
     glx.query_drawable(display, window->handle, GLX_HEIGHT, &window->height);
 }

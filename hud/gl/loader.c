@@ -40,7 +40,7 @@ static lookup_function *next_dlsym(void)
     return next;
 }
 
-static gg_function *find_in(const char *library, const char *name)
+gg_function *gg_loader_find_in(const char *library, const char *name)
 {
     const int saved_errno = errno;
     void *handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
@@ -55,9 +55,9 @@ static gg_function *find_in(const char *library, const char *name)
 gg_function *gg_loader_find_system(const char *name)
 {
     if (name[0] == 'e')
-        return find_in("libEGL.so.1", name);
-    gg_function *found = find_in("libGL.so.1", name);
-    return found ? found : find_in("libGLX.so.0", name);
+        return gg_loader_find_in("libEGL.so.1", name);
+    gg_function *found = gg_loader_find_in("libGL.so.1", name);
+    return found ? found : gg_loader_find_in("libGLX.so.0", name);
 }
 
 gg_function *gg_loader_find_next(const char *name)
@@ -69,7 +69,7 @@ gg_function *gg_loader_find_next(const char *name)
     }
     /* A plug-in's own libraries are out of RTLD_NEXT's sight. The last is ANGLE's name. */
     found = gg_loader_find_system(name);
-    return found ? found : find_in("libEGL.so", name);
+    return found ? found : gg_loader_find_in("libEGL.so", name);
 }
 
 void gg_loader_keep(gg_function *function)
@@ -116,10 +116,16 @@ __attribute__((noinline)) static void *look_up_hooked(void *handle, const char *
     return wrapper ? (void *)wrapper : ask_libc(RTLD_NEXT, name);
 }
 
+/* RTLD_DEFAULT takes in the caller's own libraries, which we cannot see if it is a plug-in. */
+static bool may_look_up_for_caller(void *handle, const char *name)
+{
+    return handle != RTLD_NEXT && gg_hook_find(name) &&
+           (handle != RTLD_DEFAULT || ask_libc(RTLD_DEFAULT, name));
+}
+
 /* libc tells who asks by the return address, so this must end in a jump. The build sees to it. */
 __attribute__((visibility("default"))) void *dlsym(void *restrict handle, const char *restrict name)
 {
-    lookup_function *look_up =
-        handle != RTLD_NEXT && gg_hook_find(name) ? look_up_hooked : next_dlsym();
+    lookup_function *look_up = may_look_up_for_caller(handle, name) ? look_up_hooked : next_dlsym();
     return look_up(handle, name);
 }

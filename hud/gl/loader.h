@@ -9,6 +9,8 @@
 gg_function *gg_loader_find_next(const char *name);
 /* The function in the system's GLX or EGL library, past all hooks. NULL if that is not loaded. */
 gg_function *gg_loader_find_system(const char *name);
+/* The function in that library or one that it needs. NULL if that is not loaded. */
+gg_function *gg_loader_find_in(const char *library, const char *name);
 /* Keeps the library of this function loaded, since we go on pointing into it. */
 void gg_loader_keep(gg_function *function);
 /* True if the game, or a library of its own, links to a function whose name starts so. */

@@ -5,6 +5,8 @@
 
 #define RECALIBRATE_NS GG_SECOND
 #define GOOD_READING_NS (100 * GG_MICROSECOND)
+/* How far a poor reading, or the drift since, may put the two clocks apart. */
+#define CLOCK_SLACK_NS (10 * GG_MILLISECOND)
 
 uint32_t gg_gl_stamps_init(struct gg_gl_stamps *stamps, const struct gg_gl *gl, bool software)
 {
@@ -99,6 +101,18 @@ static void send_oldest(struct gg_gl_stamps *stamps, struct gg_batch batch)
     gg_frame_send_batch(span->frame, span->thread, &batch);
 }
 
+/* False unless the span lies between its begin on the CPU and now. */
+static bool place(const struct gg_gl_stamps *stamps, uint64_t begin_ticks, uint64_t length_ns,
+                  struct gg_batch *batch)
+{
+    const uint64_t begun_ns = stamps->spans[stamps->collected % GG_GL_SPAN_COUNT].begun_ns;
+    batch->begin_ns =
+        stamps->clock_ns + (uint64_t)ns_between(stamps, stamps->clock_ticks, begin_ticks);
+    batch->end_ns = batch->begin_ns + length_ns;
+    return (int64_t)(batch->begin_ns + CLOCK_SLACK_NS - begun_ns) >= 0 &&
+           (int64_t)(gg_clock_ns() + CLOCK_SLACK_NS - batch->end_ns) >= 0;
+}
+
 /* Reading OpenGL ES's disjoint flag would hide it from the game, so a jump of the GPU's clock is
  * told by its result: no span is longer than we have waited for it. */
 static struct gg_batch read_oldest(struct gg_gl_stamps *stamps, const struct gg_gl *gl)
@@ -112,13 +126,19 @@ static struct gg_batch read_oldest(struct gg_gl_stamps *stamps, const struct gg_
     if (!begin || length_ns < 0 || (uint64_t)length_ns > waited_ns + waited_ns / 100)
         return (struct gg_batch){.flags = GG_BATCH_LOST};
 
-    uint64_t begin_ns = stamps->spans[index].begun_ns;
-    if (gl->has[GG_GL_CLOCK]) {
-        if (now_ns - stamps->clock_ns > RECALIBRATE_NS)
-            calibrate(stamps, gl);
-        begin_ns = stamps->clock_ns + (uint64_t)ns_between(stamps, stamps->clock_ticks, begin);
-    }
-    return (struct gg_batch){.begin_ns = begin_ns, .end_ns = begin_ns + (uint64_t)length_ns};
+    const uint64_t begun_ns = stamps->spans[index].begun_ns;
+    struct gg_batch batch = {.begin_ns = begun_ns, .end_ns = begun_ns + (uint64_t)length_ns};
+    if (!gl->has[GG_GL_CLOCK])
+        return batch;
+    /* The clock may also have jumped between two spans: after a suspend, or as Intel's does every
+     * 69 s under a Mesa that masks it to 36 bits. */
+    if (now_ns - stamps->clock_ns <= RECALIBRATE_NS &&
+        place(stamps, begin, (uint64_t)length_ns, &batch))
+        return batch;
+    calibrate(stamps, gl);
+    return place(stamps, begin, (uint64_t)length_ns, &batch)
+               ? batch
+               : (struct gg_batch){.flags = GG_BATCH_LOST};
 }
 
 void gg_gl_stamps_collect(struct gg_gl_stamps *stamps, const struct gg_gl *gl)

@@ -100,12 +100,16 @@ static void measure_window(const struct gg_gl_swap *swap, uint64_t now_ns)
     struct gg_gl_window *window = &swap->context->window;
     GLint viewport[4] = {0};
     swap->context->gl.GetIntegerv(GL_VIEWPORT, viewport);
-    if (window->handle == swap->window && now_ns - window->measured_ns < MEASURE_PERIOD_NS &&
-        memcmp(viewport, window->viewport, sizeof viewport) == 0)
+    window->changed =
+        window->handle != swap->window || memcmp(viewport, window->viewport, sizeof viewport) != 0;
+    if (!window->changed && now_ns - window->measured_ns < MEASURE_PERIOD_NS)
         return;
-    *window = (struct gg_gl_window){.handle = swap->window, .measured_ns = now_ns};
+    window->handle = swap->window;
+    window->measured_ns = now_ns;
+    window->width = window->height = 0;
+    window->encodes_srgb = window->is_hdr = false;
     memcpy(window->viewport, viewport, sizeof viewport);
-    swap->platform->measure(swap->display, window);
+    swap->platform->measure(swap->display, swap->context);
 }
 
 static void draw_hud(struct gg_gl_swap *swap, struct gg_shared *shared)
@@ -140,12 +144,47 @@ static void close_frame(struct gg_gl_swap *swap, uint64_t time_ns)
                      context->window.height);
 }
 
+/* A driver with a thread of its own answers a question only when that thread has done all the
+ * game's commands, a wait for the display included. That time is the game's and not our cost.
+ * Returns when it was over. */
+static uint64_t let_driver_catch_up(const struct gg_gl *gl)
+{
+    GLint viewport[4];
+    gl->GetIntegerv(GL_VIEWPORT, viewport);
+    return gg_clock_ns();
+}
+
+/* The current context, held, if queries of ours may be active in it. */
+static struct gg_gl_context *hold_counting_context(void)
+{
+    const struct gg_gl_platform *platform = counting_platform;
+    void *handle = platform ? platform->current_context() : NULL;
+    return handle ? gg_gl_context_hold(handle, gg_clock_ns()) : NULL;
+}
+
+/* A query that is never ended takes more of the driver's memory with each flush. */
+static void stop_counting(void)
+{
+    struct gg_gl_context *context = hold_counting_context();
+    if (!context)
+        return;
+    struct gg_gl_statistics *statistics = gg_gl_stamps_statistics(&context->stamps);
+    if (statistics->active && !gg_gl_is_diverted(&context->gl))
+        gg_gl_statistics_end(statistics, &context->gl);
+    gg_gl_context_let_go(context);
+}
+
 static void begin(struct gg_gl_swap *swap)
 {
     const struct gg_gl_platform *platform = swap->platform;
+    if (thread.swapping)
+        return;
+    if (!is_linked()) {
+        stop_counting();
+        return;
+    }
     /* ANGLE's windows are not the system's, and its own swaps come by here later. */
-    if (thread.swapping || !is_linked() || !platform->load() || !swap->window ||
-        platform->current_window() != swap->window)
+    if (!platform->load() || !swap->window || platform->current_window() != swap->window)
         return;
     count_waiting();
     const uint64_t time_ns = gg_clock_ns();
@@ -161,9 +200,11 @@ static void begin(struct gg_gl_swap *swap)
     }
     thread.swapping = true;
     swap->context = context;
+    gg_frame_add_overhead(time_ns);
+    const uint64_t caught_up_ns = let_driver_catch_up(&context->gl);
     close_frame(swap, time_ns);
     draw_hud(swap, shared);
-    gg_frame_add_overhead(time_ns);
+    gg_frame_add_overhead(caught_up_ns);
 }
 
 void gg_gl_swap_begin(struct gg_gl_swap *swap)
@@ -198,11 +239,9 @@ void gg_gl_swap_end(struct gg_gl_swap *swap)
 
 static void give_way(GLenum target)
 {
-    const struct gg_gl_platform *platform = counting_platform;
-    if (!platform || !gg_gl_is_statistic(target) || thread.swapping)
+    if (!gg_gl_is_statistic(target) || thread.swapping)
         return;
-    void *handle = platform->current_context();
-    struct gg_gl_context *context = handle ? gg_gl_context_hold(handle, gg_clock_ns()) : NULL;
+    struct gg_gl_context *context = hold_counting_context();
     if (!context)
         return;
     gg_gl_statistics_give_way(gg_gl_stamps_statistics(&context->stamps), &context->gl, target);

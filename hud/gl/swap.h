@@ -9,7 +9,8 @@ struct gg_gl_platform {
     gg_gl_lookup *look_up;
     void *(*current_context)(void);
     uintptr_t (*current_window)(void);
-    void (*measure)(void *display, struct gg_gl_window *window);
+    /* Fills in the size and the colour space of the context's window. */
+    void (*measure)(void *display, struct gg_gl_context *context);
     /* Adds what the window system knows of the current context's GPU. */
     void (*identify)(void *display, struct gg_device *device);
 };

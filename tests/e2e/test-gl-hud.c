@@ -76,6 +76,7 @@ TEST(every_profile_gets_the_same_pixels_and_keeps_its_state)
     struct stand_in *monitor = set_up();
     check_stripes(monitor, "", "odd_state=1");
     check_stripes(monitor, "", "odd_state=1 profile=core");
+    check_stripes(monitor, "mesa_glthread=true", "odd_state=1");
     check_stripes(monitor, "", "odd_state=1 egl=1 profile=core srgb=1");
     check_stripes(monitor, "", "odd_state=1 egl=1 profile=es");
     check_stripes(monitor, "", "odd_state=1 egl=1 profile=es srgb=1 swap=extended");
@@ -149,12 +150,35 @@ TEST(the_panel_follows_the_window_and_can_change_size_and_hide)
     finish(run, GG_HUD_FINE);
 }
 
+TEST(it_follows_a_resize_that_the_game_ignores)
+{
+    struct run run = start(set_up(), "", "grow=20 keep_viewport=1");
+    show_plain(run, (struct gg_panel_layout){30, 20, 2, 0, 5, 0}, ORANGE);
+    display_wait_for_pixel(0, 199, SKY);
+    CHECK_EQUAL(image_count(display_wait_for_pixel(194, 5, ORANGE), ORANGE, 1), 30 * 20);
+    finish(run, GG_HUD_FINE);
+}
+
 TEST(the_game_goes_on_without_the_hud_when_the_monitor_dies)
 {
     struct run run = start(set_up(), "", "odd_state=1");
     show_plain(run, corner, ORANGE);
     display_wait_for_pixel(10, 10, ORANGE);
     stand_in_hang_up(run.monitor);
+    display_wait_for_pixel(10, 10, SKY);
+    kill(run.game->pid, SIGTERM);
+    CHECK_EXIT(process_wait(run.game), 0);
+}
+
+TEST(no_query_stays_active_after_the_monitor_has_finished)
+{
+    struct run run = start(set_up(), "", "no_query=1 frame_ms=50");
+    run.monitor->shared->control.features |= GG_FEATURE_STATISTICS;
+    show_plain(run, corner, ORANGE);
+    stand_in_wait_for_frames(run.monitor, 3);
+    display_wait_for_pixel(10, 10, ORANGE);
+    test_sleep_ms(20); /* most likely between two swaps, then */
+    run.monitor->shared->control.state = GG_LINK_CLOSED;
     display_wait_for_pixel(10, 10, SKY);
     kill(run.game->pid, SIGTERM);
     CHECK_EXIT(process_wait(run.game), 0);

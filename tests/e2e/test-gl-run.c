@@ -56,6 +56,21 @@ TEST(slow_frames_show_in_their_own_rows_and_busy_time_stays_unknown)
     CHECK_CONTAINS(test_read("run.csv.json"), "only a span in OpenGL");
 }
 
+TEST(work_left_to_the_drivers_thread_is_not_our_cost)
+{
+    display_start();
+    test_setenv("mesa_glthread", "true");
+    CHECK_EXIT(process_run("gpugauge run --no-hud --log run.csv -- gl-game frames=8 heavy=4 "
+                           "triangles=1 copy=1"),
+               0);
+    const struct table *log = table_read("run.csv");
+    const double heavy_ms = table_number(log, 4, "frame_ms") + table_number(log, 5, "frame_ms");
+    const double cost_us = json_number_value(
+        test_json_at(test_json(test_read("run.csv.json")), "cost/hooks_us_per_frame"));
+    CHECK_THAT(cost_us > 0 && 8 * cost_us / 1000 < heavy_ms / 2,
+               "%g us in each frame, beside a heavy one of %g ms", cost_us, heavy_ms);
+}
+
 TEST(without_timer_queries_there_is_no_span)
 {
     display_start();
@@ -103,6 +118,13 @@ TEST(threads_lose_no_swap)
 {
     display_start();
     CHECK_EQUAL(log_of("gl-game frames=50 threads=4 renew=20")->rows, 200);
+}
+
+TEST(swaps_after_the_window_has_gone_cause_no_error)
+{
+    display_start();
+    CHECK_EQUAL(log_of("gl-game frames=20 frame_ms=50 destroy=3")->rows, 20);
+    CHECK_EQUAL(log_of("gl-game frames=8 destroy=3 grow=5")->rows, 8);
 }
 
 TEST(zink_gives_one_row_for_each_swap)
@@ -163,6 +185,21 @@ TEST(so_does_a_32_bit_child)
     check_same_as_bare(prober);
 }
 
+TEST(a_plug_in_finds_what_its_own_libraries_have)
+{
+    test_write("plug-in.c",
+               "#define _GNU_SOURCE\n#include <dlfcn.h>\n"
+               "int finds(void) { return !!dlsym(RTLD_DEFAULT, \"glBeginQuery\"); }\n");
+    test_write("host.c",
+               "#include <dlfcn.h>\nint main(void) {\n"
+               "int (*finds)(void) = dlsym(dlopen(\"./plug-in.so\", RTLD_LAZY), \"finds\");\n"
+               "return 6 + finds(); }\n");
+    CHECK_EXIT(process_run("cc -shared -fPIC -o plug-in.so plug-in.c -Wl,--no-as-needed -lGL -ldl "
+                           "&& cc -o host host.c -ldl && ./host"),
+               7);
+    CHECK_EXIT(process_run("gpugauge run -- ./host"), 7);
+}
+
 TEST(a_child_built_with_a_sanitizer_starts)
 {
     test_write("child.c", "int main(void) { return 7; }\n");
@@ -205,10 +242,24 @@ TEST(the_hook_needs_only_libc_and_exports_only_hooks)
 #endif
     const char *hook = test_build_path("lib/gpugauge/libgpugauge-gl.so");
     CHECK_TEXT(
-        process_run("readelf -d '%s' | grep NEEDED | grep -Ev 'libc.so|libdl.so'", hook)->out, "");
+        process_run("readelf -d '%s' | grep NEEDED | grep -Ev 'lib(c|dl|pthread).so'", hook)->out,
+        "");
     CHECK_TEXT(process_run("nm -Dj --defined-only '%s' | grep -Ev '^e?gl[A-Z]'", hook)->out,
                "dlsym\n");
     /* A game's library may keep its pointers to extensions in variables of those names. */
     CHECK_TEXT(process_run("nm -Dj --defined-only '%s' | grep -E '(ARB|EXT|KHR|OML)$'", hook)->out,
                "glXGetProcAddressARB\n");
+}
+
+/* The loader stops a program whose preload needs a version that its glibc lacks. */
+TEST(the_hook_needs_no_glibc_after_2_17)
+{
+#if defined __SANITIZE_ADDRESS__ || !defined __x86_64__
+    test_skip("it holds for the plain x86-64 build");
+#endif
+    CHECK_TEXT(process_run("cd '%s' && objdump -p libgpugauge-gl.so 32/libgpugauge-gl.so | "
+                           "grep -o 'GLIBC_.*' | sort -V | tail -n 1",
+                           test_build_path("lib/gpugauge"))
+                   ->out,
+               "GLIBC_2.17\n");
 }

@@ -13,13 +13,17 @@ struct options {
     const char *swap;    /* symbol, looked-up or extended */
     const char *across;  /* what it leaves open across swaps: query, deleted-program or list */
     long egl, srgb, frames, frame_ms, width, height, colour, threads;
-    long renew;       /* frames after which it makes a new context */
-    long grow;        /* the frame in which the window doubles its height */
-    long heavy, busy; /* the frames that are slow on the GPU and on the CPU */
-    long triangles;   /* drawn in each frame, unseen */
-    long odd_state;   /* swaps in unusual state, and checks that all of it survives */
+    long renew;         /* frames after which it makes a new context */
+    long grow;          /* the frame in which the window doubles its height */
+    long keep_viewport; /* when it grows */
+    long heavy, busy;   /* the frames that are slow on the GPU and on the CPU */
+    long triangles;     /* drawn in each frame, unseen */
+    long odd_state;     /* swaps in unusual state, and checks that all of it survives */
     long own_names; /* makes up names of textures and queries, and checks that they stay its own */
     long own_query; /* counts its vertices in every other frame, and checks the result */
+    long copy;      /* ends each frame with a copy, which the driver waits for, and no question */
+    long destroy;   /* the frame in which its window goes; it swaps on */
+    long no_query;  /* checks at its end that no query counts its vertices */
 };
 
 extern struct options options;
@@ -29,6 +33,7 @@ __attribute__((format(printf, 1, 2))) _Noreturn void fail(const char *format, ..
 struct window {
     Display *display;
     Window id;
+    GLXDrawable drawable;
     GLXFBConfig glx_config;
     EGLDisplay egl_display;
     EGLConfig egl_config;
@@ -40,6 +45,7 @@ void window_open(struct window *window, int x);
 /* Destroys the context, if there is one, and makes a new one current. */
 void window_renew_context(struct window *window);
 void window_resize(struct window *window, unsigned width, unsigned height);
+void window_destroy(struct window *window);
 void window_swap(struct window *window);
 void *find_function(const char *name);
 #define GL(name) ((__typeof__(gl##name) *)find_function("gl" #name))

@@ -58,11 +58,14 @@ static void read_option(char *word)
         const char *name;
         const char **text;
         long *number;
-    } known[] = {TEXT(profile),     TEXT(swap),        TEXT(across),     NUMBER(egl),
-                 NUMBER(srgb),      NUMBER(frames),    NUMBER(frame_ms), NUMBER(width),
-                 NUMBER(height),    NUMBER(colour),    NUMBER(threads),  NUMBER(renew),
-                 NUMBER(grow),      NUMBER(heavy),     NUMBER(busy),     NUMBER(triangles),
-                 NUMBER(odd_state), NUMBER(own_names), NUMBER(own_query)};
+    } known[] = {TEXT(profile),         TEXT(swap),        TEXT(across),
+                 NUMBER(egl),           NUMBER(srgb),      NUMBER(frames),
+                 NUMBER(frame_ms),      NUMBER(width),     NUMBER(height),
+                 NUMBER(colour),        NUMBER(threads),   NUMBER(renew),
+                 NUMBER(grow),          NUMBER(heavy),     NUMBER(busy),
+                 NUMBER(triangles),     NUMBER(odd_state), NUMBER(own_names),
+                 NUMBER(own_query),     NUMBER(copy),      NUMBER(no_query),
+                 NUMBER(keep_viewport), NUMBER(destroy)};
     const char *name = strsep(&word, "=");
     for (size_t i = 0; word && i < sizeof known / sizeof *known; i++) {
         if (strcmp(known[i].name, name) != 0)
@@ -221,13 +224,18 @@ static void draw(struct window *window, long frame)
 {
     if (frame == options.grow) {
         window_resize(window, (unsigned)options.width, 2 * (unsigned)options.height);
-        GL(Viewport)(0, 0, (GLsizei)options.width, 2 * (GLsizei)options.height);
+        GL(Viewport)
+        (0, 0, (GLsizei)options.width, (options.keep_viewport ? 1 : 2) * (GLsizei)options.height);
     }
+    if (frame && frame == options.destroy)
+        window_destroy(window);
     options.odd_state ? clear_in_odd_state() : GL(Clear)(GL_COLOR_BUFFER_BIT);
     if (options.own_query && frame % 2)
         draw_counted_triangles();
     else if (options.triangles || frame == options.heavy)
         draw_triangles(frame == options.heavy ? HEAVY_TRIANGLES : options.triangles);
+    if (options.copy)
+        GL(CopyTexImage2D)(GL_TEXTURE_2D, 0, GL_RGB, 0, 0, 1, 1, 0);
     if (frame == options.busy)
         work_on_cpu();
     if (options.own_names && frame >= options.own_names)
@@ -245,8 +253,13 @@ static void *play(void *index)
         draw(&window, frame);
         if (options.frame_ms)
             usleep((useconds_t)options.frame_ms * 1000);
-        swap_and_check(&window, frame, snapshot);
+        options.copy ? window_swap(&window) : swap_and_check(&window, frame, snapshot);
     }
+    GLint query = 0;
+    if (options.no_query)
+        GL(GetQueryiv)(GL_VERTICES_SUBMITTED, GL_CURRENT_QUERY, &query);
+    if (query)
+        fail("query %d is still active", query);
     free(snapshot);
     return NULL;
 }

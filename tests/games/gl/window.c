@@ -79,6 +79,9 @@ void window_open(struct window *window, int x)
                                    visual->visual, CWColormap | CWBorderPixel, &attributes);
     X11(MapWindow)(display, window->id);
     X11(Sync)(display, False);
+    window->drawable = options.destroy
+                           ? GLX(CreateWindow)(display, window->glx_config, window->id, NULL)
+                           : window->id;
     const EGLint srgb[] = {EGL_GL_COLORSPACE, EGL_GL_COLORSPACE_SRGB, EGL_NONE};
     if (options.egl)
         window->surface = EGL(CreateWindowSurface)(window->egl_display, window->egl_config,
@@ -98,7 +101,7 @@ static bool renew_glx_context(struct window *window)
     window->context = is_profile("core") ? create(display, window->glx_config, NULL, True, core)
                                          : GLX(CreateNewContext)(display, window->glx_config,
                                                                  GLX_RGBA_TYPE, NULL, True);
-    return window->context && GLX(MakeCurrent)(display, window->id, window->context);
+    return window->context && GLX(MakeCurrent)(display, window->drawable, window->context);
 }
 
 /* The old context is destroyed while it is current, and swaps once more before it goes. */
@@ -132,6 +135,18 @@ void window_resize(struct window *window, unsigned width, unsigned height)
     X11(Sync)(window->display, False);
 }
 
+/* Only the server's GLX window goes, behind Mesa's back: llvmpipe, unlike a GPU's driver, cannot
+ * swap without the X window. */
+void window_destroy(struct window *window)
+{
+    struct cookie {
+        unsigned sequence;
+    } (*destroy)(void *, uint32_t) = open_function("libxcb-glx.so.0", "xcb_glx_delete_window");
+    void *(*connection_of)(Display *) = open_function("libX11-xcb.so.1", "XGetXCBConnection");
+    destroy(connection_of(window->display), (uint32_t)window->drawable);
+    X11(Sync)(window->display, False);
+}
+
 static void swap_egl(struct window *window)
 {
     if (strcmp(options.swap, "extended") == 0) {
@@ -153,7 +168,7 @@ void window_swap(struct window *window)
     if (options.egl)
         swap_egl(window);
     else if (strcmp(options.swap, "looked-up") == 0)
-        GL(XSwapBuffers)(window->display, window->id);
+        GL(XSwapBuffers)(window->display, window->drawable);
     else
-        GLX(SwapBuffers)(window->display, window->id);
+        GLX(SwapBuffers)(window->display, window->drawable);
 }
