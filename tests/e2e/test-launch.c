@@ -17,7 +17,7 @@ TEST(streams_and_status_are_the_commands)
     CHECK_TEXT(run->out, "in\n");
     CHECK_CONTAINS(run->err, "err\n");
     CHECK_CONTAINS(run->err, "nothing drew a frame");
-    CHECK_EXIT(process_run("gpugauge run -- sh -c 'kill -SEGV $$'"), 128 + SIGSEGV);
+    CHECK_EXIT(process_run("gpugauge run -- sh -c 'kill -ABRT $$'"), 128 + SIGABRT);
 }
 
 TEST(a_command_that_cannot_run_gets_the_shells_statuses)
