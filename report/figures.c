@@ -86,6 +86,16 @@ static double ratio(double part, double whole)
     return whole > 0 ? part / whole : NAN;
 }
 
+/* Of all frames, since some hooks can tell one limit only. Having seen none of a kind then says
+ * nothing, unless nearly every frame was judged. */
+static double limited_pct(const struct gg_tally *tally, enum gg_limit limit)
+{
+    const double all = (double)tally->timed_frames;
+    if (!tally->limited[limit] && (double)tally->limited[GG_LIMIT_UNKNOWN] > 0.05 * all)
+        return NAN;
+    return 100 * (double)tally->limited[limit] / all;
+}
+
 struct gg_figures gg_figures_compute(const struct gg_tally *tally, struct gg_frame_times times)
 {
     struct gg_figures figures;
@@ -117,10 +127,9 @@ struct gg_figures gg_figures_compute(const struct gg_tally *tally, struct gg_fra
     of[GG_STUTTERS] = (double)tally->stutters;
     of[GG_STUTTER_TIME_PCT] = 100 * tally->stutter_ms / tally->total_ms;
 
-    double judged = (double)(timed - tally->limited[GG_LIMIT_UNKNOWN]);
-    of[GG_GPU_LIMITED_PCT] = 100 * ratio((double)tally->limited[GG_LIMIT_GPU], judged);
-    of[GG_CPU_LIMITED_PCT] = 100 * ratio((double)tally->limited[GG_LIMIT_CPU], judged);
-    of[GG_WAITING_PCT] = 100 * ratio((double)tally->limited[GG_LIMIT_WAIT], judged);
+    of[GG_GPU_LIMITED_PCT] = limited_pct(tally, GG_LIMIT_GPU);
+    of[GG_CPU_LIMITED_PCT] = limited_pct(tally, GG_LIMIT_CPU);
+    of[GG_WAITING_PCT] = limited_pct(tally, GG_LIMIT_WAIT);
     of[GG_THROTTLED_S] = tally->throttle_known_ms > 0 ? tally->throttled_ms / 1000 : NAN;
     of[GG_THROTTLED_PCT] = 100 * ratio(tally->throttled_ms, tally->throttle_known_ms);
     of[GG_AVG_POWER_W] = 1000 * ratio(tally->energy_j, tally->powered_ms);

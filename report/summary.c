@@ -74,6 +74,29 @@ static void end_line(FILE *stream, double known, double whole)
     fputc('\n', stream);
 }
 
+static void print_limits(FILE *stream, const double *of, const struct gg_tally *tally)
+{
+    const uint64_t unknown = tally->limited[GG_LIMIT_UNKNOWN];
+    if (unknown == tally->timed_frames)
+        return;
+    const double unknown_pct = 100 * (double)unknown / (double)tally->timed_frames;
+    const struct {
+        const char *name;
+        double pct;
+    } shares[] = {{"GPU", of[GG_GPU_LIMITED_PCT]},
+                  {"CPU", of[GG_CPU_LIMITED_PCT]},
+                  {"waiting", of[GG_WAITING_PCT]},
+                  {"unknown", unknown_pct >= 0.05 ? unknown_pct : NAN}};
+    const char *joint = "  Limited by  ";
+    for (size_t i = 0; i < GG_COUNT(shares); i++) {
+        if (!isnan(shares[i].pct)) {
+            fprintf(stream, "%s %s %.1f%%", joint, shares[i].name, shares[i].pct);
+            joint = ",";
+        }
+    }
+    fputs(" of frames\n", stream);
+}
+
 static void print_throttling(FILE *stream, const double *of, const struct gg_tally *tally,
                              const struct gg_words *words)
 {
@@ -97,12 +120,7 @@ void gg_print_causes(FILE *stream, const struct gg_figures *figures, const struc
                      const struct gg_words *throttle_words)
 {
     const double *of = figures->of;
-    if (!isnan(of[GG_GPU_LIMITED_PCT])) {
-        fprintf(stream, "  Limited by   GPU %.1f%%, CPU %.1f%%, waiting %.1f%% of frames",
-                of[GG_GPU_LIMITED_PCT], of[GG_CPU_LIMITED_PCT], of[GG_WAITING_PCT]);
-        end_line(stream, (double)(tally->timed_frames - tally->limited[GG_LIMIT_UNKNOWN]),
-                 (double)tally->timed_frames);
-    }
+    print_limits(stream, of, tally);
     if (!isnan(of[GG_THROTTLED_S]))
         print_throttling(stream, of, tally, throttle_words);
     if (!isnan(of[GG_AVG_POWER_W])) {

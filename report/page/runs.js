@@ -27,14 +27,16 @@ function notices({ runs, budgets }) {
 
 function tiles(run) {
   const limits = [["GPU-limited", run.gpu_limited_pct], ["CPU-limited", run.cpu_limited_pct], ["Waiting", run.waiting_pct]]
-    .sort((a, b) => b[1] - a[1]);
+    .filter(([, share]) => share !== null);
+  limits.push(["Limit unknown", Math.max(0, limits.reduce((rest, [, share]) => rest - share, 100))]);
+  limits.sort((a, b) => b[1] - a[1]);
   const reasons = Object.entries(run.throttled_by_s ?? {}).map(([reason, seconds]) => `${reason} ${fixed(seconds, 1)} s`);
   return el("div.tiles", {},
     tile("Average", fixed(run.avg_fps, 1), "FPS", `${fixed(run.avg_ms, 2)} ms a frame`),
     tile("1% low", fixed(run.low_1pct_fps, 1), "FPS", "over the slowest 1%"),
     tile("0.1% low", fixed(run.low_0_1pct_fps, 1), "FPS", `slowest ${fixed(run.max_ms, 1)} ms`),
     run.stutters !== null && tile("Stutters", fixed(run.stutters, 0), "", `${fixed(run.stutter_time_pct, 1)}% of the time`),
-    run.waiting_pct !== null && tile(limits[0][0], fixed(limits[0][1], 0), "%", `${limits[1][0]} ${fixed(limits[1][1], 0)}%`),
+    limits.length > 1 && tile(limits[0][0], fixed(limits[0][1], 0), "%", `${limits[1][0]} ${fixed(limits[1][1], 0)}%`),
     run.throttled_s !== null && tile("Throttled", fixed(run.throttled_pct, 0), "%", reasons.join(", ") || "never"),
     run.avg_power_w !== null &&
       tile("GPU energy", fixed(run.energy_per_frame_j, 2), "J a frame", `at ${fixed(run.avg_power_w, 0)} W`));

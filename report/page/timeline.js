@@ -19,7 +19,7 @@ function tracksOf(runs, name, wanted = () => true) {
 
 function limitLanes(span, runs) {
   return runs.flatMap((run, index) => {
-    if (run.gpu_limited_pct === null) return [];
+    if ((run.gpu_limited_pct ?? run.cpu_limited_pct ?? run.waiting_pct) === null) return [];
     const series = { stride: run.plots.series.frame_ms.stride, high: run.plots.limit };
     const track = makeTrack(run, series, seriesColour(index), runs.length > 1);
     return stateLane(span, "Limited by", track, LIMITS.map(([, colour]) => colour), (limit) => limit,

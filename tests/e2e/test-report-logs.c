@@ -92,6 +92,17 @@ TEST(a_mangohud_log_taken_on_a_timer_is_called_sampled)
     CHECK_CONTAINS(report_text(report, "runs/0/warnings/0"), "log_interval=0");
 }
 
+TEST(one_judged_frame_does_not_speak_for_the_unjudged)
+{
+    test_write("run.csv", "frame,time_s,frame_ms,limit\n"
+                          "1,0.01,10,\n2,0.02,10,gpu\n3,0.03,10,\n4,0.04,10,\n");
+    json_t *run = json_array_get(json_object_get(report_json("run.csv"), "runs"), 0);
+    CHECK_EQUAL(report_number(run, "gpu_limited_pct"), 25);
+    CHECK(json_is_null(json_object_get(run, "cpu_limited_pct")));
+    CHECK_CONTAINS(process_run("gpugauge report run.csv")->out,
+                   "Limited by   GPU 25.0%, unknown 75.0% of frames");
+}
+
 TEST(empty_cells_are_unknown_and_not_zero)
 {
     test_write("run.csv", ours);
