@@ -83,9 +83,10 @@ struct gg_device {
 enum gg_device_flag {
     GG_DEVICE_SOFTWARE = 1u << 0,
     GG_DEVICE_TIMESTAMPS = 1u << 1,
-    GG_DEVICE_CALIBRATED = 1u << 2,  /* batch times are on CLOCK_MONOTONIC, not the GPU's clock */
-    GG_DEVICE_SPANS_ONLY = 1u << 3,  /* a frame's one batch may hold idle time */
-    GG_DEVICE_OVER_VULKAN = 1u << 4, /* its presents may come again on the Vulkan link */
+    GG_DEVICE_CALIBRATED = 1u << 2,   /* batch times are on CLOCK_MONOTONIC, not the GPU's clock */
+    GG_DEVICE_SPANS_ONLY = 1u << 3,   /* a frame's one batch may hold idle time */
+    GG_DEVICE_OVER_VULKAN = 1u << 4,  /* its presents may come again on the Vulkan link */
+    GG_DEVICE_HIDDEN_WAITS = 1u << 5, /* its engine waits on threads that do not present */
 };
 
 /* Why the HUD is not drawn. */

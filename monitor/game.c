@@ -177,19 +177,19 @@ const struct gg_device *gg_game_device(const struct gg_game *game)
     return NULL;
 }
 
-const char *gg_game_no_gpu_times(const struct gg_game *game)
+struct gg_untimed gg_game_untimed(const struct gg_game *game)
 {
-    if (!game->presenter || !game->presenter->has_device)
-        return "the program only marks frames";
-    return game->presenter->device.flags & GG_DEVICE_TIMESTAMPS ? NULL : "no GPU timestamps";
-}
-
-const char *gg_game_no_gpu_busy(const struct gg_game *game)
-{
-    const char *reason = gg_game_no_gpu_times(game);
-    if (!reason && game->presenter->device.flags & GG_DEVICE_SPANS_ONLY)
-        return "only a span in OpenGL";
-    return reason;
+    struct gg_untimed untimed = {0};
+    const bool has_device = game->presenter && game->presenter->has_device;
+    const uint32_t flags = has_device ? game->presenter->device.flags : 0;
+    if (!(flags & GG_DEVICE_TIMESTAMPS))
+        untimed.gpu_busy = untimed.gpu_span =
+            has_device ? "no GPU timestamps" : "the program only marks frames";
+    else if (flags & GG_DEVICE_SPANS_ONLY)
+        untimed.gpu_busy = "only a span in OpenGL";
+    if (flags & GG_DEVICE_HIDDEN_WAITS)
+        untimed.cpu_busy = "DXVK and vkd3d hide their waits";
+    return untimed;
 }
 
 struct gg_drops gg_game_drops(const struct gg_game *game)

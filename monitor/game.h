@@ -50,9 +50,7 @@ struct gg_game {
 
 /* The device that it renders on, or NULL if it has none. */
 const struct gg_device *gg_game_device(const struct gg_game *game);
-/* In short, why its frames never have GPU times, or GPU busy time; or NULL. */
-const char *gg_game_no_gpu_times(const struct gg_game *game);
-const char *gg_game_no_gpu_busy(const struct gg_game *game);
+struct gg_untimed gg_game_untimed(const struct gg_game *game);
 struct gg_drops gg_game_drops(const struct gg_game *game);
 /* The meter's values over the last half second. Only with a meter. */
 const struct gpugauge_value *gg_game_recent_values(struct gg_game *game);

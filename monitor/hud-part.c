@@ -59,7 +59,8 @@ static uint32_t features(const struct gg_game *game, const void *state)
 static void plan(struct gg_game *game, void *state, struct gg_meter *meter)
 {
     struct hud *hud = state;
-    if (hud->enabled && gg_game_no_gpu_busy(game) && !gg_game_no_gpu_times(game))
+    const struct gg_untimed untimed = gg_game_untimed(game);
+    if (hud->enabled && untimed.gpu_busy && !untimed.gpu_span)
         gg_meter_add(meter, "gpu_span_ms");
     if (hud->enabled &&
         (gg_meter_add_list(meter, gg_settings_text(&game->settings, "hud.metrics", NULL)) < 0 ||
@@ -178,7 +179,7 @@ static void tick(struct gg_game *game, void *state, uint64_t now_ns)
         .surface_height = hud->window.height,
         .gpu_name = game->presenter->device.name,
         .api_name = gg_link_api_name(game->presenter),
-        .gpu_time_reason = gg_game_no_gpu_busy(game),
+        .gpu_time_reason = gg_game_untimed(game).gpu_busy,
         .metrics = game->meter->metrics,
         .values = gg_game_recent_values(game),
         .metric_count = hud->metric_count,

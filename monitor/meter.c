@@ -138,8 +138,7 @@ int gg_meter_start(struct gg_meter *meter, const struct gpugauge_machine *machin
     return 0;
 }
 
-void gg_meter_feed(struct gg_meter *meter, const struct gg_frame *frame, const char *no_gpu_times,
-                   const char *no_gpu_busy)
+void gg_meter_feed(struct gg_meter *meter, const struct gg_frame *frame, struct gg_untimed untimed)
 {
     double pixels = (double)frame->width * frame->height;
     const struct {
@@ -149,9 +148,9 @@ void gg_meter_feed(struct gg_meter *meter, const struct gg_frame *frame, const c
         [GG_FED_COUNT] = {1, NULL},
         [GG_FED_NUMBER] = {(double)frame->number, NULL},
         [GG_FED_TIME] = {frame->frame_ms * 1e6, NULL},
-        [GG_FED_CPU_BUSY] = {frame->cpu_busy_ms * 1e6, NULL},
-        [GG_FED_GPU_BUSY] = {frame->gpu_busy_ms * 1e6, no_gpu_busy},
-        [GG_FED_GPU_SPAN] = {frame->gpu_span_ms * 1e6, no_gpu_times},
+        [GG_FED_CPU_BUSY] = {frame->cpu_busy_ms * 1e6, untimed.cpu_busy},
+        [GG_FED_GPU_BUSY] = {frame->gpu_busy_ms * 1e6, untimed.gpu_busy},
+        [GG_FED_GPU_SPAN] = {frame->gpu_span_ms * 1e6, untimed.gpu_span},
         [GG_FED_PIXELS] = {pixels > 0 ? pixels : NAN, NULL},
     };
     for (size_t i = 0; i < GG_FED_COUNTERS; i++) {

@@ -49,9 +49,13 @@ int gg_meter_start(struct gg_meter *meter, const struct gpugauge_machine *machin
                    const struct gpugauge_gpu *gpu, int32_t pid);
 /* -1 if the meter lacks it. */
 int gg_meter_find(const struct gg_meter *meter, const char *name);
-/* `no_gpu_times` and `no_gpu_busy` say why this game never has those, or are NULL. */
-void gg_meter_feed(struct gg_meter *meter, const struct gg_frame *frame, const char *no_gpu_times,
-                   const char *no_gpu_busy);
+
+/* In short, why a game's frames never have each of these times; or NULL. */
+struct gg_untimed {
+    const char *cpu_busy, *gpu_busy, *gpu_span;
+};
+
+void gg_meter_feed(struct gg_meter *meter, const struct gg_frame *frame, struct gg_untimed untimed);
 
 /* The machine's GPU that a game's device is, or NULL if that cannot be told for sure. */
 const struct gpugauge_gpu *gg_match_gpu(const struct gpugauge_machine *machine,

@@ -46,7 +46,7 @@ static void detach(struct gg_game *game, void *state)
 {
     struct tally *tally = state;
     if (tally->summary && gg_settings_switch(&game->settings, "output.summary", true)) {
-        gg_say("%s (pid %d) has ended", game->program, game->pid);
+        gg_say("%s (pid %d), to its last frame seen:", game->program, game->pid);
         gg_summary_print(tally->summary, stderr);
     }
     gg_summary_destroy(tally->summary);

@@ -147,6 +147,8 @@ static void describe(struct gg_device_state *device)
     }
     if (device->vk.GetCalibratedTimestamps)
         description->flags |= GG_DEVICE_CALIBRATED;
+    if (device->physical.instance->hides_waits)
+        description->flags |= GG_DEVICE_HIDDEN_WAITS;
 
     /* FNV-1a, so that two devices on one GPU count as one. */
     uint32_t hash = 2166136261u;

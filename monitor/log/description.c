@@ -50,8 +50,10 @@ void gg_writer_note_value(struct gg_writer *log, struct gg_writer_column *column
 
 static json_t *describe_frame_column(const struct gg_writer *log, enum gg_frame_column column)
 {
-    const char *reason = column == GG_COLUMN_GPU_BUSY   ? gg_game_no_gpu_busy(log->game)
-                         : column == GG_COLUMN_GPU_SPAN ? gg_game_no_gpu_times(log->game)
+    const struct gg_untimed untimed = gg_game_untimed(log->game);
+    const char *reason = column == GG_COLUMN_CPU_BUSY   ? untimed.cpu_busy
+                         : column == GG_COLUMN_GPU_BUSY ? untimed.gpu_busy
+                         : column == GG_COLUMN_GPU_SPAN ? untimed.gpu_span
                                                         : NULL;
     if (log->frame_cells[column])
         reason = NULL;

@@ -64,6 +64,7 @@ TEST(direct3d_12_runs_under_the_hud)
 {
     const struct table *log = watch("vkd3d-gears", (struct area){0, 0, 150, 80});
     CHECK_TEXT(table_text(log, 5, "cpu_busy_ms"), "");
+    CHECK_CONTAINS(test_read("run.csv.json"), "hide their waits");
 }
 
 TEST(another_installation_does_not_take_the_layers_place)
