@@ -17,6 +17,7 @@ $(TEST_PROGRAMS) $(BUILD)/tests/fuzz/seeds: $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD
 
 ifneq ($(SANITIZE),)
 $(BUILD)/tests/games/%: private SANITIZE_FLAGS += tests/unchecked-leaks.c
+$(BUILD)/tests/e2e/test-vulkan-radv: private SANITIZE_FLAGS += tests/unchecked-leaks.c
 endif
 
 .PHONY: test-parts check

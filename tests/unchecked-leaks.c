@@ -1,5 +1,5 @@
-/* Linked into the sanitized test games. Mesa and the validation layer leak, and the loader has
- * unloaded them by the time of the report, so their leaks cannot be told from others. */
+/* Linked into sanitized programs that load a graphics driver. Mesa and the validation layer leak,
+ * and are unloaded by the time of the report, so their leaks cannot be told from others. */
 int __lsan_is_turned_off(void);
 
 int __lsan_is_turned_off(void)
