@@ -147,10 +147,11 @@ static void close_frame(struct gg_gl_swap *swap, uint64_t time_ns)
 /* A driver with a thread of its own answers a question only when that thread has done all the
  * game's commands, a wait for the display included. That time is the game's and not our cost.
  * Returns when it was over. */
-static uint64_t let_driver_catch_up(const struct gg_gl *gl)
+static uint64_t let_driver_catch_up(PFNGLGETINTEGERVPROC get_integers)
 {
     GLint viewport[4];
-    gl->GetIntegerv(GL_VIEWPORT, viewport);
+    if (get_integers)
+        get_integers(GL_VIEWPORT, viewport);
     return gg_clock_ns();
 }
 
@@ -191,8 +192,12 @@ static void begin(struct gg_gl_swap *swap)
     struct gg_gl_context *context = gg_gl_context_hold(platform->current_context(), time_ns);
     if (!context)
         return;
-    if (!context->examined)
+    uint64_t ours_since_ns = time_ns;
+    if (!context->examined) {
+        ours_since_ns =
+            let_driver_catch_up((PFNGLGETINTEGERVPROC)platform->look_up("glGetIntegerv"));
         examine(swap, context);
+    }
     struct gg_shared *shared = gg_link_shared();
     if (!context->usable || !shared) {
         gg_gl_context_let_go(context);
@@ -200,8 +205,8 @@ static void begin(struct gg_gl_swap *swap)
     }
     thread.swapping = true;
     swap->context = context;
-    gg_frame_add_overhead(time_ns);
-    const uint64_t caught_up_ns = let_driver_catch_up(&context->gl);
+    gg_frame_add_overhead(ours_since_ns);
+    const uint64_t caught_up_ns = let_driver_catch_up(context->gl.GetIntegerv);
     close_frame(swap, time_ns);
     draw_hud(swap, shared);
     gg_frame_add_overhead(caught_up_ns);
