@@ -67,7 +67,7 @@ TEST(work_left_to_the_drivers_thread_is_not_our_cost)
                                heavy),
                    0);
         const struct table *log = table_read("run.csv");
-        const double heavy_ms = table_number(log, row_of_most(log, "frame_ms"), "frame_ms");
+        const double heavy_ms = table_number(log, heavy + 1, "frame_ms");
         const double cost_us = json_number_value(
             test_json_at(test_json(test_read("run.csv.json")), "cost/hooks_us_per_frame"));
         CHECK_THAT(cost_us > 0 && 8 * cost_us / 1000 < heavy_ms / 2,
