@@ -7,6 +7,7 @@
 
 /* A GPU stays awake for far longer than this after a read. */
 #define SLEEP_CHECK_NS (20 * GG_MILLISECOND)
+#define MOST_FRAMES_KEPT 65536
 #define RESTING_PERIOD_NS (250 * GG_MILLISECOND)
 /* How often a stream is asked again for reports that a flush is waiting for. */
 #define RETRY_NS (2 * GG_MILLISECOND)
@@ -137,6 +138,8 @@ static void *run(void *context)
 int gg_runner_start(struct gg_runner *runner, uint64_t history_ns)
 {
     runner->history.keep_ns = history_ns;
+    /* The program sets the rate of frames, so time alone does not bound their memory. */
+    runner->history.most = runner->source.type->fed ? MOST_FRAMES_KEPT : 0;
     /* With no thread to do it later, it would keep the GPU awake for good. */
     if (!runner->wanted)
         gg_runner_rest(runner);

@@ -32,8 +32,9 @@ static bool grow(struct gg_samples *history)
 {
     size_t size = sample_size(history);
     size_t capacity = history->capacity ? history->capacity * 2 : 16;
-    char *samples =
-        capacity * size <= GG_SAMPLES_MAX_BYTES ? realloc(history->samples, capacity * size) : NULL;
+    if (capacity * size > GG_SAMPLES_MAX_BYTES || (history->most && capacity > history->most))
+        return false;
+    char *samples = realloc(history->samples, capacity * size);
     if (!samples)
         return false;
     /* The part that had wrapped round now follows the rest. */

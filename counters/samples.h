@@ -26,10 +26,11 @@ struct gg_sample {
     struct gg_cell cells[];
 };
 
-/* A ring, which grows until it reaches back `keep_ns`. */
+/* A ring, which grows until it reaches back `keep_ns`, or holds `most` samples if that is set. */
 struct gg_samples {
     size_t width; /* cells in a sample */
     uint64_t keep_ns;
+    size_t most; /* a power of two */
     char *samples;
     size_t capacity;
     size_t oldest;

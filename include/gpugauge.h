@@ -176,7 +176,8 @@ int gpugauge_sampler_add_metric(struct gpugauge_sampler *sampler, const char *na
 int gpugauge_sampler_add_set(struct gpugauge_sampler *sampler, const char *name);
 /* The process that the game_* metrics describe. By default there is none. */
 int gpugauge_sampler_set_process(struct gpugauge_sampler *sampler, int32_t pid);
-/* How far back spans may begin: 6 seconds unless more is asked for, and 256 MiB a source. */
+/* How far back spans may begin: 6 seconds unless more is asked for. At most 256 MiB of a source
+ * and 65,536 frames are kept. */
 int gpugauge_sampler_keep_history(struct gpugauge_sampler *sampler, uint64_t history_ns);
 /* Ends the set-up: finds what is available and picks each metric's source, without sampling. */
 int gpugauge_sampler_prepare(struct gpugauge_sampler *sampler);

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* As many frames as the sampler keeps. */
+/* Far fewer frames than the sampler keeps. */
 #define QUEUE_CAPACITY 4000u
 #define FLUSH_PATIENCE_NS (200 * GG_MILLISECOND)
 #define IDLE_AFTER_NS (2 * GG_SECOND)

@@ -302,6 +302,19 @@ TEST(fed_frames_are_summed_before_the_formula)
     CHECK_EQUAL(values[1].number, 3);
 }
 
+TEST(a_flood_of_frames_is_kept_only_so_far_back)
+{
+    start("frame_ns");
+    const uint64_t end_ns = 100000, kept_ns = end_ns - 65536;
+    for (uint64_t begin_ns = 0; begin_ns < end_ns; begin_ns++)
+        gpugauge_sampler_feed_frame(sampler, begin_ns, begin_ns + 1);
+    gpugauge_sampler_read(sampler, kept_ns, end_ns, values);
+    CHECK_EQUAL(values[0].number, 1);
+    gpugauge_sampler_read(sampler, kept_ns - 1, end_ns, values);
+    CHECK_EQUAL(values[0].status, GPUGAUGE_GAP);
+    CHECK_CONTAINS(values[0].reason, "further back");
+}
+
 static void *mark_frames(void *unused)
 {
     struct gpugauge_value own[2];
