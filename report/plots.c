@@ -94,8 +94,8 @@ static json_t *plots_json(const struct gg_log *log, const struct gpugauge_catalo
 
     json_t *series = json_object();
     json_object_set_new(series, "frame_ms", series_json(log, NULL, stride));
-    for (const struct gg_column *column = log->columns; column < log->columns + log->column_count;
-         column++) {
+    for (size_t i = 0; i < log->column_count; i++) {
+        const struct gg_column *column = &log->columns[i];
         if (!column->values)
             continue;
         json_t *one = series_json(log, column, metric_stride);
