@@ -15,7 +15,7 @@ enum gg_counter_kind {
 };
 
 struct gg_counter {
-    const char *name; /* as formulas write it, ending in its unit: "hwmon.edge_temp_c" */
+    const char *name; /* as formulas write it, ending in its unit: "hwmon.chip_temp_c" */
     enum gg_counter_kind kind;
     uint64_t window_ns; /* how long the hardware or driver averages it, where that is known */
 };

@@ -21,7 +21,7 @@ void __wrap_gg_catalog_read_shipped(struct gpugauge_catalog *catalog)
     static const char few[] = "[metric fps]\nformula = frame.count * 1e9 / frame.time_ns\n"
                               "[metric gpu_load_pct]\nformula = frame.gpu_busy_ns / elapsed_ns\n"
                               "[metric vertices]\nformula = statistics.vertices\n"
-                              "[metric gpu_temp_c]\nformula = hwmon.edge_temp_c\n"
+                              "[metric gpu_temp_c]\nformula = hwmon.chip_temp_c\n"
                               "[metric gpu_power_w]\nformula = 50\n"
                               "[metric waves]\nformula = blocks.waves\n"
                               "[metric throttle_reasons]\nwords = a, b\nformula = frame.number\n"
