@@ -28,6 +28,8 @@ static double mean_of(const uint8_t *bytes, const struct gg_amd_field *field, bo
         if (!is_present(raw, field->width))
             continue;
         bool is_negative = is_signed && raw >> (8 * field->width - 1);
+        if (is_negative && field->encoding != GG_AMD_DEGREES)
+            return NAN; /* only a temperature can be */
         sum += (double)raw - (is_negative ? ldexp(1, 8 * field->width) : 0);
         present++;
     }

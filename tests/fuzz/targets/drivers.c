@@ -22,6 +22,7 @@ FUZZ(gpu_metrics)
         gg_amd_explain_throttling(&table, i % 2 ? &previous : NULL, 110);
         for (size_t quantity = 0; quantity < GG_AMD_QUANTITY_COUNT; quantity++)
             EXPECT(!isinf(table.values[quantity]));
+        EXPECT(!(table.values[GG_AMD_GPU_POWER] < 0 || table.values[GG_AMD_CLOCK] < 0));
         EXPECT(!(table.values[GG_AMD_LOAD] < 0 || table.values[GG_AMD_LOAD] > 100));
         previous = table;
     }
