@@ -2,6 +2,8 @@
 
 #include "counters/util.h"
 
+#include <time.h>
+
 /* One word holds the frame's number, this flag and its batch count, so that a batch submitted
  * during another thread's present is counted in the very frame that it names. */
 #define NUMBER_SHIFT 32
@@ -13,11 +15,10 @@ static struct {
     _Atomic uint32_t overhead_ns;
     _Atomic uint32_t device_id;
     atomic_flag naming_device;
-    /* Of the thread that presented last. */
-    _Atomic uint32_t thread;
-    _Atomic uint64_t resumed_ns;
-    _Atomic uint64_t waited_ns;
+    _Atomic uint32_t flags;
 } self = {.naming_device = ATOMIC_FLAG_INIT};
+
+static _Thread_local uint64_t previous_cpu_ns;
 
 uint32_t gg_frame_number(void)
 {
@@ -48,15 +49,16 @@ void gg_frame_add_overhead(uint64_t since_ns)
     self.overhead_ns += (uint32_t)(gg_clock_ns() - since_ns);
 }
 
-uint64_t gg_frame_begin_wait(void)
+void gg_frame_add_flags(uint32_t flags)
 {
-    return self.thread == gg_thread_id() ? gg_clock_ns() : 0;
+    self.flags |= flags;
 }
 
-void gg_frame_end_wait(uint64_t begin_ns)
+static uint64_t thread_cpu_ns(void)
 {
-    if (begin_ns && self.thread == gg_thread_id())
-        self.waited_ns += gg_clock_ns() - begin_ns;
+    struct timespec ran;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &ran);
+    return (uint64_t)ran.tv_sec * GG_SECOND + (uint64_t)ran.tv_nsec;
 }
 
 static uint64_t close_frame(void)
@@ -68,7 +70,8 @@ static uint64_t close_frame(void)
     return open;
 }
 
-uint32_t gg_frame_present(uint64_t time_ns, uint32_t surface, uint32_t width, uint32_t height)
+uint32_t gg_frame_present(uint64_t time_ns, uint32_t surface, uint32_t width, uint32_t height,
+                          uint32_t flags)
 {
     const uint64_t closed = close_frame();
     struct gg_event event = {
@@ -77,16 +80,18 @@ uint32_t gg_frame_present(uint64_t time_ns, uint32_t surface, uint32_t width, ui
         .frame = (uint32_t)(closed >> NUMBER_SHIFT),
         .present = {.time_ns = time_ns,
                     .batch_count = (uint32_t)(closed & COUNT_MASK),
-                    .flags = closed & UNTIMED_BIT ? GG_PRESENT_UNTIMED_WORK : 0,
+                    .flags = flags | atomic_exchange(&self.flags, 0) |
+                             (closed & UNTIMED_BIT ? GG_PRESENT_UNTIMED_WORK : 0),
                     .overhead_ns = atomic_exchange(&self.overhead_ns, 0),
                     .surface = surface,
                     .width = (uint16_t)GG_MIN(width, UINT16_MAX),
                     .height = (uint16_t)GG_MIN(height, UINT16_MAX)}};
-    const uint64_t idle_until_ns = self.resumed_ns + self.waited_ns;
-    if (atomic_exchange(&self.thread, 0) == event.thread && time_ns >= idle_until_ns)
-        event.present.cpu_busy_ns = time_ns - idle_until_ns;
+    const uint64_t cpu_ns = thread_cpu_ns();
+    if (previous_cpu_ns)
+        event.present.cpu_busy_ns = cpu_ns - previous_cpu_ns;
     else
         event.present.flags |= GG_PRESENT_CPU_UNKNOWN;
+    previous_cpu_ns = cpu_ns;
 
     struct gg_shared *shared = gg_link_shared();
     gg_link_send(&event);
@@ -96,11 +101,17 @@ uint32_t gg_frame_present(uint64_t time_ns, uint32_t surface, uint32_t width, ui
     return event.frame;
 }
 
-void gg_frame_resume(void)
+void gg_frame_exclude_own_work(void)
 {
-    self.waited_ns = 0;
-    self.resumed_ns = gg_clock_ns();
-    self.thread = gg_thread_id();
+    previous_cpu_ns = thread_cpu_ns();
+}
+
+void gg_frame_end_present(uint32_t frame, bool failed)
+{
+    gg_link_send(&(struct gg_event){.type = GG_EVENT_PRESENT_END,
+                                    .thread = gg_thread_id(),
+                                    .frame = frame,
+                                    .present_end = {failed}});
 }
 
 void gg_frame_set_device(uint32_t id, const struct gg_device *device)

@@ -14,14 +14,18 @@ void gg_frame_send_batch(uint32_t frame, uint32_t thread, const struct gg_batch 
 /* Counts the time from `since_ns` until now as ours. */
 void gg_frame_add_overhead(uint64_t since_ns);
 
-/* Around a call in which the API waits. Pass what the first returns to the second. */
-uint64_t gg_frame_begin_wait(void);
-void gg_frame_end_wait(uint64_t begin_ns);
+/* Sets gg_present_flag bits in the next present's event. After gg_frame_present(), that is the
+ * frame whose time includes the rest of this present. */
+void gg_frame_add_flags(uint32_t flags);
 
-/* Before a present is passed on: closes the frame, sends its event and returns its number. */
-uint32_t gg_frame_present(uint64_t time_ns, uint32_t surface, uint32_t width, uint32_t height);
-/* After the present has returned: the CPU's time in the next frame starts here. */
-void gg_frame_resume(void);
+/* Before a present is passed on: closes the frame, sends its event and returns its number.
+ * `flags` are gg_present_flag bits. */
+uint32_t gg_frame_present(uint64_t time_ns, uint32_t surface, uint32_t width, uint32_t height,
+                          uint32_t flags);
+/* After drawing the HUD: this thread's CPU time since gg_frame_present() is not the game's. */
+void gg_frame_exclude_own_work(void);
+/* After a present with GG_PRESENT_END_FOLLOWS has returned. */
+void gg_frame_end_present(uint32_t frame, bool failed);
 
 /* Names the GPU that presents, if it is not the one named last. `id` is not 0, and is the same
  * whenever `device` is. */

@@ -137,9 +137,11 @@ static int connect_to_monitor(void)
     return -1;
 }
 
-static bool send_hello(int peer, enum gg_api api, int memory)
+static bool send_hello(int peer, enum gg_api api, const char *engine, int memory)
 {
-    struct gg_hello hello = {GG_PROTOCOL_MAGIC, GG_PROTOCOL_VERSION, api, sizeof(void *) * 8, ""};
+    struct gg_hello hello = {
+        GG_PROTOCOL_MAGIC, GG_PROTOCOL_VERSION, api, sizeof(void *) * 8, "", ""};
+    snprintf(hello.engine, sizeof hello.engine, "%s", engine);
     snprintf(hello.program, sizeof hello.program, "%s", program_invocation_short_name);
     alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof memory)] = {0};
     struct msghdr message = {.msg_iov = &(struct iovec){&hello, sizeof hello},
@@ -161,7 +163,7 @@ static bool file_size_allowed(size_t size)
     return getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur >= size;
 }
 
-static struct gg_shared *share_memory(int peer, enum gg_api api)
+static struct gg_shared *share_memory(int peer, enum gg_api api, const char *engine)
 {
     const size_t size = sizeof(struct gg_shared);
     if (!file_size_allowed(size))
@@ -174,7 +176,7 @@ static struct gg_shared *share_memory(int peer, enum gg_api api)
     if (ftruncate(memory, (off_t)size) == 0 &&
         syscall(SYS_fcntl, memory, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0)
         shared = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, memory, 0);
-    if (shared != MAP_FAILED && !send_hello(peer, api, memory)) {
+    if (shared != MAP_FAILED && !send_hello(peer, api, engine, memory)) {
         munmap(shared, size);
         shared = MAP_FAILED;
     }
@@ -212,13 +214,13 @@ static bool keep_capture(struct gg_shared *shared)
     return false;
 }
 
-static void open_link(enum gg_api api)
+static void open_link(enum gg_api api, const char *engine)
 {
     int peer = connect_to_monitor();
     if (peer < 0)
         return;
     struct stat status;
-    struct gg_shared *shared = read_status(peer, &status) ? share_memory(peer, api) : NULL;
+    struct gg_shared *shared = read_status(peer, &status) ? share_memory(peer, api, engine) : NULL;
     if (!shared) {
         close(peer);
         return;
@@ -236,14 +238,14 @@ static void open_link(enum gg_api api)
     }
 }
 
-bool gg_link_open(enum gg_api api)
+bool gg_link_open(enum gg_api api, const char *engine)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     int saved_errno = errno;
     pthread_once(&once, prepare_process);
     pthread_mutex_lock(&self.lock);
     if (!self.connected)
-        open_link(api);
+        open_link(api, engine);
     pthread_mutex_unlock(&self.lock);
     errno = saved_errno;
     return gg_link_shared();

@@ -12,6 +12,7 @@
 
 #include "hud/protocol-capture.h"
 #include "hud/protocol-markers.h"
+#include "hud/protocol-panel.h"
 #include "hud/protocol-queries.h"
 
 #include <stdalign.h>
@@ -19,7 +20,7 @@
 #include <stdint.h>
 
 #define GG_PROTOCOL_MAGIC 0x47554147u
-#define GG_PROTOCOL_VERSION 1u
+#define GG_PROTOCOL_VERSION 2u
 #define GG_ANSWER_TIMEOUT_MS 250
 
 /* The socket's name, without the leading NUL. Unset, it is the default, with the uid. */
@@ -42,6 +43,7 @@ struct gg_hello {
     uint32_t api;
     uint32_t pointer_bits;
     char program[112]; /* the last part of argv[0] */
+    char engine[32];   /* Vulkan's pEngineName, or empty */
 };
 
 /* Written by the monitor. */
@@ -77,27 +79,25 @@ struct gg_device {
     char name[128];
     char driver[128];
     uint32_t flags;
-    uint32_t reserved;
+    uint32_t translator; /* enum gg_translator */
+};
+
+/* The library that turns the game's graphics API into the one that we hook. */
+enum gg_translator {
+    GG_TRANSLATOR_NONE = 0,
+    GG_TRANSLATOR_DXVK = 1,
+    GG_TRANSLATOR_VKD3D = 2,
+    GG_TRANSLATOR_WINED3D = 3,
+    GG_TRANSLATOR_ZINK = 4,
 };
 
 enum gg_device_flag {
     GG_DEVICE_SOFTWARE = 1u << 0,
     GG_DEVICE_TIMESTAMPS = 1u << 1,
-    GG_DEVICE_CALIBRATED = 1u << 2,   /* batch times are on CLOCK_MONOTONIC, not the GPU's clock */
-    GG_DEVICE_SPANS_ONLY = 1u << 3,   /* a frame's one batch may hold idle time */
-    GG_DEVICE_OVER_VULKAN = 1u << 4,  /* its presents may come again on the Vulkan link */
-    GG_DEVICE_HIDDEN_WAITS = 1u << 5, /* its engine waits on threads that do not present */
-};
-
-/* Why the HUD is not drawn. */
-enum gg_hud_problem {
-    GG_HUD_FINE = 0,
-    GG_HUD_SURFACE_USAGE = 1,
-    GG_HUD_FORMAT = 2,
-    GG_HUD_QUEUE = 3,
-    GG_HUD_RESOURCES = 4,
-    GG_HUD_OLD_API = 5,
-    GG_HUD_GAME_STATE = 6,
+    GG_DEVICE_CALIBRATED = 1u << 2,  /* batch times are on CLOCK_MONOTONIC, not the GPU's clock */
+    GG_DEVICE_SPANS_ONLY = 1u << 3,  /* a frame's one batch may hold idle time */
+    GG_DEVICE_OVER_VULKAN = 1u << 4, /* its presents may come again on the Vulkan link */
+    GG_DEVICE_BUSY_QUERY = 1u << 5,  /* with SPANS_ONLY: its batches can have GG_BATCH_HAS_BUSY */
 };
 
 struct gg_status {
@@ -113,18 +113,23 @@ struct gg_status {
 enum gg_event_type {
     GG_EVENT_PRESENT = 1,
     GG_EVENT_BATCH = 2,
+    GG_EVENT_PRESENT_END = 3,
     GG_EVENT_COUNTS = 32,
 };
 
 enum gg_present_flag {
     GG_PRESENT_UNTIMED_WORK = 1u << 0, /* some batch went untimed, so GPU times are unknown */
     GG_PRESENT_CPU_UNKNOWN = 1u << 1,
+    GG_PRESENT_END_FOLLOWS = 1u << 2, /* a GG_EVENT_PRESENT_END will say whether it failed */
+    GG_PRESENT_CAPTURE = 1u << 3,     /* a capture or its screenshot slowed this frame */
+    GG_PRESENT_HUD_SETUP = 1u << 4,   /* building the HUD's shaders slowed this frame */
+    GG_PRESENT_GENERATION = 1u << 5,  /* the game is presenting generated frames */
 };
 
 /* Sent before the present is passed on. It closes `frame`: all work since the previous one. */
 struct gg_present {
     uint64_t time_ns;     /* when the game called it */
-    uint64_t cpu_busy_ns; /* the presenting thread's time outside presents and the API's waits */
+    uint64_t cpu_busy_ns; /* the presenting thread's time on a CPU */
     uint32_t batch_count; /* batch events that belong to this frame, sent earlier or later */
     uint32_t flags;
     uint32_t overhead_ns; /* spent in our hooks since the previous present */
@@ -133,10 +138,17 @@ struct gg_present {
     uint16_t height;
 };
 
+struct gg_present_end {
+    uint32_t failed; /* nothing reached the window, so the present is no frame */
+};
+
 enum gg_batch_flag {
     GG_BATCH_LOST = 1u << 0, /* its times will never be known */
     /* Our own drawing, timed in some frames only: no part of batch_count or of GPU busy time. */
     GG_BATCH_HUD = 1u << 1,
+    /* On a transfer or video queue: no part of batch_count or of GPU busy time either. */
+    GG_BATCH_SIDE_QUEUE = 1u << 2,
+    GG_BATCH_HAS_BUSY = 1u << 3,
 };
 
 struct gg_batch {
@@ -145,6 +157,7 @@ struct gg_batch {
     uint64_t end_ns;
     uint32_t queue; /* family << 16 | index */
     uint32_t flags;
+    uint64_t busy_ns; /* with GG_BATCH_HAS_BUSY: the span without its idle gaps */
 };
 
 struct gg_event {
@@ -155,6 +168,7 @@ struct gg_event {
     uint32_t frame; /* counts presents from 0, wrapping */
     union {
         struct gg_present present;
+        struct gg_present_end present_end;
         struct gg_batch batch;
         struct gg_counts counts;
         uint8_t bytes[48];
@@ -163,51 +177,6 @@ struct gg_event {
 
 /* A ring with many writers. When it is full, events are dropped and counted. */
 #define GG_EVENT_CAPACITY 16384u
-
-/* How the numbers in a game's image stand for colours. The HUD's shader knows these values. */
-
-enum gg_transfer {
-    GG_TRANSFER_SRGB = 0,
-    GG_TRANSFER_LINEAR = 1, /* 1 is white */
-    GG_TRANSFER_SCRGB = 2,  /* linear; 1 is 80 nits */
-    GG_TRANSFER_PQ = 3,
-};
-
-enum gg_primaries {
-    GG_PRIMARIES_BT709 = 0,
-    GG_PRIMARIES_P3 = 1,
-    GG_PRIMARIES_BT2020 = 2,
-};
-
-/* The HUD, painted by the monitor: premultiplied R, G, B, A bytes, sRGB-encoded, rows packed. */
-
-#define GG_PANEL_MAX_WIDTH 1536u
-#define GG_PANEL_MAX_HEIGHT 2048u
-#define GG_PANEL_BAND_ROWS 16u
-#define GG_PANEL_BANDS (GG_PANEL_MAX_HEIGHT / GG_PANEL_BAND_ROWS)
-
-struct gg_panel_layout {
-    uint32_t width; /* 0 hides the HUD */
-    uint32_t height;
-    /* Where it sits in the room left inside the margin: 0 left or top, 1 centre, 2 the far side. */
-    uint32_t align_x;
-    uint32_t align_y;
-    uint32_t margin;
-    uint32_t white_nits; /* on HDR swapchains */
-};
-
-/* The monitor writes the page that is not published, then publishes it. Page `version & 1` is
- * whole if `version` is the same after it was copied; otherwise the game keeps what it had. */
-struct gg_panel_page {
-    struct gg_panel_layout layout;
-    uint32_t band_versions[GG_PANEL_BANDS]; /* the version in which each band last changed */
-    alignas(64) uint8_t pixels[GG_PANEL_MAX_WIDTH * GG_PANEL_MAX_HEIGHT * 4];
-};
-
-struct gg_panel {
-    _Atomic uint32_t version; /* 0 before the first page */
-    struct gg_panel_page pages[2];
-};
 
 /* Pages that nobody touches cost no memory. */
 struct gg_shared {
@@ -223,6 +192,6 @@ struct gg_shared {
     alignas(64) struct gg_capture capture;
 };
 
-_Static_assert(sizeof(struct gg_hello) == 128, "protocol layout");
+_Static_assert(sizeof(struct gg_hello) == 160, "protocol layout");
 _Static_assert(sizeof(struct gg_event) == 64, "protocol layout");
 _Static_assert(sizeof(struct gg_shared) == 118810304, "protocol layout");

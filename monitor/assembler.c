@@ -251,6 +251,8 @@ static bool add_batch(struct gg_assembler *assembler, const struct gg_event *eve
         assembler->totals.hud_gpu_ns += sound ? batch->end_ns - batch->begin_ns : 0;
         return sound || lost;
     }
+    if (batch->flags & GG_BATCH_SIDE_QUEUE)
+        return sound || lost;
     struct slot *slot = make_room(assembler, event->frame);
     if (!slot)
         return true;

@@ -187,8 +187,6 @@ struct gg_untimed gg_game_untimed(const struct gg_game *game)
             has_device ? "no GPU timestamps" : "the program only marks frames";
     else if (flags & GG_DEVICE_SPANS_ONLY)
         untimed.gpu_busy = "only a span in OpenGL";
-    if (flags & GG_DEVICE_HIDDEN_WAITS)
-        untimed.cpu_busy = "DXVK and vkd3d hide their waits";
     return untimed;
 }
 

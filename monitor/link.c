@@ -88,6 +88,7 @@ struct gg_link *gg_link_create(int socket, const struct gg_hello *hello, int mem
     }
     *link = (struct gg_link){.socket = socket, .hello = *hello, .shared = shared};
     tame_program(link->hello.program, sizeof link->hello.program);
+    gg_tame_text(link->hello.engine, sizeof link->hello.engine);
     return link;
 }
 

@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #define CONNECT_PERIOD_NS (2 * GG_SECOND)
 /* GLX asks the X server for a window's size. */
@@ -17,7 +16,6 @@
 /* A preloaded library's thread-local variables cost no allocation. */
 static _Thread_local __attribute__((tls_model("initial-exec"))) struct {
     bool swapping; /* another hook, or a layered driver, may lead back to us */
-    uint64_t off_cpu_ns;
 } thread;
 
 /* Set once a context may have queries of ours active. */
@@ -33,27 +31,10 @@ static bool is_linked(void)
     if (now_ns < next_attempt_ns)
         return false;
     const char *disabled = getenv(GG_DISABLE_VARIABLE);
-    if (!(disabled && *disabled) && gg_link_open(GG_API_OPENGL))
+    if (!(disabled && *disabled) && gg_link_open(GG_API_OPENGL, ""))
         return true;
     next_attempt_ns = now_ns + CONNECT_PERIOD_NS;
     return false;
-}
-
-/* Grows while this thread does not run. */
-static uint64_t off_cpu_clock_ns(void)
-{
-    struct timespec ran;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &ran);
-    return gg_clock_ns() - ((uint64_t)ran.tv_sec * GG_SECOND + (uint64_t)ran.tv_nsec);
-}
-
-/* Any OpenGL call may wait for the GPU or the display, and Mesa waits for a free back buffer in a
- * frame's first. So that this never passes for work, all time off the CPU counts as waiting. */
-static void count_waiting(void)
-{
-    const uint64_t off_cpu_ns = off_cpu_clock_ns();
-    if (off_cpu_ns > thread.off_cpu_ns)
-        gg_frame_end_wait(gg_clock_ns() - (off_cpu_ns - thread.off_cpu_ns));
 }
 
 static const char *text_of(const struct gg_gl *gl, GLenum name)
@@ -84,8 +65,10 @@ static void examine(const struct gg_gl_swap *swap, struct gg_gl_context *context
         device->vendor_id = NVIDIA_PCI_VENDOR;
     if (strstr(device->name, "llvmpipe") || strstr(device->name, "softpipe"))
         device->flags |= GG_DEVICE_SOFTWARE;
-    if (strncmp(device->name, "zink", strlen("zink")) == 0)
+    if (strncmp(device->name, "zink", strlen("zink")) == 0) {
         device->flags |= GG_DEVICE_OVER_VULKAN;
+        device->translator = GG_TRANSLATOR_ZINK;
+    }
     swap->platform->identify(swap->display, device);
     device->flags |= gg_gl_stamps_init(&context->stamps, gl, device->flags & GG_DEVICE_SOFTWARE);
     /* Without the driver's text, which names the profile: those of one GPU are one device. */
@@ -141,7 +124,7 @@ static void close_frame(struct gg_gl_swap *swap, uint64_t time_ns)
     if (!swap->may_call_gl || !gg_gl_stamps_end(&context->stamps, &context->gl))
         gg_frame_add_untimed_work();
     gg_frame_present(time_ns, hash_of(&swap->window, sizeof swap->window), context->window.width,
-                     context->window.height);
+                     context->window.height, 0);
 }
 
 /* A driver with a thread of its own answers a question only when that thread has done all the
@@ -187,7 +170,6 @@ static void begin(struct gg_gl_swap *swap)
     /* ANGLE's windows are not the system's, and its own swaps come by here later. */
     if (!platform->load() || !swap->window || platform->current_window() != swap->window)
         return;
-    count_waiting();
     const uint64_t time_ns = gg_clock_ns();
     struct gg_gl_context *context = gg_gl_context_hold(platform->current_context(), time_ns);
     if (!context)
@@ -209,6 +191,8 @@ static void begin(struct gg_gl_swap *swap)
     const uint64_t caught_up_ns = let_driver_catch_up(context->gl.GetIntegerv);
     close_frame(swap, time_ns);
     draw_hud(swap, shared);
+    if (swap->drew_hud)
+        gg_frame_exclude_own_work();
     gg_frame_add_overhead(caught_up_ns);
 }
 
@@ -235,9 +219,6 @@ void gg_gl_swap_end(struct gg_gl_swap *swap)
     }
     gg_gl_context_let_go(context);
     gg_frame_add_overhead(returned_ns);
-    /* In this order, since the thread is often preempted in that system call. */
-    thread.off_cpu_ns = off_cpu_clock_ns();
-    gg_frame_resume();
     thread.swapping = false;
     errno = saved_errno;
 }

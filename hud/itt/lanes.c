@@ -241,7 +241,7 @@ bool gg_recorder_open(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, prepare_process);
     const struct gg_shared *shared =
-        usable && gg_link_open(GG_API_MARKERS) ? gg_link_shared() : NULL;
+        usable && gg_link_open(GG_API_MARKERS, "") ? gg_link_shared() : NULL;
     return shared &&
            (shared->control.state == GG_LINK_PENDING || gg_link_wants(GG_FEATURE_MARKERS));
 }

@@ -138,7 +138,7 @@ static void make_row(uint32_t domain, uint64_t end_ns)
             return;
     }
     paced_ns = end_ns;
-    gg_frame_present(end_ns, 0, 0, 0);
+    gg_frame_present(end_ns, 0, 0, 0, GG_PRESENT_CPU_UNKNOWN);
 }
 
 void gg_marked_frame_begin(uint64_t key, uint32_t domain)

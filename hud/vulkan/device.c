@@ -147,8 +147,7 @@ static void describe(struct gg_device_state *device)
     }
     if (device->vk.GetCalibratedTimestamps)
         description->flags |= GG_DEVICE_CALIBRATED;
-    if (device->physical.instance->hides_waits)
-        description->flags |= GG_DEVICE_HIDDEN_WAITS;
+    description->translator = device->physical.instance->translator;
 
     /* FNV-1a, so that two devices on one GPU count as one. */
     uint32_t hash = 2166136261u;
@@ -224,7 +223,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical,
     pthread_mutex_init(&device->lock, NULL);
     pthread_mutex_init(&device->clock.lock, NULL);
     const VkLayerDeviceCreateInfo *callback = find_loader_info(info, VK_LOADER_DATA_CALLBACK);
-    device->linked = callback && gg_link_open(GG_API_VULKAN);
+    device->linked = callback && gg_link_open(GG_API_VULKAN, device->physical.instance->engine);
     if (device->linked) {
         device->vk.SetDeviceLoaderData = callback->u.pfnSetDeviceLoaderData;
         gg_physical_init(&device->physical, physical);

@@ -1,8 +1,10 @@
 #include "hud/vulkan/instance.h"
 
+#include "counters/util.h"
 #include "hud/vulkan/amend.h"
 #include "hud/vulkan/registry.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,12 +47,20 @@ static void load_calls(struct gg_instance *instance, bool has_extension)
     }
 }
 
-/* These present from a thread that sleeps until others have work for it, and wait for the GPU on
- * yet another. The presenting thread would look busy all the time. */
-static bool hides_waits(const VkApplicationInfo *application)
+static enum gg_translator translator_of(const char *engine)
 {
-    const char *engine = application && application->pEngineName ? application->pEngineName : "";
-    return strcmp(engine, "DXVK") == 0 || strcmp(engine, "vkd3d") == 0;
+    static const struct {
+        const char *engine;
+        enum gg_translator translator;
+    } known[] = {{"DXVK", GG_TRANSLATOR_DXVK},
+                 {"vkd3d", GG_TRANSLATOR_VKD3D},
+                 {"Damavand", GG_TRANSLATOR_WINED3D},
+                 {"mesa zink", GG_TRANSLATOR_ZINK}};
+    for (size_t i = 0; i < GG_COUNT(known); i++) {
+        if (strcmp(engine, known[i].engine) == 0)
+            return known[i].translator;
+    }
+    return GG_TRANSLATOR_NONE;
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo *info,
@@ -66,7 +76,9 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo
     const VkApplicationInfo *application = info->pApplicationInfo;
     instance->api_version =
         application && application->apiVersion ? application->apiVersion : VK_API_VERSION_1_0;
-    instance->hides_waits = hides_waits(application);
+    if (application && application->pEngineName)
+        snprintf(instance->engine, sizeof instance->engine, "%s", application->pEngineName);
+    instance->translator = translator_of(instance->engine);
     instance->vk.GetInstanceProcAddr = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
     PFN_vkCreateInstance create =
         (PFN_vkCreateInstance)instance->vk.GetInstanceProcAddr(NULL, "vkCreateInstance");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "hud/protocol.h"
 #include "hud/vulkan/calls.h"
 
 #include <stdbool.h>
@@ -7,7 +8,8 @@
 struct gg_instance {
     VkInstance handle;
     uint32_t api_version;
-    bool hides_waits; /* its engine waits where we cannot see it */
+    char engine[sizeof((struct gg_hello){0}.engine)];
+    enum gg_translator translator;
     struct gg_instance_calls vk;
 };
 

@@ -40,8 +40,8 @@ static void close_frame(struct gg_device_state *device, struct present *present,
             largest = present->swapchains[i];
     }
     gg_frame_set_device(device->description_id, &device->description);
-    present->frame =
-        gg_frame_present(time_ns, largest->surface, largest->extent.width, largest->extent.height);
+    present->frame = gg_frame_present(time_ns, largest->surface, largest->extent.width,
+                                      largest->extent.height, 0);
     present->largest = largest;
     present->capture = gg_capture_wants_image(present->frame);
     gg_capture_poll();
@@ -127,6 +127,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL queue_present(VkQueue handle, const VkPres
     struct present present = {.queue = gg_device_find_queue(device, handle), .info = *info};
     close_frame(device, &present, time_ns);
     add_our_work(&present, shared);
+    if (present.our_count)
+        gg_frame_exclude_own_work();
     gg_frame_add_overhead(time_ns);
 
     const VkResult result = device->vk.QueuePresentKHR(handle, &present.info);
@@ -134,8 +136,6 @@ static VKAPI_ATTR VkResult VKAPI_CALL queue_present(VkQueue handle, const VkPres
     const uint64_t returned_ns = gg_clock_ns();
     gg_devices_collect();
     gg_frame_add_overhead(returned_ns);
-    if (!device->physical.instance->hides_waits)
-        gg_frame_resume();
     return result;
 }
 

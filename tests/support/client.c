@@ -39,7 +39,10 @@ static void say_hello(int peer, const struct client_setup *setup, int memory)
 {
     struct gg_hello hello = {GG_PROTOCOL_MAGIC,
                              setup->version ? setup->version : GG_PROTOCOL_VERSION,
-                             setup->api ? setup->api : GG_API_VULKAN, 64, ""};
+                             setup->api ? setup->api : GG_API_VULKAN,
+                             64,
+                             "",
+                             ""};
     snprintf(hello.program, sizeof hello.program, "%s", setup->program ? setup->program : "game");
     alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof memory)] = {0};
     struct msghdr message = {.msg_iov = &(struct iovec){&hello, sizeof hello},

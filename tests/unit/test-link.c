@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 /* In a game: its exit status tells which expectation failed. */
@@ -54,8 +55,8 @@ static struct stand_in *play(void (*game)(void))
 static void find_no_link(void)
 {
     errno = EDOM;
-    EXPECT(!gg_link_open(GG_API_VULKAN) && errno == EDOM);
-    gg_frame_present(1, 0, 1, 1);
+    EXPECT(!gg_link_open(GG_API_VULKAN, "") && errno == EDOM);
+    gg_frame_present(1, 0, 1, 1, 0);
     EXPECT(!gg_link_shared() && !gg_link_wants(GG_FEATURE_HUD) && errno == EDOM);
 }
 
@@ -77,7 +78,7 @@ TEST(without_a_monitor_or_room_there_is_no_link)
 
 static void overfill(void)
 {
-    EXPECT(gg_link_open(GG_API_VULKAN));
+    EXPECT(gg_link_open(GG_API_VULKAN, ""));
     for (uint32_t i = 0; i < GG_EVENT_CAPACITY + 7; i++)
         gg_link_send(&(struct gg_event){.frame = i});
 }
@@ -105,7 +106,7 @@ static void *write_events(void *number)
 
 static void write_from_threads(void)
 {
-    EXPECT(gg_link_open(GG_API_VULKAN));
+    EXPECT(gg_link_open(GG_API_VULKAN, ""));
     pthread_t threads[WRITERS];
     for (uintptr_t i = 0; i < WRITERS; i++)
         pthread_create(&threads[i], NULL, write_events, (void *)i);
@@ -141,7 +142,7 @@ static void be_the_child(void)
 {
     EXPECT(!gg_link_shared() && count_descriptors(FD_CLOEXEC) == descriptors_before);
     EXPECT(gg_thread_id() == (uint32_t)getpid());
-    gg_frame_present(1, 0, 1, 1);
+    gg_frame_present(1, 0, 1, 1, 0);
 }
 
 static void have_a_child(void)
@@ -149,10 +150,10 @@ static void have_a_child(void)
     close(STDIN_FILENO);
     const int inherited = count_descriptors(0);
     descriptors_before = count_descriptors(FD_CLOEXEC);
-    EXPECT(gg_link_open(GG_API_VULKAN) && gg_thread_id() == (uint32_t)getpid());
+    EXPECT(gg_link_open(GG_API_VULKAN, "") && gg_thread_id() == (uint32_t)getpid());
     EXPECT(count_descriptors(0) == inherited && fcntl(STDIN_FILENO, F_GETFD) < 0);
     EXPECT(status_of(start_game(be_the_child)) == 0 && gg_link_shared());
-    gg_frame_present(2, 0, 1, 1);
+    gg_frame_present(2, 0, 1, 1, 0);
 }
 
 TEST(a_child_inherits_nothing)
@@ -164,7 +165,7 @@ TEST(a_child_inherits_nothing)
 
 static void reuse_every_descriptor(void)
 {
-    EXPECT(gg_link_open(GG_API_VULKAN));
+    EXPECT(gg_link_open(GG_API_VULKAN, ""));
     for (int i = 3; i < 256; i++)
         dup2(STDERR_FILENO, i);
     gg_link_watch(gg_clock_ns() + 10 * GG_SECOND);
@@ -176,18 +177,9 @@ TEST(a_descriptor_that_the_game_took_over_is_left_alone)
     play(reuse_every_descriptor);
 }
 
-static void *wait_elsewhere(void *unused)
-{
-    const uint64_t begin_ns = gg_frame_begin_wait();
-    test_sleep_ms(30);
-    gg_frame_end_wait(begin_ns);
-    return unused;
-}
-
 static void *present_elsewhere(void *unused)
 {
-    gg_frame_present(gg_clock_ns(), 0, 1, 1);
-    gg_frame_resume();
+    gg_frame_present(gg_clock_ns(), 0, 1, 1, 0);
     return unused;
 }
 
@@ -200,13 +192,14 @@ static void in_thread(void *(*function)(void *))
 
 static void work_and_wait(void)
 {
-    EXPECT(gg_link_open(GG_API_VULKAN));
+    EXPECT(gg_link_open(GG_API_VULKAN, ""));
     present_elsewhere(NULL);
     EXPECT(gg_frame_add_batch() == 1 && gg_frame_add_batch() == 1);
-    wait_elsewhere(NULL);
+    test_sleep_ms(30);
     present_elsewhere(NULL);
     gg_frame_add_untimed_work();
-    in_thread(wait_elsewhere);
+    for (const clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 30;)
+        continue;
     present_elsewhere(NULL);
     in_thread(present_elsewhere);
 }

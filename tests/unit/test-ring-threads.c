@@ -28,7 +28,7 @@ static void *write_events(void *number)
 TEST(a_ring_that_is_read_while_it_is_written_loses_nothing_uncounted)
 {
     stand_in_start();
-    REQUIRE(gg_link_open(GG_API_VULKAN));
+    REQUIRE(gg_link_open(GG_API_VULKAN, ""));
     struct gg_link reader = {.shared = gg_link_shared()};
     pthread_t threads[WRITERS];
     for (uintptr_t i = 0; i < WRITERS; i++)
