@@ -35,7 +35,7 @@ static void release(struct gg_game *game)
     free(game);
 }
 
-static int set_up(struct gg_game *game)
+static int set_up(struct gg_game *game, const struct gg_hello *hello)
 {
     gg_session_refresh(game->session);
     game->generation = game->session->generation;
@@ -43,7 +43,7 @@ static int set_up(struct gg_game *game)
     gg_profile_refresh(&game->profile, game->session);
     game->settings = game->session->settings;
     game->settings.layers[GG_LAYER_PROGRAM] = &game->profile.layer;
-    const char *reason = gg_skip_reason(&game->settings, game->program);
+    const char *reason = gg_skip_reason(&game->settings, hello);
     if (reason)
         return gg_fail(ECANCELED, "%s", reason);
 
@@ -60,7 +60,8 @@ static int set_up(struct gg_game *game)
     return 0;
 }
 
-struct gg_game *gg_game_create(struct gg_session *session, int32_t pid, const char *program)
+struct gg_game *gg_game_create(struct gg_session *session, int32_t pid,
+                               const struct gg_hello *hello)
 {
     struct gg_game *game = calloc(1, sizeof *game);
     if (!game) {
@@ -70,8 +71,8 @@ struct gg_game *gg_game_create(struct gg_session *session, int32_t pid, const ch
     game->session = session;
     game->pid = pid;
     game->watch = gg_process_watch(pid);
-    snprintf(game->program, sizeof game->program, "%s", program);
-    if (set_up(game) < 0) {
+    snprintf(game->program, sizeof game->program, "%s", hello->program);
+    if (set_up(game, hello) < 0) {
         int error = errno;
         release(game);
         errno = error;
@@ -141,7 +142,7 @@ static void reload_profiles(struct gg_game *game)
     game->generation = game->session->generation;
     GG_CALL_PARTS(game, configure)
     gg_game_replan(game);
-    const char *reason = gg_skip_reason(&game->settings, game->program);
+    const char *reason = game->links ? gg_skip_reason(&game->settings, &game->links->hello) : NULL;
     if (!reason)
         return;
     gg_say("leaving %s alone from now on: %s", game->program, reason);

@@ -66,7 +66,8 @@ int gg_game_act(struct gg_game *game, const char *name, const char *argument);
 /* For the server */
 
 /* NULL for a program that the lists leave out (with errno ECANCELED), or on failure. */
-struct gg_game *gg_game_create(struct gg_session *session, int32_t pid, const char *program);
+struct gg_game *gg_game_create(struct gg_session *session, int32_t pid,
+                               const struct gg_hello *hello);
 /* Finishes its frames and detaches the parts. */
 void gg_game_destroy(struct gg_game *game);
 /* Answers the link, and takes it if it succeeds. */

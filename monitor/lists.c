@@ -8,13 +8,29 @@
 #include <strings.h>
 
 /* Programs that draw around a game, and that nobody means to measure. */
-static const char built_in[] =
-    "steam, steamwebhelper, gamescope, gamescope-wl, gamescopereaper, mangoapp, gldriverquery, "
-    "vulkandriverquery, fossilize_replay, heroic, lutris, explorer.exe, wineboot.exe, "
-    "winecfg.exe, rundll32.exe, iexplore.exe, EpicGamesLauncher.exe, EpicWebHelper.exe, "
-    "EADesktop.exe, Battle.net.exe, GalaxyClient.exe, UbisoftConnect.exe, upc.exe, "
-    "UplayWebCore.exe, Xorg, Xwayland, gnome-shell, kwin_x11, kwin_wayland, plasmashell, "
-    "sway, Hyprland, weston";
+static const char *const built_in_programs[] = {
+    /* Steam and its helpers */
+    "steam, steamwebhelper, gldriverquery, vulkandriverquery, fossilize_replay",
+    "gamescope, gamescope-wl, gamescopereaper, mangoapp",
+    "vrcompositor, vrmonitor, vrwebhelper, monado-service",
+    /* Wine's and Proton's own programs */
+    "explorer.exe, wineboot.exe, winecfg.exe, rundll32.exe, iexplore.exe, tabtip.exe, xalia.exe",
+    /* Stores */
+    "heroic, lutris, Amazon Games UI.exe, Battle.net.exe, GalaxyClient.exe",
+    "EpicGamesLauncher.exe, EpicWebHelper.exe, EOSOverlayRenderer-*.exe",
+    "EADesktop.exe, EALauncher.exe, EACefSubProcess.exe, Link2EA.exe, IGOProxy.exe, IGOProxy64.exe",
+    "Origin.exe, OriginThinSetupInternal.exe",
+    "UbisoftConnect.exe, UbisoftGameLauncher.exe, upc.exe, UplayWebCore.exe",
+    /* Publishers' launchers */
+    "REDlauncher.exe, REDprelauncher.exe, SocialClubHelper.exe, BethesdaNetLauncher.exe",
+    "LariLauncher.exe, Paradox Launcher.exe, RSI Launcher.exe, StarCitizen_Launcher.exe",
+    "ffxivlauncher.exe, ffxivlauncher64.exe, LeagueClient.exe, LeagueClientUxRender.exe",
+    /* Desktops */
+    "Xorg, Xwayland, gnome-shell, kwin_x11, kwin_wayland, plasmashell, sway, Hyprland, weston",
+};
+
+/* GTK 4 draws every window with Vulkan, whatever the program is called. */
+static const char toolkit_engine[] = "GTK";
 
 bool gg_program_matches(const char *program, const char *pattern)
 {
@@ -50,8 +66,9 @@ static bool is_listed(const struct gg_settings *settings, const char *key, const
     return false;
 }
 
-const char *gg_skip_reason(const struct gg_settings *settings, const char *program)
+const char *gg_skip_reason(const struct gg_settings *settings, const struct gg_hello *hello)
 {
+    const char *program = hello->program;
     bool has_allow_list = false;
     if (is_listed(settings, "programs.skip", program, NULL))
         return "it is on the skip list";
@@ -59,8 +76,13 @@ const char *gg_skip_reason(const struct gg_settings *settings, const char *progr
         return NULL;
     if (has_allow_list)
         return "it is not on the allow list";
-    return is_among(program, built_in) ? "it is a launcher or desktop, unless --allow names it"
-                                       : NULL;
+    for (size_t i = 0; i < GG_COUNT(built_in_programs); i++) {
+        if (is_among(program, built_in_programs[i]))
+            return "it is a launcher or desktop, unless --allow names it";
+    }
+    if (strcmp(hello->engine, toolkit_engine) == 0)
+        return "it is a GTK application, unless --allow names it";
+    return NULL;
 }
 
 static const struct gg_option options[] = {

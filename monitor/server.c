@@ -105,7 +105,7 @@ static int attach(struct gg_server *server, struct gg_link *link, pid_t pid)
     while (*place && !(pid && (*place)->pid == pid && !gg_game_is_over(*place)))
         place = &(*place)->next;
     if (!*place)
-        *place = gg_game_create(server->session, pid, link->hello.program);
+        *place = gg_game_create(server->session, pid, &link->hello);
     server->next_tick_ns = GG_MIN(server->next_tick_ns, gpugauge_now_ns() + TICK_NS);
     return *place ? gg_game_add_link(*place, link) : -1;
 }

@@ -37,7 +37,7 @@ static void add_link(struct stage *stage, struct gg_hello hello)
     close(memory);
     EXPECT(link);
     if (!stage->game)
-        stage->game = gg_game_create(&stage->session, 0, link->hello.program);
+        stage->game = gg_game_create(&stage->session, 0, &link->hello);
     if (!stage->game || gg_game_add_link(stage->game, link) < 0) {
         gg_link_destroy(link);
         return;
