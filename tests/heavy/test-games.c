@@ -66,7 +66,7 @@ static void stop_wine(void *unused)
 TEST(direct3d_9_under_wine)
 {
     set_up("wine");
-    const char *game = test_build_path("tests/games/d3d-game.exe");
+    const char *game = test_build_path("tests/games/truth-d3d9.exe");
     if (access(game, R_OK) < 0)
         test_skip("MinGW is not installed");
     test_setenv("WINEPREFIX", test_format("%s/wine", getenv("HOME")));
@@ -74,8 +74,9 @@ TEST(direct3d_9_under_wine)
     test_setenv("WINEDEBUG", "-all");
     test_defer(stop_wine, NULL);
     CHECK_EXIT(process_run("wineboot --init && wineserver -k; wineserver -w"), 0);
-    const struct process *run = watch_game(
-        (struct watched){test_format("wine '%s'", game), "OpenGL", .picture = "wine-direct3d-9"});
-    CHECK_CONTAINS(run->err, "frames of d3d-game.exe");
+    const struct process *run =
+        watch_game((struct watched){test_format("wine '%s' sleep --frames 0 --side 640", game),
+                                    "OpenGL", .picture = "wine-direct3d-9"});
+    CHECK_CONTAINS(run->err, "frames of truth-d3d9.exe");
     CHECK(!strstr(run->err, "ld.so"));
 }

@@ -1,0 +1,107 @@
+#include "tests/games/truth/renderer.h"
+
+#define GL_GLEXT_PROTOTYPES
+#include <GL/glx.h>
+
+static const char vertex_source[] =
+    "#version 140\n"
+    "void main() {\n"
+    "    gl_Position = vec4(gl_VertexID == 1 ? 3 : -1, gl_VertexID == 2 ? 3 : -1, 0, 1);\n"
+    "}\n";
+static const char fragment_source[] = "#version 140\n"
+                                      "out vec4 colour;\n"
+                                      "void main() {\n"
+                                      "    colour = gl_FragCoord.xyxy / 97;\n"
+                                      "    for (int i = 0; i < 100; i++)\n"
+                                      "        colour = fract(colour * colour.yzwx + 0.37);\n"
+                                      "}\n";
+
+static Display *display;
+static Window window;
+/* A second thread needs a context of its own to wait for the fence. */
+static GLXContext waiter_context;
+static GLXPbuffer waiter_surface;
+static GLsync fence;
+
+static void open_window(unsigned side)
+{
+    static const int wanted[] = {GLX_DOUBLEBUFFER,
+                                 True,
+                                 GLX_RED_SIZE,
+                                 8,
+                                 GLX_DRAWABLE_TYPE,
+                                 GLX_WINDOW_BIT | GLX_PBUFFER_BIT,
+                                 None};
+    static const int one_pixel[] = {GLX_PBUFFER_WIDTH, 1, GLX_PBUFFER_HEIGHT, 1, None};
+    XInitThreads();
+    display = XOpenDisplay(NULL);
+    require(display, "XOpenDisplay");
+    int count;
+    GLXFBConfig *configs = glXChooseFBConfig(display, 0, wanted, &count);
+    require(configs, "glXChooseFBConfig");
+    const XVisualInfo *visual = glXGetVisualFromFBConfig(display, configs[0]);
+    const Window root = DefaultRootWindow(display);
+    XSetWindowAttributes attributes = {
+        .colormap = XCreateColormap(display, root, visual->visual, AllocNone)};
+    window = XCreateWindow(display, root, 0, 0, side, side, 0, visual->depth, InputOutput,
+                           visual->visual, CWColormap | CWBorderPixel, &attributes);
+    XMapWindow(display, window);
+    GLXContext context = glXCreateNewContext(display, configs[0], GLX_RGBA_TYPE, NULL, True);
+    require(context && glXMakeCurrent(display, window, context), "an OpenGL context");
+    waiter_context = glXCreateNewContext(display, configs[0], GLX_RGBA_TYPE, context, True);
+    waiter_surface = glXCreatePbuffer(display, configs[0], one_pixel);
+}
+
+static void attach_shader(GLuint program, GLenum kind, const char *source)
+{
+    GLuint shader = glCreateShader(kind);
+    glShaderSource(shader, 1, &source, NULL);
+    glCompileShader(shader);
+    glAttachShader(program, shader);
+}
+
+void renderer_init(unsigned side)
+{
+    open_window(side);
+    GLuint program = glCreateProgram();
+    attach_shader(program, GL_VERTEX_SHADER, vertex_source);
+    attach_shader(program, GL_FRAGMENT_SHADER, fragment_source);
+    glLinkProgram(program);
+    glUseProgram(program);
+    glViewport(0, 0, LAYER_SIDE, LAYER_SIDE);
+    glEnable(GL_BLEND);
+    glBlendFunc(GL_ONE, GL_ONE);
+    glClearColor(0.2F, 0.4F, 0.6F, 1);
+    require(glGetError() == GL_NO_ERROR, "linking the shaders");
+}
+
+void renderer_begin_frame(void)
+{
+    glClear(GL_COLOR_BUFFER_BIT);
+}
+
+void renderer_draw(unsigned layers)
+{
+    glDrawArraysInstanced(GL_TRIANGLES, 0, 3, (GLsizei)layers);
+    glFlush();
+}
+
+void renderer_set_fence(void)
+{
+    fence = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+    glFlush();
+}
+
+void renderer_wait_for_fence(void)
+{
+    if (!glXGetCurrentContext())
+        require(glXMakeContextCurrent(display, waiter_surface, waiter_surface, waiter_context),
+                "a second context");
+    require(glClientWaitSync(fence, 0, UINT64_MAX) != GL_WAIT_FAILED, "glClientWaitSync");
+    glDeleteSync(fence);
+}
+
+void renderer_present(void)
+{
+    glXSwapBuffers(display, window);
+}

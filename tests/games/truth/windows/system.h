@@ -1,0 +1,21 @@
+/* What the Direct3D programs share. */
+#pragma once
+
+#define COBJMACROS
+#define WIDL_C_INLINE_WRAPPERS
+#include "tests/games/truth/renderer.h"
+
+#include <windows.h>
+
+#include <d3dcommon.h>
+
+#define MUST(call) require(SUCCEEDED(call), #call)
+#define BLOB_BYTES(blob) ID3D10Blob_GetBufferPointer(blob), ID3D10Blob_GetBufferSize(blob)
+
+/* Wine passes the name on to the kernel. */
+void name_this_thread(const char *name);
+HWND open_window(unsigned side);
+void handle_messages(void);
+/* Compiles the layer's shader for a profile such as "ps_3_0". The vertex shader, which needs
+ * Shader Model 4, covers the viewport with three vertices and no buffer. */
+ID3DBlob *compile_shader(const char *profile);
