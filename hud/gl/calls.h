@@ -56,6 +56,7 @@ enum gg_gl_ability {
     X(ANY, Disable)                                                                                \
     X(ANY, DrawArrays)                                                                             \
     X(ANY, Enable)                                                                                 \
+    X(ANY, Finish)                                                                                 \
     X(ANY, Flush)                                                                                  \
     X(ANY, GenTextures)                                                                            \
     X(ANY, GetBooleanv)                                                                            \

@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+#define WARM_UP_SIZE 3u
+
 /* The texture is addressed by window position, which glClipControl does not turn over. */
 static const char vertex_source[] = "IN vec2 corner;\n"
                                     "void main() { gl_Position = vec4(corner, 0.0, 1.0); }\n";
@@ -124,6 +126,13 @@ static void draw_with_borrowed_attribute(struct gg_gl_overlay *overlay, const st
     gl->BindBuffer(GL_ARRAY_BUFFER, (GLuint)games_buffer);
 }
 
+/* llvmpipe compiles another shader for a texture with a side that is a power of two. Ours have
+ * none, so the warm-up draw serves every size of panel. */
+static GLsizei padded(uint32_t size)
+{
+    return (GLsizei)GG_MAX(size | 1, WARM_UP_SIZE);
+}
+
 /* False if the game has deleted the texture, or taken its name for one of its own. */
 static bool bind_texture(const struct gg_gl_overlay *overlay, const struct gg_gl *gl)
 {
@@ -135,7 +144,7 @@ static bool bind_texture(const struct gg_gl_overlay *overlay, const struct gg_gl
     GLint width = 0, height = 0;
     gl->GetTexLevelParameteriv(GL_TEXTURE_2D, 0, GL_TEXTURE_WIDTH, &width);
     gl->GetTexLevelParameteriv(GL_TEXTURE_2D, 0, GL_TEXTURE_HEIGHT, &height);
-    return width == (GLint)overlay->width && height == (GLint)overlay->height;
+    return width == padded(overlay->width) && height == padded(overlay->height);
 }
 
 static void create_texture(struct gg_gl_overlay *overlay, const struct gg_gl *gl)
@@ -149,11 +158,17 @@ static void create_texture(struct gg_gl_overlay *overlay, const struct gg_gl *gl
     overlay->width = overlay->height = 0;
 }
 
+static void allocate_texture(const struct gg_gl *gl, uint32_t width, uint32_t height)
+{
+    gl->TexImage2D(GL_TEXTURE_2D, 0, gl->has[GG_GL_DESKTOP] ? GL_RGBA8 : GL_RGBA, padded(width),
+                   padded(height), 0, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
+}
+
 static bool resize(struct gg_gl_overlay *overlay, const struct gg_gl *gl)
 {
     const uint32_t width = overlay->layout.width, height = overlay->layout.height;
     free(overlay->pixels);
-    const bool fits = width && height && (GLint)GG_MAX(width, height) <= overlay->largest_texture;
+    const bool fits = width && height && padded(GG_MAX(width, height)) <= overlay->largest_texture;
     overlay->pixels = fits ? malloc((size_t)width * height * 4) : NULL;
     if (!overlay->pixels)
         return false;
@@ -161,8 +176,7 @@ static bool resize(struct gg_gl_overlay *overlay, const struct gg_gl *gl)
     overlay->height = height;
     overlay->filled = false;
     overlay->copy.version = 0;
-    gl->TexImage2D(GL_TEXTURE_2D, 0, gl->has[GG_GL_DESKTOP] ? GL_RGBA8 : GL_RGBA, (GLsizei)width,
-                   (GLsizei)height, 0, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
+    allocate_texture(gl, width, height);
     return true;
 }
 
@@ -189,20 +203,62 @@ static bool update_texture(struct gg_gl_overlay *overlay, const struct gg_gl *gl
     return sized;
 }
 
-static void draw(struct gg_gl_overlay *overlay, const struct gg_gl *gl, uint32_t width,
-                 uint32_t height)
+/* Draws the bound texture, whose first row is the top one, over `place` in a window. */
+static void draw(struct gg_gl_overlay *overlay, const struct gg_gl *gl, struct gg_rectangle place,
+                 uint32_t window_height)
 {
-    const struct gg_rectangle place = gg_panel_place(&overlay->layout, width, height);
-    const GLfloat left = (GLfloat)place.x, top = (GLfloat)height - (GLfloat)place.y;
+    const GLfloat left = (GLfloat)place.x, top = (GLfloat)window_height - (GLfloat)place.y;
     gg_gl_set_viewport(gl, (GLfloat[]){left, top - (GLfloat)place.height, (GLfloat)place.width,
                                        (GLfloat)place.height});
     gl->UseProgram(overlay->program);
-    gl->Uniform4f(overlay->mapping_location, left, top, 1 / (GLfloat)overlay->width,
-                  -1 / (GLfloat)overlay->height);
+    gl->Uniform4f(overlay->mapping_location, left, top, 1 / (GLfloat)padded(overlay->width),
+                  -1 / (GLfloat)padded(overlay->height));
     if (gl->has[GG_GL_VERTEX_ARRAYS])
         draw_with_own_array(overlay, gl);
     else
         draw_with_borrowed_attribute(overlay, gl);
+}
+
+/* Drivers compile at the first draw. This one is transparent, and so changes no pixel. */
+static void warm_up(struct gg_gl_overlay *overlay, const struct gg_gl *gl)
+{
+    static const uint32_t transparent[WARM_UP_SIZE * WARM_UP_SIZE];
+    if (!bind_texture(overlay, gl))
+        create_texture(overlay, gl);
+    overlay->width = overlay->height = 0;
+    struct gg_gl_unpack_state unpacking;
+    gg_gl_unpack_take(gl, &unpacking);
+    allocate_texture(gl, WARM_UP_SIZE, WARM_UP_SIZE);
+    gl->TexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, WARM_UP_SIZE, WARM_UP_SIZE, GL_RGBA, GL_UNSIGNED_BYTE,
+                      transparent);
+    gg_gl_unpack_restore(gl, &unpacking);
+    draw(overlay, gl, (struct gg_rectangle){0, 0, WARM_UP_SIZE, WARM_UP_SIZE}, WARM_UP_SIZE);
+}
+
+/* The game may have deleted it. */
+static bool has_program(const struct gg_gl_overlay *overlay, const struct gg_gl *gl)
+{
+    return overlay->program && gl->IsProgram(overlay->program);
+}
+
+bool gg_gl_overlay_prepare(struct gg_gl_overlay *overlay, const struct gg_gl *gl)
+{
+    if (!gl->has[GG_GL_SHADERS] || overlay->failed || has_program(overlay, gl))
+        return false;
+    /* The last unit is the one that a game is least likely to use. */
+    overlay->unit = (GLuint)GG_MAX(gg_gl_integer(gl, GL_MAX_TEXTURE_IMAGE_UNITS), 1) - 1;
+    overlay->largest_texture = gg_gl_integer(gl, GL_MAX_TEXTURE_SIZE);
+    overlay->program = 0;
+    struct gg_gl_state state;
+    if (!gg_gl_state_take(gl, overlay->unit, &state))
+        return false;
+    overlay->failed = !create_program(overlay, gl);
+    if (!overlay->failed)
+        warm_up(overlay, gl);
+    gg_gl_state_restore(gl, overlay->unit, &state);
+    /* A driver may compile on a thread of its own, which would slow a later frame. */
+    gl->Finish();
+    return true;
 }
 
 bool gg_gl_overlay_is_shown(struct gg_gl_overlay *overlay, const struct gg_panel *panel)
@@ -219,19 +275,12 @@ enum gg_hud_problem gg_gl_overlay_draw(struct gg_gl_overlay *overlay, const stru
         return GG_HUD_OLD_API;
     if (overlay->failed)
         return GG_HUD_RESOURCES;
-    if (!overlay->program) {
-        /* The last unit is the one that a game is least likely to use. */
-        overlay->unit = (GLuint)GG_MAX(gg_gl_integer(gl, GL_MAX_TEXTURE_IMAGE_UNITS), 1) - 1;
-        overlay->largest_texture = gg_gl_integer(gl, GL_MAX_TEXTURE_SIZE);
-    }
     struct gg_gl_state state;
-    if (!gg_gl_state_take(gl, overlay->unit, &state))
+    if (!overlay->program || !gg_gl_state_take(gl, overlay->unit, &state))
         return GG_HUD_GAME_STATE;
-    const bool has_program = overlay->program && gl->IsProgram(overlay->program);
-    overlay->failed =
-        !(has_program || create_program(overlay, gl)) || !update_texture(overlay, gl, panel);
+    overlay->failed = !update_texture(overlay, gl, panel);
     if (!overlay->failed && overlay->filled)
-        draw(overlay, gl, width, height);
+        draw(overlay, gl, gg_panel_place(&overlay->layout, width, height), height);
     gg_gl_state_restore(gl, overlay->unit, &state);
     return overlay->failed ? GG_HUD_RESOURCES : GG_HUD_FINE;
 }

@@ -95,6 +95,14 @@ static void measure_window(const struct gg_gl_swap *swap, uint64_t now_ns)
     swap->platform->measure(swap->display, swap->context);
 }
 
+/* True if it took a while. A hidden HUD is prepared too, so that showing it costs no frame. */
+static bool prepare_hud(const struct gg_gl_swap *swap)
+{
+    struct gg_gl_context *context = swap->context;
+    return gg_link_wants(GG_FEATURE_HUD) && swap->may_call_gl &&
+           gg_gl_overlay_prepare(&context->overlay, &context->gl);
+}
+
 static void draw_hud(struct gg_gl_swap *swap, struct gg_shared *shared)
 {
     struct gg_gl_context *context = swap->context;
@@ -118,8 +126,6 @@ static void draw_hud(struct gg_gl_swap *swap, struct gg_shared *shared)
 static void close_frame(struct gg_gl_swap *swap, uint64_t time_ns)
 {
     struct gg_gl_context *context = swap->context;
-    swap->may_call_gl = !gg_gl_is_diverted(&context->gl);
-    measure_window(swap, time_ns);
     gg_frame_set_device(context->device_id, &context->device);
     if (!swap->may_call_gl || !gg_gl_stamps_end(&context->stamps, &context->gl))
         gg_frame_add_untimed_work();
@@ -128,8 +134,9 @@ static void close_frame(struct gg_gl_swap *swap, uint64_t time_ns)
 }
 
 /* A driver with a thread of its own answers a question only when that thread has done all the
- * game's commands, a wait for the display included. That time is the game's and not our cost.
- * Returns when it was over. */
+ * game's commands, a wait for the display included. That time belongs to the frame that is ending,
+ * as it does without the thread: it is neither our cost nor a late GPU. Returns when it was over.
+ */
 static uint64_t let_driver_catch_up(PFNGLGETINTEGERVPROC get_integers)
 {
     GLint viewport[4];
@@ -170,16 +177,14 @@ static void begin(struct gg_gl_swap *swap)
     /* ANGLE's windows are not the system's, and its own swaps come by here later. */
     if (!platform->load() || !swap->window || platform->current_window() != swap->window)
         return;
-    const uint64_t time_ns = gg_clock_ns();
-    struct gg_gl_context *context = gg_gl_context_hold(platform->current_context(), time_ns);
+    struct gg_gl_context *context = gg_gl_context_hold(platform->current_context(), gg_clock_ns());
     if (!context)
         return;
-    uint64_t ours_since_ns = time_ns;
-    if (!context->examined) {
-        ours_since_ns =
-            let_driver_catch_up((PFNGLGETINTEGERVPROC)platform->look_up("glGetIntegerv"));
+    uint64_t time_ns = let_driver_catch_up(
+        context->examined ? context->gl.GetIntegerv
+                          : (PFNGLGETINTEGERVPROC)platform->look_up("glGetIntegerv"));
+    if (!context->examined)
         examine(swap, context);
-    }
     struct gg_shared *shared = gg_link_shared();
     if (!context->usable || !shared) {
         gg_gl_context_let_go(context);
@@ -187,13 +192,21 @@ static void begin(struct gg_gl_swap *swap)
     }
     thread.swapping = true;
     swap->context = context;
-    gg_frame_add_overhead(ours_since_ns);
-    const uint64_t caught_up_ns = let_driver_catch_up(context->gl.GetIntegerv);
+    swap->may_call_gl = !gg_gl_is_diverted(&context->gl);
+    measure_window(swap, time_ns);
+    /* The first present starts the first frame's clock, so no frame pays for what precedes it. */
+    if (gg_frame_number() == 0) {
+        prepare_hud(swap);
+        time_ns = gg_clock_ns();
+    }
     close_frame(swap, time_ns);
+    const bool prepared = prepare_hud(swap);
+    if (prepared)
+        gg_frame_add_flags(GG_PRESENT_HUD_SETUP);
     draw_hud(swap, shared);
-    if (swap->drew_hud)
+    if (prepared || swap->drew_hud)
         gg_frame_exclude_own_work();
-    gg_frame_add_overhead(caught_up_ns);
+    gg_frame_add_overhead(time_ns);
 }
 
 void gg_gl_swap_begin(struct gg_gl_swap *swap)

@@ -93,6 +93,44 @@ TEST(so_do_old_versions)
     check_stripes(monitor, OLD_ES " MESA_EXTENSION_MAX_YEAR=2007", "odd_state=1 egl=1 profile=es");
 }
 
+static const char *frames_flagged_for_setup(const struct stand_in *monitor)
+{
+    const char *list = "";
+    for (size_t i = 0; i < monitor->event_count; i++) {
+        const struct gg_event *event = &monitor->events[i];
+        if (event->type == GG_EVENT_PRESENT && event->present.flags & GG_PRESENT_HUD_SETUP)
+            list = test_format("%s %u", list, event->frame);
+    }
+    return list;
+}
+
+TEST(a_hidden_hud_is_compiled_in_the_first_swap_and_changes_no_pixel)
+{
+    static const char *const modes[] = {"", "profile=core", "egl=1 profile=es"};
+    struct stand_in *monitor = set_up();
+    for (size_t i = 0; i < GG_COUNT(modes); i++) {
+        struct run run = start(monitor, "", test_format("no_compile=1 triangles=1 %s", modes[i]));
+        stand_in_wait_for_frames(monitor, 3);
+        show_plain(run, corner, ORANGE);
+        display_wait_for_pixel(10, 10, ORANGE);
+        show_plain(run, (struct gg_panel_layout){64, 32, 0, 0, 10, 0}, GREEN);
+        display_wait_for_pixel(10, 10, GREEN);
+        finish(run, GG_HUD_FINE);
+        CHECK_TEXT(frames_flagged_for_setup(monitor), "");
+    }
+    /* With a new context in each frame, every picture has had a warm-up draw. */
+    struct run run = start(monitor, "", "renew=1");
+    CHECK_EQUAL(image_count(display_wait_for_pixel(199, 99, SKY), SKY, 0), 200 * 100);
+    finish(run, GG_HUD_FINE);
+}
+
+TEST(a_frame_that_pays_for_a_new_contexts_hud_is_flagged)
+{
+    struct run run = start(set_up(), "", "frames=14 renew=5");
+    stand_in_wait_for_exit(run.monitor);
+    CHECK_TEXT(frames_flagged_for_setup(run.monitor), " 6 11");
+}
+
 TEST(a_context_without_shaders_says_so)
 {
     struct run run = start(set_up(), "MESA_GL_VERSION_OVERRIDE=1.4", "");

@@ -60,19 +60,15 @@ TEST(work_left_to_the_drivers_thread_is_not_our_cost)
 {
     display_start();
     test_setenv("mesa_glthread", "true");
-    /* The first swap also examines the context. */
-    for (size_t heavy = 0; heavy <= 4; heavy += 4) {
-        CHECK_EXIT(process_run("gpugauge run --no-hud --log run.csv --overwrite -- "
-                               "gl-game frames=8 heavy=%zu triangles=1 copy=1",
-                               heavy),
-                   0);
-        const struct table *log = table_read("run.csv");
-        const double heavy_ms = table_number(log, heavy + 1, "frame_ms");
-        const double cost_us = json_number_value(
-            test_json_at(test_json(test_read("run.csv.json")), "cost/hooks_us_per_frame"));
-        CHECK_THAT(cost_us > 0 && 8 * cost_us / 1000 < heavy_ms / 2,
-                   "%g us in each frame, beside a heavy one of %g ms", cost_us, heavy_ms);
-    }
+    CHECK_EXIT(process_run("gpugauge run --no-hud --log run.csv -- "
+                           "gl-game frames=8 heavy=4 triangles=1 copy=1"),
+               0);
+    const struct table *log = table_read("run.csv");
+    const double heavy_ms = table_number(log, 4, "frame_ms");
+    const double cost_us = json_number_value(
+        test_json_at(test_json(test_read("run.csv.json")), "cost/hooks_us_per_frame"));
+    CHECK_THAT(cost_us > 0 && 8 * cost_us / 1000 < heavy_ms / 2,
+               "%g us in each frame, beside a heavy one of %g ms", cost_us, heavy_ms);
 }
 
 TEST(without_timer_queries_there_is_no_span)

@@ -19,11 +19,12 @@ struct options {
     long heavy, busy;   /* the frames that are slow on the GPU and on the CPU */
     long triangles;     /* drawn in each frame, unseen */
     long odd_state;     /* swaps in unusual state, and checks that all of it survives */
-    long own_names; /* makes up names of textures and queries, and checks that they stay its own */
-    long own_query; /* counts its vertices in every other frame, and checks the result */
-    long copy;      /* ends each frame with a copy, which the driver waits for, and no question */
-    long destroy;   /* the frame in which its window goes; it swaps on */
-    long no_query;  /* checks at its end that no query counts its vertices */
+    long own_names;  /* makes up names of textures and queries, and checks that they stay its own */
+    long own_query;  /* counts its vertices in every other frame, and checks the result */
+    long copy;       /* ends each frame with a copy, which the driver waits for, and no question */
+    long destroy;    /* the frame in which its window goes; it swaps on */
+    long no_compile; /* checks that llvmpipe compiles nothing after the first swap */
+    long no_query;   /* checks at its end that no query counts its vertices */
 };
 
 extern struct options options;

@@ -65,7 +65,7 @@ static void read_option(char *word)
                  NUMBER(grow),          NUMBER(heavy),     NUMBER(busy),
                  NUMBER(triangles),     NUMBER(odd_state), NUMBER(own_names),
                  NUMBER(own_query),     NUMBER(copy),      NUMBER(no_query),
-                 NUMBER(keep_viewport), NUMBER(destroy)};
+                 NUMBER(keep_viewport), NUMBER(destroy),   NUMBER(no_compile)};
     const char *name = strsep(&word, "=");
     for (size_t i = 0; word && i < sizeof known / sizeof *known; i++) {
         if (strcmp(known[i].name, name) != 0)
@@ -242,6 +242,23 @@ static void draw(struct window *window, long frame)
         use_own_names(frame == options.own_names);
 }
 
+/* llvmpipe puts the code that it compiles into executable memory that has no file. */
+static void check_nothing_compiled(long frame)
+{
+    static unsigned long first_size;
+    unsigned long size = 0;
+    FILE *maps = fopen("/proc/self/maps", "r");
+    for (char line[512], *rest; maps && fgets(line, sizeof line, maps);) {
+        const unsigned long begin = strtoul(line, &rest, 16), end = strtoul(rest + 1, &rest, 16);
+        size += rest[3] == 'x' && !strpbrk(rest, "/[") ? end - begin : 0;
+    }
+    if (maps)
+        fclose(maps);
+    first_size = frame ? first_size : size;
+    if (!size || size != first_size)
+        fail("%lu bytes of shaders in frame %ld, and %lu at first", size, frame, first_size);
+}
+
 static void *play(void *index)
 {
     struct window window = {0};
@@ -254,6 +271,8 @@ static void *play(void *index)
         if (options.frame_ms)
             usleep((useconds_t)options.frame_ms * 1000);
         options.copy ? window_swap(&window) : swap_and_check(&window, frame, snapshot);
+        if (options.no_compile)
+            check_nothing_compiled(frame);
     }
     GLint query = 0;
     if (options.no_query)
