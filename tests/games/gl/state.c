@@ -49,12 +49,21 @@ static void note(struct snapshot *snapshot, const char *kind, GLenum name, GLuin
     *kept = item;
 }
 
+/* The clock and the free memory are no state: they change by themselves. */
+static bool is_measurement(GLenum name)
+{
+    return name == GL_TIMESTAMP ||
+           (name >= GL_VBO_FREE_MEMORY_ATI && name <= GL_RENDERBUFFER_FREE_MEMORY_ATI) ||
+           (name >= GL_GPU_MEMORY_INFO_CURRENT_AVAILABLE_VIDMEM_NVX &&
+            name <= GL_GPU_MEMORY_INFO_EVICTED_MEMORY_NVX);
+}
+
 static void note_plain_state(struct snapshot *snapshot)
 {
     __typeof__(glGetFloatv) *get = GL(GetFloatv);
     __typeof__(glGetError) *error = GL(GetError);
     for (GLenum name = 0; name < ENUM_LIMIT; name++) {
-        if (name == GL_TIMESTAMP || (snapshot->searched && !snapshot->answered[name]))
+        if (is_measurement(name) || (snapshot->searched && !snapshot->answered[name]))
             continue;
         GLfloat values[1024] = {0};
         get(name, values);
