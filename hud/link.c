@@ -1,6 +1,7 @@
 #include "hud/link.h"
 
 #include "counters/util.h"
+#include "hud/program-name.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -24,6 +25,8 @@ static struct {
     pthread_mutex_t lock; /* for opening and watching */
     struct gg_shared *_Atomic shared;
     bool connected; /* stays set after the link has ended */
+    bool refused;
+    char refused_engine[sizeof((struct gg_hello){0}.engine)];
     bool has_capture;
     int socket;
     ino_t socket_inode;
@@ -142,7 +145,7 @@ static bool send_hello(int peer, enum gg_api api, const char *engine, int memory
     struct gg_hello hello = {
         GG_PROTOCOL_MAGIC, GG_PROTOCOL_VERSION, api, sizeof(void *) * 8, "", ""};
     snprintf(hello.engine, sizeof hello.engine, "%s", engine);
-    snprintf(hello.program, sizeof hello.program, "%s", program_invocation_short_name);
+    gg_program_name(hello.program, sizeof hello.program);
     alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof memory)] = {0};
     struct msghdr message = {.msg_iov = &(struct iovec){&hello, sizeof hello},
                              .msg_iovlen = 1,
@@ -228,14 +231,24 @@ static void open_link(enum gg_api api, const char *engine)
     self.socket = peer;
     self.socket_inode = status.st_ino;
     self.connected = true;
-    if (await_answer(peer) && shared->control.state != GG_LINK_CLOSED) {
+    self.refused = !await_answer(peer) || shared->control.state == GG_LINK_CLOSED;
+    if (!self.refused) {
         self.read_ns = gg_clock_ns();
         self.has_capture = keep_capture(shared);
         self.shared = shared;
     } else {
+        snprintf(self.refused_engine, sizeof self.refused_engine, "%s", engine);
         end_link();
         munmap(shared, sizeof *shared);
     }
+}
+
+/* The monitor may refuse a toolkit's engine, and serve a game's that follows in the same process.
+ */
+static bool may_ask_again(const char *engine)
+{
+    return self.refused &&
+           strncmp(engine, self.refused_engine, sizeof self.refused_engine - 1) != 0;
 }
 
 bool gg_link_open(enum gg_api api, const char *engine)
@@ -244,7 +257,7 @@ bool gg_link_open(enum gg_api api, const char *engine)
     int saved_errno = errno;
     pthread_once(&once, prepare_process);
     pthread_mutex_lock(&self.lock);
-    if (!self.connected)
+    if (!self.connected || may_ask_again(engine))
         open_link(api, engine);
     pthread_mutex_unlock(&self.lock);
     errno = saved_errno;

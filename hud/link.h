@@ -7,7 +7,8 @@
 #include <stdbool.h>
 
 /* Connects, unless that was done before, and waits for the answer. True if there is a live link.
- * `engine` is the name that the game gave Vulkan for its engine, or "". */
+ * `engine` is the name that the game gave Vulkan for its engine, or ""; after a refusal, another
+ * engine connects again. */
 bool gg_link_open(enum gg_api api, const char *engine);
 /* NULL unless there is a live link. The memory stays mapped for as long as the process lives. */
 struct gg_shared *gg_link_shared(void);
