@@ -6,6 +6,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Expat 2.9 deprecates the call that all earlier versions have. */
+static unsigned long current_line(XML_Parser parser)
+{
+#if XML_MAJOR_VERSION * 100 + XML_MINOR_VERSION >= 209
+    return (unsigned long)XML_GetCurrentLineNumber64(parser);
+#else
+    return XML_GetCurrentLineNumber(parser);
+#endif
+}
+
 struct reader {
     XML_Parser parser;
     const char *trouble;
@@ -69,7 +79,7 @@ static const char *open_element(struct reader *reader, const char *name, const c
         parent->children = element;
         element += parent->child_count++;
     }
-    *element = (struct gg_xml_element){.line = XML_GetCurrentLineNumber(reader->parser)};
+    *element = (struct gg_xml_element){.line = current_line(reader->parser)};
     reader->open[reader->depth] = element;
     return copy_element(element, name, attributes) ? NULL : "out of memory";
 }
@@ -102,7 +112,7 @@ static bool parse(struct reader *reader, FILE *file, const char *path)
         if ((total += length) > GG_XML_MAX_SIZE)
             return !gg_fail(EFBIG, "%s is larger than %d MiB", path, GG_XML_MAX_SIZE >> 20);
         if (XML_Parse(reader->parser, chunk, (int)length, feof(file)) != XML_STATUS_OK)
-            return !gg_fail(EINVAL, "%s:%lu: %s", path, XML_GetCurrentLineNumber(reader->parser),
+            return !gg_fail(EINVAL, "%s:%lu: %s", path, current_line(reader->parser),
                             reader->trouble ? reader->trouble
                                             : XML_ErrorString(XML_GetErrorCode(reader->parser)));
     }
