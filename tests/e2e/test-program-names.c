@@ -1,5 +1,9 @@
 /* What a process is called, and which are left alone by name or engine. */
+#include "tests/support/display.h"
 #include "tests/support/rig.h"
+
+#include <stdlib.h>
+#include <unistd.h>
 
 #define PROTON                                                                                     \
     "home/deck/.local/share/Steam/steamapps/common/Proton - Experimental/files/bin/wine64"
@@ -14,7 +18,8 @@ static void install_game(const char *path)
 
 static const char *name_of(const char *command)
 {
-    const struct process *run = process_run("gpugauge run --allow nothing -- env %s", command);
+    const struct process *run =
+        process_run("gpugauge run --allow nothing --wait 1ms -- env %s", command);
     const char *name = strstr(run->err, "leaving "), *end = strstr(run->err, " alone: ");
     if (!CHECK_EXIT(run, 0) || !name || !end)
         return run->err;
@@ -68,6 +73,34 @@ TEST(wines_mapped_program_outranks_its_command_line)
         CHECK_TEXT(name_of(test_format("REWRITE=wine MAP=ntdll.so:%s ./loader %s", cases[i][0],
                                        cases[i][1])),
                    cases[i][2]);
+}
+
+static void stop_wine(void *unused)
+{
+    (void)unused;
+    process_run("wineserver -k; wineserver -w");
+}
+
+TEST(real_wine_gives_the_windows_programs_name)
+{
+    require_program("wine");
+    require_program("x86_64-w64-mingw32-gcc");
+    display_start();
+    const char *path = test_format("%sMy Game 原.exe", repeated("a long folder/", 10));
+    test_write(path, "");
+    CHECK_EXIT(process_run("x86_64-w64-mingw32-gcc '%s' -o game.exe -lopengl32 -lgdi32 && "
+                           "cp game.exe '%s'",
+                           test_source_path("tests/games/wine-swapper.c"), path),
+               0);
+    test_setenv("LC_ALL", "C.UTF-8");
+    test_setenv("WINEPREFIX", test_format("%s/wine", (char *)test_defer(free, getcwd(NULL, 0))));
+    test_setenv("WINEDLLOVERRIDES", "mscoree,mshtml,winemenubuilder.exe=");
+    test_setenv("WINEDEBUG", "-all");
+    test_defer(stop_wine, NULL);
+    CHECK_EXIT(process_run("wineboot --init"), 0);
+    CHECK_TEXT(name_of("wine game.exe -nosplash --token=a/b"), "game.exe");
+    CHECK_TEXT(name_of(test_format("wine '%s' 'C:\\x y'", path)), "My Game 原.exe");
+    CHECK_TEXT(name_of("CHILD_COMMAND_LINE='-token=a/secret.exe -x' wine game.exe"), "game.exe");
 }
 
 TEST(a_native_program_is_never_named_by_an_argument)
