@@ -69,6 +69,16 @@ owner_of() {
         sed -n '$s/: .*//p' || fail "$1 is in no Debian package, so its licence is unknown."
 }
 
+# The paths of the libraries that these files load, but for the C library's own.
+libraries_beyond_libc() {
+    local library package
+    env -u LD_LIBRARY_PATH ldd "$@" | awk '$2 == "=>" { print $3 }' | sort -u |
+        while read -r library; do
+            package=$(owner_of "$library")
+            [ "${package%%:*}" = libc6 ] || echo "$library"
+        done
+}
+
 # add_licence TREE FILE: the terms of a file of others that goes into the tree.
 add_licence() {
     local folder=$1/share/doc/gpugauge/licences package copyright
