@@ -2,6 +2,7 @@
 
 #include "hud/protocol.h"
 #include "monitor/say.h"
+#include "monitor/wrappers.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -72,9 +73,15 @@ static bool find_installation(char prefix[PATH_MAX])
     return true;
 }
 
+static bool suits_folder(const struct variable *variable, const char *prefix)
+{
+    return !variable->folder ||
+           variable->folder == (strchr(prefix, ' ') ? WITH_SPACE : WITHOUT_SPACE);
+}
+
 static bool is_usable(const struct variable *variable, const char *prefix)
 {
-    if (variable->folder && variable->folder != (strchr(prefix, ' ') ? WITH_SPACE : WITHOUT_SPACE))
+    if (!suits_folder(variable, prefix))
         return false;
     char path[2 * PATH_MAX];
     snprintf(path, sizeof path, "%s/%s", prefix, variable->needs ? variable->needs : "");
@@ -96,14 +103,20 @@ static bool starts_with_item(const char *list, const char *item)
     return gg_starts_with(list, item) && strchr(":", list[strlen(item)]);
 }
 
+static void write_our_value(const struct variable *variable, const char *prefix,
+                            char ours[2 * PATH_MAX])
+{
+    if (variable->path)
+        snprintf(ours, 2 * PATH_MAX, "%s/%s", prefix, variable->path);
+    else
+        snprintf(ours, 2 * PATH_MAX, "%s", variable->text);
+}
+
 static void apply(const struct variable *variable, const char *prefix,
                   void (*set)(const char *name, const char *value))
 {
     char ours[2 * PATH_MAX];
-    if (variable->path)
-        snprintf(ours, sizeof ours, "%s/%s", prefix, variable->path);
-    else
-        snprintf(ours, sizeof ours, "%s", variable->text);
+    write_our_value(variable, prefix, ours);
     const char *rest = variable->list_default ? getenv(variable->name) : "";
     if (!rest || !*rest)
         rest = variable->list_default ? variable->list_default : "";
@@ -151,4 +164,68 @@ void gg_game_environment(const struct gg_settings *settings, const char *socket_
         return;
     for (size_t i = 0; i < GG_COUNT(collectors); i++)
         offer_collector(&collectors[i], prefix, set);
+}
+
+static void set_variable(const char *name, const char *value)
+{
+    setenv(name, value, 1);
+}
+
+/* Steam's container has a /usr of its own, and shows the host's under /run/host. It corrects
+ * preloads and layer manifests itself, but knows nothing of these variables. */
+static void move_collectors_into_container(void)
+{
+    for (size_t i = 0; i < GG_COUNT(collectors); i++) {
+        const char *path = getenv(collectors[i].name);
+        if (!path || !gg_starts_with(path, "/usr/") || strcmp(basename(path), COLLECTOR) != 0)
+            continue;
+        char moved[2 * PATH_MAX];
+        snprintf(moved, sizeof moved, "/run/host%s", path);
+        set_variable(collectors[i].name, moved);
+    }
+}
+
+/* Where gamescope has CAP_SYS_NICE, glibc drops the loader's variables as it starts. A shell
+ * between gamescope and the game puts our part of them back, unless it is still there. The result
+ * lives until the exec. */
+static char **restore_loader_variables(char **command, size_t game)
+{
+    static char script[1024], values[GG_COUNT(variables)][2 * PATH_MAX];
+    char prefix[PATH_MAX],
+        *inserted[4 + GG_COUNT(variables)] = {"/bin/sh", "-c", script, "gpugauge"};
+    size_t inserted_count = 4, script_length = 0, count = game;
+    if (!find_installation(prefix))
+        return command;
+    for (size_t i = 0; i < GG_COUNT(variables); i++) {
+        const char *name = variables[i].name, *value = getenv(name);
+        write_our_value(&variables[i], prefix, values[i]);
+        if (!gg_starts_with(name, "LD_") || !value || !starts_with_item(value, values[i]))
+            continue;
+        inserted[inserted_count++] = values[i];
+        script_length += (size_t)snprintf(
+            script + script_length, sizeof script - script_length,
+            "case $%s in *\"$1\"*) ;; *) export %s=\"$1${%s:+:$%s}\" ;; esac; shift; ", name, name,
+            name, name);
+    }
+    snprintf(script + script_length, sizeof script - script_length, "exec \"$@\"");
+
+    while (command[count])
+        count++;
+    char **longer = calloc(count + inserted_count + 1, sizeof *longer);
+    if (!longer)
+        return command;
+    memcpy(longer, command, game * sizeof *longer);
+    memcpy(longer + game, inserted, inserted_count * sizeof *longer);
+    memcpy(longer + game + inserted_count, command + game, (count - game) * sizeof *longer);
+    return longer;
+}
+
+char **gg_prepare_command(const struct gg_settings *settings, const char *socket_name,
+                          char **command)
+{
+    gg_game_environment(settings, socket_name, set_variable);
+    if (gg_enters_steam_container(command))
+        move_collectors_into_container();
+    const size_t game = gg_find_gamescope_command(command);
+    return game ? restore_loader_variables(command, game) : command;
 }

@@ -40,11 +40,6 @@ struct launch {
     size_t games_drawn;
 };
 
-static void set_variable(const char *name, const char *value)
-{
-    setenv(name, value, 1);
-}
-
 /* Returns the pid, or -1 with errno. No other thread runs yet. */
 static pid_t start_command(const struct gg_session *session, char **command, const char *socket)
 {
@@ -54,7 +49,7 @@ static pid_t start_command(const struct gg_session *session, char **command, con
     pid_t pid = fork();
     int error = errno;
     if (pid == 0) {
-        gg_game_environment(&session->settings, socket, set_variable);
+        command = gg_prepare_command(&session->settings, socket, command);
         gg_signals_restore();
         execvp(command[0], command);
         error = errno;
@@ -236,7 +231,8 @@ int gg_launch(struct gg_session *session, char **command)
     launch.server = watched < 0 ? NULL : gg_server_create(session, socket);
     if (!launch.server) {
         gg_say("%s", gpugauge_last_error());
-        return EXIT_FAILURE;
+        gg_signals_restore();
+        return -1;
     }
     int status = follow(&launch, command, socket, watched);
     close(watched);

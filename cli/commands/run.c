@@ -2,6 +2,12 @@
 #include "cli/common.h"
 #include "cli/session-flags.h"
 #include "monitor/launch.h"
+#include "monitor/store.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 static const char synopsis[] =
     "usage: gpugauge run [OPTION...] -- COMMAND...\n\n"
@@ -13,19 +19,57 @@ static const struct gg_option options[] = {
      .check = gg_check_duration},
 };
 
+/* The command, until it has been started. */
+static char **unstarted_command;
+
+/* A store shows no refusal: its Play button would just do nothing. The hooks stay out, since the
+ * options that we could not read may have said so. An exit handler, as the option parser exits. */
+static void start_unmeasured(int status, void *unused)
+{
+    (void)unused;
+    if (status == EXIT_SUCCESS || !unstarted_command || !*unstarted_command)
+        return;
+    gg_say("starting the game without gpugauge");
+    execvp(unstarted_command[0], unstarted_command);
+    gg_say("cannot run %s: %s", unstarted_command[0], strerror(errno));
+}
+
+static char **after_separator(char **argv)
+{
+    for (; *argv; argv++) {
+        if (strcmp(*argv, "--") == 0)
+            return argv + 1;
+    }
+    return NULL;
+}
+
 static int run_session(struct gg_session *session, int argc, char **argv)
 {
-    if (!gg_read_session_flags(session, argc, argv, synopsis, options, GG_COUNT(options)))
+    unstarted_command = after_separator(argv);
+    const bool sound =
+        gg_read_session_flags(session, argc, argv, synopsis, options, GG_COUNT(options));
+    unstarted_command = argv + optind;
+    if (!sound)
         return GG_EXIT_USAGE;
     if (optind == argc) {
         gg_say("run: name a command, as in: gpugauge run -- vkcube");
         return GG_EXIT_USAGE;
     }
-    return gg_session_start(session) ? gg_launch(session, argv + optind) : GG_EXIT_USAGE;
+    if (!gg_session_start(session))
+        return GG_EXIT_USAGE;
+    const int status = gg_launch(session, argv + optind);
+    if (status < 0)
+        return EXIT_FAILURE;
+    unstarted_command = NULL;
+    return status;
 }
 
 static int run(int argc, char **argv)
 {
+    if (gg_started_by_store()) {
+        gg_save_messages();
+        on_exit(start_unmeasured, NULL);
+    }
     struct gg_session session;
     gg_session_init(&session, "run");
     int status = run_session(&session, argc, argv);

@@ -4,6 +4,7 @@
 #include "monitor/log/writer.h"
 #include "monitor/output.h"
 #include "monitor/say.h"
+#include "monitor/store.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -70,7 +71,9 @@ static int prepare(struct gg_session *session)
     if (!name || gg_expand_path(name, path) < 0 || !holds_data(path))
         return 0;
     if (!gg_settings_switch(&session->settings, "overwrite", false))
-        return gg_fail(EEXIST, "%s exists; choose another name, or add --overwrite", path);
+        return gg_started_by_store()
+                   ? 0
+                   : gg_fail(EEXIST, "%s exists; choose another name, or add --overwrite", path);
     snprintf(description, sizeof description, "%s.json", path);
     if (truncate(path, 0) == 0)
         unlink(description);
@@ -89,24 +92,53 @@ static int open_named(const char *path, bool overwrite)
     return file;
 }
 
-/* The first process to draw gets --log's name, and the others run.PROGRAM-PID.csv. */
+/* Creates a new file whose name is `path` with `mark`, and perhaps a number, before its suffix. */
+static int create_variant(const char *mark, char path[PATH_MAX])
+{
+    const char *dot = strrchr(basename(path), '.');
+    char stem[PATH_MAX + 200], suffix[NAME_MAX + 1];
+    snprintf(suffix, sizeof suffix, "%s", dot ? dot : "");
+    snprintf(stem, sizeof stem, "%.*s%s", (int)(strlen(path) - strlen(suffix)), path, mark);
+    return gg_create_numbered(stem, suffix, path);
+}
+
+/* The first process to draw gets --log's name, and the others run.PROGRAM-PID.csv. A store gives
+ * the same name at every start, so there the first gets run-2.csv once run.csv is taken. */
 static int open_for_flag(struct gg_game *game, const char *name, char path[PATH_MAX])
 {
     if (gg_expand_path(name, path) < 0)
         return -1;
     if (game->session->logs_named++ == 0) {
-        int file = open_named(path, gg_settings_switch(&game->settings, "overwrite", false));
+        const bool overwrite = gg_settings_switch(&game->settings, "overwrite", false);
+        if (gg_started_by_store()) {
+            gg_make_parent_folders(path);
+            if (!overwrite && (holds_data(path) || gg_has_description(path)))
+                return create_variant("", path);
+        }
+        int file = open_named(path, overwrite);
         if (file >= 0 || errno != EEXIST)
             return file;
     } else if (gg_is_stream(path)) {
         return gg_create_output(game, ".csv", path);
     }
-    const char *dot = strrchr(basename(path), '.');
-    char stem[PATH_MAX + 200], suffix[NAME_MAX + 1];
-    snprintf(suffix, sizeof suffix, "%s", dot ? dot : "");
-    snprintf(stem, sizeof stem, "%.*s.%s-%d", (int)(strlen(path) - strlen(suffix)), path,
-             game->program, game->pid);
-    return gg_create_numbered(stem, suffix, path);
+    char mark[sizeof game->program + 16];
+    snprintf(mark, sizeof mark, ".%s-%d", game->program, game->pid);
+    return create_variant(mark, path);
+}
+
+static int open_for_settings(struct gg_game *game, char path[PATH_MAX])
+{
+    const char *name = gg_settings_text(&game->settings, "log", NULL);
+    if (!name)
+        return gg_create_output(game, ".csv", path);
+    int file = open_for_flag(game, name, path);
+    if (file >= 0 || !gg_started_by_store())
+        return file;
+    gg_say("%s; the log takes another name", gpugauge_last_error());
+    file = gg_create_output(game, ".csv", path);
+    if (file >= 0)
+        gg_game_tell(game, "logging to %s", path);
+    return file;
 }
 
 static int start(struct gg_game *game, struct logger *logger, int file, const char *path)
@@ -155,8 +187,7 @@ static void planned(struct gg_game *game, void *state)
     if (!logger->start_due)
         return;
     char path[PATH_MAX];
-    const char *name = gg_settings_text(&game->settings, "log", NULL);
-    int file = name ? open_for_flag(game, name, path) : gg_create_output(game, ".csv", path);
+    int file = open_for_settings(game, path);
     if (start(game, logger, file, path) < 0) {
         gg_game_tell(game, "%s", gpugauge_last_error());
         gg_say("%s; %s goes on without a log", game->notice, game->program);

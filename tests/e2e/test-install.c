@@ -70,6 +70,18 @@ static void check_examples_build(const char *prefix)
     CHECK_TEXT(build->out, GG_VERSION "\n");
 }
 
+/* As Steam's runtime does, this offers other libraries under the names of all that we load. */
+static void check_library_path_is_outranked(const char *prefix)
+{
+    CHECK_EXIT(
+        process_run("mkdir runtime && ldd '%s/bin/gpugauge' | awk '$2 == \"=>\" { print $1 }' "
+                    "| grep -vE '^lib(c|m|dl|rt|pthread|resolv)\\.so' | "
+                    "(cd runtime && xargs touch) && ls runtime/libjansson*",
+                    prefix),
+        0);
+    CHECK_EXIT(process_run("LD_LIBRARY_PATH=$PWD/runtime '%s/bin/gpugauge' --version", prefix), 0);
+}
+
 TEST(a_users_installation_works_and_uninstalls)
 {
     const char *prefix = here("my home/.local");
@@ -115,6 +127,25 @@ TEST(destdir_is_in_no_installed_file)
     CHECK_CONTAINS(make(test_format("install %s PREFIX=gg", where))->err, "an absolute path");
 }
 
+TEST(an_installation_in_usr_offers_its_markers_inside_steams_container)
+{
+    REQUIRE(
+        CHECK_EXIT(make(test_format("install DESTDIR=%s PREFIX=/usr/local", here("stage"))), 0));
+    /* Like the container, this shows the host's installation under /run/host alone. */
+    test_write("SteamLinuxRuntime_sniper/_v2-entry-point",
+               "mount -t tmpfs none /run && mkdir -p /run/host/usr/local && "
+               "mount --bind /usr/local /run/host/usr/local && mount -t tmpfs none /usr/local && "
+               "exec \"$@\"\n");
+    test_write("game", "ls \"$GPUGAUGE_MARKERS64\" \"$INTEL_LIBITTNOTIFY64\"\n");
+    const struct process *run =
+        run_apart("mount --bind stage/usr/local /usr/local\n"
+                  "/usr/local/bin/gpugauge run -- sh game\n"
+                  "/usr/local/bin/gpugauge run -- sh ./SteamLinuxRuntime_sniper/_v2-entry-point "
+                  "sh game");
+    CHECK_EXIT(run, 0);
+    CHECK_CONTAINS(run->out, "\n/usr/local/lib/gpugauge/libgpugauge-itt.so\n/run/host/usr/local/");
+}
+
 TEST(the_deb_works)
 {
     require_program("dpkg-shlibdeps");
@@ -123,6 +154,7 @@ TEST(the_deb_works)
     CHECK_CONTAINS(process_run("dpkg-deb --field *.deb Depends")->out, "libhwloc");
     CHECK_EXIT(process_run("dpkg-deb --extract *.deb root"), 0);
     check_main_job(here("root/usr"));
+    check_library_path_is_outranked(here("root/usr"));
     test_setenv("PKG_CONFIG_SYSROOT_DIR", here("root"));
     test_setenv("LD_LIBRARY_PATH", here("root/usr/lib"));
     check_examples_build(here("root/usr"));
@@ -142,5 +174,6 @@ TEST(the_bundle_works_anywhere_with_its_own_libraries)
     CHECK_CONTAINS(sources, ".ttf: ");
     CHECK_CONTAINS(test_read("moved/share/doc/gpugauge/licences/libpci3"), "GPL");
     check_main_job(here("moved"));
+    check_library_path_is_outranked(here("moved"));
     check_examples_build(here("moved"));
 }

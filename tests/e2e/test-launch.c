@@ -212,6 +212,27 @@ TEST(the_game_outlives_a_killed_run)
     CHECK_EXIT(process_wait(run), 128 + SIGKILL);
 }
 
+/* The stand-in drops the loader's variables, as glibc does for a program with a capability. */
+TEST(the_opengl_hook_passes_through_gamescope)
+{
+    rig_isolate();
+    test_write("gamescope", "#!/bin/sh\nwhile [ \"$1\" != -- ]; do shift; done; shift\n"
+                            "exec env $DROP \"$@\"\n");
+    test_write("game", "#!/bin/sh\necho \"$LD_PRELOAD\"; printf '<%s>' \"$@\"\n");
+    CHECK_EXIT(process_run("chmod +x gamescope game"), 0);
+    const char *game = "./game 'a  b' '' '$1' -- x";
+    const char *expected = process_run("gpugauge run -- %s", game)->out;
+    CHECK_CONTAINS(expected, "libgpugauge-gl.so\n<a  b><><$1><--><x>");
+    static const char *const drops[] = {"", "-u LD_PRELOAD -u LD_LIBRARY_PATH"};
+    for (size_t i = 0; i < GG_COUNT(drops); i++)
+        CHECK_TEXT(
+            process_run("DROP='%s' gpugauge run -- nice ./gamescope -W 800 -- %s", drops[i], game)
+                ->out,
+            expected);
+    CHECK_CONTAINS(process_run("gpugauge run -- ./game --on gamescope -- x")->out,
+                   "<--on><gamescope><--><x>");
+}
+
 TEST(the_lists_hold_under_run)
 {
     rig_isolate();
