@@ -133,6 +133,10 @@ static double fetch(void *context, size_t index)
     const struct input *input = &trial->budget->inputs[index];
     if (input->side == OWN)
         return value_in(trial->run, input);
+    const char *name =
+        input->statistic == FIGURE ? gg_figure_kinds[input->figure].name : input->metric;
+    if (!gg_report_compares(trial->report, trial->run, name))
+        return NAN;
     if (input->side == BASELINE) {
         double sum = 0;
         for (size_t i = 0; i < trial->report->baseline_count; i++)

@@ -38,6 +38,73 @@ void gg_report_name_runs(struct gg_report *report)
     }
 }
 
+static enum gg_cpu_meaning cpu_meaning_of(const struct gg_run *run)
+{
+    const bool has_limits = run->tally.limited[GG_LIMIT_UNKNOWN] < run->tally.timed_frames;
+    return has_limits || gg_log_column(run->log, "cpu_busy_ms") ? run->log->cpu_meaning
+                                                                : GG_CPU_NOT_LOGGED;
+}
+
+static const struct gg_run *baseline_of_other_meaning(const struct gg_report *report,
+                                                      const struct gg_run *run)
+{
+    const enum gg_cpu_meaning own = cpu_meaning_of(run);
+    for (size_t i = 0; own != GG_CPU_NOT_LOGGED && i < report->baseline_count; i++) {
+        const enum gg_cpu_meaning other = cpu_meaning_of(&report->runs[i]);
+        if (other != GG_CPU_NOT_LOGGED && other != own)
+            return &report->runs[i];
+    }
+    return NULL;
+}
+
+bool gg_report_compares(const struct gg_report *report, const struct gg_run *run, const char *name)
+{
+    static const char *const follow_cpu_time[] = {"cpu_busy_ms", "gpu_limited_pct",
+                                                  "cpu_limited_pct", "waiting_pct"};
+    for (size_t i = 0; i < GG_COUNT(follow_cpu_time); i++) {
+        if (strcmp(name, follow_cpu_time[i]) == 0)
+            return !baseline_of_other_meaning(report, run);
+    }
+    return true;
+}
+
+static void warn_of_meaning(const struct gg_report *report, struct gg_run *run)
+{
+    static const char *const meanings[] = {
+        [GG_CPU_PRESENTING_THREAD] =
+            "the presenting thread's time outside API waits (log version 1)",
+        [GG_CPU_BUSIEST_THREAD] = "the busiest thread's time on a CPU (log version 2)",
+        [GG_CPU_PRESENTMON] = "all time outside Present (PresentMon)",
+    };
+    const struct gg_run *other = baseline_of_other_meaning(report, run);
+    if (other)
+        gg_log_warn(run->log,
+                    "cpu_busy_ms and the limit shares are not compared: CPU time is %s here, and "
+                    "%s in %s",
+                    meanings[cpu_meaning_of(run)], meanings[cpu_meaning_of(other)], other->name);
+}
+
+static void warn_of_generation(const struct gg_report *report, struct gg_run *run)
+{
+    const bool generates = gg_log_has_frame_generation(run->log);
+    for (const struct gg_run *base = report->runs; base < report->runs + report->baseline_count;
+         base++) {
+        if (gg_log_has_frame_generation(base->log) == generates)
+            continue;
+        gg_log_warn(run->log,
+                    "%s has generated frames and %s shows none, so their frame rates do not "
+                    "measure the same work",
+                    (generates ? run : base)->name, (generates ? base : run)->name);
+        return;
+    }
+}
+
+void gg_report_warn_of_differences(const struct gg_report *report, struct gg_run *run)
+{
+    warn_of_meaning(report, run);
+    warn_of_generation(report, run);
+}
+
 /* The jackknife: how much the difference moves when the same tenth is left out of every run. A
  * scene that is heavy in all runs thus cancels, and a lone spike in one does not. */
 static double noise_within_runs(const struct gg_report *report, const struct gg_run *run,
@@ -69,6 +136,8 @@ struct gg_change gg_report_change(const struct gg_report *report, const struct g
         highest = fmax(highest, value);
     }
     struct gg_change change = {.baseline = sum / (double)report->baseline_count, .noise = NAN};
+    if (!gg_report_compares(report, run, gg_figure_kinds[figure].name))
+        change.baseline = NAN;
     change.difference = run->figures.of[figure] - change.baseline;
     change.percent = change.difference == 0 ? 0 : 100 * change.difference / fabs(change.baseline);
     int better = gg_figure_kinds[figure].better;

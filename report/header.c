@@ -66,6 +66,12 @@ static bool split_best(struct gg_header *header, struct gg_csv *csv, char *line)
 
 static bool assign_roles(struct gg_header *header, const struct gg_csv *csv, struct gg_log *log)
 {
+    if (header->layout->choose_version)
+        header->layout =
+            header->layout->choose_version(log, has_role(header->layout, header, GG_ROLE_THREAD));
+    if (!header->layout)
+        return false;
+    log->cpu_meaning = header->layout->cpu_meaning;
     bool taken[GG_ROLE_COUNT] = {false};
     for (size_t i = 0; i < header->count; i++) {
         struct gg_header_cell *cell = &header->cells[i];

@@ -36,8 +36,9 @@ static json_t *cell_json(const struct gg_column *column, double value)
                          : gg_json_number(value);
 }
 
-static json_t *worst_json(const struct gg_worst_frames *worst)
+static json_t *worst_json(const struct gg_run *run)
 {
+    const struct gg_worst_frames *worst = &run->worst;
     json_t *frames = json_array();
     for (const struct gg_worst_frame *frame = worst->frames; frame < worst->frames + worst->count;
          frame++) {
@@ -50,11 +51,45 @@ static json_t *worst_json(const struct gg_worst_frames *worst)
         const struct gg_row *row = frame->row;
         json_array_append_new(
             frames,
-            json_pack("{sososososo}", "frame", gg_json_number(row->number), "time_s",
+            json_pack("{sosososososo}", "frame", gg_json_number(row->number), "time_s",
                       gg_json_number(row->time_s), "frame_ms", gg_json_number(row->frame_ms),
-                      "limit", gg_json_text(gg_limit_names[row->limit]), "unusual", unusual));
+                      "limit", gg_json_text(gg_limit_names[row->limit]), "cpu_thread",
+                      gg_json_text(gg_log_thread_name(run->log, row->thread)), "unusual", unusual));
     }
     return frames;
+}
+
+static json_t *threads_json(const struct gg_busiest_threads *busiest)
+{
+    json_t *threads = json_array();
+    for (const struct gg_thread_share *thread = busiest->threads;
+         thread < busiest->threads + busiest->count; thread++)
+        json_array_append_new(threads, json_pack("{sssIso}", "name", thread->name, "frames",
+                                                 (json_int_t)thread->frames, "share_pct",
+                                                 gg_json_number(thread->pct)));
+    return threads;
+}
+
+/* Only logs of version 2 and later tell of these. */
+static void add_flags(json_t *object, const struct gg_log *log)
+{
+    const bool known = log->cpu_meaning == GG_CPU_BUSIEST_THREAD;
+    json_object_set_new(object, "slowed_frames",
+                        gg_json_number(known ? (double)log->slowed_rows : NAN));
+    json_object_set_new(object, "frame_generation",
+                        known ? json_boolean(gg_log_has_frame_generation(log)) : json_null());
+}
+
+static json_t *not_compared_json(const struct gg_report *report, const struct gg_run *run)
+{
+    json_t *names = json_array();
+    for (size_t i = 0; !run->is_baseline && i < GG_FIGURE_COUNT + run->log->column_count; i++) {
+        const char *name = i < GG_FIGURE_COUNT ? gg_figure_kinds[i].name
+                                               : run->log->columns[i - GG_FIGURE_COUNT].name;
+        if (!gg_report_compares(report, run, name))
+            json_array_append_new(names, json_string(name));
+    }
+    return names;
 }
 
 static void add_columns(json_t *object, const struct gg_run *run)
@@ -108,12 +143,17 @@ static json_t *run_json(const struct gg_report *report, const struct gg_run *run
     for (size_t i = 0; i < GG_FIGURE_COUNT; i++)
         json_object_set_new(object, gg_figure_kinds[i].name, gg_json_number(run->figures.of[i]));
     json_object_set_new(object, "timed_frames", json_integer((json_int_t)run->tally.timed_frames));
+    json_object_set_new(object, "notes", gg_run_notes(run));
+    json_object_set_new(object, "translator", gg_json_text(gg_log_translator(log)));
+    add_flags(object, log);
+    json_object_set_new(object, "cpu_threads", threads_json(&run->busiest));
     json_object_set_new(object, "low_rule", json_string(gg_low_rules[GG_LOW_MEAN_TIME].name));
     json_object_set_new(object, "lows", lows_json(&run->figures));
     json_object_set_new(object, "throttled_by_s", throttling_json(run));
-    json_object_set_new(object, "worst_frames", worst_json(&run->worst));
+    json_object_set_new(object, "worst_frames", worst_json(run));
     add_columns(object, run);
     json_object_set_new(object, "changes", changes_json(report, run));
+    json_object_set_new(object, "not_compared", not_compared_json(report, run));
     json_object_set(object, "description", log->description);
     return object;
 }

@@ -6,9 +6,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#define NEWEST_VERSION 1
+#define NEWEST_VERSION 2
 
+/* Version 1 lacks the first two, and may have a user's metrics of those names. */
+#define FIELDS_ADDED_IN_VERSION_2 2
 static const struct gg_field fields[] = {
+    {"cpu_thread", GG_ROLE_THREAD, NULL, 1},   {"flags", GG_ROLE_FLAGS, NULL, 1},
     {"frame", GG_ROLE_NUMBER, NULL, 1},        {"time_s", GG_ROLE_TIME, NULL, 1},
     {"frame_ms", GG_ROLE_FRAME_TIME, NULL, 1}, {"limit", GG_ROLE_LIMIT, NULL, 1},
     {"fps", GG_ROLE_IGNORED, NULL, 1},         {0},
@@ -55,7 +58,8 @@ static void warn_of_flaws(struct gg_log *log)
     else if (json_is_false(json_object_get(log->description, "complete")))
         gg_log_warn(log,
                     "the log was not closed: it is still being written, or gpugauge was killed");
-    if (json_is_true(json_object_get(log->description, "several_windows")))
+    if (log->cpu_meaning == GG_CPU_PRESENTING_THREAD &&
+        json_is_true(json_object_get(log->description, "several_windows")))
         gg_log_warn(log,
                     "the program has several windows, and each one's presents count as frames");
 }
@@ -63,10 +67,27 @@ static void warn_of_flaws(struct gg_log *log)
 static bool finish(struct gg_log *log, const struct gg_clues *clues)
 {
     (void)clues;
-    if (!read_description(log))
-        return false;
     warn_of_flaws(log);
     return true;
+}
+
+static const struct gg_layout version_1 = {
+    .format = "gpugauge",
+    .fields = fields + FIELDS_ADDED_IN_VERSION_2,
+    .telltale = GG_ROLE_FRAME_TIME,
+    .other_columns = GG_ROLE_METRIC,
+    .cpu_meaning = GG_CPU_PRESENTING_THREAD,
+    .finish = finish,
+};
+
+static const struct gg_layout *choose_version(struct gg_log *log, bool has_thread_column)
+{
+    if (!read_description(log))
+        return NULL;
+    const json_t *version = json_object_get(log->description, "version");
+    const bool is_new =
+        json_is_number(version) ? json_number_value(version) >= 2 : has_thread_column;
+    return is_new ? &gg_layout_gpugauge : &version_1;
 }
 
 const struct gg_layout gg_layout_gpugauge = {
@@ -74,5 +95,7 @@ const struct gg_layout gg_layout_gpugauge = {
     .fields = fields,
     .telltale = GG_ROLE_FRAME_TIME,
     .other_columns = GG_ROLE_METRIC,
+    .cpu_meaning = GG_CPU_BUSIEST_THREAD,
+    .choose_version = choose_version,
     .finish = finish,
 };

@@ -5,7 +5,6 @@
 #include <string.h>
 #include <strings.h>
 
-/* The same share as in gpugauge's own logs. */
 #define LIMITING_SHARE 0.75
 
 /* The current layout's names, then those of --v2_metrics, then those of 1.x. The times of day and
@@ -99,8 +98,8 @@ static bool finish(struct gg_log *log, const struct gg_clues *clues)
     const struct gg_column *cpu = gg_log_column(log, "cpu_busy_ms");
     const struct gg_column *gpu = gg_log_column(log, "gpu_busy_ms");
     for (size_t row = 0; row < log->row_count; row++)
-        log->rows[row].limit =
-            limit_of(log->rows[row].frame_ms, gg_column_at(cpu, row), gg_column_at(gpu, row));
+        log->rows[row].limit = (uint8_t)limit_of(log->rows[row].frame_ms, gg_column_at(cpu, row),
+                                                 gg_column_at(gpu, row));
     return true;
 }
 
@@ -109,5 +108,6 @@ const struct gg_layout gg_layout_presentmon = {
     .fields = fields,
     .telltale = GG_ROLE_PID,
     .other_columns = GG_ROLE_IGNORED,
+    .cpu_meaning = GG_CPU_PRESENTMON,
     .finish = finish,
 };

@@ -11,6 +11,8 @@ enum gg_role {
     GG_ROLE_FRAME_TIME,
     GG_ROLE_FPS,
     GG_ROLE_LIMIT,
+    GG_ROLE_THREAD,
+    GG_ROLE_FLAGS,
     GG_ROLE_PROGRAM,
     GG_ROLE_PID,
     GG_ROLE_SWAPCHAIN,
@@ -37,6 +39,9 @@ struct gg_layout {
     const struct gg_field *fields; /* ends with a NULL header */
     enum gg_role telltale;         /* a header has this and a frame time */
     enum gg_role other_columns;
+    enum gg_cpu_meaning cpu_meaning;
+    /* Optional. Once the header is found, gives the layout of the log's version, or fails. */
+    const struct gg_layout *(*choose_version)(struct gg_log *log, bool has_thread_column);
     /* Completes the log once its rows are read. */
     bool (*finish)(struct gg_log *log, const struct gg_clues *clues);
 };

@@ -36,6 +36,7 @@ void gg_log_destroy(struct gg_log *log)
     }
     free(log->columns);
     free(log->rows);
+    json_decref(log->threads);
     json_decref(log->description);
     json_decref(log->warnings);
     free(log);
@@ -55,6 +56,22 @@ const char *gg_log_column_fact(const struct gg_log *log, const struct gg_column 
 {
     const json_t *columns = json_object_get(log->description, "columns");
     return json_string_value(json_object_get(json_object_get(columns, column->name), key));
+}
+
+const char *gg_log_thread_name(const struct gg_log *log, size_t thread)
+{
+    return thread ? json_string_value(json_array_get(log->threads, thread - 1)) : NULL;
+}
+
+const char *gg_log_translator(const struct gg_log *log)
+{
+    return json_string_value(json_object_get(log->description, "translator"));
+}
+
+bool gg_log_has_frame_generation(const struct gg_log *log)
+{
+    return log->generation_rows > 0 ||
+           json_is_true(json_object_get(log->description, "frame_generation"));
 }
 
 double gg_column_at(const struct gg_column *column, size_t row)
@@ -126,6 +143,23 @@ void gg_log_keep_stream(struct gg_log *log, uint32_t stream)
         log->rows[kept++] = log->rows[row];
     }
     log->row_count = kept;
+}
+
+void gg_log_apply_flags(struct gg_log *log)
+{
+    for (size_t row = 0; row < log->row_count; row++) {
+        if (log->rows[row].flags & GG_ROW_GENERATION)
+            log->generation_rows++;
+        if (!(log->rows[row].flags & GG_ROW_SLOWED))
+            continue;
+        log->slowed_rows++;
+        log->rows[row].frame_ms = NAN;
+        log->rows[row].limit = GG_LIMIT_UNKNOWN;
+        for (size_t i = 0; i < log->column_count; i++) {
+            if (log->columns[i].values)
+                log->columns[i].values[row] = NAN;
+        }
+    }
 }
 
 void gg_log_warn(struct gg_log *log, const char *format, ...)

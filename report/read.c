@@ -18,6 +18,8 @@ struct reader {
     struct gg_header header;
     struct gg_clues clues;
     json_t *stream_of_key;
+    json_t *thread_of_name;
+    uint16_t last_thread;
     size_t last_cell_length; /* in the previous row */
     size_t short_line;       /* of a row with too few cells, which only the last may be */
     size_t short_cells;
@@ -105,7 +107,7 @@ static bool read_cell(struct reader *reader, size_t index, struct row_cells *row
     }
 }
 
-static bool read_limit(struct reader *reader, const char *text, enum gg_limit *limit)
+static bool read_limit(struct reader *reader, const char *text, uint8_t *limit)
 {
     for (*limit = GG_LIMIT_WAIT; *limit != GG_LIMIT_UNKNOWN; (*limit)--) {
         if (strcasecmp(text, gg_limit_names[*limit]) == 0)
@@ -113,6 +115,49 @@ static bool read_limit(struct reader *reader, const char *text, enum gg_limit *l
     }
     return gg_csv_is_blank(text) ||
            gg_csv_fail(&reader->csv, "the limit '%.40s' is not gpu, cpu or wait", text);
+}
+
+/* Words that a later release may add are passed over. */
+static uint8_t read_flags(const char *text)
+{
+    static const struct {
+        const char *word;
+        uint8_t flag;
+    } known[] = {{"capture", GG_ROW_SLOWED},
+                 {"hud_setup", GG_ROW_SLOWED},
+                 {"frame_generation", GG_ROW_GENERATION}};
+    uint8_t flags = 0;
+    if (strcmp(text, "none") == 0)
+        return flags;
+    while (*(text += strspn(text, "+ "))) {
+        const size_t length = strcspn(text, "+ ");
+        for (size_t i = 0; i < GG_COUNT(known); i++) {
+            if (strncasecmp(text, known[i].word, length) == 0 && !known[i].word[length])
+                flags |= known[i].flag;
+        }
+        text += length;
+    }
+    return flags;
+}
+
+/* The log puts an apostrophe before a name that a spreadsheet would take for a formula. */
+static uint16_t read_thread(struct reader *reader, const char *text)
+{
+    const char *name = text + (*text == '\'');
+    if (!*name)
+        return 0;
+    const char *last = gg_log_thread_name(reader->log, reader->last_thread);
+    if (last && strcmp(name, last) == 0)
+        return reader->last_thread;
+    json_t *threads = reader->log->threads, *number = json_object_get(reader->thread_of_name, name);
+    if (!number && json_array_size(threads) < UINT16_MAX &&
+        json_array_append_new(threads, gg_json_text(name)) == 0) {
+        json_object_set_new_nocheck(reader->thread_of_name, name,
+                                    json_integer((json_int_t)json_array_size(threads)));
+        number = json_object_get(reader->thread_of_name, name);
+    }
+    reader->last_thread = (uint16_t)json_integer_value(number);
+    return reader->last_thread;
 }
 
 static uint32_t count_in_stream(struct reader *reader, const struct row_cells *row)
@@ -163,6 +208,8 @@ static bool read_row(struct reader *reader)
         .frame_ms = frame_ms > 0 ? frame_ms : NAN,
         .stream =
             reader->header.layout->telltale == GG_ROLE_PID ? count_in_stream(reader, &cells) : 0,
+        .thread = read_thread(reader, cells.text[GG_ROLE_THREAD]),
+        .flags = read_flags(cells.text[GG_ROLE_FLAGS]),
     };
     return read_limit(reader, cells.text[GG_ROLE_LIMIT], &row->limit);
 }
@@ -261,9 +308,13 @@ struct gg_log *gg_log_read(const char *path, const char *process)
         gg_fail_memory();
         return NULL;
     }
-    *log = (struct gg_log){.path = path, .description = json_object(), .warnings = json_array()};
+    *log = (struct gg_log){.path = path,
+                           .threads = json_array(),
+                           .description = json_object(),
+                           .warnings = json_array()};
     reader->log = log;
     reader->stream_of_key = json_object();
+    reader->thread_of_name = json_object();
     reader->clues =
         (struct gg_clues){.preamble = json_object(), .streams = json_array(), .process = process};
 
@@ -273,11 +324,13 @@ struct gg_log *gg_log_read(const char *path, const char *process)
     if (read) {
         log->format = reader->header.layout->format;
         fill_in_rows(log);
+        gg_log_apply_flags(log);
     } else {
         gg_log_destroy(log);
     }
     gg_csv_close(&reader->csv);
     json_decref(reader->stream_of_key);
+    json_decref(reader->thread_of_name);
     json_decref(reader->clues.preamble);
     json_decref(reader->clues.streams);
     free(reader);

@@ -33,6 +33,10 @@ struct gg_report {
 
 /* Names each run by its file, or by its path where two files have one name. */
 void gg_report_name_runs(struct gg_report *report);
+/* Adds to a run's warnings how it was measured differently from a baseline. */
+void gg_report_warn_of_differences(const struct gg_report *report, struct gg_run *run);
+/* False for a figure or column that means something else in this run than in a baseline. */
+bool gg_report_compares(const struct gg_report *report, const struct gg_run *run, const char *name);
 struct gg_change gg_report_change(const struct gg_report *report, const struct gg_run *run,
                                   enum gg_figure figure);
 /* "within noise", "better"; NULL for none. */

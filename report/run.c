@@ -32,6 +32,27 @@ const struct gg_spread *gg_run_spread(const struct gg_run *run, const char *metr
     return column && !column->words ? &run->spreads[column - run->log->columns] : NULL;
 }
 
+json_t *gg_run_notes(const struct gg_run *run)
+{
+    const struct gg_log *log = run->log;
+    json_t *notes = json_array();
+    if (log->slowed_rows)
+        json_array_append_new(
+            notes, json_sprintf("%zu frame%s that gpugauge slowed, for a capture or to set up the "
+                                "HUD, %s left out of the figures",
+                                log->slowed_rows, log->slowed_rows == 1 ? "" : "s",
+                                log->slowed_rows == 1 ? "is" : "are"));
+    if (log->generation_rows)
+        json_array_append_new(
+            notes, json_sprintf("frame generation was on for %zu of %zu frames: the figures count "
+                                "generated frames like rendered ones",
+                                log->generation_rows, log->row_count));
+    else if (gg_log_has_frame_generation(log))
+        json_array_append_new(
+            notes, json_string("frame generation was on: the figures may count generated frames"));
+    return notes;
+}
+
 static struct gg_tally tally_without(const struct gg_log *log, struct row_range left_out)
 {
     const struct gg_column *power = gg_log_column(log, "gpu_power_w");
@@ -149,7 +170,7 @@ bool gg_run_init(struct gg_run *run, struct gg_log *log, bool for_comparison)
     }
     run->spreads = calloc(log->column_count + 1, sizeof *run->spreads);
     double *ms = calloc(run->tally.timed_frames, sizeof *ms);
-    bool done = run->spreads && ms;
+    bool done = run->spreads && ms && gg_find_busiest_threads(&run->busiest, log);
     if (done) {
         struct gg_frame_times times = {ms, NULL,
                                        sort_times(log, (struct row_range){0, log->row_count}, ms)};

@@ -3,6 +3,7 @@
 
 #include "report/figures.h"
 #include "report/log.h"
+#include "report/threads.h"
 #include "report/worst.h"
 
 #define GG_RUN_PARTS 10
@@ -21,6 +22,7 @@ struct gg_run {
     struct gg_figures figures;
     struct gg_spread *spreads; /* one for each column */
     struct gg_worst_frames worst;
+    struct gg_busiest_threads busiest;
     /* The figures with each tenth of the run left out in turn, for comparisons. */
     bool has_parts;
     struct gg_figures without_part[GG_RUN_PARTS];
@@ -30,6 +32,8 @@ struct gg_run {
 bool gg_run_init(struct gg_run *run, struct gg_log *log, bool for_comparison);
 void gg_run_finish(struct gg_run *run);
 
+/* Sentences on what its figures leave out or count. Returns a new reference. */
+json_t *gg_run_notes(const struct gg_run *run);
 /* Never NULL. */
 const struct gg_words *gg_run_throttle_words(const struct gg_run *run);
 /* NULL if the run has no numbers of that name. */

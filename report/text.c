@@ -6,7 +6,10 @@
 #include <string.h>
 
 #define WORST_FRAMES_SHOWN 5
+#define THREADS_SHOWN 3
 #define NAME_WIDTH 24
+
+static const char not_compared[] = " not compared: the logs define CPU time differently\n";
 
 /* Four digits are enough to read. */
 static const char *brief(double number, char text[GG_NUMBER_SIZE])
@@ -22,6 +25,7 @@ static void print_title(FILE *stream, const struct gg_run *run)
     const json_t *description = run->log->description;
     const char *parts[] = {
         json_string_value(json_object_get(description, "program")),
+        gg_log_translator(run->log),
         json_string_value(json_object_get(json_object_get(description, "device"), "name")),
         json_string_value(json_object_get(json_object_get(description, "system"), "gpu")),
     };
@@ -35,6 +39,22 @@ static void print_title(FILE *stream, const struct gg_run *run)
     }
     fprintf(stream, "%.0f %s in %.1f s\n", run->figures.of[GG_FRAMES],
             run->log->sampled ? "samples" : "frames", run->figures.of[GG_DURATION_S]);
+    json_t *notes = gg_run_notes(run), *note;
+    size_t index;
+    json_array_foreach (notes, index, note)
+        fprintf(stream, "  Note: %s.\n", json_string_value(note));
+    json_decref(notes);
+}
+
+static void print_busiest_threads(FILE *stream, const struct gg_busiest_threads *busiest)
+{
+    for (size_t i = 0; i < GG_MIN(busiest->count, THREADS_SHOWN); i++) {
+        fputs(i ? ", " : "  CPU thread   ", stream);
+        gg_print_plain(stream, busiest->threads[i].name, 0);
+        fprintf(stream, " %.1f%%", busiest->threads[i].pct);
+    }
+    if (busiest->count > 0)
+        fputs(" of CPU-limited frames\n", stream);
 }
 
 static void print_pacing(FILE *stream, const struct gg_run *run)
@@ -53,6 +73,7 @@ static void print_pacing(FILE *stream, const struct gg_run *run)
         fprintf(stream, "  Stutters     %.0f, taking %.1f%% of the time\n", of[GG_STUTTERS],
                 of[GG_STUTTER_TIME_PCT]);
     gg_print_causes(stream, &run->figures, &run->tally, gg_run_throttle_words(run));
+    print_busiest_threads(stream, &run->busiest);
 
     fprintf(stream, "\n%-*s %9s %9s\n", NAME_WIDTH + 2, "Lows by other rules", "1%", "0.1%");
     for (size_t i = GG_LOW_MEAN_TIME + 1; i < GG_LOW_RULE_COUNT; i++)
@@ -159,6 +180,10 @@ static void print_change(FILE *stream, const struct gg_report *report, const str
     if (isnan(values[0]) && isnan(values[1]))
         return;
     fprintf(stream, "  %-*s %-4s", NAME_WIDTH - 5, kind->label, kind->unit);
+    if (!gg_report_compares(report, run, kind->name)) {
+        fputs(not_compared, stream);
+        return;
+    }
     for (size_t i = 0; i < GG_COUNT(values); i++) {
         if (isnan(values[i]))
             fprintf(stream, " %9s", "-");
@@ -200,7 +225,11 @@ static void print_comparison(FILE *stream, const struct gg_report *report, const
             baseline += spread ? spread->mean / (double)report->baseline_count : NAN;
         }
         char before[GG_NUMBER_SIZE], after[GG_NUMBER_SIZE];
-        if (!isnan(baseline + run->spreads[i].mean))
+        if (isnan(baseline + run->spreads[i].mean))
+            continue;
+        if (!gg_report_compares(report, run, run->log->columns[i].name))
+            fprintf(stream, "  %-*s%s", NAME_WIDTH, run->log->columns[i].name, not_compared);
+        else
             fprintf(stream, "  %-*s %9s %9s\n", NAME_WIDTH, run->log->columns[i].name,
                     brief(baseline, before), brief(run->spreads[i].mean, after));
     }
@@ -228,8 +257,11 @@ void gg_print_budget(FILE *stream, json_t *result)
 
 void gg_report_print(const struct gg_report *report, FILE *stream)
 {
-    for (size_t i = 0; i < report->run_count; i++)
+    for (size_t i = 0; i < report->run_count; i++) {
         print_title(stream, &report->runs[i]);
+        if (report->run_count > 1)
+            print_busiest_threads(stream, &report->runs[i].busiest);
+    }
     if (report->run_count == 1) {
         print_pacing(stream, report->runs);
         print_worst_frames(stream, &report->runs->worst);

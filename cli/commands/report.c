@@ -121,24 +121,32 @@ static bool parse_arguments(struct request *request, int argc, char **argv)
     return check_request(request);
 }
 
+static void print_warnings(const struct gg_log *log, size_t first)
+{
+    for (size_t i = first; i < json_array_size(log->warnings); i++) {
+        fprintf(stderr, "gpugauge: warning: %s: ", log->path);
+        gg_print_plain(stderr, json_string_value(json_array_get(log->warnings, i)), 0);
+        fputc('\n', stderr);
+    }
+}
+
 static bool load_runs(struct gg_report *report, const struct request *request)
 {
     for (size_t i = 0; i < request->path_count; i++) {
         struct gg_log *log = gg_log_read(request->paths[i], request->process);
         if (!log)
             return false;
-        size_t index;
-        json_t *warning;
-        json_array_foreach (log->warnings, index, warning) {
-            fprintf(stderr, "gpugauge: warning: %s: ", log->path);
-            gg_print_plain(stderr, json_string_value(warning), 0);
-            fputc('\n', stderr);
-        }
+        print_warnings(log, 0);
         if (!gg_run_init(&report->runs[report->run_count++], log, request->path_count > 1))
             return false;
         report->runs[i].is_baseline = i < report->baseline_count;
     }
     gg_report_name_runs(report);
+    for (size_t i = report->baseline_count; i < report->run_count; i++) {
+        const size_t printed = json_array_size(report->runs[i].log->warnings);
+        gg_report_warn_of_differences(report, &report->runs[i]);
+        print_warnings(report->runs[i].log, printed);
+    }
     return true;
 }
 

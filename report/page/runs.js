@@ -8,10 +8,10 @@ function runsHeading(runs) {
   const [run] = runs, { device, system, api, started } = run.description;
   if (runs.length > 1)
     return heading("COMPARISON", [...new Set(runs.map((one) => one.program || one.name))].join(", "),
-      [`${runs.length} runs`, device?.name]);
+      [`${runs.length} runs`, device?.name, ...new Set(runs.map((one) => one.translator))]);
   return heading("REPORT", run.program || run.name, [
     `${fixed(run.frames, 0)} ${run.sampled ? "samples" : "frames"} in ${fixed(run.duration_s, 1)} s`,
-    device?.name ?? system?.gpu, api, started, `${run.name} (${FORMATS[run.format]})`]);
+    device?.name ?? system?.gpu, [run.translator, api].filter(Boolean).join(" on "), started, `${run.name} (${FORMATS[run.format]})`]);
 }
 
 function notices({ runs, budgets }) {
@@ -22,6 +22,7 @@ function notices({ runs, budgets }) {
       [`${budget.run}: fail if ${budget.fail_if}`, ...values(budget),
         ...budget.within_noise.map((name) => `the change in ${name} is within noise`)].join("; "))),
     runs.map((run) => run.warnings.map((warning) => notice("unknown", run.name, warning))),
+    runs.map((run) => run.notes.map((note) => notice("soft", run.name, note))),
   ];
 }
 
@@ -53,7 +54,8 @@ function changeText(change, unit, decimals) {
 
 function comparisonCard({ runs, figures }) {
   const perRun = (value, change) => runs.flatMap((run) => (run.baseline ? [value(run)] : [value(run), change(run)]));
-  const rows = figures.filter(({ name }) => runs.some((run) => run[name] !== null)).map(({ name, label, unit, decimals }) =>
+  const shown = figures.filter(({ name }) => isCompared(runs, name) && runs.some((run) => run[name] !== null));
+  const rows = shown.map(({ name, label, unit, decimals }) =>
     [[label, " ", el("span.note", {}, unit)],
       ...perRun((run) => fixed(run[name], decimals), (run) => changeText(run.changes[name], unit, decimals))]);
   const node = table(["", ...perRun((run) => `#${run.name}${run.baseline ? " (baseline)" : ""}`, () => "Change")], rows);
@@ -63,7 +65,8 @@ function comparisonCard({ runs, figures }) {
 }
 
 function meansCard(runs) {
-  const rows = [...new Set(runs.flatMap((run) => Object.keys(run.metrics)))].map((name) =>
+  const names = [...new Set(runs.flatMap((run) => Object.keys(run.metrics)))];
+  const rows = names.filter((name) => isCompared(runs, name)).map((name) =>
     [metricTitle(runs.find((run) => seriesOf(run, name)), name), ...runs.map((run) => brief(run.metrics[name]?.mean))]);
   return rows.length > 0 && card("Means", null, table(["", ...runs.map((run) => `#${run.name}`)], rows));
 }
@@ -78,13 +81,20 @@ function lowsCard(run) {
       [low.used_by, el("span.note", {}, low.meaning), fixed(low.low_1pct_fps, 1), fixed(low.low_0_1pct_fps, 1)])));
 }
 
+function threadsCard({ cpu_threads: threads }) {
+  const rows = threads.map(({ name, frames, share_pct }) => [name, fixed(frames, 0), `${fixed(share_pct, 1)}%`]);
+  return rows.length > 0 && card("Busiest threads", el("span.note", {}, "In the CPU-limited frames"),
+    table(["Thread", "#Frames", "#Share"], rows));
+}
+
 function worstCard(run, timeline) {
   const oddity = ({ metric, value, usual }) => el("span.tag", { title: metric },
     `${labelOf(run, metric)} `, el("b", {}, withUnit(brief(value), seriesOf(run, metric).unit)),
     el("span.soft", {}, ` usually ${brief(usual)}`));
-  const limit = (word) => (word ? key(LIMIT_OF_WORD[word][1], LIMIT_OF_WORD[word][0]) : "–");
+  const limit = ({ limit: word, cpu_thread: thread }) => (word ? [key(LIMIT_OF_WORD[word][1], LIMIT_OF_WORD[word][0]),
+    word === "cpu" && thread && el("span.note", {}, ` ${thread}`)] : "–");
   const node = table(["#Frame", "#At s", "#ms", "Limit", "Unusual in it"], run.worst_frames.map((frame) =>
-    [String(frame.frame), fixed(frame.time_s, 2), fixed(frame.frame_ms, 2), limit(frame.limit), frame.unusual.map(oddity)]));
+    [String(frame.frame), fixed(frame.time_s, 2), fixed(frame.frame_ms, 2), limit(frame), frame.unusual.map(oddity)]));
   node.querySelectorAll("tbody tr").forEach((row, index) => onChoose(row, () => {
     const frame = run.worst_frames[index], margin = (frame.frame_ms + 30 * run.p50_ms) / 1000;
     timeline.span.go(frame.time_s - frame.frame_ms / 1000 - margin, frame.time_s + margin);
@@ -119,13 +129,14 @@ function unavailableCard(run) {
 }
 
 function details(run, timeline) {
-  const { system, device, gpu, cost, dropped } = run.description;
+  const { system, device, gpu, cost, dropped, vulkan_layers: layers } = run.description;
   const sources = Array.isArray(cost?.sources) ? cost.sources : [];
   const costs = { ...cost, sources: Object.fromEntries(sources.map((source) =>
     [source.name, `${brief(source.mean_us)} µs a read, every ${brief(source.period_ms)} ms`])), dropped };
   return [worstCard(run, timeline), columns(
-    stack(metricsCard(run), unavailableCard(run), factsCard("Cost of measuring", costs)),
-    stack(factsCard("System", { ...system, device }), factsCard("GPU", gpu)))];
+    stack(threadsCard(run), metricsCard(run), unavailableCard(run), factsCard("Cost of measuring", costs)),
+    stack(factsCard("System", { ...system, device, translator: run.translator,
+      "Vulkan layers": Array.isArray(layers) && layers.length ? layers.join(", ") : null }), factsCard("GPU", gpu)))];
 }
 
 function showRuns(report, main) {

@@ -7,6 +7,7 @@ const LANES_AT_FIRST = 6;
 
 const seriesOf = (run, name) => (Object.hasOwn(run.plots.series, name) ? run.plots.series[name] : null);
 const labelOf = (run, name) => seriesOf(run, name)?.label || name;
+const isCompared = (runs, name) => !runs.some((run) => run.not_compared.includes(name));
 
 function tracksOf(runs, name, wanted = () => true) {
   return runs.flatMap((run, index) => {
@@ -32,6 +33,7 @@ function metricChoices(span, runs) {
   const rank = (name) => (SHOWN_FIRST.includes(name) ? SHOWN_FIRST.indexOf(name) : SHOWN_FIRST.length);
   const names = new Set(runs.flatMap((run) => Object.keys(run.plots.series)).sort((a, b) => rank(a) - rank(b)));
   names.delete("frame_ms");
+  names.forEach((name) => isCompared(runs, name) || names.delete(name));
   const choices = [];
   if (runs.length === 1 && BUSY_TIMES.every(([name]) => names.has(name))) {
     const tracks = BUSY_TIMES.map(([name, colour, label]) =>

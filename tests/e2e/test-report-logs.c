@@ -206,10 +206,10 @@ TEST(a_bad_log_is_refused_with_the_place_and_the_cause)
 TEST(a_newer_version_is_refused_and_a_damaged_description_is_left_out)
 {
     test_write("run.csv", ours);
-    test_write("run.csv.json", "{\"format\": \"gpugauge-log\", \"version\": 2}");
+    test_write("run.csv.json", "{\"format\": \"gpugauge-log\", \"version\": 3}");
     struct process *process = process_run("gpugauge report run.csv");
     CHECK_EXIT(process, 1);
-    CHECK_CONTAINS(process->err, "has version 2");
+    CHECK_CONTAINS(process->err, "has version 3");
     test_write("run.csv.json", "{\n\"format\": ");
     CHECK_CONTAINS(report_text(report_json("run.csv"), "runs/0/warnings/0"), "run.csv.json:2:");
 }
