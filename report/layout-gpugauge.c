@@ -58,6 +58,11 @@ static void warn_of_flaws(struct gg_log *log)
     else if (json_is_false(json_object_get(log->description, "complete")))
         gg_log_warn(log,
                     "the log was not closed: it is still being written, or gpugauge was killed");
+    /* A user's metric of that name would hold numbers. */
+    const struct gg_column *flags = gg_log_column(log, "flags");
+    if (flags && flags->words)
+        gg_log_warn(log, "it is read as version 1, so its flagged frames count like any other; "
+                         "version 2 needs the cpu_thread column or its own description");
     if (log->cpu_meaning == GG_CPU_PRESENTING_THREAD &&
         json_is_true(json_object_get(log->description, "several_windows")))
         gg_log_warn(log,

@@ -136,6 +136,12 @@ TEST(version_1_keeps_metrics_that_have_the_new_columns_names)
     CHECK_EQUAL(report_number(report_json("run.csv"), "runs/0/metrics/cpu_thread/mean"), 4);
 }
 
+TEST(flags_that_cannot_be_applied_get_a_warning)
+{
+    test_write("run.csv", "frame_ms,flags\n10,none\n90,capture\n");
+    CHECK_CONTAINS(process_run("gpugauge report run.csv")->err, "flagged frames count");
+}
+
 TEST(several_windows_inflate_the_rates_of_version_1_alone)
 {
     write_version_1("run.csv");
