@@ -20,8 +20,8 @@ struct gg_amendment {
     struct gg_names extensions;
     bool changed;
     VkPhysicalDeviceFeatures features;
-    /* Structures of our own in info's chain. */
-    void *links[32];
+    /* Our allocations in info's chain: one for each feature that we may enable. */
+    void *links[3];
     size_t link_count;
 };
 

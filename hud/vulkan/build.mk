@@ -16,11 +16,21 @@ $(VULKAN_MANIFEST): hud/vulkan/gpugauge.json
 	cp $< $@
 
 generated $(BUILD)/obj/hud/vulkan/overlay/pipeline.o: \
-	$(BUILD)/generated/panel-vert.h $(BUILD)/generated/panel-frag.h
+	$(addprefix $(BUILD)/generated/panel-,vert.h frag.h comp.h)
 
-$(BUILD)/generated/panel-%.h: hud/vulkan/overlay/panel.%
+$(BUILD)/generated/panel-%.h: hud/vulkan/overlay/panel.% hud/vulkan/overlay/panel.glsl
 	$(call announce,GLSL)
 	glslangValidator --quiet -V -g0 --vn panel_$* -o $@ $<
+
+VULKAN_INCLUDE ?= $(shell pkg-config --variable=includedir vulkan)
+VULKAN_REGISTRY ?= $(VULKAN_INCLUDE)/../share/vulkan/registry/vk.xml
+
+generated $(BUILD)/obj/hud/vulkan/chain.o: $(BUILD)/generated/structure-sizes.h
+
+$(BUILD)/generated/structure-sizes.h: hud/vulkan/structure-sizes.awk \
+	$(wildcard $(VULKAN_REGISTRY)) | $(BUILD)/packages-found
+	$(call announce,GEN)
+	awk -f $< $(VULKAN_INCLUDE)/vulkan/vulkan_core.h $(VULKAN_REGISTRY) >$@
 
 $(BUILD)/tests/e2e/test-vulkan-radv: $(BUILD)/obj/hud/vulkan/queries/selection.o
 $(BUILD)/tests/e2e/test-vulkan-radv: TEST_LIBS += $(call libs_of,vulkan)

@@ -2,27 +2,9 @@
 #pragma once
 
 #define VK_NO_PROTOTYPES
-#include <vulkan/vk_layer.h>
-#include <vulkan/vulkan_core.h>
+#include "hud/vulkan/newer.h"
 
-/* Calls that we hook, and that are newer than some distributions' headers. */
-#ifndef VK_KHR_present_wait2
-typedef struct VkPresentWait2InfoKHR VkPresentWait2InfoKHR;
-typedef VkResult(VKAPI_PTR *PFN_vkWaitForPresent2KHR)(VkDevice, VkSwapchainKHR,
-                                                      const VkPresentWait2InfoKHR *);
-#endif
-#ifndef VK_EXT_device_generated_commands
-typedef struct VkGeneratedCommandsInfoEXT VkGeneratedCommandsInfoEXT;
-typedef void(VKAPI_PTR *PFN_vkCmdExecuteGeneratedCommandsEXT)(VkCommandBuffer, VkBool32,
-                                                              const VkGeneratedCommandsInfoEXT *);
-#endif
-#ifndef VK_EXT_fragment_density_map_offset
-typedef struct VkRenderingEndInfoEXT VkRenderingEndInfoEXT;
-typedef void(VKAPI_PTR *PFN_vkCmdEndRendering2EXT)(VkCommandBuffer, const VkRenderingEndInfoEXT *);
-#endif
-#ifndef VK_KHR_maintenance10
-typedef PFN_vkCmdEndRendering2EXT PFN_vkCmdEndRendering2KHR;
-#endif
+#include <vulkan/vk_layer.h>
 
 /* clang-format off */
 #define GG_INSTANCE_CALLS(X) \
@@ -37,8 +19,7 @@ typedef PFN_vkCmdEndRendering2EXT PFN_vkCmdEndRendering2KHR;
 #define GG_DEVICE_CALLS(X) \
     X(DestroyDevice) X(GetDeviceQueue) X(GetDeviceQueue2) \
     X(QueueSubmit) X(QueueSubmit2) X(QueueSubmit2KHR) X(QueuePresentKHR) \
-    X(QueueWaitIdle) X(DeviceWaitIdle) X(WaitForFences) X(WaitSemaphores) X(WaitSemaphoresKHR) \
-    X(WaitForPresentKHR) X(WaitForPresent2KHR) X(AcquireNextImageKHR) X(AcquireNextImage2KHR) \
+    X(QueueNotifyOutOfBandNV) X(DeviceWaitIdle) X(WaitForFences) \
     X(CreateSwapchainKHR) X(DestroySwapchainKHR) X(GetSwapchainImagesKHR) \
     X(CreateFence) X(DestroyFence) X(GetFenceStatus) X(ResetFences) \
     X(CreateSemaphore) X(DestroySemaphore) \
@@ -47,17 +28,16 @@ typedef PFN_vkCmdEndRendering2EXT PFN_vkCmdEndRendering2KHR;
     X(BeginCommandBuffer) X(EndCommandBuffer) \
     X(AllocateMemory) X(FreeMemory) X(MapMemory) \
     X(CreateBuffer) X(DestroyBuffer) X(GetBufferMemoryRequirements) X(BindBufferMemory) \
-    X(CreateImage) X(DestroyImage) X(GetImageMemoryRequirements) X(BindImageMemory) \
-    X(CreateImageView) X(DestroyImageView) X(CreateSampler) X(DestroySampler) \
+    X(CreateImageView) X(DestroyImageView) \
     X(CreateRenderPass) X(DestroyRenderPass) X(CreateFramebuffer) X(DestroyFramebuffer) \
     X(CreateShaderModule) X(DestroyShaderModule) X(CreateGraphicsPipelines) X(DestroyPipeline) \
-    X(CreatePipelineLayout) X(DestroyPipelineLayout) \
+    X(CreateComputePipelines) X(CreatePipelineLayout) X(DestroyPipelineLayout) \
     X(CreateDescriptorSetLayout) X(DestroyDescriptorSetLayout) X(CreateDescriptorPool) \
     X(DestroyDescriptorPool) X(AllocateDescriptorSets) X(UpdateDescriptorSets) \
     X(CmdResetQueryPool) X(CmdWriteTimestamp) X(CmdCopyQueryPoolResults) X(CmdFillBuffer) \
-    X(CmdPipelineBarrier) X(CmdCopyBufferToImage) X(CmdCopyImageToBuffer) \
+    X(CmdPipelineBarrier) X(CmdCopyBuffer) X(CmdCopyBufferToImage) X(CmdCopyImageToBuffer) \
     X(CmdBeginRenderPass) X(CmdEndRenderPass) X(CmdBindPipeline) X(CmdBindDescriptorSets) \
-    X(CmdPushConstants) X(CmdSetViewport) X(CmdSetScissor) X(CmdDraw) \
+    X(CmdPushConstants) X(CmdSetViewport) X(CmdSetScissor) X(CmdDraw) X(CmdDispatch) \
     GG_RECORDING_CALLS(X)
 
 /* Those that only queries and captures need. */
@@ -69,7 +49,7 @@ typedef PFN_vkCmdEndRendering2EXT PFN_vkCmdEndRendering2KHR;
     X(CmdNextSubpass) X(CmdNextSubpass2) X(CmdNextSubpass2KHR) \
     X(CmdBeginRendering) X(CmdBeginRenderingKHR) X(CmdEndRendering) X(CmdEndRenderingKHR) \
     X(CmdEndRendering2EXT) X(CmdEndRendering2KHR) \
-    X(CmdDispatch) X(CmdDispatchIndirect) X(CmdDispatchBase) X(CmdDispatchBaseKHR) \
+    X(CmdDispatchIndirect) X(CmdDispatchBase) X(CmdDispatchBaseKHR) \
     X(CmdTraceRaysKHR) X(CmdTraceRaysIndirectKHR) \
     X(CmdDrawIndexed) X(CmdDrawIndirect) X(CmdDrawIndexedIndirect) X(CmdDrawMultiEXT) \
     X(CmdDrawMultiIndexedEXT) X(CmdDrawIndirectByteCountEXT) \

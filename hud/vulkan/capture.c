@@ -9,12 +9,15 @@ enum {
     /* Engines record commands a frame or two before they submit them. */
     LEAD_FRAMES = 2,
     NEAR_FRAMES = 4,
+    /* No game runs this far ahead of its GPU. A window that stops presenting is never read back. */
+    MAX_SLOWED_FRAMES = 16,
 };
 
 static struct {
     _Atomic uint32_t seen; /* the last request */
     _Atomic uint32_t serial, frame;
     _Atomic bool nodes;
+    _Atomic uint32_t unfinished_work, last_work_frame;
 } self;
 
 void gg_capture_poll(void)
@@ -50,6 +53,25 @@ uint32_t gg_capture_wants_image(uint32_t frame)
 uint32_t gg_capture_wants_nodes(uint32_t frame)
 {
     return self.nodes ? gg_capture_wants_image(frame) : 0;
+}
+
+void gg_capture_begin_work(void)
+{
+    self.last_work_frame = gg_frame_number();
+    self.unfinished_work++;
+}
+
+void gg_capture_end_work(void)
+{
+    gg_frame_add_flags(GG_PRESENT_CAPTURE);
+    self.unfinished_work--;
+}
+
+uint32_t gg_capture_frame_flags(void)
+{
+    return self.unfinished_work && gg_frame_number() - self.last_work_frame < MAX_SLOWED_FRAMES
+               ? GG_PRESENT_CAPTURE
+               : 0;
 }
 
 /* NULL once the monitor has moved on to another request. */

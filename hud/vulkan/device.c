@@ -223,7 +223,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical,
     pthread_mutex_init(&device->lock, NULL);
     pthread_mutex_init(&device->clock.lock, NULL);
     const VkLayerDeviceCreateInfo *callback = find_loader_info(info, VK_LOADER_DATA_CALLBACK);
-    device->linked = callback && gg_link_open(GG_API_VULKAN, device->physical.instance->engine);
+    device->linked = callback && gg_link_open(GG_API_VULKAN, gg_instance_of(physical)->engine);
     if (device->linked) {
         device->vk.SetDeviceLoaderData = callback->u.pfnSetDeviceLoaderData;
         gg_physical_init(&device->physical, physical);

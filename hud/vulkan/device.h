@@ -5,6 +5,8 @@
 #include "hud/vulkan/clock.h"
 #include "hud/vulkan/stamps.h"
 
+#define GG_SHADER_QUEUES (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT)
+
 struct gg_queue {
     VkQueue handle;
     struct gg_device_state *device;

@@ -38,3 +38,33 @@ bool gg_encoding_choose(VkFormat format, VkColorSpaceKHR space, struct gg_encodi
     }
     return false;
 }
+
+bool gg_pixel_format_of(VkFormat format, enum gg_pixel_format *pixels)
+{
+    static const struct {
+        VkFormat format;
+        enum gg_pixel_format pixels;
+    } formats[] = {
+        {VK_FORMAT_B8G8R8A8_UNORM, GG_PIXELS_BGRA8},
+        {VK_FORMAT_B8G8R8A8_SRGB, GG_PIXELS_BGRA8},
+        {VK_FORMAT_R8G8B8A8_UNORM, GG_PIXELS_RGBA8},
+        {VK_FORMAT_R8G8B8A8_SRGB, GG_PIXELS_RGBA8},
+        {VK_FORMAT_A8B8G8R8_UNORM_PACK32, GG_PIXELS_RGBA8},
+        {VK_FORMAT_A8B8G8R8_SRGB_PACK32, GG_PIXELS_RGBA8},
+        {VK_FORMAT_A2B10G10R10_UNORM_PACK32, GG_PIXELS_RGB10A2},
+        {VK_FORMAT_A2R10G10B10_UNORM_PACK32, GG_PIXELS_BGR10A2},
+        {VK_FORMAT_R16G16B16A16_SFLOAT, GG_PIXELS_RGBA16F},
+    };
+    for (size_t i = 0; i < GG_COUNT(formats); i++) {
+        if (formats[i].format == format) {
+            *pixels = formats[i].pixels;
+            return true;
+        }
+    }
+    return false;
+}
+
+uint32_t gg_pixel_size(enum gg_pixel_format pixels)
+{
+    return pixels == GG_PIXELS_RGBA16F ? 8 : 4;
+}

@@ -2,6 +2,13 @@
 
 #include "hud/vulkan/device.h"
 
+const struct gg_image_use gg_image_presentable = {
+    VK_IMAGE_LAYOUT_PRESENT_SRC_KHR,
+    {VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_ACCESS_MEMORY_WRITE_BIT}};
+const struct gg_image_use gg_image_copy_source = {
+    VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL,
+    {VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_READ_BIT}};
+
 static uint32_t find_memory_type(const VkPhysicalDeviceMemoryProperties *memory, uint32_t allowed,
                                  VkMemoryPropertyFlags wanted)
 {
@@ -15,9 +22,9 @@ static uint32_t find_memory_type(const VkPhysicalDeviceMemoryProperties *memory,
     return UINT32_MAX;
 }
 
-VkDeviceMemory gg_allocate_memory(const struct gg_device_state *device,
-                                  const VkMemoryRequirements *requirements,
-                                  VkMemoryPropertyFlags needed, VkMemoryPropertyFlags preferred)
+static VkDeviceMemory allocate_memory(const struct gg_device_state *device,
+                                      const VkMemoryRequirements *requirements,
+                                      VkMemoryPropertyFlags needed, VkMemoryPropertyFlags preferred)
 {
     const VkMemoryPropertyFlags choices[] = {needed | preferred, needed};
     for (size_t i = 0; i < GG_COUNT(choices); i++) {
@@ -32,28 +39,51 @@ VkDeviceMemory gg_allocate_memory(const struct gg_device_state *device,
     return VK_NULL_HANDLE;
 }
 
-bool gg_host_buffer_init(struct gg_host_buffer *buffer, const struct gg_device_state *device,
-                         VkDeviceSize size, VkBufferUsageFlags usage)
+/* On failure the caller still destroys what was made. */
+static bool create_buffer(struct gg_device_buffer *buffer, const struct gg_device_state *device,
+                          VkDeviceSize size, VkBufferUsageFlags usage, VkMemoryPropertyFlags needed,
+                          VkMemoryPropertyFlags preferred)
 {
-    const struct gg_device_calls *vk = &device->vk;
-    *buffer = (struct gg_host_buffer){0};
+    *buffer = (struct gg_device_buffer){0};
     VkBufferCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size, .usage = usage};
     if (!GG_CREATE(device, CreateBuffer, &info, &buffer->handle))
         return false;
     VkMemoryRequirements requirements;
-    vk->GetBufferMemoryRequirements(device->handle, buffer->handle, &requirements);
-    buffer->memory = gg_allocate_memory(
-        device, &requirements,
+    device->vk.GetBufferMemoryRequirements(device->handle, buffer->handle, &requirements);
+    buffer->memory = allocate_memory(device, &requirements, needed, preferred);
+    return buffer->memory && device->vk.BindBufferMemory(device->handle, buffer->handle,
+                                                         buffer->memory, 0) == VK_SUCCESS;
+}
+
+bool gg_device_buffer_init(struct gg_device_buffer *buffer, const struct gg_device_state *device,
+                           VkDeviceSize size, VkBufferUsageFlags usage)
+{
+    if (create_buffer(buffer, device, size, usage, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT))
+        return true;
+    gg_device_buffer_finish(buffer, device);
+    return false;
+}
+
+void gg_device_buffer_finish(struct gg_device_buffer *buffer, const struct gg_device_state *device)
+{
+    device->vk.DestroyBuffer(device->handle, buffer->handle, NULL);
+    device->vk.FreeMemory(device->handle, buffer->memory, NULL);
+    *buffer = (struct gg_device_buffer){0};
+}
+
+bool gg_host_buffer_init(struct gg_host_buffer *buffer, const struct gg_device_state *device,
+                         VkDeviceSize size, VkBufferUsageFlags usage)
+{
+    struct gg_device_buffer made;
+    const bool bound = create_buffer(
+        &made, device, size, usage,
         VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
         usage & VK_BUFFER_USAGE_TRANSFER_DST_BIT ? VK_MEMORY_PROPERTY_HOST_CACHED_BIT : 0);
-    if (buffer->memory &&
-        vk->BindBufferMemory(device->handle, buffer->handle, buffer->memory, 0) == VK_SUCCESS &&
-        vk->MapMemory(device->handle, buffer->memory, 0, VK_WHOLE_SIZE, 0, &buffer->bytes) ==
-            VK_SUCCESS) {
-        buffer->size = size;
+    *buffer = (struct gg_host_buffer){.handle = made.handle, .memory = made.memory, .size = size};
+    if (bound && device->vk.MapMemory(device->handle, made.memory, 0, VK_WHOLE_SIZE, 0,
+                                      &buffer->bytes) == VK_SUCCESS)
         return true;
-    }
     gg_host_buffer_finish(buffer, device);
     return false;
 }
@@ -138,18 +168,32 @@ void gg_record_transfer_barrier(const struct gg_device_state *device, VkCommandB
                                   &barrier, 0, NULL, 0, NULL);
 }
 
+void gg_record_buffer_barrier(const struct gg_device_state *device, VkCommandBuffer commands,
+                              VkBuffer buffer, struct gg_access before, struct gg_access after)
+{
+    VkBufferMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_BUFFER_MEMORY_BARRIER,
+                                     .srcAccessMask = before.mask,
+                                     .dstAccessMask = after.mask,
+                                     .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                                     .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+                                     .buffer = buffer,
+                                     .size = VK_WHOLE_SIZE};
+    device->vk.CmdPipelineBarrier(commands, before.stage, after.stage, 0, 0, NULL, 1, &barrier, 0,
+                                  NULL);
+}
+
 void gg_record_image_barrier(const struct gg_device_state *device, VkCommandBuffer commands,
                              VkImage image, struct gg_image_use before, struct gg_image_use after)
 {
     VkImageMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-                                    .srcAccessMask = before.access,
-                                    .dstAccessMask = after.access,
+                                    .srcAccessMask = before.access.mask,
+                                    .dstAccessMask = after.access.mask,
                                     .oldLayout = before.layout,
                                     .newLayout = after.layout,
                                     .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
                                     .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
                                     .image = image,
                                     .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
-    device->vk.CmdPipelineBarrier(commands, before.stage, after.stage, 0, 0, NULL, 0, NULL, 1,
-                                  &barrier);
+    device->vk.CmdPipelineBarrier(commands, before.access.stage, after.access.stage, 0, 0, NULL, 0,
+                                  NULL, 1, &barrier);
 }

@@ -32,9 +32,16 @@ struct gg_host_buffer {
 bool gg_host_buffer_init(struct gg_host_buffer *buffer, const struct gg_device_state *device,
                          VkDeviceSize size, VkBufferUsageFlags usage);
 void gg_host_buffer_finish(struct gg_host_buffer *buffer, const struct gg_device_state *device);
-VkDeviceMemory gg_allocate_memory(const struct gg_device_state *device,
-                                  const VkMemoryRequirements *requirements,
-                                  VkMemoryPropertyFlags needed, VkMemoryPropertyFlags preferred);
+
+/* In the GPU's own memory, if there is room. */
+struct gg_device_buffer {
+    VkBuffer handle;
+    VkDeviceMemory memory;
+};
+
+bool gg_device_buffer_init(struct gg_device_buffer *buffer, const struct gg_device_state *device,
+                           VkDeviceSize size, VkBufferUsageFlags usage);
+void gg_device_buffer_finish(struct gg_device_buffer *buffer, const struct gg_device_state *device);
 
 VkFence gg_create_fence(const struct gg_device_state *device);
 VkSemaphore gg_create_semaphore(const struct gg_device_state *device);
@@ -51,12 +58,20 @@ VkCommandBuffer gg_start_commands(const struct gg_device_state *device, VkComman
 /* Puts the transfers so far before later transfers and the host's reads. */
 void gg_record_transfer_barrier(const struct gg_device_state *device, VkCommandBuffer commands);
 
-struct gg_image_use {
-    VkImageLayout layout;
+struct gg_access {
     VkPipelineStageFlags stage;
-    VkAccessFlags access;
+    VkAccessFlags mask;
 };
 
+struct gg_image_use {
+    VkImageLayout layout;
+    struct gg_access access;
+};
+
+extern const struct gg_image_use gg_image_presentable, gg_image_copy_source;
+
+void gg_record_buffer_barrier(const struct gg_device_state *device, VkCommandBuffer commands,
+                              VkBuffer buffer, struct gg_access before, struct gg_access after);
 void gg_record_image_barrier(const struct gg_device_state *device, VkCommandBuffer commands,
                              VkImage image, struct gg_image_use before, struct gg_image_use after);
 

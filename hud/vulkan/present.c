@@ -5,6 +5,8 @@
 #include "hud/vulkan/overlay/overlay.h"
 #include "hud/vulkan/screenshot.h"
 
+#define WARM_UP_TIMEOUT_NS (2 * GG_SECOND)
+
 enum {
     SWAPCHAIN_LIMIT = 16, /* of one present, that we draw on */
     WAIT_LIMIT = 64,
@@ -16,12 +18,15 @@ struct present {
     VkPresentInfoKHR info;
     uint32_t frame;
     struct gg_swapchain *swapchains[SWAPCHAIN_LIMIT];
+    struct gg_overlay *overlays[SWAPCHAIN_LIMIT];
     uint32_t swapchain_count;
+    bool wants_hud;
     const struct gg_swapchain *largest;
     uint32_t capture; /* the request that wants this frame's image, or 0 */
     /* Once we have submitted anything, the present waits for these instead of the game's. */
     VkSemaphore ours[SWAPCHAIN_LIMIT];
     uint32_t our_count;
+    VkSemaphore waits[SWAPCHAIN_LIMIT]; /* what `info` then points to */
 };
 
 static uint64_t area_of(const struct gg_swapchain *swapchain)
@@ -29,7 +34,7 @@ static uint64_t area_of(const struct gg_swapchain *swapchain)
     return swapchain ? (uint64_t)swapchain->extent.width * swapchain->extent.height : 0;
 }
 
-static void close_frame(struct gg_device_state *device, struct present *present, uint64_t time_ns)
+static void find_swapchains(struct gg_device_state *device, struct present *present)
 {
     static const struct gg_swapchain unknown;
     const struct gg_swapchain *largest = &unknown;
@@ -39,17 +44,22 @@ static void close_frame(struct gg_device_state *device, struct present *present,
         if (area_of(present->swapchains[i]) > area_of(largest))
             largest = present->swapchains[i];
     }
+    present->largest = largest;
+}
+
+static void close_frame(struct gg_device_state *device, struct present *present, uint64_t time_ns)
+{
+    const struct gg_swapchain *largest = present->largest;
     gg_frame_set_device(device->description_id, &device->description);
     present->frame = gg_frame_present(time_ns, largest->surface, largest->extent.width,
-                                      largest->extent.height, 0);
-    present->largest = largest;
+                                      largest->extent.height, gg_capture_frame_flags());
     present->capture = gg_capture_wants_image(present->frame);
     gg_capture_poll();
 }
 
 /* The first of our submits takes over the game's semaphores; the queue orders the rest after it. */
 static bool submit(struct present *present, struct gg_swapchain *swapchain, uint32_t image,
-                   const struct gg_command_list *work)
+                   const struct gg_command_list *work, bool time_it)
 {
     VkPipelineStageFlags stages[WAIT_LIMIT];
     const uint32_t wait_count = present->our_count ? 0 : present->info.waitSemaphoreCount;
@@ -58,9 +68,8 @@ static bool submit(struct present *present, struct gg_swapchain *swapchain, uint
 
     struct gg_queue *queue = present->queue;
     pthread_mutex_lock(&queue->lock);
-    const struct gg_stamp_slot *timed = present->frame % TIMED_HUD_PERIOD == 0
-                                            ? gg_stamps_claim(queue, gg_clock_ns(), GG_BATCH_HUD)
-                                            : NULL;
+    const struct gg_stamp_slot *timed =
+        time_it ? gg_stamps_claim(queue, gg_clock_ns(), GG_BATCH_HUD) : NULL;
     struct gg_command_list list = {0};
     if (timed)
         list.items[list.count++] = timed->first;
@@ -69,7 +78,7 @@ static bool submit(struct present *present, struct gg_swapchain *swapchain, uint
     if (timed)
         list.items[list.count++] = timed->last;
     const bool submitted =
-        gg_swapchain_submit(swapchain, image,
+        gg_swapchain_submit(swapchain, queue, image,
                             (VkSubmitInfo){.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
                                            .waitSemaphoreCount = wait_count,
                                            .pWaitSemaphores = present->info.pWaitSemaphores,
@@ -83,10 +92,43 @@ static bool submit(struct present *present, struct gg_swapchain *swapchain, uint
     return submitted;
 }
 
+/* Makes the present, or our next submit, wait for what we have submitted so far. */
+static void wait_for_ours(struct present *present)
+{
+    if (!present->our_count)
+        return;
+    present->info.pWaitSemaphores =
+        memcpy(present->waits, present->ours, present->our_count * sizeof(VkSemaphore));
+    present->info.waitSemaphoreCount = present->our_count;
+    present->our_count = 0;
+}
+
+/* True if a pipeline had to be built. That takes the presenting queue, which is ours to use only in
+ * a present, and decides between graphics and compute. */
+static bool set_up_hud(struct present *present)
+{
+    bool built = false;
+    for (uint32_t i = 0; i < present->swapchain_count; i++) {
+        struct gg_swapchain *swapchain = present->swapchains[i];
+        const uint32_t image = present->info.pImageIndices[i];
+        struct gg_overlay *overlay = swapchain ? gg_overlay_get(swapchain, present->queue) : NULL;
+        struct gg_command_list work = {0};
+        present->overlays[i] = overlay;
+        built |= overlay && gg_overlay_warm_up(overlay, image, &work);
+        if (!work.count)
+            continue;
+        if (!submit(present, swapchain, image, &work, false))
+            gg_overlay_give_up(overlay);
+        else if (swapchain->device->description.flags & GG_DEVICE_SOFTWARE)
+            gg_swapchain_wait(swapchain, WARM_UP_TIMEOUT_NS);
+    }
+    wait_for_ours(present);
+    return built;
+}
+
 static void add_our_work(struct present *present, struct gg_shared *shared)
 {
-    if (!present->queue || present->info.waitSemaphoreCount > WAIT_LIMIT)
-        return;
+    const bool time_it = present->frame % TIMED_HUD_PERIOD == 0;
     enum gg_hud_problem problem = GG_HUD_FINE;
     for (uint32_t i = 0; i < present->swapchain_count; i++) {
         struct gg_swapchain *swapchain = present->swapchains[i];
@@ -97,23 +139,23 @@ static void add_our_work(struct present *present, struct gg_shared *shared)
         gg_screenshot_collect(swapchain);
         if (present->capture && swapchain == present->largest)
             gg_screenshot_take(swapchain, present->queue, image, present->capture, &work);
-        if (gg_link_wants(GG_FEATURE_HUD)) {
+        struct gg_overlay *overlay = present->overlays[i];
+        if (present->wants_hud) {
             const enum gg_hud_problem found =
-                gg_overlay_draw(swapchain, present->queue, image, &shared->panel, &work);
+                overlay ? gg_overlay_draw(overlay, image, &shared->panel, &work) : GG_HUD_RESOURCES;
             problem = found ? found : problem;
         }
-        if (work.count && !submit(present, swapchain, image, &work)) {
-            gg_overlay_give_up(swapchain->overlay);
+        if (work.count && !submit(present, swapchain, image, &work, time_it)) {
+            gg_overlay_give_up(overlay);
             gg_screenshot_give_up(swapchain);
             problem = GG_HUD_RESOURCES;
         }
     }
     if (shared->status.hud_problem != problem)
         shared->status.hud_problem = problem;
-    if (present->our_count) {
-        present->info.waitSemaphoreCount = present->our_count;
-        present->info.pWaitSemaphores = present->ours;
-    }
+    if (present->our_count)
+        gg_frame_exclude_own_work();
+    wait_for_ours(present);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL queue_present(VkQueue handle, const VkPresentInfoKHR *info)
@@ -123,12 +165,20 @@ static VKAPI_ATTR VkResult VKAPI_CALL queue_present(VkQueue handle, const VkPres
     if (!shared)
         return device->vk.QueuePresentKHR(handle, info);
 
-    const uint64_t time_ns = gg_clock_ns();
+    uint64_t time_ns = gg_clock_ns();
     struct present present = {.queue = gg_device_find_queue(device, handle), .info = *info};
+    const bool takes_our_work = present.queue && info->waitSemaphoreCount <= WAIT_LIMIT;
+    present.wants_hud = takes_our_work && gg_link_wants(GG_FEATURE_HUD);
+    find_swapchains(device, &present);
+    /* Frame times begin with the first present, so what comes before its time is in no frame. */
+    if (present.wants_hud && set_up_hud(&present)) {
+        time_ns = gg_clock_ns();
+        if (gg_frame_number())
+            gg_frame_add_flags(GG_PRESENT_HUD_SETUP);
+    }
     close_frame(device, &present, time_ns);
-    add_our_work(&present, shared);
-    if (present.our_count)
-        gg_frame_exclude_own_work();
+    if (takes_our_work)
+        add_our_work(&present, shared);
     gg_frame_add_overhead(time_ns);
 
     const VkResult result = device->vk.QueuePresentKHR(handle, &present.info);

@@ -15,60 +15,39 @@ struct gg_screenshot {
 
 static uint64_t size_of(const struct gg_image *image)
 {
-    return (uint64_t)image->width * image->height * (image->format == GG_PIXELS_RGBA16F ? 8 : 4);
+    return (uint64_t)image->width * image->height * gg_pixel_size(image->format);
 }
 
 static enum gg_image_problem describe(const struct gg_swapchain *swapchain, struct gg_image *image)
 {
-    static const struct {
-        VkFormat format;
-        enum gg_pixel_format pixels;
-    } formats[] = {
-        {VK_FORMAT_B8G8R8A8_UNORM, GG_PIXELS_BGRA8},
-        {VK_FORMAT_B8G8R8A8_SRGB, GG_PIXELS_BGRA8},
-        {VK_FORMAT_R8G8B8A8_UNORM, GG_PIXELS_RGBA8},
-        {VK_FORMAT_R8G8B8A8_SRGB, GG_PIXELS_RGBA8},
-        {VK_FORMAT_A8B8G8R8_UNORM_PACK32, GG_PIXELS_RGBA8},
-        {VK_FORMAT_A8B8G8R8_SRGB_PACK32, GG_PIXELS_RGBA8},
-        {VK_FORMAT_A2B10G10R10_UNORM_PACK32, GG_PIXELS_RGB10A2},
-        {VK_FORMAT_A2R10G10B10_UNORM_PACK32, GG_PIXELS_BGR10A2},
-        {VK_FORMAT_R16G16B16A16_SFLOAT, GG_PIXELS_RGBA16F},
-    };
     if (!(swapchain->usage & VK_IMAGE_USAGE_TRANSFER_SRC_BIT))
         return GG_IMAGE_USAGE;
-    size_t i = 0;
-    while (i < GG_COUNT(formats) && formats[i].format != swapchain->format)
-        i++;
-    /* What is stored, whether the format or a shader encoded it. */
+    enum gg_pixel_format pixels;
     struct gg_encoding stored;
-    if (i == GG_COUNT(formats) ||
+    if (!gg_pixel_format_of(swapchain->format, &pixels) ||
         !gg_encoding_choose(VK_FORMAT_UNDEFINED, swapchain->colour_space, &stored))
         return GG_IMAGE_FORMAT;
-    *image = (struct gg_image){GG_IMAGE_FINE,     swapchain->extent.width, swapchain->extent.height,
-                               formats[i].pixels, stored.transfer,         stored.primaries};
+    *image = (struct gg_image){GG_IMAGE_FINE, swapchain->extent.width, swapchain->extent.height,
+                               pixels,        stored.transfer,         stored.primaries};
     return size_of(image) > GG_IMAGE_BYTE_LIMIT ? GG_IMAGE_SIZE : GG_IMAGE_FINE;
 }
 
-static VkCommandBuffer record_copy(const struct gg_swapchain *swapchain, VkImage image)
+static VkCommandBuffer record_copy(const struct gg_swapchain *swapchain, uint32_t family,
+                                   VkImage image)
 {
     const struct gg_device_state *device = swapchain->device;
     struct gg_screenshot *shot = swapchain->screenshot;
-    shot->pool = gg_create_command_pool(device, swapchain->queue->family, 0);
+    shot->pool = gg_create_command_pool(device, family, 0);
     VkCommandBuffer commands = gg_start_commands(device, shot->pool, 0);
     if (!commands || !gg_host_buffer_init(&shot->pixels, device, size_of(&shot->image),
                                           VK_BUFFER_USAGE_TRANSFER_DST_BIT))
         return NULL;
-    const struct gg_image_use presentable = {VK_IMAGE_LAYOUT_PRESENT_SRC_KHR,
-                                             VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-                                             VK_ACCESS_MEMORY_WRITE_BIT};
-    const struct gg_image_use copied = {VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL,
-                                        VK_PIPELINE_STAGE_TRANSFER_BIT,
-                                        VK_ACCESS_TRANSFER_READ_BIT};
     VkBufferImageCopy whole = {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
                                .imageExtent = {shot->image.width, shot->image.height, 1}};
-    gg_record_image_barrier(device, commands, image, presentable, copied);
-    device->vk.CmdCopyImageToBuffer(commands, image, copied.layout, shot->pixels.handle, 1, &whole);
-    gg_record_image_barrier(device, commands, image, copied, presentable);
+    gg_record_image_barrier(device, commands, image, gg_image_presentable, gg_image_copy_source);
+    device->vk.CmdCopyImageToBuffer(commands, image, gg_image_copy_source.layout,
+                                    shot->pixels.handle, 1, &whole);
+    gg_record_image_barrier(device, commands, image, gg_image_copy_source, gg_image_presentable);
     gg_record_transfer_barrier(device, commands);
     return device->vk.EndCommandBuffer(commands) == VK_SUCCESS ? commands : NULL;
 }
@@ -80,6 +59,7 @@ static void destroy(struct gg_swapchain *swapchain)
     gg_host_buffer_finish(&swapchain->screenshot->pixels, device);
     free(swapchain->screenshot);
     swapchain->screenshot = NULL;
+    gg_capture_end_work();
 }
 
 static void refuse(uint32_t request, enum gg_image_problem problem)
@@ -92,7 +72,7 @@ void gg_screenshot_take(struct gg_swapchain *swapchain, struct gg_queue *queue, 
 {
     struct gg_screenshot shot = {.request = request, .submit = swapchain->submits + 1};
     enum gg_image_problem problem = describe(swapchain, &shot.image);
-    if (!problem && (swapchain->screenshot || !gg_swapchain_prepare(swapchain, queue, image) ||
+    if (!problem && (swapchain->screenshot || !gg_swapchain_prepare(swapchain, image) ||
                      !(swapchain->screenshot = malloc(sizeof shot))))
         problem = GG_IMAGE_RESOURCES;
     if (problem) {
@@ -100,7 +80,9 @@ void gg_screenshot_take(struct gg_swapchain *swapchain, struct gg_queue *queue, 
         return;
     }
     *swapchain->screenshot = shot;
-    VkCommandBuffer commands = record_copy(swapchain, swapchain->images[image].handle);
+    gg_capture_begin_work();
+    VkCommandBuffer commands =
+        record_copy(swapchain, queue->family, swapchain->images[image].handle);
     if (commands)
         work->items[work->count++] = commands;
     else

@@ -1,6 +1,7 @@
 #include "hud/vulkan/stamps.h"
 
 #include "hud/frame.h"
+#include "hud/vulkan/capture.h"
 #include "hud/vulkan/device.h"
 #include "hud/vulkan/objects.h"
 #include "hud/vulkan/queries/job.h"
@@ -48,7 +49,7 @@ void gg_stamps_init(struct gg_queue *queue)
         return;
     if (device->vk.ResetQueryPool && !software)
         queue->stamps.method = GG_STAMPS_READ;
-    else if (queue->abilities.queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT))
+    else if (queue->abilities.queueFlags & GG_SHADER_QUEUES)
         queue->stamps.method = GG_STAMPS_COPIED;
 }
 
@@ -181,6 +182,8 @@ static bool send_slot(struct gg_queue *queue, const struct gg_stamp_block *block
                                    .flags = slot->flags | (known ? 0 : GG_BATCH_LOST)};
     if (slot->lent.job)
         gg_job_send(slot->lent.job, slot->thread, &batch);
+    if (slot->lent.slowed_by_capture)
+        gg_capture_end_work();
     gg_frame_send_batch(slot->lent.frame, slot->thread, &batch);
     return true;
 }
@@ -238,6 +241,7 @@ struct gg_stamp_slot *gg_stamps_claim(struct gg_queue *queue, uint64_t submit_ns
     struct slot *slot = &block->slots[block->claimed++];
     slot->submit_ns = submit_ns;
     slot->lent.frame = flags & GG_BATCH_HUD ? gg_frame_number() - 1 : gg_frame_add_batch();
+    slot->lent.slowed_by_capture = false;
     slot->thread = gg_thread_id();
     slot->flags = flags;
     return &slot->lent;

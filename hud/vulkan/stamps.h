@@ -30,6 +30,7 @@ struct gg_stamps {
 struct gg_stamp_slot {
     VkCommandBuffer first, last;
     uint32_t frame;
+    bool slowed_by_capture; /* gg_capture_end_work() is due when it has finished */
     /* Reads the queries in the batch's own commands. The slot sends it, keeps it and destroys it.
      */
     struct gg_job *job;

@@ -206,9 +206,18 @@ static VKAPI_ATTR VkResult VKAPI_CALL queue_submit2_khr(VkQueue handle, uint32_t
     return end_submit(queue, device->vk.QueueSubmit2KHR(handle, count, batches, fence));
 }
 
+/* A game that is about to pause or exit waits for the device, and may not present again. */
+static VKAPI_ATTR VkResult VKAPI_CALL device_wait_idle(VkDevice handle)
+{
+    const VkResult result = gg_device_of(handle)->vk.DeviceWaitIdle(handle);
+    gg_devices_collect();
+    return result;
+}
+
 const struct gg_hook gg_submit_hooks[] = {
     GG_HOOK(QueueSubmit, queue_submit),
     GG_HOOK(QueueSubmit2, queue_submit2),
     GG_HOOK(QueueSubmit2KHR, queue_submit2_khr),
+    GG_HOOK(DeviceWaitIdle, device_wait_idle),
     {0},
 };

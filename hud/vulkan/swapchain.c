@@ -1,6 +1,7 @@
 #include "hud/vulkan/swapchain.h"
 
 #include "hud/link.h"
+#include "hud/vulkan/chain.h"
 #include "hud/vulkan/hooks.h"
 #include "hud/vulkan/objects.h"
 #include "hud/vulkan/overlay/overlay.h"
@@ -35,12 +36,23 @@ bool gg_swapchain_finished(const struct gg_swapchain *swapchain, uint64_t submit
                VK_SUCCESS;
 }
 
-bool gg_swapchain_prepare(struct gg_swapchain *swapchain, struct gg_queue *queue, uint32_t image)
+bool gg_swapchain_wait(const struct gg_swapchain *swapchain, uint64_t timeout_ns)
 {
     const struct gg_device_state *device = swapchain->device;
-    if (image >= swapchain->image_count || (swapchain->queue && swapchain->queue != queue))
+    /* On different queues they can finish in any order. */
+    VkFence fences[GG_FLIGHT_LIMIT];
+    const uint32_t count = (uint32_t)GG_MIN(swapchain->submits, GG_FLIGHT_LIMIT - 1);
+    for (uint32_t i = 0; i < count; i++)
+        fences[i] = swapchain->fences[(swapchain->submits - i) % GG_FLIGHT_LIMIT];
+    return !count || device->vk.WaitForFences(device->handle, count, fences, VK_TRUE, timeout_ns) !=
+                         VK_TIMEOUT;
+}
+
+bool gg_swapchain_prepare(struct gg_swapchain *swapchain, uint32_t image)
+{
+    const struct gg_device_state *device = swapchain->device;
+    if (image >= swapchain->image_count)
         return false;
-    swapchain->queue = queue;
     VkSemaphore *semaphore = &swapchain->images[image].finished;
     VkFence *fence = &swapchain->fences[(swapchain->submits + 1) % GG_FLIGHT_LIMIT];
     /* The submit whose fence comes after the next. */
@@ -50,22 +62,32 @@ bool gg_swapchain_prepare(struct gg_swapchain *swapchain, struct gg_queue *queue
            gg_swapchain_finished(swapchain, oldest);
 }
 
-bool gg_swapchain_submit(struct gg_swapchain *swapchain, uint32_t image, VkSubmitInfo batch)
+bool gg_swapchain_submit(struct gg_swapchain *swapchain, const struct gg_queue *queue,
+                         uint32_t image, VkSubmitInfo batch)
 {
     const struct gg_device_state *device = swapchain->device;
     VkFence fence = swapchain->fences[(swapchain->submits + 1) % GG_FLIGHT_LIMIT];
     batch.signalSemaphoreCount = 1;
     batch.pSignalSemaphores = &swapchain->images[image].finished;
     if (device->vk.ResetFences(device->handle, 1, &fence) != VK_SUCCESS ||
-        device->vk.QueueSubmit(swapchain->queue->handle, 1, &batch, fence) != VK_SUCCESS)
+        device->vk.QueueSubmit(queue->handle, 1, &batch, fence) != VK_SUCCESS)
         return false;
     swapchain->submits++;
     return true;
 }
 
-/* The usage that we need and may have. */
+static bool has_compute_only_queue(const struct gg_device_state *device)
+{
+    for (uint32_t i = 0; i < device->queue_count; i++) {
+        if ((device->queues[i].abilities.queueFlags & GG_SHADER_QUEUES) == VK_QUEUE_COMPUTE_BIT)
+            return true;
+    }
+    return false;
+}
+
+/* The usage that we need and may have, beside `given`, which is the game's. */
 static VkImageUsageFlags choose_usage(const struct gg_device_state *device,
-                                      const VkSwapchainCreateInfoKHR *info)
+                                      const VkSwapchainCreateInfoKHR *info, VkImageUsageFlags given)
 {
     const struct gg_physical *physical = &device->physical;
     const struct gg_instance_calls *vk = &physical->instance->vk;
@@ -77,18 +99,20 @@ static VkImageUsageFlags choose_usage(const struct gg_device_state *device,
 
     VkFormatProperties format;
     vk->GetPhysicalDeviceFormatProperties(physical->handle, info->imageFormat, &format);
-    VkImageUsageFlags usage = 0;
-    if ((gg_link_wants(GG_FEATURE_HUD) || shared->control.state == GG_LINK_PENDING) &&
-        (format.optimalTilingFeatures & VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT))
-        usage |= VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
+    VkImageUsageFlags usage = given;
+    if (gg_link_wants(GG_FEATURE_HUD) || shared->control.state == GG_LINK_PENDING)
+        usage |= VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT |
+                 (has_compute_only_queue(device) ? GG_COMPUTE_HUD_USAGE : 0);
     if (gg_link_capture())
         usage |= VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
+    if (!(format.optimalTilingFeatures & VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT))
+        usage &= ~(VkImageUsageFlags)VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
 
     VkSurfaceCapabilitiesKHR surface;
-    if ((usage & ~info->imageUsage) && vk->GetPhysicalDeviceSurfaceCapabilitiesKHR(
-                                           physical->handle, info->surface, &surface) == VK_SUCCESS)
-        return usage & (surface.supportedUsageFlags | info->imageUsage);
-    return usage & info->imageUsage;
+    if ((usage & ~given) && vk->GetPhysicalDeviceSurfaceCapabilitiesKHR(
+                                physical->handle, info->surface, &surface) == VK_SUCCESS)
+        return usage & (surface.supportedUsageFlags | given);
+    return usage & given;
 }
 
 static void find_images(struct gg_swapchain *swapchain)
@@ -138,13 +162,25 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_swapchain(VkDevice handle,
                                                        VkSwapchainKHR *made)
 {
     struct gg_device_state *device = gg_device_of(handle);
-    VkImageUsageFlags usage = choose_usage(device, info);
+    /* Where this is chained, it takes the place of imageUsage. */
+    const VkImageUsageFlags2CreateInfoKHR *chained =
+        gg_find_in_chain(info->pNext, VK_STRUCTURE_TYPE_IMAGE_USAGE_FLAGS_2_CREATE_INFO_KHR);
+    const VkImageUsageFlags given = chained ? (VkImageUsageFlags)chained->usage : info->imageUsage;
+    VkImageUsageFlags usage = choose_usage(device, info, given);
     VkSwapchainCreateInfoKHR amended = *info;
-    amended.imageUsage |= usage;
+    VkImageUsageFlags2CreateInfoKHR *copy = NULL;
+    if (!chained)
+        amended.imageUsage |= usage;
+    else if ((copy = gg_chain_copy_link(&amended.pNext, chained, sizeof *chained)))
+        copy->usage |= usage;
+    else
+        usage &= given;
+
     VkResult result = device->vk.CreateSwapchainKHR(handle, &amended, allocator, made);
-    if (result != VK_SUCCESS && amended.imageUsage != info->imageUsage) {
-        usage &= info->imageUsage;
-        amended.imageUsage = info->imageUsage;
+    free(copy);
+    if (result != VK_SUCCESS && (usage & ~given)) {
+        usage &= given;
+        amended = *info;
         amended.oldSwapchain = VK_NULL_HANDLE; /* even the failure has retired it */
         result = device->vk.CreateSwapchainKHR(handle, &amended, allocator, made);
     }
@@ -156,13 +192,9 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_swapchain(VkDevice handle,
 /* Ends our use of the images. False if the GPU hangs: what it may still use is then never freed. */
 static bool release_images(struct gg_swapchain *swapchain)
 {
-    const struct gg_device_state *device = swapchain->device;
-    if (swapchain->submits &&
-        device->vk.WaitForFences(device->handle, 1,
-                                 &swapchain->fences[swapchain->submits % GG_FLIGHT_LIMIT], VK_TRUE,
-                                 DRAIN_TIMEOUT_NS) == VK_TIMEOUT)
+    if (!gg_swapchain_wait(swapchain, DRAIN_TIMEOUT_NS))
         return false;
-    gg_overlay_destroy(swapchain->overlay);
+    gg_overlays_destroy(swapchain);
     gg_screenshot_collect(swapchain);
     return true;
 }

@@ -4,6 +4,9 @@
 
 #include "hud/vulkan/device.h"
 
+/* What the HUD needs of the images where a queue without graphics presents. */
+#define GG_COMPUTE_HUD_USAGE (VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT)
+
 enum {
     GG_FLIGHT_LIMIT = 16 /* our submits on one swapchain that may be unfinished */
 };
@@ -26,10 +29,9 @@ struct gg_swapchain {
     struct gg_swapchain_image *images;
     uint32_t image_count;
 
-    struct gg_queue *queue; /* all our work goes to the first one that it went to */
     uint64_t submits;
     VkFence fences[GG_FLIGHT_LIMIT]; /* submit N, counted from 1, signals fence N % the limit */
-    struct gg_overlay *overlay;
+    struct gg_overlay *overlays;
     struct gg_screenshot *screenshot;
 };
 
@@ -39,8 +41,11 @@ struct gg_swapchain *gg_swapchain_find(struct gg_device_state *device, VkSwapcha
 void gg_swapchains_finish(struct gg_device_state *device);
 
 /* True if gg_swapchain_submit can follow for this image. */
-bool gg_swapchain_prepare(struct gg_swapchain *swapchain, struct gg_queue *queue, uint32_t image);
+bool gg_swapchain_prepare(struct gg_swapchain *swapchain, uint32_t image);
 /* Submits the batch, made to signal the image's semaphore. Its number is then `submits`. */
-bool gg_swapchain_submit(struct gg_swapchain *swapchain, uint32_t image, VkSubmitInfo batch);
+bool gg_swapchain_submit(struct gg_swapchain *swapchain, const struct gg_queue *queue,
+                         uint32_t image, VkSubmitInfo batch);
 /* Never waits. Submit 0 has always finished. */
 bool gg_swapchain_finished(const struct gg_swapchain *swapchain, uint64_t submit);
+/* Waits for all our submits. False if the time ran out. */
+bool gg_swapchain_wait(const struct gg_swapchain *swapchain, uint64_t timeout_ns);

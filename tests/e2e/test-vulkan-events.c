@@ -104,17 +104,27 @@ TEST(each_present_and_batch_is_told_once)
     }
 }
 
-TEST(cpu_time_is_unknown_where_an_engine_hides_its_waits)
+TEST(the_engine_names_the_translator_and_cpu_time_is_the_threads)
 {
     const struct {
         const char *engine;
-        uint32_t flags;
-    } cases[] = {{"DXVK", GG_PRESENT_CPU_UNKNOWN}, {"vkd3d", GG_PRESENT_CPU_UNKNOWN}, {"Godot", 0}};
+        enum gg_translator translator;
+    } cases[] = {{"DXVK", GG_TRANSLATOR_DXVK},
+                 {"vkd3d", GG_TRANSLATOR_VKD3D},
+                 {"Damavand", GG_TRANSLATOR_WINED3D},
+                 {"mesa zink", GG_TRANSLATOR_ZINK},
+                 {"Godot", GG_TRANSLATOR_NONE}};
     struct stand_in *monitor = set_up();
     for (size_t i = 0; i < GG_COUNT(cases); i++) {
-        struct run run = play(monitor, test_format("--frames 5 --engine %s", cases[i].engine));
+        struct run run = play(monitor, test_format("--frames 5 --frame-ms 60 --cpu-stall 3:40 "
+                                                   "--engine '%s'",
+                                                   cases[i].engine));
         check_every_batch_is_timed(&run);
-        CHECK_EQUAL(run.frames[4].present.flags, cases[i].flags);
+        CHECK_TEXT(monitor->hello.engine, cases[i].engine);
+        CHECK_EQUAL(run.status.device.translator, cases[i].translator);
+        CHECK(!(run.frames[4].present.flags & GG_PRESENT_CPU_UNKNOWN));
+        CHECK(run.frames[3].present.cpu_busy_ns >= 40 * GG_MILLISECOND);
+        CHECK(run.frames[4].present.cpu_busy_ns < 30 * GG_MILLISECOND);
     }
 }
 
@@ -203,7 +213,7 @@ TEST(it_does_without_what_the_device_lacks)
         {"discrete refuse-additions", "--transfer-only", 0, GG_HUD_SURFACE_USAGE},
         {"discrete transfer-surface", "--transfer-only", GG_DEVICE_CALIBRATED,
          GG_HUD_SURFACE_USAGE},
-        {"discrete compute-present", "", GG_DEVICE_CALIBRATED, GG_HUD_QUEUE},
+        {"discrete compute-present", "", GG_DEVICE_CALIBRATED, GG_HUD_FINE},
         {"discrete any-colour-space", "--colour-space 1000104009", GG_DEVICE_CALIBRATED,
          GG_HUD_FORMAT},
     };
@@ -243,9 +253,9 @@ TEST(the_game_goes_on_whichever_of_our_objects_cannot_be_made)
     disguise_gpu("");
     unsigned number = 0, tried = 0;
     for (const char *call = calls; (call = strstr(call, " calls ")); call++) {
-        number++;
-        /* Most calls make the timestamps' command buffers, which are all alike. */
         const char *name = call + strlen(" calls ");
+        number += name[0] != 'W'; /* waits never fail */
+        /* Most calls make the timestamps' command buffers, which are all alike. */
         if (name[0] == 'W' || (number > 10 && number < 266 && name[0] != 'C'))
             continue;
         test_setenv("DISGUISE_FAIL", test_format("%u", number));

@@ -33,7 +33,7 @@ static bool fails(const char *name, const void *caller)
 /* clang-format off */
 #define OBJECTS(X) \
     X(Buffer) X(CommandPool) X(DescriptorPool) X(DescriptorSetLayout) X(Fence) X(Framebuffer) \
-    X(Image) X(ImageView) X(PipelineLayout) X(QueryPool) X(RenderPass) X(Sampler) X(Semaphore) \
+    X(ImageView) X(PipelineLayout) X(QueryPool) X(RenderPass) X(Semaphore) \
     X(ShaderModule)
 /* clang-format on */
 
@@ -54,12 +54,10 @@ WATCH(AllocateCommandBuffers,
 WATCH(BeginCommandBuffer, (VkCommandBuffer commands, const VkCommandBufferBeginInfo *info),
       (commands, info))
 
-/* The game's own waits pass through gpugauge, and have no limit. */
 static VkResult watch_WaitForFences(VkDevice device, uint32_t count, const VkFence *fences,
                                     VkBool32 all, uint64_t timeout)
 {
-    if (timeout != UINT64_MAX)
-        fails("WaitForFences", __builtin_return_address(0));
+    fails("WaitForFences", __builtin_return_address(0));
     return DEVICE_CALL(WaitForFences)(device, count, fences, all, timeout);
 }
 

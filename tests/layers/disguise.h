@@ -10,6 +10,7 @@
  *   transfer-surface surfaces take no rendering
  *   compute-present  to gpugauge, the queue has no graphics
  *   any-colour-space takes any colour space, and shows the image's numbers as they are
+ *   slow-compile     making a graphics pipeline takes two seconds
  *   census           prints each call of gpugauge that makes, records or waits, with the frame
  *   counters         has VK_KHR_performance_query, with the counters of counters.c
  *   counters-busy    with `counters`: another program holds the profiling lock

@@ -2,6 +2,7 @@
 #include "tests/layers/disguise.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #define ODD_PERIOD_NS 52.083F
 #define ODD_BITS 36
@@ -203,6 +204,15 @@ static VkResult create_swapchain(VkDevice device, const VkSwapchainCreateInfoKHR
     return DEVICE_CALL(CreateSwapchainKHR)(device, &plain, allocator, made);
 }
 
+static VkResult create_pipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
+                                 const VkGraphicsPipelineCreateInfo *infos,
+                                 const VkAllocationCallbacks *allocator, VkPipeline *made)
+{
+    if (disguised_as("slow-compile"))
+        sleep(2);
+    return DEVICE_CALL(CreateGraphicsPipelines)(device, cache, count, infos, allocator, made);
+}
+
 const struct gg_hook hardware_hooks[] = {
     GG_HOOK(EnumerateDeviceExtensionProperties, list_extensions),
     GG_HOOK(GetPhysicalDeviceProperties, get_properties),
@@ -216,5 +226,6 @@ const struct gg_hook hardware_hooks[] = {
     GG_HOOK(GetCalibratedTimestampsEXT, get_calibration),
     GG_HOOK(GetPhysicalDeviceSurfaceCapabilitiesKHR, get_surface),
     GG_HOOK(CreateSwapchainKHR, create_swapchain),
+    GG_HOOK(CreateGraphicsPipelines, create_pipelines),
     {0},
 };

@@ -1,8 +1,12 @@
 #include "hud/vulkan/overlay/overlay.h"
 
+#include "hud/frame.h"
 #include "hud/vulkan/overlay/scene.h"
 
 #include <stdlib.h>
+
+/* Making a new layout's buffers is usually quicker than this, and then marks no frame. */
+#define SLOW_SETUP_NS GG_MILLISECOND
 
 struct target {
     VkImageView view;
@@ -10,8 +14,11 @@ struct target {
 };
 
 struct gg_overlay {
+    struct gg_overlay *next;
     struct gg_swapchain *swapchain;
-    const struct gg_pipeline *pipeline;
+    const struct gg_queue *queue;
+    struct gg_pipeline *pipeline;
+    struct gg_encoding encoding;
     enum gg_hud_problem problem; /* once there is one, it stays */
     struct gg_scene *shown;
     /* For a new layout, until it holds a whole picture; and the old one, until the GPU is done. */
@@ -19,34 +26,65 @@ struct gg_overlay {
     struct target targets[];
 };
 
-static struct gg_overlay *create_overlay(struct gg_swapchain *swapchain)
+static enum gg_hud_problem choose_graphics(struct gg_overlay *overlay)
 {
-    struct gg_overlay *overlay =
-        calloc(1, sizeof *overlay + swapchain->image_count * sizeof(struct target));
-    if (!overlay)
-        return NULL;
-    overlay->swapchain = swapchain;
-    struct gg_encoding encoding;
-    if (!gg_encoding_choose(swapchain->format, swapchain->colour_space, &encoding))
-        overlay->problem = GG_HUD_FORMAT;
-    else if (!(overlay->pipeline = gg_pipeline_get(swapchain->device, swapchain->format, encoding)))
-        overlay->problem = GG_HUD_RESOURCES;
-    return overlay;
+    const struct gg_swapchain *swapchain = overlay->swapchain;
+    if (!(swapchain->usage & VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT))
+        return GG_HUD_SURFACE_USAGE;
+    if (!gg_encoding_choose(swapchain->format, swapchain->colour_space, &overlay->encoding))
+        return GG_HUD_FORMAT;
+    overlay->pipeline =
+        gg_pipeline_get_graphics(swapchain->device, swapchain->format, overlay->encoding);
+    return overlay->pipeline ? GG_HUD_FINE : GG_HUD_RESOURCES;
 }
 
-void gg_overlay_destroy(struct gg_overlay *overlay)
+static enum gg_hud_problem choose_compute(struct gg_overlay *overlay)
 {
-    if (!overlay)
-        return;
-    const struct gg_device_state *device = overlay->swapchain->device;
-    gg_scene_destroy(overlay->shown);
-    gg_scene_destroy(overlay->coming);
-    gg_scene_destroy(overlay->leaving);
-    for (uint32_t i = 0; i < overlay->swapchain->image_count; i++) {
-        device->vk.DestroyFramebuffer(device->handle, overlay->targets[i].framebuffer, NULL);
-        device->vk.DestroyImageView(device->handle, overlay->targets[i].view, NULL);
+    const struct gg_swapchain *swapchain = overlay->swapchain;
+    if ((swapchain->usage & GG_COMPUTE_HUD_USAGE) != GG_COMPUTE_HUD_USAGE)
+        return GG_HUD_SURFACE_USAGE;
+    enum gg_pixel_format pixels;
+    if (!gg_pixel_format_of(swapchain->format, &pixels) ||
+        !gg_encoding_choose(VK_FORMAT_UNDEFINED, swapchain->colour_space, &overlay->encoding))
+        return GG_HUD_FORMAT;
+    overlay->pipeline = gg_pipeline_get_compute(swapchain->device);
+    return overlay->pipeline ? GG_HUD_FINE : GG_HUD_RESOURCES;
+}
+
+struct gg_overlay *gg_overlay_get(struct gg_swapchain *swapchain, const struct gg_queue *queue)
+{
+    struct gg_overlay *overlay = swapchain->overlays;
+    while (overlay && overlay->queue != queue)
+        overlay = overlay->next;
+    if (overlay ||
+        !(overlay = calloc(1, sizeof *overlay + swapchain->image_count * sizeof(struct target))))
+        return overlay;
+    overlay->swapchain = swapchain;
+    overlay->queue = queue;
+    if (queue->abilities.queueFlags & VK_QUEUE_GRAPHICS_BIT)
+        overlay->problem = choose_graphics(overlay);
+    else if (queue->abilities.queueFlags & VK_QUEUE_COMPUTE_BIT)
+        overlay->problem = choose_compute(overlay);
+    else
+        overlay->problem = swapchain->usage ? GG_HUD_QUEUE : GG_HUD_SURFACE_USAGE;
+    overlay->next = swapchain->overlays;
+    return swapchain->overlays = overlay;
+}
+
+void gg_overlays_destroy(struct gg_swapchain *swapchain)
+{
+    const struct gg_device_state *device = swapchain->device;
+    for (struct gg_overlay *overlay; (overlay = swapchain->overlays);) {
+        swapchain->overlays = overlay->next;
+        gg_scene_destroy(overlay->shown);
+        gg_scene_destroy(overlay->coming);
+        gg_scene_destroy(overlay->leaving);
+        for (uint32_t i = 0; i < swapchain->image_count; i++) {
+            device->vk.DestroyFramebuffer(device->handle, overlay->targets[i].framebuffer, NULL);
+            device->vk.DestroyImageView(device->handle, overlay->targets[i].view, NULL);
+        }
+        free(overlay);
     }
-    free(overlay);
 }
 
 void gg_overlay_give_up(struct gg_overlay *overlay)
@@ -84,35 +122,46 @@ static VkFramebuffer get_framebuffer(struct gg_overlay *overlay, uint32_t image)
     return target->framebuffer;
 }
 
-static bool has_layout(const struct gg_scene *scene, const struct gg_panel_layout *layout)
+static bool has_key(const struct gg_scene *scene, const struct gg_scene_key *key)
 {
-    return scene && memcmp(&scene->layout, layout, sizeof *layout) == 0;
+    return scene && memcmp(&scene->key, key, sizeof *key) == 0;
+}
+
+static struct gg_scene *create_scene(struct gg_overlay *overlay, const struct gg_scene_key *key)
+{
+    struct gg_scene *scene =
+        gg_scene_create(overlay->swapchain, overlay->queue->family, overlay->pipeline, key);
+    if (!scene)
+        gg_overlay_give_up(overlay);
+    return scene;
 }
 
 /* Brings in the monitor's newest picture. True if the shown scene has one to upload. */
 static bool refresh(struct gg_overlay *overlay, const struct gg_panel *panel,
-                    const struct gg_panel_layout *layout)
+                    const struct gg_scene_key *key)
 {
+    const struct gg_panel_layout *layout = &key->layout;
     const struct gg_swapchain *swapchain = overlay->swapchain;
     if (overlay->leaving && gg_swapchain_finished(swapchain, overlay->leaving->last_draw)) {
         gg_scene_destroy(overlay->leaving);
         overlay->leaving = NULL;
     }
     struct gg_scene *scene = overlay->shown;
-    if (has_layout(scene, layout))
+    if (has_key(scene, key))
         return gg_panel_is_newer(panel, &scene->copy) &&
                gg_swapchain_finished(swapchain, scene->last_upload) &&
                gg_panel_read(panel, layout, &scene->copy, scene->staging.bytes);
     if (overlay->leaving)
         return false;
 
-    if (!has_layout(overlay->coming, layout)) {
+    if (!has_key(overlay->coming, key)) {
+        const uint64_t start_ns = gg_clock_ns();
         gg_scene_destroy(overlay->coming);
-        overlay->coming = gg_scene_create(swapchain, overlay->pipeline, layout);
+        overlay->coming = create_scene(overlay, key);
+        if (gg_clock_ns() - start_ns > SLOW_SETUP_NS)
+            gg_frame_add_flags(GG_PRESENT_HUD_SETUP);
     }
     scene = overlay->coming;
-    if (!scene)
-        gg_overlay_give_up(overlay);
     if (!scene || !gg_panel_read(panel, layout, &scene->copy, scene->staging.bytes))
         return false;
     overlay->leaving = overlay->shown;
@@ -125,8 +174,10 @@ static void add_commands(struct gg_overlay *overlay, uint32_t image, bool upload
                          struct gg_command_list *work)
 {
     struct gg_scene *scene = overlay->shown;
-    VkFramebuffer framebuffer = get_framebuffer(overlay, image);
-    VkCommandBuffer draw = framebuffer ? gg_scene_get_draw(scene, image, framebuffer) : NULL;
+    const bool graphics = overlay->pipeline->pass;
+    VkFramebuffer framebuffer = graphics ? get_framebuffer(overlay, image) : VK_NULL_HANDLE;
+    VkCommandBuffer draw =
+        framebuffer || !graphics ? gg_scene_get_draw(scene, image, framebuffer) : NULL;
     if (!draw) {
         gg_overlay_give_up(overlay);
         return;
@@ -139,30 +190,35 @@ static void add_commands(struct gg_overlay *overlay, uint32_t image, bool upload
     work->items[work->count++] = draw;
 }
 
-enum gg_hud_problem gg_overlay_draw(struct gg_swapchain *swapchain, struct gg_queue *queue,
-                                    uint32_t image, const struct gg_panel *panel,
-                                    struct gg_command_list *work)
+bool gg_overlay_warm_up(struct gg_overlay *overlay, uint32_t image, struct gg_command_list *work)
 {
-    struct gg_overlay *overlay = swapchain->overlay;
-    if (!(swapchain->usage & VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT))
-        return GG_HUD_SURFACE_USAGE;
-    if (!(queue->abilities.queueFlags & VK_QUEUE_GRAPHICS_BIT) ||
-        (swapchain->queue && swapchain->queue != queue))
-        return GG_HUD_QUEUE;
-    if (overlay && overlay->problem)
-        return overlay->problem;
+    if (overlay->problem || overlay->pipeline->warmed_up ||
+        atomic_exchange(&overlay->pipeline->warmed_up, true))
+        return false;
+    const struct gg_scene_key one_pixel = {{.width = 1, .height = 1, .white_nits = 1},
+                                           overlay->encoding};
+    if (gg_swapchain_prepare(overlay->swapchain, image) &&
+        (overlay->shown = create_scene(overlay, &one_pixel))) {
+        memset(overlay->shown->staging.bytes, 0, (size_t)overlay->shown->staging.size);
+        add_commands(overlay, image, true, work);
+    }
+    return true;
+}
 
-    struct gg_panel_layout layout = {0};
-    if (!gg_panel_read_layout(panel, &layout) && overlay && overlay->shown)
-        layout = overlay->shown->layout;
-    if (!layout.width)
+enum gg_hud_problem gg_overlay_draw(struct gg_overlay *overlay, uint32_t image,
+                                    const struct gg_panel *panel, struct gg_command_list *work)
+{
+    if (overlay->problem)
+        return overlay->problem;
+    struct gg_scene_key key = {.encoding = overlay->encoding};
+    if (!gg_panel_read_layout(panel, &key.layout) && overlay->shown)
+        key.layout = overlay->shown->key.layout;
+    if (!key.layout.width)
         return GG_HUD_FINE;
-    if (!overlay)
-        overlay = swapchain->overlay = create_overlay(swapchain);
-    if (!overlay || (!overlay->problem && !gg_swapchain_prepare(swapchain, queue, image)))
+    if (!gg_swapchain_prepare(overlay->swapchain, image))
         return GG_HUD_RESOURCES;
 
-    const bool upload = !overlay->problem && refresh(overlay, panel, &layout);
+    const bool upload = refresh(overlay, panel, &key);
     if (overlay->shown && !overlay->problem)
         add_commands(overlay, image, upload, work);
     return overlay->problem;

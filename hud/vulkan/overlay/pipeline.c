@@ -1,6 +1,7 @@
 #include "hud/vulkan/overlay/pipeline.h"
 
 #include "hud/vulkan/objects.h"
+#include "panel-comp.h"
 #include "panel-frag.h"
 #include "panel-vert.h"
 
@@ -37,24 +38,24 @@ static bool create_pass(const struct gg_device_state *device, struct gg_pipeline
 
 static bool create_layout(const struct gg_device_state *device, struct gg_pipeline *pipeline)
 {
-    VkSamplerCreateInfo sampler = {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
-                                   .addressModeU = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
-                                   .addressModeV = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
-                                   .addressModeW = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE};
-    VkDescriptorSetLayoutBinding binding = {0, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1,
-                                            VK_SHADER_STAGE_FRAGMENT_BIT, NULL};
+    const VkShaderStageFlags reader =
+        pipeline->stages & ~(VkShaderStageFlags)VK_SHADER_STAGE_VERTEX_BIT;
+    /* The panel, and for the compute shader the rectangle under it. */
+    VkDescriptorSetLayoutBinding bindings[] = {
+        {0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, reader, NULL},
+        {1, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, reader, NULL},
+    };
     VkDescriptorSetLayoutCreateInfo set = {.sType =
                                                VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-                                           .bindingCount = 1,
-                                           .pBindings = &binding};
-    VkPushConstantRange constants = {GG_PUSH_STAGES, 0, sizeof(struct gg_push_constants)};
+                                           .bindingCount = pipeline->pass ? 1 : 2,
+                                           .pBindings = bindings};
+    VkPushConstantRange constants = {pipeline->stages, 0, sizeof(struct gg_push_constants)};
     VkPipelineLayoutCreateInfo layout = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                          .setLayoutCount = 1,
                                          .pSetLayouts = &pipeline->set_layout,
                                          .pushConstantRangeCount = 1,
                                          .pPushConstantRanges = &constants};
-    return GG_CREATE(device, CreateSampler, &sampler, &pipeline->sampler) &&
-           GG_CREATE(device, CreateDescriptorSetLayout, &set, &pipeline->set_layout) &&
+    return GG_CREATE(device, CreateDescriptorSetLayout, &set, &pipeline->set_layout) &&
            GG_CREATE(device, CreatePipelineLayout, &layout, &pipeline->layout);
 }
 
@@ -122,7 +123,7 @@ static bool link_stages(const struct gg_device_state *device, struct gg_pipeline
                                               &pipeline->handle) == VK_SUCCESS;
 }
 
-static bool compile(const struct gg_device_state *device, struct gg_pipeline *pipeline)
+static bool compile_graphics(const struct gg_device_state *device, struct gg_pipeline *pipeline)
 {
     static const VkSpecializationMapEntry entries[] = {
         {0, offsetof(struct gg_encoding, transfer), sizeof(uint32_t)},
@@ -141,12 +142,35 @@ static bool compile(const struct gg_device_state *device, struct gg_pipeline *pi
     return made;
 }
 
+static bool compile_compute(const struct gg_device_state *device, struct gg_pipeline *pipeline)
+{
+    VkComputePipelineCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .stage = create_stage(device, VK_SHADER_STAGE_COMPUTE_BIT, panel_comp, sizeof panel_comp),
+        .layout = pipeline->layout};
+    const bool made = info.stage.module &&
+                      device->vk.CreateComputePipelines(device->handle, VK_NULL_HANDLE, 1, &info,
+                                                        NULL, &pipeline->handle) == VK_SUCCESS;
+    device->vk.DestroyShaderModule(device->handle, info.stage.module, NULL);
+    return made;
+}
+
+static bool build(const struct gg_device_state *device, struct gg_pipeline *pipeline)
+{
+    if (pipeline->format == VK_FORMAT_UNDEFINED) {
+        pipeline->stages = VK_SHADER_STAGE_COMPUTE_BIT;
+        return create_layout(device, pipeline) && compile_compute(device, pipeline);
+    }
+    pipeline->stages = VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT;
+    return create_pass(device, pipeline) && create_layout(device, pipeline) &&
+           compile_graphics(device, pipeline);
+}
+
 static void destroy_pipeline(const struct gg_device_state *device, struct gg_pipeline *pipeline)
 {
     device->vk.DestroyPipeline(device->handle, pipeline->handle, NULL);
     device->vk.DestroyPipelineLayout(device->handle, pipeline->layout, NULL);
     device->vk.DestroyDescriptorSetLayout(device->handle, pipeline->set_layout, NULL);
-    device->vk.DestroySampler(device->handle, pipeline->sampler, NULL);
     device->vk.DestroyRenderPass(device->handle, pipeline->pass, NULL);
     free(pipeline);
 }
@@ -159,15 +183,14 @@ static struct gg_pipeline *add_pipeline(struct gg_device_state *device, VkFormat
         return NULL;
     *pipeline =
         (struct gg_pipeline){.next = device->pipelines, .format = format, .encoding = encoding};
-    if (create_pass(device, pipeline) && create_layout(device, pipeline) &&
-        compile(device, pipeline))
+    if (build(device, pipeline))
         return device->pipelines = pipeline;
     destroy_pipeline(device, pipeline);
     return NULL;
 }
 
-const struct gg_pipeline *gg_pipeline_get(struct gg_device_state *device, VkFormat format,
-                                          struct gg_encoding encoding)
+static struct gg_pipeline *get_pipeline(struct gg_device_state *device, VkFormat format,
+                                        struct gg_encoding encoding)
 {
     pthread_mutex_lock(&device->lock);
     struct gg_pipeline *pipeline = device->pipelines;
@@ -178,6 +201,18 @@ const struct gg_pipeline *gg_pipeline_get(struct gg_device_state *device, VkForm
         pipeline = add_pipeline(device, format, encoding);
     pthread_mutex_unlock(&device->lock);
     return pipeline;
+}
+
+struct gg_pipeline *gg_pipeline_get_graphics(struct gg_device_state *device, VkFormat format,
+                                             struct gg_encoding encoding)
+{
+    return get_pipeline(device, format, encoding);
+}
+
+struct gg_pipeline *gg_pipeline_get_compute(struct gg_device_state *device)
+{
+    return get_pipeline(device, VK_FORMAT_UNDEFINED,
+                        (struct gg_encoding){GG_ENCODING_PUSHED, GG_ENCODING_PUSHED});
 }
 
 void gg_pipelines_finish(struct gg_device_state *device)

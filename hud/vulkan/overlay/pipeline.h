@@ -1,29 +1,36 @@
-/* What draws the panel on images of one format and encoding. A device keeps each until it is
- * destroyed, so that a resized window compiles nothing. */
+/* The pipelines that draw the panel. A device keeps each until it is destroyed, so that a resized
+ * window compiles nothing. */
 #pragma once
 
 #include "hud/vulkan/device.h"
 #include "hud/vulkan/encoding.h"
 
-#define GG_PUSH_STAGES (VK_SHADER_STAGE_VERTEX_BIT | VK_SHADER_STAGE_FRAGMENT_BIT)
+/* As a pipeline's transfer and primaries: its shader takes them from the push constants. */
+#define GG_ENCODING_PUSHED 255u
+#define GG_COMPUTE_GROUP_SIZE 8u /* in x and y */
 
 struct gg_push_constants {
-    float shown[2]; /* how many of the panel's columns and rows fit in the window */
+    uint32_t shown[2]; /* how many of the panel's columns and rows fit in the window */
+    uint32_t panel_width;
     float white_nits;
+    struct gg_encoding encoding;
+    uint32_t pixel_format; /* a gg_pixel_format, for the compute shader */
 };
 
 struct gg_pipeline {
     struct gg_pipeline *next;
-    VkFormat format;
+    VkFormat format; /* undefined for the compute pipeline, which serves all formats */
     struct gg_encoding encoding;
-    VkRenderPass pass;
-    VkSampler sampler;
+    VkShaderStageFlags stages;
+    _Atomic bool warmed_up;
+    VkRenderPass pass; /* null for the compute pipeline */
     VkDescriptorSetLayout set_layout;
     VkPipelineLayout layout;
     VkPipeline handle;
 };
 
-/* NULL if it cannot be made. */
-const struct gg_pipeline *gg_pipeline_get(struct gg_device_state *device, VkFormat format,
-                                          struct gg_encoding encoding);
+/* These return NULL if it cannot be made. */
+struct gg_pipeline *gg_pipeline_get_graphics(struct gg_device_state *device, VkFormat format,
+                                             struct gg_encoding encoding);
+struct gg_pipeline *gg_pipeline_get_compute(struct gg_device_state *device);
 void gg_pipelines_finish(struct gg_device_state *device);

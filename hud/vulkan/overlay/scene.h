@@ -1,4 +1,4 @@
-/* All that follows from one layout of the panel: its texture, and commands recorded once. */
+/* All that follows from one layout of the panel: its buffers, and commands recorded once. */
 #pragma once
 
 #include "hud/panel.h"
@@ -6,17 +6,25 @@
 #include "hud/vulkan/overlay/pipeline.h"
 #include "hud/vulkan/swapchain.h"
 
+/* A change to any of this takes a new scene. It has no padding. */
+struct gg_scene_key {
+    struct gg_panel_layout layout;
+    struct gg_encoding encoding;
+};
+
 struct gg_scene {
     const struct gg_swapchain *swapchain;
     const struct gg_pipeline *pipeline;
-    struct gg_panel_layout layout;
+    struct gg_scene_key key;
+    struct gg_rectangle place;
     struct gg_host_buffer staging;
     struct gg_panel_copy copy;       /* what `staging` holds */
     uint64_t last_upload, last_draw; /* numbers of the swapchain's submits */
 
-    VkImage texture;
-    VkDeviceMemory memory;
-    VkImageView view;
+    struct gg_device_buffer texels;
+    /* Only with the compute pipeline: a copy of the image's pixels under the panel. */
+    struct gg_device_buffer rectangle;
+    enum gg_pixel_format pixel_format;
     VkDescriptorPool descriptors;
     VkDescriptorSet set;
     VkCommandPool pool;
@@ -24,10 +32,11 @@ struct gg_scene {
     VkCommandBuffer draws[]; /* by swapchain image */
 };
 
-struct gg_scene *gg_scene_create(const struct gg_swapchain *swapchain,
+/* Its commands are for one queue of `family`. */
+struct gg_scene *gg_scene_create(const struct gg_swapchain *swapchain, uint32_t family,
                                  const struct gg_pipeline *pipeline,
-                                 const struct gg_panel_layout *layout);
+                                 const struct gg_scene_key *key);
 void gg_scene_destroy(struct gg_scene *scene);
-/* Records it the first time. NULL on failure. */
+/* Records it the first time. NULL on failure. The compute pipeline needs no framebuffer. */
 VkCommandBuffer gg_scene_get_draw(struct gg_scene *scene, uint32_t image,
                                   VkFramebuffer framebuffer);

@@ -80,7 +80,7 @@ static void survey(struct gg_job *job, struct gg_buffers buffers)
     struct gg_queries *queries = job->queue->device->queries;
     struct work *work = &job->work;
     /* Other queues run no shaders. */
-    if (!(job->queue->abilities.queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT)))
+    if (!(job->queue->abilities.queueFlags & GG_SHADER_QUEUES))
         return;
     for (uint32_t i = 0; i < buffers.count; i++) {
         struct gg_recording *recording = gg_recording_at(queries, buffers, i);
@@ -166,6 +166,9 @@ VkCommandBuffer gg_job_start(struct gg_queue *queue, struct gg_stamp_slot *slot,
         .capture = features & GG_FEATURE_CAPTURE ? gg_capture_wants_nodes(slot->frame) : 0,
         .statistics_problem = queries->has_statistics ? GG_QUERY_FINE : GG_QUERY_UNSUPPORTED,
         .counters.problem = queries->counters.problem};
+    slot->slowed_by_capture = work.capture || gg_recordings_serve_request(queries, buffers);
+    if (slot->slowed_by_capture)
+        gg_capture_begin_work();
     if ((!work.features && !work.capture) ||
         (!slot->job && !(slot->job = calloc(1, sizeof *slot->job))))
         return NULL;

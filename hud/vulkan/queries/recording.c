@@ -1,7 +1,7 @@
 /* The life of the game's command buffers, and of its objects that bear on our queries. */
 #include "hud/vulkan/queries/recording.h"
 
-#include "hud/link.h"
+#include "hud/frame.h"
 #include "hud/vulkan/capture.h"
 #include "hud/vulkan/hooks.h"
 
@@ -38,6 +38,17 @@ void gg_recordings_prepare(struct gg_queries *queries, struct gg_buffers buffers
     }
 }
 
+bool gg_recordings_serve_request(struct gg_queries *queries, struct gg_buffers buffers)
+{
+    for (uint32_t i = 0; (queries->features & GG_FEATURE_CAPTURE) && i < buffers.count; i++) {
+        const struct gg_recording *recording = gg_recording_at(queries, buffers, i);
+        /* One that is submitted again and again is slow for good, like any other that lasts. */
+        if (recording && recording->take.marked_for_request && recording->take.submits == 1)
+            return true;
+    }
+    return false;
+}
+
 static void clear(struct gg_recording *recording)
 {
     gg_queries_return_chunks(recording->queries, recording->take.stamps);
@@ -63,8 +74,7 @@ static bool can_measure(const struct gg_device_state *device, const VkCommandPoo
         (info->flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT))
         return false;
     const VkQueueFamilyProperties *family = &device->physical.families[info->queueFamilyIndex];
-    return family->timestampValidBits &&
-           (family->queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT));
+    return family->timestampValidBits && (family->queueFlags & GG_SHADER_QUEUES);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL create_pool(VkDevice handle,
@@ -179,6 +189,9 @@ static void start_take(struct gg_recording *recording, VkCommandBufferUsageFlags
         return;
     }
     take->marked = wanted(queries, GG_FEATURE_CAPTURE) && (lasting || gg_capture_is_near());
+    take->marked_for_request = take->marked && !lasting;
+    if (take->marked_for_request)
+        gg_frame_add_flags(GG_PRESENT_CAPTURE);
     if (!queries->has_statistics)
         take->no_statistics = GG_QUERY_UNSUPPORTED;
     else if (!take->marked && !wanted(queries, GG_FEATURE_STATISTICS))

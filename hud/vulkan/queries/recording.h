@@ -32,7 +32,8 @@ struct gg_recording {
     struct gg_take {
         _Atomic uint32_t submits;
         bool simultaneous;
-        bool marked; /* it has marks and stamps for a capture */
+        bool marked;             /* it has marks and stamps for a capture */
+        bool marked_for_request; /* and would have none but for a capture that is near */
         /* Why its work goes without; and why some of it did. */
         enum gg_query_problem no_statistics, no_counters, statistics_problem, counters_problem;
         struct gg_chunk *stamps, *statistics; /* the newest first */
@@ -60,6 +61,8 @@ struct gg_recording *gg_recording_at(struct gg_queries *queries, struct gg_buffe
                                      uint32_t index);
 /* Call before each submit. */
 void gg_recordings_prepare(struct gg_queries *queries, struct gg_buffers buffers);
+/* True if a requested capture has put timestamps into any of them. */
+bool gg_recordings_serve_request(struct gg_queries *queries, struct gg_buffers buffers);
 void gg_recording_destroy(void *object);
 
 /* How many queries a list of chunks holds. */

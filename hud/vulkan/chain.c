@@ -1,0 +1,62 @@
+#include "hud/vulkan/chain.h"
+
+#include "counters/util.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* 0 for a structure that we do not know. */
+static size_t size_of(const VkBaseInStructure *link)
+{
+    static const struct {
+        VkStructureType type;
+        uint32_t size;
+    } sizes[] = {
+        {VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO, sizeof(VkLayerDeviceCreateInfo)},
+#include "structure-sizes.h"
+    };
+    for (size_t i = 0; i < GG_COUNT(sizes); i++) {
+        if (sizes[i].type == link->sType)
+            return sizes[i].size;
+    }
+    return 0;
+}
+
+static size_t aligned(size_t size)
+{
+    return (size + 7) / 8 * 8;
+}
+
+size_t gg_chain_room(const void *chain, const void *link)
+{
+    size_t room = 0;
+    for (const VkBaseInStructure *before = chain; before != link; before = before->pNext) {
+        const size_t size = size_of(before);
+        if (!size)
+            return GG_CHAIN_UNKNOWN;
+        room += aligned(size);
+    }
+    return room;
+}
+
+const void *gg_chain_splice(void *room, const void *chain, const void *link, const void *rest)
+{
+    VkBaseInStructure head, *last = &head;
+    for (const VkBaseInStructure *before = chain; before != link; before = before->pNext) {
+        const size_t size = size_of(before);
+        last->pNext = memcpy(room, before, size);
+        last = room;
+        room = (char *)room + aligned(size);
+    }
+    last->pNext = rest;
+    return head.pNext;
+}
+
+void *gg_chain_copy_link(const void **chain, const void *link, size_t size)
+{
+    const size_t room = gg_chain_room(*chain, link);
+    char *copy = room == GG_CHAIN_UNKNOWN ? NULL : malloc(aligned(size) + room);
+    if (copy)
+        *chain = gg_chain_splice(copy + aligned(size), *chain, link, memcpy(copy, link, size));
+    return copy;
+}
