@@ -1,3 +1,5 @@
+/* Some headers declare a provisional structure, but its type only with this. */
+#define VK_ENABLE_BETA_EXTENSIONS
 #include "hud/vulkan/chain.h"
 
 #include "counters/util.h"
