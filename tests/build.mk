@@ -2,8 +2,16 @@
 # `make check ONLY=formula` those whose name holds that word.
 TEST_SOURCES := $(foreach kind,unit e2e stress,$(sort $(wildcard tests/$(kind)/test-*.c)))
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(TEST_SOURCES))
-CHOSEN_TESTS := $(if $(ONLY),$(foreach test,$(TEST_PROGRAMS),$(if \
-	$(findstring $(ONLY),$(notdir $(test))),$(test))),$(TEST_PROGRAMS))
+chosen_of = $(if $(ONLY),$(foreach test,$(1),$(if $(findstring $(ONLY),$(notdir $(test))),$(test))),$(1))
+CHOSEN_TESTS := $(call chosen_of,$(TEST_PROGRAMS))
+
+# For building and linting the Windows test programs.
+MINGW_TARGET := x86_64-w64-mingw32
+MINGW ?= $(MINGW_TARGET)-gcc
+HAVE_MINGW := $(shell command -v $(MINGW))
+WINDOWS_FOLDER := tests/games/truth/windows
+WINDOWS_SOURCE_FLAGS := -std=c11 -I.
+WINDOWS_HEADERS := $(WINDOWS_FOLDER)/system.h tests/games/truth/renderer.h
 
 $(BUILD)/obj/test-support.a: $(call objects_of,$(wildcard tests/support/*.c))
 	$(call announce,AR)

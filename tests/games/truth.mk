@@ -13,19 +13,13 @@ $(TRUTH_GAMES): $(BUILD)/tests/games/truth-%: $(BUILD)/obj/tests/games/truth/mai
 	$(LINK) -o $@ $^ $(TRUTH_LIBS)
 
 # The Windows ones need MinGW, so only `make windows-games` and the game tests build them.
-MINGW_TARGET := x86_64-w64-mingw32
-MINGW ?= $(MINGW_TARGET)-gcc
-HAVE_MINGW := $(shell command -v $(MINGW))
-WINDOWS_FOLDER := tests/games/truth/windows
-WINDOWS_SOURCE_FLAGS := -std=c11 -I.
 WINDOWS_GAMES := $(patsubst %,$(BUILD)/tests/games/truth-%.exe,d3d9 d3d11 d3d12)
 
 .PHONY: windows-games
 windows-games: $(WINDOWS_GAMES)
 
 $(WINDOWS_GAMES): $(BUILD)/tests/games/truth-%.exe: $(WINDOWS_FOLDER)/%.c \
-		$(WINDOWS_FOLDER)/system.c $(WINDOWS_FOLDER)/system.h tests/games/truth/main.c \
-		tests/games/truth/renderer.h
+		$(WINDOWS_FOLDER)/system.c tests/games/truth/main.c $(WINDOWS_HEADERS)
 	$(call announce,CC)
 	$(MINGW) $(WINDOWS_SOURCE_FLAGS) $(WARNINGS) -O2 -static -o $@ $(filter %.c,$^) \
 		-l$* -ldxgi -ld3dcompiler -ldxguid -lpthread

@@ -10,7 +10,8 @@ static ID3D11Query *fence;
 
 static void set_pipeline(void)
 {
-    ID3DBlob *vertex_code = compile_shader("vs_4_0"), *pixel_code = compile_shader("ps_4_0");
+    const struct code vertex_code = compile_shader("vs_4_0");
+    const struct code pixel_code = compile_shader("ps_4_0");
     const D3D11_BLEND_DESC add = {.RenderTarget[0] = {TRUE, D3D11_BLEND_ONE, D3D11_BLEND_ONE,
                                                       D3D11_BLEND_OP_ADD, D3D11_BLEND_ONE,
                                                       D3D11_BLEND_ONE, D3D11_BLEND_OP_ADD,
@@ -19,8 +20,9 @@ static void set_pipeline(void)
     ID3D11VertexShader *vertex;
     ID3D11PixelShader *pixel;
     ID3D11BlendState *blend;
-    MUST(ID3D11Device_CreateVertexShader(device, BLOB_BYTES(vertex_code), NULL, &vertex));
-    MUST(ID3D11Device_CreatePixelShader(device, BLOB_BYTES(pixel_code), NULL, &pixel));
+    MUST(ID3D11Device_CreateVertexShader(device, vertex_code.bytes, vertex_code.size, NULL,
+                                         &vertex));
+    MUST(ID3D11Device_CreatePixelShader(device, pixel_code.bytes, pixel_code.size, NULL, &pixel));
     MUST(ID3D11Device_CreateBlendState(device, &add, &blend));
     ID3D11DeviceContext_IASetPrimitiveTopology(context, D3D11_PRIMITIVE_TOPOLOGY_TRIANGLELIST);
     ID3D11DeviceContext_VSSetShader(context, vertex, NULL, 0);

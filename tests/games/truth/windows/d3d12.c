@@ -48,8 +48,8 @@ static void create_swapchain(unsigned side)
     ID3D12DescriptorHeap *heap;
     MUST(ID3D12Device_CreateDescriptorHeap(device, &views, &IID_ID3D12DescriptorHeap,
                                            (void **)&heap));
-    D3D12_CPU_DESCRIPTOR_HANDLE view =
-        ID3D12DescriptorHeap_GetCPUDescriptorHandleForHeapStart(heap);
+    D3D12_CPU_DESCRIPTOR_HANDLE view;
+    heap->lpVtbl->GetCPUDescriptorHandleForHeapStart(heap, &view);
     for (UINT i = 0; i < BUFFER_COUNT; i++) {
         MUST(IDXGISwapChain3_GetBuffer(swapchain, i, &IID_ID3D12Resource,
                                        (void **)&buffers[i].resource));
@@ -65,13 +65,15 @@ static void create_pipeline(void)
     ID3DBlob *serialized;
     MUST(D3D12SerializeRootSignature(&no_parameters, D3D_ROOT_SIGNATURE_VERSION_1, &serialized,
                                      NULL));
-    MUST(ID3D12Device_CreateRootSignature(device, 0, BLOB_BYTES(serialized),
+    MUST(ID3D12Device_CreateRootSignature(device, 0, ID3D10Blob_GetBufferPointer(serialized),
+                                          ID3D10Blob_GetBufferSize(serialized),
                                           &IID_ID3D12RootSignature, (void **)&signature));
-    ID3DBlob *vertex_code = compile_shader("vs_5_0"), *pixel_code = compile_shader("ps_5_0");
+    const struct code vertex_code = compile_shader("vs_5_0");
+    const struct code pixel_code = compile_shader("ps_5_0");
     const D3D12_GRAPHICS_PIPELINE_STATE_DESC description = {
         .pRootSignature = signature,
-        .VS = {BLOB_BYTES(vertex_code)},
-        .PS = {BLOB_BYTES(pixel_code)},
+        .VS = {vertex_code.bytes, vertex_code.size},
+        .PS = {pixel_code.bytes, pixel_code.size},
         .BlendState.RenderTarget[0] = {TRUE, FALSE, D3D12_BLEND_ONE, D3D12_BLEND_ONE,
                                        D3D12_BLEND_OP_ADD, D3D12_BLEND_ONE, D3D12_BLEND_ONE,
                                        D3D12_BLEND_OP_ADD, D3D12_LOGIC_OP_NOOP,

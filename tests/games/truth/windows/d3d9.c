@@ -40,8 +40,7 @@ void renderer_init(unsigned side)
                                      D3DCREATE_FPU_PRESERVE,
                                  &parameters, &device));
     IDirect3DPixelShader9 *shader;
-    MUST(IDirect3DDevice9_CreatePixelShader(
-        device, ID3D10Blob_GetBufferPointer(compile_shader("ps_3_0")), &shader));
+    MUST(IDirect3DDevice9_CreatePixelShader(device, compile_shader("ps_3_0").bytes, &shader));
     MUST(IDirect3DDevice9_SetPixelShader(device, shader));
     create_triangles();
     MUST(IDirect3DDevice9_SetScissorRect(device, &((RECT){0, 0, LAYER_SIDE, LAYER_SIDE})));

@@ -18,7 +18,7 @@ void name_this_thread(const char *name)
 {
     WCHAR wide[64];
     MultiByteToWideChar(CP_UTF8, 0, name, -1, wide, ARRAYSIZE(wide));
-    HRESULT (*describe)
+    HRESULT(*describe)
     (HANDLE, PCWSTR) =
         (void *)GetProcAddress(GetModuleHandleA("kernel32.dll"), "SetThreadDescription");
     require(describe && SUCCEEDED(describe(GetCurrentThread(), wide)), "SetThreadDescription");
@@ -38,11 +38,11 @@ void handle_messages(void)
         DispatchMessageA(&message);
 }
 
-ID3DBlob *compile_shader(const char *profile)
+struct code compile_shader(const char *profile)
 {
     const char *source = profile[0] == 'v' ? vertex_source : pixel_source;
     ID3DBlob *code = NULL, *errors = NULL;
     D3DCompile(source, strlen(source), NULL, NULL, NULL, "main", profile, 0, 0, &code, &errors);
     require(code, errors ? ID3D10Blob_GetBufferPointer(errors) : "D3DCompile");
-    return code;
+    return (struct code){ID3D10Blob_GetBufferPointer(code), ID3D10Blob_GetBufferSize(code)};
 }

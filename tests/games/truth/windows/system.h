@@ -2,15 +2,16 @@
 #pragma once
 
 #define COBJMACROS
-#define WIDL_C_INLINE_WRAPPERS
 #include "tests/games/truth/renderer.h"
 
 #include <windows.h>
 
-#include <d3dcommon.h>
-
 #define MUST(call) require(SUCCEEDED(call), #call)
-#define BLOB_BYTES(blob) ID3D10Blob_GetBufferPointer(blob), ID3D10Blob_GetBufferSize(blob)
+
+struct code {
+    const void *bytes;
+    size_t size;
+};
 
 /* Wine passes the name on to the kernel. */
 void name_this_thread(const char *name);
@@ -18,4 +19,4 @@ HWND open_window(unsigned side);
 void handle_messages(void);
 /* Compiles the layer's shader for a profile such as "ps_3_0". The vertex shader, which needs
  * Shader Model 4, covers the viewport with three vertices and no buffer. */
-ID3DBlob *compile_shader(const char *profile);
+struct code compile_shader(const char *profile);
