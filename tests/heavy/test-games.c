@@ -4,6 +4,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+enum {
+    MANGOHUD_BACKGROUND = 0x1e5a46,
+    MIN_MANGOHUD_PIXELS = 5000,
+};
+
 /* The game keeps its settings in the scratch folder, and plays no sound. */
 static void set_up(const char *program)
 {
@@ -40,11 +45,14 @@ TEST(neverball_on_sdl)
 
 static void watch_warzone(const char *backend, const char *api)
 {
-    set_up("warzone2100");
-    watch_game((struct watched){
-        test_format("warzone2100 --gfxbackend=%s --window --resolution=1024x768 --nosound",
-                    backend),
-        api, .offline = true, .picture = test_format("warzone2100-%s", backend)});
+    /* Debian 13 wraps it in a script that needs a GPU and drops all arguments. */
+    const char *program =
+        access("/usr/games/warzone2100.real", X_OK) == 0 ? "warzone2100.real" : "warzone2100";
+    set_up(program);
+    watch_game(
+        (struct watched){test_format("%s --gfxbackend=%s --window --resolution=1024x768 --nosound",
+                                     program, backend),
+                         api, .offline = true, .picture = test_format("warzone2100-%s", backend)});
 }
 
 TEST(warzone_2100_on_vulkan)
@@ -57,26 +65,50 @@ TEST(warzone_2100_on_opengl)
     watch_warzone("opengl", "OpenGL");
 }
 
-static void stop_wine(void *unused)
+TEST(vkmark)
 {
-    (void)unused;
-    process_run("wineserver -k; wineserver -w");
+    set_up("vkmark");
+    watch_game((struct watched){"vkmark --winsys xcb -b shading --run-forever", "Vulkan",
+                                .picture = "vkmark"});
 }
 
-TEST(direct3d_9_under_wine)
+static void watch_supertuxkart(const char *driver, const char *api)
 {
-    set_up("wine");
-    const char *game = test_build_path("tests/games/truth-d3d9.exe");
-    if (access(game, R_OK) < 0)
-        test_skip("MinGW is not installed");
-    test_setenv("WINEPREFIX", test_format("%s/wine", getenv("HOME")));
-    test_setenv("WINEDLLOVERRIDES", "mscoree,mshtml=");
-    test_setenv("WINEDEBUG", "-all");
-    test_defer(stop_wine, NULL);
-    CHECK_EXIT(process_run("wineboot --init && wineserver -k; wineserver -w"), 0);
-    const struct process *run =
-        watch_game((struct watched){test_format("wine '%s' sleep --frames 0 --side 640", game),
-                                    "OpenGL", .picture = "wine-direct3d-9"});
-    CHECK_CONTAINS(run->err, "frames of truth-d3d9.exe");
-    CHECK(!strstr(run->err, "ld.so"));
+    set_up("supertuxkart");
+    watch_game((struct watched){
+        test_format("supertuxkart --render-driver=%s --screensize=800x600 --windowed --no-sound",
+                    driver),
+        api, .offline = true, .picture = test_format("supertuxkart-%s", driver)});
+}
+
+TEST(supertuxkart_on_vulkan)
+{
+    watch_supertuxkart("vulkan", "Vulkan");
+}
+
+TEST(supertuxkart_on_opengl)
+{
+    watch_supertuxkart("gl", "OpenGL");
+}
+
+static void watch_beside_mangohud(const char *command, const char *api, const char *picture)
+{
+    set_up("mangohud");
+    test_setenv("MANGOHUD_CONFIG",
+                test_format("position=bottom-right,background_alpha=1,background_color=%06x",
+                            MANGOHUD_BACKGROUND));
+    watch_game((struct watched){test_format("mangohud %s", command), api, .picture = picture});
+    const struct image *screen =
+        image_read_png(test_build_path(test_format("screenshots/%s.png", picture)));
+    CHECK(image_count(screen, MANGOHUD_BACKGROUND, 2) >= MIN_MANGOHUD_PIXELS);
+}
+
+TEST(vulkan_beside_mangohud)
+{
+    watch_beside_mangohud("vkcube --width 900 --height 700", "Vulkan", "mangohud-vulkan");
+}
+
+TEST(opengl_beside_mangohud)
+{
+    watch_beside_mangohud("glxgears -geometry 900x700", "OpenGL", "mangohud-opengl");
 }

@@ -1,0 +1,127 @@
+#include "tests/support/truth.h"
+
+#include "tests/support/process.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    FRAMES = 80,
+    WARM_UP_FRAMES = 30,
+    MIN_TRUE_PERCENT = 90,
+    /* Drawing and presenting, on top of the planted time. */
+    MAX_EXTRA_CPU_MS = 8,
+    THREAD_NAME_BYTES = 15,
+};
+
+static const struct scenario {
+    const char *name;
+    const char *limit;
+    const char *thread; /* that limits a `cpu` scenario; NULL for the main thread */
+} scenarios[] = {
+    {"spin", "cpu", NULL},        {"worker", "cpu", "physics-simulation"},
+    {"sleep", "wait", NULL},      {"compiler", "wait", NULL},
+    {"background", "wait", NULL}, {"gpu", "gpu", NULL},
+    {"gpu-waiter", "gpu", NULL},
+};
+
+struct table *truth_run(const struct truth_game *game, const char *scenario)
+{
+    struct process *run =
+        process_run("gpugauge run --log %s.csv -- %s %s --frames %d --ms %d -nosplash", scenario,
+                    game->command, scenario, FRAMES, TRUTH_PLANTED_MS);
+    REQUIRE(CHECK_EXIT(run, 0));
+    struct table *log = table_read(test_format("%s.csv", scenario));
+    /* A translator may still hold the last few frames when the game exits. */
+    if (log->rows < FRAMES - 5 || log->rows > FRAMES)
+        test_abort(__FILE__, __LINE__, "%s: %zu rows for %d frames", scenario, log->rows, FRAMES);
+    log->rows -= WARM_UP_FRAMES;
+    char **first_row = log->cells + log->columns;
+    memmove(first_row, first_row + WARM_UP_FRAMES * log->columns,
+            log->rows * log->columns * sizeof *log->cells);
+    return log;
+}
+
+static int compare_numbers(const void *one, const void *other)
+{
+    const double a = *(const double *)one, b = *(const double *)other;
+    return (a > b) - (a < b);
+}
+
+double truth_median(const struct table *frames, const char *column)
+{
+    double *values = test_allocate(frames->rows * sizeof *values);
+    size_t count = 0;
+    for (size_t row = 0; row < frames->rows; row++) {
+        const double value = table_number(frames, row, column);
+        if (!isnan(value))
+            values[count++] = value;
+    }
+    qsort(values, count, sizeof *values, compare_numbers);
+    return count ? values[count / 2] : NAN;
+}
+
+/* Checks that nearly all frames have this text in the column; with NULL, any text. */
+static void check_most(const struct table *frames, const char *context, const char *column,
+                       const char *expected)
+{
+    if (!CHECK_THAT(table_has_column(frames, column), "the log has no column %s", column))
+        return;
+    size_t right = 0;
+    const char *wrong = "";
+    for (size_t row = 0; row < frames->rows; row++) {
+        const char *text = table_text(frames, row, column);
+        if (expected ? strcmp(text, expected) == 0 : *text != '\0')
+            right++;
+        else
+            wrong = text;
+    }
+    CHECK_THAT(100 * right >= MIN_TRUE_PERCENT * frames->rows,
+               "%s: %s is %s in only %zu of %zu frames, and otherwise for example \"%s\"", context,
+               column, expected ? expected : "known", right, frames->rows, wrong);
+}
+
+static void check_description(const struct truth_game *game, const char *scenario)
+{
+    json_t *description = test_json(test_read(test_format("%s.csv.json", scenario)));
+    CHECK_TEXT(json_string_value(test_json_at(description, "program")), game->program);
+    const json_t *translator = test_json_at(description, "translator");
+    if (game->translator)
+        CHECK_TEXT(json_string_value(translator), game->translator);
+    else
+        CHECK(json_is_null(translator));
+}
+
+static void check_scenario(const struct truth_game *game, const struct scenario *scenario)
+{
+    const struct table *frames = truth_run(game, scenario->name);
+    const double frame_ms = truth_median(frames, "frame_ms");
+    const double cpu_ms = truth_median(frames, "cpu_busy_ms");
+    const double gpu_ms = truth_median(frames, "gpu_busy_ms");
+    const char *context =
+        test_format("%s (medians in ms: frame %.1f, CPU %.1f, GPU %.1f, span %.1f)", scenario->name,
+                    frame_ms, cpu_ms, gpu_ms, truth_median(frames, "gpu_span_ms"));
+
+    check_description(game, scenario->name);
+    check_most(frames, context, "limit", scenario->limit);
+    check_most(frames, context, "cpu_busy_ms", NULL);
+    if (strcmp(scenario->limit, "cpu") == 0) {
+        const char *thread = scenario->thread ? scenario->thread : game->program;
+        check_most(frames, context, "cpu_thread", test_format("%.*s", THREAD_NAME_BYTES, thread));
+        CHECK_THAT(cpu_ms > 0.9 * TRUTH_PLANTED_MS && cpu_ms < TRUTH_PLANTED_MS + MAX_EXTRA_CPU_MS,
+                   "%s: %d ms of CPU time were planted", context, TRUTH_PLANTED_MS);
+    } else {
+        CHECK_THAT(cpu_ms < MAX_EXTRA_CPU_MS, "%s: no CPU time was planted", context);
+    }
+    if (strcmp(scenario->limit, "gpu") == 0 && !game->spans_only) {
+        check_most(frames, context, "gpu_busy_ms", NULL);
+        CHECK_THAT(gpu_ms > frame_ms / 2 && gpu_ms < 1.1 * frame_ms,
+                   "%s: the GPU was busy for most of each frame", context);
+    }
+}
+
+void truth_check_scenarios(const struct truth_game *game)
+{
+    for (size_t i = 0; i < GG_COUNT(scenarios); i++)
+        check_scenario(game, &scenarios[i]);
+}

@@ -1,0 +1,88 @@
+#include "tests/support/wine.h"
+
+#include "tests/support/process.h"
+
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* No downloads of Mono or Gecko, no menu entries, and no debugger to wait for after a crash. */
+#define DISABLED_MODULES "mscoree,mshtml,winemenubuilder.exe,winedbg.exe="
+#define STOP_WINE "wineserver -k; wineserver -w"
+#define DXVK_FOLDER "/usr/lib/dxvk/wine64"
+
+/* Making one takes Wine many seconds. */
+static char prefix[] = "/tmp/gpugauge-wine-XXXXXX";
+
+static void stop_wine(void *unused)
+{
+    (void)unused;
+    process_run(STOP_WINE);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)status, (void)type, (void)walk;
+    remove(path);
+    return 0;
+}
+
+static void remove_prefix(void)
+{
+    nftw(prefix, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+static void use_prefix(void)
+{
+    static bool created;
+    const bool is_new = !created;
+    if (is_new) {
+        REQUIRE(mkdtemp(prefix));
+        atexit(remove_prefix);
+        created = true;
+    }
+    test_setenv("WINEPREFIX", prefix);
+    test_defer(stop_wine, NULL);
+    if (!is_new)
+        return;
+    /* Xvfb's RandR mode has a refresh rate of 0, which DXVK divides by. */
+    REQUIRE(CHECK_EXIT(process_run("wine reg add 'HKCU\\Software\\Wine\\X11 Driver' "
+                                   "/v UseXRandR /d N /f"),
+                       0));
+    process_run(STOP_WINE);
+}
+
+/* Debian names them .dll.so, but they are ordinary DLLs. */
+static void install_dxvk(void)
+{
+    if (access(DXVK_FOLDER, F_OK) != 0)
+        test_skip("DXVK is not installed in " DXVK_FOLDER);
+    REQUIRE(CHECK_EXIT(process_run("for name in d3d9 d3d11 dxgi; do "
+                                   "cp " DXVK_FOLDER "/$name.dll.so $name.dll || exit; done"),
+                       0));
+    test_setenv("WINEDLLOVERRIDES", "d3d9,d3d11,dxgi=n;" DISABLED_MODULES);
+    test_setenv("DXVK_LOG_LEVEL", "error");
+}
+
+void wine_install(const char *program, enum wine_direct3d direct3d)
+{
+    require_program("wine");
+    const char *built = test_build_path(test_format("tests/games/%s", program));
+    if (access(built, R_OK) != 0)
+        test_skip("%s is not built: it needs MinGW", program);
+    REQUIRE(CHECK_EXIT(process_run("cp '%s' .", built), 0));
+
+    test_setenv("HOME", test_defer(free, getcwd(NULL, 0)));
+    test_setenv("WINEDLLOVERRIDES", DISABLED_MODULES);
+    test_setenv("WINEDEBUG", "-all");
+    use_prefix();
+    if (direct3d == WINE_DXVK)
+        install_dxvk();
+}
+
+/* The server ends by itself after 30 idle seconds, should the test be killed. */
+void wine_boot(void)
+{
+    REQUIRE(CHECK_EXIT(process_run("wineserver -p30 && wine cmd /c exit"), 0));
+}

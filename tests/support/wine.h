@@ -1,0 +1,13 @@
+/* Runs the Windows programs of tests/games/truth/. A test program's tests share a prefix. */
+#pragma once
+
+enum wine_direct3d {
+    WINE_BUILT_IN, /* WineD3D, and vkd3d for Direct3D 12 */
+    WINE_DXVK,
+};
+
+/* Copies the program into the test's folder and sets Wine's variables. Start a display first. Wine
+ * is stopped when the test ends. Skips the test if Wine, MinGW or DXVK is missing. */
+void wine_install(const char *program, enum wine_direct3d direct3d);
+/* Starts Wine's services now, so that a test's many runs do not each wait for them. */
+void wine_boot(void);
