@@ -2,7 +2,6 @@
  * game keeps other threads away from a swapchain that it presents or destroys. */
 #pragma once
 
-#include "hud/vulkan/colour-space.h"
 #include "hud/vulkan/device.h"
 
 /* What the HUD needs of the images where a queue without graphics presents. */
@@ -23,7 +22,7 @@ struct gg_swapchain {
     VkSwapchainKHR handle;
     uint32_t surface;
     VkFormat format;
-    struct gg_colour_space colour_space;
+    VkColorSpaceKHR colour_space;
     VkExtent2D extent;
     VkSwapchainCreateFlagsKHR flags;
     VkImageUsageFlags usage; /* what we may do with its images */
