@@ -49,12 +49,12 @@ static void note(struct snapshot *snapshot, const char *kind, GLenum name, GLuin
     *kept = item;
 }
 
-/* The clock and the free memory are no state: they change by themselves. */
+/* The clock and the memory figures are no state: they change by themselves. */
 static bool is_measurement(GLenum name)
 {
     return name == GL_TIMESTAMP ||
            (name >= GL_VBO_FREE_MEMORY_ATI && name <= GL_RENDERBUFFER_FREE_MEMORY_ATI) ||
-           (name >= GL_GPU_MEMORY_INFO_CURRENT_AVAILABLE_VIDMEM_NVX &&
+           (name >= GL_GPU_MEMORY_INFO_DEDICATED_VIDMEM_NVX &&
             name <= GL_GPU_MEMORY_INFO_EVICTED_MEMORY_NVX);
 }
 
