@@ -34,6 +34,8 @@ static const struct {
     [GG_GL_FEEDBACK] = {40, 30},
     [GG_GL_SUBROUTINES] = {40, NEVER},
     [GG_GL_SRGB_SWITCH] = {30, NEVER},
+    [GG_GL_SRGB_DECODE] = {NEVER, NEVER},
+    [GG_GL_READ_BUFFER] = {10, 30},
     [GG_GL_SAMPLE_MASK] = {32, 31},
     [GG_GL_QUERIES] = {15, 30},
     [GG_GL_ANY_SAMPLES] = {33, 30},
@@ -71,10 +73,12 @@ static const struct {
     {GG_GL_FEEDBACK, "GL_ARB_transform_feedback2", ""},
     {GG_GL_SRGB_SWITCH, "GL_ARB_framebuffer_sRGB", ""},
     {GG_GL_SRGB_SWITCH, "GL_EXT_sRGB_write_control", ""},
+    {GG_GL_SRGB_DECODE, "GL_EXT_texture_sRGB_decode", ""},
     {GG_GL_QUERIES, "GL_EXT_disjoint_timer_query", "EXT"},
     {GG_GL_QUERY_BUFFER, "GL_ARB_query_buffer_object", ""},
     {GG_GL_TIMESTAMPS, "GL_ARB_timer_query", ""},
     {GG_GL_TIMESTAMPS, "GL_EXT_disjoint_timer_query", "EXT"},
+    /* Not EXT_disjoint_timer_query: Mesa refuses GL_TIMESTAMP in OpenGL ES 2. */
     {GG_GL_CLOCK, "GL_ARB_sync", ""},
     {GG_GL_STATISTICS, "GL_ARB_pipeline_statistics_query", ""},
 };

@@ -9,9 +9,11 @@
 #include <stdbool.h>
 
 /* Of the compatibility profile, and so not in that header. */
+#define GL_ALPHA_BITS 0x0D55
 #define GL_ALPHA_TEST 0x0BC0
 #define GL_LIST_INDEX 0x0B33
 #define GL_POLYGON_STIPPLE 0x0B42
+#define GL_RED_BITS 0x0D52
 #define GL_RENDER 0x1C00
 #define GL_RENDER_MODE 0x0C40
 
@@ -35,6 +37,8 @@ enum gg_gl_ability {
     GG_GL_FEEDBACK,
     GG_GL_SUBROUTINES,
     GG_GL_SRGB_SWITCH,
+    GG_GL_SRGB_DECODE,
+    GG_GL_READ_BUFFER,
     GG_GL_SAMPLE_MASK,
     GG_GL_QUERIES,
     GG_GL_ANY_SAMPLES,
@@ -52,6 +56,7 @@ enum gg_gl_ability {
 #define GG_GL_CALLS(X)                                                                             \
     X(ANY, BindTexture)                                                                            \
     X(ANY, ColorMask)                                                                              \
+    X(ANY, CopyTexImage2D)                                                                         \
     X(ANY, DeleteTextures)                                                                         \
     X(ANY, Disable)                                                                                \
     X(ANY, DrawArrays)                                                                             \
@@ -72,6 +77,7 @@ enum gg_gl_ability {
     X(ANY, Viewport)                                                                               \
     X(DESKTOP, DrawBuffer)                                                                         \
     X(DESKTOP, PolygonMode)                                                                        \
+    X(READ_BUFFER, ReadBuffer)                                                                     \
     X(SHADERS, ActiveTexture)                                                                      \
     X(SHADERS, AttachShader)                                                                       \
     X(SHADERS, BindAttribLocation)                                                                 \

@@ -3,17 +3,7 @@
 
 #include "hud/gl/overlay.h"
 #include "hud/gl/stamps.h"
-
-struct gg_gl_window {
-    uintptr_t handle;
-    uint32_t width, height;
-    bool encodes_srgb, is_hdr;
-    uint64_t measured_ns;
-    GLint viewport[4]; /* the game's, at that time */
-    bool changed;      /* it is another window than before, or the viewport is another */
-    void *connection;  /* on which `question` about its size is unanswered, or NULL */
-    unsigned question;
-};
+#include "hud/gl/window.h"
 
 struct gg_gl_context {
     struct gg_gl_context *next;
@@ -25,7 +15,7 @@ struct gg_gl_context {
     struct gg_gl gl;
     struct gg_device device;
     uint32_t device_id;
-    struct gg_gl_window window;
+    struct gg_gl_window windows[GG_GL_MAX_WINDOWS];
     struct gg_gl_stamps stamps;
     struct gg_gl_overlay overlay;
 };

@@ -47,26 +47,45 @@ static uintptr_t current_window(void)
     return (uintptr_t)egl.current_surface(EGL_DRAW);
 }
 
-static EGLint attribute_of(void *display, const struct gg_gl_window *window, EGLint name)
+static EGLint attribute_of(void *display, uintptr_t window, EGLint name)
 {
     EGLint value = 0;
-    egl.query_surface(display, (EGLSurface)window->handle, name, &value);
+    egl.query_surface(display, (EGLSurface)window, name, &value);
     return value;
 }
 
-static void measure(void *display, struct gg_gl_context *context)
+static EGLint colour_space_of(void *display, uintptr_t window)
 {
-    struct gg_gl_window *window = &context->window;
-    window->width = (uint32_t)attribute_of(display, window, EGL_WIDTH);
-    window->height = (uint32_t)attribute_of(display, window, EGL_HEIGHT);
-    if (!gg_gl_is_listed(egl.query_string(display, EGL_EXTENSIONS), "EGL_KHR_gl_colorspace"))
-        return;
-    const EGLint space = attribute_of(display, window, EGL_GL_COLORSPACE);
-    window->encodes_srgb =
-        space == EGL_GL_COLORSPACE_SRGB || space == EGL_GL_COLORSPACE_DISPLAY_P3_EXT;
+    return gg_gl_is_listed(egl.query_string(display, EGL_EXTENSIONS), "EGL_KHR_gl_colorspace")
+               ? attribute_of(display, window, EGL_GL_COLORSPACE)
+               : EGL_GL_COLORSPACE_LINEAR;
+}
+
+static bool encodes_srgb(EGLint space)
+{
+    return space == EGL_GL_COLORSPACE_SRGB || space == EGL_GL_COLORSPACE_DISPLAY_P3_EXT;
+}
+
+static void measure(void *display, const struct gg_device *device, struct gg_gl_window *window)
+{
+    (void)device;
+    window->width = (uint32_t)attribute_of(display, window->handle, EGL_WIDTH);
+    window->height = (uint32_t)attribute_of(display, window->handle, EGL_HEIGHT);
+    const EGLint space = colour_space_of(display, window->handle);
+    window->encodes_srgb = encodes_srgb(space);
     window->is_hdr = space == EGL_GL_COLORSPACE_BT2020_PQ_EXT ||
                      space == EGL_GL_COLORSPACE_BT2020_LINEAR_EXT ||
                      space == EGL_GL_COLORSPACE_SCRGB_LINEAR_EXT;
+}
+
+/* Asked at each swap: the game may change the behaviour at any time. */
+static bool describe_target(void *display, uintptr_t window, struct gg_gl_target *target)
+{
+    target->preserved = attribute_of(display, window, EGL_SWAP_BEHAVIOR) == EGL_BUFFER_PRESERVED;
+    if (!target->preserved)
+        return true;
+    target->encodes_srgb = encodes_srgb(colour_space_of(display, window));
+    return (uintptr_t)egl.current_surface(EGL_READ) == window;
 }
 
 static void identify(void *display, struct gg_device *device)
@@ -90,8 +109,8 @@ static void identify(void *display, struct gg_device *device)
         snprintf(device->drm_node, sizeof device->drm_node, "%s", strrchr(path, '/') + 1);
 }
 
-static const struct gg_gl_platform platform = {load,           look_up, current_context,
-                                               current_window, measure, identify};
+static const struct gg_gl_platform platform = {
+    load, look_up, current_context, current_window, measure, describe_target, identify};
 
 unsigned gg_egl_swap(unsigned (*next)(void *, void *), void *display, void *surface)
 {
@@ -108,9 +127,26 @@ unsigned gg_egl_swap_damaged(unsigned (*next)(void *, void *, const int32_t *, i
 {
     struct gg_gl_swap swap = {&platform, display, .window = (uintptr_t)surface};
     gg_gl_swap_begin(&swap);
-    const unsigned swapped = next(display, surface, areas, swap.drew_hud && count > 0 ? 0 : count);
+    const unsigned swapped =
+        next(display, surface, areas, swap.damages_all && count > 0 ? 0 : count);
     gg_gl_swap_end(&swap);
     return swapped;
+}
+
+unsigned gg_egl_query_surface(unsigned (*next)(void *, void *, int32_t, int32_t *), void *display,
+                              void *surface, int32_t name, int32_t *value)
+{
+    const unsigned answered = next(display, surface, name, value);
+    if (answered && name == EGL_BUFFER_AGE_EXT)
+        *value = (int32_t)gg_buffer_age_adjust((uintptr_t)surface, (uint32_t)*value);
+    return answered;
+}
+
+unsigned gg_egl_set_damage_region(unsigned (*next)(void *, void *, int32_t *, int32_t),
+                                  void *display, void *surface, int32_t *areas, int32_t count)
+{
+    return next(display, surface, areas,
+                gg_buffer_age_set_region((uintptr_t)surface, areas, count));
 }
 
 void *gg_egl_create(void *(*next)(void *, void *, void *, const int32_t *), void *display,

@@ -6,6 +6,7 @@
 #include <string.h>
 
 enum {
+    GLX_BACK_BUFFER_AGE_EXT = 0x20F4,
     GLX_SCREEN = 0x800C,
     GLX_RENDERER_VENDOR_ID_MESA = 0x8183,
     GLX_RENDERER_DEVICE_ID_MESA = 0x8184,
@@ -49,10 +50,9 @@ static uintptr_t current_window(void)
     return glx.current_drawable();
 }
 
-static void measure(void *display, struct gg_gl_context *context)
+static void measure(void *display, const struct gg_device *device, struct gg_gl_window *window)
 {
-    struct gg_gl_window *window = &context->window;
-    if (strstr(context->device.driver, "Mesa") && gg_mesa_measure(display, window))
+    if (strstr(device->driver, "Mesa") && gg_mesa_measure(display, window))
         return;
     glx.query_drawable(display, window->handle, GLX_WIDTH, &window->width);
     glx.query_drawable(display, window->handle, GLX_HEIGHT, &window->height);
@@ -78,7 +78,7 @@ static void identify(void *display, struct gg_device *device)
 }
 
 static const struct gg_gl_platform platform = {load,           look_up, current_context,
-                                               current_window, measure, identify};
+                                               current_window, measure, .identify = identify};
 
 void gg_glx_swap(void (*next)(void *, unsigned long), void *display, unsigned long drawable)
 {
@@ -97,6 +97,14 @@ int64_t gg_glx_swap_at(int64_t (*next)(void *, unsigned long, int64_t, int64_t, 
     const int64_t count = next(display, drawable, target, divisor, remainder);
     gg_gl_swap_end(&swap);
     return count;
+}
+
+void gg_glx_query_drawable(void (*next)(void *, unsigned long, int, unsigned *), void *display,
+                           unsigned long drawable, int name, unsigned *value)
+{
+    next(display, drawable, name, value);
+    if (name == GLX_BACK_BUFFER_AGE_EXT && value)
+        *value = gg_buffer_age_adjust(drawable, *value);
 }
 
 void *gg_glx_create(void *(*next)(void *, void *, void *, int), void *display, void *visual,

@@ -17,6 +17,7 @@ struct gg_hook {
     const char *name;
     gg_function *exported;
     gg_function *wrappers[WRAPPER_COUNT];
+    atomic_bool bypassed;
     gg_function *_Atomic behind_export;
     gg_function *_Atomic wrapped[WRAPPER_COUNT];
 };
@@ -85,7 +86,22 @@ gg_function *gg_hook_wrap(struct gg_hook *hook, gg_function *found)
         if (taken == found || hook->wrappers[i] == found)
             return hook->wrappers[i];
     }
+    gg_hook_note_bypass(hook);
     return found;
+}
+
+void gg_hook_note_bypass(struct gg_hook *hook)
+{
+    hook->bypassed = true;
+}
+
+bool gg_hook_was_bypassed(const char *name)
+{
+    for (size_t i = 0; i < GG_COUNT(hooks); i++) {
+        if (hooks[i]->bypassed && strncmp(hooks[i]->name, name, strlen(name)) == 0)
+            return true;
+    }
+    return false;
 }
 
 gg_function *gg_get_proc_address(gg_function *(*next)(const char *name), const char *name)

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef void gg_function(void);
@@ -18,8 +19,18 @@ typedef void gg_function(void);
       (target, query))                                                                             \
     X(hidden, void, glBeginQueryARB, gg_gl_begin_query, (unsigned target, unsigned query),         \
       (target, query))                                                                             \
+    X(hidden, void, glBeginQueryEXT, gg_gl_begin_query, (unsigned target, unsigned query),         \
+      (target, query))                                                                             \
     X(hidden, void, glBeginQueryIndexed, gg_gl_begin_indexed_query,                                \
       (unsigned target, unsigned index, unsigned query), (target, index, query))                   \
+    X(hidden, void, glGetQueryiv, gg_gl_get_query, (unsigned target, unsigned name, int *value),   \
+      (target, name, value))                                                                       \
+    X(hidden, void, glGetQueryivARB, gg_gl_get_query,                                              \
+      (unsigned target, unsigned name, int *value), (target, name, value))                         \
+    X(hidden, void, glGetQueryivEXT, gg_gl_get_query,                                              \
+      (unsigned target, unsigned name, int *value), (target, name, value))                         \
+    X(hidden, void, glGetQueryIndexediv, gg_gl_get_indexed_query,                                  \
+      (unsigned target, unsigned index, unsigned name, int *value), (target, index, name, value))  \
     X(default, gg_function *, glXGetProcAddress, gg_get_proc_address, (const char *name), (name))  \
     X(default, gg_function *, glXGetProcAddressARB, gg_get_proc_address, (const char *name),       \
       (name))                                                                                      \
@@ -29,6 +40,9 @@ typedef void gg_function(void);
     X(hidden, int64_t, glXSwapBuffersMscOML, gg_glx_swap_at,                                       \
       (void *display, unsigned long drawable, int64_t target, int64_t divisor, int64_t remainder), \
       (display, drawable, target, divisor, remainder))                                             \
+    X(default, void, glXQueryDrawable, gg_glx_query_drawable,                                      \
+      (void *display, unsigned long drawable, int name, unsigned *value),                          \
+      (display, drawable, name, value))                                                            \
     X(default, void *, glXCreateContext, gg_glx_create,                                            \
       (void *display, void *visual, void *share, int direct), (display, visual, share, direct))    \
     X(default, void *, glXCreateNewContext, gg_glx_create_new,                                     \
@@ -46,6 +60,12 @@ typedef void gg_function(void);
       (display, surface, areas, count))                                                            \
     X(hidden, unsigned, eglSwapBuffersWithDamageEXT, gg_egl_swap_damaged,                          \
       (void *display, void *surface, const int32_t *areas, int32_t count),                         \
+      (display, surface, areas, count))                                                            \
+    X(default, unsigned, eglQuerySurface, gg_egl_query_surface,                                    \
+      (void *display, void *surface, int32_t name, int32_t *value),                                \
+      (display, surface, name, value))                                                             \
+    X(hidden, unsigned, eglSetDamageRegionKHR, gg_egl_set_damage_region,                           \
+      (void *display, void *surface, int32_t *areas, int32_t count),                               \
       (display, surface, areas, count))                                                            \
     X(default, void *, eglCreateContext, gg_egl_create,                                            \
       (void *display, void *config, void *share, const int32_t *attributes),                       \
@@ -66,3 +86,7 @@ struct gg_hook *gg_hook_find(const char *name);
 /* What to give the game in place of `found`, which its lookup gave. NULL if it found only our own
  * export, with nothing behind it. */
 gg_function *gg_hook_wrap(struct gg_hook *hook, gg_function *found);
+/* The game's lookup is answered past us. It calls nothing in libc. */
+void gg_hook_note_bypass(struct gg_hook *hook);
+/* True if that has happened to a function whose name starts so. */
+bool gg_hook_was_bypassed(const char *name);

@@ -81,6 +81,20 @@ void gg_loader_keep(gg_function *function)
     errno = saved_errno;
 }
 
+static int read_load_count(struct dl_phdr_info *object, size_t size, void *count)
+{
+    (void)size;
+    *(uint64_t *)count = object->dlpi_adds;
+    return 1;
+}
+
+uint64_t gg_loader_load_count(void)
+{
+    uint64_t count = 0;
+    dl_iterate_phdr(read_load_count, &count);
+    return count;
+}
+
 static int mentions(struct dl_phdr_info *object, size_t size, void *name)
 {
     (void)size;
@@ -119,8 +133,13 @@ __attribute__((noinline)) static void *look_up_hooked(void *handle, const char *
 /* RTLD_DEFAULT takes in the caller's own libraries, which we cannot see if it is a plug-in. */
 static bool may_look_up_for_caller(void *handle, const char *name)
 {
-    return handle != RTLD_NEXT && gg_hook_find(name) &&
-           (handle != RTLD_DEFAULT || ask_libc(RTLD_DEFAULT, name));
+    struct gg_hook *hook = gg_hook_find(name);
+    if (!hook)
+        return false;
+    if (handle != RTLD_NEXT && (handle != RTLD_DEFAULT || ask_libc(RTLD_DEFAULT, name)))
+        return true;
+    gg_hook_note_bypass(hook);
+    return false;
 }
 
 /* libc tells who asks by the return address, so this must end in a jump. The build sees to it. */

@@ -3,7 +3,7 @@
  * of which its swap avoids. So we send the same request through the xcb that Mesa has loaded. */
 #pragma once
 
-#include "hud/gl/context.h"
+#include "hud/gl/window.h"
 
 enum {
     GLX_WIDTH = 0x801D,

@@ -126,67 +126,28 @@ static void draw_with_borrowed_attribute(struct gg_gl_overlay *overlay, const st
     gl->BindBuffer(GL_ARRAY_BUFFER, (GLuint)games_buffer);
 }
 
-/* llvmpipe compiles another shader for a texture with a side that is a power of two. Ours have
- * none, so the warm-up draw serves every size of panel. */
-static GLsizei padded(uint32_t size)
-{
-    return (GLsizei)GG_MAX(size | 1, WARM_UP_SIZE);
-}
-
-/* False if the game has deleted the texture, or taken its name for one of its own. */
-static bool bind_texture(const struct gg_gl_overlay *overlay, const struct gg_gl *gl)
-{
-    if (!overlay->texture || !gl->IsTexture(overlay->texture))
-        return false;
-    gl->BindTexture(GL_TEXTURE_2D, overlay->texture);
-    if (!gl->has[GG_GL_TEXTURE_SIZES])
-        return true;
-    GLint width = 0, height = 0;
-    gl->GetTexLevelParameteriv(GL_TEXTURE_2D, 0, GL_TEXTURE_WIDTH, &width);
-    gl->GetTexLevelParameteriv(GL_TEXTURE_2D, 0, GL_TEXTURE_HEIGHT, &height);
-    return width == padded(overlay->width) && height == padded(overlay->height);
-}
-
-static void create_texture(struct gg_gl_overlay *overlay, const struct gg_gl *gl)
-{
-    gg_gl_generate(gl, gl->GenTextures, gl->DeleteTextures, 1, &overlay->texture);
-    gl->BindTexture(GL_TEXTURE_2D, overlay->texture);
-    gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
-    gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
-    gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
-    gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
-    overlay->width = overlay->height = 0;
-}
-
-static void allocate_texture(const struct gg_gl *gl, uint32_t width, uint32_t height)
-{
-    gl->TexImage2D(GL_TEXTURE_2D, 0, gl->has[GG_GL_DESKTOP] ? GL_RGBA8 : GL_RGBA, padded(width),
-                   padded(height), 0, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
-}
-
 static bool resize(struct gg_gl_overlay *overlay, const struct gg_gl *gl)
 {
     const uint32_t width = overlay->layout.width, height = overlay->layout.height;
     free(overlay->pixels);
-    const bool fits = width && height && padded(GG_MAX(width, height)) <= overlay->largest_texture;
+    const bool fits =
+        width && height && gg_gl_texture_side(GG_MAX(width, height)) <= overlay->largest_texture;
     overlay->pixels = fits ? malloc((size_t)width * height * 4) : NULL;
     if (!overlay->pixels)
         return false;
-    overlay->width = width;
-    overlay->height = height;
     overlay->filled = false;
     overlay->copy.version = 0;
-    allocate_texture(gl, width, height);
+    gg_gl_texture_allocate(&overlay->picture, gl, width, height);
     return true;
 }
 
-static bool update_texture(struct gg_gl_overlay *overlay, const struct gg_gl *gl,
+static bool update_picture(struct gg_gl_overlay *overlay, const struct gg_gl *gl,
                            const struct gg_panel *panel)
 {
-    if (!bind_texture(overlay, gl))
-        create_texture(overlay, gl);
-    const bool same_size =
-        overlay->width == overlay->layout.width && overlay->height == overlay->layout.height;
+    gg_gl_texture_bind(&overlay->picture, gl);
+    const uint32_t width = overlay->layout.width;
+    const bool same_size = overlay->pixels && overlay->picture.width == width &&
+                           overlay->picture.height == overlay->layout.height;
     if (same_size && !gg_panel_is_newer(panel, &overlay->copy))
         return true;
     struct gg_gl_unpack_state unpacking;
@@ -194,57 +155,78 @@ static bool update_texture(struct gg_gl_overlay *overlay, const struct gg_gl *gl
     const bool sized = same_size || resize(overlay, gl);
     if (sized && gg_panel_read(panel, &overlay->layout, &overlay->copy, overlay->pixels)) {
         const uint32_t top = overlay->copy.changed_top, bottom = overlay->copy.changed_bottom;
-        gl->TexSubImage2D(GL_TEXTURE_2D, 0, 0, (GLint)top, (GLsizei)overlay->width,
-                          (GLsizei)(bottom - top), GL_RGBA, GL_UNSIGNED_BYTE,
-                          overlay->pixels + (size_t)top * overlay->width * 4);
+        gl->TexSubImage2D(GL_TEXTURE_2D, 0, 0, (GLint)top, (GLsizei)width, (GLsizei)(bottom - top),
+                          GL_RGBA, GL_UNSIGNED_BYTE, overlay->pixels + (size_t)top * width * 4);
         overlay->filled = true;
     }
     gg_gl_unpack_restore(gl, &unpacking);
     return sized;
 }
 
-/* Draws the bound texture, whose first row is the top one, over `place` in a window. */
-static void draw(struct gg_gl_overlay *overlay, const struct gg_gl *gl, struct gg_rectangle place,
-                 uint32_t window_height)
+/* The texture must be bound. `area` counts from the window's bottom left. The picture's first row
+ * is its top one, and the backdrop's is its bottom one. */
+static void draw(struct gg_gl_overlay *overlay, const struct gg_gl *gl,
+                 const struct gg_gl_texture *texture, struct gg_rectangle area)
 {
-    const GLfloat left = (GLfloat)place.x, top = (GLfloat)window_height - (GLfloat)place.y;
-    gg_gl_set_viewport(gl, (GLfloat[]){left, top - (GLfloat)place.height, (GLfloat)place.width,
-                                       (GLfloat)place.height});
+    const GLfloat left = (GLfloat)area.x, bottom = (GLfloat)area.y, height = (GLfloat)area.height;
+    const bool top_first = texture == &overlay->picture;
+    gg_gl_set_viewport(gl, (GLfloat[]){left, bottom, (GLfloat)area.width, height});
     gl->UseProgram(overlay->program);
-    gl->Uniform4f(overlay->mapping_location, left, top, 1 / (GLfloat)padded(overlay->width),
-                  -1 / (GLfloat)padded(overlay->height));
+    gl->Uniform4f(overlay->mapping_location, left, top_first ? bottom + height : bottom,
+                  1 / (GLfloat)gg_gl_texture_side(texture->width),
+                  (top_first ? -1.0f : 1.0f) / (GLfloat)gg_gl_texture_side(texture->height));
     if (gl->has[GG_GL_VERTEX_ARRAYS])
         draw_with_own_array(overlay, gl);
     else
         draw_with_borrowed_attribute(overlay, gl);
 }
 
-/* Drivers compile at the first draw. This one is transparent, and so changes no pixel. */
-static void warm_up(struct gg_gl_overlay *overlay, const struct gg_gl *gl)
+static bool save_backdrop(struct gg_gl_overlay *overlay, const struct gg_gl *gl,
+                          const struct gg_gl_target *target, struct gg_rectangle area)
+{
+    overlay->backdrop_area = area;
+    gg_gl_texture_bind(&overlay->backdrop, gl);
+    return gg_gl_texture_copy_window(&overlay->backdrop, gl, area, target->encodes_srgb);
+}
+
+static void draw_backdrop(struct gg_gl_overlay *overlay, const struct gg_gl *gl)
+{
+    gl->BindTexture(GL_TEXTURE_2D, overlay->backdrop.name);
+    gg_gl_set_blending(gl, false);
+    draw(overlay, gl, &overlay->backdrop, overlay->backdrop_area);
+    gg_gl_set_blending(gl, true);
+}
+
+/* Drivers compile at the first draw. These draws change no pixel. */
+static void warm_up(struct gg_gl_overlay *overlay, const struct gg_gl *gl,
+                    const struct gg_gl_target *target)
 {
     static const uint32_t transparent[WARM_UP_SIZE * WARM_UP_SIZE];
-    if (!bind_texture(overlay, gl))
-        create_texture(overlay, gl);
-    overlay->width = overlay->height = 0;
+    const struct gg_rectangle area = {0, 0, WARM_UP_SIZE, WARM_UP_SIZE};
+    free(overlay->pixels);
+    overlay->pixels = NULL;
+    gg_gl_texture_bind(&overlay->picture, gl);
     struct gg_gl_unpack_state unpacking;
     gg_gl_unpack_take(gl, &unpacking);
-    allocate_texture(gl, WARM_UP_SIZE, WARM_UP_SIZE);
+    gg_gl_texture_allocate(&overlay->picture, gl, WARM_UP_SIZE, WARM_UP_SIZE);
     gl->TexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, WARM_UP_SIZE, WARM_UP_SIZE, GL_RGBA, GL_UNSIGNED_BYTE,
                       transparent);
     gg_gl_unpack_restore(gl, &unpacking);
-    draw(overlay, gl, (struct gg_rectangle){0, 0, WARM_UP_SIZE, WARM_UP_SIZE}, WARM_UP_SIZE);
+    draw(overlay, gl, &overlay->picture, area);
+    if (target->preserved && save_backdrop(overlay, gl, target, area))
+        draw_backdrop(overlay, gl);
 }
 
-/* The game may have deleted it. */
-static bool has_program(const struct gg_gl_overlay *overlay, const struct gg_gl *gl)
+/* The game may have deleted our program. */
+bool gg_gl_overlay_needs_preparing(const struct gg_gl_overlay *overlay, const struct gg_gl *gl)
 {
-    return overlay->program && gl->IsProgram(overlay->program);
+    return gl->has[GG_GL_SHADERS] && !overlay->failed &&
+           !(overlay->program && gl->IsProgram(overlay->program));
 }
 
-bool gg_gl_overlay_prepare(struct gg_gl_overlay *overlay, const struct gg_gl *gl)
+bool gg_gl_overlay_prepare(struct gg_gl_overlay *overlay, const struct gg_gl *gl,
+                           const struct gg_gl_target *target)
 {
-    if (!gl->has[GG_GL_SHADERS] || overlay->failed || has_program(overlay, gl))
-        return false;
     /* The last unit is the one that a game is least likely to use. */
     overlay->unit = (GLuint)GG_MAX(gg_gl_integer(gl, GL_MAX_TEXTURE_IMAGE_UNITS), 1) - 1;
     overlay->largest_texture = gg_gl_integer(gl, GL_MAX_TEXTURE_SIZE);
@@ -254,7 +236,7 @@ bool gg_gl_overlay_prepare(struct gg_gl_overlay *overlay, const struct gg_gl *gl
         return false;
     overlay->failed = !create_program(overlay, gl);
     if (!overlay->failed)
-        warm_up(overlay, gl);
+        warm_up(overlay, gl, target);
     gg_gl_state_restore(gl, overlay->unit, &state);
     /* A driver may compile on a thread of its own, which would slow a later frame. */
     gl->Finish();
@@ -267,9 +249,25 @@ bool gg_gl_overlay_is_shown(struct gg_gl_overlay *overlay, const struct gg_panel
     return overlay->layout.width;
 }
 
+static enum gg_hud_problem draw_panel(struct gg_gl_overlay *overlay, const struct gg_gl *gl,
+                                      const struct gg_panel *panel,
+                                      const struct gg_gl_target *target)
+{
+    struct gg_rectangle area = gg_panel_place(&overlay->layout, target->width, target->height);
+    area.y = (int32_t)(target->height - area.height) - area.y;
+    if (target->preserved && !save_backdrop(overlay, gl, target, area))
+        return GG_HUD_FORMAT;
+    overlay->failed = !update_picture(overlay, gl, panel);
+    if (overlay->failed)
+        return GG_HUD_RESOURCES;
+    if (overlay->filled)
+        draw(overlay, gl, &overlay->picture, area);
+    return GG_HUD_FINE;
+}
+
 enum gg_hud_problem gg_gl_overlay_draw(struct gg_gl_overlay *overlay, const struct gg_gl *gl,
-                                       const struct gg_panel *panel, uint32_t width,
-                                       uint32_t height)
+                                       const struct gg_panel *panel,
+                                       const struct gg_gl_target *target)
 {
     if (!gl->has[GG_GL_SHADERS])
         return GG_HUD_OLD_API;
@@ -278,11 +276,18 @@ enum gg_hud_problem gg_gl_overlay_draw(struct gg_gl_overlay *overlay, const stru
     struct gg_gl_state state;
     if (!overlay->program || !gg_gl_state_take(gl, overlay->unit, &state))
         return GG_HUD_GAME_STATE;
-    overlay->failed = !update_texture(overlay, gl, panel);
-    if (!overlay->failed && overlay->filled)
-        draw(overlay, gl, gg_panel_place(&overlay->layout, width, height), height);
+    const enum gg_hud_problem problem = draw_panel(overlay, gl, panel, target);
     gg_gl_state_restore(gl, overlay->unit, &state);
-    return overlay->failed ? GG_HUD_RESOURCES : GG_HUD_FINE;
+    return problem;
+}
+
+void gg_gl_overlay_erase(struct gg_gl_overlay *overlay, const struct gg_gl *gl)
+{
+    struct gg_gl_state state;
+    if (!gg_gl_state_take(gl, overlay->unit, &state))
+        return;
+    draw_backdrop(overlay, gl);
+    gg_gl_state_restore(gl, overlay->unit, &state);
 }
 
 void gg_gl_overlay_finish(struct gg_gl_overlay *overlay)

@@ -2,13 +2,34 @@
 
 #include "counters/util.h"
 #include "hud/frame.h"
+#include "hud/gl/loader.h"
 
 #define RECALIBRATE_NS GG_SECOND
+#define ROUNDING_NS GG_MICROSECOND
 #define GOOD_READING_NS (100 * GG_MICROSECOND)
 /* How far a poor reading, or the drift since, may put the two clocks apart. */
 #define CLOCK_SLACK_NS (10 * GG_MILLISECOND)
 
-uint32_t gg_gl_stamps_init(struct gg_gl_stamps *stamps, const struct gg_gl *gl, bool software)
+/* A library that links to glBeginQuery calls it past our hooks, and may be loaded at any time. */
+static bool sees_game_queries(struct gg_gl_stamps *stamps)
+{
+    const uint64_t load_count = gg_loader_load_count();
+    if (!stamps->queries_unseen && load_count != stamps->load_count)
+        stamps->queries_unseen = gg_loader_is_linked_to("glBeginQuery");
+    stamps->load_count = load_count;
+    return !stamps->queries_unseen && !gg_hook_was_bypassed("glBeginQuery");
+}
+
+static void create_busy_queries(struct gg_gl_stamps *stamps, const struct gg_gl *gl)
+{
+    GLuint names[GG_GL_SPAN_COUNT];
+    gg_gl_generate(gl, gl->GenQueries, gl->DeleteQueries, GG_GL_SPAN_COUNT, names);
+    for (size_t i = 0; i < GG_GL_SPAN_COUNT; i++)
+        stamps->spans[i].busy.query = names[i];
+}
+
+uint32_t gg_gl_stamps_init(struct gg_gl_stamps *stamps, const struct gg_gl *gl,
+                           const struct gg_device *device)
 {
     GLint bits = 0;
     if (gl->has[GG_GL_TIMESTAMPS] && gl->has[GG_GL_QUERIES])
@@ -17,27 +38,69 @@ uint32_t gg_gl_stamps_init(struct gg_gl_stamps *stamps, const struct gg_gl *gl, 
         return 0;
     stamps->valid_bits = (unsigned)GG_MIN(bits, 64);
     /* llvmpipe runs a whole frame tile by tile, and would give both stamps for the last tile. */
-    stamps->flush_first = software;
+    stamps->flush_first = device->flags & GG_DEVICE_SOFTWARE;
     gg_gl_generate(gl, gl->GenQueries, gl->DeleteQueries, 2 * GG_GL_SPAN_COUNT, stamps->queries[0]);
+    stamps->measures_busy =
+        gg_gl_busy_is_supported(device->name, device->driver) && sees_game_queries(stamps);
+    if (stamps->measures_busy)
+        create_busy_queries(stamps, gl);
     return GG_DEVICE_TIMESTAMPS | GG_DEVICE_SPANS_ONLY |
-           (gl->has[GG_GL_CLOCK] ? GG_DEVICE_CALIBRATED : 0);
+           (gl->has[GG_GL_CLOCK] ? GG_DEVICE_CALIBRATED : 0) |
+           (stamps->measures_busy ? GG_DEVICE_BUSY_QUERY : 0);
 }
 
-struct gg_gl_statistics *gg_gl_stamps_statistics(struct gg_gl_stamps *stamps)
+static void begin_queries(struct gg_gl_stamps *stamps, struct gg_gl_span *span,
+                          const struct gg_gl *gl)
 {
-    return &stamps->spans[stamps->ended % GG_GL_SPAN_COUNT].statistics;
-}
-
-static void begin_statistics(struct gg_gl_stamps *stamps, const struct gg_gl *gl)
-{
-    struct gg_gl_statistics *statistics = gg_gl_stamps_statistics(stamps);
-    statistics->asked = gg_link_wants(GG_FEATURE_STATISTICS);
-    if (!statistics->asked)
+    span->busy.complete = false;
+    if (stamps->measures_busy && sees_game_queries(stamps))
+        gg_gl_busy_begin(&span->busy, gl);
+    span->statistics.asked = gg_link_wants(GG_FEATURE_STATISTICS);
+    if (!span->statistics.asked)
         return;
-    if (!stamps->knows_obstacle)
-        stamps->obstacle = gg_gl_statistics_obstacle(gl);
-    stamps->knows_obstacle = true;
-    gg_gl_statistics_begin(statistics, gl, stamps->obstacle);
+    enum gg_query_problem obstacle = GG_QUERY_UNSUPPORTED;
+    if (gl->has[GG_GL_STATISTICS])
+        obstacle = sees_game_queries(stamps) ? GG_QUERY_FINE : GG_QUERY_LINKED;
+    gg_gl_statistics_begin(&span->statistics, gl, obstacle);
+}
+
+bool gg_gl_stamps_have_active_query(const struct gg_gl_stamps *stamps)
+{
+    const struct gg_gl_span *span = &stamps->spans[stamps->ended % GG_GL_SPAN_COUNT];
+    return span->busy.active || span->statistics.active;
+}
+
+bool gg_gl_stamps_is_active_query(const struct gg_gl_stamps *stamps, GLuint query)
+{
+    const struct gg_gl_span *span = &stamps->spans[stamps->ended % GG_GL_SPAN_COUNT];
+    for (size_t i = 0; span->statistics.active && i < GG_STATISTIC_COUNT; i++) {
+        if (span->statistics.queries[i] == query)
+            return true;
+    }
+    return span->busy.active && span->busy.query == query;
+}
+
+void gg_gl_stamps_give_way(struct gg_gl_stamps *stamps, const struct gg_gl *gl, GLenum target)
+{
+    struct gg_gl_span *span = &stamps->spans[stamps->ended % GG_GL_SPAN_COUNT];
+    /* A display list would record our call too, and later begins the game's query unseen. */
+    if (gl->has[GG_GL_COMPATIBILITY] && gg_gl_integer(gl, GL_LIST_INDEX))
+        stamps->queries_unseen = true;
+    else if (target == GL_TIME_ELAPSED)
+        gg_gl_busy_end(&span->busy, gl, false);
+    else
+        gg_gl_statistics_give_way(&span->statistics, gl, target);
+}
+
+void gg_gl_stamps_end_queries(struct gg_gl_stamps *stamps, const struct gg_gl *gl)
+{
+    struct gg_gl_span *span = &stamps->spans[stamps->ended % GG_GL_SPAN_COUNT];
+    gg_gl_statistics_end(&span->statistics, gl);
+    const bool was_active = span->busy.active;
+    gg_gl_busy_end(&span->busy, gl, true);
+    /* If the game has ended our query, it began its own by a way that we do not know. */
+    if (was_active && !span->busy.complete)
+        stamps->queries_unseen = true;
 }
 
 void gg_gl_stamps_begin(struct gg_gl_stamps *stamps, const struct gg_gl *gl)
@@ -53,13 +116,13 @@ void gg_gl_stamps_begin(struct gg_gl_stamps *stamps, const struct gg_gl *gl)
     gl->QueryCounter(stamps->queries[index][0], GL_TIMESTAMP);
     if (stamps->flush_first)
         gl->Flush();
-    begin_statistics(stamps, gl);
+    begin_queries(stamps, span, gl);
 }
 
 bool gg_gl_stamps_end(struct gg_gl_stamps *stamps, const struct gg_gl *gl)
 {
     const uint32_t index = stamps->ended % GG_GL_SPAN_COUNT;
-    gg_gl_statistics_end(gg_gl_stamps_statistics(stamps), gl);
+    gg_gl_stamps_end_queries(stamps, gl);
     /* If another context swapped meanwhile, the span is more than this frame's. */
     const bool timed = stamps->begun && stamps->spans[index].frame == gg_frame_number();
     stamps->begun = false;
@@ -113,6 +176,21 @@ static bool place(const struct gg_gl_stamps *stamps, uint64_t begin_ticks, uint6
            (int64_t)(gg_clock_ns() + CLOCK_SLACK_NS - batch->end_ns) >= 0;
 }
 
+/* The query lies between the two stamps, so a longer result is wrong. */
+static void add_busy_time(const struct gg_gl_busy *busy, const struct gg_gl *gl,
+                          struct gg_batch *batch)
+{
+    if (!busy->complete)
+        return;
+    const uint64_t length_ns = batch->end_ns - batch->begin_ns;
+    GLuint64 busy_ns = 0;
+    gl->GetQueryObjectui64v(busy->query, GL_QUERY_RESULT, &busy_ns);
+    if (busy_ns > length_ns + ROUNDING_NS)
+        return;
+    batch->busy_ns = GG_MIN(busy_ns, length_ns);
+    batch->flags |= GG_BATCH_HAS_BUSY;
+}
+
 /* Reading OpenGL ES's disjoint flag would hide it from the game, so a jump of the GPU's clock is
  * told by its result: no span is longer than we have waited for it. */
 static struct gg_batch read_oldest(struct gg_gl_stamps *stamps, const struct gg_gl *gl)
@@ -128,6 +206,7 @@ static struct gg_batch read_oldest(struct gg_gl_stamps *stamps, const struct gg_
 
     const uint64_t begun_ns = stamps->spans[index].begun_ns;
     struct gg_batch batch = {.begin_ns = begun_ns, .end_ns = begun_ns + (uint64_t)length_ns};
+    add_busy_time(&stamps->spans[index].busy, gl, &batch);
     if (!gl->has[GG_GL_CLOCK])
         return batch;
     /* The clock may also have jumped between two spans: after a suspend, or as Intel's does every
@@ -139,6 +218,13 @@ static struct gg_batch read_oldest(struct gg_gl_stamps *stamps, const struct gg_
     return place(stamps, begin, (uint64_t)length_ns, &batch)
                ? batch
                : (struct gg_batch){.flags = GG_BATCH_LOST};
+}
+
+static bool is_ready(const struct gg_gl *gl, GLuint query)
+{
+    GLuint ready = GL_FALSE;
+    gl->GetQueryObjectuiv(query, GL_QUERY_RESULT_AVAILABLE, &ready);
+    return ready;
 }
 
 void gg_gl_stamps_collect(struct gg_gl_stamps *stamps, const struct gg_gl *gl)
@@ -153,9 +239,9 @@ void gg_gl_stamps_collect(struct gg_gl_stamps *stamps, const struct gg_gl *gl)
     while (stamps->collected != stamps->ended) {
         const uint32_t index = stamps->collected % GG_GL_SPAN_COUNT;
         const struct gg_gl_span *span = &stamps->spans[index];
-        GLuint ready = GL_FALSE;
-        gl->GetQueryObjectuiv(stamps->queries[index][1], GL_QUERY_RESULT_AVAILABLE, &ready);
-        if (!ready || !gg_gl_statistics_send(&span->statistics, gl, span->frame))
+        if (!is_ready(gl, stamps->queries[index][1]) ||
+            (span->busy.complete && !is_ready(gl, span->busy.query)) ||
+            !gg_gl_statistics_send(&span->statistics, gl, span->frame))
             break;
         send_oldest(stamps, read_oldest(stamps, gl));
     }

@@ -120,6 +120,11 @@ static void set_switch(const struct gg_gl *gl, GLenum name, bool on)
         (on ? gl->Enable : gl->Disable)(name);
 }
 
+void gg_gl_set_blending(const struct gg_gl *gl, bool on)
+{
+    set_switch(gl, GL_BLEND, on);
+}
+
 static void set_colour_mask(const struct gg_gl *gl, const GLboolean mask[4])
 {
     if (gl->has[GG_GL_INDEXED_SWITCHES])

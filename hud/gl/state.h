@@ -37,6 +37,8 @@ struct gg_gl_unpack_state {
  * the viewport. False, with nothing changed, if the game has state that drawing would spoil. */
 bool gg_gl_state_take(const struct gg_gl *gl, GLuint unit, struct gg_gl_state *state);
 void gg_gl_state_restore(const struct gg_gl *gl, GLuint unit, const struct gg_gl_state *state);
+/* After gg_gl_state_take(), which turns it on. Turn it on again before restoring. */
+void gg_gl_set_blending(const struct gg_gl *gl, bool on);
 /* Changes only the first, where there are several. */
 void gg_gl_set_viewport(const struct gg_gl *gl, const GLfloat viewport[4]);
 

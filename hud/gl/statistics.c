@@ -1,7 +1,6 @@
 #include "hud/gl/statistics.h"
 
 #include "counters/util.h"
-#include "hud/gl/loader.h"
 #include "hud/link.h"
 
 /* In the order of GG_STATISTICS. */
@@ -29,13 +28,6 @@ bool gg_gl_is_statistic(GLenum target)
             return true;
     }
     return false;
-}
-
-enum gg_query_problem gg_gl_statistics_obstacle(const struct gg_gl *gl)
-{
-    if (!gl->has[GG_GL_STATISTICS])
-        return GG_QUERY_UNSUPPORTED;
-    return gg_loader_is_linked_to("glBeginQuery") ? GG_QUERY_LINKED : GG_QUERY_FINE;
 }
 
 static enum gg_query_problem begin_one(const struct gg_gl *gl, size_t kind, GLuint query)

@@ -13,8 +13,7 @@ struct gg_gl_statistics {
 };
 
 bool gg_gl_is_statistic(GLenum target);
-/* Why this context can count none, or GG_QUERY_FINE. */
-enum gg_query_problem gg_gl_statistics_obstacle(const struct gg_gl *gl);
+/* `obstacle` is why this context can count none, or GG_QUERY_FINE. */
 void gg_gl_statistics_begin(struct gg_gl_statistics *statistics, const struct gg_gl *gl,
                             enum gg_query_problem obstacle);
 /* The game is about to begin a query of its own. */

@@ -2,6 +2,7 @@
 
 #include "counters/util.h"
 #include "hud/frame.h"
+#include "hud/gl/game-queries.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -9,8 +10,6 @@
 #include <string.h>
 
 #define CONNECT_PERIOD_NS (2 * GG_SECOND)
-/* GLX asks the X server for a window's size. */
-#define MEASURE_PERIOD_NS (250 * GG_MILLISECOND)
 #define NVIDIA_PCI_VENDOR 0x10de
 
 /* A preloaded library's thread-local variables cost no allocation. */
@@ -18,8 +17,8 @@ static _Thread_local __attribute__((tls_model("initial-exec"))) struct {
     bool swapping; /* another hook, or a layered driver, may lead back to us */
 } thread;
 
-/* Set once a context may have queries of ours active. */
-static const struct gg_gl_platform *_Atomic counting_platform;
+/* How often a HUD has been prepared. */
+static _Atomic uint32_t hud_setups;
 
 /* With no monitor, it looks for one now and then. */
 static bool is_linked(void)
@@ -70,67 +69,83 @@ static void examine(const struct gg_gl_swap *swap, struct gg_gl_context *context
         device->translator = GG_TRANSLATOR_ZINK;
     }
     swap->platform->identify(swap->display, device);
-    device->flags |= gg_gl_stamps_init(&context->stamps, gl, device->flags & GG_DEVICE_SOFTWARE);
+    device->flags |= gg_gl_stamps_init(&context->stamps, gl, device);
     /* Without the driver's text, which names the profile: those of one GPU are one device. */
     struct gg_device identity = *device;
     memset(identity.driver, 0, sizeof identity.driver);
     context->device_id = hash_of(&identity, sizeof identity);
 }
 
-/* A game that follows its window's size changes its viewport, so a resize is seen at once. */
-static void measure_window(const struct gg_gl_swap *swap, uint64_t now_ns)
+/* False if the HUD could not be taken out of this window again. */
+static bool describe_target(const struct gg_gl_swap *swap, const struct gg_gl_window *window,
+                            struct gg_gl_target *target)
 {
-    struct gg_gl_window *window = &swap->context->window;
-    GLint viewport[4] = {0};
-    swap->context->gl.GetIntegerv(GL_VIEWPORT, viewport);
-    window->changed =
-        window->handle != swap->window || memcmp(viewport, window->viewport, sizeof viewport) != 0;
-    if (!window->changed && now_ns - window->measured_ns < MEASURE_PERIOD_NS)
-        return;
-    window->handle = swap->window;
-    window->measured_ns = now_ns;
-    window->width = window->height = 0;
-    window->encodes_srgb = window->is_hdr = false;
-    memcpy(window->viewport, viewport, sizeof viewport);
-    swap->platform->measure(swap->display, swap->context);
+    *target = (struct gg_gl_target){window->width, window->height, window->encodes_srgb, false};
+    return !swap->platform->describe_target ||
+           swap->platform->describe_target(swap->display, swap->window, target);
 }
 
-/* True if it took a while. A hidden HUD is prepared too, so that showing it costs no frame. */
-static bool prepare_hud(const struct gg_gl_swap *swap)
+/* True if it did, which takes a while. A hidden HUD is prepared too, so showing it costs nothing.
+ */
+static bool prepare_hud(const struct gg_gl_swap *swap, const struct gg_gl_window *window)
 {
     struct gg_gl_context *context = swap->context;
+    struct gg_gl_target target;
     return gg_link_wants(GG_FEATURE_HUD) && swap->may_call_gl &&
-           gg_gl_overlay_prepare(&context->overlay, &context->gl);
+           gg_gl_overlay_needs_preparing(&context->overlay, &context->gl) &&
+           gg_buffer_age_may_draw(swap->window, window->width, window->height) &&
+           describe_target(swap, window, &target) &&
+           gg_gl_overlay_prepare(&context->overlay, &context->gl, &target);
 }
 
-static void draw_hud(struct gg_gl_swap *swap, struct gg_shared *shared)
+static enum gg_gl_hud_use draw_hud(const struct gg_gl_swap *swap, const struct gg_gl_window *window,
+                                   struct gg_shared *shared)
 {
     struct gg_gl_context *context = swap->context;
-    const struct gg_gl_window *window = &context->window;
     if (!gg_link_wants(GG_FEATURE_HUD) || !window->width || !window->height ||
         !gg_gl_overlay_is_shown(&context->overlay, &shared->panel))
-        return;
+        return GG_GL_HUD_ABSENT;
     enum gg_hud_problem problem;
+    struct gg_gl_target target = {0};
     if (window->is_hdr || (window->encodes_srgb && !context->gl.has[GG_GL_SRGB_SWITCH]))
         problem = GG_HUD_FORMAT;
-    else if (!swap->may_call_gl)
+    else if (!swap->may_call_gl || !describe_target(swap, window, &target))
         problem = GG_HUD_GAME_STATE;
+    else if (!gg_buffer_age_may_draw(swap->window, window->width, window->height))
+        return GG_GL_HUD_POSTPONED;
     else
-        problem = gg_gl_overlay_draw(&context->overlay, &context->gl, &shared->panel, window->width,
-                                     window->height);
-    swap->drew_hud = problem == GG_HUD_FINE;
+        problem = gg_gl_overlay_draw(&context->overlay, &context->gl, &shared->panel, &target);
     if (shared->status.hud_problem != problem)
         shared->status.hud_problem = problem;
+    if (problem != GG_HUD_FINE)
+        return GG_GL_HUD_ABSENT;
+    return target.preserved ? GG_GL_HUD_ERASED : GG_GL_HUD_LEFT;
 }
 
-static void close_frame(struct gg_gl_swap *swap, uint64_t time_ns)
+static struct gg_gl_window *measure_window(const struct gg_gl_swap *swap, uint64_t now_ns)
+{
+    struct gg_gl_context *context = swap->context;
+    struct gg_gl_window *window = gg_gl_window_find(context->windows, swap->window);
+    if (!window->swapped_ns)
+        window->hud_setups = hud_setups;
+    if (gg_gl_window_expire(window, &context->gl, now_ns))
+        swap->platform->measure(swap->display, &context->device, window);
+    return window;
+}
+
+static void close_frame(const struct gg_gl_swap *swap, struct gg_gl_window *window,
+                        uint64_t time_ns)
 {
     struct gg_gl_context *context = swap->context;
     gg_frame_set_device(context->device_id, &context->device);
     if (!swap->may_call_gl || !gg_gl_stamps_end(&context->stamps, &context->gl))
         gg_frame_add_untimed_work();
-    gg_frame_present(time_ns, hash_of(&swap->window, sizeof swap->window), context->window.width,
-                     context->window.height, 0);
+    /* A setup slows the frame of every window that has one under way. */
+    const uint32_t setups = hud_setups;
+    const uint32_t flags = setups == window->hud_setups ? 0 : GG_PRESENT_HUD_SETUP;
+    window->hud_setups = setups;
+    gg_frame_present(time_ns, hash_of(&swap->window, sizeof swap->window), window->width,
+                     window->height, flags);
 }
 
 /* A driver with a thread of its own answers a question only when that thread has done all the
@@ -145,38 +160,9 @@ static uint64_t let_driver_catch_up(PFNGLGETINTEGERVPROC get_integers)
     return gg_clock_ns();
 }
 
-/* The current context, held, if queries of ours may be active in it. */
-static struct gg_gl_context *hold_counting_context(void)
-{
-    const struct gg_gl_platform *platform = counting_platform;
-    void *handle = platform ? platform->current_context() : NULL;
-    return handle ? gg_gl_context_hold(handle, gg_clock_ns()) : NULL;
-}
-
-/* A query that is never ended takes more of the driver's memory with each flush. */
-static void stop_counting(void)
-{
-    struct gg_gl_context *context = hold_counting_context();
-    if (!context)
-        return;
-    struct gg_gl_statistics *statistics = gg_gl_stamps_statistics(&context->stamps);
-    if (statistics->active && !gg_gl_is_diverted(&context->gl))
-        gg_gl_statistics_end(statistics, &context->gl);
-    gg_gl_context_let_go(context);
-}
-
-static void begin(struct gg_gl_swap *swap)
+static void measure_and_draw(struct gg_gl_swap *swap)
 {
     const struct gg_gl_platform *platform = swap->platform;
-    if (thread.swapping)
-        return;
-    if (!is_linked()) {
-        stop_counting();
-        return;
-    }
-    /* ANGLE's windows are not the system's, and its own swaps come by here later. */
-    if (!platform->load() || !swap->window || platform->current_window() != swap->window)
-        return;
     struct gg_gl_context *context = gg_gl_context_hold(platform->current_context(), gg_clock_ns());
     if (!context)
         return;
@@ -190,23 +176,43 @@ static void begin(struct gg_gl_swap *swap)
         gg_gl_context_let_go(context);
         return;
     }
-    thread.swapping = true;
     swap->context = context;
     swap->may_call_gl = !gg_gl_is_diverted(&context->gl);
-    measure_window(swap, time_ns);
+    struct gg_gl_window *window = measure_window(swap, time_ns);
     /* The first present starts the first frame's clock, so no frame pays for what precedes it. */
     if (gg_frame_number() == 0) {
-        prepare_hud(swap);
+        if (prepare_hud(swap, window))
+            window->hud_setups = ++hud_setups;
         time_ns = gg_clock_ns();
     }
-    close_frame(swap, time_ns);
-    const bool prepared = prepare_hud(swap);
-    if (prepared)
-        gg_frame_add_flags(GG_PRESENT_HUD_SETUP);
-    draw_hud(swap, shared);
-    if (prepared || swap->drew_hud)
+    close_frame(swap, window, time_ns);
+    const bool prepared = prepare_hud(swap, window);
+    if (prepared) {
+        hud_setups++;
+        gg_frame_add_flags(GG_PRESENT_HUD_SETUP); /* the next swap may be a new context's */
+    }
+    swap->hud_use = draw_hud(swap, window, shared);
+    if (prepared || swap->hud_use != GG_GL_HUD_ABSENT)
         gg_frame_exclude_own_work();
     gg_frame_add_overhead(time_ns);
+}
+
+static void begin(struct gg_gl_swap *swap)
+{
+    const struct gg_gl_platform *platform = swap->platform;
+    if (thread.swapping || !swap->window)
+        return;
+    if (is_linked()) {
+        /* ANGLE's windows are not the system's, and its own swaps come by here later. */
+        if (!platform->load() || platform->current_window() != swap->window)
+            return;
+        thread.swapping = swap->outermost = true;
+        measure_and_draw(swap);
+    } else {
+        gg_game_queries_end_ours();
+        thread.swapping = swap->outermost = gg_buffer_age_is_tracked(swap->window);
+    }
+    swap->damages_all = gg_buffer_age_swap(swap->window, swap->hud_use);
 }
 
 void gg_gl_swap_begin(struct gg_gl_swap *swap)
@@ -216,46 +222,35 @@ void gg_gl_swap_begin(struct gg_gl_swap *swap)
     errno = saved_errno;
 }
 
-/* It calls nothing of EGL, which would reset the error that the swap left. */
-void gg_gl_swap_end(struct gg_gl_swap *swap)
+static void open_frame(const struct gg_gl_swap *swap)
 {
     struct gg_gl_context *context = swap->context;
-    if (!context)
-        return;
-    const int saved_errno = errno;
     const uint64_t returned_ns = gg_clock_ns();
+    if (swap->hud_use == GG_GL_HUD_ERASED)
+        gg_gl_overlay_erase(&context->overlay, &context->gl);
     if (swap->may_call_gl) {
         gg_gl_stamps_collect(&context->stamps, &context->gl);
         gg_gl_stamps_begin(&context->stamps, &context->gl);
-        if (gg_gl_stamps_statistics(&context->stamps)->active)
-            counting_platform = swap->platform;
+        if (gg_gl_stamps_have_active_query(&context->stamps))
+            gg_game_queries_watch(swap->platform);
     }
     gg_gl_context_let_go(context);
     gg_frame_add_overhead(returned_ns);
+}
+
+/* It calls nothing of EGL, which would reset the error that the swap left. */
+void gg_gl_swap_end(struct gg_gl_swap *swap)
+{
+    if (!swap->outermost)
+        return;
+    const int saved_errno = errno;
+    if (swap->context)
+        open_frame(swap);
     thread.swapping = false;
     errno = saved_errno;
 }
 
-static void give_way(GLenum target)
+bool gg_gl_is_swapping(void)
 {
-    if (!gg_gl_is_statistic(target) || thread.swapping)
-        return;
-    struct gg_gl_context *context = hold_counting_context();
-    if (!context)
-        return;
-    gg_gl_statistics_give_way(gg_gl_stamps_statistics(&context->stamps), &context->gl, target);
-    gg_gl_context_let_go(context);
-}
-
-void gg_gl_begin_query(void (*next)(unsigned, unsigned), unsigned target, unsigned query)
-{
-    give_way(target);
-    next(target, query);
-}
-
-void gg_gl_begin_indexed_query(void (*next)(unsigned, unsigned, unsigned), unsigned target,
-                               unsigned index, unsigned query)
-{
-    give_way(target);
-    next(target, index, query);
+    return thread.swapping;
 }

@@ -132,6 +132,11 @@ TEST(zink_gives_one_row_for_each_swap)
     display_start();
     test_setenv("GALLIUM_DRIVER", "zink");
     test_setenv("XDG_RUNTIME_DIR", getcwd(test_allocate(4096), 4096));
+    if (process_run("gl-game frames=1")->status) {
+        /* Newer Mesas choose it in the loader. */
+        test_setenv("GALLIUM_DRIVER", NULL);
+        test_setenv("MESA_LOADER_DRIVER_OVERRIDE", "zink");
+    }
     if (process_run("gl-game frames=1")->status)
         test_skip("this Mesa cannot run Zink on lavapipe");
     CHECK_EQUAL(log_of("gl-game frames=300 frame_ms=1")->rows, 300);
@@ -241,9 +246,10 @@ TEST(the_hook_needs_only_libc_and_exports_only_hooks)
     test_skip("a sanitized hook needs the sanitizers");
 #endif
     const char *hook = test_build_path("lib/gpugauge/libgpugauge-gl.so");
-    CHECK_TEXT(
-        process_run("readelf -d '%s' | grep NEEDED | grep -Ev 'lib(c|dl|pthread).so'", hook)->out,
-        "");
+    CHECK_TEXT(process_run(
+                   "readelf -d '%s' | grep NEEDED | grep -Ev 'lib(c|dl|pthread).so|ld-linux'", hook)
+                   ->out,
+               "");
     CHECK_TEXT(process_run("nm -Dj --defined-only '%s' | grep -Ev '^e?gl[A-Z]'", hook)->out,
                "dlsym\n");
     /* A game's library may keep its pointers to extensions in variables of those names. */

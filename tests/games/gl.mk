@@ -1,6 +1,6 @@
 # gl-game opens OpenGL at run time, and gl-game-linked links to it.
 GL_GAME_SOURCES := $(wildcard tests/games/gl/*.c)
-GL_GAMES := $(addprefix $(BUILD)/tests/games/,gl-game gl-game-linked gl-prober gl-rival.so)
+GL_GAMES := $(addprefix $(BUILD)/tests/games/,gl-game gl-game-linked gl-prober gl-rival.so gl-tiler.so)
 
 test-parts: $(GL_GAMES)
 
@@ -11,6 +11,8 @@ $(BUILD)/tests/games/gl-game-linked: private GL_GAME_FLAGS = $(call libs_of,gl e
 $(BUILD)/tests/games/gl-prober: $(BUILD)/obj/tests/games/gl-prober.o
 $(BUILD)/tests/games/gl-rival.so: $(BUILD)/obj/tests/games/gl-rival.o
 $(BUILD)/tests/games/gl-rival.so: private GL_GAME_FLAGS = -shared
+$(BUILD)/tests/games/gl-tiler.so: $(BUILD)/obj/tests/games/gl-tiler.o
+$(BUILD)/tests/games/gl-tiler.so: private GL_GAME_FLAGS = -shared $(call libs_of,gl egl)
 
 $(GL_GAMES):
 	$(call announce,LINK)

@@ -11,7 +11,8 @@ static struct world {
     uint64_t now_ns, gpu_ahead_ns, gpu_mask;
     GLint claimed_bits;
     GLuint last_name;
-    uint64_t results[2 * GG_GL_SPAN_COUNT + 1];
+    uint64_t results[3 * GG_GL_SPAN_COUNT + 2];
+    GLuint active_timer, late_query;
     unsigned clock_readings;
     struct gg_batch sent;
     struct gg_gl_stamps stamps;
@@ -60,6 +61,17 @@ bool gg_loader_is_linked_to(const char *name)
     return false;
 }
 
+bool gg_hook_was_bypassed(const char *name)
+{
+    (void)name;
+    return false;
+}
+
+uint64_t gg_loader_load_count(void)
+{
+    return 1;
+}
+
 static uint64_t gpu_clock(void)
 {
     return (world.now_ns + world.gpu_ahead_ns) & world.gpu_mask;
@@ -71,10 +83,23 @@ static void generate(GLsizei count, GLuint *names)
         names[i] = ++world.last_name;
 }
 
-static void tell_bits(GLenum target, GLenum name, GLint *value)
+static void tell_bits_or_timer(GLenum target, GLenum name, GLint *value)
 {
-    (void)target, (void)name;
-    *value = world.claimed_bits;
+    (void)target;
+    *value = name == GL_CURRENT_QUERY ? (GLint)world.active_timer : world.claimed_bits;
+}
+
+static void begin_timer(GLenum target, GLuint query)
+{
+    CHECK_THAT(target == GL_TIME_ELAPSED && !world.active_timer, "an error in glBeginQuery");
+    world.active_timer = query;
+    world.results[query] = 0;
+}
+
+static void end_timer(GLenum target)
+{
+    CHECK_THAT(target == GL_TIME_ELAPSED && world.active_timer, "an error in glEndQuery");
+    world.active_timer = 0;
 }
 
 static void stamp(GLuint query, GLenum target)
@@ -85,13 +110,14 @@ static void stamp(GLuint query, GLenum target)
 
 static void tell_ready(GLuint query, GLenum name, GLuint *value)
 {
-    (void)query, (void)name;
-    *value = GL_TRUE;
+    (void)name;
+    *value = query != world.late_query;
 }
 
 static void tell_result(GLuint query, GLenum name, GLuint64 *value)
 {
     (void)name;
+    CHECK_THAT(query != world.late_query, "it waits for query %u", query);
     *value = world.results[query];
 }
 
@@ -108,7 +134,9 @@ static const struct gg_gl gl = {
             [GG_GL_TIMESTAMPS] = true,
             [GG_GL_CLOCK] = true},
     .GenQueries = generate,
-    .GetQueryiv = tell_bits,
+    .GetQueryiv = tell_bits_or_timer,
+    .BeginQuery = begin_timer,
+    .EndQuery = end_timer,
     .QueryCounter = stamp,
     .GetQueryObjectuiv = tell_ready,
     .GetQueryObjectui64v = tell_result,
@@ -122,7 +150,7 @@ static void set_up(GLint claimed_bits)
                            .gpu_ahead_ns = WRAP_NS - 500 * GG_SECOND - 21 * SPAN_NS / 2,
                            .gpu_mask = WRAP_NS - 1,
                            .claimed_bits = claimed_bits};
-    REQUIRE(gg_gl_stamps_init(&world.stamps, &gl, false) & GG_DEVICE_CALIBRATED);
+    REQUIRE(gg_gl_stamps_init(&world.stamps, &gl, &(struct gg_device){0}) & GG_DEVICE_CALIBRATED);
 }
 
 /* False if its span was lost. Any other must be exact. */
@@ -162,4 +190,100 @@ TEST(a_span_from_before_a_jump_is_lost_and_not_moved)
     CHECK(!play_frame(3 * GG_SECOND));
     CHECK(play_frame(3 * GG_SECOND));
     CHECK(play_frame(0));
+}
+
+TEST(busy_time_is_for_radeonsi_and_r600_alone)
+{
+    static const struct {
+        const char *renderer, *version;
+        bool supported;
+    } drivers[] = {
+        {"AMD Radeon RX 6800 (radeonsi, navi21, ACO, DRM 3.61, 6.12.0)", "4.6 Mesa 26.1.6", true},
+        {"AMD Radeon RX 6800 (navi21, LLVM 15.0.6, DRM 3.49, 6.1.0)", "4.6 Mesa 22.3.6", true},
+        {"AMD CAYMAN (DRM 2.50.0 / 6.1.0, LLVM 15.0.6)", "OpenGL ES 3.1 Mesa 22.3.6", true},
+        {"virgl (AMD CAYMAN (DRM 2.50.0 / 6.1.0))", "4.3 Mesa 22.3.6", false},
+        {"zink Vulkan 1.4(AMD Radeon RX 6800 (RADV NAVI21) (MESA_RADV))", "4.6 Mesa 26.1.6", false},
+        {"Mesa Intel(R) Graphics (ADL GT2)", "4.6 Mesa 26.1.6", false},
+        {"NVIDIA GeForce RTX 4070/PCIe/SSE2", "4.6.0 NVIDIA 570.86", false},
+    };
+    for (size_t i = 0; i < GG_COUNT(drivers); i++)
+        CHECK_THAT(gg_gl_busy_is_supported(drivers[i].renderer, drivers[i].version) ==
+                       drivers[i].supported,
+                   "%s", drivers[i].renderer);
+}
+
+static void set_up_radeonsi(void)
+{
+    static const struct gg_device device = {.name = "AMD (radeonsi, DRM 3.61)", .driver = "Mesa"};
+    world = (struct world){.now_ns = GG_SECOND, .gpu_mask = UINT64_MAX, .claimed_bits = 64};
+    REQUIRE(gg_gl_stamps_init(&world.stamps, &gl, &device) & GG_DEVICE_BUSY_QUERY);
+}
+
+static void submit_and_idle(uint64_t work_ns)
+{
+    world.results[world.active_timer] += work_ns;
+    world.now_ns += SPAN_NS;
+}
+
+/* Ends the frame, draws a HUD and begins the next. Returns the frame's busy time, or -1. */
+static int64_t swap(void)
+{
+    world.sent = (struct gg_batch){0};
+    gg_gl_stamps_end(&world.stamps, &gl);
+    submit_and_idle(777);
+    gg_gl_stamps_collect(&world.stamps, &gl);
+    gg_gl_stamps_begin(&world.stamps, &gl);
+    return world.sent.flags & GG_BATCH_HAS_BUSY ? (int64_t)world.sent.busy_ns : -1;
+}
+
+TEST(busy_time_leaves_out_idle_time_and_the_hud)
+{
+    set_up_radeonsi();
+    swap();
+    for (uint64_t frame = 0; frame < 3 * (uint64_t)GG_GL_SPAN_COUNT; frame++) {
+        submit_and_idle(1000);
+        submit_and_idle(frame);
+        CHECK_EQUAL(swap(), 1000 + frame);
+        CHECK_EQUAL(world.sent.end_ns - world.sent.begin_ns, 2 * SPAN_NS);
+    }
+    submit_and_idle(2 * SPAN_NS);
+    CHECK_EQUAL(swap(), -1);
+}
+
+TEST(frames_with_a_timer_of_the_games_have_a_span_and_no_busy_time)
+{
+    set_up_radeonsi();
+    swap();
+    GLuint games_query = 3 * GG_GL_SPAN_COUNT + 1;
+    gg_gl_stamps_give_way(&world.stamps, &gl, GL_TIME_ELAPSED);
+    begin_timer(GL_TIME_ELAPSED, games_query);
+    submit_and_idle(1000);
+    CHECK_EQUAL(swap(), -1);
+    CHECK_EQUAL(world.sent.end_ns - world.sent.begin_ns, SPAN_NS);
+    CHECK_EQUAL(world.active_timer, games_query);
+    end_timer(GL_TIME_ELAPSED);
+    CHECK_EQUAL(swap(), -1);
+    submit_and_idle(1000);
+    CHECK_EQUAL(swap(), 1000);
+}
+
+TEST(a_game_that_ends_our_query_gets_no_more_of_them)
+{
+    set_up_radeonsi();
+    swap();
+    end_timer(GL_TIME_ELAPSED);
+    CHECK_EQUAL(swap(), -1);
+    CHECK_EQUAL(world.active_timer, 0);
+}
+
+TEST(a_late_busy_result_is_not_waited_for)
+{
+    set_up_radeonsi();
+    swap();
+    world.late_query = world.active_timer;
+    CHECK_EQUAL(swap(), -1);
+    CHECK_EQUAL(world.stamps.collected, 0);
+    world.late_query = 0;
+    swap();
+    CHECK_EQUAL(world.stamps.collected, 2);
 }

@@ -9,9 +9,14 @@
 #include <stdbool.h>
 
 struct options {
-    const char *profile; /* compatibility, core or es */
-    const char *swap;    /* symbol, looked-up or extended */
-    const char *across;  /* what it leaves open across swaps: query, deleted-program or list */
+    const char *profile;   /* compatibility, core or es */
+    const char *swap;      /* symbol, looked-up or extended */
+    const char *across;    /* what it leaves open across swaps: query, deleted-program or list */
+    const char *partial;   /* what lets it redraw less than all: age, region or preserved */
+    const char *own_timer; /* times some frames: plain, ARB, EXT, indexed or across */
+    const char *two;       /* swaps two windows or two contexts in turn */
+    const char *plug_in;   /* a library that it loads in frame 4 */
+    long flush;            /* before it sleeps */
     long egl, srgb, frames, frame_ms, width, height, colour, threads;
     long renew;         /* frames after which it makes a new context */
     long grow;          /* the frame in which the window doubles its height */
@@ -43,17 +48,26 @@ struct window {
 };
 
 void window_open(struct window *window, int x);
+/* A window of half the width, for the same context. */
+struct window window_open_second(const struct window *first);
+void window_make_current(const struct window *window);
 /* Destroys the context, if there is one, and makes a new one current. */
 void window_renew_context(struct window *window);
 void window_resize(struct window *window, unsigned width, unsigned height);
 void window_destroy(struct window *window);
 void window_swap(struct window *window);
+unsigned window_buffer_age(const struct window *window);
+void window_set_preserved(const struct window *window, bool preserved);
 void *find_function(const char *name);
 #define GL(name) ((__typeof__(gl##name) *)find_function("gl" #name))
 
 bool is_profile(const char *name);
 /* 33 for 3.3. */
 int context_version(void);
+
+void set_clear_colour(long colour);
+void draw_partly(struct window *window, long frame);
+void run_own_timer(long frame);
 
 struct snapshot;
 struct snapshot *snapshot_create(void);

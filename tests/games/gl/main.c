@@ -1,6 +1,7 @@
 /* usage: gl-game [NAME=VALUE...], with the names of struct options. frames=0 runs until SIGTERM. */
 #include "tests/games/gl/game.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -65,7 +66,9 @@ static void read_option(char *word)
                  NUMBER(grow),          NUMBER(heavy),     NUMBER(busy),
                  NUMBER(triangles),     NUMBER(odd_state), NUMBER(own_names),
                  NUMBER(own_query),     NUMBER(copy),      NUMBER(no_query),
-                 NUMBER(keep_viewport), NUMBER(destroy),   NUMBER(no_compile)};
+                 NUMBER(keep_viewport), NUMBER(destroy),   NUMBER(no_compile),
+                 TEXT(partial),         TEXT(own_timer),   TEXT(two),
+                 TEXT(plug_in),         NUMBER(flush)};
     const char *name = strsep(&word, "=");
     for (size_t i = 0; word && i < sizeof known / sizeof *known; i++) {
         if (strcmp(known[i].name, name) != 0)
@@ -206,13 +209,17 @@ static void swap_and_check(struct window *window, long frame, struct snapshot *s
         snapshot_check(snapshot);
 }
 
-static void start_context(struct window *window)
+void set_clear_colour(long colour)
 {
-    window_renew_context(window);
-    const long colour = options.colour;
     GL(ClearColor)
     ((GLfloat)(colour >> 16) / 255, (GLfloat)(colour >> 8 & 255) / 255,
      (GLfloat)(colour & 255) / 255, 1);
+}
+
+static void start_context(struct window *window)
+{
+    window_renew_context(window);
+    set_clear_colour(options.colour);
     const GLuint program = context_version() >= 20 ? prepare_triangles() : 0;
     if (strcmp(options.across, "deleted-program") == 0)
         GL(DeleteProgram)(program);
@@ -229,13 +236,22 @@ static void draw(struct window *window, long frame)
     }
     if (frame && frame == options.destroy)
         window_destroy(window);
-    options.odd_state ? clear_in_odd_state() : GL(Clear)(GL_COLOR_BUFFER_BIT);
+    if (options.plug_in && frame == 4 && !dlopen(options.plug_in, RTLD_NOW))
+        fail("%s", dlerror());
+    if (options.own_timer)
+        run_own_timer(frame);
+    if (options.partial)
+        draw_partly(window, frame);
+    else
+        options.odd_state ? clear_in_odd_state() : GL(Clear)(GL_COLOR_BUFFER_BIT);
     if (options.own_query && frame % 2)
         draw_counted_triangles();
     else if (options.triangles || frame == options.heavy)
         draw_triangles(frame == options.heavy ? HEAVY_TRIANGLES : options.triangles);
     if (options.copy)
         GL(CopyTexImage2D)(GL_TEXTURE_2D, 0, GL_RGB, 0, 0, 1, 1, 0);
+    if (options.flush)
+        GL(Flush)();
     if (frame == options.busy)
         work_on_cpu();
     if (options.own_names && frame >= options.own_names)
@@ -259,14 +275,32 @@ static void check_nothing_compiled(long frame)
         fail("%lu bytes of shaders in frame %ld, and %lu at first", size, frame, first_size);
 }
 
+/* Exchanges the two, and makes the new first one current. */
+static void take_turns(struct window *window, struct window *other)
+{
+    if (!other->display && strcmp(options.two, "windows") == 0) {
+        *other = window_open_second(window);
+    } else if (!other->display) {
+        *other = *window;
+        other->context = NULL;
+        start_context(other);
+    }
+    const struct window previous = *window;
+    *window = *other;
+    *other = previous;
+    window_make_current(window);
+}
+
 static void *play(void *index)
 {
-    struct window window = {0};
+    struct window window = {0}, other = {0};
     window_open(&window, (int)((intptr_t)index * options.width));
     struct snapshot *snapshot = options.odd_state ? snapshot_create() : NULL;
     for (long frame = 0; !stopping && (!options.frames || frame < options.frames); frame++) {
         if (!frame || (options.renew && frame % options.renew == 0))
             start_context(&window);
+        if (options.two && frame)
+            take_turns(&window, &other);
         draw(&window, frame);
         if (options.frame_ms)
             usleep((useconds_t)options.frame_ms * 1000);

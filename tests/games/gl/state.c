@@ -257,6 +257,7 @@ void clear_in_odd_state(void)
     GL(DrawBuffer)(GL_BACK);
     GL(Clear)(GL_COLOR_BUFFER_BIT);
     GL(DrawBuffer)(GL_NONE);
+    GL(ReadBuffer)(GL_NONE);
     GL(ColorMask)(GL_FALSE, GL_TRUE, GL_FALSE, GL_FALSE);
     GL(Enable)(GL_SCISSOR_TEST);
     if (is_modern()) {

@@ -65,18 +65,16 @@ static XVisualInfo *choose_egl_visual(struct window *window)
                               &(XVisualInfo){.visualid = (VisualID)id}, &count);
 }
 
-void window_open(struct window *window, int x)
+static void create_window(struct window *window, int x, long width)
 {
-    Display *display = window->display = X11(OpenDisplay)(NULL);
-    if (!display)
-        fail("cannot open the display");
+    Display *display = window->display;
     const XVisualInfo *visual = options.egl ? choose_egl_visual(window) : choose_glx_visual(window);
     const Window root = DefaultRootWindow(display);
     XSetWindowAttributes attributes = {
         .colormap = X11(CreateColormap)(display, root, visual->visual, AllocNone)};
-    window->id = X11(CreateWindow)(display, root, x, 0, (unsigned)options.width,
-                                   (unsigned)options.height, 0, visual->depth, InputOutput,
-                                   visual->visual, CWColormap | CWBorderPixel, &attributes);
+    window->id = X11(CreateWindow)(display, root, x, 0, (unsigned)width, (unsigned)options.height,
+                                   0, visual->depth, InputOutput, visual->visual,
+                                   CWColormap | CWBorderPixel, &attributes);
     X11(MapWindow)(display, window->id);
     X11(Sync)(display, False);
     window->drawable = options.destroy
@@ -86,6 +84,47 @@ void window_open(struct window *window, int x)
     if (options.egl)
         window->surface = EGL(CreateWindowSurface)(window->egl_display, window->egl_config,
                                                    window->id, options.srgb ? srgb : NULL);
+}
+
+void window_open(struct window *window, int x)
+{
+    window->display = X11(OpenDisplay)(NULL);
+    if (!window->display)
+        fail("cannot open the display");
+    create_window(window, x, options.width);
+}
+
+struct window window_open_second(const struct window *first)
+{
+    struct window second = *first;
+    create_window(&second, (int)options.width, options.width / 2);
+    return second;
+}
+
+void window_make_current(const struct window *window)
+{
+    if (options.egl)
+        EGL(MakeCurrent)(window->egl_display, window->surface, window->surface, window->context);
+    else
+        GLX(MakeCurrent)(window->display, window->drawable, window->context);
+}
+
+unsigned window_buffer_age(const struct window *window)
+{
+    unsigned age = 0;
+    if (!options.egl)
+        GLX(QueryDrawable)(window->display, window->drawable, GLX_BACK_BUFFER_AGE_EXT, &age);
+    else if (!EGL(QuerySurface)(window->egl_display, window->surface, EGL_BUFFER_AGE_EXT,
+                                (EGLint *)&age))
+        fail("there is no buffer age");
+    return age;
+}
+
+void window_set_preserved(const struct window *window, bool preserved)
+{
+    const EGLint behaviour = preserved ? EGL_BUFFER_PRESERVED : EGL_BUFFER_DESTROYED;
+    if (!EGL(SurfaceAttrib)(window->egl_display, window->surface, EGL_SWAP_BEHAVIOR, behaviour))
+        fail("cannot set the swap behaviour");
 }
 
 static bool renew_glx_context(struct window *window)
