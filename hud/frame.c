@@ -2,6 +2,7 @@
 
 #include "counters/util.h"
 
+#include <errno.h>
 #include <time.h>
 
 /* One word holds the frame's number, this flag and its batch count, so that a batch submitted
@@ -16,9 +17,11 @@ static struct {
     _Atomic uint32_t device_id;
     atomic_flag naming_device;
     _Atomic uint32_t flags;
+    /* The thread that presented last, and its CPU clock then. */
+    _Atomic uint32_t thread;
+    _Atomic uint64_t cpu_clock_ns;
+    _Atomic uint32_t hud_cpu_ns;
 } self = {.naming_device = ATOMIC_FLAG_INIT};
-
-static _Thread_local uint64_t previous_cpu_ns;
 
 uint32_t gg_frame_number(void)
 {
@@ -54,11 +57,38 @@ void gg_frame_add_flags(uint32_t flags)
     self.flags |= flags;
 }
 
-static uint64_t thread_cpu_ns(void)
+/* 0 if the clock's thread is gone. */
+static uint64_t read_cpu_clock(clockid_t clock)
 {
-    struct timespec ran;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &ran);
+    const int saved_errno = errno;
+    struct timespec ran = {0};
+    clock_gettime(clock, &ran);
+    errno = saved_errno;
     return (uint64_t)ran.tv_sec * GG_SECOND + (uint64_t)ran.tv_nsec;
+}
+
+/* The kernel's encoding, as in pthread_getcpuclockid() and clock_getcpuclockid(). */
+static clockid_t cpu_clock_of(uint32_t id)
+{
+    enum {
+        SCHEDULER_CLOCK = 2,
+        PER_THREAD = 4
+    };
+    return (clockid_t)(~id << 3 | SCHEDULER_CLOCK | (id & GG_WHOLE_PROCESS ? 0 : PER_THREAD));
+}
+
+static void send_nominated_clocks(const struct gg_control *control, uint32_t frame, uint32_t thread)
+{
+    struct gg_event event = {.type = GG_EVENT_THREAD_CLOCKS, .thread = thread, .frame = frame};
+    struct gg_thread_clocks *clocks = &event.thread_clocks;
+    size_t count = 0;
+    for (size_t i = 0; i < GG_NOMINATED_THREADS; i++) {
+        const uint32_t id = atomic_load_explicit(&control->threads[i], memory_order_relaxed);
+        if (id && id != thread && (clocks->ran_ns[count] = read_cpu_clock(cpu_clock_of(id))))
+            clocks->ids[count++] = id;
+    }
+    if (count)
+        gg_link_send(&event);
 }
 
 static uint64_t close_frame(void)
@@ -86,14 +116,14 @@ uint32_t gg_frame_present(uint64_t time_ns, uint32_t surface, uint32_t width, ui
                     .surface = surface,
                     .width = (uint16_t)GG_MIN(width, UINT16_MAX),
                     .height = (uint16_t)GG_MIN(height, UINT16_MAX)}};
-    const uint64_t cpu_ns = thread_cpu_ns();
-    if (previous_cpu_ns)
-        event.present.cpu_busy_ns = cpu_ns - previous_cpu_ns;
-    else
-        event.present.flags |= GG_PRESENT_CPU_UNKNOWN;
-    previous_cpu_ns = cpu_ns;
-
     struct gg_shared *shared = gg_link_shared();
+    if (shared && !(flags & GG_PRESENT_CPU_UNKNOWN)) {
+        send_nominated_clocks(&shared->control, event.frame, event.thread);
+        event.present.hud_cpu_ns = atomic_exchange(&self.hud_cpu_ns, 0);
+        event.present.cpu_clock_ns = read_cpu_clock(CLOCK_THREAD_CPUTIME_ID);
+        self.cpu_clock_ns = event.present.cpu_clock_ns;
+        self.thread = event.thread;
+    }
     gg_link_send(&event);
     if (shared)
         shared->status.frames_presented++;
@@ -103,7 +133,9 @@ uint32_t gg_frame_present(uint64_t time_ns, uint32_t surface, uint32_t width, ui
 
 void gg_frame_exclude_own_work(void)
 {
-    previous_cpu_ns = thread_cpu_ns();
+    const uint64_t at_present_ns = self.cpu_clock_ns;
+    if (self.thread == gg_thread_id())
+        self.hud_cpu_ns = (uint32_t)(read_cpu_clock(CLOCK_THREAD_CPUTIME_ID) - at_present_ns);
 }
 
 void gg_frame_end_present(uint32_t frame, bool failed)

@@ -62,10 +62,17 @@ enum gg_feature {
     GG_FEATURE_CAPTURE = 1u << 10,
 };
 
+#define GG_NOMINATED_THREADS 4
+/* In a nominated id: it is another process, such as wineserver. */
+#define GG_WHOLE_PROCESS (UINT32_C(1) << 31)
+
 struct gg_control {
     _Atomic uint32_t state;
     _Atomic uint32_t features;
     _Atomic uint32_t events_read; /* how many the monitor has taken, wrapping */
+    /* Threads whose CPU clocks are read at each present, by their ids in the game's PID namespace.
+     * 0 ends the list. */
+    _Atomic uint32_t threads[GG_NOMINATED_THREADS];
 };
 
 /* Written by the game. */
@@ -114,6 +121,8 @@ enum gg_event_type {
     GG_EVENT_PRESENT = 1,
     GG_EVENT_BATCH = 2,
     GG_EVENT_PRESENT_END = 3,
+    GG_EVENT_THREAD_CLOCKS = 4,
+    GG_EVENT_GPU_WAIT = 5,
     GG_EVENT_COUNTS = 32,
 };
 
@@ -128,14 +137,21 @@ enum gg_present_flag {
 
 /* Sent before the present is passed on. It closes `frame`: all work since the previous one. */
 struct gg_present {
-    uint64_t time_ns;     /* when the game called it */
-    uint64_t cpu_busy_ns; /* the presenting thread's time on a CPU */
-    uint32_t batch_count; /* batch events that belong to this frame, sent earlier or later */
+    uint64_t time_ns;      /* when the game called it */
+    uint64_t cpu_clock_ns; /* the presenting thread's time on a CPU since it started */
+    uint32_t batch_count;  /* batch events that belong to this frame, sent earlier or later */
     uint32_t flags;
     uint32_t overhead_ns; /* spent in our hooks since the previous present */
     uint32_t surface;     /* tells windows apart; the largest of this present */
     uint16_t width;
     uint16_t height;
+    uint32_t hud_cpu_ns; /* of the previous present's thread, spent on drawing the HUD there */
+};
+
+/* Sent before a present's own event, if a thread other than the presenting one is nominated. */
+struct gg_thread_clocks {
+    uint64_t ran_ns[GG_NOMINATED_THREADS];
+    uint32_t ids[GG_NOMINATED_THREADS]; /* 0 where nothing was read */
 };
 
 struct gg_present_end {
@@ -160,6 +176,12 @@ struct gg_batch {
     uint64_t busy_ns; /* with GG_BATCH_HAS_BUSY: the span without its idle gaps */
 };
 
+/* An OpenGL call that blocked until the GPU had done some of the game's work. */
+struct gg_gpu_wait {
+    uint64_t begin_ns;
+    uint64_t end_ns;
+};
+
 struct gg_event {
     /* The event's index in the stream plus one, stored last. */
     alignas(8) _Atomic uint32_t sequence;
@@ -169,7 +191,9 @@ struct gg_event {
     union {
         struct gg_present present;
         struct gg_present_end present_end;
+        struct gg_thread_clocks thread_clocks;
         struct gg_batch batch;
+        struct gg_gpu_wait gpu_wait;
         struct gg_counts counts;
         uint8_t bytes[48];
     };

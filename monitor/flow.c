@@ -1,5 +1,6 @@
 #include "monitor/flow.h"
 
+#include "monitor/frames/limit.h"
 #include "monitor/processes.h"
 #include "monitor/say.h"
 
@@ -14,7 +15,6 @@
 #define RECENT_PERIOD_NS (250 * GG_MILLISECOND)
 #define LAYERED_LAG_NS GG_SECOND
 #define FIRST_PRESENT_PATIENCE_NS (2 * GG_SECOND)
-#define RETURNS_THAT_MEAN_WINDOWS 8
 
 struct gg_game_flow {
     bool plan_due;
@@ -27,8 +27,7 @@ struct gg_game_flow {
     uint64_t unbroken_begin_ns, unbroken_end_ns;
     uint64_t recent_read_ns;
     uint64_t marks_held_until_ns; /* 0 before the first marked frame */
-    uint32_t surfaces[4];         /* the last that differed, newest first */
-    unsigned surface_returns;
+    uint32_t presenting_thread;   /* of the latest present */
     /* Frames that wait for their samples. */
     size_t first, count;
     struct gg_frame queue[QUEUE_CAPACITY];
@@ -63,6 +62,8 @@ static void finish_oldest(struct gg_game *game)
 
     struct gg_meter *meter = game->meter;
     gpugauge_sampler_read(meter->sampler, frame.begin_ns, frame.end_ns, meter->frame_values);
+    if (meter->held_gpu_busy >= 0)
+        frame.gpu_busy_ms = meter->frame_values[meter->held_gpu_busy].number;
     flow->finishing = true;
     GG_CALL_PARTS(game, frame, &frame, meter->frame_values)
     flow->finishing = false;
@@ -105,8 +106,10 @@ static int renew_meter(struct gg_game *game)
         game->machine ? gg_meter_create(gg_session_create_catalog(game->session)) : NULL;
     if (!meter)
         return -1;
-    GG_CALL_PARTS(game, plan, meter)
     const struct gpugauge_gpu *gpu = choose_gpu(game);
+    GG_CALL_PARTS(game, plan, meter)
+    if (gpu && gg_game_has_spans_only(game))
+        gg_meter_hold_gpu_busy(meter);
     if (game->meter && game->meter->gpu == gpu && gg_meter_same_plan(game->meter, meter)) {
         gg_meter_destroy(meter);
         return 0;
@@ -184,22 +187,30 @@ static bool elect(struct gg_game *game, struct gg_link *link, const struct gg_fr
     return true;
 }
 
-static void note_surface(struct gg_game *game, uint32_t surface)
+/* The game's share of the GPU as the kernel accounts it, over the last half second; or NaN. */
+static double held_gpu_share(struct gg_game *game)
 {
-    struct gg_game_flow *flow = game->flow;
-    if (surface == flow->surfaces[0])
-        return;
-    bool returns = false;
-    for (size_t i = GG_COUNT(flow->surfaces) - 1; i > 0; i--) {
-        returns |= flow->surfaces[i] == surface;
-        flow->surfaces[i] = flow->surfaces[i - 1];
-    }
-    flow->surfaces[0] = surface;
-    flow->surface_returns += returns;
-    game->several_windows |= flow->surface_returns >= RETURNS_THAT_MEAN_WINDOWS;
+    const struct gg_meter *meter = game->meter;
+    if (meter->held_gpu_busy < 0)
+        return NAN;
+    return gg_game_recent_values(game)[meter->held_gpu_load].number / 100;
 }
 
-static void receive_frame(void *context, const struct gg_frame *received)
+static void judge_frame(struct gg_game *game, const struct gg_frame_load *load,
+                        struct gg_frame *frame)
+{
+    if (!(frame->frame_ms > 0))
+        return;
+    const struct gg_frame_shares shares = {
+        .gpu = fmax(load->gpu_occupied_ms / frame->frame_ms, held_gpu_share(game)),
+        .gpu_is_lower_bound = load->gpu_partly_known,
+        .cpu = gg_threads_measure(game->threads, load, frame, gpugauge_now_ns()),
+    };
+    frame->limit = gg_limit_of(shares);
+}
+
+static void receive_frame(void *context, const struct gg_frame *received,
+                          const struct gg_frame_load *load)
 {
     struct gg_link *link = context;
     struct gg_game *game = link->game;
@@ -214,7 +225,8 @@ static void receive_frame(void *context, const struct gg_frame *received)
     game->next_frame = frame.number + 1;
     game->lost_frames += frame.lost_before;
     flow->timed_ns = frame.end_ns;
-    note_surface(game, frame.surface);
+    game->several_windows |= gg_assembler_totals(link->assembler)->several_windows;
+    judge_frame(game, load, &frame);
 
     if (flow->count == QUEUE_CAPACITY)
         finish_oldest(game);
@@ -231,10 +243,26 @@ int gg_flow_add_link(struct gg_link *link)
     return link->assembler ? 0 : gg_fail_memory();
 }
 
+/* Both links' times must be on one clock. */
+static void connect_zink_links(struct gg_game *game)
+{
+    struct gg_link *opengl = NULL, *vulkan = NULL;
+    for (struct gg_link *link = game->links; link; link = link->next) {
+        if (link->device.translator == GG_TRANSLATOR_ZINK &&
+            link->device.flags & GG_DEVICE_CALIBRATED)
+            *(link->hello.api == GG_API_OPENGL ? &opengl : &vulkan) = link;
+    }
+    if (opengl && vulkan) {
+        gg_assembler_set_underlay(opengl->assembler, vulkan->assembler);
+        opengl->has_underlay = true;
+    }
+}
+
 static void refresh_device(struct gg_link *link)
 {
     if (gg_link_refresh_device(link)) {
         gg_assembler_set_device(link->assembler, link->device.flags);
+        connect_zink_links(link->game);
         gg_game_replan(link->game);
     }
 }
@@ -295,6 +323,8 @@ static size_t drain(struct gg_link *link, uint64_t now_ns)
         if (event.type == GG_EVENT_PRESENT) {
             refresh_device(link);
             note_present(link, now_ns);
+            if (link == game->presenter)
+                game->flow->presenting_thread = event.thread;
         }
         GG_CALL_PARTS(game, event, link, &event)
         gg_assembler_add(link->assembler, &event, now_ns);
@@ -319,6 +349,17 @@ void gg_flow_close_link(struct gg_link *link)
         game->lost_frames += unseen;
 }
 
+static void nominate_threads(struct gg_game *game)
+{
+    if (!game->presenter || !game->presenter->has_device || game->idle)
+        return;
+    gg_threads_update(game->threads, game->flow->presenting_thread, gpugauge_now_ns());
+    const uint32_t *nominees = gg_threads_nominees(game->threads);
+    for (size_t i = 0; i < GG_NOMINATED_THREADS; i++)
+        atomic_store_explicit(&game->presenter->shared->control.threads[i], nominees[i],
+                              memory_order_relaxed);
+}
+
 size_t gg_flow_advance(struct gg_game *game, uint64_t now_ns)
 {
     struct gg_game_flow *flow = game->flow;
@@ -330,6 +371,7 @@ size_t gg_flow_advance(struct gg_game *game, uint64_t now_ns)
         size_t taken = link == first || link->closed ? 0 : drain(link, gpugauge_now_ns());
         most = GG_MAX(most, taken);
     }
+    nominate_threads(game);
     gg_flow_plan(game);
     for (struct gg_link *link = game->links; link; link = link->next)
         gg_assembler_deliver(link->assembler, gpugauge_now_ns());

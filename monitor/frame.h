@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum gg_limit {
@@ -12,7 +13,18 @@ enum gg_limit {
 /* "cpu", "gpu", "wait", or "" for unknown. */
 const char *gg_limit_name(enum gg_limit limit);
 
-/* One present of a game. What is unknown is NaN. */
+enum gg_frame_flag {
+    GG_FRAME_CAPTURE = 1u << 0,    /* a capture or screenshot slowed it */
+    GG_FRAME_HUD_SETUP = 1u << 1,  /* building the HUD's shaders slowed it */
+    GG_FRAME_GENERATION = 1u << 2, /* the game was presenting generated frames */
+};
+
+/* Frames that gpugauge slowed stay out of triggers, lows and stutters. */
+#define GG_FRAME_SLOWED (GG_FRAME_CAPTURE | GG_FRAME_HUD_SETUP)
+
+#define GG_THREAD_NAME_SIZE 16 /* the kernel's limit */
+
+/* One present to a game's main window. What is unknown is NaN. */
 struct gg_frame {
     uint64_t number;
     uint64_t begin_ns; /* the previous present; the same as end_ns if there was none */
@@ -21,11 +33,14 @@ struct gg_frame {
     double cpu_busy_ms;
     double gpu_busy_ms;
     double gpu_span_ms;
+    char cpu_thread[GG_THREAD_NAME_SIZE]; /* whose time cpu_busy_ms is, or empty */
     enum gg_limit limit;
-    uint32_t link_frame;  /* the number that its events carry */
+    uint32_t flags;      /* enum gg_frame_flag */
+    uint32_t link_frame; /* the number that its events carry */
+    /* So many link frames just before it are part of it: other windows' and failed presents. */
+    uint32_t merged_before;
     uint32_t lost_before; /* presents between the previous frame and this one that were dropped */
     uint32_t overhead_ns; /* spent in our hooks */
-    uint32_t surface;
     uint16_t width;
     uint16_t height;
 };

@@ -27,6 +27,7 @@ static void release(struct gg_game *game)
         free(game->part_states[i]);
     free(game->part_states);
     gg_flow_destroy(game->flow);
+    gg_threads_destroy(game->threads);
     gg_meter_destroy(game->meter);
     gpugauge_machine_destroy(game->machine);
     gg_profile_finish(&game->profile);
@@ -49,7 +50,8 @@ static int set_up(struct gg_game *game, const struct gg_hello *hello)
 
     game->flow = gg_flow_create();
     game->part_states = calloc(gg_part_count, sizeof *game->part_states);
-    if (!game->flow || !game->part_states)
+    game->threads = gg_threads_create(game->pid, gg_has_suffix(game->program, ".exe"));
+    if (!game->flow || !game->part_states || !game->threads)
         return gg_fail_memory();
     for (size_t i = 0; i < gg_part_count; i++) {
         game->part_states[i] = calloc(1, GG_MAX(gg_parts[i]->state_size, 1));
@@ -178,6 +180,26 @@ const struct gg_device *gg_game_device(const struct gg_game *game)
     return NULL;
 }
 
+const char *gg_game_translator(const struct gg_game *game)
+{
+    static const char *const names[] = {[GG_TRANSLATOR_DXVK] = "DXVK",
+                                        [GG_TRANSLATOR_VKD3D] = "vkd3d",
+                                        [GG_TRANSLATOR_WINED3D] = "WineD3D",
+                                        [GG_TRANSLATOR_ZINK] = "Zink"};
+    const struct gg_device *device = gg_game_device(game);
+    const uint32_t translator = gg_threads_show_wined3d(game->threads) ? GG_TRANSLATOR_WINED3D
+                                : device                               ? device->translator
+                                                                       : GG_TRANSLATOR_NONE;
+    return translator < GG_COUNT(names) ? names[translator] : NULL;
+}
+
+bool gg_game_has_spans_only(const struct gg_game *game)
+{
+    const struct gg_link *link = game->presenter;
+    return link && link->device.flags & GG_DEVICE_SPANS_ONLY &&
+           !(link->device.flags & GG_DEVICE_BUSY_QUERY) && !link->has_underlay;
+}
+
 struct gg_untimed gg_game_untimed(const struct gg_game *game)
 {
     struct gg_untimed untimed = {0};
@@ -186,8 +208,10 @@ struct gg_untimed gg_game_untimed(const struct gg_game *game)
     if (!(flags & GG_DEVICE_TIMESTAMPS))
         untimed.gpu_busy = untimed.gpu_span =
             has_device ? "no GPU timestamps" : "the program only marks frames";
-    else if (flags & GG_DEVICE_SPANS_ONLY)
+    else if (gg_game_has_spans_only(game))
         untimed.gpu_busy = "only a span in OpenGL";
+    if (!gg_threads_are_visible(game->threads))
+        untimed.cpu_busy = "/proc does not show its threads";
     return untimed;
 }
 
@@ -249,6 +273,7 @@ json_t *gg_game_describe(struct gg_game *game)
         gg_json_text(gpu ? gpugauge_gpu_id(gpu) : NULL), "set",
         gg_json_text(*game->set ? game->set : NULL), "frames", (json_int_t)game->next_frame,
         "dropped_frames", (json_int_t)game->lost_frames, "drawing", game->presenter && !game->idle);
+    json_object_set_new(entry, "translator", gg_json_text(gg_game_translator(game)));
     GG_CALL_PARTS(game, list, entry)
     json_object_set_new(entry, "metrics", describe_metrics(game));
     return entry;

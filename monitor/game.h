@@ -1,6 +1,7 @@
 /* One attached process: its links, its frames and metrics, and the parts that work on them. */
 #pragma once
 
+#include "monitor/frames/threads.h"
 #include "monitor/link.h"
 #include "monitor/meter.h"
 #include "monitor/session.h"
@@ -25,9 +26,10 @@ struct gg_game {
     struct gg_link *presenter;        /* the link whose presents are the frames; NULL before any */
     struct gpugauge_machine *machine; /* these two are NULL before the first present */
     struct gg_meter *meter;
+    struct gg_threads *threads;
     char set[GG_ITEM_SIZE]; /* the metric set's name, or empty if only --metrics are chosen */
 
-    uint64_t next_frame; /* the number of presents so far, lost ones included */
+    uint64_t next_frame; /* the number of frames so far, lost ones included */
     uint64_t lost_frames;
     bool idle; /* nothing was presented for a while */
     bool several_windows;
@@ -50,6 +52,10 @@ struct gg_game {
 
 /* The device that it renders on, or NULL if it has none. */
 const struct gg_device *gg_game_device(const struct gg_game *game);
+/* "DXVK", "vkd3d", "WineD3D" or "Zink", or NULL if the game calls the API itself. */
+const char *gg_game_translator(const struct gg_game *game);
+/* True if its API tells only when a frame's GPU work began and ended, and no busy time. */
+bool gg_game_has_spans_only(const struct gg_game *game);
 struct gg_untimed gg_game_untimed(const struct gg_game *game);
 struct gg_drops gg_game_drops(const struct gg_game *game);
 /* The meter's values over the last half second. Only with a meter. */

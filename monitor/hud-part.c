@@ -10,7 +10,6 @@
 #define SHORTEST_PAINT_PERIOD_NS (25 * GG_MILLISECOND)
 #define NOTICE_NS (3 * GG_SECOND)
 #define FIX_NOTICE_NS (20 * GG_SECOND)
-#define WINDOW_GONE_NS GG_SECOND
 
 struct hud {
     bool configured;
@@ -25,7 +24,7 @@ struct hud {
     const struct gpugauge_set *set;
     uint64_t planned_ns;
     char fix[200];
-    struct gg_present window; /* the last present to the largest window */
+    uint16_t width, height; /* of the main window */
     uint32_t problem_said;
 };
 
@@ -84,17 +83,15 @@ static void planned(struct gg_game *game, void *state)
     }
 }
 
-static void note_window(struct gg_game *game, void *state, struct gg_link *link,
-                        const struct gg_event *event)
+/* The first frame may be long in coming, since it waits for its GPU times. */
+static void note_first_size(struct gg_game *game, void *state, struct gg_link *link,
+                            const struct gg_event *event)
 {
-    struct gg_present *window = &((struct hud *)state)->window;
-    const struct gg_present *present = &event->present;
-    if (event->type != GG_EVENT_PRESENT || link != game->presenter)
-        return;
-    if (present->surface == window->surface ||
-        present->time_ns - window->time_ns > WINDOW_GONE_NS ||
-        (uint32_t)present->width * present->height > (uint32_t)window->width * window->height)
-        *window = *present;
+    struct hud *hud = state;
+    if (event->type == GG_EVENT_PRESENT && link == game->presenter && !game->next_frame) {
+        hud->width = GG_MAX(hud->width, event->present.width);
+        hud->height = GG_MAX(hud->height, event->present.height);
+    }
 }
 
 static bool can_paint(const struct gg_game *game, struct hud *hud)
@@ -116,6 +113,8 @@ static bool can_paint(const struct gg_game *game, struct hud *hud)
 static void add_frame(struct gg_game *game, void *state, const struct gg_frame *frame)
 {
     struct hud *hud = state;
+    hud->width = frame->width;
+    hud->height = frame->height;
     if (can_paint(game, hud))
         gg_painter_add_frame(hud->painter, frame);
 }
@@ -174,14 +173,18 @@ static void tick(struct gg_game *game, void *state, uint64_t now_ns)
         now_ns - hud->painted_ns < SHORTEST_PAINT_PERIOD_NS)
         return;
     explain_problem(game, hud);
+    const struct gpugauge_value *values = gg_game_recent_values(game);
+    const int held = game->meter->held_gpu_busy;
+    const char *translator = gg_game_translator(game);
     struct gg_panel_content content = {
-        .surface_width = hud->window.width,
-        .surface_height = hud->window.height,
+        .surface_width = hud->width,
+        .surface_height = hud->height,
         .gpu_name = game->presenter->device.name,
-        .api_name = gg_link_api_name(game->presenter),
+        .api_name = translator ? translator : gg_link_api_name(game->presenter),
         .gpu_time_reason = gg_game_untimed(game).gpu_busy,
+        .held_gpu_busy = held >= 0 ? &values[held] : NULL,
         .metrics = game->meter->metrics,
-        .values = gg_game_recent_values(game),
+        .values = values,
         .metric_count = hud->metric_count,
         .set = hud->set,
         .notice = current_notice(game, hud, now_ns),
@@ -252,7 +255,7 @@ const struct gg_part gg_hud_part = {
     .features = features,
     .plan = plan,
     .planned = planned,
-    .event = note_window,
+    .event = note_first_size,
     .timed = add_frame,
     .tick = tick,
     .list = list,

@@ -25,6 +25,7 @@ struct gg_meter *gg_meter_create(struct gpugauge_catalog *catalog)
         return NULL;
     }
     meter->catalog = catalog;
+    meter->held_gpu_busy = meter->held_gpu_load = -1;
     return meter;
 }
 
@@ -102,6 +103,14 @@ int gg_meter_add_set(struct gg_meter *meter, const char *name)
             return -1;
     }
     return 0;
+}
+
+void gg_meter_hold_gpu_busy(struct gg_meter *meter)
+{
+    meter->held_gpu_load = gg_meter_add(meter, "game_gpu_load_pct");
+    if (meter->held_gpu_load >= 0)
+        meter->held_gpu_busy =
+            gg_meter_define(meter, "gpu_busy_ms", "game_gpu_load_pct / 100 * frame_ms");
 }
 
 bool gg_meter_same_plan(const struct gg_meter *one, const struct gg_meter *other)

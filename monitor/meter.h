@@ -23,6 +23,8 @@ struct gg_meter {
     size_t count;
     size_t chosen_count; /* the first are the user's choice: the set, then --metrics */
     char *definitions;   /* all that was defined, to tell one meter from another */
+    /* Indexes from gg_meter_hold_gpu_busy(), or -1. */
+    int held_gpu_busy, held_gpu_load;
 
     /* Once started. */
     const struct gpugauge_gpu *gpu; /* or NULL */
@@ -43,6 +45,8 @@ int gg_meter_define(struct gg_meter *meter, const char *name, const char *formul
 /* Names that commas divide, or NULL. */
 int gg_meter_add_list(struct gg_meter *meter, const char *names);
 int gg_meter_add_set(struct gg_meter *meter, const char *name);
+/* For an API that tells no busy time: gpu_busy_ms becomes the game's GPU load times frame_ms. */
+void gg_meter_hold_gpu_busy(struct gg_meter *meter);
 bool gg_meter_same_plan(const struct gg_meter *one, const struct gg_meter *other);
 
 int gg_meter_start(struct gg_meter *meter, const struct gpugauge_machine *machine,

@@ -1,9 +1,12 @@
 #include "monitor/processes.h"
 
 #include "counters/util.h"
+#include "monitor/json.h"
 
 #include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -91,6 +94,41 @@ bool gg_process_has_graphics(pid_t pid)
     }
     fclose(maps);
     return found;
+}
+
+static bool is_vulkan_layer(const char *library)
+{
+    static const char *const patterns[] = {"*VkLayer*.so*",   "*vulkan*layer*.so*",
+                                           "*lsfg*.so*",      "libMangoHud.so*",
+                                           "libvkbasalt.so*", "liblatencyflex_layer.so*"};
+    for (size_t i = 0; i < GG_COUNT(patterns); i++) {
+        if (fnmatch(patterns[i], library, FNM_CASEFOLD) == 0)
+            return true;
+    }
+    return false;
+}
+
+json_t *gg_process_vulkan_layers(pid_t pid)
+{
+    FILE *maps = open_about(pid, "maps");
+    if (!maps)
+        return json_null();
+    json_t *layers = json_array();
+    char last[NAME_MAX + 1] = "";
+    bool alive = false;
+    for (char line[4400]; fgets(line, sizeof line, maps); alive = true) {
+        const char *slash = strrchr(gg_trim(line), '/');
+        /* A library's mappings follow each other. */
+        if (!slash || strcmp(slash + 1, last) == 0 || !is_vulkan_layer(slash + 1))
+            continue;
+        snprintf(last, sizeof last, "%s", slash + 1);
+        json_array_append_new(layers, gg_json_text(last));
+    }
+    fclose(maps);
+    if (alive)
+        return layers;
+    json_decref(layers);
+    return json_null();
 }
 
 bool gg_process_variable(pid_t pid, const char *name, char *value, size_t size)

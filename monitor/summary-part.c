@@ -51,7 +51,7 @@ static void detach(struct gg_game *game, void *state)
     }
     gg_summary_destroy(tally->summary);
     if (game->several_windows)
-        gg_say("%s presented to several windows in turn, and each present counts as a frame",
+        gg_say("%s presented to several windows; the figures are those of the largest",
                game->program);
     struct gg_drops drops = gg_game_drops(game);
     if (drops.frames || drops.events)

@@ -26,7 +26,7 @@ struct request {
 struct captures {
     struct gg_link *link;  /* the Vulkan layer's */
     bool hooked, has_room; /* as they were when it was answered */
-    uint32_t frames_before_link;
+    uint32_t frame_offset; /* from the link's numbers to the game's */
     struct request requests[REQUESTS_KEPT];
     int issued, served; /* tickets */
 
@@ -89,7 +89,7 @@ static void send_next(struct gg_game *game, struct captures *captures)
     struct gg_capture_request *shared = &captures->link->shared->capture.request;
     shared->flags = (request->kind == GG_CAPTURE_FRAME ? GG_CAPTURE_NODES : 0) |
                     (request->frame == GG_NEXT_FRAME ? GG_CAPTURE_SOON : 0);
-    shared->frame = (uint32_t)request->frame - captures->frames_before_link;
+    shared->frame = (uint32_t)request->frame - captures->frame_offset;
     shared->serial = (uint32_t)captures->served + 1;
     captures->sent = true;
 }
@@ -168,7 +168,7 @@ static void greet(struct gg_game *game, struct captures *captures, struct gg_lin
     captures->link = link;
     captures->hooked = is_wanted(game) || is_wanted_by_others(game);
     captures->has_room = captures->hooked || link->hello.pointer_bits > 32;
-    captures->frames_before_link = (uint32_t)game->next_frame;
+    captures->frame_offset = (uint32_t)game->next_frame;
     captures->sent = false;
     uint64_t frame;
     if (first && number &&
@@ -209,11 +209,13 @@ static void take_frame(struct gg_game *game, void *state, const struct gg_frame 
                        const struct gpugauge_value *values)
 {
     struct captures *captures = state;
+    if (game->presenter == captures->link)
+        captures->frame_offset = (uint32_t)frame->number - frame->link_frame;
     const int32_t since = frames_since_chosen(captures, game->presenter, frame->link_frame);
     if (since < 0 || captures->frame_ns)
         return;
     captures->frame_ns = gpugauge_now_ns();
-    if (since == 0 && current(captures)->kind == GG_CAPTURE_FRAME)
+    if ((uint32_t)since <= frame->merged_before && current(captures)->kind == GG_CAPTURE_FRAME)
         captures->description = gg_capture_describe(game, frame, values, current(captures)->text);
 }
 

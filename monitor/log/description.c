@@ -12,7 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define LOG_VERSION 1
+#define LOG_VERSION 2
 
 static void put(json_t *object, const char *key, json_t *value)
 {
@@ -48,17 +48,42 @@ void gg_writer_note_value(struct gg_writer *log, struct gg_writer_column *column
     column->status = value->status;
 }
 
+static const char *gpu_busy_source(const struct gg_link *link)
+{
+    if (link->has_underlay)
+        return "GPU timestamps around Zink's Vulkan batches";
+    return link->device.flags & GG_DEVICE_BUSY_QUERY ? "the driver's time-elapsed query"
+                                                     : "GPU timestamps";
+}
+
+/* gpu_busy_ms is then an ordinary metric, with a sensor's method, window and obstacles. */
+static json_t *describe_held_gpu_busy(const struct gg_writer *log)
+{
+    const struct gg_meter *meter = log->game->meter;
+    struct gpugauge_value value;
+    gpugauge_sampler_describe(meter->sampler, (size_t)meter->held_gpu_busy, &value);
+    json_t *entry = gg_json_availability(meter->metrics[meter->held_gpu_busy], &value);
+    put(entry, "description", json_string("The game's GPU load times the frame's time"));
+    put(entry, "rows_with_value", whole(log->frame_cells[GG_COLUMN_GPU_BUSY]));
+    return entry;
+}
+
 static json_t *describe_frame_column(const struct gg_writer *log, enum gg_frame_column column)
 {
-    const struct gg_untimed untimed = gg_game_untimed(log->game);
-    const char *reason = column == GG_COLUMN_CPU_BUSY   ? untimed.cpu_busy
-                         : column == GG_COLUMN_GPU_BUSY ? untimed.gpu_busy
-                         : column == GG_COLUMN_GPU_SPAN ? untimed.gpu_span
-                                                        : NULL;
-    if (log->frame_cells[column])
-        reason = NULL;
-    bool on_gpu = column == GG_COLUMN_GPU_BUSY || column == GG_COLUMN_GPU_SPAN;
-    const char *source = on_gpu ? "GPU timestamps" : "the game's calls";
+    const struct gg_game *game = log->game;
+    if (column == GG_COLUMN_GPU_BUSY && game->meter && game->meter->held_gpu_busy >= 0)
+        return describe_held_gpu_busy(log);
+    const struct gg_untimed untimed = gg_game_untimed(game);
+    const struct {
+        const char *source, *obstacle;
+    } origins[GG_FRAME_COLUMNS] = {
+        [GG_COLUMN_CPU_BUSY] = {"thread CPU clocks, read at each present", untimed.cpu_busy},
+        [GG_COLUMN_CPU_THREAD] = {"/proc", untimed.cpu_busy},
+        [GG_COLUMN_GPU_BUSY] = {gpu_busy_source(game->presenter), untimed.gpu_busy},
+        [GG_COLUMN_GPU_SPAN] = {"GPU timestamps", untimed.gpu_span},
+    };
+    const char *reason = log->frame_cells[column] ? NULL : origins[column].obstacle;
+    const char *source = origins[column].source ? origins[column].source : "the game's calls";
     json_t *entry = json_object();
     put(entry, "available", json_boolean(!reason));
     put(entry, "status",
@@ -167,6 +192,9 @@ static json_t *describe(struct gg_writer *log, bool complete)
     put(root, "program", gg_json_text(game->program));
     put(root, "pid", json_integer(game->pid));
     put(root, "api", gg_json_text(gg_link_api_name(game->presenter)));
+    put(root, "translator", gg_json_text(gg_game_translator(game)));
+    put(root, "vulkan_layers", json_incref(log->vulkan_layers));
+    put(root, "frame_generation", json_boolean(log->flags & GG_FRAME_GENERATION));
     put(root, "started", describe_start(log));
     put(root, "start_ns", log->frames ? whole(log->start_ns) : json_null());
     put(root, "system", json_incref(log->system));

@@ -6,16 +6,23 @@
 #include <string.h>
 
 const struct gg_frame_column_text gg_frame_columns[GG_FRAME_COLUMNS] = {
-    [GG_COLUMN_FRAME] = {"frame", "", "The present's number, from 0"},
+    [GG_COLUMN_FRAME] = {"frame", "", "The frame's number, from 0"},
     [GG_COLUMN_TIME] = {"time_s", "s", "When present was called, after the first row"},
     [GG_COLUMN_FRAME_MS] = {"frame_ms", "ms", "The time since the previous present"},
     [GG_COLUMN_CPU_BUSY] = {"cpu_busy_ms", "ms",
-                            "The presenting thread's time outside presents and the API's waits"},
-    [GG_COLUMN_GPU_BUSY] = {"gpu_busy_ms", "ms", "The union of the frame's batches on all queues"},
+                            "The time on a CPU of the busiest thread that can hold up the frame"},
+    [GG_COLUMN_GPU_BUSY] = {"gpu_busy_ms", "ms",
+                            "The time in which the GPU ran the frame's graphics and compute work"},
     [GG_COLUMN_GPU_SPAN] = {"gpu_span_ms", "ms",
                             "From the frame's first GPU work to its last, with the gaps"},
     [GG_COLUMN_LIMIT] = {"limit", "", "What held the frame back: gpu, cpu or wait"},
+    [GG_COLUMN_CPU_THREAD] = {"cpu_thread", "", "The name of the thread in cpu_busy_ms"},
+    [GG_COLUMN_FLAGS] = {"flags", "",
+                         "What sets the frame apart: capture, hud_setup, frame_generation or none"},
 };
+
+/* By the bits of enum gg_frame_flag. */
+static const char *const flag_words[] = {"capture", "hud_setup", "frame_generation"};
 
 static bool is_frame_column(const char *name)
 {
@@ -42,11 +49,41 @@ static int begin(struct gg_writer *log)
     return 0;
 }
 
-/* Names and words hold nothing that needs quoting. */
+/* Numbers and our own words hold nothing that needs quoting. */
 static void write_cell(FILE *text, const char *cell)
 {
     fputc_unlocked(',', text);
     fputs_unlocked(cell, text);
+}
+
+/* A spreadsheet would run a cell that starts like a formula; an apostrophe keeps it text. */
+static void write_text_cell(FILE *text, const char *cell)
+{
+    const bool quoted = strpbrk(cell, ",;\"");
+    const char first = cell[strspn(cell, " ")];
+    fputs_unlocked(quoted ? ",\"" : ",", text);
+    if (first && strchr("=+-@'", first))
+        fputc_unlocked('\'', text);
+    for (; *cell; cell++) {
+        if (*cell == '"')
+            fputc_unlocked('"', text);
+        fputc_unlocked(*cell, text);
+    }
+    if (quoted)
+        fputc_unlocked('"', text);
+}
+
+static void write_flags_cell(FILE *text, uint32_t flags)
+{
+    char separator = ',';
+    for (size_t i = 0; i < GG_COUNT(flag_words); i++) {
+        if (flags >> i & 1) {
+            fprintf(text, "%c%s", separator, flag_words[i]);
+            separator = '+';
+        }
+    }
+    if (!flags)
+        write_cell(text, "none");
 }
 
 static void write_row(struct gg_writer *log, const struct gg_frame *frame,
@@ -67,6 +104,10 @@ static void write_row(struct gg_writer *log, const struct gg_frame *frame,
     }
     write_cell(log->text, gg_limit_name(frame->limit));
     log->frame_cells[GG_COLUMN_LIMIT] += frame->limit != GG_LIMIT_UNKNOWN;
+    write_text_cell(log->text, frame->cpu_thread);
+    log->frame_cells[GG_COLUMN_CPU_THREAD] += *frame->cpu_thread != '\0';
+    write_flags_cell(log->text, frame->flags);
+    log->frame_cells[GG_COLUMN_FLAGS]++;
 
     for (size_t i = 0; i < log->column_count; i++) {
         struct gg_writer_column *column = &log->columns[i];

@@ -2,6 +2,7 @@
 
 #include "monitor/json.h"
 #include "monitor/output.h"
+#include "monitor/processes.h"
 #include "monitor/say.h"
 
 #include <errno.h>
@@ -24,6 +25,7 @@ static void release(struct gg_writer *log)
     free(log->text_bytes);
     json_decref(log->system);
     json_decref(log->gpu);
+    json_decref(log->vulkan_layers);
     free(log);
 }
 
@@ -45,6 +47,7 @@ struct gg_writer *gg_writer_create(struct gg_game *game, const struct gg_writer_
     if (game->next_frame)
         log->drops_before = gg_game_drops(game);
     log->system = gg_json_facts(gpugauge_machine_read_facts(game->machine));
+    log->vulkan_layers = gg_process_vulkan_layers(game->pid);
     log->text = open_memstream(&log->text_bytes, &log->text_size);
     if (!log->text || format->begin(log) < 0) {
         close(file);
@@ -86,6 +89,7 @@ void gg_writer_add_frame(struct gg_writer *log, const struct gg_frame *frame,
         log->start_ns = frame->end_ns;
         gg_writer_describe(log, false);
     }
+    log->flags |= frame->flags;
     log->overhead_ns += frame->overhead_ns;
     log->format->write_row(log, frame, values);
     if (log->unwritten_rows >= MOST_UNWRITTEN_ROWS)

@@ -36,6 +36,8 @@ enum gg_frame_column {
     GG_COLUMN_GPU_BUSY,
     GG_COLUMN_GPU_SPAN,
     GG_COLUMN_LIMIT,
+    GG_COLUMN_CPU_THREAD,
+    GG_COLUMN_FLAGS,
     GG_FRAME_COLUMNS,
 };
 
@@ -66,8 +68,9 @@ struct gg_writer {
     uint64_t rows, unwritten_rows;
     uint64_t start_ns;
     uint64_t overhead_ns;
+    uint32_t flags; /* of any frame so far */
     struct gg_drops drops_before;
-    json_t *system, *gpu;
+    json_t *system, *gpu, *vulkan_layers;
 };
 
 /* Takes `file`, even when it fails. The game has a meter. Failure is through gg_fail(). */

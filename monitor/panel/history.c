@@ -3,22 +3,26 @@
 #include "counters/util.h"
 
 #include <math.h>
+#include <string.h>
 
 #define MEAN_WINDOW_NS (500 * GG_MILLISECOND)
 #define LOW_WINDOW_NS (60 * GG_SECOND)
 #define FRAMES_PER_LOW 100
 
-const struct gg_figures gg_no_figures = {NAN, NAN, NAN, NAN, NAN, GG_LIMIT_UNKNOWN};
+const struct gg_figures gg_no_figures = {NAN, NAN, NAN, NAN, NAN, GG_LIMIT_UNKNOWN, "", false};
 
 void gg_recent_add(struct gg_recent *history, const struct gg_frame *frame)
 {
-    history->frames[history->count++ % GG_RECENT_FRAMES] = (struct gg_past_frame){
+    struct gg_past_frame *past = &history->frames[history->count++ % GG_RECENT_FRAMES];
+    *past = (struct gg_past_frame){
         .end_ns = frame->end_ns,
         .frame_ms = (float)frame->frame_ms,
         .cpu_ms = (float)frame->cpu_busy_ms,
         .gpu_ms = (float)frame->gpu_busy_ms,
-        .limit = frame->limit <= GG_LIMIT_WAIT ? frame->limit : GG_LIMIT_UNKNOWN,
+        .limit = (uint16_t)(frame->limit <= GG_LIMIT_WAIT ? frame->limit : GG_LIMIT_UNKNOWN),
+        .flags = (uint16_t)frame->flags,
     };
+    memcpy(past->cpu_thread, frame->cpu_thread, sizeof past->cpu_thread);
 }
 
 /* The frame that is `age` before the newest, or NULL if it ended outside the window. */
@@ -93,24 +97,42 @@ static double mean(struct sum sum, size_t frames)
     return sum.count * 2 > frames ? sum.total / (double)sum.count : NAN;
 }
 
+/* The thread that was the busiest for more than half of the CPU time, if there is one; otherwise
+ * one of the contenders. This is the Boyer-Moore majority vote. */
+static void vote_for_thread(struct gg_figures *figures, double *lead_ms,
+                            const struct gg_past_frame *frame)
+{
+    if (!isfinite(frame->cpu_ms))
+        return;
+    const bool same = strcmp(figures->cpu_thread, frame->cpu_thread) == 0;
+    *lead_ms += same ? frame->cpu_ms : -frame->cpu_ms;
+    if (*lead_ms < 0) {
+        *lead_ms = -*lead_ms;
+        memcpy(figures->cpu_thread, frame->cpu_thread, sizeof figures->cpu_thread);
+    }
+}
+
 struct gg_figures gg_recent_figures(const struct gg_recent *history)
 {
     struct sum frames = {0}, cpu = {0}, gpu = {0};
     double limited_ms[GG_LIMIT_WAIT + 1] = {0};
+    double thread_lead_ms = 0;
+    struct gg_figures figures = {.low_fps = low_fps(history)};
     const struct gg_past_frame *frame;
     for (size_t age = 0; (frame = past_frame(history, age, MEAN_WINDOW_NS)); age++) {
         add_known(&frames, frame->frame_ms);
         add_known(&cpu, frame->cpu_ms);
         add_known(&gpu, frame->gpu_ms);
         limited_ms[frame->limit] += frame->frame_ms;
+        vote_for_thread(&figures, &thread_lead_ms, frame);
+        figures.generation |= frame->flags & GG_FRAME_GENERATION;
     }
-    struct gg_figures figures = {
-        .fps = 1000 / mean(frames, frames.count),
-        .low_fps = low_fps(history),
-        .frame_ms = mean(frames, frames.count),
-        .cpu_ms = mean(cpu, frames.count),
-        .gpu_ms = mean(gpu, frames.count),
-    };
+    figures.frame_ms = mean(frames, frames.count);
+    figures.fps = 1000 / figures.frame_ms;
+    figures.cpu_ms = mean(cpu, frames.count);
+    figures.gpu_ms = mean(gpu, frames.count);
+    if (isnan(figures.cpu_ms))
+        figures.cpu_thread[0] = '\0';
     for (size_t limit = 0; limit < GG_COUNT(limited_ms); limit++)
         if (limited_ms[limit] > limited_ms[figures.limit])
             figures.limit = (enum gg_limit)limit;

@@ -15,6 +15,8 @@ struct gg_figures {
     double cpu_ms;
     double gpu_ms;
     enum gg_limit limit;
+    char cpu_thread[GG_THREAD_NAME_SIZE]; /* the one with most of the CPU time, or empty */
+    bool generation;                      /* some of the frames were generated */
 };
 
 extern const struct gg_figures gg_no_figures;
@@ -27,7 +29,9 @@ struct gg_recent {
         float frame_ms;
         float cpu_ms;
         float gpu_ms;
-        enum gg_limit limit;
+        uint16_t limit; /* enum gg_limit */
+        uint16_t flags; /* enum gg_frame_flag */
+        char cpu_thread[GG_THREAD_NAME_SIZE];
     } frames[GG_RECENT_FRAMES];
 };
 

@@ -106,15 +106,25 @@ static void add_frame_lines(struct gg_lines *lines, uint32_t rows,
         if (rows & GG_ROW_LOW)
             format_fps(figures->low_fps, line->figures[1]);
     }
+    const struct gpugauge_value *held = content->held_gpu_busy;
+    const bool is_held = held && held->status == GPUGAUGE_OK && !isnan(figures->frame_ms);
+    const double gpu_ms = is_held ? held->number : figures->gpu_ms;
     if (rows & GG_ROW_TIMES) {
         struct gg_line *line = add_line(lines, GG_LINE_TIMES, NULL, NULL);
         gg_figure_format(figures->frame_ms, 2, line->figures[0]);
         gg_figure_format(figures->cpu_ms, 2, line->figures[1]);
-        gg_figure_format(figures->gpu_ms, 2, line->figures[2]);
+        gg_figure_format(gpu_ms, 2, line->figures[2]);
+        line->method = is_held ? GPUGAUGE_HELD : GPUGAUGE_COUNTED;
     }
     if (rows & GG_ROW_GRAPH)
         add_line(lines, GG_LINE_FRAME_GRAPH, NULL, NULL);
-    if (rows & GG_ROW_TIMES && content->gpu_time_reason && isnan(figures->gpu_ms))
+    if (rows & GG_ROW_CPU_THREAD)
+        add_line(lines, GG_LINE_METRIC, "CPU thread",
+                 *figures->cpu_thread ? figures->cpu_thread : GG_NO_FIGURE)
+            ->accent = GG_COLOR_CPU;
+    if (rows & GG_ROW_FPS && figures->generation)
+        add_line(lines, GG_LINE_METRIC, "Frame generation", "on")->accent = GG_COLOR_NOTICE;
+    if (rows & GG_ROW_TIMES && content->gpu_time_reason && isnan(gpu_ms))
         add_line(lines, GG_LINE_MISSING, "GPU time", content->gpu_time_reason);
 }
 

@@ -7,7 +7,7 @@
 
 #define GG_FIGURE_SIZE 24
 #define GG_NO_FIGURE "\u2013"
-#define GG_MAX_LINES (GG_PANEL_MAX_METRICS + GG_PANEL_MAX_GRAPHS + 8)
+#define GG_MAX_LINES (GG_PANEL_MAX_METRICS + GG_PANEL_MAX_GRAPHS + 10)
 
 enum gg_line_kind {
     GG_LINE_HEADLINE, /* figures: FPS and the low; text: the limit. Each is empty if left out */

@@ -73,27 +73,6 @@ static void draw_headline(struct stage *stage)
     }
 }
 
-/* Their colours are the graph's legend. */
-static void draw_times(struct stage *stage)
-{
-    static const struct {
-        const char *label;
-        enum gg_panel_color color;
-    } times[] = {{"Frame", GG_COLOR_FRAME}, {"CPU", GG_COLOR_CPU}, {"GPU", GG_COLOR_GPU}};
-    const double upper = 1.05, lower = 2.25;
-    for (int i = 0; i < (int)GG_COUNT(times); i++) {
-        struct stage cell = *stage;
-        cell.left += (stage->right - stage->left) * i * 7 / 20;
-        cell.right = cell.left + (stage->right - stage->left) * 7 / 20;
-        struct stage above = cell;
-        write_left(&above, pen_at(&above, SMALL_TEXT, times[i].color, upper), times[i].label);
-        write_left(&cell, pen_at(&cell, 1.1, GG_COLOR_TEXT, lower), stage->line->figures[i]);
-        write_left(&cell, pen_at(&cell, SMALL_TEXT, GG_COLOR_LABEL, lower), "ms");
-    }
-}
-
-#define ROW_BASELINE 1.02
-
 /* In the margin: a dot for a mean of samples, a ring for what a slower sensor holds. */
 static void draw_method(const struct stage *stage)
 {
@@ -111,6 +90,28 @@ static void draw_method(const struct stage *stage)
                        ink(stage, GG_COLOR_BACKGROUND, 0.9f));
     }
 }
+
+/* Their colours are the graph's legend. */
+static void draw_times(struct stage *stage)
+{
+    static const struct {
+        const char *label;
+        enum gg_panel_color color;
+    } times[] = {{"Frame", GG_COLOR_FRAME}, {"CPU", GG_COLOR_CPU}, {"GPU", GG_COLOR_GPU}};
+    const double upper = 1.05, lower = 2.25;
+    draw_method(stage); /* of the GPU's time, which stands at that edge */
+    for (int i = 0; i < (int)GG_COUNT(times); i++) {
+        struct stage cell = *stage;
+        cell.left += (stage->right - stage->left) * i * 7 / 20;
+        cell.right = cell.left + (stage->right - stage->left) * 7 / 20;
+        struct stage above = cell;
+        write_left(&above, pen_at(&above, SMALL_TEXT, times[i].color, upper), times[i].label);
+        write_left(&cell, pen_at(&cell, 1.1, GG_COLOR_TEXT, lower), stage->line->figures[i]);
+        write_left(&cell, pen_at(&cell, SMALL_TEXT, GG_COLOR_LABEL, lower), "ms");
+    }
+}
+
+#define ROW_BASELINE 1.02
 
 /* At the right of the room that is left, if there is enough. */
 static void draw_meter(const struct stage *stage)

@@ -127,7 +127,7 @@ void gg_painter_set_style(struct gg_painter *painter, const struct gg_panel_styl
 
 void gg_painter_add_frame(struct gg_painter *painter, const struct gg_frame *frame)
 {
-    if (!(frame->frame_ms > 0) || !isfinite(frame->frame_ms))
+    if (!(frame->frame_ms > 0) || !isfinite(frame->frame_ms) || frame->flags & GG_FRAME_SLOWED)
         return;
     gg_recent_add(&painter->history, frame);
     gg_series_add(&painter->graphs.frame.series, frame->begin_ns, frame->end_ns, frame->frame_ms);

@@ -14,7 +14,8 @@ struct gg_panel_content {
     uint32_t surface_height;
     const char *gpu_name;
     const char *api_name;
-    const char *gpu_time_reason; /* in short, why frames have no GPU time; or NULL */
+    const char *gpu_time_reason;                /* in short, why frames have no GPU time; or NULL */
+    const struct gpugauge_value *held_gpu_busy; /* stands in for the frames' GPU time; or NULL */
     const struct gpugauge_metric *const *metrics;
     const struct gpugauge_value *values; /* the caller renews them a few times a second */
     size_t metric_count;
@@ -55,7 +56,8 @@ enum gg_panel_row {
     GG_ROW_TIMES = 1u << 3, /* frame, CPU and GPU ms */
     GG_ROW_GRAPH = 1u << 4,
     GG_ROW_DEVICE = 1u << 5, /* the GPU's name and the API */
-    GG_ROW_ALL = (1u << 6) - 1,
+    GG_ROW_CPU_THREAD = 1u << 6,
+    GG_ROW_ALL = (1u << 7) - 1,
 };
 
 enum gg_panel_color {

@@ -144,6 +144,22 @@ static void explain(struct gg_game *game, struct queries *queries, size_t count,
     }
 }
 
+/* A frame's counts include those of the presents that were merged into it. */
+static struct gg_absence_reason sum_count(const struct gg_game *game, const struct queries *queries,
+                                          const struct gg_frame *frame, size_t count, double *sum)
+{
+    struct gg_absence_reason absence = {0};
+    *sum = 0;
+    if (frame->merged_before >= FRAMES_KEPT - GG_ASSEMBLER_WINDOW)
+        return (struct gg_absence_reason){GPUGAUGE_GAP, "other windows presented too often"};
+    for (uint32_t age = 0; age <= frame->merged_before && !absence.status; age++) {
+        absence = check(game, queries, frame->link_frame - age, count);
+        if (!absence.status)
+            *sum += counts_of(queries, frame->link_frame - age)->sums[count];
+    }
+    return absence;
+}
+
 static void feed(struct gg_game *game, void *state, const struct gg_frame *frame)
 {
     struct queries *queries = state;
@@ -151,14 +167,14 @@ static void feed(struct gg_game *game, void *state, const struct gg_frame *frame
     for (size_t i = 0; queries->wanted >> i; i++) {
         if (queries->slots[i] < 0)
             continue;
-        const struct gg_absence_reason absence = check(game, queries, frame->link_frame, i);
+        double sum;
+        const struct gg_absence_reason absence = sum_count(game, queries, frame, i, &sum);
         explain(game, queries, i, absence);
         if (absence.status)
             gpugauge_sampler_feed_absence(sampler, queries->slots[i], absence.status,
                                           absence.reason);
         else
-            gpugauge_sampler_feed_number(sampler, queries->slots[i],
-                                         counts_of(queries, frame->link_frame)->sums[i]);
+            gpugauge_sampler_feed_number(sampler, queries->slots[i], sum);
     }
 }
 

@@ -163,6 +163,8 @@ static void write_frame(struct writer *writer, const struct gg_record *record)
     }
     fputc(',', writer->file);
     put_text(writer, "limit", record->name ? name_of(writer, record) : NULL);
+    fputc(',', writer->file);
+    put_text(writer, "cpu_thread", record->group ? group_of(writer, record) : NULL);
 }
 
 /* The track of a lane that is free at `begin_ns`, or 0. */

@@ -28,36 +28,26 @@ static void add_note(struct gg_recorder *recorder, uint64_t time_ns, const char 
     gg_recorder_add(recorder, record, text, NULL);
 }
 
-static void read_thread_name(pid_t pid, uint32_t thread, char *name, size_t size)
-{
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/task/%" PRIu32 "/comm", pid, thread);
-    FILE *file = fopen(path, "re");
-    name[file ? fread(name, 1, size - 1, file) : 0] = '\0';
-    gg_trim(name);
-    if (file)
-        fclose(file);
-}
-
 /* Without a `name` it keeps the one that it has, or takes the kernel's. */
-static void name_thread(struct gg_recorder *recorder, pid_t pid, uint32_t thread, const char *name)
+static void name_thread(struct gg_recorder *recorder, const struct gg_game *game, uint32_t thread,
+                        const char *name)
 {
     uint32_t *seen = &recorder->seen_threads[thread % GG_COUNT(recorder->seen_threads)];
     if (*seen == thread && !name)
         return;
     *seen = thread;
-    char id[16], kernels_name[32];
+    char id[16];
     snprintf(id, sizeof id, "%" PRIu32, thread);
     if (!recorder->threads)
         recorder->threads = json_object();
     if (!name && json_object_get(recorder->threads, id))
         return;
     if (!name)
-        read_thread_name(pid, thread, kernels_name, sizeof kernels_name);
+        name = gg_threads_name(game->threads, thread);
     if (json_object_size(recorder->threads) == MOST_THREADS)
         json_object_del(recorder->threads,
                         json_object_iter_key(json_object_iter(recorder->threads)));
-    json_object_set_new(recorder->threads, id, gg_json_text(name ? name : kernels_name));
+    json_object_set_new(recorder->threads, id, gg_json_text(name));
 }
 
 static bool is_plausible(uint64_t time_ns)
@@ -101,11 +91,13 @@ void gg_recorder_add_event(struct gg_recorder *recorder, const struct gg_link *l
     const struct gg_game *game = link->game;
     if (!link->has_device)
         return;
-    name_thread(recorder, game->pid, event->thread, NULL);
+    name_thread(recorder, game, event->thread, NULL);
+    /* With several windows, a present's frame is known only later. */
+    const bool numbered = (!game->presenter || link == game->presenter) && !game->several_windows;
     struct gg_record record = {
         .thread = event->thread,
         .frame = event->frame + recorder->frame_offset,
-        .flags = !game->presenter || link == game->presenter ? GG_RECORD_NUMBERED : 0,
+        .flags = numbered ? GG_RECORD_NUMBERED : 0,
     };
     if (event->type == GG_EVENT_BATCH) {
         add_batch(recorder, link, &event->batch, record);
@@ -142,21 +134,21 @@ void gg_recorder_add_marker(struct gg_recorder *recorder, const struct gg_game *
                             const struct gg_marker *marker)
 {
     bool names_thread = marker->kind == GG_MARKER_THREAD_NAME;
-    name_thread(recorder, game->pid, marker->thread, names_thread ? marker->name : NULL);
+    name_thread(recorder, game, marker->thread, names_thread ? marker->name : NULL);
     if (!names_thread)
         gg_recorder_add(recorder, record_of(marker), marker->name, group_of(marker));
 }
 
 struct open_tasks {
     struct gg_recorder *recorder;
-    pid_t pid;
+    const struct gg_game *game;
     struct gg_ring ring;
 };
 
 static void add_open_task(void *context, const struct gg_marker *marker)
 {
     struct open_tasks *open = context;
-    name_thread(open->recorder, open->pid, marker->thread, NULL);
+    name_thread(open->recorder, open->game, marker->thread, NULL);
     gg_ring_add(&open->ring, record_of(marker), marker->name, group_of(marker));
 }
 
@@ -164,7 +156,7 @@ static void add_open_task(void *context, const struct gg_marker *marker)
 void gg_recorder_add_open_tasks(struct gg_recorder *recorder, struct gg_game *game,
                                 struct gg_excerpt *excerpt)
 {
-    struct open_tasks open = {recorder, game->pid, {.most_chunks = SIZE_MAX}};
+    struct open_tasks open = {recorder, game, {.most_chunks = SIZE_MAX}};
     gg_markers_visit_open(game, add_open_task, &open);
     gg_ring_share(&open.ring, excerpt);
     gg_ring_clear(&open.ring);
@@ -203,7 +195,7 @@ void gg_recorder_add_frame(struct gg_recorder *recorder, const struct gg_meter *
                                .end_ns = frame->end_ns,
                                .busy = {(float)frame->cpu_busy_ms, (float)frame->gpu_busy_ms},
                                .frame = (uint32_t)frame->number};
-    gg_recorder_add(recorder, record, gg_limit_name(frame->limit), NULL);
+    gg_recorder_add(recorder, record, gg_limit_name(frame->limit), frame->cpu_thread);
     if (!recorder->last_values)
         recorder->last_values = calloc(meter->count + 1, sizeof *recorder->last_values);
     if (!recorder->last_values || frame->begin_ns == frame->end_ns)

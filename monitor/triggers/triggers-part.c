@@ -25,6 +25,7 @@ struct entry {
     bool was_refused;              /* at any time */
     char why_unknown[REASON_SIZE]; /* in the last frame without a value */
     uint64_t by_hand, failures;
+    uint64_t slowed_frames; /* left out, because we slowed them */
 };
 
 struct triggers {
@@ -68,10 +69,13 @@ static void report(const struct gg_game *game, const struct entry *entry)
     if (trigger->unknown_frames)
         fprintf(line, "; it had no value in %" PRIu64 " frame%s: %s", trigger->unknown_frames,
                 plural(trigger->unknown_frames), entry->why_unknown);
+    if (entry->slowed_frames)
+        fprintf(line, "; it left out %" PRIu64 " frame%s that gpugauge slowed",
+                entry->slowed_frames, plural(entry->slowed_frames));
     if (entry->was_refused)
         fprintf(line, "; it was refused%s%s", *entry->refusal ? ": " : " for a while",
                 entry->refusal);
-    else if (!judged && !trigger->unknown_frames)
+    else if (!judged && !trigger->unknown_frames && !entry->slowed_frames)
         fputs(trigger->warmup_ns ? "; no frame came after its warm-up" : "; no frame came", line);
     fclose(line);
     gg_say("%s: trigger '%.200s' %s", game->program, trigger->title, text);
@@ -202,6 +206,15 @@ static void fire(struct gg_game *game, struct triggers *triggers, struct entry *
         gg_say("%s: trigger '%.200s': %s", game->program, trigger->title, gpugauge_last_error());
 }
 
+static bool reads_only_frame_number(const struct gg_trigger *trigger)
+{
+    for (size_t i = 0; i < gg_formula_input_count(trigger->formula); i++) {
+        if (strcmp(gg_formula_input_name(trigger->formula, i), "frame") != 0)
+            return false;
+    }
+    return true;
+}
+
 static void judge_frame(struct gg_game *game, void *state, const struct gg_frame *frame,
                         const struct gpugauge_value *values)
 {
@@ -213,6 +226,10 @@ static void judge_frame(struct gg_game *game, void *state, const struct gg_frame
         if (!trigger->planned || !is_armed(game, entry, values) ||
             frame->begin_ns < triggers->first_frame_ns + trigger->warmup_ns)
             continue;
+        if (frame->flags & GG_FRAME_SLOWED && !reads_only_frame_number(trigger)) {
+            entry->slowed_frames++;
+            continue;
+        }
         struct gg_formula_result result = gg_trigger_evaluate(trigger, values);
         /* The first frame has no length, which is not worth a word. */
         if (isnan(result.number) && frame->number == 0)

@@ -151,7 +151,8 @@ void client_present(struct client *client, uint64_t time_ns, uint64_t cpu_busy_n
     struct gg_event event = {
         .type = GG_EVENT_PRESENT, .frame = client->frame++, .present = client->next_present};
     event.present.time_ns = time_ns;
-    event.present.cpu_busy_ns = cpu_busy_ns;
+    client->cpu_clock_ns += cpu_busy_ns;
+    event.present.cpu_clock_ns = client->cpu_clock_ns;
     event.present.batch_count = client->batch_count;
     client->batch_count = 0;
     client->shared->status.frames_presented++;

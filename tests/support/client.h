@@ -12,6 +12,7 @@ struct client {
     uint32_t events_written;
     uint32_t frame;                 /* the one that is open */
     uint32_t batch_count;           /* of that frame */
+    uint64_t cpu_clock_ns;          /* of its one thread */
     bool waits_for_room;            /* where a real game would drop events */
     struct gg_present next_present; /* what client_present() starts from */
 };

@@ -177,7 +177,7 @@ TEST(a_descriptor_that_the_game_took_over_is_left_alone)
     play(reuse_every_descriptor);
 }
 
-static void *present_elsewhere(void *unused)
+static void *present_here(void *unused)
 {
     gg_frame_present(gg_clock_ns(), 0, 1, 1, 0);
     return unused;
@@ -190,33 +190,70 @@ static void in_thread(void *(*function)(void *))
     pthread_join(thread, NULL);
 }
 
-static void work_and_wait(void)
+static void spin_ms(uint64_t ms)
 {
-    EXPECT(gg_link_open(GG_API_VULKAN, ""));
-    present_elsewhere(NULL);
-    EXPECT(gg_frame_add_batch() == 1 && gg_frame_add_batch() == 1);
-    test_sleep_ms(30);
-    present_elsewhere(NULL);
-    gg_frame_add_untimed_work();
-    for (const clock_t start = clock(); clock() - start < CLOCKS_PER_SEC / 30;)
+    const clock_t start = clock();
+    while ((uint64_t)(clock() - start) < ms * CLOCKS_PER_SEC / 1000)
         continue;
-    present_elsewhere(NULL);
-    in_thread(present_elsewhere);
 }
 
-TEST(cpu_time_leaves_out_the_presenting_threads_waits)
+static void sleep_and_work(void)
 {
-    const struct stand_in *monitor = play(work_and_wait);
+    EXPECT(gg_link_open(GG_API_VULKAN, ""));
+    present_here(NULL);
+    EXPECT(gg_frame_add_batch() == 1 && gg_frame_add_batch() == 1);
+    test_sleep_ms(30);
+    present_here(NULL);
+    spin_ms(10);
+    gg_frame_exclude_own_work();
+    gg_frame_add_untimed_work();
+    gg_frame_add_flags(GG_PRESENT_CAPTURE);
+    spin_ms(20);
+    present_here(NULL);
+    present_here(NULL);
+}
+
+TEST(a_present_carries_its_threads_cpu_clock_and_our_share_of_it)
+{
+    const struct stand_in *monitor = play(sleep_and_work);
     REQUIRE(monitor->event_count == 4);
     const struct gg_present *first = &monitor->events[0].present;
-    const struct gg_present *waited = &monitor->events[1].present;
+    const struct gg_present *slept = &monitor->events[1].present;
     const struct gg_present *worked = &monitor->events[2].present;
-    CHECK_EQUAL(first->flags, GG_PRESENT_CPU_UNKNOWN);
-    CHECK(waited->batch_count == 2 && !waited->flags);
-    CHECK(waited->cpu_busy_ns + 30 * GG_MILLISECOND <= waited->time_ns - first->time_ns);
-    CHECK(worked->batch_count == 0 && worked->flags == GG_PRESENT_UNTIMED_WORK);
-    CHECK(worked->cpu_busy_ns >= 30 * GG_MILLISECOND);
-    CHECK_EQUAL(monitor->events[3].present.flags, GG_PRESENT_CPU_UNKNOWN);
+    const struct gg_present *last = &monitor->events[3].present;
+    CHECK(slept->batch_count == 2 && !slept->flags && !slept->hud_cpu_ns);
+    CHECK(slept->cpu_clock_ns - first->cpu_clock_ns < 10 * GG_MILLISECOND);
+    CHECK_EQUAL(worked->flags, GG_PRESENT_UNTIMED_WORK | GG_PRESENT_CAPTURE);
+    CHECK(worked->cpu_clock_ns - slept->cpu_clock_ns >= 29 * GG_MILLISECOND);
+    CHECK(worked->hud_cpu_ns >= 9 * GG_MILLISECOND && worked->hud_cpu_ns < 20 * GG_MILLISECOND);
+    CHECK(!last->flags && !last->hud_cpu_ns);
+}
+
+static void present_beside_nominees(void)
+{
+    EXPECT(gg_link_open(GG_API_VULKAN, ""));
+    struct gg_control *control = &gg_link_shared()->control;
+    control->threads[0] = GG_WHOLE_PROCESS - 1; /* no such thread */
+    control->threads[1] = gg_thread_id();
+    control->threads[2] = (uint32_t)getppid() | GG_WHOLE_PROCESS;
+    spin_ms(20);
+    in_thread(present_here);
+    errno = EDOM;
+    present_here(NULL);
+    EXPECT(errno == EDOM);
+}
+
+TEST(nominated_threads_and_processes_are_read_at_each_present)
+{
+    const struct stand_in *monitor = play(present_beside_nominees);
+    REQUIRE(monitor->event_count == 4 && monitor->events[0].type == GG_EVENT_THREAD_CLOCKS);
+    const struct gg_thread_clocks *clocks = &monitor->events[0].thread_clocks;
+    CHECK_EQUAL(clocks->ids[0], monitor->events[3].thread);
+    CHECK(clocks->ran_ns[0] >= 19 * GG_MILLISECOND);
+    CHECK(monitor->events[1].present.cpu_clock_ns < 10 * GG_MILLISECOND);
+    CHECK(clocks->ids[1] == ((uint32_t)getpid() | GG_WHOLE_PROCESS) && !clocks->ids[2]);
+    /* The presenting thread's own clock is in the present. */
+    CHECK_EQUAL(monitor->events[2].thread_clocks.ids[0], clocks->ids[1]);
 }
 
 TEST(reading_changed_bands_keeps_the_whole_picture)

@@ -1,15 +1,11 @@
-/* Puts one link's presents and batches together into frames. */
+/* Collects one link's events by present, and delivers frames once their late events are in. */
 #pragma once
 
-#include "hud/protocol.h"
-#include "monitor/frame.h"
-
-#include <stdbool.h>
+#include "monitor/frames/builder.h"
 
 /* A frame's batches are given up after this many later frames, or this long. */
 #define GG_ASSEMBLER_WINDOW 256u
-#define GG_BATCH_PATIENCE_NS UINT64_C(10000000000)
-#define GG_MOST_BATCHES_IN_FRAME 16384u
+#define GG_BATCH_TIMEOUT_NS UINT64_C(10000000000)
 
 struct gg_assembler;
 
@@ -19,16 +15,20 @@ struct gg_assembler_totals {
     uint64_t invalid_events;
     uint64_t hud_batches;
     uint64_t hud_gpu_ns;
-    uint32_t next_frame; /* the one after the last that was delivered */
+    uint32_t next_frame; /* the one after the last present that was dealt with */
+    bool several_windows;
 };
 
-/* Frames are delivered in order. Their `number` is left to the receiver. */
-typedef void gg_frame_receiver(void *context, const struct gg_frame *frame);
+/* Frames are delivered in order. Their number, CPU time and limit are left to the receiver. */
+typedef void gg_frame_receiver(void *context, const struct gg_frame *frame,
+                               const struct gg_frame_load *load);
 
 struct gg_assembler *gg_assembler_create(gg_frame_receiver *receive, void *context);
 void gg_assembler_destroy(struct gg_assembler *assembler);
 /* enum gg_device_flag; without GG_DEVICE_TIMESTAMPS frames have no GPU times. */
 void gg_assembler_set_device(struct gg_assembler *assembler, uint32_t flags);
+/* Has OpenGL's assembler take its busy time from the batches of Zink's Vulkan link. */
+void gg_assembler_set_underlay(struct gg_assembler *opengl, const struct gg_assembler *vulkan);
 /* Passes over events of other types. It delivers frames only to make room. */
 void gg_assembler_add(struct gg_assembler *assembler, const struct gg_event *event,
                       uint64_t now_ns);

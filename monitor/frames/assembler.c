@@ -1,0 +1,270 @@
+#include "monitor/frames/assembler.h"
+
+#include "counters/util.h"
+#include "monitor/frames/underlay.h"
+
+#include <stdlib.h>
+
+/* How long a present may trail the next one, which another thread sent. */
+#define PRESENT_TIMEOUT_NS (100 * GG_MILLISECOND)
+/* No event is this far ahead of our clock. */
+#define FUTURE_SLACK_NS (5 * GG_SECOND)
+/* A batch is stalled, as by a wait-before-signal, once the GPU has finished work that is this many
+ * frames younger, and this long has passed. */
+#define STALLED_FRAMES 16
+#define STALLED_TIMEOUT_NS (500 * GG_MILLISECOND)
+#define UNDERLAY_TIMEOUT_NS GG_SECOND
+
+struct slot {
+    struct gg_present_record record;
+    uint64_t arrived_ns; /* of the present; 0 before it */
+    uint32_t lost_batch_count;
+    bool has_ended; /* GG_EVENT_PRESENT_END came */
+};
+
+struct gg_assembler {
+    gg_frame_receiver *receive;
+    void *context;
+    uint32_t device_flags;
+    bool started;
+    uint32_t oldest; /* the frame that is delivered next */
+    uint32_t waiting_presents;
+    uint32_t newest_batch_frame;
+    struct gg_frame_builder builder;
+    struct gg_underlay own_batches;
+    const struct gg_underlay *underlay; /* or NULL */
+    struct gg_assembler_totals totals;
+    struct slot slots[GG_ASSEMBLER_WINDOW];
+};
+
+struct gg_assembler *gg_assembler_create(gg_frame_receiver *receive, void *context)
+{
+    struct gg_assembler *assembler = calloc(1, sizeof *assembler);
+    if (assembler) {
+        assembler->receive = receive;
+        assembler->context = context;
+    }
+    return assembler;
+}
+
+static void clear_slot(struct slot *slot)
+{
+    free(slot->record.batches.items);
+    free(slot->record.gpu_waits.items);
+    *slot = (struct slot){0};
+}
+
+void gg_assembler_destroy(struct gg_assembler *assembler)
+{
+    if (!assembler)
+        return;
+    for (size_t i = 0; i < GG_ASSEMBLER_WINDOW; i++)
+        clear_slot(&assembler->slots[i]);
+    gg_frame_builder_discard(&assembler->builder);
+    free(assembler);
+}
+
+void gg_assembler_set_device(struct gg_assembler *assembler, uint32_t flags)
+{
+    assembler->device_flags = flags;
+}
+
+void gg_assembler_set_underlay(struct gg_assembler *opengl, const struct gg_assembler *vulkan)
+{
+    opengl->underlay = &vulkan->own_batches;
+}
+
+const struct gg_assembler_totals *gg_assembler_totals(const struct gg_assembler *assembler)
+{
+    return &assembler->totals;
+}
+
+static struct slot *slot_of(struct gg_assembler *assembler, uint32_t frame)
+{
+    return &assembler->slots[frame % GG_ASSEMBLER_WINDOW];
+}
+
+/* Whether the main window has a present among those that wait. */
+static bool main_window_returns(const struct gg_assembler *assembler)
+{
+    for (size_t i = 0; i < GG_ASSEMBLER_WINDOW; i++) {
+        const struct slot *slot = &assembler->slots[i];
+        if (slot->arrived_ns &&
+            slot->record.present.surface == assembler->builder.windows.main.surface)
+            return true;
+    }
+    return false;
+}
+
+static void deliver_slot(struct gg_assembler *assembler, struct slot *slot)
+{
+    struct gg_present_record *record = &slot->record;
+    struct gg_frame_builder *builder = &assembler->builder;
+    record->link_frame = assembler->oldest;
+    record->lost_before = assembler->oldest - assembler->totals.next_frame;
+    record->timed = !(record->present.flags & GG_PRESENT_UNTIMED_WORK) && !slot->lost_batch_count &&
+                    record->batches.count == record->present.batch_count;
+    if (assembler->underlay && record->batches.count)
+        record->has_busy =
+            gg_underlay_busy_ns(assembler->underlay, record->batches.items[0], &record->busy_ns);
+    const bool main_returns = gg_windows_lookahead_ns(&builder->windows, record->present.surface) &&
+                              main_window_returns(assembler);
+
+    assembler->totals.next_frame = assembler->oldest + 1;
+    assembler->waiting_presents--;
+    struct gg_frame frame;
+    struct gg_frame_load load;
+    const bool ends_frame =
+        gg_frame_builder_add(builder, record, assembler->device_flags, main_returns, &frame, &load);
+    assembler->totals.several_windows = builder->windows.several;
+    if (ends_frame)
+        assembler->receive(assembler->context, &frame, &load);
+}
+
+static void retire_oldest(struct gg_assembler *assembler)
+{
+    struct slot *slot = slot_of(assembler, assembler->oldest);
+    if (slot->arrived_ns)
+        deliver_slot(assembler, slot);
+    clear_slot(slot);
+    assembler->oldest++;
+}
+
+/* NULL for a frame that has gone by. */
+static struct slot *make_room(struct gg_assembler *assembler, uint32_t frame)
+{
+    if (!assembler->started) {
+        assembler->started = true;
+        assembler->oldest = frame < GG_ASSEMBLER_WINDOW ? 0 : frame;
+        assembler->totals.next_frame = assembler->newest_batch_frame = assembler->oldest;
+    }
+    if (frame - assembler->oldest > INT32_MAX)
+        return NULL;
+    for (size_t i = 0; i < GG_ASSEMBLER_WINDOW && frame - assembler->oldest >= GG_ASSEMBLER_WINDOW;
+         i++)
+        retire_oldest(assembler);
+    if (frame - assembler->oldest >= GG_ASSEMBLER_WINDOW)
+        assembler->oldest = frame - (GG_ASSEMBLER_WINDOW - 1);
+    return slot_of(assembler, frame);
+}
+
+static bool add_present(struct gg_assembler *assembler, const struct gg_event *event,
+                        uint64_t now_ns)
+{
+    const struct gg_present *present = &event->present;
+    if (!present->time_ns || present->time_ns > now_ns + FUTURE_SLACK_NS)
+        return false;
+    struct slot *slot = make_room(assembler, event->frame);
+    if (!slot || slot->arrived_ns)
+        return false;
+    slot->record.present = *present;
+    slot->record.thread = event->thread;
+    slot->arrived_ns = now_ns;
+    if (present->flags & GG_PRESENT_UNTIMED_WORK)
+        gg_underlay_add_loss(&assembler->own_batches);
+    assembler->waiting_presents++;
+    assembler->totals.presents++;
+    assembler->totals.last_present_ns = GG_MAX(assembler->totals.last_present_ns, present->time_ns);
+    return true;
+}
+
+static void add_frame_batch(struct gg_assembler *assembler, const struct gg_event *event,
+                            bool sound)
+{
+    const struct gg_batch *batch = &event->batch;
+    const struct gg_interval interval = {batch->begin_ns, batch->end_ns};
+    if (sound)
+        gg_underlay_add(&assembler->own_batches, interval);
+    else
+        gg_underlay_add_loss(&assembler->own_batches);
+
+    struct slot *slot = make_room(assembler, event->frame);
+    if (!slot)
+        return;
+    struct gg_present_record *record = &slot->record;
+    if (!sound || !gg_intervals_add(&record->batches, interval)) {
+        slot->lost_batch_count++;
+        return;
+    }
+    record->has_busy = batch->flags & GG_BATCH_HAS_BUSY && batch->busy_ns <= GG_MAX_WORK_NS;
+    record->busy_ns = record->has_busy ? batch->busy_ns : 0;
+    if (event->frame - assembler->newest_batch_frame <= INT32_MAX)
+        assembler->newest_batch_frame = event->frame;
+}
+
+static bool add_batch(struct gg_assembler *assembler, const struct gg_event *event)
+{
+    const struct gg_batch *batch = &event->batch;
+    const bool lost = batch->flags & GG_BATCH_LOST;
+    const bool sound = !lost && batch->end_ns >= batch->begin_ns &&
+                       batch->end_ns - batch->begin_ns <= GG_MAX_WORK_NS;
+    if (batch->flags & GG_BATCH_HUD) {
+        assembler->totals.hud_batches += sound;
+        assembler->totals.hud_gpu_ns += sound ? batch->end_ns - batch->begin_ns : 0;
+    } else if (!(batch->flags & GG_BATCH_SIDE_QUEUE)) {
+        add_frame_batch(assembler, event, sound);
+    }
+    return sound || lost;
+}
+
+static void add_detail(struct slot *slot, const struct gg_event *event)
+{
+    if (event->type == GG_EVENT_THREAD_CLOCKS) {
+        slot->record.clocks = event->thread_clocks;
+    } else if (event->type == GG_EVENT_GPU_WAIT) {
+        gg_intervals_add(&slot->record.gpu_waits,
+                         (struct gg_interval){event->gpu_wait.begin_ns, event->gpu_wait.end_ns});
+    } else {
+        slot->has_ended = true;
+        slot->record.failed = event->present_end.failed;
+    }
+}
+
+void gg_assembler_add(struct gg_assembler *assembler, const struct gg_event *event, uint64_t now_ns)
+{
+    if (event->type == GG_EVENT_PRESENT) {
+        assembler->totals.invalid_events += !add_present(assembler, event, now_ns);
+    } else if (event->type == GG_EVENT_BATCH) {
+        assembler->totals.invalid_events += !add_batch(assembler, event);
+    } else if (event->type == GG_EVENT_THREAD_CLOCKS || event->type == GG_EVENT_GPU_WAIT ||
+               event->type == GG_EVENT_PRESENT_END) {
+        struct slot *slot = make_room(assembler, event->frame);
+        if (slot)
+            add_detail(slot, event);
+    }
+}
+
+static bool is_due(struct gg_assembler *assembler, uint32_t frame, uint64_t now_ns)
+{
+    const struct slot *slot = slot_of(assembler, frame);
+    const struct gg_present_record *record = &slot->record;
+    const uint64_t waited_ns = now_ns - slot->arrived_ns;
+    if (waited_ns > GG_BATCH_TIMEOUT_NS)
+        return true;
+    if (frame != assembler->oldest && waited_ns <= PRESENT_TIMEOUT_NS)
+        return false;
+    if (waited_ns < gg_windows_lookahead_ns(&assembler->builder.windows, record->present.surface) &&
+        !main_window_returns(assembler))
+        return false;
+    if (assembler->underlay && record->batches.count && waited_ns <= UNDERLAY_TIMEOUT_NS &&
+        assembler->underlay->known_until_ns < record->batches.items[0].end_ns)
+        return false;
+    if ((int32_t)(assembler->newest_batch_frame - frame) >= STALLED_FRAMES &&
+        waited_ns > STALLED_TIMEOUT_NS)
+        return true;
+    return record->batches.count + slot->lost_batch_count >= record->present.batch_count &&
+           (slot->has_ended || !(record->present.flags & GG_PRESENT_END_FOLLOWS));
+}
+
+void gg_assembler_deliver(struct gg_assembler *assembler, uint64_t now_ns)
+{
+    while (assembler->waiting_presents) {
+        uint32_t first = assembler->oldest;
+        while (!slot_of(assembler, first)->arrived_ns)
+            first++;
+        if (!is_due(assembler, first, now_ns))
+            return;
+        while (assembler->oldest != first + 1)
+            retire_oldest(assembler);
+    }
+}

@@ -1,0 +1,192 @@
+#include "monitor/frames/builder.h"
+
+#include "counters/util.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct {
+    uint32_t of_present, of_frame;
+} flags[] = {{GG_PRESENT_CAPTURE, GG_FRAME_CAPTURE},
+             {GG_PRESENT_HUD_SETUP, GG_FRAME_HUD_SETUP},
+             {GG_PRESENT_GENERATION, GG_FRAME_GENERATION}};
+
+static double milliseconds(uint64_t ns)
+{
+    return (double)ns / (double)GG_MILLISECOND;
+}
+
+/* A span may hold idle time, in which the GPU waits for the game's next command. It does not while
+ * the game waits for the GPU, nor after the swap call, when the GPU has all the commands. */
+static void add_sure_parts(struct gg_intervals *occupied, const struct gg_present_record *record,
+                           struct gg_interval span)
+{
+    const struct gg_interval after_swap = {record->present.time_ns, UINT64_MAX};
+    gg_intervals_add(occupied, gg_interval_clip(after_swap, span));
+    for (size_t i = 0; i < record->gpu_waits.count; i++)
+        gg_intervals_add(occupied, gg_interval_clip(record->gpu_waits.items[i], span));
+}
+
+static void add_batches(struct gg_open_frame *open, const struct gg_present_record *record,
+                        bool are_spans)
+{
+    for (size_t i = 0; i < record->batches.count; i++) {
+        const struct gg_interval batch = record->batches.items[i];
+        open->untimed |= !gg_intervals_add(&open->batches, batch);
+        if (are_spans)
+            add_sure_parts(&open->occupied, record, batch);
+        else
+            gg_intervals_add(&open->occupied, batch);
+    }
+}
+
+static void add_to_open_frame(struct gg_open_frame *open, const struct gg_present_record *record,
+                              uint32_t device_flags)
+{
+    const struct gg_present *present = &record->present;
+    if (!open->presents++)
+        open->hud_cpu_ns = present->hud_cpu_ns;
+    open->lost += record->lost_before;
+    open->overhead_ns += present->overhead_ns;
+    for (size_t i = 0; i < GG_COUNT(flags); i++)
+        open->flags |= present->flags & flags[i].of_present ? flags[i].of_frame : 0;
+    open->untimed |= !record->timed || !(device_flags & GG_DEVICE_TIMESTAMPS);
+    open->busy_ns += record->busy_ns;
+    open->lacks_busy |= !record->has_busy;
+    add_batches(open, record, device_flags & GG_DEVICE_SPANS_ONLY);
+}
+
+/* How long the GPU worked during the frame, for this frame or earlier ones. */
+static double occupied_ms(struct gg_frame_builder *builder, const struct gg_frame *frame)
+{
+    struct gg_intervals *occupied = &builder->open.occupied;
+    for (size_t i = 0; i < builder->carried_count; i++)
+        gg_intervals_add(occupied, builder->carried[i]);
+    gg_intervals_unite(occupied);
+
+    builder->carried_count = 0;
+    for (size_t i = 0; i < occupied->count && builder->carried_count < GG_MAX_CARRIED_INTERVALS;
+         i++) {
+        if (occupied->items[i].end_ns > frame->end_ns)
+            builder->carried[builder->carried_count++] = occupied->items[i];
+    }
+    return milliseconds(
+        gg_intervals_cover_ns(occupied, (struct gg_interval){frame->begin_ns, frame->end_ns}));
+}
+
+static void measure_gpu(struct gg_frame_builder *builder, uint32_t device_flags,
+                        struct gg_frame *frame, struct gg_frame_load *load)
+{
+    struct gg_open_frame *open = &builder->open;
+    const double occupied = device_flags & GG_DEVICE_CALIBRATED ? occupied_ms(builder, frame) : NAN;
+    gg_intervals_unite(&open->batches);
+    const struct gg_interval *batches = open->batches.items;
+    const size_t count = open->batches.count;
+    const uint64_t span_ns = count ? batches[count - 1].end_ns - batches[0].begin_ns : 0;
+    const bool are_spans = device_flags & GG_DEVICE_SPANS_ONLY;
+    if (open->untimed || span_ns > GG_MAX_WORK_NS || (are_spans && !count)) {
+        /* The known part of the work can prove that the GPU was busy, but not that it was idle. */
+        load->gpu_occupied_ms = occupied;
+        load->gpu_partly_known = true;
+        return;
+    }
+    frame->gpu_span_ms = milliseconds(span_ns);
+    if (!are_spans)
+        frame->gpu_busy_ms = milliseconds(
+            gg_intervals_cover_ns(&open->batches, (struct gg_interval){0, UINT64_MAX}));
+    else if (!open->lacks_busy)
+        frame->gpu_busy_ms = milliseconds(GG_MIN(open->busy_ns, span_ns));
+    load->gpu_occupied_ms = fmax(frame->gpu_busy_ms, occupied);
+}
+
+static uint32_t list_clocks(const struct gg_present_record *record, struct gg_clock_reading *clocks)
+{
+    if (record->present.flags & GG_PRESENT_CPU_UNKNOWN)
+        return 0;
+    uint32_t count = 0;
+    clocks[count++] = (struct gg_clock_reading){record->thread, record->present.cpu_clock_ns};
+    for (size_t i = 0; i < GG_NOMINATED_THREADS; i++) {
+        if (record->clocks.ids[i])
+            clocks[count++] =
+                (struct gg_clock_reading){record->clocks.ids[i], record->clocks.ran_ns[i]};
+    }
+    return count;
+}
+
+/* A thread's time in a frame is known if its clock was read at both ends. */
+static void measure_threads(struct gg_frame_builder *builder,
+                            const struct gg_present_record *record, const struct gg_frame *frame,
+                            struct gg_frame_load *load)
+{
+    struct gg_clock_reading clocks[GG_THREADS_PER_FRAME];
+    const uint32_t count = list_clocks(record, clocks);
+    for (uint32_t i = 0; i < count && frame->frame_ms > 0; i++) {
+        const struct gg_clock_reading *before = builder->clocks;
+        while (before < builder->clocks + builder->clock_count && before->id != clocks[i].id)
+            before++;
+        if (before == builder->clocks + builder->clock_count || clocks[i].ran_ns < before->ran_ns)
+            continue;
+        uint64_t ran_ns = clocks[i].ran_ns - before->ran_ns;
+        if (clocks[i].id == builder->previous_thread)
+            ran_ns -= GG_MIN(ran_ns, builder->open.hud_cpu_ns);
+        /* The clocks are read a moment after the present's time, which could overshoot. */
+        load->threads[load->thread_count++] =
+            (struct gg_thread_time){clocks[i].id, fmin(milliseconds(ran_ns), frame->frame_ms)};
+    }
+    memcpy(builder->clocks, clocks, count * sizeof *clocks);
+    builder->clock_count = count;
+    builder->previous_thread = load->presenting_thread = record->thread;
+}
+
+bool gg_frame_builder_add(struct gg_frame_builder *builder, const struct gg_present_record *record,
+                          uint32_t device_flags, bool main_returns, struct gg_frame *frame,
+                          struct gg_frame_load *load)
+{
+    const struct gg_present *present = &record->present;
+    const struct gg_open_frame *open = &builder->open;
+    const enum gg_window_role role =
+        record->failed ? GG_WINDOW_OTHER : gg_windows_add(&builder->windows, present, main_returns);
+    /* The presents of the window that was the main one are no part of this frame. */
+    if (role == GG_WINDOW_NEW_MAIN) {
+        const uint32_t lost = open->lost;
+        gg_frame_builder_discard(builder);
+        builder->open.lost = lost;
+    }
+    add_to_open_frame(&builder->open, record, device_flags);
+    if (role == GG_WINDOW_OTHER)
+        return false;
+
+    *frame = (struct gg_frame){
+        .end_ns = GG_MAX(present->time_ns, builder->previous_ns),
+        .frame_ms = NAN,
+        .cpu_busy_ms = NAN,
+        .gpu_busy_ms = NAN,
+        .gpu_span_ms = NAN,
+        .flags = open->flags,
+        .link_frame = record->link_frame,
+        .merged_before = open->presents - 1,
+        .lost_before = open->lost,
+        .overhead_ns = open->overhead_ns,
+        .width = present->width,
+        .height = present->height,
+    };
+    const bool follows = builder->previous_ns && !open->lost && role == GG_WINDOW_MAIN;
+    frame->begin_ns = follows ? builder->previous_ns : frame->end_ns;
+    if (frame->end_ns > frame->begin_ns)
+        frame->frame_ms = milliseconds(frame->end_ns - frame->begin_ns);
+    *load = (struct gg_frame_load){0};
+    measure_gpu(builder, device_flags, frame, load);
+    measure_threads(builder, record, frame, load);
+
+    builder->previous_ns = frame->end_ns;
+    gg_frame_builder_discard(builder);
+    return true;
+}
+
+void gg_frame_builder_discard(struct gg_frame_builder *builder)
+{
+    free(builder->open.batches.items);
+    free(builder->open.occupied.items);
+    builder->open = (struct gg_open_frame){0};
+}

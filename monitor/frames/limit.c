@@ -1,0 +1,36 @@
+#include "monitor/frames/limit.h"
+
+#include <math.h>
+
+/* Under vsync a GPU lowers its clock until it is some 80% busy, so the bar is above that. */
+#define GPU_SATURATED 0.90
+#define CPU_SATURATED 0.85
+/* When CPU and GPU take turns, their shares add up to the whole frame. */
+#define TURNS_MIN_SUM 0.90
+#define TURNS_MAX_SUM 1.05
+#define TURNS_DOMINANT 0.75
+
+const char *gg_limit_name(enum gg_limit limit)
+{
+    static const char *const names[] = {[GG_LIMIT_UNKNOWN] = "",
+                                        [GG_LIMIT_CPU] = "cpu",
+                                        [GG_LIMIT_GPU] = "gpu",
+                                        [GG_LIMIT_WAIT] = "wait"};
+    return names[limit];
+}
+
+enum gg_limit gg_limit_of(struct gg_frame_shares shares)
+{
+    /* The GPU comes first, because a thread may spin while it waits for a saturated GPU. */
+    if (shares.gpu >= GPU_SATURATED)
+        return GG_LIMIT_GPU;
+    if (shares.cpu >= CPU_SATURATED)
+        return GG_LIMIT_CPU;
+    const double sum = shares.gpu + shares.cpu;
+    if (isnan(sum) || shares.gpu_is_lower_bound)
+        return GG_LIMIT_UNKNOWN;
+    if (sum >= TURNS_MIN_SUM && sum <= TURNS_MAX_SUM &&
+        fmax(shares.gpu, shares.cpu) >= TURNS_DOMINANT)
+        return shares.gpu > shares.cpu ? GG_LIMIT_GPU : GG_LIMIT_CPU;
+    return GG_LIMIT_WAIT;
+}

@@ -1,0 +1,13 @@
+/* The verdict on what held a frame back. docs/log-format.md explains the rule to users. */
+#pragma once
+
+#include "monitor/frame.h"
+
+/* Each is a share of the frame's time, or NaN if unknown. */
+struct gg_frame_shares {
+    double gpu;              /* the GPU had work of the game's, from this frame or earlier ones */
+    bool gpu_is_lower_bound; /* some of its work went untimed */
+    double cpu;              /* the busiest thread was running, or ready to run */
+};
+
+enum gg_limit gg_limit_of(struct gg_frame_shares shares);

@@ -1,0 +1,155 @@
+#include "monitor/frames/tasks.h"
+
+#include "counters/util.h"
+#include "monitor/link.h"
+#include "monitor/processes.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <jansson.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Fields of a stat file, as proc(5) numbers them. */
+enum {
+    STAT_STATE = 3,
+    STAT_NICE = 19,
+    STAT_POLICY = 41,
+};
+
+static bool read_text(struct gg_task task, const char *name, char *text, size_t size)
+{
+    char path[80];
+    snprintf(path, sizeof path, "/proc/%d/task/%d/%s", task.pid, task.tid, name);
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    const ssize_t length = read(file, text, size - 1);
+    close(file);
+    text[GG_MAX(length, 0)] = '\0';
+    return length > 0;
+}
+
+bool gg_task_read_times(struct gg_task task, struct gg_task_times *times)
+{
+    char text[80], *rest = text;
+    if (!read_text(task, "schedstat", text, sizeof text))
+        return false;
+    times->ran_ns = strtoull(rest, &rest, 10);
+    times->runqueue_ns = strtoull(rest, &rest, 10);
+    times->timeslices = strtoull(rest, &rest, 10);
+    return true;
+}
+
+/* The kernel cuts a name after 15 bytes, even inside a character. */
+static void make_valid_utf8(char *name)
+{
+    json_t *valid;
+    for (size_t i = strlen(name); !(valid = json_string(name)) && i > 0; i--)
+        name[i - 1] = name[i - 1] & 0x80 ? '?' : name[i - 1];
+    json_decref(valid);
+}
+
+bool gg_task_read_facts(struct gg_task task, struct gg_task_facts *facts)
+{
+    char text[2048];
+    if (!read_text(task, "stat", text, sizeof text))
+        return false;
+    /* The name in the parentheses may hold anything. */
+    const char *name = strchr(text, '('), *field = strrchr(text, ')');
+    if (!name || !field || field < name)
+        return false;
+    *facts = (struct gg_task_facts){0};
+    snprintf(facts->name, sizeof facts->name, "%.*s", (int)(field - name - 1), name + 1);
+    gg_tame_text(facts->name, sizeof facts->name);
+    make_valid_utf8(facts->name);
+    for (unsigned number = STAT_STATE; (field = strchr(field + 1, ' ')); number++) {
+        if (number == STAT_NICE)
+            facts->nice = strtol(field, NULL, 10);
+        else if (number == STAT_POLICY)
+            facts->policy = strtol(field, NULL, 10);
+    }
+    return true;
+}
+
+/* The last number in a line of the status file, or 0. */
+static long read_status(struct gg_task task, const char *key)
+{
+    char text[8192], start[32];
+    snprintf(start, sizeof start, "\n%s:", key);
+    char *line = read_text(task, "status", text, sizeof text) ? strstr(text, start) : NULL;
+    if (!line)
+        return 0;
+    *strchrnul(line + 1, '\n') = '\0';
+    const char *last = strrchr(line, '\t');
+    return last ? strtol(last, NULL, 10) : 0;
+}
+
+uint32_t gg_task_inner_id(struct gg_task task)
+{
+    const long id = read_status(task, "NSpid");
+    return (uint32_t)(id ? id : task.tid);
+}
+
+/* Before Linux 5.9, only the mode is told. */
+static long seccomp_depth(struct gg_task task)
+{
+    const long mode = read_status(task, "Seccomp");
+    return mode ? mode + read_status(task, "Seccomp_filters") : 0;
+}
+
+bool gg_task_sandboxed_itself(struct gg_task task)
+{
+    const long depth = seccomp_depth(task);
+    const pid_t parent = depth ? (pid_t)read_status(task, "PPid") : 0;
+    return depth && depth > seccomp_depth((struct gg_task){parent, parent});
+}
+
+enum gg_task_wait gg_task_read_wait(struct gg_task task)
+{
+    char function[128];
+    if (!read_text(task, "wchan", function, sizeof function) || strcmp(function, "0") == 0)
+        return GG_TASK_RUNS;
+    return strstr(function, "nanosleep") ? GG_TASK_SLEEPS : GG_TASK_IS_BLOCKED;
+}
+
+/* Processes share a wineserver if these are equal. */
+struct wine_identity {
+    char prefix[PATH_MAX];
+    char pid_namespace[64];
+};
+
+static void identify(pid_t pid, struct wine_identity *identity)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/ns/pid", pid);
+    memset(identity, 0, sizeof *identity);
+    gg_process_variable(pid, "WINEPREFIX", identity->prefix, sizeof identity->prefix);
+    if (readlink(path, identity->pid_namespace, sizeof identity->pid_namespace - 1) < 0)
+        identity->pid_namespace[0] = '\0';
+}
+
+pid_t gg_find_wineserver(pid_t pid)
+{
+    struct wine_identity wanted, other;
+    identify(pid, &wanted);
+    DIR *folder = *wanted.pid_namespace ? opendir("/proc") : NULL;
+    if (!folder)
+        return 0;
+    pid_t found = 0;
+    for (const struct dirent *entry; !found && (entry = readdir(folder));) {
+        const pid_t candidate = (pid_t)strtol(entry->d_name, NULL, 10);
+        char name[32];
+        if (!candidate ||
+            !read_text((struct gg_task){candidate, candidate}, "comm", name, sizeof name) ||
+            !gg_starts_with(name, "wineserver"))
+            continue;
+        identify(candidate, &other);
+        found = memcmp(&wanted, &other, sizeof other) == 0 ? candidate : 0;
+    }
+    closedir(folder);
+    return found;
+}

@@ -1,0 +1,42 @@
+/* What /proc tells of a game's threads. */
+#pragma once
+
+#include "monitor/frame.h"
+
+#include <sys/types.h>
+
+/* A thread. `tid` is its id as we see it. */
+struct gg_task {
+    pid_t pid, tid;
+};
+
+struct gg_task_times {
+    uint64_t ran_ns;
+    uint64_t runqueue_ns; /* ready to run, without a CPU */
+    uint64_t timeslices;
+};
+
+struct gg_task_facts {
+    char name[GG_THREAD_NAME_SIZE]; /* valid UTF-8, without control characters */
+    long nice;
+    long policy;
+};
+
+/* Each returns false, or 0, if the thread is gone or hidden from us. */
+bool gg_task_read_times(struct gg_task task, struct gg_task_times *times);
+bool gg_task_read_facts(struct gg_task task, struct gg_task_facts *facts);
+/* Its id in its own PID namespace, which is the one that the hooks know. */
+uint32_t gg_task_inner_id(struct gg_task task);
+/* Whether it has a seccomp filter that its process's parent lacks. */
+bool gg_task_sandboxed_itself(struct gg_task task);
+
+enum gg_task_wait {
+    GG_TASK_RUNS,       /* or the kernel does not tell */
+    GG_TASK_SLEEPS,     /* until a time of its own choosing */
+    GG_TASK_IS_BLOCKED, /* on another thread, the GPU, the display or a file */
+};
+
+enum gg_task_wait gg_task_read_wait(struct gg_task task);
+
+/* The wineserver that serves a Wine process, or 0. */
+pid_t gg_find_wineserver(pid_t pid);

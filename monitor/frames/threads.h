@@ -1,0 +1,29 @@
+/* Finds the threads that can hold up a game's frames. /proc shows all threads, but only to a
+ * scheduler tick; so it ranks them, and the hooks read the busiest few exactly at each present. */
+#pragma once
+
+#include "monitor/frames/builder.h"
+
+#include <sys/types.h>
+
+struct gg_threads;
+
+/* NULL if memory ran out. `pid` is 0 for a process that we cannot see. */
+struct gg_threads *gg_threads_create(pid_t pid, bool under_wine);
+void gg_threads_destroy(struct gg_threads *threads);
+/* False if /proc tells nothing of them. */
+bool gg_threads_are_visible(const struct gg_threads *threads);
+/* Whether WineD3D's thread has presented. On OpenGL, nothing else tells of that library. */
+bool gg_threads_show_wined3d(const struct gg_threads *threads);
+
+/* Call it at each tick while the game draws. `presenting_thread` is from its latest present. */
+void gg_threads_update(struct gg_threads *threads, uint32_t presenting_thread, uint64_t now_ns);
+/* GG_NOMINATED_THREADS ids, for struct gg_control. */
+const uint32_t *gg_threads_nominees(const struct gg_threads *threads);
+
+/* Sets the frame's cpu_busy_ms and cpu_thread. Returns the share of the frame in which that thread
+ * was running or ready to run, or NaN. */
+double gg_threads_measure(struct gg_threads *threads, const struct gg_frame_load *load,
+                          struct gg_frame *frame, uint64_t now_ns);
+/* The name of a thread by the id that the hooks know, or "". It lasts until the next call. */
+const char *gg_threads_name(struct gg_threads *threads, uint32_t id);

@@ -1,0 +1,25 @@
+/* Under Zink, OpenGL's frames are carried out by Vulkan batches that our layer times. This keeps
+ * the latest of those, to tell how much of an OpenGL frame's span was work. */
+#pragma once
+
+#include "monitor/frames/intervals.h"
+
+#include <stdbool.h>
+
+#define GG_UNDERLAY_BATCHES 4096u
+
+/* Zeroed, it is empty. */
+struct gg_underlay {
+    uint64_t count;          /* of all batches ever added */
+    uint64_t known_until_ns; /* Zink has one queue, so no earlier batch is still to come */
+    uint64_t known_from_ns;  /* batches before this were lost, or no longer fit */
+    bool after_loss;
+    struct gg_interval batches[GG_UNDERLAY_BATCHES];
+};
+
+void gg_underlay_add(struct gg_underlay *underlay, struct gg_interval batch);
+/* Some batch has no times. */
+void gg_underlay_add_loss(struct gg_underlay *underlay);
+/* False if batches in the span are missing. */
+bool gg_underlay_busy_ns(const struct gg_underlay *underlay, struct gg_interval span,
+                         uint64_t *busy_ns);
