@@ -108,12 +108,28 @@ bool gg_task_sandboxed_itself(struct gg_task task)
     return depth && depth > seccomp_depth((struct gg_task){parent, parent});
 }
 
+uint64_t gg_task_count_waits(struct gg_task task)
+{
+    return (uint64_t)read_status(task, "voluntary_ctxt_switches");
+}
+
+/* Wine sleeps in a select() with no descriptors. The file has the call's number and arguments. */
+static bool first_argument_is_zero(struct gg_task task)
+{
+    char text[256];
+    const char *space = read_text(task, "syscall", text, sizeof text) ? strchr(text, ' ') : NULL;
+    return space && gg_starts_with(space, " 0x0 ");
+}
+
 enum gg_task_wait gg_task_read_wait(struct gg_task task)
 {
     char function[128];
     if (!read_text(task, "wchan", function, sizeof function) || strcmp(function, "0") == 0)
         return GG_TASK_RUNS;
-    return strstr(function, "nanosleep") ? GG_TASK_SLEEPS : GG_TASK_IS_BLOCKED;
+    const bool polls = strstr(function, "poll_schedule") || strstr(function, "select");
+    return strstr(function, "nanosleep") || (polls && first_argument_is_zero(task))
+               ? GG_TASK_SLEEPS
+               : GG_TASK_IS_BLOCKED;
 }
 
 /* Processes share a wineserver if these are equal. */

@@ -27,6 +27,8 @@ bool gg_task_read_times(struct gg_task task, struct gg_task_times *times);
 bool gg_task_read_facts(struct gg_task task, struct gg_task_facts *facts);
 /* Its id in its own PID namespace, which is the one that the hooks know. */
 uint32_t gg_task_inner_id(struct gg_task task);
+/* How often it has given up its CPU to wait. */
+uint64_t gg_task_count_waits(struct gg_task task);
 /* Whether it has a seccomp filter that its process's parent lacks. */
 bool gg_task_sandboxed_itself(struct gg_task task);
 

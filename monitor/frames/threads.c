@@ -28,7 +28,7 @@
 #define BACKGROUND_NICE 10
 /* A frame cap is one long sleep in each frame; a thread that polls takes many short ones. */
 #define MIN_CAP_SLEEP_NS (2 * GG_MILLISECOND)
-#define CAP_SAMPLES_NEEDED 6 /* of the last 8 */
+#define CAP_SAMPLES_NEEDED 5 /* of the last 8 */
 #define ALWAYS_BUSY_SHARE 0.85
 
 /* Threads that do the GPU's work, or compile shaders beside the frames. */
@@ -47,6 +47,8 @@ struct thread {
     /* Between the last two scans. */
     double ran_share, runqueue_share;
     uint64_t mean_sleep_ns;
+    bool runs_freely; /* always busy, and not in step with the frames */
+    uint64_t waits;   /* as of the last scan that found it always busy */
     double score; /* ran_share, which fades slowly so that a thread with bursts stays nominated */
 };
 
@@ -61,7 +63,8 @@ struct gg_threads {
     uint64_t scanned_ns, period_ns;
     uint32_t presenting_thread;
     uint32_t nominees[GG_NOMINATED_THREADS];
-    uint8_t sleep_samples; /* a bit for each of the presenting thread's last waits: 1 if a sleep */
+    uint8_t sleep_samples; /* a bit for each of the pacing thread's last waits: 1 if a sleep */
+    uint64_t frames_since_scan;
     double mean_frame_ms;
 };
 
@@ -196,6 +199,17 @@ static void nominate(struct gg_threads *threads)
     }
 }
 
+/* A thread that takes part in each frame also waits in most of them. */
+static void check_runs_freely(const struct gg_threads *threads, struct thread *thread)
+{
+    thread->runs_freely = false;
+    if (thread->in_background || thread->ran_share + thread->runqueue_share < ALWAYS_BUSY_SHARE)
+        return;
+    const uint64_t waits = gg_task_count_waits(thread->task);
+    thread->runs_freely = 2 * (waits - thread->waits) <= threads->frames_since_scan;
+    thread->waits = waits;
+}
+
 static void scan(struct gg_threads *threads, uint64_t now_ns)
 {
     const uint64_t window_ns = threads->scanned_ns ? now_ns - threads->scanned_ns : 0;
@@ -211,6 +225,9 @@ static void scan(struct gg_threads *threads, uint64_t now_ns)
     if (kept)
         qsort(threads->items, kept, sizeof *threads->items, compare_scores);
     nominate(threads);
+    for (size_t i = 0; i < kept; i++)
+        check_runs_freely(threads, &threads->items[i]);
+    threads->frames_since_scan = 0;
     const struct thread *presenter = find_by_id(threads, threads->presenting_thread);
     if (presenter)
         threads->wined3d_presents = strcmp(presenter->facts.name, "wined3d_cs") == 0;
@@ -248,25 +265,25 @@ bool gg_threads_show_wined3d(const struct gg_threads *threads)
     return threads->wined3d_presents;
 }
 
-static bool is_always_busy(const struct thread *thread)
+/* The thread that would sleep to cap the frame rate. Under Wine a library's thread presents. */
+static const struct thread *pacing_thread(const struct gg_threads *threads)
 {
-    return thread->ran_share + thread->runqueue_share >= ALWAYS_BUSY_SHARE;
+    return threads->under_wine ? find_by_tid(threads, threads->pid)
+                               : find_by_id(threads, threads->presenting_thread);
 }
 
-/* Only matters while another thread could be taken for the limit. */
-static void sample_presenter_wait(struct gg_threads *threads)
+/* Only matters while a thread that runs freely could be taken for the limit. */
+static void sample_pacing_thread(struct gg_threads *threads)
 {
-    const struct thread *presenter = find_by_id(threads, threads->presenting_thread);
+    const struct thread *pacer = pacing_thread(threads);
     bool has_rival = false;
-    for (size_t i = 0; i < threads->count; i++) {
-        const struct thread *thread = &threads->items[i];
-        has_rival |= thread != presenter && !thread->in_background && is_always_busy(thread);
-    }
-    if (!presenter || !has_rival) {
+    for (size_t i = 0; i < threads->count; i++)
+        has_rival |= &threads->items[i] != pacer && threads->items[i].runs_freely;
+    if (!pacer || !has_rival) {
         threads->sleep_samples = 0;
         return;
     }
-    const enum gg_task_wait wait = gg_task_read_wait(presenter->task);
+    const enum gg_task_wait wait = gg_task_read_wait(pacer->task);
     if (wait != GG_TASK_RUNS)
         threads->sleep_samples = (uint8_t)(threads->sleep_samples << 1 | (wait == GG_TASK_SLEEPS));
 }
@@ -281,7 +298,7 @@ void gg_threads_update(struct gg_threads *threads, uint32_t presenting_thread, u
     } else if (now_ns >= threads->scanned_ns + threads->period_ns) {
         scan(threads, now_ns);
     }
-    sample_presenter_wait(threads);
+    sample_pacing_thread(threads);
 }
 
 const uint32_t *gg_threads_nominees(const struct gg_threads *threads)
@@ -289,13 +306,14 @@ const uint32_t *gg_threads_nominees(const struct gg_threads *threads)
     return threads->nominees;
 }
 
-/* A presenting thread that sleeps to a cap is not waiting for a thread that never rests. */
+/* A game that sleeps to a cap is not waiting for a thread that runs freely. */
 static bool can_hold_up_frames(const struct gg_threads *threads, const struct thread *thread)
 {
-    const struct thread *presenter = find_by_id(threads, threads->presenting_thread);
-    const bool capped = presenter && presenter->mean_sleep_ns >= MIN_CAP_SLEEP_NS &&
-                        __builtin_popcount(threads->sleep_samples) >= CAP_SAMPLES_NEEDED;
-    return !thread->in_background && !(capped && is_always_busy(thread));
+    if (thread->in_background || !thread->runs_freely)
+        return !thread->in_background;
+    const struct thread *pacer = pacing_thread(threads);
+    return !pacer || pacer->mean_sleep_ns < MIN_CAP_SLEEP_NS ||
+           __builtin_popcount(threads->sleep_samples) < CAP_SAMPLES_NEEDED;
 }
 
 static bool was_read(const struct gg_frame_load *load, uint32_t id)
@@ -338,6 +356,7 @@ double gg_threads_measure(struct gg_threads *threads, const struct gg_frame_load
 {
     if (!threads->visible || !load->thread_count)
         return NAN;
+    threads->frames_since_scan++;
     rescan_after_long_frame(threads, frame->frame_ms, now_ns);
 
     const struct gg_thread_time *busiest = NULL;

@@ -233,7 +233,7 @@ static void present_beside_nominees(void)
 {
     EXPECT(gg_link_open(GG_API_VULKAN, ""));
     struct gg_control *control = &gg_link_shared()->control;
-    control->threads[0] = GG_WHOLE_PROCESS - 1; /* no such thread */
+    control->threads[0] = 1u << 23; /* above any thread's id */
     control->threads[1] = gg_thread_id();
     control->threads[2] = (uint32_t)getppid() | GG_WHOLE_PROCESS;
     spin_ms(20);
