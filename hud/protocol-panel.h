@@ -31,6 +31,18 @@ enum gg_primaries {
     GG_PRIMARIES_BT2020 = 2,
 };
 
+/* What the monitor knows about the colour space of 10-bit and float swapchains. */
+enum gg_encoding_hint {
+    GG_HINT_NONE = 0,
+    GG_HINT_FORCE_SRGB = 1,
+    GG_HINT_FORCE_HDR10 = 2,
+    GG_HINT_FORCE_SCRGB = 3,
+    GG_HINT_GAMESCOPE_SDR = 4, /* gamescope says that the game is not in HDR */
+};
+
+/* Set in every program that runs in gamescope. */
+#define GG_GAMESCOPE_VARIABLE "GAMESCOPE_WAYLAND_DISPLAY"
+
 /* The HUD, painted by the monitor: premultiplied R, G, B, A bytes, sRGB-encoded, rows packed. */
 
 #define GG_PANEL_MAX_WIDTH 1536u
@@ -58,5 +70,6 @@ struct gg_panel_page {
 
 struct gg_panel {
     _Atomic uint32_t version; /* 0 before the first page */
+    _Atomic uint32_t encoding_hint;
     struct gg_panel_page pages[2];
 };

@@ -12,6 +12,17 @@ static const char *const positions[] = {"top-left",    "top",    "top-right",
 /* By the bits of enum gg_panel_row. */
 static const char *const rows[] = {"fps", "low", "limit", "times", "graph", "device"};
 
+static const char *const encodings[] = {[GG_HINT_NONE] = "auto",
+                                        [GG_HINT_FORCE_SRGB] = "srgb",
+                                        [GG_HINT_FORCE_HDR10] = "hdr10",
+                                        [GG_HINT_FORCE_SCRGB] = "scrgb"};
+
+static int check_encoding(const char *value, struct gpugauge_catalog *catalog)
+{
+    (void)catalog;
+    return gg_choose_word(value, encodings, GG_COUNT(encodings));
+}
+
 static int check_position(const char *value, struct gpugauge_catalog *catalog)
 {
     (void)catalog;
@@ -130,6 +141,7 @@ const struct gg_option gg_hud_options[GG_HUD_OPTION_COUNT] = {
     {"hud.margin", .check = check_margin},
     {"hud.opacity", .check = check_opacity},
     {"hud.white_nits", .check = check_nits},
+    {"hud.encoding", .check = check_encoding},
     {"hud.rows", .check = check_rows},
     {"hud.metrics", .check = check_metrics},
     {"hud.graphs", .check = check_graphs},
@@ -158,4 +170,10 @@ void gg_hud_read_style(const struct gg_settings *settings, struct gg_panel_style
         if (color)
             style->colors[i] = (uint32_t)parse_color(color);
     }
+}
+
+enum gg_encoding_hint gg_hud_read_encoding(const struct gg_settings *settings)
+{
+    return (enum gg_encoding_hint)check_encoding(gg_settings_text(settings, "hud.encoding", "auto"),
+                                                 NULL);
 }

@@ -115,6 +115,7 @@ static void add_queue(struct gg_device_state *device, const VkDeviceQueueCreateI
     pthread_mutex_init(&queue->lock, NULL);
     if (queue->family < GG_FAMILY_LIMIT && !device->spans_gpus)
         queue->abilities = device->physical.families[queue->family];
+    queue->side = queue->abilities.queueFlags && !(queue->abilities.queueFlags & GG_SHADER_QUEUES);
     VkDeviceQueueInfo2 which = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_INFO_2, NULL, info->flags,
                                 queue->family, index};
     if (info->flags)
@@ -142,7 +143,7 @@ static void describe(struct gg_device_state *device)
     struct gg_device *description = &device->description;
     gg_physical_describe(&device->physical, description);
     for (uint32_t i = 0; i < device->queue_count; i++) {
-        if (device->queues[i].stamps.method != GG_STAMPS_NONE)
+        if (device->queues[i].stamps.method != GG_STAMPS_NONE && !device->queues[i].side)
             description->flags |= GG_DEVICE_TIMESTAMPS;
     }
     if (device->vk.GetCalibratedTimestamps)

@@ -12,6 +12,8 @@ struct gg_queue {
     struct gg_device_state *device;
     uint32_t family, index;
     VkQueueFamilyProperties abilities;
+    bool side; /* for transfers or video: it runs no shaders, and is no part of a frame's time */
+    _Atomic bool presents_out_of_band;
     /* Held through a submit. Others only try it, to collect results. */
     pthread_mutex_t lock;
     struct gg_stamps stamps;
@@ -32,7 +34,8 @@ struct gg_device_state {
     struct gg_gpu_clock clock;
     struct gg_queue *queues;
     uint32_t queue_count;
-    struct gg_queries *queries; /* NULL unless the monitor asked for queries or captures */
+    struct gg_queries *queries;        /* NULL unless the monitor asked for queries or captures */
+    _Atomic uint32_t metered_presents; /* still to come in this batch of them */
 
     pthread_mutex_t lock; /* for the lists below */
     struct gg_swapchain *swapchains;

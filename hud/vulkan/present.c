@@ -1,6 +1,7 @@
 /* A present closes the frame, and gets the HUD drawn on its images. */
 #include "hud/frame.h"
 #include "hud/vulkan/capture.h"
+#include "hud/vulkan/generation.h"
 #include "hud/vulkan/hooks.h"
 #include "hud/vulkan/overlay/overlay.h"
 #include "hud/vulkan/screenshot.h"
@@ -50,9 +51,11 @@ static void find_swapchains(struct gg_device_state *device, struct present *pres
 static void close_frame(struct gg_device_state *device, struct present *present, uint64_t time_ns)
 {
     const struct gg_swapchain *largest = present->largest;
+    const uint32_t flags = GG_PRESENT_END_FOLLOWS | gg_capture_frame_flags() |
+                           gg_generation_flags(device, present->queue, &present->info);
     gg_frame_set_device(device->description_id, &device->description);
     present->frame = gg_frame_present(time_ns, largest->surface, largest->extent.width,
-                                      largest->extent.height, gg_capture_frame_flags());
+                                      largest->extent.height, flags);
     present->capture = gg_capture_wants_image(present->frame);
     gg_capture_poll();
 }
@@ -158,6 +161,19 @@ static void add_our_work(struct present *present, struct gg_shared *shared)
     wait_for_ours(present);
 }
 
+/* Of several swapchains, the frame is the largest one's. VK_SUBOPTIMAL_KHR is a success. */
+static bool has_failed(const struct present *present, VkResult result)
+{
+    const VkResult *results = present->info.pResults;
+    /* Only these errors concern one swapchain; after others, `results` may not be filled in. */
+    const bool of_one = result == VK_ERROR_OUT_OF_DATE_KHR || result == VK_ERROR_SURFACE_LOST_KHR;
+    for (uint32_t i = 0; of_one && results && i < present->swapchain_count; i++) {
+        if (present->swapchains[i] == present->largest)
+            return results[i] < 0;
+    }
+    return result < 0;
+}
+
 static VKAPI_ATTR VkResult VKAPI_CALL queue_present(VkQueue handle, const VkPresentInfoKHR *info)
 {
     struct gg_device_state *device = gg_device_of(handle);
@@ -184,6 +200,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL queue_present(VkQueue handle, const VkPres
     const VkResult result = device->vk.QueuePresentKHR(handle, &present.info);
 
     const uint64_t returned_ns = gg_clock_ns();
+    gg_frame_end_present(present.frame, has_failed(&present, result));
     gg_devices_collect();
     gg_frame_add_overhead(returned_ns);
     return result;

@@ -25,7 +25,8 @@ static enum gg_image_problem describe(const struct gg_swapchain *swapchain, stru
     enum gg_pixel_format pixels;
     struct gg_encoding stored;
     if (!gg_pixel_format_of(swapchain->format, &pixels) ||
-        !gg_encoding_choose(VK_FORMAT_UNDEFINED, swapchain->colour_space, &stored))
+        !gg_encoding_choose(VK_FORMAT_UNDEFINED, gg_colour_space_now(&swapchain->colour_space),
+                            &stored))
         return GG_IMAGE_FORMAT;
     *image = (struct gg_image){GG_IMAGE_FINE, swapchain->extent.width, swapchain->extent.height,
                                pixels,        stored.transfer,         stored.primaries};

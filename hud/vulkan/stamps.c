@@ -8,6 +8,11 @@
 
 #include <stdlib.h>
 
+/* A batch that is this far behind the presents, in both frames and time, waits for something that
+ * the game has yet to signal. It is reported as lost, so that later frames need not wait for it. */
+#define OVERDUE_FRAMES 16
+#define OVERDUE_NS (100 * GG_MILLISECOND)
+
 enum {
     BLOCK_SLOTS = 32,
     BLOCK_LIMIT = 128,
@@ -37,6 +42,11 @@ struct gg_stamp_block {
     /* Submitted after the last slot: only a fence proves that command buffers may be used again. */
     VkFence fence;
     bool fenced;
+    /* With GG_STAMPS_READ_AFTER_GPU_RESET. Until the fence signals, the queries hold old results.
+     */
+    VkCommandBuffer reset;
+    VkFence reset_fence;
+    bool resetting;
     uint32_t claimed, submitted, sent;
     struct slot slots[BLOCK_SLOTS];
 };
@@ -49,8 +59,8 @@ void gg_stamps_init(struct gg_queue *queue)
         return;
     if (device->vk.ResetQueryPool && !software)
         queue->stamps.method = GG_STAMPS_READ;
-    else if (queue->abilities.queueFlags & GG_SHADER_QUEUES)
-        queue->stamps.method = GG_STAMPS_COPIED;
+    else if (!queue->side) /* a transfer queue cannot reset queries */
+        queue->stamps.method = software ? GG_STAMPS_COPIED : GG_STAMPS_READ_AFTER_GPU_RESET;
 }
 
 static void destroy_blocks(const struct gg_device_state *device, struct gg_stamp_block *block)
@@ -59,6 +69,7 @@ static void destroy_blocks(const struct gg_device_state *device, struct gg_stamp
         struct gg_stamp_block *next = block->next;
         device->vk.DestroyQueryPool(device->handle, block->queries, NULL);
         device->vk.DestroyFence(device->handle, block->fence, NULL);
+        device->vk.DestroyFence(device->handle, block->reset_fence, NULL);
         gg_host_buffer_finish(&block->copies, device);
         for (size_t i = 0; i < BLOCK_SLOTS; i++)
             gg_job_destroy(block->slots[i].lent.job);
@@ -106,12 +117,34 @@ static bool record_slot(const struct gg_queue *queue, struct gg_stamp_block *blo
     return vk->EndCommandBuffer(slot->last) == VK_SUCCESS;
 }
 
+static bool record_reset(const struct gg_queue *queue, struct gg_stamp_block *block)
+{
+    const struct gg_device_state *device = queue->device;
+    if (!(block->reset_fence = gg_create_fence(device)) ||
+        !(block->reset = gg_start_commands(device, queue->stamps.pool, 0)))
+        return false;
+    device->vk.CmdResetQueryPool(block->reset, block->queries, 0, 2 * BLOCK_SLOTS);
+    return device->vk.EndCommandBuffer(block->reset) == VK_SUCCESS;
+}
+
+static bool submit_reset(const struct gg_queue *queue, struct gg_stamp_block *block)
+{
+    const struct gg_device_state *device = queue->device;
+    const VkSubmitInfo batch = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                                .commandBufferCount = 1,
+                                .pCommandBuffers = &block->reset};
+    block->resetting =
+        device->vk.ResetFences(device->handle, 1, &block->reset_fence) == VK_SUCCESS &&
+        device->vk.QueueSubmit(queue->handle, 1, &batch, block->reset_fence) == VK_SUCCESS;
+    return block->resetting;
+}
+
 static void make_spare(struct gg_queue *queue, struct gg_stamp_block *block)
 {
     const struct gg_device_state *device = queue->device;
     if (queue->stamps.method == GG_STAMPS_COPIED)
         memset(block->copies.bytes, 0, (size_t)block->copies.size);
-    else
+    else if (queue->stamps.method == GG_STAMPS_READ)
         device->vk.ResetQueryPool(device->handle, block->queries, 0, 2 * BLOCK_SLOTS);
     block->claimed = block->submitted = block->sent = 0;
     block->fenced = false;
@@ -129,6 +162,7 @@ static void add_block(struct gg_queue *queue)
     bool made =
         block && (block->fence = gg_create_fence(device)) &&
         (block->queries = gg_create_queries(device, VK_QUERY_TYPE_TIMESTAMP, 2 * BLOCK_SLOTS, 0)) &&
+        (stamps->method != GG_STAMPS_READ_AFTER_GPU_RESET || record_reset(queue, block)) &&
         (stamps->method != GG_STAMPS_COPIED ||
          gg_host_buffer_init(&block->copies, device, BLOCK_SLOTS * sizeof(struct copied_stamps),
                              VK_BUFFER_USAGE_TRANSFER_DST_BIT));
@@ -143,7 +177,7 @@ static void add_block(struct gg_queue *queue)
 }
 
 /* VK_NOT_READY until the batch has finished. */
-static VkResult read_slot(const struct gg_queue *queue, const struct gg_stamp_block *block,
+static VkResult read_slot(const struct gg_queue *queue, struct gg_stamp_block *block,
                           uint32_t index, uint64_t ticks[2])
 {
     const struct gg_device_state *device = queue->device;
@@ -154,6 +188,12 @@ static VkResult read_slot(const struct gg_queue *queue, const struct gg_stamp_bl
         memcpy(ticks, copy->ticks, sizeof copy->ticks);
         return VK_SUCCESS;
     }
+    if (block->resetting) {
+        const VkResult reset = device->vk.GetFenceStatus(device->handle, block->reset_fence);
+        if (reset != VK_SUCCESS)
+            return reset;
+        block->resetting = false;
+    }
     struct read_stamp read[2] = {{0}};
     VkResult result = device->vk.GetQueryPoolResults(
         device->handle, block->queries, 2 * index, 2, sizeof read, read, sizeof *read,
@@ -163,13 +203,19 @@ static VkResult read_slot(const struct gg_queue *queue, const struct gg_stamp_bl
     return result < 0 ? result : read[0].available && read[1].available ? VK_SUCCESS : VK_NOT_READY;
 }
 
-static bool send_slot(struct gg_queue *queue, const struct gg_stamp_block *block, uint32_t index)
+static bool is_overdue(const struct slot *slot)
+{
+    return gg_frame_number() - slot->lent.frame > OVERDUE_FRAMES &&
+           gg_clock_ns() - slot->submit_ns > OVERDUE_NS;
+}
+
+static bool send_slot(struct gg_queue *queue, struct gg_stamp_block *block, uint32_t index)
 {
     const struct slot *slot = &block->slots[index];
     uint64_t ticks[2];
     VkResult result =
         slot->flags & GG_BATCH_LOST ? VK_ERROR_UNKNOWN : read_slot(queue, block, index, ticks);
-    if (result == VK_NOT_READY)
+    if (result == VK_NOT_READY && !is_overdue(slot))
         return false;
     struct gg_interval interval;
     const bool known =
@@ -224,7 +270,7 @@ static struct gg_stamp_block *block_with_room(struct gg_queue *queue)
     while (stamps->block_count < (stamps->spare ? FIRST_BLOCKS : BLOCK_LIMIT))
         add_block(queue);
     struct gg_stamp_block *block = stamps->spare;
-    if (!block)
+    if (!block || (block->reset && !submit_reset(queue, block)))
         return NULL;
     stamps->spare = block->next;
     block->next = NULL;
@@ -240,7 +286,10 @@ struct gg_stamp_slot *gg_stamps_claim(struct gg_queue *queue, uint64_t submit_ns
         return NULL;
     struct slot *slot = &block->slots[block->claimed++];
     slot->submit_ns = submit_ns;
-    slot->lent.frame = flags & GG_BATCH_HUD ? gg_frame_number() - 1 : gg_frame_add_batch();
+    if (flags & GG_BATCH_HUD)
+        slot->lent.frame = gg_frame_number() - 1;
+    else
+        slot->lent.frame = flags & GG_BATCH_SIDE_QUEUE ? gg_frame_number() : gg_frame_add_batch();
     slot->lent.slowed_by_capture = false;
     slot->thread = gg_thread_id();
     slot->flags = flags;

@@ -13,8 +13,10 @@ enum gg_stamp_method {
     GG_STAMPS_NONE,
     /* The host reads and resets the queries, so the GPU does nothing but write two stamps. */
     GG_STAMPS_READ,
-    /* The GPU resets the queries and copies them to our memory. For devices that cannot reset from
-     * the host, and for lavapipe, where reading a query waits until the whole device is idle. */
+    /* Likewise where the host may not reset them: a submit of ours resets a whole block. */
+    GG_STAMPS_READ_AFTER_GPU_RESET,
+    /* The GPU resets the queries and copies them to our memory. That would stall hardware, and is
+     * for lavapipe, where reading a query waits until the whole device is idle. */
     GG_STAMPS_COPIED,
 };
 
@@ -40,9 +42,9 @@ void gg_stamps_init(struct gg_queue *queue);
 /* The queue must be idle. */
 void gg_stamps_finish(struct gg_queue *queue);
 /* Takes a slot for a batch of the open frame, or with GG_BATCH_HUD of the one just presented. NULL
- * if there is none. */
+ * if there is none. It may submit, so the queue must be ours to use. */
 struct gg_stamp_slot *gg_stamps_claim(struct gg_queue *queue, uint64_t submit_ns, uint32_t flags);
 /* Call after the submit that the slots were claimed for, while the queue is still ours to use. */
 void gg_stamps_submitted(struct gg_queue *queue, VkResult result);
-/* Sends an event for each batch that has finished. Never waits. */
+/* Sends an event for each batch that has finished or is overdue. Never waits. */
 void gg_stamps_collect(struct gg_queue *queue);

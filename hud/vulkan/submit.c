@@ -1,5 +1,6 @@
 /* Puts our command buffers around those of each batch. Semaphores and fences stay as they are. */
 #include "hud/frame.h"
+#include "hud/vulkan/chain.h"
 #include "hud/vulkan/device.h"
 #include "hud/vulkan/hooks.h"
 #include "hud/vulkan/queries/job.h"
@@ -46,12 +47,9 @@ static void set_item1(void *item, VkCommandBuffer commands)
 
 static bool takes_ours1(const void *batch)
 {
-    const void *chain = ((const VkSubmitInfo *)batch)->pNext;
-    const VkProtectedSubmitInfo *protection =
-        gg_find_in_chain(chain, VK_STRUCTURE_TYPE_PROTECTED_SUBMIT_INFO);
-    /* A device group's masks are counted by command buffer. */
-    return !(protection && protection->protectedSubmit) &&
-           !gg_find_in_chain(chain, VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO);
+    const VkProtectedSubmitInfo *protection = gg_find_in_chain(
+        ((const VkSubmitInfo *)batch)->pNext, VK_STRUCTURE_TYPE_PROTECTED_SUBMIT_INFO);
+    return !(protection && protection->protectedSubmit);
 }
 
 static struct list get_list2(const void *batch)
@@ -88,13 +86,42 @@ static const struct dialect submit2 = {sizeof(VkSubmitInfo2),
                                        set_item2,
                                        takes_ours2};
 
+/* A device group's structure has a mask for each command buffer, and none for ours. It says nothing
+ * on one GPU, the only kind of device that we time, so it is left out. */
+static const VkBaseInStructure *find_device_group(const void *batch)
+{
+    return gg_find_in_chain(((const VkBaseInStructure *)batch)->pNext,
+                            VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO);
+}
+
+static size_t room_for_chain(const void *batch)
+{
+    const void *group = find_device_group(batch);
+    return group ? gg_chain_room(((const VkBaseInStructure *)batch)->pNext, group) : 0;
+}
+
+static void remove_device_group(VkBaseInStructure *batch, void *room)
+{
+    const VkBaseInStructure *group = find_device_group(batch);
+    if (group)
+        batch->pNext = gg_chain_splice(room, batch->pNext, group, group->pNext);
+}
+
+static void note_untimed_batch(const struct gg_queue *queue)
+{
+    if (!queue->side)
+        gg_frame_add_untimed_work();
+}
+
 static bool reserve_scratch(struct gg_queue *queue, const struct dialect *dialect,
                             const char *batches, uint32_t count)
 {
     size_t size = 0;
     for (uint32_t i = 0; i < count; i++) {
-        const struct list list = dialect->get_list(batches + i * dialect->batch_size);
-        size += dialect->batch_size + (list.count + ADDED_LIMIT) * dialect->item_size;
+        const char *batch = batches + i * dialect->batch_size;
+        const size_t chain_room = room_for_chain(batch);
+        size += dialect->batch_size + (chain_room == GG_CHAIN_UNKNOWN ? 0 : chain_room) +
+                (dialect->get_list(batch).count + ADDED_LIMIT) * dialect->item_size;
     }
     if (size > queue->scratch_size) {
         free(queue->scratch);
@@ -111,21 +138,27 @@ static struct gg_buffers buffers_of(const struct dialect *dialect, const void *b
     return (struct gg_buffers){list.items, dialect->item_size, dialect->handle_offset, list.count};
 }
 
-/* Writes the batch's new list at `items`, and returns where that ends. */
+/* Writes the batch's new chain and list at `items`, and returns where they end. */
 static char *amend_batch(struct gg_queue *queue, const struct dialect *dialect, void *batch,
                          char *items, uint64_t submit_ns)
 {
     const struct list list = dialect->get_list(batch);
     if (!list.count)
         return items;
+    const size_t chain_room = room_for_chain(batch);
     struct gg_stamp_slot *slot =
-        dialect->takes_ours(batch) ? gg_stamps_claim(queue, submit_ns, 0) : NULL;
+        dialect->takes_ours(batch) && chain_room != GG_CHAIN_UNKNOWN
+            ? gg_stamps_claim(queue, submit_ns, queue->side ? GG_BATCH_SIDE_QUEUE : 0)
+            : NULL;
     if (!slot) {
-        gg_frame_add_untimed_work();
+        note_untimed_batch(queue);
         return items;
     }
-    VkCommandBuffer reading =
-        queue->device->queries ? gg_job_start(queue, slot, buffers_of(dialect, batch)) : NULL;
+    remove_device_group(batch, items);
+    items += chain_room;
+    VkCommandBuffer reading = queue->device->queries && !queue->side
+                                  ? gg_job_start(queue, slot, buffers_of(dialect, batch))
+                                  : NULL;
     const size_t size = dialect->item_size;
     uint32_t count = 1 + list.count;
     dialect->set_item(items, slot->first);
@@ -162,7 +195,7 @@ static struct gg_queue *begin_submit(const struct gg_device_state *device, VkQue
             items = amend_batch(queue, dialect, copy + i * dialect->batch_size, items, submit_ns);
         *batches = copy;
     } else {
-        gg_frame_add_untimed_work();
+        note_untimed_batch(queue);
     }
     gg_frame_add_overhead(submit_ns);
     return queue;

@@ -144,7 +144,7 @@ static void track(struct gg_device_state *device, VkSwapchainKHR handle,
                                        .handle = handle,
                                        .surface = (uint32_t)(surface ^ surface >> 32),
                                        .format = info->imageFormat,
-                                       .colour_space = info->imageColorSpace,
+                                       .colour_space = gg_colour_space_of(info),
                                        .extent = info->imageExtent,
                                        .flags = info->flags,
                                        .usage = usage};

@@ -2,6 +2,7 @@
  * game keeps other threads away from a swapchain that it presents or destroys. */
 #pragma once
 
+#include "hud/vulkan/colour-space.h"
 #include "hud/vulkan/device.h"
 
 /* What the HUD needs of the images where a queue without graphics presents. */
@@ -22,7 +23,7 @@ struct gg_swapchain {
     VkSwapchainKHR handle;
     uint32_t surface;
     VkFormat format;
-    VkColorSpaceKHR colour_space;
+    struct gg_colour_space colour_space;
     VkExtent2D extent;
     VkSwapchainCreateFlagsKHR flags;
     VkImageUsageFlags usage; /* what we may do with its images */

@@ -4,10 +4,13 @@
 #include "tests/support/stand-in.h"
 
 #include <stdlib.h>
+#include <vulkan/vulkan_core.h>
 
 struct frame {
     struct gg_present present;
-    uint32_t batches;
+    uint32_t batches, side_batches, ends;
+    bool failed;
+    size_t presents_before_lost; /* how many had been sent when a batch of it was given up */
     uint64_t gpu_ns;
     uint64_t submit_ns, begin_ns; /* of its last batch */
 };
@@ -31,7 +34,19 @@ static void digest(const struct stand_in *monitor, struct run *run)
         if (event->type == GG_EVENT_PRESENT) {
             unsound += event->frame != run->frame_count++;
             frame->present = event->present;
+            unsound += !(frame->present.flags & GG_PRESENT_END_FOLLOWS);
+            /* A busy machine can slow the making of the panel's buffers at any time. */
+            frame->present.flags &= ~(uint32_t)(GG_PRESENT_END_FOLLOWS | GG_PRESENT_HUD_SETUP);
+        } else if (event->type == GG_EVENT_PRESENT_END) {
+            unsound += event->frame + 1 != run->frame_count;
+            frame->ends++;
+            frame->failed = event->present_end.failed;
+        } else if (event->type != GG_EVENT_BATCH) {
+            continue;
+        } else if (batch->flags == GG_BATCH_SIDE_QUEUE) {
+            frame->side_batches++;
         } else if (batch->flags & GG_BATCH_LOST) {
+            frame->presents_before_lost = run->frame_count;
             run->lost_batches++;
         } else if (batch->flags == GG_BATCH_HUD) {
             run->hud_batches++;
@@ -45,6 +60,8 @@ static void digest(const struct stand_in *monitor, struct run *run)
             frame->gpu_ns += batch->end_ns - batch->begin_ns;
         }
     }
+    for (size_t i = 0; i < run->frame_count; i++)
+        unsound += run->frames[i].ends != 1;
     CHECK_EQUAL(unsound, 0);
     memcpy(&run->status, &monitor->shared->status, sizeof run->status);
     CHECK_EQUAL(run->status.events_dropped, 0);
@@ -136,6 +153,7 @@ TEST(hostile_games_stay_valid_and_timed)
         "--frames 12 --transfer-only --resize 300x200,1x1,7x300 --throwaway 3",
         "--frames 12 --fork 3 --exec 3",
         "--frames 3 --submits 300",
+        "--frames 12 --device-group --timeline --reuse",
         "--frame-ms 1 --threads 4:100",
     };
     struct stand_in *monitor = set_up();
@@ -144,6 +162,10 @@ TEST(hostile_games_stay_valid_and_timed)
         check_every_batch_is_timed(&run);
     }
     CHECK_EQUAL(play(monitor, "--frames 5 --no-cleanup").frame_count, 5);
+    /* Only without validation do the children run our destructors. */
+    test_setenv("VK_INSTANCE_LAYERS", NULL);
+    const struct run forking = play(monitor, "--frames 12 --fork 3");
+    check_every_batch_is_timed(&forking);
 }
 
 /* The game allocates no memory itself, so a remark on a small allocation is about ours. */
@@ -164,11 +186,7 @@ TEST(validation_sits_below_the_layer)
 TEST(validation_accepts_how_timestamps_are_read_on_hardware)
 {
     struct stand_in *monitor = set_up();
-    /* Of two layers named, some loaders put the first on top, and others go by where they are. */
-    test_setenv("VK_LAYER_PATH", test_format("%s:/usr/share/vulkan/explicit_layer.d",
-                                             test_build_path("tests/layers")));
-    test_setenv("VK_INSTANCE_LAYERS", "VK_LAYER_GPUGAUGE_disguise:VK_LAYER_KHRONOS_validation");
-    test_setenv("DISGUISE", "discrete");
+    disguise_validated_gpu("discrete");
     const char *versions[] = {"--api 1.1", "--submit2"};
     for (size_t i = 0; i < GG_COUNT(versions); i++) {
         struct run run = play(monitor, test_format("--frames 60 --submits 3 %s", versions[i]));
@@ -176,6 +194,100 @@ TEST(validation_accepts_how_timestamps_are_read_on_hardware)
         CHECK_EQUAL(run.status.device.flags, GG_DEVICE_TIMESTAMPS | GG_DEVICE_CALIBRATED);
         CHECK_TEXT(run.status.device.pci_address, "0000:03:00.0");
         CHECK_TEXT(run.status.device.drm_node, "renderD129");
+    }
+}
+
+TEST(features_are_added_behind_any_structure_of_the_registry)
+{
+    const VkStructureType types[] = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTIVIEW_FEATURES,
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT,
+        VK_STRUCTURE_TYPE_DEVICE_PRIVATE_DATA_CREATE_INFO,
+    };
+    struct stand_in *monitor = set_up();
+    disguise_gpu("discrete needs-host-reset");
+    for (size_t i = 0; i < GG_COUNT(types); i++) {
+        struct run run = play(monitor, test_format("--frames 3 --api 1.2 --chain %d", types[i]));
+        check_every_batch_is_timed(&run);
+    }
+}
+
+/* The blocks of queries are used several times, and an old result would lie before its submit. */
+TEST(without_host_reset_the_gpu_still_only_writes_timestamps)
+{
+    struct stand_in *monitor = set_up();
+    disguise_validated_gpu("discrete no-host-reset no-query-copies");
+    struct run run = play(monitor, "--frames 80 --submits 3 --api 1.2");
+    check_every_batch_is_timed(&run);
+    disguise_gpu("discrete no-query-copies");
+    run = play(monitor, "--frames 80 --submits 3 --api 1.2 --chain 1000999000");
+    check_every_batch_is_timed(&run);
+}
+
+TEST(only_graphics_and_compute_queues_belong_to_a_frame)
+{
+    const struct {
+        const char *disguise;
+        uint32_t family, batches, side_batches;
+    } cases[] = {
+        {"discrete queues", 1, 2, 0},
+        {"discrete queues", 2, 1, 1},
+        {"discrete queues", 3, 1, 0},
+        {"discrete queues no-host-reset", 2, 1, 0},
+    };
+    struct stand_in *monitor = set_up();
+    for (size_t i = 0; i < GG_COUNT(cases); i++) {
+        disguise_validated_gpu(cases[i].disguise);
+        struct run run = play(monitor, test_format("--frames 9 --submit-on %u", cases[i].family));
+        check_every_batch_is_timed(&run);
+        CHECK_EQUAL(run.frames[5].batches, cases[i].batches);
+        CHECK_EQUAL(run.frames[5].side_batches, cases[i].side_batches);
+    }
+}
+
+TEST(a_stalled_queue_holds_back_neither_other_batches_nor_frames)
+{
+    struct stand_in *monitor = set_up();
+    disguise_gpu("queues compute-stalls");
+    const struct run run = play(monitor, "--frames 60 --frame-ms 10 --submit-on 1");
+    CHECK_EQUAL(run.lost_batches, 60);
+    for (size_t i = 0; i < 30; i++) {
+        CHECK(run.frames[i].present.batch_count == 2 && run.frames[i].batches == 1);
+        CHECK_EQUAL(run.frames[i].presents_before_lost, i + 17);
+    }
+}
+
+TEST(a_failed_present_is_told_and_a_suboptimal_one_is_no_failure)
+{
+    struct stand_in *monitor = set_up();
+    disguise_gpu("queues present-errors");
+    const struct run one = play(monitor, "--frames 8");
+    /* The frame is the first window's, and the error the second's. */
+    const struct run two = play(monitor, "--frames 8 --swapchains 2");
+    for (size_t i = 0; i < 8; i++) {
+        CHECK_EQUAL(one.frames[i].failed, i == 3);
+        CHECK(!two.frames[i].failed);
+    }
+}
+
+TEST(presents_are_flagged_while_frames_are_generated)
+{
+    const struct {
+        const char *options, *flagged;
+    } cases[] = {
+        {"--metered 3", "..GGG..."},
+        {"--metered 1", "........"},
+        {"--present-on 0,1 --out-of-band 1", ".G.G.G.G"},
+        {"--present-on 0,1 --out-of-band 0", "........"},
+    };
+    struct stand_in *monitor = set_up();
+    disguise_gpu("queues");
+    for (size_t i = 0; i < GG_COUNT(cases); i++) {
+        const struct run run = play(monitor, test_format("--frames 8 %s", cases[i].options));
+        char flagged[9] = "";
+        for (size_t frame = 0; frame < 8; frame++)
+            flagged[frame] = run.frames[frame].present.flags & GG_PRESENT_GENERATION ? 'G' : '.';
+        CHECK_TEXT(flagged, cases[i].flagged);
     }
 }
 
@@ -213,7 +325,7 @@ TEST(it_does_without_what_the_device_lacks)
         {"discrete refuse-additions", "--transfer-only", 0, GG_HUD_SURFACE_USAGE},
         {"discrete transfer-surface", "--transfer-only", GG_DEVICE_CALIBRATED,
          GG_HUD_SURFACE_USAGE},
-        {"discrete compute-present", "", GG_DEVICE_CALIBRATED, GG_HUD_FINE},
+        {"discrete queues", "--present-on 2,2", GG_DEVICE_CALIBRATED, GG_HUD_QUEUE},
         {"discrete any-colour-space", "--colour-space 1000104009", GG_DEVICE_CALIBRATED,
          GG_HUD_FORMAT},
     };

@@ -56,24 +56,63 @@ static void check_area(const struct image *screen, struct area expected)
                found.width, found.height, found.x, found.y);
 }
 
+static void check_colours(struct stand_in *monitor, const char *options)
+{
+    const uint32_t stripes[] = {OPAQUE(ORANGE), 0x00000000, 0x000000c0, OPAQUE(0x080808)};
+    struct run run = start(monitor, options);
+    stand_in_show(monitor, (struct gg_panel_layout){80, 41, 0, 0, 10, 0}, stripes, 4);
+    struct image *screen = display_wait_for_pixel(10, 50, ORANGE);
+    check_area(screen, (struct area){10, 10, 80, 41});
+    CHECK_EQUAL(image_count(screen, ORANGE, 1), 20 * 41);
+    CHECK_EQUAL(image_count(screen, 0x080808, 1), 20 * 41);
+    CHECK(colour_near(image_pixel(screen, 40, 20), SKY, 1));
+    /* A quarter of the sky. A plain blend in linear light would give 0x173450. */
+    CHECK_THAT(colour_near(image_pixel(screen, 60, 20), 0x0d1926, 8), "%06x shines through",
+               image_pixel(screen, 60, 20));
+    finish(run);
+}
+
 TEST(colours_are_the_same_in_every_format_and_usage)
 {
-    const char *modes[] = {"--format unorm", "--format srgb --reuse", "--transfer-only --submit2"};
-    const uint32_t stripes[] = {OPAQUE(ORANGE), 0x00000000, 0x000000c0, OPAQUE(0x080808)};
     struct stand_in *monitor = set_up();
-    for (size_t i = 0; i < GG_COUNT(modes); i++) {
-        struct run run = start(monitor, modes[i]);
-        stand_in_show(monitor, (struct gg_panel_layout){80, 40, 0, 0, 10, 0}, stripes, 4);
-        struct image *screen = display_wait_for_pixel(10, 49, ORANGE);
-        check_area(screen, (struct area){10, 10, 80, 40});
-        CHECK_EQUAL(image_count(screen, ORANGE, 1), 20 * 40);
-        CHECK_EQUAL(image_count(screen, 0x080808, 1), 20 * 40);
-        CHECK(colour_near(image_pixel(screen, 40, 20), SKY, 1));
-        /* A quarter of the sky. A plain blend in linear light would give 0x173450. */
-        CHECK_THAT(colour_near(image_pixel(screen, 60, 20), 0x0d1926, 8), "%06x shines through",
-                   image_pixel(screen, 60, 20));
-        finish(run);
+    check_colours(monitor, "--format unorm");
+    check_colours(monitor, "--format srgb --reuse");
+    check_colours(monitor, "--transfer-only --submit2");
+    disguise_validated_gpu("");
+    check_colours(monitor, "--transfer-only --usage2");
+}
+
+TEST(a_compute_queue_draws_the_same_colours)
+{
+    struct stand_in *monitor = set_up();
+    disguise_validated_gpu("queues");
+    check_colours(monitor, "--present-on 1,1");
+    check_colours(monitor, "--present-on 1,1 --format srgb --recreate 3");
+
+    /* The screen shows the low 24 bits of each pixel: 1023, 514 and 128 in ten bits each. */
+    disguise_validated_gpu("queues ten-bits");
+    struct run run = start(monitor, "--present-on 1,1 --format 10-bit");
+    show_plain(run, (struct gg_panel_layout){300, 21, 0, 0, 0, 0}, 0xff8020);
+    const uint32_t packed = (1023u << 20 | 514 << 10 | 128) & 0xffffff;
+    check_area(display_wait_for_pixel(199, 20, packed), (struct area){0, 0, 200, 21});
+    finish(run);
+}
+
+TEST(it_stays_when_the_presenting_queue_changes)
+{
+    struct stand_in *monitor = set_up();
+    disguise_validated_gpu("queues");
+    struct run run = start(monitor, "--present-on 0,1");
+    const uint32_t colours[] = {ORANGE, GREEN};
+    for (size_t i = 0; i < GG_COUNT(colours); i++) {
+        show_plain(run, (struct gg_panel_layout){50, 20, 0, 0, 0, 0}, colours[i]);
+        stand_in_wait_for_frames(monitor, 12);
+        for (int look = 0; look < 20; look++) {
+            stand_in_wait_for_frames(monitor, 1);
+            CHECK_EQUAL(image_count(display_screenshot(), colours[i], 1), 50 * 20);
+        }
     }
+    finish(run);
 }
 
 /* The screen shows the image's numbers. Those for PQ follow from ITU-R BT.2408 (203 nits are 58%)

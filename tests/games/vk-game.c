@@ -5,7 +5,8 @@
  *   --frames N            0 is for ever, or until SIGTERM or SIGINT (default 60)
  *   --size WxH            (default 640x480)
  *   --colour RRGGBB       as the screen shows it (default 336699)
- *   --format unorm|srgb   (default unorm)
+ *   --format FORMAT       unorm (the default), srgb or 10-bit
+ *   --mailbox             presents in that mode
  *   --colour-space N      the number of a VkColorSpaceKHR
  *   --frame-ms MS         sleeps, so that presents are at least this far apart
  *   --cpu-stall FRAME:MS  burns this much CPU time in that frame
@@ -16,6 +17,15 @@
  *   --engine NAME         the engine that it claims to be
  *   --submits N           submits a frame; all but one are of the same simultaneous-use buffer
  *   --kill-at FRAME       sends itself SIGKILL right after that present
+ *
+ * For what lavapipe has only under tests/layers/, or ignores:
+ *   --submit-on FAMILY    also submits a batch to that queue family, other than 0, in each frame
+ *   --present-on A,B      presents from these queue families in turn
+ *   --out-of-band TYPE    marks family B's queue with that VkOutOfBandQueueTypeNV
+ *   --metered N           present 2 announces a batch of N with VkSetPresentConfigNV
+ *   --usage2              gives the images' usage in a VkImageUsageFlags2CreateInfoKHR
+ *   --device-group        batches have a VkDeviceGroupSubmitInfo; needs --api 1.1
+ *   --chain TYPE          a zeroed structure of that VkStructureType precedes the features of 1.2
  *
  * Hostile modes, which combine:
  *   --threads N:ROUNDS    N threads each make objects, submit and destroy them ROUNDS times. Frames
@@ -30,10 +40,12 @@
  *                         empty batch and a batch that holds one simultaneous-use buffer twice
  *   --queries             timestamp and pipeline-statistics queries of its own in each frame
  *   --timeline            in each frame, a submit that waits for a value the host signals later
- *   --fork N              in each of the frames 1 to N, forks a child that calls exit()
+ *   --fork N              in each of the frames 1 to N, forks a child that calls exit(), or under
+ *                         validation _exit()
  *   --exec N[:COMMAND]    likewise, but the child runs a shell command (default `true`)
  *   --no-cleanup          exits without destroying anything or waiting for the GPU
  */
+#include "hud/vulkan/newer.h"
 #include "tests/games/vk/hostile.h"
 #include "tests/games/vk/options.h"
 
@@ -49,6 +61,8 @@ struct game {
     struct window windows[WINDOW_LIMIT];
     struct heavy heavy;
     VkCommandBuffer light_work, steady_work, heavy_work;
+    VkCommandPool side_pool;
+    VkCommandBuffer side_work;
     uint64_t last_present_ns;
 };
 
@@ -82,6 +96,30 @@ static void pace(struct game *game)
     game->last_present_ns = read_clock_ns(CLOCK_MONOTONIC);
 }
 
+static void prepare_other_queues(struct game *game)
+{
+    const struct options *options = &game->options;
+    const struct gpu *gpu = &game->gpu;
+    if (GG_MAX(options->side_family, GG_MAX(options->present_families[0],
+                                            options->present_families[1])) >= gpu->family_count)
+        fail("the device has no such queue family");
+    if (options->side_family) {
+        VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                        .queueFamilyIndex = options->side_family};
+        MUST(vkCreateCommandPool(gpu->device, &pool, NULL, &game->side_pool));
+        game->side_work = gpu_allocate_commands(gpu, game->side_pool);
+        commands_begin(game->side_work, VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT);
+        MUST(vkEndCommandBuffer(game->side_work));
+    }
+    if (options->out_of_band_type != NEVER) {
+        const VkOutOfBandQueueTypeInfoNV type = {VK_STRUCTURE_TYPE_OUT_OF_BAND_QUEUE_TYPE_INFO_NV,
+                                                 NULL, options->out_of_band_type};
+        PFN_vkQueueNotifyOutOfBandNV notify = (PFN_vkQueueNotifyOutOfBandNV)vkGetDeviceProcAddr(
+            gpu->device, "vkQueueNotifyOutOfBandNV");
+        notify(gpu->queues[options->present_families[1]], &type);
+    }
+}
+
 static void game_init(struct game *game)
 {
     const struct options *options = &game->options;
@@ -91,8 +129,13 @@ static void game_init(struct game *game)
                              .submit2 = options->submit2,
                              .timelines = options->timeline,
                              .statistics = options->queries,
-                             .engine = options->engine};
+                             .engine = options->engine,
+                             .all_families = options->side_family || options->present_families[0] ||
+                                             options->present_families[1],
+                             .device_group = options->device_group,
+                             .chained = options->chained};
     gpu_init(&game->gpu);
+    prepare_other_queues(game);
     for (unsigned i = 0; i < options->swapchains; i++) {
         struct window_settings settings = options->window;
         settings.x = (int16_t)(i * settings.size.width);
@@ -115,6 +158,7 @@ static void game_finish(struct game *game)
         window_finish(&game->windows[i]);
     if (game->heavy.gpu)
         heavy_finish(&game->heavy);
+    vkDestroyCommandPool(game->gpu.device, game->side_pool, NULL);
     gpu_finish(&game->gpu);
 }
 
@@ -155,10 +199,28 @@ static void submit_extra_work(struct game *game, unsigned frame)
         gpu_submit(gpu, &(struct batch){0}, VK_NULL_HANDLE);
         gpu_submit(gpu, &twice, VK_NULL_HANDLE);
     }
+    if (options->side_family) {
+        VkSubmitInfo batch = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                              .commandBufferCount = 1,
+                              .pCommandBuffers = &game->side_work};
+        MUST(vkQueueSubmit(gpu->queues[options->side_family], 1, &batch, VK_NULL_HANDLE));
+    }
     if (options->queries)
         run_own_queries(&game->heavy);
     if (options->timeline)
         wait_before_signal(gpu);
+}
+
+static void present(struct game *game, unsigned frame)
+{
+    const struct options *options = &game->options;
+    const struct gpu *gpu = &game->gpu;
+    struct gg_set_present_config_nv config = {.sType = GG_STRUCTURE_TYPE_SET_PRESENT_CONFIG_NV,
+                                              .numFramesPerBatch = options->metered_batch};
+    windows_present_on(game->windows, options->swapchains,
+                       gpu->all_families ? gpu->queues[options->present_families[frame % 2]]
+                                         : gpu->queue,
+                       options->metered_batch && frame == 2 ? &config : NULL);
 }
 
 static void play_frame(struct game *game, unsigned frame)
@@ -173,7 +235,7 @@ static void play_frame(struct game *game, unsigned frame)
         window_draw(&game->windows[i]);
     if (options->frame_ms > 0)
         pace(game);
-    windows_present(game->windows, options->swapchains);
+    present(game, frame);
     if (frame == options->kill_frame) {
         printf("%u presents\n", frame + 1);
         fflush(stdout);

@@ -51,8 +51,13 @@ static VkResult create_instance(const VkInstanceCreateInfo *info,
     /* Later, the loader would answer with the functions at the top of the chain. */
 #define LOAD(name) below.name = (PFN_vk##name)get_instance_function(instance, "vk" #name);
     GG_INSTANCE_CALLS(LOAD)
-    LOAD(GetPhysicalDeviceProperties2)
-    LOAD(GetPhysicalDeviceFeatures2)
+    const bool core =
+        info->pApplicationInfo && info->pApplicationInfo->apiVersion >= VK_API_VERSION_1_1;
+#define LOAD_PROMOTED(name)                                                                        \
+    below.name =                                                                                   \
+        (PFN_vk##name)get_instance_function(instance, core ? "vk" #name : "vk" #name "KHR");
+    LOAD_PROMOTED(GetPhysicalDeviceProperties2)
+    LOAD_PROMOTED(GetPhysicalDeviceFeatures2)
     return result;
 }
 
@@ -68,8 +73,10 @@ static VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInf
     PFN_vkCreateDevice create =
         (PFN_vkCreateDevice)get_instance_function(instance, "vkCreateDevice");
     VkResult result = check_device_request(info);
+    VkDeviceCreateInfo one_family = *info;
+    one_family.queueCreateInfoCount = 1;
     if (result == VK_SUCCESS)
-        result = create(physical, info, allocator, made);
+        result = create(physical, &one_family, allocator, made);
     device = *made;
     return result;
 }
@@ -85,9 +92,12 @@ static PFN_vkVoidFunction find_hook(const char *name)
         {0},
     };
     const bool counting = disguised_as("census") || getenv("DISGUISE_FAIL");
-    const struct gg_hook *tables[] = {own_hooks, counting ? census_hooks : NULL,
+    const struct gg_hook *tables[] = {own_hooks,
+                                      counting ? census_hooks : NULL,
                                       disguised_as("counters") ? counter_hooks : NULL,
-                                      hardware_hooks};
+                                      disguised_as("queues") ? queue_hooks : NULL,
+                                      hardware_hooks,
+                                      surface_hooks};
     for (size_t i = 0; i < GG_COUNT(tables); i++) {
         for (const struct gg_hook *hook = tables[i]; hook && hook->name; hook++) {
             if (strcmp(hook->name, name) == 0)

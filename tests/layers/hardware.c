@@ -1,4 +1,4 @@
-/* What the device and its surfaces claim to be. */
+/* What the device claims to be. */
 #include "tests/layers/disguise.h"
 
 #include <string.h>
@@ -69,6 +69,8 @@ VkResult check_device_request(const VkDeviceCreateInfo *info)
          gg_find_in_chain(info->pNext,
                           VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES)))
         refuse("hostQueryReset");
+    if (disguised_as("needs-host-reset") && !(core && core->hostQueryReset))
+        refuse("a device without hostQueryReset");
     if (disguised_as("no-statistics") && info->pEnabledFeatures &&
         info->pEnabledFeatures->pipelineStatisticsQuery)
         refuse("pipelineStatisticsQuery");
@@ -127,14 +129,14 @@ static void get_features2(VkPhysicalDevice physical, VkPhysicalDeviceFeatures2 *
 static void get_families(VkPhysicalDevice physical, uint32_t *count,
                          VkQueueFamilyProperties *families)
 {
+    const uint32_t room = families ? *count : 0;
     below.GetPhysicalDeviceQueueFamilyProperties(physical, count, families);
     if (families && disguised_as("odd-clock"))
         families->timestampValidBits = ODD_BITS;
     if (families && disguised_as("no-timestamps"))
         families->timestampValidBits = 0;
-    if (families && disguised_as("compute-present") &&
-        called_by_gpugauge(__builtin_return_address(0)))
-        families->queueFlags &= ~(VkQueueFlags)VK_QUEUE_GRAPHICS_BIT;
+    if (disguised_as("queues"))
+        add_families(count, room, families);
 }
 
 static unsigned batches_read;
@@ -181,27 +183,14 @@ static VkResult get_calibration(VkDevice device, uint32_t count,
     return result;
 }
 
-static VkResult get_surface(VkPhysicalDevice physical, VkSurfaceKHR surface,
-                            VkSurfaceCapabilitiesKHR *limits)
+static void copy_results(VkCommandBuffer commands, VkQueryPool pool, uint32_t first, uint32_t count,
+                         VkBuffer buffer, VkDeviceSize offset, VkDeviceSize stride,
+                         VkQueryResultFlags flags)
 {
-    VkResult result = below.GetPhysicalDeviceSurfaceCapabilitiesKHR(physical, surface, limits);
-    if (disguised_as("transfer-surface"))
-        limits->supportedUsageFlags = VK_IMAGE_USAGE_TRANSFER_DST_BIT;
-    return result;
-}
-
-static VkResult create_swapchain(VkDevice device, const VkSwapchainCreateInfoKHR *info,
-                                 const VkAllocationCallbacks *allocator, VkSwapchainKHR *made)
-{
-    const bool added = info->imageUsage != VK_IMAGE_USAGE_TRANSFER_DST_BIT;
-    if (added && disguised_as("transfer-surface"))
-        refuse("the images' usage");
-    if (added && disguised_as("refuse-additions"))
-        return VK_ERROR_INITIALIZATION_FAILED;
-    VkSwapchainCreateInfoKHR plain = *info;
-    if (disguised_as("any-colour-space"))
-        plain.imageColorSpace = VK_COLOR_SPACE_SRGB_NONLINEAR_KHR;
-    return DEVICE_CALL(CreateSwapchainKHR)(device, &plain, allocator, made);
+    if (disguised_as("no-query-copies"))
+        refuse("a copy of query results");
+    DEVICE_CALL(CmdCopyQueryPoolResults)
+    (commands, pool, first, count, buffer, offset, stride, flags);
 }
 
 static VkResult create_pipelines(VkDevice device, VkPipelineCache cache, uint32_t count,
@@ -224,8 +213,7 @@ const struct gg_hook hardware_hooks[] = {
     GG_HOOK(GetPhysicalDeviceQueueFamilyProperties, get_families),
     GG_HOOK(GetQueryPoolResults, get_results),
     GG_HOOK(GetCalibratedTimestampsEXT, get_calibration),
-    GG_HOOK(GetPhysicalDeviceSurfaceCapabilitiesKHR, get_surface),
-    GG_HOOK(CreateSwapchainKHR, create_swapchain),
+    GG_HOOK(CmdCopyQueryPoolResults, copy_results),
     GG_HOOK(CreateGraphicsPipelines, create_pipelines),
     {0},
 };

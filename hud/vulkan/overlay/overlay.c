@@ -26,28 +26,39 @@ struct gg_overlay {
     struct target targets[];
 };
 
-static enum gg_hud_problem choose_graphics(struct gg_overlay *overlay)
+static bool has_graphics(const struct gg_overlay *overlay)
 {
-    const struct gg_swapchain *swapchain = overlay->swapchain;
-    if (!(swapchain->usage & VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT))
-        return GG_HUD_SURFACE_USAGE;
-    if (!gg_encoding_choose(swapchain->format, swapchain->colour_space, &overlay->encoding))
-        return GG_HUD_FORMAT;
-    overlay->pipeline =
-        gg_pipeline_get_graphics(swapchain->device, swapchain->format, overlay->encoding);
-    return overlay->pipeline ? GG_HUD_FINE : GG_HUD_RESOURCES;
+    return overlay->queue->abilities.queueFlags & VK_QUEUE_GRAPHICS_BIT;
 }
 
-static enum gg_hud_problem choose_compute(struct gg_overlay *overlay)
+/* The compute shader writes stored numbers, even in an SRGB format. */
+static bool choose_encoding(const struct gg_overlay *overlay, struct gg_encoding *encoding)
 {
     const struct gg_swapchain *swapchain = overlay->swapchain;
-    if ((swapchain->usage & GG_COMPUTE_HUD_USAGE) != GG_COMPUTE_HUD_USAGE)
+    return gg_encoding_choose(has_graphics(overlay) ? swapchain->format : VK_FORMAT_UNDEFINED,
+                              gg_colour_space_now(&swapchain->colour_space), encoding);
+}
+
+static enum gg_hud_problem choose_pipeline(struct gg_overlay *overlay)
+{
+    const struct gg_swapchain *swapchain = overlay->swapchain;
+    const bool graphics = has_graphics(overlay);
+    const VkImageUsageFlags needed =
+        graphics ? VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT : GG_COMPUTE_HUD_USAGE;
+    if (swapchain->usage && !(overlay->queue->abilities.queueFlags & GG_SHADER_QUEUES))
+        return GG_HUD_QUEUE;
+    if ((swapchain->usage & needed) != needed)
         return GG_HUD_SURFACE_USAGE;
     enum gg_pixel_format pixels;
-    if (!gg_pixel_format_of(swapchain->format, &pixels) ||
-        !gg_encoding_choose(VK_FORMAT_UNDEFINED, swapchain->colour_space, &overlay->encoding))
+    if (!choose_encoding(overlay, &overlay->encoding) ||
+        (!graphics && !gg_pixel_format_of(swapchain->format, &pixels)))
         return GG_HUD_FORMAT;
-    overlay->pipeline = gg_pipeline_get_compute(swapchain->device);
+
+    /* An encoding that can change is not compiled in, so that a change costs no frame. */
+    const struct gg_encoding pushed = {GG_ENCODING_PUSHED, GG_ENCODING_PUSHED};
+    overlay->pipeline =
+        gg_pipeline_get(swapchain->device, graphics ? swapchain->format : VK_FORMAT_UNDEFINED,
+                        graphics && !swapchain->colour_space.deep ? overlay->encoding : pushed);
     return overlay->pipeline ? GG_HUD_FINE : GG_HUD_RESOURCES;
 }
 
@@ -61,12 +72,7 @@ struct gg_overlay *gg_overlay_get(struct gg_swapchain *swapchain, const struct g
         return overlay;
     overlay->swapchain = swapchain;
     overlay->queue = queue;
-    if (queue->abilities.queueFlags & VK_QUEUE_GRAPHICS_BIT)
-        overlay->problem = choose_graphics(overlay);
-    else if (queue->abilities.queueFlags & VK_QUEUE_COMPUTE_BIT)
-        overlay->problem = choose_compute(overlay);
-    else
-        overlay->problem = swapchain->usage ? GG_HUD_QUEUE : GG_HUD_SURFACE_USAGE;
+    overlay->problem = choose_pipeline(overlay);
     overlay->next = swapchain->overlays;
     return swapchain->overlays = overlay;
 }
@@ -174,7 +180,7 @@ static void add_commands(struct gg_overlay *overlay, uint32_t image, bool upload
                          struct gg_command_list *work)
 {
     struct gg_scene *scene = overlay->shown;
-    const bool graphics = overlay->pipeline->pass;
+    const bool graphics = has_graphics(overlay);
     VkFramebuffer framebuffer = graphics ? get_framebuffer(overlay, image) : VK_NULL_HANDLE;
     VkCommandBuffer draw =
         framebuffer || !graphics ? gg_scene_get_draw(scene, image, framebuffer) : NULL;
@@ -210,6 +216,8 @@ enum gg_hud_problem gg_overlay_draw(struct gg_overlay *overlay, uint32_t image,
 {
     if (overlay->problem)
         return overlay->problem;
+    if (overlay->swapchain->colour_space.deep && !choose_encoding(overlay, &overlay->encoding))
+        return GG_HUD_FORMAT;
     struct gg_scene_key key = {.encoding = overlay->encoding};
     if (!gg_panel_read_layout(panel, &key.layout) && overlay->shown)
         key.layout = overlay->shown->key.layout;

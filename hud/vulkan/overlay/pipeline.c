@@ -189,8 +189,8 @@ static struct gg_pipeline *add_pipeline(struct gg_device_state *device, VkFormat
     return NULL;
 }
 
-static struct gg_pipeline *get_pipeline(struct gg_device_state *device, VkFormat format,
-                                        struct gg_encoding encoding)
+struct gg_pipeline *gg_pipeline_get(struct gg_device_state *device, VkFormat format,
+                                    struct gg_encoding encoding)
 {
     pthread_mutex_lock(&device->lock);
     struct gg_pipeline *pipeline = device->pipelines;
@@ -201,18 +201,6 @@ static struct gg_pipeline *get_pipeline(struct gg_device_state *device, VkFormat
         pipeline = add_pipeline(device, format, encoding);
     pthread_mutex_unlock(&device->lock);
     return pipeline;
-}
-
-struct gg_pipeline *gg_pipeline_get_graphics(struct gg_device_state *device, VkFormat format,
-                                             struct gg_encoding encoding)
-{
-    return get_pipeline(device, format, encoding);
-}
-
-struct gg_pipeline *gg_pipeline_get_compute(struct gg_device_state *device)
-{
-    return get_pipeline(device, VK_FORMAT_UNDEFINED,
-                        (struct gg_encoding){GG_ENCODING_PUSHED, GG_ENCODING_PUSHED});
 }
 
 void gg_pipelines_finish(struct gg_device_state *device)

@@ -29,8 +29,7 @@ struct gg_pipeline {
     VkPipeline handle;
 };
 
-/* These return NULL if it cannot be made. */
-struct gg_pipeline *gg_pipeline_get_graphics(struct gg_device_state *device, VkFormat format,
-                                             struct gg_encoding encoding);
-struct gg_pipeline *gg_pipeline_get_compute(struct gg_device_state *device);
+/* VK_FORMAT_UNDEFINED gives the compute pipeline. NULL if it cannot be made. */
+struct gg_pipeline *gg_pipeline_get(struct gg_device_state *device, VkFormat format,
+                                    struct gg_encoding encoding);
 void gg_pipelines_finish(struct gg_device_state *device);

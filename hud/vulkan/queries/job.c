@@ -79,9 +79,6 @@ static void survey(struct gg_job *job, struct gg_buffers buffers)
 {
     struct gg_queries *queries = job->queue->device->queries;
     struct work *work = &job->work;
-    /* Other queues run no shaders. */
-    if (!(job->queue->abilities.queueFlags & GG_SHADER_QUEUES))
-        return;
     for (uint32_t i = 0; i < buffers.count; i++) {
         struct gg_recording *recording = gg_recording_at(queries, buffers, i);
         const enum gg_query_problem problem = !recording ? GG_QUERY_RESOURCES

@@ -47,9 +47,10 @@ static void choose_queue(struct gpu *gpu)
     uint32_t count = 1;
     if (vkEnumeratePhysicalDevices(gpu->instance, &count, &gpu->physical) < 0 || count == 0)
         fail("there is no Vulkan device");
-    VkQueueFamilyProperties families[16];
+    VkQueueFamilyProperties families[MAX_FAMILIES];
     count = GG_COUNT(families);
     vkGetPhysicalDeviceQueueFamilyProperties(gpu->physical, &count, families);
+    gpu->family_count = gpu->all_families ? count : 1;
     for (gpu->family = 0; gpu->family < count; gpu->family++) {
         if (families[gpu->family].queueFlags & VK_QUEUE_GRAPHICS_BIT)
             return;
@@ -61,10 +62,13 @@ static void create_device(struct gpu *gpu)
 {
     const char *extension = VK_KHR_SWAPCHAIN_EXTENSION_NAME;
     const float priority = 1;
-    VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-                                     .queueFamilyIndex = gpu->family,
-                                     .queueCount = 1,
-                                     .pQueuePriorities = &priority};
+    VkDeviceQueueCreateInfo queues[MAX_FAMILIES];
+    for (uint32_t i = 0; i < gpu->family_count; i++)
+        queues[i] =
+            (VkDeviceQueueCreateInfo){.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                      .queueFamilyIndex = gpu->all_families ? i : gpu->family,
+                                      .queueCount = 1,
+                                      .pQueuePriorities = &priority};
     VkPhysicalDeviceVulkan11Features features11 = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, .multiview = gpu->submit2};
     VkPhysicalDeviceVulkan13Features features13 = {
@@ -79,11 +83,17 @@ static void create_device(struct gpu *gpu)
     VkPhysicalDeviceFeatures2 features = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
                                           .pNext = &features12,
                                           .features.pipelineStatisticsQuery = gpu->statistics};
+    struct {
+        VkBaseOutStructure base;
+        VkBool32 members[64];
+    } leading = {.base = {gpu->chained, features.pNext}};
+    if (gpu->chained)
+        features.pNext = &leading;
     bool chained = gpu->api_version >= VK_API_VERSION_1_2;
     VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                .pNext = chained ? &features : NULL,
-                               .queueCreateInfoCount = 1,
-                               .pQueueCreateInfos = &queue,
+                               .queueCreateInfoCount = gpu->family_count,
+                               .pQueueCreateInfos = queues,
                                .enabledExtensionCount = 1,
                                .ppEnabledExtensionNames = &extension,
                                .pEnabledFeatures = chained ? NULL : &features.features};
@@ -98,6 +108,8 @@ void gpu_init(struct gpu *gpu)
     choose_queue(gpu);
     create_device(gpu);
     vkGetDeviceQueue(gpu->device, gpu->family, 0, &gpu->queue);
+    for (uint32_t i = 0; gpu->all_families && i < gpu->family_count; i++)
+        vkGetDeviceQueue(gpu->device, i, 0, &gpu->queues[i]);
     pthread_mutex_init(&gpu->queue_lock, NULL);
     gpu->pool = gpu_create_pool(gpu);
 }
@@ -115,16 +127,27 @@ static void submit(const struct gpu *gpu, const struct batch *batch, VkFence fen
 {
     VkPipelineStageFlags stages[BATCH_LIMIT];
     uint64_t values[BATCH_LIMIT];
+    uint32_t masks[BATCH_LIMIT], indices[BATCH_LIMIT] = {0};
     for (size_t i = 0; i < BATCH_LIMIT; i++) {
         stages[i] = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
         values[i] = batch->wait_value;
+        masks[i] = 1;
     }
+    VkDeviceGroupSubmitInfo masked = {.sType = VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO,
+                                      .waitSemaphoreCount = batch->wait_count,
+                                      .pWaitSemaphoreDeviceIndices = indices,
+                                      .commandBufferCount = batch->command_count,
+                                      .pCommandBufferDeviceMasks = masks,
+                                      .signalSemaphoreCount = batch->signal_count,
+                                      .pSignalSemaphoreDeviceIndices = indices};
+    const void *group = gpu->device_group ? &masked : NULL;
     VkTimelineSemaphoreSubmitInfo timeline = {.sType =
                                                   VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
+                                              .pNext = group,
                                               .waitSemaphoreValueCount = batch->wait_count,
                                               .pWaitSemaphoreValues = values};
     VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                         .pNext = batch->wait_value ? &timeline : NULL,
+                         .pNext = batch->wait_value ? &timeline : group,
                          .waitSemaphoreCount = batch->wait_count,
                          .pWaitSemaphores = batch->waits,
                          .pWaitDstStageMask = stages,

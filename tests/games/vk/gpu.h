@@ -1,4 +1,4 @@
-/* An instance, a device and its one queue. Every failure ends the program with status 1. */
+/* An instance, a device and its queues. Every failure ends the program with status 1. */
 #pragma once
 
 #include "counters/util.h"
@@ -10,19 +10,28 @@
 void must_succeed(VkResult result, const char *call);
 _Noreturn void fail(const char *format, ...) GG_PRINTF(1, 2);
 
-/* Set the first five fields, and zero the rest, before gpu_init. */
+enum {
+    MAX_FAMILIES = 8
+};
+
+/* Set the first group of fields, and zero the rest, before gpu_init. */
 struct gpu {
     uint32_t api_version; /* 0 is the lowest that has the features below */
     bool submit2; /* gpu_submit uses vkQueueSubmit2; dynamic rendering and multiview are on */
     bool timelines;
     bool statistics;
     const char *engine;
+    bool all_families; /* it gets a queue of each */
+    bool device_group; /* vkQueueSubmit's batches have a VkDeviceGroupSubmitInfo */
+    uint32_t chained;  /* if not 0, a zeroed structure of this type leads the device's features */
 
     VkInstance instance;
     VkPhysicalDevice physical;
     uint32_t family;
     VkDevice device;
     VkQueue queue;
+    uint32_t family_count;
+    VkQueue queues[MAX_FAMILIES]; /* by family, with `all_families` */
     pthread_mutex_t queue_lock;
     VkCommandPool pool; /* the main thread's */
 };

@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -179,9 +180,11 @@ void run_child(const char *command)
         execl("/bin/sh", "sh", "-c", command, (char *)NULL);
         _exit(127);
     }
-    /* Not _exit: the destructors of every library run, without the threads that they started. */
+    /* exit() runs the destructors of every library, without the threads that they started. Newer
+     * validation layers then hang, destroying a condition variable that such a thread waits on. */
+    const char *layers = getenv("VK_INSTANCE_LAYERS");
     if (child == 0)
-        exit(EXIT_SUCCESS);
+        (layers && strstr(layers, "validation") ? _exit : exit)(EXIT_SUCCESS);
     int status = -1;
     if (child < 0 || waitpid(child, &status, 0) != child || status != 0)
         fail("a child ended with wait status %d", status);

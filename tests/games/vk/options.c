@@ -44,6 +44,11 @@ static bool parse_value(struct options *options, const char *name, char *value)
         {"--recreate", "%u%n", &options->recreations, NULL},
         {"--swapchains", "%u%n", &options->swapchains, NULL},
         {"--throwaway", "%u%n", &options->throwaways, NULL},
+        {"--chain", "%u%n", &options->chained, NULL},
+        {"--submit-on", "%u%n", &options->side_family, NULL},
+        {"--present-on", "%u,%u%n", &options->present_families[0], &options->present_families[1]},
+        {"--metered", "%u%n", &options->metered_batch, NULL},
+        {"--out-of-band", "%u%n", &options->out_of_band_type, NULL},
         {"--fork", "%u%n", &options->forks, NULL},
     };
     for (size_t i = 0; i < GG_COUNT(numbers); i++) {
@@ -52,7 +57,8 @@ static bool parse_value(struct options *options, const char *name, char *value)
     }
     if (strcmp(name, "--format") == 0) {
         options->window.srgb = strcmp(value, "srgb") == 0;
-        return options->window.srgb || strcmp(value, "unorm") == 0;
+        options->window.ten_bits = strcmp(value, "10-bit") == 0;
+        return options->window.srgb || options->window.ten_bits || strcmp(value, "unorm") == 0;
     }
     if (strcmp(name, "--engine") == 0) {
         options->engine = value;
@@ -77,9 +83,15 @@ static bool parse_switch(struct options *options, const char *name)
         const char *name;
         bool *value;
     } switches[] = {
-        {"--submit2", &options->submit2},    {"--transfer-only", &options->window.transfer_only},
-        {"--reuse", &options->window.reuse}, {"--queries", &options->queries},
-        {"--timeline", &options->timeline},  {"--no-cleanup", &options->no_cleanup},
+        {"--submit2", &options->submit2},
+        {"--transfer-only", &options->window.transfer_only},
+        {"--reuse", &options->window.reuse},
+        {"--queries", &options->queries},
+        {"--mailbox", &options->window.mailbox},
+        {"--usage2", &options->window.usage2},
+        {"--device-group", &options->device_group},
+        {"--timeline", &options->timeline},
+        {"--no-cleanup", &options->no_cleanup},
     };
     for (size_t i = 0; i < GG_COUNT(switches); i++) {
         if (strcmp(name, switches[i].name) == 0)
@@ -95,6 +107,7 @@ struct options options_parse(int argc, char **argv)
                               .stall_frame = NEVER,
                               .heavy_frame = NEVER,
                               .kill_frame = NEVER,
+                              .out_of_band_type = NEVER,
                               .swapchains = 1};
     for (int i = 1; i < argc; i++) {
         const char *name = argv[i];

@@ -15,7 +15,8 @@ struct options {
     const char *command, *engine;
     VkExtent2D sizes[32];
     unsigned size_count;
-    bool submit2, queries, timeline, no_cleanup;
+    unsigned chained, side_family, present_families[2], metered_batch, out_of_band_type;
+    bool device_group, submit2, queries, timeline, no_cleanup;
 };
 
 struct options options_parse(int argc, char **argv);

@@ -1,5 +1,7 @@
 #include "tests/games/vk/window.h"
 
+#include "hud/vulkan/newer.h"
+
 #include <math.h>
 #include <vulkan/vulkan_xcb.h>
 
@@ -7,6 +9,8 @@ static const VkImageSubresourceRange whole_image = {VK_IMAGE_ASPECT_COLOR_BIT, 0
 
 static VkFormat format_of(const struct window *window)
 {
+    if (window->settings.ten_bits)
+        return VK_FORMAT_A2R10G10B10_UNORM_PACK32;
     return window->settings.srgb ? VK_FORMAT_B8G8R8A8_SRGB : VK_FORMAT_B8G8R8A8_UNORM;
 }
 
@@ -118,21 +122,28 @@ static void create_swapchain(struct window *window)
     VkSurfaceCapabilitiesKHR limits;
     MUST(vkGetPhysicalDeviceSurfaceCapabilitiesKHR(gpu->physical, window->surface, &limits));
     window->settings.size = limits.currentExtent;
-    VkSwapchainCreateInfoKHR info = {.sType = VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
-                                     .surface = window->surface,
-                                     .minImageCount = limits.minImageCount,
-                                     .imageFormat = format_of(window),
-                                     .imageColorSpace = window->settings.colour_space,
-                                     .imageExtent = limits.currentExtent,
-                                     .imageArrayLayers = 1,
-                                     .imageUsage = window->settings.transfer_only
-                                                       ? VK_IMAGE_USAGE_TRANSFER_DST_BIT
-                                                       : VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT,
-                                     .preTransform = limits.currentTransform,
-                                     .compositeAlpha = VK_COMPOSITE_ALPHA_OPAQUE_BIT_KHR,
-                                     .presentMode = VK_PRESENT_MODE_FIFO_KHR,
-                                     .clipped = VK_TRUE,
-                                     .oldSwapchain = window->swapchain};
+    VkSwapchainCreateInfoKHR info = {
+        .sType = VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
+        .surface = window->surface,
+        .minImageCount = limits.minImageCount,
+        .imageFormat = format_of(window),
+        .imageColorSpace = window->settings.colour_space,
+        .imageExtent = limits.currentExtent,
+        .imageArrayLayers = 1,
+        .imageUsage = window->settings.transfer_only ? VK_IMAGE_USAGE_TRANSFER_DST_BIT
+                                                     : VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT,
+        .preTransform = limits.currentTransform,
+        .compositeAlpha = VK_COMPOSITE_ALPHA_OPAQUE_BIT_KHR,
+        .presentMode =
+            window->settings.mailbox ? VK_PRESENT_MODE_MAILBOX_KHR : VK_PRESENT_MODE_FIFO_KHR,
+        .clipped = VK_TRUE,
+        .oldSwapchain = window->swapchain};
+    VkImageUsageFlags2CreateInfoKHR usage = {VK_STRUCTURE_TYPE_IMAGE_USAGE_FLAGS_2_CREATE_INFO_KHR,
+                                             NULL, info.imageUsage};
+    if (window->settings.usage2) {
+        info.pNext = &usage;
+        info.imageUsage = 0;
+    }
     MUST(vkCreateSwapchainKHR(gpu->device, &info, NULL, &window->swapchain));
     vkDestroySwapchainKHR(gpu->device, info.oldSwapchain, NULL);
     create_images(window);
@@ -240,7 +251,12 @@ void window_draw(struct window *window)
     gpu_submit(window->gpu, &batch, image->done);
 }
 
-void windows_present(struct window *windows, uint32_t count)
+static bool needs_new_swapchain(VkResult result)
+{
+    return result == VK_ERROR_OUT_OF_DATE_KHR || result == VK_SUBOPTIMAL_KHR;
+}
+
+void windows_present_on(struct window *windows, uint32_t count, VkQueue queue, const void *chain)
 {
     struct gpu *gpu = windows[0].gpu;
     VkSemaphore waits[WINDOW_LIMIT];
@@ -254,6 +270,7 @@ void windows_present(struct window *windows, uint32_t count)
         results[i] = VK_ERROR_UNKNOWN;
     }
     VkPresentInfoKHR info = {.sType = VK_STRUCTURE_TYPE_PRESENT_INFO_KHR,
+                             .pNext = chain,
                              .waitSemaphoreCount = count,
                              .pWaitSemaphores = waits,
                              .swapchainCount = count,
@@ -261,8 +278,19 @@ void windows_present(struct window *windows, uint32_t count)
                              .pImageIndices = indices,
                              .pResults = results};
     pthread_mutex_lock(&gpu->queue_lock);
-    MUST(vkQueuePresentKHR(gpu->queue, &info));
+    const VkResult result = vkQueuePresentKHR(queue, &info);
     pthread_mutex_unlock(&gpu->queue_lock);
-    for (uint32_t i = 0; i < count; i++)
-        MUST(results[i]);
+    if (!needs_new_swapchain(result))
+        MUST(result);
+    for (uint32_t i = 0; i < count; i++) {
+        if (needs_new_swapchain(results[i]))
+            window_resize(&windows[i], windows[i].settings.size);
+        else
+            MUST(results[i]);
+    }
+}
+
+void windows_present(struct window *windows, uint32_t count)
+{
+    windows_present_on(windows, count, windows[0].gpu->queue, NULL);
 }

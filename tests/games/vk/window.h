@@ -14,7 +14,8 @@ struct window_settings {
     VkExtent2D size;
     int16_t x;
     uint32_t colour; /* 0xRRGGBB as the screen shows it, in either format */
-    bool srgb;
+    bool srgb, ten_bits, mailbox;
+    bool usage2;           /* the usage is in a VkImageUsageFlags2CreateInfoKHR */
     uint32_t colour_space; /* a VkColorSpaceKHR */
     bool transfer_only;    /* the images cannot be rendered to, only copied to and cleared */
     bool reuse;            /* each image's commands are recorded once */
@@ -51,3 +52,5 @@ void window_resize(struct window *window, VkExtent2D size);
 void window_draw(struct window *window);
 /* One vkQueuePresentKHR for all the windows, each of which has been drawn. */
 void windows_present(struct window *windows, uint32_t count);
+/* Likewise from any queue, with `chain` as its pNext. */
+void windows_present_on(struct window *windows, uint32_t count, VkQueue queue, const void *chain);

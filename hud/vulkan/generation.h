@@ -1,0 +1,9 @@
+/* The signs that a game presents generated frames. A generator inside the game presents each frame
+ * that it makes, so the layer counts those like rendered ones. */
+#pragma once
+
+#include "hud/vulkan/device.h"
+
+/* Call once for each present. GG_PRESENT_GENERATION or 0. `queue` may be NULL. */
+uint32_t gg_generation_flags(struct gg_device_state *device, const struct gg_queue *queue,
+                             const VkPresentInfoKHR *info);
