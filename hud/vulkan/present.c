@@ -106,6 +106,14 @@ static void wait_for_ours(struct present *present)
     present->our_count = 0;
 }
 
+/* Under Zink the OpenGL hook draws the HUD, and its frames would pay for our setting up. The
+ * monitor paints a panel for us only if that hook is missing. */
+static bool wants_hud(const struct gg_device_state *device, const struct gg_shared *shared)
+{
+    return gg_link_wants(GG_FEATURE_HUD) &&
+           (device->description.translator != GG_TRANSLATOR_ZINK || shared->panel.version);
+}
+
 /* True if a pipeline had to be built. That takes the presenting queue, which is ours to use only in
  * a present, and decides between graphics and compute. */
 static bool set_up_hud(struct present *present)
@@ -184,7 +192,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL queue_present(VkQueue handle, const VkPres
     uint64_t time_ns = gg_clock_ns();
     struct present present = {.queue = gg_device_find_queue(device, handle), .info = *info};
     const bool takes_our_work = present.queue && info->waitSemaphoreCount <= WAIT_LIMIT;
-    present.wants_hud = takes_our_work && gg_link_wants(GG_FEATURE_HUD);
+    present.wants_hud = takes_our_work && wants_hud(device, shared);
     find_swapchains(device, &present);
     /* Frame times begin with the first present, so what comes before its time is in no frame. */
     if (present.wants_hud && set_up_hud(&present)) {

@@ -66,6 +66,17 @@ TEST(showing_a_hidden_hud_compiles_nothing)
     CHECK_EQUAL(count_cached_shaders(), hidden);
 }
 
+TEST(under_zink_nothing_is_compiled_for_a_hud_that_opengl_draws)
+{
+    struct stand_in *monitor = set_up();
+    disguise_gpu("census");
+    struct process *game =
+        start(monitor, "vk-game --frames 0 --size 64x48 --engine 'mesa zink'", GG_FEATURE_HUD);
+    stop(monitor, game);
+    CHECK_CONTAINS(game->out, "calls CreateQueryPool");
+    CHECK(!strstr(game->out, "calls CreateShaderModule"));
+}
+
 /* Returns how many frames are long enough to hold the disguise's slow compile. */
 static unsigned check_slow_frames_are_flagged(const struct stand_in *monitor)
 {
