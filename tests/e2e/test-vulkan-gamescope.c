@@ -152,3 +152,22 @@ TEST(a_forced_encoding_overrules_the_swapchains)
     }
     finish(&run);
 }
+
+static bool shows_text_in_pq(const struct image *screen, void *context)
+{
+    (void)context;
+    return image_count(screen, PQ_WHITE, 2) > 20;
+}
+
+TEST(a_profile_forces_the_encoding)
+{
+    display_start_sized(640, 480);
+    disguise_gpu("ten-bits");
+    test_write("forced.ini", test_format("[hud]\nencoding = hdr10\nwhite_nits = %d\n"
+                                         "[colors]\ntext = #ffffff\n",
+                                         NITS));
+    process_start("exec gpugauge run --profile ./forced.ini -- " GAME
+                  " --size 640x480 --colour 000040 --format 10-bit");
+    struct image *screen = display_wait_until(shows_text_in_pq, NULL, "white text in PQ");
+    CHECK_EQUAL(image_count(screen, SRGB_WHITE, 40), 0);
+}
