@@ -1,4 +1,5 @@
 /* Vulkan programs under `gpugauge run`, from the layer to the log and the screen. */
+#include "tests/support/disguise.h"
 #include "tests/support/display.h"
 #include "tests/support/table.h"
 
@@ -34,6 +35,33 @@ TEST(a_cpu_stall_and_a_heavy_gpu_frame_land_in_their_own_cells)
     }
 }
 
+TEST(a_game_that_sleeps_is_waiting)
+{
+    display_start();
+    CHECK_EXIT(process_run("gpugauge run --no-hud --log run.csv -- vk-game --size 64x64 "
+                           "--frames 30 --frame-ms 30"),
+               0);
+    const struct table *log = table_read("run.csv");
+    REQUIRE(log->rows == 30);
+    size_t waiting = 0;
+    for (size_t row = 10; row < log->rows; row++)
+        waiting += strcmp(table_text(log, row, "limit"), "wait") == 0 &&
+                   table_number(log, row, "cpu_busy_ms") < 15;
+    CHECK(waiting >= 18);
+}
+
+TEST(two_windows_in_one_present_are_one_frame_and_a_failed_present_is_none)
+{
+    display_start();
+    CHECK_EXIT(process_run("gpugauge run --log two.csv -- vk-game --size 64x64 --frames 20 "
+                           "--swapchains 2 --recreate 5"),
+               0);
+    CHECK_EQUAL(table_read("two.csv")->rows, 20);
+    disguise_gpu("queues present-errors");
+    CHECK_EXIT(process_run("gpugauge run --log failed.csv -- vk-game --size 64x64 --frames 20"), 0);
+    CHECK_EQUAL(table_read("failed.csv")->rows, 19);
+}
+
 static bool shows_text(const struct image *screen, void *corner)
 {
     return image_count(image_crop(screen, *(struct area *)corner), 0xffffff, 40) > 100;
@@ -63,8 +91,7 @@ TEST(vkcube_runs_under_the_hud)
 TEST(direct3d_12_runs_under_the_hud)
 {
     const struct table *log = watch("vkd3d-gears", (struct area){0, 0, 150, 80});
-    CHECK_TEXT(table_text(log, 5, "cpu_busy_ms"), "");
-    CHECK_CONTAINS(test_read("run.csv.json"), "hide their waits");
+    CHECK(table_number(log, 5, "cpu_busy_ms") > 0);
 }
 
 TEST(another_installation_does_not_take_the_layers_place)
