@@ -140,8 +140,10 @@ TEST(the_engine_names_the_translator_and_cpu_time_is_the_threads)
         CHECK_TEXT(monitor->hello.engine, cases[i].engine);
         CHECK_EQUAL(run.status.device.translator, cases[i].translator);
         CHECK(!(run.frames[4].present.flags & GG_PRESENT_CPU_UNKNOWN));
-        CHECK(run.frames[3].present.cpu_busy_ns >= 40 * GG_MILLISECOND);
-        CHECK(run.frames[4].present.cpu_busy_ns < 30 * GG_MILLISECOND);
+        CHECK(run.frames[3].present.cpu_clock_ns - run.frames[2].present.cpu_clock_ns >=
+              40 * GG_MILLISECOND);
+        CHECK(run.frames[4].present.cpu_clock_ns - run.frames[3].present.cpu_clock_ns <
+              30 * GG_MILLISECOND);
     }
 }
 
