@@ -122,7 +122,6 @@ enum gg_event_type {
     GG_EVENT_BATCH = 2,
     GG_EVENT_PRESENT_END = 3,
     GG_EVENT_THREAD_CLOCKS = 4,
-    GG_EVENT_GPU_WAIT = 5,
     GG_EVENT_COUNTS = 32,
 };
 
@@ -176,12 +175,6 @@ struct gg_batch {
     uint64_t busy_ns; /* with GG_BATCH_HAS_BUSY: the span without its idle gaps */
 };
 
-/* An OpenGL call that blocked until the GPU had done some of the game's work. */
-struct gg_gpu_wait {
-    uint64_t begin_ns;
-    uint64_t end_ns;
-};
-
 struct gg_event {
     /* The event's index in the stream plus one, stored last. */
     alignas(8) _Atomic uint32_t sequence;
@@ -193,7 +186,6 @@ struct gg_event {
         struct gg_present_end present_end;
         struct gg_thread_clocks thread_clocks;
         struct gg_batch batch;
-        struct gg_gpu_wait gpu_wait;
         struct gg_counts counts;
         uint8_t bytes[48];
     };

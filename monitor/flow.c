@@ -28,6 +28,7 @@ struct gg_game_flow {
     uint64_t recent_read_ns;
     uint64_t marks_held_until_ns; /* 0 before the first marked frame */
     uint32_t presenting_thread;   /* of the latest present */
+    enum gg_limit limit;          /* of the latest frame */
     /* Frames that wait for their samples. */
     size_t first, count;
     struct gg_frame queue[QUEUE_CAPACITY];
@@ -187,10 +188,17 @@ static bool elect(struct gg_game *game, struct gg_link *link, const struct gg_fr
     return true;
 }
 
+static bool rasterises_untimed(const struct gg_game *game)
+{
+    return gg_game_has_spans_only(game) && game->presenter->device.flags & GG_DEVICE_SOFTWARE;
+}
+
 /* The game's share of the GPU as the kernel accounts it, over the last half second; or NaN. */
 static double held_gpu_share(struct gg_game *game)
 {
     const struct gg_meter *meter = game->meter;
+    if (rasterises_untimed(game))
+        return gg_rasteriser_busy_share(gg_threads_rasteriser(game->threads));
     if (meter->held_gpu_busy < 0)
         return NAN;
     return gg_game_recent_values(game)[meter->held_gpu_load].number / 100;
@@ -205,8 +213,9 @@ static void judge_frame(struct gg_game *game, const struct gg_frame_load *load,
         .gpu = fmax(load->gpu_occupied_ms / frame->frame_ms, held_gpu_share(game)),
         .gpu_is_lower_bound = load->gpu_partly_known,
         .cpu = gg_threads_measure(game->threads, load, frame, gpugauge_now_ns()),
+        .of_usual = frame->frame_ms / load->usual_frame_ms,
     };
-    frame->limit = gg_limit_of(shares);
+    frame->limit = game->flow->limit = gg_limit_of(shares, game->flow->limit);
 }
 
 static void receive_frame(void *context, const struct gg_frame *received,
@@ -349,11 +358,13 @@ void gg_flow_close_link(struct gg_link *link)
         game->lost_frames += unseen;
 }
 
-static void nominate_threads(struct gg_game *game)
+static void follow_threads(struct gg_game *game)
 {
     if (!game->presenter || !game->presenter->has_device || game->idle)
         return;
     gg_threads_update(game->threads, game->flow->presenting_thread, gpugauge_now_ns());
+    if (rasterises_untimed(game))
+        gg_rasteriser_sample(gg_threads_rasteriser(game->threads));
     const uint32_t *nominees = gg_threads_nominees(game->threads);
     for (size_t i = 0; i < GG_NOMINATED_THREADS; i++)
         atomic_store_explicit(&game->presenter->shared->control.threads[i], nominees[i],
@@ -371,7 +382,7 @@ size_t gg_flow_advance(struct gg_game *game, uint64_t now_ns)
         size_t taken = link == first || link->closed ? 0 : drain(link, gpugauge_now_ns());
         most = GG_MAX(most, taken);
     }
-    nominate_threads(game);
+    follow_threads(game);
     gg_flow_plan(game);
     for (struct gg_link *link = game->links; link; link = link->next)
         gg_assembler_deliver(link->assembler, gpugauge_now_ns());

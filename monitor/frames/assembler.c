@@ -50,7 +50,6 @@ struct gg_assembler *gg_assembler_create(gg_frame_receiver *receive, void *conte
 static void clear_slot(struct slot *slot)
 {
     free(slot->record.batches.items);
-    free(slot->record.gpu_waits.items);
     *slot = (struct slot){0};
 }
 
@@ -211,9 +210,6 @@ static void add_detail(struct slot *slot, const struct gg_event *event)
 {
     if (event->type == GG_EVENT_THREAD_CLOCKS) {
         slot->record.clocks = event->thread_clocks;
-    } else if (event->type == GG_EVENT_GPU_WAIT) {
-        gg_intervals_add(&slot->record.gpu_waits,
-                         (struct gg_interval){event->gpu_wait.begin_ns, event->gpu_wait.end_ns});
     } else {
         slot->has_ended = true;
         slot->record.failed = event->present_end.failed;
@@ -226,8 +222,7 @@ void gg_assembler_add(struct gg_assembler *assembler, const struct gg_event *eve
         assembler->totals.invalid_events += !add_present(assembler, event, now_ns);
     } else if (event->type == GG_EVENT_BATCH) {
         assembler->totals.invalid_events += !add_batch(assembler, event);
-    } else if (event->type == GG_EVENT_THREAD_CLOCKS || event->type == GG_EVENT_GPU_WAIT ||
-               event->type == GG_EVENT_PRESENT_END) {
+    } else if (event->type == GG_EVENT_THREAD_CLOCKS || event->type == GG_EVENT_PRESENT_END) {
         struct slot *slot = make_room(assembler, event->frame);
         if (slot)
             add_detail(slot, event);

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define USUAL_FRAMES 8
+
 static const struct {
     uint32_t of_present, of_frame;
 } flags[] = {{GG_PRESENT_CAPTURE, GG_FRAME_CAPTURE},
@@ -17,27 +19,16 @@ static double milliseconds(uint64_t ns)
     return (double)ns / (double)GG_MILLISECOND;
 }
 
-/* A span may hold idle time, in which the GPU waits for the game's next command. It does not while
- * the game waits for the GPU, nor after the swap call, when the GPU has all the commands. */
-static void add_sure_parts(struct gg_intervals *occupied, const struct gg_present_record *record,
-                           struct gg_interval span)
-{
-    const struct gg_interval after_swap = {record->present.time_ns, UINT64_MAX};
-    gg_intervals_add(occupied, gg_interval_clip(after_swap, span));
-    for (size_t i = 0; i < record->gpu_waits.count; i++)
-        gg_intervals_add(occupied, gg_interval_clip(record->gpu_waits.items[i], span));
-}
-
 static void add_batches(struct gg_open_frame *open, const struct gg_present_record *record,
                         bool are_spans)
 {
+    /* Before the swap call, a span may be idle, waiting for the game's next command. After it, the
+     * GPU has all the commands and works without a break. */
+    const struct gg_interval working = {are_spans ? record->present.time_ns : 0, UINT64_MAX};
     for (size_t i = 0; i < record->batches.count; i++) {
         const struct gg_interval batch = record->batches.items[i];
         open->untimed |= !gg_intervals_add(&open->batches, batch);
-        if (are_spans)
-            add_sure_parts(&open->occupied, record, batch);
-        else
-            gg_intervals_add(&open->occupied, batch);
+        gg_intervals_add(&open->occupied, gg_interval_clip(batch, working));
     }
 }
 
@@ -175,7 +166,9 @@ bool gg_frame_builder_add(struct gg_frame_builder *builder, const struct gg_pres
     frame->begin_ns = follows ? builder->previous_ns : frame->end_ns;
     if (frame->end_ns > frame->begin_ns)
         frame->frame_ms = milliseconds(frame->end_ns - frame->begin_ns);
-    *load = (struct gg_frame_load){0};
+    *load = (struct gg_frame_load){.usual_frame_ms = builder->usual_frame_ms};
+    if (frame->frame_ms > 0)
+        builder->usual_frame_ms += (frame->frame_ms - builder->usual_frame_ms) / USUAL_FRAMES;
     measure_gpu(builder, device_flags, frame, load);
     measure_threads(builder, record, frame, load);
 

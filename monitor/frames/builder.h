@@ -21,7 +21,6 @@ struct gg_present_record {
     bool failed;
     bool timed; /* every batch has its times */
     struct gg_intervals batches;
-    struct gg_intervals gpu_waits;
     uint64_t busy_ns; /* inside a span, if the driver told */
     bool has_busy;
 };
@@ -30,6 +29,7 @@ struct gg_present_record {
 struct gg_frame_load {
     double gpu_occupied_ms; /* by this frame's work or earlier frames'; NaN if unknown */
     bool gpu_partly_known;  /* some work went untimed, so that is a lower bound */
+    double usual_frame_ms;  /* a fading mean of the frames before; 0 at first */
     uint32_t presenting_thread;
     uint32_t thread_count;
     struct gg_thread_time {
@@ -41,6 +41,7 @@ struct gg_frame_load {
 /* Starts zeroed. */
 struct gg_frame_builder {
     struct gg_windows windows;
+    double usual_frame_ms;
 
     /* At the previous frame's present. */
     uint64_t previous_ns;
@@ -60,7 +61,7 @@ struct gg_frame_builder {
         uint64_t hud_cpu_ns, busy_ns;
         bool untimed, lacks_busy;
         struct gg_intervals batches;
-        struct gg_intervals occupied; /* each batch, or the parts of a span that are surely work */
+        struct gg_intervals occupied; /* each batch, or the part of a span that is surely work */
     } open;
 };
 

@@ -9,6 +9,7 @@
 #define TURNS_MIN_SUM 0.90
 #define TURNS_MAX_SUM 1.05
 #define TURNS_DOMINANT 0.75
+#define BURST_RATIO 0.2
 
 const char *gg_limit_name(enum gg_limit limit)
 {
@@ -19,7 +20,7 @@ const char *gg_limit_name(enum gg_limit limit)
     return names[limit];
 }
 
-enum gg_limit gg_limit_of(struct gg_frame_shares shares)
+enum gg_limit gg_limit_of(struct gg_frame_shares shares, enum gg_limit previous)
 {
     /* The GPU comes first, because a thread may spin while it waits for a saturated GPU. */
     if (shares.gpu >= GPU_SATURATED)
@@ -32,5 +33,7 @@ enum gg_limit gg_limit_of(struct gg_frame_shares shares)
     if (sum >= TURNS_MIN_SUM && sum <= TURNS_MAX_SUM &&
         fmax(shares.gpu, shares.cpu) >= TURNS_DOMINANT)
         return shares.gpu > shares.cpu ? GG_LIMIT_GPU : GG_LIMIT_CPU;
-    return GG_LIMIT_WAIT;
+    /* Queued presents leave in a burst once the GPU lets them, with next to no time between. */
+    const bool in_burst = shares.of_usual > 0 && shares.of_usual < BURST_RATIO;
+    return in_burst && previous == GG_LIMIT_GPU ? GG_LIMIT_GPU : GG_LIMIT_WAIT;
 }

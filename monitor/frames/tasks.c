@@ -67,7 +67,9 @@ bool gg_task_read_facts(struct gg_task task, struct gg_task_facts *facts)
     gg_tame_text(facts->name, sizeof facts->name);
     make_valid_utf8(facts->name);
     for (unsigned number = STAT_STATE; (field = strchr(field + 1, ' ')); number++) {
-        if (number == STAT_NICE)
+        if (number == STAT_STATE)
+            facts->runnable = field[1] == 'R';
+        else if (number == STAT_NICE)
             facts->nice = strtol(field, NULL, 10);
         else if (number == STAT_POLICY)
             facts->policy = strtol(field, NULL, 10);

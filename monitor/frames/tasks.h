@@ -18,6 +18,7 @@ struct gg_task_times {
 
 struct gg_task_facts {
     char name[GG_THREAD_NAME_SIZE]; /* valid UTF-8, without control characters */
+    bool runnable;
     long nice;
     long policy;
 };

@@ -1,7 +1,7 @@
 #include "monitor/frames/threads.h"
 
 #include "counters/util.h"
-#include "monitor/frames/tasks.h"
+#include "monitor/frames/rasteriser.h"
 
 #include <dirent.h>
 #include <fnmatch.h>
@@ -23,7 +23,7 @@
 #define NOMINATION_RATIO 0.4
 #define SCORE_DECAY 0.9
 /* Shares from /proc are coarse, so smaller ones prove nothing. */
-#define MIN_SHARE 0.05
+#define MIN_SHARE 0.1
 #define UNREAD_MARGIN 1.5
 #define BACKGROUND_NICE 10
 /* A frame cap is one long sleep in each frame; a thread that polls takes many short ones. */
@@ -65,7 +65,7 @@ struct gg_threads {
     uint32_t nominees[GG_NOMINATED_THREADS];
     uint8_t sleep_samples; /* a bit for each of the pacing thread's last waits: 1 if a sleep */
     uint64_t frames_since_scan;
-    double mean_frame_ms;
+    struct gg_rasteriser rasteriser;
 };
 
 static struct thread *find_by_id(const struct gg_threads *threads, uint32_t id)
@@ -179,7 +179,7 @@ static void nominate(struct gg_threads *threads)
         if (thread->score > top_share * NOMINATION_RATIO || thread->task.tid == threads->pid ||
             thread->id == threads->presenting_thread)
             classify(threads, thread, &main);
-        if (!thread->in_background)
+        if (!thread->in_background && !thread->runs_freely)
             top_share = fmax(top_share, thread->ran_share);
     }
 
@@ -210,6 +210,20 @@ static void check_runs_freely(const struct gg_threads *threads, struct thread *t
     thread->waits = waits;
 }
 
+static void find_rasteriser(struct gg_threads *threads)
+{
+    struct gg_rasteriser *rasteriser = &threads->rasteriser;
+    rasteriser->count = 0;
+    rasteriser->total_share = 0;
+    for (size_t i = 0; i < threads->count && rasteriser->count < GG_MAX_RASTERISER_THREADS; i++) {
+        const struct thread *thread = &threads->items[i];
+        if (gg_starts_with(thread->facts.name, "llvmpipe-") && thread->ran_share > 0) {
+            rasteriser->tasks[rasteriser->count++] = thread->task;
+            rasteriser->total_share += thread->ran_share + thread->runqueue_share;
+        }
+    }
+}
+
 static void scan(struct gg_threads *threads, uint64_t now_ns)
 {
     const uint64_t window_ns = threads->scanned_ns ? now_ns - threads->scanned_ns : 0;
@@ -228,6 +242,7 @@ static void scan(struct gg_threads *threads, uint64_t now_ns)
     for (size_t i = 0; i < kept; i++)
         check_runs_freely(threads, &threads->items[i]);
     threads->frames_since_scan = 0;
+    find_rasteriser(threads);
     const struct thread *presenter = find_by_id(threads, threads->presenting_thread);
     if (presenter)
         threads->wined3d_presents = strcmp(presenter->facts.name, "wined3d_cs") == 0;
@@ -301,6 +316,11 @@ void gg_threads_update(struct gg_threads *threads, uint32_t presenting_thread, u
     sample_pacing_thread(threads);
 }
 
+struct gg_rasteriser *gg_threads_rasteriser(struct gg_threads *threads)
+{
+    return &threads->rasteriser;
+}
+
 const uint32_t *gg_threads_nominees(const struct gg_threads *threads)
 {
     return threads->nominees;
@@ -342,13 +362,13 @@ static bool missed_busiest(const struct gg_threads *threads, const struct gg_fra
     return unread_share > fmax(read_share * UNREAD_MARGIN, MIN_SHARE);
 }
 
-static void rescan_after_long_frame(struct gg_threads *threads, double frame_ms, uint64_t now_ns)
+static void rescan_after_long_frame(struct gg_threads *threads, const struct gg_frame_load *load,
+                                    double frame_ms, uint64_t now_ns)
 {
-    if (frame_ms > threads->mean_frame_ms * LONG_FRAME_RATIO &&
+    if (frame_ms > load->usual_frame_ms * LONG_FRAME_RATIO &&
         frame_ms * (double)GG_MILLISECOND > MIN_SHARE * (double)SCAN_PERIOD_NS &&
         now_ns >= threads->scanned_ns + MIN_SCAN_PERIOD_NS)
         scan(threads, now_ns);
-    threads->mean_frame_ms += (frame_ms - threads->mean_frame_ms) / 16;
 }
 
 double gg_threads_measure(struct gg_threads *threads, const struct gg_frame_load *load,
@@ -357,7 +377,7 @@ double gg_threads_measure(struct gg_threads *threads, const struct gg_frame_load
     if (!threads->visible || !load->thread_count)
         return NAN;
     threads->frames_since_scan++;
-    rescan_after_long_frame(threads, frame->frame_ms, now_ns);
+    rescan_after_long_frame(threads, load, frame->frame_ms, now_ns);
 
     const struct gg_thread_time *busiest = NULL;
     double demand = 0;

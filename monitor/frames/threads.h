@@ -3,6 +3,7 @@
 #pragma once
 
 #include "monitor/frames/builder.h"
+#include "monitor/frames/rasteriser.h"
 
 #include <sys/types.h>
 
@@ -18,6 +19,7 @@ bool gg_threads_show_wined3d(const struct gg_threads *threads);
 
 /* Call it at each tick while the game draws. `presenting_thread` is from its latest present. */
 void gg_threads_update(struct gg_threads *threads, uint32_t presenting_thread, uint64_t now_ns);
+struct gg_rasteriser *gg_threads_rasteriser(struct gg_threads *threads);
 /* GG_NOMINATED_THREADS ids, for struct gg_control. */
 const uint32_t *gg_threads_nominees(const struct gg_threads *threads);
 

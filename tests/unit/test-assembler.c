@@ -158,6 +158,8 @@ TEST(the_limit_is_what_is_saturated)
         {{.cpu = 0.15, .gpu = 0.83}, GG_LIMIT_GPU}, /* taking turns */
         {{.cpu = 0.8, .gpu = 0.18}, GG_LIMIT_CPU},
         {{.cpu = 0.5, .gpu = 0.5}, GG_LIMIT_WAIT},
+        {{.cpu = 0.3, .gpu = 0.3, .of_usual = 0.02}, GG_LIMIT_GPU}, /* as the frame before */
+        {{.cpu = 0.3, .gpu = 0.3, .of_usual = 0.8}, GG_LIMIT_WAIT},
         {{.cpu = NAN, .gpu = 0.95}, GG_LIMIT_GPU},
         {{.cpu = NAN, .gpu = 0.1}, GG_LIMIT_UNKNOWN},
         {{.cpu = 0.9, .gpu = NAN}, GG_LIMIT_CPU},
@@ -166,7 +168,7 @@ TEST(the_limit_is_what_is_saturated)
         {{.cpu = 0.1, .gpu = 0.95, .gpu_is_lower_bound = true}, GG_LIMIT_GPU},
     };
     for (size_t i = 0; i < GG_COUNT(cases); i++)
-        CHECK_THAT(gg_limit_of(cases[i].shares) == cases[i].limit, "case %zu", i);
+        CHECK_THAT(gg_limit_of(cases[i].shares, GG_LIMIT_GPU) == cases[i].limit, "case %zu", i);
 }
 
 TEST(a_frame_that_waits_for_an_earlier_frames_work_is_gpu_limited)
@@ -229,19 +231,6 @@ TEST(only_the_part_of_a_span_after_the_swap_is_sure_to_be_work)
     CHECK(isnan(bench->frames[2].gpu_busy_ms) && bench->frames[2].gpu_span_ms == 19);
     CHECK_EQUAL(bench->loads[2].gpu_occupied_ms, 1);
     CHECK_EQUAL(bench->loads[3].gpu_occupied_ms, 10);
-}
-
-TEST(a_wait_for_the_gpu_is_work_where_it_falls_in_the_span)
-{
-    struct bench *bench = opengl_bench();
-    present(bench, 0, 0, 0, 0);
-    const struct gg_event wait = {
-        .type = GG_EVENT_GPU_WAIT, .frame = 1, .gpu_wait = {START, START + 9 * MS}};
-    gg_assembler_add(bench->assembler, &wait, NOW);
-    batch(bench, 1, 2, 10, 0);
-    present(bench, 1, 10, 0, 1);
-    REQUIRE(deliver(bench, 0) == 2);
-    CHECK_EQUAL(bench->loads[1].gpu_occupied_ms, 7);
 }
 
 TEST(a_span_with_the_drivers_busy_time)

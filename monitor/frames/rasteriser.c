@@ -1,0 +1,30 @@
+#include "monitor/frames/rasteriser.h"
+
+#include <math.h>
+
+/* Below this it cannot be the limit, and is not worth sampling. */
+#define MIN_TOTAL_SHARE 0.5
+#define SAMPLE_DECAY 0.95
+#define MIN_BUSY_SAMPLES 2.5
+
+void gg_rasteriser_sample(struct gg_rasteriser *rasteriser)
+{
+    if (rasteriser->total_share < MIN_TOTAL_SHARE)
+        return;
+    unsigned runnable = 0;
+    for (size_t i = 0; i < rasteriser->count; i++) {
+        struct gg_task_facts facts;
+        runnable += gg_task_read_facts(rasteriser->tasks[i], &facts) && facts.runnable;
+    }
+    if (!runnable)
+        return;
+    rasteriser->busy_samples = rasteriser->busy_samples * SAMPLE_DECAY + 1;
+    rasteriser->runnable_threads = rasteriser->runnable_threads * SAMPLE_DECAY + runnable;
+}
+
+double gg_rasteriser_busy_share(const struct gg_rasteriser *rasteriser)
+{
+    if (rasteriser->total_share < MIN_TOTAL_SHARE || rasteriser->busy_samples < MIN_BUSY_SAMPLES)
+        return NAN;
+    return rasteriser->total_share * rasteriser->busy_samples / rasteriser->runnable_threads;
+}

@@ -1,0 +1,23 @@
+/* How busy llvmpipe is. Its threads are the GPU of a software OpenGL game, and what /proc tells of
+ * them stands in for the engine times that the kernel keeps for a real GPU. */
+#pragma once
+
+#include "monitor/frames/tasks.h"
+
+#include <stddef.h>
+
+#define GG_MAX_RASTERISER_THREADS 32 /* llvmpipe's own limit */
+
+/* Zeroed, it has no threads. */
+struct gg_rasteriser {
+    struct gg_task tasks[GG_MAX_RASTERISER_THREADS];
+    size_t count;
+    double total_share; /* of the time in which each was running or ready to run, summed */
+    /* Fading sums over the samples that found it at work. */
+    double busy_samples, runnable_threads;
+};
+
+/* Samples how many of its threads work at once. Call it at each tick. */
+void gg_rasteriser_sample(struct gg_rasteriser *rasteriser);
+/* The share of time in which any of its threads had work, or NaN if that is unknown or small. */
+double gg_rasteriser_busy_share(const struct gg_rasteriser *rasteriser);
