@@ -2,6 +2,7 @@
 
 #include "counters/util.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -13,6 +14,7 @@
 struct gg_summary {
     struct gg_tally tally;
     struct gg_words throttle_words;
+    uint64_t slowed_frames;
     double fastest_ms, slowest_ms;
     double bin_total_ms[BIN_COUNT];
     uint64_t bin_frames[BIN_COUNT];
@@ -37,7 +39,9 @@ void gg_summary_destroy(struct gg_summary *summary)
 void gg_summary_add(struct gg_summary *summary, const struct gg_frame *frame, double gpu_power_w,
                     const char *throttle_reasons)
 {
-    double ms = frame->frame_ms;
+    const bool slowed = frame->flags & GG_FRAME_SLOWED;
+    summary->slowed_frames += slowed;
+    const double ms = slowed ? NAN : frame->frame_ms;
     gg_tally_add(&summary->tally, ms, frame->limit, gpu_power_w,
                  gg_words_to_mask(&summary->throttle_words, throttle_reasons));
     if (!(ms > 0))
@@ -147,5 +151,8 @@ void gg_summary_print(struct gg_summary *summary, FILE *stream)
     fprintf(stream, "  Frame time   median %.2f ms, 99th percentile %.2f, slowest %.2f\n",
             of[GG_P50_MS], of[GG_P99_MS], of[GG_MAX_MS]);
     fprintf(stream, "  Stutters     %.0f\n", of[GG_STUTTERS]);
+    if (summary->slowed_frames)
+        fprintf(stream, "  Left out     %" PRIu64 " frame%s that gpugauge slowed\n",
+                summary->slowed_frames, summary->slowed_frames == 1 ? "" : "s");
     gg_print_causes(stream, &figures, &summary->tally, &summary->throttle_words);
 }

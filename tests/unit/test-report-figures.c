@@ -84,13 +84,15 @@ TEST(the_summary_names_limits_throttling_and_energy)
             i < 10   ? "power+thermal"
             : i < 25 ? "power"
                      : "none");
+    gg_summary_add(summary, &(struct gg_frame){.frame_ms = 900, .flags = GG_FRAME_CAPTURE}, 1, "x");
     FILE *file = fopen("out", "w");
     REQUIRE(file);
     gg_summary_print(summary, file);
     fclose(file);
     gg_summary_destroy(summary);
     const char *text = test_read("out");
-    CHECK_CONTAINS(text, "100 frames in 2.0 s");
+    CHECK_CONTAINS(text, "101 frames in 2.0 s");
+    CHECK_CONTAINS(text, "slowest 20.00\n  Stutters     0\n  Left out     1 frame that");
     CHECK_CONTAINS(text, "50.0 FPS");
     CHECK_CONTAINS(text, "GPU 75.0%, CPU 25.0%");
     CHECK_CONTAINS(text, "0.50 s, 25.0% of the time: power 0.50 s, thermal 0.20 s");
