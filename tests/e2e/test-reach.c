@@ -69,9 +69,12 @@ TEST(egl_on_wayland)
 
 TEST(vulkan_on_wayland)
 {
-    require_program("vkcube-wayland");
+    /* Later releases have one program for all window systems. */
+    require_program("vkcube");
+    const char *cube = process_run("command -v vkcube-wayland")->status ? "vkcube --wsi wayland"
+                                                                        : "vkcube-wayland";
     start_weston();
-    watch_game((struct watched){"vkcube-wayland", "Vulkan", .picture = "wayland-vulkan",
+    watch_game((struct watched){cube, "Vulkan", .picture = "wayland-vulkan",
                                 .screenshot = weston_screenshot});
 }
 
