@@ -1,6 +1,6 @@
 /* argv[0] alone cannot be trusted. Wine puts the first word of the Windows command line there,
  * which need not be the program, and Chromium the whole command line. So it counts only where a
- * file confirms it. */
+ * file confirms it, or where it has not been rewritten. */
 #include "hud/program-name.h"
 
 #include <errno.h>
@@ -26,6 +26,29 @@ struct mappings {
     enum rank rank;
     char program[NAME_MAX + 1];
 };
+
+static int argument_count;
+static char **arguments;
+
+/* glibc gives every library's constructors the arguments of main(). */
+__attribute__((constructor)) static void remember_arguments(int argc, char **argv)
+{
+    argument_count = argc;
+    arguments = argv;
+}
+
+/* True if argv[0] is one word, which still ends where the next argument begins. That one may no
+ * longer be argv[1], since getopt() reorders them. */
+static bool is_as_the_parent_gave_it(const char *first)
+{
+    bool ends_in_place = argument_count == 1;
+    for (int i = 1; i < argument_count; i++) {
+        if (!arguments[i])
+            return false;
+        ends_in_place |= arguments[i] == first + strlen(first) + 1;
+    }
+    return ends_in_place && *first && !strchr(first, ' ');
+}
 
 static const char *last_component(const char *path)
 {
@@ -115,9 +138,9 @@ void gg_program_name(char *name, size_t size)
         copy_name(name, size, mappings.program);
         return;
     }
-    /* Wine reads a program on removable media instead of mapping it. Natively, a wrapper script or
-     * an interpreter's link is a better name than the file behind it. */
+    /* Wine reads a program on removable media instead of mapping it. Natively, a parent may choose
+     * a better name than the file's, as wrapper scripts do. */
     const bool confirmed = mappings.has_wine ? has_suffix(claimed, ".exe")
-                                             : !is_self_link && access(argument, X_OK) == 0;
+                                             : !is_self_link && is_as_the_parent_gave_it(argument);
     copy_name(name, size, confirmed ? claimed : executable);
 }

@@ -109,17 +109,19 @@ TEST(a_native_program_is_never_named_by_an_argument)
         {"'./a folder/My Game' --token=a/b", "My Game"},
         {"./link", "link"},
         {"MAP=assembly.exe ./link", "link"},
-        {"bash -c 'exec -a ./wrapper ./link'", "wrapper"},
+        {"bash -c 'exec -a bin/chosen ./link'", "chosen"},
+        {"bash -c 'exec -a chosen ./link --token=secret'", "chosen"},
+        {"bash -c 'exec -a \"game --token=a/secret\" ./link'", "My Game"},
         {"bash -c 'exec -a /proc/self/exe ./link'", "My Game"},
         {"REWRITE=title './a folder/My Game' --type=gpu --token=secret", "My Game"},
         {"REWRITE=title './a folder/My Game' --url=https://host/secret", "My Game"},
         {"REWRITE=title MAP=assembly.exe ./link '--run=C:\\secret.exe'", "My Game"},
         {"REWRITE=wine ./link secret", "My Game"},
+        {"REWRITE=wine ./link secret -x", "My Game"},
     };
     rig_isolate();
     install_game("a folder/My Game");
-    CHECK_EXIT(process_run("ln -s a*/My* link && touch assembly.exe wrapper && chmod +x wrapper"),
-               0);
+    CHECK_EXIT(process_run("ln -s a*/My* link && touch assembly.exe"), 0);
     for (size_t i = 0; i < GG_COUNT(cases); i++)
         CHECK_TEXT(name_of(cases[i][0]), cases[i][1]);
 }

@@ -25,6 +25,9 @@ int main(int argc, char **argv)
         const size_t kept = (size_t)(end - argv[1]);
         memmove(argv[0], argv[1], kept);
         memset(argv[0] + kept, 0, (size_t)(end - argv[0]) - kept);
+        for (int i = 1; i < argc - 1; i++)
+            argv[i] = strchr(argv[i - 1], '\0') + 1;
+        argv[--argc] = NULL;
     }
     for (int i = 1; strcmp(rewrite, "title") == 0 && i < argc; i++)
         argv[i][-1] = ' ';
