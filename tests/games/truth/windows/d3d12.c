@@ -144,6 +144,8 @@ void renderer_begin_frame(void)
 {
     static const float colour[] = {0.2F, 0.4F, 0.6F, 1};
     handle_messages();
+    /* One frame in flight. With more, Wine's presents come in bursts and frame times are uneven. */
+    wait_for_submission(submitted);
     back = &buffers[IDXGISwapChain3_GetCurrentBackBufferIndex(swapchain)];
     begin_commands();
     change_state(D3D12_RESOURCE_STATE_PRESENT, D3D12_RESOURCE_STATE_RENDER_TARGET);
