@@ -74,8 +74,14 @@ static int64_t planted_ns(void)
 
 static void sleep_ns(int64_t ns)
 {
-    if (ns > 0)
-        nanosleep(&(struct timespec){ns / SECOND, (long)(ns % SECOND)}, NULL);
+    if (ns <= 0)
+        return;
+#ifdef _WIN32
+    /* MinGW's nanosleep is a timed wait for an event, not a sleep. */
+    Sleep((DWORD)((ns + MILLISECOND - 1) / MILLISECOND));
+#else
+    nanosleep(&(struct timespec){ns / SECOND, (long)(ns % SECOND)}, NULL);
+#endif
 }
 
 /* Wine's thread clock ticks only every 10 ms. So CPU time is added up from the wall clock, without
