@@ -114,7 +114,7 @@ TEST(each_present_and_batch_is_told_once)
         CHECK_TEXT(run.status.device.pci_address, "");
         CHECK_EQUAL(run.status.device.flags,
                     GG_DEVICE_SOFTWARE | GG_DEVICE_TIMESTAMPS | GG_DEVICE_CALIBRATED);
-        CHECK_EQUAL(run.frames[0].present.flags, GG_PRESENT_CPU_UNKNOWN);
+        CHECK_EQUAL(run.frames[0].present.flags, 0);
         const struct gg_present *last = &run.frames[39].present;
         CHECK(last->batch_count == 3 && last->width == 64 && last->height == 48 && !last->flags);
         CHECK(last->overhead_ns > 0 && run.hud_batches > 0);
