@@ -9,7 +9,8 @@ static size_t row_of_most(const struct table *log, const char *column)
 {
     size_t most = 1;
     for (size_t row = 1; row < log->rows; row++) {
-        if (table_number(log, row, column) > table_number(log, most, column))
+        if (!*table_text(log, most, column) ||
+            table_number(log, row, column) > table_number(log, most, column))
             most = row;
     }
     return most;
@@ -74,7 +75,7 @@ static const struct table *watch(const char *program, struct area corner)
     display_start();
     struct process *run = process_start("exec gpugauge run --log run.csv -- %s", program);
     display_wait_until(shows_text, &corner, "the HUD's text");
-    wait_for_text("run.csv", "\n12,");
+    wait_for_text("run.csv", "\n200,");
     kill(run->pid, SIGTERM);
     process_wait(run);
     const struct table *log = table_read("run.csv");
@@ -91,7 +92,11 @@ TEST(vkcube_runs_under_the_hud)
 TEST(direct3d_12_runs_under_the_hud)
 {
     const struct table *log = watch("vkd3d-gears", (struct area){0, 0, 150, 80});
-    CHECK(table_number(log, 5, "cpu_busy_ms") > 0);
+    /* The first frames have none, until the monitor has found the game's threads. */
+    size_t timed = 0;
+    for (size_t row = 0; row < log->rows; row++)
+        timed += table_number(log, row, "cpu_busy_ms") > 0;
+    CHECK(timed > log->rows / 2);
 }
 
 TEST(another_installation_does_not_take_the_layers_place)
