@@ -32,7 +32,8 @@ VkColorSpaceKHR gg_colour_space_now(const struct gg_colour_space *space)
     const struct gg_shared *shared = space->deep ? gg_link_shared() : NULL;
     if (!shared)
         return space->declared;
-    switch (shared->panel.encoding_hint) {
+    const uint32_t hint = shared->panel.encoding_hint;
+    switch (hint) {
     case GG_HINT_FORCE_SRGB:
         return VK_COLOR_SPACE_SRGB_NONLINEAR_KHR;
     case GG_HINT_FORCE_HDR10:
