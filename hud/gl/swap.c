@@ -17,9 +17,6 @@ static _Thread_local __attribute__((tls_model("initial-exec"))) struct {
     bool swapping; /* another hook, or a layered driver, may lead back to us */
 } thread;
 
-/* How often a HUD has been prepared. */
-static _Atomic uint32_t hud_setups;
-
 /* With no monitor, it looks for one now and then. */
 static bool is_linked(void)
 {
@@ -126,26 +123,20 @@ static struct gg_gl_window *measure_window(const struct gg_gl_swap *swap, uint64
 {
     struct gg_gl_context *context = swap->context;
     struct gg_gl_window *window = gg_gl_window_find(context->windows, swap->window);
-    if (!window->swapped_ns)
-        window->hud_setups = hud_setups;
     if (gg_gl_window_expire(window, &context->gl, now_ns))
         swap->platform->measure(swap->display, &context->device, window);
     return window;
 }
 
-static void close_frame(const struct gg_gl_swap *swap, struct gg_gl_window *window,
+static void close_frame(const struct gg_gl_swap *swap, const struct gg_gl_window *window,
                         uint64_t time_ns)
 {
     struct gg_gl_context *context = swap->context;
     gg_frame_set_device(context->device_id, &context->device);
     if (!swap->may_call_gl || !gg_gl_stamps_end(&context->stamps, &context->gl))
         gg_frame_add_untimed_work();
-    /* A setup slows the frame of every window that has one under way. */
-    const uint32_t setups = hud_setups;
-    const uint32_t flags = setups == window->hud_setups ? 0 : GG_PRESENT_HUD_SETUP;
-    window->hud_setups = setups;
     gg_frame_present(time_ns, hash_of(&swap->window, sizeof swap->window), window->width,
-                     window->height, flags);
+                     window->height, 0);
 }
 
 /* A driver with a thread of its own answers a question only when that thread has done all the
@@ -181,16 +172,14 @@ static void measure_and_draw(struct gg_gl_swap *swap)
     struct gg_gl_window *window = measure_window(swap, time_ns);
     /* The first present starts the first frame's clock, so no frame pays for what precedes it. */
     if (gg_frame_number() == 0) {
-        if (prepare_hud(swap, window))
-            window->hud_setups = ++hud_setups;
+        if (prepare_hud(swap, window) && gg_frame_number() != 0)
+            gg_frame_add_flags(GG_PRESENT_HUD_SETUP); /* another thread has started it meanwhile */
         time_ns = gg_clock_ns();
     }
     close_frame(swap, window, time_ns);
     const bool prepared = prepare_hud(swap, window);
-    if (prepared) {
-        hud_setups++;
-        gg_frame_add_flags(GG_PRESENT_HUD_SETUP); /* the next swap may be a new context's */
-    }
+    if (prepared)
+        gg_frame_add_flags(GG_PRESENT_HUD_SETUP);
     swap->hud_use = draw_hud(swap, window, shared);
     if (prepared || swap->hud_use != GG_GL_HUD_ABSENT)
         gg_frame_exclude_own_work();

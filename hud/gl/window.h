@@ -10,7 +10,6 @@ enum {
 struct gg_gl_window {
     uintptr_t handle;
     uint64_t swapped_ns;
-    uint32_t hud_setups; /* how many the process had seen at the last swap */
 
     uint32_t width, height;
     bool encodes_srgb, is_hdr;

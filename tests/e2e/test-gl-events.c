@@ -24,13 +24,19 @@ static struct stand_in *set_up(void)
     return stand_in_start();
 }
 
-static const struct frame *play(struct stand_in *monitor, const char *command)
+static struct process *start(struct stand_in *monitor, const char *command)
 {
     struct process *game =
         process_start("exec env LD_PRELOAD='%s' %s frames=%d",
                       test_build_path("lib/gpugauge/libgpugauge-gl.so"), command, FRAMES);
     stand_in_accept(monitor);
     stand_in_answer(monitor, GG_LINK_ACCEPTED, GG_FEATURE_HUD);
+    return game;
+}
+
+static const struct frame *play(struct stand_in *monitor, const char *command)
+{
+    struct process *game = start(monitor, command);
     stand_in_wait_for_exit(monitor);
     CHECK_EXIT(process_wait(game), 0);
     struct frame *frames = test_allocate(FRAMES * sizeof *frames);
@@ -71,6 +77,15 @@ TEST(two_contexts_of_one_window_give_one_id_and_its_size)
             CHECK_EQUAL(frames[i].present.height, i < 6 ? 100 : 200);
         }
     }
+}
+
+TEST(threads_lose_no_swap)
+{
+    struct stand_in *monitor = set_up();
+    struct process *game = start(monitor, "gl-game threads=4 renew=5");
+    stand_in_wait_for_exit(monitor);
+    CHECK_EXIT(process_wait(game), 0);
+    CHECK_EQUAL(monitor->shared->status.frames_presented, 4 * FRAMES);
 }
 
 static int compare(const void *one, const void *other)

@@ -49,11 +49,35 @@ TEST(slow_frames_show_in_their_own_rows_and_busy_time_stays_unknown)
     /* Neither sleep nor the wait for the heavy frame passes for work. */
     CHECK(table_number(log, 5, "cpu_busy_ms") < 5);
     CHECK_EQUAL(row_of_most(log, "cpu_busy_ms"), 10);
-    for (size_t row = 0; row < log->rows; row++) {
+    for (size_t row = 0; row < log->rows; row++)
         CHECK_TEXT(table_text(log, row, "gpu_busy_ms"), "");
-        CHECK(strcmp(table_text(log, row, "limit"), "gpu") != 0);
-    }
+    CHECK_TEXT(table_text(log, 10, "limit"), "cpu");
     CHECK_CONTAINS(test_read("run.csv.json"), "only a span in OpenGL");
+}
+
+static void check_limit(const char *command, const char *limit)
+{
+    const struct table *log = log_of(test_format("%s frames=24", command));
+    size_t count = 0;
+    for (size_t row = 0; row < log->rows; row++)
+        count += strcmp(table_text(log, row, "limit"), limit) == 0;
+    CHECK_THAT(count > log->rows / 2, "%s: %s in %zu frames", command, limit, count);
+}
+
+TEST(a_span_tells_a_loaded_gpu_from_a_sleeping_game)
+{
+    display_start();
+    check_limit("gl-game triangles=5 flush=1 frame_ms=20", "wait");
+    check_limit("gl-game triangles=20 width=800 height=600", "gpu");
+}
+
+TEST(the_busy_query_reaches_the_log)
+{
+    display_start();
+    test_setenv("force_gl_renderer", "llvmpipe (radeonsi, navi21, ACO, DRM 3.61, 6.12.0)");
+    const struct table *log = log_of("gl-game frames=12 triangles=5 own_timer=plain");
+    CHECK_TEXT(table_text(log, 5, "gpu_busy_ms"), "");
+    CHECK(table_number(log, 6, "gpu_busy_ms") > 0);
 }
 
 TEST(work_left_to_the_drivers_thread_is_not_our_cost)
@@ -114,10 +138,13 @@ TEST(statistics_give_way_to_the_games_own)
     CHECK_TEXT(table_text(statistics_of("gl-game-linked own_query=1"), 10, "vertices"), "");
 }
 
-TEST(threads_lose_no_swap)
+TEST(the_rows_are_the_main_windows)
 {
     display_start();
-    CHECK_EQUAL(log_of("gl-game frames=50 threads=4 renew=20")->rows, 200);
+    const struct table *log = log_of("gl-game frames=40 frame_ms=5 two=windows");
+    CHECK_EQUAL(log->rows, 20);
+    for (size_t row = 1; row < log->rows; row++)
+        CHECK(table_number(log, row, "frame_ms") >= 10);
 }
 
 TEST(swaps_after_the_window_has_gone_cause_no_error)
@@ -139,7 +166,8 @@ TEST(zink_gives_one_row_for_each_swap)
     }
     if (process_run("gl-game frames=1")->status)
         test_skip("this Mesa cannot run Zink on lavapipe");
-    CHECK_EQUAL(log_of("gl-game frames=300 frame_ms=1")->rows, 300);
+    const struct table *log = log_of("gl-game frames=300 frame_ms=1 triangles=1");
+    CHECK_EQUAL(log->rows, 300);
     CHECK_TEXT(described("api"), "OpenGL");
     CHECK_CONTAINS(test_read("run.csv.json"), "zink");
 }
