@@ -47,13 +47,13 @@ TEST(rows_hold_exactly_what_was_sent)
     CHECK_CONTAINS(monitor->err, "28.6 FPS");
 
     CHECK_TEXT(test_read("run.csv"),
-               "frame,time_s,frame_ms,cpu_busy_ms,gpu_busy_ms,gpu_span_ms,limit,fps,megapixels,"
-               "gpu_temp_c\n"
-               "0,0.000000,,3,0,0,,,0.9216,\n"
-               "1,0.020000,20,4,16,18,gpu,50,0.9216,\n"
-               "2,0.070000,50,49,0,0,cpu,20,0.9216,\n");
+               "frame,time_s,frame_ms,cpu_busy_ms,gpu_busy_ms,gpu_span_ms,limit,cpu_thread,flags,"
+               "fps,megapixels,gpu_temp_c\n"
+               "0,0.000000,,,0,0,,,none,,0.9216,\n"
+               "1,0.020000,20,4,16,18,gpu,,none,50,0.9216,\n"
+               "2,0.070000,50,49,0,0,cpu,,none,20,0.9216,\n");
     CHECK_TEXT(described_text("format"), "gpugauge-log");
-    CHECK_EQUAL(described_number("version"), 1);
+    CHECK_EQUAL(described_number("version"), 2);
     CHECK(json_is_true(described("complete")));
     CHECK_EQUAL(described_number("frames"), 3);
     CHECK_EQUAL(described_number("start_ns"), start);
@@ -295,17 +295,76 @@ TEST(a_process_that_only_marks_frames_is_logged_without_gpu_times)
     CHECK_EQUAL(marks->shared->panel.version, 0);
 }
 
-TEST(presents_to_several_windows_are_pointed_out)
+TEST(rows_are_the_main_windows_frames)
 {
     rig_isolate();
     struct process *monitor = rig_monitor("--log run.csv");
     struct client *game = rig_game("editor");
+    const uint64_t start = gpugauge_now_ns() - GG_SECOND;
     for (uint32_t i = 0; i < 30; i++) {
         game->next_present.surface = 1 + i % 3;
-        client_present(game, gpugauge_now_ns(), 0);
+        client_present(game, start + i * 4 * MS, MS);
     }
     CHECK_CONTAINS(rig_stop(monitor)->err, "several windows");
     CHECK(json_is_true(described("several_windows")));
+    CHECK_EQUAL(described_number("dropped/frames"), 0);
+    struct table *log = table_read("run.csv");
+    REQUIRE(log->rows == 10);
+    CHECK_EQUAL(table_number(log, 9, "frame"), 9);
+    CHECK_EQUAL(table_number(log, 9, "frame_ms"), 12);
+    CHECK_EQUAL(table_number(log, 9, "cpu_busy_ms"), 3);
+}
+
+TEST(frames_that_we_slowed_are_flagged_and_fire_no_trigger)
+{
+    rig_isolate();
+    struct process *monitor =
+        rig_monitor("--log run.csv --trigger 'fps < 25; fail' --trigger 'frame == 5; run true'");
+    struct client *game = rig_game("demo");
+    uint64_t time_ns = gpugauge_now_ns() - 2 * GG_SECOND;
+    const uint32_t flags[20] = {
+        [5] = GG_PRESENT_CAPTURE | GG_PRESENT_GENERATION, [15] = GG_PRESENT_HUD_SETUP};
+    for (size_t i = 0; i < GG_COUNT(flags); i++) {
+        game->next_present.flags = flags[i];
+        client_present(game, time_ns += flags[i] ? 300 * MS : 10 * MS, MS);
+    }
+    const char *said = rig_stop(monitor)->err;
+    CHECK_CONTAINS(said, "held in 0 of 17 frames; it left out 2 frames that gpugauge slowed");
+    CHECK_CONTAINS(said, "'frame == 5' fired 1 time");
+    CHECK_CONTAINS(said, "Stutters     0");
+    struct table *log = table_read("run.csv");
+    CHECK_TEXT(table_text(log, 5, "flags"), "capture+frame_generation");
+    CHECK_TEXT(table_text(log, 15, "flags"), "hud_setup");
+    CHECK(json_is_true(described("frame_generation")));
+}
+
+TEST(opengl_without_busy_time_holds_it_from_the_kernels_accounting)
+{
+    rig_isolate();
+    test_write("root/sys/class/drm/card0/device/uevent",
+               "DRIVER=xe\nPCI_ID=8086:E20B\nPCI_SLOT_NAME=0000:03:00.0\n");
+    test_write(test_format("root/proc/%d/fdinfo/0", getpid()), "pos:\t0\n");
+    process_start("for i in $(seq 100000); do printf 'drm-driver: xe\\ndrm-client-id: 7\\n"
+                  "drm-pdev: 0000:03:00.0\\ndrm-cycles-rcs: %%d\\ndrm-total-cycles-rcs: %%d\\n' "
+                  "$((i * 95)) $((i * 100)) >next; mv next root/proc/%d/fdinfo/5; sleep 0.01; done",
+                  getpid());
+    struct process *monitor = rig_monitor("--root root --log run.csv");
+    struct client *game = rig_link((struct client_setup){.api = GG_API_OPENGL});
+    client_set_device(game, RIG_TIMED | GG_DEVICE_SPANS_ONLY, "0000:03:00.0");
+    rig_wait_for(game, "games/0/metrics/gpu_busy_ms/method", "\"held\"");
+    rig_draw(game, 700);
+    rig_stop(monitor);
+
+    struct table *log = table_read("run.csv");
+    size_t held = 0, gpu_limited = 0;
+    for (size_t row = 0; row < log->rows; row++) {
+        const double share =
+            table_number(log, row, "gpu_busy_ms") / table_number(log, row, "frame_ms");
+        held += fabs(share - 0.95) < 0.01;
+        gpu_limited += strcmp(table_text(log, row, "limit"), "gpu") == 0;
+    }
+    CHECK_THAT(held > 200 && gpu_limited > 100, "%zu held, %zu limited", held, gpu_limited);
+    CHECK_TEXT(described_text("columns/gpu_busy_ms/method"), "held");
 }
 
 static long resident_kib(pid_t pid)

@@ -44,7 +44,7 @@ TEST(a_trace_holds_the_time_before_and_after_its_frame)
     for (unsigned frame = 0; frame < 100; frame++) {
         slow_begin_ns = frame == 50 ? time_ns : slow_begin_ns;
         send_batch(game, 77,
-                   (struct gg_batch){time_ns + MS, time_ns + 2 * MS, time_ns + 5 * MS, 0, 0});
+                   (struct gg_batch){time_ns + MS, time_ns + 2 * MS, time_ns + 5 * MS, 0, 0, 0});
         time_ns += frame == 50 ? 80 * MS : 10 * MS;
         client_present(game, time_ns, 4 * MS);
     }
@@ -90,7 +90,7 @@ TEST(queues_have_tracks_of_their_own_and_what_is_missing_is_marked)
     client_batch(game, 1 << 16 | 2, start_ns + MS, start_ns + 2 * MS);
     client_present(game, start_ns + 10 * MS, 0);
     send_batch(game, 1, (struct gg_batch){.submit_ns = start_ns + 11 * MS, .flags = GG_BATCH_LOST});
-    send_batch(game, 1, (struct gg_batch){start_ns + 12 * MS, UINT64_MAX - 1, UINT64_MAX, 0, 0});
+    send_batch(game, 1, (struct gg_batch){start_ns + 12 * MS, UINT64_MAX - 1, UINT64_MAX, 0, 0, 0});
     client_present(game, start_ns + 20 * MS, 0);
 
     json_t *trace = finish(monitor);
@@ -119,7 +119,7 @@ TEST(batches_on_a_clock_of_their_own_are_placed_by_their_submits)
     for (unsigned frame = 0; frame < 4; frame++) {
         uint64_t submit_ns = start_ns + 10 * MS * frame;
         uint64_t begin_ns = submit_ns + 7200 * GG_SECOND + (frame == 1 ? 0 : 2 * MS);
-        send_batch(game, 1, (struct gg_batch){submit_ns, begin_ns, begin_ns + MS, 0, 0});
+        send_batch(game, 1, (struct gg_batch){submit_ns, begin_ns, begin_ns + MS, 0, 0, 0});
         client_present(game, submit_ns + MS, 0);
     }
     json_t *trace = finish(monitor);

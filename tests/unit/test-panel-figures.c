@@ -38,6 +38,16 @@ TEST(fps_is_frames_over_time_and_not_a_mean_of_rates)
     CHECK_NEAR(figures.frame_ms, 25, 1e-9);
 }
 
+TEST(the_cpu_thread_is_the_one_with_most_of_the_time)
+{
+    struct run *run = test_allocate(sizeof *run);
+    play(run, 10, (struct gg_frame){.frame_ms = 10, .cpu_busy_ms = 9, .cpu_thread = "dxvk-cs"});
+    play(run, 20, (struct gg_frame){.frame_ms = 10, .cpu_busy_ms = 2, .cpu_thread = "game.exe"});
+    CHECK_TEXT(gg_recent_figures(&run->history).cpu_thread, "dxvk-cs");
+    play(run, 30, frame_of(10));
+    CHECK_TEXT(gg_recent_figures(&run->history).cpu_thread, "");
+}
+
 TEST(the_low_needs_a_hundred_frames)
 {
     struct run *run = test_allocate(sizeof *run);
