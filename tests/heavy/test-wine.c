@@ -47,8 +47,11 @@ TEST(the_hud_names_dxvk_the_thread_and_the_limit)
     require_program("tesseract");
     display_start();
     wine_install("truth-d3d11.exe", WINE_DXVK);
+    /* Tesseract needs large text on an evenly dark screen. */
+    test_write("config/gpugauge/profiles/default.ini",
+               "[hud]\nscale = 2\nopacity = 1\n[colors]\nbackground = 000000\n");
     struct process *run = process_start(
-        "exec gpugauge run -- wine truth-d3d11.exe worker --frames 0 --side 640 -nosplash");
+        "exec gpugauge run -- wine truth-d3d11.exe worker --frames 0 --ms 100 --side 640");
     screen_wait_for_words((const char *[]){"DXVK", "physics-simulat", "CPU-bound", NULL});
     kill(run->pid, SIGTERM);
     CHECK_CONTAINS(process_wait(run)->err, "truth-d3d11.exe");

@@ -71,7 +71,7 @@ void renderer_init(unsigned side)
     glViewport(0, 0, LAYER_SIDE, LAYER_SIDE);
     glEnable(GL_BLEND);
     glBlendFunc(GL_ONE, GL_ONE);
-    glClearColor(0.2F, 0.4F, 0.6F, 1);
+    glClearColor(0, 0, 0.125F, 1);
     require(glGetError() == GL_NO_ERROR, "linking the shaders");
 }
 

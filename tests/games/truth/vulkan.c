@@ -20,7 +20,7 @@ static struct slot {
 void renderer_init(unsigned side)
 {
     gpu_init(&gpu);
-    window_init(&window, &gpu, (struct window_settings){.size = {side, side}, .colour = 0x336699});
+    window_init(&window, &gpu, (struct window_settings){.size = {side, side}, .colour = 0x000020});
     canvas_init(&canvas, &gpu, false);
     fence = gpu_create_fence(&gpu, 0);
     for (size_t i = 0; i < SLOT_COUNT; i++)

@@ -53,7 +53,7 @@ void renderer_init(unsigned side)
 
 void renderer_begin_frame(void)
 {
-    static const float colour[] = {0.2F, 0.4F, 0.6F, 1};
+    static const float colour[] = {0, 0, 0.125F, 1};
     handle_messages();
     ID3D11DeviceContext_OMSetRenderTargets(context, 1, &target, NULL);
     ID3D11DeviceContext_ClearRenderTargetView(context, target, colour);

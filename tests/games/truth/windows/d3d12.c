@@ -142,7 +142,7 @@ static void change_state(D3D12_RESOURCE_STATES before, D3D12_RESOURCE_STATES aft
 
 void renderer_begin_frame(void)
 {
-    static const float colour[] = {0.2F, 0.4F, 0.6F, 1};
+    static const float colour[] = {0, 0, 0.125F, 1};
     handle_messages();
     /* One frame in flight. With more, Wine's presents come in bursts and frame times are uneven. */
     wait_for_submission(submitted);

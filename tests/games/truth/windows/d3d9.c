@@ -53,7 +53,7 @@ void renderer_init(unsigned side)
 void renderer_begin_frame(void)
 {
     handle_messages();
-    MUST(IDirect3DDevice9_Clear(device, 0, NULL, D3DCLEAR_TARGET, 0xff336699, 1, 0));
+    MUST(IDirect3DDevice9_Clear(device, 0, NULL, D3DCLEAR_TARGET, 0xff000020, 1, 0));
 }
 
 /* Direct3D 9 has no flush but this one. */
