@@ -3,6 +3,8 @@
 #define GL_GLEXT_PROTOTYPES
 #include <GL/glx.h>
 
+#define FENCE_TIMEOUT_NS UINT64_C(60000000000)
+
 static const char vertex_source[] =
     "#version 140\n"
     "void main() {\n"
@@ -88,6 +90,8 @@ void renderer_draw(unsigned layers)
 
 void renderer_set_fence(void)
 {
+    /* On Mesa 22's Zink a fence right after a flush is signalled too early. */
+    glDrawArrays(GL_TRIANGLES, 0, 3);
     fence = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
     glFlush();
 }
@@ -97,7 +101,8 @@ void renderer_wait_for_fence(void)
     if (!glXGetCurrentContext())
         require(glXMakeContextCurrent(display, waiter_surface, waiter_surface, waiter_context),
                 "a second context");
-    require(glClientWaitSync(fence, 0, UINT64_MAX) != GL_WAIT_FAILED, "glClientWaitSync");
+    const GLenum result = glClientWaitSync(fence, 0, FENCE_TIMEOUT_NS);
+    require(result == GL_ALREADY_SIGNALED || result == GL_CONDITION_SATISFIED, "glClientWaitSync");
     glDeleteSync(fence);
 }
 
