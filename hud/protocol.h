@@ -42,7 +42,7 @@ struct gg_hello {
     uint32_t version;
     uint32_t api;
     uint32_t pointer_bits;
-    char program[112]; /* the last part of argv[0] */
+    char program[112]; /* from gg_program_name() */
     char engine[32];   /* Vulkan's pEngineName, or empty */
 };
 

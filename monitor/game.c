@@ -50,7 +50,7 @@ static int set_up(struct gg_game *game, const struct gg_hello *hello)
 
     game->flow = gg_flow_create();
     game->part_states = calloc(gg_part_count, sizeof *game->part_states);
-    game->threads = gg_threads_create(game->pid, gg_has_suffix(game->program, ".exe"));
+    game->threads = gg_threads_create(game->pid);
     if (!game->flow || !game->part_states || !game->threads)
         return gg_fail_memory();
     for (size_t i = 0; i < gg_part_count; i++) {

@@ -1,8 +1,7 @@
 #include "monitor/hud-encoding.h"
 
-#include "counters/util.h"
+#include "monitor/processes.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <xcb/xcb.h>
@@ -13,39 +12,19 @@ enum {
     MAX_ANCESTORS = 64,
 };
 
-/* Finds the record of /proc/PID/FILE that starts with `key`, and gives the rest of it. */
-static bool read_proc_value(long pid, const char *file, int separator, const char *key,
-                            char value[VALUE_SIZE])
-{
-    char path[64], *record = NULL;
-    snprintf(path, sizeof path, "/proc/%ld/%s", pid, file);
-    FILE *stream = fopen(path, "re");
-    if (!stream)
-        return false;
-    bool found = false;
-    for (size_t size = 0; !found && getdelim(&record, &size, separator, stream) > 0;)
-        found = gg_starts_with(record, key);
-    if (found)
-        snprintf(value, VALUE_SIZE, "%s", record + strlen(key));
-    free(record);
-    fclose(stream);
-    return found;
-}
-
 /* gamescope reports on its first X server, whose name it gives to the program that it starts. Steam
  * then moves games to another, so the name is that of the game's oldest ancestor in gamescope. */
-static bool find_first_display(long pid, char display[VALUE_SIZE])
+static bool find_first_display(pid_t pid, char display[VALUE_SIZE])
 {
-    const char *key = GG_GAMESCOPE_VARIABLE "=";
     char session[VALUE_SIZE], value[VALUE_SIZE];
-    if (!read_proc_value(pid, "environ", '\0', key, session))
+    if (!gg_process_variable(pid, GG_GAMESCOPE_VARIABLE, session, sizeof session))
         return false;
     bool found = false;
-    for (int i = 0; i < MAX_ANCESTORS; i++) {
-        if (!read_proc_value(pid, "environ", '\0', key, value) || strcmp(value, session) != 0)
+    for (int i = 0; i < MAX_ANCESTORS; i++, pid = gg_process_parent(pid)) {
+        if (!gg_process_variable(pid, GG_GAMESCOPE_VARIABLE, value, sizeof value) ||
+            strcmp(value, session) != 0)
             break;
-        found |= read_proc_value(pid, "environ", '\0', "DISPLAY=", display);
-        pid = read_proc_value(pid, "status", '\n', "PPid:", value) ? strtol(value, NULL, 10) : 0;
+        found |= gg_process_variable(pid, "DISPLAY", display, VALUE_SIZE);
     }
     return found;
 }

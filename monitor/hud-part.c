@@ -1,4 +1,5 @@
 /* Keeps a game's panel painted. */
+#include "monitor/hud-encoding.h"
 #include "monitor/hud-style.h"
 #include "monitor/part.h"
 #include "monitor/say.h"
@@ -26,6 +27,7 @@ struct hud {
     char fix[200];
     uint16_t width, height; /* of the main window */
     uint32_t problem_said;
+    struct gg_hud_encoding encoding;
 };
 
 static void apply_style(struct hud *hud)
@@ -40,6 +42,7 @@ static void configure(struct gg_game *game, void *state)
     bool was_visible = hud->style.visible;
     hud->enabled = !hud->broken && gg_settings_switch(&game->settings, "hud.enabled", true);
     gg_hud_read_style(&game->settings, &hud->style);
+    hud->encoding.forced = gg_hud_read_encoding(&game->settings);
     bool keep = hud->configured && hud->style.visible == hud->visible_in_settings;
     hud->configured = true;
     hud->visible_in_settings = hud->style.visible;
@@ -166,6 +169,8 @@ static const char *current_notice(const struct gg_game *game, const struct hud *
 static void tick(struct gg_game *game, void *state, uint64_t now_ns)
 {
     struct hud *hud = state;
+    if (game->presenter)
+        gg_hud_encoding_update(&hud->encoding, game->pid, &game->presenter->shared->panel);
     bool wanted = hud->style.visible && can_paint(game, hud);
     if (!wanted || hud->painted_link != game->presenter)
         take_down(hud, now_ns);
@@ -206,6 +211,7 @@ static void list(struct gg_game *game, void *state, json_t *entry)
 static void detach(struct gg_game *game, void *state)
 {
     (void)game;
+    gg_hud_encoding_finish(&((struct hud *)state)->encoding);
     gg_painter_destroy(((struct hud *)state)->painter);
 }
 

@@ -10,7 +10,7 @@ static const char *const positions[] = {"top-left",    "top",    "top-right",
                                         "left",        "center", "right",
                                         "bottom-left", "bottom", "bottom-right"};
 /* By the bits of enum gg_panel_row. */
-static const char *const rows[] = {"fps", "low", "limit", "times", "graph", "device"};
+static const char *const rows[] = {"fps", "low", "limit", "times", "graph", "device", "cpu_thread"};
 
 static const char *const encodings[] = {[GG_HINT_NONE] = "auto",
                                         [GG_HINT_FORCE_SRGB] = "srgb",

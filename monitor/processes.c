@@ -47,6 +47,11 @@ static long read_stat_field(pid_t pid, unsigned number)
     return field ? strtol(field, NULL, 10) : 0;
 }
 
+pid_t gg_process_parent(pid_t pid)
+{
+    return (pid_t)read_stat_field(pid, STAT_PARENT);
+}
+
 bool gg_process_is_gone(pid_t pid)
 {
     return kill(pid, 0) < 0 && errno == ESRCH;
@@ -80,20 +85,31 @@ int gg_process_fatal_signal(pid_t pid, int watch)
     return WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 }
 
-bool gg_process_has_graphics(pid_t pid)
+static bool maps_any(pid_t pid, const char *const *libraries, size_t count)
 {
-    static const char *const libraries[] = {"/libvulkan.so", "/libGL.so", "/libGLX.so",
-                                            "/libEGL.so"};
     FILE *maps = open_about(pid, "maps");
     if (!maps)
         return false;
     bool found = false;
     for (char line[4400]; !found && fgets(line, sizeof line, maps);) {
-        for (size_t i = 0; i < GG_COUNT(libraries); i++)
+        for (size_t i = 0; i < count; i++)
             found = found || strstr(line, libraries[i]);
     }
     fclose(maps);
     return found;
+}
+
+bool gg_process_has_graphics(pid_t pid)
+{
+    static const char *const libraries[] = {"/libvulkan.so", "/libGL.so", "/libGLX.so",
+                                            "/libEGL.so"};
+    return maps_any(pid, libraries, GG_COUNT(libraries));
+}
+
+bool gg_process_is_wine(pid_t pid)
+{
+    static const char *const libraries[] = {"/ntdll.so", "/ntdll.dll.so"};
+    return maps_any(pid, libraries, GG_COUNT(libraries));
 }
 
 static bool is_vulkan_layer(const char *library)
@@ -152,7 +168,7 @@ bool gg_process_variable(pid_t pid, const char *name, char *value, size_t size)
 static unsigned generations_below_us(pid_t pid)
 {
     for (unsigned depth = 1; pid > 1 && depth < DEEPEST_FAMILY; depth++) {
-        pid = (pid_t)read_stat_field(pid, STAT_PARENT);
+        pid = gg_process_parent(pid);
         if (pid == getpid())
             return depth;
     }

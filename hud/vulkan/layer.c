@@ -3,6 +3,7 @@
 #include "hud/vulkan/device.h"
 #include "hud/vulkan/hooks.h"
 #include "hud/vulkan/queries/queries.h"
+#include "hud/vulkan/surface.h"
 
 #include <string.h>
 
@@ -59,6 +60,9 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_function(VkInstance
     }
     const struct gg_instance *instance = handle ? gg_instance_of(handle) : NULL;
     PFN_vkVoidFunction next = instance ? instance->vk.GetInstanceProcAddr(handle, name) : NULL;
+    PFN_vkVoidFunction surface_hook = next ? find_hook(gg_surface_hooks, name) : NULL;
+    if (surface_hook)
+        return surface_hook;
     /* Labels belong to an instance's extension, so some loaders ask for them here. */
     PFN_vkVoidFunction label =
         next && gg_link_wants(GG_FEATURE_CAPTURE) ? find_hook(gg_label_hooks, name) : NULL;

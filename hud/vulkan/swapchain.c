@@ -6,6 +6,7 @@
 #include "hud/vulkan/objects.h"
 #include "hud/vulkan/overlay/overlay.h"
 #include "hud/vulkan/screenshot.h"
+#include "hud/vulkan/surface.h"
 
 #include <stdlib.h>
 
@@ -139,10 +140,9 @@ static void track(struct gg_device_state *device, VkSwapchainKHR handle,
     struct gg_swapchain *swapchain = malloc(sizeof *swapchain);
     if (!swapchain)
         return;
-    const uint64_t surface = (uint64_t)info->surface;
     *swapchain = (struct gg_swapchain){.device = device,
                                        .handle = handle,
-                                       .surface = (uint32_t)(surface ^ surface >> 32),
+                                       .surface = gg_surface_id(info->surface),
                                        .format = info->imageFormat,
                                        .colour_space = gg_colour_space_of(info),
                                        .extent = info->imageExtent,

@@ -106,7 +106,7 @@ static long seccomp_depth(struct gg_task task)
 bool gg_task_sandboxed_itself(struct gg_task task)
 {
     const long depth = seccomp_depth(task);
-    const pid_t parent = depth ? (pid_t)read_status(task, "PPid") : 0;
+    const pid_t parent = depth ? gg_process_parent(task.pid) : 0;
     return depth && depth > seccomp_depth((struct gg_task){parent, parent});
 }
 

@@ -2,6 +2,7 @@
 
 #include "counters/util.h"
 #include "monitor/frames/rasteriser.h"
+#include "monitor/processes.h"
 
 #include <dirent.h>
 #include <fnmatch.h>
@@ -14,8 +15,8 @@
 
 #define MAX_THREADS 4096
 #define SCAN_PERIOD_NS (250 * GG_MILLISECOND)
-/* At a game's first frame, scans start at this period and slow down. It spans several scheduler
- * ticks. */
+/* At a game's first frame and after a pause, scans start at this period and slow down. It spans
+ * several scheduler ticks. */
 #define MIN_SCAN_PERIOD_NS (60 * GG_MILLISECOND)
 /* A frame this much longer than the recent ones may be another thread's doing. */
 #define LONG_FRAME_RATIO 1.5
@@ -49,6 +50,9 @@ struct thread {
     uint64_t mean_sleep_ns;
     bool runs_freely; /* always busy, and not in step with the frames */
     uint64_t waits;   /* as of the last scan that found it always busy */
+    /* Its run-queue time at the two scans in gg_threads.marks_ns, and its share since the first. */
+    uint64_t runqueue_marks_ns[2];
+    double frame_runqueue_share;
     double score; /* ran_share, which fades slowly so that a thread with bursts stays nominated */
 };
 
@@ -61,6 +65,10 @@ struct gg_threads {
     struct thread *items; /* by falling score */
     size_t count;
     uint64_t scanned_ns, period_ns;
+    /* Two earlier scans. The first is no later than the start of the next frame to be measured,
+     * however long that frame is. */
+    uint64_t marks_ns[2];
+    uint64_t measured_until_ns;
     uint32_t presenting_thread;
     uint32_t nominees[GG_NOMINATED_THREADS];
     uint8_t sleep_samples; /* a bit for each of the pacing thread's last waits: 1 if a sleep */
@@ -210,6 +218,25 @@ static void check_runs_freely(const struct gg_threads *threads, struct thread *t
     thread->waits = waits;
 }
 
+static void measure_runqueues(struct gg_threads *threads, uint64_t now_ns)
+{
+    const bool advances = threads->marks_ns[1] <= threads->measured_until_ns;
+    if (advances) {
+        threads->marks_ns[0] = threads->marks_ns[1];
+        threads->marks_ns[1] = now_ns;
+    }
+    for (size_t i = 0; i < threads->count; i++) {
+        struct thread *thread = &threads->items[i];
+        uint64_t *marks_ns = thread->runqueue_marks_ns;
+        if (advances) {
+            marks_ns[0] = marks_ns[1];
+            marks_ns[1] = thread->times.runqueue_ns;
+        }
+        thread->frame_runqueue_share = (double)(thread->times.runqueue_ns - marks_ns[0]) /
+                                       (double)(now_ns - threads->marks_ns[0]);
+    }
+}
+
 static void find_rasteriser(struct gg_threads *threads)
 {
     struct gg_rasteriser *rasteriser = &threads->rasteriser;
@@ -228,7 +255,9 @@ static void scan(struct gg_threads *threads, uint64_t now_ns)
 {
     const uint64_t window_ns = threads->scanned_ns ? now_ns - threads->scanned_ns : 0;
     threads->scanned_ns = now_ns;
-    threads->period_ns = GG_MIN(threads->period_ns + threads->period_ns / 2, SCAN_PERIOD_NS);
+    threads->period_ns = window_ns > 2 * SCAN_PERIOD_NS
+                             ? MIN_SCAN_PERIOD_NS
+                             : GG_MIN(threads->period_ns + threads->period_ns / 2, SCAN_PERIOD_NS);
     list_threads(threads);
     size_t kept = 0;
     for (size_t i = 0; i < threads->count; i++) {
@@ -242,20 +271,21 @@ static void scan(struct gg_threads *threads, uint64_t now_ns)
     for (size_t i = 0; i < kept; i++)
         check_runs_freely(threads, &threads->items[i]);
     threads->frames_since_scan = 0;
+    measure_runqueues(threads, now_ns);
     find_rasteriser(threads);
     const struct thread *presenter = find_by_id(threads, threads->presenting_thread);
     if (presenter)
         threads->wined3d_presents = strcmp(presenter->facts.name, "wined3d_cs") == 0;
 }
 
-struct gg_threads *gg_threads_create(pid_t pid, bool under_wine)
+struct gg_threads *gg_threads_create(pid_t pid)
 {
     struct gg_threads *threads = calloc(1, sizeof *threads);
     if (!threads)
         return NULL;
     threads->pid = pid;
-    threads->under_wine = under_wine;
-    const pid_t wineserver = under_wine ? gg_find_wineserver(pid) : 0;
+    threads->under_wine = gg_process_is_wine(pid);
+    const pid_t wineserver = threads->under_wine ? gg_find_wineserver(pid) : 0;
     if (wineserver)
         find_or_add(threads, (struct gg_task){wineserver, wineserver});
     scan(threads, gpugauge_now_ns());
@@ -378,6 +408,7 @@ double gg_threads_measure(struct gg_threads *threads, const struct gg_frame_load
         return NAN;
     threads->frames_since_scan++;
     rescan_after_long_frame(threads, load, frame->frame_ms, now_ns);
+    threads->measured_until_ns = frame->end_ns;
 
     const struct gg_thread_time *busiest = NULL;
     double demand = 0;
@@ -388,8 +419,8 @@ double gg_threads_measure(struct gg_threads *threads, const struct gg_frame_load
             continue;
         if (!busiest || time->ran_ms > busiest->ran_ms)
             busiest = time;
-        demand =
-            fmax(demand, time->ran_ms / frame->frame_ms + (thread ? thread->runqueue_share : 0));
+        demand = fmax(demand,
+                      time->ran_ms / frame->frame_ms + (thread ? thread->frame_runqueue_share : 0));
     }
     if (!busiest || (find_by_id(threads, load->presenting_thread) &&
                      missed_busiest(threads, load, busiest->ran_ms / frame->frame_ms)))

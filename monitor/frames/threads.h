@@ -10,7 +10,7 @@
 struct gg_threads;
 
 /* NULL if memory ran out. `pid` is 0 for a process that we cannot see. */
-struct gg_threads *gg_threads_create(pid_t pid, bool under_wine);
+struct gg_threads *gg_threads_create(pid_t pid);
 void gg_threads_destroy(struct gg_threads *threads);
 /* False if /proc tells nothing of them. */
 bool gg_threads_are_visible(const struct gg_threads *threads);

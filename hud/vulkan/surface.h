@@ -1,0 +1,8 @@
+/* Gives each surface the id by which the monitor tells windows apart. */
+#pragma once
+
+#include "hud/vulkan/calls.h"
+
+extern const struct gg_hook gg_surface_hooks[];
+
+uint32_t gg_surface_id(VkSurfaceKHR surface);
