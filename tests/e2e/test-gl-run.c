@@ -274,10 +274,9 @@ TEST(the_hook_needs_only_libc_and_exports_only_hooks)
     test_skip("a sanitized hook needs the sanitizers");
 #endif
     const char *hook = test_build_path("lib/gpugauge/libgpugauge-gl.so");
-    CHECK_TEXT(process_run(
-                   "readelf -d '%s' | grep NEEDED | grep -Ev 'lib(c|dl|pthread).so|ld-linux'", hook)
-                   ->out,
-               "");
+    CHECK_TEXT(
+        process_run("readelf -d '%s' | grep NEEDED | grep -Ev 'lib(c|dl|pthread).so'", hook)->out,
+        "");
     CHECK_TEXT(process_run("nm -Dj --defined-only '%s' | grep -Ev '^e?gl[A-Z]'", hook)->out,
                "dlsym\n");
     /* A game's library may keep its pointers to extensions in variables of those names. */

@@ -63,6 +63,16 @@ TEST(two_windows_in_one_present_are_one_frame_and_a_failed_present_is_none)
     CHECK_EQUAL(table_read("failed.csv")->rows, 19);
 }
 
+TEST(a_window_that_is_made_again_keeps_all_its_frames)
+{
+    display_start();
+    const struct process *run = process_run(
+        "gpugauge run --no-hud --log run.csv -- vk-game --size 64x64 --frames 100 --reopen 2");
+    CHECK_EXIT(run, 0);
+    CHECK_EQUAL(table_read("run.csv")->rows, 100);
+    CHECK(!strstr(run->err, "several windows"));
+}
+
 static bool shows_text(const struct image *screen, void *corner)
 {
     return image_count(image_crop(screen, *(struct area *)corner), 0xffffff, 40) > 100;

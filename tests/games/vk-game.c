@@ -32,6 +32,7 @@
  *                         go on until they are done; prints "N thread rounds"
  *   --resize WxH,WxH,...  takes the next size, and a new swapchain, every second frame
  *   --recreate N          a new swapchain in each of the frames 1 to N
+ *   --reopen N            a new window and surface in every Nth frame, made before the old goes
  *   --transfer-only       swapchain images have only TRANSFER_DST usage
  *   --swapchains N        N windows side by side, in one present
  *   --throwaway N         makes, uses and destroys an instance and a device: first before the real
@@ -168,6 +169,11 @@ static void change_swapchain(const struct options *options, struct window *windo
         window_resize(window, options->sizes[frame / 2 - 1]);
     if (frame <= options->recreations)
         window_resize(window, window->settings.size);
+    if (options->reopen_period && frame % options->reopen_period == 0) {
+        struct window old = *window;
+        window_init(window, old.gpu, old.settings);
+        window_finish(&old);
+    }
 }
 
 /* What the hostile modes do between two frames. */

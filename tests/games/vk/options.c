@@ -41,6 +41,7 @@ static bool parse_value(struct options *options, const char *name, char *value)
         {"--submits", "%u%n", &options->submits, NULL},
         {"--kill-at", "%u%n", &options->kill_frame, NULL},
         {"--threads", "%u:%u%n", &options->threads, &options->thread_rounds},
+        {"--reopen", "%u%n", &options->reopen_period, NULL},
         {"--recreate", "%u%n", &options->recreations, NULL},
         {"--swapchains", "%u%n", &options->swapchains, NULL},
         {"--throwaway", "%u%n", &options->throwaways, NULL},
