@@ -40,7 +40,6 @@ bool gg_task_read_times(struct gg_task task, struct gg_task_times *times)
         return false;
     times->ran_ns = strtoull(rest, &rest, 10);
     times->runqueue_ns = strtoull(rest, &rest, 10);
-    times->timeslices = strtoull(rest, &rest, 10);
     return true;
 }
 

@@ -13,7 +13,6 @@ struct gg_task {
 struct gg_task_times {
     uint64_t ran_ns;
     uint64_t runqueue_ns; /* ready to run, without a CPU */
-    uint64_t timeslices;
 };
 
 struct gg_task_facts {

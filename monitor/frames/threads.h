@@ -17,8 +17,9 @@ bool gg_threads_are_visible(const struct gg_threads *threads);
 /* Whether WineD3D's thread has presented. On OpenGL, nothing else tells of that library. */
 bool gg_threads_show_wined3d(const struct gg_threads *threads);
 
-/* Call it at each tick while the game draws. `presenting_thread` is from its latest present. */
-void gg_threads_update(struct gg_threads *threads, uint32_t presenting_thread, uint64_t now_ns);
+/* Call it at each tick while the game draws. `presenting_id` is the thread of its latest present.
+ */
+void gg_threads_update(struct gg_threads *threads, uint32_t presenting_id, uint64_t now_ns);
 struct gg_rasteriser *gg_threads_rasteriser(struct gg_threads *threads);
 /* GG_NOMINATED_THREADS ids, for struct gg_control. */
 const uint32_t *gg_threads_nominees(const struct gg_threads *threads);

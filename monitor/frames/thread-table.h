@@ -1,0 +1,49 @@
+/* A game's threads, and how each has spent its time between two scans of /proc. */
+#pragma once
+
+#include "monitor/frames/tasks.h"
+
+#include <stddef.h>
+
+#define GG_MAX_THREADS 4096
+
+struct gg_thread {
+    struct gg_task task;
+    uint32_t id; /* as the hooks know it */
+    struct gg_task_times times;
+    double ran_share, runqueue_share; /* between the last two scans */
+    double score; /* ran_share, fading slowly so that a thread with bursts keeps its rank */
+    /* Its run-queue time at the table's two marks, and its share since the first. */
+    uint64_t runqueue_marks_ns[2];
+    double frame_runqueue_share;
+
+    /* Kept by monitor/frames/threads.c, for the threads that matter. */
+    struct gg_task_facts facts;
+    bool in_background;
+    bool runs_freely; /* always busy, and not in step with the frames */
+    uint64_t waits;   /* gg_task_count_waits(), when it was last asked */
+};
+
+/* Starts zeroed, but for `pid`. Free `items`. */
+struct gg_thread_table {
+    pid_t pid;
+    struct gg_thread *items; /* by falling score */
+    size_t count;
+    uint64_t scanned_ns;
+    uint64_t window_ns; /* between the last two scans */
+    /* Two earlier scans. The first is no later than the start of the next frame to be measured,
+     * however long that frame is. */
+    uint64_t marks_ns[2];
+};
+
+/* These return NULL for none. A thread's address lasts until the table changes. */
+struct gg_thread *gg_thread_by_id(const struct gg_thread_table *table, uint32_t id);
+struct gg_thread *gg_thread_by_tid(const struct gg_thread_table *table, pid_t tid);
+
+/* Adds a thread, which may be another process's, unless it is known. */
+void gg_thread_table_add(struct gg_thread_table *table, struct gg_task task);
+/* Adds the process's new threads. */
+void gg_thread_table_list(struct gg_thread_table *table);
+/* Lists, reads and ranks them. `measured_until_ns` is the end of the last frame measured. */
+void gg_thread_table_scan(struct gg_thread_table *table, uint64_t measured_until_ns,
+                          uint64_t now_ns);
