@@ -13,6 +13,7 @@
 #define IDLE_AFTER_NS (2 * GG_SECOND)
 #define RECENT_SPAN_NS (500 * GG_MILLISECOND)
 #define RECENT_PERIOD_NS (250 * GG_MILLISECOND)
+#define BUSY_HELD_SHARE 0.75
 #define LAYERED_LAG_NS GG_SECOND
 #define FIRST_PRESENT_PATIENCE_NS (2 * GG_SECOND)
 
@@ -209,11 +210,14 @@ static void judge_frame(struct gg_game *game, const struct gg_frame_load *load,
 {
     if (!(frame->frame_ms > 0))
         return;
+    /* A held load is that of the usual frames, and says nothing sure about a long one. */
+    const double held = held_gpu_share(game);
+    const bool is_long = load->of_usual > GG_LONG_FRAME_RATIO;
     const struct gg_frame_shares shares = {
-        .gpu = fmax(load->gpu_occupied_ms / frame->frame_ms, held_gpu_share(game)),
-        .gpu_is_lower_bound = load->gpu_partly_known,
+        .gpu = fmax(load->gpu_occupied_ms / frame->frame_ms, is_long ? NAN : held),
+        .gpu_is_lower_bound = load->gpu_partly_known || (is_long && held > BUSY_HELD_SHARE),
         .cpu = gg_threads_measure(game->threads, load, frame, gpugauge_now_ns()),
-        .of_usual = frame->frame_ms / load->usual_frame_ms,
+        .of_usual = load->of_usual,
     };
     frame->limit = game->flow->limit = gg_limit_of(shares, game->flow->limit);
 }

@@ -57,6 +57,14 @@ static const struct gg_run *baseline_of_other_meaning(const struct gg_report *re
     return NULL;
 }
 
+/* Version 1 counted transfer and video queues as GPU time, which could hide a regression. */
+static bool mixes_log_versions(const struct gg_report *report, const struct gg_run *run)
+{
+    const struct gg_run *other = baseline_of_other_meaning(report, run);
+    return other && cpu_meaning_of(run) != GG_CPU_PRESENTMON &&
+           cpu_meaning_of(other) != GG_CPU_PRESENTMON;
+}
+
 bool gg_report_compares(const struct gg_report *report, const struct gg_run *run, const char *name)
 {
     static const char *const follow_cpu_time[] = {"cpu_busy_ms", "gpu_limited_pct",
@@ -65,7 +73,8 @@ bool gg_report_compares(const struct gg_report *report, const struct gg_run *run
         if (strcmp(name, follow_cpu_time[i]) == 0)
             return !baseline_of_other_meaning(report, run);
     }
-    return true;
+    const bool is_gpu_time = strcmp(name, "gpu_busy_ms") == 0 || strcmp(name, "gpu_span_ms") == 0;
+    return !(is_gpu_time && mixes_log_versions(report, run));
 }
 
 static void warn_of_meaning(const struct gg_report *report, struct gg_run *run)
@@ -82,6 +91,8 @@ static void warn_of_meaning(const struct gg_report *report, struct gg_run *run)
                     "cpu_busy_ms and the limit shares are not compared: CPU time is %s here, and "
                     "%s in %s",
                     meanings[cpu_meaning_of(run)], meanings[cpu_meaning_of(other)], other->name);
+    if (mixes_log_versions(report, run))
+        gg_log_warn(run->log, "GPU times are not compared either: version 1 counts copies in them");
 }
 
 static void warn_of_generation(const struct gg_report *report, struct gg_run *run)

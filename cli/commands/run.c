@@ -4,9 +4,10 @@
 #include "monitor/launch.h"
 #include "monitor/store.h"
 
-#include <errno.h>
+#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static const char synopsis[] =
@@ -30,8 +31,14 @@ static void start_unmeasured(int status, void *unused)
     if (status == EXIT_SUCCESS || !unstarted_command || !*unstarted_command)
         return;
     gg_say("starting the game without gpugauge");
-    execvp(unstarted_command[0], unstarted_command);
-    gg_say("cannot run %s: %s", unstarted_command[0], strerror(errno));
+    /* We then exit with our own failure, so that a check that was not made does not pass. */
+    pid_t game;
+    const int error =
+        posix_spawnp(&game, unstarted_command[0], NULL, NULL, unstarted_command, environ);
+    if (error)
+        gg_say("cannot run %s: %s", unstarted_command[0], strerror(error));
+    else
+        waitpid(game, NULL, 0);
 }
 
 static char **after_separator(char **argv)

@@ -34,6 +34,7 @@ struct captures {
     bool sent;
     struct gg_present present;
     uint64_t frame_ns; /* when its frame came, or 0 */
+    bool misnumbered;
     json_t *description;
 };
 
@@ -63,6 +64,7 @@ static void conclude_request(struct gg_game *game, struct captures *captures, co
     json_decref(captures->description);
     captures->description = NULL;
     captures->frame_ns = 0;
+    captures->misnumbered = false;
     captures->sent = false;
     captures->served++;
 }
@@ -215,6 +217,10 @@ static void take_frame(struct gg_game *game, void *state, const struct gg_frame 
     if (since < 0 || captures->frame_ns)
         return;
     captures->frame_ns = gpugauge_now_ns();
+    /* The hook counts presents to all windows, so it reached the number too early. */
+    const uint64_t wanted = current(captures)->frame;
+    captures->misnumbered =
+        game->several_windows && wanted != GG_NEXT_FRAME && wanted != frame->number;
     if ((uint32_t)since <= frame->merged_before && current(captures)->kind == GG_CAPTURE_FRAME)
         captures->description = gg_capture_describe(game, frame, values, current(captures)->text);
 }
@@ -226,6 +232,8 @@ static void save(struct gg_game *game, struct captures *captures, bool has_image
     int result;
     if (has_image && sent->image.problem == GG_IMAGE_MISSED)
         result = gg_fail(EINVAL, "the game was past that frame");
+    else if (captures->misnumbered)
+        result = gg_fail(ENOTSUP, "a game with several windows cannot give a frame by its number");
     else if (captures->description)
         result =
             gg_capture_save(game, captures->description, sent, &captures->present, has_image, path);
@@ -248,7 +256,8 @@ static void tick(struct gg_game *game, void *state, uint64_t now_ns)
     const bool has_image = image_is_in(captures);
     const bool overdue = captures->frame_ns && now_ns > captures->frame_ns + IMAGE_PATIENCE_NS;
     if (overdue ||
-        (has_image && (captures->frame_ns || current(captures)->kind == GG_CAPTURE_SCREENSHOT)))
+        (has_image && (captures->frame_ns || (current(captures)->kind == GG_CAPTURE_SCREENSHOT &&
+                                              !game->several_windows))))
         save(game, captures, has_image);
     send_next(game, captures);
 }

@@ -130,6 +130,14 @@ static void measure_threads(struct gg_frame_builder *builder,
     builder->previous_thread = load->presenting_thread = record->thread;
 }
 
+static double compare_with_usual(struct gg_frame_builder *builder, double frame_ms)
+{
+    const double usual_ms = builder->usual_frame_ms > 0 ? builder->usual_frame_ms : frame_ms;
+    if (frame_ms > 0)
+        builder->usual_frame_ms = usual_ms + (frame_ms - usual_ms) / USUAL_FRAMES;
+    return frame_ms / usual_ms;
+}
+
 bool gg_frame_builder_add(struct gg_frame_builder *builder, const struct gg_present_record *record,
                           uint32_t device_flags, bool main_returns, struct gg_frame *frame,
                           struct gg_frame_load *load)
@@ -162,15 +170,19 @@ bool gg_frame_builder_add(struct gg_frame_builder *builder, const struct gg_pres
         .width = present->width,
         .height = present->height,
     };
-    const bool follows = builder->previous_ns && !open->lost && role == GG_WINDOW_MAIN;
+    const bool follows = builder->previous_ns && !open->lost && role != GG_WINDOW_NEW_MAIN;
     frame->begin_ns = follows ? builder->previous_ns : frame->end_ns;
     if (frame->end_ns > frame->begin_ns)
         frame->frame_ms = milliseconds(frame->end_ns - frame->begin_ns);
-    *load = (struct gg_frame_load){.usual_frame_ms = builder->usual_frame_ms};
-    if (frame->frame_ms > 0)
-        builder->usual_frame_ms += (frame->frame_ms - builder->usual_frame_ms) / USUAL_FRAMES;
+    *load = (struct gg_frame_load){.of_usual = compare_with_usual(builder, frame->frame_ms)};
     measure_gpu(builder, device_flags, frame, load);
     measure_threads(builder, record, frame, load);
+    /* Another window's frames filled most of the stall, so all else about it is unknown. */
+    if (role == GG_WINDOW_RETURNED) {
+        frame->frame_ms = milliseconds(builder->windows.interval_ns);
+        frame->gpu_busy_ms = frame->gpu_span_ms = NAN;
+        *load = (struct gg_frame_load){.gpu_occupied_ms = NAN, .of_usual = INFINITY};
+    }
 
     builder->previous_ns = frame->end_ns;
     gg_frame_builder_discard(builder);

@@ -8,6 +8,8 @@
 #define GG_MAX_CARRIED_INTERVALS 64
 /* No batch, and no frame's work, is this long. */
 #define GG_MAX_WORK_NS UINT64_C(3600000000000)
+/* A frame this much longer than the recent ones has a cause of its own. */
+#define GG_LONG_FRAME_RATIO 1.5
 /* The presenting thread, and those that the monitor nominated. */
 #define GG_THREADS_PER_FRAME (1 + GG_NOMINATED_THREADS)
 
@@ -29,7 +31,7 @@ struct gg_present_record {
 struct gg_frame_load {
     double gpu_occupied_ms; /* by this frame's work or earlier frames'; NaN if unknown */
     bool gpu_partly_known;  /* some work went untimed, so that is a lower bound */
-    double usual_frame_ms;  /* a fading mean of the frames before; 0 at first */
+    double of_usual;        /* the frame's time over a fading mean of the frames before */
     uint32_t presenting_thread;
     uint32_t thread_count;
     struct gg_thread_time {

@@ -114,11 +114,17 @@ uint64_t gg_task_count_waits(struct gg_task task)
     return (uint64_t)read_status(task, "voluntary_ctxt_switches");
 }
 
-/* Wine sleeps in a select() with no descriptors. The file has the call's number and arguments. */
+/* The file has the current system call's number and arguments. Yama may let only an ancestor read
+ * it, and logs each refusal, so one failure is the last attempt. */
 static bool first_argument_is_zero(struct gg_task task)
 {
+    static pid_t refused;
     char text[256];
-    const char *space = read_text(task, "syscall", text, sizeof text) ? strchr(text, ' ') : NULL;
+    if (task.pid == refused || !read_text(task, "syscall", text, sizeof text)) {
+        refused = task.pid;
+        return false;
+    }
+    const char *space = strchr(text, ' ');
     return space && gg_starts_with(space, " 0x0 ");
 }
 
@@ -127,10 +133,10 @@ enum gg_task_wait gg_task_read_wait(struct gg_task task)
     char function[128];
     if (!read_text(task, "wchan", function, sizeof function) || strcmp(function, "0") == 0)
         return GG_TASK_RUNS;
-    const bool polls = strstr(function, "poll_schedule") || strstr(function, "select");
-    return strstr(function, "nanosleep") || (polls && first_argument_is_zero(task))
-               ? GG_TASK_SLEEPS
-               : GG_TASK_IS_BLOCKED;
+    /* Wine sleeps in a select() with no descriptors. Some kernels name that like a poll(). */
+    const bool sleeps = strstr(function, "nanosleep") || strstr(function, "do_select") ||
+                        (strstr(function, "poll_schedule") && first_argument_is_zero(task));
+    return sleeps ? GG_TASK_SLEEPS : GG_TASK_IS_BLOCKED;
 }
 
 /* Processes share a wineserver if these are equal. */

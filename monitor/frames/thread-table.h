@@ -12,7 +12,9 @@ struct gg_thread {
     uint32_t id; /* as the hooks know it */
     struct gg_task_times times;
     double ran_share, runqueue_share; /* between the last two scans */
-    double score; /* ran_share, fading slowly so that a thread with bursts keeps its rank */
+    double score;        /* ran_share, fading slowly so that a thread with bursts keeps its rank */
+    double usual_share;  /* a fading mean of ran_share, before the last scan */
+    double bursts_ns[2]; /* run time above the usual, in the last two windows */
     /* Its run-queue time at the table's two marks, and its share since the first. */
     uint64_t runqueue_marks_ns[2];
     double frame_runqueue_share;

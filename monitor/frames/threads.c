@@ -15,16 +15,20 @@
 /* At a game's first frame and after a pause, scans start at this period and slow down. It spans
  * several scheduler ticks. */
 #define MIN_SCAN_PERIOD_NS (60 * GG_MILLISECOND)
-/* A frame this much longer than the recent ones may be another thread's doing. */
-#define LONG_FRAME_RATIO 1.5
+/* A long frame may be another thread's doing, which a scan can show if it is at least this long. */
+#define MIN_TELLING_FRAME_NS (20 * GG_MILLISECOND)
+#define MIN_BURST_SHARE 0.25
 /* A thread is nominated while its score is at least this part of the busiest thread's share. */
 #define NOMINATION_RATIO 0.4
 /* Shares from /proc are coarse, so smaller ones prove nothing. */
 #define MIN_SHARE 0.1
+#define MIN_CLASSIFIED_SHARE 0.02
 #define UNREAD_MARGIN 1.5
 #define BACKGROUND_NICE 10
 /* A frame cap is one long sleep in each frame; a thread that polls takes many short ones. */
 #define MIN_CAP_SLEEP_NS (2 * GG_MILLISECOND)
+/* A main thread that runs less than this in a frame only pumps messages, and paces nothing. */
+#define MIN_PACER_WORK_NS (100 * GG_MICROSECOND)
 #define CAP_SAMPLES_NEEDED 5 /* of the last 8 */
 #define ALWAYS_BUSY_SHARE 0.85
 
@@ -48,7 +52,7 @@ struct gg_threads {
     uint32_t nominees[GG_NOMINATED_THREADS];
     /* Of the pacing thread: a bit for each of its last waits, 1 for a timed sleep. */
     uint8_t sleep_samples;
-    bool sleeps_long;
+    bool may_be_capped;
     struct gg_rasteriser rasteriser;
 };
 
@@ -75,7 +79,8 @@ static bool is_background(const struct gg_task_facts *facts, const struct gg_tas
             return true;
     }
     const bool yields = facts->policy == SCHED_IDLE || facts->policy == SCHED_BATCH;
-    return (yields && facts->policy != main->policy) || facts->nice >= main->nice + BACKGROUND_NICE;
+    return (yields && facts->policy != main->policy) ||
+           facts->nice >= GG_MAX(main->nice, 0) + BACKGROUND_NICE;
 }
 
 /* Reads each time, because a thread may be named or reprioritised after it starts. */
@@ -103,7 +108,7 @@ static void nominate(struct gg_threads *threads)
     double top_share = 0;
     for (size_t i = 0; i < threads->table.count; i++) {
         struct gg_thread *thread = &threads->table.items[i];
-        if (thread->score > top_share * NOMINATION_RATIO ||
+        if (thread->score > fmin(top_share * NOMINATION_RATIO, MIN_CLASSIFIED_SHARE) ||
             thread->task.tid == threads->table.pid || thread->id == threads->presenting_thread)
             classify(threads, thread, &main);
         if (!thread->in_background && !thread->runs_freely)
@@ -133,6 +138,16 @@ static uint64_t count_new_waits(struct gg_thread *thread)
     return thread->waits - before;
 }
 
+static bool could_sleep_to_cap(const struct gg_threads *threads, struct gg_thread *pacer)
+{
+    const double window_ns = (double)threads->table.window_ns;
+    const double slept_ns = (1 - pacer->ran_share - pacer->runqueue_share) * window_ns;
+    const bool sleeps_long = slept_ns >= (double)(count_new_waits(pacer) * MIN_CAP_SLEEP_NS);
+    const bool works =
+        pacer->ran_share * window_ns >= (double)(threads->frames_since_scan * MIN_PACER_WORK_NS);
+    return sleeps_long && (works || pacer == presenting_thread(threads));
+}
+
 /* A thread that takes part in each frame also waits in most of them. */
 static void study_waits(struct gg_threads *threads)
 {
@@ -144,8 +159,7 @@ static void study_waits(struct gg_threads *threads)
                               busy_share >= ALWAYS_BUSY_SHARE &&
                               2 * count_new_waits(thread) <= threads->frames_since_scan;
         if (thread == pacer)
-            threads->sleeps_long = (1 - busy_share) * (double)threads->table.window_ns >=
-                                   (double)(count_new_waits(thread) * MIN_CAP_SLEEP_NS);
+            threads->may_be_capped = could_sleep_to_cap(threads, thread);
     }
     threads->frames_since_scan = 0;
 }
@@ -254,7 +268,7 @@ const uint32_t *gg_threads_nominees(const struct gg_threads *threads)
 static bool can_hold_up_frames(const struct gg_threads *threads, const struct gg_thread *thread)
 {
     const bool capped =
-        threads->sleeps_long && __builtin_popcount(threads->sleep_samples) >= CAP_SAMPLES_NEEDED;
+        threads->may_be_capped && __builtin_popcount(threads->sleep_samples) >= CAP_SAMPLES_NEEDED;
     return !thread->in_background && !(capped && thread->runs_freely);
 }
 
@@ -284,13 +298,19 @@ static bool missed_busiest(const struct gg_threads *threads, const struct gg_fra
     return unread_share > fmax(read_share * UNREAD_MARGIN, MIN_SHARE);
 }
 
-static void rescan_after_long_frame(struct gg_threads *threads, const struct gg_frame_load *load,
-                                    double frame_ms, uint64_t now_ns)
+/* Whether a thread that the hooks did not read has just had a burst that could be this frame. */
+static bool missed_burst(const struct gg_threads *threads, const struct gg_frame_load *load,
+                         double measured_ms, double frame_ms)
 {
-    if (frame_ms > load->usual_frame_ms * LONG_FRAME_RATIO &&
-        frame_ms * (double)GG_MILLISECOND > MIN_SHARE * (double)SCAN_PERIOD_NS &&
-        now_ns >= threads->table.scanned_ns + MIN_SCAN_PERIOD_NS)
-        scan(threads, now_ns);
+    const double telling_ns =
+        fmax(measured_ms, MIN_BURST_SHARE * frame_ms) * (double)GG_MILLISECOND;
+    for (size_t i = 0; i < threads->table.count; i++) {
+        const struct gg_thread *thread = &threads->table.items[i];
+        if (thread->bursts_ns[0] + thread->bursts_ns[1] > telling_ns &&
+            !was_read(load, thread->id) && can_hold_up_frames(threads, thread))
+            return true;
+    }
+    return false;
 }
 
 double gg_threads_measure(struct gg_threads *threads, const struct gg_frame_load *load,
@@ -299,7 +319,11 @@ double gg_threads_measure(struct gg_threads *threads, const struct gg_frame_load
     if (!threads->visible || !load->thread_count)
         return NAN;
     threads->frames_since_scan++;
-    rescan_after_long_frame(threads, load, frame->frame_ms, now_ns);
+    const bool is_long = load->of_usual > GG_LONG_FRAME_RATIO &&
+                         frame->end_ns - frame->begin_ns >= MIN_TELLING_FRAME_NS;
+    if (is_long && threads->table.scanned_ns < frame->end_ns &&
+        now_ns >= threads->table.scanned_ns + MIN_TELLING_FRAME_NS)
+        scan(threads, now_ns);
     threads->measured_until_ns = frame->end_ns;
 
     const struct gg_thread_time *busiest = NULL;
@@ -314,8 +338,11 @@ double gg_threads_measure(struct gg_threads *threads, const struct gg_frame_load
         demand = fmax(demand,
                       time->ran_ms / frame->frame_ms + (thread ? thread->frame_runqueue_share : 0));
     }
-    if (!busiest || (gg_thread_by_id(&threads->table, load->presenting_thread) &&
-                     missed_busiest(threads, load, busiest->ran_ms / frame->frame_ms)))
+    if (!busiest)
+        return NAN;
+    if (gg_thread_by_id(&threads->table, load->presenting_thread) &&
+        (missed_busiest(threads, load, busiest->ran_ms / frame->frame_ms) ||
+         (is_long && missed_burst(threads, load, busiest->ran_ms, frame->frame_ms))))
         return NAN;
     frame->cpu_busy_ms = busiest->ran_ms;
     const struct gg_thread *thread = gg_thread_by_id(&threads->table, busiest->id);

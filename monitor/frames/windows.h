@@ -10,7 +10,9 @@
 struct gg_window {
     uint32_t surface;
     uint32_t area;
-    uint64_t presented_ns; /* 0 if this entry is unused */
+    uint64_t presented_ns;   /* 0 if this entry is unused */
+    uint32_t presents_alone; /* since the main window's last */
+    bool fell_silent;        /* it was the main one until then */
 };
 
 /* Zeroed, it knows no window. */
@@ -25,6 +27,7 @@ struct gg_windows {
 enum gg_window_role {
     GG_WINDOW_MAIN,     /* the main window, or the one that was made to replace it */
     GG_WINDOW_NEW_MAIN, /* another window, which is the main one from now on */
+    GG_WINDOW_RETURNED, /* the main window of before, after a stall of `interval_ns` */
     GG_WINDOW_OTHER,
 };
 

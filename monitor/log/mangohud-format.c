@@ -88,7 +88,8 @@ static void write_number(FILE *text, double number)
 static void write_row(struct gg_writer *log, const struct gg_frame *frame,
                       const struct gpugauge_value *values)
 {
-    if (isnan(frame->frame_ms))
+    /* This format cannot flag a frame that we slowed. */
+    if (isnan(frame->frame_ms) || frame->flags & GG_FRAME_SLOWED)
         return;
     write_number(log->text, 1000 / frame->frame_ms);
     write_number(log->text, frame->frame_ms);

@@ -64,11 +64,18 @@ TEST(a_thread_of_low_priority_is_not_the_limit)
     CHECK(most_frames_have(log, "cpu_thread", "threaded-game"));
 }
 
+TEST(raising_the_main_threads_priority_hides_no_other_thread)
+{
+    if (*process_run("nice -n -10 true")->err)
+        test_skip("raising a priority needs root");
+    CHECK(most_frames_have(run("threaded-game raised physics"), "cpu_thread", "physics"));
+}
+
 TEST(a_stutter_by_a_thread_that_was_idle_is_never_called_waiting)
 {
     const struct table *log = run("threaded-game stutter loader");
-    REQUIRE(table_number(log, STUTTER_FRAME, "frame_ms") > 190);
+    REQUIRE(table_number(log, STUTTER_FRAME, "frame_ms") > 79);
     CHECK(strcmp(table_text(log, STUTTER_FRAME, "limit"), "wait") != 0);
-    CHECK(!(table_number(log, STUTTER_FRAME, "cpu_busy_ms") < 190));
+    CHECK(!(table_number(log, STUTTER_FRAME, "cpu_busy_ms") < 59));
     CHECK_TEXT(table_text(log, STUTTER_FRAME - 10, "limit"), "wait");
 }

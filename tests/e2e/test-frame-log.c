@@ -353,6 +353,8 @@ TEST(opengl_without_busy_time_holds_it_from_the_kernels_accounting)
     client_set_device(game, RIG_TIMED | GG_DEVICE_SPANS_ONLY, "0000:03:00.0");
     rig_wait_for(game, "games/0/metrics/gpu_busy_ms/method", "\"held\"");
     rig_draw(game, 700);
+    test_sleep_ms(100);
+    client_present(game, gpugauge_now_ns(), GG_SECOND);
     rig_stop(monitor);
 
     struct table *log = table_read("run.csv");
@@ -365,6 +367,8 @@ TEST(opengl_without_busy_time_holds_it_from_the_kernels_accounting)
     }
     CHECK_THAT(held > 200 && gpu_limited > 100, "%zu held, %zu limited", held, gpu_limited);
     CHECK_TEXT(described_text("columns/gpu_busy_ms/method"), "held");
+    /* The load of the frames before does not outvote a hitch on the CPU. */
+    CHECK_TEXT(table_text(log, log->rows - 1, "limit"), "cpu");
 }
 
 static long resident_kib(pid_t pid)

@@ -105,6 +105,20 @@ static void check_cpu_time_is_not_compared(const char *logs, const char *why)
     }
 }
 
+TEST(gpu_times_of_the_two_log_versions_are_not_compared)
+{
+    test_write("old.csv", "frame,time_s,frame_ms,cpu_busy_ms,gpu_busy_ms,gpu_span_ms,limit\n"
+                          "1,0.01,10,1,9,9,gpu\n2,0.02,10,1,9,9,gpu\n");
+    test_write("new.csv",
+               "frame,time_s,frame_ms,cpu_busy_ms,gpu_busy_ms,gpu_span_ms,limit,cpu_thread,flags\n"
+               "1,0.01,10,1,8,8,wait,main,none\n2,0.02,10,1,8,8,wait,main,none\n");
+    const char *budget = "gpugauge report --fail-if 'gpu_busy_ms.mean > baseline.gpu_busy_ms.mean'";
+    CHECK_EXIT(process_run("%s new.csv new.csv", budget), 0);
+    const struct process *mixed = process_run("%s old.csv new.csv", budget);
+    CHECK_EXIT(mixed, 1);
+    CHECK_CONTAINS(mixed->err, "GPU times are not compared");
+}
+
 TEST(cpu_times_of_different_meanings_are_never_compared)
 {
     write_version_1("old.csv");

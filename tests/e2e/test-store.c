@@ -82,9 +82,9 @@ TEST(after_a_mistake_the_game_starts_without_the_hooks)
     enter_store("HEROIC_APP_NAME");
     test_write("bad.ini", "[hud]\nscale = huge\n");
     for (size_t i = 0; i < GG_COUNT(cases); i++) {
-        const struct process *run = process_run(
-            "gpugauge run %s sh -c 'echo \"ran $1$GPUGAUGE\"; exit 7' -- it", cases[i][0]);
-        CHECK_EXIT(run, 7);
+        const struct process *run =
+            process_run("gpugauge run %s sh -c 'echo \"ran $1$GPUGAUGE\"' -- it", cases[i][0]);
+        CHECK_EXIT(run, 2); /* a trigger that was never armed must not pass */
         CHECK_TEXT(run->out, "ran it\n");
         CHECK_CONTAINS(run->err, cases[i][1]);
         CHECK_TEXT(test_read(STATE "last-run.txt"), run->err);

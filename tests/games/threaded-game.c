@@ -1,8 +1,9 @@
 /* A game with the real hooks' frame code and no graphics: threaded-game MODE THREAD_NAME
  *
  *   plain    each frame waits for 20 ms of the named thread's work
+ *   raised   likewise, with the main thread alone at a high priority
  *   sandbox  likewise, under a seccomp filter like Chromium's, which kills on a foreign CPU clock
- *   stutter  frames sleep, except for one that waits for 200 ms of that thread's work
+ *   stutter  the main thread is half busy, and one frame waits for 60 ms of that thread's work
  *   nice     frames wait on a timer, beside that thread, which always spins at a low priority */
 #include "counters/util.h"
 #include "hud/frame.h"
@@ -40,16 +41,21 @@ static uint64_t thread_cpu_ns(void)
     return (uint64_t)ran.tv_sec * GG_SECOND + (uint64_t)ran.tv_nsec;
 }
 
+static void spin(uint64_t ms)
+{
+    const uint64_t until_ns = thread_cpu_ns() + ms * GG_MILLISECOND;
+    while (thread_cpu_ns() < until_ns)
+        continue;
+}
+
 static void *work(void *name)
 {
     prctl(PR_SET_NAME, name);
     if (is_mode("nice"))
         setpriority(PRIO_PROCESS, 0, 19);
-    const uint64_t work_ms = is_mode("stutter") ? 10 * FRAME_MS : FRAME_MS;
+    const uint64_t work_ms = is_mode("stutter") ? 3 * FRAME_MS : FRAME_MS;
     while (is_mode("nice") || sem_wait(&start) == 0) {
-        const uint64_t until_ns = thread_cpu_ns() + work_ms * GG_MILLISECOND;
-        while (thread_cpu_ns() < until_ns)
-            continue;
+        spin(work_ms);
         sem_post(&done);
     }
     return NULL;
@@ -78,10 +84,13 @@ int main(int argc, char **argv)
     mode = argv[1];
     if (sem_init(&start, 0, 0) || sem_init(&done, 0, 0) ||
         pthread_create(&worker, NULL, work, argv[2]) || !gg_link_open(GG_API_VULKAN, "") ||
+        (is_mode("raised") && setpriority(PRIO_PROCESS, 0, -10)) ||
         (is_mode("sandbox") && !enter_sandbox()))
         return EXIT_FAILURE;
     gg_frame_set_device(1, &(struct gg_device){.flags = GG_DEVICE_SOFTWARE | GG_DEVICE_TIMESTAMPS});
     for (int frame = 0; frame < FRAMES; frame++) {
+        if (is_mode("stutter"))
+            spin(FRAME_MS);
         if (is_mode("nice") || (is_mode("stutter") && frame != STUTTER_FRAME)) {
             poll(&(struct pollfd){.fd = -1}, 1, FRAME_MS);
         } else {

@@ -25,11 +25,14 @@ static const struct scenario {
     {"gpu-waiter", "gpu", NULL},
 };
 
-struct table *truth_run(const struct truth_game *game, const char *scenario)
+/* A spinning game's frames are longer, so that the X server's time stays a small part of them. */
+#define SPIN_MS (2 * TRUTH_PLANTED_MS)
+
+static struct table *run_for(const struct truth_game *game, const char *scenario, int planted_ms)
 {
     struct process *run =
         process_run("gpugauge run --log %s.csv -- %s %s --frames %d --ms %d -nosplash", scenario,
-                    game->command, scenario, FRAMES, TRUTH_PLANTED_MS);
+                    game->command, scenario, FRAMES, planted_ms);
     REQUIRE(CHECK_EXIT(run, 0));
     struct table *log = table_read(test_format("%s.csv", scenario));
     /* A translator may still hold the last few frames when the game exits. */
@@ -40,6 +43,11 @@ struct table *truth_run(const struct truth_game *game, const char *scenario)
     memmove(first_row, first_row + WARM_UP_FRAMES * log->columns,
             log->rows * log->columns * sizeof *log->cells);
     return log;
+}
+
+struct table *truth_run(const struct truth_game *game, const char *scenario)
+{
+    return run_for(game, scenario, TRUTH_PLANTED_MS);
 }
 
 static int compare_numbers(const void *one, const void *other)
@@ -94,7 +102,8 @@ static void check_description(const struct truth_game *game, const char *scenari
 
 static void check_scenario(const struct truth_game *game, const struct scenario *scenario)
 {
-    const struct table *frames = truth_run(game, scenario->name);
+    const bool spins = strcmp(scenario->limit, "cpu") == 0;
+    const struct table *frames = run_for(game, scenario->name, spins ? SPIN_MS : TRUTH_PLANTED_MS);
     const double frame_ms = truth_median(frames, "frame_ms");
     const double cpu_ms = truth_median(frames, "cpu_busy_ms");
     const double gpu_ms = truth_median(frames, "gpu_busy_ms");
@@ -105,11 +114,11 @@ static void check_scenario(const struct truth_game *game, const struct scenario 
     check_description(game, scenario->name);
     check_most(frames, context, "limit", scenario->limit);
     check_most(frames, context, "cpu_busy_ms", NULL);
-    if (strcmp(scenario->limit, "cpu") == 0) {
+    if (spins) {
         const char *thread = scenario->thread ? scenario->thread : game->program;
         check_most(frames, context, "cpu_thread", test_format("%.*s", THREAD_NAME_BYTES, thread));
-        CHECK_THAT(cpu_ms > 0.9 * TRUTH_PLANTED_MS && cpu_ms < TRUTH_PLANTED_MS + MAX_EXTRA_CPU_MS,
-                   "%s: %d ms of CPU time were planted", context, TRUTH_PLANTED_MS);
+        CHECK_THAT(cpu_ms > 0.9 * SPIN_MS && cpu_ms < SPIN_MS + MAX_EXTRA_CPU_MS,
+                   "%s: %d ms of CPU time were planted", context, SPIN_MS);
     } else {
         CHECK_THAT(cpu_ms < MAX_EXTRA_CPU_MS, "%s: no CPU time was planted", context);
     }

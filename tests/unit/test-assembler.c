@@ -341,15 +341,26 @@ TEST(a_window_that_is_made_again_is_the_same_window)
 TEST(another_window_hides_no_stutter_but_takes_over_from_a_closed_one)
 {
     struct bench *bench = timed_bench();
-    for (uint64_t at_ms = 0; at_ms < 3000; at_ms += 10) {
-        if (at_ms <= 100 || at_ms == 700)
+    for (uint64_t at_ms = 0; at_ms <= 5000; at_ms += 10) {
+        if (at_ms <= 100 || at_ms == 1700 || at_ms == 5000)
             present_to(bench, at_ms, 1, 500);
         present_to(bench, at_ms + 2, 2, 200);
     }
     REQUIRE(bench->count > 14);
-    CHECK_EQUAL(bench->frames[11].frame_ms, 600);
+    CHECK_EQUAL(bench->frames[11].frame_ms, 1600);
     CHECK(bench->frames[12].width == 200 && isnan(bench->frames[12].frame_ms));
     CHECK_EQUAL(bench->frames[13].frame_ms, 10);
+    const struct gg_frame *returned = &bench->frames[bench->count - 1];
+    CHECK(returned->width == 500 && returned->frame_ms == 3300 && isnan(returned->gpu_busy_ms));
+}
+
+TEST(a_stall_between_other_windows_presents_is_the_main_windows_too)
+{
+    struct bench *bench = timed_bench();
+    for (uint32_t i = 0; i < 16; i++)
+        present_to(bench, i * 4 + (i >= 14 ? 5000 : 0), 1 + i % 3, 200);
+    REQUIRE(bench->count == 6);
+    CHECK_EQUAL(bench->frames[5].frame_ms, 5012);
 }
 
 TEST(a_failed_present_is_no_frame)
