@@ -29,4 +29,4 @@ $(OLD_HOMES_NATIVE) $(OLD_HOMES_32): hud/gl/build.mk
 $(GL_HOOK): $(OLD_HOMES_NATIVE)
 $(BUILD)/lib/gpugauge/32/libgpugauge-gl.so: $(OLD_HOMES_32)
 
-$(BUILD)/tests/unit/test-gl-stamps: $(call objects_of,$(addprefix hud/gl/,busy.c calls.c stamps.c statistics.c))
+$(BUILD)/tests/unit/test-gl-stamps: $(call objects_of,$(addprefix hud/gl/,calls.c stamps.c statistics.c))

@@ -1,5 +1,5 @@
 /* The GPU's busy time in a span, from a GL_TIME_ELAPSED query. Only one such query can be active,
- * so ours gives way to the game's. */
+ * and it covers one context, so it suits only some games. */
 #pragma once
 
 #include "hud/gl/calls.h"
@@ -14,7 +14,13 @@ struct gg_gl_busy {
 /* True for a driver that pauses the query between submissions, given its GL_RENDERER and
  * GL_VERSION. Any other counts idle time too. */
 bool gg_gl_busy_is_supported(const char *renderer, const char *version);
-/* Does nothing if a query of the game's is active. */
+/* Stops measuring busy time for good, in the whole process. It calls no OpenGL: a query that is
+ * still active gives no value, and is ended by its context's next swap at the latest. */
+void gg_gl_busy_stop(void);
+bool gg_gl_busy_is_stopped(void);
+/* False once stopped, and for a few seconds after a library was loaded. Call it at each swap. */
+bool gg_gl_busy_may_begin(void);
+/* Stops instead if a query of the game's is active. */
 void gg_gl_busy_begin(struct gg_gl_busy *busy, const struct gg_gl *gl);
-/* Harmless if it is not active. `complete` says that the span ends here too. */
-void gg_gl_busy_end(struct gg_gl_busy *busy, const struct gg_gl *gl, bool complete);
+/* Harmless if it is not active. False if the game has ended it. */
+bool gg_gl_busy_end(struct gg_gl_busy *busy, const struct gg_gl *gl);

@@ -63,10 +63,10 @@ void gg_gl_context_let_go(struct gg_gl_context *context)
     pthread_mutex_unlock(&lock);
 }
 
-void *gg_gl_context_forget(void *handle)
+void gg_gl_context_forget(void *handle)
 {
     if (!contexts)
-        return handle;
+        return;
     pthread_mutex_lock(&lock);
     struct gg_gl_context *previous = NULL, *context = contexts;
     for (; context && context->handle != handle; context = context->next)
@@ -81,5 +81,14 @@ void *gg_gl_context_forget(void *handle)
             destroy(context);
     }
     pthread_mutex_unlock(&lock);
+}
+
+void *gg_gl_context_note_created(void *handle, const void *share)
+{
+    /* The game may render in one and swap in the other, and a query covers only its own. */
+    if (handle && share)
+        gg_gl_busy_stop();
+    /* It may have the address of a context that was destroyed past our hooks. */
+    gg_gl_context_forget(handle);
     return handle;
 }

@@ -23,6 +23,8 @@ struct gg_gl_context {
 /* For the thread on which it is current, until it lets go. NULL if memory ran out. */
 struct gg_gl_context *gg_gl_context_hold(void *handle, uint64_t now_ns);
 void gg_gl_context_let_go(struct gg_gl_context *context);
-/* Call when a context is destroyed, and when one is created: it may have the address of one that
- * went some other way. Returns `handle`. */
-void *gg_gl_context_forget(void *handle);
+/* Call when a context is destroyed. */
+void gg_gl_context_forget(void *handle);
+/* Call with the result of creating a context, and the context that it shares with, if any. Returns
+ * `handle`. */
+void *gg_gl_context_note_created(void *handle, const void *share);

@@ -1,3 +1,4 @@
+#include "hud/gl/game-queries.h"
 #include "hud/gl/loader.h"
 #include "hud/gl/swap.h"
 
@@ -152,10 +153,12 @@ unsigned gg_egl_set_damage_region(unsigned (*next)(void *, void *, int32_t *, in
 void *gg_egl_create(void *(*next)(void *, void *, void *, const int32_t *), void *display,
                     void *config, void *share, const int32_t *attributes)
 {
-    return gg_gl_context_forget(next(display, config, share, attributes));
+    return gg_gl_context_note_created(next(display, config, share, attributes), share);
 }
 
 unsigned gg_egl_destroy(unsigned (*next)(void *, void *), void *display, void *context)
 {
-    return next(display, gg_gl_context_forget(context));
+    gg_game_queries_end_ours_in(context);
+    gg_gl_context_forget(context);
+    return next(display, context);
 }

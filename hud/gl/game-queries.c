@@ -46,8 +46,18 @@ void gg_game_queries_end_ours(void)
     gg_gl_context_let_go(context);
 }
 
+void gg_game_queries_end_ours_in(void *handle)
+{
+    for (size_t i = 0; handle && i < GG_COUNT(watched) && watched[i]; i++) {
+        if (watched[i]->current_context() == handle)
+            gg_game_queries_end_ours();
+    }
+}
+
 static void give_way(GLenum target)
 {
+    if (target == GL_TIME_ELAPSED && !gg_gl_is_swapping())
+        gg_gl_busy_stop();
     struct gg_gl_context *context = hold_context_for(target);
     if (!context)
         return;

@@ -7,3 +7,5 @@
 void gg_game_queries_watch(const struct gg_gl_platform *platform);
 /* Ends ours in the current context, once there is no monitor. */
 void gg_game_queries_end_ours(void);
+/* Ends ours in a context that is about to be destroyed, if it is current. */
+void gg_game_queries_end_ours_in(void *handle);

@@ -1,3 +1,4 @@
+#include "hud/gl/game-queries.h"
 #include "hud/gl/loader.h"
 #include "hud/gl/mesa-size.h"
 #include "hud/gl/swap.h"
@@ -110,22 +111,24 @@ void gg_glx_query_drawable(void (*next)(void *, unsigned long, int, unsigned *),
 void *gg_glx_create(void *(*next)(void *, void *, void *, int), void *display, void *visual,
                     void *share, int direct)
 {
-    return gg_gl_context_forget(next(display, visual, share, direct));
+    return gg_gl_context_note_created(next(display, visual, share, direct), share);
 }
 
 void *gg_glx_create_new(void *(*next)(void *, void *, int, void *, int), void *display,
                         void *config, int type, void *share, int direct)
 {
-    return gg_gl_context_forget(next(display, config, type, share, direct));
+    return gg_gl_context_note_created(next(display, config, type, share, direct), share);
 }
 
 void *gg_glx_create_with(void *(*next)(void *, void *, void *, int, const int *), void *display,
                          void *config, void *share, int direct, const int *attributes)
 {
-    return gg_gl_context_forget(next(display, config, share, direct, attributes));
+    return gg_gl_context_note_created(next(display, config, share, direct, attributes), share);
 }
 
 void gg_glx_destroy(void (*next)(void *, void *), void *display, void *context)
 {
-    next(display, gg_gl_context_forget(context));
+    gg_game_queries_end_ours_in(context);
+    gg_gl_context_forget(context);
+    next(display, context);
 }

@@ -95,10 +95,23 @@ uint64_t gg_loader_load_count(void)
     return count;
 }
 
+/* These provide OpenGL's functions. libGLX_ is followed by a vendor's name. */
+static bool is_system_gl(const char *path)
+{
+    static const char *const prefixes[] = {"libGL.so", "libOpenGL.so", "libGLESv2.so",
+                                           "libGLESv2_nvidia.so", "libGLX_"};
+    const char *slash = strrchr(path, '/'), *file = slash ? slash + 1 : path;
+    for (size_t i = 0; i < GG_COUNT(prefixes); i++) {
+        if (strncmp(file, prefixes[i], strlen(prefixes[i])) == 0)
+            return true;
+    }
+    return false;
+}
+
 static int mentions(struct dl_phdr_info *object, size_t size, void *name)
 {
     (void)size;
-    if (strstr(object->dlpi_name, "/libGL") || strstr(object->dlpi_name, "/libOpenGL"))
+    if (is_system_gl(object->dlpi_name))
         return false;
     uintptr_t names = 0, length = 0;
     for (size_t i = 0; i < object->dlpi_phnum; i++) {

@@ -10,14 +10,22 @@
 /* How far a poor reading, or the drift since, may put the two clocks apart. */
 #define CLOCK_SLACK_NS (10 * GG_MILLISECOND)
 
+static void note_unseen_queries(struct gg_gl_stamps *stamps)
+{
+    stamps->queries_unseen = true;
+    gg_gl_busy_stop();
+}
+
 /* A library that links to glBeginQuery calls it past our hooks, and may be loaded at any time. */
 static bool sees_game_queries(struct gg_gl_stamps *stamps)
 {
     const uint64_t load_count = gg_loader_load_count();
-    if (!stamps->queries_unseen && load_count != stamps->load_count)
-        stamps->queries_unseen = gg_loader_is_linked_to("glBeginQuery");
+    if (!stamps->queries_unseen &&
+        (gg_hook_was_bypassed("glBeginQuery") ||
+         (load_count != stamps->load_count && gg_loader_is_linked_to("glBeginQuery"))))
+        note_unseen_queries(stamps);
     stamps->load_count = load_count;
-    return !stamps->queries_unseen && !gg_hook_was_bypassed("glBeginQuery");
+    return !stamps->queries_unseen;
 }
 
 static void create_busy_queries(struct gg_gl_stamps *stamps, const struct gg_gl *gl)
@@ -40,20 +48,25 @@ uint32_t gg_gl_stamps_init(struct gg_gl_stamps *stamps, const struct gg_gl *gl,
     /* llvmpipe runs a whole frame tile by tile, and would give both stamps for the last tile. */
     stamps->flush_first = device->flags & GG_DEVICE_SOFTWARE;
     gg_gl_generate(gl, gl->GenQueries, gl->DeleteQueries, 2 * GG_GL_SPAN_COUNT, stamps->queries[0]);
-    stamps->measures_busy =
-        gg_gl_busy_is_supported(device->name, device->driver) && sees_game_queries(stamps);
-    if (stamps->measures_busy)
+    stamps->supports_busy = gg_gl_busy_is_supported(device->name, device->driver);
+    if (stamps->supports_busy)
         create_busy_queries(stamps, gl);
     return GG_DEVICE_TIMESTAMPS | GG_DEVICE_SPANS_ONLY |
-           (gl->has[GG_GL_CLOCK] ? GG_DEVICE_CALIBRATED : 0) |
-           (stamps->measures_busy ? GG_DEVICE_BUSY_QUERY : 0);
+           (gl->has[GG_GL_CLOCK] ? GG_DEVICE_CALIBRATED : 0);
+}
+
+bool gg_gl_stamps_measure_busy(const struct gg_gl_stamps *stamps)
+{
+    return stamps->measures_busy && !gg_gl_busy_is_stopped();
 }
 
 static void begin_queries(struct gg_gl_stamps *stamps, struct gg_gl_span *span,
                           const struct gg_gl *gl)
 {
     span->busy.complete = false;
-    if (stamps->measures_busy && sees_game_queries(stamps))
+    stamps->measures_busy =
+        stamps->supports_busy && gg_gl_busy_may_begin() && sees_game_queries(stamps);
+    if (stamps->measures_busy)
         gg_gl_busy_begin(&span->busy, gl);
     span->statistics.asked = gg_link_wants(GG_FEATURE_STATISTICS);
     if (!span->statistics.asked)
@@ -83,11 +96,14 @@ bool gg_gl_stamps_is_active_query(const struct gg_gl_stamps *stamps, GLuint quer
 void gg_gl_stamps_give_way(struct gg_gl_stamps *stamps, const struct gg_gl *gl, GLenum target)
 {
     struct gg_gl_span *span = &stamps->spans[stamps->ended % GG_GL_SPAN_COUNT];
+    /* Asking the driver anything would make the game wait for the driver's thread. */
+    if (target == GL_TIME_ELAPSED && !span->busy.active)
+        return;
     /* A display list would record our call too, and later begins the game's query unseen. */
     if (gl->has[GG_GL_COMPATIBILITY] && gg_gl_integer(gl, GL_LIST_INDEX))
-        stamps->queries_unseen = true;
+        note_unseen_queries(stamps);
     else if (target == GL_TIME_ELAPSED)
-        gg_gl_busy_end(&span->busy, gl, false);
+        gg_gl_busy_end(&span->busy, gl);
     else
         gg_gl_statistics_give_way(&span->statistics, gl, target);
 }
@@ -96,11 +112,9 @@ void gg_gl_stamps_end_queries(struct gg_gl_stamps *stamps, const struct gg_gl *g
 {
     struct gg_gl_span *span = &stamps->spans[stamps->ended % GG_GL_SPAN_COUNT];
     gg_gl_statistics_end(&span->statistics, gl);
-    const bool was_active = span->busy.active;
-    gg_gl_busy_end(&span->busy, gl, true);
     /* If the game has ended our query, it began its own by a way that we do not know. */
-    if (was_active && !span->busy.complete)
-        stamps->queries_unseen = true;
+    if (!gg_gl_busy_end(&span->busy, gl))
+        note_unseen_queries(stamps);
 }
 
 void gg_gl_stamps_begin(struct gg_gl_stamps *stamps, const struct gg_gl *gl)

@@ -47,6 +47,14 @@ static uint32_t hash_of(const void *bytes, size_t size)
     return hash ? hash : 1;
 }
 
+/* Without the driver's text, which names the profile: those of one GPU are one device. */
+static uint32_t id_of(const struct gg_device *device)
+{
+    struct gg_device identity = *device;
+    memset(identity.driver, 0, sizeof identity.driver);
+    return hash_of(&identity, sizeof identity);
+}
+
 static void examine(const struct gg_gl_swap *swap, struct gg_gl_context *context)
 {
     const struct gg_gl *gl = &context->gl;
@@ -67,10 +75,17 @@ static void examine(const struct gg_gl_swap *swap, struct gg_gl_context *context
     }
     swap->platform->identify(swap->display, device);
     device->flags |= gg_gl_stamps_init(&context->stamps, gl, device);
-    /* Without the driver's text, which names the profile: those of one GPU are one device. */
-    struct gg_device identity = *device;
-    memset(identity.driver, 0, sizeof identity.driver);
-    context->device_id = hash_of(&identity, sizeof identity);
+    context->device_id = id_of(device);
+}
+
+/* A new id makes the monitor choose its source of busy time again. */
+static void update_busy_flag(struct gg_gl_context *context)
+{
+    const bool has_flag = context->device.flags & GG_DEVICE_BUSY_QUERY;
+    if (has_flag == gg_gl_stamps_measure_busy(&context->stamps))
+        return;
+    context->device.flags ^= GG_DEVICE_BUSY_QUERY;
+    context->device_id = id_of(&context->device);
 }
 
 /* False if the HUD could not be taken out of this window again. */
@@ -132,6 +147,7 @@ static void close_frame(const struct gg_gl_swap *swap, const struct gg_gl_window
                         uint64_t time_ns)
 {
     struct gg_gl_context *context = swap->context;
+    update_busy_flag(context);
     gg_frame_set_device(context->device_id, &context->device);
     if (!swap->may_call_gl || !gg_gl_stamps_end(&context->stamps, &context->gl))
         gg_frame_add_untimed_work();

@@ -7,6 +7,7 @@
 
 /* Mesa lets a user rename the driver. llvmpipe's timer then shows the plumbing, and no more. */
 #define RADEONSI "force_gl_renderer='llvmpipe (radeonsi, navi21, ACO, DRM 3.61, 6.12.0)'"
+#define SETTLED_GAME "gl-game triangles=5 settle=1"
 
 enum {
     FRAMES = 14,
@@ -171,30 +172,51 @@ static bool claims_busy_time(const struct stand_in *monitor)
 TEST(only_a_driver_that_leaves_out_idle_time_gives_busy_time)
 {
     struct stand_in *monitor = set_up();
-    CHECK_TEXT(busy_frames(monitor, RADEONSI " gl-game triangles=5"), "-bbbbbbbbb");
+    CHECK_TEXT(busy_frames(monitor, RADEONSI " " SETTLED_GAME), "--bbbbbbbb");
     CHECK(claims_busy_time(monitor));
-    CHECK_TEXT(busy_frames(monitor, "gl-game triangles=5"), "----------");
+    CHECK_TEXT(busy_frames(monitor, SETTLED_GAME), "----------");
     CHECK(!claims_busy_time(monitor));
 }
 
-TEST(the_busy_query_gives_way_to_the_games_timer)
+static void check_busy_query_stops(struct stand_in *monitor, const char *options,
+                                   const char *expected)
+{
+    CHECK_TEXT(busy_frames(monitor, test_format(RADEONSI " " SETTLED_GAME " %s", options)),
+               expected);
+    CHECK_THAT(!claims_busy_time(monitor), "%s", options);
+}
+
+TEST(the_games_timer_stops_the_busy_query)
 {
     static const char *const ways[] = {"plain", "ARB", "indexed profile=core",
-                                       "EXT egl=1 profile=es"};
+                                       "EXT egl=1 profile=es", "across"};
     struct stand_in *monitor = set_up();
-    for (size_t i = 0; i < GG_COUNT(ways); i++) {
-        const char *command = test_format(RADEONSI " gl-game triangles=5 own_timer=%s", ways[i]);
-        CHECK_TEXT(busy_frames(monitor, command), "--bbb-bbb-");
+    for (size_t i = 0; i < GG_COUNT(ways); i++)
+        check_busy_query_stops(monitor, test_format("own_timer=%s", ways[i]), "--bbb-----");
+}
+
+TEST(a_shared_context_stops_the_busy_query)
+{
+    struct stand_in *monitor = set_up();
+    check_busy_query_stops(monitor, "share=4", "--bb------");
+    check_busy_query_stops(monitor, "share=4 egl=1", "--bb------");
+}
+
+TEST(the_busy_query_ends_when_its_context_is_destroyed)
+{
+    struct stand_in *monitor = set_up();
+    for (int egl = 0; egl < 2; egl++) {
+        struct process *game =
+            start(monitor, test_format(RADEONSI " " SETTLED_GAME " renew=8 egl=%d", egl));
+        stand_in_wait_for_exit(monitor);
+        CHECK_EXIT(process_wait(game), 0);
     }
-    CHECK_TEXT(busy_frames(monitor, RADEONSI " gl-game triangles=5 own_timer=across"),
-               "---bb--bb-");
 }
 
 TEST(a_game_whose_queries_we_cannot_see_gets_no_busy_query)
 {
     struct stand_in *monitor = set_up();
-    CHECK_TEXT(busy_frames(monitor, RADEONSI " gl-game-linked triangles=5 own_timer=plain"),
-               "----------");
+    CHECK_TEXT(busy_frames(monitor, RADEONSI " gl-game-linked triangles=5 settle=1"), "----------");
     CHECK(!claims_busy_time(monitor));
     /* The second asks for the next function after itself, which only libc can answer. */
     static const char *const plug_ins[] = {
@@ -203,9 +225,9 @@ TEST(a_game_whose_queries_we_cannot_see_gets_no_busy_query)
         "__attribute__((constructor)) void load(void) { dlsym(RTLD_NEXT, \"glBeginQuery\"); }\n"};
     for (size_t i = 0; i < GG_COUNT(plug_ins); i++) {
         test_write("plug-in.c", plug_ins[i]);
-        CHECK_EXIT(process_run("cc -shared -fPIC -o plug-in.so plug-in.c -Wl,--no-as-needed -lGL"),
-                   0);
-        CHECK_TEXT(busy_frames(monitor, RADEONSI " gl-game triangles=5 plug_in=./plug-in.so"),
-                   "-bbbb-----");
+        CHECK_EXIT(
+            process_run("cc -shared -fPIC -o libGLRenderer.so plug-in.c -Wl,--no-as-needed -lGL"),
+            0);
+        check_busy_query_stops(monitor, "plug_in=./libGLRenderer.so", "----------");
     }
 }

@@ -75,9 +75,9 @@ TEST(the_busy_query_reaches_the_log)
 {
     display_start();
     test_setenv("force_gl_renderer", "llvmpipe (radeonsi, navi21, ACO, DRM 3.61, 6.12.0)");
-    const struct table *log = log_of("gl-game frames=12 triangles=5 own_timer=plain");
-    CHECK_TEXT(table_text(log, 5, "gpu_busy_ms"), "");
-    CHECK(table_number(log, 6, "gpu_busy_ms") > 0);
+    const struct table *log = log_of("gl-game frames=60 frame_ms=20 triangles=5 settle=1 share=40");
+    CHECK(table_number(log, 30, "gpu_busy_ms") > 0);
+    CHECK_TEXT(table_text(log, 50, "gpu_busy_ms"), "");
 }
 
 TEST(work_left_to_the_drivers_thread_is_not_our_cost)

@@ -4,6 +4,9 @@
 #include "hud/gl/stamps.h"
 #include "tests/support/test.h"
 
+/* Included so that each test can undo the stop, which is for the whole process. */
+#include "hud/gl/busy.c" /* NOLINT(bugprone-suspicious-include) */
+
 #define SPAN_NS (4 * GG_MILLISECOND)
 #define WRAP_NS (UINT64_C(1) << 36)
 
@@ -14,6 +17,7 @@ static struct world {
     uint64_t results[3 * GG_GL_SPAN_COUNT + 2];
     GLuint active_timer, late_query;
     unsigned clock_readings;
+    uint64_t libraries_loaded;
     struct gg_batch sent;
     struct gg_gl_stamps stamps;
 } world;
@@ -69,7 +73,7 @@ bool gg_hook_was_bypassed(const char *name)
 
 uint64_t gg_loader_load_count(void)
 {
-    return 1;
+    return 1 + world.libraries_loaded;
 }
 
 static uint64_t gpu_clock(void)
@@ -216,7 +220,10 @@ static void set_up_radeonsi(void)
 {
     static const struct gg_device device = {.name = "AMD (radeonsi, DRM 3.61)", .driver = "Mesa"};
     world = (struct world){.now_ns = GG_SECOND, .gpu_mask = UINT64_MAX, .claimed_bits = 64};
-    REQUIRE(gg_gl_stamps_init(&world.stamps, &gl, &device) & GG_DEVICE_BUSY_QUERY);
+    stopped = false;
+    REQUIRE(gg_gl_stamps_init(&world.stamps, &gl, &device));
+    REQUIRE(!gg_gl_busy_may_begin());
+    world.now_ns += 3 * GG_SECOND;
 }
 
 static void submit_and_idle(uint64_t work_ns)
@@ -250,11 +257,12 @@ TEST(busy_time_leaves_out_idle_time_and_the_hud)
     CHECK_EQUAL(swap(), -1);
 }
 
-TEST(frames_with_a_timer_of_the_games_have_a_span_and_no_busy_time)
+TEST(after_a_timer_of_the_games_frames_have_a_span_and_no_busy_time)
 {
     set_up_radeonsi();
     swap();
     GLuint games_query = 3 * GG_GL_SPAN_COUNT + 1;
+    gg_gl_busy_stop();
     gg_gl_stamps_give_way(&world.stamps, &gl, GL_TIME_ELAPSED);
     begin_timer(GL_TIME_ELAPSED, games_query);
     submit_and_idle(1000);
@@ -264,7 +272,26 @@ TEST(frames_with_a_timer_of_the_games_have_a_span_and_no_busy_time)
     end_timer(GL_TIME_ELAPSED);
     CHECK_EQUAL(swap(), -1);
     submit_and_idle(1000);
-    CHECK_EQUAL(swap(), 1000);
+    CHECK_EQUAL(swap(), -1);
+    CHECK(!gg_gl_stamps_measure_busy(&world.stamps));
+    /* Any call of this driver would crash. */
+    static const struct gg_gl no_calls = {.has = {[GG_GL_COMPATIBILITY] = true}};
+    gg_gl_stamps_give_way(&world.stamps, &no_calls, GL_TIME_ELAPSED);
+}
+
+TEST(the_busy_query_pauses_after_a_library_is_loaded)
+{
+    set_up_radeonsi();
+    swap();
+    CHECK(gg_gl_stamps_measure_busy(&world.stamps));
+    world.libraries_loaded++;
+    for (int second = 0; second < 3; second++) {
+        swap();
+        CHECK(!world.active_timer && !gg_gl_stamps_measure_busy(&world.stamps));
+        world.now_ns += GG_SECOND;
+    }
+    swap();
+    CHECK(world.active_timer && gg_gl_stamps_measure_busy(&world.stamps));
 }
 
 TEST(a_game_that_ends_our_query_gets_no_more_of_them)
@@ -274,6 +301,7 @@ TEST(a_game_that_ends_our_query_gets_no_more_of_them)
     end_timer(GL_TIME_ELAPSED);
     CHECK_EQUAL(swap(), -1);
     CHECK_EQUAL(world.active_timer, 0);
+    CHECK(gg_gl_busy_is_stopped());
 }
 
 TEST(a_late_busy_result_is_not_waited_for)

@@ -15,7 +15,9 @@ struct options {
     const char *partial;   /* what lets it redraw less than all: age, region or preserved */
     const char *own_timer; /* times some frames: plain, ARB, EXT, indexed or across */
     const char *two;       /* swaps two windows or two contexts in turn */
-    const char *plug_in;   /* a library that it loads in frame 4 */
+    const char *plug_in;   /* a library that it loads before its first swap */
+    long settle;           /* sleeps in frame 1 until the hook's busy query may begin */
+    long share;            /* the frame in which it creates a context that shares with its own */
     long flush;            /* before it sleeps */
     long egl, srgb, frames, frame_ms, width, height, colour, threads;
     long renew;         /* frames after which it makes a new context */
@@ -53,6 +55,7 @@ struct window window_open_second(const struct window *first);
 void window_make_current(const struct window *window);
 /* Destroys the context, if there is one, and makes a new one current. */
 void window_renew_context(struct window *window);
+void window_create_shared_context(const struct window *window);
 void window_resize(struct window *window, unsigned width, unsigned height);
 void window_destroy(struct window *window);
 void window_swap(struct window *window);

@@ -16,7 +16,8 @@ enum {
     MOST_THREADS = 8,
     OWN_NAMES = 1100,
     HEAVY_TRIANGLES = 3000,
-    BUSY_MS = 200
+    BUSY_MS = 200,
+    SETTLE_MS = 3050
 };
 
 struct options options = {
@@ -68,7 +69,8 @@ static void read_option(char *word)
                  NUMBER(own_query),     NUMBER(copy),      NUMBER(no_query),
                  NUMBER(keep_viewport), NUMBER(destroy),   NUMBER(no_compile),
                  TEXT(partial),         TEXT(own_timer),   TEXT(two),
-                 TEXT(plug_in),         NUMBER(flush)};
+                 TEXT(plug_in),         NUMBER(flush),     NUMBER(settle),
+                 NUMBER(share)};
     const char *name = strsep(&word, "=");
     for (size_t i = 0; word && i < sizeof known / sizeof *known; i++) {
         if (strcmp(known[i].name, name) != 0)
@@ -236,7 +238,11 @@ static void draw(struct window *window, long frame)
     }
     if (frame && frame == options.destroy)
         window_destroy(window);
-    if (options.plug_in && frame == 4 && !dlopen(options.plug_in, RTLD_NOW))
+    if (options.settle && frame == 1)
+        usleep(SETTLE_MS * 1000);
+    if (frame && frame == options.share)
+        window_create_shared_context(window);
+    if (options.plug_in && frame == 0 && !dlopen(options.plug_in, RTLD_NOW))
         fail("%s", dlerror());
     if (options.own_timer)
         run_own_timer(frame);

@@ -31,12 +31,14 @@ static void check_active_timer(GLuint expected)
         fail("the active timer is %d, not %u", active, expected);
 }
 
-/* In each four frames it times the second, or from the second across the swap into the third. */
+/* From frame 5 on it times every fourth frame, or from there across the swap into the next. */
 void run_own_timer(long frame)
 {
     static _Thread_local GLuint query;
     const long last = strcmp(options.own_timer, "across") == 0 ? 2 : 1;
     check_active_timer(query);
+    if (frame < 5)
+        return;
     if (frame % 4 == 1) {
         CALL(GenQueries)(1, &query);
         if (is_indexed())

@@ -127,14 +127,26 @@ void window_set_preserved(const struct window *window, bool preserved)
         fail("cannot set the swap behaviour");
 }
 
+/* In a context that was destroyed while current. The hook has forgotten it, so hides no query. */
+static void check_no_timer(void)
+{
+    GLint query = 0;
+    if (options.settle)
+        GL(GetQueryiv)(GL_TIME_ELAPSED, GL_CURRENT_QUERY, &query);
+    if (query)
+        fail("query %d is active in a destroyed context", query);
+}
+
 static bool renew_glx_context(struct window *window)
 {
     static const int core[] = {GLX_CONTEXT_MAJOR_VERSION_ARB, 3, GLX_CONTEXT_MINOR_VERSION_ARB, 2,
                                None};
     Display *display = window->display;
     if (window->context) {
-        GLX(MakeCurrent)(display, None, NULL);
+        if (!options.settle)
+            GLX(MakeCurrent)(display, None, NULL);
         GLX(DestroyContext)(display, window->context);
+        check_no_timer();
     }
     PFNGLXCREATECONTEXTATTRIBSARBPROC create = find_function("glXCreateContextAttribsARB");
     window->context = is_profile("core") ? create(display, window->glx_config, NULL, True, core)
@@ -152,6 +164,7 @@ static bool renew_egl_context(struct window *window)
     EGLDisplay display = window->egl_display;
     if (window->context) {
         EGL(DestroyContext)(display, window->context);
+        check_no_timer();
         EGL(SwapBuffers)(display, window->surface);
         EGL(MakeCurrent)(display, NULL, NULL, NULL);
     }
@@ -166,6 +179,15 @@ void window_renew_context(struct window *window)
 {
     if (!(options.egl ? renew_egl_context(window) : renew_glx_context(window)))
         fail("cannot make a %s context", options.profile);
+}
+
+void window_create_shared_context(const struct window *window)
+{
+    void *share = window->context;
+    if (!(options.egl ? EGL(CreateContext)(window->egl_display, window->egl_config, share, NULL)
+                      : GLX(CreateNewContext)(window->display, window->glx_config, GLX_RGBA_TYPE,
+                                              share, True)))
+        fail("cannot make a shared context");
 }
 
 void window_resize(struct window *window, unsigned width, unsigned height)
