@@ -99,7 +99,7 @@ static void note_first_size(struct gg_game *game, void *state, struct gg_link *l
 
 static bool can_paint(const struct gg_game *game, struct hud *hud)
 {
-    if (!hud->enabled || !game->meter || !game->presenter->has_device)
+    if (!hud->enabled || !game->meter || !game->presenter || !game->presenter->has_device)
         return false;
     if (hud->painter)
         return true;

@@ -47,8 +47,10 @@ bool gg_task_read_times(struct gg_task task, struct gg_task_times *times)
 static void make_valid_utf8(char *name)
 {
     json_t *valid;
-    for (size_t i = strlen(name); !(valid = json_string(name)) && i > 0; i--)
-        name[i - 1] = name[i - 1] & 0x80 ? '?' : name[i - 1];
+    for (size_t i = strlen(name); !(valid = json_string(name)) && i > 0; i--) {
+        if (name[i - 1] & 0x80)
+            name[i - 1] = '?';
+    }
     json_decref(valid);
 }
 

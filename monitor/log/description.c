@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -94,6 +95,13 @@ static json_t *describe_frame_column(const struct gg_writer *log, enum gg_frame_
     put(entry, "method", gg_json_text(reason ? NULL : gpugauge_method_name(GPUGAUGE_COUNTED)));
     put(entry, "source", gg_json_text(reason ? NULL : source));
     put(entry, "rows_with_value", whole(log->frame_cells[column]));
+    /* A driver's query comes and goes, and a column claims no more than its weakest rows. */
+    if (column == GG_COLUMN_GPU_BUSY && log->held_gpu_rows) {
+        put(entry, "method", json_string(gpugauge_method_name(GPUGAUGE_HELD)));
+        put(entry, "note",
+            json_sprintf("%" PRIu64 " rows are held from the game's GPU load; the rest are counted",
+                         log->held_gpu_rows));
+    }
     return entry;
 }
 

@@ -89,6 +89,7 @@ void gg_writer_add_frame(struct gg_writer *log, const struct gg_frame *frame,
         log->start_ns = frame->end_ns;
         gg_writer_describe(log, false);
     }
+    log->held_gpu_rows += log->game->meter->held_gpu_busy >= 0 && frame->gpu_busy_ms >= 0;
     log->flags |= frame->flags;
     log->overhead_ns += frame->overhead_ns;
     log->format->write_row(log, frame, values);

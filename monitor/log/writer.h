@@ -68,7 +68,8 @@ struct gg_writer {
     uint64_t rows, unwritten_rows;
     uint64_t start_ns;
     uint64_t overhead_ns;
-    uint32_t flags; /* of any frame so far */
+    uint64_t held_gpu_rows; /* whose gpu_busy_ms came from the GPU load */
+    uint32_t flags;         /* of any frame so far */
     struct gg_drops drops_before;
     json_t *system, *gpu, *vulkan_layers;
 };
