@@ -20,6 +20,7 @@
 #define MIN_BURST_SHARE 0.25
 /* A thread is nominated while its score is at least this part of the busiest thread's share. */
 #define NOMINATION_RATIO 0.4
+#define IDLE_SHARE 0.05
 /* Shares from /proc are coarse, so smaller ones prove nothing. */
 #define MIN_SHARE 0.1
 #define MIN_CLASSIFIED_SHARE 0.02
@@ -120,13 +121,15 @@ static void nominate(struct gg_threads *threads)
         return;
     /* The main thread always is, since most engines run the game's logic there. */
     const struct gg_thread *first = main_thread(threads);
+    /* Each costs the game a system call a frame, so of nearly idle threads only the top is read. */
+    const double min_score = fmax(top_share * NOMINATION_RATIO, fmin(top_share, IDLE_SHARE));
     size_t count = 0;
     if (first)
         threads->nominees[count++] = first->id;
     for (size_t i = 0; i < threads->table.count && count < GG_NOMINATED_THREADS; i++) {
         const struct gg_thread *thread = &threads->table.items[i];
-        if (thread != first && !thread->in_background &&
-            thread->score > top_share * NOMINATION_RATIO)
+        if (thread != first && !thread->in_background && thread->score > 0 &&
+            thread->score >= min_score)
             threads->nominees[count++] = thread->id;
     }
 }
