@@ -42,7 +42,7 @@ TEST(a_threads_name_stays_text)
 
 TEST(threads_are_found_in_another_pid_namespace)
 {
-    const char *unshare = "unshare --map-current-user --pid --fork";
+    const char *unshare = "unshare --map-current-user --pid --fork --mount-proc";
     if (process_run("%s true", unshare)->status)
         test_skip("this machine allows no user namespaces");
     const struct table *log = run(test_format("%s threaded-game plain physics", unshare));

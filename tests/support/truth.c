@@ -25,8 +25,8 @@ static const struct scenario {
     {"gpu-waiter", "gpu", NULL},
 };
 
-/* A spinning game's frames are longer, so that the X server's time stays a small part of them. */
-#define SPIN_MS (2 * TRUTH_PLANTED_MS)
+/* Where the game's work and the X server's take turns, longer frames keep the latter small. */
+#define LONG_PLANTED_MS (2 * TRUTH_PLANTED_MS)
 
 static struct table *run_for(const struct truth_game *game, const char *scenario, int planted_ms)
 {
@@ -103,7 +103,9 @@ static void check_description(const struct truth_game *game, const char *scenari
 static void check_scenario(const struct truth_game *game, const struct scenario *scenario)
 {
     const bool spins = strcmp(scenario->limit, "cpu") == 0;
-    const struct table *frames = run_for(game, scenario->name, spins ? SPIN_MS : TRUTH_PLANTED_MS);
+    const bool takes_turns = spins || strcmp(scenario->name, "gpu-waiter") == 0;
+    const struct table *frames =
+        run_for(game, scenario->name, takes_turns ? LONG_PLANTED_MS : TRUTH_PLANTED_MS);
     const double frame_ms = truth_median(frames, "frame_ms");
     const double cpu_ms = truth_median(frames, "cpu_busy_ms");
     const double gpu_ms = truth_median(frames, "gpu_busy_ms");
@@ -117,8 +119,8 @@ static void check_scenario(const struct truth_game *game, const struct scenario 
     if (spins) {
         const char *thread = scenario->thread ? scenario->thread : game->program;
         check_most(frames, context, "cpu_thread", test_format("%.*s", THREAD_NAME_BYTES, thread));
-        CHECK_THAT(cpu_ms > 0.9 * SPIN_MS && cpu_ms < SPIN_MS + MAX_EXTRA_CPU_MS,
-                   "%s: %d ms of CPU time were planted", context, SPIN_MS);
+        CHECK_THAT(cpu_ms > 0.9 * LONG_PLANTED_MS && cpu_ms < LONG_PLANTED_MS + MAX_EXTRA_CPU_MS,
+                   "%s: %d ms of CPU time were planted", context, LONG_PLANTED_MS);
     } else {
         CHECK_THAT(cpu_ms < MAX_EXTRA_CPU_MS, "%s: no CPU time was planted", context);
     }
