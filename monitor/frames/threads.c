@@ -30,6 +30,7 @@
 #define MIN_CAP_SLEEP_NS (2 * GG_MILLISECOND)
 /* A main thread that runs less than this in a frame only pumps messages, and paces nothing. */
 #define MIN_PACER_WORK_NS (100 * GG_MICROSECOND)
+#define CAP_SCANS 2 /* one scan's signs of a cap last this long, so that noise does not end it */
 #define CAP_SAMPLES_NEEDED 5 /* of the last 8 */
 #define ALWAYS_BUSY_SHARE 0.85
 
@@ -53,7 +54,7 @@ struct gg_threads {
     uint32_t nominees[GG_NOMINATED_THREADS];
     /* Of the pacing thread: a bit for each of its last waits, 1 for a timed sleep. */
     uint8_t sleep_samples;
-    bool may_be_capped;
+    unsigned cap_scans_left;
     struct gg_rasteriser rasteriser;
 };
 
@@ -155,14 +156,15 @@ static bool could_sleep_to_cap(const struct gg_threads *threads, struct gg_threa
 static void study_waits(struct gg_threads *threads)
 {
     struct gg_thread *pacer = pacing_thread(threads);
+    threads->cap_scans_left -= threads->cap_scans_left > 0;
     for (size_t i = 0; i < threads->table.count; i++) {
         struct gg_thread *thread = &threads->table.items[i];
         const double busy_share = thread->ran_share + thread->runqueue_share;
         thread->runs_freely = thread != pacer && !thread->in_background &&
                               busy_share >= ALWAYS_BUSY_SHARE &&
                               2 * count_new_waits(thread) <= threads->frames_since_scan;
-        if (thread == pacer)
-            threads->may_be_capped = could_sleep_to_cap(threads, thread);
+        if (thread == pacer && could_sleep_to_cap(threads, thread))
+            threads->cap_scans_left = CAP_SCANS;
     }
     threads->frames_since_scan = 0;
 }
@@ -271,7 +273,7 @@ const uint32_t *gg_threads_nominees(const struct gg_threads *threads)
 static bool can_hold_up_frames(const struct gg_threads *threads, const struct gg_thread *thread)
 {
     const bool capped =
-        threads->may_be_capped && __builtin_popcount(threads->sleep_samples) >= CAP_SAMPLES_NEEDED;
+        threads->cap_scans_left && __builtin_popcount(threads->sleep_samples) >= CAP_SAMPLES_NEEDED;
     return !thread->in_background && !(capped && thread->runs_freely);
 }
 

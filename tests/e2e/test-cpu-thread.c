@@ -45,7 +45,9 @@ TEST(threads_are_found_in_another_pid_namespace)
     const char *unshare = "unshare --map-current-user --pid --fork --mount-proc";
     if (process_run("%s true", unshare)->status)
         test_skip("this machine allows no user namespaces");
-    const struct table *log = run(test_format("%s threaded-game plain physics", unshare));
+    /* The leak checker cannot stop the threads of a namespace's first process. */
+    const struct table *log =
+        run(test_format("env LSAN_OPTIONS=detect_leaks=0 %s threaded-game plain physics", unshare));
     CHECK(most_frames_have(log, "cpu_thread", "physics"));
     CHECK_NEAR(table_number(log, log->rows - 1, "cpu_busy_ms"), 20, 1);
 }

@@ -86,14 +86,19 @@ static void sleep_ns(int64_t ns)
 
 /* Wine's thread clock ticks only every 10 ms. So CPU time is added up from the wall clock, without
  * the long steps, in which the thread was preempted. */
-static void spin(void)
+static void spin_for(int64_t ns)
 {
-    for (int64_t spun = 0, before = now_ns(); spun < planted_ns();) {
+    for (int64_t spun = 0, before = now_ns(); spun < ns;) {
         int64_t step = now_ns() - before;
         before += step;
         if (step < MAX_SPIN_STEP_NS)
             spun += step;
     }
+}
+
+static void spin(void)
+{
+    spin_for(planted_ns());
 }
 
 static void wait_for(sem_t *semaphore)
@@ -140,6 +145,7 @@ static void worker_frame(void)
 static void capped_frame(void)
 {
     static int64_t last_ns;
+    spin_for(MILLISECOND); /* the game's logic */
     sleep_ns(last_ns + planted_ns() - now_ns());
     last_ns = now_ns();
     renderer_draw(1);
