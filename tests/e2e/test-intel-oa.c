@@ -333,7 +333,7 @@ TEST(the_manuals_metric_works)
 {
     intel_start("i915", 0x1926, "clock_mhz=1000");
     process_run("sed -n '/^    .metric both_fpus_pct/,/^$/p' '%s' >mine.ini",
-                test_source_path("docs/backends/intel.md"));
+                test_source_path("docs/user/gpus/intel.md"));
     struct table *table = intel_sample("--metric-file mine.ini --metrics both_fpus_pct");
     CHECK_NEAR(table_number(table, 0, "both_fpus_pct"), 100 * 10e6 / 48 / 1e9, 1e-5);
 }

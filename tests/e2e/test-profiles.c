@@ -148,6 +148,6 @@ TEST(the_manuals_example_is_a_sound_profile)
     CHECK_EXIT(
         process_run("sed -n '/^```ini/,/^```$/{/^```/!p}' '%s' >example.ini; "
                     "grep -q hud example.ini && gpugauge run --profile ./example.ini -- true",
-                    test_source_path("docs/profiles.md")),
+                    test_source_path("docs/user/profiles.md")),
         0);
 }

@@ -23,9 +23,10 @@ TEST(shipped_metrics)
                          "head -n 60 \"$file\" >\"$to/${file##*/}\"; done");
     shell("formula", "sed -nE 's/^(formula|prefer|fallback) = //p' \"$from\"/metrics/*.ini | "
                      "split -l 1 - \"$to/shipped-\"");
-    shell("profile", "sed -n '/^```ini/,/^```$/p' \"$from/docs/profiles.md\" | grep -v '```' "
+    shell("profile", "sed -n '/^```ini/,/^```$/p' \"$from/docs/user/profiles.md\" | grep -v '```' "
                      ">\"$to/manual\"");
-    shell("capture", "sed -n '/^    {\"format\"/,/^$/p' \"$from/docs/capture.md\" >\"$to/manual\"");
+    shell("capture",
+          "sed -n '/^    {\"format\"/,/^$/p' \"$from/docs/user/capture.md\" >\"$to/manual\"");
 }
 
 TEST(own_log)
