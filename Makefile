@@ -1,4 +1,4 @@
-# `make` builds into $(BUILD), laid out like an installation. Each part adds its rules in a .mk file.
+# `make` builds into $(BUILD), laid out like an installation. Each folder adds its rules in a .mk file.
 VERSION := 0.1.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -10,7 +10,7 @@ SANITIZE_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=
 
 # pkg-config names.
 LIBRARY_PACKAGES := inih libpci hwloc
-TOOL_PACKAGES := jansson freetype2 expat libpng ncursesw libmicrohttpd xcb
+TOOL_PACKAGES := jansson freetype2 expat libpng ncursesw libmicrohttpd xcb xcb-xinput xkbcommon
 TEST_PACKAGES := cunit
 HEADER_PACKAGES := libdrm
 
@@ -24,6 +24,8 @@ COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) -fPIC -fvisibility=hidden -pthread -
 	$(CFLAGS) $(SANITIZE_FLAGS) $(OBJECT_FLAGS)
 LINK = $(CC) -pthread -Wl,--as-needed $(CFLAGS) $(SANITIZE_FLAGS) $(LDFLAGS)
 
+# The C files in these folders, at any depth.
+sources_in = $(sort $(shell find $(1) -name '*.c'))
 objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 # "a/one a/two" becomes "X(one) X(two)", so that a table follows from the files that exist.
 as_x_macro = $(patsubst %,X(%),$(sort $(notdir $(1))))
@@ -40,10 +42,8 @@ $(BUILD)/obj/%.o: %.c | $(BUILD)/packages-found
 	$(call announce,CC)
 	$(COMPILE) -c -o $@ $<
 
-# Parts add to `all`, to `generated` (headers that sources include) and to `test-parts`.
-include counters/build.mk cli/build.mk
-include $(sort $(wildcard hud/*.mk hud/*/*.mk monitor/*.mk monitor/*/*.mk report/*.mk \
-	backends/*/*.mk cli/*/*.mk))
+# These add to `all`, to `generated` (headers that sources include) and to `test-parts`.
+include $(addsuffix /build.mk,counters cli hud hud/gl hud/itt hud/vulkan monitor report)
 include tests/build.mk $(sort $(wildcard tests/*/*.mk examples/*.mk bench/*.mk make/*.mk))
 
 clean:

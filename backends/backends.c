@@ -1,4 +1,4 @@
-#include "counters/source.h"
+#include "backends/core/source.h"
 
 #define X(name) extern const struct gg_source_type *const gg_##name##_sources[];
 GG_BACKENDS

@@ -1,11 +1,11 @@
-TOOL_OBJECTS := $(call objects_of,$(filter-out cli/main.c,$(wildcard \
-	cli/*.c cli/*/*.c monitor/*.c monitor/*/*.c report/*.c report/*/*.c)))
+TOOL_OBJECTS := $(call objects_of,$(filter-out cli/main.c, \
+	$(call sources_in,common/frame common/stats common/tool monitor report cli)))
 TOOL_LIBS = $(call libs_of,$(TOOL_PACKAGES)) $(LIBRARY_LIBS)
 
 all: $(BUILD)/bin/gpugauge
 
-LIST_FLAGS += -DGG_COMMANDS='$(call as_x_macro,$(basename $(wildcard cli/commands/*.c)))'
-$(BUILD)/obj/cli/main.o: $(wildcard cli/commands)
+LIST_FLAGS += -DGG_COMMANDS='$(call as_x_macro,$(patsubst %/command.c,%,$(wildcard cli/*/command.c)))'
+$(BUILD)/obj/cli/main.o: cli
 
 # All the code outside the game, for the tool and the tests to take what they use.
 $(BUILD)/obj/internal.a: $(TOOL_OBJECTS) $(LIBRARY_OBJECTS)
@@ -15,3 +15,11 @@ $(BUILD)/obj/internal.a: $(TOOL_OBJECTS) $(LIBRARY_OBJECTS)
 $(BUILD)/bin/gpugauge: $(BUILD)/obj/cli/main.o $(BUILD)/obj/internal.a
 	$(call announce,LINK)
 	$(LINK) -o $@ $^ $(TOOL_LIBS)
+
+SELFTEST_SHADER := $(BUILD)/generated/selftest-load.comp.h
+
+generated $(BUILD)/obj/cli/selftest/load.o: $(SELFTEST_SHADER)
+
+$(SELFTEST_SHADER): cli/selftest/load.comp
+	$(call announce,GLSL)
+	glslangValidator --quiet -V -g0 --vn load_shader -o $@ $<

@@ -1,5 +1,5 @@
-#include "cli/commands.h"
-#include "cli/common.h"
+#include "cli/common/command.h"
+#include "cli/common/common.h"
 
 #include <errno.h>
 #include <stdio.h>

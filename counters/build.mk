@@ -1,4 +1,4 @@
-LIBRARY_OBJECTS := $(call objects_of,$(wildcard counters/*.c backends/*.c backends/*/*.c))
+LIBRARY_OBJECTS := $(call objects_of,$(call sources_in,common/base common/formula backends counters))
 LIBRARY_LIBS = $(call libs_of,$(LIBRARY_PACKAGES)) -lm -ldl
 SONAME := libgpugauge.so.0
 
@@ -6,7 +6,7 @@ LIST_FLAGS += -DGG_BACKENDS='$(call as_x_macro,$(patsubst %/sources.c,%,$(wildca
 	backends/*/sources.c)))'
 $(BUILD)/obj/backends/backends.o: $(wildcard backends/*/sources.c)
 LIST_FLAGS += -DGG_METRIC_FILES='$(call as_x_macro,$(wildcard metrics/*.ini))'
-$(BUILD)/obj/counters/catalog-shipped.o: metrics $(wildcard metrics/*.ini)
+$(BUILD)/obj/counters/catalog/shipped.o: metrics $(wildcard metrics/*.ini)
 
 all: $(BUILD)/lib/libgpugauge.so $(BUILD)/lib/libgpugauge.a
 

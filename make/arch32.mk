@@ -17,7 +17,7 @@ ifeq ($(CAN_BUILD_32),yes)
 HUD_PARTS := $(notdir $(patsubst %/build.mk,%,$(wildcard hud/*/build.mk)))
 all: $(HUD_PARTS:%=$(LIBRARIES_32)/libgpugauge-%.so) $(VULKAN_MANIFEST:.json=-32.json)
 
-$(BUILD)/obj/32/hud.a: $(call objects32_of,$(wildcard hud/*.c))
+$(BUILD)/obj/32/hud.a: $(call objects32_of,$(wildcard hud/common/*.c))
 	$(call announce,AR)
 	rm -f $@ && $(AR) rcsT $@ $^
 

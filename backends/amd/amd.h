@@ -1,7 +1,7 @@
 /* The sources of the amdgpu and radeon drivers. */
 #pragma once
 
-#include "counters/source.h"
+#include "backends/core/source.h"
 
 extern const struct gg_source_type gg_amd_table_source, gg_amd_smoothed_table_source,
     gg_amd_busy_source, gg_amd_memory_source, gg_amd_pcie_source, gg_amd_info_source,

@@ -1,6 +1,6 @@
 #include "backends/amd/chips.h"
 
-#include "counters/util.h"
+#include "common/base/util.h"
 
 #define CENTI 0.01
 #define MILLI 0.001

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/amd/chips.h"
-#include "counters/source.h"
+#include "backends/core/source.h"
 
 #define GG_AMD_TABLE_SIZE 4096
 

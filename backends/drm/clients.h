@@ -1,8 +1,8 @@
 /* Following the DRM clients that some processes have on one GPU, and adding up their work. */
 #pragma once
 
+#include "backends/core/gpu.h"
 #include "backends/drm/usage.h"
-#include "counters/machine.h"
 
 enum gg_engine_class {
     GG_MAIN_ENGINES, /* graphics and compute together */

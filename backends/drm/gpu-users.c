@@ -1,4 +1,4 @@
-#include "counters/gpu-users.h"
+#include "backends/drm/gpu-users.h"
 
 #include "backends/drm/clients.h"
 #include "backends/drm/sources.h"

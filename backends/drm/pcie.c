@@ -1,5 +1,5 @@
 /* The state of the link between a graphics card and its slot. */
-#include "counters/pcie.h"
+#include "backends/core/pcie.h"
 #include "backends/drm/sources.h"
 
 enum {

@@ -1,8 +1,8 @@
 /* A GPU's hwmon files, bound to a source's counters by a table. */
 #pragma once
 
-#include "backends/hwmon.h"
-#include "counters/source.h"
+#include "backends/core/hwmon.h"
+#include "backends/core/source.h"
 
 #define GG_MOST_SENSORS 12
 #define GG_MOST_CHANNELS 8

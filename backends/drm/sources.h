@@ -1,7 +1,7 @@
 /* What the kernel offers for a GPU whatever its driver. */
 #pragma once
 
-#include "counters/source.h"
+#include "backends/core/source.h"
 
 extern const struct gg_source_type gg_hwmon_source;
 extern const struct gg_source_type gg_hwmon_power_source;

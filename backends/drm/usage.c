@@ -1,6 +1,6 @@
 #include "backends/drm/usage.h"
 
-#include "counters/machine.h"
+#include "backends/core/gpu.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* What only the game's side can measure. The monitor feeds these counters, a sample per frame. */
 #include "backends/amd/amd.h"
-#include "backends/game/queries.h"
-#include "counters/source.h"
+#include "backends/core/source.h"
+#include "common/protocol/counter-names.h"
 
 static const struct gg_counter frame_counters[] = {
     {.name = "frame.count", .kind = GG_AMOUNT},

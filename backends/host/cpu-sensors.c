@@ -1,6 +1,6 @@
 /* The processor's clock and temperature. */
+#include "backends/core/hwmon.h"
 #include "backends/host/sources.h"
-#include "backends/hwmon.h"
 
 #include <stdio.h>
 #include <stdlib.h>

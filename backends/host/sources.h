@@ -1,7 +1,7 @@
 /* The machine around the GPU, and the game's use of it. */
 #pragma once
 
-#include "counters/source.h"
+#include "backends/core/source.h"
 
 #define GG_HOST_VERIFIED "a live kernel"
 

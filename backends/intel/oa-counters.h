@@ -1,8 +1,8 @@
 /* The OA source's counters: the slots of a report, then constants that describe the GPU. */
 #pragma once
 
+#include "backends/core/source.h"
 #include "backends/intel/oa-report.h"
-#include "counters/source.h"
 
 enum gg_oa_constant {
     GG_OA_VERSION = GG_OA_SLOTS,

@@ -1,6 +1,6 @@
 #include "backends/intel/oa-program.h"
 
-#include "counters/formula.h"
+#include "common/formula/formula.h"
 
 #include <ctype.h>
 #include <errno.h>

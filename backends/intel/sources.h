@@ -1,6 +1,6 @@
 #pragma once
 
-#include "counters/source.h"
+#include "backends/core/source.h"
 
 extern const struct gg_source_type gg_intel_clock_source;
 extern const struct gg_source_type gg_intel_gt_source;

@@ -1,7 +1,7 @@
 /* NVML's own list of GPUs, for sandboxes that show nothing of them in /sys or /proc. */
 #pragma once
 
-#include "counters/machine.h"
+#include "backends/core/gpu.h"
 
 /* This wakes them all. Without NVML it finds none. */
 void gg_nvml_list_gpus(struct gg_io *io,

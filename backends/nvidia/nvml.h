@@ -2,8 +2,8 @@
  * recorded. */
 #pragma once
 
+#include "backends/core/source.h"
 #include "backends/nvidia/abi.h"
-#include "counters/source.h"
 
 #define GG_NVML_VERIFIED "NVIDIA's header and our fake NVML; never run on hardware"
 

@@ -1,6 +1,6 @@
 #include "bench/overhead/frames.h"
 
-#include "counters/util.h"
+#include "common/base/util.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "cli/probe/probe.h"
 
-#include "monitor/json.h"
+#include "common/tool/json.h"
 
 #define FORMAT_VERSION 1
 

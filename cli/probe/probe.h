@@ -1,7 +1,7 @@
 /* What a machine can measure, and why not the rest. */
 #pragma once
 
-#include "cli/subject.h"
+#include "cli/common/target.h"
 
 #include <jansson.h>
 

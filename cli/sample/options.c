@@ -1,4 +1,4 @@
-#include "cli/common.h"
+#include "cli/common/common.h"
 #include "cli/sample/sample.h"
 
 #include <ctype.h>

@@ -1,7 +1,7 @@
 #include "cli/sample/rows.h"
 
-#include "monitor/json.h"
-#include "monitor/say.h"
+#include "common/tool/json.h"
+#include "common/tool/message.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "cli/sample/sample.h"
 
-#include "cli/common.h"
+#include "cli/common/common.h"
 
 #include <signal.h>
 #include <stdlib.h>

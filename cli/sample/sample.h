@@ -1,8 +1,8 @@
 /* Sampling at an interval with no game, which `sample` and `record` share. */
 #pragma once
 
+#include "cli/common/target.h"
 #include "cli/sample/rows.h"
-#include "cli/subject.h"
 
 struct gg_sampling {
     const char *gpu;

@@ -1,7 +1,7 @@
 /* One GPU's findings, as JSON and as text. */
 #include "cli/selftest/rules.h"
-#include "counters/util.h"
-#include "monitor/json.h"
+#include "common/base/util.h"
+#include "common/tool/json.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* The limits are wide: they catch a stuck counter or a wrong unit, not a small error. */
 #include "cli/selftest/rules.h"
 
-#include "counters/source.h"
+#include "backends/core/source.h"
 
 #include <math.h>
 #include <stdarg.h>

@@ -1,8 +1,8 @@
 /* Measuring a GPU at rest and under a known load, and judging what its metrics said. */
 #pragma once
 
-#include "cli/subject.h"
-#include "counters/util.h"
+#include "cli/common/target.h"
+#include "common/base/util.h"
 
 #include <jansson.h>
 

@@ -1,4 +1,4 @@
-#include "cli/common.h"
+#include "cli/common/common.h"
 #include "cli/selftest/load.h"
 #include "cli/selftest/selftest.h"
 

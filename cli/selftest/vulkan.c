@@ -1,6 +1,6 @@
 #include "cli/selftest/vulkan.h"
 
-#include "counters/machine.h"
+#include "backends/core/gpu.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,8 +1,8 @@
 #include "cli/serve/openmetrics.h"
 
-#include "cli/live/live.h"
-#include "counters/catalog.h"
-#include "counters/util.h"
+#include "cli/common/live/live.h"
+#include "common/base/util.h"
+#include "counters/catalog/catalog.h"
 
 #include <ctype.h>
 #include <math.h>

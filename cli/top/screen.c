@@ -1,6 +1,6 @@
 #include "cli/top/screen.h"
 
-#include "monitor/say.h"
+#include "common/tool/message.h"
 
 #include <curses.h>
 #include <langinfo.h>

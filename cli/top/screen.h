@@ -1,7 +1,7 @@
 /* A page of text and graphs that may be taller than the terminal. */
 #pragma once
 
-#include "counters/util.h"
+#include "common/base/util.h"
 
 enum gg_style {
     GG_STYLE_PLAIN,

@@ -1,8 +1,8 @@
 #include "cli/top/view.h"
 
-#include "cli/live/live.h"
+#include "cli/common/live/live.h"
 #include "cli/top/screen.h"
-#include "monitor/json.h"
+#include "common/tool/json.h"
 
 #include <limits.h>
 #include <math.h>

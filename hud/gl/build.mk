@@ -1,5 +1,5 @@
 GL_HOOK := $(BUILD)/lib/gpugauge/libgpugauge-gl.so
-GL_OBJECTS := $(call objects_of,$(wildcard hud/gl/*.c))
+GL_OBJECTS := $(call objects_of,$(call sources_in,hud/gl))
 
 all: $(GL_HOOK)
 
@@ -29,4 +29,5 @@ $(OLD_HOMES_NATIVE) $(OLD_HOMES_32): hud/gl/build.mk
 $(GL_HOOK): $(OLD_HOMES_NATIVE)
 $(BUILD)/lib/gpugauge/32/libgpugauge-gl.so: $(OLD_HOMES_32)
 
-$(BUILD)/tests/unit/test-gl-stamps: $(call objects_of,$(addprefix hud/gl/,calls.c stamps.c statistics.c))
+$(BUILD)/tests/unit/test-gl-stamps: $(call objects_of,hud/gl/calls.c \
+	hud/gl/timing/stamps.c hud/gl/timing/statistics.c)

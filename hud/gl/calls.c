@@ -1,6 +1,6 @@
 #include "hud/gl/calls.h"
 
-#include "counters/util.h"
+#include "common/base/util.h"
 
 #include <ctype.h>
 #include <stdio.h>

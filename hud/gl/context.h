@@ -1,8 +1,8 @@
 /* What we keep for each context that swaps. */
 #pragma once
 
-#include "hud/gl/overlay.h"
-#include "hud/gl/stamps.h"
+#include "hud/gl/overlay/overlay.h"
+#include "hud/gl/timing/stamps.h"
 #include "hud/gl/window.h"
 
 struct gg_gl_context {

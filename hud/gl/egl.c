@@ -1,6 +1,6 @@
-#include "hud/gl/game-queries.h"
 #include "hud/gl/loader.h"
 #include "hud/gl/swap.h"
+#include "hud/gl/timing/game-queries.h"
 
 #define EGL_NO_X11
 #define EGL_EGL_PROTOTYPES 0

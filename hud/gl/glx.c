@@ -1,7 +1,7 @@
-#include "hud/gl/game-queries.h"
 #include "hud/gl/loader.h"
 #include "hud/gl/mesa-size.h"
 #include "hud/gl/swap.h"
+#include "hud/gl/timing/game-queries.h"
 
 #include <stdatomic.h>
 #include <string.h>

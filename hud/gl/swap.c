@@ -1,8 +1,8 @@
 #include "hud/gl/swap.h"
 
-#include "counters/util.h"
-#include "hud/frame.h"
-#include "hud/gl/game-queries.h"
+#include "common/base/util.h"
+#include "hud/common/frame.h"
+#include "hud/gl/timing/game-queries.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* What happens around a swap, whichever the window system. */
 #pragma once
 
-#include "hud/gl/buffer-age.h"
 #include "hud/gl/context.h"
+#include "hud/gl/overlay/buffer-age.h"
 
 struct gg_gl_platform {
     /* False if the system's library is not loaded. The others are called only after it. */

@@ -1,6 +1,6 @@
 #include "hud/gl/window.h"
 
-#include "counters/util.h"
+#include "common/base/util.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
  * takes a lock. Without a live link they do nothing. Names and domains come from gg_name_of(). */
 #pragma once
 
-#include "hud/link.h"
+#include "hud/common/link.h"
 
 #include <stddef.h>
 

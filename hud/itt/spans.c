@@ -1,6 +1,6 @@
 /* What is paired by a key and not by nesting: overlapped tasks, regions and frames. */
-#include "counters/util.h"
-#include "hud/frame.h"
+#include "common/base/util.h"
+#include "hud/common/frame.h"
 #include "hud/itt/recorder.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 VULKAN_LAYER := $(BUILD)/lib/gpugauge/libgpugauge-vulkan.so
 VULKAN_MANIFEST := $(BUILD)/share/gpugauge/vulkan/implicit_layer.d/gpugauge.json
-VULKAN_OBJECTS := $(call objects_of,$(wildcard hud/vulkan/*.c hud/vulkan/*/*.c))
+VULKAN_OBJECTS := $(call objects_of,$(call sources_in,hud/vulkan))
 
 all: $(VULKAN_LAYER) $(VULKAN_MANIFEST)
 

@@ -1,11 +1,11 @@
 #include "hud/vulkan/device.h"
 
-#include "hud/link.h"
-#include "hud/vulkan/amend.h"
-#include "hud/vulkan/capture.h"
+#include "hud/common/link.h"
+#include "hud/vulkan/capture/capture.h"
 #include "hud/vulkan/queries/queries.h"
 #include "hud/vulkan/registry.h"
-#include "hud/vulkan/swapchain.h"
+#include "hud/vulkan/swapchain/swapchain.h"
+#include "hud/vulkan/timing/amend.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 /* A logical device of the game, and its queues. */
 #pragma once
 
-#include "counters/util.h"
-#include "hud/vulkan/clock.h"
-#include "hud/vulkan/stamps.h"
+#include "common/base/util.h"
+#include "hud/vulkan/timing/clock.h"
+#include "hud/vulkan/timing/stamps.h"
 
 #define GG_SHADER_QUEUES (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT)
 

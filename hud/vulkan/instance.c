@@ -1,8 +1,8 @@
 #include "hud/vulkan/instance.h"
 
-#include "counters/util.h"
-#include "hud/vulkan/amend.h"
+#include "common/base/util.h"
 #include "hud/vulkan/registry.h"
+#include "hud/vulkan/timing/amend.h"
 
 #include <stdio.h>
 #include <stdlib.h>

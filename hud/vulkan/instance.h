@@ -1,6 +1,6 @@
 #pragma once
 
-#include "hud/protocol.h"
+#include "common/protocol/protocol.h"
 #include "hud/vulkan/calls.h"
 
 #include <stdbool.h>

@@ -1,9 +1,9 @@
 /* The loader's way in. */
-#include "hud/link.h"
+#include "hud/common/link.h"
 #include "hud/vulkan/device.h"
 #include "hud/vulkan/hooks.h"
 #include "hud/vulkan/queries/queries.h"
-#include "hud/vulkan/surface.h"
+#include "hud/vulkan/swapchain/surface.h"
 
 #include <string.h>
 

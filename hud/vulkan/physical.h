@@ -1,7 +1,7 @@
 /* What a physical device is and can do. */
 #pragma once
 
-#include "hud/protocol.h"
+#include "common/protocol/protocol.h"
 #include "hud/vulkan/instance.h"
 
 #include <stdbool.h>

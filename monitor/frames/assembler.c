@@ -1,6 +1,6 @@
 #include "monitor/frames/assembler.h"
 
-#include "counters/util.h"
+#include "common/base/util.h"
 #include "monitor/frames/underlay.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "monitor/frames/builder.h"
 
-#include "counters/util.h"
+#include "common/base/util.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Builds the main window's frames from a link's presents, which arrive here whole and in order. */
 #pragma once
 
-#include "monitor/frame.h"
+#include "common/frame/frame.h"
 #include "monitor/frames/intervals.h"
 #include "monitor/frames/windows.h"
 

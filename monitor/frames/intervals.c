@@ -1,6 +1,6 @@
 #include "monitor/frames/intervals.h"
 
-#include "counters/util.h"
+#include "common/base/util.h"
 
 #include <stdlib.h>
 

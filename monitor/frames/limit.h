@@ -1,7 +1,7 @@
 /* The verdict on what held a frame back. docs/log-format.md explains the rule to users. */
 #pragma once
 
-#include "monitor/frame.h"
+#include "common/frame/frame.h"
 
 /* Each is a share of the frame's time, or NaN if unknown. */
 struct gg_frame_shares {

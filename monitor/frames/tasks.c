@@ -1,8 +1,8 @@
 #include "monitor/frames/tasks.h"
 
-#include "counters/util.h"
-#include "monitor/link.h"
-#include "monitor/processes.h"
+#include "common/base/util.h"
+#include "monitor/game/link.h"
+#include "monitor/system/processes.h"
 
 #include <dirent.h>
 #include <fcntl.h>

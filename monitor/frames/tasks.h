@@ -1,7 +1,7 @@
 /* What /proc tells of a game's threads. */
 #pragma once
 
-#include "monitor/frame.h"
+#include "common/frame/frame.h"
 
 #include <sys/types.h>
 

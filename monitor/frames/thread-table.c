@@ -1,7 +1,7 @@
 #include "monitor/frames/thread-table.h"
 
-#include "counters/util.h"
-#include "hud/protocol.h"
+#include "common/base/util.h"
+#include "common/protocol/protocol.h"
 
 #include <dirent.h>
 #include <math.h>

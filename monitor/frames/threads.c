@@ -1,8 +1,8 @@
 #include "monitor/frames/threads.h"
 
-#include "counters/util.h"
+#include "common/base/util.h"
 #include "monitor/frames/thread-table.h"
-#include "monitor/processes.h"
+#include "monitor/system/processes.h"
 
 #include <fnmatch.h>
 #include <gpugauge.h>

@@ -1,6 +1,6 @@
 #include "monitor/frames/underlay.h"
 
-#include "counters/util.h"
+#include "common/base/util.h"
 
 void gg_underlay_add(struct gg_underlay *underlay, struct gg_interval batch)
 {

@@ -1,7 +1,7 @@
 /* Chooses a game's main window: the largest one that keeps presenting. */
 #pragma once
 
-#include "hud/protocol.h"
+#include "common/protocol/protocol.h"
 
 #include <stdbool.h>
 

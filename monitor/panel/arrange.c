@@ -1,5 +1,5 @@
-#include "counters/util.h"
-#include "monitor/panel/look.h"
+#include "common/base/util.h"
+#include "monitor/panel/theme.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "monitor/panel/canvas.h"
 
-#include "counters/util.h"
+#include "common/base/util.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Scrolling graphs. Time runs along them, and each column shows the largest number in its time. */
 #pragma once
 
-#include "hud/protocol.h"
+#include "common/protocol/protocol.h"
 #include "monitor/panel/canvas.h"
 
 #include <stdbool.h>

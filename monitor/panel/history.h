@@ -1,7 +1,7 @@
 /* The latest frames, and the figures that the HUD takes from them. */
 #pragma once
 
-#include "monitor/frame.h"
+#include "common/frame/frame.h"
 
 #include <stddef.h>
 

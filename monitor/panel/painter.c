@@ -1,7 +1,7 @@
-#include "counters/util.h"
-#include "monitor/panel/look.h"
+#include "common/base/util.h"
 #include "monitor/panel/panel.h"
 #include "monitor/panel/publisher.h"
+#include "monitor/panel/theme.h"
 
 #include <math.h>
 #include <stdlib.h>

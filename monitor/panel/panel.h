@@ -1,8 +1,8 @@
 /* Paints a game's HUD into the shared panel. One thread uses a painter at a time. */
 #pragma once
 
-#include "hud/protocol.h"
-#include "monitor/frame.h"
+#include "common/frame/frame.h"
+#include "common/protocol/protocol.h"
 
 #include <gpugauge.h>
 

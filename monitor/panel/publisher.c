@@ -1,6 +1,6 @@
 #include "monitor/panel/publisher.h"
 
-#include "counters/util.h"
+#include "common/base/util.h"
 
 #include <string.h>
 

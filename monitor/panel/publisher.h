@@ -1,7 +1,8 @@
-/* Copies what changed in a picture to the shared panel, by the rules of hud/protocol.h. */
+/* Copies what changed in a picture to the shared panel, by the rules of common/protocol/protocol.h.
+ */
 #pragma once
 
-#include "hud/protocol.h"
+#include "common/protocol/protocol.h"
 
 #include <stdbool.h>
 

@@ -1,8 +1,8 @@
 /* A line that is being drawn, and the room that is left in it. Lengths in doubles are ems. */
 #pragma once
 
-#include "counters/util.h"
-#include "monitor/panel/look.h"
+#include "common/base/util.h"
+#include "monitor/panel/theme.h"
 
 #include <math.h>
 

@@ -9,8 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "monitor/control-client.h"
-#include "monitor/socket.h"
+#include "monitor/server/control-client.h"
+#include "monitor/system/socket.h"
 
 #define OTHER_USER 65534
 

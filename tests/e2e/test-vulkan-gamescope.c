@@ -1,6 +1,6 @@
 /* The HUD below gamescope's WSI layer, which passes every swapchain down as sRGB and mailbox. The
  * test game asks for just that, and the test's X server plays gamescope's first one. */
-#include "monitor/hud-encoding.h"
+#include "monitor/modules/hud/encoding.h"
 #include "tests/support/disguise.h"
 #include "tests/support/display.h"
 #include "tests/support/stand-in.h"

@@ -1,7 +1,7 @@
 /* Choosing counters, against the real RADV on its null device, which lists them but runs nothing.
  */
 #include "hud/vulkan/queries/selection.h"
-#include "monitor/queries/counts.h"
+#include "monitor/modules/queries/counts.h"
 #include "tests/support/test.h"
 
 #include <glob.h>

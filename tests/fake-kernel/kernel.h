@@ -3,7 +3,7 @@
  * with a negative errno, as the kernel's do. */
 #pragma once
 
-#include "counters/util.h"
+#include "common/base/util.h"
 
 #include <linux/perf_event.h>
 #include <stdio.h>

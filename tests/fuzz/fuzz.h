@@ -2,8 +2,8 @@
  * tests/fuzz/cases/TARGET. A target runs in a scratch folder and writes nowhere else. */
 #pragma once
 
-#include "cli/commands.h"
-#include "counters/util.h"
+#include "cli/common/command.h"
+#include "common/base/util.h"
 
 #include <string.h>
 

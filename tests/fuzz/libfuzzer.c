@@ -1,5 +1,5 @@
 /* libFuzzer's entry points. FUZZ_TARGET names the target; without it, all names are printed. */
-#include "counters/catalog.h"
+#include "counters/catalog/catalog.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <stdio.h>

@@ -3,7 +3,7 @@
  * "title" joins them all into argv[0] MAP      files to map, divided by colons, as Wine maps its
  * own library and the program ENGINES  an engine's name for each attempt to link, divided by
  * colons; each answer is printed */
-#include "hud/link.h"
+#include "hud/common/link.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -5,8 +5,8 @@
  *   sandbox  likewise, under a seccomp filter like Chromium's, which kills on a foreign CPU clock
  *   stutter  the main thread is half busy, and one frame waits for 60 ms of that thread's work
  *   nice     frames wait on a timer, beside that thread, which always spins at a low priority */
-#include "counters/util.h"
-#include "hud/frame.h"
+#include "common/base/util.h"
+#include "hud/common/frame.h"
 
 #include <linux/filter.h>
 #include <linux/seccomp.h>

@@ -25,7 +25,7 @@
  */
 #pragma once
 
-#include "counters/util.h"
+#include "common/base/util.h"
 #include "hud/vulkan/calls.h"
 
 bool disguised_as(const char *word);

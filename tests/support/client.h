@@ -1,8 +1,8 @@
-/* The game's side of hud/protocol.h, driven by a script. It shares no code with the real hooks and
- * none with the harness, so that test programs and test games can both use it. */
+/* The game's side of common/protocol/protocol.h, driven by a script. It shares no code with the
+ * real hooks and none with the harness, so that test programs and test games can both use it. */
 #pragma once
 
-#include "hud/protocol.h"
+#include "common/protocol/protocol.h"
 
 #include <stdbool.h>
 

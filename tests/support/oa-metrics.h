@@ -2,8 +2,8 @@
 #pragma once
 
 #include "backends/intel/oa-program.h"
-#include "cli/import/xml.h"
-#include "counters/catalog.h"
+#include "cli/metrics/import/xml.h"
+#include "counters/catalog/catalog.h"
 #include "tests/support/test.h"
 
 struct oa_reading {

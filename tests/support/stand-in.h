@@ -1,7 +1,7 @@
 /* Plays the monitor, so that a test sees a game's raw events and chooses the HUD's pixels. */
 #pragma once
 
-#include "hud/protocol.h"
+#include "common/protocol/protocol.h"
 #include "tests/support/test.h"
 
 struct stand_in {

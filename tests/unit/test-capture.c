@@ -1,7 +1,7 @@
 /* What the monitor makes of a game's nodes, pixels and counts, sound or not. */
-#include "monitor/capture/picture.h"
-#include "monitor/capture/tree.h"
-#include "monitor/queries/counts.h"
+#include "monitor/modules/capture/picture.h"
+#include "monitor/modules/capture/tree.h"
+#include "monitor/modules/queries/counts.h"
 #include "tests/support/image.h"
 
 #include <math.h>

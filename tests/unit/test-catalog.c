@@ -1,4 +1,4 @@
-#include "counters/catalog.h"
+#include "counters/catalog/catalog.h"
 #include "tests/support/test.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "counters/formula.h"
+#include "common/formula/formula.h"
 #include "tests/support/test.h"
 
 #include <gpugauge.h>

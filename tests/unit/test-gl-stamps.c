@@ -1,11 +1,11 @@
 /* OpenGL spans on a made-up driver, whose clock misbehaves as llvmpipe's never does. */
-#include "hud/frame.h"
+#include "hud/common/frame.h"
 #include "hud/gl/loader.h"
-#include "hud/gl/stamps.h"
+#include "hud/gl/timing/stamps.h"
 #include "tests/support/test.h"
 
 /* Included so that each test can undo the stop, which is for the whole process. */
-#include "hud/gl/busy.c" /* NOLINT(bugprone-suspicious-include) */
+#include "hud/gl/timing/busy.c" /* NOLINT(bugprone-suspicious-include) */
 
 #define SPAN_NS (4 * GG_MILLISECOND)
 #define WRAP_NS (UINT64_C(1) << 36)

@@ -1,6 +1,6 @@
 /* The parts that every hooking library shares. A link is the process's, so each game is a child. */
-#include "hud/frame.h"
-#include "hud/panel.h"
+#include "hud/common/frame.h"
+#include "hud/common/panel.h"
 #include "monitor/panel/publisher.h"
 #include "tests/support/stand-in.h"
 

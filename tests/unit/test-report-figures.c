@@ -1,6 +1,6 @@
-#include "report/csv.h"
-#include "report/run.h"
-#include "report/summary.h"
+#include "common/stats/summary.h"
+#include "report/analyse/run.h"
+#include "report/read/csv.h"
 #include "tests/support/frame-log.h"
 
 #include <math.h>

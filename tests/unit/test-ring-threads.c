@@ -1,6 +1,6 @@
 /* Both ends of the event ring in one process and on one mapping, so ThreadSanitizer sees both. */
-#include "hud/link.h"
-#include "monitor/link.h"
+#include "hud/common/link.h"
+#include "monitor/game/link.h"
 #include "tests/support/stand-in.h"
 
 #include <pthread.h>

@@ -1,5 +1,5 @@
 /* The sampler over scripted sources, which take the place of the backends and shipped metrics. */
-#include "counters/source.h"
+#include "backends/core/source.h"
 #include "tests/support/test.h"
 
 #include <math.h>

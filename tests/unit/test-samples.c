@@ -1,4 +1,4 @@
-#include "counters/samples.h"
+#include "backends/core/samples.h"
 #include "tests/support/test.h"
 
 static const struct gg_absence busy = {.status = GPUGAUGE_GAP, .reason = "busy"};

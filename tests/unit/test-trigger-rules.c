@@ -1,8 +1,8 @@
 /* A trigger's text and timing, and the ring behind traces. */
 #include "tests/support/test.h"
 
-#include "monitor/trace/ring.h"
-#include "monitor/triggers/trigger.h"
+#include "monitor/modules/trace/ring.h"
+#include "monitor/modules/triggers/trigger.h"
 
 #include <math.h>
 #include <stdio.h>

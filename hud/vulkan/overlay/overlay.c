@@ -1,6 +1,6 @@
 #include "hud/vulkan/overlay/overlay.h"
 
-#include "hud/frame.h"
+#include "hud/common/frame.h"
 #include "hud/vulkan/overlay/scene.h"
 
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 
 #include "hud/vulkan/objects.h"
 #include "hud/vulkan/overlay/pipeline.h"
-#include "hud/vulkan/swapchain.h"
+#include "hud/vulkan/swapchain/swapchain.h"
 
 /* Makes it the first time, which may compile a pipeline. NULL if memory is short. */
 struct gg_overlay *gg_overlay_get(struct gg_swapchain *swapchain, const struct gg_queue *queue);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "hud/vulkan/device.h"
-#include "hud/vulkan/encoding.h"
+#include "hud/vulkan/swapchain/encoding.h"
 
 /* As a pipeline's transfer and primaries: its shader takes them from the push constants. */
 #define GG_ENCODING_PUSHED 255u

@@ -1,10 +1,10 @@
 /* All that follows from one layout of the panel: its buffers, and commands recorded once. */
 #pragma once
 
-#include "hud/panel.h"
+#include "hud/common/panel.h"
 #include "hud/vulkan/objects.h"
 #include "hud/vulkan/overlay/pipeline.h"
-#include "hud/vulkan/swapchain.h"
+#include "hud/vulkan/swapchain/swapchain.h"
 
 /* A change to any of this takes a new scene. It has no padding. */
 struct gg_scene_key {

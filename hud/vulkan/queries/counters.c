@@ -1,6 +1,6 @@
 #include "hud/vulkan/queries/counters.h"
 
-#include "hud/link.h"
+#include "hud/common/link.h"
 #include "hud/vulkan/device.h"
 #include "hud/vulkan/objects.h"
 

@@ -1,7 +1,7 @@
 #include "hud/vulkan/queries/job.h"
 
-#include "hud/link.h"
-#include "hud/vulkan/capture.h"
+#include "hud/common/link.h"
+#include "hud/vulkan/capture/capture.h"
 #include "hud/vulkan/objects.h"
 
 #include <stdlib.h>

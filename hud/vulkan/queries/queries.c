@@ -1,6 +1,6 @@
 #include "hud/vulkan/queries/queries.h"
 
-#include "hud/link.h"
+#include "hud/common/link.h"
 #include "hud/vulkan/objects.h"
 #include "hud/vulkan/queries/recording.h"
 

@@ -1,8 +1,8 @@
 /* The life of the game's command buffers, and of its objects that bear on our queries. */
 #include "hud/vulkan/queries/recording.h"
 
-#include "hud/frame.h"
-#include "hud/vulkan/capture.h"
+#include "hud/common/frame.h"
+#include "hud/vulkan/capture/capture.h"
 #include "hud/vulkan/hooks.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
  * second pass would need the game's work submitted twice. */
 #pragma once
 
-#include "hud/protocol.h"
+#include "common/protocol/protocol.h"
 #include "hud/vulkan/calls.h"
 
 struct gg_selection {

@@ -1,9 +1,9 @@
 /* What drivers and firmware answer: directly, and through every backend by way of a recording. */
 #include "backends/amd/table.h"
+#include "backends/core/io-tap.h"
 #include "backends/drm/usage.h"
 #include "backends/intel/oa-driver.h"
 #include "backends/intel/oa-report.h"
-#include "counters/io-tap.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /* Formulas, metric files and Intel's XML. */
-#include "counters/formula.h"
+#include "common/formula/formula.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <gpugauge.h>

@@ -1,9 +1,9 @@
 /* A whole monitor with one game: its shared memory, its profile, and requests from `ctl`. */
-#include "cli/session-flags.h"
-#include "monitor/control.h"
-#include "monitor/part.h"
-#include "report/capture.h"
-#include "report/log.h"
+#include "cli/common/session-flags.h"
+#include "monitor/game/module.h"
+#include "monitor/server/control.h"
+#include "report/capture/capture.h"
+#include "report/read/log.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/client.h"
 

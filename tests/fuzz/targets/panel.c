@@ -1,5 +1,5 @@
 /* The game's side of the panel, whose monitor may have written anything. */
-#include "hud/panel.h"
+#include "hud/common/panel.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Linked into gpugauge, it adds a part that writes each decoded marker to markers.csv. */
-#include "monitor/markers/markers.h"
-#include "monitor/part.h"
+#include "monitor/game/module.h"
+#include "monitor/modules/markers/markers.h"
 
 #include <inttypes.h>
 #include <stdio.h>

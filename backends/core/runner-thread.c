@@ -1,0 +1,221 @@
+/* When a source is read: by its period, on request, and never while that would wake the GPU. */
+#include "backends/core/runner.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <time.h>
+
+/* A GPU stays awake for far longer than this after a read. */
+#define SLEEP_CHECK_NS (20 * GG_MILLISECOND)
+#define MOST_FRAMES_KEPT 65536
+#define RESTING_PERIOD_NS (250 * GG_MILLISECOND)
+/* How often a stream is asked again for reports that a flush is waiting for. */
+#define RETRY_NS (2 * GG_MILLISECOND)
+/* A read that takes longer is waited for by nobody. */
+#define SLOW_READ_NS (250 * GG_MILLISECOND)
+#define LONGEST_WAIT_NS (3 * GG_SECOND)
+
+static const struct gg_absence left_alone = {.status = GPUGAUGE_NOT_SAMPLED,
+                                             .reason = "it is not read while no frames are drawn"};
+
+static void wait_until(struct gg_runner *runner, uint64_t time_ns)
+{
+    struct timespec time = {(time_t)(time_ns / GG_SECOND), (long)(time_ns % GG_SECOND)};
+    pthread_cond_clockwait(&runner->changed, &runner->lock, CLOCK_MONOTONIC, &time);
+}
+
+void gg_runner_end_sample(struct gg_runner *runner, const struct gg_absence *excuse)
+{
+    if (excuse)
+        gg_runner_stage_all(runner, excuse);
+    gg_source_commit(&runner->source, gg_io_now_ns(&runner->io));
+    runner->has_base = !excuse && !runner->source.type->commits_itself;
+}
+
+void gg_runner_rest(struct gg_runner *runner)
+{
+    if (runner->opened && runner->source.type->rest)
+        runner->source.type->rest(&runner->source);
+}
+
+static bool has_staged_absence(const struct gg_runner *runner)
+{
+    for (size_t i = 0; i < runner->source.type->counter_count; i++) {
+        const struct gg_track *track = &runner->tracks[i];
+        if (track->wanted && track->is_staged && track->staged.absence)
+            return true;
+    }
+    return false;
+}
+
+static void read_once(struct gg_runner *runner)
+{
+    struct gg_source *source = &runner->source;
+    if (!runner->opened)
+        gg_runner_open(runner);
+    if (runner->history.width == 0)
+        return;
+    runner->committed = false;
+    source->type->read(source);
+    if (!source->type->commits_itself || (!runner->committed && has_staged_absence(runner)))
+        gg_runner_end_sample(runner, NULL);
+}
+
+static bool has_answered(const struct gg_runner *runner, uint64_t time_ns)
+{
+    bool lags = runner->source.type->commits_itself && !runner->resting && runner->history.width;
+    return runner->answered_ns >= time_ns && (!lags || runner->last_end_ns >= time_ns);
+}
+
+static uint64_t due_ns(const struct gg_runner *runner)
+{
+    uint64_t last_ns = runner->answered_ns;
+    if (!last_ns)
+        return 0;
+    uint64_t wait_ns = runner->resting ? RESTING_PERIOD_NS : runner->source.period_ns;
+    /* A source that has backed off is not hurried. */
+    bool backed_off = runner->source.period_ns > runner->source.type->period_ns;
+    uint64_t soonest_ns = backed_off ? wait_ns : runner->source.type->shortest_period_ns;
+    if (runner->asked_ns > last_ns)
+        wait_ns = GG_MIN(wait_ns, soonest_ns);
+    else if (!has_answered(runner, runner->asked_ns) && last_ns < runner->asked_ns + SLOW_READ_NS)
+        wait_ns = GG_MIN(wait_ns, GG_MAX(soonest_ns, RETRY_NS));
+    return last_ns + wait_ns;
+}
+
+static void *run(void *context)
+{
+    struct gg_runner *runner = context;
+    struct gg_source *source = &runner->source;
+    bool wakes = source->type->wakes_gpu && source->gpu;
+    uint64_t seen_awake_ns = 0;
+    bool was_idle = false;
+
+    pthread_mutex_lock(&runner->lock);
+    while (!runner->stopping) {
+        uint64_t begin_ns = gpugauge_now_ns();
+        if (begin_ns < due_ns(runner) && !(wakes && was_idle != runner->idle)) {
+            wait_until(runner, due_ns(runner));
+            continue;
+        }
+        was_idle = runner->idle;
+        runner->reading_since_ns = begin_ns;
+        pthread_mutex_unlock(&runner->lock);
+
+        const struct gg_absence *excuse = wakes && was_idle ? &left_alone : NULL;
+        if (wakes && !excuse && begin_ns - seen_awake_ns > SLEEP_CHECK_NS) {
+            if (gg_gpu_is_asleep(source->gpu, &runner->io))
+                excuse = &gg_asleep;
+            else
+                seen_awake_ns = begin_ns;
+        }
+        if (excuse && !runner->resting)
+            gg_runner_rest(runner);
+        if (excuse)
+            gg_runner_end_sample(runner, excuse);
+        else
+            read_once(runner);
+        uint64_t took_ns = gpugauge_now_ns() - begin_ns;
+
+        pthread_mutex_lock(&runner->lock);
+        if (runner->resting && !excuse)
+            runner->active_since_ns = begin_ns;
+        runner->resting = excuse != NULL;
+        runner->reading_since_ns = 0;
+        runner->answered_ns = begin_ns;
+        runner->cost.period_ns = source->period_ns;
+        if (!excuse) {
+            runner->cost.reads++;
+            runner->cost.total_ns += took_ns;
+            runner->cost.longest_ns = GG_MAX(runner->cost.longest_ns, took_ns);
+        }
+        pthread_cond_broadcast(&runner->changed);
+    }
+    pthread_mutex_unlock(&runner->lock);
+    return NULL;
+}
+
+int gg_runner_start(struct gg_runner *runner, uint64_t history_ns)
+{
+    runner->history.keep_ns = history_ns;
+    /* The program sets the rate of frames, so time alone does not bound their memory. */
+    runner->history.most = runner->source.type->fed ? MOST_FRAMES_KEPT : 0;
+    /* With no thread to do it later, it would keep the GPU awake for good. */
+    if (!runner->wanted)
+        gg_runner_rest(runner);
+    if (!runner->wanted || runner->source.type->fed || runner->has_thread)
+        return 0;
+    runner->active_since_ns = gpugauge_now_ns();
+
+    /* The program's signals are not ours to take. */
+    sigset_t all;
+    sigset_t previous;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    int error = pthread_create(&runner->thread, NULL, run, runner);
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    if (error)
+        return gg_fail(error, "cannot start a thread: %s", strerror(error));
+    runner->has_thread = true;
+    char name[16];
+    snprintf(name, sizeof name, "gg %s", runner->source.type->name);
+    pthread_setname_np(runner->thread, name);
+    return 0;
+}
+
+void gg_runner_stop(struct gg_runner *runner)
+{
+    pthread_mutex_lock(&runner->lock);
+    runner->stopping = true;
+    pthread_cond_broadcast(&runner->changed);
+    pthread_mutex_unlock(&runner->lock);
+}
+
+void gg_runner_set_idle(struct gg_runner *runner, bool idle)
+{
+    pthread_mutex_lock(&runner->lock);
+    if (runner->idle != idle)
+        pthread_cond_broadcast(&runner->changed);
+    runner->idle = idle;
+    pthread_mutex_unlock(&runner->lock);
+}
+
+uint64_t gg_runner_settled_ns(struct gg_runner *runner, uint64_t now_ns)
+{
+    pthread_mutex_lock(&runner->lock);
+    uint64_t patience_ns = GG_MIN(2 * runner->cost.period_ns + 2 * SLOW_READ_NS, LONGEST_WAIT_NS);
+    bool overdue = GG_MAX(runner->last_end_ns, runner->active_since_ns) + patience_ns < now_ns;
+    bool awaited = runner->has_thread && runner->needs_settling && !runner->resting && !overdue;
+    uint64_t settled_ns = runner->last_end_ns ? runner->last_end_ns : runner->active_since_ns;
+    pthread_mutex_unlock(&runner->lock);
+    return awaited ? settled_ns : UINT64_MAX;
+}
+
+void gg_runner_ask(struct gg_runner *runner, uint64_t time_ns)
+{
+    pthread_mutex_lock(&runner->lock);
+    runner->asked_ns = GG_MAX(runner->asked_ns, time_ns);
+    pthread_cond_broadcast(&runner->changed);
+    pthread_mutex_unlock(&runner->lock);
+}
+
+void gg_runner_await(struct gg_runner *runner, uint64_t time_ns, uint64_t deadline_ns)
+{
+    const struct gg_source_type *type = runner->source.type;
+    pthread_mutex_lock(&runner->lock);
+    while (runner->has_thread && !has_answered(runner, time_ns)) {
+        uint64_t now_ns = gpugauge_now_ns();
+        uint64_t limit_ns = deadline_ns;
+        if (runner->reading_since_ns)
+            limit_ns = GG_MIN(limit_ns, runner->reading_since_ns + SLOW_READ_NS);
+        /* A sensor that may not be read yet holds its last reading. */
+        bool holds = runner->answered_ns && !runner->needs_settling &&
+                     time_ns < runner->answered_ns + type->shortest_period_ns;
+        bool backed_off = runner->answered_ns && runner->cost.period_ns > type->period_ns &&
+                          !runner->needs_settling;
+        if (now_ns >= limit_ns || holds || backed_off)
+            break;
+        wait_until(runner, GG_MIN(limit_ns, now_ns + SLOW_READ_NS));
+    }
+    pthread_mutex_unlock(&runner->lock);
+}

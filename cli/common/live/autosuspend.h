@@ -1,0 +1,20 @@
+/* Reading a GPU keeps it awake, so a laptop's second GPU would never sleep while it is watched.
+ * When such a GPU has no work, this leaves it alone for long enough to fall asleep. Starts zeroed.
+ */
+#pragma once
+
+#include "common/base/util.h"
+
+#define GG_REST_AFTER (3 * GG_SECOND)
+#define GG_REST_LONGEST (30 * GG_SECOND)
+/* A GPU that stayed awake through a rest is held by something else, such as a display. */
+#define GG_REST_RETRY (600 * GG_SECOND)
+
+struct gg_rest {
+    uint64_t quiet_since_ns;
+    uint64_t until_ns;
+    uint64_t not_before_ns;
+};
+
+/* Whether to leave the GPU alone from now on. `busy` is what the last look at it showed. */
+bool gg_rest_decide(struct gg_rest *rest, uint64_t now_ns, bool asleep, bool busy);

@@ -1,0 +1,304 @@
+#include "cli/common/live/live.h"
+
+#include "backends/core/gpu.h"
+#include "backends/drm/gpu-users.h"
+#include "cli/common/live/autosuspend.h"
+#include "common/tool/json.h"
+#include "monitor/server/control-client.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define SHORTEST_INTERVAL (100 * GG_MILLISECOND)
+#define LONGEST_INTERVAL (300 * GG_SECOND)
+#define FIRST_SNAPSHOT_AFTER (300 * GG_MILLISECOND)
+#define FLUSH_TIMEOUT (100 * GG_MILLISECOND)
+#define GAME_TIMEOUT_MS 200
+#define BUSY_PCT 1
+
+volatile sig_atomic_t gg_live_stopping;
+
+/* The host, or a GPU. */
+struct subject {
+    const struct gpugauge_gpu *gpu;
+    struct gpugauge_sampler *sampler;
+    struct gpugauge_value *values;
+    struct gg_gpu_users *processes;
+    struct gg_rest rest;
+    bool resting;
+};
+
+struct gg_live {
+    struct gpugauge_machine *machine;
+    struct gpugauge_catalog *catalog;
+    struct subject *subjects; /* the host first */
+    size_t subject_count;
+    uint64_t interval_ns, previous_ns, due_ns;
+};
+
+bool gg_live_take_option(struct gg_live_options *options, int option)
+{
+    if (option == 'g')
+        options->gpu = optarg;
+    else if (option == 's')
+        options->set = optarg;
+    else if (option == 'm')
+        options->metrics = optarg;
+    else if (option == 'r')
+        options->root = optarg;
+    else if (!gg_parse_duration(optarg, &options->interval_ns) ||
+             options->interval_ns < SHORTEST_INTERVAL || options->interval_ns > LONGEST_INTERVAL) {
+        gg_say("--interval takes a time from 100ms to 5min, not '%s'", optarg);
+        return false;
+    }
+    return true;
+}
+
+static bool add_wanted(struct gpugauge_sampler *sampler, const struct gg_live_options *options)
+{
+    static const char *const usual_sets[] = {"default", "sensors", "memory"};
+    bool added = !options->set || gpugauge_sampler_add_set(sampler, options->set) == 0;
+    for (const char *at = options->metrics; added && at && *(at += strspn(at, ", "));) {
+        char name[128];
+        size_t length = strcspn(at, ", ");
+        snprintf(name, sizeof name, "%.*s", (int)length, at);
+        added = gpugauge_sampler_add_metric(sampler, name) >= 0;
+        at += length;
+    }
+    if (options->set || options->metrics)
+        return added;
+    for (size_t i = 0; i < GG_COUNT(usual_sets); i++)
+        added &= gpugauge_sampler_add_set(sampler, usual_sets[i]) == 0;
+    return added && gpugauge_sampler_add_metric(sampler, "ram_total_mib") >= 0;
+}
+
+/* What can be had without a GPU is the host's. What needs a game is shown with the games. */
+static bool share_out_metrics(struct gg_live *live, const struct gg_live_options *options)
+{
+    struct gpugauge_sampler *all = gpugauge_sampler_create(live->machine, NULL, live->catalog);
+    bool shared = all && add_wanted(all, options) && gpugauge_sampler_prepare(all) == 0;
+    for (size_t i = 0; shared && i < gpugauge_sampler_metric_count(all); i++) {
+        const char *name = gpugauge_metric_name(gpugauge_sampler_metric_at(all, i));
+        struct gpugauge_value value;
+        gpugauge_sampler_describe(all, i, &value);
+        if (value.status == GPUGAUGE_NEEDS_GAME || gg_starts_with(name, "game_"))
+            continue;
+        bool of_host = value.status == GPUGAUGE_OK || gg_starts_with(name, "cpu_");
+        for (size_t k = 0; k < live->subject_count; k++) {
+            if (of_host == (k == 0))
+                gpugauge_sampler_add_metric(live->subjects[k].sampler, name);
+        }
+    }
+    gpugauge_sampler_destroy(all);
+    return shared;
+}
+
+static bool add_subject(struct gg_live *live, const struct gpugauge_gpu *gpu)
+{
+    struct subject *subject = &live->subjects[live->subject_count++];
+    subject->gpu = gpu;
+    subject->sampler = gpugauge_sampler_create(live->machine, gpu, live->catalog);
+    subject->processes = gpu ? gg_gpu_users_create(gpu) : NULL;
+    subject->values = calloc(gpugauge_catalog_metric_count(live->catalog), sizeof *subject->values);
+    if (!subject->values)
+        gg_fail_memory();
+    return subject->sampler && subject->values && (subject->processes || !gpu) &&
+           gpugauge_sampler_keep_history(subject->sampler, 2 * live->interval_ns) == 0;
+}
+
+static bool start(struct gg_live *live, const struct gg_live_options *options)
+{
+    live->machine = gpugauge_machine_create(options->root);
+    if (!live->machine)
+        return false;
+    const struct gpugauge_gpu *only = NULL;
+    if (options->gpu && !(only = gpugauge_machine_find_gpu(live->machine, options->gpu)))
+        return false;
+    size_t gpu_count = gpugauge_machine_gpu_count(live->machine);
+    live->subjects = calloc(gpu_count + 1, sizeof *live->subjects);
+    if (!live->subjects)
+        return gg_fail_memory() == 0;
+    bool started = add_subject(live, NULL);
+    for (size_t i = 0; started && i < gpu_count; i++) {
+        const struct gpugauge_gpu *gpu = gpugauge_machine_gpu_at(live->machine, i);
+        started = (only && gpu != only) || add_subject(live, gpu);
+    }
+    started = started && share_out_metrics(live, options);
+    for (size_t i = 0; started && i < live->subject_count; i++) {
+        started = gpugauge_sampler_start(live->subjects[i].sampler) == 0;
+        gpugauge_sampler_flush(live->subjects[i].sampler, FLUSH_TIMEOUT);
+    }
+    return started;
+}
+
+static void stop(int signal_number)
+{
+    (void)signal_number;
+    gg_live_stopping = 1;
+}
+
+struct gg_live *gg_live_create(const struct gg_live_options *options)
+{
+    struct gg_live *live = calloc(1, sizeof *live);
+    if (!live || !(live->catalog = gg_load_catalog(NULL))) {
+        free(live);
+        return NULL;
+    }
+    live->interval_ns = options->interval_ns ? options->interval_ns : GG_SECOND;
+    if (!start(live, options)) {
+        gg_say("%s", gpugauge_last_error());
+        gg_live_destroy(live);
+        return NULL;
+    }
+    live->previous_ns = gpugauge_now_ns();
+    live->due_ns = live->previous_ns + GG_MIN(live->interval_ns, FIRST_SNAPSHOT_AFTER);
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+    for (size_t i = 0; i < GG_COUNT(signals); i++)
+        sigaction(signals[i], &(struct sigaction){.sa_handler = stop}, NULL);
+    return live;
+}
+
+void gg_live_destroy(struct gg_live *live)
+{
+    if (!live)
+        return;
+    for (size_t i = 0; i < live->subject_count; i++) {
+        gpugauge_sampler_destroy(live->subjects[i].sampler);
+        gg_gpu_users_destroy(live->subjects[i].processes);
+        free(live->subjects[i].values);
+    }
+    free(live->subjects);
+    gpugauge_catalog_destroy(live->catalog);
+    gpugauge_machine_destroy(live->machine);
+    free(live);
+}
+
+const struct gpugauge_catalog *gg_live_catalog(const struct gg_live *live)
+{
+    return live->catalog;
+}
+
+int gg_live_wait_ms(const struct gg_live *live)
+{
+    /* A signal may come just before a wait, so no wait is long. */
+    uint64_t left_ns = live->due_ns - GG_MIN(gpugauge_now_ns(), live->due_ns);
+    return (int)((GG_MIN(left_ns, GG_SECOND) + GG_MILLISECOND - 1) / GG_MILLISECOND);
+}
+
+const char *gg_live_text(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+double gg_live_value(const json_t *subject, const char *metric)
+{
+    const json_t *entry = json_object_get(json_object_get(subject, "metrics"), metric);
+    const json_t *value = json_object_get(entry, "value");
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+static json_t *metrics_json(struct subject *subject, uint64_t begin_ns, uint64_t end_ns)
+{
+    json_t *metrics = json_object();
+    gpugauge_sampler_flush(subject->sampler, FLUSH_TIMEOUT);
+    gpugauge_sampler_read(subject->sampler, begin_ns, end_ns, subject->values);
+    for (size_t i = 0; i < gpugauge_sampler_metric_count(subject->sampler); i++) {
+        const struct gpugauge_metric *metric = gpugauge_sampler_metric_at(subject->sampler, i);
+        json_object_set_new(metrics, gpugauge_metric_name(metric),
+                            gg_json_reading(metric, &subject->values[i]));
+    }
+    return metrics;
+}
+
+static json_t *processes_json(struct gg_gpu_users *processes, bool *busy)
+{
+    json_t *list = json_array();
+    gg_gpu_users_update(processes);
+    const struct gg_gpu_user *process;
+    for (size_t i = 0; (process = gg_gpu_users_at(processes, i)); i++) {
+        *busy |= process->load_pct >= BUSY_PCT || process->video_pct >= BUSY_PCT;
+        json_array_append_new(list,
+                              json_pack("{sisos{s{so}s{so}s{so}s{so}}}", "pid", process->pid,
+                                        "program", gg_json_text(process->name), "metrics",
+                                        "gpu_load_pct", "value", gg_json_number(process->load_pct),
+                                        "video_pct", "value", gg_json_number(process->video_pct),
+                                        "vram_mib", "value", gg_json_number(process->vram_mib),
+                                        "gtt_mib", "value", gg_json_number(process->gtt_mib)));
+    }
+    return list;
+}
+
+static bool can_sleep(const struct gpugauge_gpu *gpu, struct gg_io *io)
+{
+    char control[16];
+    return !gpu->primary && !io->root &&
+           gg_io_read_line(io, control, sizeof control, "%s/power/control", gpu->device_path) &&
+           strcmp(control, "auto") == 0;
+}
+
+static bool has_game(json_t *games, const struct gpugauge_gpu *gpu)
+{
+    size_t index;
+    json_t *game;
+    json_array_foreach (games, index, game) {
+        if (strcmp(gg_live_text(game, "gpu"), gpu->id) == 0 &&
+            json_is_true(json_object_get(game, "drawing")))
+            return true;
+    }
+    return false;
+}
+
+static json_t *gpu_json(struct subject *subject, json_t *metrics, json_t *games)
+{
+    const struct gpugauge_gpu *gpu = subject->gpu;
+    struct gg_io io = {.root = gpu->machine->root};
+    bool asleep = gg_gpu_is_asleep(gpu, &io), busy = has_game(games, gpu);
+    const char *state = asleep ? "asleep" : subject->resting ? "resting" : "awake";
+    json_t *processes =
+        asleep || subject->resting ? json_array() : processes_json(subject->processes, &busy);
+    json_t *entry =
+        json_pack("{sssoss?sssoss?so}", "id", gpu->id, "name", gg_json_text(gpu->name), "driver",
+                  gpugauge_gpu_driver(gpu), "state", state, "metrics", metrics, "caveat",
+                  gg_gpu_users_caveat(subject->processes), "processes", processes);
+    busy |= !subject->resting && gg_live_value(entry, "gpu_load_pct") >= BUSY_PCT;
+    subject->resting =
+        can_sleep(gpu, &io) && gg_rest_decide(&subject->rest, gpugauge_now_ns(), asleep, busy);
+    gpugauge_sampler_set_idle(subject->sampler, subject->resting);
+    return entry;
+}
+
+/* What the host and the GPUs show is not repeated for each game. */
+static json_t *games_json(const struct gg_live *live)
+{
+    json_t *answer = live->machine->root ? NULL : gg_control_list(NULL, GAME_TIMEOUT_MS);
+    json_t *games = answer ? json_incref(json_object_get(answer, "games")) : json_array(), *game;
+    json_decref(answer);
+    size_t index;
+    json_array_foreach (games, index, game) {
+        for (size_t i = 0; i < live->subject_count; i++) {
+            const struct gpugauge_sampler *sampler = live->subjects[i].sampler;
+            for (size_t k = 0; k < gpugauge_sampler_metric_count(sampler); k++)
+                json_object_del(json_object_get(game, "metrics"),
+                                gpugauge_metric_name(gpugauge_sampler_metric_at(sampler, k)));
+        }
+    }
+    return games;
+}
+
+json_t *gg_live_snapshot(struct gg_live *live)
+{
+    uint64_t end_ns = gpugauge_now_ns();
+    uint64_t begin_ns = GG_MAX(live->previous_ns, end_ns - GG_MIN(end_ns, 2 * live->interval_ns));
+    live->previous_ns = end_ns;
+    live->due_ns = end_ns + live->interval_ns;
+
+    json_t *games = games_json(live), *gpus = json_array();
+    for (size_t i = 1; i < live->subject_count; i++) {
+        struct subject *subject = &live->subjects[i];
+        json_array_append_new(gpus,
+                              gpu_json(subject, metrics_json(subject, begin_ns, end_ns), games));
+    }
+    return json_pack("{s{so}soso}", "host", "metrics",
+                     metrics_json(live->subjects, begin_ns, end_ns), "gpus", gpus, "games", games);
+}

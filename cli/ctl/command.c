@@ -1,0 +1,174 @@
+#include "cli/common/command.h"
+#include "cli/common/common.h"
+#include "monitor/game/module.h"
+#include "monitor/server/control-client.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define TIMEOUT_MS 5000
+
+static void write_usage(char *usage, size_t size)
+{
+    FILE *text = fmemopen(usage, size, "w");
+    if (!text)
+        return;
+    fputs("usage: gpugauge ctl [--game PID|NAME] [--json] ACTION\n\n"
+          "Controls the games of this user's `run`s and `monitor`: all, or those of --game.\n\n",
+          text);
+    fprintf(text, "  %-32s %s\n", "list", "list the attached games");
+    const struct gg_action *action;
+    for (size_t i = 0; (action = gg_action_at(i)); i++) {
+        char form[80];
+        snprintf(form, sizeof form, "%s %s", action->name,
+                 action->argument ? action->argument : "");
+        if (action->help)
+            fprintf(text, "  %-32s %s\n", form, action->help);
+    }
+    fclose(text);
+}
+
+static const char *text_of(json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "-";
+}
+
+static long long integer_of(json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
+static void print_list(json_t *games)
+{
+    printf("%-8s %-20s %-8s %7s %9s  %-7s %-12s %s\n", "PID", "PROGRAM", "API", "FPS", "FRAMES",
+           "HUD", "SET", "LOG");
+    size_t index;
+    json_t *game;
+    json_array_foreach (games, index, game) {
+        json_t *fps =
+            json_object_get(json_object_get(json_object_get(game, "metrics"), "fps"), "value");
+        char rate[GG_NUMBER_SIZE] = "-";
+        if (json_is_number(fps))
+            snprintf(rate, sizeof rate, "%.1f", json_number_value(fps));
+        printf("%-8lld %-20s %-8s %7s %9lld  %-7s %-12s %s\n", integer_of(game, "pid"),
+               text_of(game, "program"), text_of(game, "api"), rate, integer_of(game, "frames"),
+               text_of(game, "hud"), text_of(game, "set"), text_of(game, "log"));
+    }
+}
+
+/* True if it was done for each game. */
+static bool report_outcomes(json_t *games, bool quiet)
+{
+    bool all_done = true;
+    size_t index;
+    json_t *game;
+    json_array_foreach (games, index, game) {
+        bool done = json_is_true(json_object_get(game, "done"));
+        all_done &= done;
+        if (!done)
+            gg_say("%s (%lld): %s", text_of(game, "program"), integer_of(game, "pid"),
+                   text_of(game, "message"));
+        else if (!quiet)
+            printf("%s (%lld): %s\n", text_of(game, "program"), integer_of(game, "pid"),
+                   text_of(game, "message"));
+    }
+    return all_done;
+}
+
+/* True if each answered. */
+static bool report_monitors(json_t *monitors)
+{
+    bool all_answered = true;
+    size_t index;
+    json_t *monitor;
+    json_array_foreach (monitors, index, monitor) {
+        if (!json_is_string(json_object_get(monitor, "error")))
+            continue;
+        gg_say("process %lld: %s", integer_of(monitor, "pid"), text_of(monitor, "error"));
+        all_answered = false;
+    }
+    return all_answered;
+}
+
+static int report(json_t *result, const char *choice, bool listing, bool as_json)
+{
+    json_t *monitors = json_object_get(result, "monitors");
+    json_t *games = json_object_get(result, "games");
+    bool fine = report_monitors(monitors);
+    if (as_json)
+        gg_print_json(result);
+    if (json_array_size(games) == 0) {
+        if (json_array_size(monitors) == 0)
+            gg_say("this user has no gpugauge run or gpugauge monitor running");
+        else if (choice)
+            gg_say("no attached game matches '%s'", choice);
+        else if (fine)
+            gg_say("no game is attached");
+        fine &= listing;
+    } else if (!listing) {
+        fine &= report_outcomes(games, as_json);
+    } else if (!as_json) {
+        print_list(games);
+    }
+    return fine ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+/* The monitor works in another folder, so the FILE of `log start FILE` goes as a whole path. */
+static char *join_argument(char **words, int count)
+{
+    char *argument = NULL, folder[PATH_MAX];
+    size_t size;
+    FILE *text = open_memstream(&argument, &size);
+    if (!text)
+        return NULL;
+    for (int i = 1; i < count; i++) {
+        fputs(i > 1 ? " " : "", text);
+        if (i == 2 && strcmp(words[0], "log") == 0 && *words[i] != '/' &&
+            getcwd(folder, sizeof folder))
+            fprintf(text, "%s/", folder);
+        fputs(words[i], text);
+    }
+    fclose(text);
+    return argument;
+}
+
+static int run(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"game", required_argument, NULL, 'g'},
+        {"json", no_argument, NULL, 'j'},
+        {0},
+    };
+    char usage[4096] = "";
+    write_usage(usage, sizeof usage);
+    const char *choice = NULL;
+    bool as_json = false;
+    for (int option; (option = gg_next_option(argc, argv, options, usage, false)) != -1;) {
+        if (option == 'g')
+            choice = optarg;
+        as_json |= option == 'j';
+    }
+    const char *action = optind < argc ? argv[optind] : "list";
+    bool listing = strcmp(action, "list") == 0;
+    if (listing ? optind + 1 < argc : !gg_find_action(action)) {
+        gg_say("ctl: %s",
+               listing ? "list takes no argument; --game chooses" : gpugauge_last_error());
+        return GG_EXIT_USAGE;
+    }
+    char *argument = join_argument(argv + optind, argc - optind);
+    json_t *result = listing ? gg_control_list(choice, TIMEOUT_MS)
+                             : gg_control_act(choice, action, argument, TIMEOUT_MS);
+    free(argument);
+    if (!result) {
+        gg_say("%s", gpugauge_last_error());
+        return EXIT_FAILURE;
+    }
+    int status = report(result, choice, listing, as_json);
+    json_decref(result);
+    return status;
+}
+
+const struct gg_command gg_command_ctl = {"list and control the games being measured", run};

@@ -1,0 +1,220 @@
+#include "cli/common/command.h"
+#include "backends/core/source.h"
+#include "cli/common/common.h"
+#include "cli/metrics/import/import.h"
+#include "common/tool/json.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static const char usage[] =
+    "usage: gpugauge metrics list [--gpu ID] [--set NAME] [--all] [--json] [--root DIR]\n"
+    "                             [--metric-file PATH]\n"
+    "       gpugauge metrics counters\n"
+    "       gpugauge metrics check [PATH...]\n"
+    "       gpugauge metrics import XML\n\n"
+    "  list      the metrics that this GPU offers, and the sets; --all adds the others, with why\n"
+    "  counters  the raw counters that formulas can use\n"
+    "  check     every error in these files or folders, or else in your own metrics folder\n"
+    "  import    turn Intel's XML catalogue into a metric file; see import --help\n";
+
+struct listing {
+    const char *gpu;
+    const char *set;
+    const char *root;
+    const char *metric_file;
+    bool all;
+    bool json;
+};
+
+static bool is_offered(const struct gpugauge_value *value)
+{
+    return value->status == GPUGAUGE_OK || value->status == GPUGAUGE_NEEDS_GAME;
+}
+
+static void print_metrics(struct gpugauge_sampler *sampler, bool all)
+{
+    size_t hidden = 0;
+    for (size_t i = 0; i < gpugauge_sampler_metric_count(sampler); i++) {
+        const struct gpugauge_metric *metric = gpugauge_sampler_metric_at(sampler, i);
+        struct gpugauge_value value;
+        gpugauge_sampler_describe(sampler, i, &value);
+        if (!all && !is_offered(&value)) {
+            hidden++;
+            continue;
+        }
+        printf("%-28s %-6s %s%s\n", gpugauge_metric_name(metric), gpugauge_metric_unit(metric),
+               gpugauge_metric_description(metric),
+               value.status == GPUGAUGE_NEEDS_GAME ? " (in a game)" : "");
+        if (!is_offered(&value))
+            printf("%-35s %s: %s%s%s\n", "", gpugauge_status_summary(value.status), value.reason,
+                   value.fix ? "; fix: " : "", value.fix ? value.fix : "");
+    }
+    if (hidden)
+        printf("\n%zu more are not available here; --all says why.\n", hidden);
+}
+
+static void print_sets(const struct gpugauge_catalog *catalog)
+{
+    const struct gpugauge_set *set;
+    puts("\nSets, for --set:");
+    for (size_t i = 0; (set = gpugauge_catalog_set_at(catalog, i)); i++)
+        printf("%-35s %s\n", gpugauge_set_name(set), gpugauge_set_description(set));
+}
+
+static void print_json(struct gpugauge_sampler *sampler, const struct gpugauge_catalog *catalog,
+                       bool all)
+{
+    json_t *metrics = json_object();
+    const struct gpugauge_metric *metric;
+    for (size_t i = 0; (metric = gpugauge_sampler_metric_at(sampler, i)); i++) {
+        struct gpugauge_value value;
+        gpugauge_sampler_describe(sampler, i, &value);
+        if (all || is_offered(&value))
+            json_object_set_new(metrics, gpugauge_metric_name(metric),
+                                gg_json_availability(metric, &value));
+    }
+    json_t *sets = json_object();
+    const struct gpugauge_set *set;
+    for (size_t i = 0; (set = gpugauge_catalog_set_at(catalog, i)); i++) {
+        json_t *names = json_array();
+        for (size_t j = 0; (metric = gpugauge_set_metric_at(set, j)); j++)
+            json_array_append_new(names, json_string(gpugauge_metric_name(metric)));
+        json_object_set_new(sets, gpugauge_set_name(set),
+                            json_pack("{so so}", "description",
+                                      gg_json_text(gpugauge_set_description(set)), "metrics",
+                                      names));
+    }
+    json_t *root = json_pack("{so so}", "metrics", metrics, "sets", sets);
+    gg_print_json(root);
+    json_decref(root);
+}
+
+static bool prepare(struct gpugauge_sampler *sampler, const struct gpugauge_catalog *catalog,
+                    const char *set)
+{
+    if (!sampler || (set && gpugauge_sampler_add_set(sampler, set) < 0))
+        return false;
+    const struct gpugauge_metric *metric;
+    for (size_t i = 0; !set && (metric = gpugauge_catalog_metric_at(catalog, i)); i++)
+        gpugauge_sampler_add_metric(sampler, gpugauge_metric_name(metric));
+    return gpugauge_sampler_prepare(sampler) == 0;
+}
+
+static bool show(const struct listing *listing, const struct gpugauge_catalog *catalog)
+{
+    struct gpugauge_machine *machine = gpugauge_machine_create(listing->root);
+    const struct gpugauge_gpu *gpu = NULL;
+    if (machine && !gg_choose_gpu(machine, listing->gpu, &gpu)) {
+        gpugauge_machine_destroy(machine);
+        return false;
+    }
+    struct gpugauge_sampler *sampler = gpugauge_sampler_create(machine, gpu, catalog);
+    bool prepared = prepare(sampler, catalog, listing->set);
+    if (!prepared) {
+        gg_say("%s", gpugauge_last_error());
+    } else if (listing->json) {
+        print_json(sampler, catalog, listing->all);
+    } else {
+        print_metrics(sampler, listing->all);
+        if (!listing->set)
+            print_sets(catalog);
+    }
+    gpugauge_sampler_destroy(sampler);
+    gpugauge_machine_destroy(machine);
+    return prepared;
+}
+
+static int list(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"gpu", required_argument, NULL, 'g'},
+        {"set", required_argument, NULL, 's'},
+        {"root", required_argument, NULL, 'r'},
+        {"metric-file", required_argument, NULL, 'f'},
+        {"all", no_argument, NULL, 'a'},
+        {"json", no_argument, NULL, 'j'},
+        {0},
+    };
+    struct listing listing = {0};
+    const char **const texts[] = {['g'] = &listing.gpu,
+                                  ['s'] = &listing.set,
+                                  ['r'] = &listing.root,
+                                  ['f'] = &listing.metric_file};
+    for (int option; (option = gg_next_option(argc, argv, options, usage, false)) >= 0;) {
+        listing.all |= option == 'a';
+        listing.json |= option == 'j';
+        if (texts[option])
+            *texts[option] = optarg;
+    }
+    gg_refuse_operands(argc, argv);
+    struct gpugauge_catalog *catalog = gg_load_catalog(listing.metric_file);
+    bool shown = catalog && show(&listing, catalog);
+    gpugauge_catalog_destroy(catalog);
+    return shown ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static int list_counters(int argc, char **argv)
+{
+    static const char *const kinds[] = {[GG_LEVEL] = "level",
+                                        [GG_AMOUNT] = "amount",
+                                        [GG_FLAGS] = "flags",
+                                        [GG_CONSTANT] = "constant"};
+    gg_next_option(argc, argv, (struct option[]){{0}}, usage, false);
+    gg_refuse_operands(argc, argv);
+    const struct gg_source_type *type;
+    for (size_t i = 0; (type = gg_source_type_at(i)); i++) {
+        for (size_t j = 0; j < type->counter_count; j++)
+            printf("%-44s %-9s %s\n", type->counters[j].name, kinds[type->counters[j].kind],
+                   type->name);
+    }
+    return EXIT_SUCCESS;
+}
+
+static int check(int argc, char **argv)
+{
+    gg_next_option(argc, argv, (struct option[]){{0}}, usage, false);
+    struct gpugauge_catalog *catalog = gpugauge_catalog_create();
+    /* The named files may build on the user's own, unless those have problems to hide theirs. */
+    if (catalog && gpugauge_catalog_load_user(catalog) < 0 && optind < argc) {
+        gg_say("your metrics folder has problems, and is left out: see `gpugauge metrics check`");
+        gpugauge_catalog_destroy(catalog);
+        catalog = gpugauge_catalog_create();
+    }
+    if (!catalog) {
+        gg_say("%s", gpugauge_last_error());
+        return EXIT_FAILURE;
+    }
+    for (int i = optind; i < argc; i++)
+        gpugauge_catalog_load(catalog, argv[i]);
+    size_t count = gpugauge_catalog_problem_count(catalog);
+    for (size_t i = 0; i < count; i++)
+        fprintf(stderr, "%s\n", gpugauge_catalog_problem_at(catalog, i));
+    if (count == 0)
+        printf("No problems: %zu metrics and %zu sets, with the shipped ones.\n",
+               gpugauge_catalog_metric_count(catalog), gpugauge_catalog_set_count(catalog));
+    gpugauge_catalog_destroy(catalog);
+    return count ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+static int run(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        int (*run)(int argc, char **argv);
+    } actions[] = {
+        {"list", list},
+        {"counters", list_counters},
+        {"check", check},
+        {"import", gg_metrics_import},
+    };
+    for (size_t i = 0; argc > 1 && i < GG_COUNT(actions); i++) {
+        if (strcmp(argv[1], actions[i].name) == 0)
+            return actions[i].run(argc - 1, argv + 1);
+    }
+    gg_next_option(argc, argv, (struct option[]){{0}}, usage, true);
+    fputs(usage, stderr);
+    return GG_EXIT_USAGE;
+}
+
+const struct gg_command gg_command_metrics = {"list, check and import metrics", run};

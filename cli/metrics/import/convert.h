@@ -1,0 +1,20 @@
+/* Writes one of Intel's metric sets as a config, its metrics and a set. */
+#pragma once
+
+#include "cli/metrics/import/xml.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+struct gg_conversion {
+    const char *path; /* of the XML, for messages */
+    FILE *out;
+    json_t *names;    /* an object whose keys are the names that are taken */
+    char chipset[32]; /* of the first set */
+    size_t sets, metrics;
+    size_t query_only; /* counters that no stream can give */
+    size_t problems;
+};
+
+/* Leaves out what is faulty, and says so on standard error. */
+void gg_convert_set(struct gg_conversion *conversion, const struct gg_xml_element *set);

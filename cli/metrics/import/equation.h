@@ -1,0 +1,22 @@
+/* Turns Intel's equations, in reverse Polish notation, into our formulas. */
+#pragma once
+
+#include "cli/metrics/import/xml.h"
+
+/* Leaves room for a key on a metric file's line. */
+#define GG_EQUATION_SIZE 3900
+
+enum gg_translation {
+    GG_TRANSLATED,
+    GG_QUERY_ONLY,  /* it needs a register that streams lack */
+    GG_UNTRANSLATED /* gpugauge_last_error() says why */
+};
+
+/* The counters of `set` that the equation names are written out in full, so that a formula stands
+ * even where they are unavailable. */
+enum gg_translation gg_translate_equation(const struct gg_xml_element *set, const char *equation,
+                                          char formula[GG_EQUATION_SIZE]);
+/* The same for a counter's own equation, cut to a whole number if that is the counter's type. */
+enum gg_translation gg_translate_counter(const struct gg_xml_element *set,
+                                         const struct gg_xml_element *counter,
+                                         char formula[GG_EQUATION_SIZE]);

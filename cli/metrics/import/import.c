@@ -1,0 +1,181 @@
+#include "cli/metrics/import/import.h"
+
+#include "cli/common/common.h"
+#include "cli/metrics/import/convert.h"
+#include "common/base/ini.h"
+#include "counters/catalog/catalog.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define HEADING                                                                                    \
+    "# Made by `gpugauge metrics import` from Intel's XML, which is under the MIT licence.\n"
+#define MAX_CHOSEN 64
+
+static const char usage[] =
+    "usage: gpugauge metrics import [--set NAME,...] [--output FILE] XML\n\n"
+    "Turns Intel's catalogue of hardware counters for one GPU into a metric file. Its sets can\n"
+    "then be used as `--set oa-render-basic`; `gpugauge metrics list` names them.\n\n"
+    "  --set NAME,...  only these sets, by Intel's names: RenderBasic,ComputeBasic\n"
+    "  --output FILE   in place of ~/.config/gpugauge/metrics/intel-CHIPSET.ini; - prints it\n\n"
+    "The files, such as oa-tglgt2.xml, are in the sources of IGT (lib/i915/perf-configs and\n"
+    "lib/xe/oa-configs) and of Mesa (src/intel/perf).\n";
+
+struct import {
+    struct gg_conversion conversion;
+    const char *output;
+    struct {
+        const char *name;
+        bool found;
+    } chosen[MAX_CHOSEN];
+    size_t chosen_count;
+};
+
+static void on_set(void *context, const struct gg_xml_element *set)
+{
+    struct import *import = context;
+    bool wanted = import->chosen_count == 0;
+    for (size_t i = 0; i < import->chosen_count; i++) {
+        if (strcasecmp(import->chosen[i].name, gg_xml_attribute(set, "symbol_name")) == 0)
+            wanted = import->chosen[i].found = true;
+    }
+    if (wanted && ftell(import->conversion.out) <= GG_INI_MAX_SIZE)
+        gg_convert_set(&import->conversion, set);
+}
+
+static bool convert_file(struct import *import)
+{
+    struct gg_conversion *conversion = &import->conversion;
+    fprintf(conversion->out, HEADING "[file]\nversion = %d\n", GG_METRIC_FILE_VERSION);
+    if (!gg_xml_read_sets(conversion->path, on_set, import))
+        return false;
+    if (fflush(conversion->out) != 0 || ferror(conversion->out))
+        return !gg_fail_memory();
+    if (ftell(conversion->out) > GG_INI_MAX_SIZE)
+        return !gg_fail(EFBIG, "%s would make a metric file of over %d MiB: choose sets with --set",
+                        conversion->path, GG_INI_MAX_SIZE >> 20);
+    for (size_t i = 0; i < import->chosen_count; i++) {
+        if (!import->chosen[i].found)
+            return !gg_fail(ENOENT, "%s has no set %s", conversion->path, import->chosen[i].name);
+    }
+    return conversion->metrics ||
+           !gg_fail(EINVAL, "%s holds no usable metric set", conversion->path);
+}
+
+static void make_folders_for(char *path)
+{
+    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(path, 0777);
+        *slash = '/';
+    }
+}
+
+/* Only an earlier import is replaced. */
+static bool may_replace(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return true;
+    char line[sizeof HEADING] = "";
+    FILE *file = S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+    bool may = file && (!fgets(line, sizeof line, file) || strcmp(line, HEADING) == 0);
+    if (file)
+        fclose(file);
+    return may || !gg_fail(EEXIST, "%s is not from an earlier import, and is left as it is", path);
+}
+
+/* By way of another name, so that a failure leaves the old file whole. */
+static bool save(const char *path, const char *text, size_t size)
+{
+    char partial[PATH_MAX + 32];
+    snprintf(partial, sizeof partial, "%s.%d.partial", path, getpid());
+    if (!may_replace(path))
+        return false;
+    FILE *file = fopen(partial, "wxe");
+    bool written = file && fwrite(text, 1, size, file) == size;
+    if (file && fclose(file) == 0 && written && rename(partial, path) == 0)
+        return true;
+    gg_fail(errno, "cannot write %s: %s", path, strerror(errno));
+    if (file)
+        unlink(partial);
+    return false;
+}
+
+static bool deliver(const struct import *import, const char *text, size_t size)
+{
+    const struct gg_conversion *conversion = &import->conversion;
+    const char *path = import->output;
+    char usual[PATH_MAX];
+    if (path && strcmp(path, "-") == 0)
+        return (fwrite(text, 1, size, stdout) == size && fflush(stdout) == 0) ||
+               !gg_fail(errno, "cannot write the output: %s", strerror(errno));
+    if (!path) {
+        char name[64];
+        snprintf(name, sizeof name, "metrics/intel-%s.ini", conversion->chipset);
+        if (!gg_config_path(name, usual, sizeof usual))
+            return !gg_fail(ENOENT, "there is no home folder to save in: use --output");
+        make_folders_for(usual);
+        path = usual;
+    }
+    if (!save(path, text, size))
+        return false;
+    printf("Wrote %zu sets with %zu metrics for %s to %s.\n", conversion->sets, conversion->metrics,
+           conversion->chipset, path);
+    if (conversion->query_only)
+        printf("%zu counters exist only in a program's own queries, and are left out.\n",
+               conversion->query_only);
+    return true;
+}
+
+static bool read_options(struct import *import, int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"set", required_argument, NULL, 's'},
+        {"output", required_argument, NULL, 'o'},
+        {0},
+    };
+    for (int option; (option = gg_next_option(argc, argv, options, usage, false)) != -1;) {
+        if (option == 'o')
+            import->output = optarg;
+        char *rest = optarg;
+        for (char *name; option == 's' && (name = strtok_r(rest, ", ", &rest));) {
+            if (import->chosen_count == MAX_CHOSEN) {
+                gg_say("--set takes at most %d sets", MAX_CHOSEN);
+                return false;
+            }
+            import->chosen[import->chosen_count++].name = name;
+        }
+    }
+    import->conversion.path = argv[optind];
+    return optind + 1 == argc;
+}
+
+int gg_metrics_import(int argc, char **argv)
+{
+    struct import import = {0};
+    if (!read_options(&import, argc, argv)) {
+        fputs(usage, stderr);
+        return GG_EXIT_USAGE;
+    }
+    struct gg_conversion *conversion = &import.conversion;
+    char *text = NULL;
+    size_t size = 0;
+    conversion->out = open_memstream(&text, &size);
+    conversion->names = json_object();
+    bool done = (conversion->out || !gg_fail_memory()) && convert_file(&import) &&
+                deliver(&import, text, size);
+    if (!done)
+        gg_say("%s", gpugauge_last_error());
+    else if (conversion->problems)
+        gg_say("%zu counters or sets could not be imported", conversion->problems);
+    if (conversion->out)
+        fclose(conversion->out);
+    json_decref(conversion->names);
+    free(text);
+    return done && !conversion->problems ? EXIT_SUCCESS : EXIT_FAILURE;
+}

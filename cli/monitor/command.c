@@ -1,0 +1,97 @@
+#include "cli/common/command.h"
+#include "cli/common/common.h"
+#include "cli/common/session-flags.h"
+#include "common/tool/signals.h"
+#include "monitor/launch/environment.h"
+#include "monitor/server/server.h"
+#include "monitor/system/socket.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const char synopsis[] =
+    "usage: gpugauge monitor [OPTION...]\n\n"
+    "Serves this user's programs that load our hooks, however they were started, until it is\n"
+    "stopped. They load the hooks if they have the variables that --environment prints.\n";
+
+static const struct gg_option options[] = {
+    {"environment", "environment", NULL, "print those variables, for sh or environment.d, and exit",
+     .check = NULL},
+};
+
+static void print_variable(const char *name, const char *value)
+{
+    printf("%s=\"", name);
+    for (; *value; value++) {
+        /* systemd expands even an escaped dollar, but like sh it keeps one that is a default. */
+        if (*value == '$')
+            fputs("${GPUGAUGE_DOLLAR:-\\$}", stdout);
+        else
+            printf("%s%c", strchr("\"\\`", *value) ? "\\" : "", *value);
+    }
+    puts("\"");
+}
+
+static bool told_to_stop(int watched)
+{
+    bool stop = false;
+    for (struct signalfd_siginfo signal; gg_signals_take(watched, &signal);)
+        stop |= gg_signal_means_stop((int)signal.ssi_signo);
+    while (waitpid(-1, NULL, WNOHANG) > 0)
+        continue;
+    return stop;
+}
+
+static int serve(struct gg_session *session)
+{
+    char name[GG_SOCKET_NAME_SIZE];
+    int watched = gg_signals_watch();
+    struct gg_server *server =
+        watched < 0 ? NULL : gg_server_create(session, gg_socket_base_name(name));
+    if (!server) {
+        gg_say("%s%s", gpugauge_last_error(),
+               errno == EADDRINUSE ? "; is another monitor running?" : "");
+        return EXIT_FAILURE;
+    }
+    /* Only now, so that a second monitor does not clear the log of the first. */
+    bool started = gg_session_start(session);
+    if (started)
+        gg_say("waiting for games on @%s", name);
+    while (started && !(gg_server_step(server, watched) && told_to_stop(watched)))
+        continue;
+    gg_server_destroy(server);
+    if (started)
+        gg_session_conclude(session);
+    close(watched);
+    return started ? session->exit_status : GG_EXIT_USAGE;
+}
+
+static int run_session(struct gg_session *session, int argc, char **argv)
+{
+    if (!gg_read_session_flags(session, argc, argv, synopsis, options, GG_COUNT(options)))
+        return GG_EXIT_USAGE;
+    if (optind < argc) {
+        gg_say("monitor: it starts nothing; try gpugauge run -- %s", argv[optind]);
+        return GG_EXIT_USAGE;
+    }
+    if (!gg_settings_switch(&session->settings, "environment", false))
+        return serve(session);
+    gg_game_environment(&session->settings, NULL, print_variable);
+    return EXIT_SUCCESS;
+}
+
+static int run(int argc, char **argv)
+{
+    struct gg_session session;
+    gg_session_init(&session, "monitor");
+    int status = run_session(&session, argc, argv);
+    gg_session_finish(&session);
+    return status;
+}
+
+const struct gg_command gg_command_monitor = {"serve games that were started some other way", run};

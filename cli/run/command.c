@@ -1,0 +1,87 @@
+#include "cli/common/command.h"
+#include "cli/common/common.h"
+#include "cli/common/session-flags.h"
+#include "monitor/config/store.h"
+#include "monitor/launch/launch.h"
+
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const char synopsis[] =
+    "usage: gpugauge run [OPTION...] -- COMMAND...\n\n"
+    "Runs a command, and measures each of its processes that draws. The command's streams and\n"
+    "exit status are passed on.\n";
+
+static const struct gg_option options[] = {
+    {"wait", "wait", "TIME", "how long a game may take to start after its launcher exits",
+     .check = gg_check_duration},
+};
+
+/* The command, until it has been started. */
+static char **unstarted_command;
+
+/* A store shows no refusal: its Play button would just do nothing. The hooks stay out, since the
+ * options that we could not read may have said so. An exit handler, as the option parser exits. */
+static void start_unmeasured(int status, void *unused)
+{
+    (void)unused;
+    if (status == EXIT_SUCCESS || !unstarted_command || !*unstarted_command)
+        return;
+    gg_say("starting the game without gpugauge");
+    /* We then exit with our own failure, so that a check that was not made does not pass. */
+    pid_t game;
+    const int error =
+        posix_spawnp(&game, unstarted_command[0], NULL, NULL, unstarted_command, environ);
+    if (error)
+        gg_say("cannot run %s: %s", unstarted_command[0], strerror(error));
+    else
+        waitpid(game, NULL, 0);
+}
+
+static char **after_separator(char **argv)
+{
+    for (; *argv; argv++) {
+        if (strcmp(*argv, "--") == 0)
+            return argv + 1;
+    }
+    return NULL;
+}
+
+static int run_session(struct gg_session *session, int argc, char **argv)
+{
+    unstarted_command = after_separator(argv);
+    const bool sound =
+        gg_read_session_flags(session, argc, argv, synopsis, options, GG_COUNT(options));
+    unstarted_command = argv + optind;
+    if (!sound)
+        return GG_EXIT_USAGE;
+    if (optind == argc) {
+        gg_say("run: name a command, as in: gpugauge run -- vkcube");
+        return GG_EXIT_USAGE;
+    }
+    if (!gg_session_start(session))
+        return GG_EXIT_USAGE;
+    const int status = gg_launch(session, argv + optind);
+    if (status < 0)
+        return EXIT_FAILURE;
+    unstarted_command = NULL;
+    return status;
+}
+
+static int run(int argc, char **argv)
+{
+    if (gg_started_by_store()) {
+        gg_save_messages();
+        on_exit(start_unmeasured, NULL);
+    }
+    struct gg_session session;
+    gg_session_init(&session, "run");
+    int status = run_session(&session, argc, argv);
+    gg_session_finish(&session);
+    return status;
+}
+
+const struct gg_command gg_command_run = {"run a game with the HUD, and log its frames", run};

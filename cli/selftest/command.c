@@ -1,0 +1,126 @@
+#include "cli/common/command.h"
+#include "cli/common/common.h"
+#include "cli/selftest/rules.h"
+#include "common/tool/json.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define FORMAT_VERSION 1
+#define EXIT_INCOMPLETE 3
+
+static const char usage[] =
+    "usage: gpugauge selftest [--gpu ID] [--json] [--record FILE] [--metric-file PATH]\n\n"
+    "Checks every metric against a known Vulkan load, for ten seconds on each GPU. It needs no\n"
+    "display; close games first. It exits with 0 if all pass, 1 if one fails, and 3 if no load\n"
+    "could be applied.\n\n"
+    "  --gpu ID            only this GPU\n"
+    "  --json              everything, for programs\n"
+    "  --record FILE       also save the drivers' raw replies, for a bug report\n"
+    "  --metric-file PATH  load these metrics too\n";
+
+struct selftest {
+    struct gg_subject subject;
+    size_t metric_count;
+    bool as_json;
+    json_t *results;
+    size_t counts[GG_VERDICT_COUNT];
+    bool had_load;
+};
+
+static void count_verdicts(struct selftest *test, json_t *result)
+{
+    const char *name;
+    json_t *metric;
+    json_object_foreach (json_object_get(result, "metrics"), name, metric) {
+        for (size_t i = 0; i < GG_VERDICT_COUNT; i++) {
+            if (strcmp(json_string_value(json_object_get(metric, "result")), gg_verdict_names[i]) ==
+                0)
+                test->counts[i]++;
+        }
+    }
+}
+
+static bool test_gpu(struct selftest *test, const struct gpugauge_gpu *gpu)
+{
+    struct gg_trial trial = {.metric_count = test->metric_count};
+    bool ran = gg_trial_run(&trial, &test->subject, gpu);
+    if (ran) {
+        json_t *result = json_pack("{so so}", "id", gg_json_text(gpu ? gpugauge_gpu_id(gpu) : NULL),
+                                   "name", gg_json_text(gpu ? gpugauge_gpu_name(gpu) : NULL));
+        json_object_update_new(result, gg_trial_judge(&trial));
+        count_verdicts(test, result);
+        test->had_load |= !*trial.no_load;
+        if (!test->as_json)
+            gg_selftest_print(result);
+        json_array_append_new(test->results, result);
+    } else {
+        gg_say("%s", gpugauge_last_error());
+    }
+    gg_trial_finish(&trial);
+    return ran;
+}
+
+static bool test_gpus(struct selftest *test, const char *name)
+{
+    const struct gpugauge_machine *machine = test->subject.machine;
+    const struct gpugauge_gpu *gpu;
+    test->metric_count = gg_selftest_add_witnesses(test->subject.catalog);
+    if (name || gpugauge_machine_gpu_count(machine) == 0)
+        return gg_choose_gpu(machine, name, &gpu) && test_gpu(test, gpu);
+    for (size_t i = 0; (gpu = gpugauge_machine_gpu_at(machine, i)); i++) {
+        if (!test_gpu(test, gpu))
+            return false;
+    }
+    return true;
+}
+
+static int conclude(const struct selftest *test)
+{
+    const size_t *counts = test->counts;
+    const char *outcome = counts[GG_FAIL] ? "fail" : test->had_load ? "pass" : "incomplete";
+    if (test->as_json) {
+        json_t *report = json_pack("{si ss sO}", "version", FORMAT_VERSION, "result", outcome,
+                                   "gpus", test->results);
+        gg_print_json(report);
+        json_decref(report);
+    } else {
+        printf("Result: %s (%zu pass, %zu fail, %zu unsupported)\n", outcome, counts[GG_PASS],
+               counts[GG_FAIL], counts[GG_UNSUPPORTED]);
+    }
+    if (counts[GG_FAIL] && !test->subject.record)
+        gg_say("for a bug report, run it again with --record FILE and attach the file");
+    return counts[GG_FAIL] ? EXIT_FAILURE : test->had_load ? EXIT_SUCCESS : EXIT_INCOMPLETE;
+}
+
+static int run(int argc, char **argv)
+{
+    enum {
+        GPU,
+        JSON,
+        RECORD,
+        METRIC_FILE,
+        OPTION_COUNT
+    };
+    static const struct option options[] = {
+        {"gpu", required_argument, NULL, GPU},
+        {"json", no_argument, NULL, JSON},
+        {"record", required_argument, NULL, RECORD},
+        {"metric-file", required_argument, NULL, METRIC_FILE},
+        {0},
+    };
+    const char *given[OPTION_COUNT] = {0};
+    gg_read_options(argc, argv, options, usage, given);
+    struct selftest test = {
+        .subject = {.record = given[RECORD], .metric_file = given[METRIC_FILE]},
+        .as_json = given[JSON] != NULL,
+        .results = json_array(),
+    };
+    bool ran = gg_subject_open(&test.subject) && test_gpus(&test, given[GPU]);
+    int status = ran ? conclude(&test) : EXIT_FAILURE;
+    json_decref(test.results);
+    return gg_subject_finish(&test.subject) ? status : EXIT_FAILURE;
+}
+
+const struct gg_command gg_command_selftest = {"check every metric against a known load", run};

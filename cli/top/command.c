@@ -1,0 +1,45 @@
+#include "cli/common/command.h"
+#include "cli/common/live/live.h"
+#include "cli/top/screen.h"
+#include "cli/top/view.h"
+
+#include <stdlib.h>
+
+static const char usage[] =
+    "usage: gpugauge top [OPTION...]\n"
+    "\n"
+    "Shows the attached games, every GPU with its processes, and the host, in the terminal.\n"
+    "q quits; the arrows, Page Up and Page Down scroll.\n"
+    "\n" GG_LIVE_USAGE;
+
+static void watch(struct gg_live *live)
+{
+    struct gg_view view = {0};
+    do {
+        if (gg_live_wait_ms(live) == 0)
+            gg_view_update(&view, gg_live_snapshot(live));
+        gg_view_draw(&view);
+    } while (gg_screen_wait(gg_live_wait_ms(live)) && !gg_live_stopping);
+    gg_view_finish(&view);
+}
+
+static int run(int argc, char **argv)
+{
+    static const struct option options[] = {GG_LIVE_OPTIONS, {0}};
+    struct gg_live_options wanted = {0};
+    for (int option; (option = gg_next_option(argc, argv, options, usage, false)) != -1;) {
+        if (!gg_live_take_option(&wanted, option))
+            return GG_EXIT_USAGE;
+    }
+    gg_refuse_operands(argc, argv);
+    struct gg_live *live = gg_live_create(&wanted);
+    bool opened = live && gg_screen_open();
+    if (opened) {
+        watch(live);
+        gg_screen_close();
+    }
+    gg_live_destroy(live);
+    return opened ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+const struct gg_command gg_command_top = {"a live view of GPUs, their processes and games", run};

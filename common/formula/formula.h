@@ -1,0 +1,35 @@
+/* Formulas: compiled once to a tree, then run over named inputs. */
+#pragma once
+
+#include "common/base/util.h"
+
+#define GG_FORMULA_MAX_LENGTH 4000
+#define GG_FORMULA_MAX_NESTING 64 /* of parentheses, calls and signs */
+#define GG_FORMULA_MAX_CHAIN 256  /* of operations, each on the result of the last */
+
+struct gg_formula;
+
+/* NULL on failure, with the cause in gpugauge_last_error(). */
+struct gg_formula *gg_formula_compile(const char *text);
+void gg_formula_destroy(struct gg_formula *formula);
+
+/* The distinct names that it uses, in lower case. An input is the index of one. */
+size_t gg_formula_input_count(const struct gg_formula *formula);
+const char *gg_formula_input_name(const struct gg_formula *formula, size_t input);
+
+/* A number, or NaN and the input whose absence is the cause. */
+struct gg_formula_result {
+    double number;
+    size_t absent_input; /* GG_FORMULA_UNDEFINED if the arithmetic itself has no result */
+};
+#define GG_FORMULA_UNDEFINED SIZE_MAX
+
+/* `fetch` gives an input, or NaN if it is absent. Only inputs that decide the result are fetched,
+ * some perhaps twice. `a && b` and `a || b` have a value whenever either side settles it. */
+struct gg_formula_result gg_formula_run(const struct gg_formula *formula,
+                                        double (*fetch)(void *context, size_t input),
+                                        void *context);
+
+/* Whether it could have a value, given how hopeless each input is; 0 is the best. Returns the input
+ * that stands in the way most, or GG_FORMULA_UNDEFINED if it needs none. */
+size_t gg_formula_weakest_input(const struct gg_formula *formula, const unsigned *hopelessness);

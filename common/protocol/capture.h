@@ -1,0 +1,100 @@
+/* One frame's commands and image. Part of common/protocol/protocol.h.
+ *
+ * The monitor fills in the request and then changes its serial number. At a present, the game
+ * chooses the frame and copies the serial to `accepted`. Each batch of that frame appends its nodes
+ * before it sends its GG_EVENT_BATCH. The image comes some time later, and then `image_done`. */
+#pragma once
+
+#include "common/protocol/queries.h"
+
+#include <stdatomic.h>
+
+#define GG_NODE_LIMIT 65536u
+#define GG_IMAGE_BYTE_LIMIT (64u << 20)
+
+enum gg_capture_flag {
+    GG_CAPTURE_NODES = 1u << 0, /* and not just the image; needs GG_FEATURE_CAPTURE */
+    GG_CAPTURE_SOON = 1u << 1,  /* the game chooses the frame */
+};
+
+struct gg_capture_request {
+    _Atomic uint32_t serial;
+    uint32_t flags;
+    uint32_t frame;
+};
+
+/* A batch is a SUBMIT and all up to the next. Labels need not pair up, or nest with passes. */
+enum gg_node_type {
+    GG_NODE_SUBMIT = 0,
+    GG_NODE_LABEL = 1,
+    GG_NODE_LABEL_END = 2,
+    GG_NODE_PASS = 3,
+    GG_NODE_PASS_END = 4,
+    GG_NODE_DISPATCH = 5,
+    GG_NODE_DRAW = 6,
+    GG_NODE_COMMANDS = 7, /* not looked into */
+};
+
+/* What a node's `details` are. */
+enum gg_node_shape {
+    GG_SHAPE_NONE = 0,
+    GG_SHAPE_QUEUE = 1,    /* family, index, thread */
+    GG_SHAPE_AREA = 2,     /* width, height */
+    GG_SHAPE_VERTICES = 3, /* and instances */
+    GG_SHAPE_INDICES = 4,  /* and instances */
+    GG_SHAPE_DRAWS = 5,
+    GG_SHAPE_GROUPS = 6, /* x, y, z */
+    GG_SHAPES
+};
+
+struct gg_node {
+    uint8_t type;
+    uint8_t shape;
+    uint8_t problem; /* a gg_query_problem */
+    uint8_t has_statistics;
+    uint32_t details[3];
+    uint64_t submit_ns;        /* of a submit */
+    uint64_t begin_ns, end_ns; /* on the batches' clock; 0 if unknown */
+    uint64_t statistics[GG_STATISTIC_COUNT];
+    char name[64];
+};
+
+/* Channels from the lowest bits up. */
+enum gg_pixel_format {
+    GG_PIXELS_RGBA8 = 0,
+    GG_PIXELS_BGRA8 = 1,
+    GG_PIXELS_RGB10A2 = 2,
+    GG_PIXELS_BGR10A2 = 3,
+    GG_PIXELS_RGBA16F = 4,
+    GG_PIXEL_FORMATS
+};
+
+enum gg_image_problem {
+    GG_IMAGE_FINE = 0,
+    GG_IMAGE_MISSED = 1, /* the frame had begun already; there are no nodes either */
+    GG_IMAGE_USAGE = 2,
+    GG_IMAGE_FORMAT = 3,
+    GG_IMAGE_SIZE = 4,
+    GG_IMAGE_RESOURCES = 5,
+    GG_IMAGE_PROBLEMS
+};
+
+struct gg_image {
+    uint32_t problem;
+    uint32_t width, height; /* rows are packed */
+    uint32_t format;
+    uint32_t transfer, primaries;
+};
+
+struct gg_capture {
+    struct gg_capture_request request;
+    _Atomic uint32_t accepted;
+    uint32_t frame;
+    _Atomic uint32_t node_count; /* goes on counting past the limit */
+    _Atomic uint32_t image_done;
+    struct gg_image image;
+    alignas(64) struct gg_node nodes[GG_NODE_LIMIT];
+    uint8_t pixels[GG_IMAGE_BYTE_LIMIT];
+};
+
+_Static_assert(sizeof(struct gg_node) == 192, "protocol layout");

@@ -1,0 +1,213 @@
+/* What a game's hooks and the monitor share. The layout is the same for 32 and 64 bits.
+ *
+ * Each hooking library makes one link: it creates a sealed memfd that holds struct gg_shared,
+ * connects to the monitor's abstract SOCK_SEQPACKET socket, checks the peer's uid, and sends
+ * struct gg_hello with the memfd. The monitor fills in `control` and answers with one byte. The
+ * game waits for that byte once, for at most GG_ANSWER_TIMEOUT_MS, and then goes on regardless.
+ * After that the socket only tells each side of the other's death.
+ *
+ * Neither side trusts what the other wrote: copy it, then check the copy.
+ */
+#pragma once
+
+#include "common/protocol/capture.h"
+#include "common/protocol/markers.h"
+#include "common/protocol/panel.h"
+#include "common/protocol/queries.h"
+
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <stdint.h>
+
+#define GG_PROTOCOL_MAGIC 0x47554147u
+#define GG_PROTOCOL_VERSION 2u
+#define GG_ANSWER_TIMEOUT_MS 250
+
+/* The socket's name, without the leading NUL. Unset, it is the default, with the uid. */
+#define GG_SOCKET_VARIABLE "GPUGAUGE_SOCKET"
+#define GG_DEFAULT_SOCKET_FORMAT "gpugauge-%u"
+/* Set to 1, it makes the Vulkan loader add the implicit layer. */
+#define GG_ENABLE_VARIABLE "GPUGAUGE"
+/* Set to anything, it keeps the hooks from measuring. */
+#define GG_DISABLE_VARIABLE "GPUGAUGE_DISABLE"
+
+enum gg_api {
+    GG_API_VULKAN = 1,
+    GG_API_OPENGL = 2,
+    GG_API_MARKERS = 3,
+};
+
+struct gg_hello {
+    uint32_t magic;
+    uint32_t version;
+    uint32_t api;
+    uint32_t pointer_bits;
+    char program[112]; /* from gg_program_name() */
+    char engine[32];   /* Vulkan's pEngineName, or empty */
+};
+
+/* Written by the monitor. */
+
+enum gg_link_state {
+    GG_LINK_PENDING = 0, /* not answered yet: send events */
+    GG_LINK_ACCEPTED = 1,
+    GG_LINK_CLOSED = 2, /* skipped or finished: do nothing from now on */
+};
+
+enum gg_feature {
+    GG_FEATURE_HUD = 1u << 0, /* the HUD may be shown at some time */
+    GG_FEATURE_MARKERS = 1u << 4,
+    GG_FEATURE_STATISTICS = 1u << 8,
+    GG_FEATURE_COUNTERS = 1u << 9,
+    GG_FEATURE_CAPTURE = 1u << 10,
+};
+
+#define GG_NOMINATED_THREADS 4
+/* In a nominated id: it is another process, such as wineserver. */
+#define GG_WHOLE_PROCESS (UINT32_C(1) << 31)
+
+struct gg_control {
+    _Atomic uint32_t state;
+    _Atomic uint32_t features;
+    _Atomic uint32_t events_read; /* how many the monitor has taken, wrapping */
+    /* Threads whose CPU clocks are read at each present, by their ids in the game's PID namespace.
+     * 0 ends the list. */
+    _Atomic uint32_t threads[GG_NOMINATED_THREADS];
+};
+
+/* Written by the game. */
+
+/* The GPU that presents. */
+struct gg_device {
+    uint32_t vendor_id;
+    uint32_t device_id;
+    char pci_address[16]; /* "0000:03:00.0", or empty if the driver does not say */
+    char drm_node[16];    /* "renderD128" or "card0", or empty likewise */
+    char name[128];
+    char driver[128];
+    uint32_t flags;
+    uint32_t translator; /* enum gg_translator */
+};
+
+/* The library that turns the game's graphics API into the one that we hook. */
+enum gg_translator {
+    GG_TRANSLATOR_NONE = 0,
+    GG_TRANSLATOR_DXVK = 1,
+    GG_TRANSLATOR_VKD3D = 2,
+    GG_TRANSLATOR_WINED3D = 3,
+    GG_TRANSLATOR_ZINK = 4,
+};
+
+enum gg_device_flag {
+    GG_DEVICE_SOFTWARE = 1u << 0,
+    GG_DEVICE_TIMESTAMPS = 1u << 1,
+    GG_DEVICE_CALIBRATED = 1u << 2,  /* batch times are on CLOCK_MONOTONIC, not the GPU's clock */
+    GG_DEVICE_SPANS_ONLY = 1u << 3,  /* a frame's one batch may hold idle time */
+    GG_DEVICE_OVER_VULKAN = 1u << 4, /* its presents may come again on the Vulkan link */
+    GG_DEVICE_BUSY_QUERY = 1u << 5,  /* with SPANS_ONLY: its batches can have GG_BATCH_HAS_BUSY */
+};
+
+struct gg_status {
+    _Atomic uint32_t events_dropped;
+    _Atomic uint32_t frames_presented; /* wrapping; tells of frames dropped at the very end */
+    _Atomic uint32_t hud_problem;
+    /* Odd while `device` is being written; it is written before the present that it concerns. */
+    _Atomic uint32_t device_sequence;
+    struct gg_device device;
+    _Atomic uint32_t exited; /* by exit(), which tells an orderly end from a crash */
+};
+
+enum gg_event_type {
+    GG_EVENT_PRESENT = 1,
+    GG_EVENT_BATCH = 2,
+    GG_EVENT_PRESENT_END = 3,
+    GG_EVENT_THREAD_CLOCKS = 4,
+    GG_EVENT_COUNTS = 32,
+};
+
+enum gg_present_flag {
+    GG_PRESENT_UNTIMED_WORK = 1u << 0, /* some batch went untimed, so GPU times are unknown */
+    GG_PRESENT_CPU_UNKNOWN = 1u << 1,
+    GG_PRESENT_END_FOLLOWS = 1u << 2, /* a GG_EVENT_PRESENT_END will say whether it failed */
+    GG_PRESENT_CAPTURE = 1u << 3,     /* a capture or its screenshot slowed this frame */
+    GG_PRESENT_HUD_SETUP = 1u << 4,   /* building the HUD's shaders slowed this frame */
+    GG_PRESENT_GENERATION = 1u << 5,  /* the game is presenting generated frames */
+};
+
+/* Sent before the present is passed on. It closes `frame`: all work since the previous one. */
+struct gg_present {
+    uint64_t time_ns;      /* when the game called it */
+    uint64_t cpu_clock_ns; /* the presenting thread's time on a CPU since it started */
+    uint32_t batch_count;  /* batch events that belong to this frame, sent earlier or later */
+    uint32_t flags;
+    uint32_t overhead_ns; /* spent in our hooks since the previous present */
+    uint32_t surface;     /* tells windows apart; the largest of this present */
+    uint16_t width;
+    uint16_t height;
+    uint32_t hud_cpu_ns; /* of the previous present's thread, spent on drawing the HUD there */
+};
+
+/* Sent before a present's own event, if a thread other than the presenting one is nominated. */
+struct gg_thread_clocks {
+    uint64_t ran_ns[GG_NOMINATED_THREADS];
+    uint32_t ids[GG_NOMINATED_THREADS]; /* 0 where nothing was read */
+};
+
+struct gg_present_end {
+    uint32_t failed; /* nothing reached the window, so the present is no frame */
+};
+
+enum gg_batch_flag {
+    GG_BATCH_LOST = 1u << 0, /* its times will never be known */
+    /* Our own drawing, timed in some frames only: no part of batch_count or of GPU busy time. */
+    GG_BATCH_HUD = 1u << 1,
+    /* On a transfer or video queue: no part of batch_count or of GPU busy time either. */
+    GG_BATCH_SIDE_QUEUE = 1u << 2,
+    GG_BATCH_HAS_BUSY = 1u << 3,
+};
+
+struct gg_batch {
+    uint64_t submit_ns;
+    uint64_t begin_ns;
+    uint64_t end_ns;
+    uint32_t queue; /* family << 16 | index */
+    uint32_t flags;
+    uint64_t busy_ns; /* with GG_BATCH_HAS_BUSY: the span without its idle gaps */
+};
+
+struct gg_event {
+    /* The event's index in the stream plus one, stored last. */
+    alignas(8) _Atomic uint32_t sequence;
+    uint32_t type;
+    uint32_t thread;
+    uint32_t frame; /* counts presents from 0, wrapping */
+    union {
+        struct gg_present present;
+        struct gg_present_end present_end;
+        struct gg_thread_clocks thread_clocks;
+        struct gg_batch batch;
+        struct gg_counts counts;
+        uint8_t bytes[48];
+    };
+};
+
+/* A ring with many writers. When it is full, events are dropped and counted. */
+#define GG_EVENT_CAPACITY 16384u
+
+/* Pages that nobody touches cost no memory. */
+struct gg_shared {
+    alignas(64) struct gg_control control;
+    alignas(64) struct gg_status status;
+    alignas(64) struct gg_event events[GG_EVENT_CAPACITY];
+    union {
+        alignas(64) struct gg_panel panel;
+        struct gg_markers markers; /* on a GG_API_MARKERS link, which has nowhere to draw */
+    };
+    alignas(64) struct gg_counter_request counter_request;
+    /* Keep it last: a 32-bit game unmaps most of it, unless the answer has GG_FEATURE_CAPTURE. */
+    alignas(64) struct gg_capture capture;
+};
+
+_Static_assert(sizeof(struct gg_hello) == 160, "protocol layout");
+_Static_assert(sizeof(struct gg_event) == 64, "protocol layout");
+_Static_assert(sizeof(struct gg_shared) == 118810304, "protocol layout");

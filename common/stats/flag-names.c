@@ -1,0 +1,53 @@
+#include "common/stats/flag-names.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdint.h>
+#include <string.h>
+#include <strings.h>
+
+/* GG_MOST_WORDS if there is no room for it. */
+static size_t find_or_learn(struct gg_words *words, const char *word, size_t length)
+{
+    if (length >= GG_WORD_SIZE)
+        return GG_MOST_WORDS;
+    for (size_t i = 0; i < words->count; i++) {
+        if (words->names[i][length] == '\0' && strncasecmp(words->names[i], word, length) == 0)
+            return i;
+    }
+    if (words->count == GG_MOST_WORDS)
+        return GG_MOST_WORDS;
+    for (size_t i = 0; i < length; i++)
+        words->names[words->count][i] = (char)tolower((unsigned char)word[i]);
+    return words->count++;
+}
+
+double gg_words_to_mask(struct gg_words *words, const char *text)
+{
+    if (!text || !*text)
+        return NAN;
+    if (strcasecmp(text, "none") == 0)
+        return 0;
+    uint32_t mask = 0;
+    while (*text) {
+        size_t length = strcspn(text, "+");
+        size_t bit = find_or_learn(words, text, length);
+        if (bit == GG_MOST_WORDS)
+            return NAN;
+        mask |= UINT32_C(1) << bit;
+        text += length + (text[length] == '+');
+    }
+    return mask;
+}
+
+char *gg_words_from_mask(const struct gg_words *words, double mask, char text[GG_WORDS_TEXT_SIZE])
+{
+    char *end = text;
+    for (size_t bit = 0; bit < words->count; bit++) {
+        if ((uint32_t)mask >> bit & 1)
+            end = stpcpy(end == text ? end : stpcpy(end, "+"), words->names[bit]);
+    }
+    if (end == text)
+        stpcpy(text, "none");
+    return text;
+}

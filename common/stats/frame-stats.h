@@ -1,0 +1,70 @@
+/* The numbers that describe a run. docs/report.md defines each. */
+#pragma once
+
+#include "common/stats/tally.h"
+
+enum gg_figure {
+    GG_FRAMES,
+    GG_DURATION_S,
+    GG_AVG_FPS,
+    GG_LOW_1PCT_FPS,
+    GG_LOW_01PCT_FPS,
+    GG_AVG_MS,
+    GG_MIN_MS,
+    GG_P50_MS,
+    GG_P90_MS,
+    GG_P95_MS,
+    GG_P99_MS,
+    GG_P999_MS,
+    GG_MAX_MS,
+    GG_STUTTERS,
+    GG_STUTTER_TIME_PCT,
+    GG_GPU_LIMITED_PCT,
+    GG_CPU_LIMITED_PCT,
+    GG_WAITING_PCT,
+    GG_THROTTLED_S,
+    GG_THROTTLED_PCT,
+    GG_AVG_POWER_W,
+    GG_ENERGY_PER_FRAME_J,
+    GG_FIGURE_COUNT,
+};
+
+struct gg_figure_kind {
+    const char *name; /* in JSON and in budgets */
+    const char *label;
+    const char *unit;
+    int decimals;
+    int better; /* 1 if more is better, -1 if less is, 0 if runs are not judged by it */
+};
+extern const struct gg_figure_kind gg_figure_kinds[GG_FIGURE_COUNT];
+
+enum gg_low_rule {
+    GG_LOW_MEAN_TIME,
+    GG_LOW_MEAN_FPS,
+    GG_LOW_PERCENTILE,
+    GG_LOW_INTEGRAL,
+    GG_LOW_RULE_COUNT,
+};
+
+struct gg_low_rule_kind {
+    const char *name;
+    const char *meaning;
+    const char *used_by;
+};
+extern const struct gg_low_rule_kind gg_low_rules[GG_LOW_RULE_COUNT];
+
+/* What is unknown is NaN. */
+struct gg_figures {
+    double of[GG_FIGURE_COUNT];
+    double low_1pct_fps[GG_LOW_RULE_COUNT];
+    double low_01pct_fps[GG_LOW_RULE_COUNT];
+};
+
+/* The times of a tally's timed frames, slowest first. */
+struct gg_frame_times {
+    const double *ms;
+    const uint64_t *repeats; /* how many frames took each time; NULL for one each */
+    size_t count;
+};
+
+struct gg_figures gg_figures_compute(const struct gg_tally *tally, struct gg_frame_times times);

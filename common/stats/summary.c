@@ -1,0 +1,158 @@
+#include "common/stats/summary.h"
+
+#include "common/base/util.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* Bins of under 0.1% each, from a microsecond to over four hours. */
+#define BINS_PER_OCTAVE 1024
+#define LOWEST_OCTAVE (-10)
+#define BIN_COUNT ((size_t)34 * BINS_PER_OCTAVE)
+
+struct gg_summary {
+    struct gg_tally tally;
+    struct gg_words throttle_words;
+    uint64_t slowed_frames;
+    double fastest_ms, slowest_ms;
+    double bin_total_ms[BIN_COUNT];
+    uint64_t bin_frames[BIN_COUNT];
+    /* The bins in use, slowest first, as of the last look. */
+    double times_ms[BIN_COUNT];
+    uint64_t repeats[BIN_COUNT];
+};
+
+struct gg_summary *gg_summary_create(void)
+{
+    struct gg_summary *summary = calloc(1, sizeof *summary);
+    if (summary)
+        summary->fastest_ms = summary->slowest_ms = NAN;
+    return summary;
+}
+
+void gg_summary_destroy(struct gg_summary *summary)
+{
+    free(summary);
+}
+
+void gg_summary_add(struct gg_summary *summary, const struct gg_frame *frame, double gpu_power_w,
+                    const char *throttle_reasons)
+{
+    const bool slowed = frame->flags & GG_FRAME_SLOWED;
+    summary->slowed_frames += slowed;
+    const double ms = slowed ? NAN : frame->frame_ms;
+    gg_tally_add(&summary->tally, ms, frame->limit, gpu_power_w,
+                 gg_words_to_mask(&summary->throttle_words, throttle_reasons));
+    if (!(ms > 0))
+        return;
+    double place = (log2(ms) - LOWEST_OCTAVE) * BINS_PER_OCTAVE;
+    size_t bin = (size_t)fmin(fmax(place, 0), BIN_COUNT - 1);
+    summary->bin_total_ms[bin] += ms;
+    summary->bin_frames[bin]++;
+    summary->fastest_ms = fmin(summary->fastest_ms, ms);
+    summary->slowest_ms = fmax(summary->slowest_ms, ms);
+}
+
+struct gg_figures gg_summary_figures(struct gg_summary *summary)
+{
+    struct gg_frame_times times = {summary->times_ms, summary->repeats, 0};
+    for (size_t bin = BIN_COUNT; bin-- > 0;) {
+        uint64_t frames = summary->bin_frames[bin];
+        if (frames > 0) {
+            summary->times_ms[times.count] = summary->bin_total_ms[bin] / (double)frames;
+            summary->repeats[times.count++] = frames;
+        }
+    }
+    struct gg_figures figures = gg_figures_compute(&summary->tally, times);
+    figures.of[GG_MIN_MS] = summary->fastest_ms;
+    figures.of[GG_MAX_MS] = summary->slowest_ms;
+    return figures;
+}
+
+/* A figure that rests on part of the run says so. */
+static void end_line(FILE *stream, double known, double whole)
+{
+    if (known < 0.95 * whole)
+        fprintf(stream, " (known for %.0f%% of the run)", 100 * known / whole);
+    fputc('\n', stream);
+}
+
+static void print_limits(FILE *stream, const double *of, const struct gg_tally *tally)
+{
+    const uint64_t unknown = tally->limited[GG_LIMIT_UNKNOWN];
+    if (unknown == tally->timed_frames)
+        return;
+    const double unknown_pct = 100 * (double)unknown / (double)tally->timed_frames;
+    const struct {
+        const char *name;
+        double pct;
+    } shares[] = {{"GPU", of[GG_GPU_LIMITED_PCT]},
+                  {"CPU", of[GG_CPU_LIMITED_PCT]},
+                  {"waiting", of[GG_WAITING_PCT]},
+                  {"unknown", unknown_pct >= 0.05 ? unknown_pct : NAN}};
+    const char *joint = "  Limited by  ";
+    for (size_t i = 0; i < GG_COUNT(shares); i++) {
+        if (!isnan(shares[i].pct)) {
+            fprintf(stream, "%s %s %.1f%%", joint, shares[i].name, shares[i].pct);
+            joint = ",";
+        }
+    }
+    fputs(" of frames\n", stream);
+}
+
+static void print_throttling(FILE *stream, const double *of, const struct gg_tally *tally,
+                             const struct gg_words *words)
+{
+    if (tally->throttled_ms > 0)
+        fprintf(stream, "  Throttled    %.2f s, %.1f%% of the time", of[GG_THROTTLED_S],
+                of[GG_THROTTLED_PCT]);
+    else
+        fputs("  Throttled    never", stream);
+    const char *joint = ":";
+    for (size_t i = 0; i < words->count; i++) {
+        if (tally->throttled_for_ms[i] > 0) {
+            fprintf(stream, "%s %s %.2f s", joint, words->names[i],
+                    tally->throttled_for_ms[i] / 1000);
+            joint = ",";
+        }
+    }
+    end_line(stream, tally->throttle_known_ms, tally->total_ms);
+}
+
+void gg_print_causes(FILE *stream, const struct gg_figures *figures, const struct gg_tally *tally,
+                     const struct gg_words *throttle_words)
+{
+    const double *of = figures->of;
+    print_limits(stream, of, tally);
+    if (!isnan(of[GG_THROTTLED_S]))
+        print_throttling(stream, of, tally, throttle_words);
+    if (!isnan(of[GG_AVG_POWER_W])) {
+        fprintf(stream, "  GPU energy   %.3f J per frame, at %.1f W", of[GG_ENERGY_PER_FRAME_J],
+                of[GG_AVG_POWER_W]);
+        end_line(stream, tally->powered_ms, tally->total_ms);
+    }
+}
+
+void gg_summary_print(struct gg_summary *summary, FILE *stream)
+{
+    const struct gg_figures figures = gg_summary_figures(summary);
+    const double *of = figures.of;
+    if (summary->tally.frames == 0)
+        return;
+    fprintf(stream, "gpugauge: %.0f frame%s", of[GG_FRAMES], of[GG_FRAMES] == 1 ? "" : "s");
+    if (summary->tally.timed_frames == 0) {
+        fputs("; a frame time takes two presents in a row\n", stream);
+        return;
+    }
+    fprintf(stream, " in %.1f s\n", of[GG_DURATION_S]);
+    fprintf(stream, "  Average      %.1f FPS; the slowest 1%% ran at %.1f, and 0.1%% at %.1f\n",
+            of[GG_AVG_FPS], of[GG_LOW_1PCT_FPS], of[GG_LOW_01PCT_FPS]);
+    fprintf(stream, "  Frame time   median %.2f ms, 99th percentile %.2f, slowest %.2f\n",
+            of[GG_P50_MS], of[GG_P99_MS], of[GG_MAX_MS]);
+    fprintf(stream, "  Stutters     %.0f\n", of[GG_STUTTERS]);
+    if (summary->slowed_frames)
+        fprintf(stream, "  Left out     %" PRIu64 " frame%s that gpugauge slowed\n",
+                summary->slowed_frames, summary->slowed_frames == 1 ? "" : "s");
+    gg_print_causes(stream, &figures, &summary->tally, &summary->throttle_words);
+}

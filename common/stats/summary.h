@@ -1,0 +1,26 @@
+/* The short form of a report, gathered frame by frame in bounded memory. It uses the report's
+ * definitions; its percentiles and lows are within 0.1% of the exact ones, and the rest is exact.
+ */
+#pragma once
+
+#include "common/frame/frame.h"
+#include "common/stats/frame-stats.h"
+
+#include <stdio.h>
+
+struct gg_summary;
+
+/* NULL if memory ran out. */
+struct gg_summary *gg_summary_create(void);
+void gg_summary_destroy(struct gg_summary *summary);
+/* `gpu_power_w` is NaN when unknown. `throttle_reasons` is as logs show it ("power+thermal",
+ * "none"), and NULL or "" when unknown. */
+void gg_summary_add(struct gg_summary *summary, const struct gg_frame *frame, double gpu_power_w,
+                    const char *throttle_reasons);
+struct gg_figures gg_summary_figures(struct gg_summary *summary);
+/* Prints a few lines, or nothing if no frame was added. */
+void gg_summary_print(struct gg_summary *summary, FILE *stream);
+
+/* The lines on limits, throttling and energy that the full report shares. */
+void gg_print_causes(FILE *stream, const struct gg_figures *figures, const struct gg_tally *tally,
+                     const struct gg_words *throttle_words);

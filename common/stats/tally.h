@@ -1,0 +1,33 @@
+/* The sums over a run's frames that need no second look at any of them. Starts zeroed. */
+#pragma once
+
+#include "common/frame/frame.h"
+#include "common/stats/flag-names.h"
+
+#include <stdbool.h>
+
+#define GG_STUTTER_WINDOW 21
+
+struct gg_tally {
+    uint64_t frames;
+    uint64_t timed_frames;
+    double total_ms;
+
+    double recent_ms[GG_STUTTER_WINDOW];
+    uint64_t stutters;
+    double stutter_ms;
+
+    uint64_t limited[GG_LIMIT_WAIT + 1];
+
+    double throttle_known_ms;
+    double throttled_ms;
+    double throttled_for_ms[GG_MOST_WORDS];
+
+    uint64_t powered_frames;
+    double powered_ms;
+    double energy_j;
+};
+
+/* What is unknown is NaN. Returns whether the frame is a stutter. */
+bool gg_tally_add(struct gg_tally *tally, double frame_ms, enum gg_limit limit, double power_w,
+                  double throttle_mask);

@@ -1,0 +1,399 @@
+/* Reads metric files into a catalog. Names are resolved afterwards, by gg_catalog_link. */
+#include "common/base/ini.h"
+#include "counters/catalog/catalog.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define LETTERS "abcdefghijklmnopqrstuvwxyz_"
+#define DIGITS "0123456789"
+#define LIST_SEPARATORS ",; \t"
+
+/* Pairs of terminated strings, a name and a text, then an empty one. */
+extern const char gg_shipped_metrics[];
+
+enum section {
+    SECTION_NONE,
+    SECTION_SKIPPED,
+    SECTION_FILE,
+    SECTION_METRIC,
+    SECTION_SET,
+    SECTION_CONFIG
+};
+
+struct reader {
+    struct gpugauge_catalog *catalog;
+    struct gg_place place;
+    bool shipped;
+    bool abandoned;
+    enum section section;
+    struct gg_place section_place;
+    struct gpugauge_metric *metric;
+    struct gpugauge_set *set;
+    struct gg_config *config;
+    bool replaced;    /* this section has dropped the earlier formulas or members */
+    bool added;       /* it has added some */
+    size_t preferred; /* how many formulas this section has put in front */
+    char *config_name;
+    char *requirement;
+};
+
+#define REPORT(reader, ...) gg_catalog_report((reader)->catalog, (reader)->place, __VA_ARGS__)
+
+/* Passes an allocation on, and gives up the file if it failed. */
+static void *checked(struct reader *reader, void *memory)
+{
+    if (!memory && !reader->abandoned)
+        REPORT(reader, "out of memory");
+    reader->abandoned |= !memory;
+    return memory;
+}
+
+static void replace_text(struct reader *reader, char **field, const char *text)
+{
+    free(*field);
+    *field = *text ? checked(reader, strdup(text)) : NULL;
+}
+
+static void read_version(struct reader *reader, char *value)
+{
+    char *end;
+    double version = gg_parse_number(value, &end);
+    if (*end || version != GG_METRIC_FILE_VERSION) {
+        REPORT(reader, "format version '%.20s' is not known; this gpugauge reads version %d", value,
+               GG_METRIC_FILE_VERSION);
+        reader->abandoned = true;
+    }
+}
+
+static void read_label(struct reader *reader, char *value)
+{
+    replace_text(reader, &reader->metric->label, value);
+}
+
+static void read_unit(struct reader *reader, char *value)
+{
+    replace_text(reader, &reader->metric->unit, value);
+}
+
+static void read_description(struct reader *reader, char *value)
+{
+    bool of_set = reader->section == SECTION_SET;
+    replace_text(reader, of_set ? &reader->set->description : &reader->metric->description, value);
+}
+
+static void read_config_name(struct reader *reader, char *value)
+{
+    replace_text(reader, &reader->config_name, gg_lower(value));
+}
+
+static void read_requirement(struct reader *reader, char *value)
+{
+    replace_text(reader, &reader->requirement, value);
+}
+
+static bool check_name(struct reader *reader, const char *name, const char *also_allowed)
+{
+    size_t length = strlen(name);
+    bool sound = strspn(name, LETTERS) > 0 && length <= GG_NAME_MAX_LENGTH;
+    for (size_t i = 0; i < length; i++)
+        sound = sound && (strchr(LETTERS DIGITS, name[i]) || strchr(also_allowed, name[i]));
+    if (!sound)
+        REPORT(reader, "'%.127s' is no name: begin with a letter, and use at most %d of a-z0-9_%s",
+               name, GG_NAME_MAX_LENGTH, also_allowed);
+    return sound;
+}
+
+static void read_words(struct reader *reader, char *value)
+{
+    struct gpugauge_metric *metric = reader->metric;
+    gg_metric_drop_words(metric);
+    metric->words = checked(reader, calloc(GG_METRIC_MAX_WORDS, sizeof *metric->words));
+    for (char *word; metric->words && (word = strtok_r(value, LIST_SEPARATORS, &value));) {
+        bool fits = metric->word_count < GG_METRIC_MAX_WORDS;
+        if (!fits)
+            REPORT(reader, "more than the limit of %d words", GG_METRIC_MAX_WORDS);
+        if (!fits || !check_name(reader, gg_lower(word), "-") ||
+            !(metric->words[metric->word_count++] = checked(reader, strdup(word)))) {
+            gg_metric_drop_words(metric);
+            return;
+        }
+    }
+}
+
+static void insert_alternative(struct reader *reader, size_t position, const char *formula)
+{
+    struct gpugauge_metric *metric = reader->metric;
+    struct gg_alternative *all =
+        checked(reader, gg_grow(metric->alternatives, metric->alternative_count, sizeof *all));
+    if (!all)
+        return;
+    metric->alternatives = all;
+    reader->added = true;
+    struct gg_alternative *added = &all[position];
+    memmove(added + 1, added, (metric->alternative_count++ - position) * sizeof *all);
+    *added = (struct gg_alternative){.place = reader->place};
+    if (reader->config_name)
+        replace_text(reader, &added->config_name, reader->config_name);
+
+    added->value.formula = gg_formula_compile(formula);
+    if (added->value.formula && reader->requirement)
+        added->requirement.formula = gg_formula_compile(reader->requirement);
+    added->is_readable = !reader->abandoned && added->value.formula &&
+                         (!reader->requirement || added->requirement.formula);
+    if (!added->is_readable) {
+        REPORT(reader, "%s%s", added->value.formula ? "in its 'require': " : "",
+               gpugauge_last_error());
+        added->problem = gg_place_problem(reader->place, gpugauge_last_error());
+    }
+}
+
+static void read_fallback(struct reader *reader, char *value)
+{
+    insert_alternative(reader, reader->metric->alternative_count, value);
+}
+
+static void read_preference(struct reader *reader, char *value)
+{
+    insert_alternative(reader, reader->preferred++, value);
+}
+
+static void read_formula(struct reader *reader, char *value)
+{
+    if (!reader->replaced && reader->added)
+        REPORT(reader, "'formula' replaces the lines above it: put it before them");
+    if (!reader->replaced) {
+        gg_metric_drop_alternatives(reader->metric);
+        reader->preferred = 0;
+    }
+    reader->replaced = true;
+    read_fallback(reader, value);
+}
+
+static void add_members(struct reader *reader, char *value, bool optional)
+{
+    struct gpugauge_set *set = reader->set;
+    for (char *name; (name = strtok_r(value, LIST_SEPARATORS, &value));) {
+        struct gg_member *members =
+            checked(reader, gg_grow(set->members, set->member_count, sizeof *members));
+        if (!members)
+            return;
+        set->members = members;
+        reader->added = true;
+        members[set->member_count] =
+            (struct gg_member){.place = reader->place, .optional = optional};
+        replace_text(reader, &members[set->member_count].name, gg_lower(name));
+        set->member_count += !reader->abandoned;
+    }
+}
+
+static void read_more_members(struct reader *reader, char *value)
+{
+    add_members(reader, value, false);
+}
+
+static void read_optional_members(struct reader *reader, char *value)
+{
+    add_members(reader, value, true);
+}
+
+static void read_members(struct reader *reader, char *value)
+{
+    if (!reader->replaced && reader->added)
+        REPORT(reader, "'metrics' replaces the lines above it: put it before them");
+    if (!reader->replaced)
+        gg_set_drop_members(reader->set);
+    reader->replaced = true;
+    read_more_members(reader, value);
+}
+
+static void read_config_entry(struct reader *reader, const char *key, const char *value)
+{
+    struct gg_config *config = reader->config;
+    struct gg_config_entry *entries =
+        checked(reader, gg_grow(config->entries, config->entry_count, sizeof *entries));
+    if (!entries)
+        return;
+    config->entries = entries;
+    entries[config->entry_count++] =
+        (struct gg_config_entry){checked(reader, strdup(key)), checked(reader, strdup(value))};
+    if (reader->abandoned)
+        gg_config_drop_entries(config);
+}
+
+static const struct {
+    enum section section;
+    const char *key;
+    void (*read)(struct reader *reader, char *value);
+} keys[] = {
+    {SECTION_FILE, "version", read_version},
+    {SECTION_METRIC, "label", read_label},
+    {SECTION_METRIC, "unit", read_unit},
+    {SECTION_METRIC, "description", read_description},
+    {SECTION_METRIC, "words", read_words},
+    {SECTION_METRIC, "formula", read_formula},
+    {SECTION_METRIC, "prefer", read_preference},
+    {SECTION_METRIC, "fallback", read_fallback},
+    {SECTION_METRIC, "config", read_config_name},
+    {SECTION_METRIC, "require", read_requirement},
+    {SECTION_SET, "description", read_description},
+    {SECTION_SET, "metrics", read_members},
+    {SECTION_SET, "add", read_more_members},
+    {SECTION_SET, "optional", read_optional_members},
+};
+
+static void on_entry(void *context, const char *key, const char *value, unsigned line)
+{
+    struct reader *reader = context;
+    reader->place.line = line;
+    if (reader->abandoned || reader->section == SECTION_SKIPPED)
+        return;
+    if (reader->section == SECTION_CONFIG) {
+        read_config_entry(reader, key, value);
+        return;
+    }
+    struct gg_suggestion suggestion = {.typed = key};
+    for (size_t i = 0; i < GG_COUNT(keys); i++) {
+        if (keys[i].section != reader->section)
+            continue;
+        if (strcmp(keys[i].key, key) == 0) {
+            keys[i].read(reader, strdupa(value));
+            return;
+        }
+        gg_suggest(&suggestion, keys[i].key);
+    }
+    if (reader->section == SECTION_NONE)
+        REPORT(reader, "'%s' stands before any section, such as [metric NAME]", key);
+    else if (suggestion.best)
+        REPORT(reader, "unknown key '%s'; did you mean '%s'?", key, suggestion.best);
+    else
+        REPORT(reader, "unknown key '%s'", key);
+}
+
+static void close_section(struct reader *reader)
+{
+    /* A shipped file may name a metric that only other files can measure. */
+    if (reader->section == SECTION_METRIC && !reader->metric->alternative_count &&
+        !reader->shipped && !reader->abandoned)
+        gg_catalog_report(reader->catalog, reader->section_place, "metric '%s' has no formula",
+                          reader->metric->name);
+    replace_text(reader, &reader->config_name, "");
+    replace_text(reader, &reader->requirement, "");
+    reader->section = SECTION_SKIPPED;
+    reader->replaced = false;
+    reader->added = false;
+    reader->preferred = 0;
+}
+
+static bool open_metric(struct reader *reader, const char *name)
+{
+    if (strcmp(name, "elapsed_ns") == 0 || strcmp(name, "elapsed_s") == 0) {
+        REPORT(reader, "'%s' is built in, and cannot be defined", name);
+        return false;
+    }
+    struct gg_index *metrics = &reader->catalog->metrics;
+    size_t count = metrics->count;
+    reader->metric = checked(reader, gg_index_obtain(metrics, name, sizeof *reader->metric));
+    if (reader->metric && metrics->count > count)
+        reader->metric->index = count;
+    return reader->metric != NULL;
+}
+
+static bool open_set(struct reader *reader, const char *name)
+{
+    reader->set =
+        checked(reader, gg_index_obtain(&reader->catalog->sets, name, sizeof *reader->set));
+    return reader->set != NULL;
+}
+
+static bool open_config(struct reader *reader, const char *name)
+{
+    reader->config =
+        checked(reader, gg_index_obtain(&reader->catalog->configs, name, sizeof *reader->config));
+    if (reader->config)
+        gg_config_drop_entries(reader->config);
+    return reader->config != NULL;
+}
+
+static void on_section(void *context, const char *kind, const char *name, unsigned line)
+{
+    static const struct {
+        const char *kind;
+        enum section section;
+        const char *also_allowed;
+        bool (*open)(struct reader *reader, const char *name);
+    } kinds[] = {
+        {"file", SECTION_FILE, NULL, NULL},
+        {"metric", SECTION_METRIC, "", open_metric},
+        {"set", SECTION_SET, "-.", open_set},
+        {"config", SECTION_CONFIG, "-.", open_config},
+    };
+    struct reader *reader = context;
+    close_section(reader);
+    reader->place.line = line;
+    reader->section_place = reader->place;
+    if (reader->abandoned)
+        return;
+    char lowered[GG_NAME_MAX_LENGTH + 2];
+    snprintf(lowered, sizeof lowered, "%s", name);
+    for (size_t i = 0; i < GG_COUNT(kinds); i++) {
+        if (strcmp(kind, kinds[i].kind) != 0)
+            continue;
+        if (!kinds[i].open || (check_name(reader, gg_lower(lowered), kinds[i].also_allowed) &&
+                               kinds[i].open(reader, lowered)))
+            reader->section = kinds[i].section;
+        return;
+    }
+    REPORT(reader, "unknown section '%.127s'; write [metric NAME], [set NAME] or [file]", kind);
+}
+
+static void on_problem(void *context, const char *cause, unsigned line)
+{
+    struct reader *reader = context;
+    reader->place.line = line;
+    if (!reader->abandoned)
+        REPORT(reader, "%s", cause);
+}
+
+static const struct gg_ini_handler handler = {on_section, on_entry, on_problem};
+
+static struct reader begin(struct gpugauge_catalog *catalog, const char *name)
+{
+    char **file = gg_index_obtain(&catalog->files, name, sizeof *file);
+    return (struct reader){
+        .catalog = catalog,
+        .place = {.file = file ? *file : "a metric file", .order = catalog->files_loaded++},
+    };
+}
+
+void gg_catalog_read_shipped(struct gpugauge_catalog *catalog)
+{
+    for (const char *name = gg_shipped_metrics; *name;) {
+        const char *text = name + strlen(name) + 1;
+        struct reader reader = begin(catalog, name);
+        reader.shipped = true;
+        gg_ini_read_text(text, strlen(text), &handler, &reader);
+        close_section(&reader);
+        name = text + strlen(text) + 1;
+    }
+}
+
+void gg_catalog_read_file(struct gpugauge_catalog *catalog, const char *path)
+{
+    struct reader reader = begin(catalog, path);
+    if (!gg_ini_read_file(path, &handler, &reader))
+        gg_catalog_report(catalog, (struct gg_place){0}, "%s", gpugauge_last_error());
+    close_section(&reader);
+}
+
+void gg_catalog_read_formula(struct gpugauge_catalog *catalog, const char *name,
+                             const char *formula)
+{
+    struct reader reader = begin(catalog, name);
+    on_section(&reader, "metric", name, 0);
+    if (reader.section == SECTION_METRIC) {
+        gg_metric_drop_alternatives(reader.metric);
+        insert_alternative(&reader, 0, formula);
+    }
+    close_section(&reader);
+}

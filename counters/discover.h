@@ -1,9 +1,0 @@
-/* Finding a machine's GPUs. Only files that leave a sleeping GPU asleep are read. */
-#pragma once
-
-#include "counters/machine.h"
-
-/* Fills in machine->gpus, the primary one first. False if memory ran out. */
-bool gg_discover_gpus(struct gpugauge_machine *machine, struct gg_io *io);
-/* Names the GPUs that have no name yet, from the installed PCI and AMD name lists. */
-void gg_name_gpus(struct gpugauge_machine *machine);

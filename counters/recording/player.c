@@ -1,0 +1,200 @@
+#include "counters/recording/player.h"
+
+#include "counters/recording/recording.h"
+#include "counters/sampler/sampler.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+struct gg_player {
+    struct gg_io_tap tap; /* first */
+    char *path;
+    struct gg_recording recording;
+    bool *used; /* for each line */
+    /* The block that answers now: the lines from `first` up to `end`. */
+    size_t first;
+    size_t end;
+    size_t cursor;
+    bool may_repeat; /* files are read again and again while sources are opened */
+    int64_t now_ns;
+};
+
+/* `mark` is the line that begins it. */
+static void enter_block(struct gg_player *player, size_t mark)
+{
+    const struct gg_line *lines = player->recording.lines;
+    player->first = player->cursor = player->end = mark + 1;
+    while (player->end < player->recording.count && lines[player->end].kind < GG_LINE_PART)
+        player->used[player->end++] = false;
+    if (lines[mark].kind == GG_LINE_COMMIT || lines[mark].kind == GG_LINE_ASLEEP)
+        player->now_ns = GG_MAX(lines[mark].number, 0);
+    player->may_repeat = lines[mark].kind == GG_LINE_PART;
+}
+
+/* Questions mostly come in the recorded order, so the search starts after the last answer. */
+static const struct gg_line *take_line(struct gg_player *player, unsigned kind, const char *key)
+{
+    const struct gg_line *repeated = NULL;
+    size_t count = player->end - player->first;
+    for (size_t step = 0; step < count; step++) {
+        size_t index = player->first + (player->cursor - player->first + step) % count;
+        const struct gg_line *line = &player->recording.lines[index];
+        if (line->kind != kind || strcmp(line->key, key) != 0)
+            continue;
+        if (!player->used[index]) {
+            player->used[index] = true;
+            player->cursor = index + 1;
+            return line;
+        }
+        repeated = line;
+    }
+    return player->may_repeat && kind < GG_IO_ASK ? repeated : NULL;
+}
+
+static void recall(struct gg_io_tap *tap, struct gg_io *io, struct gg_io_reply *reply)
+{
+    (void)io;
+    static const struct gg_line unrecorded = {.number = -1, .error = ENODATA, .bytes = ""};
+    struct gg_player *player = (struct gg_player *)tap;
+    const struct gg_line *line = take_line(player, reply->verb, reply->key);
+    line = line ? line : &unrecorded;
+    reply->result = line->number;
+    reply->error = line->error;
+    reply->bytes = line->bytes;
+    reply->length = line->length;
+    if (reply->verb == GG_IO_CLOCK)
+        reply->result = player->now_ns = line->number < 0 ? player->now_ns : line->number;
+}
+
+struct gg_player *gg_player_create(const char *path)
+{
+    struct gg_player *player = calloc(1, sizeof *player);
+    if (player && !gg_recording_init(&player->recording, path)) {
+        gg_player_destroy(player);
+        return NULL;
+    }
+    if (!player || !(player->path = strdup(path)) ||
+        !(player->used = calloc(player->recording.count + 1, sizeof *player->used))) {
+        gg_player_destroy(player);
+        gg_fail_memory();
+        return NULL;
+    }
+    player->tap.recall = recall;
+    gg_io_set_tap(&player->tap);
+    return player;
+}
+
+void gg_player_destroy(struct gg_player *player)
+{
+    if (!player)
+        return;
+    gg_io_set_tap(NULL);
+    gg_recording_finish(&player->recording);
+    free(player->used);
+    free(player->path);
+    free(player);
+}
+
+bool gg_player_is_cut_off(const struct gg_player *player)
+{
+    return player->recording.is_cut_off;
+}
+
+bool gg_player_enter_part(struct gg_player *player, const char *what,
+                          const struct gpugauge_gpu *gpu)
+{
+    char name[GG_PART_NAME_SIZE];
+    gg_part_name(name, what, gpu ? gpu->id : NULL);
+    for (size_t i = 0; i < player->recording.count; i++) {
+        const struct gg_line *line = &player->recording.lines[i];
+        if (line->kind == GG_LINE_PART && strcmp(line->key, name) == 0) {
+            enter_block(player, i);
+            return true;
+        }
+    }
+    player->first = player->end;
+    gg_fail(ENODATA, "%s %s %s%s%s", player->path,
+            player->recording.is_cut_off ? "is cut off before the" : "does not hold the", what,
+            gpu ? " of " : "", gpu ? gpu->id : "");
+    return false;
+}
+
+struct gpugauge_machine *gg_player_create_machine(struct gg_player *player)
+{
+    if (!gg_player_enter_part(player, "machine", NULL))
+        return NULL;
+    return gpugauge_machine_create(take_line(player, GG_LINE_SETTING, "root") ? "a snapshot"
+                                                                              : NULL);
+}
+
+bool gg_player_set_up_sampler(struct gg_player *player, struct gpugauge_sampler *sampler)
+{
+    if (!gg_player_enter_part(player, "samples", sampler->gpu))
+        return false;
+    const struct gg_line *line;
+    if ((line = take_line(player, GG_LINE_SETTING, "pid")))
+        gpugauge_sampler_set_process(sampler, (int32_t)GG_MIN(line->number, INT32_MAX));
+    if ((line = take_line(player, GG_LINE_SETTING, "history")))
+        gpugauge_sampler_keep_history(sampler, (uint64_t)line->number);
+    while ((line = take_line(player, GG_LINE_SETTING, "metric")))
+        gpugauge_sampler_add_metric(sampler, line->bytes);
+    return true;
+}
+
+int gg_player_start_sampler(struct gpugauge_sampler *sampler)
+{
+    if (gpugauge_sampler_prepare(sampler) < 0)
+        return -1;
+    for (size_t i = 0; i < sampler->type_count; i++) {
+        if (sampler->runners[i])
+            sampler->runners[i]->history.keep_ns = sampler->history_ns;
+    }
+    sampler->phase = GG_SAMPLER_STARTED;
+    return 0;
+}
+
+static struct gg_runner *find_runner(const struct gpugauge_sampler *sampler, const char *name)
+{
+    for (size_t i = 0; i < sampler->type_count; i++) {
+        struct gg_runner *runner = sampler->runners[i];
+        if (runner && runner->wanted && !runner->source.type->fed &&
+            strcmp(runner->source.type->name, name) == 0)
+            return runner;
+    }
+    return NULL;
+}
+
+/* Does to a source what its thread did. */
+static void play(struct gg_runner *runner, const struct gg_line *mark)
+{
+    struct gg_source *source = &runner->source;
+    if (mark->kind == GG_LINE_OPEN && !runner->opened)
+        gg_runner_open(runner);
+    else if (mark->kind == GG_LINE_SAMPLE && runner->opened)
+        source->type->read(source);
+    else if (mark->kind == GG_LINE_REST)
+        gg_runner_rest(runner);
+    else if (mark->kind == GG_LINE_COMMIT || mark->kind == GG_LINE_ASLEEP)
+        gg_runner_end_sample(runner, mark->kind == GG_LINE_ASLEEP ? &gg_asleep : NULL);
+    runner->cost.period_ns = source->period_ns;
+}
+
+bool gg_player_next_row(struct gg_player *player, struct gpugauge_sampler *sampler,
+                        uint64_t *begin_ns, uint64_t *end_ns)
+{
+    while (player->end < player->recording.count) {
+        const struct gg_line *mark = &player->recording.lines[player->end];
+        if (mark->kind == GG_LINE_PART)
+            break;
+        enter_block(player, player->end);
+        if (mark->kind == GG_LINE_ROW) {
+            *begin_ns = strtoull(mark->key, NULL, 10);
+            *end_ns = (uint64_t)mark->number;
+            return true;
+        }
+        struct gg_runner *runner = find_runner(sampler, mark->key);
+        if (runner)
+            play(runner, mark);
+    }
+    return false;
+}

@@ -1,0 +1,234 @@
+#include "counters/recording/recorder.h"
+
+#include "counters/recording/format.h"
+#include "counters/sampler/sampler.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* What is written after the last row must still fit. */
+#define FULL_BYTES (GG_RECORDING_MAX_BYTES / 8 * 7)
+
+/* Stands between a runner and its source, to learn where each call begins and ends. */
+struct listener {
+    struct gg_source_type type;
+    const struct gg_source_type *real;
+    struct gg_recorder *recorder;
+    const struct gg_runner *runner;
+    FILE *block; /* during a call, whose lines are kept together */
+    struct listener *next;
+};
+
+struct gg_recorder {
+    struct gg_io_tap tap; /* first */
+    char *path;
+    FILE *file; /* its lock is the recorder's */
+    int error;
+    bool has_sampler;
+    bool has_told; /* of the error */
+    struct listener *listeners;
+};
+
+static void check_file(struct gg_recorder *recorder)
+{
+    if (!recorder->error && ferror(recorder->file))
+        recorder->error = errno ? errno : EIO;
+}
+
+static void write_line(struct gg_recorder *recorder, struct gg_line line)
+{
+    flockfile(recorder->file);
+    gg_line_write(recorder->file, &line);
+    check_file(recorder);
+    funlockfile(recorder->file);
+}
+
+static void write_setting(struct gg_recorder *recorder, const char *key, const char *value)
+{
+    write_line(recorder,
+               (struct gg_line){GG_LINE_SETTING, key, .bytes = value, .length = strlen(value)});
+}
+
+static void note(struct gg_io_tap *tap, struct gg_io *io, const struct gg_io_reply *reply)
+{
+    struct gg_recorder *recorder = (struct gg_recorder *)tap;
+    const struct listener *listener = io->listener;
+    if (!listener) {
+        flockfile(recorder->file);
+        gg_line_write_scrubbed(recorder->file, reply);
+        check_file(recorder);
+        funlockfile(recorder->file);
+    } else if (listener->block) {
+        gg_line_write_scrubbed(listener->block, reply);
+    } else if (reply->verb == GG_IO_CLOCK) {
+        /* Between calls, a runner asks the time only to date a sample. */
+        const struct gg_track *track = &listener->runner->tracks[0];
+        bool asleep = track->is_staged && track->staged.absence == &gg_asleep;
+        write_line(recorder, (struct gg_line){asleep ? GG_LINE_ASLEEP : GG_LINE_COMMIT,
+                                              listener->type.name, .number = reply->result});
+    }
+}
+
+static void listen_to(struct gg_source *source, enum gg_line_kind kind,
+                      void (*call)(struct gg_source *source))
+{
+    struct listener *listener = source->io->listener;
+    struct gg_recorder *recorder = listener->recorder;
+    char *text = NULL;
+    size_t length = 0;
+    listener->block = open_memstream(&text, &length);
+    call(source);
+    bool is_whole = listener->block && fclose(listener->block) == 0;
+    listener->block = NULL;
+
+    flockfile(recorder->file);
+    if (is_whole) {
+        gg_line_write(recorder->file, &(struct gg_line){kind, .key = listener->type.name});
+        fwrite(text, 1, length, recorder->file);
+        check_file(recorder);
+    } else {
+        recorder->error = ENOMEM;
+    }
+    funlockfile(recorder->file);
+    free(text);
+}
+
+static const struct gg_source_type *real_type(const struct gg_source *source)
+{
+    return ((const struct listener *)source->io->listener)->real;
+}
+
+static void listen_to_open(struct gg_source *source)
+{
+    listen_to(source, GG_LINE_OPEN, real_type(source)->open);
+}
+
+static void listen_to_read(struct gg_source *source)
+{
+    listen_to(source, GG_LINE_SAMPLE, real_type(source)->read);
+}
+
+static void listen_to_rest(struct gg_source *source)
+{
+    listen_to(source, GG_LINE_REST, real_type(source)->rest);
+}
+
+static bool add_listener(struct gg_recorder *recorder, struct gg_runner *runner)
+{
+    struct listener *listener = malloc(sizeof *listener);
+    if (!listener)
+        return false;
+    const struct gg_source_type *real = runner->source.type;
+    *listener = (struct listener){*real, real, recorder, runner, NULL, recorder->listeners};
+    listener->type.open = listen_to_open;
+    listener->type.read = listen_to_read;
+    listener->type.rest = real->rest ? listen_to_rest : NULL;
+    recorder->listeners = listener;
+    runner->source.type = &listener->type;
+    runner->io.listener = listener;
+    return true;
+}
+
+struct gg_recorder *gg_recorder_create(const char *path, const char *root)
+{
+    struct gg_recorder *recorder = calloc(1, sizeof *recorder);
+    if (recorder && (recorder->path = strdup(path)))
+        recorder->file = fopen(path, "wxe");
+    if (!recorder || !recorder->file) {
+        gg_fail(errno, "cannot create %s: %s", path,
+                errno == EEXIST ? "it exists, and is not overwritten" : strerror(errno));
+        free(recorder ? recorder->path : NULL);
+        free(recorder);
+        return NULL;
+    }
+    fprintf(recorder->file, GG_RECORDING_MAGIC "%d\n", GG_RECORDING_VERSION);
+    gg_recorder_begin_part(recorder, "machine", NULL);
+    write_setting(recorder, "gpugauge", gpugauge_version());
+    if (root)
+        write_setting(recorder, "root", "a snapshot");
+    recorder->tap.note = note;
+    gg_io_set_tap(&recorder->tap);
+    return recorder;
+}
+
+void gg_recorder_begin_part(struct gg_recorder *recorder, const char *what,
+                            const struct gpugauge_gpu *gpu)
+{
+    char name[GG_PART_NAME_SIZE];
+    if (recorder)
+        write_line(recorder, (struct gg_line){GG_LINE_PART, .key = gg_part_name(
+                                                                name, what, gpu ? gpu->id : NULL)});
+}
+
+int gg_recorder_start_sampler(struct gg_recorder *recorder, struct gpugauge_sampler *sampler)
+{
+    if (!recorder)
+        return gpugauge_sampler_start(sampler);
+    recorder->has_sampler = true;
+    gg_recorder_begin_part(recorder, "samples", sampler->gpu);
+    write_line(recorder, (struct gg_line){GG_LINE_SETTING, "pid", .number = sampler->pid});
+    write_line(recorder, (struct gg_line){GG_LINE_SETTING, "history",
+                                          .number = (int64_t)sampler->history_ns});
+    for (size_t i = 0; i < sampler->metric_count; i++)
+        write_setting(recorder, "metric", gpugauge_metric_name(sampler->metrics[i]));
+    if (gpugauge_sampler_prepare(sampler) < 0)
+        return -1;
+    for (size_t i = 0; i < sampler->type_count; i++) {
+        if (sampler->runners[i] && !add_listener(recorder, sampler->runners[i]))
+            return gg_fail_memory();
+    }
+    return gpugauge_sampler_start(sampler);
+}
+
+static bool flush(struct gg_recorder *recorder)
+{
+    flockfile(recorder->file);
+    fflush(recorder->file);
+    check_file(recorder);
+    int error = recorder->error;
+    funlockfile(recorder->file);
+    if (error)
+        gg_fail(error, "cannot write %s: %s", recorder->path, strerror(error));
+    return !error;
+}
+
+bool gg_recorder_mark_row(struct gg_recorder *recorder, uint64_t begin_ns, uint64_t end_ns)
+{
+    if (!recorder)
+        return true;
+    /* What came before is flushed first, so that the caller's read follows the mark closely. */
+    recorder->has_told = !flush(recorder);
+    if (recorder->has_told)
+        return false;
+    if (ftello(recorder->file) > (off_t)FULL_BYTES) {
+        gg_fail(EFBIG, "%s is full: a recording holds at most 1 GiB", recorder->path);
+        return false;
+    }
+    char begin[24];
+    snprintf(begin, sizeof begin, "%" PRIu64, begin_ns);
+    write_line(recorder, (struct gg_line){GG_LINE_ROW, begin, .number = (int64_t)end_ns});
+    return true;
+}
+
+bool gg_recorder_close(struct gg_recorder *recorder)
+{
+    if (!recorder)
+        return true;
+    gg_io_set_tap(NULL);
+    write_line(recorder, (struct gg_line){GG_LINE_END, .key = ""});
+    bool written = recorder->has_told || flush(recorder);
+    if (fclose(recorder->file) != 0 && !recorder->error)
+        written = gg_fail(errno, "cannot write %s: %s", recorder->path, strerror(errno)) == 0;
+    if (!recorder->has_sampler)
+        unlink(recorder->path);
+    while (recorder->listeners) {
+        struct listener *next = recorder->listeners->next;
+        free(recorder->listeners);
+        recorder->listeners = next;
+    }
+    free(recorder->path);
+    free(recorder);
+    return written;
+}

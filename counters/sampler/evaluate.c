@@ -1,0 +1,202 @@
+/* From counters to metrics: a value over a span, or whether there can be one. */
+#include "counters/sampler/sampler.h"
+
+#include <math.h>
+
+/* A formula has at least two characters to each input. */
+#define MAX_INPUTS (GG_FORMULA_MAX_LENGTH / 2 + 1)
+
+static const struct gg_absence undefined = {
+    .status = GPUGAUGE_UNDEFINED, .reason = "its formula has no result here, as in dividing by 0"};
+static const struct gg_absence unmet = {.status = GPUGAUGE_UNSUPPORTED,
+                                        .reason = "this GPU has no counter for it",
+                                        .says_little = true};
+static const struct gg_absence no_formula = {
+    .status = GPUGAUGE_UNSUPPORTED, .reason = "no source gives it", .says_little = true};
+
+/* Of several reasons, people want the one that is nearest to a number. */
+static unsigned hopelessness_of(const struct gg_absence *absence)
+{
+    static const unsigned ranks[] = {
+        [GPUGAUGE_UNDEFINED] = 1,      [GPUGAUGE_GAP] = 2,    [GPUGAUGE_NOT_SAMPLED] = 3,
+        [GPUGAUGE_ASLEEP] = 4,         [GPUGAUGE_IN_USE] = 5, [GPUGAUGE_PERMISSION] = 6,
+        [GPUGAUGE_DRIVER_TOO_OLD] = 7, [GPUGAUGE_FAILED] = 8, [GPUGAUGE_NEEDS_GAME] = 9,
+        [GPUGAUGE_UNSUPPORTED] = 10,
+    };
+    return absence ? ranks[absence->status] + absence->says_little : 0;
+}
+
+bool gg_absence_may_pass(const struct gg_absence *absence)
+{
+    return hopelessness_of(absence) <=
+           hopelessness_of(&(struct gg_absence){.status = GPUGAUGE_IN_USE});
+}
+
+/* A result is as coarse as the coarsest of what went into it. */
+static void blend(struct gpugauge_value *result, const struct gpugauge_value *part)
+{
+    if (!part->source)
+        return;
+    if (!result->source || part->method > result->method) {
+        result->samples = part->samples;
+        result->method = part->method;
+        result->source = part->source;
+        result->verified = part->verified;
+    } else if (part->method == result->method) {
+        result->samples = GG_MIN(result->samples, part->samples);
+    }
+    result->window_ns = GG_MAX(result->window_ns, part->window_ns);
+    if (!result->note)
+        result->note = part->note;
+}
+
+static const struct gg_absence *evaluate_input(const struct gg_evaluation *evaluation,
+                                               struct gg_input input, struct gpugauge_value *value)
+{
+    const struct gpugauge_sampler *sampler = evaluation->sampler;
+    const struct gg_span *span = evaluation->span;
+    *value = (struct gpugauge_value){.number = NAN};
+    if (input.kind == GG_INPUT_METRIC) {
+        const struct gg_step *step =
+            gg_evaluate_metric(evaluation, sampler->catalog->metrics.items[input.index]);
+        *value = step->value;
+        return step->absence;
+    }
+    if (input.kind != GG_INPUT_COUNTER) {
+        if (span)
+            value->number = (double)(span->end_ns - span->begin_ns) /
+                            (input.kind == GG_INPUT_ELAPSED_S ? 1e9 : 1);
+        return NULL;
+    }
+    const struct gg_binding *binding = &sampler->bindings[input.index];
+    if (binding->absence)
+        return binding->absence;
+    struct gg_runner *runner = sampler->runners[binding->type];
+    if (span)
+        return gg_runner_read(runner, binding->counter, *span, value);
+    gg_runner_describe(runner, binding->counter, value);
+    struct gg_cell state = gg_runner_state(runner, binding->counter);
+    value->number = value->method == GPUGAUGE_CONSTANT ? state.number : NAN;
+    return state.absence;
+}
+
+struct fetcher {
+    const struct gg_evaluation *evaluation;
+    const struct gg_expression *expression;
+    struct gpugauge_value *result;
+};
+
+static double fetch(void *context, size_t input)
+{
+    const struct fetcher *fetcher = context;
+    struct gpugauge_value value;
+    if (evaluate_input(fetcher->evaluation, fetcher->expression->inputs[input], &value))
+        return NAN;
+    blend(fetcher->result, &value);
+    return value.number;
+}
+
+static const struct gg_absence *find_weakest(const struct gg_evaluation *evaluation,
+                                             const struct gg_expression *expression)
+{
+    unsigned hopelessness[MAX_INPUTS];
+    struct gpugauge_value value;
+    for (size_t i = 0; i < gg_formula_input_count(expression->formula); i++)
+        hopelessness[i] =
+            hopelessness_of(evaluate_input(evaluation, expression->inputs[i], &value));
+    size_t input = gg_formula_weakest_input(expression->formula, hopelessness);
+    return input == GG_FORMULA_UNDEFINED
+               ? NULL
+               : evaluate_input(evaluation, expression->inputs[input], &value);
+}
+
+/* Without a span, only constants have numbers, and the result may be NaN without being absent. */
+static const struct gg_absence *evaluate_expression(const struct gg_evaluation *evaluation,
+                                                    const struct gg_expression *expression,
+                                                    struct gpugauge_value *value)
+{
+    *value = (struct gpugauge_value){0};
+    struct gg_formula_result result = gg_formula_run(
+        expression->formula, fetch, &(struct fetcher){evaluation, expression, value});
+    value->number = result.number;
+    if (!isnan(result.number))
+        return NULL;
+    if (result.absent_input == GG_FORMULA_UNDEFINED)
+        return &undefined;
+
+    struct gpugauge_value part;
+    const struct gg_absence *absence = find_weakest(evaluation, expression);
+    if (!absence && evaluation->span)
+        absence = evaluate_input(evaluation, expression->inputs[result.absent_input], &part);
+    /* Even with no number, it is worth saying where one would come from. */
+    for (size_t i = 0; i < gg_formula_input_count(expression->formula); i++) {
+        if (evaluate_input(evaluation, expression->inputs[i], &part) == absence)
+            blend(value, &part);
+    }
+    return !absence && evaluation->span ? &undefined : absence;
+}
+
+static const struct gg_absence *check_config(const struct gpugauge_sampler *sampler,
+                                             const struct gg_alternative *alternative)
+{
+    const struct gg_expression *expression = &alternative->value;
+    for (size_t i = 0; i < gg_formula_input_count(expression->formula); i++) {
+        if (expression->inputs[i].kind != GG_INPUT_COUNTER)
+            continue;
+        const struct gg_binding *binding = &sampler->bindings[expression->inputs[i].index];
+        struct gg_runner *runner = binding->absence ? NULL : sampler->runners[binding->type];
+        if (runner && runner->source.type->accepts_config)
+            return gg_runner_check_config(runner, alternative->config,
+                                          sampler->phase != GG_SAMPLER_STARTED);
+    }
+    return NULL;
+}
+
+const struct gg_absence *gg_evaluate_alternative(const struct gg_evaluation *evaluation,
+                                                 const struct gg_alternative *alternative,
+                                                 struct gpugauge_value *value)
+{
+    *value = (struct gpugauge_value){0};
+    const struct gg_absence *absence =
+        alternative->config ? check_config(evaluation->sampler, alternative) : NULL;
+    if (!absence && alternative->requirement.formula) {
+        absence = evaluate_expression(evaluation, &alternative->requirement, value);
+        if (!absence && value->number == 0)
+            absence = &unmet;
+    }
+    return absence ? absence : evaluate_expression(evaluation, &alternative->value, value);
+}
+
+const struct gg_step *gg_evaluate_metric(const struct gg_evaluation *evaluation,
+                                         const struct gpugauge_metric *metric)
+{
+    struct gg_step *step = &evaluation->sampler->steps[metric->index];
+    if (step->round == evaluation->sampler->round)
+        return step;
+    step->round = evaluation->sampler->round;
+    step->absence = &no_formula;
+    step->value = (struct gpugauge_value){0};
+    for (size_t i = 0; i < step->in_use && step->absence; i++) {
+        struct gpugauge_value value = {0};
+        const struct gg_absence *absence = step->ruled_out[i];
+        /* What was ruled out cannot have a number, but describing it tells of its source. */
+        if (!absence)
+            absence = gg_evaluate_alternative(evaluation, &metric->alternatives[i], &value);
+        else if (!evaluation->span && !metric->alternatives[i].problem &&
+                 metric->alternatives[i].is_readable)
+            gg_evaluate_alternative(evaluation, &metric->alternatives[i], &value);
+        if (i == 0 || hopelessness_of(absence) < hopelessness_of(step->absence) ||
+            (absence == step->absence && !step->value.source)) {
+            step->absence = absence;
+            step->value = value;
+        }
+    }
+    if (step->absence) {
+        step->value.number = NAN;
+        step->value.samples = 0;
+        step->value.status = (uint16_t)step->absence->status;
+        step->value.reason = step->absence->reason;
+        step->value.fix = step->absence->fix;
+    }
+    return step;
+}

@@ -1,0 +1,162 @@
+/* Decides what is sampled. A metric's alternatives are used up to the first that is sure to work,
+ * and only their sources are opened. */
+#include "counters/sampler/sampler.h"
+
+#include <stdlib.h>
+
+static const struct gg_absence no_gpu = {.status = GPUGAUGE_UNSUPPORTED,
+                                         .reason = "there is no GPU to read it from",
+                                         .says_little = true};
+static const struct gg_absence other_gpu = {
+    .status = GPUGAUGE_UNSUPPORTED, .reason = "this GPU does not report it", .says_little = true};
+static const struct gg_absence no_memory = {.status = GPUGAUGE_FAILED, .reason = "out of memory"};
+
+static const struct gg_absence *check_type(const struct gpugauge_sampler *sampler,
+                                           const struct gg_source_type *type)
+{
+    if (type->needs_gpu && !sampler->gpu)
+        return &no_gpu;
+    if (type->applies && sampler->gpu && !type->applies(sampler->gpu))
+        return &other_gpu;
+    return type->needs_process && !sampler->pid ? &gg_needs_game : NULL;
+}
+
+/* Several types may have a counter of one name, each for other GPUs. */
+static void bind_counters(struct gpugauge_sampler *sampler)
+{
+    for (size_t i = 0; i < sampler->catalog->counters.count; i++)
+        sampler->bindings[i].absence = sampler->gpu ? &other_gpu : &no_gpu;
+    for (size_t i = sampler->type_count; i-- > 0;) {
+        const struct gg_source_type *type = gg_source_type_at(i);
+        const struct gg_absence *absence = check_type(sampler, type);
+        for (size_t j = 0; j < type->counter_count && !(absence && absence->says_little); j++) {
+            const struct gg_counter_name *counter =
+                gg_index_find(&sampler->catalog->counters, type->counters[j].name);
+            sampler->bindings[counter->index] = (struct gg_binding){i, j, absence};
+        }
+    }
+}
+
+static struct gg_runner *obtain_runner(struct gpugauge_sampler *sampler, struct gg_binding *binding)
+{
+    if (binding->absence)
+        return NULL;
+    struct gg_runner **runner = &sampler->runners[binding->type];
+    if (!*runner)
+        *runner = gg_runner_create(gg_source_type_at(binding->type), sampler->machine, sampler->gpu,
+                                   sampler->pid);
+    if (!*runner) {
+        sampler->lacks_memory = true;
+        binding->absence = &no_memory;
+    }
+    return *runner;
+}
+
+/* Goes through the inputs of an alternative's formula and of its requirement. */
+static const struct gg_input *input_at(const struct gg_alternative *alternative, size_t index)
+{
+    size_t count = gg_formula_input_count(alternative->value.formula);
+    if (index < count)
+        return &alternative->value.inputs[index];
+    const struct gg_expression *requirement = &alternative->requirement;
+    bool exists =
+        requirement->formula && index - count < gg_formula_input_count(requirement->formula);
+    return exists ? &requirement->inputs[index - count] : NULL;
+}
+
+/* A fed counter may come with the first frame, or never. */
+static bool may_come(const struct gg_absence *absence, const struct gpugauge_value *value)
+{
+    return gg_absence_may_pass(absence) || (absence == &gg_needs_game && value->source);
+}
+
+static bool is_fed(const struct gpugauge_sampler *sampler, const struct gpugauge_value *value)
+{
+    for (size_t i = 0; i < sampler->type_count; i++) {
+        const struct gg_runner *runner = sampler->runners[i];
+        if (runner && runner->source.type->fed && runner->source.type->name == value->source)
+            return true;
+    }
+    return false;
+}
+
+static void choose_alternatives(struct gpugauge_sampler *sampler,
+                                const struct gpugauge_metric *metric)
+{
+    struct gg_step *step = &sampler->steps[metric->index];
+    if (step->ruled_out)
+        return;
+    step->ruled_out = calloc(metric->alternative_count + 1, sizeof *step->ruled_out);
+    step->problems = calloc(metric->alternative_count + 1, sizeof *step->problems);
+    sampler->lacks_memory |= !step->ruled_out || !step->problems;
+    bool sure = !step->ruled_out || !step->problems;
+    for (size_t i = 0; i < metric->alternative_count && !sure; i++) {
+        const struct gg_alternative *alternative = &metric->alternatives[i];
+        step->in_use++;
+        if (alternative->problem || !alternative->is_readable) {
+            step->problems[i] = (struct gg_absence){
+                .status = GPUGAUGE_FAILED,
+                .reason = alternative->problem ? alternative->problem : no_memory.reason,
+                .fix = "correct the metric file",
+            };
+            step->ruled_out[i] = &step->problems[i];
+            continue;
+        }
+        const struct gg_input *input;
+        for (size_t j = 0; (input = input_at(alternative, j)); j++) {
+            if (input->kind == GG_INPUT_METRIC)
+                choose_alternatives(sampler, sampler->catalog->metrics.items[input->index]);
+            else if (input->kind == GG_INPUT_COUNTER)
+                obtain_runner(sampler, &sampler->bindings[input->index]);
+        }
+        struct gpugauge_value value;
+        const struct gg_absence *absence = gg_evaluate_alternative(
+            &(struct gg_evaluation){.sampler = sampler}, alternative, &value);
+        if (!may_come(absence, &value))
+            step->ruled_out[i] = absence;
+        /* An earlier metric may turn out to have taken the hardware for another config. */
+        sure = !absence && !is_fed(sampler, &value) && !alternative->config;
+    }
+}
+
+static void want_counter(struct gpugauge_sampler *sampler, const struct gg_binding *binding,
+                         const struct gg_config *config)
+{
+    if (binding->absence)
+        return;
+    struct gg_runner *runner = sampler->runners[binding->type];
+    const struct gg_source_type *type = runner->source.type;
+    if (!type->fed && !gg_absence_may_pass(gg_runner_state(runner, binding->counter).absence))
+        return;
+    if (config && type->accepts_config)
+        gg_runner_want_config(runner, config);
+    gg_runner_want(runner, binding->counter);
+}
+
+static void want_inputs(struct gpugauge_sampler *sampler, const struct gpugauge_metric *metric)
+{
+    struct gg_step *step = &sampler->steps[metric->index];
+    if (step->planned)
+        return;
+    step->planned = true;
+    for (size_t i = 0; i < step->in_use; i++) {
+        const struct gg_alternative *alternative = &metric->alternatives[i];
+        const struct gg_input *input;
+        for (size_t j = 0; !step->ruled_out[i] && (input = input_at(alternative, j)); j++) {
+            if (input->kind == GG_INPUT_METRIC)
+                want_inputs(sampler, sampler->catalog->metrics.items[input->index]);
+            else if (input->kind == GG_INPUT_COUNTER)
+                want_counter(sampler, &sampler->bindings[input->index], alternative->config);
+        }
+    }
+}
+
+void gg_sampler_plan(struct gpugauge_sampler *sampler)
+{
+    bind_counters(sampler);
+    sampler->round++;
+    for (size_t i = 0; i < sampler->metric_count; i++) {
+        choose_alternatives(sampler, sampler->metrics[i]);
+        want_inputs(sampler, sampler->metrics[i]);
+    }
+}

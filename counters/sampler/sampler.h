@@ -1,0 +1,81 @@
+/* The inside of a sampler, for its own files. */
+#pragma once
+
+#include "backends/core/runner.h"
+#include "counters/catalog/catalog.h"
+
+#define GG_DEFAULT_HISTORY_NS (6 * GG_SECOND)
+#define GG_MAX_WAITING_FRAMES 4096
+
+/* Where one of the catalog's counters comes from on this GPU. */
+struct gg_binding {
+    size_t type;
+    size_t counter;
+    const struct gg_absence *absence; /* NULL if a source serves it */
+};
+
+/* One of the catalog's metrics, in this sampler. */
+struct gg_step {
+    int position; /* among the values, plus one */
+    bool planned;
+    /* The alternatives in use are those before `in_use` that are not ruled out. */
+    size_t in_use;
+    const struct gg_absence **ruled_out;
+    struct gg_absence *problems;
+
+    /* The result, while `round` is the sampler's. */
+    uint64_t round;
+    struct gpugauge_value value;
+    const struct gg_absence *absence;
+};
+
+enum gg_sampler_phase {
+    GG_SAMPLER_NEW,
+    GG_SAMPLER_PREPARED,
+    GG_SAMPLER_STARTED
+};
+
+struct gpugauge_sampler {
+    const struct gpugauge_machine *machine;
+    const struct gpugauge_gpu *gpu;
+    const struct gpugauge_catalog *catalog;
+    int32_t pid;
+    uint64_t history_ns;
+    enum gg_sampler_phase phase;
+    bool lacks_memory;
+    const struct gpugauge_metric **metrics;
+    size_t metric_count;
+    struct gg_binding *bindings;
+    struct gg_runner **runners; /* by type; NULL until a metric needs one */
+    size_t type_count;
+    struct gg_step *steps;
+    size_t step_count;
+
+    pthread_mutex_t lock; /* for the steps' results and the frames */
+    uint64_t round;
+    int frame_slots[3];
+    uint64_t frames_fed;
+    uint64_t last_mark_ns;
+    struct gg_span *marked; /* a ring of GG_MAX_WAITING_FRAMES */
+    uint64_t frames_marked;
+    uint64_t frames_taken;
+};
+
+/* Picks the alternatives of every metric, and tells the sources what is wanted. */
+void gg_sampler_plan(struct gpugauge_sampler *sampler);
+void gg_sampler_prepare_frames(struct gpugauge_sampler *sampler);
+
+/* What a metric's value is built from. With `span` NULL, whether there could be one. */
+struct gg_evaluation {
+    struct gpugauge_sampler *sampler;
+    const struct gg_span *span;
+};
+
+/* These need the sampler's lock, or a sampler that is being prepared. */
+const struct gg_step *gg_evaluate_metric(const struct gg_evaluation *evaluation,
+                                         const struct gpugauge_metric *metric);
+const struct gg_absence *gg_evaluate_alternative(const struct gg_evaluation *evaluation,
+                                                 const struct gg_alternative *alternative,
+                                                 struct gpugauge_value *value);
+/* Whether the same may have a value later, with nothing changed by the user. */
+bool gg_absence_may_pass(const struct gg_absence *absence);

@@ -1,0 +1,165 @@
+#include "hud/common/frame.h"
+
+#include "common/base/util.h"
+
+#include <errno.h>
+#include <time.h>
+
+/* One word holds the frame's number, this flag and its batch count, so that a batch submitted
+ * during another thread's present is counted in the very frame that it names. */
+#define NUMBER_SHIFT 32
+#define UNTIMED_BIT (UINT64_C(1) << 31)
+#define COUNT_MASK (UNTIMED_BIT - 1)
+
+static struct {
+    _Atomic uint64_t open;
+    _Atomic uint32_t overhead_ns;
+    _Atomic uint32_t device_id;
+    atomic_flag naming_device;
+    _Atomic uint32_t flags;
+    /* The thread that presented last, and its CPU clock then. */
+    _Atomic uint32_t thread;
+    _Atomic uint64_t cpu_clock_ns;
+    _Atomic uint32_t hud_cpu_ns;
+} self = {.naming_device = ATOMIC_FLAG_INIT};
+
+uint32_t gg_frame_number(void)
+{
+    return (uint32_t)(self.open >> NUMBER_SHIFT);
+}
+
+uint32_t gg_frame_add_batch(void)
+{
+    /* A program that never presents must not carry into the number. */
+    if ((self.open & COUNT_MASK) > COUNT_MASK / 2)
+        return (uint32_t)(atomic_fetch_or(&self.open, UNTIMED_BIT) >> NUMBER_SHIFT);
+    return (uint32_t)(self.open++ >> NUMBER_SHIFT);
+}
+
+void gg_frame_add_untimed_work(void)
+{
+    self.open |= UNTIMED_BIT;
+}
+
+void gg_frame_send_batch(uint32_t frame, uint32_t thread, const struct gg_batch *batch)
+{
+    gg_link_send(&(struct gg_event){
+        .type = GG_EVENT_BATCH, .thread = thread, .frame = frame, .batch = *batch});
+}
+
+void gg_frame_add_overhead(uint64_t since_ns)
+{
+    self.overhead_ns += (uint32_t)(gg_clock_ns() - since_ns);
+}
+
+void gg_frame_add_flags(uint32_t flags)
+{
+    self.flags |= flags;
+}
+
+/* 0 if the clock's thread is gone. */
+static uint64_t read_cpu_clock(clockid_t clock)
+{
+    const int saved_errno = errno;
+    struct timespec ran = {0};
+    clock_gettime(clock, &ran);
+    errno = saved_errno;
+    return (uint64_t)ran.tv_sec * GG_SECOND + (uint64_t)ran.tv_nsec;
+}
+
+/* The kernel's encoding, as in pthread_getcpuclockid() and clock_getcpuclockid(). */
+static clockid_t cpu_clock_of(uint32_t id)
+{
+    enum {
+        SCHEDULER_CLOCK = 2,
+        PER_THREAD = 4
+    };
+    return (clockid_t)(~id << 3 | SCHEDULER_CLOCK | (id & GG_WHOLE_PROCESS ? 0 : PER_THREAD));
+}
+
+static void send_nominated_clocks(const struct gg_control *control, uint32_t frame, uint32_t thread)
+{
+    struct gg_event event = {.type = GG_EVENT_THREAD_CLOCKS, .thread = thread, .frame = frame};
+    struct gg_thread_clocks *clocks = &event.thread_clocks;
+    size_t count = 0;
+    for (size_t i = 0; i < GG_NOMINATED_THREADS; i++) {
+        const uint32_t id = atomic_load_explicit(&control->threads[i], memory_order_relaxed);
+        if (id && id != thread && (clocks->ran_ns[count] = read_cpu_clock(cpu_clock_of(id))))
+            clocks->ids[count++] = id;
+    }
+    if (count)
+        gg_link_send(&event);
+}
+
+static uint64_t close_frame(void)
+{
+    uint64_t open = self.open;
+    while (!atomic_compare_exchange_weak(&self.open, &open,
+                                         ((open >> NUMBER_SHIFT) + 1) << NUMBER_SHIFT))
+        continue;
+    return open;
+}
+
+uint32_t gg_frame_present(uint64_t time_ns, uint32_t surface, uint32_t width, uint32_t height,
+                          uint32_t flags)
+{
+    const uint64_t closed = close_frame();
+    struct gg_event event = {
+        .type = GG_EVENT_PRESENT,
+        .thread = gg_thread_id(),
+        .frame = (uint32_t)(closed >> NUMBER_SHIFT),
+        .present = {.time_ns = time_ns,
+                    .batch_count = (uint32_t)(closed & COUNT_MASK),
+                    .flags = flags | atomic_exchange(&self.flags, 0) |
+                             (closed & UNTIMED_BIT ? GG_PRESENT_UNTIMED_WORK : 0),
+                    .overhead_ns = atomic_exchange(&self.overhead_ns, 0),
+                    .surface = surface,
+                    .width = (uint16_t)GG_MIN(width, UINT16_MAX),
+                    .height = (uint16_t)GG_MIN(height, UINT16_MAX)}};
+    struct gg_shared *shared = gg_link_shared();
+    if (shared && !(flags & GG_PRESENT_CPU_UNKNOWN)) {
+        send_nominated_clocks(&shared->control, event.frame, event.thread);
+        event.present.hud_cpu_ns = atomic_exchange(&self.hud_cpu_ns, 0);
+        event.present.cpu_clock_ns = read_cpu_clock(CLOCK_THREAD_CPUTIME_ID);
+        self.cpu_clock_ns = event.present.cpu_clock_ns;
+        self.thread = event.thread;
+    }
+    gg_link_send(&event);
+    if (shared)
+        shared->status.frames_presented++;
+    gg_link_watch(time_ns);
+    return event.frame;
+}
+
+void gg_frame_exclude_own_work(void)
+{
+    const uint64_t at_present_ns = self.cpu_clock_ns;
+    if (self.thread == gg_thread_id())
+        self.hud_cpu_ns = (uint32_t)(read_cpu_clock(CLOCK_THREAD_CPUTIME_ID) - at_present_ns);
+}
+
+void gg_frame_end_present(uint32_t frame, bool failed)
+{
+    gg_link_send(&(struct gg_event){.type = GG_EVENT_PRESENT_END,
+                                    .thread = gg_thread_id(),
+                                    .frame = frame,
+                                    .present_end = {failed}});
+}
+
+void gg_frame_set_device(uint32_t id, const struct gg_device *device)
+{
+    struct gg_shared *shared = gg_link_shared();
+    if (!shared || self.device_id == id || atomic_flag_test_and_set(&self.naming_device))
+        return;
+    shared->status.device_sequence++;
+    shared->status.device = *device;
+    shared->status.device_sequence++;
+    self.device_id = id;
+    atomic_flag_clear(&self.naming_device);
+}
+
+bool gg_frame_counts_device(uint32_t id)
+{
+    const uint32_t presenting = self.device_id;
+    return !presenting || presenting == id;
+}

@@ -1,0 +1,331 @@
+#include "hud/common/link.h"
+
+#include "common/base/util.h"
+#include "hud/common/program-name.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/un.h>
+#include <time.h>
+#include <unistd.h>
+
+#define UNREAD_LIMIT_NS (GG_SECOND / 2)
+
+static struct {
+    pthread_mutex_t lock; /* for opening and watching */
+    struct gg_shared *_Atomic shared;
+    bool connected; /* stays set after the link has ended */
+    bool refused;
+    char refused_engine[sizeof((struct gg_hello){0}.engine)];
+    bool has_capture;
+    int socket;
+    ino_t socket_inode;
+    _Atomic uint32_t events_written;
+    uint32_t events_read;
+    uint64_t read_ns; /* when events_read was last seen to move */
+} self = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static pthread_key_t thread_id_key;
+static bool has_thread_id_key;
+
+uint64_t gg_clock_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * GG_SECOND + (uint64_t)now.tv_nsec;
+}
+
+/* A key, because thread-local variables in a loaded library allocate or can fail to load. */
+uint32_t gg_thread_id(void)
+{
+    uintptr_t id = has_thread_id_key ? (uintptr_t)pthread_getspecific(thread_id_key) : 0;
+    if (!id) {
+        id = (uintptr_t)syscall(SYS_gettid);
+        if (has_thread_id_key)
+            pthread_setspecific(thread_id_key, (void *)id);
+    }
+    return (uint32_t)id;
+}
+
+/* Calls that glibc gave a new version after 2.17 go straight to the kernel here and below, so that
+ * the OpenGL hook loads wherever it is inherited. */
+static bool read_status(int descriptor, struct stat *status)
+{
+#if defined __x86_64__
+    return syscall(SYS_fstat, descriptor, status) == 0;
+#elif defined __i386__ && !defined _TIME_BITS
+    return syscall(SYS_fstat64, descriptor, status) == 0;
+#else
+    return fstat(descriptor, status) == 0;
+#endif
+}
+
+/* Some programs close every descriptor, after which the number may be one of theirs. */
+static bool socket_is_ours(void)
+{
+    struct stat status;
+    return self.connected && read_status(self.socket, &status) && S_ISSOCK(status.st_mode) &&
+           status.st_ino == self.socket_inode;
+}
+
+static void end_link(void)
+{
+    self.shared = NULL;
+    if (socket_is_ours())
+        close(self.socket);
+}
+
+static void forget_in_child(void)
+{
+    int saved_errno = errno;
+    end_link();
+    self.connected = false;
+    self.events_written = 0;
+    pthread_mutex_init(&self.lock, NULL);
+    if (has_thread_id_key)
+        pthread_setspecific(thread_id_key, NULL);
+    errno = saved_errno;
+}
+
+static void prepare_process(void)
+{
+    has_thread_id_key = pthread_key_create(&thread_id_key, NULL) == 0;
+    pthread_atfork(NULL, NULL, forget_in_child);
+}
+
+/* A program started with a standard stream closed must not print into our descriptors. */
+static int above_standard_streams(int descriptor)
+{
+    if (descriptor < 0 || descriptor > STDERR_FILENO)
+        return descriptor;
+    int moved = (int)syscall(SYS_fcntl, descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(descriptor);
+    return moved;
+}
+
+static int connect_to_monitor(void)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    char *name = address.sun_path + 1;
+    const size_t room = sizeof address.sun_path - 1;
+    const char *chosen = secure_getenv(GG_SOCKET_VARIABLE);
+    int length = chosen && *chosen ? snprintf(name, room, "%s", chosen)
+                                   : snprintf(name, room, GG_DEFAULT_SOCKET_FORMAT, getuid());
+    if (length < 0 || (size_t)length >= room)
+        return -1;
+
+    int peer =
+        above_standard_streams(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+    if (peer < 0)
+        return -1;
+    struct ucred owner;
+    socklen_t owner_size = sizeof owner;
+    socklen_t address_size =
+        (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + (size_t)length);
+    if (connect(peer, (struct sockaddr *)&address, address_size) == 0 &&
+        getsockopt(peer, SOL_SOCKET, SO_PEERCRED, &owner, &owner_size) == 0 &&
+        owner.uid == geteuid())
+        return peer;
+    close(peer);
+    return -1;
+}
+
+static bool send_hello(int peer, enum gg_api api, const char *engine, int memory)
+{
+    struct gg_hello hello = {
+        GG_PROTOCOL_MAGIC, GG_PROTOCOL_VERSION, api, sizeof(void *) * 8, "", ""};
+    snprintf(hello.engine, sizeof hello.engine, "%s", engine);
+    gg_program_name(hello.program, sizeof hello.program);
+    alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof memory)] = {0};
+    struct msghdr message = {.msg_iov = &(struct iovec){&hello, sizeof hello},
+                             .msg_iovlen = 1,
+                             .msg_control = control,
+                             .msg_controllen = sizeof control};
+    struct cmsghdr *rights = CMSG_FIRSTHDR(&message);
+    rights->cmsg_level = SOL_SOCKET;
+    rights->cmsg_type = SCM_RIGHTS;
+    rights->cmsg_len = CMSG_LEN(sizeof memory);
+    memcpy(CMSG_DATA(rights), &memory, sizeof memory);
+    return sendmsg(peer, &message, MSG_NOSIGNAL) == (ssize_t)sizeof hello;
+}
+
+/* Growing a file past this limit raises SIGXFSZ, even for a memfd. */
+static bool file_size_allowed(size_t size)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur >= size;
+}
+
+static struct gg_shared *share_memory(int peer, enum gg_api api, const char *engine)
+{
+    const size_t size = sizeof(struct gg_shared);
+    if (!file_size_allowed(size))
+        return NULL;
+    int memory = above_standard_streams(
+        (int)syscall(SYS_memfd_create, "gpugauge", MFD_CLOEXEC | MFD_ALLOW_SEALING));
+    if (memory < 0)
+        return NULL;
+    void *shared = MAP_FAILED;
+    if (ftruncate(memory, (off_t)size) == 0 &&
+        syscall(SYS_fcntl, memory, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0)
+        shared = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, memory, 0);
+    if (shared != MAP_FAILED && !send_hello(peer, api, engine, memory)) {
+        munmap(shared, size);
+        shared = MAP_FAILED;
+    }
+    close(memory);
+    if (shared == MAP_FAILED)
+        return NULL;
+    madvise(shared, size, MADV_DONTDUMP);
+    return shared;
+}
+
+/* False if the monitor hung up. No answer in time is no refusal. */
+static bool await_answer(int peer)
+{
+    const uint64_t deadline_ns = gg_clock_ns() + GG_ANSWER_TIMEOUT_MS * GG_MILLISECOND;
+    for (uint64_t now_ns; (now_ns = gg_clock_ns()) < deadline_ns;) {
+        struct pollfd wanted = {peer, POLLIN, 0};
+        int ready = poll(&wanted, 1, (int)((deadline_ns - now_ns) / GG_MILLISECOND));
+        char answer;
+        if (ready > 0)
+            return recv(peer, &answer, 1, 0) == 1;
+        if (ready == 0 || errno != EINTR)
+            break;
+    }
+    return true;
+}
+
+/* A 32-bit game needs its address space. False if the room for captures was given back. */
+static bool keep_capture(struct gg_shared *shared)
+{
+    if (sizeof(void *) > 4 || (shared->control.features & GG_FEATURE_CAPTURE))
+        return true;
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    const size_t kept = (offsetof(struct gg_shared, capture) + page - 1) / page * page;
+    munmap((char *)shared + kept, sizeof *shared - kept);
+    return false;
+}
+
+static void open_link(enum gg_api api, const char *engine)
+{
+    int peer = connect_to_monitor();
+    if (peer < 0)
+        return;
+    struct stat status;
+    struct gg_shared *shared = read_status(peer, &status) ? share_memory(peer, api, engine) : NULL;
+    if (!shared) {
+        close(peer);
+        return;
+    }
+    self.socket = peer;
+    self.socket_inode = status.st_ino;
+    self.connected = true;
+    self.refused = !await_answer(peer) || shared->control.state == GG_LINK_CLOSED;
+    if (!self.refused) {
+        self.read_ns = gg_clock_ns();
+        self.has_capture = keep_capture(shared);
+        self.shared = shared;
+    } else {
+        snprintf(self.refused_engine, sizeof self.refused_engine, "%s", engine);
+        end_link();
+        munmap(shared, sizeof *shared);
+    }
+}
+
+/* The monitor may refuse a toolkit's engine, and serve a game's that follows in the same process.
+ */
+static bool may_ask_again(const char *engine)
+{
+    return self.refused &&
+           strncmp(engine, self.refused_engine, sizeof self.refused_engine - 1) != 0;
+}
+
+bool gg_link_open(enum gg_api api, const char *engine)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    int saved_errno = errno;
+    pthread_once(&once, prepare_process);
+    pthread_mutex_lock(&self.lock);
+    if (!self.connected || may_ask_again(engine))
+        open_link(api, engine);
+    pthread_mutex_unlock(&self.lock);
+    errno = saved_errno;
+    return gg_link_shared();
+}
+
+struct gg_shared *gg_link_shared(void)
+{
+    struct gg_shared *shared = self.shared;
+    return shared && shared->control.state != GG_LINK_CLOSED ? shared : NULL;
+}
+
+struct gg_capture *gg_link_capture(void)
+{
+    struct gg_shared *shared = gg_link_shared();
+    return shared && self.has_capture ? &shared->capture : NULL;
+}
+
+bool gg_link_wants(uint32_t features)
+{
+    const struct gg_shared *shared = gg_link_shared();
+    return shared && (shared->control.features & features);
+}
+
+void gg_link_send(const struct gg_event *event)
+{
+    struct gg_shared *shared = gg_link_shared();
+    if (!shared)
+        return;
+    uint32_t index;
+    do {
+        /* In this order, so that the monitor cannot seem to be ahead of us. */
+        uint32_t read = shared->control.events_read;
+        index = self.events_written;
+        if (index - read >= GG_EVENT_CAPACITY) {
+            shared->status.events_dropped++;
+            return;
+        }
+    } while (!atomic_compare_exchange_weak(&self.events_written, &index, index + 1));
+
+    struct gg_event *slot = &shared->events[index % GG_EVENT_CAPACITY];
+    const size_t start = offsetof(struct gg_event, type);
+    memcpy((char *)slot + start, (const char *)event + start, sizeof *event - start);
+    atomic_store_explicit(&slot->sequence, index + 1, memory_order_release);
+}
+
+void gg_link_watch(uint64_t now_ns)
+{
+    const struct gg_shared *shared = gg_link_shared();
+    if (!shared || pthread_mutex_trylock(&self.lock) != 0)
+        return;
+    uint32_t read = shared->control.events_read;
+    if (read != self.events_read) {
+        self.events_read = read;
+        self.read_ns = now_ns;
+    } else if (now_ns > self.read_ns + UNREAD_LIMIT_NS) {
+        int saved_errno = errno;
+        self.read_ns = now_ns;
+        if (!socket_is_ours() || poll(&(struct pollfd){self.socket, POLLRDHUP, 0}, 1, 0) > 0)
+            end_link();
+        errno = saved_errno;
+    }
+    pthread_mutex_unlock(&self.lock);
+}
+
+__attribute__((destructor)) static void note_exit(void)
+{
+    struct gg_shared *shared = gg_link_shared();
+    if (shared)
+        shared->status.exited = 1;
+}

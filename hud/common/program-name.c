@@ -1,0 +1,146 @@
+/* argv[0] alone cannot be trusted. Wine puts the first word of the Windows command line there,
+ * which need not be the program, and Chromium the whole command line. So it counts only where a
+ * file confirms it, or where it has not been rewritten. */
+#include "hud/common/program-name.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+/* How likely a mapped file is to be Wine's main program. */
+enum rank {
+    RANK_NONE,
+    RANK_NAMED, /* argv[0] names it; some games end in .bin or .dat */
+    RANK_EXE,
+    RANK_NAMED_EXE,
+};
+
+struct mappings {
+    bool has_wine;
+    enum rank rank;
+    char program[NAME_MAX + 1];
+};
+
+static int argument_count;
+static char **arguments;
+
+/* glibc gives every library's constructors the arguments of main(). */
+__attribute__((constructor)) static void remember_arguments(int argc, char **argv)
+{
+    argument_count = argc;
+    arguments = argv;
+}
+
+/* True if argv[0] is one word, which still ends where the next argument begins. That one may no
+ * longer be argv[1], since getopt() reorders them. */
+static bool is_as_the_parent_gave_it(const char *first)
+{
+    bool ends_in_place = argument_count == 1;
+    for (int i = 1; i < argument_count; i++) {
+        if (!arguments[i])
+            return false;
+        ends_in_place |= arguments[i] == first + strlen(first) + 1;
+    }
+    return ends_in_place && *first && !strchr(first, ' ');
+}
+
+static const char *last_component(const char *path)
+{
+    const char *name = path;
+    for (; *path; path++) {
+        if (*path == '/' || *path == '\\')
+            name = path + 1;
+    }
+    return name;
+}
+
+static bool has_suffix(const char *text, const char *suffix)
+{
+    const size_t length = strlen(text), suffix_length = strlen(suffix);
+    return length >= suffix_length && strcasecmp(text + length - suffix_length, suffix) == 0;
+}
+
+/* The kernel adds a mark to the path of a file that an update has replaced. */
+static const char *file_name_in_proc(char *path)
+{
+    static const char mark[] = " (deleted)";
+    if (has_suffix(path, mark))
+        path[strlen(path) - strlen(mark)] = '\0';
+    return last_component(path);
+}
+
+static void copy_name(char *name, size_t size, const char *text)
+{
+    size_t length = strnlen(text, size - 1);
+    while (length > 0 && (text[length] & 0xc0) == 0x80)
+        length--;
+    memcpy(name, text, length);
+    name[length] = '\0';
+}
+
+static enum rank rank_of(const char *file, const char *claimed)
+{
+    if (!has_suffix(file, ".exe"))
+        return strcasecmp(file, claimed) == 0 ? RANK_NAMED : RANK_NONE;
+    /* A Windows command line may leave out the suffix. */
+    const size_t length = strlen(claimed);
+    const bool named = strncasecmp(file, claimed, length) == 0 &&
+                       (!file[length] || strcasecmp(file + length, ".exe") == 0);
+    return named ? RANK_NAMED_EXE : RANK_EXE;
+}
+
+static void read_mappings(struct mappings *mappings, const char *claimed)
+{
+    FILE *maps = fopen("/proc/self/maps", "re");
+    if (!maps)
+        return;
+    char *line = NULL;
+    for (size_t capacity = 0; getline(&line, &capacity, maps) > 0;) {
+        if (!strchr(line, '/'))
+            continue;
+        line[strcspn(line, "\n")] = '\0';
+        const char *file = file_name_in_proc(line);
+        mappings->has_wine |= strcmp(file, "ntdll.so") == 0;
+        const enum rank rank = rank_of(file, claimed);
+        if (rank > mappings->rank) {
+            mappings->rank = rank;
+            copy_name(mappings->program, sizeof mappings->program, file);
+        }
+    }
+    free(line);
+    fclose(maps);
+}
+
+void gg_program_name(char *name, size_t size)
+{
+    /* Not program_invocation_short_name, whose offset goes stale when argv[0] is rewritten. */
+    const char *argument = program_invocation_name, *claimed = last_component(argument);
+    const char *started_path = (const char *)getauxval(AT_EXECFN);
+    const char *started = last_component(started_path ? started_path : "");
+    const bool is_self_link = strcmp(argument, "/proc/self/exe") == 0;
+    if (!is_self_link && strcmp(claimed, started) == 0) {
+        copy_name(name, size, claimed);
+        return;
+    }
+
+    char path[PATH_MAX] = "";
+    const char *executable =
+        readlink("/proc/self/exe", path, sizeof path - 1) > 0 ? file_name_in_proc(path) : started;
+    struct mappings mappings = {.has_wine = strncmp(executable, "wine", strlen("wine")) == 0};
+    read_mappings(&mappings, claimed);
+    if (mappings.has_wine && mappings.rank != RANK_NONE) {
+        copy_name(name, size, mappings.program);
+        return;
+    }
+    /* Wine reads a program on removable media instead of mapping it. Natively, a parent may choose
+     * a better name than the file's, as wrapper scripts do. */
+    const bool confirmed = mappings.has_wine ? has_suffix(claimed, ".exe")
+                                             : !is_self_link && is_as_the_parent_gave_it(argument);
+    copy_name(name, size, confirmed ? claimed : executable);
+}

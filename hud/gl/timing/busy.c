@@ -1,0 +1,75 @@
+#include "hud/gl/timing/busy.h"
+
+#include "common/base/util.h"
+#include "hud/common/frame.h"
+#include "hud/gl/loader.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+#define LOAD_DELAY_NS (3 * GG_SECOND)
+
+static atomic_bool stopped;
+
+/* radeonsi and r600 stop their queries at each flush and add up the pieces. Only they put the
+ * kernel driver's version in their name, as in "AMD CAYMAN (DRM 2.50.0 / 6.1.0)". virgl repeats the
+ * host's name, but flushes as it likes. */
+bool gg_gl_busy_is_supported(const char *renderer, const char *version)
+{
+    return strstr(version, "Mesa") && (strstr(renderer, "(DRM ") || strstr(renderer, ", DRM ")) &&
+           !strstr(renderer, "virgl");
+}
+
+void gg_gl_busy_stop(void)
+{
+    stopped = true;
+}
+
+bool gg_gl_busy_is_stopped(void)
+{
+    return stopped;
+}
+
+/* A library loaded in mid-frame may call glBeginQuery past our hooks, which fails while our query
+ * is active. Games load libraries in bursts, so the query waits until a burst is over. */
+bool gg_gl_busy_may_begin(void)
+{
+    static _Atomic uint64_t last_load_count, resume_ns;
+    if (stopped)
+        return false;
+    const uint64_t load_count = gg_loader_load_count(), now_ns = gg_clock_ns();
+    if (load_count != last_load_count) {
+        resume_ns = now_ns + LOAD_DELAY_NS;
+        last_load_count = load_count;
+    }
+    return now_ns >= resume_ns;
+}
+
+static GLuint active_query(const struct gg_gl *gl)
+{
+    GLint query = 0;
+    gl->GetQueryiv(GL_TIME_ELAPSED, GL_CURRENT_QUERY, &query);
+    return (GLuint)query;
+}
+
+void gg_gl_busy_begin(struct gg_gl_busy *busy, const struct gg_gl *gl)
+{
+    if (active_query(gl)) {
+        gg_gl_busy_stop();
+        return;
+    }
+    gl->BeginQuery(GL_TIME_ELAPSED, busy->query);
+    busy->active = true;
+}
+
+bool gg_gl_busy_end(struct gg_gl_busy *busy, const struct gg_gl *gl)
+{
+    if (!busy->active)
+        return true;
+    busy->active = false;
+    if (active_query(gl) != busy->query)
+        return false;
+    gl->EndQuery(GL_TIME_ELAPSED);
+    busy->complete = !stopped;
+    return true;
+}

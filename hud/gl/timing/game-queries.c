@@ -1,0 +1,105 @@
+#include "hud/gl/timing/game-queries.h"
+
+#include "common/base/util.h"
+#include "hud/common/link.h"
+
+#include <stdatomic.h>
+
+/* GLX and EGL, in the order in which they were first used. */
+static const struct gg_gl_platform *_Atomic watched[2];
+
+void gg_game_queries_watch(const struct gg_gl_platform *platform)
+{
+    for (size_t i = 0; i < GG_COUNT(watched); i++) {
+        const struct gg_gl_platform *none = NULL;
+        if (watched[i] == platform ||
+            atomic_compare_exchange_strong(&watched[i], &none, platform) || none == platform)
+            return;
+    }
+}
+
+/* NULL if no query of ours can be active in it. */
+static struct gg_gl_context *hold_current_context(void)
+{
+    for (size_t i = 0; i < GG_COUNT(watched) && watched[i]; i++) {
+        void *handle = watched[i]->current_context();
+        if (handle)
+            return gg_gl_context_hold(handle, gg_clock_ns());
+    }
+    return NULL;
+}
+
+static struct gg_gl_context *hold_context_for(GLenum target)
+{
+    const bool shared_target = target == GL_TIME_ELAPSED || gg_gl_is_statistic(target);
+    return shared_target && !gg_gl_is_swapping() ? hold_current_context() : NULL;
+}
+
+/* A query that is never ended takes more of the driver's memory with each flush. */
+void gg_game_queries_end_ours(void)
+{
+    struct gg_gl_context *context = hold_current_context();
+    if (!context)
+        return;
+    if (gg_gl_stamps_have_active_query(&context->stamps) && !gg_gl_is_diverted(&context->gl))
+        gg_gl_stamps_end_queries(&context->stamps, &context->gl);
+    gg_gl_context_let_go(context);
+}
+
+void gg_game_queries_end_ours_in(void *handle)
+{
+    for (size_t i = 0; handle && i < GG_COUNT(watched) && watched[i]; i++) {
+        if (watched[i]->current_context() == handle)
+            gg_game_queries_end_ours();
+    }
+}
+
+static void give_way(GLenum target)
+{
+    if (target == GL_TIME_ELAPSED && !gg_gl_is_swapping())
+        gg_gl_busy_stop();
+    struct gg_gl_context *context = hold_context_for(target);
+    if (!context)
+        return;
+    if (context->usable)
+        gg_gl_stamps_give_way(&context->stamps, &context->gl, target);
+    gg_gl_context_let_go(context);
+}
+
+static void hide_ours(GLenum target, GLenum name, GLint *value)
+{
+    struct gg_gl_context *context =
+        name == GL_CURRENT_QUERY && value ? hold_context_for(target) : NULL;
+    if (!context)
+        return;
+    if (gg_gl_stamps_is_active_query(&context->stamps, (GLuint)*value))
+        *value = 0;
+    gg_gl_context_let_go(context);
+}
+
+void gg_gl_begin_query(void (*next)(unsigned, unsigned), unsigned target, unsigned query)
+{
+    give_way(target);
+    next(target, query);
+}
+
+void gg_gl_begin_indexed_query(void (*next)(unsigned, unsigned, unsigned), unsigned target,
+                               unsigned index, unsigned query)
+{
+    give_way(target);
+    next(target, index, query);
+}
+
+void gg_gl_get_query(void (*next)(unsigned, unsigned, int *), unsigned target, unsigned name,
+                     int *value)
+{
+    next(target, name, value);
+    hide_ours(target, name, value);
+}
+
+void gg_gl_get_indexed_query(void (*next)(unsigned, unsigned, unsigned, int *), unsigned target,
+                             unsigned index, unsigned name, int *value)
+{
+    next(target, index, name, value);
+    hide_ours(target, name, value);
+}

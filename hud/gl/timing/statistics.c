@@ -1,0 +1,104 @@
+#include "hud/gl/timing/statistics.h"
+
+#include "common/base/util.h"
+#include "hud/common/link.h"
+
+/* In the order of GG_STATISTICS. */
+static const struct {
+    GLenum target;
+    enum gg_gl_ability needs;
+} kinds[GG_STATISTIC_COUNT] = {
+    {GL_VERTICES_SUBMITTED, GG_GL_STATISTICS},
+    {GL_PRIMITIVES_SUBMITTED, GG_GL_STATISTICS},
+    {GL_VERTEX_SHADER_INVOCATIONS, GG_GL_STATISTICS},
+    {GL_GEOMETRY_SHADER_INVOCATIONS, GG_GL_GEOMETRY},
+    {GL_GEOMETRY_SHADER_PRIMITIVES_EMITTED, GG_GL_GEOMETRY},
+    {GL_CLIPPING_INPUT_PRIMITIVES, GG_GL_STATISTICS},
+    {GL_CLIPPING_OUTPUT_PRIMITIVES, GG_GL_STATISTICS},
+    {GL_FRAGMENT_SHADER_INVOCATIONS, GG_GL_STATISTICS},
+    {GL_TESS_CONTROL_SHADER_PATCHES, GG_GL_TESSELLATION},
+    {GL_TESS_EVALUATION_SHADER_INVOCATIONS, GG_GL_TESSELLATION},
+    {GL_COMPUTE_SHADER_INVOCATIONS, GG_GL_COMPUTE},
+};
+
+bool gg_gl_is_statistic(GLenum target)
+{
+    for (size_t i = 0; i < GG_STATISTIC_COUNT; i++) {
+        if (kinds[i].target == target)
+            return true;
+    }
+    return false;
+}
+
+static enum gg_query_problem begin_one(const struct gg_gl *gl, size_t kind, GLuint query)
+{
+    GLint bits = 0, games_query = 0;
+    if (gl->has[kinds[kind].needs])
+        gl->GetQueryiv(kinds[kind].target, GL_QUERY_COUNTER_BITS, &bits);
+    if (!bits)
+        return GG_QUERY_UNSUPPORTED;
+    gl->GetQueryiv(kinds[kind].target, GL_CURRENT_QUERY, &games_query);
+    if (games_query)
+        return GG_QUERY_OWN_QUERIES;
+    gl->BeginQuery(kinds[kind].target, query);
+    return GG_QUERY_FINE;
+}
+
+void gg_gl_statistics_begin(struct gg_gl_statistics *statistics, const struct gg_gl *gl,
+                            enum gg_query_problem obstacle)
+{
+    if (!obstacle && !statistics->queries[0])
+        gg_gl_generate(gl, gl->GenQueries, gl->DeleteQueries, GG_STATISTIC_COUNT,
+                       statistics->queries);
+    for (size_t i = 0; i < GG_STATISTIC_COUNT; i++)
+        statistics->problems[i] =
+            (uint8_t)(obstacle ? obstacle : begin_one(gl, i, statistics->queries[i]));
+    statistics->active = true;
+}
+
+void gg_gl_statistics_give_way(struct gg_gl_statistics *statistics, const struct gg_gl *gl,
+                               GLenum target)
+{
+    for (size_t i = 0; statistics->active && i < GG_STATISTIC_COUNT; i++) {
+        if (kinds[i].target == target && !statistics->problems[i]) {
+            gl->EndQuery(target);
+            statistics->problems[i] = GG_QUERY_OWN_QUERIES;
+        }
+    }
+}
+
+void gg_gl_statistics_end(struct gg_gl_statistics *statistics, const struct gg_gl *gl)
+{
+    for (size_t i = 0; statistics->active && i < GG_STATISTIC_COUNT; i++) {
+        if (!statistics->problems[i])
+            gl->EndQuery(kinds[i].target);
+    }
+    statistics->active = false;
+}
+
+bool gg_gl_statistics_send(const struct gg_gl_statistics *statistics, const struct gg_gl *gl,
+                           uint32_t frame)
+{
+    if (!statistics->asked)
+        return true;
+    GLuint64 values[GG_STATISTIC_COUNT] = {0};
+    for (size_t i = 0; i < GG_STATISTIC_COUNT; i++) {
+        if (statistics->problems[i])
+            continue;
+        GLuint ready = GL_FALSE;
+        gl->GetQueryObjectuiv(statistics->queries[i], GL_QUERY_RESULT_AVAILABLE, &ready);
+        if (!ready)
+            return false;
+        gl->GetQueryObjectui64v(statistics->queries[i], GL_QUERY_RESULT, &values[i]);
+    }
+    for (uint8_t first = 0; first < GG_STATISTIC_COUNT; first += GG_COUNTS_PER_EVENT) {
+        struct gg_event event = {.type = GG_EVENT_COUNTS, .frame = frame, .counts.first = first};
+        event.counts.count = (uint8_t)GG_MIN(GG_STATISTIC_COUNT - first, GG_COUNTS_PER_EVENT);
+        for (size_t i = 0; i < event.counts.count; i++) {
+            event.counts.values[i] = (double)values[first + i];
+            event.counts.problems[i] = statistics->problems[first + i];
+        }
+        gg_link_send(&event);
+    }
+    return true;
+}

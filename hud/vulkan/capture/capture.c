@@ -1,0 +1,102 @@
+#include "hud/vulkan/capture/capture.h"
+
+#include "common/base/util.h"
+#include "hud/common/frame.h"
+
+#include <string.h>
+
+enum {
+    /* Engines record commands a frame or two before they submit them. */
+    LEAD_FRAMES = 2,
+    NEAR_FRAMES = 4,
+    /* No game runs this far ahead of its GPU. A window that stops presenting is never read back. */
+    MAX_SLOWED_FRAMES = 16,
+};
+
+static struct {
+    _Atomic uint32_t seen; /* the last request */
+    _Atomic uint32_t serial, frame;
+    _Atomic bool nodes;
+    _Atomic uint32_t unfinished_work, last_work_frame;
+} self;
+
+void gg_capture_poll(void)
+{
+    struct gg_capture *capture = gg_link_capture();
+    const uint32_t serial = capture ? capture->request.serial : 0;
+    if (!serial || serial == self.seen || atomic_exchange(&self.seen, serial) == serial)
+        return;
+    const uint32_t flags = capture->request.flags, open = gg_frame_number();
+    const uint32_t lead = flags & GG_CAPTURE_NODES ? LEAD_FRAMES : 0;
+    const uint32_t frame = flags & GG_CAPTURE_SOON ? open + lead : capture->request.frame;
+    self.serial = 0;
+    self.frame = capture->frame = frame;
+    self.nodes = flags & GG_CAPTURE_NODES;
+    capture->node_count = 0;
+    self.serial = serial;
+    capture->accepted = serial;
+    if ((int32_t)(frame - open) < 0)
+        gg_capture_send_image(serial, &(struct gg_image){.problem = GG_IMAGE_MISSED}, NULL, 0);
+}
+
+bool gg_capture_is_near(void)
+{
+    return self.serial && self.nodes && self.frame - gg_frame_number() <= NEAR_FRAMES;
+}
+
+uint32_t gg_capture_wants_image(uint32_t frame)
+{
+    const uint32_t serial = self.serial;
+    return frame == self.frame ? serial : 0;
+}
+
+uint32_t gg_capture_wants_nodes(uint32_t frame)
+{
+    return self.nodes ? gg_capture_wants_image(frame) : 0;
+}
+
+void gg_capture_begin_work(void)
+{
+    self.last_work_frame = gg_frame_number();
+    self.unfinished_work++;
+}
+
+void gg_capture_end_work(void)
+{
+    gg_frame_add_flags(GG_PRESENT_CAPTURE);
+    self.unfinished_work--;
+}
+
+uint32_t gg_capture_frame_flags(void)
+{
+    return self.unfinished_work && gg_frame_number() - self.last_work_frame < MAX_SLOWED_FRAMES
+               ? GG_PRESENT_CAPTURE
+               : 0;
+}
+
+/* NULL once the monitor has moved on to another request. */
+static struct gg_capture *capture_for(uint32_t request)
+{
+    struct gg_capture *capture = gg_link_capture();
+    return capture && request == capture->request.serial ? capture : NULL;
+}
+
+struct gg_node *gg_capture_add_nodes(uint32_t request, uint32_t *count)
+{
+    struct gg_capture *capture = capture_for(request);
+    const uint32_t first = capture ? atomic_fetch_add(&capture->node_count, *count) : GG_NODE_LIMIT;
+    *count = first < GG_NODE_LIMIT ? GG_MIN(*count, GG_NODE_LIMIT - first) : 0;
+    return *count ? &capture->nodes[first] : NULL;
+}
+
+void gg_capture_send_image(uint32_t request, const struct gg_image *image, const void *pixels,
+                           size_t size)
+{
+    struct gg_capture *capture = capture_for(request);
+    if (!capture)
+        return;
+    if (size)
+        memcpy(capture->pixels, pixels, size);
+    capture->image = *image;
+    capture->image_done = request;
+}

@@ -1,0 +1,14 @@
+/* Copies a presented image to the monitor, before the HUD is drawn on it. */
+#pragma once
+
+#include "hud/vulkan/objects.h"
+#include "hud/vulkan/swapchain/swapchain.h"
+
+/* Adds the copy to `work`, or tells the monitor why not. The caller makes that the swapchain's next
+ * submit, or gives up. */
+void gg_screenshot_take(struct gg_swapchain *swapchain, struct gg_queue *queue, uint32_t image,
+                        uint32_t request, struct gg_command_list *work);
+/* Sends the image if the GPU has finished it. Never waits. */
+void gg_screenshot_collect(struct gg_swapchain *swapchain);
+/* For a copy that was never submitted. */
+void gg_screenshot_give_up(struct gg_swapchain *swapchain);

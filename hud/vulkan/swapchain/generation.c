@@ -1,0 +1,33 @@
+#include "hud/vulkan/swapchain/generation.h"
+
+#include "hud/vulkan/hooks.h"
+
+uint32_t gg_generation_flags(struct gg_device_state *device, const struct gg_queue *queue,
+                             const VkPresentInfoKHR *info)
+{
+    /* The first present of a metered batch announces the others. */
+    const struct gg_set_present_config_nv *config =
+        gg_find_in_chain(info->pNext, GG_STRUCTURE_TYPE_SET_PRESENT_CONFIG_NV);
+    uint32_t left = device->metered_presents;
+    if (config)
+        left = config->numFramesPerBatch > 1 ? config->numFramesPerBatch : 0;
+    if (config || left)
+        device->metered_presents = left ? left - 1 : 0;
+    return left || (queue && queue->presents_out_of_band) ? GG_PRESENT_GENERATION : 0;
+}
+
+/* vkd3d-proton marks one queue for both rendering and presenting, in either order. */
+static VKAPI_ATTR void VKAPI_CALL notify_out_of_band(VkQueue handle,
+                                                     const VkOutOfBandQueueTypeInfoNV *info)
+{
+    const struct gg_device_state *device = gg_device_of(handle);
+    struct gg_queue *queue = gg_device_find_queue(device, handle);
+    if (queue && info->queueType == VK_OUT_OF_BAND_QUEUE_TYPE_PRESENT_NV)
+        queue->presents_out_of_band = true;
+    device->vk.QueueNotifyOutOfBandNV(handle, info);
+}
+
+const struct gg_hook gg_generation_hooks[] = {
+    GG_HOOK(QueueNotifyOutOfBandNV, notify_out_of_band),
+    {0},
+};

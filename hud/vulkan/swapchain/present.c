@@ -1,0 +1,220 @@
+/* A present closes the frame, and gets the HUD drawn on its images. */
+#include "hud/common/frame.h"
+#include "hud/vulkan/capture/capture.h"
+#include "hud/vulkan/capture/screenshot.h"
+#include "hud/vulkan/hooks.h"
+#include "hud/vulkan/overlay/overlay.h"
+#include "hud/vulkan/swapchain/generation.h"
+
+#define WARM_UP_TIMEOUT_NS (2 * GG_SECOND)
+
+enum {
+    SWAPCHAIN_LIMIT = 16, /* of one present, that we draw on */
+    WAIT_LIMIT = 64,
+    TIMED_HUD_PERIOD = 16, /* frames; the HUD costs the same in each, and timing it is not free */
+};
+
+struct present {
+    struct gg_queue *queue;
+    VkPresentInfoKHR info;
+    uint32_t frame;
+    struct gg_swapchain *swapchains[SWAPCHAIN_LIMIT];
+    struct gg_overlay *overlays[SWAPCHAIN_LIMIT];
+    uint32_t swapchain_count;
+    bool wants_hud;
+    const struct gg_swapchain *largest;
+    uint32_t capture; /* the request that wants this frame's image, or 0 */
+    /* Once we have submitted anything, the present waits for these instead of the game's. */
+    VkSemaphore ours[SWAPCHAIN_LIMIT];
+    uint32_t our_count;
+    VkSemaphore waits[SWAPCHAIN_LIMIT]; /* what `info` then points to */
+};
+
+static uint64_t area_of(const struct gg_swapchain *swapchain)
+{
+    return swapchain ? (uint64_t)swapchain->extent.width * swapchain->extent.height : 0;
+}
+
+static void find_swapchains(struct gg_device_state *device, struct present *present)
+{
+    static const struct gg_swapchain unknown;
+    const struct gg_swapchain *largest = &unknown;
+    present->swapchain_count = GG_MIN(present->info.swapchainCount, SWAPCHAIN_LIMIT);
+    for (uint32_t i = 0; i < present->swapchain_count; i++) {
+        present->swapchains[i] = gg_swapchain_find(device, present->info.pSwapchains[i]);
+        if (area_of(present->swapchains[i]) > area_of(largest))
+            largest = present->swapchains[i];
+    }
+    present->largest = largest;
+}
+
+static void close_frame(struct gg_device_state *device, struct present *present, uint64_t time_ns)
+{
+    const struct gg_swapchain *largest = present->largest;
+    const uint32_t flags = GG_PRESENT_END_FOLLOWS | gg_capture_frame_flags() |
+                           gg_generation_flags(device, present->queue, &present->info);
+    gg_frame_set_device(device->description_id, &device->description);
+    present->frame = gg_frame_present(time_ns, largest->surface, largest->extent.width,
+                                      largest->extent.height, flags);
+    present->capture = gg_capture_wants_image(present->frame);
+    gg_capture_poll();
+}
+
+/* The first of our submits takes over the game's semaphores; the queue orders the rest after it. */
+static bool submit(struct present *present, struct gg_swapchain *swapchain, uint32_t image,
+                   const struct gg_command_list *work, bool time_it)
+{
+    VkPipelineStageFlags stages[WAIT_LIMIT];
+    const uint32_t wait_count = present->our_count ? 0 : present->info.waitSemaphoreCount;
+    for (uint32_t i = 0; i < wait_count; i++)
+        stages[i] = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+
+    struct gg_queue *queue = present->queue;
+    pthread_mutex_lock(&queue->lock);
+    const struct gg_stamp_slot *timed =
+        time_it ? gg_stamps_claim(queue, gg_clock_ns(), GG_BATCH_HUD) : NULL;
+    struct gg_command_list list = {0};
+    if (timed)
+        list.items[list.count++] = timed->first;
+    for (uint32_t i = 0; i < work->count; i++)
+        list.items[list.count++] = work->items[i];
+    if (timed)
+        list.items[list.count++] = timed->last;
+    const bool submitted =
+        gg_swapchain_submit(swapchain, queue, image,
+                            (VkSubmitInfo){.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                                           .waitSemaphoreCount = wait_count,
+                                           .pWaitSemaphores = present->info.pWaitSemaphores,
+                                           .pWaitDstStageMask = stages,
+                                           .commandBufferCount = list.count,
+                                           .pCommandBuffers = list.items});
+    gg_stamps_submitted(queue, submitted ? VK_SUCCESS : VK_ERROR_UNKNOWN);
+    pthread_mutex_unlock(&queue->lock);
+    if (submitted)
+        present->ours[present->our_count++] = swapchain->images[image].finished;
+    return submitted;
+}
+
+/* Makes the present, or our next submit, wait for what we have submitted so far. */
+static void wait_for_ours(struct present *present)
+{
+    if (!present->our_count)
+        return;
+    present->info.pWaitSemaphores =
+        memcpy(present->waits, present->ours, present->our_count * sizeof(VkSemaphore));
+    present->info.waitSemaphoreCount = present->our_count;
+    present->our_count = 0;
+}
+
+/* Under Zink the OpenGL hook draws the HUD, and its frames would pay for our setting up. The
+ * monitor paints a panel for us only if that hook is missing. */
+static bool wants_hud(const struct gg_device_state *device, const struct gg_shared *shared)
+{
+    return gg_link_wants(GG_FEATURE_HUD) &&
+           (device->description.translator != GG_TRANSLATOR_ZINK || shared->panel.version);
+}
+
+/* True if a pipeline had to be built. That takes the presenting queue, which is ours to use only in
+ * a present, and decides between graphics and compute. */
+static bool set_up_hud(struct present *present)
+{
+    bool built = false;
+    for (uint32_t i = 0; i < present->swapchain_count; i++) {
+        struct gg_swapchain *swapchain = present->swapchains[i];
+        const uint32_t image = present->info.pImageIndices[i];
+        struct gg_overlay *overlay = swapchain ? gg_overlay_get(swapchain, present->queue) : NULL;
+        struct gg_command_list work = {0};
+        present->overlays[i] = overlay;
+        built |= overlay && gg_overlay_warm_up(overlay, image, &work);
+        if (!work.count)
+            continue;
+        if (!submit(present, swapchain, image, &work, false))
+            gg_overlay_give_up(overlay);
+        else if (swapchain->device->description.flags & GG_DEVICE_SOFTWARE)
+            gg_swapchain_wait(swapchain, WARM_UP_TIMEOUT_NS);
+    }
+    wait_for_ours(present);
+    return built;
+}
+
+static void add_our_work(struct present *present, struct gg_shared *shared)
+{
+    const bool time_it = present->frame % TIMED_HUD_PERIOD == 0;
+    enum gg_hud_problem problem = GG_HUD_FINE;
+    for (uint32_t i = 0; i < present->swapchain_count; i++) {
+        struct gg_swapchain *swapchain = present->swapchains[i];
+        const uint32_t image = present->info.pImageIndices[i];
+        if (!swapchain)
+            continue;
+        struct gg_command_list work = {0};
+        gg_screenshot_collect(swapchain);
+        if (present->capture && swapchain == present->largest)
+            gg_screenshot_take(swapchain, present->queue, image, present->capture, &work);
+        struct gg_overlay *overlay = present->overlays[i];
+        if (present->wants_hud) {
+            const enum gg_hud_problem found =
+                overlay ? gg_overlay_draw(overlay, image, &shared->panel, &work) : GG_HUD_RESOURCES;
+            problem = found ? found : problem;
+        }
+        if (work.count && !submit(present, swapchain, image, &work, time_it)) {
+            gg_overlay_give_up(overlay);
+            gg_screenshot_give_up(swapchain);
+            problem = GG_HUD_RESOURCES;
+        }
+    }
+    if (shared->status.hud_problem != problem)
+        shared->status.hud_problem = problem;
+    if (present->our_count)
+        gg_frame_exclude_own_work();
+    wait_for_ours(present);
+}
+
+/* Of several swapchains, the frame is the largest one's. VK_SUBOPTIMAL_KHR is a success. */
+static bool has_failed(const struct present *present, VkResult result)
+{
+    const VkResult *results = present->info.pResults;
+    /* Only these errors concern one swapchain; after others, `results` may not be filled in. */
+    const bool of_one = result == VK_ERROR_OUT_OF_DATE_KHR || result == VK_ERROR_SURFACE_LOST_KHR;
+    for (uint32_t i = 0; of_one && results && i < present->swapchain_count; i++) {
+        if (present->swapchains[i] == present->largest)
+            return results[i] < 0;
+    }
+    return result < 0;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL queue_present(VkQueue handle, const VkPresentInfoKHR *info)
+{
+    struct gg_device_state *device = gg_device_of(handle);
+    struct gg_shared *shared = gg_link_shared();
+    if (!shared)
+        return device->vk.QueuePresentKHR(handle, info);
+
+    uint64_t time_ns = gg_clock_ns();
+    struct present present = {.queue = gg_device_find_queue(device, handle), .info = *info};
+    const bool takes_our_work = present.queue && info->waitSemaphoreCount <= WAIT_LIMIT;
+    present.wants_hud = takes_our_work && wants_hud(device, shared);
+    find_swapchains(device, &present);
+    /* Frame times begin with the first present, so what comes before its time is in no frame. */
+    if (present.wants_hud && set_up_hud(&present)) {
+        time_ns = gg_clock_ns();
+        if (gg_frame_number())
+            gg_frame_add_flags(GG_PRESENT_HUD_SETUP);
+    }
+    close_frame(device, &present, time_ns);
+    if (takes_our_work)
+        add_our_work(&present, shared);
+    gg_frame_add_overhead(time_ns);
+
+    const VkResult result = device->vk.QueuePresentKHR(handle, &present.info);
+
+    const uint64_t returned_ns = gg_clock_ns();
+    gg_frame_end_present(present.frame, has_failed(&present, result));
+    gg_devices_collect();
+    gg_frame_add_overhead(returned_ns);
+    return result;
+}
+
+const struct gg_hook gg_present_hooks[] = {
+    GG_HOOK(QueuePresentKHR, queue_present),
+    {0},
+};

@@ -1,0 +1,245 @@
+#include "hud/vulkan/swapchain/swapchain.h"
+
+#include "hud/common/link.h"
+#include "hud/vulkan/capture/screenshot.h"
+#include "hud/vulkan/chain.h"
+#include "hud/vulkan/hooks.h"
+#include "hud/vulkan/objects.h"
+#include "hud/vulkan/overlay/overlay.h"
+#include "hud/vulkan/swapchain/surface.h"
+
+#include <stdlib.h>
+
+#define DRAIN_TIMEOUT_NS (10 * GG_SECOND)
+
+static struct gg_swapchain **find_link(struct gg_device_state *device, VkSwapchainKHR handle)
+{
+    struct gg_swapchain **link = &device->swapchains;
+    while (*link && (*link)->handle != handle)
+        link = &(*link)->next;
+    return link;
+}
+
+struct gg_swapchain *gg_swapchain_find(struct gg_device_state *device, VkSwapchainKHR handle)
+{
+    pthread_mutex_lock(&device->lock);
+    struct gg_swapchain *swapchain = *find_link(device, handle);
+    pthread_mutex_unlock(&device->lock);
+    return swapchain;
+}
+
+bool gg_swapchain_finished(const struct gg_swapchain *swapchain, uint64_t submit)
+{
+    const struct gg_device_state *device = swapchain->device;
+    /* gg_swapchain_prepare has seen the older ones finish. */
+    return !submit || submit + GG_FLIGHT_LIMIT <= swapchain->submits + 1 ||
+           device->vk.GetFenceStatus(device->handle, swapchain->fences[submit % GG_FLIGHT_LIMIT]) ==
+               VK_SUCCESS;
+}
+
+bool gg_swapchain_wait(const struct gg_swapchain *swapchain, uint64_t timeout_ns)
+{
+    const struct gg_device_state *device = swapchain->device;
+    /* On different queues they can finish in any order. */
+    VkFence fences[GG_FLIGHT_LIMIT];
+    const uint32_t count = (uint32_t)GG_MIN(swapchain->submits, GG_FLIGHT_LIMIT - 1);
+    for (uint32_t i = 0; i < count; i++)
+        fences[i] = swapchain->fences[(swapchain->submits - i) % GG_FLIGHT_LIMIT];
+    return !count || device->vk.WaitForFences(device->handle, count, fences, VK_TRUE, timeout_ns) !=
+                         VK_TIMEOUT;
+}
+
+bool gg_swapchain_prepare(struct gg_swapchain *swapchain, uint32_t image)
+{
+    const struct gg_device_state *device = swapchain->device;
+    if (image >= swapchain->image_count)
+        return false;
+    VkSemaphore *semaphore = &swapchain->images[image].finished;
+    VkFence *fence = &swapchain->fences[(swapchain->submits + 1) % GG_FLIGHT_LIMIT];
+    /* The submit whose fence comes after the next. */
+    const uint64_t oldest = GG_MAX(swapchain->submits + 2, GG_FLIGHT_LIMIT) - GG_FLIGHT_LIMIT;
+    return (*semaphore || (*semaphore = gg_create_semaphore(device))) &&
+           (*fence || (*fence = gg_create_fence(device))) &&
+           gg_swapchain_finished(swapchain, oldest);
+}
+
+bool gg_swapchain_submit(struct gg_swapchain *swapchain, const struct gg_queue *queue,
+                         uint32_t image, VkSubmitInfo batch)
+{
+    const struct gg_device_state *device = swapchain->device;
+    VkFence fence = swapchain->fences[(swapchain->submits + 1) % GG_FLIGHT_LIMIT];
+    batch.signalSemaphoreCount = 1;
+    batch.pSignalSemaphores = &swapchain->images[image].finished;
+    if (device->vk.ResetFences(device->handle, 1, &fence) != VK_SUCCESS ||
+        device->vk.QueueSubmit(queue->handle, 1, &batch, fence) != VK_SUCCESS)
+        return false;
+    swapchain->submits++;
+    return true;
+}
+
+static bool has_compute_only_queue(const struct gg_device_state *device)
+{
+    for (uint32_t i = 0; i < device->queue_count; i++) {
+        if ((device->queues[i].abilities.queueFlags & GG_SHADER_QUEUES) == VK_QUEUE_COMPUTE_BIT)
+            return true;
+    }
+    return false;
+}
+
+/* The usage that we need and may have, beside `given`, which is the game's. */
+static VkImageUsageFlags choose_usage(const struct gg_device_state *device,
+                                      const VkSwapchainCreateInfoKHR *info, VkImageUsageFlags given)
+{
+    const struct gg_physical *physical = &device->physical;
+    const struct gg_instance_calls *vk = &physical->instance->vk;
+    const struct gg_shared *shared = gg_link_shared();
+    if (!shared || device->spans_gpus || (info->flags & VK_SWAPCHAIN_CREATE_PROTECTED_BIT_KHR) ||
+        info->presentMode == VK_PRESENT_MODE_SHARED_DEMAND_REFRESH_KHR ||
+        info->presentMode == VK_PRESENT_MODE_SHARED_CONTINUOUS_REFRESH_KHR)
+        return 0;
+
+    VkFormatProperties format;
+    vk->GetPhysicalDeviceFormatProperties(physical->handle, info->imageFormat, &format);
+    VkImageUsageFlags usage = given;
+    if (gg_link_wants(GG_FEATURE_HUD) || shared->control.state == GG_LINK_PENDING)
+        usage |= VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT |
+                 (has_compute_only_queue(device) ? GG_COMPUTE_HUD_USAGE : 0);
+    if (gg_link_capture())
+        usage |= VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
+    if (!(format.optimalTilingFeatures & VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT))
+        usage &= ~(VkImageUsageFlags)VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
+
+    VkSurfaceCapabilitiesKHR surface;
+    if ((usage & ~given) && vk->GetPhysicalDeviceSurfaceCapabilitiesKHR(
+                                physical->handle, info->surface, &surface) == VK_SUCCESS)
+        return usage & (surface.supportedUsageFlags | given);
+    return usage & given;
+}
+
+static void find_images(struct gg_swapchain *swapchain)
+{
+    const struct gg_device_state *device = swapchain->device;
+    PFN_vkGetSwapchainImagesKHR get = device->vk.GetSwapchainImagesKHR;
+    uint32_t count = 0;
+    if (get(device->handle, swapchain->handle, &count, NULL) != VK_SUCCESS)
+        return;
+    VkImage *handles = calloc(count, sizeof *handles);
+    swapchain->images = calloc(count, sizeof *swapchain->images);
+    if (handles && swapchain->images &&
+        get(device->handle, swapchain->handle, &count, handles) == VK_SUCCESS) {
+        for (uint32_t i = 0; i < count; i++)
+            swapchain->images[i].handle = handles[i];
+        swapchain->image_count = count;
+    }
+    free(handles);
+}
+
+static void track(struct gg_device_state *device, VkSwapchainKHR handle,
+                  const VkSwapchainCreateInfoKHR *info, VkImageUsageFlags usage)
+{
+    struct gg_swapchain *swapchain = malloc(sizeof *swapchain);
+    if (!swapchain)
+        return;
+    *swapchain = (struct gg_swapchain){.device = device,
+                                       .handle = handle,
+                                       .surface = gg_surface_id(info->surface),
+                                       .format = info->imageFormat,
+                                       .colour_space = gg_colour_space_of(info),
+                                       .extent = info->imageExtent,
+                                       .flags = info->flags,
+                                       .usage = usage};
+    if (usage)
+        find_images(swapchain);
+    pthread_mutex_lock(&device->lock);
+    swapchain->next = device->swapchains;
+    device->swapchains = swapchain;
+    pthread_mutex_unlock(&device->lock);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL create_swapchain(VkDevice handle,
+                                                       const VkSwapchainCreateInfoKHR *info,
+                                                       const VkAllocationCallbacks *allocator,
+                                                       VkSwapchainKHR *made)
+{
+    struct gg_device_state *device = gg_device_of(handle);
+    /* Where this is chained, it takes the place of imageUsage. */
+    const VkImageUsageFlags2CreateInfoKHR *chained =
+        gg_find_in_chain(info->pNext, VK_STRUCTURE_TYPE_IMAGE_USAGE_FLAGS_2_CREATE_INFO_KHR);
+    const VkImageUsageFlags given = chained ? (VkImageUsageFlags)chained->usage : info->imageUsage;
+    VkImageUsageFlags usage = choose_usage(device, info, given);
+    VkSwapchainCreateInfoKHR amended = *info;
+    VkImageUsageFlags2CreateInfoKHR *copy = NULL;
+    if (!chained)
+        amended.imageUsage |= usage;
+    else if ((copy = gg_chain_copy_link(&amended.pNext, chained, sizeof *chained)))
+        copy->usage |= usage;
+    else
+        usage &= given;
+
+    VkResult result = device->vk.CreateSwapchainKHR(handle, &amended, allocator, made);
+    free(copy);
+    if (result != VK_SUCCESS && (usage & ~given)) {
+        usage &= given;
+        amended = *info;
+        amended.oldSwapchain = VK_NULL_HANDLE; /* even the failure has retired it */
+        result = device->vk.CreateSwapchainKHR(handle, &amended, allocator, made);
+    }
+    if (result == VK_SUCCESS)
+        track(device, *made, info, usage);
+    return result;
+}
+
+/* Ends our use of the images. False if the GPU hangs: what it may still use is then never freed. */
+static bool release_images(struct gg_swapchain *swapchain)
+{
+    if (!gg_swapchain_wait(swapchain, DRAIN_TIMEOUT_NS))
+        return false;
+    gg_overlays_destroy(swapchain);
+    gg_screenshot_collect(swapchain);
+    return true;
+}
+
+static void free_swapchain(struct gg_swapchain *swapchain)
+{
+    const struct gg_device_state *device = swapchain->device;
+    for (uint32_t i = 0; i < swapchain->image_count; i++)
+        device->vk.DestroySemaphore(device->handle, swapchain->images[i].finished, NULL);
+    for (size_t i = 0; i < GG_FLIGHT_LIMIT; i++)
+        device->vk.DestroyFence(device->handle, swapchain->fences[i], NULL);
+    free(swapchain->images);
+    free(swapchain);
+}
+
+static VKAPI_ATTR void VKAPI_CALL destroy_swapchain(VkDevice handle, VkSwapchainKHR doomed,
+                                                    const VkAllocationCallbacks *allocator)
+{
+    struct gg_device_state *device = gg_device_of(handle);
+    pthread_mutex_lock(&device->lock);
+    struct gg_swapchain **link = find_link(device, doomed);
+    struct gg_swapchain *swapchain = *link;
+    if (swapchain)
+        *link = swapchain->next;
+    pthread_mutex_unlock(&device->lock);
+
+    const bool released = swapchain && release_images(swapchain);
+    device->vk.DestroySwapchainKHR(handle, doomed, allocator);
+    /* Only now are no presents waiting for our semaphores. */
+    if (released)
+        free_swapchain(swapchain);
+}
+
+void gg_swapchains_finish(struct gg_device_state *device)
+{
+    for (struct gg_swapchain *swapchain; (swapchain = device->swapchains);) {
+        device->swapchains = swapchain->next;
+        if (release_images(swapchain))
+            free_swapchain(swapchain);
+    }
+    gg_pipelines_finish(device);
+}
+
+const struct gg_hook gg_swapchain_hooks[] = {
+    GG_HOOK(CreateSwapchainKHR, create_swapchain),
+    GG_HOOK(DestroySwapchainKHR, destroy_swapchain),
+    {0},
+};

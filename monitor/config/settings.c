@@ -1,0 +1,130 @@
+#include "monitor/config/settings.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+/* The odd ones are true. */
+static const char *const switch_words[] = {"no", "yes", "off", "on", "false", "true", "0", "1"};
+
+int gg_choose_word(const char *word, const char *const *words, size_t count)
+{
+    char choices[400] = "";
+    for (size_t i = 0; i < count; i++) {
+        if (strcasecmp(word, words[i]) == 0)
+            return (int)i;
+        size_t used = strlen(choices);
+        snprintf(choices + used, sizeof choices - used, "%s%s", i ? ", " : "", words[i]);
+    }
+    return gg_fail(EINVAL, "'%.60s' is not one of: %s", word, choices);
+}
+
+int gg_check_switch(const char *value, struct gpugauge_catalog *catalog)
+{
+    (void)catalog;
+    if (gg_choose_word(value, switch_words, GG_COUNT(switch_words)) < 0)
+        return gg_fail(EINVAL, "'%.60s' is neither yes nor no", value);
+    return 0;
+}
+
+int gg_check_duration(const char *value, struct gpugauge_catalog *catalog)
+{
+    (void)catalog;
+    uint64_t ns;
+    if (!gg_parse_duration(value, &ns))
+        return gg_fail(EINVAL, "'%.60s' is not a time with a unit, such as 500ms or 5s", value);
+    return 0;
+}
+
+int gg_check_metric_list(const char *value, struct gpugauge_catalog *catalog)
+{
+    for (char name[GG_ITEM_SIZE]; gg_next_item(&value, name);) {
+        if (!gpugauge_catalog_find_metric(catalog, name))
+            return -1;
+    }
+    return 0;
+}
+
+bool gg_next_item(const char **list, char item[GG_ITEM_SIZE])
+{
+    if (!*list)
+        return false;
+    *list += strspn(*list, ", \t");
+    size_t length = strcspn(*list, ",");
+    snprintf(item, GG_ITEM_SIZE, "%.*s", (int)length, *list);
+    gg_trim(item);
+    *list += length;
+    return length > 0;
+}
+
+int gg_layer_add(struct gg_layer *layer, const struct gg_option *option, const char *value)
+{
+    struct gg_setting *entries = gg_grow(layer->entries, layer->count, sizeof *entries);
+    if (!entries)
+        return gg_fail_memory();
+    layer->entries = entries;
+    entries[layer->count] = (struct gg_setting){option, strdup(value)};
+    if (!entries[layer->count].value)
+        return gg_fail_memory();
+    layer->count++;
+    return 0;
+}
+
+void gg_layer_finish(struct gg_layer *layer)
+{
+    for (size_t i = 0; i < layer->count; i++)
+        free(layer->entries[i].value);
+    free(layer->entries);
+    *layer = (struct gg_layer){0};
+}
+
+/* The value at `index` among those of a key, or for SIZE_MAX the last. */
+static const char *find(const struct gg_settings *settings, const char *key, size_t index)
+{
+    const char *last = NULL;
+    size_t seen = 0;
+    for (size_t rank = 0; rank < GG_LAYER_COUNT; rank++) {
+        const struct gg_layer *layer = settings->layers[rank];
+        for (size_t i = 0; layer && i < layer->count; i++) {
+            if (strcmp(layer->entries[i].option->key, key) != 0)
+                continue;
+            last = layer->entries[i].value;
+            if (seen++ == index)
+                return last;
+        }
+    }
+    return index == SIZE_MAX ? last : NULL;
+}
+
+const char *gg_settings_text(const struct gg_settings *settings, const char *key,
+                             const char *fallback)
+{
+    const char *text = find(settings, key, SIZE_MAX);
+    return text ? text : fallback;
+}
+
+const char *gg_settings_text_at(const struct gg_settings *settings, const char *key, size_t index)
+{
+    return find(settings, key, index);
+}
+
+bool gg_settings_switch(const struct gg_settings *settings, const char *key, bool fallback)
+{
+    const char *text = gg_settings_text(settings, key, NULL);
+    return text ? gg_choose_word(text, switch_words, GG_COUNT(switch_words)) % 2 == 1 : fallback;
+}
+
+double gg_settings_number(const struct gg_settings *settings, const char *key, double fallback)
+{
+    const char *text = gg_settings_text(settings, key, NULL);
+    return text ? gg_parse_number(text, NULL) : fallback;
+}
+
+uint64_t gg_settings_duration(const struct gg_settings *settings, const char *key,
+                              uint64_t fallback_ns)
+{
+    uint64_t ns;
+    return gg_parse_duration(gg_settings_text(settings, key, ""), &ns) ? ns : fallback_ns;
+}

@@ -1,0 +1,63 @@
+/* What flags and profiles say. Both are checked when read, and kept as text under one key. */
+#pragma once
+
+#include "common/base/util.h"
+
+#include <gpugauge.h>
+
+struct gg_option {
+    const char *key;      /* "section.name" in a profile; without a dot, only a flag sets it */
+    const char *flag;     /* without the dashes, or NULL */
+    const char *argument; /* "FILE" in the help; NULL for a switch */
+    const char *help;
+    /* Returns gg_fail() with the cause if the value is wrong. `catalog` is a scratch copy, in
+     * which it may define things. NULL takes any text. */
+    int (*check)(const char *value, struct gpugauge_catalog *catalog);
+    const char *switch_value; /* what a switch stands for; NULL is "yes" */
+    bool repeats;             /* its values add up, where others replace each other */
+};
+
+int gg_check_switch(const char *value, struct gpugauge_catalog *catalog);
+int gg_check_duration(const char *value, struct gpugauge_catalog *catalog);
+int gg_check_metric_list(const char *value, struct gpugauge_catalog *catalog);
+/* The index of `word` in `words`, whatever its case, or gg_fail() with the choices. */
+int gg_choose_word(const char *word, const char *const *words, size_t count);
+
+#define GG_ITEM_SIZE 256
+/* Takes the next item of a comma-separated list, trimmed. `*list` may be NULL. */
+bool gg_next_item(const char **list, char item[GG_ITEM_SIZE]);
+
+/* The values of one profile, or of the flags. */
+struct gg_layer {
+    struct gg_setting {
+        const struct gg_option *option;
+        char *value;
+    } * entries;
+    size_t count;
+};
+
+int gg_layer_add(struct gg_layer *layer, const struct gg_option *option, const char *value);
+void gg_layer_finish(struct gg_layer *layer);
+
+/* The later overrides the earlier. */
+enum gg_layer_rank {
+    GG_LAYER_DEFAULT,
+    GG_LAYER_PROGRAM,
+    GG_LAYER_NAMED,
+    GG_LAYER_FLAGS,
+    GG_LAYER_COUNT,
+};
+
+struct gg_settings {
+    const struct gg_layer *layers[GG_LAYER_COUNT]; /* any may be NULL */
+};
+
+/* Texts last until a profile is reloaded: copy what you keep. */
+const char *gg_settings_text(const struct gg_settings *settings, const char *key,
+                             const char *fallback);
+/* Each value of a key that repeats, then NULL. */
+const char *gg_settings_text_at(const struct gg_settings *settings, const char *key, size_t index);
+bool gg_settings_switch(const struct gg_settings *settings, const char *key, bool fallback);
+double gg_settings_number(const struct gg_settings *settings, const char *key, double fallback);
+uint64_t gg_settings_duration(const struct gg_settings *settings, const char *key,
+                              uint64_t fallback_ns);

@@ -1,0 +1,280 @@
+#include "monitor/game/game.h"
+
+#include "common/tool/json.h"
+#include "common/tool/message.h"
+#include "monitor/config/lists.h"
+#include "monitor/game/pipeline.h"
+#include "monitor/system/processes.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define PROFILE_PERIOD_NS (500 * GG_MILLISECOND)
+#define MOST_LINKS 32
+
+static void release(struct gg_game *game)
+{
+    for (struct gg_link *link; (link = game->links);) {
+        game->links = link->next;
+        gg_link_destroy(link);
+    }
+    for (size_t i = 0; game->part_states && i < gg_part_count; i++)
+        free(game->part_states[i]);
+    free(game->part_states);
+    gg_flow_destroy(game->flow);
+    gg_threads_destroy(game->threads);
+    gg_meter_destroy(game->meter);
+    gpugauge_machine_destroy(game->machine);
+    gg_profile_finish(&game->profile);
+    if (game->watch >= 0)
+        close(game->watch);
+    free(game);
+}
+
+static int set_up(struct gg_game *game, const struct gg_hello *hello)
+{
+    gg_session_refresh(game->session);
+    game->generation = game->session->generation;
+    gg_profile_init_for_program(&game->profile, game->program);
+    gg_profile_refresh(&game->profile, game->session);
+    game->settings = game->session->settings;
+    game->settings.layers[GG_LAYER_PROGRAM] = &game->profile.layer;
+    const char *reason = gg_skip_reason(&game->settings, hello);
+    if (reason)
+        return gg_fail(ECANCELED, "%s", reason);
+
+    game->flow = gg_flow_create();
+    game->part_states = calloc(gg_part_count, sizeof *game->part_states);
+    game->threads = gg_threads_create(game->pid);
+    if (!game->flow || !game->part_states || !game->threads)
+        return gg_fail_memory();
+    for (size_t i = 0; i < gg_part_count; i++) {
+        game->part_states[i] = calloc(1, GG_MAX(gg_parts[i]->state_size, 1));
+        if (!game->part_states[i])
+            return gg_fail_memory();
+    }
+    GG_CALL_PARTS(game, configure)
+    return 0;
+}
+
+struct gg_game *gg_game_create(struct gg_session *session, int32_t pid,
+                               const struct gg_hello *hello)
+{
+    struct gg_game *game = calloc(1, sizeof *game);
+    if (!game) {
+        gg_fail_memory();
+        return NULL;
+    }
+    game->session = session;
+    game->pid = pid;
+    game->watch = gg_process_watch(pid);
+    snprintf(game->program, sizeof game->program, "%s", hello->program);
+    if (set_up(game, hello) < 0) {
+        int error = errno;
+        release(game);
+        errno = error;
+        return NULL;
+    }
+    return game;
+}
+
+void gg_game_destroy(struct gg_game *game)
+{
+    if (game->presenter)
+        gg_game_close_link(game->presenter);
+    for (struct gg_link *link = game->links; link; link = link->next)
+        gg_game_close_link(link);
+    gg_game_flush(game);
+    GG_CALL_PARTS(game, detach)
+    release(game);
+}
+
+static uint32_t wanted_features(const struct gg_game *game)
+{
+    uint32_t features = 0;
+    for (size_t i = 0; i < gg_part_count; i++)
+        features |= gg_parts[i]->features ? gg_parts[i]->features(game, game->part_states[i]) : 0;
+    return features;
+}
+
+int gg_game_add_link(struct gg_game *game, struct gg_link *link)
+{
+    struct gg_link **end = &game->links;
+    for (size_t count = 1; *end; end = &(*end)->next) {
+        if (++count > MOST_LINKS)
+            return gg_fail(EMLINK, "it has made %d links already", MOST_LINKS);
+    }
+    link->game = game;
+    if (gg_flow_add_link(link) < 0)
+        return -1;
+    *end = link;
+    gg_link_answer(link, GG_LINK_ACCEPTED, wanted_features(game));
+    return 0;
+}
+
+void gg_game_close_link(struct gg_link *link)
+{
+    if (link->closed)
+        return;
+    atomic_store(&link->shared->control.state, GG_LINK_CLOSED);
+    gg_flow_close_link(link);
+    link->closed = true;
+}
+
+bool gg_game_is_over(const struct gg_game *game)
+{
+    for (const struct gg_link *link = game->links; link; link = link->next) {
+        if (!link->closed)
+            return gg_flow_failed(game->flow);
+    }
+    return true;
+}
+
+static void reload_profiles(struct gg_game *game)
+{
+    gg_session_refresh(game->session);
+    bool changed = gg_profile_refresh(&game->profile, game->session);
+    if (!changed && game->generation == game->session->generation)
+        return;
+    game->generation = game->session->generation;
+    GG_CALL_PARTS(game, configure)
+    gg_game_replan(game);
+    const char *reason = game->links ? gg_skip_reason(&game->settings, &game->links->hello) : NULL;
+    if (!reason)
+        return;
+    gg_say("leaving %s alone from now on: %s", game->program, reason);
+    for (struct gg_link *link = game->links; link; link = link->next)
+        gg_game_close_link(link);
+}
+
+bool gg_game_tick(struct gg_game *game, uint64_t now_ns)
+{
+    if (now_ns - game->profile_checked_ns >= PROFILE_PERIOD_NS) {
+        game->profile_checked_ns = now_ns;
+        reload_profiles(game);
+    }
+    size_t events = gg_flow_advance(game, now_ns);
+    if (gg_flow_failed(game->flow))
+        return false;
+    game->hurry = false;
+    GG_CALL_PARTS(game, tick, now_ns)
+    uint32_t features = wanted_features(game);
+    for (struct gg_link *link = game->links; link; link = link->next)
+        atomic_store_explicit(&link->shared->control.features, features, memory_order_relaxed);
+    return game->hurry || events > GG_EVENT_CAPACITY / 8;
+}
+
+const struct gg_device *gg_game_device(const struct gg_game *game)
+{
+    if (game->presenter && game->presenter->has_device)
+        return &game->presenter->device;
+    for (const struct gg_link *link = game->links; link; link = link->next) {
+        if (link->has_device)
+            return &link->device;
+    }
+    return NULL;
+}
+
+const char *gg_game_translator(const struct gg_game *game)
+{
+    static const char *const names[] = {[GG_TRANSLATOR_DXVK] = "DXVK",
+                                        [GG_TRANSLATOR_VKD3D] = "vkd3d",
+                                        [GG_TRANSLATOR_WINED3D] = "WineD3D",
+                                        [GG_TRANSLATOR_ZINK] = "Zink"};
+    const struct gg_device *device = gg_game_device(game);
+    const uint32_t translator = gg_threads_show_wined3d(game->threads) ? GG_TRANSLATOR_WINED3D
+                                : device                               ? device->translator
+                                                                       : GG_TRANSLATOR_NONE;
+    return translator < GG_COUNT(names) ? names[translator] : NULL;
+}
+
+bool gg_game_has_spans_only(const struct gg_game *game)
+{
+    const struct gg_link *link = game->presenter;
+    return link && link->device.flags & GG_DEVICE_SPANS_ONLY &&
+           !(link->device.flags & GG_DEVICE_BUSY_QUERY) && !link->has_underlay;
+}
+
+struct gg_untimed gg_game_untimed(const struct gg_game *game)
+{
+    struct gg_untimed untimed = {0};
+    const bool has_device = game->presenter && game->presenter->has_device;
+    const uint32_t flags = has_device ? game->presenter->device.flags : 0;
+    if (!(flags & GG_DEVICE_TIMESTAMPS))
+        untimed.gpu_busy = untimed.gpu_span =
+            has_device ? "no GPU timestamps" : "the program only marks frames";
+    else if (gg_game_has_spans_only(game))
+        untimed.gpu_busy = "only a span in OpenGL";
+    if (!gg_threads_are_visible(game->threads))
+        untimed.cpu_busy = "/proc does not show its threads";
+    return untimed;
+}
+
+struct gg_drops gg_game_drops(const struct gg_game *game)
+{
+    struct gg_drops drops = {.frames = game->lost_frames};
+    for (const struct gg_link *link = game->links; link; link = link->next) {
+        drops.events += atomic_load(&link->shared->status.events_dropped);
+        drops.invalid_events += gg_assembler_totals(link->assembler)->invalid_events;
+    }
+    return drops;
+}
+
+void gg_game_tell(struct gg_game *game, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(game->notice, sizeof game->notice, format, arguments);
+    va_end(arguments);
+    game->notice_ns = gpugauge_now_ns();
+}
+
+int gg_game_act(struct gg_game *game, const char *name, const char *argument)
+{
+    if (!gg_find_action(name))
+        return -1;
+    game->notice[0] = '\0';
+    for (size_t i = 0; i < gg_part_count; i++) {
+        for (size_t j = 0; j < gg_parts[i]->action_count; j++) {
+            const struct gg_action *action = &gg_parts[i]->actions[j];
+            if (strcmp(action->name, name) == 0 &&
+                action->run(game, game->part_states[i], argument) < 0)
+                return -1;
+        }
+    }
+    return 0;
+}
+
+static json_t *describe_metrics(struct gg_game *game)
+{
+    json_t *metrics = json_object();
+    const struct gpugauge_value *values = game->meter ? gg_game_recent_values(game) : NULL;
+    for (size_t i = 0; values && i < game->meter->count; i++)
+        json_object_set_new(metrics, game->meter->names[i],
+                            gg_json_reading(game->meter->metrics[i], &values[i]));
+    return metrics;
+}
+
+json_t *gg_game_describe(struct gg_game *game)
+{
+    gg_flow_plan(game);
+    const struct gg_device *device = gg_game_device(game);
+    const struct gpugauge_gpu *gpu = game->meter ? game->meter->gpu : NULL;
+    json_t *entry = json_pack(
+        "{s:i, s:o, s:o, s:o, s:o, s:o, s:I, s:I, s:b}", "pid", game->pid, "program",
+        gg_json_text(game->program), "api",
+        gg_json_text(gg_link_api_name(game->presenter ? game->presenter : game->links)), "device",
+        gg_json_text(device ? device->name : NULL), "gpu",
+        gg_json_text(gpu ? gpugauge_gpu_id(gpu) : NULL), "set",
+        gg_json_text(*game->set ? game->set : NULL), "frames", (json_int_t)game->next_frame,
+        "dropped_frames", (json_int_t)game->lost_frames, "drawing", game->presenter && !game->idle);
+    json_object_set_new(entry, "translator", gg_json_text(gg_game_translator(game)));
+    GG_CALL_PARTS(game, list, entry)
+    json_object_set_new(entry, "metrics", describe_metrics(game));
+    return entry;
+}

@@ -1,0 +1,87 @@
+/* One attached process: its links, its frames and metrics, and the parts that work on them. */
+#pragma once
+
+#include "monitor/frames/threads.h"
+#include "monitor/game/link.h"
+#include "monitor/game/metrics.h"
+#include "monitor/game/session.h"
+
+#include <jansson.h>
+
+struct gg_drops {
+    uint64_t frames;
+    uint64_t events;
+    uint64_t invalid_events;
+};
+
+struct gg_game {
+    struct gg_game *next;
+    struct gg_session *session;
+    int32_t pid; /* 0 if it lives in a namespace that we cannot see into */
+    char program[sizeof((struct gg_hello){0}.program)];
+    struct gg_settings settings;
+    struct gg_profile profile;
+
+    struct gg_link *links;
+    struct gg_link *presenter;        /* the link whose presents are the frames; NULL before any */
+    struct gpugauge_machine *machine; /* these two are NULL before the first present */
+    struct gg_meter *meter;
+    struct gg_threads *threads;
+    char set[GG_ITEM_SIZE]; /* the metric set's name, or empty if only --metrics are chosen */
+
+    uint64_t next_frame; /* the number of frames so far, lost ones included */
+    uint64_t lost_frames;
+    bool idle; /* nothing was presented for a while */
+    bool several_windows;
+    bool told_to_quit;    /* by us */
+    bool hurry;           /* a part sets it in `tick` to have the next tick come early */
+    int fatal_signal;     /* in detach: what killed it; 0 if nothing did, -1 if we cannot tell */
+    int watch;            /* from gg_process_watch() */
+    const char *log_path; /* while a log is being written */
+
+    char notice[PATH_MAX + 200]; /* from gg_game_tell() */
+    uint64_t notice_ns;
+
+    struct gg_game_flow *flow; /* private to monitor/game/pipeline.c */
+    void **part_states;
+    unsigned generation;
+    uint64_t profile_checked_ns;
+};
+
+/* For parts */
+
+/* The device that it renders on, or NULL if it has none. */
+const struct gg_device *gg_game_device(const struct gg_game *game);
+/* "DXVK", "vkd3d", "WineD3D" or "Zink", or NULL if the game calls the API itself. */
+const char *gg_game_translator(const struct gg_game *game);
+/* True if its API tells only when a frame's GPU work began and ended, and no busy time. */
+bool gg_game_has_spans_only(const struct gg_game *game);
+struct gg_untimed gg_game_untimed(const struct gg_game *game);
+struct gg_drops gg_game_drops(const struct gg_game *game);
+/* The meter's values over the last half second. Only with a meter. */
+const struct gpugauge_value *gg_game_recent_values(struct gg_game *game);
+/* Has the parts plan a new meter before the next frame. */
+void gg_game_replan(struct gg_game *game);
+/* Finishes the frames that wait for samples, now. In a `frame` hook it does nothing. */
+void gg_game_flush(struct gg_game *game);
+/* A line for the user: the HUD shows it for a few seconds, and it is the answer to `ctl`. */
+void gg_game_tell(struct gg_game *game, const char *format, ...) GG_PRINTF(2, 3);
+/* Runs an action as `ctl` would. Failure is through gg_fail(). */
+int gg_game_act(struct gg_game *game, const char *name, const char *argument);
+
+/* For the server */
+
+/* NULL for a program that the lists leave out (with errno ECANCELED), or on failure. */
+struct gg_game *gg_game_create(struct gg_session *session, int32_t pid,
+                               const struct gg_hello *hello);
+/* Finishes its frames and detaches the parts. */
+void gg_game_destroy(struct gg_game *game);
+/* Answers the link, and takes it if it succeeds. */
+int gg_game_add_link(struct gg_game *game, struct gg_link *link);
+void gg_game_close_link(struct gg_link *link);
+/* True once no link is open. */
+bool gg_game_is_over(const struct gg_game *game);
+/* True if events come so fast that the next tick should be early. */
+bool gg_game_tick(struct gg_game *game, uint64_t now_ns);
+/* Its entry in `ctl list --json`. */
+json_t *gg_game_describe(struct gg_game *game);

@@ -1,0 +1,75 @@
+/* A part is one thing that is done for each game: the HUD, the log, hotkeys. To add one, define a
+ * struct gg_part and list it in monitor/modules/modules.c. It then works under `run` and `monitor`
+ * alike, and its options and actions appear in profiles, in --help and in `ctl`.
+ *
+ * One thread serves all games, so no hook may wait for long. Every hook is optional. */
+#pragma once
+
+#include "monitor/game/game.h"
+
+struct gg_marker;
+
+/* What `gpugauge ctl NAME [ARGUMENT]` and hotkeys do. Several parts may share a name. */
+struct gg_action {
+    const char *name;
+    const char *argument; /* for the help */
+    const char *help;
+    /* `argument` is "" if there is none. Says what it did with gg_game_tell(), or returns
+     * gg_fail(). */
+    int (*run)(struct gg_game *game, void *state, const char *argument);
+};
+
+struct gg_part {
+    const struct gg_option *options;
+    size_t option_count;
+    const struct gg_action *actions;
+    size_t action_count;
+    size_t state_size; /* zeroed for each game */
+
+    /* Once, before any game. Returning gg_fail() stops `run` before it launches anything. */
+    int (*prepare)(struct gg_session *session);
+
+    /* When a process attaches, which may never draw, and whenever game->settings change. */
+    void (*configure)(struct gg_game *game, void *state);
+    /* The enum gg_feature bits that it wants now: asked before a link is answered, and each tick.
+     */
+    uint32_t (*features)(const struct gg_game *game, const void *state);
+    /* Adds what it needs to a new meter, and keeps the indexes. It runs before the first frame,
+     * and again after a change of settings or GPU, or gg_game_replan(). */
+    void (*plan)(struct gg_game *game, void *state, struct gg_meter *meter);
+    /* After each plan, once game->meter samples: the time to describe metrics and find slots. */
+    void (*planned)(struct gg_game *game, void *state);
+
+    /* A copy of each event of each link, of any type, in the ring's order. Trust none of it. */
+    void (*event)(struct gg_game *game, void *state, struct gg_link *link,
+                  const struct gg_event *event);
+    /* Each of the game's own markers: see monitor/modules/markers/markers.h. */
+    void (*marker)(struct gg_game *game, void *state, const struct gg_marker *marker);
+    /* Once a frame's batches are in. It may stage fed counters in game->meter->sampler. */
+    void (*timed)(struct gg_game *game, void *state, const struct gg_frame *frame);
+    /* Later, once its samples are in too. `values` go by the meter's indexes. */
+    void (*frame)(struct gg_game *game, void *state, const struct gg_frame *frame,
+                  const struct gpugauge_value *values);
+    /* About 30 times a second, after the events and frames. */
+    void (*tick)(struct gg_game *game, void *state, uint64_t now_ns);
+    /* Adds members to the game's entry in `ctl list --json`. */
+    void (*list)(struct gg_game *game, void *state, json_t *entry);
+
+    /* After the last frame, while the links and the meter (NULL if it never drew) still stand.
+     * It says its summary, may set game->session->exit_status, and frees what it holds. */
+    void (*detach)(struct gg_game *game, void *state);
+    /* Once, after the last game. It may set session->exit_status too. */
+    void (*conclude)(struct gg_session *session);
+};
+
+/* Hooks are called in this order. */
+extern const struct gg_part *const gg_parts[];
+extern const size_t gg_part_count;
+/* What a listed part's hooks get for this game: for the functions that it offers to others. */
+void *gg_part_state(const struct gg_game *game, const struct gg_part *part);
+
+/* The options and actions of all parts; NULL past the end. */
+const struct gg_option *gg_option_at(size_t index);
+const struct gg_action *gg_action_at(size_t index);
+/* NULL, with the cause in gpugauge_last_error(), if there is none. */
+const struct gg_action *gg_find_action(const char *name);

@@ -1,0 +1,417 @@
+#include "monitor/game/pipeline.h"
+
+#include "common/tool/message.h"
+#include "monitor/frames/limit.h"
+#include "monitor/system/processes.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Far fewer frames than the sampler keeps. */
+#define QUEUE_CAPACITY 4000u
+#define FLUSH_PATIENCE_NS (200 * GG_MILLISECOND)
+#define IDLE_AFTER_NS (2 * GG_SECOND)
+#define RECENT_SPAN_NS (500 * GG_MILLISECOND)
+#define RECENT_PERIOD_NS (250 * GG_MILLISECOND)
+#define BUSY_HELD_SHARE 0.75
+#define LAYERED_LAG_NS GG_SECOND
+#define FIRST_PRESENT_PATIENCE_NS (2 * GG_SECOND)
+
+struct gg_game_flow {
+    bool plan_due;
+    bool failed;
+    bool finishing;
+    uint64_t now_ns;
+    uint64_t presented_ns; /* when we last saw a present */
+    uint64_t timed_ns;     /* the end of the last frame that was queued */
+    /* The finished frames follow each other without a gap over this span. */
+    uint64_t unbroken_begin_ns, unbroken_end_ns;
+    uint64_t recent_read_ns;
+    uint64_t marks_held_until_ns; /* 0 before the first marked frame */
+    uint32_t presenting_thread;   /* of the latest present */
+    enum gg_limit limit;          /* of the latest frame */
+    /* Frames that wait for their samples. */
+    size_t first, count;
+    struct gg_frame queue[QUEUE_CAPACITY];
+};
+
+struct gg_game_flow *gg_flow_create(void)
+{
+    struct gg_game_flow *flow = calloc(1, sizeof *flow);
+    if (flow)
+        flow->plan_due = true;
+    return flow;
+}
+
+void gg_flow_destroy(struct gg_game_flow *flow)
+{
+    free(flow);
+}
+
+bool gg_flow_failed(const struct gg_game_flow *flow)
+{
+    return flow->failed;
+}
+
+static void finish_oldest(struct gg_game *game)
+{
+    struct gg_game_flow *flow = game->flow;
+    struct gg_frame frame = flow->queue[flow->first];
+    flow->first = --flow->count ? (flow->first + 1) % QUEUE_CAPACITY : 0;
+    if (frame.begin_ns != flow->unbroken_end_ns)
+        flow->unbroken_begin_ns = frame.begin_ns;
+    flow->unbroken_end_ns = frame.end_ns;
+
+    struct gg_meter *meter = game->meter;
+    gpugauge_sampler_read(meter->sampler, frame.begin_ns, frame.end_ns, meter->frame_values);
+    if (meter->held_gpu_busy >= 0)
+        frame.gpu_busy_ms = meter->frame_values[meter->held_gpu_busy].number;
+    flow->finishing = true;
+    GG_CALL_PARTS(game, frame, &frame, meter->frame_values)
+    flow->finishing = false;
+}
+
+static void finish_until(struct gg_game *game, uint64_t settled_ns)
+{
+    struct gg_game_flow *flow = game->flow;
+    while (flow->count && flow->queue[flow->first].end_ns <= settled_ns)
+        finish_oldest(game);
+}
+
+void gg_game_flush(struct gg_game *game)
+{
+    if (!game->flow->count || game->flow->finishing)
+        return;
+    gpugauge_sampler_flush(game->meter->sampler, FLUSH_PATIENCE_NS);
+    finish_until(game, UINT64_MAX);
+}
+
+void gg_game_replan(struct gg_game *game)
+{
+    game->flow->plan_due = true;
+}
+
+static const struct gpugauge_gpu *choose_gpu(const struct gg_game *game)
+{
+    const char *name = gg_settings_text(&game->settings, "metrics.gpu", NULL);
+    if (name)
+        return gpugauge_machine_find_gpu(game->machine, name);
+    const struct gg_device *device = gg_game_device(game);
+    return device ? gg_match_gpu(game->machine, device) : NULL;
+}
+
+static int renew_meter(struct gg_game *game)
+{
+    if (!game->machine)
+        game->machine = gpugauge_machine_create(gg_settings_text(&game->settings, "root", NULL));
+    struct gg_meter *meter =
+        game->machine ? gg_meter_create(gg_session_create_catalog(game->session)) : NULL;
+    if (!meter)
+        return -1;
+    const struct gpugauge_gpu *gpu = choose_gpu(game);
+    GG_CALL_PARTS(game, plan, meter)
+    if (gpu && gg_game_has_spans_only(game))
+        gg_meter_hold_gpu_busy(meter);
+    if (game->meter && game->meter->gpu == gpu && gg_meter_same_plan(game->meter, meter)) {
+        gg_meter_destroy(meter);
+        return 0;
+    }
+    /* The old one goes first, because some counters serve one reader at a time. */
+    gg_meter_destroy(game->meter);
+    game->meter = NULL;
+    if (gg_meter_start(meter, game->machine, gpu, game->pid) < 0) {
+        gg_meter_destroy(meter);
+        return -1;
+    }
+    game->meter = meter;
+    gpugauge_sampler_set_idle(meter->sampler, game->idle);
+    game->flow->unbroken_end_ns = 0;
+    game->flow->recent_read_ns = 0;
+    return 0;
+}
+
+void gg_flow_plan(struct gg_game *game)
+{
+    struct gg_game_flow *flow = game->flow;
+    if (!flow->plan_due || !game->presenter || flow->failed || flow->finishing)
+        return;
+    gg_game_flush(game);
+    flow->plan_due = false;
+    if (renew_meter(game) < 0) {
+        gg_say("cannot measure %s: %s", game->program, gpugauge_last_error());
+        flow->failed = true;
+        return;
+    }
+    GG_CALL_PARTS(game, planned)
+}
+
+static bool renders_elsewhere(const struct gg_game *game)
+{
+    for (const struct gg_link *link = game->links; link; link = link->next) {
+        if (link->has_device && !link->closed && gg_assembler_totals(link->assembler)->presents)
+            return true;
+    }
+    return false;
+}
+
+/* Even if we have yet to read it. */
+static bool has_presented(const struct gg_game *game)
+{
+    for (const struct gg_link *link = game->links; link; link = link->next) {
+        if (link->hello.api != GG_API_MARKERS && link->shared->status.frames_presented)
+            return true;
+    }
+    return false;
+}
+
+/* One link's presents are the frames. A link that draws goes before one that only marks frames.
+ * Among equals another takes over when a whole frame of its own passes without a present of the
+ * first, so that OpenGL on top of Vulkan is not counted twice. */
+static bool elect(struct gg_game *game, struct gg_link *link, const struct gg_frame *frame)
+{
+    if (!link->has_device && renders_elsewhere(game))
+        return false;
+    struct gg_link *holder = game->presenter;
+    if (link == holder)
+        return true;
+    bool outranks = link->has_device && !holder->has_device;
+    uint64_t lag_ns = holder->device.flags & GG_DEVICE_OVER_VULKAN ? LAYERED_LAG_NS : 0;
+    bool alone = frame->frame_ms > 0 && frame->end_ns < game->flow->now_ns &&
+                 frame->begin_ns > gg_assembler_totals(holder->assembler)->last_present_ns + lag_ns;
+    if (frame->begin_ns < game->flow->timed_ns || !(outranks || alone || holder->closed))
+        return false;
+    /* The holder's last frames come first. */
+    gg_assembler_deliver(holder->assembler, UINT64_MAX);
+    if (frame->begin_ns < game->flow->timed_ns)
+        return false;
+    game->presenter = link;
+    gg_game_replan(game);
+    return true;
+}
+
+static bool rasterises_untimed(const struct gg_game *game)
+{
+    return gg_game_has_spans_only(game) && game->presenter->device.flags & GG_DEVICE_SOFTWARE;
+}
+
+/* The game's share of the GPU as the kernel accounts it, over the last half second; or NaN. */
+static double held_gpu_share(struct gg_game *game)
+{
+    const struct gg_meter *meter = game->meter;
+    if (rasterises_untimed(game))
+        return gg_rasteriser_busy_share(gg_threads_rasteriser(game->threads));
+    if (meter->held_gpu_busy < 0)
+        return NAN;
+    return gg_game_recent_values(game)[meter->held_gpu_load].number / 100;
+}
+
+static void judge_frame(struct gg_game *game, const struct gg_frame_load *load,
+                        struct gg_frame *frame)
+{
+    if (!(frame->frame_ms > 0))
+        return;
+    /* A held load is that of the usual frames, and says nothing sure about a long one. */
+    const double held = held_gpu_share(game);
+    const bool is_long = load->of_usual > GG_LONG_FRAME_RATIO;
+    const struct gg_frame_shares shares = {
+        .gpu = fmax(load->gpu_occupied_ms / frame->frame_ms, is_long ? NAN : held),
+        .gpu_is_lower_bound = load->gpu_partly_known || (is_long && held > BUSY_HELD_SHARE),
+        .cpu = gg_threads_measure(game->threads, load, frame, gpugauge_now_ns()),
+        .of_usual = load->of_usual,
+    };
+    frame->limit = game->flow->limit = gg_limit_of(shares, game->flow->limit);
+}
+
+static void receive_frame(void *context, const struct gg_frame *received,
+                          const struct gg_frame_load *load)
+{
+    struct gg_link *link = context;
+    struct gg_game *game = link->game;
+    struct gg_game_flow *flow = game->flow;
+    if (!elect(game, link, received))
+        return;
+    gg_flow_plan(game);
+    if (flow->failed)
+        return;
+    struct gg_frame frame = *received;
+    frame.number = game->next_frame + frame.lost_before;
+    game->next_frame = frame.number + 1;
+    game->lost_frames += frame.lost_before;
+    flow->timed_ns = frame.end_ns;
+    game->several_windows |= gg_assembler_totals(link->assembler)->several_windows;
+    judge_frame(game, load, &frame);
+
+    if (flow->count == QUEUE_CAPACITY)
+        finish_oldest(game);
+    flow->queue[(flow->first + flow->count++) % QUEUE_CAPACITY] = frame;
+    flow->finishing = true;
+    GG_CALL_PARTS(game, timed, &frame)
+    flow->finishing = false;
+    gg_meter_feed(game->meter, &frame, gg_game_untimed(game));
+}
+
+int gg_flow_add_link(struct gg_link *link)
+{
+    link->assembler = gg_assembler_create(receive_frame, link);
+    return link->assembler ? 0 : gg_fail_memory();
+}
+
+/* Both links' times must be on one clock. */
+static void connect_zink_links(struct gg_game *game)
+{
+    struct gg_link *opengl = NULL, *vulkan = NULL;
+    for (struct gg_link *link = game->links; link; link = link->next) {
+        if (link->device.translator == GG_TRANSLATOR_ZINK &&
+            link->device.flags & GG_DEVICE_CALIBRATED)
+            *(link->hello.api == GG_API_OPENGL ? &opengl : &vulkan) = link;
+    }
+    if (opengl && vulkan) {
+        gg_assembler_set_underlay(opengl->assembler, vulkan->assembler);
+        opengl->has_underlay = true;
+    }
+}
+
+static void refresh_device(struct gg_link *link)
+{
+    if (gg_link_refresh_device(link)) {
+        gg_assembler_set_device(link->assembler, link->device.flags);
+        connect_zink_links(link->game);
+        gg_game_replan(link->game);
+    }
+}
+
+/* Zink's Vulkan presents come from a thread of its own: the game's frames are its OpenGL swaps. */
+static struct gg_link *first_presenter(struct gg_link *link)
+{
+    for (struct gg_link *other = link->game->links; other; other = other->next) {
+        refresh_device(other);
+        if (other->device.flags & GG_DEVICE_OVER_VULKAN)
+            return other;
+    }
+    return link;
+}
+
+static void note_present(struct gg_link *link, uint64_t now_ns)
+{
+    struct gg_game *game = link->game;
+    game->flow->presented_ns = now_ns;
+    if (!game->presenter) {
+        game->presenter = first_presenter(link);
+        game->session->games_drawn++;
+    }
+}
+
+/* A game may mark frames before its first present. They wait in the ring to see whether one comes:
+ * the rows are then its presents and nothing else. */
+static bool holds_marked_frames(struct gg_link *link, uint64_t now_ns)
+{
+    struct gg_game *game = link->game;
+    const uint32_t marked = link->shared->status.frames_presented;
+    if (link->hello.api != GG_API_MARKERS || link->shared->control.state == GG_LINK_CLOSED)
+        return false;
+    if (!marked)
+        return true;
+    if (!game->flow->marks_held_until_ns) {
+        bool may_draw = gg_process_has_graphics(game->pid);
+        game->flow->marks_held_until_ns = now_ns + (may_draw ? FIRST_PRESENT_PATIENCE_NS : 0);
+        /* Otherwise a meter would be made for no GPU, and the user told so in error. */
+        if (gg_settings_text(&game->settings, "metrics.gpu", NULL))
+            note_present(link, now_ns);
+    }
+    return now_ns < game->flow->marks_held_until_ns && marked < GG_EVENT_CAPACITY / 4 &&
+           !has_presented(game);
+}
+
+static size_t drain(struct gg_link *link, uint64_t now_ns)
+{
+    struct gg_game *game = link->game;
+    struct gg_event event;
+    size_t taken = 0;
+    if (holds_marked_frames(link, now_ns))
+        return 0;
+    refresh_device(link);
+    for (; taken < GG_EVENT_CAPACITY && gg_link_take_event(link, &event); taken++) {
+        if (link->hello.api == GG_API_MARKERS && has_presented(game))
+            continue;
+        if (event.type == GG_EVENT_PRESENT) {
+            refresh_device(link);
+            note_present(link, now_ns);
+            if (link == game->presenter)
+                game->flow->presenting_thread = event.thread;
+        }
+        GG_CALL_PARTS(game, event, link, &event)
+        gg_assembler_add(link->assembler, &event, now_ns);
+    }
+    return taken;
+}
+
+void gg_flow_close_link(struct gg_link *link)
+{
+    struct gg_game *game = link->game;
+    game->flow->now_ns = gpugauge_now_ns();
+    /* The state is closed by now, so only a hostile writer could go on for ever. */
+    for (size_t taken = 0; taken < 2 * GG_EVENT_CAPACITY; taken++) {
+        taken += drain(link, gpugauge_now_ns());
+        if (!gg_link_skip_hole(link))
+            break;
+    }
+    gg_assembler_deliver(link->assembler, UINT64_MAX);
+    uint32_t unseen = atomic_load(&link->shared->status.frames_presented) -
+                      gg_assembler_totals(link->assembler)->next_frame;
+    if (link == game->presenter && unseen <= atomic_load(&link->shared->status.events_dropped))
+        game->lost_frames += unseen;
+}
+
+static void follow_threads(struct gg_game *game)
+{
+    if (!game->presenter || !game->presenter->has_device || game->idle)
+        return;
+    gg_threads_update(game->threads, game->flow->presenting_thread, gpugauge_now_ns());
+    if (rasterises_untimed(game))
+        gg_rasteriser_sample(gg_threads_rasteriser(game->threads));
+    const uint32_t *nominees = gg_threads_nominees(game->threads);
+    for (size_t i = 0; i < GG_NOMINATED_THREADS; i++)
+        atomic_store_explicit(&game->presenter->shared->control.threads[i], nominees[i],
+                              memory_order_relaxed);
+}
+
+size_t gg_flow_advance(struct gg_game *game, uint64_t now_ns)
+{
+    struct gg_game_flow *flow = game->flow;
+    flow->now_ns = now_ns;
+    /* The presenter is first, so that an election knows of its latest present. */
+    struct gg_link *first = game->presenter;
+    size_t most = first && !first->closed ? drain(first, gpugauge_now_ns()) : 0;
+    for (struct gg_link *link = game->links; link; link = link->next) {
+        size_t taken = link == first || link->closed ? 0 : drain(link, gpugauge_now_ns());
+        most = GG_MAX(most, taken);
+    }
+    follow_threads(game);
+    gg_flow_plan(game);
+    for (struct gg_link *link = game->links; link; link = link->next)
+        gg_assembler_deliver(link->assembler, gpugauge_now_ns());
+    if (!game->meter)
+        return most;
+    if (flow->count)
+        finish_until(game, gpugauge_sampler_settled_ns(game->meter->sampler));
+    bool idle = now_ns > flow->presented_ns + IDLE_AFTER_NS;
+    if (idle != game->idle)
+        gpugauge_sampler_set_idle(game->meter->sampler, idle);
+    game->idle = idle;
+    return most;
+}
+
+const struct gpugauge_value *gg_game_recent_values(struct gg_game *game)
+{
+    struct gg_game_flow *flow = game->flow;
+    struct gg_meter *meter = game->meter;
+    uint64_t now_ns = gpugauge_now_ns();
+    if (flow->recent_read_ns && now_ns - flow->recent_read_ns < RECENT_PERIOD_NS)
+        return meter->recent_values;
+    bool has_frames = flow->unbroken_end_ns > flow->unbroken_begin_ns && !game->idle;
+    uint64_t end_ns = has_frames ? flow->unbroken_end_ns : now_ns - RECENT_SPAN_NS;
+    uint64_t begin_ns = GG_MAX(end_ns - RECENT_SPAN_NS, has_frames ? flow->unbroken_begin_ns : 0);
+    gpugauge_sampler_read(meter->sampler, begin_ns, end_ns, meter->recent_values);
+    flow->recent_read_ns = now_ns;
+    return meter->recent_values;
+}

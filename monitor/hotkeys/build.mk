@@ -1,1 +1,0 @@
-TOOL_PACKAGES += xcb-xinput xkbcommon

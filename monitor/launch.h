@@ -1,7 +1,0 @@
-#pragma once
-
-#include "monitor/session.h"
-
-/* Runs a command, and serves the games among its descendants until the last has ended. Returns
- * the exit status for `run`, or -1 if it could not set up and started nothing. */
-int gg_launch(struct gg_session *session, char **command);

@@ -1,0 +1,231 @@
+#include "monitor/launch/environment.h"
+
+#include "common/protocol/protocol.h"
+#include "common/tool/message.h"
+#include "monitor/launch/wrappers.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Each program's loader puts its own architecture in the place of $PLATFORM. */
+#ifdef __x86_64__
+#define PRELOAD_FOLDER "lib/gpugauge/preload/$PLATFORM"
+#else
+#define PRELOAD_FOLDER "lib/gpugauge"
+#endif
+#define GL_HOOK "libgpugauge-gl.so"
+
+/* LD_PRELOAD cannot hold a space, so in such a folder the loader has to search for the hook. */
+enum folder {
+    ANY_FOLDER,
+    WITHOUT_SPACE,
+    WITH_SPACE
+};
+
+/* Paths are within the installation, which the build tree mirrors. */
+static const struct variable {
+    const char *name;
+    const char *text;  /* its value, */
+    const char *path;  /* or this */
+    const char *needs; /* a file without which it is not set */
+    const char *purpose;
+    const char *list_default; /* it is a list, which holds this when unset: ours goes in front */
+    enum folder folder;
+    bool also_last; /* of two layers with one name, Vulkan loaders differ in which they take */
+} variables[] = {
+    {GG_ENABLE_VARIABLE, .text = "1"},
+    {"XDG_DATA_DIRS", .path = "share/gpugauge", .needs = "lib/gpugauge/libgpugauge-vulkan.so",
+     .purpose = "Vulkan programs", .list_default = "/usr/local/share:/usr/share",
+     .also_last = true},
+    {"LD_PRELOAD", .path = PRELOAD_FOLDER "/" GL_HOOK, .needs = "lib/gpugauge/" GL_HOOK,
+     .purpose = "OpenGL programs", .list_default = "", .folder = WITHOUT_SPACE},
+    {"LD_PRELOAD", .text = GL_HOOK, .needs = "lib/gpugauge/" GL_HOOK, .purpose = "OpenGL programs",
+     .list_default = "", .folder = WITH_SPACE},
+    {"LD_LIBRARY_PATH", .path = PRELOAD_FOLDER, .list_default = "", .folder = WITH_SPACE},
+    /* A program built with AddressSanitizer would refuse to start behind any preload. */
+    {"ASAN_OPTIONS", .text = "verify_asan_link_order=0", .list_default = ""},
+};
+
+#define COLLECTOR "libgpugauge-itt.so"
+
+/* Each names one library, so another tool's stays. Without a 32-bit build, those two are not set.
+ */
+static const struct variable collectors[] = {
+    {sizeof(void *) == 8 ? "INTEL_LIBITTNOTIFY64" : "INTEL_LIBITTNOTIFY32",
+     .path = "lib/gpugauge/" COLLECTOR, .purpose = "ITT markers"},
+    {sizeof(void *) == 8 ? "GPUGAUGE_MARKERS64" : "GPUGAUGE_MARKERS32",
+     .path = "lib/gpugauge/" COLLECTOR},
+    {"INTEL_LIBITTNOTIFY32", .path = "lib/gpugauge/32/" COLLECTOR},
+    {"GPUGAUGE_MARKERS32", .path = "lib/gpugauge/32/" COLLECTOR},
+};
+
+/* The folder above bin/gpugauge. */
+static bool find_installation(char prefix[PATH_MAX])
+{
+    if (!realpath("/proc/self/exe", prefix))
+        return false;
+    for (int level = 0; level < 2 && strrchr(prefix, '/'); level++)
+        *strrchr(prefix, '/') = '\0';
+    return true;
+}
+
+static bool suits_folder(const struct variable *variable, const char *prefix)
+{
+    return !variable->folder ||
+           variable->folder == (strchr(prefix, ' ') ? WITH_SPACE : WITHOUT_SPACE);
+}
+
+static bool is_usable(const struct variable *variable, const char *prefix)
+{
+    if (!suits_folder(variable, prefix))
+        return false;
+    char path[2 * PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", prefix, variable->needs ? variable->needs : "");
+    if (variable->needs && access(path, R_OK) < 0) {
+        gg_say("%s cannot be measured: %s: %s", variable->purpose, path, strerror(errno));
+        return false;
+    }
+    if (variable->list_default && strchr(prefix, ':')) {
+        if (variable->purpose)
+            gg_say("%s cannot be measured: %s cannot hold the colon in %s", variable->purpose,
+                   variable->name, prefix);
+        return false;
+    }
+    return true;
+}
+
+static bool starts_with_item(const char *list, const char *item)
+{
+    return gg_starts_with(list, item) && strchr(":", list[strlen(item)]);
+}
+
+static void write_our_value(const struct variable *variable, const char *prefix,
+                            char ours[2 * PATH_MAX])
+{
+    if (variable->path)
+        snprintf(ours, 2 * PATH_MAX, "%s/%s", prefix, variable->path);
+    else
+        snprintf(ours, 2 * PATH_MAX, "%s", variable->text);
+}
+
+static void apply(const struct variable *variable, const char *prefix,
+                  void (*set)(const char *name, const char *value))
+{
+    char ours[2 * PATH_MAX];
+    write_our_value(variable, prefix, ours);
+    const char *rest = variable->list_default ? getenv(variable->name) : "";
+    if (!rest || !*rest)
+        rest = variable->list_default ? variable->list_default : "";
+    char *value;
+    int length = starts_with_item(rest, ours)
+                     ? asprintf(&value, "%s", rest)
+                     : asprintf(&value, "%s%s%s%s%s", ours, *rest ? ":" : "", rest,
+                                variable->also_last ? ":" : "", variable->also_last ? ours : "");
+    if (length >= 0) {
+        set(variable->name, value);
+        free(value);
+    }
+}
+
+static void offer_collector(const struct variable *variable, const char *prefix,
+                            void (*set)(const char *name, const char *value))
+{
+    char path[2 * PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", prefix, variable->path);
+    const char *other = getenv(variable->name);
+    if (other && *other && strcmp(basename(other), COLLECTOR) != 0)
+        gg_say("%s names another collector, %s, which stays: those markers go to it and not to us",
+               variable->name, other);
+    else if (access(path, R_OK) == 0)
+        set(variable->name, path);
+    else if (variable->purpose)
+        gg_say("%s cannot be collected: %s: %s", variable->purpose, path, strerror(errno));
+}
+
+void gg_game_environment(const struct gg_settings *settings, const char *socket_name,
+                         void (*set)(const char *name, const char *value))
+{
+    if (socket_name)
+        set(GG_SOCKET_VARIABLE, socket_name);
+    char prefix[PATH_MAX];
+    if (!find_installation(prefix)) {
+        gg_say("cannot find our hooks: /proc/self/exe: %s", strerror(errno));
+        return;
+    }
+    for (size_t i = 0; i < GG_COUNT(variables); i++) {
+        if (is_usable(&variables[i], prefix))
+            apply(&variables[i], prefix, set);
+    }
+    if (!gg_settings_switch(settings, "markers.collect", true))
+        return;
+    for (size_t i = 0; i < GG_COUNT(collectors); i++)
+        offer_collector(&collectors[i], prefix, set);
+}
+
+static void set_variable(const char *name, const char *value)
+{
+    setenv(name, value, 1);
+}
+
+/* Steam's container has a /usr of its own, and shows the host's under /run/host. It corrects
+ * preloads and layer manifests itself, but knows nothing of these variables. */
+static void move_collectors_into_container(void)
+{
+    for (size_t i = 0; i < GG_COUNT(collectors); i++) {
+        const char *path = getenv(collectors[i].name);
+        if (!path || !gg_starts_with(path, "/usr/") || strcmp(basename(path), COLLECTOR) != 0)
+            continue;
+        char moved[2 * PATH_MAX];
+        snprintf(moved, sizeof moved, "/run/host%s", path);
+        set_variable(collectors[i].name, moved);
+    }
+}
+
+/* Where gamescope has CAP_SYS_NICE, glibc drops the loader's variables as it starts. A shell
+ * between gamescope and the game puts our part of them back, unless it is still there. The result
+ * lives until the exec. */
+static char **restore_loader_variables(char **command, size_t game)
+{
+    static char script[1024], values[GG_COUNT(variables)][2 * PATH_MAX];
+    char prefix[PATH_MAX],
+        *inserted[4 + GG_COUNT(variables)] = {"/bin/sh", "-c", script, "gpugauge"};
+    size_t inserted_count = 4, script_length = 0, count = game;
+    if (!find_installation(prefix))
+        return command;
+    for (size_t i = 0; i < GG_COUNT(variables); i++) {
+        const char *name = variables[i].name, *value = getenv(name);
+        write_our_value(&variables[i], prefix, values[i]);
+        if (!gg_starts_with(name, "LD_") || !value || !starts_with_item(value, values[i]))
+            continue;
+        inserted[inserted_count++] = values[i];
+        script_length += (size_t)snprintf(
+            script + script_length, sizeof script - script_length,
+            "case $%s in *\"$1\"*) ;; *) export %s=\"$1${%s:+:$%s}\" ;; esac; shift; ", name, name,
+            name, name);
+    }
+    snprintf(script + script_length, sizeof script - script_length, "exec \"$@\"");
+
+    while (command[count])
+        count++;
+    char **longer = calloc(count + inserted_count + 1, sizeof *longer);
+    if (!longer)
+        return command;
+    memcpy(longer, command, game * sizeof *longer);
+    memcpy(longer + game, inserted, inserted_count * sizeof *longer);
+    memcpy(longer + game + inserted_count, command + game, (count - game) * sizeof *longer);
+    return longer;
+}
+
+char **gg_prepare_command(const struct gg_settings *settings, const char *socket_name,
+                          char **command)
+{
+    gg_game_environment(settings, socket_name, set_variable);
+    if (gg_enters_steam_container(command))
+        move_collectors_into_container();
+    const size_t game = gg_find_gamescope_command(command);
+    return game ? restore_loader_variables(command, game) : command;
+}

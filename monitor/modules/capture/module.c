@@ -1,0 +1,317 @@
+/* Serves requests for captures and screenshots, one at a time. */
+#include "monitor/game/module.h"
+#include "common/tool/message.h"
+#include "monitor/modules/capture/capture.h"
+#include "monitor/modules/capture/file.h"
+#include "monitor/modules/queries/vulkan-link.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define IMAGE_PATIENCE_NS (10 * GG_SECOND)
+
+enum {
+    MOST_WAITING = 8,
+    REQUESTS_KEPT = 2 * MOST_WAITING,
+};
+
+struct request {
+    enum gg_capture_kind kind;
+    uint64_t frame;
+    enum gg_capture_state state;
+    char text[PATH_MAX + 200]; /* the cause, and then the outcome */
+};
+
+struct captures {
+    struct gg_link *link;  /* the Vulkan layer's */
+    bool hooked, has_room; /* as they were when it was answered */
+    uint32_t frame_offset; /* from the link's numbers to the game's */
+    struct request requests[REQUESTS_KEPT];
+    int issued, served; /* tickets */
+
+    /* Of the request that is being served. Its serial number is its ticket plus one. */
+    bool sent;
+    struct gg_present present;
+    uint64_t frame_ns; /* when its frame came, or 0 */
+    bool misnumbered;
+    json_t *description;
+};
+
+extern const struct gg_part gg_capture_part;
+
+static const char *const kind_names[] = {"capture", "screenshot"};
+
+static struct request *current(struct captures *captures)
+{
+    return &captures->requests[captures->served % REQUESTS_KEPT];
+}
+
+static bool is_current(const struct captures *captures, uint32_t serial)
+{
+    return captures->sent && serial == (uint32_t)captures->served + 1;
+}
+
+/* Without `path`, it failed as gpugauge_last_error() says. */
+static void conclude_request(struct gg_game *game, struct captures *captures, const char *path)
+{
+    struct request *request = current(captures);
+    snprintf(request->text, sizeof request->text, "%s", path ? path : gpugauge_last_error());
+    request->state = path ? GG_CAPTURE_SAVED : GG_CAPTURE_FAILED;
+    gg_game_tell(game, path ? "saved a %s: %s" : "no %s: %s", kind_names[request->kind],
+                 request->text);
+    gg_say("%s: %s", game->program, game->notice);
+    json_decref(captures->description);
+    captures->description = NULL;
+    captures->frame_ns = 0;
+    captures->misnumbered = false;
+    captures->sent = false;
+    captures->served++;
+}
+
+static int check_game(const struct gg_game *game, const struct captures *captures,
+                      enum gg_capture_kind kind)
+{
+    if (game->presenter && game->presenter != captures->link)
+        return gg_fail(ENOTSUP, "only Vulkan games can give a %s", kind_names[kind]);
+    if (captures->link && !(kind == GG_CAPTURE_FRAME ? captures->hooked : captures->has_room))
+        return gg_fail(ENOTSUP, "a %s of this game needs --capture from its start",
+                       kind_names[kind]);
+    return 0;
+}
+
+static void send_next(struct gg_game *game, struct captures *captures)
+{
+    while (captures->served < captures->issued &&
+           check_game(game, captures, current(captures)->kind) < 0)
+        conclude_request(game, captures, NULL);
+    if (captures->sent || captures->served == captures->issued || !captures->link)
+        return;
+    const struct request *request = current(captures);
+    struct gg_capture_request *shared = &captures->link->shared->capture.request;
+    shared->flags = (request->kind == GG_CAPTURE_FRAME ? GG_CAPTURE_NODES : 0) |
+                    (request->frame == GG_NEXT_FRAME ? GG_CAPTURE_SOON : 0);
+    shared->frame = (uint32_t)request->frame - captures->frame_offset;
+    shared->serial = (uint32_t)captures->served + 1;
+    captures->sent = true;
+}
+
+int gg_capture_request(struct gg_game *game, enum gg_capture_kind kind, uint64_t frame,
+                       const char *cause)
+{
+    struct captures *captures = gg_part_state(game, &gg_capture_part);
+    if (check_game(game, captures, kind) < 0)
+        return -1;
+    if (frame < game->next_frame)
+        return gg_fail(EINVAL, "the game is past that frame");
+    if (captures->issued - captures->served == MOST_WAITING || captures->issued == INT_MAX)
+        return gg_fail(EBUSY, "%d captures and screenshots are waiting already", MOST_WAITING);
+    const int ticket = captures->issued++;
+    struct request *request = &captures->requests[ticket % REQUESTS_KEPT];
+    *request = (struct request){kind, frame, GG_CAPTURE_PENDING, ""};
+    snprintf(request->text, sizeof request->text, "%s", cause ? cause : "");
+    send_next(game, captures);
+    return ticket;
+}
+
+enum gg_capture_state gg_capture_poll(struct gg_game *game, int ticket, const char **text)
+{
+    const struct captures *captures = gg_part_state(game, &gg_capture_part);
+    *text = "its outcome is no longer known";
+    if (ticket < 0 || ticket >= captures->issued || captures->issued - ticket > REQUESTS_KEPT)
+        return GG_CAPTURE_FAILED;
+    const struct request *request = &captures->requests[ticket % REQUESTS_KEPT];
+    *text = request->state != GG_CAPTURE_PENDING ? request->text : "";
+    return request->state;
+}
+
+static int parse_frame(const char *text, uint64_t *frame)
+{
+    char *end;
+    *frame = strtoull(text, &end, 10);
+    if (*text < '0' || *text > '9' || *end || *frame > INT32_MAX)
+        return gg_fail(EINVAL, "'%.40s' is not a frame's number", text);
+    return 0;
+}
+
+static int check_frame(const char *value, struct gpugauge_catalog *catalog)
+{
+    (void)catalog;
+    return parse_frame(value, &(uint64_t){0});
+}
+
+static const struct gg_option options[] = {
+    {"capture.enabled", "capture", NULL, "make the game ready for frame captures",
+     .check = gg_check_switch},
+    {"capture.frame", "capture-frame", "N", "capture this frame", .check = check_frame},
+};
+
+static bool is_wanted(const struct gg_game *game)
+{
+    return gg_settings_switch(&game->settings, "capture.enabled", false) ||
+           gg_settings_text(&game->settings, "capture.frame", NULL);
+}
+
+static bool is_wanted_by_others(const struct gg_game *game)
+{
+    for (size_t i = 0; i < gg_part_count; i++) {
+        const struct gg_part *part = gg_parts[i];
+        if (part != &gg_capture_part && part->features &&
+            (part->features(game, game->part_states[i]) & GG_FEATURE_CAPTURE))
+            return true;
+    }
+    return false;
+}
+
+static void greet(struct gg_game *game, struct captures *captures, struct gg_link *link)
+{
+    const char *number = gg_settings_text(&game->settings, "capture.frame", NULL);
+    const bool first = !captures->link;
+    captures->link = link;
+    captures->hooked = is_wanted(game) || is_wanted_by_others(game);
+    captures->has_room = captures->hooked || link->hello.pointer_bits > 32;
+    captures->frame_offset = (uint32_t)game->next_frame;
+    captures->sent = false;
+    uint64_t frame;
+    if (first && number &&
+        (parse_frame(number, &frame) < 0 ||
+         gg_capture_request(game, GG_CAPTURE_FRAME, frame, NULL) < 0))
+        gg_say("%s: no capture: %s", game->program, gpugauge_last_error());
+    send_next(game, captures);
+}
+
+static uint32_t features(const struct gg_game *game, const void *state)
+{
+    struct gg_link *link = gg_vulkan_link(game);
+    if (link != ((const struct captures *)state)->link)
+        greet(link->game, gg_part_state(game, &gg_capture_part), link);
+    return is_wanted(game) ? GG_FEATURE_CAPTURE : 0;
+}
+
+/* How many frames this one comes after the chosen one; negative before it, or if there is none. */
+static int32_t frames_since_chosen(const struct captures *captures, const struct gg_link *link,
+                                   uint32_t frame)
+{
+    if (link != captures->link || !captures->sent ||
+        !is_current(captures, link->shared->capture.accepted))
+        return -1;
+    return (int32_t)(frame - link->shared->capture.frame);
+}
+
+static void take_event(struct gg_game *game, void *state, struct gg_link *link,
+                       const struct gg_event *event)
+{
+    (void)game;
+    struct captures *captures = state;
+    if (event->type == GG_EVENT_PRESENT && frames_since_chosen(captures, link, event->frame) == 0)
+        captures->present = event->present;
+}
+
+static void take_frame(struct gg_game *game, void *state, const struct gg_frame *frame,
+                       const struct gpugauge_value *values)
+{
+    struct captures *captures = state;
+    if (game->presenter == captures->link)
+        captures->frame_offset = (uint32_t)frame->number - frame->link_frame;
+    const int32_t since = frames_since_chosen(captures, game->presenter, frame->link_frame);
+    if (since < 0 || captures->frame_ns)
+        return;
+    captures->frame_ns = gpugauge_now_ns();
+    /* The hook counts presents to all windows, so it reached the number too early. */
+    const uint64_t wanted = current(captures)->frame;
+    captures->misnumbered =
+        game->several_windows && wanted != GG_NEXT_FRAME && wanted != frame->number;
+    if ((uint32_t)since <= frame->merged_before && current(captures)->kind == GG_CAPTURE_FRAME)
+        captures->description = gg_capture_describe(game, frame, values, current(captures)->text);
+}
+
+static void save(struct gg_game *game, struct captures *captures, bool has_image)
+{
+    const struct gg_capture *sent = &captures->link->shared->capture;
+    char path[PATH_MAX];
+    int result;
+    if (has_image && sent->image.problem == GG_IMAGE_MISSED)
+        result = gg_fail(EINVAL, "the game was past that frame");
+    else if (captures->misnumbered)
+        result = gg_fail(ENOTSUP, "a game with several windows cannot give a frame by its number");
+    else if (captures->description)
+        result =
+            gg_capture_save(game, captures->description, sent, &captures->present, has_image, path);
+    else if (has_image && current(captures)->kind == GG_CAPTURE_SCREENSHOT)
+        result = gg_screenshot_save(game, sent, path);
+    else
+        result = gg_fail(ENODATA, captures->frame_ns ? "the frame did not reach the monitor whole"
+                                                     : "the game ended before that frame");
+    conclude_request(game, captures, result == 0 ? path : NULL);
+}
+
+static bool image_is_in(const struct captures *captures)
+{
+    return captures->sent && is_current(captures, captures->link->shared->capture.image_done);
+}
+
+static void tick(struct gg_game *game, void *state, uint64_t now_ns)
+{
+    struct captures *captures = state;
+    const bool has_image = image_is_in(captures);
+    const bool overdue = captures->frame_ns && now_ns > captures->frame_ns + IMAGE_PATIENCE_NS;
+    if (overdue ||
+        (has_image && (captures->frame_ns || (current(captures)->kind == GG_CAPTURE_SCREENSHOT &&
+                                              !game->several_windows))))
+        save(game, captures, has_image);
+    send_next(game, captures);
+}
+
+static void detach(struct gg_game *game, void *state)
+{
+    struct captures *captures = state;
+    if (captures->sent)
+        save(game, captures, image_is_in(captures));
+    while (captures->served < captures->issued) {
+        gg_fail(ENODATA, "the game ended before that frame");
+        conclude_request(game, captures, NULL);
+    }
+    if (game->presenter && !captures->link &&
+        gg_settings_text(&game->settings, "capture.frame", NULL))
+        gg_say("%s: no capture: only Vulkan games can give one", game->program);
+}
+
+static int act(struct gg_game *game, enum gg_capture_kind kind, const char *argument)
+{
+    uint64_t frame = GG_NEXT_FRAME;
+    if ((*argument && parse_frame(argument, &frame) < 0) ||
+        gg_capture_request(game, kind, frame, NULL) < 0)
+        return -1;
+    gg_game_tell(game, "taking a %s", kind_names[kind]);
+    return 0;
+}
+
+static int act_capture(struct gg_game *game, void *state, const char *argument)
+{
+    (void)state;
+    return act(game, GG_CAPTURE_FRAME, argument);
+}
+
+static int act_screenshot(struct gg_game *game, void *state, const char *argument)
+{
+    (void)state;
+    return act(game, GG_CAPTURE_SCREENSHOT, argument);
+}
+
+static const struct gg_action actions[] = {
+    {"capture", "[FRAME]", "save where a frame's GPU time went; needs --capture", act_capture},
+    {"screenshot", "[FRAME]", "save the game's image, without the HUD", act_screenshot},
+};
+
+const struct gg_part gg_capture_part = {
+    .options = options,
+    .option_count = GG_COUNT(options),
+    .actions = actions,
+    .action_count = GG_COUNT(actions),
+    .state_size = sizeof(struct captures),
+    .features = features,
+    .event = take_event,
+    .frame = take_frame,
+    .tick = tick,
+    .detach = detach,
+};

@@ -1,0 +1,152 @@
+#include "monitor/modules/capture/picture.h"
+
+#include "common/base/util.h"
+
+#include <errno.h>
+#include <math.h>
+#include <png.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define WHITE_NITS 203.0F
+
+static const struct {
+    unsigned size, bits, shifts[3];
+} formats[GG_PIXEL_FORMATS] = {
+    [GG_PIXELS_RGBA8] = {4, 8, {0, 8, 16}},     [GG_PIXELS_BGRA8] = {4, 8, {16, 8, 0}},
+    [GG_PIXELS_RGB10A2] = {4, 10, {0, 10, 20}}, [GG_PIXELS_BGR10A2] = {4, 10, {20, 10, 0}},
+    [GG_PIXELS_RGBA16F] = {8, 16, {0, 16, 32}},
+};
+
+static const float to_bt709[][3][3] = {
+    [GG_PRIMARIES_BT709] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
+    [GG_PRIMARIES_P3] = {{1.2249F, -0.2249F, 0},
+                         {-0.0421F, 1.0421F, 0},
+                         {-0.0196F, -0.0786F, 1.0983F}},
+    [GG_PRIMARIES_BT2020] = {{1.6605F, -0.5876F, -0.0728F},
+                             {-0.1246F, 1.1329F, -0.0083F},
+                             {-0.0182F, -0.1006F, 1.1187F}},
+};
+
+struct tables {
+    float light[1 << 16];     /* by a channel's bits; 1 is white */
+    uint8_t encoded[1 << 16]; /* by light */
+};
+
+static float from_half(unsigned bits)
+{
+    const int exponent = (int)(bits >> 10 & 31);
+    const float size =
+        ldexpf((float)((bits & 1023) + (exponent ? 1024 : 0)), GG_MAX(exponent, 1) - 25);
+    return bits >> 15 ? -size : size;
+}
+
+static float light_of(float value, enum gg_transfer transfer)
+{
+    if (transfer == GG_TRANSFER_SRGB)
+        return value <= 0.04045F ? value / 12.92F : powf((value + 0.055F) / 1.055F, 2.4F);
+    if (transfer != GG_TRANSFER_PQ)
+        return transfer == GG_TRANSFER_SCRGB ? value * 80 / WHITE_NITS : value;
+    const float root = powf(fminf(fmaxf(value, 0), 1), 1 / 78.84375F);
+    return powf(fmaxf(root - 0.8359375F, 0) / (18.8515625F - 18.6875F * root), 1 / 0.1593017578F) *
+           10000 / WHITE_NITS;
+}
+
+static void fill_tables(const struct gg_image *image, struct tables *tables)
+{
+    const unsigned most = (1u << formats[image->format].bits) - 1;
+    for (unsigned i = 0; i <= most; i++) {
+        const float value = most == UINT16_MAX ? from_half(i) : (float)i / (float)most;
+        tables->light[i] = light_of(value, image->transfer);
+    }
+    for (unsigned i = 0; i <= UINT16_MAX; i++) {
+        const float light = (float)i / UINT16_MAX;
+        tables->encoded[i] = (uint8_t)lrintf(
+            255 * (light < 0.0031308F ? light * 12.92F : 1.055F * powf(light, 1 / 2.4F) - 0.055F));
+    }
+}
+
+static void convert(const struct gg_image *image, const uint8_t *pixels,
+                    const struct tables *tables, uint8_t *rgb)
+{
+    const unsigned size = formats[image->format].size, *shifts = formats[image->format].shifts;
+    const unsigned mask = (1u << formats[image->format].bits) - 1;
+    for (size_t i = 0; i < (size_t)image->width * image->height; i++) {
+        uint64_t pixel = 0;
+        memcpy(&pixel, pixels + i * size, size);
+        for (size_t channel = 0; channel < 3; channel++) {
+            float light = 0;
+            for (size_t from = 0; from < 3; from++)
+                light += to_bt709[image->primaries][channel][from] *
+                         tables->light[pixel >> shifts[from] & mask];
+            *rgb++ = tables->encoded[(size_t)(GG_MIN(GG_MAX(light, 0), 1) * UINT16_MAX)];
+        }
+    }
+}
+
+static int check(const struct gg_image *image)
+{
+    static const char *const reasons[GG_IMAGE_PROBLEMS] = {
+        [GG_IMAGE_MISSED] = "the game was past that frame",
+        [GG_IMAGE_USAGE] = "the game's swapchain cannot be read",
+        [GG_IMAGE_FORMAT] = "the format or colour space of the game's swapchain is not known",
+        [GG_IMAGE_SIZE] = "the image is larger than 64 MiB",
+        [GG_IMAGE_RESOURCES] = "the GPU could not copy the image",
+    };
+    if (image->problem && image->problem < GG_IMAGE_PROBLEMS)
+        return gg_fail(ENOTSUP, "%s", reasons[image->problem]);
+    if (image->problem || image->format >= GG_PIXEL_FORMATS || image->transfer > GG_TRANSFER_PQ ||
+        image->primaries >= GG_COUNT(to_bt709) || !image->width || !image->height ||
+        (uint64_t)image->width * image->height > GG_IMAGE_BYTE_LIMIT / formats[image->format].size)
+        return gg_fail(EPROTO, "the game sent a damaged image");
+    return 0;
+}
+
+int gg_png_encode(const struct gg_image *image, const uint8_t *pixels, struct gg_png *png)
+{
+    *png = (struct gg_png){0};
+    if (check(image) < 0)
+        return -1;
+    png_image writer = {.version = PNG_IMAGE_VERSION,
+                        .width = image->width,
+                        .height = image->height,
+                        .format = PNG_FORMAT_RGB,
+                        .flags = PNG_IMAGE_FLAG_FAST};
+    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(writer);
+    struct tables *tables = malloc(sizeof *tables);
+    uint8_t *rgb = malloc(PNG_IMAGE_SIZE(writer) + 1), *bytes = malloc(size);
+    int result = tables && rgb && bytes ? 0 : gg_fail_memory();
+    if (tables && rgb && bytes) {
+        fill_tables(image, tables);
+        convert(image, pixels, tables, rgb);
+        if (!png_image_write_to_memory(&writer, bytes, &size, 0, rgb, 0, NULL))
+            result = gg_fail(EINVAL, "cannot encode the image: %s", writer.message);
+    }
+    if (result == 0)
+        *png = (struct gg_png){image->width, image->height, bytes, size};
+    else
+        free(bytes);
+    free(rgb);
+    free(tables);
+    return result;
+}
+
+json_t *gg_png_json(const struct gg_png *png)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    char *text = malloc(png->size / 3 * 4 + 4);
+    size_t length = 0;
+    for (size_t i = 0; text && i < png->size; i += 3) {
+        const size_t count = GG_MIN(png->size - i, 3);
+        uint32_t group = 0;
+        for (size_t j = 0; j < count; j++)
+            group |= (uint32_t)png->bytes[i + j] << (16 - 8 * j);
+        for (size_t j = 0; j < 4; j++)
+            text[length++] = (char)(j <= count ? digits[group >> (18 - 6 * j) & 63] : '=');
+    }
+    json_t *json = text ? json_pack("{s:I, s:I, s:s%}", "width", (json_int_t)png->width, "height",
+                                    (json_int_t)png->height, "png", text, length)
+                        : NULL;
+    free(text);
+    return json;
+}

@@ -1,0 +1,269 @@
+/* Keeps a game's panel painted. */
+#include "monitor/game/module.h"
+#include "common/tool/message.h"
+#include "monitor/modules/hud/encoding.h"
+#include "monitor/modules/hud/style.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#define SHORTEST_PAINT_PERIOD_NS (25 * GG_MILLISECOND)
+#define NOTICE_NS (3 * GG_SECOND)
+#define FIX_NOTICE_NS (20 * GG_SECOND)
+
+struct hud {
+    bool configured;
+    bool enabled;
+    bool broken;
+    bool visible_in_settings; /* what `ctl` chose stays until this changes */
+    struct gg_panel_style style;
+    struct gg_painter *painter;
+    struct gg_link *painted_link;
+    uint64_t painted_ns;
+    size_t metric_count;
+    const struct gpugauge_set *set;
+    uint64_t planned_ns;
+    char fix[200];
+    uint16_t width, height; /* of the main window */
+    uint32_t problem_said;
+    struct gg_hud_encoding encoding;
+};
+
+static void apply_style(struct hud *hud)
+{
+    if (hud->painter)
+        gg_painter_set_style(hud->painter, &hud->style);
+}
+
+static void configure(struct gg_game *game, void *state)
+{
+    struct hud *hud = state;
+    bool was_visible = hud->style.visible;
+    hud->enabled = !hud->broken && gg_settings_switch(&game->settings, "hud.enabled", true);
+    gg_hud_read_style(&game->settings, &hud->style);
+    hud->encoding.forced = gg_hud_read_encoding(&game->settings);
+    bool keep = hud->configured && hud->style.visible == hud->visible_in_settings;
+    hud->configured = true;
+    hud->visible_in_settings = hud->style.visible;
+    if (keep)
+        hud->style.visible = was_visible;
+    apply_style(hud);
+}
+
+static uint32_t features(const struct gg_game *game, const void *state)
+{
+    (void)game;
+    const struct hud *hud = state;
+    return hud->enabled ? GG_FEATURE_HUD : 0;
+}
+
+static void plan(struct gg_game *game, void *state, struct gg_meter *meter)
+{
+    struct hud *hud = state;
+    const struct gg_untimed untimed = gg_game_untimed(game);
+    if (hud->enabled && untimed.gpu_busy && !untimed.gpu_span)
+        gg_meter_add(meter, "gpu_span_ms");
+    if (hud->enabled &&
+        (gg_meter_add_list(meter, gg_settings_text(&game->settings, "hud.metrics", NULL)) < 0 ||
+         gg_meter_add_list(meter, gg_settings_text(&game->settings, "hud.graphs", NULL)) < 0))
+        gg_say("%s", gpugauge_last_error());
+    hud->metric_count = meter->count;
+}
+
+static void planned(struct gg_game *game, void *state)
+{
+    struct hud *hud = state;
+    hud->set = *game->set ? gpugauge_catalog_find_set(game->meter->catalog, game->set) : NULL;
+    hud->planned_ns = gpugauge_now_ns();
+    hud->fix[0] = '\0';
+    for (size_t i = 0; i < hud->metric_count && !hud->fix[0]; i++) {
+        struct gpugauge_value value;
+        if (gpugauge_sampler_describe(game->meter->sampler, i, &value) == 0 &&
+            value.status == GPUGAUGE_PERMISSION && value.fix)
+            snprintf(hud->fix, sizeof hud->fix, "For %s: %s",
+                     gpugauge_metric_label(game->meter->metrics[i]), value.fix);
+    }
+}
+
+/* The first frame may be long in coming, since it waits for its GPU times. */
+static void note_first_size(struct gg_game *game, void *state, struct gg_link *link,
+                            const struct gg_event *event)
+{
+    struct hud *hud = state;
+    if (event->type == GG_EVENT_PRESENT && link == game->presenter && !game->next_frame) {
+        hud->width = GG_MAX(hud->width, event->present.width);
+        hud->height = GG_MAX(hud->height, event->present.height);
+    }
+}
+
+static bool can_paint(const struct gg_game *game, struct hud *hud)
+{
+    if (!hud->enabled || !game->meter || !game->presenter || !game->presenter->has_device)
+        return false;
+    if (hud->painter)
+        return true;
+    hud->painter = gg_painter_create();
+    if (!hud->painter) {
+        gg_say("cannot paint the HUD: %s", gpugauge_last_error());
+        hud->broken = true;
+        hud->enabled = false;
+    }
+    apply_style(hud);
+    return hud->painter;
+}
+
+static void add_frame(struct gg_game *game, void *state, const struct gg_frame *frame)
+{
+    struct hud *hud = state;
+    hud->width = frame->width;
+    hud->height = frame->height;
+    if (can_paint(game, hud))
+        gg_painter_add_frame(hud->painter, frame);
+}
+
+static void take_down(struct hud *hud, uint64_t now_ns)
+{
+    if (!hud->painted_link)
+        return;
+    struct gg_panel_style hidden = hud->style;
+    hidden.visible = false;
+    gg_painter_set_style(hud->painter, &hidden);
+    gg_painter_paint(hud->painter, &(struct gg_panel_content){0}, now_ns,
+                     &hud->painted_link->shared->panel);
+    apply_style(hud);
+    hud->painted_link = NULL;
+}
+
+static void explain_problem(const struct gg_game *game, struct hud *hud)
+{
+    static const char *const causes[] = {
+        [GG_HUD_SURFACE_USAGE] = "its window's images cannot be drawn on",
+        [GG_HUD_FORMAT] = "its window has a pixel format that we cannot draw in",
+        [GG_HUD_QUEUE] = "it presents from a queue that cannot draw",
+        [GG_HUD_RESOURCES] = "the driver refused what the HUD needs",
+        [GG_HUD_OLD_API] = "its OpenGL context is too old to have shaders",
+        [GG_HUD_GAME_STATE] = "it swaps with OpenGL state that drawing would spoil",
+    };
+    uint32_t problem = atomic_load(&game->presenter->shared->status.hud_problem);
+    if (problem == GG_HUD_FINE || problem >= GG_COUNT(causes) || hud->problem_said >> problem & 1)
+        return;
+    hud->problem_said |= 1u << problem;
+    gg_say("%s is measured, but has no HUD: %s", game->program, causes[problem]);
+}
+
+static const char *current_notice(const struct gg_game *game, const struct hud *hud,
+                                  uint64_t now_ns)
+{
+    if (*game->notice && now_ns < game->notice_ns + NOTICE_NS)
+        return game->notice;
+    const struct gg_profile *profiles[] = {&game->session->named_profile, &game->profile,
+                                           &game->session->default_profile};
+    for (size_t i = 0; i < GG_COUNT(profiles); i++) {
+        if (*profiles[i]->mistake)
+            return profiles[i]->mistake;
+    }
+    return now_ns < hud->planned_ns + FIX_NOTICE_NS ? hud->fix : NULL;
+}
+
+static void tick(struct gg_game *game, void *state, uint64_t now_ns)
+{
+    struct hud *hud = state;
+    if (game->presenter)
+        gg_hud_encoding_update(&hud->encoding, game->pid, &game->presenter->shared->panel);
+    bool wanted = hud->style.visible && can_paint(game, hud);
+    if (!wanted || hud->painted_link != game->presenter)
+        take_down(hud, now_ns);
+    if (!wanted || (game->idle && hud->painted_link) ||
+        now_ns - hud->painted_ns < SHORTEST_PAINT_PERIOD_NS)
+        return;
+    explain_problem(game, hud);
+    const struct gpugauge_value *values = gg_game_recent_values(game);
+    const int held = game->meter->held_gpu_busy;
+    const char *translator = gg_game_translator(game);
+    struct gg_panel_content content = {
+        .surface_width = hud->width,
+        .surface_height = hud->height,
+        .gpu_name = game->presenter->device.name,
+        .api_name = translator ? translator : gg_link_api_name(game->presenter),
+        .gpu_time_reason = gg_game_untimed(game).gpu_busy,
+        .held_gpu_busy = held >= 0 ? &values[held] : NULL,
+        .metrics = game->meter->metrics,
+        .values = values,
+        .metric_count = hud->metric_count,
+        .set = hud->set,
+        .notice = current_notice(game, hud, now_ns),
+        .logging = game->log_path,
+    };
+    hud->painted_link = game->presenter;
+    hud->painted_ns = now_ns;
+    gg_painter_paint(hud->painter, &content, now_ns, &game->presenter->shared->panel);
+}
+
+static void list(struct gg_game *game, void *state, json_t *entry)
+{
+    (void)game;
+    const struct hud *hud = state;
+    const char *shown = hud->style.visible ? "shown" : "hidden";
+    json_object_set_new(entry, "hud", json_string(hud->enabled ? shown : "off"));
+}
+
+static void detach(struct gg_game *game, void *state)
+{
+    (void)game;
+    gg_hud_encoding_finish(&((struct hud *)state)->encoding);
+    gg_painter_destroy(((struct hud *)state)->painter);
+}
+
+static int show_or_hide(struct gg_game *game, void *state, const char *argument)
+{
+    enum {
+        HIDE,
+        SHOW,
+        TOGGLE
+    };
+    static const char *const words[] = {[HIDE] = "hide", [SHOW] = "show", [TOGGLE] = "toggle"};
+    struct hud *hud = state;
+    int word = *argument ? gg_choose_word(argument, words, GG_COUNT(words)) : TOGGLE;
+    if (word < 0)
+        return -1;
+    if (!hud->enabled)
+        return gg_fail(ENOTSUP, "its HUD is off; `visible = no` in a profile starts one hidden");
+    hud->style.visible = word == TOGGLE ? !hud->style.visible : word == SHOW;
+    apply_style(hud);
+    gg_game_tell(game, "HUD %s", hud->style.visible ? "shown" : "hidden");
+    return 0;
+}
+
+static int reset(struct gg_game *game, void *state, const char *argument)
+{
+    struct hud *hud = state;
+    if (*argument)
+        return gg_fail(EINVAL, "reset takes no argument");
+    if (hud->painter)
+        gg_painter_reset_statistics(hud->painter);
+    gg_game_tell(game, "statistics reset");
+    return 0;
+}
+
+static const struct gg_action actions[] = {
+    {"hud", "[show|hide|toggle]", "show or hide the HUD", show_or_hide},
+    {"reset", "", "start the HUD's statistics and the final summary again", reset},
+};
+
+const struct gg_part gg_hud_part = {
+    .options = gg_hud_options,
+    .option_count = GG_HUD_OPTION_COUNT,
+    .actions = actions,
+    .action_count = GG_COUNT(actions),
+    .state_size = sizeof(struct hud),
+    .configure = configure,
+    .features = features,
+    .plan = plan,
+    .planned = planned,
+    .event = note_first_size,
+    .timed = add_frame,
+    .tick = tick,
+    .list = list,
+    .detach = detach,
+};

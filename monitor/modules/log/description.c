@@ -1,0 +1,276 @@
+/* FILE.json, beside a log. */
+#include "common/tool/json.h"
+#include "common/tool/message.h"
+#include "monitor/modules/log/writer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+#define LOG_VERSION 2
+
+static void put(json_t *object, const char *key, json_t *value)
+{
+    json_object_set_new(object, key, value);
+}
+
+static json_t *whole(uint64_t number)
+{
+    return json_integer((json_int_t)number);
+}
+
+static json_t *ratio(double amount, double of)
+{
+    return gg_json_number(round(amount / of * 1000) / 1000);
+}
+
+void gg_writer_note_value(struct gg_writer *log, struct gg_writer_column *column,
+                          const struct gpugauge_value *value)
+{
+    bool has_value = value && value->status == GPUGAUGE_OK;
+    bool described = column->rows_with_value || (value && value->status == column->status);
+    column->rows_with_value += has_value;
+    if (described || column->index < 0)
+        return;
+    /* A row's value has that frame's window, where the sampler knows the sensor's. */
+    const struct gg_meter *meter = log->game->meter;
+    struct gpugauge_value general;
+    gpugauge_sampler_describe(meter->sampler, (size_t)column->index, &general);
+    if (!value || (has_value && general.status == GPUGAUGE_OK))
+        value = &general;
+    json_decref(column->description);
+    column->description = gg_json_availability(meter->metrics[column->index], value);
+    column->status = value->status;
+}
+
+static const char *gpu_busy_source(const struct gg_link *link)
+{
+    if (link->has_underlay)
+        return "GPU timestamps around Zink's Vulkan batches";
+    return link->device.flags & GG_DEVICE_BUSY_QUERY ? "the driver's time-elapsed query"
+                                                     : "GPU timestamps";
+}
+
+/* gpu_busy_ms is then an ordinary metric, with a sensor's method, window and obstacles. */
+static json_t *describe_held_gpu_busy(const struct gg_writer *log)
+{
+    const struct gg_meter *meter = log->game->meter;
+    struct gpugauge_value value;
+    gpugauge_sampler_describe(meter->sampler, (size_t)meter->held_gpu_busy, &value);
+    json_t *entry = gg_json_availability(meter->metrics[meter->held_gpu_busy], &value);
+    put(entry, "description", json_string("The game's GPU load times the frame's time"));
+    put(entry, "rows_with_value", whole(log->frame_cells[GG_COLUMN_GPU_BUSY]));
+    return entry;
+}
+
+static json_t *describe_frame_column(const struct gg_writer *log, enum gg_frame_column column)
+{
+    const struct gg_game *game = log->game;
+    if (column == GG_COLUMN_GPU_BUSY && game->meter && game->meter->held_gpu_busy >= 0)
+        return describe_held_gpu_busy(log);
+    const struct gg_untimed untimed = gg_game_untimed(game);
+    const struct {
+        const char *source, *obstacle;
+    } origins[GG_FRAME_COLUMNS] = {
+        [GG_COLUMN_CPU_BUSY] = {"thread CPU clocks, read at each present", untimed.cpu_busy},
+        [GG_COLUMN_CPU_THREAD] = {"/proc", untimed.cpu_busy},
+        [GG_COLUMN_GPU_BUSY] = {gpu_busy_source(game->presenter), untimed.gpu_busy},
+        [GG_COLUMN_GPU_SPAN] = {"GPU timestamps", untimed.gpu_span},
+    };
+    const char *reason = log->frame_cells[column] ? NULL : origins[column].obstacle;
+    const char *source = origins[column].source ? origins[column].source : "the game's calls";
+    json_t *entry = json_object();
+    put(entry, "available", json_boolean(!reason));
+    put(entry, "status",
+        gg_json_text(gpugauge_status_name(reason ? GPUGAUGE_UNSUPPORTED : GPUGAUGE_OK)));
+    put(entry, "reason", gg_json_text(reason));
+    put(entry, "unit", gg_json_text(gg_frame_columns[column].unit));
+    put(entry, "description", gg_json_text(gg_frame_columns[column].description));
+    put(entry, "method", gg_json_text(reason ? NULL : gpugauge_method_name(GPUGAUGE_COUNTED)));
+    put(entry, "source", gg_json_text(reason ? NULL : source));
+    put(entry, "rows_with_value", whole(log->frame_cells[column]));
+    /* A driver's query comes and goes, and a column claims no more than its weakest rows. */
+    if (column == GG_COLUMN_GPU_BUSY && log->held_gpu_rows) {
+        put(entry, "method", json_string(gpugauge_method_name(GPUGAUGE_HELD)));
+        put(entry, "note",
+            json_sprintf("%" PRIu64 " rows are held from the game's GPU load; the rest are counted",
+                         log->held_gpu_rows));
+    }
+    return entry;
+}
+
+static json_t *describe_columns(const struct gg_writer *log)
+{
+    json_t *columns = json_object();
+    for (enum gg_frame_column i = 0; i < GG_FRAME_COLUMNS; i++)
+        put(columns, gg_frame_columns[i].name, describe_frame_column(log, i));
+    for (size_t i = 0; i < log->column_count; i++) {
+        const struct gg_writer_column *column = &log->columns[i];
+        put(column->description, "rows_with_value", whole(column->rows_with_value));
+        json_object_set(columns, column->name, column->description);
+    }
+    return columns;
+}
+
+static json_t *describe_device(const struct gg_device *device)
+{
+    if (!device)
+        return json_null();
+    json_t *entry = json_object();
+    put(entry, "name", gg_json_text(device->name));
+    put(entry, "driver", gg_json_text(device->driver));
+    put(entry, "pci_address", gg_json_text(*device->pci_address ? device->pci_address : NULL));
+    put(entry, "software", json_boolean(device->flags & GG_DEVICE_SOFTWARE));
+    return entry;
+}
+
+static json_t *describe_sources(const struct gg_meter *meter)
+{
+    json_t *sources = json_array();
+    struct gpugauge_cost cost;
+    for (size_t i = 0; meter && gpugauge_sampler_cost_at(meter->sampler, i, &cost); i++) {
+        json_t *source = json_object();
+        put(source, "name", gg_json_text(cost.source));
+        put(source, "period_ms", ratio((double)cost.period_ns, 1e6));
+        put(source, "reads", whole(cost.reads));
+        put(source, "mean_us", ratio((double)cost.total_ns, 1e3 * (double)cost.reads));
+        put(source, "longest_us", ratio((double)cost.longest_ns, 1e3));
+        json_array_append_new(sources, source);
+    }
+    return sources;
+}
+
+static json_t *describe_cost(const struct gg_writer *log)
+{
+    const struct gg_game *game = log->game;
+    const struct gg_assembler_totals *totals = gg_assembler_totals(game->presenter->assembler);
+    struct timespec cpu;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu);
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    json_t *cost = json_object();
+    put(cost, "hooks_us_per_frame", ratio((double)log->overhead_ns, 1e3 * (double)log->frames));
+    put(cost, "hud_gpu_us_per_frame",
+        ratio((double)totals->hud_gpu_ns, 1e3 * (double)totals->hud_batches));
+    put(cost, "monitor_cpu_pct",
+        ratio(100 * ((double)cpu.tv_sec * 1e9 + (double)cpu.tv_nsec),
+              (double)(gpugauge_now_ns() - game->session->start_ns)));
+    put(cost, "monitor_peak_mib", ratio((double)usage.ru_maxrss, 1024));
+    put(cost, "sources", describe_sources(game->meter));
+    return cost;
+}
+
+static json_t *describe_drops(const struct gg_writer *log)
+{
+    struct gg_drops drops = gg_game_drops(log->game);
+    json_t *entry = json_object();
+    put(entry, "frames", whole(drops.frames - log->drops_before.frames));
+    put(entry, "events", whole(drops.events - log->drops_before.events));
+    put(entry, "invalid_events", whole(drops.invalid_events - log->drops_before.invalid_events));
+    return entry;
+}
+
+static json_t *describe_start(const struct gg_writer *log)
+{
+    if (!log->frames)
+        return json_null();
+    time_t start = time(NULL) - (int64_t)(gpugauge_now_ns() - log->start_ns) / (int64_t)GG_SECOND;
+    struct tm utc;
+    char text[32];
+    strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&start, &utc));
+    return json_string(text);
+}
+
+static json_t *describe(struct gg_writer *log, bool complete)
+{
+    const struct gg_game *game = log->game;
+    if (!log->gpu && game->meter && game->meter->gpu)
+        log->gpu = gg_json_facts(gpugauge_gpu_read_facts(game->meter->gpu));
+    json_t *root = json_object();
+    put(root, "format", json_string("gpugauge-log"));
+    put(root, "version", json_integer(LOG_VERSION));
+    put(root, "complete", json_boolean(complete));
+    put(root, "error", gg_json_text(*log->error ? log->error : NULL));
+    put(root, "program", gg_json_text(game->program));
+    put(root, "pid", json_integer(game->pid));
+    put(root, "api", gg_json_text(gg_link_api_name(game->presenter)));
+    put(root, "translator", gg_json_text(gg_game_translator(game)));
+    put(root, "vulkan_layers", json_incref(log->vulkan_layers));
+    put(root, "frame_generation", json_boolean(log->flags & GG_FRAME_GENERATION));
+    put(root, "started", describe_start(log));
+    put(root, "start_ns", log->frames ? whole(log->start_ns) : json_null());
+    put(root, "system", json_incref(log->system));
+    put(root, "device", describe_device(gg_game_device(game)));
+    put(root, "gpu", log->gpu ? json_incref(log->gpu) : json_null());
+    put(root, "set", gg_json_text(*log->set ? log->set : NULL));
+    json_t *columns = describe_columns(log);
+    put(root, "columns", columns);
+    put(root, "several_windows", json_boolean(game->several_windows));
+
+    /* Totals from the start of a log would be false of what it comes to hold. */
+    bool ended = complete || *log->error;
+    put(root, "frames", ended ? whole(log->rows) : json_null());
+    put(root, "dropped", ended ? describe_drops(log) : json_null());
+    put(root, "cost", ended ? describe_cost(log) : json_null());
+    const char *name;
+    json_t *column;
+    json_object_foreach (columns, name, column) {
+        if (!complete)
+            put(column, "rows_with_value", json_null());
+    }
+    return root;
+}
+
+/* By way of a second file, so that a kill or a full disk leaves the earlier one whole. */
+static bool replace_file(const char *path, const json_t *root)
+{
+    char temporary[PATH_MAX + 32];
+    snprintf(temporary, sizeof temporary, "%s.%d.new", path, getpid());
+    FILE *file = fopen(temporary, "wxe");
+    if (!file)
+        return false;
+    bool written =
+        json_dumpf(root, file, JSON_INDENT(2) | GG_JSON_DIGITS) == 0 && fputc('\n', file) != EOF;
+    if (fclose(file) == 0 && written && rename(temporary, path) == 0)
+        return true;
+    int error = errno;
+    unlink(temporary);
+    errno = error;
+    return false;
+}
+
+/* A full disk has no room for a second file. Without its indentation, the last description fits in
+ * the blocks of the first. */
+static bool overwrite_file(const char *path, const json_t *root)
+{
+    char *text = json_dumps(root, JSON_COMPACT | GG_JSON_DIGITS);
+    const ssize_t size = text ? (ssize_t)strlen(text) : 0;
+    struct stat earlier;
+    const bool fits = text && stat(path, &earlier) == 0 && size <= earlier.st_size;
+    int file = fits ? open(path, O_WRONLY | O_CLOEXEC) : -1;
+    bool written =
+        file >= 0 && write(file, text, (size_t)size) == size && ftruncate(file, size) == 0;
+    if (file >= 0)
+        close(file);
+    free(text);
+    return written;
+}
+
+void gg_writer_describe(struct gg_writer *log, bool complete)
+{
+    if (!log->regular || !log->format->described)
+        return;
+    char path[PATH_MAX + 8];
+    snprintf(path, sizeof path, "%s.json", log->path);
+    json_t *root = describe(log, complete);
+    const int error = replace_file(path, root) ? 0 : errno;
+    if (error && !((error == ENOSPC || error == EDQUOT) && overwrite_file(path, root)))
+        gg_say("cannot write %s: %s", path, strerror(error));
+    json_decref(root);
+}

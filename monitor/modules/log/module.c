@@ -1,0 +1,292 @@
+/* When logs start and stop, and what they are called. */
+#include "common/tool/json.h"
+#include "common/tool/message.h"
+#include "monitor/config/store.h"
+#include "monitor/game/output.h"
+#include "monitor/game/pipeline.h"
+#include "monitor/modules/log/writer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+static const struct gg_writer_format *const formats[] = {&gg_own_log_format,
+                                                         &gg_mangohud_log_format};
+
+struct logger {
+    struct gg_writer *log;
+    bool wanted_by_settings; /* what `ctl` chose stays until this changes */
+    bool start_due;
+};
+
+static const struct gg_writer_format *find_format(const char *name)
+{
+    const char *names[GG_COUNT(formats)];
+    for (size_t i = 0; i < GG_COUNT(formats); i++)
+        names[i] = formats[i]->name;
+    int index = gg_choose_word(name, names, GG_COUNT(names));
+    return index < 0 ? NULL : formats[index];
+}
+
+static const struct gg_writer_format *chosen_format(const struct gg_game *game)
+{
+    return find_format(gg_settings_text(&game->settings, "log.format", formats[0]->name));
+}
+
+static int check_format(const char *value, struct gpugauge_catalog *catalog)
+{
+    (void)catalog;
+    return find_format(value) ? 0 : -1;
+}
+
+static int check_path(const char *value, struct gpugauge_catalog *catalog)
+{
+    (void)catalog;
+    char path[PATH_MAX];
+    return *value ? gg_expand_path(value, path) : gg_fail(EINVAL, "the path is empty");
+}
+
+static const struct gg_option options[] = {
+    {"log", "log", "FILE", "write a row per frame to FILE", .check = check_path},
+    {"overwrite", "overwrite", NULL, "let --log replace a file", .check = NULL},
+    {"log.auto", "auto-log", NULL, "log each game to a new file in the output folder",
+     .check = gg_check_switch},
+    {"log.format", "log-format", "NAME", "gpugauge, or mangohud", .check = check_format},
+    {"output.folder", "out", "DIR", "where files go that gpugauge names", .check = check_path},
+};
+
+/* An empty file, as mktemp leaves one, has nothing to lose. */
+static bool holds_data(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
+}
+
+/* The old log goes before the game starts, so that it is never taken for this run's. */
+static int prepare(struct gg_session *session)
+{
+    const char *name = gg_settings_text(&session->settings, "log", NULL);
+    char path[PATH_MAX], description[PATH_MAX + 8];
+    if (!name || gg_expand_path(name, path) < 0 || !holds_data(path))
+        return 0;
+    if (!gg_settings_switch(&session->settings, "overwrite", false))
+        return gg_started_by_store()
+                   ? 0
+                   : gg_fail(EEXIST, "%s exists; choose another name, or add --overwrite", path);
+    snprintf(description, sizeof description, "%s.json", path);
+    if (truncate(path, 0) == 0)
+        unlink(description);
+    return 0;
+}
+
+static int open_named(const char *path, bool overwrite)
+{
+    bool vacant = access(path, F_OK) == 0 && !holds_data(path);
+    int flags = vacant ? 0 : O_CREAT | (overwrite ? O_TRUNC : O_EXCL);
+    /* A pipe that nobody reads fails to open, where it would hold up every game. */
+    int file = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK | flags, 0666);
+    if (file < 0)
+        return gg_fail(errno, "cannot create %s: %s", path, strerror(errno));
+    fcntl(file, F_SETFL, 0);
+    return file;
+}
+
+/* Creates a new file whose name is `path` with `mark`, and perhaps a number, before its suffix. */
+static int create_variant(const char *mark, char path[PATH_MAX])
+{
+    const char *dot = strrchr(basename(path), '.');
+    char stem[PATH_MAX + 200], suffix[NAME_MAX + 1];
+    snprintf(suffix, sizeof suffix, "%s", dot ? dot : "");
+    snprintf(stem, sizeof stem, "%.*s%s", (int)(strlen(path) - strlen(suffix)), path, mark);
+    return gg_create_numbered(stem, suffix, path);
+}
+
+/* The first process to draw gets --log's name, and the others run.PROGRAM-PID.csv. A store gives
+ * the same name at every start, so there the first gets run-2.csv once run.csv is taken. */
+static int open_for_flag(struct gg_game *game, const char *name, char path[PATH_MAX])
+{
+    if (gg_expand_path(name, path) < 0)
+        return -1;
+    if (game->session->logs_named++ == 0) {
+        const bool overwrite = gg_settings_switch(&game->settings, "overwrite", false);
+        if (gg_started_by_store()) {
+            gg_make_parent_folders(path);
+            if (!overwrite && (holds_data(path) || gg_has_description(path)))
+                return create_variant("", path);
+        }
+        int file = open_named(path, overwrite);
+        if (file >= 0 || errno != EEXIST)
+            return file;
+    } else if (gg_is_stream(path)) {
+        return gg_create_output(game, ".csv", path);
+    }
+    char mark[sizeof game->program + 16];
+    snprintf(mark, sizeof mark, ".%s-%d", game->program, game->pid);
+    return create_variant(mark, path);
+}
+
+static int open_for_settings(struct gg_game *game, char path[PATH_MAX])
+{
+    const char *name = gg_settings_text(&game->settings, "log", NULL);
+    if (!name)
+        return gg_create_output(game, ".csv", path);
+    int file = open_for_flag(game, name, path);
+    if (file >= 0 || !gg_started_by_store())
+        return file;
+    gg_say("%s; the log takes another name", gpugauge_last_error());
+    file = gg_create_output(game, ".csv", path);
+    if (file >= 0)
+        gg_game_tell(game, "logging to %s", path);
+    return file;
+}
+
+static int start(struct gg_game *game, struct logger *logger, int file, const char *path)
+{
+    logger->start_due = false;
+    logger->log = file < 0 ? NULL : gg_writer_create(game, chosen_format(game), file, path);
+    game->log_path = logger->log ? logger->log->path : NULL;
+    return logger->log ? 0 : -1;
+}
+
+static void stop(struct gg_game *game, struct logger *logger)
+{
+    game->log_path = NULL;
+    if (logger->log)
+        gg_writer_destroy(logger->log);
+    logger->log = NULL;
+    logger->start_due = false;
+}
+
+static void configure(struct gg_game *game, void *state)
+{
+    struct logger *logger = state;
+    bool wanted = gg_settings_text(&game->settings, "log", NULL) ||
+                  gg_settings_switch(&game->settings, "log.auto", false);
+    if (wanted == logger->wanted_by_settings)
+        return;
+    logger->wanted_by_settings = wanted;
+    logger->start_due = wanted && !logger->log;
+    if (!wanted) {
+        gg_game_flush(game);
+        stop(game, logger);
+    }
+}
+
+static void plan(struct gg_game *game, void *state, struct gg_meter *meter)
+{
+    struct logger *logger = state;
+    gg_meter_add_list(meter, chosen_format(game)->metrics);
+    if (logger->log)
+        gg_writer_plan(logger->log, meter);
+}
+
+static void planned(struct gg_game *game, void *state)
+{
+    struct logger *logger = state;
+    if (!logger->start_due)
+        return;
+    char path[PATH_MAX];
+    int file = open_for_settings(game, path);
+    if (start(game, logger, file, path) < 0) {
+        gg_game_tell(game, "%s", gpugauge_last_error());
+        gg_say("%s; %s goes on without a log", game->notice, game->program);
+    }
+}
+
+static void add_frame(struct gg_game *game, void *state, const struct gg_frame *frame,
+                      const struct gpugauge_value *values)
+{
+    (void)game;
+    struct logger *logger = state;
+    if (logger->log)
+        gg_writer_add_frame(logger->log, frame, values);
+}
+
+static void tick(struct gg_game *game, void *state, uint64_t now_ns)
+{
+    (void)now_ns;
+    struct logger *logger = state;
+    if (logger->log && !gg_writer_flush(logger->log)) {
+        gg_game_tell(game, "%s", logger->log->error);
+        stop(game, logger);
+    }
+}
+
+static void list(struct gg_game *game, void *state, json_t *entry)
+{
+    (void)state;
+    json_object_set_new(entry, "log", gg_json_text(game->log_path));
+}
+
+static void detach(struct gg_game *game, void *state)
+{
+    stop(game, state);
+}
+
+static int start_by_hand(struct gg_game *game, struct logger *logger, const char *name)
+{
+    gg_flow_plan(game);
+    if (logger->log)
+        return gg_fail(EBUSY, "it is logging to %s already", logger->log->path);
+    if (!game->meter)
+        return gg_fail(EAGAIN, "it has not drawn yet");
+    gg_game_flush(game);
+    char path[PATH_MAX];
+    if (gg_expand_path(name, path) < 0)
+        return -1;
+    int file = *name ? open_named(path, false) : gg_create_output(game, ".csv", path);
+    if (start(game, logger, file, path) < 0)
+        return -1;
+    gg_game_tell(game, "logging to %s", path);
+    return 0;
+}
+
+static int stop_by_hand(struct gg_game *game, struct logger *logger)
+{
+    if (!logger->log)
+        return gg_fail(EINVAL, "it is not logging");
+    gg_game_flush(game);
+    if (logger->log)
+        gg_game_tell(game, "log saved: %s", logger->log->path);
+    stop(game, logger);
+    return 0;
+}
+
+static int start_or_stop(struct gg_game *game, void *state, const char *argument)
+{
+    enum {
+        STOP,
+        START,
+        TOGGLE
+    };
+    static const char *const words[] = {[STOP] = "stop", [START] = "start", [TOGGLE] = "toggle"};
+    struct logger *logger = state;
+    if (gg_starts_with(argument, "start "))
+        return start_by_hand(game, logger, argument + strlen("start "));
+    int word = *argument ? gg_choose_word(argument, words, GG_COUNT(words)) : TOGGLE;
+    if (word < 0)
+        return -1;
+    bool starting = word == TOGGLE ? !logger->log : word == START;
+    return starting ? start_by_hand(game, logger, "") : stop_by_hand(game, logger);
+}
+
+static const struct gg_action actions[] = {
+    {"log", "[start [FILE]|stop|toggle]", "start or stop a log", start_or_stop},
+};
+
+const struct gg_part gg_log_part = {
+    .options = options,
+    .option_count = GG_COUNT(options),
+    .actions = actions,
+    .action_count = GG_COUNT(actions),
+    .state_size = sizeof(struct logger),
+    .prepare = prepare,
+    .configure = configure,
+    .plan = plan,
+    .planned = planned,
+    .frame = add_frame,
+    .tick = tick,
+    .list = list,
+    .detach = detach,
+};

@@ -1,0 +1,186 @@
+/* Which metrics a game gets, and a word on those that it cannot have. */
+#include "monitor/game/module.h"
+#include "common/tool/message.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+struct choice {
+    char from_settings[GG_ITEM_SIZE]; /* a set chosen by `ctl` stays until this changes */
+    bool configured;
+    bool gpu_explained;
+    const struct gpugauge_gpu *explained_gpu;
+    char permissions_said_for[GG_ITEM_SIZE];
+};
+
+static int check_set(const char *value, struct gpugauge_catalog *catalog)
+{
+    return gpugauge_catalog_find_set(catalog, value) ? 0 : -1;
+}
+
+static const struct gg_option options[] = {
+    {"metrics.set", "set", "NAME", "the metric set to show and log", .check = check_set},
+    {"metrics.metrics", "metrics", "A,B", "these metrics: alone, or after those of --set",
+     .check = gg_check_metric_list},
+    {"metric-file", "metric-file", "FILE", "load more metrics and sets", .check = NULL},
+    {"metrics.gpu", "gpu", "ID", "read this GPU's counters, whichever the game renders on",
+     .check = NULL},
+    {"root", "root", "DIR", "read DIR/sys in place of /sys, and open no device", .check = NULL},
+};
+
+static int prepare(struct gg_session *session)
+{
+    const char *root = gg_settings_text(&session->settings, "root", NULL);
+    const char *gpu = gg_settings_text(&session->settings, "metrics.gpu", NULL);
+    if (!root && !gpu)
+        return 0;
+    struct gpugauge_machine *machine = gpugauge_machine_create(root);
+    bool found = machine && (!gpu || gpugauge_machine_find_gpu(machine, gpu));
+    gpugauge_machine_destroy(machine);
+    return found ? 0 : -1;
+}
+
+static void configure(struct gg_game *game, void *state)
+{
+    struct choice *choice = state;
+    bool has_list = *gg_settings_text(&game->settings, "metrics.metrics", "");
+    const char *set = gg_settings_text(&game->settings, "metrics.set", has_list ? "" : "default");
+    if (choice->configured && strcmp(set, choice->from_settings) == 0)
+        return;
+    choice->configured = true;
+    snprintf(choice->from_settings, sizeof choice->from_settings, "%s", set);
+    snprintf(game->set, sizeof game->set, "%s", set);
+    gg_lower(game->set);
+}
+
+static void plan(struct gg_game *game, void *state, struct gg_meter *meter)
+{
+    (void)state;
+    if ((*game->set && gg_meter_add_set(meter, game->set) < 0) ||
+        gg_meter_add_list(meter, gg_settings_text(&game->settings, "metrics.metrics", NULL)) < 0)
+        gg_say("%s", gpugauge_last_error());
+    meter->chosen_count = meter->count;
+}
+
+static void explain_missing_gpu(const struct gg_game *game)
+{
+    const struct gg_device *device = gg_game_device(game);
+    const char *chosen = gg_settings_text(&game->settings, "metrics.gpu", NULL);
+    if (chosen)
+        gg_say("%s has no GPU counters: there is no GPU '%s'", game->program, chosen);
+    else if (device && device->flags & GG_DEVICE_SOFTWARE)
+        gg_say("%s renders in software, on %s: there are no GPU counters", game->program,
+               device->name);
+    else if (gpugauge_machine_gpu_count(game->machine) == 0)
+        gg_say("%s has no GPU counters: the kernel shows no GPU", game->program);
+    else
+        gg_say("%s has no GPU counters: cannot tell which GPU %s; --gpu names it", game->program,
+               device ? "it renders on" : "it uses");
+}
+
+static bool same_text(const char *one, const char *other)
+{
+    return strcmp(one ? one : "", other ? other : "") == 0;
+}
+
+static bool needs_same_permission(const struct gpugauge_value *one,
+                                  const struct gpugauge_value *other)
+{
+    return other->status == GPUGAUGE_PERMISSION && same_text(one->fix, other->fix);
+}
+
+/* One line for each fix. */
+static void explain_permissions(struct gg_meter *meter)
+{
+    enum {
+        MOST_NAMED = 4
+    };
+    struct gpugauge_value *values = meter->frame_values;
+    for (size_t i = 0; i < meter->chosen_count; i++)
+        gpugauge_sampler_describe(meter->sampler, i, &values[i]);
+    for (size_t i = 0; i < meter->chosen_count; i++) {
+        if (values[i].status != GPUGAUGE_PERMISSION)
+            continue;
+        const struct gpugauge_value first = values[i];
+        char names[400] = "";
+        size_t count = 0;
+        for (size_t j = i; j < meter->chosen_count; j++) {
+            if (!needs_same_permission(&first, &values[j]))
+                continue;
+            values[j].status = GPUGAUGE_NOT_SAMPLED;
+            size_t used = strlen(names);
+            if (count++ < MOST_NAMED)
+                snprintf(names + used, sizeof names - used, "%s%s", used ? ", " : "",
+                         meter->names[j]);
+        }
+        size_t used = strlen(names);
+        if (count > MOST_NAMED)
+            snprintf(names + used, sizeof names - used, " and %zu more", count - MOST_NAMED);
+        gg_say("a permission would add %s: %s%s%s", names, first.reason,
+               first.fix ? "\n  fix: " : "", first.fix ? first.fix : "");
+    }
+}
+
+static void planned(struct gg_game *game, void *state)
+{
+    struct choice *choice = state;
+    bool new_gpu = !choice->gpu_explained || choice->explained_gpu != game->meter->gpu;
+    const struct gpugauge_gpu *gpu = game->meter->gpu;
+    if (new_gpu && gpu)
+        gg_say("measuring %s on %s (%s)", game->program, gpugauge_gpu_id(gpu),
+               gpugauge_gpu_name(gpu));
+    else if (new_gpu)
+        explain_missing_gpu(game);
+    if (new_gpu || strcmp(choice->permissions_said_for, game->set) != 0)
+        explain_permissions(game->meter);
+    choice->gpu_explained = true;
+    choice->explained_gpu = gpu;
+    memcpy(choice->permissions_said_for, game->set, sizeof game->set);
+}
+
+static const struct gpugauge_set *next_set(const struct gpugauge_catalog *catalog, const char *name)
+{
+    size_t count = gpugauge_catalog_set_count(catalog);
+    for (size_t i = 0; i + 1 < count; i++) {
+        if (strcmp(gpugauge_set_name(gpugauge_catalog_set_at(catalog, i)), name) == 0)
+            return gpugauge_catalog_set_at(catalog, i + 1);
+    }
+    return gpugauge_catalog_set_at(catalog, 0);
+}
+
+static int switch_set(struct gg_game *game, void *state, const char *argument)
+{
+    (void)state;
+    if (!*argument)
+        return gg_fail(EINVAL, "set needs a set's name, or next");
+    struct gpugauge_catalog *catalog = gg_session_create_catalog(game->session);
+    if (!catalog)
+        return -1;
+    const struct gpugauge_set *set = strcmp(argument, "next") == 0
+                                         ? next_set(catalog, game->set)
+                                         : gpugauge_catalog_find_set(catalog, argument);
+    if (set) {
+        snprintf(game->set, sizeof game->set, "%s", gpugauge_set_name(set));
+        gg_game_replan(game);
+        gg_game_tell(game, "metric set: %s", game->set);
+    }
+    gpugauge_catalog_destroy(catalog);
+    return set ? 0 : -1;
+}
+
+static const struct gg_action actions[] = {
+    {"set", "NAME|next", "switch the metric set; a running log keeps its columns", switch_set},
+};
+
+const struct gg_part gg_metrics_part = {
+    .options = options,
+    .option_count = GG_COUNT(options),
+    .actions = actions,
+    .action_count = GG_COUNT(actions),
+    .state_size = sizeof(struct choice),
+    .prepare = prepare,
+    .configure = configure,
+    .plan = plan,
+    .planned = planned,
+};

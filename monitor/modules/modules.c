@@ -1,0 +1,64 @@
+#include "monitor/game/module.h"
+
+#include <errno.h>
+#include <string.h>
+
+/* A line for each gg_NAME_part. The set's metrics must lead the meter, and the HUD's follow. */
+#define PARTS(X)                                                                                   \
+    X(metrics)                                                                                     \
+    X(hud)                                                                                         \
+    X(lists)                                                                                       \
+    X(markers)                                                                                     \
+    X(queries)                                                                                     \
+    X(capture)                                                                                     \
+    X(hotkeys)                                                                                     \
+    X(summary)                                                                                     \
+    X(log)                                                                                         \
+    X(trace)                                                                                       \
+    X(triggers)
+
+#define DECLARE(name) extern const struct gg_part gg_##name##_part;
+PARTS(DECLARE)
+
+#define ADDRESS(name) &gg_##name##_part,
+const struct gg_part *const gg_parts[] = {PARTS(ADDRESS)};
+const size_t gg_part_count = GG_COUNT(gg_parts);
+
+void *gg_part_state(const struct gg_game *game, const struct gg_part *part)
+{
+    size_t index = 0;
+    while (gg_parts[index] != part)
+        index++;
+    return game->part_states[index];
+}
+
+const struct gg_option *gg_option_at(size_t index)
+{
+    for (size_t i = 0; i < gg_part_count; i++) {
+        if (index < gg_parts[i]->option_count)
+            return &gg_parts[i]->options[index];
+        index -= gg_parts[i]->option_count;
+    }
+    return NULL;
+}
+
+const struct gg_action *gg_action_at(size_t index)
+{
+    for (size_t i = 0; i < gg_part_count; i++) {
+        if (index < gg_parts[i]->action_count)
+            return &gg_parts[i]->actions[index];
+        index -= gg_parts[i]->action_count;
+    }
+    return NULL;
+}
+
+const struct gg_action *gg_find_action(const char *name)
+{
+    const struct gg_action *action;
+    for (size_t i = 0; (action = gg_action_at(i)); i++) {
+        if (strcmp(action->name, name) == 0)
+            return action;
+    }
+    gg_fail(EINVAL, "there is no action '%.60s'; see gpugauge ctl --help", name);
+    return NULL;
+}

@@ -1,0 +1,194 @@
+/* Asks a game for the queries that its metrics use, and feeds their counts to the meter. */
+#include "common/protocol/counter-names.h"
+#include "common/tool/message.h"
+#include "monitor/game/pipeline.h"
+#include "monitor/modules/queries/counts.h"
+#include "monitor/modules/queries/vulkan-link.h"
+
+#include <stdlib.h>
+
+enum {
+    FRAMES_KEPT = 2 * GG_ASSEMBLER_WINDOW
+};
+
+struct queries {
+    struct gg_link *link; /* from counting_link() */
+    uint32_t offered;     /* the features that it had when it made its device */
+    uint64_t wanted;      /* a bit for each count */
+    int slots[GG_COUNT_LIMIT];
+    struct gg_frame_counts *frames;
+    const char *said[GG_QUERY_PROBLEMS + 4]; /* reasons */
+    bool said_pinned;
+};
+
+extern const struct gg_part gg_queries_part;
+
+static uint64_t find_slots(const struct gpugauge_sampler *sampler, int *slots)
+{
+    uint64_t wanted = 0;
+    for (size_t i = 0; i < GG_COUNT_LIMIT; i++) {
+        slots[i] = gg_count_name(i) ? gpugauge_sampler_feed_slot(sampler, gg_count_name(i)) : -1;
+        wanted |= (uint64_t)(slots[i] >= 0) << i;
+    }
+    return wanted;
+}
+
+/* The meter comes with the first frame, but the game needs to know before it makes its device. */
+static uint64_t foresee(struct gg_game *game)
+{
+    struct gg_meter *meter = gg_meter_create(gg_session_create_catalog(game->session));
+    if (!meter)
+        return 0;
+    GG_CALL_PARTS(game, plan, meter)
+    struct gpugauge_machine *machine =
+        gpugauge_machine_create(gg_settings_text(&game->settings, "root", NULL));
+    struct gpugauge_sampler *sampler = gpugauge_sampler_create(machine, NULL, meter->catalog);
+    uint64_t wanted = 0;
+    for (size_t i = 0; sampler && i < meter->count; i++)
+        gpugauge_sampler_add_metric(sampler, meter->names[i]);
+    if (sampler && gpugauge_sampler_set_process(sampler, GG_MAX(game->pid, 1)) == 0 &&
+        gpugauge_sampler_prepare(sampler) == 0)
+        wanted = find_slots(sampler, (int[GG_COUNT_LIMIT]){0});
+    gpugauge_sampler_destroy(sampler);
+    gpugauge_machine_destroy(machine);
+    gg_meter_destroy(meter);
+    return wanted;
+}
+
+static void greet(struct gg_game *game, struct queries *queries, struct gg_link *link)
+{
+    if (!game->meter)
+        queries->wanted = foresee(game);
+    queries->link = link;
+    queries->offered = gg_counts_features(queries->wanted);
+    if (queries->offered & GG_FEATURE_COUNTERS)
+        gg_counts_request(queries->wanted, &link->shared->counter_request);
+    if (queries->offered && !queries->frames)
+        queries->frames = calloc(FRAMES_KEPT, sizeof *queries->frames);
+}
+
+/* A link is greeted before it presents. Under Zink, OpenGL's takes over from Vulkan's. */
+static struct gg_link *counting_link(const struct gg_game *game)
+{
+    for (struct gg_link *link = game->links; link; link = link->next) {
+        if (link->hello.api == GG_API_OPENGL && (!game->presenter || game->presenter == link))
+            return link;
+    }
+    return gg_vulkan_link(game);
+}
+
+static uint32_t features(const struct gg_game *game, const void *state)
+{
+    const struct queries *queries = state;
+    struct gg_link *link = counting_link(game);
+    if (link && link != queries->link)
+        greet(link->game, gg_part_state(game, &gg_queries_part), link);
+    return gg_counts_features(queries->wanted) & queries->offered;
+}
+
+static void planned(struct gg_game *game, void *state)
+{
+    struct queries *queries = state;
+    queries->wanted = find_slots(game->meter->sampler, queries->slots);
+}
+
+static struct gg_frame_counts *counts_of(const struct queries *queries, uint32_t frame)
+{
+    struct gg_frame_counts *counts = &queries->frames[frame % FRAMES_KEPT];
+    if (counts->frame != frame)
+        *counts = (struct gg_frame_counts){.frame = frame};
+    return counts;
+}
+
+static void take_event(struct gg_game *game, void *state, struct gg_link *link,
+                       const struct gg_event *event)
+{
+    (void)game;
+    const struct queries *queries = state;
+    if (link == queries->link && queries->frames &&
+        (event->type == GG_EVENT_PRESENT || event->type == GG_EVENT_COUNTS))
+        gg_frame_counts_add(counts_of(queries, event->frame), event);
+}
+
+static struct gg_absence_reason check(const struct gg_game *game, const struct queries *queries,
+                                      uint32_t frame, size_t count)
+{
+    const bool opengl = game->presenter->hello.api == GG_API_OPENGL;
+    if (game->presenter != queries->link || (opengl && count >= GG_STATISTIC_COUNT))
+        return (struct gg_absence_reason){GPUGAUGE_UNSUPPORTED, "only Vulkan games have it"};
+    if (!queries->frames || !(queries->offered & gg_counts_features(UINT64_C(1) << count)))
+        return (struct gg_absence_reason){GPUGAUGE_NOT_SAMPLED,
+                                          "it must be chosen before the game starts"};
+    return gg_frame_counts_check(counts_of(queries, frame), count);
+}
+
+/* Each lasting reason is said once, and so is what counting does to the GPU. */
+static void explain(struct gg_game *game, struct queries *queries, size_t count,
+                    struct gg_absence_reason absence)
+{
+    const bool block = count >= GG_STATISTIC_COUNT;
+    if (block && !absence.status && !queries->said_pinned) {
+        queries->said_pinned = true;
+        gg_game_tell(game, "GPU clocks are pinned while counting");
+        gg_say("%s: %s", game->program, GG_BLOCK_NOTE);
+    }
+    if (!absence.status || absence.status == GPUGAUGE_GAP)
+        return;
+    for (size_t i = 0; i < GG_COUNT(queries->said) && queries->said[i] != absence.reason; i++) {
+        if (!queries->said[i]) {
+            queries->said[i] = absence.reason;
+            gg_say("%s has frames without %s: %s", game->program,
+                   block ? gg_count_name(count) : "pipeline statistics", absence.reason);
+            return;
+        }
+    }
+}
+
+/* A frame's counts include those of the presents that were merged into it. */
+static struct gg_absence_reason sum_count(const struct gg_game *game, const struct queries *queries,
+                                          const struct gg_frame *frame, size_t count, double *sum)
+{
+    struct gg_absence_reason absence = {0};
+    *sum = 0;
+    if (frame->merged_before >= FRAMES_KEPT - GG_ASSEMBLER_WINDOW)
+        return (struct gg_absence_reason){GPUGAUGE_GAP, "other windows presented too often"};
+    for (uint32_t age = 0; age <= frame->merged_before && !absence.status; age++) {
+        absence = check(game, queries, frame->link_frame - age, count);
+        if (!absence.status)
+            *sum += counts_of(queries, frame->link_frame - age)->sums[count];
+    }
+    return absence;
+}
+
+static void feed(struct gg_game *game, void *state, const struct gg_frame *frame)
+{
+    struct queries *queries = state;
+    struct gpugauge_sampler *sampler = game->meter->sampler;
+    for (size_t i = 0; queries->wanted >> i; i++) {
+        if (queries->slots[i] < 0)
+            continue;
+        double sum;
+        const struct gg_absence_reason absence = sum_count(game, queries, frame, i, &sum);
+        explain(game, queries, i, absence);
+        if (absence.status)
+            gpugauge_sampler_feed_absence(sampler, queries->slots[i], absence.status,
+                                          absence.reason);
+        else
+            gpugauge_sampler_feed_number(sampler, queries->slots[i], sum);
+    }
+}
+
+static void detach(struct gg_game *game, void *state)
+{
+    (void)game;
+    free(((struct queries *)state)->frames);
+}
+
+const struct gg_part gg_queries_part = {
+    .state_size = sizeof(struct queries),
+    .features = features,
+    .planned = planned,
+    .event = take_event,
+    .timed = feed,
+    .detach = detach,
+};

@@ -1,0 +1,86 @@
+/* The short report at a game's end, and the frame figures that `ctl list` always has. */
+#include "monitor/game/module.h"
+#include "common/stats/summary.h"
+#include "common/tool/message.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+struct tally {
+    struct gg_summary *summary;
+    int power;
+    int throttle;
+};
+
+static const struct gg_option options[] = {
+    {"output.summary", "no-summary", NULL, "print no figures when a game ends", gg_check_switch,
+     .switch_value = "no"},
+};
+
+static void plan(struct gg_game *game, void *state, struct gg_meter *meter)
+{
+    (void)game;
+    struct tally *tally = state;
+    gg_meter_add_list(meter, "fps, frame_ms, cpu_busy_ms, gpu_busy_ms, gpu_span_ms");
+    /* No sensor is read for the summary's sake alone. */
+    tally->power = gg_meter_find(meter, "gpu_power_w");
+    tally->throttle = gg_meter_find(meter, "throttle_reasons");
+}
+
+static void add_frame(struct gg_game *game, void *state, const struct gg_frame *frame,
+                      const struct gpugauge_value *values)
+{
+    struct tally *tally = state;
+    if (!tally->summary)
+        tally->summary = gg_summary_create();
+    char reasons[GG_ITEM_SIZE] = "";
+    if (tally->throttle >= 0)
+        gpugauge_metric_format(game->meter->metrics[tally->throttle],
+                               values[tally->throttle].number, reasons, sizeof reasons);
+    if (tally->summary)
+        gg_summary_add(tally->summary, frame, tally->power >= 0 ? values[tally->power].number : NAN,
+                       reasons);
+}
+
+static void detach(struct gg_game *game, void *state)
+{
+    struct tally *tally = state;
+    if (tally->summary && gg_settings_switch(&game->settings, "output.summary", true)) {
+        gg_say("%s (pid %d), to its last frame seen:", game->program, game->pid);
+        gg_summary_print(tally->summary, stderr);
+    }
+    gg_summary_destroy(tally->summary);
+    if (game->several_windows)
+        gg_say("%s presented to several windows; the figures are those of the largest",
+               game->program);
+    struct gg_drops drops = gg_game_drops(game);
+    if (drops.frames || drops.events)
+        gg_say("fell behind %s: %" PRIu64 " events were dropped, and %" PRIu64 " frames with them",
+               game->program, drops.events, drops.frames);
+    if (drops.invalid_events)
+        gg_say("%" PRIu64 " events of %s made no sense and were left out", drops.invalid_events,
+               game->program);
+}
+
+static int reset(struct gg_game *game, void *state, const char *argument)
+{
+    (void)argument;
+    struct tally *tally = state;
+    gg_game_flush(game);
+    gg_summary_destroy(tally->summary);
+    tally->summary = NULL;
+    return 0;
+}
+
+static const struct gg_action actions[] = {{"reset", "", NULL, reset}};
+
+const struct gg_part gg_summary_part = {
+    .options = options,
+    .option_count = GG_COUNT(options),
+    .actions = actions,
+    .action_count = GG_COUNT(actions),
+    .state_size = sizeof(struct tally),
+    .plan = plan,
+    .frame = add_frame,
+    .detach = detach,
+};

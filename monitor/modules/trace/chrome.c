@@ -1,0 +1,346 @@
+#include "monitor/modules/trace/chrome.h"
+
+#include "common/base/util.h"
+#include "common/tool/json.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* Tracks of our own are threads with ids that Linux never gives out. */
+enum {
+    TRIGGER_TRACK = 5000000,
+    NOTE_TRACK,
+    FRAME_TRACK,
+    FIRST_LANE,
+};
+
+#define MOST_LANES 256
+/* Eighths of a microsecond are exact in binary. With finer times, readers find that `ts` plus `dur`
+ * passes the next slice's start, and drop that slice. */
+#define GRAIN_NS 125
+
+/* Slices on a track must nest, and a queue's batches may overlap: those go on further lanes. */
+struct lane {
+    uint32_t queue;
+    uint8_t link;
+    uint64_t busy_until_ns;
+};
+
+struct writer {
+    const struct gg_trace_content *content;
+    FILE *file;
+    const struct gg_share *share;
+    bool has_events;
+    uint64_t overlapping_slices;
+    struct lane lanes[MOST_LANES];
+    size_t lane_count;
+    /* For each link, what brings an unaligned GPU clock to ours. */
+    struct {
+        bool known;
+        int64_t ns;
+    } shifts[UINT8_MAX + 1];
+};
+
+static void put_text(const struct writer *writer, const char *key, const char *text)
+{
+    fprintf(writer->file, "\"%s\":", key);
+    json_t *string = gg_json_text(text);
+    json_dumpf(string, writer->file, JSON_ENCODE_ANY);
+    json_decref(string);
+}
+
+static void put_number(const struct writer *writer, const char *key, double number)
+{
+    char text[GG_NUMBER_SIZE];
+    gg_format_number(number, text, sizeof text);
+    fprintf(writer->file, "\"%s\":%s", key, *text ? text : "null");
+}
+
+static void put_microseconds(const struct writer *writer, const char *key, uint64_t ns)
+{
+    ns -= ns % GRAIN_NS;
+    fprintf(writer->file, ",\"%s\":%" PRIu64 ".%03u", key, ns / 1000, (unsigned)(ns % 1000));
+}
+
+static void begin_event(struct writer *writer, char phase, uint32_t track, const char *name,
+                        const char *category)
+{
+    fprintf(writer->file, "%s\n{\"ph\":\"%c\",\"pid\":%" PRId32 ",\"tid\":%" PRIu32 ",",
+            writer->has_events ? "}}," : "", phase, writer->content->pid, track);
+    writer->has_events = true;
+    put_text(writer, "name", name);
+    fputc(',', writer->file);
+    put_text(writer, "cat", category);
+}
+
+/* The next event, or the end of the list, closes them. */
+static void begin_arguments(const struct writer *writer)
+{
+    fputs(",\"args\":{", writer->file);
+}
+
+static void write_label(struct writer *writer, const char *kind, uint32_t track, const char *name)
+{
+    begin_event(writer, 'M', track, kind, "__metadata");
+    put_microseconds(writer, "ts", 0);
+    begin_arguments(writer);
+    put_text(writer, "name", name);
+}
+
+static void name_own_track(struct writer *writer, uint32_t track, const char *name)
+{
+    write_label(writer, "thread_name", track, name);
+    begin_event(writer, 'M', track, "thread_sort_index", "__metadata");
+    put_microseconds(writer, "ts", 0);
+    begin_arguments(writer);
+    put_number(writer, "sort_index", (double)track - FIRST_LANE - MOST_LANES);
+}
+
+static void write_instant(struct writer *writer, uint32_t track, const char *name,
+                          const char *category, uint64_t time_ns)
+{
+    begin_event(writer, 'i', track, name, category);
+    put_microseconds(writer, "ts", time_ns);
+    fputs(",\"s\":\"t\"", writer->file);
+    begin_arguments(writer);
+}
+
+static void write_slice(struct writer *writer, uint32_t track, const char *name,
+                        const char *category, uint64_t begin_ns, uint64_t end_ns)
+{
+    begin_event(writer, 'X', track, name, category);
+    put_microseconds(writer, "ts", begin_ns);
+    put_microseconds(writer, "dur", end_ns - begin_ns + begin_ns % GRAIN_NS);
+    begin_arguments(writer);
+}
+
+/* A slice that may overlap any other. Its arguments follow. */
+static void write_free_slice(struct writer *writer, uint32_t track, const char *name,
+                             const char *category, uint64_t begin_ns, uint64_t end_ns)
+{
+    writer->overlapping_slices++;
+    for (const char *phase = "be"; *phase; phase++) {
+        begin_event(writer, *phase, track, name, category);
+        put_microseconds(writer, "ts", *phase == 'b' ? begin_ns : end_ns);
+        fprintf(writer->file, ",\"id2\":{\"local\":\"0x%" PRIx64 "\"}", writer->overlapping_slices);
+        begin_arguments(writer);
+    }
+}
+
+static const char *name_of(const struct writer *writer, const struct gg_record *record)
+{
+    return gg_share_text(writer->share, record->name);
+}
+
+static const char *group_of(const struct writer *writer, const struct gg_record *record)
+{
+    return gg_share_text(writer->share, record->group);
+}
+
+static void put_frame(const struct writer *writer, const struct gg_record *record)
+{
+    put_number(writer, "frame", record->flags & GG_RECORD_NUMBERED ? (double)record->frame : NAN);
+}
+
+static void write_frame(struct writer *writer, const struct gg_record *record)
+{
+    uint64_t length_ns = record->end_ns - record->begin_ns;
+    const struct {
+        const char *key;
+        double number;
+    } times[] = {{"frame_ms", length_ns ? (double)length_ns / GG_MILLISECOND : NAN},
+                 {"cpu_busy_ms", record->busy.cpu_ms},
+                 {"gpu_busy_ms", record->busy.gpu_ms}};
+    if (length_ns)
+        write_slice(writer, FRAME_TRACK, "Frame", "frame", record->begin_ns, record->end_ns);
+    else
+        write_instant(writer, FRAME_TRACK, "Frame", "frame", record->end_ns);
+    put_frame(writer, record);
+    for (size_t i = 0; i < GG_COUNT(times); i++) {
+        fputc(',', writer->file);
+        put_number(writer, times[i].key, times[i].number);
+    }
+    fputc(',', writer->file);
+    put_text(writer, "limit", record->name ? name_of(writer, record) : NULL);
+    fputc(',', writer->file);
+    put_text(writer, "cpu_thread", record->group ? group_of(writer, record) : NULL);
+}
+
+/* The track of a lane that is free at `begin_ns`, or 0. */
+static uint32_t take_lane(struct writer *writer, const struct gg_record *batch, uint64_t begin_ns,
+                          uint64_t end_ns)
+{
+    size_t index = 0;
+    bool overlaps = false;
+    for (; index < writer->lane_count; index++) {
+        const struct lane *lane = &writer->lanes[index];
+        if (lane->queue != batch->queue || lane->link != batch->link)
+            continue;
+        if (lane->busy_until_ns <= begin_ns)
+            break;
+        overlaps = true;
+    }
+    if (index == MOST_LANES)
+        return 0;
+    if (index == writer->lane_count) {
+        char name[100];
+        snprintf(name, sizeof name, "GPU queue %" PRIu32 ".%" PRIu32 "%s%s", batch->queue >> 16,
+                 batch->queue & 0xffff, overlaps ? ", overlapping" : "",
+                 batch->flags & GG_RECORD_UNALIGNED ? " (start times estimated)" : "");
+        name_own_track(writer, FIRST_LANE + (uint32_t)writer->lane_count++, name);
+    }
+    writer->lanes[index] = (struct lane){batch->queue, batch->link, end_ns};
+    return FIRST_LANE + (uint32_t)index;
+}
+
+static void write_batch(struct writer *writer, const struct gg_record *record)
+{
+    bool unaligned = record->flags & GG_RECORD_UNALIGNED;
+    if (record->flags & GG_RECORD_SUBMITTED) {
+        write_instant(writer, record->thread, "Submit", "api", record->submit_ns);
+        put_frame(writer, record);
+    }
+    uint64_t shift_ns = unaligned ? (uint64_t)writer->shifts[record->link].ns : 0;
+    uint64_t begin_ns = record->begin_ns + shift_ns, end_ns = record->end_ns + shift_ns;
+    uint32_t track = take_lane(writer, record, begin_ns, end_ns);
+    if (track)
+        write_slice(writer, track, name_of(writer, record), "gpu", begin_ns, end_ns);
+    else
+        write_free_slice(writer, record->thread, name_of(writer, record), "gpu", begin_ns, end_ns);
+    put_frame(writer, record);
+    fprintf(writer->file, ",\"thread\":%" PRIu32 ",", record->thread);
+    double queued_ms = (double)(int64_t)(begin_ns - record->submit_ns) / GG_MILLISECOND;
+    put_number(writer, "queued_ms", unaligned ? NAN : queued_ms);
+}
+
+static void write_present(struct writer *writer, const struct gg_record *record)
+{
+    write_instant(writer, record->thread, "Present", "api", record->end_ns);
+    put_frame(writer, record);
+}
+
+static void write_counter(struct writer *writer, const struct gg_record *record)
+{
+    /* Readers tell counters apart by name alone. */
+    char name[2 * GG_RECORD_TEXT_SIZE + 2];
+    snprintf(name, sizeof name, "%s%s%s", group_of(writer, record), record->group ? ": " : "",
+             name_of(writer, record));
+    begin_event(writer, 'C', FRAME_TRACK, name,
+                record->group ? group_of(writer, record) : "metric");
+    put_microseconds(writer, "ts", record->begin_ns);
+    begin_arguments(writer);
+    put_number(writer, "value", record->number);
+}
+
+static void put_unfinished(const struct writer *writer, const struct gg_record *record)
+{
+    if (record->flags & GG_RECORD_UNFINISHED)
+        fputs("\"unfinished\":true", writer->file);
+}
+
+static void write_task(struct writer *writer, const struct gg_record *record)
+{
+    write_slice(writer, record->thread, name_of(writer, record), group_of(writer, record),
+                record->begin_ns, record->end_ns);
+    put_unfinished(writer, record);
+}
+
+static void write_mark(struct writer *writer, const struct gg_record *record)
+{
+    write_instant(writer, record->thread, name_of(writer, record), group_of(writer, record),
+                  record->end_ns);
+}
+
+static void write_span(struct writer *writer, const struct gg_record *record)
+{
+    write_free_slice(writer, record->thread, name_of(writer, record), group_of(writer, record),
+                     record->begin_ns, record->end_ns);
+    put_unfinished(writer, record);
+}
+
+static void write_trigger(struct writer *writer, const struct gg_record *record)
+{
+    const char *cause = name_of(writer, record);
+    if (record->end_ns > record->begin_ns)
+        write_slice(writer, TRIGGER_TRACK, cause, "trigger", record->begin_ns, record->end_ns);
+    else
+        write_instant(writer, TRIGGER_TRACK, cause, "trigger", record->end_ns);
+    put_frame(writer, record);
+}
+
+static void write_note(struct writer *writer, const struct gg_record *record)
+{
+    write_instant(writer, NOTE_TRACK, name_of(writer, record), "missing", record->end_ns);
+}
+
+static void write_record(struct writer *writer, const struct gg_record *record)
+{
+    static void (*const writers[GG_RECORD_KINDS])(struct writer *, const struct gg_record *) = {
+        [GG_RECORD_FRAME] = write_frame,     [GG_RECORD_BATCH] = write_batch,
+        [GG_RECORD_PRESENT] = write_present, [GG_RECORD_COUNTER] = write_counter,
+        [GG_RECORD_TASK] = write_task,       [GG_RECORD_MARK] = write_mark,
+        [GG_RECORD_SPAN] = write_span,       [GG_RECORD_TRIGGER] = write_trigger,
+        [GG_RECORD_NOTE] = write_note,
+    };
+    writers[record->kind](writer, record);
+}
+
+/* No batch starts before it is submitted, and the promptest is taken to start at once. */
+static void estimate_shift(struct writer *writer, const struct gg_record *record)
+{
+    int64_t shift_ns = (int64_t)(record->submit_ns - record->begin_ns);
+    if (!(record->flags & GG_RECORD_UNALIGNED) ||
+        (writer->shifts[record->link].known && shift_ns <= writer->shifts[record->link].ns))
+        return;
+    writer->shifts[record->link].known = true;
+    writer->shifts[record->link].ns = shift_ns;
+}
+
+static void visit_records(struct writer *writer,
+                          void (*visit)(struct writer *, const struct gg_record *))
+{
+    const struct gg_trace_content *content = writer->content;
+    for (size_t i = 0; i < content->excerpt.count && !ferror(writer->file); i++) {
+        writer->share = &content->excerpt.shares[i];
+        const struct gg_record *records = gg_share_records(writer->share);
+        for (const struct gg_record *at = records; at < records + writer->share->count; at++) {
+            uint64_t begin_ns = at->kind == GG_RECORD_BATCH ? at->submit_ns : at->begin_ns;
+            if (gg_record_time(at) >= content->begin_ns && begin_ns <= content->end_ns)
+                visit(writer, at);
+        }
+    }
+}
+
+static void write_labels(struct writer *writer)
+{
+    const struct gg_trace_content *content = writer->content;
+    write_label(writer, "process_name", 0,
+                json_string_value(json_object_get(content->description, "program")));
+    name_own_track(writer, TRIGGER_TRACK, "Triggers");
+    name_own_track(writer, NOTE_TRACK, "Missing data");
+    name_own_track(writer, FRAME_TRACK, "Frames");
+    const char *id;
+    json_t *name;
+    json_object_foreach (content->threads, id, name) {
+        if (json_string_length(name))
+            write_label(writer, "thread_name", (uint32_t)strtoul(id, NULL, 10),
+                        json_string_value(name));
+    }
+}
+
+bool gg_chrome_write(const struct gg_trace_content *content, FILE *file)
+{
+    struct writer writer = {.content = content, .file = file};
+    fputs("{\"traceEvents\":[", file);
+    write_labels(&writer);
+    if (content->lost_until_ns > content->begin_ns)
+        write_slice(&writer, NOTE_TRACK, "Incomplete: the ring was full", "missing",
+                    content->begin_ns, GG_MIN(content->lost_until_ns, content->end_ns));
+    visit_records(&writer, estimate_shift);
+    visit_records(&writer, write_record);
+    fputs("}}\n],\n\"displayTimeUnit\":\"ms\",\n\"otherData\":", file);
+    bool whole = json_dumpf(content->description, file, JSON_INDENT(1) | GG_JSON_DIGITS) == 0;
+    fputs("}\n", file);
+    return whole;
+}

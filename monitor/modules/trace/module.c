@@ -1,0 +1,377 @@
+/* When traces begin and end. */
+#include "monitor/game/module.h"
+#include "common/tool/json.h"
+#include "common/tool/message.h"
+#include "monitor/modules/trace/collector.h"
+#include "monitor/modules/trace/trace.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <strings.h>
+
+#define DEFAULT_BEFORE_NS (5 * GG_SECOND)
+#define DEFAULT_AFTER_NS (2 * GG_SECOND)
+#define DEFAULT_MIB 8
+#define MOST_MIB 4096
+#define MIB (1024 * 1024)
+/* How far the requests that join a trace may put off its end. */
+#define LONGEST_EXTENSION_NS (10 * GG_SECOND)
+/* For a frame to reach the trace's end, in a game that may have stopped drawing. */
+#define FRAME_PATIENCE_NS GG_SECOND
+#define MOST_BEING_WRITTEN 3
+#define MOST_CAUSES 100
+
+extern const struct gg_part gg_trace_part;
+
+struct tracer {
+    bool enabled;
+    uint64_t before_ns, after_ns;
+    struct gg_recorder recorder;
+
+    /* The trace that waits for its end, if any. */
+    struct gg_trace *gathering;
+    struct gg_trace_content content;
+    json_t *causes;
+    uint64_t requested_until_ns; /* the end of the last frame that it was asked for */
+    uint64_t latest_end_ns;
+    size_t most_shares;
+
+    struct gg_trace *written[MOST_BEING_WRITTEN]; /* by their threads; NULL where there is room */
+    json_t *saved;                                /* the last one's path */
+};
+
+static int check_memory(const char *value, struct gpugauge_catalog *catalog)
+{
+    (void)catalog;
+    char *unit;
+    double mib = gg_parse_number(value, &unit);
+    unit += strspn(unit, " ");
+    if (!(mib >= 1 && mib <= MOST_MIB) || (*unit && strcasecmp(unit, "MiB") != 0))
+        return gg_fail(EINVAL, "'%.60s' is not a number of MiB from 1 to %d", value, MOST_MIB);
+    return 0;
+}
+
+static const struct gg_option options[] = {
+    {"trace.enabled", "no-trace", NULL, "keep no last seconds, for triggers or for a crash",
+     gg_check_switch, .switch_value = "no"},
+    {"trace.before", "trace-before", "TIME", "what a trace holds before its trigger; 5s",
+     .check = gg_check_duration},
+    {"trace.after", "trace-after", "TIME", "and after it; 2s", .check = gg_check_duration},
+    {"trace.memory", "trace-memory", "MIB", "the most that the last seconds may take; 8",
+     .check = check_memory},
+};
+
+static json_t *describe_metrics(const struct gg_meter *meter)
+{
+    json_t *metrics = json_object();
+    for (size_t i = 0; meter && i < meter->count; i++) {
+        struct gpugauge_value value;
+        if (gpugauge_sampler_describe(meter->sampler, i, &value) == 0)
+            json_object_set_new(metrics, meter->names[i],
+                                gg_json_availability(meter->metrics[i], &value));
+    }
+    return metrics;
+}
+
+static json_t *microseconds(uint64_t ns)
+{
+    return json_integer((json_int_t)(ns / GG_MICROSECOND));
+}
+
+/* Takes `causes`. */
+static json_t *describe(const struct gg_game *game, const struct gg_trace_content *content,
+                        json_t *causes, bool complete)
+{
+    const struct gg_device *device = gg_game_device(game);
+    const struct gpugauge_gpu *gpu = game->meter ? game->meter->gpu : NULL;
+    const struct {
+        const char *key;
+        json_t *value;
+    } members[] = {
+        {"format", json_string("gpugauge-trace")},
+        {"version", json_integer(GG_TRACE_VERSION)},
+        {"gpugauge", json_string(GG_VERSION)},
+        {"program", gg_json_text(game->program)},
+        {"pid", json_integer(game->pid)},
+        {"api", gg_json_text(game->presenter ? gg_link_api_name(game->presenter) : NULL)},
+        {"device", gg_json_text(device ? device->name : NULL)},
+        {"driver", gg_json_text(device ? device->driver : NULL)},
+        {"gpu", gg_json_text(gpu ? gpugauge_gpu_id(gpu) : NULL)},
+        {"clock", json_string("CLOCK_MONOTONIC")},
+        {"begin_us", microseconds(content->begin_ns)},
+        {"end_us", microseconds(content->end_ns)},
+        {"complete", json_boolean(complete)},
+        {"causes", causes},
+        {"metrics", describe_metrics(game->meter)},
+    };
+    json_t *description = json_object();
+    for (size_t i = 0; i < GG_COUNT(members); i++)
+        json_object_set_new(description, members[i].key, members[i].value);
+    return description;
+}
+
+/* Tells of those that are done. Returns a free place, or NULL. */
+static struct gg_trace **collect_written(struct gg_game *game, struct tracer *tracer)
+{
+    struct gg_trace **vacancy = NULL;
+    for (size_t i = 0; i < MOST_BEING_WRITTEN; i++) {
+        struct gg_trace **place = &tracer->written[i];
+        const char *text;
+        enum gg_trace_state state = *place ? gg_trace_poll(*place, &text) : GG_TRACE_PENDING;
+        if (state == GG_TRACE_SAVED) {
+            json_decref(tracer->saved);
+            tracer->saved = gg_json_text(text);
+        }
+        if (state != GG_TRACE_PENDING) {
+            gg_game_tell(game, "%s%s", state == GG_TRACE_SAVED ? "trace saved: " : "", text);
+            gg_trace_release(*place);
+            *place = NULL;
+        }
+        vacancy = *place ? vacancy : place;
+    }
+    return vacancy;
+}
+
+static void stop_gathering(struct gg_game *game, struct tracer *tracer, bool out_of_room)
+{
+    struct gg_trace_content *content = &tracer->content;
+    struct gg_recorder *recorder = &tracer->recorder;
+    /* Markers run ahead of frames, so what is cut short ends with the last frame. */
+    uint64_t known_until_ns = out_of_room ? tracer->requested_until_ns : gpugauge_now_ns();
+    content->end_ns = GG_MIN(content->end_ns, GG_MAX(known_until_ns, recorder->last_frame_ns));
+    recorder->follower = NULL;
+    gg_recorder_add_open_tasks(recorder, game, &content->excerpt);
+    content->pid = game->pid;
+    content->threads = json_deep_copy(recorder->threads);
+    content->description = describe(game, content, tracer->causes,
+                                    !out_of_room && content->lost_until_ns <= content->begin_ns);
+    gg_trace_write(tracer->gathering, content);
+    *collect_written(game, tracer) = tracer->gathering;
+    tracer->gathering = NULL;
+}
+
+static int start_gathering(struct gg_game *game, struct tracer *tracer, uint64_t begin_ns)
+{
+    if (!collect_written(game, tracer))
+        return gg_fail(EBUSY, "%d earlier traces are still being written", MOST_BEING_WRITTEN);
+    tracer->gathering = gg_trace_create(game);
+    if (!tracer->gathering)
+        return -1;
+    struct gg_ring *ring = &tracer->recorder.ring;
+    tracer->content = (struct gg_trace_content){
+        .begin_ns = begin_ns - GG_MIN(begin_ns, tracer->before_ns),
+        .lost_until_ns = ring->lost_until_ns,
+    };
+    tracer->causes = json_array();
+    tracer->latest_end_ns = 0;
+    tracer->most_shares = ring->most_chunks + ring->most_chunks / 2;
+    tracer->recorder.follower = &tracer->content.excerpt;
+    gg_ring_share(ring, tracer->recorder.follower);
+    return 0;
+}
+
+static void stop_if_full(struct gg_game *game, struct tracer *tracer)
+{
+    if (tracer->gathering && tracer->content.excerpt.count >= tracer->most_shares)
+        stop_gathering(game, tracer, true);
+}
+
+struct gg_trace *gg_trace_request(struct gg_game *game, const struct gg_frame *frame,
+                                  const char *cause)
+{
+    struct tracer *tracer = gg_part_state(game, &gg_trace_part);
+    if (!tracer->enabled) {
+        gg_fail(ENOTSUP, "tracing is switched off");
+        return NULL;
+    }
+    struct gg_record record = {.kind = GG_RECORD_TRIGGER};
+    record.end_ns = frame ? frame->end_ns : gpugauge_now_ns();
+    record.begin_ns = frame ? frame->begin_ns : record.end_ns;
+    record.flags = frame ? GG_RECORD_NUMBERED : 0;
+    record.frame = frame ? (uint32_t)frame->number : 0;
+    /* In a game that hangs, the frame under way began long ago. */
+    uint64_t last_frame_ns = tracer->recorder.last_frame_ns;
+    uint64_t begin_ns = last_frame_ns ? GG_MIN(last_frame_ns, record.begin_ns) : record.begin_ns;
+    if (!tracer->gathering && start_gathering(game, tracer, begin_ns) < 0)
+        return NULL;
+
+    uint64_t end_ns = record.end_ns + tracer->after_ns;
+    if (!tracer->latest_end_ns)
+        tracer->latest_end_ns = end_ns + LONGEST_EXTENSION_NS;
+    end_ns = GG_MAX(GG_MIN(end_ns, tracer->latest_end_ns), record.end_ns);
+    tracer->content.end_ns = GG_MAX(tracer->content.end_ns, end_ns);
+    tracer->requested_until_ns = GG_MAX(tracer->requested_until_ns, record.end_ns);
+    gg_recorder_add(&tracer->recorder, record, cause, NULL);
+    if (json_array_size(tracer->causes) < MOST_CAUSES)
+        json_array_append_new(
+            tracer->causes, json_pack("{s:o, s:o, s:o}", "cause", gg_json_text(cause), "frame",
+                                      frame ? json_integer((json_int_t)frame->number) : json_null(),
+                                      "time_us", microseconds(record.end_ns)));
+    return gg_trace_hold(tracer->gathering);
+}
+
+bool gg_trace_is_enabled(const struct gg_game *game)
+{
+    return ((const struct tracer *)gg_part_state(game, &gg_trace_part))->enabled;
+}
+
+static void configure(struct gg_game *game, void *state)
+{
+    struct tracer *tracer = state;
+    tracer->enabled = gg_settings_switch(&game->settings, "trace.enabled", true);
+    tracer->before_ns = gg_settings_duration(&game->settings, "trace.before", DEFAULT_BEFORE_NS);
+    tracer->after_ns = gg_settings_duration(&game->settings, "trace.after", DEFAULT_AFTER_NS);
+    double mib = gg_settings_number(&game->settings, "trace.memory", DEFAULT_MIB);
+    tracer->recorder.ring.most_chunks = (size_t)(mib * MIB / GG_CHUNK_SIZE);
+    if (tracer->enabled)
+        return;
+    if (tracer->gathering)
+        stop_gathering(game, tracer, false);
+    gg_recorder_finish(&tracer->recorder);
+}
+
+static void planned(struct gg_game *game, void *state)
+{
+    (void)game;
+    gg_recorder_forget_values(&((struct tracer *)state)->recorder);
+}
+
+static void add_event(struct gg_game *game, void *state, struct gg_link *link,
+                      const struct gg_event *event)
+{
+    struct tracer *tracer = state;
+    if (tracer->enabled)
+        gg_recorder_add_event(&tracer->recorder, link, event);
+    stop_if_full(game, tracer);
+}
+
+static void add_marker(struct gg_game *game, void *state, const struct gg_marker *marker)
+{
+    struct tracer *tracer = state;
+    if (tracer->enabled)
+        gg_recorder_add_marker(&tracer->recorder, game, marker);
+    stop_if_full(game, tracer);
+}
+
+static void add_frame(struct gg_game *game, void *state, const struct gg_frame *frame,
+                      const struct gpugauge_value *values)
+{
+    struct tracer *tracer = state;
+    if (tracer->enabled)
+        gg_recorder_add_frame(&tracer->recorder, game->meter, frame, values);
+    stop_if_full(game, tracer);
+}
+
+static void tick(struct gg_game *game, void *state, uint64_t now_ns)
+{
+    struct tracer *tracer = state;
+    struct gg_recorder *recorder = &tracer->recorder;
+    collect_written(game, tracer);
+    if (!tracer->enabled)
+        return;
+    gg_recorder_note_drops(recorder, game, now_ns);
+    if (tracer->gathering && (recorder->last_frame_ns >= tracer->content.end_ns ||
+                              now_ns > tracer->content.end_ns + FRAME_PATIENCE_NS))
+        stop_gathering(game, tracer, false);
+    /* The next frame may fire a trigger, however long it takes. */
+    uint64_t next_ns = game->presenter ? recorder->last_frame_ns : now_ns;
+    gg_ring_forget_before(&recorder->ring, next_ns - GG_MIN(next_ns, tracer->before_ns));
+}
+
+static void list(struct gg_game *game, void *state, json_t *entry)
+{
+    (void)game;
+    struct tracer *tracer = state;
+    json_object_set_new(entry, "tracing", json_boolean(tracer->enabled));
+    json_object_set(entry, "last_trace", tracer->saved ? tracer->saved : json_null());
+}
+
+/* KILL is how a hang or a lack of memory ends, but also how helper processes are dismissed. */
+static bool died_of_fault(const struct gg_game *game)
+{
+    static const int faults[] = {SIGSEGV, SIGBUS,  SIGILL, SIGFPE,
+                                 SIGABRT, SIGTRAP, SIGSYS, SIGQUIT};
+    for (size_t i = 0; i < GG_COUNT(faults); i++) {
+        if (game->fatal_signal == faults[i])
+            return true;
+    }
+    return game->fatal_signal == SIGKILL && game->presenter && !game->told_to_quit;
+}
+
+/* This may as well be Ctrl+C or _exit(), so it only counts for those who expect files. */
+static bool vanished(const struct gg_game *game)
+{
+    return game->fatal_signal < 0 && game->presenter && !game->told_to_quit &&
+           !atomic_load(&game->presenter->shared->status.exited) &&
+           (gg_settings_text(&game->settings, "triggers.when", NULL) ||
+            gg_settings_text(&game->settings, "output.folder", NULL));
+}
+
+static void detach(struct gg_game *game, void *state)
+{
+    struct tracer *tracer = state;
+    char cause[100] = "";
+    if (died_of_fault(game))
+        snprintf(cause, sizeof cause, "Died of signal %d (%s)", game->fatal_signal,
+                 strsignal(game->fatal_signal));
+    else if (vanished(game))
+        snprintf(cause, sizeof cause, "Ended without exit(), perhaps in a crash");
+    if (*cause && tracer->recorder.ring.newest) {
+        gg_say("%s: %s", game->program, cause);
+        struct gg_trace *trace = gg_trace_request(game, NULL, cause);
+        if (!trace)
+            gg_say("no trace of %s: %s", game->program, gpugauge_last_error());
+        gg_trace_release(trace);
+    }
+    if (tracer->gathering) {
+        gg_recorder_note_drops(&tracer->recorder, game, gpugauge_now_ns());
+        stop_gathering(game, tracer, false);
+    }
+    for (size_t i = 0; i < MOST_BEING_WRITTEN; i++)
+        gg_trace_release(tracer->written[i]);
+    json_decref(tracer->saved);
+    gg_recorder_finish(&tracer->recorder);
+    tracer->enabled = false;
+}
+
+static void conclude(struct gg_session *session)
+{
+    (void)session;
+    gg_trace_await_all();
+}
+
+static int save_by_hand(struct gg_game *game, void *state, const char *argument)
+{
+    if (((struct tracer *)state)->enabled && !((struct tracer *)state)->recorder.ring.newest)
+        return gg_fail(EAGAIN, "it has drawn and marked nothing yet");
+    struct gg_trace *trace = gg_trace_request(game, NULL, *argument ? argument : "By hand");
+    if (!trace)
+        return -1;
+    const char *path;
+    gg_trace_poll(trace, &path);
+    gg_game_tell(game, "saving a trace to %s", path);
+    gg_trace_release(trace);
+    return 0;
+}
+
+static const struct gg_action actions[] = {
+    {"trace", "[NOTE]", "save the seconds before and after now", save_by_hand},
+};
+
+const struct gg_part gg_trace_part = {
+    .options = options,
+    .option_count = GG_COUNT(options),
+    .actions = actions,
+    .action_count = GG_COUNT(actions),
+    .state_size = sizeof(struct tracer),
+    .configure = configure,
+    .planned = planned,
+    .event = add_event,
+    .marker = add_marker,
+    .frame = add_frame,
+    .tick = tick,
+    .list = list,
+    .detach = detach,
+    .conclude = conclude,
+};

@@ -1,0 +1,152 @@
+#include "monitor/modules/trace/ring.h"
+
+#include "common/base/util.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define ROOM (GG_CHUNK_SIZE - 64)
+
+/* Records fill it from the front, and texts from the back. */
+struct gg_chunk {
+    atomic_uint holders;
+    struct gg_chunk *next; /* while it is in the ring */
+    uint64_t serial;
+    uint64_t latest_ns;
+    size_t count;
+    size_t texts_begin;
+    union {
+        struct gg_record records[ROOM / sizeof(struct gg_record)];
+        char bytes[ROOM];
+    };
+};
+
+uint64_t gg_record_time(const struct gg_record *record)
+{
+    return record->flags & GG_RECORD_UNALIGNED
+               ? record->submit_ns + (record->end_ns - record->begin_ns)
+               : record->end_ns;
+}
+
+const struct gg_record *gg_share_records(const struct gg_share *share)
+{
+    return share->chunk->records;
+}
+
+const char *gg_share_text(const struct gg_share *share, uint16_t place)
+{
+    return place ? share->chunk->bytes + place : "";
+}
+
+static void release(struct gg_chunk *chunk)
+{
+    if (--chunk->holders == 0)
+        free(chunk);
+}
+
+void gg_excerpt_finish(struct gg_excerpt *excerpt)
+{
+    for (size_t i = 0; i < excerpt->count; i++)
+        release(excerpt->shares[i].chunk);
+    free(excerpt->shares);
+    *excerpt = (struct gg_excerpt){0};
+}
+
+static void drop_oldest(struct gg_ring *ring)
+{
+    struct gg_chunk *chunk = ring->oldest;
+    ring->oldest = chunk->next;
+    if (--ring->chunk_count == 0)
+        ring->newest = NULL;
+    release(chunk);
+}
+
+static struct gg_chunk *add_chunk(struct gg_ring *ring)
+{
+    static uint64_t serial;
+    while (ring->oldest && ring->chunk_count >= ring->most_chunks) {
+        ring->lost_until_ns = GG_MAX(ring->lost_until_ns, ring->oldest->latest_ns);
+        drop_oldest(ring);
+    }
+    struct gg_chunk *chunk = malloc(sizeof *chunk);
+    if (!chunk)
+        return NULL;
+    atomic_init(&chunk->holders, 1);
+    chunk->next = NULL;
+    chunk->serial = ++serial;
+    chunk->latest_ns = 0;
+    chunk->count = 0;
+    chunk->texts_begin = ROOM;
+    *(ring->newest ? &ring->newest->next : &ring->oldest) = chunk;
+    ring->newest = chunk;
+    ring->chunk_count++;
+    memset(ring->places, 0, sizeof ring->places);
+    return chunk;
+}
+
+static uint16_t place_text(struct gg_ring *ring, const char *text)
+{
+    if (!text || !*text)
+        return 0;
+    size_t length = 0;
+    uint32_t hash = 0;
+    for (; text[length] && length < GG_RECORD_TEXT_SIZE - 1; length++)
+        hash = hash * 31 + (unsigned char)text[length];
+    struct gg_chunk *chunk = ring->newest;
+    uint16_t *place = &ring->places[hash % GG_COUNT(ring->places)];
+    const char *known = chunk->bytes + *place;
+    if (*place && strncmp(known, text, length) == 0 && !known[length])
+        return *place;
+    chunk->texts_begin -= length + 1;
+    *(char *)mempcpy(chunk->bytes + chunk->texts_begin, text, length) = '\0';
+    *place = (uint16_t)chunk->texts_begin;
+    return *place;
+}
+
+void gg_ring_add(struct gg_ring *ring, struct gg_record record, const char *name, const char *group)
+{
+    struct gg_chunk *chunk = ring->newest;
+    if (!chunk || (chunk->count + 1) * sizeof record + 2 * GG_RECORD_TEXT_SIZE > chunk->texts_begin)
+        chunk = add_chunk(ring);
+    if (!chunk) {
+        ring->lost_until_ns = GG_MAX(ring->lost_until_ns, gg_record_time(&record));
+        return;
+    }
+    record.name = place_text(ring, name);
+    record.group = place_text(ring, group);
+    chunk->records[chunk->count++] = record;
+    chunk->latest_ns = GG_MAX(chunk->latest_ns, gg_record_time(&record));
+}
+
+void gg_ring_forget_before(struct gg_ring *ring, uint64_t time_ns)
+{
+    while (ring->oldest != ring->newest && ring->oldest->latest_ns < time_ns)
+        drop_oldest(ring);
+}
+
+bool gg_ring_share(struct gg_ring *ring, struct gg_excerpt *excerpt)
+{
+    struct gg_chunk *last = excerpt->count ? excerpt->shares[excerpt->count - 1].chunk : NULL;
+    if (last)
+        excerpt->shares[excerpt->count - 1].count = last->count;
+    if (last == ring->newest)
+        return true;
+    for (struct gg_chunk *chunk = ring->oldest; chunk; chunk = chunk->next) {
+        if (last && chunk->serial <= last->serial)
+            continue;
+        struct gg_share *shares = gg_grow(excerpt->shares, excerpt->count, sizeof *shares);
+        if (!shares)
+            return false;
+        excerpt->shares = shares;
+        shares[excerpt->count++] = (struct gg_share){chunk, chunk->count};
+        chunk->holders++;
+    }
+    return true;
+}
+
+void gg_ring_clear(struct gg_ring *ring)
+{
+    while (ring->oldest)
+        drop_oldest(ring);
+}

@@ -1,0 +1,171 @@
+#include "monitor/modules/triggers/command.h"
+
+#include "common/tool/message.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define MOST_RUNNING 8
+#define POLL_US 5000
+/* The main thread collects every child's status, so an outer shell reports this one's. */
+#define STATUS_DESCRIPTOR 3
+#define OUTER_SCRIPT "/bin/sh -c \"$1\" 3>&-; echo $? >&3"
+
+static struct job {
+    atomic_int ticket; /* 0 while the place is free */
+    char *command;
+    json_t *variables;
+    struct gg_trace *trace;
+} jobs[MOST_RUNNING];
+
+static bool is_replaced(const char *entry, json_t *variables)
+{
+    return json_object_getn(variables, entry, strcspn(entry, "="));
+}
+
+/* The first json_object_size(variables) entries are the caller's to free. */
+static char **make_environment(json_t *variables)
+{
+    size_t count = 0, inherited = 0;
+    while (environ[inherited])
+        inherited++;
+    char **entries = calloc(json_object_size(variables) + inherited + 1, sizeof *entries);
+    if (!entries)
+        return NULL;
+    const char *name;
+    json_t *value;
+    json_object_foreach (variables, name, value) {
+        const char *text = json_string_value(value);
+        if (asprintf(&entries[count++], "%s=%s", name, text ? text : "") < 0)
+            entries[count - 1] = NULL;
+    }
+    for (size_t i = 0; i < inherited; i++) {
+        if (!is_replaced(environ[i], variables))
+            entries[count++] = environ[i];
+    }
+    return entries;
+}
+
+/* Returns an error number. The game's input and output stay its own. */
+static int spawn(const struct job *job, int status_pipe)
+{
+    char **environment = make_environment(job->variables);
+    if (!environment)
+        return ENOMEM;
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_adddup2(&files, status_pipe, STATUS_DESCRIPTOR);
+    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
+    sigset_t none;
+    sigemptyset(&none);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+
+    char *arguments[] = {"sh", "-c", OUTER_SCRIPT, "sh", job->command, NULL};
+    int error = posix_spawn(NULL, "/bin/sh", &files, &attributes, arguments, environment);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&files);
+    for (size_t i = 0; i < json_object_size(job->variables); i++)
+        free(environment[i]);
+    free(environment);
+    return error;
+}
+
+static int run_and_wait(const struct job *job)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) < 0)
+        return gg_fail(errno, "did not start: %s", strerror(errno));
+    int error = spawn(job, ends[1]);
+    close(ends[1]);
+    char status[16] = "";
+    bool reported = !error && read(ends[0], status, sizeof status - 1) > 0;
+    close(ends[0]);
+    if (error)
+        return gg_fail(error, "did not start: %s", strerror(error));
+    if (!reported)
+        return gg_fail(EINTR, "was killed");
+    return strcmp(gg_trim(status), "0") == 0 ? 0 : gg_fail(EIO, "exited with status %s", status);
+}
+
+static void vacate(struct job *job)
+{
+    free(job->command);
+    json_decref(job->variables);
+    gg_trace_release(job->trace);
+    job->ticket = 0;
+}
+
+static void *see_through(void *context)
+{
+    struct job *job = context;
+    const char *path = "";
+    while (job->trace && gg_trace_poll(job->trace, &path) == GG_TRACE_PENDING)
+        usleep(POLL_US);
+    bool saved = job->trace && gg_trace_poll(job->trace, &path) == GG_TRACE_SAVED;
+    json_object_set_new(job->variables, "GPUGAUGE_TRACE", json_string_nocheck(saved ? path : ""));
+    if (run_and_wait(job) < 0)
+        gg_say("a trigger's command %s: %s", gpugauge_last_error(), job->command);
+    vacate(job);
+    return NULL;
+}
+
+static struct job *find_job(int ticket)
+{
+    for (size_t i = 0; i < MOST_RUNNING; i++) {
+        if (jobs[i].ticket == ticket)
+            return &jobs[i];
+    }
+    return NULL;
+}
+
+int gg_command_start(const char *command, json_t *variables, struct gg_trace *trace)
+{
+    static int last_ticket;
+    struct job *job = find_job(0);
+    if (!job) {
+        json_decref(variables);
+        return gg_fail(EBUSY, "%d commands are running already", MOST_RUNNING);
+    }
+    last_ticket = last_ticket % INT_MAX + 1;
+    job->ticket = last_ticket;
+    job->command = strdup(command);
+    job->variables = variables;
+    job->trace = gg_trace_hold(trace);
+    pthread_t thread;
+    int error = job->command ? pthread_create(&thread, NULL, see_through, job) : ENOMEM;
+    if (error) {
+        vacate(job);
+        return gg_fail(error, "%s", strerror(error));
+    }
+    pthread_detach(thread);
+    return last_ticket;
+}
+
+bool gg_command_is_running(int ticket)
+{
+    return ticket > 0 && find_job(ticket);
+}
+
+void gg_command_await_all(void)
+{
+    uint64_t deadline_ns = gpugauge_now_ns() + GG_COMMAND_PATIENCE_NS;
+    size_t left_running = 0;
+    for (size_t i = 0; i < MOST_RUNNING; i++) {
+        while (jobs[i].ticket && gpugauge_now_ns() < deadline_ns)
+            usleep(POLL_US);
+        left_running += jobs[i].ticket != 0;
+    }
+    if (left_running)
+        gg_say("triggers' commands that are left running: %zu", left_running);
+}

@@ -1,0 +1,230 @@
+#include "monitor/modules/triggers/firing.h"
+
+#include "common/tool/message.h"
+#include "monitor/modules/capture/capture.h"
+#include "monitor/modules/trace/trace.h"
+#include "monitor/modules/triggers/command.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MOST_WAITING 16
+#define CAPTURE_PATIENCE_NS (30 * GG_SECOND)
+#define QUIT_PATIENCE_NS (5 * GG_SECOND)
+
+static const struct {
+    enum gg_deed deed;
+    enum gg_capture_kind kind;
+    const char *word;
+    const char *variable;
+} pictures[] = {
+    {GG_DEED_CAPTURE, GG_CAPTURE_FRAME, "capture", "GPUGAUGE_CAPTURE"},
+    {GG_DEED_SCREENSHOT, GG_CAPTURE_SCREENSHOT, "screenshot", "GPUGAUGE_SCREENSHOT"},
+};
+
+struct gg_firing {
+    struct gg_firing *next;
+    struct gg_trace *trace;
+    int tickets[GG_COUNT(pictures)]; /* -1 once there is nothing to wait for */
+    char *command;                   /* until it is started */
+    json_t *variables;
+    int command_ticket;
+    bool quits;
+    uint64_t deadline_ns; /* for the pictures, and then for the command */
+};
+
+void gg_describe_inputs(const struct gg_trigger *trigger, const struct gpugauge_value *values,
+                        char *text, size_t size)
+{
+    text[0] = '\0';
+    for (size_t i = 0; values && i < gg_formula_input_count(trigger->formula); i++) {
+        char number[GG_NUMBER_SIZE];
+        gg_format_number(gg_trigger_input(trigger, i, values)->number, number, sizeof number);
+        size_t used = strlen(text);
+        snprintf(text + used, size - used, "%s%s = %s", i ? ", " : "",
+                 gg_formula_input_name(trigger->formula, i), *number ? number : "unknown");
+    }
+}
+
+/* A path need not be UTF-8. */
+static void set_variable(struct gg_firing *firing, const char *name, const char *value)
+{
+    json_object_set_new(firing->variables, name, json_string_nocheck(value));
+}
+
+static void set_variables(struct gg_firing *firing, const struct gg_game *game,
+                          const struct gg_trigger *trigger, const struct gg_frame *frame,
+                          const struct gpugauge_value *values)
+{
+    char pid[16], number[24] = "", inputs[1000];
+    snprintf(pid, sizeof pid, "%d", game->pid);
+    if (frame)
+        snprintf(number, sizeof number, "%" PRIu64, frame->number);
+    gg_describe_inputs(trigger, values, inputs, sizeof inputs);
+    firing->variables = json_object();
+    set_variable(firing, "GPUGAUGE_TRIGGER", trigger->title);
+    set_variable(firing, "GPUGAUGE_PROGRAM", game->program);
+    /* `kill 0` would reach the whole process group. */
+    set_variable(firing, "GPUGAUGE_PID", game->pid ? pid : "");
+    set_variable(firing, "GPUGAUGE_FRAME", number);
+    set_variable(firing, "GPUGAUGE_VALUES", inputs);
+    for (size_t i = 0; i < GG_COUNT(pictures); i++)
+        set_variable(firing, pictures[i].variable, "");
+}
+
+static void destroy(struct gg_firing *firing)
+{
+    gg_trace_release(firing->trace);
+    json_decref(firing->variables);
+    free(firing->command);
+    free(firing);
+}
+
+static void note_failure(char *failures, size_t size, const char *what)
+{
+    size_t used = strlen(failures);
+    snprintf(failures + used, size - used, "%sno %s: %s", used ? "; " : "", what,
+             gpugauge_last_error());
+}
+
+int gg_fire(struct gg_firings *firings, struct gg_game *game, const struct gg_trigger *trigger,
+            const struct gg_frame *frame, const struct gpugauge_value *values)
+{
+    if (trigger->deeds & GG_DEED_FAIL)
+        gg_fail_run(game->session, trigger->exit_status);
+    struct gg_firing *firing = calloc(1, sizeof *firing);
+    if (!firing)
+        return gg_fail_memory();
+    char failures[1000] = "";
+    const char *cause = trigger->title;
+    if (trigger->deeds & GG_DEED_TRACE && !(firing->trace = gg_trace_request(game, frame, cause)))
+        note_failure(failures, sizeof failures, "trace");
+    for (size_t i = 0; i < GG_COUNT(pictures); i++) {
+        bool wanted = trigger->deeds & pictures[i].deed;
+        firing->tickets[i] =
+            wanted ? gg_capture_request(game, pictures[i].kind, GG_NEXT_FRAME, cause) : -1;
+        if (wanted && firing->tickets[i] < 0)
+            note_failure(failures, sizeof failures, pictures[i].word);
+    }
+    if (trigger->deeds & GG_DEED_RUN) {
+        if (firings->count >= MOST_WAITING)
+            gg_fail(EBUSY, "%d earlier firings still wait for their files", MOST_WAITING);
+        else if (!(firing->command = strdup(trigger->command)))
+            gg_fail_memory();
+        if (firing->command)
+            set_variables(firing, game, trigger, frame, values);
+        else
+            note_failure(failures, sizeof failures, "command");
+    }
+    firing->quits = trigger->deeds & GG_DEED_QUIT && !firings->quitting;
+    firings->quitting |= firing->quits;
+    firing->deadline_ns = gpugauge_now_ns() + CAPTURE_PATIENCE_NS;
+    if (firing->command || firing->quits) {
+        struct gg_firing **end = &firings->waiting;
+        while (*end)
+            end = &(*end)->next;
+        *end = firing;
+        firings->count++;
+    } else {
+        destroy(firing);
+    }
+    return *failures ? gg_fail(EIO, "%s", failures) : 0;
+}
+
+static bool has_its_pictures(struct gg_firing *firing, struct gg_game *game)
+{
+    bool has_all = true;
+    for (size_t i = 0; i < GG_COUNT(pictures); i++) {
+        if (firing->tickets[i] < 0)
+            continue;
+        const char *path;
+        enum gg_capture_state state = gg_capture_poll(game, firing->tickets[i], &path);
+        if (state == GG_CAPTURE_SAVED)
+            set_variable(firing, pictures[i].variable, path);
+        if (state != GG_CAPTURE_PENDING)
+            firing->tickets[i] = -1;
+        has_all &= state != GG_CAPTURE_PENDING;
+    }
+    return has_all;
+}
+
+static void start_command(struct gg_firing *firing)
+{
+    firing->command_ticket = gg_command_start(firing->command, firing->variables, firing->trace);
+    if (firing->command_ticket < 0)
+        gg_say("a trigger's command did not start: %s: %s", gpugauge_last_error(), firing->command);
+    free(firing->command);
+    firing->command = NULL;
+    firing->variables = NULL;
+    firing->deadline_ns = gpugauge_now_ns() + GG_COMMAND_PATIENCE_NS;
+}
+
+/* True once nothing is left to do. */
+static bool advance(struct gg_firings *firings, struct gg_firing *firing, struct gg_game *game,
+                    uint64_t now_ns)
+{
+    const char *path;
+    if ((!has_its_pictures(firing, game) && now_ns < firing->deadline_ns) ||
+        (firing->trace && gg_trace_poll(firing->trace, &path) == GG_TRACE_PENDING))
+        return false;
+    if (firing->command)
+        start_command(firing);
+    if (!firing->quits)
+        return true;
+    if (gg_command_is_running(firing->command_ticket) && now_ns < firing->deadline_ns)
+        return false;
+    if (gg_quit_game(firings, game) < 0)
+        gg_say("cannot end %s: %s", game->program, gpugauge_last_error());
+    return true;
+}
+
+void gg_firings_advance(struct gg_firings *firings, struct gg_game *game, uint64_t now_ns)
+{
+    for (struct gg_firing **place = &firings->waiting, *firing; (firing = *place);) {
+        if (!advance(firings, firing, game, now_ns)) {
+            place = &firing->next;
+            continue;
+        }
+        *place = firing->next;
+        firings->count--;
+        destroy(firing);
+    }
+    if (firings->kill_ns && now_ns >= firings->kill_ns) {
+        gg_say("killing %s, which did not quit", game->program);
+        kill(game->pid, SIGKILL);
+        firings->kill_ns = 0;
+    }
+}
+
+void gg_firings_finish(struct gg_firings *firings, struct gg_game *game)
+{
+    for (struct gg_firing *firing; (firing = firings->waiting);) {
+        firings->waiting = firing->next;
+        has_its_pictures(firing, game);
+        if (firing->command)
+            start_command(firing);
+        destroy(firing);
+    }
+}
+
+int gg_quit_game(struct gg_firings *firings, struct gg_game *game)
+{
+    if (game->pid <= 0)
+        return gg_fail(ESRCH, "it runs in a namespace that we cannot see into");
+    if (kill(game->pid, SIGTERM) < 0)
+        return gg_fail(errno, "%s", strerror(errno));
+    if (!game->told_to_quit)
+        firings->kill_ns = gpugauge_now_ns() + QUIT_PATIENCE_NS;
+    game->told_to_quit = game->session->told_game_to_quit = true;
+    gg_say("ending %s (pid %d)", game->program, game->pid);
+    return 0;
+}
+
+void gg_fail_run(struct gg_session *session, int exit_status)
+{
+    if (!session->exit_status)
+        session->exit_status = exit_status;
+}

@@ -1,0 +1,363 @@
+/* A game's triggers: arming them, judging each frame, and saying what came of them. */
+#include "monitor/game/module.h"
+#include "common/tool/json.h"
+#include "common/tool/message.h"
+#include "monitor/modules/trace/trace.h"
+#include "monitor/modules/triggers/command.h"
+#include "monitor/modules/triggers/firing.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define KEY "triggers.when"
+#define MOST_FIRINGS_SAID 20
+#define REASON_SIZE 600
+
+struct entry {
+    struct entry *next;
+    struct gg_trigger *trigger;
+    bool announced;
+    char refusal[REASON_SIZE];     /* while it cannot be judged */
+    bool was_refused;              /* at any time */
+    char why_unknown[REASON_SIZE]; /* in the last frame without a value */
+    uint64_t by_hand, failures;
+    uint64_t slowed_frames; /* left out, because we slowed them */
+};
+
+struct triggers {
+    struct entry *entries;
+    struct gg_firings firings;
+    uint64_t first_frame_ns;
+};
+
+/* Whether a trigger that could fail the run was blind. A failure that was seen counts for more. */
+static bool verdict_missing;
+
+static const struct gg_option options[] = {
+    {KEY, "trigger", "EXPR", "save a trace, or do more, whenever this holds: 'fps < 25'",
+     .check = gg_check_trigger, .repeats = true},
+};
+
+static const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void report(const struct gg_game *game, const struct entry *entry)
+{
+    const struct gg_trigger *trigger = entry->trigger;
+    uint64_t judged = trigger->true_frames + trigger->false_frames;
+    char text[3 * REASON_SIZE] = "";
+    FILE *line = fmemopen(text, sizeof text - 1, "w");
+    if (!line)
+        return;
+    fprintf(line, "fired %" PRIu64 " time%s", trigger->times, plural(trigger->times));
+    if (trigger->times == trigger->most_times)
+        fputs(", its limit", line);
+    if (entry->by_hand)
+        fprintf(line, ", and %" PRIu64 " by hand", entry->by_hand);
+    if (entry->failures)
+        fprintf(line, "; an action failed %" PRIu64 " time%s", entry->failures,
+                plural(entry->failures));
+    if (judged)
+        fprintf(line, "; it held in %" PRIu64 " of %" PRIu64 " frame%s", trigger->true_frames,
+                judged, plural(judged));
+    if (trigger->unknown_frames)
+        fprintf(line, "; it had no value in %" PRIu64 " frame%s: %s", trigger->unknown_frames,
+                plural(trigger->unknown_frames), entry->why_unknown);
+    if (entry->slowed_frames)
+        fprintf(line, "; it left out %" PRIu64 " frame%s that gpugauge slowed",
+                entry->slowed_frames, plural(entry->slowed_frames));
+    if (entry->was_refused)
+        fprintf(line, "; it was refused%s%s", *entry->refusal ? ": " : " for a while",
+                entry->refusal);
+    else if (!judged && !trigger->unknown_frames && !entry->slowed_frames)
+        fputs(trigger->warmup_ns ? "; no frame came after its warm-up" : "; no frame came", line);
+    fclose(line);
+    gg_say("%s: trigger '%.200s' %s", game->program, trigger->title, text);
+    verdict_missing |= trigger->deeds & GG_DEED_FAIL && (!judged || *entry->refusal);
+}
+
+static void retire(const struct gg_game *game, struct entry *entries)
+{
+    for (struct entry *entry; (entry = entries);) {
+        entries = entry->next;
+        /* A launcher or a compiler that never drew is none of the user's concern. */
+        if (game->meter || entry->by_hand)
+            report(game, entry);
+        gg_trigger_destroy(entry->trigger);
+        free(entry);
+    }
+}
+
+static struct entry **find_text(struct entry **place, const char *text)
+{
+    while (*place && strcmp((*place)->trigger->text, text + strspn(text, " \t")) != 0)
+        place = &(*place)->next;
+    return place;
+}
+
+static struct entry *create_entry(const char *text)
+{
+    struct entry *entry = calloc(1, sizeof *entry);
+    if (entry && (entry->trigger = gg_trigger_create(text)))
+        return entry;
+    gg_say("cannot arm the trigger '%.200s': out of memory", text);
+    free(entry);
+    return NULL;
+}
+
+/* A trigger whose text stays keeps its counts. */
+static void configure(struct gg_game *game, void *state)
+{
+    struct triggers *triggers = state;
+    struct entry *earlier = triggers->entries;
+    triggers->entries = NULL;
+    const char *text;
+    for (size_t i = 0; (text = gg_settings_text_at(&game->settings, KEY, i)); i++) {
+        struct entry **end = find_text(&triggers->entries, text);
+        struct entry **kept = find_text(&earlier, text);
+        if (*end)
+            continue;
+        *end = *kept ? *kept : create_entry(text);
+        if (*kept) {
+            *kept = (*end)->next;
+            (*end)->next = NULL;
+        }
+    }
+    retire(game, earlier);
+}
+
+static uint32_t features(const struct gg_game *game, const void *state)
+{
+    (void)game;
+    const struct triggers *triggers = state;
+    for (const struct entry *entry = triggers->entries; entry; entry = entry->next) {
+        if (entry->trigger->deeds & GG_DEED_CAPTURE)
+            return GG_FEATURE_CAPTURE;
+    }
+    return 0;
+}
+
+static void plan(struct gg_game *game, void *state, struct gg_meter *meter)
+{
+    (void)game;
+    struct triggers *triggers = state;
+    for (struct entry *entry = triggers->entries; entry; entry = entry->next)
+        gg_trigger_plan(entry->trigger, meter);
+}
+
+static void explain(const struct gg_trigger *trigger, size_t input,
+                    const struct gpugauge_value *values, char text[REASON_SIZE])
+{
+    if (input == GG_FORMULA_UNDEFINED) {
+        snprintf(text, REASON_SIZE, "the formula has no result, as in dividing by 0");
+        return;
+    }
+    const struct gpugauge_value *value = gg_trigger_input(trigger, input, values);
+    snprintf(text, REASON_SIZE, "%s: %s%s%s", gg_formula_input_name(trigger->formula, input),
+             value->reason ? value->reason : "unknown", value->fix ? "\n  fix: " : "",
+             value->fix ? value->fix : "");
+}
+
+/* Only a frame's values tell all that cannot be measured, and that may change with the GPU. */
+static bool is_armed(struct gg_game *game, struct entry *entry, const struct gpugauge_value *values)
+{
+    struct gg_trigger *trigger = entry->trigger;
+    size_t obstacle = gg_trigger_obstacle(trigger, values);
+    if (obstacle == GG_FORMULA_UNDEFINED) {
+        entry->refusal[0] = '\0';
+        if (!entry->announced && trigger->deeds & GG_DEED_TRACE && !gg_trace_is_enabled(game))
+            gg_say("%s: trigger '%.200s' can save no trace: tracing is switched off", game->program,
+                   trigger->title);
+        entry->announced = true;
+        return true;
+    }
+    trigger->holding = false;
+    if (!*entry->refusal)
+        explain(trigger, obstacle, values, entry->refusal);
+    if (!entry->was_refused) {
+        gg_say("%s: trigger '%.200s' is refused: %s", game->program, trigger->title,
+               entry->refusal);
+        gg_game_tell(game, "trigger refused: %s", trigger->title);
+    }
+    entry->was_refused = true;
+    return false;
+}
+
+static void fire(struct gg_game *game, struct triggers *triggers, struct entry *entry,
+                 const struct gg_frame *frame, const struct gpugauge_value *values)
+{
+    const struct gg_trigger *trigger = entry->trigger;
+    char inputs[REASON_SIZE];
+    gg_describe_inputs(trigger, values, inputs, sizeof inputs);
+    if (trigger->times <= MOST_FIRINGS_SAID)
+        gg_say("%s: trigger '%.200s' fires in frame %" PRIu64 "%s%s%s", game->program,
+               trigger->title, frame->number, *inputs ? ": " : "", inputs,
+               trigger->times == MOST_FIRINGS_SAID ? "; from now on, firings are only counted"
+                                                   : "");
+    gg_game_tell(game, "trigger: %s", trigger->title);
+    if (gg_fire(&triggers->firings, game, trigger, frame, values) < 0 &&
+        entry->failures++ < MOST_FIRINGS_SAID)
+        gg_say("%s: trigger '%.200s': %s", game->program, trigger->title, gpugauge_last_error());
+}
+
+static bool reads_only_frame_number(const struct gg_trigger *trigger)
+{
+    for (size_t i = 0; i < gg_formula_input_count(trigger->formula); i++) {
+        if (strcmp(gg_formula_input_name(trigger->formula, i), "frame") != 0)
+            return false;
+    }
+    return true;
+}
+
+static void judge_frame(struct gg_game *game, void *state, const struct gg_frame *frame,
+                        const struct gpugauge_value *values)
+{
+    struct triggers *triggers = state;
+    if (!triggers->first_frame_ns)
+        triggers->first_frame_ns = frame->begin_ns;
+    for (struct entry *entry = triggers->entries; entry; entry = entry->next) {
+        struct gg_trigger *trigger = entry->trigger;
+        if (!trigger->planned || !is_armed(game, entry, values) ||
+            frame->begin_ns < triggers->first_frame_ns + trigger->warmup_ns)
+            continue;
+        if (frame->flags & GG_FRAME_SLOWED && !reads_only_frame_number(trigger)) {
+            entry->slowed_frames++;
+            continue;
+        }
+        struct gg_formula_result result = gg_trigger_evaluate(trigger, values);
+        /* The first frame has no length, which is not worth a word. */
+        if (isnan(result.number) && frame->number == 0)
+            continue;
+        if (isnan(result.number))
+            explain(trigger, result.absent_input, values, entry->why_unknown);
+        if (gg_trigger_step(trigger, frame, result.number))
+            fire(game, triggers, entry, frame, values);
+    }
+}
+
+static void tick(struct gg_game *game, void *state, uint64_t now_ns)
+{
+    gg_firings_advance(&((struct triggers *)state)->firings, game, now_ns);
+}
+
+static void list(struct gg_game *game, void *state, json_t *object)
+{
+    (void)game;
+    const struct triggers *triggers = state;
+    json_t *items = json_array();
+    for (const struct entry *entry = triggers->entries; entry; entry = entry->next) {
+        const struct gg_trigger *trigger = entry->trigger;
+        uint64_t fired = trigger->times + entry->by_hand;
+        json_array_append_new(
+            items, json_pack("{s:o, s:o, s:I, s:o}", "condition", gg_json_text(trigger->condition),
+                             "name", gg_json_text(*trigger->name ? trigger->name : NULL), "fired",
+                             (json_int_t)fired, "refused",
+                             gg_json_text(*entry->refusal ? entry->refusal : NULL)));
+    }
+    json_object_set_new(object, "triggers", items);
+}
+
+static void detach(struct gg_game *game, void *state)
+{
+    struct triggers *triggers = state;
+    gg_firings_finish(&triggers->firings, game);
+    retire(game, triggers->entries);
+}
+
+static void conclude(struct gg_session *session)
+{
+    gg_command_await_all();
+    const char *text;
+    for (size_t i = 0;
+         !session->games_drawn && (text = gg_settings_text_at(&session->settings, KEY, i)); i++) {
+        struct gg_trigger *trigger = gg_trigger_create(text);
+        if (!trigger)
+            continue;
+        gg_say("trigger '%.200s' was never armed: there was no frame", trigger->title);
+        verdict_missing |= (trigger->deeds & GG_DEED_FAIL) != 0;
+        gg_trigger_destroy(trigger);
+    }
+    if (session->exit_status || !verdict_missing)
+        return;
+    gg_say("the run fails, because a trigger that could fail it could not be judged");
+    session->exit_status = GG_EXIT_TRIGGER_UNJUDGED;
+}
+
+/* A command can only be one of those configured: whatever reaches our socket from inside a sandbox
+ * must not be able to run its own outside. */
+static int fire_by_hand(struct gg_game *game, void *state, const char *argument)
+{
+    struct triggers *triggers = state;
+    size_t fired = 0;
+    int result = 0;
+    if (!game->presenter)
+        return gg_fail(EAGAIN, "it has not drawn yet");
+    for (struct entry *entry = triggers->entries; entry; entry = entry->next) {
+        if (*argument && strcasecmp(argument, entry->trigger->title) != 0)
+            continue;
+        fired++;
+        entry->by_hand++;
+        if (gg_fire(&triggers->firings, game, entry->trigger, NULL, NULL) < 0) {
+            entry->failures++;
+            result = -1;
+        }
+    }
+    if (!fired)
+        return gg_fail(ENOENT, "it has no trigger%s%.100s", *argument ? " called " : "", argument);
+    gg_game_tell(game, "fired %zu trigger%s", fired, plural(fired));
+    return result;
+}
+
+static int quit_by_hand(struct gg_game *game, void *state, const char *argument)
+{
+    if (*argument)
+        return gg_fail(EINVAL, "quit takes no argument; --game chooses");
+    /* Any program with markers may be attached to the monitor. */
+    if (!game->presenter)
+        return gg_fail(EAGAIN, "it has not drawn yet");
+    if (gg_quit_game(&((struct triggers *)state)->firings, game) < 0)
+        return -1;
+    gg_game_tell(game, "told to quit");
+    return 0;
+}
+
+static int fail_by_hand(struct gg_game *game, void *state, const char *argument)
+{
+    (void)state;
+    int status = gg_read_exit_status(argument);
+    if (status < 0)
+        return -1;
+    gg_fail_run(game->session, status);
+    gg_game_tell(game, "gpugauge %s will exit with status %d", game->session->mode,
+                 game->session->exit_status);
+    gg_say("%s", game->notice);
+    return 0;
+}
+
+static const struct gg_action actions[] = {
+    {"trigger", "[NAME]", "do what that trigger does, or what all do", fire_by_hand},
+    {"quit", "", "end the game", quit_by_hand},
+    {"fail", "[STATUS]", "have the run end with this exit status, or 90", fail_by_hand},
+};
+
+const struct gg_part gg_triggers_part = {
+    .options = options,
+    .option_count = GG_COUNT(options),
+    .actions = actions,
+    .action_count = GG_COUNT(actions),
+    .state_size = sizeof(struct triggers),
+    .configure = configure,
+    .features = features,
+    .plan = plan,
+    .frame = judge_frame,
+    .tick = tick,
+    .list = list,
+    .detach = detach,
+    .conclude = conclude,
+};

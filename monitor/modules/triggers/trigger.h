@@ -1,0 +1,67 @@
+/* One trigger: what its text says, and in which frames it fires. */
+#pragma once
+
+#include "common/formula/formula.h"
+#include "monitor/game/metrics.h"
+
+#define GG_EXIT_TRIGGER_FAILED 90
+#define GG_EXIT_TRIGGER_UNJUDGED 91
+#define GG_TRIGGER_NAME_SIZE 64
+
+enum gg_deed {
+    GG_DEED_TRACE = 1u << 0,
+    GG_DEED_CAPTURE = 1u << 1,
+    GG_DEED_SCREENSHOT = 1u << 2,
+    GG_DEED_RUN = 1u << 3,
+    GG_DEED_QUIT = 1u << 4,
+    GG_DEED_FAIL = 1u << 5,
+};
+
+struct gg_trigger {
+    char *text;
+    char *condition;
+    struct gg_formula *formula;
+    char name[GG_TRIGGER_NAME_SIZE]; /* or empty */
+    const char *title;               /* the name, or else the condition */
+    uint64_t hold_ns, warmup_ns, delay_ns;
+    uint64_t most_times;
+    bool repeats;
+    unsigned deeds; /* enum gg_deed */
+    int exit_status;
+    const char *command; /* within `text` */
+
+    /* For each of the formula's inputs. */
+    int *indexes; /* in the meter, or -1 */
+    unsigned *hopelessness;
+
+    bool planned;
+
+    bool holding; /* since `held_from_ns`, without a break */
+    uint64_t held_from_ns;
+    bool spent; /* it has fired, and not been false since */
+    uint64_t fired_ns;
+    uint64_t times;
+    uint64_t true_frames, false_frames, unknown_frames;
+};
+
+/* NULL on failure, through gg_fail(). */
+struct gg_trigger *gg_trigger_create(const char *text);
+void gg_trigger_destroy(struct gg_trigger *trigger);
+/* Adds what the condition reads to a meter that has not started. */
+void gg_trigger_plan(struct gg_trigger *trigger, struct gg_meter *meter);
+/* What follows `fail`, which may be nothing. Returns the status, or gg_fail(). */
+int gg_read_exit_status(const char *text);
+/* For struct gg_option. */
+int gg_check_trigger(const char *text, struct gpugauge_catalog *catalog);
+
+/* `values` are a frame's, by the meter's indexes. */
+
+/* The value of one of the formula's inputs. */
+const struct gpugauge_value *gg_trigger_input(const struct gg_trigger *trigger, size_t input,
+                                              const struct gpugauge_value *values);
+/* An input that the condition needs and that cannot be measured, or GG_FORMULA_UNDEFINED. */
+size_t gg_trigger_obstacle(struct gg_trigger *trigger, const struct gpugauge_value *values);
+struct gg_formula_result gg_trigger_evaluate(const struct gg_trigger *trigger,
+                                             const struct gpugauge_value *values);
+/* Takes the condition's value in the next frame, NaN for unknown. True if it fires. */
+bool gg_trigger_step(struct gg_trigger *trigger, const struct gg_frame *frame, double value);

@@ -1,6 +1,0 @@
-#pragma once
-
-#include "counters/util.h"
-
-/* Prints "gpugauge: ..." and a newline to standard error, in one write. */
-void gg_say(const char *format, ...) GG_PRINTF(1, 2);

@@ -1,0 +1,191 @@
+#include "monitor/system/processes.h"
+
+#include "common/base/util.h"
+#include "common/tool/json.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Fields of /proc/PID/stat, as proc(5) numbers them. */
+enum {
+    STAT_STATE = 3,
+    STAT_PARENT = 4,
+    STAT_EXIT_CODE = 52,
+};
+
+#define DEEPEST_FAMILY 256
+
+static FILE *open_about(pid_t pid, const char *name)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
+    return fopen(path, "re");
+}
+
+static long read_stat_field(pid_t pid, unsigned number)
+{
+    char text[2048];
+    FILE *file = open_about(pid, "stat");
+    if (!file)
+        return 0;
+    text[fread(text, 1, sizeof text - 1, file)] = '\0';
+    fclose(file);
+    /* The name before the state may hold anything. */
+    const char *field = strrchr(text, ')');
+    for (unsigned i = STAT_STATE; field && i <= number; i++)
+        field = strchr(field + 1, ' ');
+    return field ? strtol(field, NULL, 10) : 0;
+}
+
+pid_t gg_process_parent(pid_t pid)
+{
+    return (pid_t)read_stat_field(pid, STAT_PARENT);
+}
+
+bool gg_process_is_gone(pid_t pid)
+{
+    return kill(pid, 0) < 0 && errno == ESRCH;
+}
+
+int gg_process_watch(pid_t pid)
+{
+    return (int)syscall(SYS_pidfd_open, pid, 0);
+}
+
+/* PIDFD_GET_INFO, which older headers lack. */
+static bool recall_status(int watch, int *status)
+{
+    const uint64_t exit_bit = 1u << 3;
+    struct {
+        uint64_t mask, cgroup;
+        uint32_t ids[11];
+        int32_t status;
+    } info = {.mask = exit_bit};
+    bool known = ioctl(watch, _IOWR(0xff, 11, info), &info) == 0 && info.mask & exit_bit;
+    *status = info.status;
+    return known;
+}
+
+int gg_process_fatal_signal(pid_t pid, int watch)
+{
+    int status = (int)read_stat_field(pid, STAT_EXIT_CODE);
+    /* Its parent may have collected it already. */
+    if (!status && (pid <= 0 || gg_process_is_gone(pid)) && !recall_status(watch, &status))
+        return -1;
+    return WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+}
+
+static bool maps_any(pid_t pid, const char *const *libraries, size_t count)
+{
+    FILE *maps = open_about(pid, "maps");
+    if (!maps)
+        return false;
+    bool found = false;
+    for (char line[4400]; !found && fgets(line, sizeof line, maps);) {
+        for (size_t i = 0; i < count; i++)
+            found = found || strstr(line, libraries[i]);
+    }
+    fclose(maps);
+    return found;
+}
+
+bool gg_process_has_graphics(pid_t pid)
+{
+    static const char *const libraries[] = {"/libvulkan.so", "/libGL.so", "/libGLX.so",
+                                            "/libEGL.so"};
+    return maps_any(pid, libraries, GG_COUNT(libraries));
+}
+
+bool gg_process_is_wine(pid_t pid)
+{
+    static const char *const libraries[] = {"/ntdll.so", "/ntdll.dll.so"};
+    return maps_any(pid, libraries, GG_COUNT(libraries));
+}
+
+static bool is_vulkan_layer(const char *library)
+{
+    static const char *const patterns[] = {"*VkLayer*.so*",   "*vulkan*layer*.so*",
+                                           "*lsfg*.so*",      "libMangoHud.so*",
+                                           "libvkbasalt.so*", "liblatencyflex_layer.so*"};
+    for (size_t i = 0; i < GG_COUNT(patterns); i++) {
+        if (fnmatch(patterns[i], library, FNM_CASEFOLD) == 0)
+            return true;
+    }
+    return false;
+}
+
+json_t *gg_process_vulkan_layers(pid_t pid)
+{
+    FILE *maps = open_about(pid, "maps");
+    if (!maps)
+        return json_null();
+    json_t *layers = json_array();
+    char last[NAME_MAX + 1] = "";
+    bool alive = false;
+    for (char line[4400]; fgets(line, sizeof line, maps); alive = true) {
+        const char *slash = strrchr(gg_trim(line), '/');
+        /* A library's mappings follow each other. */
+        if (!slash || strcmp(slash + 1, last) == 0 || !is_vulkan_layer(slash + 1))
+            continue;
+        snprintf(last, sizeof last, "%s", slash + 1);
+        json_array_append_new(layers, gg_json_text(last));
+    }
+    fclose(maps);
+    if (alive)
+        return layers;
+    json_decref(layers);
+    return json_null();
+}
+
+bool gg_process_variable(pid_t pid, const char *name, char *value, size_t size)
+{
+    FILE *file = open_about(pid, "environ");
+    if (!file)
+        return false;
+    char *entry = NULL;
+    size_t capacity = 0, length = strlen(name);
+    bool found = false;
+    while (!found && getdelim(&entry, &capacity, '\0', file) > 0)
+        found = strncmp(entry, name, length) == 0 && entry[length] == '=';
+    if (found)
+        snprintf(value, size, "%s", entry + length + 1);
+    free(entry);
+    fclose(file);
+    return found;
+}
+
+/* 1 for a child of ours, 2 for its child, and 0 for no descendant. */
+static unsigned generations_below_us(pid_t pid)
+{
+    for (unsigned depth = 1; pid > 1 && depth < DEEPEST_FAMILY; depth++) {
+        pid = gg_process_parent(pid);
+        if (pid == getpid())
+            return depth;
+    }
+    return 0;
+}
+
+bool gg_find_descendant(bool (*visit)(pid_t pid, bool is_child, void *context), void *context)
+{
+    DIR *folder = opendir("/proc");
+    if (!folder)
+        return false;
+    bool found = false;
+    for (struct dirent *entry; !found && (entry = readdir(folder));) {
+        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+        unsigned depth = generations_below_us(pid);
+        found = depth && visit(pid, depth == 1, context);
+    }
+    closedir(folder);
+    return found;
+}

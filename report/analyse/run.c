@@ -1,0 +1,194 @@
+#include "report/analyse/run.h"
+
+#include "common/base/util.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define FEWEST_FRAMES_FOR_NOISE 100
+
+struct row_range {
+    size_t begin, end;
+};
+
+static const struct gg_column *throttle_column(const struct gg_log *log)
+{
+    const struct gg_column *column = gg_log_column(log, "throttle_reasons");
+    return column && column->words ? column : NULL;
+}
+
+const struct gg_words *gg_run_throttle_words(const struct gg_run *run)
+{
+    static const struct gg_words none;
+    const struct gg_column *column = throttle_column(run->log);
+    return column ? column->words : &none;
+}
+
+const struct gg_spread *gg_run_spread(const struct gg_run *run, const char *metric)
+{
+    const struct gg_column *column = gg_log_column(run->log, metric);
+    return column && !column->words ? &run->spreads[column - run->log->columns] : NULL;
+}
+
+json_t *gg_run_notes(const struct gg_run *run)
+{
+    const struct gg_log *log = run->log;
+    json_t *notes = json_array();
+    if (log->slowed_rows)
+        json_array_append_new(
+            notes, json_sprintf("%zu frame%s that gpugauge slowed, for a capture or to set up the "
+                                "HUD, %s left out of the figures",
+                                log->slowed_rows, log->slowed_rows == 1 ? "" : "s",
+                                log->slowed_rows == 1 ? "is" : "are"));
+    if (log->generation_rows)
+        json_array_append_new(
+            notes, json_sprintf("frame generation was on for %zu of %zu frames: the figures count "
+                                "generated frames like rendered ones",
+                                log->generation_rows, log->row_count));
+    else if (gg_log_has_frame_generation(log))
+        json_array_append_new(
+            notes, json_string("frame generation was on: the figures may count generated frames"));
+    return notes;
+}
+
+static struct gg_tally tally_without(const struct gg_log *log, struct row_range left_out)
+{
+    const struct gg_column *power = gg_log_column(log, "gpu_power_w");
+    const struct gg_column *throttle = throttle_column(log);
+    if (power && power->words)
+        power = NULL;
+    struct gg_tally tally = {0};
+    for (size_t i = 0; i < log->row_count; i++) {
+        if (i < left_out.begin || i >= left_out.end)
+            gg_tally_add(&tally, log->rows[i].frame_ms, log->rows[i].limit, gg_column_at(power, i),
+                         gg_column_at(throttle, i));
+    }
+    return tally;
+}
+
+static int slowest_first(const void *one, const void *other)
+{
+    double a = *(const double *)one, b = *(const double *)other;
+    return (a < b) - (a > b);
+}
+
+/* Returns how many there are. */
+static size_t sort_times(const struct gg_log *log, struct row_range range, double *ms)
+{
+    size_t count = 0;
+    for (size_t i = range.begin; i < range.end; i++) {
+        if (!isnan(log->rows[i].frame_ms))
+            ms[count++] = log->rows[i].frame_ms;
+    }
+    qsort(ms, count, sizeof *ms, slowest_first);
+    return count;
+}
+
+/* Sums over the rows of a sampled log are not sums over the run. */
+static struct gg_figures compute(const struct gg_log *log, const struct gg_tally *tally,
+                                 struct gg_frame_times times)
+{
+    struct gg_figures figures = gg_figures_compute(tally, times);
+    if (log->sampled) {
+        figures.of[GG_DURATION_S] = log->rows[log->row_count - 1].time_s - log->rows[0].time_s;
+        figures.of[GG_STUTTERS] = figures.of[GG_STUTTER_TIME_PCT] = NAN;
+    }
+    return figures;
+}
+
+static bool compute_parts(struct gg_run *run, struct gg_frame_times all)
+{
+    const struct gg_log *log = run->log;
+    double *left_out = calloc(log->row_count / GG_RUN_PARTS + 1, sizeof *left_out);
+    uint64_t *repeats = calloc(all.count, sizeof *repeats);
+    run->has_parts = left_out && repeats;
+    for (size_t part = 0; run->has_parts && part < GG_RUN_PARTS; part++) {
+        struct row_range range = {log->row_count * part / GG_RUN_PARTS,
+                                  log->row_count * (part + 1) / GG_RUN_PARTS};
+        size_t count = sort_times(log, range, left_out);
+        for (size_t i = 0, next = 0; i < all.count; i++) {
+            repeats[i] = next == count || left_out[next] != all.ms[i];
+            next += !repeats[i];
+        }
+        struct gg_tally tally = tally_without(log, range);
+        run->without_part[part] =
+            compute(log, &tally, (struct gg_frame_times){all.ms, repeats, all.count});
+    }
+    free(left_out);
+    free(repeats);
+    return run->has_parts;
+}
+
+/* A level such as a load or a power is averaged over time, and a count or a duration over frames.
+ */
+static bool is_level(const char *name)
+{
+    static const char *const units[] = {"_pct", "_c",   "_w",  "_mhz",   "_mib",   "_mv",
+                                        "_v",   "_rpm", "_hz", "_cores", "_mib_s", "_per_s"};
+    for (size_t i = 0; i < GG_COUNT(units); i++) {
+        if (gg_has_suffix(name, units[i]))
+            return true;
+    }
+    return false;
+}
+
+static struct gg_spread spread_of(const struct gg_log *log, const struct gg_column *column)
+{
+    struct gg_spread spread = {INFINITY, NAN, -INFINITY, 0};
+    double sum = 0, timed_sum = 0, total_ms = 0;
+    for (size_t i = 0; column->values && i < log->row_count; i++) {
+        double value = column->values[i], frame_ms = log->rows[i].frame_ms;
+        if (isnan(value))
+            continue;
+        spread.rows++;
+        spread.min = GG_MIN(spread.min, value);
+        spread.max = GG_MAX(spread.max, value);
+        sum += value;
+        if (!isnan(frame_ms)) {
+            timed_sum += value * frame_ms;
+            total_ms += frame_ms;
+        }
+    }
+    if (spread.rows == 0 || column->words)
+        return (struct gg_spread){NAN, NAN, NAN, spread.rows};
+    bool by_time = is_level(column->name) && !log->sampled && total_ms > 0;
+    spread.mean = gg_cell_precision(by_time ? timed_sum / total_ms : sum / (double)spread.rows);
+    spread.min = gg_cell_precision(spread.min);
+    spread.max = gg_cell_precision(spread.max);
+    return spread;
+}
+
+bool gg_run_init(struct gg_run *run, struct gg_log *log, bool for_comparison)
+{
+    *run = (struct gg_run){.log = log, .name = log->path};
+    run->tally = tally_without(log, (struct row_range){0, 0});
+    if (run->tally.timed_frames == 0) {
+        gg_fail(EINVAL, "%s has no row with a frame time", log->path);
+        return false;
+    }
+    run->spreads = calloc(log->column_count + 1, sizeof *run->spreads);
+    double *ms = calloc(run->tally.timed_frames, sizeof *ms);
+    bool done = run->spreads && ms && gg_find_busiest_threads(&run->busiest, log);
+    if (done) {
+        struct gg_frame_times times = {ms, NULL,
+                                       sort_times(log, (struct row_range){0, log->row_count}, ms)};
+        run->figures = compute(log, &run->tally, times);
+        for (size_t i = 0; i < log->column_count; i++)
+            run->spreads[i] = spread_of(log, &log->columns[i]);
+        gg_find_worst_frames(&run->worst, log);
+        if (for_comparison && times.count >= FEWEST_FRAMES_FOR_NOISE)
+            done = compute_parts(run, times);
+    }
+    free(ms);
+    if (!done)
+        gg_fail_memory();
+    return done;
+}
+
+void gg_run_finish(struct gg_run *run)
+{
+    gg_log_destroy(run->log);
+    free(run->spreads);
+}

@@ -1,0 +1,27 @@
+/* A run's slowest frames, and what set each apart from the frames around it. */
+#pragma once
+
+#include "report/read/log.h"
+
+#define GG_WORST_FRAMES 10
+#define GG_MOST_ODDITIES 5
+
+struct gg_oddity {
+    const struct gg_column *column;
+    double value;
+    double usual;
+    double strength;
+};
+
+struct gg_worst_frame {
+    const struct gg_row *row;
+    size_t oddity_count;
+    struct gg_oddity oddities[GG_MOST_ODDITIES]; /* the strongest first */
+};
+
+struct gg_worst_frames {
+    size_t count;
+    struct gg_worst_frame frames[GG_WORST_FRAMES];
+};
+
+void gg_find_worst_frames(struct gg_worst_frames *worst, const struct gg_log *log);

@@ -1,0 +1,230 @@
+#include "report/capture/capture.h"
+
+#include "common/base/util.h"
+
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define NEWEST_VERSION 1
+#define LARGEST_FILE_MIB 256
+#define DEEPEST 34
+#define MOST_NODES 65536
+#define LARGEST_NUMBER 1e20
+#define PNG_SIGNATURE_IN_BASE64 "iVBORw0KGgo"
+#define BASE64 "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+
+enum shape {
+    TEXT,
+    NODE_TYPE,
+    NUMBER,
+    AMOUNT,
+    PNG,
+    OBJECT,
+    NUMBERS,
+    METRICS,
+    TEXTS,
+    NODES
+};
+
+static const char *const shape_names[] = {
+    [TEXT] = "a text",         [NODE_TYPE] = "submit, label, pass, dispatch, draw or commands",
+    [NUMBER] = "a number",     [AMOUNT] = "a number of at least 0",
+    [PNG] = "a PNG in base64", [OBJECT] = "an object",
+    [NUMBERS] = "an object",   [METRICS] = "an object",
+    [TEXTS] = "a list",        [NODES] = "a list",
+};
+
+/* A list of these ends with a NULL key. A member that is not required may be missing or null. */
+struct member {
+    const char *key;
+    enum shape shape;
+    bool required;
+    const struct member *members; /* of an OBJECT, or NULL for any */
+};
+
+static const struct member node_members[] = {
+    {"type", NODE_TYPE, true, NULL},
+    {"name", TEXT, true, NULL},
+    {"start_ms", NUMBER, false, NULL},
+    {"gpu_ms", AMOUNT, false, NULL},
+    {"reason", TEXT, false, NULL},
+    {"details", NUMBERS, false, NULL},
+    {"statistics", NUMBERS, false, NULL},
+    {"children", NODES, false, NULL},
+    {0},
+};
+static const struct member metric_members[] = {
+    {"label", TEXT, false, NULL}, {"unit", TEXT, false, NULL},   {"value", NUMBER, false, NULL},
+    {"text", TEXT, false, NULL},  {"reason", TEXT, false, NULL}, {0},
+};
+static const struct member device_members[] = {{"name", TEXT, false, NULL}, {0}};
+static const struct member image_members[] = {
+    {"width", AMOUNT, true, NULL}, {"height", AMOUNT, true, NULL}, {"png", PNG, true, NULL}, {0}};
+static const struct member capture_members[] = {
+    {"version", AMOUNT, true, NULL},
+    {"program", TEXT, false, NULL},
+    {"time", TEXT, false, NULL},
+    {"cause", TEXT, false, NULL},
+    {"device", OBJECT, false, device_members},
+    {"system", OBJECT, false, NULL},
+    {"gpu", OBJECT, false, NULL},
+    {"frame", NUMBERS, false, NULL},
+    {"metrics", METRICS, false, NULL},
+    {"notes", TEXTS, false, NULL},
+    {"tree", NODES, true, NULL},
+    {"image", OBJECT, false, image_members},
+    {0},
+};
+
+struct checker {
+    const char *path;
+    char place[256]; /* such as ".tree[0].children[2]" */
+    size_t nodes;
+    unsigned depth;
+};
+
+static bool refuse(const struct checker *checker, const char *problem, const char *detail)
+{
+    gg_fail(EINVAL, "%s: %s %s%s", checker->path, checker->place + 1, problem, detail);
+    return false;
+}
+
+static bool is_node_type(const char *text)
+{
+    static const char *const types[] = {"submit", "label", "pass", "dispatch", "draw", "commands"};
+    for (size_t i = 0; text && i < GG_COUNT(types); i++) {
+        if (strcmp(text, types[i]) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool is_png(const char *text)
+{
+    if (!text || !gg_starts_with(text, PNG_SIGNATURE_IN_BASE64) || strlen(text) % 4 != 0)
+        return false;
+    text += strspn(text, BASE64);
+    return text[strspn(text, "=")] == '\0';
+}
+
+static bool has_shape(const json_t *value, enum shape shape)
+{
+    double number = json_is_number(value) ? json_number_value(value) : NAN;
+    switch (shape) {
+    case TEXT:
+        return json_is_string(value);
+    case NODE_TYPE:
+        return is_node_type(json_string_value(value));
+    case NUMBER:
+        return fabs(number) < LARGEST_NUMBER;
+    case AMOUNT:
+        return number >= 0 && number < LARGEST_NUMBER;
+    case PNG:
+        return is_png(json_string_value(value));
+    case TEXTS:
+    case NODES:
+        return json_is_array(value);
+    default:
+        return json_is_object(value);
+    }
+}
+
+static bool check(struct checker *checker, json_t *value, const struct member *member,
+                  size_t index);
+
+static bool check_contents(struct checker *checker, json_t *value, const struct member *member)
+{
+    bool sound = true;
+    for (const struct member *inner = member->members; sound && inner && inner->key; inner++)
+        sound = check(checker, json_object_get(value, inner->key), inner, 0);
+
+    if (member->shape == NUMBERS || member->shape == METRICS) {
+        const char *key;
+        json_t *item;
+        json_object_foreach (value, key, item) {
+            const struct member number = {key, NUMBER, false, NULL};
+            const struct member metric = {key, OBJECT, true, metric_members};
+            sound = sound && check(checker, item, member->shape == NUMBERS ? &number : &metric, 0);
+        }
+    }
+
+    static const struct member text = {NULL, TEXT, true, NULL};
+    static const struct member node = {NULL, OBJECT, true, node_members};
+    bool of_nodes = member->shape == NODES && json_array_size(value) > 0;
+    checker->nodes += of_nodes ? json_array_size(value) : 0;
+    checker->depth += of_nodes;
+    if (checker->nodes > MOST_NODES || checker->depth > DEEPEST) {
+        gg_fail(E2BIG, "%s: the tree has more than %d nodes, or is over %d deep", checker->path,
+                MOST_NODES, DEEPEST);
+        return false;
+    }
+    for (size_t i = 0; sound && i < json_array_size(value); i++)
+        sound = check(checker, json_array_get(value, i), of_nodes ? &node : &text, i);
+    checker->depth -= of_nodes;
+    return sound;
+}
+
+/* A member without a key is item `index` of a list. */
+static bool check(struct checker *checker, json_t *value, const struct member *member, size_t index)
+{
+    size_t length = strlen(checker->place), room = sizeof checker->place - length;
+    if (member->key)
+        snprintf(checker->place + length, room, ".%s", member->key);
+    else
+        snprintf(checker->place + length, room, "[%zu]", index);
+    if (!value || json_is_null(value)) {
+        if (member->required)
+            return refuse(checker, "is missing", "");
+    } else if (!has_shape(value, member->shape)) {
+        return refuse(checker, "is not ", shape_names[member->shape]);
+    } else if (!check_contents(checker, value, member)) {
+        return false;
+    }
+    checker->place[length] = '\0';
+    return true;
+}
+
+static bool check_capture(const char *path, json_t *capture)
+{
+    const char *format = json_string_value(json_object_get(capture, "format"));
+    double version = json_number_value(json_object_get(capture, "version"));
+    if (format && strcmp(format, "gpugauge-log") == 0)
+        gg_fail(EINVAL, "%s describes a log; name the log itself, without .json", path);
+    else if (json_object_get(capture, "traceEvents"))
+        gg_fail(EINVAL, "%s is a trace; open it in Perfetto, or in Chrome's Performance panel",
+                path);
+    else if (!format || strcmp(format, "gpugauge-capture") != 0)
+        gg_fail(EINVAL, "%s is no frame capture: its \"format\" is not \"gpugauge-capture\"", path);
+    else if (version > NEWEST_VERSION)
+        gg_fail(ENOTSUP, "%s: the capture has version %g, and this gpugauge reads up to version %d",
+                path, version, NEWEST_VERSION);
+    else
+        return check_contents(&(struct checker){.path = path}, capture,
+                              &(struct member){NULL, OBJECT, true, capture_members});
+    return false;
+}
+
+json_t *gg_capture_read(const char *path)
+{
+    struct stat status;
+    FILE *file = fopen(path, "re");
+    if (!file) {
+        gg_fail(errno, "cannot open %s: %s", path, strerror(errno));
+        return NULL;
+    }
+    json_t *capture = NULL;
+    json_error_t error;
+    /* An editor may have put a byte-order mark in front. */
+    (void)!fscanf(file, "%*[\xef\xbb\xbf]");
+    if (fstat(fileno(file), &status) == 0 && status.st_size > (off_t)LARGEST_FILE_MIB << 20)
+        gg_fail(EFBIG, "%s is larger than %d MiB", path, LARGEST_FILE_MIB);
+    else if (!(capture = json_loadf(file, JSON_REJECT_DUPLICATES, &error)))
+        gg_fail(EINVAL, "%s:%d:%d: %s", path, error.line, error.column, error.text);
+    fclose(file);
+    if (capture && check_capture(path, capture))
+        return capture;
+    json_decref(capture);
+    return NULL;
+}

@@ -1,0 +1,104 @@
+#include "report/capture/capture.h"
+
+#include "common/base/util.h"
+#include "common/tool/print.h"
+
+#include <string.h>
+
+#define ROWS_SHOWN 10
+
+static void print_text(FILE *stream, const char *before, const json_t *text, const char *after)
+{
+    if (!json_is_string(text))
+        return;
+    fputs(before, stream);
+    gg_print_plain(stream, json_string_value(text), 0);
+    fputs(after, stream);
+}
+
+static void print_number(FILE *stream, int width, int decimals, const json_t *number)
+{
+    if (json_is_number(number))
+        fprintf(stream, "%*.*f", width, decimals, json_number_value(number));
+    else
+        fprintf(stream, "%*s", width, "-");
+}
+
+static void print_head(FILE *stream, json_t *capture)
+{
+    static const struct {
+        const char *key, *label;
+    } times[] = {
+        {"frame_ms", "Frame time"}, {"cpu_busy_ms", "CPU busy"}, {"gpu_busy_ms", "GPU busy"}};
+    json_t *frame = json_object_get(capture, "frame"), *note;
+    fputs("Frame ", stream);
+    print_number(stream, 0, 0, json_object_get(frame, "number"));
+    print_text(stream, " of ", json_object_get(capture, "program"), "");
+    print_text(stream, ", on ", json_object_get(json_object_get(capture, "device"), "name"), "");
+    fputs("\n\n", stream);
+    for (size_t i = 0; i < GG_COUNT(times); i++) {
+        fprintf(stream, "  %-13s", times[i].label);
+        print_number(stream, 0, 3, json_object_get(frame, times[i].key));
+        fputs(" ms\n", stream);
+    }
+    print_text(stream, "  Cause        ", json_object_get(capture, "cause"), "\n");
+    size_t index;
+    json_array_foreach (json_object_get(capture, "notes"), index, note)
+        print_text(stream, "  Note         ", note, "\n");
+}
+
+/* Counts of 0 say little, and are left to JSON. */
+static void print_counts(FILE *stream, json_t *counts, const char *first, const char *last)
+{
+    const char *joint = first, *name;
+    json_t *count;
+    json_object_foreach (counts, name, count) {
+        if (json_number_value(count) == 0)
+            continue;
+        fputs(joint, stream);
+        gg_print_plain(stream, name, 0);
+        fprintf(stream, " %.15g", json_number_value(count));
+        joint = ", ";
+    }
+    fputs(joint == first ? "" : last, stream);
+}
+
+static void print_entry(FILE *stream, json_t *entry)
+{
+    size_t index;
+    json_t *label;
+    print_number(stream, 10, 3, json_object_get(entry, "gpu_ms"));
+    print_number(stream, 7, 1, json_object_get(entry, "share_pct"));
+    print_number(stream, 7, 0, json_object_get(entry, "id"));
+    fputs("  ", stream);
+    json_array_foreach (json_object_get(entry, "within"), index, label)
+        print_text(stream, "", label, " > ");
+    print_text(stream, "", json_object_get(entry, "name"), "");
+    print_counts(stream, json_object_get(entry, "details"), " (", ")");
+    json_int_t draws = json_integer_value(json_object_get(entry, "draw_count"));
+    if (draws)
+        fprintf(stream, ", %lld draw%s", draws, draws == 1 ? "" : "s");
+    print_text(stream, ": ", json_object_get(entry, "reason"), "");
+    fputc('\n', stream);
+    print_counts(stream, json_object_get(entry, "statistics"), "                            ",
+                 "\n");
+}
+
+static void print_ranking(FILE *stream, const char *title, json_t *list)
+{
+    size_t count = json_array_size(list);
+    if (count)
+        fprintf(stream, "\n%s\n%10s%7s%7s\n", title, "GPU ms", "%", "node");
+    for (size_t i = 0; i < GG_MIN(count, ROWS_SHOWN); i++)
+        print_entry(stream, json_array_get(list, i));
+    if (count > ROWS_SHOWN)
+        fprintf(stream, "  and %zu more, which --json and --html give\n", count - ROWS_SHOWN);
+}
+
+void gg_capture_print(json_t *ranked, FILE *stream)
+{
+    print_head(stream, ranked);
+    print_ranking(stream, "Passes and dispatches", json_object_get(ranked, "passes"));
+    print_ranking(stream, "Labels", json_object_get(ranked, "labels"));
+    print_ranking(stream, "Draws", json_object_get(ranked, "draws"));
+}

@@ -1,0 +1,168 @@
+#include "common/tool/json.h"
+#include "report/analyse/report.h"
+
+#include <math.h>
+
+#define REPORT_VERSION 1
+
+static json_t *lows_json(const struct gg_figures *figures)
+{
+    json_t *lows = json_object();
+    for (size_t i = 0; i < GG_LOW_RULE_COUNT; i++)
+        json_object_set_new(lows, gg_low_rules[i].name,
+                            json_pack("{sosossss}", "low_1pct_fps",
+                                      gg_json_number(figures->low_1pct_fps[i]), "low_0_1pct_fps",
+                                      gg_json_number(figures->low_01pct_fps[i]), "meaning",
+                                      gg_low_rules[i].meaning, "used_by", gg_low_rules[i].used_by));
+    return lows;
+}
+
+static json_t *throttling_json(const struct gg_run *run)
+{
+    if (isnan(run->figures.of[GG_THROTTLED_S]))
+        return json_null();
+    const struct gg_words *words = gg_run_throttle_words(run);
+    json_t *seconds = json_object();
+    for (size_t i = 0; i < words->count; i++)
+        json_object_set_new(seconds, words->names[i],
+                            gg_json_number(run->tally.throttled_for_ms[i] / 1000));
+    return seconds;
+}
+
+static json_t *cell_json(const struct gg_column *column, double value)
+{
+    char text[GG_WORDS_TEXT_SIZE];
+    return column->words ? gg_json_text(gg_words_from_mask(column->words, value, text))
+                         : gg_json_number(value);
+}
+
+static json_t *worst_json(const struct gg_run *run)
+{
+    const struct gg_worst_frames *worst = &run->worst;
+    json_t *frames = json_array();
+    for (const struct gg_worst_frame *frame = worst->frames; frame < worst->frames + worst->count;
+         frame++) {
+        json_t *unusual = json_array();
+        for (const struct gg_oddity *odd = frame->oddities;
+             odd < frame->oddities + frame->oddity_count; odd++)
+            json_array_append_new(unusual, json_pack("{sssoso}", "metric", odd->column->name,
+                                                     "value", cell_json(odd->column, odd->value),
+                                                     "usual", cell_json(odd->column, odd->usual)));
+        const struct gg_row *row = frame->row;
+        json_array_append_new(
+            frames,
+            json_pack("{sosososososo}", "frame", gg_json_number(row->number), "time_s",
+                      gg_json_number(row->time_s), "frame_ms", gg_json_number(row->frame_ms),
+                      "limit", gg_json_text(gg_limit_names[row->limit]), "cpu_thread",
+                      gg_json_text(gg_log_thread_name(run->log, row->thread)), "unusual", unusual));
+    }
+    return frames;
+}
+
+static json_t *threads_json(const struct gg_busiest_threads *busiest)
+{
+    json_t *threads = json_array();
+    for (const struct gg_thread_share *thread = busiest->threads;
+         thread < busiest->threads + busiest->count; thread++)
+        json_array_append_new(threads, json_pack("{sssIso}", "name", thread->name, "frames",
+                                                 (json_int_t)thread->frames, "share_pct",
+                                                 gg_json_number(thread->pct)));
+    return threads;
+}
+
+/* Only logs of version 2 and later tell of these. */
+static void add_flags(json_t *object, const struct gg_log *log)
+{
+    const bool known = log->cpu_meaning == GG_CPU_BUSIEST_THREAD;
+    json_object_set_new(object, "slowed_frames",
+                        gg_json_number(known ? (double)log->slowed_rows : NAN));
+    json_object_set_new(object, "frame_generation",
+                        known ? json_boolean(gg_log_has_frame_generation(log)) : json_null());
+}
+
+static json_t *not_compared_json(const struct gg_report *report, const struct gg_run *run)
+{
+    json_t *names = json_array();
+    for (size_t i = 0; !run->is_baseline && i < GG_FIGURE_COUNT + run->log->column_count; i++) {
+        const char *name = i < GG_FIGURE_COUNT ? gg_figure_kinds[i].name
+                                               : run->log->columns[i - GG_FIGURE_COUNT].name;
+        if (!gg_report_compares(report, run, name))
+            json_array_append_new(names, json_string(name));
+    }
+    return names;
+}
+
+static void add_columns(json_t *object, const struct gg_run *run)
+{
+    json_t *metrics = json_object(), *unavailable = json_object();
+    for (size_t i = 0; i < run->log->column_count; i++) {
+        const struct gg_column *column = &run->log->columns[i];
+        const struct gg_spread *spread = &run->spreads[i];
+        if (spread->rows == 0)
+            json_object_set_new(unavailable, column->name,
+                                json_pack("{ss?ss?}", "reason",
+                                          gg_log_column_fact(run->log, column, "reason"), "fix",
+                                          gg_log_column_fact(run->log, column, "fix")));
+        else if (!column->words)
+            json_object_set_new(metrics, column->name,
+                                json_pack("{sosososIss?}", "min", gg_json_number(spread->min),
+                                          "mean", gg_json_number(spread->mean), "max",
+                                          gg_json_number(spread->max), "rows",
+                                          (json_int_t)spread->rows, "method",
+                                          gg_log_column_fact(run->log, column, "method")));
+    }
+    json_object_set_new(object, "metrics", metrics);
+    json_object_set_new(object, "unavailable", unavailable);
+}
+
+static json_t *changes_json(const struct gg_report *report, const struct gg_run *run)
+{
+    if (run->is_baseline || report->baseline_count == 0)
+        return json_null();
+    json_t *changes = json_object();
+    for (enum gg_figure figure = 0; figure < GG_FIGURE_COUNT; figure++) {
+        struct gg_change change = gg_report_change(report, run, figure);
+        json_object_set_new(changes, gg_figure_kinds[figure].name,
+                            json_pack("{sososososs?}", "baseline", gg_json_number(change.baseline),
+                                      "difference", gg_json_number(change.difference), "percent",
+                                      gg_json_number(change.percent), "noise",
+                                      gg_json_number(change.noise), "verdict",
+                                      gg_verdict_name(change.verdict)));
+    }
+    return changes;
+}
+
+static json_t *run_json(const struct gg_report *report, const struct gg_run *run)
+{
+    const struct gg_log *log = run->log;
+    json_t *object =
+        json_pack("{sosossss?sbsbsO}", "name", gg_json_text(run->name), "path",
+                  gg_json_text(log->path), "format", log->format, "program",
+                  json_string_value(json_object_get(log->description, "program")), "baseline",
+                  run->is_baseline, "sampled", log->sampled, "warnings", log->warnings);
+    for (size_t i = 0; i < GG_FIGURE_COUNT; i++)
+        json_object_set_new(object, gg_figure_kinds[i].name, gg_json_number(run->figures.of[i]));
+    json_object_set_new(object, "timed_frames", json_integer((json_int_t)run->tally.timed_frames));
+    json_object_set_new(object, "notes", gg_run_notes(run));
+    json_object_set_new(object, "translator", gg_json_text(gg_log_translator(log)));
+    add_flags(object, log);
+    json_object_set_new(object, "cpu_threads", threads_json(&run->busiest));
+    json_object_set_new(object, "low_rule", json_string(gg_low_rules[GG_LOW_MEAN_TIME].name));
+    json_object_set_new(object, "lows", lows_json(&run->figures));
+    json_object_set_new(object, "throttled_by_s", throttling_json(run));
+    json_object_set_new(object, "worst_frames", worst_json(run));
+    add_columns(object, run);
+    json_object_set_new(object, "changes", changes_json(report, run));
+    json_object_set_new(object, "not_compared", not_compared_json(report, run));
+    json_object_set(object, "description", log->description);
+    return object;
+}
+
+json_t *gg_report_json(const struct gg_report *report)
+{
+    json_t *runs = json_array();
+    for (size_t i = 0; i < report->run_count; i++)
+        json_array_append_new(runs, run_json(report, &report->runs[i]));
+    return json_pack("{sssisosO}", "format", "gpugauge-report", "version", REPORT_VERSION, "runs",
+                     runs, "budgets", report->budgets);
+}

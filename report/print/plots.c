@@ -1,0 +1,122 @@
+/* The series and histograms that the page draws. A long run's frames are taken in groups, of which
+ * the lowest and the highest value are kept, so that no spike is lost. */
+#include "common/tool/json.h"
+#include "report/analyse/report.h"
+
+#include <math.h>
+
+#define MOST_FRAME_POINTS 60000
+#define MOST_METRIC_POINTS 12000
+#define BINS_PER_OCTAVE 48
+/* The histogram runs from a microsecond to over four hours. */
+#define FIRST_BIN (-10 * BINS_PER_OCTAVE)
+#define BIN_COUNT (34 * BINS_PER_OCTAVE)
+
+static size_t groups_of(size_t count, size_t size)
+{
+    return (count + size - 1) / size;
+}
+
+/* `column` is NULL for the frame times. A mask's `high` is the union of its group. */
+static json_t *series_json(const struct gg_log *log, const struct gg_column *column, size_t stride)
+{
+    bool is_mask = column && column->words;
+    json_t *lows = stride > 1 && !is_mask ? json_array() : NULL, *highs = json_array();
+    for (size_t begin = 0; begin < log->row_count; begin += stride) {
+        double low = NAN, high = NAN;
+        for (size_t i = begin; i < GG_MIN(begin + stride, log->row_count); i++) {
+            double value = column ? column->values[i] : log->rows[i].frame_ms;
+            if (is_mask && !isnan(value + high))
+                value = (uint32_t)value | (uint32_t)high;
+            low = fmin(low, value);
+            high = fmax(high, value);
+        }
+        if (lows)
+            json_array_append_new(lows, gg_json_number(gg_cell_precision(low)));
+        json_array_append_new(highs, gg_json_number(gg_cell_precision(high)));
+    }
+    return json_pack("{sIso*so}", "stride", (json_int_t)stride, "low", lows, "high", highs);
+}
+
+static void describe_column(json_t *series, const struct gg_log *log,
+                            const struct gg_column *column, const struct gpugauge_catalog *catalog)
+{
+    const struct gpugauge_metric *metric = gpugauge_catalog_find_metric(catalog, column->name);
+    const char *unit = gg_log_column_fact(log, column, "unit");
+    json_object_set_new(series, "label",
+                        gg_json_text(metric ? gpugauge_metric_label(metric) : column->name));
+    json_object_set_new(series, "unit",
+                        gg_json_text(unit || !metric ? unit : gpugauge_metric_unit(metric)));
+    if (!column->words)
+        return;
+    json_t *words = json_array();
+    for (size_t i = 0; i < column->words->count; i++)
+        json_array_append_new(words, gg_json_text(column->words->names[i]));
+    json_object_set_new(series, "words", words);
+}
+
+/* Bin n begins at 2^(n / per_octave) ms. */
+static json_t *histogram_json(const struct gg_log *log)
+{
+    json_int_t counts[BIN_COUNT] = {0};
+    for (size_t i = 0; i < log->row_count; i++) {
+        double place = log2(log->rows[i].frame_ms) * BINS_PER_OCTAVE - FIRST_BIN;
+        if (!isnan(place))
+            counts[(size_t)fmin(fmax(place, 0), BIN_COUNT - 1)]++;
+    }
+    json_t *bins = json_array();
+    for (int bin = 0; bin < BIN_COUNT; bin++) {
+        if (counts[bin])
+            json_array_append_new(bins, json_pack("[iI]", bin + FIRST_BIN, counts[bin]));
+    }
+    return json_pack("{siso}", "per_octave", BINS_PER_OCTAVE, "bins", bins);
+}
+
+static json_t *plots_json(const struct gg_log *log, const struct gpugauge_catalog *catalog)
+{
+    size_t stride = groups_of(log->row_count, MOST_FRAME_POINTS);
+    size_t metric_stride =
+        stride * groups_of(groups_of(log->row_count, stride), MOST_METRIC_POINTS);
+
+    /* Of each group's last frame, and the limit of its slowest. */
+    json_t *ends = json_array(), *numbers = json_array(), *limits = json_array();
+    for (size_t begin = 0; begin < log->row_count; begin += stride) {
+        const struct gg_row *last = &log->rows[GG_MIN(begin + stride, log->row_count) - 1];
+        const struct gg_row *slowest = last;
+        for (const struct gg_row *row = &log->rows[begin]; row < last; row++) {
+            if (row->frame_ms > slowest->frame_ms)
+                slowest = row;
+        }
+        json_array_append_new(ends, gg_json_number(round(last->time_s * 1e6) / 1e6));
+        json_array_append_new(numbers, gg_json_number(last->number));
+        json_array_append_new(limits, json_integer(slowest->limit));
+    }
+
+    json_t *series = json_object();
+    json_object_set_new(series, "frame_ms", series_json(log, NULL, stride));
+    for (size_t i = 0; i < log->column_count; i++) {
+        const struct gg_column *column = &log->columns[i];
+        if (!column->values)
+            continue;
+        json_t *one = series_json(log, column, metric_stride);
+        describe_column(one, log, column, catalog);
+        json_object_set_new(series, column->name, one);
+    }
+    return json_pack("{sososososo}", "end_s", ends, "frame", numbers, "limit", limits, "series",
+                     series, "histogram", histogram_json(log));
+}
+
+void gg_report_add_plots(const struct gg_report *report, const struct gpugauge_catalog *catalog,
+                         json_t *document)
+{
+    json_t *runs = json_object_get(document, "runs"), *figures = json_array();
+    for (size_t i = 0; i < report->run_count; i++)
+        json_object_set_new(json_array_get(runs, i), "plots",
+                            plots_json(report->runs[i].log, catalog));
+    for (const struct gg_figure_kind *kind = gg_figure_kinds;
+         kind < gg_figure_kinds + GG_FIGURE_COUNT; kind++)
+        json_array_append_new(figures,
+                              json_pack("{sssssssi}", "name", kind->name, "label", kind->label,
+                                        "unit", kind->unit, "decimals", kind->decimals));
+    json_object_set_new(document, "figures", figures);
+}

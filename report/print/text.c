@@ -1,0 +1,277 @@
+#include "common/stats/summary.h"
+#include "common/tool/print.h"
+#include "report/analyse/report.h"
+
+#include <math.h>
+#include <string.h>
+
+#define WORST_FRAMES_SHOWN 5
+#define THREADS_SHOWN 3
+#define NAME_WIDTH 24
+
+static const char not_compared[] = " not compared: the logs define CPU time differently\n";
+
+/* Four digits are enough to read. */
+static const char *brief(double number, char text[GG_NUMBER_SIZE])
+{
+    double power =
+        fabs(number) >= 1000 || number == 0 ? 1 : pow(10, 3 - floor(log10(fabs(number))));
+    return isnan(number) ? "-"
+                         : gg_format_number(round(number * power) / power, text, GG_NUMBER_SIZE);
+}
+
+static void print_title(FILE *stream, const struct gg_run *run)
+{
+    const json_t *description = run->log->description;
+    const char *parts[] = {
+        json_string_value(json_object_get(description, "program")),
+        gg_log_translator(run->log),
+        json_string_value(json_object_get(json_object_get(description, "device"), "name")),
+        json_string_value(json_object_get(json_object_get(description, "system"), "gpu")),
+    };
+    gg_print_plain(stream, run->name, 0);
+    fprintf(stream, " (%s log): ", run->log->format);
+    for (size_t i = 0; i < GG_COUNT(parts); i++) {
+        if (parts[i] && *parts[i]) {
+            gg_print_plain(stream, parts[i], 0);
+            fputs(", ", stream);
+        }
+    }
+    fprintf(stream, "%.0f %s in %.1f s\n", run->figures.of[GG_FRAMES],
+            run->log->sampled ? "samples" : "frames", run->figures.of[GG_DURATION_S]);
+    json_t *notes = gg_run_notes(run), *note;
+    size_t index;
+    json_array_foreach (notes, index, note)
+        fprintf(stream, "  Note: %s.\n", json_string_value(note));
+    json_decref(notes);
+}
+
+static void print_busiest_threads(FILE *stream, const struct gg_busiest_threads *busiest)
+{
+    for (size_t i = 0; i < GG_MIN(busiest->count, THREADS_SHOWN); i++) {
+        fputs(i ? ", " : "  CPU thread   ", stream);
+        gg_print_plain(stream, busiest->threads[i].name, 0);
+        fprintf(stream, " %.1f%%", busiest->threads[i].pct);
+    }
+    if (busiest->count > 0)
+        fputs(" of CPU-limited frames\n", stream);
+}
+
+static void print_pacing(FILE *stream, const struct gg_run *run)
+{
+    const double *of = run->figures.of;
+    fprintf(stream, "\n  Average      %.2f FPS (frames divided by time)\n", of[GG_AVG_FPS]);
+    fprintf(stream, "  1%% low       %.2f FPS (the slowest 1%% of frames, divided by their time)\n",
+            of[GG_LOW_1PCT_FPS]);
+    fprintf(stream, "  0.1%% low     %.2f FPS\n", of[GG_LOW_01PCT_FPS]);
+    fprintf(stream,
+            "  Frame time   median %.2f ms; 90%% %.2f, 95%% %.2f, 99%% %.2f, 99.9%% %.2f, slowest "
+            "%.2f\n",
+            of[GG_P50_MS], of[GG_P90_MS], of[GG_P95_MS], of[GG_P99_MS], of[GG_P999_MS],
+            of[GG_MAX_MS]);
+    if (!isnan(of[GG_STUTTERS]))
+        fprintf(stream, "  Stutters     %.0f, taking %.1f%% of the time\n", of[GG_STUTTERS],
+                of[GG_STUTTER_TIME_PCT]);
+    gg_print_causes(stream, &run->figures, &run->tally, gg_run_throttle_words(run));
+    print_busiest_threads(stream, &run->busiest);
+
+    fprintf(stream, "\n%-*s %9s %9s\n", NAME_WIDTH + 2, "Lows by other rules", "1%", "0.1%");
+    for (size_t i = GG_LOW_MEAN_TIME + 1; i < GG_LOW_RULE_COUNT; i++)
+        fprintf(stream, "  %-*s %9.2f %9.2f  %s\n", NAME_WIDTH, gg_low_rules[i].used_by,
+                run->figures.low_1pct_fps[i], run->figures.low_01pct_fps[i],
+                gg_low_rules[i].meaning);
+}
+
+static void print_cell(FILE *stream, const struct gg_column *column, double value)
+{
+    char text[GG_WORDS_TEXT_SIZE];
+    gg_print_plain(
+        stream, column->words ? gg_words_from_mask(column->words, value, text) : brief(value, text),
+        0);
+}
+
+static void print_worst_frames(FILE *stream, const struct gg_worst_frames *worst)
+{
+    fputs("\nSlowest frames\n      frame     at s        ms  limit  unusual (usual)\n", stream);
+    for (size_t i = 0; i < GG_MIN(worst->count, WORST_FRAMES_SHOWN); i++) {
+        const struct gg_worst_frame *frame = &worst->frames[i];
+        const char *limit = gg_limit_names[frame->row->limit];
+        fprintf(stream, "  %9.0f %8.2f %9.2f  %-*s", frame->row->number, frame->row->time_s,
+                frame->row->frame_ms, frame->oddity_count ? 7 : 0, limit ? limit : "-");
+        for (size_t k = 0; k < frame->oddity_count; k++) {
+            const struct gg_oddity *odd = &frame->oddities[k];
+            fprintf(stream, "%s%s ", k ? ", " : "", odd->column->name);
+            print_cell(stream, odd->column, odd->value);
+            fputs(" (", stream);
+            print_cell(stream, odd->column, odd->usual);
+            fputc(')', stream);
+        }
+        fputc('\n', stream);
+    }
+}
+
+static void print_metrics(FILE *stream, const struct gg_run *run)
+{
+    bool begun = false;
+    for (size_t i = 0; i < run->log->column_count; i++) {
+        const struct gg_spread *spread = &run->spreads[i];
+        char min[GG_NUMBER_SIZE], mean[GG_NUMBER_SIZE], max[GG_NUMBER_SIZE];
+        if (isnan(spread->mean))
+            continue;
+        if (!begun)
+            fprintf(stream, "\n%-*s %9s %9s %9s\n", NAME_WIDTH + 2, "Metrics", "min", "mean",
+                    "max");
+        begun = true;
+        fprintf(stream, "  %-*s %9s %9s %9s", NAME_WIDTH, run->log->columns[i].name,
+                brief(spread->min, min), brief(spread->mean, mean), brief(spread->max, max));
+        if (spread->rows * 10 < run->log->row_count * 9)
+            fprintf(stream, "  in %zu of %zu rows", spread->rows, run->log->row_count);
+        fputc('\n', stream);
+    }
+}
+
+static const char *reason_of(const struct gg_run *run, size_t column)
+{
+    if (run->spreads[column].rows > 0)
+        return NULL;
+    const char *reason = gg_log_column_fact(run->log, &run->log->columns[column], "reason");
+    return reason ? reason : "empty in every row";
+}
+
+static bool have_same_reason(const struct gg_run *run, size_t column, size_t other)
+{
+    return reason_of(run, other) && strcmp(reason_of(run, column), reason_of(run, other)) == 0;
+}
+
+/* The columns that lack values for one reason share an entry. */
+static void print_unavailable(FILE *stream, const struct gg_run *run)
+{
+    const struct gg_log *log = run->log;
+    const char *heading = "\nUnavailable\n";
+    for (size_t i = 0; i < log->column_count; i++) {
+        bool told = !reason_of(run, i);
+        for (size_t earlier = 0; !told && earlier < i; earlier++)
+            told = have_same_reason(run, i, earlier);
+        if (told)
+            continue;
+        fprintf(stream, "%s  %s", heading, log->columns[i].name);
+        heading = "";
+        for (size_t later = i + 1; later < log->column_count; later++) {
+            if (have_same_reason(run, i, later))
+                fprintf(stream, ", %s", log->columns[later].name);
+        }
+        fputs("\n    ", stream);
+        gg_print_plain(stream, reason_of(run, i), 0);
+        const char *fix = gg_log_column_fact(log, &log->columns[i], "fix");
+        if (fix) {
+            fputs("\n    fix: ", stream);
+            gg_print_plain(stream, fix, 0);
+        }
+        fputc('\n', stream);
+    }
+}
+
+static void print_change(FILE *stream, const struct gg_report *report, const struct gg_run *run,
+                         enum gg_figure figure)
+{
+    const struct gg_figure_kind *kind = &gg_figure_kinds[figure];
+    struct gg_change change = gg_report_change(report, run, figure);
+    const double values[] = {change.baseline, run->figures.of[figure]};
+    if (isnan(values[0]) && isnan(values[1]))
+        return;
+    fprintf(stream, "  %-*s %-4s", NAME_WIDTH - 5, kind->label, kind->unit);
+    if (!gg_report_compares(report, run, kind->name)) {
+        fputs(not_compared, stream);
+        return;
+    }
+    for (size_t i = 0; i < GG_COUNT(values); i++) {
+        if (isnan(values[i]))
+            fprintf(stream, " %9s", "-");
+        else
+            fprintf(stream, " %9.*f", kind->decimals, values[i]);
+    }
+    if (strcmp(kind->unit, "%") == 0 && !isnan(change.difference))
+        fprintf(stream, " %+5.1f pts", change.difference);
+    else if (isfinite(change.percent))
+        fprintf(stream, " %+8.1f%%", change.percent);
+    else if (change.verdict != GG_VERDICT_NONE)
+        fprintf(stream, " %9s", "");
+    if (change.verdict != GG_VERDICT_NONE)
+        fprintf(stream, "  %s", gg_verdict_name(change.verdict));
+    if (change.noise > 0)
+        fprintf(stream, " (%s+-%.*f)", change.verdict == GG_VERDICT_NOISE ? "" : "noise ",
+                kind->decimals, change.noise);
+    fputc('\n', stream);
+}
+
+static void print_comparison(FILE *stream, const struct gg_report *report, const struct gg_run *run)
+{
+    fputc('\n', stream);
+    gg_print_plain(stream, run->name, 0);
+    fputs(" against ", stream);
+    if (report->baseline_count == 1)
+        gg_print_plain(stream, report->runs[0].name, 0);
+    else
+        fprintf(stream, "the mean of %zu baselines", report->baseline_count);
+    fprintf(stream, "\n  %*s %9s %9s %9s\n", NAME_WIDTH, "", "baseline", "this run", "change");
+    for (enum gg_figure figure = 0; figure < GG_FIGURE_COUNT; figure++)
+        print_change(stream, report, run, figure);
+
+    for (size_t i = 0; i < run->log->column_count; i++) {
+        double baseline = 0;
+        for (size_t k = 0; k < report->baseline_count; k++) {
+            const struct gg_spread *spread =
+                gg_run_spread(&report->runs[k], run->log->columns[i].name);
+            baseline += spread ? spread->mean / (double)report->baseline_count : NAN;
+        }
+        char before[GG_NUMBER_SIZE], after[GG_NUMBER_SIZE];
+        if (isnan(baseline + run->spreads[i].mean))
+            continue;
+        if (!gg_report_compares(report, run, run->log->columns[i].name))
+            fprintf(stream, "  %-*s%s", NAME_WIDTH, run->log->columns[i].name, not_compared);
+        else
+            fprintf(stream, "  %-*s %9s %9s\n", NAME_WIDTH, run->log->columns[i].name,
+                    brief(baseline, before), brief(run->spreads[i].mean, after));
+    }
+}
+
+void gg_print_budget(FILE *stream, json_t *result)
+{
+    fprintf(stream, "budget %s for ", json_string_value(json_object_get(result, "outcome")));
+    gg_print_plain(stream, json_string_value(json_object_get(result, "run")), 0);
+    fprintf(stream, ": fail if %s", json_string_value(json_object_get(result, "fail_if")));
+    const char *name;
+    json_t *value;
+    json_object_foreach (json_object_get(result, "values"), name, value) {
+        char text[GG_NUMBER_SIZE];
+        fprintf(stream, "; %s is %s", name,
+                json_is_number(value)
+                    ? gg_format_number(json_number_value(value), text, sizeof text)
+                    : "unknown");
+    }
+    size_t index;
+    json_array_foreach (json_object_get(result, "within_noise"), index, value)
+        fprintf(stream, "; the change in %s is within noise", json_string_value(value));
+    fputc('\n', stream);
+}
+
+void gg_report_print(const struct gg_report *report, FILE *stream)
+{
+    for (size_t i = 0; i < report->run_count; i++) {
+        print_title(stream, &report->runs[i]);
+        if (report->run_count > 1)
+            print_busiest_threads(stream, &report->runs[i].busiest);
+    }
+    if (report->run_count == 1) {
+        print_pacing(stream, report->runs);
+        print_worst_frames(stream, &report->runs->worst);
+        print_metrics(stream, report->runs);
+        print_unavailable(stream, report->runs);
+        return;
+    }
+    for (size_t i = report->baseline_count; i < report->run_count; i++)
+        print_comparison(stream, report, &report->runs[i]);
+    fputs(
+        "\nLows are the slowest frames, divided by their time. Columns are given by their means.\n",
+        stream);
+}

@@ -1,0 +1,106 @@
+#include "report/read/layout.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+#define NEWEST_VERSION 2
+
+/* Version 1 lacks the first two, and may have a user's metrics of those names. */
+#define FIELDS_ADDED_IN_VERSION_2 2
+static const struct gg_field fields[] = {
+    {"cpu_thread", GG_ROLE_THREAD, NULL, 1},   {"flags", GG_ROLE_FLAGS, NULL, 1},
+    {"frame", GG_ROLE_NUMBER, NULL, 1},        {"time_s", GG_ROLE_TIME, NULL, 1},
+    {"frame_ms", GG_ROLE_FRAME_TIME, NULL, 1}, {"limit", GG_ROLE_LIMIT, NULL, 1},
+    {"fps", GG_ROLE_IGNORED, NULL, 1},         {0},
+};
+
+/* The rows stand without it, so only a newer version is a failure. */
+static bool read_description(struct gg_log *log)
+{
+    char path[PATH_MAX];
+    if ((size_t)snprintf(path, sizeof path, "%s.json", log->path) >= sizeof path ||
+        access(path, F_OK) < 0)
+        return true;
+    json_error_t error;
+    json_t *description = json_load_file(path, 0, &error);
+    const char *format = json_string_value(json_object_get(description, "format"));
+    double version = json_number_value(json_object_get(description, "version"));
+    bool ours = format && strcmp(format, "gpugauge-log") == 0;
+    if (!description)
+        gg_log_warn(log, "the description is left out: %s:%d: %s", path, error.line, error.text);
+    else if (!ours)
+        gg_log_warn(log, "%s is left out: it does not describe a gpugauge log", path);
+    else
+        json_object_update(log->description, description);
+    json_decref(description);
+    if (ours && version > NEWEST_VERSION) {
+        gg_fail(ENOTSUP, "%s: the log has version %g, and this gpugauge reads up to version %d",
+                path, version, NEWEST_VERSION);
+        return false;
+    }
+    return true;
+}
+
+static void warn_of_flaws(struct gg_log *log)
+{
+    double missing = 0;
+    for (size_t row = 1; row < log->row_count; row++)
+        missing += fmax(log->rows[row].number - log->rows[row - 1].number - 1, 0);
+    if (missing > 0)
+        gg_log_warn(log, "%.0f frames have no row, and are left out of every figure", missing);
+
+    const char *error = json_string_value(json_object_get(log->description, "error"));
+    if (error)
+        gg_log_warn(log, "the log ends early: %s", error);
+    else if (json_is_false(json_object_get(log->description, "complete")))
+        gg_log_warn(log,
+                    "the log was not closed: it is still being written, or gpugauge was killed");
+    /* A user's metric of that name would hold numbers. */
+    const struct gg_column *flags = gg_log_column(log, "flags");
+    if (flags && flags->words)
+        gg_log_warn(log, "it is read as version 1, so its flagged frames count like any other; "
+                         "version 2 needs the cpu_thread column or its own description");
+    if (log->cpu_meaning == GG_CPU_PRESENTING_THREAD &&
+        json_is_true(json_object_get(log->description, "several_windows")))
+        gg_log_warn(log,
+                    "the program has several windows, and each one's presents count as frames");
+}
+
+static bool finish(struct gg_log *log, const struct gg_clues *clues)
+{
+    (void)clues;
+    warn_of_flaws(log);
+    return true;
+}
+
+static const struct gg_layout version_1 = {
+    .format = "gpugauge",
+    .fields = fields + FIELDS_ADDED_IN_VERSION_2,
+    .telltale = GG_ROLE_FRAME_TIME,
+    .other_columns = GG_ROLE_METRIC,
+    .cpu_meaning = GG_CPU_PRESENTING_THREAD,
+    .finish = finish,
+};
+
+static const struct gg_layout *choose_version(struct gg_log *log, bool has_thread_column)
+{
+    if (!read_description(log))
+        return NULL;
+    const json_t *version = json_object_get(log->description, "version");
+    const bool is_new =
+        json_is_number(version) ? json_number_value(version) >= 2 : has_thread_column;
+    return is_new ? &gg_layout_gpugauge : &version_1;
+}
+
+const struct gg_layout gg_layout_gpugauge = {
+    .format = "gpugauge",
+    .fields = fields,
+    .telltale = GG_ROLE_FRAME_TIME,
+    .other_columns = GG_ROLE_METRIC,
+    .cpu_meaning = GG_CPU_BUSIEST_THREAD,
+    .choose_version = choose_version,
+    .finish = finish,
+};

@@ -1,0 +1,173 @@
+#include "report/read/log.h"
+
+#include "common/tool/json.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define FIRST_ROOM 1024
+
+const char *const gg_limit_names[] = {
+    [GG_LIMIT_CPU] = "cpu", [GG_LIMIT_GPU] = "gpu", [GG_LIMIT_WAIT] = "wait"};
+
+static bool out_of_memory(void)
+{
+    gg_fail_memory();
+    return false;
+}
+
+void gg_column_clear(struct gg_column *column)
+{
+    free(column->values);
+    column->values = NULL;
+}
+
+void gg_log_destroy(struct gg_log *log)
+{
+    if (!log)
+        return;
+    for (size_t i = 0; i < log->column_count; i++) {
+        gg_column_clear(&log->columns[i]);
+        free(log->columns[i].name);
+        free(log->columns[i].words);
+    }
+    free(log->columns);
+    free(log->rows);
+    json_decref(log->threads);
+    json_decref(log->description);
+    json_decref(log->warnings);
+    free(log);
+}
+
+const struct gg_column *gg_log_column(const struct gg_log *log, const char *name)
+{
+    for (size_t i = 0; i < log->column_count; i++) {
+        if (log->columns[i].values && strcmp(log->columns[i].name, name) == 0)
+            return &log->columns[i];
+    }
+    return NULL;
+}
+
+const char *gg_log_column_fact(const struct gg_log *log, const struct gg_column *column,
+                               const char *key)
+{
+    const json_t *columns = json_object_get(log->description, "columns");
+    return json_string_value(json_object_get(json_object_get(columns, column->name), key));
+}
+
+const char *gg_log_thread_name(const struct gg_log *log, size_t thread)
+{
+    return thread ? json_string_value(json_array_get(log->threads, thread - 1)) : NULL;
+}
+
+const char *gg_log_translator(const struct gg_log *log)
+{
+    return json_string_value(json_object_get(log->description, "translator"));
+}
+
+bool gg_log_has_frame_generation(const struct gg_log *log)
+{
+    return log->generation_rows > 0 ||
+           json_is_true(json_object_get(log->description, "frame_generation"));
+}
+
+double gg_column_at(const struct gg_column *column, size_t row)
+{
+    return column ? column->values[row] : NAN;
+}
+
+double gg_cell_precision(double value)
+{
+    bool exact_integer = value == trunc(value) && fabs(value) <= 1 << FLT_MANT_DIG;
+    if (exact_integer || !isfinite(value))
+        return value;
+    double places = FLT_DIG - 1 - floor(log10(fabs(value))), power = pow(10, fabs(places));
+    return places < 0 ? round(value / power) * power : round(value * power) / power;
+}
+
+bool gg_log_add_column(struct gg_log *log, const char *name)
+{
+    struct gg_column *columns = gg_grow(log->columns, log->column_count, sizeof *columns);
+    if (!columns)
+        return out_of_memory();
+    log->columns = columns;
+    columns[log->column_count] = (struct gg_column){.name = strdup(name)};
+    return columns[log->column_count++].name || out_of_memory();
+}
+
+bool gg_log_reserve_row(struct gg_log *log)
+{
+    if (log->row_count < log->row_room)
+        return true;
+    size_t room = GG_MAX(log->row_room * 2, FIRST_ROOM);
+    struct gg_row *rows = reallocarray(log->rows, room, sizeof *rows);
+    if (!rows)
+        return out_of_memory();
+    log->rows = rows;
+    for (size_t i = 0; i < log->column_count; i++) {
+        if (!log->columns[i].values)
+            continue;
+        float *values = reallocarray(log->columns[i].values, room, sizeof *values);
+        if (!values)
+            return out_of_memory();
+        log->columns[i].values = values;
+    }
+    log->row_room = room;
+    return true;
+}
+
+bool gg_log_begin_column(struct gg_log *log, struct gg_column *column, bool has_words)
+{
+    column->values = reallocarray(NULL, log->row_room, sizeof *column->values);
+    column->words = has_words ? calloc(1, sizeof *column->words) : NULL;
+    if (!column->values || (has_words && !column->words))
+        return out_of_memory();
+    for (size_t row = 0; row < log->row_count; row++)
+        column->values[row] = NAN;
+    return true;
+}
+
+void gg_log_keep_stream(struct gg_log *log, uint32_t stream)
+{
+    size_t kept = 0;
+    for (size_t row = 0; row < log->row_count; row++) {
+        if (log->rows[row].stream != stream)
+            continue;
+        for (size_t i = 0; i < log->column_count; i++) {
+            if (log->columns[i].values)
+                log->columns[i].values[kept] = log->columns[i].values[row];
+        }
+        log->rows[kept++] = log->rows[row];
+    }
+    log->row_count = kept;
+}
+
+void gg_log_apply_flags(struct gg_log *log)
+{
+    for (size_t row = 0; row < log->row_count; row++) {
+        if (log->rows[row].flags & GG_ROW_GENERATION)
+            log->generation_rows++;
+        if (!(log->rows[row].flags & GG_ROW_SLOWED))
+            continue;
+        log->slowed_rows++;
+        log->rows[row].frame_ms = NAN;
+        log->rows[row].limit = GG_LIMIT_UNKNOWN;
+        for (size_t i = 0; i < log->column_count; i++) {
+            if (log->columns[i].values)
+                log->columns[i].values[row] = NAN;
+        }
+    }
+}
+
+void gg_log_warn(struct gg_log *log, const char *format, ...)
+{
+    char text[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    json_array_append_new(log->warnings, gg_json_text(text));
+}
