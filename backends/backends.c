@@ -1,12 +1,13 @@
-#include "backends/core/source.h"
+#include "backends/backends.h"
 
-#define X(name) extern const struct gg_source_type *const gg_##name##_sources[];
-GG_BACKENDS
-#undef X
+/* backends/NAME/sources.c lists its sources in gg_NAME_sources[], which ends in NULL. */
+#define BACKENDS(X) X(amd) X(drm) X(game) X(host) X(intel) X(nvidia)
 
-#define X(name) gg_##name##_sources,
-static const struct gg_source_type *const *const backends[] = {GG_BACKENDS};
-#undef X
+#define DECLARE(name) extern const struct gg_source_type *const gg_##name##_sources[];
+BACKENDS(DECLARE)
+
+#define LIST(name) gg_##name##_sources,
+static const struct gg_source_type *const *const backends[] = {BACKENDS(LIST)};
 
 const struct gg_source_type *gg_source_type_at(size_t index)
 {

@@ -1,6 +1,6 @@
 /* What one marker call costs, beside the reading of the clock that it includes. It pauses between
  * bursts for the monitor to read them, because a dropped marker is cheaper than a recorded one. */
-#include "common/base/util.h"
+#include "common/base/macros.h"
 #include "tests/games/itt/stub.h"
 
 #include <gpugauge-markers.h>

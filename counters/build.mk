@@ -2,9 +2,6 @@ LIBRARY_OBJECTS := $(call objects_of,$(call sources_in,common/base common/formul
 LIBRARY_LIBS = $(call libs_of,$(LIBRARY_PACKAGES)) -lm -ldl
 SONAME := libgpugauge.so.0
 
-LIST_FLAGS += -DGG_BACKENDS='$(call as_x_macro,$(patsubst %/sources.c,%,$(wildcard \
-	backends/*/sources.c)))'
-$(BUILD)/obj/backends/backends.o: $(wildcard backends/*/sources.c)
 LIST_FLAGS += -DGG_METRIC_FILES='$(call as_x_macro,$(wildcard metrics/*.ini))'
 $(BUILD)/obj/counters/catalog/shipped.o: metrics $(wildcard metrics/*.ini)
 

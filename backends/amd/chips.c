@@ -1,6 +1,6 @@
 #include "backends/amd/chips.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 #define CENTI 0.01
 #define MILLI 0.001

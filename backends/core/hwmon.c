@@ -1,5 +1,7 @@
 #include "backends/core/hwmon.h"
 
+#include "common/base/text.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 

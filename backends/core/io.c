@@ -1,4 +1,5 @@
 #include "backends/core/io-tap.h"
+#include "common/base/text.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -2,7 +2,7 @@
  * recorded and replayed. */
 #pragma once
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 #include <string.h>
 #include <sys/types.h>

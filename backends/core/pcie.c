@@ -1,5 +1,7 @@
 #include "backends/core/pcie.h"
 
+#include "common/base/number.h"
+
 /* From a chip, past the two ports of the switch on its card. */
 #define UPSTREAM_PORT "/../.."
 

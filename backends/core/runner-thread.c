@@ -1,5 +1,6 @@
 /* When a source is read: by its period, on request, and never while that would wake the GPU. */
 #include "backends/core/runner.h"
+#include "common/base/error.h"
 
 #include <signal.h>
 #include <stdio.h>

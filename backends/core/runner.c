@@ -1,6 +1,8 @@
 /* A runner's set-up, and the reading of its counters. */
 #include "backends/core/runner.h"
 
+#include "common/base/array.h"
+
 #include <stdlib.h>
 
 /* A sensor that has been silent for longer than this, and than three periods, is not believed. */

@@ -1,7 +1,7 @@
 /* A source's recent samples, and what they come to over a span of time. */
 #pragma once
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 #include <gpugauge.h>
 

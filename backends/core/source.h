@@ -77,10 +77,6 @@ struct gg_source {
     uint64_t period_ns;             /* open and read may change it, to back off */
 };
 
-/* backends/NAME/sources.c lists its types in gg_NAME_sources[], ending in NULL. This counts
- * through all of them, and gives NULL past the end. */
-const struct gg_source_type *gg_source_type_at(size_t index);
-
 /* A counter is named by its index in the type's table. */
 #define GG_ALL_COUNTERS SIZE_MAX
 

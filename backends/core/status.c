@@ -1,4 +1,4 @@
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 #include <gpugauge.h>
 

@@ -1,5 +1,8 @@
 #include "backends/drm/clients.h"
 
+#include "common/base/array.h"
+#include "common/base/text.h"
+
 #include <errno.h>
 #include <stdlib.h>
 

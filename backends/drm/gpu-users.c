@@ -2,6 +2,7 @@
 
 #include "backends/drm/clients.h"
 #include "backends/drm/sources.h"
+#include "common/base/error.h"
 
 #include <errno.h>
 #include <math.h>

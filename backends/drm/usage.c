@@ -1,6 +1,7 @@
 #include "backends/drm/usage.h"
 
 #include "backends/core/gpu.h"
+#include "common/base/text.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,6 +1,7 @@
 /* The processor's clock and temperature. */
 #include "backends/core/hwmon.h"
 #include "backends/host/sources.h"
+#include "common/base/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 /* CPU load from /proc/stat, which counts in ticks of 10 ms. */
 #include "backends/host/sources.h"
+#include "common/base/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>

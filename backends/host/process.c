@@ -1,5 +1,6 @@
 /* The game's CPU time, memory and page faults. Neither file takes the lock on its address space. */
 #include "backends/host/sources.h"
+#include "common/base/number.h"
 
 #include <errno.h>
 #include <math.h>

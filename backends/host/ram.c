@@ -1,5 +1,6 @@
 /* System memory from /proc/meminfo. */
 #include "backends/host/sources.h"
+#include "common/base/number.h"
 
 #include <math.h>
 

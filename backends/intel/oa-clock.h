@@ -1,7 +1,7 @@
 /* Maps the low 32 bits of the OA timestamp to CLOCK_MONOTONIC. */
 #pragma once
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 /* Both clocks at one instant. Recordings store it. */
 struct gg_oa_clock_pair {

@@ -1,5 +1,6 @@
 #include "backends/intel/oa-program.h"
 
+#include "common/base/error.h"
 #include "common/formula/formula.h"
 
 #include <ctype.h>

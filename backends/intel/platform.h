@@ -1,7 +1,7 @@
 /* What a PCI device id says about an Intel GPU. */
 #pragma once
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 struct gg_intel_platform {
     const char *chipset; /* as Intel's XML names it, in lower case */

@@ -1,5 +1,7 @@
 #include "backends/nvidia/nvml.h"
 
+#include "common/base/text.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 

@@ -1,6 +1,6 @@
 #include "bench/overhead/frames.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 #include "cli/common/common.h"
 
+#include "common/base/text.h"
 #include "common/tool/json.h"
 
 #include <stdio.h>

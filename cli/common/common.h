@@ -1,7 +1,7 @@
 /* What the subcommands share. Functions that fail have said why on standard error. */
 #pragma once
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 #include "common/tool/message.h"
 
 #include <getopt.h>

@@ -2,6 +2,7 @@
 
 #include "cli/common/common.h"
 #include "cli/probe/probe.h"
+#include "common/base/error.h"
 
 #include <errno.h>
 

@@ -1,5 +1,6 @@
 #include "cli/common/command.h"
 #include "cli/common/common.h"
+#include "common/base/number.h"
 #include "monitor/game/module.h"
 #include "monitor/server/control-client.h"
 

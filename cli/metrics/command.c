@@ -1,4 +1,5 @@
 #include "cli/common/command.h"
+#include "backends/backends.h"
 #include "backends/core/source.h"
 #include "cli/common/common.h"
 #include "cli/metrics/import/import.h"

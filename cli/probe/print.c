@@ -1,6 +1,6 @@
 /* The probe for a terminal. Metrics that share a source or a reason are named together. */
 #include "cli/probe/probe.h"
-#include "common/base/util.h"
+#include "common/base/error.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,7 @@
 #include "cli/common/command.h"
 #include "cli/common/common.h"
-#include "common/base/util.h"
+#include "common/base/error.h"
+#include "common/base/text.h"
 #include "common/tool/print.h"
 #include "report/analyse/budget.h"
 #include "report/analyse/report.h"

@@ -1,5 +1,6 @@
 #include "cli/common/common.h"
 #include "cli/sample/sample.h"
+#include "common/base/number.h"
 
 #include <ctype.h>
 #include <stdlib.h>

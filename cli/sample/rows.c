@@ -1,5 +1,8 @@
 #include "cli/sample/rows.h"
 
+#include "common/base/array.h"
+#include "common/base/error.h"
+#include "common/base/number.h"
 #include "common/tool/json.h"
 #include "common/tool/message.h"
 

@@ -1,6 +1,7 @@
 #include "cli/sample/sample.h"
 
 #include "cli/common/common.h"
+#include "common/base/error.h"
 
 #include <signal.h>
 #include <stdlib.h>

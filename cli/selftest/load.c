@@ -1,7 +1,7 @@
 #include "cli/selftest/load.h"
 
 #include "cli/selftest/vulkan.h"
-#include "common/base/util.h"
+#include "common/base/error.h"
 #include "selftest-load.comp.h"
 
 #include <stdlib.h>

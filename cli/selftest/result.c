@@ -1,6 +1,5 @@
 /* One GPU's findings, as JSON and as text. */
 #include "cli/selftest/rules.h"
-#include "common/base/util.h"
 #include "common/tool/json.h"
 
 #include <math.h>

@@ -1,6 +1,7 @@
 /* The limits are wide: they catch a stuck counter or a wrong unit, not a small error. */
 #include "cli/selftest/rules.h"
 
+#include "backends/backends.h"
 #include "backends/core/source.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/common/target.h"
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 #include <jansson.h>
 

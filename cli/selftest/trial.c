@@ -1,6 +1,7 @@
 #include "cli/common/common.h"
 #include "cli/selftest/load.h"
 #include "cli/selftest/selftest.h"
+#include "common/base/error.h"
 
 #include <stdio.h>
 #include <stdlib.h>

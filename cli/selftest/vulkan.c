@@ -1,6 +1,7 @@
 #include "cli/selftest/vulkan.h"
 
 #include "backends/core/gpu.h"
+#include "common/base/error.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,6 +1,7 @@
 #include "cli/common/command.h"
 #include "cli/common/live/live.h"
 #include "cli/serve/openmetrics.h"
+#include "common/base/text.h"
 
 #include <errno.h>
 #include <microhttpd.h>

@@ -1,7 +1,6 @@
 #include "cli/serve/openmetrics.h"
 
 #include "cli/common/live/live.h"
-#include "common/base/util.h"
 #include "counters/catalog/catalog.h"
 
 #include <ctype.h>

@@ -1,7 +1,7 @@
 /* A page of text and graphs that may be taller than the terminal. */
 #pragma once
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 enum gg_style {
     GG_STYLE_PLAIN,

@@ -2,6 +2,7 @@
 
 #include "cli/common/live/live.h"
 #include "cli/top/screen.h"
+#include "common/base/number.h"
 #include "common/tool/json.h"
 
 #include <limits.h>

@@ -1,5 +1,8 @@
 #include "common/base/ini.h"
 
+#include "common/base/error.h"
+#include "common/base/text.h"
+
 #include <errno.h>
 #include <ini.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Reads the INI files that users write, through inih, and knows the line of everything. */
 #pragma once
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 #define GG_INI_MAX_LINE 4000
 #define GG_INI_MAX_SIZE (64 << 20)

@@ -1,3 +1,7 @@
+#include "common/base/array.h"
+#include "common/base/error.h"
+#include "common/base/number.h"
+#include "common/base/text.h"
 #include "common/formula/tree.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* Formulas: compiled once to a tree, then run over named inputs. */
 #pragma once
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 #define GG_FORMULA_MAX_LENGTH 4000
 #define GG_FORMULA_MAX_NESTING 64 /* of parentheses, calls and signs */

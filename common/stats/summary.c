@@ -1,6 +1,6 @@
 #include "common/stats/summary.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 #include <inttypes.h>
 #include <math.h>

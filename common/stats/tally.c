@@ -1,6 +1,6 @@
 #include "common/stats/tally.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 /* Prints "gpugauge: ..." and a newline to standard error, in one write. */
 void gg_say(const char *format, ...) GG_PRINTF(1, 2);

@@ -1,6 +1,6 @@
 #include "common/tool/signals.h"
 
-#include "common/base/util.h"
+#include "common/base/error.h"
 
 #include <errno.h>
 #include <signal.h>

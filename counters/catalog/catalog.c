@@ -1,5 +1,10 @@
 #include "counters/catalog/catalog.h"
 
+#include "backends/backends.h"
+#include "common/base/array.h"
+#include "common/base/error.h"
+#include "common/base/path.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <stdarg.h>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backends/core/source.h"
+#include "common/base/text.h"
 #include "common/formula/formula.h"
 
 #define GG_METRIC_FILE_VERSION 1

@@ -1,3 +1,5 @@
+#include "common/base/array.h"
+#include "common/base/error.h"
 #include "counters/catalog/catalog.h"
 
 #include <errno.h>

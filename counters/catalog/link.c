@@ -1,3 +1,4 @@
+#include "common/base/error.h"
 #include "counters/catalog/catalog.h"
 
 #include <errno.h>

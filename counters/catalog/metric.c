@@ -1,4 +1,5 @@
 /* The objects that a catalog holds: metrics, sets and configs. */
+#include "common/base/number.h"
 #include "counters/catalog/catalog.h"
 
 #include <math.h>

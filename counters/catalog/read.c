@@ -1,5 +1,7 @@
 /* Reads metric files into a catalog. Names are resolved afterwards, by gg_catalog_link. */
+#include "common/base/array.h"
 #include "common/base/ini.h"
+#include "common/base/number.h"
 #include "counters/catalog/catalog.h"
 
 #include <stdio.h>

@@ -1,4 +1,5 @@
 /* The name lists are reference works, not the machine's state, so a snapshot uses ours too. */
+#include "common/base/text.h"
 #include "counters/machine/discover.h"
 
 #include <pci/pci.h>

@@ -1,6 +1,8 @@
 #include "counters/machine/discover.h"
 
 #include "backends/nvidia/list.h"
+#include "common/base/array.h"
+#include "common/base/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,5 @@
 #include "backends/core/pcie.h"
+#include "common/base/number.h"
 #include "counters/machine/facts.h"
 
 #include <ctype.h>

@@ -1,5 +1,6 @@
 /* Every machine has the same keys. What a snapshot does not hold is unknown, never ours. */
 #include "backends/core/gpu.h"
+#include "common/base/number.h"
 #include "counters/machine/facts.h"
 
 #include <hwloc.h>

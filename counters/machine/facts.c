@@ -1,5 +1,8 @@
 #include "counters/machine/facts.h"
 
+#include "common/base/error.h"
+#include "common/base/number.h"
+
 #include <assert.h>
 #include <math.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Building a list of facts. Keys and labels are not copied. */
 #pragma once
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 #include <gpugauge.h>
 

@@ -1,5 +1,6 @@
 #include "counters/recording/player.h"
 
+#include "common/base/error.h"
 #include "counters/recording/recording.h"
 #include "counters/sampler/sampler.h"
 

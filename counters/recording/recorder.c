@@ -1,5 +1,6 @@
 #include "counters/recording/recorder.h"
 
+#include "common/base/error.h"
 #include "counters/recording/format.h"
 #include "counters/sampler/sampler.h"
 

@@ -1,5 +1,9 @@
 #include "counters/recording/recording.h"
 
+#include "common/base/array.h"
+#include "common/base/error.h"
+#include "common/base/text.h"
+
 #include <errno.h>
 #include <stdlib.h>
 

@@ -1,4 +1,5 @@
 /* Keeps serial numbers, user names and other programs' names out of a recording. */
+#include "common/base/text.h"
 #include "counters/recording/format.h"
 
 #include <fnmatch.h>

@@ -1,4 +1,5 @@
 /* Frames: marked by a program that links us, or fed by the monitor with what it measured. */
+#include "common/base/error.h"
 #include "counters/sampler/sampler.h"
 
 #include <errno.h>

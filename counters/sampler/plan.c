@@ -1,5 +1,6 @@
 /* Decides what is sampled. A metric's alternatives are used up to the first that is sure to work,
  * and only their sources are opened. */
+#include "backends/backends.h"
 #include "counters/sampler/sampler.h"
 
 #include <stdlib.h>

@@ -1,5 +1,8 @@
 #include "counters/sampler/sampler.h"
 
+#include "backends/backends.h"
+#include "common/base/error.h"
+
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "hud/common/frame.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 #include <errno.h>
 #include <time.h>

@@ -1,6 +1,6 @@
 #include "hud/common/link.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 #include "hud/common/program-name.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "hud/gl/calls.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "hud/gl/context.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
  * so whatever other hooks there are, and in whichever order, they call each other as without us. */
 #include "hud/gl/hooks.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 #include "hud/gl/loader.h"
 
 #include <stdatomic.h>

@@ -1,7 +1,7 @@
 /* dlsym, which every process that inherits the preload calls, some before malloc works. */
 #include "hud/gl/loader.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 #include <dlfcn.h>
 #include <errno.h>

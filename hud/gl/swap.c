@@ -1,6 +1,6 @@
 #include "hud/gl/swap.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 #include "hud/common/frame.h"
 #include "hud/gl/timing/game-queries.h"
 

@@ -1,6 +1,6 @@
 #include "hud/gl/window.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 #include <string.h>
 

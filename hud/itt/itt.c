@@ -1,5 +1,5 @@
 /* The ITT collector. Each function has the name and the arguments of ITT's own. */
-#include "common/base/util.h"
+#include "common/base/macros.h"
 #include "hud/itt/counters.h"
 #include "hud/itt/recorder.h"
 

@@ -1,5 +1,5 @@
 /* What is paired by a key and not by nesting: overlapped tasks, regions and frames. */
-#include "common/base/util.h"
+#include "common/base/macros.h"
 #include "hud/common/frame.h"
 #include "hud/itt/recorder.h"
 

@@ -2,7 +2,7 @@
 #define VK_ENABLE_BETA_EXTENSIONS
 #include "hud/vulkan/chain.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* A logical device of the game, and its queues. */
 #pragma once
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 #include "hud/vulkan/timing/clock.h"
 #include "hud/vulkan/timing/stamps.h"
 

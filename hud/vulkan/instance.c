@@ -1,6 +1,6 @@
 #include "hud/vulkan/instance.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 #include "hud/vulkan/registry.h"
 #include "hud/vulkan/timing/amend.h"
 

@@ -1,6 +1,6 @@
 #include "hud/vulkan/physical.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 #include <stdio.h>
 #include <stdlib.h>

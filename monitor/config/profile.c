@@ -1,6 +1,7 @@
 #include "monitor/config/profile.h"
 
 #include "common/base/ini.h"
+#include "common/base/path.h"
 #include "common/tool/message.h"
 #include "monitor/config/lists.h"
 #include "monitor/game/module.h"

@@ -1,5 +1,10 @@
 #include "monitor/config/settings.h"
 
+#include "common/base/array.h"
+#include "common/base/error.h"
+#include "common/base/number.h"
+#include "common/base/text.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* What flags and profiles say. Both are checked when read, and kept as text under one key. */
 #pragma once
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 #include <gpugauge.h>
 

@@ -1,6 +1,6 @@
 #include "monitor/frames/assembler.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 #include "monitor/frames/underlay.h"
 
 #include <stdlib.h>

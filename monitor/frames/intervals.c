@@ -1,6 +1,6 @@
 #include "monitor/frames/intervals.h"
 
-#include "common/base/util.h"
+#include "common/base/array.h"
 
 #include <stdlib.h>
 

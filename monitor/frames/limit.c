@@ -11,15 +11,6 @@
 #define TURNS_DOMINANT 0.75
 #define BURST_RATIO 0.2
 
-const char *gg_limit_name(enum gg_limit limit)
-{
-    static const char *const names[] = {[GG_LIMIT_UNKNOWN] = "",
-                                        [GG_LIMIT_CPU] = "cpu",
-                                        [GG_LIMIT_GPU] = "gpu",
-                                        [GG_LIMIT_WAIT] = "wait"};
-    return names[limit];
-}
-
 enum gg_limit gg_limit_of(struct gg_frame_shares shares, enum gg_limit previous)
 {
     /* The GPU comes first, because a thread may spin while it waits for a saturated GPU. */

@@ -1,6 +1,6 @@
 #include "monitor/frames/tasks.h"
 
-#include "common/base/util.h"
+#include "common/base/text.h"
 #include "monitor/game/link.h"
 #include "monitor/system/processes.h"
 

@@ -1,6 +1,6 @@
 #include "monitor/frames/thread-table.h"
 
-#include "common/base/util.h"
+#include "common/base/array.h"
 #include "common/protocol/protocol.h"
 
 #include <dirent.h>

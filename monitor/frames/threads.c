@@ -1,6 +1,6 @@
 #include "monitor/frames/threads.h"
 
-#include "common/base/util.h"
+#include "common/base/text.h"
 #include "monitor/frames/thread-table.h"
 #include "monitor/system/processes.h"
 

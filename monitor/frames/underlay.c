@@ -1,6 +1,6 @@
 #include "monitor/frames/underlay.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 void gg_underlay_add(struct gg_underlay *underlay, struct gg_interval batch)
 {

@@ -1,6 +1,6 @@
 #include "monitor/frames/windows.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 #define MIN_LOOKAHEAD_NS (100 * GG_MILLISECOND)
 #define LOOKAHEAD_FRAMES 4

@@ -1,5 +1,6 @@
 #include "monitor/game/game.h"
 
+#include "common/base/error.h"
 #include "common/tool/json.h"
 #include "common/tool/message.h"
 #include "monitor/config/lists.h"

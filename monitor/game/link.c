@@ -1,6 +1,6 @@
 #include "monitor/game/link.h"
 
-#include "common/base/util.h"
+#include "common/base/error.h"
 #include "monitor/system/socket.h"
 
 #include <errno.h>

@@ -1,5 +1,8 @@
 #include "monitor/game/metrics.h"
 
+#include "common/base/array.h"
+#include "common/base/error.h"
+#include "common/base/text.h"
 #include "monitor/config/settings.h"
 
 #include <math.h>

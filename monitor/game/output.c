@@ -1,5 +1,7 @@
 #include "monitor/game/output.h"
 
+#include "common/base/error.h"
+#include "common/base/text.h"
 #include "common/tool/message.h"
 #include "monitor/config/store.h"
 

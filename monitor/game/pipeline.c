@@ -1,5 +1,6 @@
 #include "monitor/game/pipeline.h"
 
+#include "common/base/error.h"
 #include "common/tool/message.h"
 #include "monitor/frames/limit.h"
 #include "monitor/system/processes.h"

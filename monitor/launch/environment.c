@@ -1,5 +1,6 @@
 #include "monitor/launch/environment.h"
 
+#include "common/base/text.h"
 #include "common/protocol/protocol.h"
 #include "common/tool/message.h"
 #include "monitor/launch/wrappers.h"

@@ -1,6 +1,6 @@
 #include "monitor/launch/wrappers.h"
 
-#include "common/base/util.h"
+#include "common/base/text.h"
 
 #include <string.h>
 

@@ -1,3 +1,4 @@
+#include "common/base/error.h"
 #include "monitor/game/module.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "monitor/panel/font.h"
 
-#include "common/base/util.h"
+#include "common/base/error.h"
 
 #include <errno.h>
 #include <iconv.h>

@@ -1,6 +1,6 @@
 #include "monitor/panel/graph.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 #include "monitor/panel/history.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "monitor/panel/lines.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "common/base/util.h"
+#include "common/base/error.h"
 #include "monitor/panel/panel.h"
 #include "monitor/panel/publisher.h"
 #include "monitor/panel/theme.h"

@@ -1,6 +1,6 @@
 #include "monitor/panel/publisher.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 #include <string.h>
 

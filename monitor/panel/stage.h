@@ -1,7 +1,7 @@
 /* A line that is being drawn, and the room that is left in it. Lengths in doubles are ems. */
 #pragma once
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 #include "monitor/panel/theme.h"
 
 #include <math.h>

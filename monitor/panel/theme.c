@@ -1,6 +1,5 @@
 #include "monitor/panel/theme.h"
 
-#include "common/base/util.h"
 #include "monitor/panel/plots.h"
 
 #include <math.h>

@@ -1,5 +1,7 @@
 #include "monitor/server/control-client.h"
 
+#include "common/base/error.h"
+#include "common/base/text.h"
 #include "common/tool/json.h"
 #include "monitor/server/control.h"
 #include "monitor/system/socket.h"

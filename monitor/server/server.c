@@ -1,5 +1,6 @@
 #include "monitor/server/server.h"
 
+#include "common/base/error.h"
 #include "common/tool/message.h"
 #include "monitor/server/control.h"
 #include "monitor/system/processes.h"

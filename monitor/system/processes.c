@@ -1,6 +1,6 @@
 #include "monitor/system/processes.h"
 
-#include "common/base/util.h"
+#include "common/base/text.h"
 #include "common/tool/json.h"
 
 #include <dirent.h>

@@ -1,6 +1,6 @@
 #include "monitor/system/socket.h"
 
-#include "common/base/util.h"
+#include "common/base/error.h"
 #include "common/protocol/protocol.h"
 
 #include <errno.h>

@@ -1,5 +1,7 @@
 #include "report/analyse/budget.h"
 
+#include "common/base/error.h"
+#include "common/base/text.h"
 #include "common/formula/formula.h"
 #include "common/tool/json.h"
 

@@ -1,6 +1,7 @@
 #include "report/analyse/run.h"
 
-#include "common/base/util.h"
+#include "common/base/error.h"
+#include "common/base/text.h"
 
 #include <errno.h>
 #include <math.h>

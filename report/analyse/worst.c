@@ -1,6 +1,6 @@
 #include "report/analyse/worst.h"
 
-#include "common/base/util.h"
+#include "common/base/text.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "report/capture/capture.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 #include "common/tool/print.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "report/print/html.h"
 
-#include "common/base/util.h"
+#include "common/base/error.h"
 #include "common/tool/json.h"
 
 #include <errno.h>

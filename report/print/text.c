@@ -1,3 +1,4 @@
+#include "common/base/number.h"
 #include "common/stats/summary.h"
 #include "common/tool/print.h"
 #include "report/analyse/report.h"

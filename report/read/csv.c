@@ -1,5 +1,8 @@
 #include "report/read/csv.h"
 
+#include "common/base/error.h"
+#include "common/base/text.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>

@@ -2,7 +2,7 @@
  * of frames need. Failures leave their cause in gpugauge_last_error(). */
 #pragma once
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 #define GG_CSV_MOST_CELLS 1024
 #define GG_CSV_LONGEST_LINE (1 << 20)

@@ -1,5 +1,6 @@
 #include "report/read/header.h"
 
+#include "common/base/error.h"
 #include "common/tool/json.h"
 
 #include <ctype.h>

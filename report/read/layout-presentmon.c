@@ -1,3 +1,4 @@
+#include "common/base/error.h"
 #include "report/read/layout.h"
 
 #include <errno.h>

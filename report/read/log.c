@@ -1,5 +1,7 @@
 #include "report/read/log.h"
 
+#include "common/base/array.h"
+#include "common/base/error.h"
 #include "common/tool/json.h"
 
 #include <float.h>

@@ -1,7 +1,7 @@
 /* A frame log in memory, in gpugauge's names and units whichever program wrote it. */
 #pragma once
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 #include "common/frame/frame.h"
 #include "common/stats/flag-names.h"
 

@@ -1,6 +1,6 @@
 #include "report/read/progress.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 #include <gpugauge.h>
 #include <stdio.h>

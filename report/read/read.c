@@ -1,4 +1,5 @@
 /* Reads the rows of any layout into a log. */
+#include "common/base/error.h"
 #include "common/tool/json.h"
 #include "report/read/header.h"
 #include "report/read/progress.h"

@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/base/text.h"
 #include "monitor/server/control-client.h"
 #include "monitor/system/socket.h"
 

@@ -1,4 +1,5 @@
 /* From a scripted game's events to the log and its description. */
+#include "common/base/text.h"
 #include "tests/support/rig.h"
 #include "tests/support/table.h"
 

@@ -1,3 +1,4 @@
+#include "common/base/text.h"
 #include "tests/support/display.h"
 #include "tests/support/fake-kernel.h"
 

@@ -1,4 +1,5 @@
 /* `record` and --replay: a recording of each vendor gives the same output without its GPU. */
+#include "common/base/text.h"
 #include "tests/support/fake-kernel.h"
 #include "tests/support/fake-nvml.h"
 #include "tests/support/intel.h"

@@ -1,4 +1,5 @@
 /* In Steam's launch options, nothing of ours keeps the game from starting, and nothing is lost. */
+#include "common/base/text.h"
 #include "tests/support/rig.h"
 #include "tests/support/table.h"
 

@@ -1,4 +1,5 @@
 /* Traces of real programs: an ITT-instrumented Vulkan game on lavapipe. */
+#include "common/base/number.h"
 #include "tests/support/display.h"
 #include "tests/support/rig.h"
 #include "tests/support/table.h"

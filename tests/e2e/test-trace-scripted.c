@@ -1,4 +1,6 @@
 /* What a trace holds, from a scripted game whose exact times must come out. */
+#include "common/base/number.h"
+#include "common/base/text.h"
 #include "tests/support/display.h"
 #include "tests/support/rig.h"
 #include "tests/support/trace-file.h"

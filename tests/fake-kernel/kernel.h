@@ -3,7 +3,7 @@
  * with a negative errno, as the kernel's do. */
 #pragma once
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 #include <linux/perf_event.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/common/command.h"
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 #include <string.h>
 

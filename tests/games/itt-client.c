@@ -1,5 +1,5 @@
 /* Draws nothing, and plays the scene of ITT calls that its argument names. */
-#include "common/base/util.h"
+#include "common/base/macros.h"
 #include "tests/games/itt/stub.h"
 
 #include <gpugauge-markers.h>

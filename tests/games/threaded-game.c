@@ -5,7 +5,7 @@
  *   sandbox  likewise, under a seccomp filter like Chromium's, which kills on a foreign CPU clock
  *   stutter  the main thread is half busy, and one frame waits for 60 ms of that thread's work
  *   nice     frames wait on a timer, beside that thread, which always spins at a low priority */
-#include "common/base/util.h"
+#include "common/base/macros.h"
 #include "hud/common/frame.h"
 
 #include <linux/filter.h>

@@ -25,7 +25,7 @@
  */
 #pragma once
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 #include "hud/vulkan/calls.h"
 
 bool disguised_as(const char *word);

@@ -1,5 +1,7 @@
 #include "tests/stress/stress.h"
 
+#include "common/base/text.h"
+
 #include <dirent.h>
 #include <gpugauge.h>
 #include <stdarg.h>

@@ -2,7 +2,7 @@
  * later versions lay these structures out differently. */
 #pragma once
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 struct oracle_link {
     struct oracle_link *previous, *next;

@@ -1,5 +1,7 @@
 #include "tests/support/stand-in.h"
 
+#include "common/base/array.h"
+
 #include <endian.h>
 #include <fcntl.h>
 #include <gpugauge.h>

@@ -1,5 +1,7 @@
 #include "tests/support/table.h"
 
+#include "common/base/number.h"
+
 #include <math.h>
 
 /* Unquotes the cell at *cursor in place, and returns what ended it. */

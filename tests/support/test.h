@@ -3,7 +3,7 @@
  * KEEP_SCRATCH=1 keeps the folders. Memory that these helpers return is freed after the test. */
 #pragma once
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 #include <jansson.h>
 #include <string.h>

@@ -1,4 +1,5 @@
 /* The inputs in tests/fuzz/cases: all that fuzzing has found, and a sound one for some targets. */
+#include "common/base/text.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/test.h"
 

@@ -1,3 +1,4 @@
+#include "common/base/number.h"
 #include "tests/support/test.h"
 
 #include <math.h>

@@ -1,4 +1,5 @@
 /* The sampler over scripted sources, which take the place of the backends and shipped metrics. */
+#include "backends/backends.h"
 #include "backends/core/source.h"
 #include "tests/support/test.h"
 

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 #define GG_REST_AFTER (3 * GG_SECOND)
 #define GG_REST_LONGEST (30 * GG_SECOND)

@@ -3,6 +3,9 @@
 #include "backends/core/gpu.h"
 #include "backends/drm/gpu-users.h"
 #include "cli/common/live/autosuspend.h"
+#include "common/base/error.h"
+#include "common/base/number.h"
+#include "common/base/text.h"
 #include "common/tool/json.h"
 #include "monitor/server/control-client.h"
 

@@ -1,6 +1,7 @@
 #include "cli/metrics/import/convert.h"
 
 #include "cli/metrics/import/equation.h"
+#include "common/base/error.h"
 #include "common/tool/message.h"
 
 #include <errno.h>

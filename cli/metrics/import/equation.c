@@ -1,6 +1,10 @@
 #include "cli/metrics/import/equation.h"
 
+#include "backends/backends.h"
 #include "backends/core/source.h"
+#include "common/base/error.h"
+#include "common/base/number.h"
+#include "common/base/text.h"
 #include "common/formula/formula.h"
 
 #include <errno.h>

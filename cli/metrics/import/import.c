@@ -2,7 +2,9 @@
 
 #include "cli/common/common.h"
 #include "cli/metrics/import/convert.h"
+#include "common/base/error.h"
 #include "common/base/ini.h"
+#include "common/base/path.h"
 #include "counters/catalog/catalog.h"
 
 #include <errno.h>

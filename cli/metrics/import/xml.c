@@ -1,5 +1,8 @@
 #include "cli/metrics/import/xml.h"
 
+#include "common/base/array.h"
+#include "common/base/error.h"
+
 #include <errno.h>
 #include <expat.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Intel's metric-set XML, one set at a time. */
 #pragma once
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 #define GG_XML_MAX_SIZE (256 << 20)
 #define GG_XML_MAX_CHILDREN 4096

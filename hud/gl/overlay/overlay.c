@@ -1,6 +1,6 @@
 #include "hud/gl/overlay/overlay.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 #include "hud/gl/overlay/state.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Only what differs from our needs is touched: each change makes the driver validate anew. */
 #include "hud/gl/overlay/state.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 #include <string.h>
 

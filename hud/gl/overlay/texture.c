@@ -1,6 +1,6 @@
 #include "hud/gl/overlay/texture.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 /* llvmpipe compiles another shader for a texture with a side that is a power of two. Ours have
  * none, so the warm-up draw serves every size of panel. */

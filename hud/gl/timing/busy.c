@@ -1,6 +1,6 @@
 #include "hud/gl/timing/busy.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 #include "hud/common/frame.h"
 #include "hud/gl/loader.h"
 

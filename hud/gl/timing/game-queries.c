@@ -1,6 +1,6 @@
 #include "hud/gl/timing/game-queries.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 #include "hud/common/link.h"
 
 #include <stdatomic.h>

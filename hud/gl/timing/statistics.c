@@ -1,6 +1,6 @@
 #include "hud/gl/timing/statistics.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 #include "hud/common/link.h"
 
 /* In the order of GG_STATISTICS. */

@@ -1,6 +1,6 @@
 #include "hud/vulkan/capture/capture.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 #include "hud/common/frame.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "hud/vulkan/queries/map.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 void gg_map_init(struct gg_map *map)
 {

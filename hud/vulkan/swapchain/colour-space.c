@@ -1,6 +1,6 @@
 #include "hud/vulkan/swapchain/colour-space.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 #include "hud/common/link.h"
 #include "hud/vulkan/swapchain/encoding.h"
 

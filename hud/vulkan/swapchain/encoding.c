@@ -1,6 +1,6 @@
 #include "hud/vulkan/swapchain/encoding.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 static bool is_srgb(VkFormat format)
 {

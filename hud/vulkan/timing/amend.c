@@ -1,6 +1,6 @@
 #include "hud/vulkan/timing/amend.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 #include "hud/vulkan/chain.h"
 
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 #include "monitor/modules/capture/file.h"
 
+#include "common/base/error.h"
 #include "common/tool/json.h"
 #include "monitor/game/output.h"
 #include "monitor/modules/capture/picture.h"

@@ -1,5 +1,6 @@
 /* Serves requests for captures and screenshots, one at a time. */
 #include "monitor/game/module.h"
+#include "common/base/error.h"
 #include "common/tool/message.h"
 #include "monitor/modules/capture/capture.h"
 #include "monitor/modules/capture/file.h"

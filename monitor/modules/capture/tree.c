@@ -1,6 +1,6 @@
 #include "monitor/modules/capture/tree.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 #include "common/tool/json.h"
 #include "monitor/modules/queries/counts.h"
 

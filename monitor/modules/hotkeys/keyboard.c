@@ -1,6 +1,6 @@
 #include "monitor/modules/hotkeys/keyboard.h"
 
-#include "common/base/util.h"
+#include "common/base/error.h"
 
 #include <errno.h>
 #include <stdlib.h>

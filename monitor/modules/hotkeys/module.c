@@ -1,5 +1,6 @@
 /* Key combinations that run the actions of `ctl`. */
 #include "monitor/game/module.h"
+#include "common/base/error.h"
 #include "common/tool/message.h"
 #include "monitor/modules/hotkeys/keyboard.h"
 #include "monitor/system/processes.h"

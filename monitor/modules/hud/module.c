@@ -1,5 +1,6 @@
 /* Keeps a game's panel painted. */
 #include "monitor/game/module.h"
+#include "common/base/error.h"
 #include "common/tool/message.h"
 #include "monitor/modules/hud/encoding.h"
 #include "monitor/modules/hud/style.h"

@@ -1,5 +1,8 @@
 #include "monitor/modules/hud/style.h"
 
+#include "common/base/error.h"
+#include "common/base/number.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>

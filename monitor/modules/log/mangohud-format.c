@@ -1,5 +1,6 @@
 /* The layout that MangoHud's readers accept. They find columns by name, so where MangoHud writes 0
  * for a sensor that is missing, we leave the column out. */
+#include "common/base/number.h"
 #include "monitor/modules/log/writer.h"
 
 #include <inttypes.h>

@@ -1,4 +1,6 @@
 /* When logs start and stop, and what they are called. */
+#include "common/base/error.h"
+#include "common/base/text.h"
 #include "common/tool/json.h"
 #include "common/tool/message.h"
 #include "monitor/config/store.h"

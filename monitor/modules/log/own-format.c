@@ -1,4 +1,5 @@
 /* Our own CSV; docs/log-format.md describes it. */
+#include "common/base/number.h"
 #include "monitor/modules/log/writer.h"
 
 #include <inttypes.h>

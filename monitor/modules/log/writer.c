@@ -1,5 +1,7 @@
 #include "monitor/modules/log/writer.h"
 
+#include "common/base/array.h"
+#include "common/base/error.h"
 #include "common/tool/json.h"
 #include "common/tool/message.h"
 #include "monitor/game/output.h"

@@ -1,5 +1,7 @@
 /* Which metrics a game gets, and a word on those that it cannot have. */
 #include "monitor/game/module.h"
+#include "common/base/error.h"
+#include "common/base/text.h"
 #include "common/tool/message.h"
 
 #include <errno.h>

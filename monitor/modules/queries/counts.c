@@ -1,6 +1,6 @@
 #include "monitor/modules/queries/counts.h"
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 #include "common/protocol/counter-names.h"
 
 #include <math.h>

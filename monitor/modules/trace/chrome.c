@@ -1,6 +1,6 @@
 #include "monitor/modules/trace/chrome.h"
 
-#include "common/base/util.h"
+#include "common/base/number.h"
 #include "common/tool/json.h"
 
 #include <inttypes.h>

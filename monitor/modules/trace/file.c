@@ -1,5 +1,6 @@
 #include "monitor/modules/trace/file.h"
 
+#include "common/base/error.h"
 #include "common/tool/message.h"
 #include "monitor/game/output.h"
 

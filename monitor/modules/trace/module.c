@@ -1,5 +1,7 @@
 /* When traces begin and end. */
 #include "monitor/game/module.h"
+#include "common/base/error.h"
+#include "common/base/number.h"
 #include "common/tool/json.h"
 #include "common/tool/message.h"
 #include "monitor/modules/trace/collector.h"

@@ -1,6 +1,6 @@
 #include "monitor/modules/trace/ring.h"
 
-#include "common/base/util.h"
+#include "common/base/array.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

@@ -1,5 +1,7 @@
 #include "monitor/modules/triggers/command.h"
 
+#include "common/base/error.h"
+#include "common/base/text.h"
 #include "common/tool/message.h"
 
 #include <errno.h>

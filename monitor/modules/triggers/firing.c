@@ -1,5 +1,7 @@
 #include "monitor/modules/triggers/firing.h"
 
+#include "common/base/error.h"
+#include "common/base/number.h"
 #include "common/tool/message.h"
 #include "monitor/modules/capture/capture.h"
 #include "monitor/modules/trace/trace.h"

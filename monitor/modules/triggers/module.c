@@ -1,5 +1,6 @@
 /* A game's triggers: arming them, judging each frame, and saying what came of them. */
 #include "monitor/game/module.h"
+#include "common/base/error.h"
 #include "common/tool/json.h"
 #include "common/tool/message.h"
 #include "monitor/modules/trace/trace.h"

@@ -1,5 +1,8 @@
 #include "monitor/modules/triggers/trigger.h"
 
+#include "common/base/error.h"
+#include "common/base/number.h"
+#include "common/base/text.h"
 #include "monitor/config/settings.h"
 
 #include <errno.h>

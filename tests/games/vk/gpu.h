@@ -1,7 +1,7 @@
 /* An instance, a device and its queues. Every failure ends the program with status 1. */
 #pragma once
 
-#include "common/base/util.h"
+#include "common/base/macros.h"
 
 #include <pthread.h>
 #include <vulkan/vulkan.h>

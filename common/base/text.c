@@ -1,0 +1,64 @@
+#include "common/base/text.h"
+
+#include <string.h>
+#include <strings.h>
+
+bool gg_starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool gg_has_suffix(const char *text, const char *suffix)
+{
+    size_t length = strlen(text);
+    size_t suffix_length = strlen(suffix);
+    return length >= suffix_length && strcasecmp(text + length - suffix_length, suffix) == 0;
+}
+
+char *gg_trim(char *text)
+{
+    static const char blanks[] = " \t\r\n";
+    text += strspn(text, blanks);
+    size_t length = strlen(text);
+    while (length > 0 && strchr(blanks, text[length - 1]))
+        length--;
+    text[length] = '\0';
+    return text;
+}
+
+char *gg_lower(char *text)
+{
+    for (char *letter = text; *letter; letter++) {
+        if (*letter >= 'A' && *letter <= 'Z')
+            *letter += 'a' - 'A';
+    }
+    return text;
+}
+
+void gg_suggest(struct gg_suggestion *suggestion, const char *known)
+{
+    const char *typed = suggestion->typed;
+    size_t length = strlen(typed);
+    size_t known_length = strlen(known);
+    size_t allowed = suggestion->best ? suggestion->distance - 1 : length / 3 + 1;
+    size_t edits[128];
+    if (length == 0 || length >= GG_COUNT(edits) || (suggestion->best && !suggestion->distance))
+        return;
+    /* A name that only lacks its unit is as close as can be. */
+    bool lacks_end = gg_starts_with(known, typed) && known[length] == '_';
+    if (!lacks_end && GG_MAX(length, known_length) - GG_MIN(length, known_length) > allowed)
+        return;
+    for (size_t i = 0; i <= length; i++)
+        edits[i] = i;
+    for (size_t row = 0; row < known_length; row++) {
+        size_t diagonal = edits[0]++;
+        for (size_t i = 1; i <= length; i++) {
+            size_t replaced = diagonal + (typed[i - 1] != known[row]);
+            diagonal = edits[i];
+            edits[i] = GG_MIN(replaced, GG_MIN(edits[i - 1], edits[i]) + 1);
+        }
+    }
+    size_t distance = lacks_end ? 1 : edits[length];
+    if (distance <= allowed)
+        *suggestion = (struct gg_suggestion){typed, known, distance};
+}

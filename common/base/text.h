@@ -1,0 +1,20 @@
+/* String helpers. */
+#pragma once
+
+#include "common/base/macros.h"
+
+bool gg_starts_with(const char *text, const char *prefix);
+/* Case does not count. */
+bool gg_has_suffix(const char *text, const char *suffix);
+/* Cuts the white space off both ends, in place. */
+char *gg_trim(char *text);
+/* Lowers A to Z in place, whatever the locale. Returns `text`. */
+char *gg_lower(char *text);
+
+/* Finds what a mistyped name may have meant: show it each known name, then read `best`. */
+struct gg_suggestion {
+    const char *typed;
+    const char *best; /* NULL while nothing is close */
+    size_t distance;
+};
+void gg_suggest(struct gg_suggestion *suggestion, const char *known);
