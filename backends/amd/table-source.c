@@ -188,7 +188,7 @@ static bool is_prompt(const struct gpugauge_gpu *gpu)
     .counter_count = GG_AMD_QUANTITY_COUNT, \
     .method = GPUGAUGE_HELD, \
     .period_ns = 50 * GG_MILLISECOND, \
-    .shortest_period_ns = 20 * GG_MILLISECOND, \
+    .min_period_ns = 20 * GG_MILLISECOND, \
     .needs_gpu = true, \
     .wakes_gpu = true, \
     .applies = (applies_to), \

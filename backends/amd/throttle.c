@@ -12,7 +12,7 @@ enum {
 };
 
 #define NEAR_LIMIT_C 10
-#define LOWEST_HOTSPOT_LIMIT_C 100
+#define MIN_HOTSPOT_LIMIT_C 100
 
 /* A row for each word of amd_throttlers, in order. */
 static const struct {
@@ -62,7 +62,7 @@ void gg_amd_explain_throttling(struct gg_amd_table *table, const struct gg_amd_t
     uint64_t throttlers;
     if (!find_throttlers(table, previous, &throttlers))
         return;
-    double limit_c = hotspot_limit_c > 0 ? hotspot_limit_c : LOWEST_HOTSPOT_LIMIT_C;
+    double limit_c = hotspot_limit_c > 0 ? hotspot_limit_c : MIN_HOTSPOT_LIMIT_C;
     if (table->chip.has_false_hotspot_bit &&
         table->values[GG_AMD_HOTSPOT_TEMP] < limit_c - NEAR_LIMIT_C)
         throttlers &= ~(UINT64_C(1) << GG_AMD_HOT_SPOT);

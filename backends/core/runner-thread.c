@@ -8,13 +8,13 @@
 
 /* A GPU stays awake for far longer than this after a read. */
 #define SLEEP_CHECK_NS (20 * GG_MILLISECOND)
-#define MOST_FRAMES_KEPT 65536
+#define MAX_FRAMES_KEPT 65536
 #define RESTING_PERIOD_NS (250 * GG_MILLISECOND)
 /* How often a stream is asked again for reports that a flush is waiting for. */
 #define RETRY_NS (2 * GG_MILLISECOND)
 /* A read that takes longer is waited for by nobody. */
 #define SLOW_READ_NS (250 * GG_MILLISECOND)
-#define LONGEST_WAIT_NS (3 * GG_SECOND)
+#define MAX_WAIT_NS (3 * GG_SECOND)
 
 static const struct gg_absence left_alone = {.status = GPUGAUGE_NOT_SAMPLED,
                                              .reason = "it is not read while no frames are drawn"};
@@ -76,7 +76,7 @@ static uint64_t due_ns(const struct gg_runner *runner)
     uint64_t wait_ns = runner->resting ? RESTING_PERIOD_NS : runner->source.period_ns;
     /* A source that has backed off is not hurried. */
     bool backed_off = runner->source.period_ns > runner->source.type->period_ns;
-    uint64_t soonest_ns = backed_off ? wait_ns : runner->source.type->shortest_period_ns;
+    uint64_t soonest_ns = backed_off ? wait_ns : runner->source.type->min_period_ns;
     if (runner->asked_ns > last_ns)
         wait_ns = GG_MIN(wait_ns, soonest_ns);
     else if (!has_answered(runner, runner->asked_ns) && last_ns < runner->asked_ns + SLOW_READ_NS)
@@ -140,7 +140,7 @@ int gg_runner_start(struct gg_runner *runner, uint64_t history_ns)
 {
     runner->history.keep_ns = history_ns;
     /* The program sets the rate of frames, so time alone does not bound their memory. */
-    runner->history.most = runner->source.type->fed ? MOST_FRAMES_KEPT : 0;
+    runner->history.most = runner->source.type->fed ? MAX_FRAMES_KEPT : 0;
     /* With no thread to do it later, it would keep the GPU awake for good. */
     if (!runner->wanted)
         gg_runner_rest(runner);
@@ -184,7 +184,7 @@ void gg_runner_set_idle(struct gg_runner *runner, bool idle)
 uint64_t gg_runner_settled_ns(struct gg_runner *runner, uint64_t now_ns)
 {
     pthread_mutex_lock(&runner->lock);
-    uint64_t patience_ns = GG_MIN(2 * runner->cost.period_ns + 2 * SLOW_READ_NS, LONGEST_WAIT_NS);
+    uint64_t patience_ns = GG_MIN(2 * runner->cost.period_ns + 2 * SLOW_READ_NS, MAX_WAIT_NS);
     bool overdue = GG_MAX(runner->last_end_ns, runner->active_since_ns) + patience_ns < now_ns;
     bool awaited = runner->has_thread && runner->needs_settling && !runner->resting && !overdue;
     uint64_t settled_ns = runner->last_end_ns ? runner->last_end_ns : runner->active_since_ns;
@@ -211,7 +211,7 @@ void gg_runner_await(struct gg_runner *runner, uint64_t time_ns, uint64_t deadli
             limit_ns = GG_MIN(limit_ns, runner->reading_since_ns + SLOW_READ_NS);
         /* A sensor that may not be read yet holds its last reading. */
         bool holds = runner->answered_ns && !runner->needs_settling &&
-                     time_ns < runner->answered_ns + type->shortest_period_ns;
+                     time_ns < runner->answered_ns + type->min_period_ns;
         bool backed_off = runner->answered_ns && runner->cost.period_ns > type->period_ns &&
                           !runner->needs_settling;
         if (now_ns >= limit_ns || holds || backed_off)

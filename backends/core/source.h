@@ -43,7 +43,7 @@ struct gg_source_type {
     size_t counter_count;
     enum gpugauge_method method;
     uint64_t period_ns;
-    uint64_t shortest_period_ns; /* a flush never reads it sooner than this */
+    uint64_t min_period_ns; /* a flush never reads it sooner than this */
     bool needs_gpu;
     bool needs_process;
     bool wakes_gpu; /* neither opened nor read while the GPU sleeps or the sampler is idle */

@@ -129,14 +129,14 @@ static double busy_since(struct gg_engine_usage *engine, const struct gg_usage *
 /* The time of each engine, over all clients. */
 struct tally {
     struct gg_usage engines;
-    double busy_ns[GG_MOST_ENGINES];
+    double busy_ns[GG_MAX_ENGINES];
 };
 
 static void add_busy(struct tally *tally, const struct gg_engine_usage *engine, double busy_ns)
 {
     const struct gg_engine_usage *known = gg_usage_engine(&tally->engines, engine->name);
     size_t index = known ? (size_t)(known - tally->engines.engines) : tally->engines.engine_count;
-    if (index == GG_MOST_ENGINES)
+    if (index == GG_MAX_ENGINES)
         return;
     tally->engines.engine_count += !known;
     tally->engines.engines[index] = *engine;

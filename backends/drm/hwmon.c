@@ -17,7 +17,7 @@ enum {
     COUNTER_COUNT,
 };
 
-_Static_assert(COUNTER_COUNT <= GG_MOST_SENSORS, "no room for the files");
+_Static_assert(COUNTER_COUNT <= GG_MAX_SENSORS, "no room for the files");
 
 static const struct gg_counter counters[COUNTER_COUNT] = {
     [CHIP_TEMP] = {.name = "hwmon.chip_temp_c"},
@@ -94,7 +94,7 @@ const struct gg_source_type gg_hwmon_source = {
     .counter_count = COUNTER_COUNT,
     .method = GPUGAUGE_HELD,
     .period_ns = 100 * GG_MILLISECOND,
-    .shortest_period_ns = 20 * GG_MILLISECOND,
+    .min_period_ns = 20 * GG_MILLISECOND,
     .needs_gpu = true,
     .wakes_gpu = true,
     .applies = gg_sensors_apply,

@@ -32,7 +32,7 @@ static bool find_file(struct gg_sensors *sensors, struct gg_io *io, const char *
                       size_t counter)
 {
     const struct gg_hwmon_channel *channels = sensors->table[counter].channels;
-    for (size_t i = 0; i < GG_MOST_CHANNELS && channels[i].type; i++) {
+    for (size_t i = 0; i < GG_MAX_CHANNELS && channels[i].type; i++) {
         if (gg_hwmon_find(io, sensors->folder, names, &channels[i], sensors->files[counter]))
             return true;
     }

@@ -4,22 +4,22 @@
 #include "backends/core/hwmon.h"
 #include "backends/core/source.h"
 
-#define GG_MOST_SENSORS 12
-#define GG_MOST_CHANNELS 8
+#define GG_MAX_SENSORS 12
+#define GG_MAX_CHANNELS 8
 
 struct gg_sensor {
     const char *what; /* for messages: "memory temperature" */
     double per_unit;  /* what the file holds for one of the counter's unit */
     double lowest;    /* a reading outside these is a driver's way of having none */
     double highest;
-    struct gg_hwmon_channel channels[GG_MOST_CHANNELS]; /* in order of preference */
+    struct gg_hwmon_channel channels[GG_MAX_CHANNELS]; /* in order of preference */
 };
 
 struct gg_sensors {
     const struct gg_sensor *table; /* a row for each counter */
     char folder[GG_PATH_SIZE];
-    char files[GG_MOST_SENSORS][GG_HWMON_FILE_SIZE]; /* empty where there is none */
-    char northbridge[GG_HWMON_FILE_SIZE];            /* only AMD's built-in graphics has one */
+    char files[GG_MAX_SENSORS][GG_HWMON_FILE_SIZE]; /* empty where there is none */
+    char northbridge[GG_HWMON_FILE_SIZE];           /* only AMD's built-in graphics has one */
 };
 
 bool gg_sensors_apply(const struct gpugauge_gpu *gpu);

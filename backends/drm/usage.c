@@ -70,7 +70,7 @@ static void take_engine(struct gg_usage *usage, const char *key, uint64_t quanti
     const char *name = key + strlen(keys[row].prefix);
     const struct gg_engine_usage *known = gg_usage_engine(usage, name);
     size_t index = known ? (size_t)(known - usage->engines) : usage->engine_count;
-    if (index == GG_MOST_ENGINES || strlen(name) >= sizeof known->name)
+    if (index == GG_MAX_ENGINES || strlen(name) >= sizeof known->name)
         return;
     usage->engine_count += !known;
     struct gg_engine_usage *engine = &usage->engines[index];

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define GG_MOST_ENGINES 16
+#define GG_MAX_ENGINES 16
 
 struct gg_engine_usage {
     char name[24];
@@ -26,7 +26,7 @@ struct gg_usage {
     char driver[32];
     char pci_address[16]; /* or empty */
     uint64_t client_id;
-    struct gg_engine_usage engines[GG_MOST_ENGINES];
+    struct gg_engine_usage engines[GG_MAX_ENGINES];
     size_t engine_count;
     uint64_t resident_bytes[GG_PLACE_COUNT];
     bool has_place[GG_PLACE_COUNT];

@@ -36,7 +36,7 @@ const struct gg_source_type gg_cpufreq_source = {
     .counter_count = 1,
     .method = GPUGAUGE_HELD,
     .period_ns = 500 * GG_MILLISECOND,
-    .shortest_period_ns = 50 * GG_MILLISECOND,
+    .min_period_ns = 50 * GG_MILLISECOND,
     .open = read_clock,
     .read = read_clock,
 };
@@ -109,7 +109,7 @@ const struct gg_source_type gg_cputemp_source = {
     .counter_count = 1,
     .method = GPUGAUGE_HELD,
     .period_ns = 500 * GG_MILLISECOND,
-    .shortest_period_ns = 50 * GG_MILLISECOND,
+    .min_period_ns = 50 * GG_MILLISECOND,
     .state_size = sizeof(struct thermometer),
     .open = open_temperature,
     .read = read_temperature,

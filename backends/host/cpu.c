@@ -5,10 +5,10 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#define MOST_CPUS 2048
-#define TEXT_SIZE ((size_t)MOST_CPUS * 128)
+#define MAX_CPUS 2048
+#define TEXT_SIZE ((size_t)MAX_CPUS * 128)
 /* With fewer ticks than this, one CPU's load would be mostly rounding. */
-#define FEWEST_TICKS 4
+#define MIN_TICKS 4
 
 enum {
     BUSY,
@@ -30,7 +30,7 @@ struct ticks {
 
 struct state {
     char text[TEXT_SIZE];
-    struct ticks cpus[MOST_CPUS];
+    struct ticks cpus[MAX_CPUS];
 };
 
 /* Takes the next "cpuN" line. Guests' time, in the last columns, is part of the first two. */
@@ -57,7 +57,7 @@ static bool take_cpu(char **text, size_t *cpu, struct ticks *ticks)
             ticks->all += count;
             ticks->busy += column == IDLE || column == IOWAIT || column == STEAL ? 0 : count;
         }
-        return *cpu < MOST_CPUS;
+        return *cpu < MAX_CPUS;
     }
     return false;
 }
@@ -116,7 +116,7 @@ static void read_cpu(struct gg_source *source)
         uint64_t busy = now.busy - before.busy;
         uint64_t all = GG_MAX(now.all - before.all, busy);
         sum = (struct ticks){sum.busy + busy, sum.all + all};
-        if (all >= FEWEST_TICKS)
+        if (all >= MIN_TICKS)
             busiest = GG_MAX(busiest, 100 * (double)busy / (double)all);
     }
     if (sum.all == 0) {
@@ -136,7 +136,7 @@ const struct gg_source_type gg_cpu_source = {
     .counter_count = COUNTER_COUNT,
     .method = GPUGAUGE_HELD,
     .period_ns = 250 * GG_MILLISECOND,
-    .shortest_period_ns = 50 * GG_MILLISECOND,
+    .min_period_ns = 50 * GG_MILLISECOND,
     .state_size = sizeof(struct state),
     .open = open_cpu,
     .read = read_cpu,

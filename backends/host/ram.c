@@ -52,7 +52,7 @@ const struct gg_source_type gg_ram_source = {
     .counter_count = COUNTER_COUNT,
     .method = GPUGAUGE_HELD,
     .period_ns = 500 * GG_MILLISECOND,
-    .shortest_period_ns = 50 * GG_MILLISECOND,
+    .min_period_ns = 50 * GG_MILLISECOND,
     .open = read_ram,
     .read = read_ram,
 };

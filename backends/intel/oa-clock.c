@@ -7,7 +7,7 @@
 #define GOOD_UNCERTAINTY_NS (100 * GG_MICROSECOND)
 #define OLDEST_ANCHOR_NS (3 * GG_SECOND)
 /* Far more than a crystal's error and NTP's slewing together. */
-#define MOST_DRIFT 0.005
+#define MAX_DRIFT 0.005
 #define WRAP 4294967296.0
 
 void gg_oa_clock_init(struct gg_oa_clock *clock, uint64_t ticks_per_second)
@@ -35,7 +35,7 @@ bool gg_oa_clock_add_pair(struct gg_oa_clock *clock, struct gg_oa_clock_pair pai
     ticks += WRAP * round((expected - ticks) / WRAP);
     double uncertainty_ns = (double)(pair.uncertainty_ns + old.uncertainty_ns);
     bool steady = fabs(ticks - expected) * clock->nominal_tick_ns <=
-                  span_ns * MOST_DRIFT + uncertainty_ns + GOOD_UNCERTAINTY_NS;
+                  span_ns * MAX_DRIFT + uncertainty_ns + GOOD_UNCERTAINTY_NS;
 
     if (steady && pair.uncertainty_ns > GG_MAX(GOOD_UNCERTAINTY_NS, old.uncertainty_ns) &&
         span_ns < (double)OLDEST_ANCHOR_NS)

@@ -10,9 +10,9 @@
 
 /* The loader picks the widest version that the CPU runs, too early for ThreadSanitizer. */
 #if defined __x86_64__ && defined __GLIBC__ && !defined __SANITIZE_THREAD__ && !defined __clang__
-#define WIDEST __attribute__((target_clones("avx2", "default"))) static
+#define WITH_AVX2_CLONE __attribute__((target_clones("avx2", "default"))) static
 #else
-#define WIDEST static
+#define WITH_AVX2_CLONE static
 #endif
 
 INLINE uint32_t load32(const uint8_t *bytes)
@@ -66,7 +66,8 @@ INLINE void add_broadwell_fields(uint64_t *restrict totals, const uint8_t *befor
     add32(totals + GG_OA_B, before, after, 192, 16);
 }
 
-WIDEST void add_haswell(uint64_t *restrict totals, const uint8_t *before, const uint8_t *after)
+WITH_AVX2_CLONE void add_haswell(uint64_t *restrict totals, const uint8_t *before,
+                                 const uint8_t *after)
 {
     add32(totals + GG_OA_TICKS, before, after, 4, 1);
     add32(totals + GG_OA_A, before, after, 12, 1);
@@ -77,14 +78,16 @@ WIDEST void add_haswell(uint64_t *restrict totals, const uint8_t *before, const 
 #define WIDE4 0xff, 0xff, 0xff, 0xff
 #define NARROW4 0, 0, 0, 0
 
-WIDEST void add_broadwell(uint64_t *restrict totals, const uint8_t *before, const uint8_t *after)
+WITH_AVX2_CLONE void add_broadwell(uint64_t *restrict totals, const uint8_t *before,
+                                   const uint8_t *after)
 {
     static const uint8_t high_mask[32] = {WIDE4, WIDE4, WIDE4, WIDE4, WIDE4, WIDE4, WIDE4, WIDE4};
     add_broadwell_fields(totals, before, after, high_mask);
 }
 
 /* A36 and A37 lie where the high bytes of the narrow counters would. */
-WIDEST void add_alchemist(uint64_t *restrict totals, const uint8_t *before, const uint8_t *after)
+WITH_AVX2_CLONE void add_alchemist(uint64_t *restrict totals, const uint8_t *before,
+                                   const uint8_t *after)
 {
     static const uint8_t high_mask[32] = {NARROW4, WIDE4, WIDE4,   WIDE4,
                                           WIDE4,   WIDE4, NARROW4, WIDE4};
@@ -93,7 +96,7 @@ WIDEST void add_alchemist(uint64_t *restrict totals, const uint8_t *before, cons
     add32(totals + GG_OA_A + 37, before, after, 184, 1);
 }
 
-WIDEST void add_xe2(uint64_t *restrict totals, const uint8_t *before, const uint8_t *after)
+WITH_AVX2_CLONE void add_xe2(uint64_t *restrict totals, const uint8_t *before, const uint8_t *after)
 {
     add_wide_header(totals, before, after);
     for (size_t i = 0; i < 64; i++)

@@ -2,13 +2,13 @@
 
 /* Without an announced loss, reports may be this many periods apart. Nothing wraps twice in that.
  */
-#define MOST_PERIODS_APART 16
+#define MAX_PERIODS_APART 16
 #define SILENCE_NS (250 * GG_MILLISECOND)
 #define CLOCK_SLACK_NS (5 * GG_MILLISECOND)
-#define MOST_CLOCKS_PER_NS 10
+#define MAX_CLOCKS_PER_NS 10
 #define CLOCK_ATTEMPTS 3
 /* Enough to empty the kernel's 16 MiB ring. */
-#define MOST_READS 512
+#define MAX_READS 512
 /* A GPU that has worked this long has run a shader, or soon will. */
 #define SURELY_BUSY_CLOCKS UINT64_C(100000000)
 
@@ -65,10 +65,10 @@ static const char *add_report(struct gg_oa_stream *stream, const uint8_t *report
     stream->layout->accumulate(totals, stream->previous, report);
     uint64_t period = stream->period_ticks;
     if (totals[GG_OA_TICKS] - ticks_before >
-        (stream->loses_reports ? period + period / 2 : period * MOST_PERIODS_APART))
+        (stream->loses_reports ? period + period / 2 : period * MAX_PERIODS_APART))
         return LOST;
     double most_ns = (double)(totals[GG_OA_TICKS] + period) * stream->clock.nominal_tick_ns;
-    return (double)totals[GG_OA_CLOCKS] > most_ns * MOST_CLOCKS_PER_NS ? RESET : NULL;
+    return (double)totals[GG_OA_CLOCKS] > most_ns * MAX_CLOCKS_PER_NS ? RESET : NULL;
 }
 
 static void end_sample(struct gg_oa_stream *stream, uint32_t timestamp, bool is_first)
@@ -171,7 +171,7 @@ bool gg_oa_stream_drain(struct gg_oa_stream *stream)
 
     const struct gg_oa_listener listener = {on_report, on_reports_lost, on_overflow, stream};
     ssize_t length = sizeof stream->buffer;
-    for (int i = 0; i < MOST_READS && length > (ssize_t)sizeof stream->buffer / 2; i++) {
+    for (int i = 0; i < MAX_READS && length > (ssize_t)sizeof stream->buffer / 2; i++) {
         length =
             stream->device->driver->read_stream(stream->device, stream->file, stream->layout,
                                                 stream->buffer, sizeof stream->buffer, &listener);

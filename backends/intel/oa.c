@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 #define RETRY_NS GG_SECOND
-#define LONGEST_RETRY_NS (64 * GG_SECOND)
+#define MAX_RETRY_NS (64 * GG_SECOND)
 #define CONSENT "GPUGAUGE_ICE_LAKE_OA"
 #define KERNEL_ENOTSUPP 524 /* leaks out of i915, and has no name in libc */
 
@@ -249,9 +249,9 @@ static void give_up_stream(struct state *state, uint64_t now_ns)
     else
         refuse_errno(state, "read the OA stream");
     gg_oa_stream_close(&state->stream);
-    bool had_lasted = now_ns - state->tried_ns > LONGEST_RETRY_NS;
+    bool had_lasted = now_ns - state->tried_ns > MAX_RETRY_NS;
     state->backoff_ns =
-        had_lasted ? RETRY_NS : GG_MIN(GG_MAX(2 * state->backoff_ns, RETRY_NS), LONGEST_RETRY_NS);
+        had_lasted ? RETRY_NS : GG_MIN(GG_MAX(2 * state->backoff_ns, RETRY_NS), MAX_RETRY_NS);
     state->retry_ns = state->backoff_ns;
 }
 
@@ -296,7 +296,7 @@ const struct gg_source_type gg_intel_oa_source = {
     .counter_count = GG_OA_COUNTERS,
     .method = GPUGAUGE_COUNTED,
     .period_ns = 20 * GG_MILLISECOND,
-    .shortest_period_ns = GG_MILLISECOND,
+    .min_period_ns = GG_MILLISECOND,
     .needs_gpu = true,
     .wakes_gpu = true,
     .commits_itself = true,

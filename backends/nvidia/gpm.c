@@ -2,7 +2,7 @@
 #include "backends/nvidia/nvml.h"
 
 /* NVML needs more than 100 ms between samples. */
-#define SHORTEST_SPAN_NS (110 * GG_MILLISECOND)
+#define MIN_SPAN_NS (110 * GG_MILLISECOND)
 #define WHAT "hardware counters (GPM)"
 
 /* A share of time is multiplied by the time, so that spans can add samples up. */
@@ -116,7 +116,7 @@ static void read_gpm(struct gg_source *source)
 {
     struct state *state = source->state;
     if (!gg_nvml_attach(source) ||
-        (state->earlier_ns && gg_io_now_ns(source->io) - state->earlier_ns < SHORTEST_SPAN_NS))
+        (state->earlier_ns && gg_io_now_ns(source->io) - state->earlier_ns < MIN_SPAN_NS))
         return;
     int status = take_sample(state);
     uint64_t now_ns = gg_io_now_ns(source->io);
@@ -179,7 +179,7 @@ const struct gg_source_type gg_gpm_source = {
     .counter_count = COUNTER_COUNT,
     .method = GPUGAUGE_HELD,
     .period_ns = 250 * GG_MILLISECOND,
-    .shortest_period_ns = SHORTEST_SPAN_NS + 10 * GG_MILLISECOND,
+    .min_period_ns = MIN_SPAN_NS + 10 * GG_MILLISECOND,
     .needs_gpu = true,
     .wakes_gpu = true,
     .applies = gg_nvml_applies,

@@ -2,7 +2,7 @@
 
 #include "backends/nvidia/nvml.h"
 
-#define MOST_GPUS 64
+#define MAX_GPUS 64
 
 static int invoke_count(struct gg_nvml_call *call, void (*function)(void), void *device)
 {
@@ -48,7 +48,7 @@ void gg_nvml_list_gpus(struct gg_io *io,
     if (gg_nvml_start(&nvml) == GG_NVML_SUCCESS)
         gg_nvml_call(&nvml, &(struct gg_nvml_call){"nvmlDeviceGetCount_v2", invoke_count,
                                                    .reply = &count, .size = sizeof count});
-    for (uint32_t i = 0; i < GG_MIN(count, MOST_GPUS); i++) {
+    for (uint32_t i = 0; i < GG_MIN(count, MAX_GPUS); i++) {
         struct gpugauge_gpu gpu = {.driver = "nvidia", .vendor_id = GG_VENDOR_NVIDIA};
         if (describe(&nvml, i, &gpu))
             found(context, &gpu);

@@ -9,7 +9,7 @@
 #define ERRNO_BASE 10000
 /* Calls take locks that the game needs: a source may hold them for a fiftieth of the time. */
 #define SHARE_OF_TIME 50
-#define LONGEST_PERIOD_NS (10 * GG_SECOND)
+#define MAX_PERIOD_NS (10 * GG_SECOND)
 
 typedef void any_function(void);
 
@@ -179,7 +179,7 @@ bool gg_nvml_attach(struct gg_source *source)
         return true;
     gg_nvml_stop(nvml);
     gg_nvml_explain_start(source, status);
-    source->period_ns = LONGEST_PERIOD_NS;
+    source->period_ns = MAX_PERIOD_NS;
     return false;
 }
 
@@ -194,7 +194,7 @@ void gg_nvml_pace(struct gg_source *source)
     /* One slow read may only mean that this thread had to wait for a CPU. */
     uint64_t spent_ns = GG_MIN(GG_MIN(nvml->spent_ns, nvml->last_spent_ns), GG_SECOND);
     source->period_ns =
-        GG_MAX(source->type->period_ns, GG_MIN(SHARE_OF_TIME * spent_ns, LONGEST_PERIOD_NS));
+        GG_MAX(source->type->period_ns, GG_MIN(SHARE_OF_TIME * spent_ns, MAX_PERIOD_NS));
     nvml->last_spent_ns = nvml->spent_ns;
     nvml->spent_ns = 0;
 }

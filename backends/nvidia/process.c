@@ -1,7 +1,7 @@
 /* The game's own load and memory. These are NVML's slowest calls, at about 5 ms. */
 #include "backends/nvidia/nvml.h"
 
-#define MOST_PROCESSES 1024
+#define MAX_PROCESSES 1024
 /* The kernel's PROC_PID_INIT_INO. */
 #define HOST_NAMESPACE "pid:[4026531836]"
 
@@ -24,26 +24,26 @@ struct state {
     bool uses_newer_call;
     uint64_t since_us; /* the newest sample seen; 0 for none */
     union {
-        struct gg_nvml_process processes[MOST_PROCESSES];
-        struct gg_nvml_process_sample samples[MOST_PROCESSES];
-        struct gg_nvml_process_usage usages[MOST_PROCESSES];
+        struct gg_nvml_process processes[MAX_PROCESSES];
+        struct gg_nvml_process_sample samples[MAX_PROCESSES];
+        struct gg_nvml_process_usage usages[MAX_PROCESSES];
     } reply;
 };
 
 static int invoke_list(struct gg_nvml_call *call, void (*function)(void), void *device)
 {
-    uint32_t count = MOST_PROCESSES;
+    uint32_t count = MAX_PROCESSES;
     int status = ((gg_nvml_get_two *)function)(device, &count, call->reply);
-    call->size = GG_MIN(count, MOST_PROCESSES) * sizeof(struct gg_nvml_process);
+    call->size = GG_MIN(count, MAX_PROCESSES) * sizeof(struct gg_nvml_process);
     return status;
 }
 
 static int invoke_samples(struct gg_nvml_call *call, void (*function)(void), void *device)
 {
     const struct state *state = call->context;
-    uint32_t count = MOST_PROCESSES;
+    uint32_t count = MAX_PROCESSES;
     int status = ((gg_nvml_get_since *)function)(device, call->reply, &count, state->since_us);
-    call->size = GG_MIN(count, MOST_PROCESSES) * sizeof(struct gg_nvml_process_sample);
+    call->size = GG_MIN(count, MAX_PROCESSES) * sizeof(struct gg_nvml_process_sample);
     return status;
 }
 
@@ -51,9 +51,9 @@ static int invoke_usages(struct gg_nvml_call *call, void (*function)(void), void
 {
     const struct state *state = call->context;
     struct gg_nvml_processes_usage request = {GG_NVML_VERSIONED(struct gg_nvml_processes_usage, 1),
-                                              MOST_PROCESSES, state->since_us, call->reply};
+                                              MAX_PROCESSES, state->since_us, call->reply};
     int status = ((gg_nvml_get *)function)(device, &request);
-    call->size = GG_MIN(request.count, MOST_PROCESSES) * sizeof(struct gg_nvml_process_usage);
+    call->size = GG_MIN(request.count, MAX_PROCESSES) * sizeof(struct gg_nvml_process_usage);
     return status;
 }
 
@@ -85,7 +85,7 @@ static void read_memory(struct gg_source *source)
             gg_nvml_explain(source, MEMORY, status, "memory per process");
             return;
         }
-        for (size_t j = 0; j < GG_MIN(call.size / sizeof *state->reply.processes, MOST_PROCESSES);
+        for (size_t j = 0; j < GG_MIN(call.size / sizeof *state->reply.processes, MAX_PROCESSES);
              j++) {
             const struct gg_nvml_process *process = &state->reply.processes[j];
             if (process->pid != (uint32_t)source->pid)
@@ -106,7 +106,7 @@ static int ask_for_samples(struct state *state, size_t *count)
 {
     struct gg_nvml_call call = {"nvmlDeviceGetProcessUtilization", .invoke = invoke_samples};
     int status = state->uses_newer_call ? GG_NVML_NOT_SUPPORTED : ask(state, &call);
-    *count = GG_MIN(call.size / sizeof *state->reply.samples, MOST_PROCESSES);
+    *count = GG_MIN(call.size / sizeof *state->reply.samples, MAX_PROCESSES);
     if (!gg_nvml_lacks(status))
         return status;
     /* Blackwell answers only this one. */
@@ -222,7 +222,7 @@ const struct gg_source_type gg_nvml_process_source = {
     .counter_count = COUNTER_COUNT,
     .method = GPUGAUGE_HELD,
     .period_ns = GG_SECOND,
-    .shortest_period_ns = 500 * GG_MILLISECOND,
+    .min_period_ns = 500 * GG_MILLISECOND,
     .needs_gpu = true,
     .needs_process = true,
     .wakes_gpu = true,

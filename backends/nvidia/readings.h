@@ -3,7 +3,7 @@
 
 #include "backends/nvidia/nvml.h"
 
-#define GG_NVML_MOST_READINGS 4
+#define GG_NVML_MAX_READINGS 4
 
 enum gg_nvml_shape {
     GG_NVML_REPLY,     /* (device, reply) */
@@ -33,7 +33,7 @@ struct gg_nvml_reading {
 struct gg_nvml_readings {
     struct gg_nvml nvml; /* first */
     const struct gg_nvml_reading *table;
-    size_t first_way[GG_NVML_MOST_READINGS];
+    size_t first_way[GG_NVML_MAX_READINGS];
     double limit; /* as last read; a source has at most one */
 };
 

@@ -12,7 +12,7 @@
 /* The tables NAME_counters and NAME_readings, row for row, make the source "nvml-NAME". */
 #define SOURCE(kind, period_ms, caveat)                                                            \
     _Static_assert(GG_COUNT(kind##_counters) == GG_COUNT(kind##_readings) &&                       \
-                       GG_COUNT(kind##_counters) <= GG_NVML_MOST_READINGS,                         \
+                       GG_COUNT(kind##_counters) <= GG_NVML_MAX_READINGS,                          \
                    "the tables do not fit");                                                       \
     static void open_##kind(struct gg_source *source)                                              \
     {                                                                                              \
@@ -26,7 +26,7 @@
         .counter_count = GG_COUNT(kind##_counters),                                                \
         .method = GPUGAUGE_HELD,                                                                   \
         .period_ns = (period_ms)*GG_MILLISECOND,                                                   \
-        .shortest_period_ns = 100 * GG_MILLISECOND,                                                \
+        .min_period_ns = 100 * GG_MILLISECOND,                                                     \
         .needs_gpu = true,                                                                         \
         .wakes_gpu = true,                                                                         \
         .applies = gg_nvml_applies,                                                                \

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #define WARM_UP_NS GG_SECOND
-#define MOST_FRAMES 1000000
+#define MAX_FRAMES 1000000
 
 static uint64_t entered_ns, in_driver_ns;
 
@@ -71,7 +71,7 @@ static void warm_up(void (*draw)(void), uint64_t period_ns, uint64_t launch_ns)
 
 static void measure(void (*draw)(void), uint64_t period_ns, uint64_t length_ns, pid_t server)
 {
-    static uint32_t thread_ns[MOST_FRAMES];
+    static uint32_t thread_ns[MAX_FRAMES];
     /* The parent is gpugauge, or else a shell that only waits. */
     const pid_t parent = getppid();
     const uint64_t parent_before_ns = cpu_ns_of(parent);
@@ -83,7 +83,7 @@ static void measure(void (*draw)(void), uint64_t period_ns, uint64_t length_ns, 
         play(draw, period_ns);
         thread_ns[count++] = (uint32_t)in_driver_ns;
         taken_ns = read_ns(CLOCK_MONOTONIC) - begin_ns;
-    } while (taken_ns < length_ns && count < MOST_FRAMES);
+    } while (taken_ns < length_ns && count < MAX_FRAMES);
     const uint64_t parent_ns = cpu_ns_of(parent) - parent_before_ns;
     const uint64_t all_ns = cpu_ns_of(0) + cpu_ns_of(server) - rest_before_ns + parent_ns;
 

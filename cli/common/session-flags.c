@@ -6,15 +6,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define MOST_FLAGS 128
+#define MAX_FLAGS 128
 #define FIRST_CODE 256
 
 static const struct gg_option profile_option = {
     "profile", "profile", "NAME", "apply this profile, or the file at this path", .check = NULL};
 
 struct flags {
-    const struct gg_option *options[MOST_FLAGS];
-    struct option table[MOST_FLAGS + 1];
+    const struct gg_option *options[MAX_FLAGS];
+    struct option table[MAX_FLAGS + 1];
     size_t count;
     char usage[16384];
     FILE *usage_stream;
@@ -22,7 +22,7 @@ struct flags {
 
 static void add_flag(struct flags *flags, const struct gg_option *option)
 {
-    if (!option->flag || flags->count == MOST_FLAGS)
+    if (!option->flag || flags->count == MAX_FLAGS)
         return;
     flags->options[flags->count] = option;
     flags->table[flags->count] =

@@ -10,7 +10,7 @@
 
 #define FLUSH_TIMEOUT_NS GG_SECOND
 /* Rows may lag by this much; past it, as after a suspension, they are left out. */
-#define LONGEST_LAG_NS (3 * GG_SECOND)
+#define MAX_LAG_NS (3 * GG_SECOND)
 
 static bool add_set(struct gg_rows *rows, const struct gpugauge_catalog *catalog, const char *name)
 {
@@ -81,7 +81,7 @@ static bool print_rows(struct gg_rows *rows, const struct gg_sampling *sampling)
         if (!sleep_until(end_ns, &signals))
             break;
         uint64_t now_ns = gpugauge_now_ns();
-        if (now_ns - end_ns > LONGEST_LAG_NS)
+        if (now_ns - end_ns > MAX_LAG_NS)
             end_ns += (now_ns - end_ns) / interval_ns * interval_ns;
         if (flushed_ns < end_ns) {
             gpugauge_sampler_flush(rows->sampler, FLUSH_TIMEOUT_NS);
@@ -99,8 +99,7 @@ static bool sample_live(struct gg_rows *rows, const struct gg_sampling *sampling
     struct gpugauge_sampler *sampler = rows->sampler;
     return choose_metrics(rows, sampling) &&
            gpugauge_sampler_set_process(sampler, sampling->pid) == 0 &&
-           gpugauge_sampler_keep_history(sampler, sampling->interval_ns + 2 * LONGEST_LAG_NS) ==
-               0 &&
+           gpugauge_sampler_keep_history(sampler, sampling->interval_ns + 2 * MAX_LAG_NS) == 0 &&
            gg_recorder_start_sampler(sampling->subject.recorder, sampler) == 0 &&
            gg_rows_begin(rows) && print_rows(rows, sampling);
 }

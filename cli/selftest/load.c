@@ -8,11 +8,11 @@
 #include <strings.h>
 
 /* Long enough to hide the cost of submitting, and short enough for the desktop to go on. */
-#define SHORTEST_BATCH_NS (6 * GG_MILLISECOND)
-#define LONGEST_BATCH_NS (18 * GG_MILLISECOND)
+#define MIN_BATCH_NS (6 * GG_MILLISECOND)
+#define MAX_BATCH_NS (18 * GG_MILLISECOND)
 #define TIMEOUT_NS (20 * GG_SECOND)
 #define GROUPS_IN_ROW 4096U
-#define MOST_GROUPS (GROUPS_IN_ROW * GROUPS_IN_ROW)
+#define MAX_GROUPS (GROUPS_IN_ROW * GROUPS_IN_ROW)
 
 struct gg_load {
     struct gg_vulkan vk;
@@ -201,11 +201,10 @@ bool gg_load_run(struct gg_load *load, struct gg_batch *batch)
     batch->gpu_ns = (uint64_t)GG_MIN(gpu_ns, 1000.0 * TIMEOUT_NS);
 
     /* Waiting behind other programs is no work of ours, but timestamps alone are not trusted. */
-    if (batch->gpu_ns < SHORTEST_BATCH_NS && batch->wall_ns < 10 * LONGEST_BATCH_NS &&
-        load->groups < MOST_GROUPS)
+    if (batch->gpu_ns < MIN_BATCH_NS && batch->wall_ns < 10 * MAX_BATCH_NS &&
+        load->groups < MAX_GROUPS)
         load->groups *= 2;
-    else if (batch->wall_ns > LONGEST_BATCH_NS && batch->gpu_ns > LONGEST_BATCH_NS &&
-             load->groups > 1)
+    else if (batch->wall_ns > MAX_BATCH_NS && batch->gpu_ns > MAX_BATCH_NS && load->groups > 1)
         load->groups /= 2;
     return true;
 }

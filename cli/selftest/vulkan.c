@@ -8,9 +8,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define MOST_DEVICES 32
-#define MOST_FAMILIES 16
-#define MOST_EXTENSIONS 1024
+#define MAX_DEVICES 32
+#define MAX_FAMILIES 16
+#define MAX_EXTENSIONS 1024
 
 bool gg_vulkan_check(VkResult result, const char *call)
 {
@@ -48,7 +48,7 @@ static bool create_instance(struct gg_vulkan *vk)
 
 static bool has_extension(const struct gg_vulkan *vk, VkPhysicalDevice physical, const char *name)
 {
-    uint32_t count = MOST_EXTENSIONS;
+    uint32_t count = MAX_EXTENSIONS;
     VkExtensionProperties *extensions = calloc(count, sizeof *extensions);
     bool found = false;
     if (extensions &&
@@ -93,8 +93,8 @@ static bool choose_family(struct gg_vulkan *vk, VkPhysicalDevice physical)
 {
     static const VkQueueFlags wishes[] = {VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT,
                                           VK_QUEUE_COMPUTE_BIT};
-    VkQueueFamilyProperties families[MOST_FAMILIES];
-    uint32_t count = MOST_FAMILIES;
+    VkQueueFamilyProperties families[MAX_FAMILIES];
+    uint32_t count = MAX_FAMILIES;
     vk->GetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
     for (size_t i = 0; i < GG_COUNT(wishes); i++) {
         for (vk->family = 0; vk->family < count; vk->family++) {
@@ -128,8 +128,8 @@ bool gg_vulkan_init(struct gg_vulkan *vk, const struct gpugauge_gpu *gpu)
 {
     if (!create_instance(vk))
         return false;
-    VkPhysicalDevice devices[MOST_DEVICES];
-    uint32_t count = MOST_DEVICES;
+    VkPhysicalDevice devices[MAX_DEVICES];
+    uint32_t count = MAX_DEVICES;
     if (vk->EnumeratePhysicalDevices(vk->instance, &count, devices) < 0)
         count = 0;
     for (uint32_t i = 0; i < count; i++) {

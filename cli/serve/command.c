@@ -12,7 +12,7 @@
 
 #define DEFAULT_HOST "127.0.0.1"
 #define DEFAULT_PORT "9797"
-#define MOST_CONNECTIONS 64
+#define MAX_CONNECTIONS 64
 #define IDLE_CONNECTION_S 30
 #define PLAIN_TEXT "text/plain; version=0.0.4; charset=utf-8"
 #define OPENMETRICS "application/openmetrics-text"
@@ -125,7 +125,7 @@ static int serve(struct gg_live *live, int listener)
     char *text = NULL;
     struct MHD_Daemon *daemon =
         MHD_start_daemon(MHD_USE_AUTO, 0, NULL, NULL, answer, &text, MHD_OPTION_LISTEN_SOCKET,
-                         listener, MHD_OPTION_CONNECTION_LIMIT, MOST_CONNECTIONS,
+                         listener, MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS,
                          MHD_OPTION_CONNECTION_TIMEOUT, IDLE_CONNECTION_S, MHD_OPTION_END);
     if (!daemon) {
         gg_say("cannot start the HTTP server: %s", strerror(errno));

@@ -11,7 +11,7 @@
 #include <unistd.h>
 #include <wchar.h>
 
-#define MOST_ROWS 500
+#define MAX_ROWS 500
 #define STEPS_PER_ROW 8
 
 static const struct {
@@ -72,7 +72,7 @@ int gg_screen_begin(void)
 {
     if (!page || getmaxx(page) != COLS) {
         delwin(page);
-        page = newpad(MOST_ROWS, COLS);
+        page = newpad(MAX_ROWS, COLS);
     }
     werase(page);
     return COLS;
@@ -80,7 +80,7 @@ int gg_screen_begin(void)
 
 void gg_screen_show(int height)
 {
-    first_row = GG_MAX(GG_MIN(first_row, GG_MIN(height, MOST_ROWS) - LINES), 0);
+    first_row = GG_MAX(GG_MIN(first_row, GG_MIN(height, MAX_ROWS) - LINES), 0);
     wnoutrefresh(stdscr);
     pnoutrefresh(page, first_row, 0, 0, 0, LINES - 1, COLS - 1);
     doupdate();
@@ -92,9 +92,9 @@ bool gg_screen_wait(int milliseconds)
     int key = getch();
     const struct {
         int key, rows;
-    } moves[] = {{KEY_DOWN, 1},       {'j', 1},     {KEY_UP, -1},        {'k', -1},
-                 {KEY_NPAGE, LINES},  {' ', LINES}, {KEY_PPAGE, -LINES}, {KEY_HOME, -MOST_ROWS},
-                 {KEY_END, MOST_ROWS}};
+    } moves[] = {{KEY_DOWN, 1},      {'j', 1},     {KEY_UP, -1},        {'k', -1},
+                 {KEY_NPAGE, LINES}, {' ', LINES}, {KEY_PPAGE, -LINES}, {KEY_HOME, -MAX_ROWS},
+                 {KEY_END, MAX_ROWS}};
     for (size_t i = 0; i < GG_COUNT(moves); i++)
         first_row += key == moves[i].key ? moves[i].rows : 0;
     /* A terminal that has gone makes every wait return at once. */

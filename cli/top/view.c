@@ -13,10 +13,10 @@
 
 #define HISTORY_LENGTH 400
 #define GRAPH_HEIGHT 4
-#define MOST_GRAPHS 4
+#define MAX_GRAPHS 4
 #define NARROWEST_GRAPH 24
 #define CELL_WIDTH 28
-#define MOST_PROCESSES 12
+#define MAX_PROCESSES 12
 #define KEY_SIZE 96
 
 struct graph {
@@ -156,9 +156,9 @@ static void draw_graph(struct gg_box box, enum gg_style style, const json_t *sub
 /* Returns an object whose keys are the metrics that got a graph. */
 static json_t *draw_graphs(struct pen *pen, const json_t *subject, const struct graph *graphs)
 {
-    const struct graph *chosen[MOST_GRAPHS];
-    const json_t *histories[MOST_GRAPHS];
-    int count = 0, most = GG_MIN(GG_MAX(pen->width / NARROWEST_GRAPH, 1), MOST_GRAPHS);
+    const struct graph *chosen[MAX_GRAPHS];
+    const json_t *histories[MAX_GRAPHS];
+    int count = 0, most = GG_MIN(GG_MAX(pen->width / NARROWEST_GRAPH, 1), MAX_GRAPHS);
     for (const struct graph *graph = graphs; graph->metric && count < most; graph++) {
         char key[KEY_SIZE];
         chosen[count] = graph;
@@ -242,7 +242,7 @@ static void draw_processes(struct pen *pen, const json_t *list)
         sorted[i] = json_array_get(list, i);
     qsort(sorted, count, sizeof *sorted, busiest_first);
 
-    int shown = (int)GG_MIN(count, MOST_PROCESSES);
+    int shown = (int)GG_MIN(count, MAX_PROCESSES);
     gg_screen_write(++pen->row, 1, FIRST_COLUMN, GG_STYLE_SOFT, "%7s  PROGRAM", "PID");
     for (int i = 0; i < shown; i++)
         gg_screen_write(pen->row + 1 + i, 1, FIRST_COLUMN - 1, GG_STYLE_PLAIN, "%7lld  %s",
@@ -257,9 +257,9 @@ static void draw_processes(struct pen *pen, const json_t *list)
                             rounded(gg_live_value(sorted[i], columns[k].metric), text));
     }
     pen->row += 1 + shown;
-    if (count > MOST_PROCESSES)
+    if (count > MAX_PROCESSES)
         gg_screen_write(pen->row++, 10, pen->width, GG_STYLE_SOFT, "and %zu more",
-                        count - MOST_PROCESSES);
+                        count - MAX_PROCESSES);
     free(sorted);
 }
 

@@ -25,11 +25,11 @@ static const struct {
     enum gg_operation operation;
     unsigned binding;
 } operators[] = {
-    {"||", GG_OP_OR, 1},         {"&&", GG_OP_AND, 2},         {"==", GG_OP_EQUAL, 3},
-    {"!=", GG_OP_UNEQUAL, 3},    {"<=", GG_OP_AT_MOST, 3},     {">=", GG_OP_AT_LEAST, 3},
-    {"<<", GG_OP_SHIFT_LEFT, 6}, {">>", GG_OP_SHIFT_RIGHT, 6}, {"<", GG_OP_LESS, 3},
-    {">", GG_OP_GREATER, 3},     {"|", GG_OP_BIT_OR, 4},       {"&", GG_OP_BIT_AND, 5},
-    {"+", GG_OP_ADD, 7},         {"-", GG_OP_SUBTRACT, 7},     {"*", GG_OP_MULTIPLY, 8},
+    {"||", GG_OP_OR, 1},         {"&&", GG_OP_AND, 2},           {"==", GG_OP_EQUAL, 3},
+    {"!=", GG_OP_UNEQUAL, 3},    {"<=", GG_OP_LESS_OR_EQUAL, 3}, {">=", GG_OP_GREATER_OR_EQUAL, 3},
+    {"<<", GG_OP_SHIFT_LEFT, 6}, {">>", GG_OP_SHIFT_RIGHT, 6},   {"<", GG_OP_LESS, 3},
+    {">", GG_OP_GREATER, 3},     {"|", GG_OP_BIT_OR, 4},         {"&", GG_OP_BIT_AND, 5},
+    {"+", GG_OP_ADD, 7},         {"-", GG_OP_SUBTRACT, 7},       {"*", GG_OP_MULTIPLY, 8},
     {"/", GG_OP_DIVIDE, 8},      {"%", GG_OP_REMAINDER, 8},
 };
 #define COMPARISON_BINDING 3

@@ -47,11 +47,11 @@ static double calculate(enum gg_operation operation, double a, double b)
         return fmod(a, b);
     case GG_OP_LESS:
         return a < b;
-    case GG_OP_AT_MOST:
+    case GG_OP_LESS_OR_EQUAL:
         return a <= b;
     case GG_OP_GREATER:
         return a > b;
-    case GG_OP_AT_LEAST:
+    case GG_OP_GREATER_OR_EQUAL:
         return a >= b;
     case GG_OP_EQUAL:
         return a == b;

@@ -6,17 +6,17 @@
 #include <string.h>
 #include <strings.h>
 
-/* GG_MOST_WORDS if there is no room for it. */
+/* GG_MAX_FLAG_NAMES if there is no room for it. */
 static size_t find_or_learn(struct gg_words *words, const char *word, size_t length)
 {
     if (length >= GG_WORD_SIZE)
-        return GG_MOST_WORDS;
+        return GG_MAX_FLAG_NAMES;
     for (size_t i = 0; i < words->count; i++) {
         if (words->names[i][length] == '\0' && strncasecmp(words->names[i], word, length) == 0)
             return i;
     }
-    if (words->count == GG_MOST_WORDS)
-        return GG_MOST_WORDS;
+    if (words->count == GG_MAX_FLAG_NAMES)
+        return GG_MAX_FLAG_NAMES;
     for (size_t i = 0; i < length; i++)
         words->names[words->count][i] = (char)tolower((unsigned char)word[i]);
     return words->count++;
@@ -32,7 +32,7 @@ double gg_words_to_mask(struct gg_words *words, const char *text)
     while (*text) {
         size_t length = strcspn(text, "+");
         size_t bit = find_or_learn(words, text, length);
-        if (bit == GG_MOST_WORDS)
+        if (bit == GG_MAX_FLAG_NAMES)
             return NAN;
         mask |= UINT32_C(1) << bit;
         text += length + (text[length] == '+');

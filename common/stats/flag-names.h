@@ -4,13 +4,13 @@
 #include <stddef.h>
 
 /* A float holds a mask of this many bits exactly. */
-#define GG_MOST_WORDS 24
+#define GG_MAX_FLAG_NAMES 24
 #define GG_WORD_SIZE 32
-#define GG_WORDS_TEXT_SIZE (GG_MOST_WORDS * GG_WORD_SIZE)
+#define GG_WORDS_TEXT_SIZE (GG_MAX_FLAG_NAMES * GG_WORD_SIZE)
 
 struct gg_words {
     size_t count;
-    char names[GG_MOST_WORDS][GG_WORD_SIZE];
+    char names[GG_MAX_FLAG_NAMES][GG_WORD_SIZE];
 };
 
 /* Learns new words as they come. "none" is 0. NaN for no text, or for too many or too long. */

@@ -8,7 +8,7 @@
 
 /* Bins of under 0.1% each, from a microsecond to over four hours. */
 #define BINS_PER_OCTAVE 1024
-#define LOWEST_OCTAVE (-10)
+#define MIN_OCTAVE (-10)
 #define BIN_COUNT ((size_t)34 * BINS_PER_OCTAVE)
 
 struct gg_summary {
@@ -46,7 +46,7 @@ void gg_summary_add(struct gg_summary *summary, const struct gg_frame *frame, do
                  gg_words_to_mask(&summary->throttle_words, throttle_reasons));
     if (!(ms > 0))
         return;
-    double place = (log2(ms) - LOWEST_OCTAVE) * BINS_PER_OCTAVE;
+    double place = (log2(ms) - MIN_OCTAVE) * BINS_PER_OCTAVE;
     size_t bin = (size_t)fmin(fmax(place, 0), BIN_COUNT - 1);
     summary->bin_total_ms[bin] += ms;
     summary->bin_frames[bin]++;

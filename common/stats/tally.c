@@ -6,18 +6,18 @@
 
 #define STUTTER_FACTOR 2
 /* At hundreds of frames a second, a doubled frame time is too short to see. */
-#define STUTTER_LEAST_EXCESS_MS 4
-#define STUTTER_LEAST_HISTORY 5
+#define STUTTER_MIN_EXCESS_MS 4
+#define STUTTER_MIN_HISTORY 5
 
 /* The median of the recent frames is below a bound just when most of them are. */
 static bool is_stutter(const struct gg_tally *tally, double frame_ms)
 {
     size_t history = GG_MIN(tally->timed_frames, GG_STUTTER_WINDOW);
-    double bound = GG_MIN(frame_ms / STUTTER_FACTOR, frame_ms - STUTTER_LEAST_EXCESS_MS);
+    double bound = GG_MIN(frame_ms / STUTTER_FACTOR, frame_ms - STUTTER_MIN_EXCESS_MS);
     size_t below = 0;
     for (size_t i = 0; i < history; i++)
         below += tally->recent_ms[i] < bound;
-    return history >= STUTTER_LEAST_HISTORY && below * 2 > history;
+    return history >= STUTTER_MIN_HISTORY && below * 2 > history;
 }
 
 static void add_throttling(struct gg_tally *tally, double frame_ms, uint32_t mask)
@@ -25,7 +25,7 @@ static void add_throttling(struct gg_tally *tally, double frame_ms, uint32_t mas
     tally->throttle_known_ms += frame_ms;
     if (mask)
         tally->throttled_ms += frame_ms;
-    for (size_t bit = 0; bit < GG_MOST_WORDS && mask >> bit; bit++) {
+    for (size_t bit = 0; bit < GG_MAX_FLAG_NAMES && mask >> bit; bit++) {
         if (mask >> bit & 1)
             tally->throttled_for_ms[bit] += frame_ms;
     }

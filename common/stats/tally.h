@@ -21,7 +21,7 @@ struct gg_tally {
 
     double throttle_known_ms;
     double throttled_ms;
-    double throttled_for_ms[GG_MOST_WORDS];
+    double throttled_for_ms[GG_MAX_FLAG_NAMES];
 
     uint64_t powered_frames;
     double powered_ms;

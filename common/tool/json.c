@@ -6,14 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LARGEST_EXACT_INTEGER 9007199254740992.0
-#define LONGEST_CHARACTER 4
-#define LONGEST_VALUE 1024 /* a mask with all of its words */
+#define MAX_EXACT_INTEGER 9007199254740992.0
+#define MAX_CHARACTER_BYTES 4
+#define MAX_VALUE_SIZE 1024 /* a mask with all of its words */
 
 /* The length of the character that starts `text`, or 0 if jansson accepts none there. */
 static size_t character_length(const char *text)
 {
-    size_t limit = strnlen(text, LONGEST_CHARACTER);
+    size_t limit = strnlen(text, MAX_CHARACTER_BYTES);
     for (size_t length = 1; length <= limit; length++) {
         json_t *character = json_stringn(text, length);
         if (character) {
@@ -53,7 +53,7 @@ json_t *gg_json_number(double number)
 {
     if (!isfinite(number))
         return json_null();
-    if (fabs(number) <= LARGEST_EXACT_INTEGER && number == trunc(number))
+    if (fabs(number) <= MAX_EXACT_INTEGER && number == trunc(number))
         return json_integer((json_int_t)number);
     return json_real(number);
 }
@@ -100,7 +100,7 @@ json_t *gg_json_availability(const struct gpugauge_metric *metric,
 
 json_t *gg_json_reading(const struct gpugauge_metric *metric, const struct gpugauge_value *value)
 {
-    char text[LONGEST_VALUE];
+    char text[MAX_VALUE_SIZE];
     gpugauge_metric_format(metric, value->number, text, sizeof text);
     json_t *object = gg_json_availability(metric, value);
     json_object_set_new(object, "label", gg_json_text(gpugauge_metric_label(metric)));

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define MOST_FACTS 32
+#define MAX_FACTS 32
 
 struct fact {
     const char *key;
@@ -18,7 +18,7 @@ struct fact {
 };
 
 struct gpugauge_facts {
-    struct fact items[MOST_FACTS];
+    struct fact items[MAX_FACTS];
     size_t count;
 };
 
@@ -38,7 +38,7 @@ void gpugauge_facts_destroy(struct gpugauge_facts *facts)
 void gg_facts_add_text(struct gpugauge_facts *facts, const char *key, const char *label,
                        const char *text)
 {
-    assert(facts->count < MOST_FACTS);
+    assert(facts->count < MAX_FACTS);
     struct fact *fact = &facts->items[facts->count++];
     *fact = (struct fact){.key = key, .label = label, .number = NAN};
     snprintf(fact->text, sizeof fact->text, "%s", text ? text : "");

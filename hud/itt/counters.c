@@ -5,7 +5,7 @@
 #include <math.h>
 
 #define COUNTER_LIMIT 4096u
-#define LONGEST_SEARCH 64u
+#define MAX_PROBES 64u
 
 union identity {
     struct {
@@ -26,7 +26,7 @@ struct itt_counter *gg_counter_of(uint32_t domain, uint32_t name, int type)
 {
     const union identity wanted = {{(uint16_t)domain, (uint16_t)name, (uint16_t)type, true}};
     const uint64_t start = gg_hash_step(gg_hash_step(0, wanted.key), 0);
-    for (uint64_t step = 0; step < LONGEST_SEARCH; step++) {
+    for (uint64_t step = 0; step < MAX_PROBES; step++) {
         struct counter *counter = &counters[(start + step) % COUNTER_LIMIT];
         uint64_t key = counter->key;
         if (!key && atomic_compare_exchange_strong(&counter->key, &key, wanted.key))

@@ -14,8 +14,8 @@
 #include <strings.h>
 
 #define SUFFIX ".ini"
-#define MOST_ENTRIES 1000
-#define MOST_MISTAKES_SAID 10
+#define MAX_ENTRIES 1000
+#define MAX_ERRORS_REPORTED 10
 
 struct reading {
     struct gg_profile *profile;
@@ -44,7 +44,7 @@ static void mistake(struct reading *reading, unsigned line, const char *format, 
     if (reading->mistakes++ == 0)
         snprintf(profile->mistake, sizeof profile->mistake, "%.60s:%u: %.160s",
                  basename(profile->path), line, cause);
-    reading->given_up = reading->mistakes == MOST_MISTAKES_SAID;
+    reading->given_up = reading->mistakes == MAX_ERRORS_REPORTED;
 }
 
 /* The option's name if it belongs to `section`. */
@@ -117,8 +117,8 @@ static void read_entry(void *context, const char *key, const char *value, unsign
     if (!option)
         return;
     const struct gg_settings so_far = {{&reading->layer}};
-    if (reading->layer.count == MOST_ENTRIES) {
-        mistake(reading, line, "a profile holds at most %d settings", MOST_ENTRIES);
+    if (reading->layer.count == MAX_ENTRIES) {
+        mistake(reading, line, "a profile holds at most %d settings", MAX_ENTRIES);
         reading->given_up = true;
     } else if (!option->repeats && gg_settings_text(&so_far, option->key, NULL)) {
         mistake(reading, line, "%s is set a second time", key);

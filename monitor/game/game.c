@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 #define PROFILE_PERIOD_NS (500 * GG_MILLISECOND)
-#define MOST_LINKS 32
+#define MAX_LINKS 32
 
 static void release(struct gg_game *game)
 {
@@ -107,8 +107,8 @@ int gg_game_add_link(struct gg_game *game, struct gg_link *link)
 {
     struct gg_link **end = &game->links;
     for (size_t count = 1; *end; end = &(*end)->next) {
-        if (++count > MOST_LINKS)
-            return gg_fail(EMLINK, "it has made %d links already", MOST_LINKS);
+        if (++count > MAX_LINKS)
+            return gg_fail(EMLINK, "it has made %d links already", MAX_LINKS);
     }
     link->game = game;
     if (gg_flow_add_link(link) < 0)

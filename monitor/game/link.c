@@ -14,7 +14,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#define LONGEST_HOLE 1024u
+#define MAX_HOLE_EVENTS 1024u
 
 /* By enum gg_api. */
 static const char *const api_names[] = {
@@ -128,7 +128,7 @@ bool gg_link_take_event(struct gg_link *link, struct gg_event *event)
 
 bool gg_link_skip_hole(struct gg_link *link)
 {
-    for (uint32_t length = 0; length < LONGEST_HOLE; length++) {
+    for (uint32_t length = 0; length < MAX_HOLE_EVENTS; length++) {
         if (written_event(link, link->events_read + length)) {
             link->events_read += length;
             return true;

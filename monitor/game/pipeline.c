@@ -10,13 +10,13 @@
 
 /* Far fewer frames than the sampler keeps. */
 #define QUEUE_CAPACITY 4000u
-#define FLUSH_PATIENCE_NS (200 * GG_MILLISECOND)
+#define FLUSH_TIMEOUT_NS (200 * GG_MILLISECOND)
 #define IDLE_AFTER_NS (2 * GG_SECOND)
 #define RECENT_SPAN_NS (500 * GG_MILLISECOND)
 #define RECENT_PERIOD_NS (250 * GG_MILLISECOND)
 #define BUSY_HELD_SHARE 0.75
 #define LAYERED_LAG_NS GG_SECOND
-#define FIRST_PRESENT_PATIENCE_NS (2 * GG_SECOND)
+#define FIRST_PRESENT_TIMEOUT_NS (2 * GG_SECOND)
 
 struct gg_game_flow {
     bool plan_due;
@@ -83,7 +83,7 @@ void gg_game_flush(struct gg_game *game)
 {
     if (!game->flow->count || game->flow->finishing)
         return;
-    gpugauge_sampler_flush(game->meter->sampler, FLUSH_PATIENCE_NS);
+    gpugauge_sampler_flush(game->meter->sampler, FLUSH_TIMEOUT_NS);
     finish_until(game, UINT64_MAX);
 }
 
@@ -314,7 +314,7 @@ static bool holds_marked_frames(struct gg_link *link, uint64_t now_ns)
         return true;
     if (!game->flow->marks_held_until_ns) {
         bool may_draw = gg_process_has_graphics(game->pid);
-        game->flow->marks_held_until_ns = now_ns + (may_draw ? FIRST_PRESENT_PATIENCE_NS : 0);
+        game->flow->marks_held_until_ns = now_ns + (may_draw ? FIRST_PRESENT_TIMEOUT_NS : 0);
         /* Otherwise a meter would be made for no GPU, and the user told so in error. */
         if (gg_settings_text(&game->settings, "metrics.gpu", NULL))
             note_present(link, now_ns);

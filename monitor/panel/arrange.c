@@ -10,7 +10,7 @@
 #define READABLE_EM 14.0
 #define READABLE_LINES 540.0
 #define TINY_WINDOW_EM 11.0
-#define SMALLEST_EM 9
+#define MIN_EM 9
 
 static bool fits(const struct gg_look *look, const struct gg_lines *lines, int width, int height)
 {
@@ -34,11 +34,11 @@ void gg_look_arrange(struct gg_look *look, struct gg_lines *lines, uint32_t surf
 
     double readable_em = fmax(READABLE_EM * fmin(short_side / READABLE_LINES, 1), TINY_WINDOW_EM);
     double natural_em = fmax(REFERENCE_EM * window_scale, readable_em);
-    look->em = (int)lround(fmax(fmin(natural_em * style->scale, width / 10.0), SMALLEST_EM));
-    while (look->em > SMALLEST_EM && gg_look_width(look) > width)
+    look->em = (int)lround(fmax(fmin(natural_em * style->scale, width / 10.0), MIN_EM));
+    while (look->em > MIN_EM && gg_look_width(look) > width)
         look->em--;
     /* Text shrinks by a third, and no more, before lines go. */
-    int least_em = GG_MAX((int)fmin(look->em, natural_em) * 2 / 3, SMALLEST_EM);
+    int least_em = GG_MAX((int)fmin(look->em, natural_em) * 2 / 3, MIN_EM);
     while (look->em > least_em && !fits(look, lines, width, height))
         look->em--;
     while (lines->count && !fits(look, lines, width, height))

@@ -8,7 +8,7 @@
 /* The rest of the slots are for a column that reaches back past the span. */
 #define SHOWN_SLOTS 1536
 #define CEILING_HOLD_NS (2 * GG_SECOND)
-#define LARGEST_PLOTTED 1e30
+#define MAX_PLOTTED 1e30
 
 _Static_assert(SHOWN_SLOTS >= GG_PANEL_MAX_WIDTH, "each column has a slot of its own");
 
@@ -41,7 +41,7 @@ void gg_series_add(struct gg_series *series, uint64_t begin_ns, uint64_t end_ns,
         series->slots[(series->newest_slot + i) % GG_SERIES_SLOTS] = NAN;
     if (passed)
         series->newest_slot = last;
-    if (!(fabs(number) < LARGEST_PLOTTED))
+    if (!(fabs(number) < MAX_PLOTTED))
         return;
     for (uint64_t slot = last + 1; slot-- > first && holds(series, slot);) {
         float *kept = &series->slots[slot % GG_SERIES_SLOTS];

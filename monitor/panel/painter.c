@@ -11,13 +11,13 @@
 #define FIGURES_PERIOD_NS (500 * GG_MILLISECOND)
 /* Figures are stale after this long without a frame, plus two of the last frame's time. */
 #define STALE_NS GG_SECOND
-#define LONGEST_EXPECTED_FRAME_MS 2000.0
+#define MAX_EXPECTED_FRAME_MS 2000.0
 #define FRAME_GRAPH_SPAN_NS (6 * GG_SECOND)
 #define METRIC_GRAPH_SPAN_NS (30 * GG_SECOND)
-#define LEAST_SCALE 0.25
-#define MOST_SCALE 8.0
-#define LEAST_NITS 10u
-#define MOST_NITS 10000u
+#define MIN_SCALE 0.25
+#define MAX_SCALE 8.0
+#define MIN_NITS 10u
+#define MAX_NITS 10000u
 
 const struct gg_panel_style gg_panel_default_style = {
     .visible = true,
@@ -113,9 +113,9 @@ void gg_painter_set_style(struct gg_painter *painter, const struct gg_panel_styl
     *kept = *style;
     if (kept->anchor > GG_ANCHOR_BOTTOM_RIGHT)
         kept->anchor = gg_panel_default_style.anchor;
-    kept->scale = fmin(fmax(kept->scale, LEAST_SCALE), MOST_SCALE);
+    kept->scale = fmin(fmax(kept->scale, MIN_SCALE), MAX_SCALE);
     kept->opacity = fmin(fmax(kept->opacity, 0), 1);
-    kept->white_nits = GG_MIN(GG_MAX(kept->white_nits, LEAST_NITS), MOST_NITS);
+    kept->white_nits = GG_MIN(GG_MAX(kept->white_nits, MIN_NITS), MAX_NITS);
     kept->metric_count = GG_MIN(kept->metric_count, GG_PANEL_MAX_METRICS);
     kept->graph_count = GG_MIN(kept->graph_count, GG_PANEL_MAX_GRAPHS);
     for (size_t i = 0; i < kept->metric_count; i++)
@@ -141,7 +141,7 @@ static void follow_frames(struct gg_painter *painter, uint64_t now_ns)
 {
     if (painter->frames_seen != painter->history.count) {
         painter->frames_seen = painter->history.count;
-        double expected_ms = fmin(painter->last_frame_ms, LONGEST_EXPECTED_FRAME_MS);
+        double expected_ms = fmin(painter->last_frame_ms, MAX_EXPECTED_FRAME_MS);
         painter->fresh_until_ns = now_ns + STALE_NS + 2 * (uint64_t)expected_ms * GG_MILLISECOND;
     }
     painter->graphs.frames_end_ns = painter->last_end_ns;

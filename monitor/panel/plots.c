@@ -6,8 +6,8 @@
 #define CAPTION_HEIGHT 1.3
 /* Times the median frame time. */
 #define SPIKE 2.0f
-#define LEAST_CEILING 1.5f
-#define MOST_CEILING 4.0f
+#define MIN_CEILING 1.5f
+#define MAX_CEILING 4.0f
 
 /* Draws a graph's backdrop, and returns a plot on it. */
 static struct gg_plot begin_plot(const struct stage *stage, enum gg_panel_color color)
@@ -57,8 +57,8 @@ void gg_draw_frame_graph(struct stage *stage)
     gg_series_trace(&graphs->frame.series, graphs->frames_end_ns, plot.box.width, &frames);
     gg_series_trace(&graphs->gpu, graphs->frames_end_ns, plot.box.width, &gpu);
     /* A huge spike is cut off, and not allowed to flatten the rest; `max` tells its height. */
-    float needed = fminf(fmaxf(fmaxf(frames.peak, gpu.peak), frames.median * LEAST_CEILING),
-                         frames.median * MOST_CEILING);
+    float needed = fminf(fmaxf(fmaxf(frames.peak, gpu.peak), frames.median * MIN_CEILING),
+                         frames.median * MAX_CEILING);
     plot.ceiling = gg_ceiling_follow(&graphs->frame.ceiling, needed, graphs->now_ns);
 
     struct gg_plot gpu_plot = plot;

@@ -7,7 +7,7 @@
 #include <math.h>
 
 #define GAP 0.3
-#define SMALLEST_TEXT_PIXELS 9
+#define MIN_TEXT_PIXELS 9
 
 struct stage {
     const struct gg_look *look;
@@ -33,7 +33,7 @@ static inline struct gg_pen pen_at(const struct stage *stage, double size,
                                    enum gg_panel_color color, double baseline)
 {
     return (struct gg_pen){
-        .size = GG_MAX(pixels(stage->look, size), SMALLEST_TEXT_PIXELS),
+        .size = GG_MAX(pixels(stage->look, size), MIN_TEXT_PIXELS),
         .ink = ink(stage, color, 1),
         .x = stage->left,
         .baseline = stage->y + pixels(stage->look, baseline),

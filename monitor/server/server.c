@@ -17,10 +17,10 @@
 #define TICK_NS (33 * GG_MILLISECOND)
 #define HURRIED_TICK_NS (2 * GG_MILLISECOND)
 #define EMPTY_TICK_NS (250 * GG_MILLISECOND)
-#define CALLER_PATIENCE_NS (5 * GG_SECOND)
-#define MOST_CALLERS 64
-#define MOST_LINKS 256
-#define MOST_COMPLAINTS 50
+#define CALLER_TIMEOUT_NS (5 * GG_SECOND)
+#define MAX_CALLERS 64
+#define MAX_LINKS 256
+#define MAX_COMPLAINTS 50
 
 /* A connection whose first message has not come. */
 struct caller {
@@ -32,7 +32,7 @@ struct caller {
 struct gg_server {
     struct gg_session *session;
     int listener;
-    struct caller callers[MOST_CALLERS];
+    struct caller callers[MAX_CALLERS];
     size_t caller_count;
     struct gg_game *games;
     uint64_t next_tick_ns;
@@ -84,7 +84,7 @@ static void end_game(struct gg_server *server, struct gg_game *game)
 
 static void turn_away(struct gg_server *server, const char *who)
 {
-    if (server->turned_away++ < MOST_COMPLAINTS)
+    if (server->turned_away++ < MAX_COMPLAINTS)
         gg_say("leaving %s alone: %s", who, gpugauge_last_error());
 }
 
@@ -100,8 +100,8 @@ static size_t count_open_links(const struct gg_server *server)
 
 static int attach(struct gg_server *server, struct gg_link *link, pid_t pid)
 {
-    if (count_open_links(server) == MOST_LINKS)
-        return gg_fail(EMLINK, "%d links are open already", MOST_LINKS);
+    if (count_open_links(server) == MAX_LINKS)
+        return gg_fail(EMLINK, "%d links are open already", MAX_LINKS);
     struct gg_game **place = &server->games;
     while (*place && !(pid && (*place)->pid == pid && !gg_game_is_over(*place)))
         place = &(*place)->next;
@@ -151,7 +151,7 @@ static bool hear(struct gg_server *server, const struct caller *caller)
 
 static void accept_callers(struct gg_server *server)
 {
-    for (size_t i = server->caller_count; i < MOST_CALLERS; i++) {
+    for (size_t i = server->caller_count; i < MAX_CALLERS; i++) {
         struct caller *caller = &server->callers[server->caller_count];
         caller->socket = gg_socket_accept(server->listener, &caller->pid);
         caller->since_ns = gpugauge_now_ns();
@@ -173,7 +173,7 @@ static void hear_callers(struct gg_server *server)
         const struct caller caller = server->callers[i];
         if (hear(server, &caller))
             continue;
-        if (gpugauge_now_ns() - caller.since_ns > CALLER_PATIENCE_NS)
+        if (gpugauge_now_ns() - caller.since_ns > CALLER_TIMEOUT_NS)
             close(caller.socket);
         else
             server->callers[kept++] = caller;
@@ -222,12 +222,12 @@ static bool serve(struct gg_server *server, int other, int timeout_ms)
         LISTENER,
         FIRST_LINK
     };
-    bool listening = server->caller_count < MOST_CALLERS && !server->accept_failed;
-    struct pollfd watched[FIRST_LINK + MOST_LINKS + MOST_CALLERS] = {
+    bool listening = server->caller_count < MAX_CALLERS && !server->accept_failed;
+    struct pollfd watched[FIRST_LINK + MAX_LINKS + MAX_CALLERS] = {
         [OTHER] = {.fd = other, .events = POLLIN},
         [LISTENER] = {.fd = listening ? server->listener : -1, .events = POLLIN},
     };
-    struct gg_link *links[MOST_LINKS];
+    struct gg_link *links[MAX_LINKS];
     size_t link_count = 0;
     for (struct gg_game *game = server->games; game; game = game->next) {
         for (struct gg_link *link = game->links; link; link = link->next) {

@@ -23,7 +23,7 @@ enum {
     STAT_EXIT_CODE = 52,
 };
 
-#define DEEPEST_FAMILY 256
+#define MAX_PROCESS_DEPTH 256
 
 static FILE *open_about(pid_t pid, const char *name)
 {
@@ -167,7 +167,7 @@ bool gg_process_variable(pid_t pid, const char *name, char *value, size_t size)
 /* 1 for a child of ours, 2 for its child, and 0 for no descendant. */
 static unsigned generations_below_us(pid_t pid)
 {
-    for (unsigned depth = 1; pid > 1 && depth < DEEPEST_FAMILY; depth++) {
+    for (unsigned depth = 1; pid > 1 && depth < MAX_PROCESS_DEPTH; depth++) {
         pid = gg_process_parent(pid);
         if (pid == getpid())
             return depth;

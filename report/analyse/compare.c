@@ -7,7 +7,7 @@
 #define CONFIDENCE_FACTOR 2.262
 _Static_assert(GG_RUN_PARTS == 10, "the factor follows from the number of parts");
 /* One run cannot show how far the next would differ, and no two agree more closely than this. */
-#define LEAST_NOISE_SHARE 0.005
+#define MIN_NOISE_SHARE 0.005
 
 const char *gg_verdict_name(enum gg_verdict verdict)
 {
@@ -160,7 +160,7 @@ struct gg_change gg_report_change(const struct gg_report *report, const struct g
         change.verdict = GG_VERDICT_TOO_SHORT;
         return change;
     }
-    change.noise = fmax(fmax(within, highest - lowest), LEAST_NOISE_SHARE * fabs(change.baseline));
+    change.noise = fmax(fmax(within, highest - lowest), MIN_NOISE_SHARE * fabs(change.baseline));
     if (fabs(change.difference) <= change.noise)
         change.verdict = GG_VERDICT_NOISE;
     else

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FEWEST_FRAMES_FOR_NOISE 100
+#define MIN_FRAMES_FOR_NOISE 100
 
 struct row_range {
     size_t begin, end;
@@ -179,7 +179,7 @@ bool gg_run_init(struct gg_run *run, struct gg_log *log, bool for_comparison)
         for (size_t i = 0; i < log->column_count; i++)
             run->spreads[i] = spread_of(log, &log->columns[i]);
         gg_find_worst_frames(&run->worst, log);
-        if (for_comparison && times.count >= FEWEST_FRAMES_FOR_NOISE)
+        if (for_comparison && times.count >= MIN_FRAMES_FOR_NOISE)
             done = compute_parts(run, times);
     }
     free(ms);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #define NEIGHBOURS_EACH_SIDE 200
-#define FEWEST_NEIGHBOURS 10
+#define MIN_NEIGHBOURS 10
 /* An unusual value lies this many median deviations from the median, and this share of it. */
 #define UNUSUAL_DEVIATIONS 6
 #define UNUSUAL_SHARE 0.1
@@ -32,7 +32,7 @@ static struct gg_oddity weigh(const struct gg_log *log, const struct gg_column *
         if (i != row && !isnan(column->values[i]))
             around[count++] = column->values[i];
     }
-    if (count < FEWEST_NEIGHBOURS || isnan(value))
+    if (count < MIN_NEIGHBOURS || isnan(value))
         return (struct gg_oddity){0};
 
     double usual = median(around, count);
@@ -56,12 +56,12 @@ static void find_oddities(struct gg_worst_frame *frame, const struct gg_log *log
             continue;
         size_t place = frame->oddity_count;
         for (; place > 0 && frame->oddities[place - 1].strength < oddity.strength; place--) {
-            if (place < GG_MOST_ODDITIES)
+            if (place < GG_MAX_OUTLIERS)
                 frame->oddities[place] = frame->oddities[place - 1];
         }
-        if (place < GG_MOST_ODDITIES)
+        if (place < GG_MAX_OUTLIERS)
             frame->oddities[place] = oddity;
-        frame->oddity_count = GG_MIN(frame->oddity_count + 1, GG_MOST_ODDITIES);
+        frame->oddity_count = GG_MIN(frame->oddity_count + 1, GG_MAX_OUTLIERS);
     }
 }
 

@@ -4,7 +4,7 @@
 #include "report/read/log.h"
 
 #define GG_WORST_FRAMES 10
-#define GG_MOST_ODDITIES 5
+#define GG_MAX_OUTLIERS 5
 
 struct gg_oddity {
     const struct gg_column *column;
@@ -16,7 +16,7 @@ struct gg_oddity {
 struct gg_worst_frame {
     const struct gg_row *row;
     size_t oddity_count;
-    struct gg_oddity oddities[GG_MOST_ODDITIES]; /* the strongest first */
+    struct gg_oddity oddities[GG_MAX_OUTLIERS]; /* the strongest first */
 };
 
 struct gg_worst_frames {

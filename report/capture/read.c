@@ -9,10 +9,10 @@
 #include <sys/stat.h>
 
 #define NEWEST_VERSION 1
-#define LARGEST_FILE_MIB 256
-#define DEEPEST 34
-#define MOST_NODES 65536
-#define LARGEST_NUMBER 1e20
+#define MAX_FILE_MIB 256
+#define MAX_DEPTH 34
+#define MAX_NODES 65536
+#define MAX_NUMBER 1e20
 #define PNG_SIGNATURE_IN_BASE64 "iVBORw0KGgo"
 #define BASE64 "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 
@@ -119,9 +119,9 @@ static bool has_shape(const json_t *value, enum shape shape)
     case NODE_TYPE:
         return is_node_type(json_string_value(value));
     case NUMBER:
-        return fabs(number) < LARGEST_NUMBER;
+        return fabs(number) < MAX_NUMBER;
     case AMOUNT:
-        return number >= 0 && number < LARGEST_NUMBER;
+        return number >= 0 && number < MAX_NUMBER;
     case PNG:
         return is_png(json_string_value(value));
     case TEXTS:
@@ -156,9 +156,9 @@ static bool check_contents(struct checker *checker, json_t *value, const struct 
     bool of_nodes = member->shape == NODES && json_array_size(value) > 0;
     checker->nodes += of_nodes ? json_array_size(value) : 0;
     checker->depth += of_nodes;
-    if (checker->nodes > MOST_NODES || checker->depth > DEEPEST) {
+    if (checker->nodes > MAX_NODES || checker->depth > MAX_DEPTH) {
         gg_fail(E2BIG, "%s: the tree has more than %d nodes, or is over %d deep", checker->path,
-                MOST_NODES, DEEPEST);
+                MAX_NODES, MAX_DEPTH);
         return false;
     }
     for (size_t i = 0; sound && i < json_array_size(value); i++)
@@ -219,8 +219,8 @@ json_t *gg_capture_read(const char *path)
     json_error_t error;
     /* An editor may have put a byte-order mark in front. */
     (void)!fscanf(file, "%*[\xef\xbb\xbf]");
-    if (fstat(fileno(file), &status) == 0 && status.st_size > (off_t)LARGEST_FILE_MIB << 20)
-        gg_fail(EFBIG, "%s is larger than %d MiB", path, LARGEST_FILE_MIB);
+    if (fstat(fileno(file), &status) == 0 && status.st_size > (off_t)MAX_FILE_MIB << 20)
+        gg_fail(EFBIG, "%s is larger than %d MiB", path, MAX_FILE_MIB);
     else if (!(capture = json_loadf(file, JSON_REJECT_DUPLICATES, &error)))
         gg_fail(EINVAL, "%s:%d:%d: %s", path, error.line, error.column, error.text);
     fclose(file);

@@ -5,8 +5,8 @@
 
 #include <math.h>
 
-#define MOST_FRAME_POINTS 60000
-#define MOST_METRIC_POINTS 12000
+#define MAX_FRAME_POINTS 60000
+#define MAX_METRIC_POINTS 12000
 #define BINS_PER_OCTAVE 48
 /* The histogram runs from a microsecond to over four hours. */
 #define FIRST_BIN (-10 * BINS_PER_OCTAVE)
@@ -74,9 +74,8 @@ static json_t *histogram_json(const struct gg_log *log)
 
 static json_t *plots_json(const struct gg_log *log, const struct gpugauge_catalog *catalog)
 {
-    size_t stride = groups_of(log->row_count, MOST_FRAME_POINTS);
-    size_t metric_stride =
-        stride * groups_of(groups_of(log->row_count, stride), MOST_METRIC_POINTS);
+    size_t stride = groups_of(log->row_count, MAX_FRAME_POINTS);
+    size_t metric_stride = stride * groups_of(groups_of(log->row_count, stride), MAX_METRIC_POINTS);
 
     /* Of each group's last frame, and the limit of its slowest. */
     json_t *ends = json_array(), *numbers = json_array(), *limits = json_array();

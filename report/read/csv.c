@@ -15,8 +15,8 @@
 #include <unistd.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define LARGEST_NUMBER 1e30
-#define MOST_DIGITS 18
+#define MAX_NUMBER 1e30
+#define MAX_DIGITS 18
 
 bool gg_csv_fail(const struct gg_csv *csv, const char *format, ...)
 {
@@ -35,8 +35,8 @@ static bool refill(struct gg_csv *csv)
     csv->end -= csv->begin;
     memmove(csv->buffer, csv->buffer + csv->begin, csv->end);
     csv->begin = 0;
-    while (csv->end < GG_CSV_LONGEST_LINE) {
-        ssize_t got = read(csv->fd, csv->buffer + csv->end, GG_CSV_LONGEST_LINE - csv->end);
+    while (csv->end < GG_CSV_MAX_LINE) {
+        ssize_t got = read(csv->fd, csv->buffer + csv->end, GG_CSV_MAX_LINE - csv->end);
         if (got == 0)
             break;
         if (got < 0) {
@@ -59,7 +59,7 @@ bool gg_csv_open(struct gg_csv *csv, const char *path)
         return false;
     }
     csv->size = S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0;
-    csv->buffer = malloc(GG_CSV_LONGEST_LINE + 1);
+    csv->buffer = malloc(GG_CSV_MAX_LINE + 1);
     if (!csv->buffer) {
         gg_fail_memory();
         return false;
@@ -94,8 +94,8 @@ int gg_csv_next_line(struct gg_csv *csv, char **line)
         stop = memchr(csv->buffer, csv->line_end, csv->end);
     }
     csv->line_number++;
-    if (!stop && csv->end == GG_CSV_LONGEST_LINE) {
-        gg_csv_fail(csv, "the line is longer than %d KiB", GG_CSV_LONGEST_LINE / 1024);
+    if (!stop && csv->end == GG_CSV_MAX_LINE) {
+        gg_csv_fail(csv, "the line is longer than %d KiB", GG_CSV_MAX_LINE / 1024);
         return -1;
     }
     csv->unfinished = !stop;
@@ -125,7 +125,7 @@ static char *unquote(char *text, char **end)
 
 bool gg_csv_split(struct gg_csv *csv, char *line, char separator)
 {
-    for (size_t count = 0; count < GG_CSV_MOST_CELLS; line++) {
+    for (size_t count = 0; count < GG_CSV_MAX_CELLS; line++) {
         while (is_padding(*line, separator))
             line++;
         char *cell = line, *end;
@@ -150,7 +150,7 @@ bool gg_csv_split(struct gg_csv *csv, char *line, char separator)
             return true;
         }
     }
-    return gg_csv_fail(csv, "the row has more than %d cells", GG_CSV_MOST_CELLS);
+    return gg_csv_fail(csv, "the row has more than %d cells", GG_CSV_MAX_CELLS);
 }
 
 bool gg_csv_is_blank(const char *cell)
@@ -190,7 +190,7 @@ enum gg_cell_kind gg_csv_number(struct gg_csv *csv, const char *cell, double *nu
     char mark = '\0';
     for (;; at++) {
         if (is_digit(*at)) {
-            bool kept = digit_count++ < MOST_DIGITS || digits < INT64_MAX / 10;
+            bool kept = digit_count++ < MAX_DIGITS || digits < INT64_MAX / 10;
             if (kept)
                 digits = digits * 10 + (*at - '0');
             exponent += !kept - (mark != '\0');
@@ -209,7 +209,7 @@ enum gg_cell_kind gg_csv_number(struct gg_csv *csv, const char *cell, double *nu
         at = end;
     }
     double magnitude = scale((double)digits, exponent);
-    if (*at || digit_count == 0 || !(magnitude <= LARGEST_NUMBER))
+    if (*at || digit_count == 0 || !(magnitude <= MAX_NUMBER))
         return gg_csv_is_blank(cell) ? GG_CELL_BLANK : GG_CELL_TEXT;
     if (mark && mark != csv->decimal_mark) {
         if (csv->decimal_mark)

@@ -4,8 +4,8 @@
 
 #include "common/base/macros.h"
 
-#define GG_CSV_MOST_CELLS 1024
-#define GG_CSV_LONGEST_LINE (1 << 20)
+#define GG_CSV_MAX_CELLS 1024
+#define GG_CSV_MAX_LINE (1 << 20)
 
 struct gg_csv {
     const char *path;
@@ -21,7 +21,7 @@ struct gg_csv {
     char decimal_mark; /* 0 until a number has shown it */
 
     size_t cell_count;
-    char *cells[GG_CSV_MOST_CELLS];
+    char *cells[GG_CSV_MAX_CELLS];
 };
 
 bool gg_csv_open(struct gg_csv *csv, const char *path);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MOST_LINES_ABOVE 100
+#define MAX_LINES_ABOVE 100
 #define SEPARATORS ",;\t|"
 
 static const struct gg_layout *const layouts[] = {&gg_layout_gpugauge, &gg_layout_presentmon,
@@ -123,7 +123,7 @@ bool gg_header_read(struct gg_header *header, struct gg_csv *csv, struct gg_log 
     char *line;
     int status = 0;
     header->count = 0;
-    while (csv->line_number <= MOST_LINES_ABOVE && (status = gg_csv_next_line(csv, &line)) > 0) {
+    while (csv->line_number <= MAX_LINES_ABOVE && (status = gg_csv_next_line(csv, &line)) > 0) {
         if (line[strspn(line, SEPARATORS " \r\"")] == '\0' || !split_best(header, csv, line))
             continue;
         if (starts_with_names(header, "os", "cpu"))
@@ -145,6 +145,6 @@ bool gg_header_read(struct gg_header *header, struct gg_csv *csv, struct gg_log 
             EINVAL,
             "%s is no frame log: its first %d lines have no header with frame_ms (gpugauge), fps "
             "and frametime (MangoHud), or ProcessID and a frame time (PresentMon)",
-            csv->path, MOST_LINES_ABOVE);
+            csv->path, MAX_LINES_ABOVE);
     return false;
 }

@@ -15,7 +15,7 @@ struct gg_header {
     const struct gg_layout *layout;
     char separator;
     size_t count;
-    struct gg_header_cell cells[GG_CSV_MOST_CELLS];
+    struct gg_header_cell cells[GG_CSV_MAX_CELLS];
 };
 
 /* Reads up to the header, and gives `log` its columns and `preamble` what MangoHud put above. */

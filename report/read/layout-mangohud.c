@@ -5,7 +5,7 @@
 #define MIB_PER_GIB 1024
 /* fps times frametime is near 1e3 in milliseconds, and 1e6 in the microseconds of up to 0.6.8. */
 #define MICROSECONDS_ABOVE 3e4
-#define FEWEST_ROWS_TO_TELL 5
+#define MIN_ROWS_TO_JUDGE 5
 
 static const struct gg_field fields[] = {
     {"fps", GG_ROLE_FPS, NULL, 1},
@@ -54,7 +54,7 @@ static void detect_sampling(struct gg_log *log)
         logged_s += fmax(log->rows[row].frame_ms, 0) / 1000;
     double span_s = log->rows[log->row_count - 1].time_s - log->rows[0].time_s;
     log->sampled =
-        log->row_count >= FEWEST_ROWS_TO_TELL && span_s > 0 && fabs(logged_s / span_s - 1) > 0.2;
+        log->row_count >= MIN_ROWS_TO_JUDGE && span_s > 0 && fabs(logged_s / span_s - 1) > 0.2;
     if (log->sampled)
         gg_log_warn(
             log,

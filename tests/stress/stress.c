@@ -10,8 +10,8 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
-#define PATIENCE_NS (60 * GG_SECOND)
-#define MOST_LOOKS 20000
+#define TIMEOUT_NS (60 * GG_SECOND)
+#define MAX_POLLS 20000
 #define SLACK_KIB 2048
 #define SLACK_MAPPINGS 16
 
@@ -118,21 +118,21 @@ static bool has_ended(const struct process *process)
 void stress_watch(struct process *game, const struct process *monitor, const char *log)
 {
     const struct process *watched[] = {game, monitor};
-    struct holdings(*looks)[MOST_LOOKS] = test_allocate(GG_COUNT(watched) * sizeof *looks);
+    struct holdings(*looks)[MAX_POLLS] = test_allocate(GG_COUNT(watched) * sizeof *looks);
     size_t count = 0;
     off_t size = 0;
     for (uint64_t grew_ns = gpugauge_now_ns(); !has_ended(game); test_sleep_ms(100)) {
         struct stat file;
         if (stat(log, &file) != 0 || file.st_size == size) {
-            if (gpugauge_now_ns() - grew_ns > PATIENCE_NS)
+            if (gpugauge_now_ns() - grew_ns > TIMEOUT_NS)
                 test_abort(__FILE__, __LINE__, "%s has stopped growing", log);
             continue;
         }
         size = file.st_size;
         grew_ns = gpugauge_now_ns();
-        for (size_t i = 0; count < MOST_LOOKS && i < GG_COUNT(watched); i++)
+        for (size_t i = 0; count < MAX_POLLS && i < GG_COUNT(watched); i++)
             looks[i][count] = stress_holdings(watched[i]);
-        count += count < MOST_LOOKS;
+        count += count < MAX_POLLS;
     }
     REQUIRE(CHECK_EXIT(process_wait(game), 0));
     for (size_t i = 0; count >= 10 && i < GG_COUNT(watched); i++)

@@ -11,7 +11,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#define PATIENCE_MS 60000
+#define TIMEOUT_MS 60000
 
 static void require(bool condition, const char *what)
 {
@@ -29,7 +29,7 @@ static int connect_to(const char *name)
     socklen_t size = (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + strlen(name));
     int peer = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
     for (int waited = 0; connect(peer, (struct sockaddr *)&address, size) < 0; waited += 5) {
-        require(waited < PATIENCE_MS, "connect");
+        require(waited < TIMEOUT_MS, "connect");
         usleep(5000);
     }
     return peer;
@@ -71,7 +71,7 @@ struct client *client_connect(struct client_setup setup)
     require(client->shared != MAP_FAILED, "mmap");
     say_hello(client->socket, &setup, memory);
     close(memory);
-    require(poll(&(struct pollfd){client->socket, POLLIN, 0}, 1, PATIENCE_MS) == 1, "no answer");
+    require(poll(&(struct pollfd){client->socket, POLLIN, 0}, 1, TIMEOUT_MS) == 1, "no answer");
     return client;
 }
 
@@ -111,7 +111,7 @@ static bool wait_for_unread(const struct client *client, uint32_t most)
 {
     for (int waited = 0; client->events_written - client->shared->control.events_read > most;
          waited++) {
-        if (waited == PATIENCE_MS || !client_accepted(client))
+        if (waited == TIMEOUT_MS || !client_accepted(client))
             return false;
         usleep(1000);
     }

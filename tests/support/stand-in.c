@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 enum {
-    PATIENCE_MS = 60000
+    TIMEOUT_MS = 60000
 };
 
 void stand_in_hang_up(struct stand_in *monitor)
@@ -66,7 +66,7 @@ static bool readable(int descriptor, int timeout_ms)
 void stand_in_accept(struct stand_in *monitor)
 {
     forget_game(monitor);
-    REQUIRE(readable(monitor->listener, PATIENCE_MS));
+    REQUIRE(readable(monitor->listener, TIMEOUT_MS));
     monitor->peer = accept4(monitor->listener, NULL, NULL, SOCK_CLOEXEC);
     int memory;
     alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof memory)];
@@ -111,7 +111,7 @@ void stand_in_take(struct stand_in *monitor)
 /* Takes events for a moment. True if the game has hung up. */
 static bool linger(struct stand_in *monitor, uint64_t since_ns)
 {
-    if (gpugauge_now_ns() - since_ns > PATIENCE_MS * GG_MILLISECOND)
+    if (gpugauge_now_ns() - since_ns > TIMEOUT_MS * GG_MILLISECOND)
         test_abort(__FILE__, __LINE__, "the game is stuck");
     const bool gone = readable(monitor->peer, 2);
     stand_in_take(monitor);

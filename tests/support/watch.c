@@ -8,17 +8,17 @@
 enum {
     /* No game has this much of it, and the profile gives it to the HUD's background. */
     MARK = 0x5a1e46,
-    LEAST_MARKED_PIXELS = 10000,
-    MOST_LOOKS = 240,
+    MIN_MARKED_PIXELS = 10000,
+    MAX_POLLS = 240,
     LOOK_PERIOD_MS = 250,
 };
 
 static struct image *wait_for_hud(const struct watched *game, const struct process *run)
 {
-    for (int look = 0; look < MOST_LOOKS; look++) {
+    for (int look = 0; look < MAX_POLLS; look++) {
         test_sleep_ms(LOOK_PERIOD_MS);
         struct image *screen = game->screenshot ? game->screenshot() : display_screenshot();
-        if (image_count(screen, MARK, 2) >= LEAST_MARKED_PIXELS)
+        if (image_count(screen, MARK, 2) >= MIN_MARKED_PIXELS)
             return screen;
     }
     test_abort(__FILE__, __LINE__, "%s never showed the HUD: %.2000s", game->command,

@@ -11,7 +11,7 @@ bool gg_rest_decide(struct gg_rest *rest, uint64_t now_ns, bool asleep, bool bus
     } else if (!rest->quiet_since_ns) {
         rest->quiet_since_ns = now_ns;
     } else if (now_ns >= GG_MAX(rest->quiet_since_ns + GG_REST_AFTER, rest->not_before_ns)) {
-        rest->until_ns = now_ns + GG_REST_LONGEST;
+        rest->until_ns = now_ns + GG_AUTOSUSPEND_MAX_PAUSE;
     }
     return rest->until_ns != 0;
 }

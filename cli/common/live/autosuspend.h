@@ -6,7 +6,7 @@
 #include "common/base/macros.h"
 
 #define GG_REST_AFTER (3 * GG_SECOND)
-#define GG_REST_LONGEST (30 * GG_SECOND)
+#define GG_AUTOSUSPEND_MAX_PAUSE (30 * GG_SECOND)
 /* A GPU that stayed awake through a rest is held by something else, such as a display. */
 #define GG_REST_RETRY (600 * GG_SECOND)
 

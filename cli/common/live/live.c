@@ -12,8 +12,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define SHORTEST_INTERVAL (100 * GG_MILLISECOND)
-#define LONGEST_INTERVAL (300 * GG_SECOND)
+#define MIN_INTERVAL (100 * GG_MILLISECOND)
+#define MAX_INTERVAL (300 * GG_SECOND)
 #define FIRST_SNAPSHOT_AFTER (300 * GG_MILLISECOND)
 #define FLUSH_TIMEOUT (100 * GG_MILLISECOND)
 #define GAME_TIMEOUT_MS 200
@@ -50,7 +50,7 @@ bool gg_live_take_option(struct gg_live_options *options, int option)
     else if (option == 'r')
         options->root = optarg;
     else if (!gg_parse_duration(optarg, &options->interval_ns) ||
-             options->interval_ns < SHORTEST_INTERVAL || options->interval_ns > LONGEST_INTERVAL) {
+             options->interval_ns < MIN_INTERVAL || options->interval_ns > MAX_INTERVAL) {
         gg_say("--interval takes a time from 100ms to 5min, not '%s'", optarg);
         return false;
     }

@@ -89,7 +89,7 @@ static bool save_program(const struct gg_gl *gl, struct gg_gl_state *state)
         if (*count)
             gl->GetProgramStageiv(program, stages[i], GL_ACTIVE_SUBROUTINE_UNIFORM_LOCATIONS,
                                   count);
-        if (*count > GG_GL_MOST_SUBROUTINES)
+        if (*count > GG_GL_MAX_SUBROUTINES)
             return false;
         for (GLint j = 0; j < *count; j++)
             gl->GetUniformSubroutineuiv(stages[i], j, &state->subroutines[i][j]);

@@ -5,7 +5,7 @@
 
 enum {
     GG_GL_STAGE_COUNT = 5,
-    GG_GL_MOST_SUBROUTINES = 32,
+    GG_GL_MAX_SUBROUTINES = 32,
     GG_GL_UNPACK_COUNT = 5,
 };
 
@@ -17,7 +17,7 @@ struct gg_gl_blending {
 struct gg_gl_state {
     GLint program;
     GLint subroutine_counts[GG_GL_STAGE_COUNT];
-    GLuint subroutines[GG_GL_STAGE_COUNT][GG_GL_MOST_SUBROUTINES];
+    GLuint subroutines[GG_GL_STAGE_COUNT][GG_GL_MAX_SUBROUTINES];
     bool paused_feedback;
     uint32_t flipped_switches;
     GLint framebuffer, draw_buffer;

@@ -10,11 +10,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define IMAGE_PATIENCE_NS (10 * GG_SECOND)
+#define IMAGE_TIMEOUT_NS (10 * GG_SECOND)
 
 enum {
-    MOST_WAITING = 8,
-    REQUESTS_KEPT = 2 * MOST_WAITING,
+    MAX_WAITING = 8,
+    REQUESTS_KEPT = 2 * MAX_WAITING,
 };
 
 struct request {
@@ -105,8 +105,8 @@ int gg_capture_request(struct gg_game *game, enum gg_capture_kind kind, uint64_t
         return -1;
     if (frame < game->next_frame)
         return gg_fail(EINVAL, "the game is past that frame");
-    if (captures->issued - captures->served == MOST_WAITING || captures->issued == INT_MAX)
-        return gg_fail(EBUSY, "%d captures and screenshots are waiting already", MOST_WAITING);
+    if (captures->issued - captures->served == MAX_WAITING || captures->issued == INT_MAX)
+        return gg_fail(EBUSY, "%d captures and screenshots are waiting already", MAX_WAITING);
     const int ticket = captures->issued++;
     struct request *request = &captures->requests[ticket % REQUESTS_KEPT];
     *request = (struct request){kind, frame, GG_CAPTURE_PENDING, ""};
@@ -255,7 +255,7 @@ static void tick(struct gg_game *game, void *state, uint64_t now_ns)
 {
     struct captures *captures = state;
     const bool has_image = image_is_in(captures);
-    const bool overdue = captures->frame_ns && now_ns > captures->frame_ns + IMAGE_PATIENCE_NS;
+    const bool overdue = captures->frame_ns && now_ns > captures->frame_ns + IMAGE_TIMEOUT_NS;
     if (overdue ||
         (has_image && (captures->frame_ns || (current(captures)->kind == GG_CAPTURE_SCREENSHOT &&
                                               !game->several_windows))))

@@ -9,14 +9,14 @@
 #include <string.h>
 
 enum {
-    MOST_LABELS = 31, /* with the submit, a pass and a draw, that makes 34 levels */
-    MOST_QUEUES = 16,
+    MAX_LABELS = 31, /* with the submit, a pass and a draw, that makes 34 levels */
+    MAX_QUEUES = 16,
 };
 
 /* Labels stay open from one submit of a queue to its next. */
 struct labels {
     uint32_t family, index;
-    const struct gg_node *open[MOST_LABELS];
+    const struct gg_node *open[MAX_LABELS];
     size_t depth; /* counts on past the limit */
 };
 
@@ -31,9 +31,9 @@ struct builder {
     json_t *submits;
     uint64_t origin_ns;
     size_t made;
-    struct labels queues[MOST_QUEUES], *labels;
+    struct labels queues[MAX_QUEUES], *labels;
     size_t queue_count;
-    struct level levels[MOST_LABELS + 3];
+    struct level levels[MAX_LABELS + 3];
     size_t depth;
     size_t shown_labels; /* how many of labels->open are among the levels */
     size_t pass_level;   /* 0 outside a pass */
@@ -149,7 +149,7 @@ static void close_down_to(struct builder *builder, size_t depth)
 static void follow_labels(struct builder *builder)
 {
     const struct labels *labels = builder->labels;
-    const size_t wanted = GG_MIN(labels->depth, MOST_LABELS);
+    const size_t wanted = GG_MIN(labels->depth, MAX_LABELS);
     size_t level = 1, agreeing = 0;
     for (; level < builder->depth; level++) {
         if (level == builder->pass_level)
@@ -168,7 +168,7 @@ static void follow_labels(struct builder *builder)
 static void add_node(struct builder *builder, const struct gg_node *node)
 {
     struct labels *labels = builder->labels;
-    if (node->type == GG_NODE_LABEL && labels->depth++ < MOST_LABELS)
+    if (node->type == GG_NODE_LABEL && labels->depth++ < MAX_LABELS)
         labels->open[labels->depth - 1] = node;
     if (node->type == GG_NODE_LABEL_END && labels->depth)
         labels->depth--;
@@ -195,7 +195,7 @@ static struct labels *labels_of(struct builder *builder, const struct gg_node *s
         if (labels->family == submit->details[0] && labels->index == submit->details[1])
             return labels;
     }
-    builder->queue_count += builder->queue_count < MOST_QUEUES;
+    builder->queue_count += builder->queue_count < MAX_QUEUES;
     struct labels *labels = &builder->queues[builder->queue_count - 1];
     *labels = (struct labels){.family = submit->details[0], .index = submit->details[1]};
     return labels;

@@ -12,7 +12,7 @@
 #include <strings.h>
 #include <xkbcommon/xkbcommon.h>
 
-#define MOST_KEYS 4
+#define MAX_KEYS 4
 #define NO_ACTION "none"
 
 /* A profile's bindings come after these, and of two for the same keys the later holds. */
@@ -26,7 +26,7 @@ struct key {
 };
 
 struct binding {
-    struct key keys[MOST_KEYS];
+    struct key keys[MAX_KEYS];
     size_t key_count;
     char action[GG_ITEM_SIZE];
     const char *argument;
@@ -74,8 +74,8 @@ static int parse_binding(const char *text, struct binding *binding)
     for (binding->key_count = 0;; text += 1 + strspn(text + 1, " \t")) {
         char name[GG_ITEM_SIZE];
         take_word(&text, "+ \t", name);
-        if (binding->key_count == MOST_KEYS)
-            return gg_fail(EINVAL, "a combination has at most %d keys", MOST_KEYS);
+        if (binding->key_count == MAX_KEYS)
+            return gg_fail(EINVAL, "a combination has at most %d keys", MAX_KEYS);
         if (parse_key(name, &binding->keys[binding->key_count++]) < 0)
             return -1;
         if (*text != '+')

@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define SHORTEST_PAINT_PERIOD_NS (25 * GG_MILLISECOND)
+#define MIN_PAINT_PERIOD_NS (25 * GG_MILLISECOND)
 #define NOTICE_NS (3 * GG_SECOND)
 #define FIX_NOTICE_NS (20 * GG_SECOND)
 
@@ -176,7 +176,7 @@ static void tick(struct gg_game *game, void *state, uint64_t now_ns)
     if (!wanted || hud->painted_link != game->presenter)
         take_down(hud, now_ns);
     if (!wanted || (game->idle && hud->painted_link) ||
-        now_ns - hud->painted_ns < SHORTEST_PAINT_PERIOD_NS)
+        now_ns - hud->painted_ns < MIN_PAINT_PERIOD_NS)
         return;
     explain_problem(game, hud);
     const struct gpugauge_value *values = gg_game_recent_values(game);

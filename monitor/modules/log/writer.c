@@ -13,7 +13,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define MOST_UNWRITTEN_ROWS 512
+#define MAX_UNWRITTEN_ROWS 512
 
 static void release(struct gg_writer *log)
 {
@@ -95,7 +95,7 @@ void gg_writer_add_frame(struct gg_writer *log, const struct gg_frame *frame,
     log->flags |= frame->flags;
     log->overhead_ns += frame->overhead_ns;
     log->format->write_row(log, frame, values);
-    if (log->unwritten_rows >= MOST_UNWRITTEN_ROWS)
+    if (log->unwritten_rows >= MAX_UNWRITTEN_ROWS)
         gg_writer_flush(log);
 }
 

@@ -96,7 +96,7 @@ static bool needs_same_permission(const struct gpugauge_value *one,
 static void explain_permissions(struct gg_meter *meter)
 {
     enum {
-        MOST_NAMED = 4
+        MAX_NAMED = 4
     };
     struct gpugauge_value *values = meter->frame_values;
     for (size_t i = 0; i < meter->chosen_count; i++)
@@ -112,13 +112,13 @@ static void explain_permissions(struct gg_meter *meter)
                 continue;
             values[j].status = GPUGAUGE_NOT_SAMPLED;
             size_t used = strlen(names);
-            if (count++ < MOST_NAMED)
+            if (count++ < MAX_NAMED)
                 snprintf(names + used, sizeof names - used, "%s%s", used ? ", " : "",
                          meter->names[j]);
         }
         size_t used = strlen(names);
-        if (count > MOST_NAMED)
-            snprintf(names + used, sizeof names - used, " and %zu more", count - MOST_NAMED);
+        if (count > MAX_NAMED)
+            snprintf(names + used, sizeof names - used, " and %zu more", count - MAX_NAMED);
         gg_say("a permission would add %s: %s%s%s", names, first.reason,
                first.fix ? "\n  fix: " : "", first.fix ? first.fix : "");
     }

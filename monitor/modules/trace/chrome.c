@@ -15,7 +15,7 @@ enum {
     FIRST_LANE,
 };
 
-#define MOST_LANES 256
+#define MAX_LANES 256
 /* Eighths of a microsecond are exact in binary. With finer times, readers find that `ts` plus `dur`
  * passes the next slice's start, and drop that slice. */
 #define GRAIN_NS 125
@@ -33,7 +33,7 @@ struct writer {
     const struct gg_share *share;
     bool has_events;
     uint64_t overlapping_slices;
-    struct lane lanes[MOST_LANES];
+    struct lane lanes[MAX_LANES];
     size_t lane_count;
     /* For each link, what brings an unaligned GPU clock to ours. */
     struct {
@@ -94,7 +94,7 @@ static void name_own_track(struct writer *writer, uint32_t track, const char *na
     begin_event(writer, 'M', track, "thread_sort_index", "__metadata");
     put_microseconds(writer, "ts", 0);
     begin_arguments(writer);
-    put_number(writer, "sort_index", (double)track - FIRST_LANE - MOST_LANES);
+    put_number(writer, "sort_index", (double)track - FIRST_LANE - MAX_LANES);
 }
 
 static void write_instant(struct writer *writer, uint32_t track, const char *name,
@@ -181,7 +181,7 @@ static uint32_t take_lane(struct writer *writer, const struct gg_record *batch, 
             break;
         overlaps = true;
     }
-    if (index == MOST_LANES)
+    if (index == MAX_LANES)
         return 0;
     if (index == writer->lane_count) {
         char name[100];

@@ -9,10 +9,10 @@
 #include <string.h>
 
 #define FUTURE_SLACK_NS (5 * GG_SECOND)
-#define LONGEST_BATCH_NS (3600 * GG_SECOND)
+#define MAX_BATCH_NS (3600 * GG_SECOND)
 /* A value that stays the same is repeated this often, so that any part of the ring has it. */
 #define REPEAT_NS (100 * GG_MILLISECOND)
-#define MOST_THREADS 4096
+#define MAX_THREADS 4096
 
 void gg_recorder_add(struct gg_recorder *recorder, struct gg_record record, const char *name,
                      const char *group)
@@ -44,7 +44,7 @@ static void name_thread(struct gg_recorder *recorder, const struct gg_game *game
         return;
     if (!name)
         name = gg_threads_name(game->threads, thread);
-    if (json_object_size(recorder->threads) == MOST_THREADS)
+    if (json_object_size(recorder->threads) == MAX_THREADS)
         json_object_del(recorder->threads,
                         json_object_iter_key(json_object_iter(recorder->threads)));
     json_object_set_new(recorder->threads, id, gg_json_text(name));
@@ -62,7 +62,7 @@ static void add_batch(struct gg_recorder *recorder, const struct gg_link *link,
     if (!is_plausible(batch->submit_ns))
         return;
     if (batch->flags & GG_BATCH_LOST || batch->end_ns < batch->begin_ns ||
-        batch->end_ns - batch->begin_ns > LONGEST_BATCH_NS ||
+        batch->end_ns - batch->begin_ns > MAX_BATCH_NS ||
         (aligned && !is_plausible(batch->end_ns))) {
         add_note(recorder, batch->submit_ns, "A batch has no GPU times");
         return;

@@ -15,14 +15,14 @@
 #define DEFAULT_BEFORE_NS (5 * GG_SECOND)
 #define DEFAULT_AFTER_NS (2 * GG_SECOND)
 #define DEFAULT_MIB 8
-#define MOST_MIB 4096
+#define MAX_MIB 4096
 #define MIB (1024 * 1024)
 /* How far the requests that join a trace may put off its end. */
-#define LONGEST_EXTENSION_NS (10 * GG_SECOND)
+#define MAX_EXTENSION_NS (10 * GG_SECOND)
 /* For a frame to reach the trace's end, in a game that may have stopped drawing. */
-#define FRAME_PATIENCE_NS GG_SECOND
-#define MOST_BEING_WRITTEN 3
-#define MOST_CAUSES 100
+#define FRAME_TIMEOUT_NS GG_SECOND
+#define MAX_BEING_WRITTEN 3
+#define MAX_CAUSES 100
 
 extern const struct gg_part gg_trace_part;
 
@@ -39,8 +39,8 @@ struct tracer {
     uint64_t latest_end_ns;
     size_t most_shares;
 
-    struct gg_trace *written[MOST_BEING_WRITTEN]; /* by their threads; NULL where there is room */
-    json_t *saved;                                /* the last one's path */
+    struct gg_trace *written[MAX_BEING_WRITTEN]; /* by their threads; NULL where there is room */
+    json_t *saved;                               /* the last one's path */
 };
 
 static int check_memory(const char *value, struct gpugauge_catalog *catalog)
@@ -49,8 +49,8 @@ static int check_memory(const char *value, struct gpugauge_catalog *catalog)
     char *unit;
     double mib = gg_parse_number(value, &unit);
     unit += strspn(unit, " ");
-    if (!(mib >= 1 && mib <= MOST_MIB) || (*unit && strcasecmp(unit, "MiB") != 0))
-        return gg_fail(EINVAL, "'%.60s' is not a number of MiB from 1 to %d", value, MOST_MIB);
+    if (!(mib >= 1 && mib <= MAX_MIB) || (*unit && strcasecmp(unit, "MiB") != 0))
+        return gg_fail(EINVAL, "'%.60s' is not a number of MiB from 1 to %d", value, MAX_MIB);
     return 0;
 }
 
@@ -117,7 +117,7 @@ static json_t *describe(const struct gg_game *game, const struct gg_trace_conten
 static struct gg_trace **collect_written(struct gg_game *game, struct tracer *tracer)
 {
     struct gg_trace **vacancy = NULL;
-    for (size_t i = 0; i < MOST_BEING_WRITTEN; i++) {
+    for (size_t i = 0; i < MAX_BEING_WRITTEN; i++) {
         struct gg_trace **place = &tracer->written[i];
         const char *text;
         enum gg_trace_state state = *place ? gg_trace_poll(*place, &text) : GG_TRACE_PENDING;
@@ -156,7 +156,7 @@ static void stop_gathering(struct gg_game *game, struct tracer *tracer, bool out
 static int start_gathering(struct gg_game *game, struct tracer *tracer, uint64_t begin_ns)
 {
     if (!collect_written(game, tracer))
-        return gg_fail(EBUSY, "%d earlier traces are still being written", MOST_BEING_WRITTEN);
+        return gg_fail(EBUSY, "%d earlier traces are still being written", MAX_BEING_WRITTEN);
     tracer->gathering = gg_trace_create(game);
     if (!tracer->gathering)
         return -1;
@@ -200,12 +200,12 @@ struct gg_trace *gg_trace_request(struct gg_game *game, const struct gg_frame *f
 
     uint64_t end_ns = record.end_ns + tracer->after_ns;
     if (!tracer->latest_end_ns)
-        tracer->latest_end_ns = end_ns + LONGEST_EXTENSION_NS;
+        tracer->latest_end_ns = end_ns + MAX_EXTENSION_NS;
     end_ns = GG_MAX(GG_MIN(end_ns, tracer->latest_end_ns), record.end_ns);
     tracer->content.end_ns = GG_MAX(tracer->content.end_ns, end_ns);
     tracer->requested_until_ns = GG_MAX(tracer->requested_until_ns, record.end_ns);
     gg_recorder_add(&tracer->recorder, record, cause, NULL);
-    if (json_array_size(tracer->causes) < MOST_CAUSES)
+    if (json_array_size(tracer->causes) < MAX_CAUSES)
         json_array_append_new(
             tracer->causes, json_pack("{s:o, s:o, s:o}", "cause", gg_json_text(cause), "frame",
                                       frame ? json_integer((json_int_t)frame->number) : json_null(),
@@ -274,7 +274,7 @@ static void tick(struct gg_game *game, void *state, uint64_t now_ns)
         return;
     gg_recorder_note_drops(recorder, game, now_ns);
     if (tracer->gathering && (recorder->last_frame_ns >= tracer->content.end_ns ||
-                              now_ns > tracer->content.end_ns + FRAME_PATIENCE_NS))
+                              now_ns > tracer->content.end_ns + FRAME_TIMEOUT_NS))
         stop_gathering(game, tracer, false);
     /* The next frame may fire a trigger, however long it takes. */
     uint64_t next_ns = game->presenter ? recorder->last_frame_ns : now_ns;
@@ -330,7 +330,7 @@ static void detach(struct gg_game *game, void *state)
         gg_recorder_note_drops(&tracer->recorder, game, gpugauge_now_ns());
         stop_gathering(game, tracer, false);
     }
-    for (size_t i = 0; i < MOST_BEING_WRITTEN; i++)
+    for (size_t i = 0; i < MAX_BEING_WRITTEN; i++)
         gg_trace_release(tracer->written[i]);
     json_decref(tracer->saved);
     gg_recorder_finish(&tracer->recorder);

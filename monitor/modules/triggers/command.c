@@ -14,7 +14,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define MOST_RUNNING 8
+#define MAX_RUNNING 8
 #define POLL_US 5000
 /* The main thread collects every child's status, so an outer shell reports this one's. */
 #define STATUS_DESCRIPTOR 3
@@ -25,7 +25,7 @@ static struct job {
     char *command;
     json_t *variables;
     struct gg_trace *trace;
-} jobs[MOST_RUNNING];
+} jobs[MAX_RUNNING];
 
 static bool is_replaced(const char *entry, json_t *variables)
 {
@@ -124,7 +124,7 @@ static void *see_through(void *context)
 
 static struct job *find_job(int ticket)
 {
-    for (size_t i = 0; i < MOST_RUNNING; i++) {
+    for (size_t i = 0; i < MAX_RUNNING; i++) {
         if (jobs[i].ticket == ticket)
             return &jobs[i];
     }
@@ -137,7 +137,7 @@ int gg_command_start(const char *command, json_t *variables, struct gg_trace *tr
     struct job *job = find_job(0);
     if (!job) {
         json_decref(variables);
-        return gg_fail(EBUSY, "%d commands are running already", MOST_RUNNING);
+        return gg_fail(EBUSY, "%d commands are running already", MAX_RUNNING);
     }
     last_ticket = last_ticket % INT_MAX + 1;
     job->ticket = last_ticket;
@@ -161,9 +161,9 @@ bool gg_command_is_running(int ticket)
 
 void gg_command_await_all(void)
 {
-    uint64_t deadline_ns = gpugauge_now_ns() + GG_COMMAND_PATIENCE_NS;
+    uint64_t deadline_ns = gpugauge_now_ns() + GG_COMMAND_TIMEOUT_NS;
     size_t left_running = 0;
-    for (size_t i = 0; i < MOST_RUNNING; i++) {
+    for (size_t i = 0; i < MAX_RUNNING; i++) {
         while (jobs[i].ticket && gpugauge_now_ns() < deadline_ns)
             usleep(POLL_US);
         left_running += jobs[i].ticket != 0;

@@ -3,7 +3,7 @@
 
 #include "monitor/modules/trace/file.h"
 
-#define GG_COMMAND_PATIENCE_NS (30 * GG_SECOND)
+#define GG_COMMAND_TIMEOUT_NS (30 * GG_SECOND)
 
 /* Runs `command` once `trace`, which may be NULL, is written. `variables`, an object of texts, is
  * added to its environment, and is taken even on failure. Returns a ticket, or gg_fail(). If the

@@ -13,9 +13,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MOST_WAITING 16
-#define CAPTURE_PATIENCE_NS (30 * GG_SECOND)
-#define QUIT_PATIENCE_NS (5 * GG_SECOND)
+#define MAX_WAITING 16
+#define CAPTURE_TIMEOUT_NS (30 * GG_SECOND)
+#define QUIT_TIMEOUT_NS (5 * GG_SECOND)
 
 static const struct {
     enum gg_deed deed;
@@ -112,8 +112,8 @@ int gg_fire(struct gg_firings *firings, struct gg_game *game, const struct gg_tr
             note_failure(failures, sizeof failures, pictures[i].word);
     }
     if (trigger->deeds & GG_DEED_RUN) {
-        if (firings->count >= MOST_WAITING)
-            gg_fail(EBUSY, "%d earlier firings still wait for their files", MOST_WAITING);
+        if (firings->count >= MAX_WAITING)
+            gg_fail(EBUSY, "%d earlier firings still wait for their files", MAX_WAITING);
         else if (!(firing->command = strdup(trigger->command)))
             gg_fail_memory();
         if (firing->command)
@@ -123,7 +123,7 @@ int gg_fire(struct gg_firings *firings, struct gg_game *game, const struct gg_tr
     }
     firing->quits = trigger->deeds & GG_DEED_QUIT && !firings->quitting;
     firings->quitting |= firing->quits;
-    firing->deadline_ns = gpugauge_now_ns() + CAPTURE_PATIENCE_NS;
+    firing->deadline_ns = gpugauge_now_ns() + CAPTURE_TIMEOUT_NS;
     if (firing->command || firing->quits) {
         struct gg_firing **end = &firings->waiting;
         while (*end)
@@ -161,7 +161,7 @@ static void start_command(struct gg_firing *firing)
     free(firing->command);
     firing->command = NULL;
     firing->variables = NULL;
-    firing->deadline_ns = gpugauge_now_ns() + GG_COMMAND_PATIENCE_NS;
+    firing->deadline_ns = gpugauge_now_ns() + GG_COMMAND_TIMEOUT_NS;
 }
 
 /* True once nothing is left to do. */
@@ -219,7 +219,7 @@ int gg_quit_game(struct gg_firings *firings, struct gg_game *game)
     if (kill(game->pid, SIGTERM) < 0)
         return gg_fail(errno, "%s", strerror(errno));
     if (!game->told_to_quit)
-        firings->kill_ns = gpugauge_now_ns() + QUIT_PATIENCE_NS;
+        firings->kill_ns = gpugauge_now_ns() + QUIT_TIMEOUT_NS;
     game->told_to_quit = game->session->told_game_to_quit = true;
     gg_say("ending %s (pid %d)", game->program, game->pid);
     return 0;

@@ -15,7 +15,7 @@
 #include <strings.h>
 
 #define KEY "triggers.when"
-#define MOST_FIRINGS_SAID 20
+#define MAX_FIRINGS_REPORTED 20
 #define REASON_SIZE 600
 
 struct entry {
@@ -196,14 +196,14 @@ static void fire(struct gg_game *game, struct triggers *triggers, struct entry *
     const struct gg_trigger *trigger = entry->trigger;
     char inputs[REASON_SIZE];
     gg_describe_inputs(trigger, values, inputs, sizeof inputs);
-    if (trigger->times <= MOST_FIRINGS_SAID)
+    if (trigger->times <= MAX_FIRINGS_REPORTED)
         gg_say("%s: trigger '%.200s' fires in frame %" PRIu64 "%s%s%s", game->program,
                trigger->title, frame->number, *inputs ? ": " : "", inputs,
-               trigger->times == MOST_FIRINGS_SAID ? "; from now on, firings are only counted"
-                                                   : "");
+               trigger->times == MAX_FIRINGS_REPORTED ? "; from now on, firings are only counted"
+                                                      : "");
     gg_game_tell(game, "trigger: %s", trigger->title);
     if (gg_fire(&triggers->firings, game, trigger, frame, values) < 0 &&
-        entry->failures++ < MOST_FIRINGS_SAID)
+        entry->failures++ < MAX_FIRINGS_REPORTED)
         gg_say("%s: trigger '%.200s': %s", game->program, trigger->title, gpugauge_last_error());
 }
 

@@ -14,7 +14,7 @@
 
 /* As long as a trace goes on by default, so that no frame that is passed over goes unrecorded. */
 #define DEFAULT_DELAY_NS (2 * GG_SECOND)
-#define DEFAULT_MOST_TIMES 100
+#define DEFAULT_MAX_TIMES 100
 #define BLANKS " \t"
 
 static int read_time(const char *argument, uint64_t *ns)
@@ -166,7 +166,7 @@ struct gg_trigger *gg_trigger_create(const char *text)
         return NULL;
     }
     trigger->delay_ns = DEFAULT_DELAY_NS;
-    trigger->most_times = DEFAULT_MOST_TIMES;
+    trigger->most_times = DEFAULT_MAX_TIMES;
     if (read_text(trigger, text) == 0)
         return trigger;
     gg_trigger_destroy(trigger);

@@ -34,7 +34,7 @@ FUZZ(fdinfo)
     struct gg_usage usage;
     gg_usage_parse(text, &usage);
     free(text);
-    EXPECT(usage.engine_count <= GG_MOST_ENGINES);
+    EXPECT(usage.engine_count <= GG_MAX_ENGINES);
     for (size_t i = 0; i < usage.engine_count; i++)
         EXPECT(usage.engines[i].capacity >= 1 &&
                gg_usage_engine(&usage, usage.engines[i].name) == &usage.engines[i]);

@@ -15,13 +15,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define MOST_LINKS 3
-#define MOST_STEPS 200
+#define MAX_LINKS 3
+#define MAX_STEPS 200
 
 struct stage {
     struct gg_session session;
     struct gg_game *game;
-    struct client clients[MOST_LINKS];
+    struct client clients[MAX_LINKS];
     size_t link_count;
     struct client *client; /* the one that acts */
     uint64_t time_ns;      /* the game's, which starts in the past */
@@ -198,7 +198,7 @@ static void change_device(struct stage *stage, struct fuzz_input *input)
 static void change_link(struct stage *stage, struct fuzz_input *input)
 {
     const uint32_t choice = (uint32_t)fuzz_take(input, 1);
-    if (stage->link_count < MOST_LINKS && choice < 8)
+    if (stage->link_count < MAX_LINKS && choice < 8)
         add_link(stage, (struct gg_hello){.api = choice});
     else
         stage->client = &stage->clients[choice % stage->link_count];
@@ -232,7 +232,7 @@ FUZZ(shared_memory)
     memcpy(hello.program, program.bytes, GG_MIN(program.size, sizeof hello.program));
     static struct stage stage;
     bool playing = stage_init(&stage, choice & 8, hello);
-    for (size_t i = 0; playing && input.size && i < MOST_STEPS; i++) {
+    for (size_t i = 0; playing && input.size && i < MAX_STEPS; i++) {
         steps[fuzz_take(&input, 1) % GG_COUNT(steps)](&stage, &input);
         playing = !gg_game_is_over(stage.game);
     }

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 enum {
-    MOST_THREADS = 8,
+    MAX_THREADS = 8,
     OWN_NAMES = 1100,
     HEAVY_TRIANGLES = 3000,
     BUSY_MS = 200,
@@ -333,10 +333,10 @@ int main(int argc, char **argv)
 {
     for (int i = 1; i < argc; i++)
         read_option(argv[i]);
-    if (options.threads > MOST_THREADS)
-        fail("at most %d threads", MOST_THREADS);
+    if (options.threads > MAX_THREADS)
+        fail("at most %d threads", MAX_THREADS);
     sigaction(SIGTERM, &(struct sigaction){.sa_handler = stop, .sa_flags = SA_RESTART}, NULL);
-    pthread_t threads[MOST_THREADS];
+    pthread_t threads[MAX_THREADS];
     const intptr_t count = options.threads;
     for (intptr_t i = 1; i < count; i++)
         pthread_create(&threads[i], NULL, play, (void *)i);

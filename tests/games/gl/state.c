@@ -8,15 +8,15 @@
 /* Past the limit are device ids, and asking for those crashes llvmpipe. */
 enum {
     ENUM_LIMIT = 0x9590,
-    MOST_ITEMS = 2048,
-    MOST_VALUES = 16
+    MAX_ITEMS = 2048,
+    MAX_VALUES = 16
 };
 
 struct item {
     const char *kind;
     GLenum name;
     GLuint index;
-    GLint values[MOST_VALUES];
+    GLint values[MAX_VALUES];
 };
 
 struct snapshot {
@@ -24,7 +24,7 @@ struct snapshot {
     bool answered[ENUM_LIMIT];
     size_t count;
     bool checking;
-    struct item items[MOST_ITEMS];
+    struct item items[MAX_ITEMS];
 };
 
 struct snapshot *snapshot_create(void)
@@ -40,7 +40,7 @@ static void note(struct snapshot *snapshot, const char *kind, GLenum name, GLuin
 {
     struct item item = {kind, name, index, {0}};
     memcpy(item.values, values, size);
-    if (snapshot->count == MOST_ITEMS)
+    if (snapshot->count == MAX_ITEMS)
         fail("too much state");
     struct item *kept = &snapshot->items[snapshot->count++];
     if (snapshot->checking && memcmp(kept->values, item.values, sizeof item.values) != 0)
@@ -69,7 +69,7 @@ static void note_plain_state(struct snapshot *snapshot)
         get(name, values);
         snapshot->answered[name] = error() == GL_NO_ERROR;
         if (snapshot->answered[name])
-            note(snapshot, "state", name, 0, values, sizeof(GLint[MOST_VALUES]));
+            note(snapshot, "state", name, 0, values, sizeof(GLint[MAX_VALUES]));
     }
     snapshot->searched = true;
 }
