@@ -181,9 +181,9 @@ static int show_report(struct gg_report *report, const struct request *request)
         [GG_OUTCOME_UNKNOWN] = EXIT_FAILURE,
         [GG_OUTCOME_FAILED] = EXIT_OVER_BUDGET,
     };
-    enum gg_outcome gravest = GG_OUTCOME_PASSED;
+    enum gg_budget_outcome gravest = GG_OUTCOME_PASSED;
     for (size_t i = 0; i < request->budget_count; i++) {
-        enum gg_outcome outcome = gg_budget_judge(request->budgets[i], report);
+        enum gg_budget_outcome outcome = gg_budget_judge(request->budgets[i], report);
         gravest = GG_MAX(gravest, outcome);
     }
 

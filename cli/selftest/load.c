@@ -120,7 +120,8 @@ struct gg_load *gg_load_create(const struct gpugauge_gpu *gpu)
     load->groups = 1;
     /* The first batch opens what the driver opens late, and compiles the shader. */
     if (gg_vulkan_init(&load->vk, gpu) && create_buffer(load) && create_descriptors(load) &&
-        create_pipeline(load) && create_commands(load) && gg_load_run(load, &(struct gg_batch){0}))
+        create_pipeline(load) && create_commands(load) &&
+        gg_load_run(load, &(struct gg_load_batch){0}))
         return load;
     gg_load_destroy(load);
     return NULL;
@@ -176,7 +177,7 @@ static bool record_batch(const struct gg_load *load)
     return GG_VK(vk, EndCommandBuffer, commands);
 }
 
-bool gg_load_run(struct gg_load *load, struct gg_batch *batch)
+bool gg_load_run(struct gg_load *load, struct gg_load_batch *batch)
 {
     const struct gg_vulkan *vk = &load->vk;
     VkSubmitInfo submit = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1,

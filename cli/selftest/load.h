@@ -6,7 +6,7 @@
 
 struct gg_load;
 
-struct gg_batch {
+struct gg_load_batch {
     uint64_t gpu_ns;  /* between its timestamps */
     uint64_t wall_ns; /* from submitting it until it was seen to be done */
 };
@@ -16,4 +16,4 @@ struct gg_load *gg_load_create(const struct gpugauge_gpu *gpu);
 void gg_load_destroy(struct gg_load *load);
 const char *gg_load_device_name(const struct gg_load *load);
 /* Runs one batch and waits for it. Batches grow or shrink until they take about 10 ms. */
-bool gg_load_run(struct gg_load *load, struct gg_batch *batch);
+bool gg_load_run(struct gg_load *load, struct gg_load_batch *batch);

@@ -75,7 +75,7 @@ static void print_number(const json_t *object, const char *key)
         printf(" %10.3g", json_number_value(number));
 }
 
-static void print_checked(json_t *metrics, enum gg_verdict verdict)
+static void print_checked(json_t *metrics, enum gg_selftest_verdict verdict)
 {
     const char *name;
     json_t *metric;

@@ -106,7 +106,8 @@ static enum gg_phase last_phase(const struct gg_trial *trial)
 
 /* A worse verdict replaces what was said; an equal one adds to it. */
 GG_PRINTF(3, 4)
-static void find(struct gg_finding *finding, enum gg_verdict verdict, const char *format, ...)
+static void find(struct gg_finding *finding, enum gg_selftest_verdict verdict, const char *format,
+                 ...)
 {
     static const int weights[] = {[GG_PASS] = 0, [GG_UNSUPPORTED] = 1, [GG_FAIL] = 2};
     if (weights[verdict] < weights[finding->verdict])

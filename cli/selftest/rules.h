@@ -3,7 +3,7 @@
 
 #include "cli/selftest/selftest.h"
 
-enum gg_verdict {
+enum gg_selftest_verdict {
     GG_PASS,
     GG_FAIL,
     GG_UNSUPPORTED,
@@ -13,7 +13,7 @@ enum gg_verdict {
 extern const char *const gg_verdict_names[GG_VERDICT_COUNT];
 
 struct gg_finding {
-    enum gg_verdict verdict;
+    enum gg_selftest_verdict verdict;
     char detail[512]; /* the checks that it passed, or why it did not */
 };
 

@@ -35,19 +35,19 @@ static void give_up_load(struct gg_trial *trial)
 }
 
 /* Returns the sum of the batches. */
-static struct gg_batch work(struct gg_trial *trial, struct gg_load *load, enum gg_phase phase,
-                            uint64_t length_ns)
+static struct gg_load_batch work(struct gg_trial *trial, struct gg_load *load, enum gg_phase phase,
+                                 uint64_t length_ns)
 {
-    struct gg_batch sum = {0};
+    struct gg_load_batch sum = {0};
     for (uint64_t end_ns = gpugauge_now_ns() + length_ns; gpugauge_now_ns() < end_ns;) {
-        struct gg_batch batch;
+        struct gg_load_batch batch;
         if (phase == GG_IDLE || *trial->no_load) {
             sleep_for(20 * GG_MILLISECOND);
         } else if (!gg_load_run(load, &batch)) {
             give_up_load(trial);
             trial->load_broke = true;
         } else {
-            sum = (struct gg_batch){sum.gpu_ns + batch.gpu_ns, sum.wall_ns + batch.wall_ns};
+            sum = (struct gg_load_batch){sum.gpu_ns + batch.gpu_ns, sum.wall_ns + batch.wall_ns};
             trial->best_timestamp_share =
                 GG_MAX(trial->best_timestamp_share, (double)batch.gpu_ns / (double)batch.wall_ns);
             /* Uneven pauses keep a sampler from falling into step with the batches. */
@@ -65,7 +65,7 @@ static bool measure(struct gg_trial *trial, const struct gg_subject *subject, st
     work(trial, load, phase, SETTLE_NS);
     uint64_t begin_ns = gpugauge_now_ns();
     uint64_t cpu_ns = cpu_time_ns();
-    struct gg_batch sum = work(trial, load, phase, MEASURE_NS);
+    struct gg_load_batch sum = work(trial, load, phase, MEASURE_NS);
     uint64_t end_ns = gpugauge_now_ns();
     measurement->cpu_cores = (double)(cpu_time_ns() - cpu_ns) / (double)(end_ns - begin_ns);
     measurement->busy_pct = 100 * (double)sum.gpu_ns / (double)(end_ns - begin_ns);

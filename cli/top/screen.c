@@ -101,13 +101,14 @@ bool gg_screen_wait(int milliseconds)
     return key != 'q' && key != 'Q' && isatty(STDIN_FILENO);
 }
 
-static void put(int row, int column, enum gg_style style, wchar_t character)
+static void put(int row, int column, enum gg_screen_style style, wchar_t character)
 {
     wattr_set(page, styles[style].attributes, (short)(style + 1), NULL);
     mvwaddnwstr(page, row, column, &character, 1);
 }
 
-int gg_screen_write(int row, int column, int width, enum gg_style style, const char *format, ...)
+int gg_screen_write(int row, int column, int width, enum gg_screen_style style, const char *format,
+                    ...)
 {
     char text[512];
     va_list arguments;
@@ -137,7 +138,8 @@ void gg_screen_rule(int row, int column, int width)
         put(row, column + i, GG_STYLE_SOFT, has_unicode ? L'\x2500' : L'-');
 }
 
-void gg_screen_graph(struct gg_box box, enum gg_style style, const double *values, double top)
+void gg_screen_graph(struct gg_screen_box box, enum gg_screen_style style, const double *values,
+                     double top)
 {
     const wchar_t *steps =
         has_unicode ? L" \x2581\x2582\x2583\x2584\x2585\x2586\x2587\x2588" : L" __..::##";

@@ -3,7 +3,7 @@
 
 #include "common/base/macros.h"
 
-enum gg_style {
+enum gg_screen_style {
     GG_STYLE_PLAIN,
     GG_STYLE_SOFT,
     GG_STYLE_STRONG,
@@ -13,7 +13,7 @@ enum gg_style {
     GG_STYLE_COUNT = GG_STYLE_GRAPH + 4,
 };
 
-struct gg_box {
+struct gg_screen_box {
     int row, column, width, height;
 };
 
@@ -28,8 +28,9 @@ void gg_screen_show(int height);
 bool gg_screen_wait(int milliseconds);
 
 /* Writes at most `width` columns, and returns the column after the text. */
-int gg_screen_write(int row, int column, int width, enum gg_style style, const char *format, ...)
-    GG_PRINTF(5, 6);
+int gg_screen_write(int row, int column, int width, enum gg_screen_style style, const char *format,
+                    ...) GG_PRINTF(5, 6);
 void gg_screen_rule(int row, int column, int width);
 /* A bar for each value, the last on the right. A NaN leaves a gap; zero shows as a low line. */
-void gg_screen_graph(struct gg_box box, enum gg_style style, const double *values, double top);
+void gg_screen_graph(struct gg_screen_box box, enum gg_screen_style style, const double *values,
+                     double top);

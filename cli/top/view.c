@@ -110,7 +110,7 @@ static const char *rounded(double value, char text[GG_NUMBER_SIZE])
     return gg_format_number(round(value * steps) / steps, text, GG_NUMBER_SIZE);
 }
 
-static int draw_reading(struct gg_box box, const json_t *subject, const char *metric)
+static int draw_reading(struct gg_screen_box box, const json_t *subject, const char *metric)
 {
     const json_t *entry = json_object_get(json_object_get(subject, "metrics"), metric);
     const char *words = gg_live_text(entry, "text");
@@ -131,7 +131,7 @@ static int draw_reading(struct gg_box box, const json_t *subject, const char *me
                            isnan(value) ? "" : gg_live_text(entry, "unit"));
 }
 
-static void draw_graph(struct gg_box box, enum gg_style style, const json_t *subject,
+static void draw_graph(struct gg_screen_box box, enum gg_screen_style style, const json_t *subject,
                        const struct graph *graph, const json_t *history)
 {
     double values[HISTORY_LENGTH];
@@ -149,7 +149,7 @@ static void draw_graph(struct gg_box box, enum gg_style style, const json_t *sub
     int scale_at = box.column + box.width - (int)strlen(rounded(top, text)) - 3;
     if (scale_at > at)
         gg_screen_write(box.row, scale_at, box.width, GG_STYLE_SOFT, "0..%s", text);
-    gg_screen_graph((struct gg_box){box.row + 1, box.column, box.width, GRAPH_HEIGHT}, style,
+    gg_screen_graph((struct gg_screen_box){box.row + 1, box.column, box.width, GRAPH_HEIGHT}, style,
                     values, top);
 }
 
@@ -169,8 +169,8 @@ static json_t *draw_graphs(struct pen *pen, const json_t *subject, const struct 
     json_t *drawn = json_object();
     for (int i = 0; i < count; i++) {
         int width = pen->width / count;
-        draw_graph((struct gg_box){pen->row, 1 + i * width, width - 2, 1}, GG_STYLE_GRAPH + i,
-                   subject, chosen[i], histories[i]);
+        draw_graph((struct gg_screen_box){pen->row, 1 + i * width, width - 2, 1},
+                   GG_STYLE_GRAPH + i, subject, chosen[i], histories[i]);
         json_object_set_new(drawn, chosen[i]->metric, json_null());
     }
     pen->row += count ? GRAPH_HEIGHT + 1 : 0;
@@ -190,9 +190,9 @@ static void draw_metrics(struct pen *pen, json_t *subject, const struct graph *g
             missing++;
             continue;
         }
-        draw_reading(
-            (struct gg_box){pen->row + cells / columns, 1 + cells % columns * width, width - 2, 1},
-            subject, metric);
+        draw_reading((struct gg_screen_box){pen->row + cells / columns, 1 + cells % columns * width,
+                                            width - 2, 1},
+                     subject, metric);
         cells++;
     }
     pen->row += (cells + columns - 1) / columns;

@@ -87,10 +87,10 @@ static int expected(const struct parser *parser, const char *what)
     return gg_fail(EINVAL, "expected %s at '%.20s'%s", what, parser->at, hint);
 }
 
-static int add_node(struct parser *parser, struct gg_node node)
+static int add_node(struct parser *parser, struct gg_formula_node node)
 {
     struct gg_formula *formula = parser->formula;
-    struct gg_node *nodes = gg_grow(formula->nodes, formula->node_count, sizeof node);
+    struct gg_formula_node *nodes = gg_grow(formula->nodes, formula->node_count, sizeof node);
     if (!nodes)
         return gg_fail_memory();
     formula->nodes = nodes;
@@ -101,7 +101,7 @@ static int add_node(struct parser *parser, struct gg_node node)
 static int combine(struct parser *parser, enum gg_operation operation, const int *operands,
                    uint8_t count)
 {
-    struct gg_node node = {.operation = (uint8_t)operation, .operand_count = count};
+    struct gg_formula_node node = {.operation = (uint8_t)operation, .operand_count = count};
     for (size_t i = 0; i < count; i++) {
         if (operands[i] < 0)
             return -1;
@@ -133,8 +133,8 @@ static int add_input(struct parser *parser, const char *name, size_t length)
         if (!inputs[formula->input_count++])
             return gg_fail_memory();
     }
-    return add_node(parser,
-                    (struct gg_node){.operation = GG_OP_INPUT, .operands = {(uint16_t)input}});
+    return add_node(
+        parser, (struct gg_formula_node){.operation = GG_OP_INPUT, .operands = {(uint16_t)input}});
 }
 
 static int parse_call(struct parser *parser, const char *name, size_t length)
@@ -180,7 +180,7 @@ static int parse_atom(struct parser *parser)
         return expected(parser, "a number, a name or '('");
     if (!isfinite(number))
         return gg_fail(EINVAL, "the number at '%.20s' is too large", start);
-    return add_node(parser, (struct gg_node){.operation = GG_OP_NUMBER, .number = number});
+    return add_node(parser, (struct gg_formula_node){.operation = GG_OP_NUMBER, .number = number});
 }
 
 static int parse_nested(struct parser *parser, int (*parse)(struct parser *parser))

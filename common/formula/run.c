@@ -3,7 +3,7 @@
 #include <math.h>
 
 struct run {
-    const struct gg_node *nodes;
+    const struct gg_formula_node *nodes;
     double (*fetch)(void *context, size_t input);
     void *context;
 };
@@ -73,7 +73,7 @@ static struct gg_formula_result result_of(double number, size_t input)
 
 static struct gg_formula_result evaluate(const struct run *run, size_t index)
 {
-    const struct gg_node *node = &run->nodes[index];
+    const struct gg_formula_node *node = &run->nodes[index];
     if (node->operation == GG_OP_NUMBER)
         return result_of(node->number, GG_FORMULA_UNDEFINED);
     if (node->operation == GG_OP_INPUT)
@@ -119,9 +119,10 @@ static size_t pick(size_t a, size_t b, const unsigned *hopelessness, bool worse)
                                                                                               : a;
 }
 
-static size_t weakest(const struct gg_node *nodes, size_t index, const unsigned *hopelessness)
+static size_t weakest(const struct gg_formula_node *nodes, size_t index,
+                      const unsigned *hopelessness)
 {
-    const struct gg_node *node = &nodes[index];
+    const struct gg_formula_node *node = &nodes[index];
     if (node->operation == GG_OP_INPUT)
         return node->operands[0];
     size_t inputs[3] = {GG_FORMULA_UNDEFINED, GG_FORMULA_UNDEFINED, GG_FORMULA_UNDEFINED};

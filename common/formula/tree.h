@@ -34,7 +34,7 @@ enum gg_operation {
     GG_OP_MAX,
 };
 
-struct gg_node {
+struct gg_formula_node {
     double number;
     uint16_t operands[3]; /* nodes; for GG_OP_INPUT, the first is the input */
     uint16_t height;
@@ -43,7 +43,7 @@ struct gg_node {
 };
 
 struct gg_formula {
-    struct gg_node *nodes; /* the root comes last */
+    struct gg_formula_node *nodes; /* the root comes last */
     size_t node_count;
     char **inputs;
     size_t input_count;

@@ -24,7 +24,7 @@ struct gg_capture_request {
 };
 
 /* A batch is a SUBMIT and all up to the next. Labels need not pair up, or nest with passes. */
-enum gg_node_type {
+enum gg_capture_node_type {
     GG_NODE_SUBMIT = 0,
     GG_NODE_LABEL = 1,
     GG_NODE_LABEL_END = 2,
@@ -36,7 +36,7 @@ enum gg_node_type {
 };
 
 /* What a node's `details` are. */
-enum gg_node_shape {
+enum gg_capture_node_shape {
     GG_SHAPE_NONE = 0,
     GG_SHAPE_QUEUE = 1,    /* family, index, thread */
     GG_SHAPE_AREA = 2,     /* width, height */
@@ -47,7 +47,7 @@ enum gg_node_shape {
     GG_SHAPES
 };
 
-struct gg_node {
+struct gg_capture_node {
     uint8_t type;
     uint8_t shape;
     uint8_t problem; /* a gg_query_problem */
@@ -93,8 +93,8 @@ struct gg_capture {
     _Atomic uint32_t node_count; /* goes on counting past the limit */
     _Atomic uint32_t image_done;
     struct gg_image image;
-    alignas(64) struct gg_node nodes[GG_NODE_LIMIT];
+    alignas(64) struct gg_capture_node nodes[GG_NODE_LIMIT];
     uint8_t pixels[GG_IMAGE_BYTE_LIMIT];
 };
 
-_Static_assert(sizeof(struct gg_node) == 192, "protocol layout");
+_Static_assert(sizeof(struct gg_capture_node) == 192, "protocol layout");

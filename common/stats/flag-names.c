@@ -7,9 +7,9 @@
 #include <strings.h>
 
 /* GG_MAX_FLAG_NAMES if there is no room for it. */
-static size_t find_or_learn(struct gg_words *words, const char *word, size_t length)
+static size_t find_or_learn(struct gg_flag_names *words, const char *word, size_t length)
 {
-    if (length >= GG_WORD_SIZE)
+    if (length >= GG_FLAG_NAME_SIZE)
         return GG_MAX_FLAG_NAMES;
     for (size_t i = 0; i < words->count; i++) {
         if (words->names[i][length] == '\0' && strncasecmp(words->names[i], word, length) == 0)
@@ -22,7 +22,7 @@ static size_t find_or_learn(struct gg_words *words, const char *word, size_t len
     return words->count++;
 }
 
-double gg_words_to_mask(struct gg_words *words, const char *text)
+double gg_flag_names_to_mask(struct gg_flag_names *words, const char *text)
 {
     if (!text || !*text)
         return NAN;
@@ -40,7 +40,8 @@ double gg_words_to_mask(struct gg_words *words, const char *text)
     return mask;
 }
 
-char *gg_words_from_mask(const struct gg_words *words, double mask, char text[GG_WORDS_TEXT_SIZE])
+char *gg_flag_names_from_mask(const struct gg_flag_names *words, double mask,
+                              char text[GG_FLAGS_TEXT_SIZE])
 {
     char *end = text;
     for (size_t bit = 0; bit < words->count; bit++) {

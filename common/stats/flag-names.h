@@ -5,15 +5,16 @@
 
 /* A float holds a mask of this many bits exactly. */
 #define GG_MAX_FLAG_NAMES 24
-#define GG_WORD_SIZE 32
-#define GG_WORDS_TEXT_SIZE (GG_MAX_FLAG_NAMES * GG_WORD_SIZE)
+#define GG_FLAG_NAME_SIZE 32
+#define GG_FLAGS_TEXT_SIZE (GG_MAX_FLAG_NAMES * GG_FLAG_NAME_SIZE)
 
-struct gg_words {
+struct gg_flag_names {
     size_t count;
-    char names[GG_MAX_FLAG_NAMES][GG_WORD_SIZE];
+    char names[GG_MAX_FLAG_NAMES][GG_FLAG_NAME_SIZE];
 };
 
 /* Learns new words as they come. "none" is 0. NaN for no text, or for too many or too long. */
-double gg_words_to_mask(struct gg_words *words, const char *text);
+double gg_flag_names_to_mask(struct gg_flag_names *words, const char *text);
 /* Returns `text`. */
-char *gg_words_from_mask(const struct gg_words *words, double mask, char text[GG_WORDS_TEXT_SIZE]);
+char *gg_flag_names_from_mask(const struct gg_flag_names *words, double mask,
+                              char text[GG_FLAGS_TEXT_SIZE]);

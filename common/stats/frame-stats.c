@@ -96,9 +96,10 @@ static double limited_pct(const struct gg_tally *tally, enum gg_limit limit)
     return 100 * (double)tally->limited[limit] / all;
 }
 
-struct gg_figures gg_figures_compute(const struct gg_tally *tally, struct gg_frame_times times)
+struct gg_frame_stats gg_frame_stats_compute(const struct gg_tally *tally,
+                                             struct gg_frame_times times)
 {
-    struct gg_figures figures;
+    struct gg_frame_stats figures;
     double *of = figures.of;
     for (size_t i = 0; i < GG_FIGURE_COUNT; i++)
         of[i] = NAN;

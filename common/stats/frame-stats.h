@@ -54,7 +54,7 @@ struct gg_low_rule_kind {
 extern const struct gg_low_rule_kind gg_low_rules[GG_LOW_RULE_COUNT];
 
 /* What is unknown is NaN. */
-struct gg_figures {
+struct gg_frame_stats {
     double of[GG_FIGURE_COUNT];
     double low_1pct_fps[GG_LOW_RULE_COUNT];
     double low_01pct_fps[GG_LOW_RULE_COUNT];
@@ -67,4 +67,5 @@ struct gg_frame_times {
     size_t count;
 };
 
-struct gg_figures gg_figures_compute(const struct gg_tally *tally, struct gg_frame_times times);
+struct gg_frame_stats gg_frame_stats_compute(const struct gg_tally *tally,
+                                             struct gg_frame_times times);

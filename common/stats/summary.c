@@ -13,7 +13,7 @@
 
 struct gg_summary {
     struct gg_tally tally;
-    struct gg_words throttle_words;
+    struct gg_flag_names throttle_names;
     uint64_t slowed_frames;
     double fastest_ms, slowest_ms;
     double bin_total_ms[BIN_COUNT];
@@ -43,7 +43,7 @@ void gg_summary_add(struct gg_summary *summary, const struct gg_frame *frame, do
     summary->slowed_frames += slowed;
     const double ms = slowed ? NAN : frame->frame_ms;
     gg_tally_add(&summary->tally, ms, frame->limit, gpu_power_w,
-                 gg_words_to_mask(&summary->throttle_words, throttle_reasons));
+                 gg_flag_names_to_mask(&summary->throttle_names, throttle_reasons));
     if (!(ms > 0))
         return;
     double place = (log2(ms) - MIN_OCTAVE) * BINS_PER_OCTAVE;
@@ -54,7 +54,7 @@ void gg_summary_add(struct gg_summary *summary, const struct gg_frame *frame, do
     summary->slowest_ms = fmax(summary->slowest_ms, ms);
 }
 
-struct gg_figures gg_summary_figures(struct gg_summary *summary)
+struct gg_frame_stats gg_summary_figures(struct gg_summary *summary)
 {
     struct gg_frame_times times = {summary->times_ms, summary->repeats, 0};
     for (size_t bin = BIN_COUNT; bin-- > 0;) {
@@ -64,7 +64,7 @@ struct gg_figures gg_summary_figures(struct gg_summary *summary)
             summary->repeats[times.count++] = frames;
         }
     }
-    struct gg_figures figures = gg_figures_compute(&summary->tally, times);
+    struct gg_frame_stats figures = gg_frame_stats_compute(&summary->tally, times);
     figures.of[GG_MIN_MS] = summary->fastest_ms;
     figures.of[GG_MAX_MS] = summary->slowest_ms;
     return figures;
@@ -102,7 +102,7 @@ static void print_limits(FILE *stream, const double *of, const struct gg_tally *
 }
 
 static void print_throttling(FILE *stream, const double *of, const struct gg_tally *tally,
-                             const struct gg_words *words)
+                             const struct gg_flag_names *words)
 {
     if (tally->throttled_ms > 0)
         fprintf(stream, "  Throttled    %.2f s, %.1f%% of the time", of[GG_THROTTLED_S],
@@ -120,13 +120,13 @@ static void print_throttling(FILE *stream, const double *of, const struct gg_tal
     end_line(stream, tally->throttle_known_ms, tally->total_ms);
 }
 
-void gg_print_causes(FILE *stream, const struct gg_figures *figures, const struct gg_tally *tally,
-                     const struct gg_words *throttle_words)
+void gg_print_causes(FILE *stream, const struct gg_frame_stats *figures,
+                     const struct gg_tally *tally, const struct gg_flag_names *throttle_names)
 {
     const double *of = figures->of;
     print_limits(stream, of, tally);
     if (!isnan(of[GG_THROTTLED_S]))
-        print_throttling(stream, of, tally, throttle_words);
+        print_throttling(stream, of, tally, throttle_names);
     if (!isnan(of[GG_AVG_POWER_W])) {
         fprintf(stream, "  GPU energy   %.3f J per frame, at %.1f W", of[GG_ENERGY_PER_FRAME_J],
                 of[GG_AVG_POWER_W]);
@@ -136,7 +136,7 @@ void gg_print_causes(FILE *stream, const struct gg_figures *figures, const struc
 
 void gg_summary_print(struct gg_summary *summary, FILE *stream)
 {
-    const struct gg_figures figures = gg_summary_figures(summary);
+    const struct gg_frame_stats figures = gg_summary_figures(summary);
     const double *of = figures.of;
     if (summary->tally.frames == 0)
         return;
@@ -154,5 +154,5 @@ void gg_summary_print(struct gg_summary *summary, FILE *stream)
     if (summary->slowed_frames)
         fprintf(stream, "  Left out     %" PRIu64 " frame%s that gpugauge slowed\n",
                 summary->slowed_frames, summary->slowed_frames == 1 ? "" : "s");
-    gg_print_causes(stream, &figures, &summary->tally, &summary->throttle_words);
+    gg_print_causes(stream, &figures, &summary->tally, &summary->throttle_names);
 }

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-char *gg_place_problem(struct gg_place place, const char *cause)
+char *gg_place_problem(struct gg_file_position place, const char *cause)
 {
     char *text;
     int length = place.line ? asprintf(&text, "%s:%u: %s", place.file, place.line, cause)
@@ -20,8 +20,8 @@ char *gg_place_problem(struct gg_place place, const char *cause)
     return length < 0 ? NULL : text;
 }
 
-void gg_catalog_report(struct gpugauge_catalog *catalog, struct gg_place place, const char *format,
-                       ...)
+void gg_catalog_report(struct gpugauge_catalog *catalog, struct gg_file_position place,
+                       const char *format, ...)
 {
     catalog->problems_met++;
     if (catalog->problem_count > GG_CATALOG_MAX_PROBLEMS)

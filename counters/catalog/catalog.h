@@ -11,7 +11,7 @@
 #define GG_METRIC_MAX_WORDS 52 /* the bits that a double holds */
 #define GG_CATALOG_MAX_PROBLEMS 1000
 
-struct gg_place {
+struct gg_file_position {
     const char *file;
     unsigned line;  /* 0 for the file as a whole */
     unsigned order; /* of the file among all that were loaded */
@@ -36,7 +36,7 @@ struct gg_expression {
 
 /* One way to get a metric. */
 struct gg_alternative {
-    struct gg_place place;
+    struct gg_file_position place;
     struct gg_expression value;
     struct gg_expression requirement; /* its formula is NULL if there is none */
     char *config_name;
@@ -64,7 +64,7 @@ struct gpugauge_set {
     char *description;
     struct gg_member {
         char *name;
-        struct gg_place place;
+        struct gg_file_position place;
         bool optional;
         bool reported;
     } * members;
@@ -106,9 +106,9 @@ struct gpugauge_catalog {
 };
 
 /* "FILE:LINE: cause", for the caller to free. NULL if memory ran out. */
-char *gg_place_problem(struct gg_place place, const char *cause);
-void gg_catalog_report(struct gpugauge_catalog *catalog, struct gg_place place, const char *format,
-                       ...) GG_PRINTF(3, 4);
+char *gg_place_problem(struct gg_file_position place, const char *cause);
+void gg_catalog_report(struct gpugauge_catalog *catalog, struct gg_file_position place,
+                       const char *format, ...) GG_PRINTF(3, 4);
 void gg_metric_drop_alternatives(struct gpugauge_metric *metric);
 void gg_metric_drop_words(struct gpugauge_metric *metric);
 void gg_set_drop_members(struct gpugauge_set *set);

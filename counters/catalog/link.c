@@ -20,7 +20,7 @@ struct linker {
 
 /* Takes the cause from the last error. An alternative is only reported the first time. */
 static void reject(struct gpugauge_catalog *catalog, struct gg_alternative *alternative,
-                   struct gg_place place, bool was_rejected)
+                   struct gg_file_position place, bool was_rejected)
 {
     if (!was_rejected)
         gg_catalog_report(catalog, place, "%s", gpugauge_last_error());
@@ -90,16 +90,16 @@ static void resolve_alternative(struct gpugauge_catalog *catalog,
 }
 
 /* Sets the last error, and returns the place that closed the cycle: the one loaded last. */
-static struct gg_place fail_cycle(const struct linker *linker, size_t level,
-                                  const struct gpugauge_metric *again)
+static struct gg_file_position fail_cycle(const struct linker *linker, size_t level,
+                                          const struct gpugauge_metric *again)
 {
     size_t first = 0;
     while (linker->path[first].metric != again)
         first++;
     char names[400] = "";
-    struct gg_place latest = {0};
+    struct gg_file_position latest = {0};
     for (size_t i = first; i <= level; i++) {
-        struct gg_place place = linker->path[i].alternative->place;
+        struct gg_file_position place = linker->path[i].alternative->place;
         if (place.order > latest.order ||
             (place.order == latest.order && place.line >= latest.line))
             latest = place;

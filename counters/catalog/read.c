@@ -25,11 +25,11 @@ enum section {
 
 struct reader {
     struct gpugauge_catalog *catalog;
-    struct gg_place place;
+    struct gg_file_position place;
     bool shipped;
     bool abandoned;
     enum section section;
-    struct gg_place section_place;
+    struct gg_file_position section_place;
     struct gpugauge_metric *metric;
     struct gpugauge_set *set;
     struct gg_config *config;
@@ -384,7 +384,7 @@ void gg_catalog_read_file(struct gpugauge_catalog *catalog, const char *path)
 {
     struct reader reader = begin(catalog, path);
     if (!gg_ini_read_file(path, &handler, &reader))
-        gg_catalog_report(catalog, (struct gg_place){0}, "%s", gpugauge_last_error());
+        gg_catalog_report(catalog, (struct gg_file_position){0}, "%s", gpugauge_last_error());
     close_section(&reader);
 }
 

@@ -31,7 +31,7 @@ static void write_escaped(FILE *stream, const char *bytes, size_t length)
     }
 }
 
-void gg_line_write(FILE *stream, const struct gg_line *line)
+void gg_recording_line_write(FILE *stream, const struct gg_recording_line *line)
 {
     fprintf(stream, "%s\t", kinds[line->kind]);
     write_escaped(stream, line->key, strlen(line->key));
@@ -67,7 +67,7 @@ static bool parse_integer(const char *text, int64_t *number)
     return end != text && !*end && errno == 0;
 }
 
-const char *gg_line_parse(char *text, struct gg_line *line)
+const char *gg_recording_line_parse(char *text, struct gg_recording_line *line)
 {
     enum {
         KIND,
@@ -87,7 +87,7 @@ const char *gg_line_parse(char *text, struct gg_line *line)
     if (!fields[BYTES] || text)
         return "the line does not have five fields with tabs between";
 
-    *line = (struct gg_line){.key = fields[KEY], .bytes = fields[BYTES]};
+    *line = (struct gg_recording_line){.key = fields[KEY], .bytes = fields[BYTES]};
     while (line->kind < GG_LINE_KIND_COUNT && strcmp(kinds[line->kind], fields[KIND]) != 0)
         line->kind++;
     if (line->kind == GG_LINE_KIND_COUNT)

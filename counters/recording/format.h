@@ -10,7 +10,7 @@
 #define GG_RECORDING_MAX_BYTES ((size_t)1 << 30)
 
 /* A line holds a reply, whose kind is its verb, or one of these. */
-enum gg_line_kind {
+enum gg_recording_line_kind {
     GG_LINE_SETTING = GG_IO_VERB_COUNT,
     /* Each of the rest ends the block of lines before it. */
     GG_LINE_PART,
@@ -24,7 +24,7 @@ enum gg_line_kind {
     GG_LINE_KIND_COUNT,
 };
 
-struct gg_line {
+struct gg_recording_line {
     unsigned kind;
     const char *key;
     int64_t number;
@@ -33,13 +33,13 @@ struct gg_line {
     size_t length;
 };
 
-void gg_line_write(FILE *stream, const struct gg_line *line);
+void gg_recording_line_write(FILE *stream, const struct gg_recording_line *line);
 /* Decodes `text` in place, leaving the key and the bytes terminated. NULL, or what is wrong. */
-const char *gg_line_parse(char *text, struct gg_line *line);
+const char *gg_recording_line_parse(char *text, struct gg_recording_line *line);
 
 /* The name of the part that holds a GPU's probe or its samples. `gpu` is an id, or NULL. */
 #define GG_PART_NAME_SIZE 64
 char *gg_part_name(char name[GG_PART_NAME_SIZE], const char *what, const char *gpu);
 
 /* Writes a reply without what could tell who or which machine it came from. */
-void gg_line_write_scrubbed(FILE *stream, const struct gg_io_reply *reply);
+void gg_recording_line_write_scrubbed(FILE *stream, const struct gg_io_reply *reply);

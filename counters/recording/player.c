@@ -23,7 +23,7 @@ struct gg_player {
 /* `mark` is the line that begins it. */
 static void enter_block(struct gg_player *player, size_t mark)
 {
-    const struct gg_line *lines = player->recording.lines;
+    const struct gg_recording_line *lines = player->recording.lines;
     player->first = player->cursor = player->end = mark + 1;
     while (player->end < player->recording.count && lines[player->end].kind < GG_LINE_PART)
         player->used[player->end++] = false;
@@ -33,13 +33,14 @@ static void enter_block(struct gg_player *player, size_t mark)
 }
 
 /* Questions mostly come in the recorded order, so the search starts after the last answer. */
-static const struct gg_line *take_line(struct gg_player *player, unsigned kind, const char *key)
+static const struct gg_recording_line *take_line(struct gg_player *player, unsigned kind,
+                                                 const char *key)
 {
-    const struct gg_line *repeated = NULL;
+    const struct gg_recording_line *repeated = NULL;
     size_t count = player->end - player->first;
     for (size_t step = 0; step < count; step++) {
         size_t index = player->first + (player->cursor - player->first + step) % count;
-        const struct gg_line *line = &player->recording.lines[index];
+        const struct gg_recording_line *line = &player->recording.lines[index];
         if (line->kind != kind || strcmp(line->key, key) != 0)
             continue;
         if (!player->used[index]) {
@@ -55,9 +56,10 @@ static const struct gg_line *take_line(struct gg_player *player, unsigned kind, 
 static void recall(struct gg_io_tap *tap, struct gg_io *io, struct gg_io_reply *reply)
 {
     (void)io;
-    static const struct gg_line unrecorded = {.number = -1, .error = ENODATA, .bytes = ""};
+    static const struct gg_recording_line unrecorded = {
+        .number = -1, .error = ENODATA, .bytes = ""};
     struct gg_player *player = (struct gg_player *)tap;
-    const struct gg_line *line = take_line(player, reply->verb, reply->key);
+    const struct gg_recording_line *line = take_line(player, reply->verb, reply->key);
     line = line ? line : &unrecorded;
     reply->result = line->number;
     reply->error = line->error;
@@ -107,7 +109,7 @@ bool gg_player_enter_part(struct gg_player *player, const char *what,
     char name[GG_PART_NAME_SIZE];
     gg_part_name(name, what, gpu ? gpu->id : NULL);
     for (size_t i = 0; i < player->recording.count; i++) {
-        const struct gg_line *line = &player->recording.lines[i];
+        const struct gg_recording_line *line = &player->recording.lines[i];
         if (line->kind == GG_LINE_PART && strcmp(line->key, name) == 0) {
             enter_block(player, i);
             return true;
@@ -132,7 +134,7 @@ bool gg_player_set_up_sampler(struct gg_player *player, struct gpugauge_sampler 
 {
     if (!gg_player_enter_part(player, "samples", sampler->gpu))
         return false;
-    const struct gg_line *line;
+    const struct gg_recording_line *line;
     if ((line = take_line(player, GG_LINE_SETTING, "pid")))
         gpugauge_sampler_set_process(sampler, (int32_t)GG_MIN(line->number, INT32_MAX));
     if ((line = take_line(player, GG_LINE_SETTING, "history")))
@@ -166,7 +168,7 @@ static struct gg_runner *find_runner(const struct gpugauge_sampler *sampler, con
 }
 
 /* Does to a source what its thread did. */
-static void play(struct gg_runner *runner, const struct gg_line *mark)
+static void play(struct gg_runner *runner, const struct gg_recording_line *mark)
 {
     struct gg_source *source = &runner->source;
     if (mark->kind == GG_LINE_OPEN && !runner->opened)
@@ -184,7 +186,7 @@ bool gg_player_next_row(struct gg_player *player, struct gpugauge_sampler *sampl
                         uint64_t *begin_ns, uint64_t *end_ns)
 {
     while (player->end < player->recording.count) {
-        const struct gg_line *mark = &player->recording.lines[player->end];
+        const struct gg_recording_line *mark = &player->recording.lines[player->end];
         if (mark->kind == GG_LINE_PART)
             break;
         enter_block(player, player->end);

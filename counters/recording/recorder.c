@@ -38,18 +38,18 @@ static void check_file(struct gg_recorder *recorder)
         recorder->error = errno ? errno : EIO;
 }
 
-static void write_line(struct gg_recorder *recorder, struct gg_line line)
+static void write_line(struct gg_recorder *recorder, struct gg_recording_line line)
 {
     flockfile(recorder->file);
-    gg_line_write(recorder->file, &line);
+    gg_recording_line_write(recorder->file, &line);
     check_file(recorder);
     funlockfile(recorder->file);
 }
 
 static void write_setting(struct gg_recorder *recorder, const char *key, const char *value)
 {
-    write_line(recorder,
-               (struct gg_line){GG_LINE_SETTING, key, .bytes = value, .length = strlen(value)});
+    write_line(recorder, (struct gg_recording_line){GG_LINE_SETTING, key, .bytes = value,
+                                                    .length = strlen(value)});
 }
 
 static void note(struct gg_io_tap *tap, struct gg_io *io, const struct gg_io_reply *reply)
@@ -58,21 +58,22 @@ static void note(struct gg_io_tap *tap, struct gg_io *io, const struct gg_io_rep
     const struct listener *listener = io->listener;
     if (!listener) {
         flockfile(recorder->file);
-        gg_line_write_scrubbed(recorder->file, reply);
+        gg_recording_line_write_scrubbed(recorder->file, reply);
         check_file(recorder);
         funlockfile(recorder->file);
     } else if (listener->block) {
-        gg_line_write_scrubbed(listener->block, reply);
+        gg_recording_line_write_scrubbed(listener->block, reply);
     } else if (reply->verb == GG_IO_CLOCK) {
         /* Between calls, a runner asks the time only to date a sample. */
         const struct gg_track *track = &listener->runner->tracks[0];
         bool asleep = track->is_staged && track->staged.absence == &gg_asleep;
-        write_line(recorder, (struct gg_line){asleep ? GG_LINE_ASLEEP : GG_LINE_COMMIT,
+        write_line(recorder,
+                   (struct gg_recording_line){asleep ? GG_LINE_ASLEEP : GG_LINE_COMMIT,
                                               listener->type.name, .number = reply->result});
     }
 }
 
-static void listen_to(struct gg_source *source, enum gg_line_kind kind,
+static void listen_to(struct gg_source *source, enum gg_recording_line_kind kind,
                       void (*call)(struct gg_source *source))
 {
     struct listener *listener = source->io->listener;
@@ -86,7 +87,8 @@ static void listen_to(struct gg_source *source, enum gg_line_kind kind,
 
     flockfile(recorder->file);
     if (is_whole) {
-        gg_line_write(recorder->file, &(struct gg_line){kind, .key = listener->type.name});
+        gg_recording_line_write(recorder->file,
+                                &(struct gg_recording_line){kind, .key = listener->type.name});
         fwrite(text, 1, length, recorder->file);
         check_file(recorder);
     } else {
@@ -159,8 +161,9 @@ void gg_recorder_begin_part(struct gg_recorder *recorder, const char *what,
 {
     char name[GG_PART_NAME_SIZE];
     if (recorder)
-        write_line(recorder, (struct gg_line){GG_LINE_PART, .key = gg_part_name(
-                                                                name, what, gpu ? gpu->id : NULL)});
+        write_line(recorder,
+                   (struct gg_recording_line){
+                       GG_LINE_PART, .key = gg_part_name(name, what, gpu ? gpu->id : NULL)});
 }
 
 int gg_recorder_start_sampler(struct gg_recorder *recorder, struct gpugauge_sampler *sampler)
@@ -169,9 +172,10 @@ int gg_recorder_start_sampler(struct gg_recorder *recorder, struct gpugauge_samp
         return gpugauge_sampler_start(sampler);
     recorder->has_sampler = true;
     gg_recorder_begin_part(recorder, "samples", sampler->gpu);
-    write_line(recorder, (struct gg_line){GG_LINE_SETTING, "pid", .number = sampler->pid});
-    write_line(recorder, (struct gg_line){GG_LINE_SETTING, "history",
-                                          .number = (int64_t)sampler->history_ns});
+    write_line(recorder,
+               (struct gg_recording_line){GG_LINE_SETTING, "pid", .number = sampler->pid});
+    write_line(recorder, (struct gg_recording_line){GG_LINE_SETTING, "history",
+                                                    .number = (int64_t)sampler->history_ns});
     for (size_t i = 0; i < sampler->metric_count; i++)
         write_setting(recorder, "metric", gpugauge_metric_name(sampler->metrics[i]));
     if (gpugauge_sampler_prepare(sampler) < 0)
@@ -209,7 +213,7 @@ bool gg_recorder_mark_row(struct gg_recorder *recorder, uint64_t begin_ns, uint6
     }
     char begin[24];
     snprintf(begin, sizeof begin, "%" PRIu64, begin_ns);
-    write_line(recorder, (struct gg_line){GG_LINE_ROW, begin, .number = (int64_t)end_ns});
+    write_line(recorder, (struct gg_recording_line){GG_LINE_ROW, begin, .number = (int64_t)end_ns});
     return true;
 }
 
@@ -218,7 +222,7 @@ bool gg_recorder_close(struct gg_recorder *recorder)
     if (!recorder)
         return true;
     gg_io_set_tap(NULL);
-    write_line(recorder, (struct gg_line){GG_LINE_END, .key = ""});
+    write_line(recorder, (struct gg_recording_line){GG_LINE_END, .key = ""});
     bool written = recorder->has_told || flush(recorder);
     if (fclose(recorder->file) != 0 && !recorder->error)
         written = gg_fail(errno, "cannot write %s: %s", recorder->path, strerror(errno)) == 0;

@@ -46,9 +46,9 @@ static bool read_all(struct gg_recording *recording, const char *path, FILE *fil
     return gg_fail(EFBIG, "%s: a recording holds at most 1 GiB", path) == 0;
 }
 
-static bool add_line(struct gg_recording *recording, const struct gg_line *line)
+static bool add_line(struct gg_recording *recording, const struct gg_recording_line *line)
 {
-    struct gg_line *lines = gg_grow(recording->lines, recording->count, sizeof *lines);
+    struct gg_recording_line *lines = gg_grow(recording->lines, recording->count, sizeof *lines);
     if (!lines)
         return gg_fail_memory() == 0;
     recording->lines = lines;
@@ -68,8 +68,8 @@ static bool parse(struct gg_recording *recording, const char *path, size_t lengt
         text = gg_trim(text);
         if (!*text)
             continue;
-        struct gg_line line;
-        const char *problem = gg_line_parse(text, &line);
+        struct gg_recording_line line;
+        const char *problem = gg_recording_line_parse(text, &line);
         /* A last line without its newline may have been cut anywhere, unless it says "end". */
         if (!line_end && (problem || line.kind != GG_LINE_END))
             continue;
@@ -83,7 +83,7 @@ static bool parse(struct gg_recording *recording, const char *path, size_t lengt
 
 static void drop_unfinished_block(struct gg_recording *recording)
 {
-    const struct gg_line *lines = recording->lines;
+    const struct gg_recording_line *lines = recording->lines;
     recording->is_cut_off = !recording->count || lines[recording->count - 1].kind != GG_LINE_END;
     while (recording->count > 0 && lines[recording->count - 1].kind < GG_LINE_PART)
         recording->count--;

@@ -5,7 +5,7 @@
 
 struct gg_recording {
     char *text;
-    struct gg_line *lines; /* whole blocks only */
+    struct gg_recording_line *lines; /* whole blocks only */
     size_t count;
     bool is_cut_off;
 };

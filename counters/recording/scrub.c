@@ -52,10 +52,10 @@ static size_t drop_program_name(char *text)
     return strlen(text);
 }
 
-void gg_line_write_scrubbed(FILE *stream, const struct gg_io_reply *reply)
+void gg_recording_line_write_scrubbed(FILE *stream, const struct gg_io_reply *reply)
 {
-    struct gg_line line = {reply->verb,  reply->key,   reply->result,
-                           reply->error, reply->bytes, reply->length};
+    struct gg_recording_line line = {reply->verb,  reply->key,   reply->result,
+                                     reply->error, reply->bytes, reply->length};
     bool is_text = line.length > 0 && (reply->verb == GG_IO_READ || reply->verb == GG_IO_LINK);
     const struct filter *filter = NULL;
     for (size_t i = 0; is_text && !filter && i < GG_COUNT(filters); i++) {
@@ -67,6 +67,6 @@ void gg_line_write_scrubbed(FILE *stream, const struct gg_io_reply *reply)
         line.bytes = copy = strndup(line.bytes, line.length);
         line.length = !copy ? 0 : filter ? keep_lines(filter, copy) : drop_program_name(copy);
     }
-    gg_line_write(stream, &line);
+    gg_recording_line_write(stream, &line);
     free(copy);
 }

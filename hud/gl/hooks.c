@@ -13,7 +13,7 @@ enum {
     WRAPPER_COUNT = 4
 };
 
-struct gg_hook {
+struct gg_gl_hook {
     const char *name;
     gg_function *exported;
     gg_function *wrappers[WRAPPER_COUNT];
@@ -22,7 +22,7 @@ struct gg_hook {
     gg_function *_Atomic wrapped[WRAPPER_COUNT];
 };
 
-static gg_function *behind_export(struct gg_hook *hook)
+static gg_function *behind_export(struct gg_gl_hook *hook)
 {
     if (!hook->behind_export)
         hook->behind_export = gg_loader_find_next(hook->name);
@@ -37,7 +37,7 @@ static gg_function *behind_export(struct gg_hook *hook)
     }
 
 #define DEFINE_HOOK(seen, result, name, handler, parameters, arguments)                            \
-    static struct gg_hook name##_hook;                                                             \
+    static struct gg_gl_hook name##_hook;                                                          \
     __attribute__((visibility(#seen))) result name parameters;                                     \
     result name parameters                                                                         \
     {                                                                                              \
@@ -48,7 +48,7 @@ static gg_function *behind_export(struct gg_hook *hook)
     DEFINE_WRAPPER(1, result, name, handler, parameters, arguments)                                \
     DEFINE_WRAPPER(2, result, name, handler, parameters, arguments)                                \
     DEFINE_WRAPPER(3, result, name, handler, parameters, arguments)                                \
-    static struct gg_hook name##_hook = {                                                          \
+    static struct gg_gl_hook name##_hook = {                                                       \
         #name, (gg_function *)name,                                                                \
         .wrappers = {(gg_function *)name##_0, (gg_function *)name##_1, (gg_function *)name##_2,    \
                      (gg_function *)name##_3}};
@@ -57,9 +57,9 @@ static gg_function *behind_export(struct gg_hook *hook)
 GG_GL_HOOKS(DEFINE_HOOK)
 
 #define POINT_AT_HOOK(seen, result, name, ...) &name##_hook,
-static struct gg_hook *const hooks[] = {GG_GL_HOOKS(POINT_AT_HOOK)};
+static struct gg_gl_hook *const hooks[] = {GG_GL_HOOKS(POINT_AT_HOOK)};
 
-struct gg_hook *gg_hook_find(const char *name)
+struct gg_gl_hook *gg_hook_find(const char *name)
 {
     if (!name)
         return NULL;
@@ -73,7 +73,7 @@ struct gg_hook *gg_hook_find(const char *name)
     return NULL;
 }
 
-gg_function *gg_hook_wrap(struct gg_hook *hook, gg_function *found)
+gg_function *gg_hook_wrap(struct gg_gl_hook *hook, gg_function *found)
 {
     if (found == hook->exported)
         return behind_export(hook) ? found : NULL;
@@ -90,7 +90,7 @@ gg_function *gg_hook_wrap(struct gg_hook *hook, gg_function *found)
     return found;
 }
 
-void gg_hook_note_bypass(struct gg_hook *hook)
+void gg_hook_note_bypass(struct gg_gl_hook *hook)
 {
     hook->bypassed = true;
 }
@@ -107,6 +107,6 @@ bool gg_hook_was_bypassed(const char *name)
 gg_function *gg_get_proc_address(gg_function *(*next)(const char *name), const char *name)
 {
     gg_function *found = next(name);
-    struct gg_hook *hook = found ? gg_hook_find(name) : NULL;
+    struct gg_gl_hook *hook = found ? gg_hook_find(name) : NULL;
     return hook ? gg_hook_wrap(hook, found) : found;
 }

@@ -79,14 +79,14 @@ typedef void gg_function(void);
 GG_GL_HOOKS(GG_DECLARE_HANDLER)
 /* NOLINTEND(bugprone-macro-parentheses,readability-redundant-declaration) */
 
-struct gg_hook;
+struct gg_gl_hook;
 
 /* NULL if we do not stand in for this name. For other APIs' names it calls nothing in libc. */
-struct gg_hook *gg_hook_find(const char *name);
+struct gg_gl_hook *gg_hook_find(const char *name);
 /* What to give the game in place of `found`, which its lookup gave. NULL if it found only our own
  * export, with nothing behind it. */
-gg_function *gg_hook_wrap(struct gg_hook *hook, gg_function *found);
+gg_function *gg_hook_wrap(struct gg_gl_hook *hook, gg_function *found);
 /* The game's lookup is answered past us. It calls nothing in libc. */
-void gg_hook_note_bypass(struct gg_hook *hook);
+void gg_hook_note_bypass(struct gg_gl_hook *hook);
 /* True if that has happened to a function whose name starts so. */
 bool gg_hook_was_bypassed(const char *name);

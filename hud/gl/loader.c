@@ -146,7 +146,7 @@ __attribute__((noinline)) static void *look_up_hooked(void *handle, const char *
 /* RTLD_DEFAULT takes in the caller's own libraries, which we cannot see if it is a plug-in. */
 static bool may_look_up_for_caller(void *handle, const char *name)
 {
-    struct gg_hook *hook = gg_hook_find(name);
+    struct gg_gl_hook *hook = gg_hook_find(name);
     if (!hook)
         return false;
     if (handle != RTLD_NEXT && (handle != RTLD_DEFAULT || ask_libc(RTLD_DEFAULT, name)))

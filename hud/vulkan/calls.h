@@ -83,7 +83,7 @@ struct gg_device_calls {
 };
 
 /* A table of hooks ends with an empty row. */
-struct gg_hook {
+struct gg_vulkan_hook {
     const char *name;
     PFN_vkVoidFunction function;
 };

@@ -262,7 +262,7 @@ static VKAPI_ATTR void VKAPI_CALL destroy_device(VkDevice handle,
     free_state(device);
 }
 
-const struct gg_hook gg_device_hooks[] = {
+const struct gg_vulkan_hook gg_device_hooks[] = {
     GG_HOOK(CreateDevice, create_device),
     GG_HOOK(DestroyDevice, destroy_device),
     {0},

@@ -39,10 +39,10 @@ struct gg_device_state {
 
     pthread_mutex_t lock; /* for the lists below */
     struct gg_swapchain *swapchains;
-    struct gg_pipeline *pipelines;
+    struct gg_overlay_pipeline *pipelines;
 };
 
-extern const struct gg_hook gg_device_hooks[];
+extern const struct gg_vulkan_hook gg_device_hooks[];
 
 /* Takes a device, a queue or a command buffer. */
 struct gg_device_state *gg_device_of(const void *handle);

@@ -3,14 +3,14 @@
 
 #include "hud/vulkan/calls.h"
 
-extern const struct gg_hook gg_submit_hooks[];
-extern const struct gg_hook gg_present_hooks[];
-extern const struct gg_hook gg_swapchain_hooks[];
-extern const struct gg_hook gg_generation_hooks[];
+extern const struct gg_vulkan_hook gg_submit_hooks[];
+extern const struct gg_vulkan_hook gg_present_hooks[];
+extern const struct gg_vulkan_hook gg_swapchain_hooks[];
+extern const struct gg_vulkan_hook gg_generation_hooks[];
 
 /* Only on a device with queries. */
-extern const struct gg_hook gg_lifetime_hooks[];
-extern const struct gg_hook gg_command_hooks[];
+extern const struct gg_vulkan_hook gg_lifetime_hooks[];
+extern const struct gg_vulkan_hook gg_command_hooks[];
 /* Only for captures. */
-extern const struct gg_hook gg_draw_hooks[];
-extern const struct gg_hook gg_label_hooks[];
+extern const struct gg_vulkan_hook gg_draw_hooks[];
+extern const struct gg_vulkan_hook gg_label_hooks[];

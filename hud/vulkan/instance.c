@@ -126,7 +126,7 @@ static VKAPI_ATTR void VKAPI_CALL destroy_instance(VkInstance handle,
     free(instance);
 }
 
-const struct gg_hook gg_instance_hooks[] = {
+const struct gg_vulkan_hook gg_instance_hooks[] = {
     GG_HOOK(CreateInstance, create_instance),
     GG_HOOK(DestroyInstance, destroy_instance),
     {0},

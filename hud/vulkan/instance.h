@@ -13,7 +13,7 @@ struct gg_instance {
     struct gg_instance_calls vk;
 };
 
-extern const struct gg_hook gg_instance_hooks[];
+extern const struct gg_vulkan_hook gg_instance_hooks[];
 
 /* Takes an instance or a physical device. */
 struct gg_instance *gg_instance_of(const void *handle);

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-static PFN_vkVoidFunction find_hook(const struct gg_hook *hooks, const char *name)
+static PFN_vkVoidFunction find_hook(const struct gg_vulkan_hook *hooks, const char *name)
 {
     while (hooks->name && strcmp(hooks->name, name) != 0)
         hooks++;
@@ -22,7 +22,7 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_function(VkDevice han
     const struct gg_device_state *device = gg_device_of(handle);
     const bool captures = device->queries && (device->queries->features & GG_FEATURE_CAPTURE);
     const struct {
-        const struct gg_hook *hooks;
+        const struct gg_vulkan_hook *hooks;
         bool wanted;
     } tables[] = {
         {gg_device_hooks, true},
@@ -47,12 +47,12 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_function(VkDevice han
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_function(VkInstance handle,
                                                                       const char *name)
 {
-    static const struct gg_hook own_hooks[] = {
+    static const struct gg_vulkan_hook own_hooks[] = {
         GG_HOOK(GetInstanceProcAddr, get_instance_function),
         GG_HOOK(GetDeviceProcAddr, get_device_function),
         {0},
     };
-    const struct gg_hook *tables[] = {own_hooks, gg_instance_hooks, gg_device_hooks};
+    const struct gg_vulkan_hook *tables[] = {own_hooks, gg_instance_hooks, gg_device_hooks};
     for (size_t i = 0; i < GG_COUNT(tables); i++) {
         PFN_vkVoidFunction hook = find_hook(tables[i], name);
         if (hook)

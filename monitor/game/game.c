@@ -201,9 +201,9 @@ bool gg_game_has_spans_only(const struct gg_game *game)
            !(link->device.flags & GG_DEVICE_BUSY_QUERY) && !link->has_underlay;
 }
 
-struct gg_untimed gg_game_untimed(const struct gg_game *game)
+struct gg_missing_time_reasons gg_game_missing_time_reasons(const struct gg_game *game)
 {
-    struct gg_untimed untimed = {0};
+    struct gg_missing_time_reasons untimed = {0};
     const bool has_device = game->presenter && game->presenter->has_device;
     const uint32_t flags = has_device ? game->presenter->device.flags : 0;
     if (!(flags & GG_DEVICE_TIMESTAMPS))

@@ -150,7 +150,8 @@ int gg_meter_start(struct gg_meter *meter, const struct gpugauge_machine *machin
     return 0;
 }
 
-void gg_meter_feed(struct gg_meter *meter, const struct gg_frame *frame, struct gg_untimed untimed)
+void gg_meter_feed(struct gg_meter *meter, const struct gg_frame *frame,
+                   struct gg_missing_time_reasons untimed)
 {
     double pixels = (double)frame->width * frame->height;
     const struct {

@@ -55,11 +55,12 @@ int gg_meter_start(struct gg_meter *meter, const struct gpugauge_machine *machin
 int gg_meter_find(const struct gg_meter *meter, const char *name);
 
 /* In short, why a game's frames never have each of these times; or NULL. */
-struct gg_untimed {
+struct gg_missing_time_reasons {
     const char *cpu_busy, *gpu_busy, *gpu_span;
 };
 
-void gg_meter_feed(struct gg_meter *meter, const struct gg_frame *frame, struct gg_untimed untimed);
+void gg_meter_feed(struct gg_meter *meter, const struct gg_frame *frame,
+                   struct gg_missing_time_reasons untimed);
 
 /* The machine's GPU that a game's device is, or NULL if that cannot be told for sure. */
 const struct gpugauge_gpu *gg_match_gpu(const struct gpugauge_machine *machine,

@@ -248,7 +248,7 @@ static void receive_frame(void *context, const struct gg_frame *received,
     flow->finishing = true;
     GG_CALL_PARTS(game, timed, &frame)
     flow->finishing = false;
-    gg_meter_feed(game->meter, &frame, gg_game_untimed(game));
+    gg_meter_feed(game->meter, &frame, gg_game_missing_time_reasons(game));
 }
 
 int gg_flow_add_link(struct gg_link *link)

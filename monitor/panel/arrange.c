@@ -12,7 +12,8 @@
 #define TINY_WINDOW_EM 11.0
 #define MIN_EM 9
 
-static bool fits(const struct gg_look *look, const struct gg_lines *lines, int width, int height)
+static bool fits(const struct gg_look *look, const struct gg_panel_lines *lines, int width,
+                 int height)
 {
     if (gg_look_width(look) > width)
         return false;
@@ -22,7 +23,7 @@ static bool fits(const struct gg_look *look, const struct gg_lines *lines, int w
     return height >= 0;
 }
 
-void gg_look_arrange(struct gg_look *look, struct gg_lines *lines, uint32_t surface_width,
+void gg_look_arrange(struct gg_look *look, struct gg_panel_lines *lines, uint32_t surface_width,
                      uint32_t surface_height, struct gg_arrangement *arrangement)
 {
     const struct gg_panel_style *style = look->style;
@@ -42,7 +43,7 @@ void gg_look_arrange(struct gg_look *look, struct gg_lines *lines, uint32_t surf
     while (look->em > least_em && !fits(look, lines, width, height))
         look->em--;
     while (lines->count && !fits(look, lines, width, height))
-        gg_lines_shorten(lines);
+        gg_panel_lines_shorten(lines);
 
     memset(arrangement, 0, sizeof(*arrangement));
     if (!lines->count)

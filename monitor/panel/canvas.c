@@ -40,7 +40,7 @@ static float into_corner(int position, int length, float radius)
     return radius - 0.5f - (float)GG_MIN(position, length - 1 - position);
 }
 
-static float rounded_coverage(struct gg_box box, float radius, int x, int y)
+static float rounded_coverage(struct gg_pixel_box box, float radius, int x, int y)
 {
     float across = into_corner(x - box.x, box.width, radius);
     float down = into_corner(y - box.y, box.height, radius);
@@ -65,7 +65,7 @@ static void blend_run(uint8_t *pixel, size_t step, int count, uint32_t over, flo
     }
 }
 
-void gg_canvas_fill(const struct gg_canvas *canvas, struct gg_box box, float radius,
+void gg_canvas_fill(const struct gg_canvas *canvas, struct gg_pixel_box box, float radius,
                     struct gg_ink ink)
 {
     uint32_t over = opaque_pixel(ink.color);
@@ -94,7 +94,8 @@ void gg_canvas_clear(const struct gg_canvas *canvas, float radius, struct gg_ink
         }
         const struct gg_canvas one_row = {canvas->pixels, canvas->width, canvas->height, y, y + 1};
         memset(row, 0, row_size);
-        gg_canvas_fill(&one_row, (struct gg_box){0, 0, canvas->width, canvas->height}, radius, ink);
+        gg_canvas_fill(&one_row, (struct gg_pixel_box){0, 0, canvas->width, canvas->height}, radius,
+                       ink);
     }
 }
 
@@ -116,8 +117,8 @@ void gg_canvas_column(const struct gg_canvas *canvas, int x, float top, float bo
         blend(pixel_at(canvas, x, last), over, ink.opacity * (bottom - (float)last));
 }
 
-void gg_canvas_mask(const struct gg_canvas *canvas, struct gg_box box, const uint8_t *coverage,
-                    struct gg_ink ink)
+void gg_canvas_mask(const struct gg_canvas *canvas, struct gg_pixel_box box,
+                    const uint8_t *coverage, struct gg_ink ink)
 {
     uint32_t over = opaque_pixel(ink.color);
     int right = GG_MIN(box.x + box.width, canvas->width);

@@ -12,7 +12,7 @@ struct gg_canvas {
     int bottom;
 };
 
-struct gg_box {
+struct gg_pixel_box {
     int x;
     int y;
     int width;
@@ -26,11 +26,11 @@ struct gg_ink {
 
 /* Replaces the rows with those of a rounded rectangle as large as the canvas. */
 void gg_canvas_clear(const struct gg_canvas *canvas, float radius, struct gg_ink ink);
-void gg_canvas_fill(const struct gg_canvas *canvas, struct gg_box box, float radius,
+void gg_canvas_fill(const struct gg_canvas *canvas, struct gg_pixel_box box, float radius,
                     struct gg_ink ink);
 /* One pixel wide, between two heights that need not be whole. */
 void gg_canvas_column(const struct gg_canvas *canvas, int x, float top, float bottom,
                       struct gg_ink ink);
 /* `coverage` has a byte for each pixel of the box. */
-void gg_canvas_mask(const struct gg_canvas *canvas, struct gg_box box, const uint8_t *coverage,
-                    struct gg_ink ink);
+void gg_canvas_mask(const struct gg_canvas *canvas, struct gg_pixel_box box,
+                    const uint8_t *coverage, struct gg_ink ink);

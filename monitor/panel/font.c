@@ -26,7 +26,7 @@ struct glyph {
     wchar_t character; /* 0 in a free slot */
     int size;
     int advance;
-    struct gg_box box; /* from the pen */
+    struct gg_pixel_box box; /* from the pen */
     const uint8_t *coverage;
 };
 
@@ -182,7 +182,7 @@ static int write_characters(struct gg_font *font, const struct gg_canvas *canvas
     int x = pen.leftwards ? pen.x - width : pen.x;
     for (size_t i = 0; canvas && i < count; i++) {
         const struct glyph *glyph = get_glyph(font, characters[i], pen.size);
-        struct gg_box box = glyph->box;
+        struct gg_pixel_box box = glyph->box;
         box.x += x;
         box.y += pen.baseline;
         gg_canvas_mask(canvas, box, glyph->coverage, pen.ink);

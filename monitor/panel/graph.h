@@ -30,7 +30,7 @@ struct gg_ceiling {
 };
 
 struct gg_plot {
-    struct gg_box box;
+    struct gg_pixel_box box;
     float floor;
     float ceiling; /* what is above it is cut off */
     float thickness;

@@ -9,9 +9,9 @@
 #define LOW_WINDOW_NS (60 * GG_SECOND)
 #define FRAMES_PER_LOW 100
 
-const struct gg_figures gg_no_figures = {NAN, NAN, NAN, NAN, NAN, GG_LIMIT_UNKNOWN, "", false};
+const struct gg_hud_stats gg_no_figures = {NAN, NAN, NAN, NAN, NAN, GG_LIMIT_UNKNOWN, "", false};
 
-void gg_recent_add(struct gg_recent *history, const struct gg_frame *frame)
+void gg_frame_history_add(struct gg_frame_history *history, const struct gg_frame *frame)
 {
     struct gg_past_frame *past = &history->frames[history->count++ % GG_RECENT_FRAMES];
     *past = (struct gg_past_frame){
@@ -26,7 +26,7 @@ void gg_recent_add(struct gg_recent *history, const struct gg_frame *frame)
 }
 
 /* The frame that is `age` before the newest, or NULL if it ended outside the window. */
-static const struct gg_past_frame *past_frame(const struct gg_recent *history, size_t age,
+static const struct gg_past_frame *past_frame(const struct gg_frame_history *history, size_t age,
                                               uint64_t window_ns)
 {
     if (age >= GG_MIN(history->count, GG_RECENT_FRAMES))
@@ -62,7 +62,7 @@ float gg_select_largest(float *numbers, size_t count, size_t rank)
     return numbers[rank];
 }
 
-static double low_fps(const struct gg_recent *history)
+static double low_fps(const struct gg_frame_history *history)
 {
     float times[GG_RECENT_FRAMES];
     size_t count = 0;
@@ -99,7 +99,7 @@ static double mean(struct sum sum, size_t frames)
 
 /* The thread that was the busiest for more than half of the CPU time, if there is one; otherwise
  * one of the contenders. This is the Boyer-Moore majority vote. */
-static void vote_for_thread(struct gg_figures *figures, double *lead_ms,
+static void vote_for_thread(struct gg_hud_stats *figures, double *lead_ms,
                             const struct gg_past_frame *frame)
 {
     if (!isfinite(frame->cpu_ms))
@@ -112,12 +112,12 @@ static void vote_for_thread(struct gg_figures *figures, double *lead_ms,
     }
 }
 
-struct gg_figures gg_recent_figures(const struct gg_recent *history)
+struct gg_hud_stats gg_frame_history_figures(const struct gg_frame_history *history)
 {
     struct sum frames = {0}, cpu = {0}, gpu = {0};
     double limited_ms[GG_LIMIT_WAIT + 1] = {0};
     double thread_lead_ms = 0;
-    struct gg_figures figures = {.low_fps = low_fps(history)};
+    struct gg_hud_stats figures = {.low_fps = low_fps(history)};
     const struct gg_past_frame *frame;
     for (size_t age = 0; (frame = past_frame(history, age, MEAN_WINDOW_NS)); age++) {
         add_known(&frames, frame->frame_ms);

@@ -8,7 +8,7 @@
 #define GG_RECENT_FRAMES 10000
 
 /* What is unknown is NaN. */
-struct gg_figures {
+struct gg_hud_stats {
     double fps;
     double low_fps; /* 1000 over the mean time of the slowest 1% of frames */
     double frame_ms;
@@ -19,10 +19,10 @@ struct gg_figures {
     bool generation;                      /* some of the frames were generated */
 };
 
-extern const struct gg_figures gg_no_figures;
+extern const struct gg_hud_stats gg_no_figures;
 
 /* Zeroed, it is empty. */
-struct gg_recent {
+struct gg_frame_history {
     uint64_t count; /* of all frames ever added */
     struct gg_past_frame {
         uint64_t end_ns;
@@ -36,8 +36,8 @@ struct gg_recent {
 };
 
 /* The frame's time is known and above zero. */
-void gg_recent_add(struct gg_recent *history, const struct gg_frame *frame);
-struct gg_figures gg_recent_figures(const struct gg_recent *history);
+void gg_frame_history_add(struct gg_frame_history *history, const struct gg_frame *frame);
+struct gg_hud_stats gg_frame_history_figures(const struct gg_frame_history *history);
 
 /* Moves the largest `rank` + 1 numbers to the front, and returns the least of them. */
 float gg_select_largest(float *numbers, size_t count, size_t rank);

@@ -73,10 +73,10 @@ static void set_text(char *field, size_t size, const char *text)
         memcpy(field, text, strnlen(text, size - 1));
 }
 
-static struct gg_line *add_line(struct gg_lines *lines, enum gg_line_kind kind, const char *label,
-                                const char *text)
+static struct gg_panel_line *add_line(struct gg_panel_lines *lines, enum gg_panel_line_kind kind,
+                                      const char *label, const char *text)
 {
-    struct gg_line *line = &lines->items[lines->count++];
+    struct gg_panel_line *line = &lines->items[lines->count++];
     memset(line, 0, sizeof(*line));
     line->kind = kind;
     set_text(line->label, sizeof(line->label), label);
@@ -93,13 +93,13 @@ const struct gpugauge_value *gg_content_find(const struct gg_panel_content *cont
     return NULL;
 }
 
-static void add_frame_lines(struct gg_lines *lines, uint32_t rows,
+static void add_frame_lines(struct gg_panel_lines *lines, uint32_t rows,
                             const struct gg_panel_content *content,
-                            const struct gg_figures *figures)
+                            const struct gg_hud_stats *figures)
 {
     enum gg_limit limit = rows & GG_ROW_LIMIT ? figures->limit : GG_LIMIT_UNKNOWN;
     if (rows & (GG_ROW_FPS | GG_ROW_LOW | GG_ROW_LIMIT)) {
-        struct gg_line *line = add_line(lines, GG_LINE_HEADLINE, NULL, limits[limit]);
+        struct gg_panel_line *line = add_line(lines, GG_PANEL_LINE_HEADLINE, NULL, limits[limit]);
         line->limit = limit;
         if (rows & GG_ROW_FPS)
             format_fps(figures->fps, line->figures[0]);
@@ -110,22 +110,22 @@ static void add_frame_lines(struct gg_lines *lines, uint32_t rows,
     const bool is_held = held && held->status == GPUGAUGE_OK && !isnan(figures->frame_ms);
     const double gpu_ms = is_held ? held->number : figures->gpu_ms;
     if (rows & GG_ROW_TIMES) {
-        struct gg_line *line = add_line(lines, GG_LINE_TIMES, NULL, NULL);
+        struct gg_panel_line *line = add_line(lines, GG_PANEL_LINE_TIMES, NULL, NULL);
         gg_figure_format(figures->frame_ms, 2, line->figures[0]);
         gg_figure_format(figures->cpu_ms, 2, line->figures[1]);
         gg_figure_format(gpu_ms, 2, line->figures[2]);
         line->method = is_held ? GPUGAUGE_HELD : GPUGAUGE_COUNTED;
     }
     if (rows & GG_ROW_GRAPH)
-        add_line(lines, GG_LINE_FRAME_GRAPH, NULL, NULL);
+        add_line(lines, GG_PANEL_LINE_FRAME_GRAPH, NULL, NULL);
     if (rows & GG_ROW_CPU_THREAD)
-        add_line(lines, GG_LINE_METRIC, "CPU thread",
+        add_line(lines, GG_PANEL_LINE_METRIC, "CPU thread",
                  *figures->cpu_thread ? figures->cpu_thread : GG_NO_FIGURE)
             ->accent = GG_COLOR_CPU;
     if (rows & GG_ROW_FPS && figures->generation)
-        add_line(lines, GG_LINE_METRIC, "Frame generation", "on")->accent = GG_COLOR_NOTICE;
+        add_line(lines, GG_PANEL_LINE_METRIC, "Frame generation", "on")->accent = GG_COLOR_NOTICE;
     if (rows & GG_ROW_TIMES && content->gpu_time_reason && isnan(gpu_ms))
-        add_line(lines, GG_LINE_MISSING, "GPU time", content->gpu_time_reason);
+        add_line(lines, GG_PANEL_LINE_MISSING, "GPU time", content->gpu_time_reason);
 }
 
 /* The metrics that get a row, as indexes into the content. */
@@ -171,10 +171,11 @@ static bool is_lasting_absence(uint16_t status)
            status != GPUGAUGE_UNDEFINED;
 }
 
-static void add_value(struct gg_lines *lines, const struct gpugauge_metric *metric,
+static void add_value(struct gg_panel_lines *lines, const struct gpugauge_metric *metric,
                       const struct gpugauge_value *value)
 {
-    struct gg_line *line = add_line(lines, GG_LINE_METRIC, gpugauge_metric_label(metric), NULL);
+    struct gg_panel_line *line =
+        add_line(lines, GG_PANEL_LINE_METRIC, gpugauge_metric_label(metric), NULL);
     line->method = value->method;
     if (gpugauge_metric_has_words(metric)) {
         char words[GG_TEXT_SIZE];
@@ -201,7 +202,7 @@ static void add_value(struct gg_lines *lines, const struct gpugauge_metric *metr
     gg_figure_format(value->number, decimals, line->figures[0]);
 }
 
-static void add_metric(struct gg_lines *lines, const struct gg_panel_style *style,
+static void add_metric(struct gg_panel_lines *lines, const struct gg_panel_style *style,
                        const struct gg_panel_content *content, size_t index)
 {
     const struct gpugauge_metric *metric = content->metrics[index];
@@ -209,11 +210,11 @@ static void add_metric(struct gg_lines *lines, const struct gg_panel_style *styl
     if (value->status == GPUGAUGE_OK)
         add_value(lines, metric, value);
     else
-        add_line(lines, GG_LINE_MISSING, gpugauge_metric_label(metric),
+        add_line(lines, GG_PANEL_LINE_MISSING, gpugauge_metric_label(metric),
                  gpugauge_status_summary(value->status));
     for (uint32_t i = 0; i < style->graph_count && !is_lasting_absence(value->status); i++)
         if (gg_content_find(content, style->graphs[i]) == value) {
-            add_line(lines, GG_LINE_METRIC_GRAPH, NULL, NULL)->graph = i;
+            add_line(lines, GG_PANEL_LINE_METRIC_GRAPH, NULL, NULL)->graph = i;
             break;
         }
 }
@@ -228,7 +229,7 @@ static size_t count_status(const struct choice *choice, size_t count,
     return found;
 }
 
-static void add_metric_lines(struct gg_lines *lines, const struct gg_panel_style *style,
+static void add_metric_lines(struct gg_panel_lines *lines, const struct gg_panel_style *style,
                              const struct gg_panel_content *content)
 {
     struct choice choice = {0};
@@ -252,18 +253,19 @@ static void add_metric_lines(struct gg_lines *lines, const struct gg_panel_style
         if (alike >= COLLAPSE_FROM && count_status(&choice, i, content, status) > 0)
             continue;
         add_metric(lines, style, content, choice.indexes[i]);
-        struct gg_line *line = &lines->items[lines->count - 1];
+        struct gg_panel_line *line = &lines->items[lines->count - 1];
         line->others = alike >= COLLAPSE_FROM ? (uint32_t)alike - 1 : 0;
     }
     if (choice.left_out)
-        add_line(lines, GG_LINE_LEFT_OUT, NULL, NULL)->others = (uint32_t)choice.left_out;
+        add_line(lines, GG_PANEL_LINE_LEFT_OUT, NULL, NULL)->others = (uint32_t)choice.left_out;
 }
 
-static void add_device_line(struct gg_lines *lines, const struct gg_panel_content *content,
+static void add_device_line(struct gg_panel_lines *lines, const struct gg_panel_content *content,
                             bool named)
 {
-    struct gg_line *line = add_line(lines, GG_LINE_DEVICE, named ? content->gpu_name : NULL,
-                                    named ? content->api_name : NULL);
+    struct gg_panel_line *line =
+        add_line(lines, GG_PANEL_LINE_DEVICE, named ? content->gpu_name : NULL,
+                 named ? content->api_name : NULL);
     line->logging = content->logging;
     /* Drivers add their own details: "AMD Radeon RX 6800 XT (RADV NAVI21)". */
     char *details = strstr(line->label, " (");
@@ -271,8 +273,9 @@ static void add_device_line(struct gg_lines *lines, const struct gg_panel_conten
         memset(details, 0, strlen(details));
 }
 
-void gg_lines_compose(struct gg_lines *lines, const struct gg_panel_style *style,
-                      const struct gg_panel_content *content, const struct gg_figures *figures)
+void gg_panel_lines_compose(struct gg_panel_lines *lines, const struct gg_panel_style *style,
+                            const struct gg_panel_content *content,
+                            const struct gg_hud_stats *figures)
 {
     lines->count = 0;
     add_frame_lines(lines, style->rows, content, figures);
@@ -281,36 +284,38 @@ void gg_lines_compose(struct gg_lines *lines, const struct gg_panel_style *style
     if (device || content->logging)
         add_device_line(lines, content, device);
     if (content->notice && *content->notice)
-        add_line(lines, GG_LINE_NOTICE, NULL, content->notice);
+        add_line(lines, GG_PANEL_LINE_NOTICE, NULL, content->notice);
 }
 
-static void remove_line(struct gg_lines *lines, struct gg_line *line)
+static void remove_line(struct gg_panel_lines *lines, struct gg_panel_line *line)
 {
     lines->count--;
     memmove(line, line + 1, (size_t)(lines->items + lines->count - line) * sizeof(*line));
 }
 
-void gg_lines_shorten(struct gg_lines *lines)
+void gg_panel_lines_shorten(struct gg_panel_lines *lines)
 {
     static const int importance[] = {
-        [GG_LINE_METRIC_GRAPH] = 0, [GG_LINE_MISSING] = 1, [GG_LINE_METRIC] = 1,
-        [GG_LINE_LEFT_OUT] = 2,     [GG_LINE_DEVICE] = 3,  [GG_LINE_FRAME_GRAPH] = 4,
-        [GG_LINE_TIMES] = 5,        [GG_LINE_NOTICE] = 6,  [GG_LINE_HEADLINE] = 7,
+        [GG_PANEL_LINE_METRIC_GRAPH] = 0, [GG_PANEL_LINE_MISSING] = 1,
+        [GG_PANEL_LINE_METRIC] = 1,       [GG_PANEL_LINE_LEFT_OUT] = 2,
+        [GG_PANEL_LINE_DEVICE] = 3,       [GG_PANEL_LINE_FRAME_GRAPH] = 4,
+        [GG_PANEL_LINE_TIMES] = 5,        [GG_PANEL_LINE_NOTICE] = 6,
+        [GG_PANEL_LINE_HEADLINE] = 7,
     };
-    struct gg_line *least = lines->items, *end = lines->items + lines->count;
-    for (struct gg_line *line = lines->items; line < end; line++)
+    struct gg_panel_line *least = lines->items, *end = lines->items + lines->count;
+    for (struct gg_panel_line *line = lines->items; line < end; line++)
         if (importance[line->kind] <= importance[least->kind])
             least = line;
-    if (least->kind != GG_LINE_METRIC && least->kind != GG_LINE_MISSING) {
+    if (least->kind != GG_PANEL_LINE_METRIC && least->kind != GG_PANEL_LINE_MISSING) {
         remove_line(lines, least);
         return;
     }
     /* The last row of the metrics counts those that are gone. */
     uint32_t gone = 1 + least->others;
-    if (least + 1 < end && least[1].kind == GG_LINE_LEFT_OUT) {
+    if (least + 1 < end && least[1].kind == GG_PANEL_LINE_LEFT_OUT) {
         least[1].others += gone;
         remove_line(lines, least);
     } else {
-        *least = (struct gg_line){.kind = GG_LINE_LEFT_OUT, .others = gone};
+        *least = (struct gg_panel_line){.kind = GG_PANEL_LINE_LEFT_OUT, .others = gone};
     }
 }

@@ -9,21 +9,22 @@
 #define GG_NO_FIGURE "\u2013"
 #define GG_MAX_LINES (GG_PANEL_MAX_METRICS + GG_PANEL_MAX_GRAPHS + 10)
 
-enum gg_line_kind {
-    GG_LINE_HEADLINE, /* figures: FPS and the low; text: the limit. Each is empty if left out */
-    GG_LINE_TIMES,    /* figures: frame, CPU and GPU ms */
-    GG_LINE_FRAME_GRAPH,
-    GG_LINE_METRIC,       /* label; figure and unit, or words in `text` */
-    GG_LINE_MISSING,      /* label; others; text: the reason */
-    GG_LINE_LEFT_OUT,     /* others */
-    GG_LINE_METRIC_GRAPH, /* graph */
-    GG_LINE_DEVICE,       /* label: the GPU; text: the API; logging */
-    GG_LINE_NOTICE,       /* text */
+enum gg_panel_line_kind {
+    GG_PANEL_LINE_HEADLINE, /* figures: FPS and the low; text: the limit. Each is empty if left out
+                             */
+    GG_PANEL_LINE_TIMES,    /* figures: frame, CPU and GPU ms */
+    GG_PANEL_LINE_FRAME_GRAPH,
+    GG_PANEL_LINE_METRIC,       /* label; figure and unit, or words in `text` */
+    GG_PANEL_LINE_MISSING,      /* label; others; text: the reason */
+    GG_PANEL_LINE_LEFT_OUT,     /* others */
+    GG_PANEL_LINE_METRIC_GRAPH, /* graph */
+    GG_PANEL_LINE_DEVICE,       /* label: the GPU; text: the API; logging */
+    GG_PANEL_LINE_NOTICE,       /* text */
 };
 
 /* Unused bytes are zero, so that lines compare with memcmp. */
-struct gg_line {
-    enum gg_line_kind kind;
+struct gg_panel_line {
+    enum gg_panel_line_kind kind;
     enum gg_limit limit;
     enum gpugauge_method method;
     enum gg_panel_color accent; /* of a metric's meter or words */
@@ -38,15 +39,16 @@ struct gg_line {
     char text[GG_TEXT_SIZE];
 };
 
-struct gg_lines {
+struct gg_panel_lines {
     size_t count;
-    struct gg_line items[GG_MAX_LINES];
+    struct gg_panel_line items[GG_MAX_LINES];
 };
 
-void gg_lines_compose(struct gg_lines *lines, const struct gg_panel_style *style,
-                      const struct gg_panel_content *content, const struct gg_figures *figures);
+void gg_panel_lines_compose(struct gg_panel_lines *lines, const struct gg_panel_style *style,
+                            const struct gg_panel_content *content,
+                            const struct gg_hud_stats *figures);
 /* Gives up the line that matters least. There is at least one. */
-void gg_lines_shorten(struct gg_lines *lines);
+void gg_panel_lines_shorten(struct gg_panel_lines *lines);
 /* Three digits or more, whatever the locale: "0.42", "16.7", "1440", "250k". */
 void gg_figure_format(double number, int most_decimals, char text[GG_FIGURE_SIZE]);
 /* The value of the metric of that name, or NULL. */

@@ -46,17 +46,17 @@ struct gg_painter {
     struct gg_font *font;
     struct gg_panel_style style;
 
-    struct gg_recent history;
+    struct gg_frame_history history;
     struct gg_graphs graphs;
-    struct gg_figures figures;
+    struct gg_hud_stats figures;
     uint64_t figures_ns;
     uint64_t frames_seen;    /* by the last paint */
     uint64_t fresh_until_ns; /* when the figures go stale, unless a frame comes */
     uint64_t last_end_ns;
     double last_frame_ms;
 
-    struct gg_lines lines;
-    struct gg_line drawn[GG_MAX_LINES];
+    struct gg_panel_lines lines;
+    struct gg_panel_line drawn[GG_MAX_LINES];
     struct gg_arrangement arrangement; /* of what is drawn; zeroed, all is drawn anew */
     struct gg_publisher publisher;
     uint8_t pixels[GG_PANEL_MAX_WIDTH * GG_PANEL_MAX_HEIGHT * 4];
@@ -129,7 +129,7 @@ void gg_painter_add_frame(struct gg_painter *painter, const struct gg_frame *fra
 {
     if (!(frame->frame_ms > 0) || !isfinite(frame->frame_ms) || frame->flags & GG_FRAME_SLOWED)
         return;
-    gg_recent_add(&painter->history, frame);
+    gg_frame_history_add(&painter->history, frame);
     gg_series_add(&painter->graphs.frame.series, frame->begin_ns, frame->end_ns, frame->frame_ms);
     gg_series_add(&painter->graphs.gpu, frame->begin_ns, frame->end_ns, frame->gpu_busy_ms);
     painter->last_end_ns = frame->end_ns;
@@ -149,7 +149,7 @@ static void follow_frames(struct gg_painter *painter, uint64_t now_ns)
         painter->figures = gg_no_figures;
         painter->graphs.frames_end_ns = now_ns;
     } else if (isnan(painter->figures.fps) || now_ns - painter->figures_ns >= FIGURES_PERIOD_NS) {
-        painter->figures = gg_recent_figures(&painter->history);
+        painter->figures = gg_frame_history_figures(&painter->history);
         painter->figures_ns = now_ns;
     }
 }
@@ -176,8 +176,9 @@ static void draw_changes(struct gg_painter *painter, const struct gg_look *look,
     painter->arrangement = *arrangement;
     int width = (int)arrangement->layout.width, height = (int)arrangement->layout.height;
     for (size_t i = 0; i < painter->lines.count; i++) {
-        const struct gg_line *line = &painter->lines.items[i];
-        bool scrolls = line->kind == GG_LINE_FRAME_GRAPH || line->kind == GG_LINE_METRIC_GRAPH;
+        const struct gg_panel_line *line = &painter->lines.items[i];
+        bool scrolls =
+            line->kind == GG_PANEL_LINE_FRAME_GRAPH || line->kind == GG_PANEL_LINE_METRIC_GRAPH;
         if (!moved && !scrolls && memcmp(line, &painter->drawn[i], sizeof(*line)) == 0)
             continue;
         /* The first and the last line take the padding with them. */
@@ -197,7 +198,7 @@ void gg_painter_paint(struct gg_painter *painter, const struct gg_panel_content 
     follow_metrics(painter, content, now_ns);
     painter->lines.count = 0;
     if (painter->style.visible)
-        gg_lines_compose(&painter->lines, &painter->style, content, &painter->figures);
+        gg_panel_lines_compose(&painter->lines, &painter->style, content, &painter->figures);
 
     struct gg_look look = {.font = painter->font, .style = &painter->style};
     struct gg_arrangement arrangement;

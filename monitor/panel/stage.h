@@ -11,7 +11,7 @@
 
 struct stage {
     const struct gg_look *look;
-    const struct gg_line *line;
+    const struct gg_panel_line *line;
     struct gg_graphs *graphs;
     const struct gg_canvas *canvas;
     int y;

@@ -33,9 +33,9 @@ static void draw_badge(struct stage *stage, enum gg_panel_color color, double ba
     struct gg_pen pen = pen_at(stage, SMALL_TEXT, color, baseline);
     int side = pixels(look, 0.45), rim = pixels(look, 0.26);
     int capitals = (int)lround(pen.size * 0.73);
-    struct gg_box box = {.y = pen.baseline - capitals - rim,
-                         .width = width_of(stage, pen, text) + 2 * side,
-                         .height = capitals + 2 * rim};
+    struct gg_pixel_box box = {.y = pen.baseline - capitals - rim,
+                               .width = width_of(stage, pen, text) + 2 * side,
+                               .height = capitals + 2 * rim};
     box.x = stage->right - box.width;
     gg_canvas_fill(stage->canvas, box, (float)box.height / 2, ink(stage, color, 0.18f));
     stage->right -= side;
@@ -50,7 +50,7 @@ static void draw_headline(struct stage *stage)
         [GG_LIMIT_GPU] = GG_COLOR_GPU,
         [GG_LIMIT_WAIT] = GG_COLOR_LABEL,
     };
-    const struct gg_line *line = stage->line;
+    const struct gg_panel_line *line = stage->line;
     const double upper = 1.05, lower = 2.5;
     struct stage above = *stage;
     if (*line->text)
@@ -80,11 +80,11 @@ static void draw_method(const struct stage *stage)
         return;
     const struct gg_look *look = stage->look;
     int size = GG_MAX(pixels(look, 0.27), 4), rim = GG_MAX(pixels(look, 0.06), 1);
-    struct gg_box box = {stage->right + (pixels(look, SIDE) - size) / 2,
-                         stage->y + pixels(look, 0.72) - size / 2, size, size};
+    struct gg_pixel_box box = {stage->right + (pixels(look, SIDE) - size) / 2,
+                               stage->y + pixels(look, 0.72) - size / 2, size, size};
     gg_canvas_fill(stage->canvas, box, (float)size / 2, ink(stage, GG_COLOR_LABEL, 0.4f));
     if (method == GPUGAUGE_HELD) {
-        struct gg_box hole = {box.x + rim, box.y + rim, size - 2 * rim, size - 2 * rim};
+        struct gg_pixel_box hole = {box.x + rim, box.y + rim, size - 2 * rim, size - 2 * rim};
         gg_canvas_fill(stage->canvas, hole, (float)hole.width / 2,
                        ink(stage, GG_COLOR_BACKGROUND, 0.9f));
     }
@@ -117,8 +117,8 @@ static void draw_meter(const struct stage *stage)
 {
     const struct gg_look *look = stage->look;
     int width = pixels(look, METER_WIDTH), height = pixels(look, 0.32);
-    struct gg_box box = {stage->right - width, stage->y + pixels(look, 0.7) - height / 2, width,
-                         height};
+    struct gg_pixel_box box = {stage->right - width, stage->y + pixels(look, 0.7) - height / 2,
+                               width, height};
     if (box.x < stage->left)
         return;
     gg_canvas_fill(stage->canvas, box, (float)height / 2, ink(stage, GG_COLOR_TEXT, 0.12f));
@@ -129,7 +129,7 @@ static void draw_meter(const struct stage *stage)
 
 static void draw_metric(struct stage *stage)
 {
-    const struct gg_line *line = stage->line;
+    const struct gg_panel_line *line = stage->line;
     draw_method(stage);
     struct gg_pen pen = pen_at(stage, 0.93, GG_COLOR_TEXT, ROW_BASELINE);
     if (*line->text) {
@@ -159,7 +159,7 @@ static struct gg_pen faint_pen(const struct stage *stage)
 
 static void draw_missing(struct stage *stage)
 {
-    const struct gg_line *line = stage->line;
+    const struct gg_panel_line *line = stage->line;
     struct gg_pen pen = faint_pen(stage);
     pen.room = pen.room * 2 / 3;
     write_right(stage, pen, line->text);
@@ -193,8 +193,8 @@ static void draw_device(struct stage *stage)
 {
     const double baseline = 1.4;
     if (stage->y > gg_look_padding(stage->look)) {
-        struct gg_box rule = {stage->left, stage->y + pixels(stage->look, 0.2),
-                              stage->right - stage->left, pixels(stage->look, 0.06)};
+        struct gg_pixel_box rule = {stage->left, stage->y + pixels(stage->look, 0.2),
+                                    stage->right - stage->left, pixels(stage->look, 0.06)};
         gg_canvas_fill(stage->canvas, rule, 0, ink(stage, GG_COLOR_TEXT, 0.12f));
     }
     if (stage->line->logging)
@@ -220,15 +220,15 @@ static const struct {
     double height;
     void (*draw)(struct stage *stage);
 } kinds[] = {
-    [GG_LINE_HEADLINE] = {3.0, draw_headline},
-    [GG_LINE_TIMES] = {2.6, draw_times},
-    [GG_LINE_FRAME_GRAPH] = {4.9, gg_draw_frame_graph},
-    [GG_LINE_METRIC] = {1.3, draw_metric},
-    [GG_LINE_MISSING] = {1.3, draw_missing},
-    [GG_LINE_LEFT_OUT] = {1.3, draw_left_out},
-    [GG_LINE_METRIC_GRAPH] = {3.6, gg_draw_metric_graph},
-    [GG_LINE_DEVICE] = {1.75, draw_device},
-    [GG_LINE_NOTICE] = {NOTICE_PITCH, draw_notice},
+    [GG_PANEL_LINE_HEADLINE] = {3.0, draw_headline},
+    [GG_PANEL_LINE_TIMES] = {2.6, draw_times},
+    [GG_PANEL_LINE_FRAME_GRAPH] = {4.9, gg_draw_frame_graph},
+    [GG_PANEL_LINE_METRIC] = {1.3, draw_metric},
+    [GG_PANEL_LINE_MISSING] = {1.3, draw_missing},
+    [GG_PANEL_LINE_LEFT_OUT] = {1.3, draw_left_out},
+    [GG_PANEL_LINE_METRIC_GRAPH] = {3.6, gg_draw_metric_graph},
+    [GG_PANEL_LINE_DEVICE] = {1.75, draw_device},
+    [GG_PANEL_LINE_NOTICE] = {NOTICE_PITCH, draw_notice},
 };
 
 int gg_look_width(const struct gg_look *look)
@@ -241,24 +241,24 @@ int gg_look_padding(const struct gg_look *look)
     return pixels(look, PADDING);
 }
 
-static struct stage stage_of(const struct gg_look *look, const struct gg_line *line)
+static struct stage stage_of(const struct gg_look *look, const struct gg_panel_line *line)
 {
     int side = pixels(look, SIDE);
     return (struct stage){
         .look = look, .line = line, .left = side, .right = gg_look_width(look) - side};
 }
 
-int gg_look_height(const struct gg_look *look, const struct gg_line *line)
+int gg_look_height(const struct gg_look *look, const struct gg_panel_line *line)
 {
     int height = pixels(look, kinds[line->kind].height);
-    if (line->kind != GG_LINE_NOTICE)
+    if (line->kind != GG_PANEL_LINE_NOTICE)
         return height;
     struct stage unseen = stage_of(look, line);
     return height * write_notice(&unseen) + pixels(look, 0.1);
 }
 
-void gg_look_draw(const struct gg_look *look, const struct gg_line *line, struct gg_graphs *graphs,
-                  const struct gg_canvas *canvas, int y)
+void gg_look_draw(const struct gg_look *look, const struct gg_panel_line *line,
+                  struct gg_graphs *graphs, const struct gg_canvas *canvas, int y)
 {
     struct stage stage = stage_of(look, line);
     stage.graphs = graphs;

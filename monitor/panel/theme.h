@@ -32,13 +32,13 @@ struct gg_graphs {
 };
 
 /* Sets `look->em` so that the lines fit the window, and gives up lines if it must. */
-void gg_look_arrange(struct gg_look *look, struct gg_lines *lines, uint32_t surface_width,
+void gg_look_arrange(struct gg_look *look, struct gg_panel_lines *lines, uint32_t surface_width,
                      uint32_t surface_height, struct gg_arrangement *arrangement);
 
 int gg_look_width(const struct gg_look *look);
 /* The room above the first line and below the last. */
 int gg_look_padding(const struct gg_look *look);
-int gg_look_height(const struct gg_look *look, const struct gg_line *line);
+int gg_look_height(const struct gg_look *look, const struct gg_panel_line *line);
 /* Repaints the canvas's rows, with a line that starts at `y`. */
-void gg_look_draw(const struct gg_look *look, const struct gg_line *line, struct gg_graphs *graphs,
-                  const struct gg_canvas *canvas, int y);
+void gg_look_draw(const struct gg_look *look, const struct gg_panel_line *line,
+                  struct gg_graphs *graphs, const struct gg_canvas *canvas, int y);

@@ -121,7 +121,7 @@ static double value_in(const struct gg_run *run, const struct input *input)
 {
     if (input->statistic == FIGURE)
         return run->figures.of[input->figure];
-    const struct gg_spread *spread = gg_run_spread(run, input->metric);
+    const struct gg_column_stats *spread = gg_run_spread(run, input->metric);
     if (!spread)
         return NAN;
     return input->statistic == MIN   ? spread->min
@@ -145,14 +145,14 @@ static double fetch(void *context, size_t index)
             sum += value_in(&trial->report->runs[i], input);
         return sum / (double)trial->report->baseline_count;
     }
-    struct gg_change change = gg_report_change(trial->report, trial->run, input->figure);
+    struct gg_stat_change change = gg_report_change(trial->report, trial->run, input->figure);
     if (input->side == NOISE || isnan(change.noise))
         return change.noise;
     /* From a baseline of 0, any rise is without bound; the formula wants a finite number. */
     return change.verdict == GG_VERDICT_WORSE ? fmin(fabs(change.percent), 1e9) : 0;
 }
 
-static json_t *describe(struct trial *trial, enum gg_outcome outcome)
+static json_t *describe(struct trial *trial, enum gg_budget_outcome outcome)
 {
     static const char *const outcomes[] = {"passed", "unknown", "failed"};
     const struct gg_budget *budget = trial->budget;
@@ -170,16 +170,16 @@ static json_t *describe(struct trial *trial, enum gg_outcome outcome)
                      "within_noise", noisy);
 }
 
-enum gg_outcome gg_budget_judge(const struct gg_budget *budget, struct gg_report *report)
+enum gg_budget_outcome gg_budget_judge(const struct gg_budget *budget, struct gg_report *report)
 {
     bool judges_baselines = report->baselines_are_judged && !gg_budget_needs_baseline(budget);
-    enum gg_outcome gravest = GG_OUTCOME_PASSED;
+    enum gg_budget_outcome gravest = GG_OUTCOME_PASSED;
     for (size_t i = judges_baselines ? 0 : report->baseline_count; i < report->run_count; i++) {
         struct trial trial = {budget, report, &report->runs[i]};
         double result = gg_formula_run(budget->formula, fetch, &trial).number;
-        enum gg_outcome outcome = isnan(result) ? GG_OUTCOME_UNKNOWN
-                                  : result != 0 ? GG_OUTCOME_FAILED
-                                                : GG_OUTCOME_PASSED;
+        enum gg_budget_outcome outcome = isnan(result) ? GG_OUTCOME_UNKNOWN
+                                         : result != 0 ? GG_OUTCOME_FAILED
+                                                       : GG_OUTCOME_PASSED;
         json_array_append_new(report->budgets, describe(&trial, outcome));
         gravest = GG_MAX(gravest, outcome);
     }

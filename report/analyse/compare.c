@@ -9,7 +9,7 @@ _Static_assert(GG_RUN_PARTS == 10, "the factor follows from the number of parts"
 /* One run cannot show how far the next would differ, and no two agree more closely than this. */
 #define MIN_NOISE_SHARE 0.005
 
-const char *gg_verdict_name(enum gg_verdict verdict)
+const char *gg_verdict_name(enum gg_comparison_verdict verdict)
 {
     static const char *const names[] = {
         [GG_VERDICT_TOO_SHORT] = "too short to tell",
@@ -136,8 +136,8 @@ static double noise_within_runs(const struct gg_report *report, const struct gg_
     return CONFIDENCE_FACTOR * sqrt(squares * (GG_RUN_PARTS - 1) / GG_RUN_PARTS);
 }
 
-struct gg_change gg_report_change(const struct gg_report *report, const struct gg_run *run,
-                                  enum gg_figure figure)
+struct gg_stat_change gg_report_change(const struct gg_report *report, const struct gg_run *run,
+                                       enum gg_figure figure)
 {
     double sum = 0, lowest = INFINITY, highest = -INFINITY;
     for (size_t i = 0; i < report->baseline_count; i++) {
@@ -146,7 +146,7 @@ struct gg_change gg_report_change(const struct gg_report *report, const struct g
         lowest = fmin(lowest, value);
         highest = fmax(highest, value);
     }
-    struct gg_change change = {.baseline = sum / (double)report->baseline_count, .noise = NAN};
+    struct gg_stat_change change = {.baseline = sum / (double)report->baseline_count, .noise = NAN};
     if (!gg_report_compares(report, run, gg_figure_kinds[figure].name))
         change.baseline = NAN;
     change.difference = run->figures.of[figure] - change.baseline;

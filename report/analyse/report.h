@@ -6,7 +6,7 @@
 #include <gpugauge.h>
 #include <stdio.h>
 
-enum gg_verdict {
+enum gg_comparison_verdict {
     GG_VERDICT_NONE, /* a figure is unknown, or runs are not judged by it */
     GG_VERDICT_TOO_SHORT,
     GG_VERDICT_NOISE,
@@ -15,12 +15,12 @@ enum gg_verdict {
 };
 
 /* How a run's figure differs from the baseline's. What is unknown is NaN. */
-struct gg_change {
+struct gg_stat_change {
     double baseline; /* the mean of the baseline runs */
     double difference;
     double percent;
     double noise; /* in the figure's unit */
-    enum gg_verdict verdict;
+    enum gg_comparison_verdict verdict;
 };
 
 struct gg_report {
@@ -37,10 +37,10 @@ void gg_report_name_runs(struct gg_report *report);
 void gg_report_warn_of_differences(const struct gg_report *report, struct gg_run *run);
 /* False for a figure or column that means something else in this run than in a baseline. */
 bool gg_report_compares(const struct gg_report *report, const struct gg_run *run, const char *name);
-struct gg_change gg_report_change(const struct gg_report *report, const struct gg_run *run,
-                                  enum gg_figure figure);
+struct gg_stat_change gg_report_change(const struct gg_report *report, const struct gg_run *run,
+                                       enum gg_figure figure);
 /* "within noise", "better"; NULL for none. */
-const char *gg_verdict_name(enum gg_verdict verdict);
+const char *gg_verdict_name(enum gg_comparison_verdict verdict);
 
 void gg_report_print(const struct gg_report *report, FILE *stream);
 /* One of `budgets`, on one line. */

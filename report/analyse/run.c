@@ -20,14 +20,14 @@ static const struct gg_column *throttle_column(const struct gg_log *log)
     return column && column->words ? column : NULL;
 }
 
-const struct gg_words *gg_run_throttle_words(const struct gg_run *run)
+const struct gg_flag_names *gg_run_throttle_words(const struct gg_run *run)
 {
-    static const struct gg_words none;
+    static const struct gg_flag_names none;
     const struct gg_column *column = throttle_column(run->log);
     return column ? column->words : &none;
 }
 
-const struct gg_spread *gg_run_spread(const struct gg_run *run, const char *metric)
+const struct gg_column_stats *gg_run_spread(const struct gg_run *run, const char *metric)
 {
     const struct gg_column *column = gg_log_column(run->log, metric);
     return column && !column->words ? &run->spreads[column - run->log->columns] : NULL;
@@ -88,10 +88,10 @@ static size_t sort_times(const struct gg_log *log, struct row_range range, doubl
 }
 
 /* Sums over the rows of a sampled log are not sums over the run. */
-static struct gg_figures compute(const struct gg_log *log, const struct gg_tally *tally,
-                                 struct gg_frame_times times)
+static struct gg_frame_stats compute(const struct gg_log *log, const struct gg_tally *tally,
+                                     struct gg_frame_times times)
 {
-    struct gg_figures figures = gg_figures_compute(tally, times);
+    struct gg_frame_stats figures = gg_frame_stats_compute(tally, times);
     if (log->sampled) {
         figures.of[GG_DURATION_S] = log->rows[log->row_count - 1].time_s - log->rows[0].time_s;
         figures.of[GG_STUTTERS] = figures.of[GG_STUTTER_TIME_PCT] = NAN;
@@ -135,9 +135,9 @@ static bool is_level(const char *name)
     return false;
 }
 
-static struct gg_spread spread_of(const struct gg_log *log, const struct gg_column *column)
+static struct gg_column_stats spread_of(const struct gg_log *log, const struct gg_column *column)
 {
-    struct gg_spread spread = {INFINITY, NAN, -INFINITY, 0};
+    struct gg_column_stats spread = {INFINITY, NAN, -INFINITY, 0};
     double sum = 0, timed_sum = 0, total_ms = 0;
     for (size_t i = 0; column->values && i < log->row_count; i++) {
         double value = column->values[i], frame_ms = log->rows[i].frame_ms;
@@ -153,7 +153,7 @@ static struct gg_spread spread_of(const struct gg_log *log, const struct gg_colu
         }
     }
     if (spread.rows == 0 || column->words)
-        return (struct gg_spread){NAN, NAN, NAN, spread.rows};
+        return (struct gg_column_stats){NAN, NAN, NAN, spread.rows};
     bool by_time = is_level(column->name) && !log->sampled && total_ms > 0;
     spread.mean = gg_cell_precision(by_time ? timed_sum / total_ms : sum / (double)spread.rows);
     spread.min = gg_cell_precision(spread.min);

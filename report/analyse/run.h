@@ -9,7 +9,7 @@
 #define GG_RUN_PARTS 10
 
 /* Of a column of numbers. NaN if it has none. */
-struct gg_spread {
+struct gg_column_stats {
     double min, mean, max;
     size_t rows;
 };
@@ -19,13 +19,13 @@ struct gg_run {
     const char *name;
     bool is_baseline;
     struct gg_tally tally;
-    struct gg_figures figures;
-    struct gg_spread *spreads; /* one for each column */
+    struct gg_frame_stats figures;
+    struct gg_column_stats *spreads; /* one for each column */
     struct gg_worst_frames worst;
     struct gg_busiest_threads busiest;
     /* The figures with each tenth of the run left out in turn, for comparisons. */
     bool has_parts;
-    struct gg_figures without_part[GG_RUN_PARTS];
+    struct gg_frame_stats without_part[GG_RUN_PARTS];
 };
 
 /* Takes over `log`. False on failure, with the cause in gpugauge_last_error(). */
@@ -35,6 +35,6 @@ void gg_run_finish(struct gg_run *run);
 /* Sentences on what its figures leave out or count. Returns a new reference. */
 json_t *gg_run_notes(const struct gg_run *run);
 /* Never NULL. */
-const struct gg_words *gg_run_throttle_words(const struct gg_run *run);
+const struct gg_flag_names *gg_run_throttle_words(const struct gg_run *run);
 /* NULL if the run has no numbers of that name. */
-const struct gg_spread *gg_run_spread(const struct gg_run *run, const char *metric);
+const struct gg_column_stats *gg_run_spread(const struct gg_run *run, const char *metric);

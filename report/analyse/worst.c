@@ -24,7 +24,7 @@ static double median(double *values, size_t count)
 }
 
 /* Its strength is above 1 if it is unusual. */
-static struct gg_oddity weigh(const struct gg_log *log, const struct gg_column *column, size_t row)
+static struct gg_outlier weigh(const struct gg_log *log, const struct gg_column *column, size_t row)
 {
     double around[2 * NEIGHBOURS_EACH_SIDE + 1], value = column->values[row];
     size_t count = 0, end = GG_MIN(row + NEIGHBOURS_EACH_SIDE + 1, log->row_count);
@@ -33,7 +33,7 @@ static struct gg_oddity weigh(const struct gg_log *log, const struct gg_column *
             around[count++] = column->values[i];
     }
     if (count < MIN_NEIGHBOURS || isnan(value))
-        return (struct gg_oddity){0};
+        return (struct gg_outlier){0};
 
     double usual = median(around, count);
     for (size_t i = 0; i < count; i++)
@@ -42,8 +42,8 @@ static struct gg_oddity weigh(const struct gg_log *log, const struct gg_column *
     double scale = gg_has_suffix(column->name, "_ms") ? log->rows[row].frame_ms : fabs(usual);
     double tolerance =
         column->words ? 0 : fmax(UNUSUAL_DEVIATIONS * median(around, count), UNUSUAL_SHARE * scale);
-    return (struct gg_oddity){column, gg_cell_precision(value), gg_cell_precision(usual),
-                              value == usual ? 0 : fabs(value - usual) / tolerance};
+    return (struct gg_outlier){column, gg_cell_precision(value), gg_cell_precision(usual),
+                               value == usual ? 0 : fabs(value - usual) / tolerance};
 }
 
 static void find_oddities(struct gg_worst_frame *frame, const struct gg_log *log)
@@ -51,17 +51,17 @@ static void find_oddities(struct gg_worst_frame *frame, const struct gg_log *log
     for (size_t i = 0; i < log->column_count; i++) {
         if (!log->columns[i].values)
             continue;
-        struct gg_oddity oddity = weigh(log, &log->columns[i], (size_t)(frame->row - log->rows));
-        if (oddity.strength <= 1)
+        struct gg_outlier outlier = weigh(log, &log->columns[i], (size_t)(frame->row - log->rows));
+        if (outlier.strength <= 1)
             continue;
-        size_t place = frame->oddity_count;
-        for (; place > 0 && frame->oddities[place - 1].strength < oddity.strength; place--) {
+        size_t place = frame->outlier_count;
+        for (; place > 0 && frame->outliers[place - 1].strength < outlier.strength; place--) {
             if (place < GG_MAX_OUTLIERS)
-                frame->oddities[place] = frame->oddities[place - 1];
+                frame->outliers[place] = frame->outliers[place - 1];
         }
         if (place < GG_MAX_OUTLIERS)
-            frame->oddities[place] = oddity;
-        frame->oddity_count = GG_MIN(frame->oddity_count + 1, GG_MAX_OUTLIERS);
+            frame->outliers[place] = outlier;
+        frame->outlier_count = GG_MIN(frame->outlier_count + 1, GG_MAX_OUTLIERS);
     }
 }
 

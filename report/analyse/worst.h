@@ -6,7 +6,7 @@
 #define GG_WORST_FRAMES 10
 #define GG_MAX_OUTLIERS 5
 
-struct gg_oddity {
+struct gg_outlier {
     const struct gg_column *column;
     double value;
     double usual;
@@ -15,8 +15,8 @@ struct gg_oddity {
 
 struct gg_worst_frame {
     const struct gg_row *row;
-    size_t oddity_count;
-    struct gg_oddity oddities[GG_MAX_OUTLIERS]; /* the strongest first */
+    size_t outlier_count;
+    struct gg_outlier outliers[GG_MAX_OUTLIERS]; /* the strongest first */
 };
 
 struct gg_worst_frames {

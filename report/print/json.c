@@ -5,7 +5,7 @@
 
 #define REPORT_VERSION 1
 
-static json_t *lows_json(const struct gg_figures *figures)
+static json_t *lows_json(const struct gg_frame_stats *figures)
 {
     json_t *lows = json_object();
     for (size_t i = 0; i < GG_LOW_RULE_COUNT; i++)
@@ -21,7 +21,7 @@ static json_t *throttling_json(const struct gg_run *run)
 {
     if (isnan(run->figures.of[GG_THROTTLED_S]))
         return json_null();
-    const struct gg_words *words = gg_run_throttle_words(run);
+    const struct gg_flag_names *words = gg_run_throttle_words(run);
     json_t *seconds = json_object();
     for (size_t i = 0; i < words->count; i++)
         json_object_set_new(seconds, words->names[i],
@@ -31,8 +31,8 @@ static json_t *throttling_json(const struct gg_run *run)
 
 static json_t *cell_json(const struct gg_column *column, double value)
 {
-    char text[GG_WORDS_TEXT_SIZE];
-    return column->words ? gg_json_text(gg_words_from_mask(column->words, value, text))
+    char text[GG_FLAGS_TEXT_SIZE];
+    return column->words ? gg_json_text(gg_flag_names_from_mask(column->words, value, text))
                          : gg_json_number(value);
 }
 
@@ -43,8 +43,8 @@ static json_t *worst_json(const struct gg_run *run)
     for (const struct gg_worst_frame *frame = worst->frames; frame < worst->frames + worst->count;
          frame++) {
         json_t *unusual = json_array();
-        for (const struct gg_oddity *odd = frame->oddities;
-             odd < frame->oddities + frame->oddity_count; odd++)
+        for (const struct gg_outlier *odd = frame->outliers;
+             odd < frame->outliers + frame->outlier_count; odd++)
             json_array_append_new(unusual, json_pack("{sssoso}", "metric", odd->column->name,
                                                      "value", cell_json(odd->column, odd->value),
                                                      "usual", cell_json(odd->column, odd->usual)));
@@ -97,7 +97,7 @@ static void add_columns(json_t *object, const struct gg_run *run)
     json_t *metrics = json_object(), *unavailable = json_object();
     for (size_t i = 0; i < run->log->column_count; i++) {
         const struct gg_column *column = &run->log->columns[i];
-        const struct gg_spread *spread = &run->spreads[i];
+        const struct gg_column_stats *spread = &run->spreads[i];
         if (spread->rows == 0)
             json_object_set_new(unavailable, column->name,
                                 json_pack("{ss?ss?}", "reason",
@@ -121,7 +121,7 @@ static json_t *changes_json(const struct gg_report *report, const struct gg_run 
         return json_null();
     json_t *changes = json_object();
     for (enum gg_figure figure = 0; figure < GG_FIGURE_COUNT; figure++) {
-        struct gg_change change = gg_report_change(report, run, figure);
+        struct gg_stat_change change = gg_report_change(report, run, figure);
         json_object_set_new(changes, gg_figure_kinds[figure].name,
                             json_pack("{sososososs?}", "baseline", gg_json_number(change.baseline),
                                       "difference", gg_json_number(change.difference), "percent",

@@ -85,10 +85,11 @@ static void print_pacing(FILE *stream, const struct gg_run *run)
 
 static void print_cell(FILE *stream, const struct gg_column *column, double value)
 {
-    char text[GG_WORDS_TEXT_SIZE];
-    gg_print_plain(
-        stream, column->words ? gg_words_from_mask(column->words, value, text) : brief(value, text),
-        0);
+    char text[GG_FLAGS_TEXT_SIZE];
+    gg_print_plain(stream,
+                   column->words ? gg_flag_names_from_mask(column->words, value, text)
+                                 : brief(value, text),
+                   0);
 }
 
 static void print_worst_frames(FILE *stream, const struct gg_worst_frames *worst)
@@ -98,9 +99,9 @@ static void print_worst_frames(FILE *stream, const struct gg_worst_frames *worst
         const struct gg_worst_frame *frame = &worst->frames[i];
         const char *limit = gg_limit_names[frame->row->limit];
         fprintf(stream, "  %9.0f %8.2f %9.2f  %-*s", frame->row->number, frame->row->time_s,
-                frame->row->frame_ms, frame->oddity_count ? 7 : 0, limit ? limit : "-");
-        for (size_t k = 0; k < frame->oddity_count; k++) {
-            const struct gg_oddity *odd = &frame->oddities[k];
+                frame->row->frame_ms, frame->outlier_count ? 7 : 0, limit ? limit : "-");
+        for (size_t k = 0; k < frame->outlier_count; k++) {
+            const struct gg_outlier *odd = &frame->outliers[k];
             fprintf(stream, "%s%s ", k ? ", " : "", odd->column->name);
             print_cell(stream, odd->column, odd->value);
             fputs(" (", stream);
@@ -115,7 +116,7 @@ static void print_metrics(FILE *stream, const struct gg_run *run)
 {
     bool begun = false;
     for (size_t i = 0; i < run->log->column_count; i++) {
-        const struct gg_spread *spread = &run->spreads[i];
+        const struct gg_column_stats *spread = &run->spreads[i];
         char min[GG_NUMBER_SIZE], mean[GG_NUMBER_SIZE], max[GG_NUMBER_SIZE];
         if (isnan(spread->mean))
             continue;
@@ -176,7 +177,7 @@ static void print_change(FILE *stream, const struct gg_report *report, const str
                          enum gg_figure figure)
 {
     const struct gg_figure_kind *kind = &gg_figure_kinds[figure];
-    struct gg_change change = gg_report_change(report, run, figure);
+    struct gg_stat_change change = gg_report_change(report, run, figure);
     const double values[] = {change.baseline, run->figures.of[figure]};
     if (isnan(values[0]) && isnan(values[1]))
         return;
@@ -221,7 +222,7 @@ static void print_comparison(FILE *stream, const struct gg_report *report, const
     for (size_t i = 0; i < run->log->column_count; i++) {
         double baseline = 0;
         for (size_t k = 0; k < report->baseline_count; k++) {
-            const struct gg_spread *spread =
+            const struct gg_column_stats *spread =
                 gg_run_spread(&report->runs[k], run->log->columns[i].name);
             baseline += spread ? spread->mean / (double)report->baseline_count : NAN;
         }

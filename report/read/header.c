@@ -14,9 +14,9 @@
 static const struct gg_layout *const layouts[] = {&gg_layout_gpugauge, &gg_layout_presentmon,
                                                   &gg_layout_mangohud};
 
-static const struct gg_field *find_field(const struct gg_layout *layout, const char *name)
+static const struct gg_layout_column *find_field(const struct gg_layout *layout, const char *name)
 {
-    for (const struct gg_field *field = layout->fields; field->header; field++) {
+    for (const struct gg_layout_column *field = layout->fields; field->header; field++) {
         if (strcmp(field->header, name) == 0)
             return field;
     }
@@ -24,10 +24,10 @@ static const struct gg_field *find_field(const struct gg_layout *layout, const c
 }
 
 static bool has_role(const struct gg_layout *layout, const struct gg_header *header,
-                     enum gg_role role)
+                     enum gg_column_role role)
 {
     for (size_t i = 0; i < header->count; i++) {
-        const struct gg_field *field = find_field(layout, header->cells[i].name);
+        const struct gg_layout_column *field = find_field(layout, header->cells[i].name);
         if (field && field->role == role)
             return true;
     }
@@ -76,7 +76,7 @@ static bool assign_roles(struct gg_header *header, const struct gg_csv *csv, str
     bool taken[GG_ROLE_COUNT] = {false};
     for (size_t i = 0; i < header->count; i++) {
         struct gg_header_cell *cell = &header->cells[i];
-        const struct gg_field *field = find_field(header->layout, cell->name);
+        const struct gg_layout_column *field = find_field(header->layout, cell->name);
         cell->role = field           ? field->role
                      : cell->name[0] ? header->layout->other_columns
                                      : GG_ROLE_IGNORED;

@@ -5,7 +5,7 @@
 #include "report/read/layout.h"
 
 struct gg_header_cell {
-    enum gg_role role;
+    enum gg_column_role role;
     double scale;
     size_t column; /* of the log, for a metric */
     char name[64];

@@ -11,7 +11,7 @@
 
 /* Version 1 lacks the first two, and may have a user's metrics of those names. */
 #define FIELDS_ADDED_IN_VERSION_2 2
-static const struct gg_field fields[] = {
+static const struct gg_layout_column fields[] = {
     {"cpu_thread", GG_ROLE_THREAD, NULL, 1},   {"flags", GG_ROLE_FLAGS, NULL, 1},
     {"frame", GG_ROLE_NUMBER, NULL, 1},        {"time_s", GG_ROLE_TIME, NULL, 1},
     {"frame_ms", GG_ROLE_FRAME_TIME, NULL, 1}, {"limit", GG_ROLE_LIMIT, NULL, 1},
@@ -70,9 +70,9 @@ static void warn_of_flaws(struct gg_log *log)
                     "the program has several windows, and each one's presents count as frames");
 }
 
-static bool finish(struct gg_log *log, const struct gg_clues *clues)
+static bool finish(struct gg_log *log, const struct gg_log_metadata *metadata)
 {
-    (void)clues;
+    (void)metadata;
     warn_of_flaws(log);
     return true;
 }

@@ -7,7 +7,7 @@
 #define MICROSECONDS_ABOVE 3e4
 #define MIN_ROWS_TO_JUDGE 5
 
-static const struct gg_field fields[] = {
+static const struct gg_layout_column fields[] = {
     {"fps", GG_ROLE_FPS, NULL, 1},
     {"frametime", GG_ROLE_FRAME_TIME, NULL, 1},
     {"elapsed", GG_ROLE_TIME, NULL, 1e-9},
@@ -64,13 +64,13 @@ static void detect_sampling(struct gg_log *log)
             logged_s, span_s);
 }
 
-static bool finish(struct gg_log *log, const struct gg_clues *clues)
+static bool finish(struct gg_log *log, const struct gg_log_metadata *metadata)
 {
-    if (clues->fps_times_ms > MICROSECONDS_ABOVE) {
+    if (metadata->fps_times_ms > MICROSECONDS_ABOVE) {
         for (size_t row = 0; row < log->row_count; row++)
             log->rows[row].frame_ms /= 1000;
     }
-    json_object_set(log->description, "system", clues->preamble);
+    json_object_set(log->description, "system", metadata->preamble);
     forget_false_zeros(log);
     detect_sampling(log);
     return true;

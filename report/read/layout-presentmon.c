@@ -10,7 +10,7 @@
 
 /* The current layout's names, then those of --v2_metrics, then those of 1.x. The times of day and
  * counter ticks are not used: the log does not say how fast the counter runs. */
-static const struct gg_field fields[] = {
+static const struct gg_layout_column fields[] = {
     {"application", GG_ROLE_PROGRAM, NULL, 1},
     {"processid", GG_ROLE_PID, NULL, 1},
     {"swapchainaddress", GG_ROLE_SWAPCHAIN, NULL, 1},
@@ -43,28 +43,28 @@ static json_int_t rows_of(const json_t *stream)
     return json_integer_value(json_object_get(stream, "rows"));
 }
 
-static bool choose_stream(struct gg_log *log, const struct gg_clues *clues)
+static bool choose_stream(struct gg_log *log, const struct gg_log_metadata *metadata)
 {
     json_t *stream, *chosen = NULL;
     size_t index, chosen_index = 0;
-    json_array_foreach (clues->streams, index, stream) {
-        bool wanted = !clues->process ||
-                      strcasecmp(clues->process, text_of(stream, "program")) == 0 ||
-                      strcmp(clues->process, text_of(stream, "pid")) == 0;
+    json_array_foreach (metadata->streams, index, stream) {
+        bool wanted = !metadata->process ||
+                      strcasecmp(metadata->process, text_of(stream, "program")) == 0 ||
+                      strcmp(metadata->process, text_of(stream, "pid")) == 0;
         if (wanted && rows_of(stream) > rows_of(chosen)) {
             chosen = stream;
             chosen_index = index;
         }
     }
     if (!chosen) {
-        gg_fail(ENOENT, "%s has no program or process id '%s'", log->path, clues->process);
+        gg_fail(ENOENT, "%s has no program or process id '%s'", log->path, metadata->process);
         return false;
     }
-    if (json_array_size(clues->streams) > 1 && !clues->process)
+    if (json_array_size(metadata->streams) > 1 && !metadata->process)
         gg_log_warn(log,
                     "of %zu swapchains, this is the one with most frames: %s (%s); --process "
                     "chooses another",
-                    json_array_size(clues->streams), text_of(chosen, "program"),
+                    json_array_size(metadata->streams), text_of(chosen, "program"),
                     text_of(chosen, "pid"));
     json_object_set(log->description, "program", json_object_get(chosen, "program"));
     gg_log_keep_stream(log, (uint32_t)chosen_index);
@@ -91,9 +91,9 @@ static void forget_false_zeros(struct gg_log *log)
     }
 }
 
-static bool finish(struct gg_log *log, const struct gg_clues *clues)
+static bool finish(struct gg_log *log, const struct gg_log_metadata *metadata)
 {
-    if (!choose_stream(log, clues))
+    if (!choose_stream(log, metadata))
         return false;
     forget_false_zeros(log);
     const struct gg_column *cpu = gg_log_column(log, "cpu_busy_ms");

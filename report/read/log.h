@@ -35,8 +35,8 @@ extern const char *const gg_limit_names[GG_LIMIT_WAIT + 1];
 
 struct gg_column {
     char *name;
-    float *values;          /* NaN where unknown; NULL if every row is */
-    struct gg_words *words; /* not NULL if the values are masks */
+    float *values;               /* NaN where unknown; NULL if every row is */
+    struct gg_flag_names *words; /* not NULL if the values are masks */
 };
 
 struct gg_log {

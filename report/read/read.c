@@ -17,7 +17,7 @@ struct reader {
     struct gg_log *log;
     struct gg_csv csv;
     struct gg_header header;
-    struct gg_clues clues;
+    struct gg_log_metadata metadata;
     json_t *stream_of_key;
     json_t *thread_of_name;
     uint16_t last_thread;
@@ -55,7 +55,7 @@ static bool read_words(struct reader *reader, size_t index, struct gg_column *co
 {
     struct gg_header_cell *cell = &reader->header.cells[index];
     const char *text = reader->csv.cells[index];
-    double mask = is_word(text) ? gg_words_to_mask(column->words, text) : NAN;
+    double mask = is_word(text) ? gg_flag_names_to_mask(column->words, text) : NAN;
     column->values[reader->log->row_count] = (float)mask;
     if (isnan(mask) && !gg_csv_is_blank(text)) {
         gg_log_warn(reader->log,
@@ -165,7 +165,8 @@ static uint32_t count_in_stream(struct reader *reader, const struct row_cells *r
 {
     char key[128];
     snprintf(key, sizeof key, "%s %s", row->text[GG_ROLE_PID], row->text[GG_ROLE_SWAPCHAIN]);
-    json_t *streams = reader->clues.streams, *index = json_object_get(reader->stream_of_key, key);
+    json_t *streams = reader->metadata.streams,
+           *index = json_object_get(reader->stream_of_key, key);
     if (!index) {
         index = json_integer((json_int_t)json_array_size(streams));
         json_object_set_new_nocheck(reader->stream_of_key, key, index);
@@ -199,8 +200,8 @@ static bool read_row(struct reader *reader)
         return true;
     if (frame_ms < 0)
         return gg_csv_fail(&reader->csv, "the frame time is negative");
-    if (reader->clues.fps_times_ms == 0 && frame_ms * cells.number[GG_ROLE_FPS] > 0)
-        reader->clues.fps_times_ms = frame_ms * cells.number[GG_ROLE_FPS];
+    if (reader->metadata.fps_times_ms == 0 && frame_ms * cells.number[GG_ROLE_FPS] > 0)
+        reader->metadata.fps_times_ms = frame_ms * cells.number[GG_ROLE_FPS];
 
     struct gg_row *row = &log->rows[log->row_count++];
     *row = (struct gg_row){
@@ -316,12 +317,12 @@ struct gg_log *gg_log_read(const char *path, const char *process)
     reader->log = log;
     reader->stream_of_key = json_object();
     reader->thread_of_name = json_object();
-    reader->clues =
-        (struct gg_clues){.preamble = json_object(), .streams = json_array(), .process = process};
+    reader->metadata = (struct gg_log_metadata){
+        .preamble = json_object(), .streams = json_array(), .process = process};
 
     bool read = gg_csv_open(&reader->csv, path) &&
-                gg_header_read(&reader->header, &reader->csv, log, reader->clues.preamble) &&
-                read_rows(reader) && reader->header.layout->finish(log, &reader->clues);
+                gg_header_read(&reader->header, &reader->csv, log, reader->metadata.preamble) &&
+                read_rows(reader) && reader->header.layout->finish(log, &reader->metadata);
     if (read) {
         log->format = reader->header.layout->format;
         fill_in_rows(log);
@@ -332,8 +333,8 @@ struct gg_log *gg_log_read(const char *path, const char *process)
     gg_csv_close(&reader->csv);
     json_decref(reader->stream_of_key);
     json_decref(reader->thread_of_name);
-    json_decref(reader->clues.preamble);
-    json_decref(reader->clues.streams);
+    json_decref(reader->metadata.preamble);
+    json_decref(reader->metadata.streams);
     free(reader);
     return read ? log : NULL;
 }

@@ -16,14 +16,15 @@ static void release(void *json)
 static json_t *build(const char *script)
 {
     const size_t count = strlen(script);
-    struct gg_node *nodes = test_allocate(count * sizeof *nodes);
+    struct gg_capture_node *nodes = test_allocate(count * sizeof *nodes);
     for (size_t i = 0; i < count; i++) {
         const char *types = "S?/()?D", *found = strchr(types, script[i]);
-        nodes[i] = (struct gg_node){.type = (uint8_t)(found ? found - types : GG_NODE_LABEL),
-                                    .name = {script[i]},
-                                    .submit_ns = i,
-                                    .begin_ns = (i + 1) * GG_MILLISECOND,
-                                    .end_ns = (i + 2) * GG_MILLISECOND};
+        nodes[i] =
+            (struct gg_capture_node){.type = (uint8_t)(found ? found - types : GG_NODE_LABEL),
+                                     .name = {script[i]},
+                                     .submit_ns = i,
+                                     .begin_ns = (i + 1) * GG_MILLISECOND,
+                                     .end_ns = (i + 2) * GG_MILLISECOND};
     }
     return test_defer(release, gg_capture_tree(nodes, count, &(bool){0}));
 }
@@ -75,7 +76,7 @@ TEST(any_nodes_give_a_tree_within_the_formats_limits)
 {
     for (int round = 0; round < 40; round++) {
         const size_t count = round ? 2000 : GG_NODE_LIMIT;
-        struct gg_node *nodes = malloc(count * sizeof *nodes);
+        struct gg_capture_node *nodes = malloc(count * sizeof *nodes);
         REQUIRE(nodes != NULL);
         for (size_t i = 0; i < count * sizeof *nodes; i++)
             ((uint8_t *)nodes)[i] = (uint8_t)test_random();

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 struct run {
-    struct gg_recent history;
+    struct gg_frame_history history;
     uint64_t now_ns;
 };
 
@@ -16,7 +16,7 @@ static void play(struct run *run, size_t count, struct gg_frame frame)
     for (size_t i = 0; i < count; i++) {
         frame.begin_ns = run->now_ns;
         frame.end_ns = run->now_ns += (uint64_t)(frame.frame_ms * 1e6);
-        gg_recent_add(&run->history, &frame);
+        gg_frame_history_add(&run->history, &frame);
     }
 }
 
@@ -33,7 +33,7 @@ TEST(fps_is_frames_over_time_and_not_a_mean_of_rates)
         play(run, 1, frame_of(10));
         play(run, 1, frame_of(40));
     }
-    struct gg_figures figures = gg_recent_figures(&run->history);
+    struct gg_hud_stats figures = gg_frame_history_figures(&run->history);
     CHECK_NEAR(figures.fps, 40, 1e-9);
     CHECK_NEAR(figures.frame_ms, 25, 1e-9);
 }
@@ -43,19 +43,19 @@ TEST(the_cpu_thread_is_the_one_with_most_of_the_time)
     struct run *run = test_allocate(sizeof *run);
     play(run, 10, (struct gg_frame){.frame_ms = 10, .cpu_busy_ms = 9, .cpu_thread = "dxvk-cs"});
     play(run, 20, (struct gg_frame){.frame_ms = 10, .cpu_busy_ms = 2, .cpu_thread = "game.exe"});
-    CHECK_TEXT(gg_recent_figures(&run->history).cpu_thread, "dxvk-cs");
+    CHECK_TEXT(gg_frame_history_figures(&run->history).cpu_thread, "dxvk-cs");
     play(run, 30, frame_of(10));
-    CHECK_TEXT(gg_recent_figures(&run->history).cpu_thread, "");
+    CHECK_TEXT(gg_frame_history_figures(&run->history).cpu_thread, "");
 }
 
 TEST(the_low_needs_a_hundred_frames)
 {
     struct run *run = test_allocate(sizeof *run);
-    CHECK(isnan(gg_recent_figures(&run->history).fps));
+    CHECK(isnan(gg_frame_history_figures(&run->history).fps));
     play(run, 99, frame_of(10));
-    CHECK(isnan(gg_recent_figures(&run->history).low_fps));
+    CHECK(isnan(gg_frame_history_figures(&run->history).low_fps));
     play(run, 1, frame_of(50));
-    CHECK_NEAR(gg_recent_figures(&run->history).low_fps, 20, 1e-9);
+    CHECK_NEAR(gg_frame_history_figures(&run->history).low_fps, 20, 1e-9);
 }
 
 TEST(the_low_forgets_a_stall_after_a_minute)
@@ -63,9 +63,10 @@ TEST(the_low_forgets_a_stall_after_a_minute)
     struct run *run = test_allocate(sizeof *run);
     play(run, 1, frame_of(1000));
     play(run, 2999, frame_of(20));
-    CHECK_NEAR(gg_recent_figures(&run->history).low_fps, 1000 * 30 / (1000 + 29 * 20.0), 1e-9);
+    CHECK_NEAR(gg_frame_history_figures(&run->history).low_fps, 1000 * 30 / (1000 + 29 * 20.0),
+               1e-9);
     play(run, 1, frame_of(20));
-    CHECK_NEAR(gg_recent_figures(&run->history).low_fps, 50, 1e-9);
+    CHECK_NEAR(gg_frame_history_figures(&run->history).low_fps, 50, 1e-9);
 }
 
 static int slowest_first(const void *one, const void *other)
@@ -90,8 +91,8 @@ TEST(the_low_agrees_with_sorting)
         double total_ms = 0;
         for (size_t i = 0; i < slowest; i++)
             total_ms += times[i];
-        CHECK_NEAR(gg_recent_figures(&run->history).low_fps, 1000 * (double)slowest / total_ms,
-                   1e-6);
+        CHECK_NEAR(gg_frame_history_figures(&run->history).low_fps,
+                   1000 * (double)slowest / total_ms, 1e-6);
     }
 }
 
@@ -100,11 +101,11 @@ TEST(unknown_gpu_times_are_not_averaged_in_as_zero)
     struct run *run = test_allocate(sizeof *run);
     play(run, 30, (struct gg_frame){.frame_ms = 10, .gpu_busy_ms = 8, .limit = GG_LIMIT_GPU});
     play(run, 20, frame_of(10));
-    CHECK_EQUAL(gg_recent_figures(&run->history).gpu_ms, 8);
-    CHECK_EQUAL(gg_recent_figures(&run->history).limit, GG_LIMIT_GPU);
+    CHECK_EQUAL(gg_frame_history_figures(&run->history).gpu_ms, 8);
+    CHECK_EQUAL(gg_frame_history_figures(&run->history).limit, GG_LIMIT_GPU);
     play(run, 10, frame_of(10));
-    CHECK(isnan(gg_recent_figures(&run->history).gpu_ms));
-    CHECK_EQUAL(gg_recent_figures(&run->history).limit, GG_LIMIT_UNKNOWN);
+    CHECK(isnan(gg_frame_history_figures(&run->history).gpu_ms));
+    CHECK_EQUAL(gg_frame_history_figures(&run->history).limit, GG_LIMIT_UNKNOWN);
 }
 
 TEST(figures_keep_three_digits)

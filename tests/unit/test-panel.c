@@ -82,16 +82,16 @@ static size_t size_of(const struct gg_panel_page *page)
     return (size_t)page->layout.width * page->layout.height * 4;
 }
 
-static struct gg_lines *compose(const struct scene *scene)
+static struct gg_panel_lines *compose(const struct scene *scene)
 {
-    struct gg_lines *lines = test_allocate(sizeof *lines);
-    gg_lines_compose(lines, &gg_panel_default_style, &scene->content, &gg_no_figures);
+    struct gg_panel_lines *lines = test_allocate(sizeof *lines);
+    gg_panel_lines_compose(lines, &gg_panel_default_style, &scene->content, &gg_no_figures);
     return lines;
 }
 
-static const struct gg_line *line_of(const struct scene *scene, const char *label)
+static const struct gg_panel_line *line_of(const struct scene *scene, const char *label)
 {
-    const struct gg_lines *lines = compose(scene);
+    const struct gg_panel_lines *lines = compose(scene);
     for (size_t i = 0; i < lines->count; i++)
         if (strcmp(lines->items[i].label, label) == 0)
             return &lines->items[i];
@@ -103,7 +103,7 @@ TEST(a_missing_metric_shows_its_reason_and_no_number)
     struct scene *scene = create_scene(1920, 1080);
     for (unsigned status = GPUGAUGE_UNSUPPORTED; status <= GPUGAUGE_FAILED; status++) {
         scene->values[LOAD] = (struct gpugauge_value){.number = 0, .status = (uint16_t)status};
-        const struct gg_line *line = line_of(scene, "GPU load");
+        const struct gg_panel_line *line = line_of(scene, "GPU load");
         CHECK_TEXT(line->text, gpugauge_status_summary(status));
         CHECK_TEXT(line->figures[0], "");
         CHECK(!line->metered);
@@ -130,7 +130,7 @@ TEST(unknown_frame_figures_are_dashes)
 {
     struct scene *scene = create_scene(1920, 1080);
     scene->content.gpu_time_reason = "no timestamps";
-    const struct gg_lines *lines = compose(scene);
+    const struct gg_panel_lines *lines = compose(scene);
     CHECK_TEXT(lines->items[0].figures[0], GG_NO_FIGURE);
     CHECK_TEXT(lines->items[0].figures[1], GG_NO_FIGURE);
     for (size_t i = 0; i < 3; i++)
@@ -217,14 +217,14 @@ TEST(the_panel_fits_any_window_or_hides)
 
 TEST(a_low_window_counts_the_metrics_that_it_leaves_out)
 {
-    struct gg_lines *lines = compose(create_scene(0, 0));
+    struct gg_panel_lines *lines = compose(create_scene(0, 0));
     for (int i = 0; i < 3; i++)
-        gg_lines_shorten(lines);
-    CHECK_EQUAL(lines->items[lines->count - 2].kind, GG_LINE_LEFT_OUT);
+        gg_panel_lines_shorten(lines);
+    CHECK_EQUAL(lines->items[lines->count - 2].kind, GG_PANEL_LINE_LEFT_OUT);
     CHECK_EQUAL(lines->items[lines->count - 2].others, 3);
     while (lines->count > 1)
-        gg_lines_shorten(lines);
-    CHECK_EQUAL(lines->items[0].kind, GG_LINE_HEADLINE);
+        gg_panel_lines_shorten(lines);
+    CHECK_EQUAL(lines->items[0].kind, GG_PANEL_LINE_HEADLINE);
 }
 
 static size_t count_new_bands(struct scene *scene)

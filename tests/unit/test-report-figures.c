@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static struct gg_figures exact_figures(const double *times, size_t count)
+static struct gg_frame_stats exact_figures(const double *times, size_t count)
 {
     frame_log_write("run.csv", times, count);
     struct gg_log *log = gg_log_read("run.csv", NULL);
@@ -22,7 +22,7 @@ TEST(percentiles_and_lows_of_a_ramp)
     double times[1000];
     for (size_t i = 0; i < GG_COUNT(times); i++)
         times[i] = (double)(i * 7 % 1000 + 1);
-    struct gg_figures figures = exact_figures(times, GG_COUNT(times));
+    struct gg_frame_stats figures = exact_figures(times, GG_COUNT(times));
     CHECK_EQUAL(figures.of[GG_FRAMES], 1001);
     CHECK_NEAR(figures.of[GG_AVG_FPS], 1000 / 500.5, 1e-9);
     CHECK_EQUAL(figures.of[GG_MIN_MS], 1);
@@ -61,7 +61,8 @@ TEST(the_summary_agrees_with_the_report)
             times[i] *= test_random() % 100 ? 1 : (double)(2 + test_random() % 50);
             gg_summary_add(summary, &(struct gg_frame){.frame_ms = times[i]}, NAN, NULL);
         }
-        struct gg_figures rough = gg_summary_figures(summary), exact = exact_figures(times, count);
+        struct gg_frame_stats rough = gg_summary_figures(summary),
+                              exact = exact_figures(times, count);
         gg_summary_destroy(summary);
         for (size_t i = 0; i < GG_FIGURE_COUNT; i++) {
             bool agree = isnan(exact.of[i]) ? isnan(rough.of[i])

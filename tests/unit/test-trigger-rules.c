@@ -79,7 +79,7 @@ static const char *text_for(uint64_t number)
 TEST(an_excerpt_keeps_its_records_whole_while_the_ring_stays_bounded)
 {
     struct gg_ring ring = {.most_chunks = 4};
-    struct gg_excerpt excerpt = {0};
+    struct gg_ring_snapshot excerpt = {0};
     for (uint64_t i = 1; i <= 30000; i++) {
         uint64_t seed = test_random() % 100000;
         gg_ring_add(&ring, (struct gg_record){.end_ns = i, .begin_ns = seed}, text_for(seed), NULL);
@@ -94,7 +94,7 @@ TEST(an_excerpt_keeps_its_records_whole_while_the_ring_stays_bounded)
 
     uint64_t next = gg_share_records(&excerpt.shares[0])->end_ns, wrong = 0;
     CHECK(next < 10000);
-    for (const struct gg_share *share = excerpt.shares; share < excerpt.shares + excerpt.count;
+    for (const struct gg_chunk_ref *share = excerpt.shares; share < excerpt.shares + excerpt.count;
          share++) {
         for (size_t i = 0; i < share->count; i++) {
             const struct gg_record *record = &gg_share_records(share)[i];
@@ -105,5 +105,5 @@ TEST(an_excerpt_keeps_its_records_whole_while_the_ring_stays_bounded)
     }
     CHECK_EQUAL(wrong, 0);
     CHECK_EQUAL(next, 20001);
-    gg_excerpt_finish(&excerpt);
+    gg_ring_snapshot_finish(&excerpt);
 }

@@ -81,7 +81,7 @@ static struct gg_capture *capture_for(uint32_t request)
     return capture && request == capture->request.serial ? capture : NULL;
 }
 
-struct gg_node *gg_capture_add_nodes(uint32_t request, uint32_t *count)
+struct gg_capture_node *gg_capture_add_nodes(uint32_t request, uint32_t *count)
 {
     struct gg_capture *capture = capture_for(request);
     const uint32_t first = capture ? atomic_fetch_add(&capture->node_count, *count) : GG_NODE_LIMIT;

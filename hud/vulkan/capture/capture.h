@@ -22,6 +22,6 @@ void gg_capture_end_work(void);
 uint32_t gg_capture_frame_flags(void);
 
 /* Room for a batch's nodes. Lowers `*count` to what fits, or to 0 if the request is over. */
-struct gg_node *gg_capture_add_nodes(uint32_t request, uint32_t *count);
+struct gg_capture_node *gg_capture_add_nodes(uint32_t request, uint32_t *count);
 void gg_capture_send_image(uint32_t request, const struct gg_image *image, const void *pixels,
                            size_t size);

@@ -17,7 +17,7 @@ struct gg_overlay {
     struct gg_overlay *next;
     struct gg_swapchain *swapchain;
     const struct gg_queue *queue;
-    struct gg_pipeline *pipeline;
+    struct gg_overlay_pipeline *pipeline;
     struct gg_encoding encoding;
     enum gg_hud_problem problem; /* once there is one, it stays */
     struct gg_scene *shown;
@@ -56,9 +56,9 @@ static enum gg_hud_problem choose_pipeline(struct gg_overlay *overlay)
 
     /* An encoding that can change is not compiled in, so that a change costs no frame. */
     const struct gg_encoding pushed = {GG_ENCODING_PUSHED, GG_ENCODING_PUSHED};
-    overlay->pipeline =
-        gg_pipeline_get(swapchain->device, graphics ? swapchain->format : VK_FORMAT_UNDEFINED,
-                        graphics && !swapchain->colour_space.deep ? overlay->encoding : pushed);
+    overlay->pipeline = gg_overlay_pipeline_get(
+        swapchain->device, graphics ? swapchain->format : VK_FORMAT_UNDEFINED,
+        graphics && !swapchain->colour_space.deep ? overlay->encoding : pushed);
     return overlay->pipeline ? GG_HUD_FINE : GG_HUD_RESOURCES;
 }
 

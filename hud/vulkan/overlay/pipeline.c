@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-static bool create_pass(const struct gg_device_state *device, struct gg_pipeline *pipeline)
+static bool create_pass(const struct gg_device_state *device, struct gg_overlay_pipeline *pipeline)
 {
     VkAttachmentDescription attachment = {.format = pipeline->format,
                                           .samples = VK_SAMPLE_COUNT_1_BIT,
@@ -36,7 +36,8 @@ static bool create_pass(const struct gg_device_state *device, struct gg_pipeline
     return GG_CREATE(device, CreateRenderPass, &info, &pipeline->pass);
 }
 
-static bool create_layout(const struct gg_device_state *device, struct gg_pipeline *pipeline)
+static bool create_layout(const struct gg_device_state *device,
+                          struct gg_overlay_pipeline *pipeline)
 {
     const VkShaderStageFlags reader =
         pipeline->stages & ~(VkShaderStageFlags)VK_SHADER_STAGE_VERTEX_BIT;
@@ -73,7 +74,7 @@ static VkPipelineShaderStageCreateInfo create_stage(const struct gg_device_state
     return stage;
 }
 
-static bool link_stages(const struct gg_device_state *device, struct gg_pipeline *pipeline,
+static bool link_stages(const struct gg_device_state *device, struct gg_overlay_pipeline *pipeline,
                         const VkPipelineShaderStageCreateInfo stages[2])
 {
     static const VkPipelineVertexInputStateCreateInfo input = {
@@ -123,7 +124,8 @@ static bool link_stages(const struct gg_device_state *device, struct gg_pipeline
                                               &pipeline->handle) == VK_SUCCESS;
 }
 
-static bool compile_graphics(const struct gg_device_state *device, struct gg_pipeline *pipeline)
+static bool compile_graphics(const struct gg_device_state *device,
+                             struct gg_overlay_pipeline *pipeline)
 {
     static const VkSpecializationMapEntry entries[] = {
         {0, offsetof(struct gg_encoding, transfer), sizeof(uint32_t)},
@@ -142,7 +144,8 @@ static bool compile_graphics(const struct gg_device_state *device, struct gg_pip
     return made;
 }
 
-static bool compile_compute(const struct gg_device_state *device, struct gg_pipeline *pipeline)
+static bool compile_compute(const struct gg_device_state *device,
+                            struct gg_overlay_pipeline *pipeline)
 {
     VkComputePipelineCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
@@ -155,7 +158,7 @@ static bool compile_compute(const struct gg_device_state *device, struct gg_pipe
     return made;
 }
 
-static bool build(const struct gg_device_state *device, struct gg_pipeline *pipeline)
+static bool build(const struct gg_device_state *device, struct gg_overlay_pipeline *pipeline)
 {
     if (pipeline->format == VK_FORMAT_UNDEFINED) {
         pipeline->stages = VK_SHADER_STAGE_COMPUTE_BIT;
@@ -166,7 +169,8 @@ static bool build(const struct gg_device_state *device, struct gg_pipeline *pipe
            compile_graphics(device, pipeline);
 }
 
-static void destroy_pipeline(const struct gg_device_state *device, struct gg_pipeline *pipeline)
+static void destroy_pipeline(const struct gg_device_state *device,
+                             struct gg_overlay_pipeline *pipeline)
 {
     device->vk.DestroyPipeline(device->handle, pipeline->handle, NULL);
     device->vk.DestroyPipelineLayout(device->handle, pipeline->layout, NULL);
@@ -175,25 +179,25 @@ static void destroy_pipeline(const struct gg_device_state *device, struct gg_pip
     free(pipeline);
 }
 
-static struct gg_pipeline *add_pipeline(struct gg_device_state *device, VkFormat format,
-                                        struct gg_encoding encoding)
+static struct gg_overlay_pipeline *add_pipeline(struct gg_device_state *device, VkFormat format,
+                                                struct gg_encoding encoding)
 {
-    struct gg_pipeline *pipeline = malloc(sizeof *pipeline);
+    struct gg_overlay_pipeline *pipeline = malloc(sizeof *pipeline);
     if (!pipeline)
         return NULL;
-    *pipeline =
-        (struct gg_pipeline){.next = device->pipelines, .format = format, .encoding = encoding};
+    *pipeline = (struct gg_overlay_pipeline){
+        .next = device->pipelines, .format = format, .encoding = encoding};
     if (build(device, pipeline))
         return device->pipelines = pipeline;
     destroy_pipeline(device, pipeline);
     return NULL;
 }
 
-struct gg_pipeline *gg_pipeline_get(struct gg_device_state *device, VkFormat format,
-                                    struct gg_encoding encoding)
+struct gg_overlay_pipeline *gg_overlay_pipeline_get(struct gg_device_state *device, VkFormat format,
+                                                    struct gg_encoding encoding)
 {
     pthread_mutex_lock(&device->lock);
-    struct gg_pipeline *pipeline = device->pipelines;
+    struct gg_overlay_pipeline *pipeline = device->pipelines;
     while (pipeline && (pipeline->format != format ||
                         memcmp(&pipeline->encoding, &encoding, sizeof encoding) != 0))
         pipeline = pipeline->next;
@@ -203,9 +207,9 @@ struct gg_pipeline *gg_pipeline_get(struct gg_device_state *device, VkFormat for
     return pipeline;
 }
 
-void gg_pipelines_finish(struct gg_device_state *device)
+void gg_overlay_pipelines_finish(struct gg_device_state *device)
 {
-    for (struct gg_pipeline *pipeline; (pipeline = device->pipelines);) {
+    for (struct gg_overlay_pipeline *pipeline; (pipeline = device->pipelines);) {
         device->pipelines = pipeline->next;
         destroy_pipeline(device, pipeline);
     }

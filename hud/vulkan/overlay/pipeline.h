@@ -17,8 +17,8 @@ struct gg_push_constants {
     uint32_t pixel_format; /* a gg_pixel_format, for the compute shader */
 };
 
-struct gg_pipeline {
-    struct gg_pipeline *next;
+struct gg_overlay_pipeline {
+    struct gg_overlay_pipeline *next;
     VkFormat format; /* undefined for the compute pipeline, which serves all formats */
     struct gg_encoding encoding;
     VkShaderStageFlags stages;
@@ -30,6 +30,6 @@ struct gg_pipeline {
 };
 
 /* VK_FORMAT_UNDEFINED gives the compute pipeline. NULL if it cannot be made. */
-struct gg_pipeline *gg_pipeline_get(struct gg_device_state *device, VkFormat format,
-                                    struct gg_encoding encoding);
-void gg_pipelines_finish(struct gg_device_state *device);
+struct gg_overlay_pipeline *gg_overlay_pipeline_get(struct gg_device_state *device, VkFormat format,
+                                                    struct gg_encoding encoding);
+void gg_overlay_pipelines_finish(struct gg_device_state *device);

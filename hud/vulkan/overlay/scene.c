@@ -68,7 +68,8 @@ static bool record_upload(struct gg_scene *scene)
 }
 
 struct gg_scene *gg_scene_create(const struct gg_swapchain *swapchain, uint32_t family,
-                                 const struct gg_pipeline *pipeline, const struct gg_scene_key *key)
+                                 const struct gg_overlay_pipeline *pipeline,
+                                 const struct gg_scene_key *key)
 {
     struct gg_scene *scene =
         calloc(1, sizeof *scene + swapchain->image_count * sizeof(VkCommandBuffer));
@@ -101,7 +102,7 @@ void gg_scene_destroy(struct gg_scene *scene)
 static void bind(const struct gg_scene *scene, VkCommandBuffer commands, VkPipelineBindPoint point)
 {
     const struct gg_device_calls *vk = &scene->swapchain->device->vk;
-    const struct gg_pipeline *pipeline = scene->pipeline;
+    const struct gg_overlay_pipeline *pipeline = scene->pipeline;
     const struct gg_push_constants constants = {.shown = {scene->place.width, scene->place.height},
                                                 .panel_width = scene->key.layout.width,
                                                 .white_nits = (float)scene->key.layout.white_nits,

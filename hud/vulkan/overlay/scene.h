@@ -14,7 +14,7 @@ struct gg_scene_key {
 
 struct gg_scene {
     const struct gg_swapchain *swapchain;
-    const struct gg_pipeline *pipeline;
+    const struct gg_overlay_pipeline *pipeline;
     struct gg_scene_key key;
     struct gg_rectangle place;
     struct gg_host_buffer staging;
@@ -34,7 +34,7 @@ struct gg_scene {
 
 /* Its commands are for one queue of `family`. */
 struct gg_scene *gg_scene_create(const struct gg_swapchain *swapchain, uint32_t family,
-                                 const struct gg_pipeline *pipeline,
+                                 const struct gg_overlay_pipeline *pipeline,
                                  const struct gg_scene_key *key);
 void gg_scene_destroy(struct gg_scene *scene);
 /* Records it the first time. NULL on failure. The compute pipeline needs no framebuffer. */

@@ -9,7 +9,8 @@
     static VKAPI_ATTR void VKAPI_CALL hook_##name(VkCommandBuffer commands UNWRAP parameters)      \
     {                                                                                              \
         const struct gg_device_state *device = gg_device_of(commands);                             \
-        struct gg_recording *recording = gg_recording_find(device->queries, commands);             \
+        struct gg_command_recording *recording =                                                   \
+            gg_command_recording_find(device->queries, commands);                                  \
         const char *called = "vk" #name;                                                           \
         (void)called;                                                                              \
         before;                                                                                    \
@@ -20,7 +21,7 @@
 #define CALL(shape, ...) ((struct gg_call){called, GG_SHAPE_##shape, {__VA_ARGS__}})
 #define NOTHING (void)0
 
-static void begin_pass(struct gg_recording *recording, const char *called,
+static void begin_pass(struct gg_command_recording *recording, const char *called,
                        const VkRenderPassBeginInfo *info)
 {
     const VkExtent2D size = info->renderArea.extent;
@@ -31,7 +32,7 @@ static void begin_pass(struct gg_recording *recording, const char *called,
                         multiview ? GG_QUERY_MULTIVIEW : GG_QUERY_FINE);
 }
 
-static void begin_rendering(struct gg_recording *recording, const char *called,
+static void begin_rendering(struct gg_command_recording *recording, const char *called,
                             const VkRenderingInfo *info)
 {
     const VkExtent2D size = info->renderArea.extent;
@@ -42,13 +43,13 @@ static void begin_rendering(struct gg_recording *recording, const char *called,
                                          : GG_QUERY_FINE);
 }
 
-static void begin_subpass(struct gg_recording *recording, VkSubpassContents contents)
+static void begin_subpass(struct gg_command_recording *recording, VkSubpassContents contents)
 {
     gg_scope_begin_subpass(recording, contents != VK_SUBPASS_CONTENTS_INLINE);
 }
 
 /* Only one query of a type can be active. */
-static void follow_query(struct gg_recording *recording, VkQueryPool pool, bool begins)
+static void follow_query(struct gg_command_recording *recording, VkQueryPool pool, bool begins)
 {
     if (!recording || (!recording->queries->lost_track &&
                        !gg_map_find(&recording->queries->statistics_pools, (uint64_t)pool)))
@@ -183,7 +184,7 @@ DRAWS(HOOK)
 LABELS(HOOK)
 
 #define ROW(name, ...) GG_HOOK(name, hook_##name),
-const struct gg_hook gg_command_hooks[] = {COMMANDS(ROW) {0}};
-const struct gg_hook gg_draw_hooks[] = {DRAWS(ROW) {0}};
-const struct gg_hook gg_label_hooks[] = {LABELS(ROW) {0}};
+const struct gg_vulkan_hook gg_command_hooks[] = {COMMANDS(ROW) {0}};
+const struct gg_vulkan_hook gg_draw_hooks[] = {DRAWS(ROW) {0}};
+const struct gg_vulkan_hook gg_label_hooks[] = {LABELS(ROW) {0}};
 /* clang-format on */

@@ -41,17 +41,17 @@ static VkDeviceSize stamps_offset(const struct work *work)
 /* Only the last run's results would be left. */
 static bool comes_again(struct gg_queries *queries, struct gg_buffers buffers, uint32_t index)
 {
-    const struct gg_recording *recording = gg_recording_at(queries, buffers, index);
+    const struct gg_command_recording *recording = gg_command_recording_at(queries, buffers, index);
     if (!recording->take.simultaneous || (!recording->take.statistics && !recording->take.stamps))
         return false;
     while (++index < buffers.count) {
-        if (gg_recording_at(queries, buffers, index) == recording)
+        if (gg_command_recording_at(queries, buffers, index) == recording)
             return true;
     }
     return false;
 }
 
-static void add_marks(struct work *work, const struct gg_recording *recording,
+static void add_marks(struct work *work, const struct gg_command_recording *recording,
                       enum gg_query_problem problem)
 {
     if (!problem && !recording->take.marked)
@@ -80,7 +80,7 @@ static void survey(struct gg_job *job, struct gg_buffers buffers)
     struct gg_queries *queries = job->queue->device->queries;
     struct work *work = &job->work;
     for (uint32_t i = 0; i < buffers.count; i++) {
-        struct gg_recording *recording = gg_recording_at(queries, buffers, i);
+        struct gg_command_recording *recording = gg_command_recording_at(queries, buffers, i);
         const enum gg_query_problem problem = !recording ? GG_QUERY_RESOURCES
                                               : comes_again(queries, buffers, i)
                                                   ? GG_QUERY_SIMULTANEOUS
@@ -99,10 +99,10 @@ static void survey(struct gg_job *job, struct gg_buffers buffers)
 }
 
 /* Returns the offset after the results. */
-static VkDeviceSize copy_chunks(const struct gg_job *job, const struct gg_chunk *newest,
+static VkDeviceSize copy_chunks(const struct gg_job *job, const struct gg_query_chunk *newest,
                                 VkDeviceSize offset, VkDeviceSize stride)
 {
-    for (const struct gg_chunk *chunk = newest; chunk; chunk = chunk->next) {
+    for (const struct gg_query_chunk *chunk = newest; chunk; chunk = chunk->next) {
         /* Compute invocations are the last of the statistics. */
         const VkDeviceSize skipped =
             chunk->kind == GG_CHUNK_COMPUTE_STATISTICS ? stride - sizeof(uint64_t) : 0;
@@ -139,7 +139,8 @@ static bool record_copies(struct gg_job *job, struct gg_buffers buffers)
         return false;
     memset(job->results.bytes, 0, (size_t)stamps);
     for (uint32_t i = 0; i < buffers.count; i++) {
-        const struct gg_recording *recording = gg_recording_at(device->queries, buffers, i);
+        const struct gg_command_recording *recording =
+            gg_command_recording_at(device->queries, buffers, i);
         if (!recording)
             continue;
         statistics = copy_chunks(job, recording->take.statistics, statistics,
@@ -163,7 +164,7 @@ VkCommandBuffer gg_job_start(struct gg_queue *queue, struct gg_stamp_slot *slot,
         .capture = features & GG_FEATURE_CAPTURE ? gg_capture_wants_nodes(slot->frame) : 0,
         .statistics_problem = queries->has_statistics ? GG_QUERY_FINE : GG_QUERY_UNSUPPORTED,
         .counters.problem = queries->counters.problem};
-    slot->slowed_by_capture = work.capture || gg_recordings_serve_request(queries, buffers);
+    slot->slowed_by_capture = work.capture || gg_command_recordings_serve_request(queries, buffers);
     if (slot->slowed_by_capture)
         gg_capture_begin_work();
     if ((!work.features && !work.capture) ||
@@ -174,7 +175,7 @@ VkCommandBuffer gg_job_start(struct gg_queue *queue, struct gg_stamp_slot *slot,
     job->work = work;
     survey(job, buffers);
     for (uint32_t i = 0; (work.features & GG_FEATURE_COUNTERS) && i < buffers.count; i++) {
-        struct gg_recording *recording = gg_recording_at(queries, buffers, i);
+        struct gg_command_recording *recording = gg_command_recording_at(queries, buffers, i);
         if (recording)
             gg_counters_set_reader(&queries->counters, &recording->lease, &job->work.counters);
     }
@@ -231,16 +232,17 @@ static void send_counters(const struct gg_job *job, bool lost)
     send_counts(&job->work, GG_STATISTIC_COUNT, GG_COUNTER_LIMIT, sums->values, problems);
 }
 
-static struct gg_node resolve(const struct gg_job *job, const struct gg_mark *mark,
-                              const struct gg_batch *batch)
+static struct gg_capture_node resolve(const struct gg_job *job, const struct gg_mark *mark,
+                                      const struct gg_batch *batch)
 {
-    struct gg_node node = {.type = mark->type, .shape = mark->shape, .problem = mark->problem};
+    struct gg_capture_node node = {
+        .type = mark->type, .shape = mark->shape, .problem = mark->problem};
     memcpy(node.details, mark->details, sizeof node.details);
     memcpy(node.name, mark->name, sizeof node.name);
     if ((batch->flags & GG_BATCH_LOST) || !job->work.copied)
         return node;
     const uint64_t *stamps = (const void *)((char *)job->results.bytes + stamps_offset(&job->work));
-    struct gg_interval interval;
+    struct gg_gpu_interval interval;
     if (mark->begin && mark->end &&
         gg_clock_convert(job->queue->device, job->queue->abilities.timestampValidBits,
                          batch->submit_ns, stamps[mark->begin - 1], stamps[mark->end - 1],
@@ -256,14 +258,15 @@ static struct gg_node resolve(const struct gg_job *job, const struct gg_mark *ma
 static void send_nodes(const struct gg_job *job, uint32_t thread, const struct gg_batch *batch)
 {
     uint32_t count = 1 + job->work.mark_count;
-    struct gg_node *nodes = gg_capture_add_nodes(job->work.capture, &count);
+    struct gg_capture_node *nodes = gg_capture_add_nodes(job->work.capture, &count);
     if (nodes)
-        nodes[0] = (struct gg_node){.type = GG_NODE_SUBMIT,
-                                    .shape = GG_SHAPE_QUEUE,
-                                    .details = {job->queue->family, job->queue->index, thread},
-                                    .submit_ns = batch->submit_ns,
-                                    .begin_ns = batch->begin_ns,
-                                    .end_ns = batch->end_ns};
+        nodes[0] =
+            (struct gg_capture_node){.type = GG_NODE_SUBMIT,
+                                     .shape = GG_SHAPE_QUEUE,
+                                     .details = {job->queue->family, job->queue->index, thread},
+                                     .submit_ns = batch->submit_ns,
+                                     .begin_ns = batch->begin_ns,
+                                     .end_ns = batch->end_ns};
     for (uint32_t i = 1; nodes && i < count; i++)
         nodes[i] = resolve(job, &job->work.marks[i - 1], batch);
 }

@@ -47,9 +47,9 @@ void gg_queries_release_objects(struct gg_queries *queries)
     if (!queries)
         return;
     const struct gg_device_state *device = queries->device;
-    gg_map_finish(&queries->recordings, gg_recording_destroy);
+    gg_map_finish(&queries->recordings, gg_command_recording_destroy);
     for (size_t kind = 0; kind < GG_CHUNK_KINDS; kind++) {
-        for (struct gg_chunk *chunk; (chunk = queries->spare[kind]);) {
+        for (struct gg_query_chunk *chunk; (chunk = queries->spare[kind]);) {
             queries->spare[kind] = chunk->next;
             device->vk.DestroyQueryPool(device->handle, chunk->pool, NULL);
             free(chunk);
@@ -70,7 +70,8 @@ void gg_queries_destroy(struct gg_queries *queries)
     free(queries);
 }
 
-struct gg_chunk *gg_queries_take_chunk(struct gg_queries *queries, enum gg_chunk_kind kind)
+struct gg_query_chunk *gg_queries_take_chunk(struct gg_queries *queries,
+                                             enum gg_query_chunk_kind kind)
 {
     static const struct {
         VkQueryType type;
@@ -85,14 +86,14 @@ struct gg_chunk *gg_queries_take_chunk(struct gg_queries *queries, enum gg_chunk
              VK_QUERY_PIPELINE_STATISTIC_COMPUTE_SHADER_INVOCATIONS_BIT},
     };
     pthread_mutex_lock(&queries->lock);
-    struct gg_chunk *chunk = queries->spare[kind];
+    struct gg_query_chunk *chunk = queries->spare[kind];
     if (chunk)
         queries->spare[kind] = chunk->next;
     pthread_mutex_unlock(&queries->lock);
     if (chunk || !(chunk = malloc(sizeof *chunk)))
         return chunk;
 
-    *chunk = (struct gg_chunk){.kind = kind, .size = kinds[kind].size};
+    *chunk = (struct gg_query_chunk){.kind = kind, .size = kinds[kind].size};
     chunk->pool =
         gg_create_queries(queries->device, kinds[kind].type, chunk->size, kinds[kind].statistics);
     if (chunk->pool)
@@ -101,10 +102,10 @@ struct gg_chunk *gg_queries_take_chunk(struct gg_queries *queries, enum gg_chunk
     return NULL;
 }
 
-void gg_queries_return_chunks(struct gg_queries *queries, struct gg_chunk *chunk)
+void gg_queries_return_chunks(struct gg_queries *queries, struct gg_query_chunk *chunk)
 {
     while (chunk) {
-        struct gg_chunk *next = chunk->next;
+        struct gg_query_chunk *next = chunk->next;
         pthread_mutex_lock(&queries->lock);
         chunk->next = queries->spare[chunk->kind];
         queries->spare[chunk->kind] = chunk;

@@ -8,7 +8,7 @@
 #include "hud/vulkan/queries/map.h"
 #include "hud/vulkan/timing/amend.h"
 
-enum gg_chunk_kind {
+enum gg_query_chunk_kind {
     GG_CHUNK_STAMPS,
     GG_CHUNK_STATISTICS,
     GG_CHUNK_COMPUTE_STATISTICS, /* for queues without graphics */
@@ -16,9 +16,9 @@ enum gg_chunk_kind {
 };
 
 /* A query pool that one recording has to itself. */
-struct gg_chunk {
-    struct gg_chunk *next;
-    enum gg_chunk_kind kind;
+struct gg_query_chunk {
+    struct gg_query_chunk *next;
+    enum gg_query_chunk_kind kind;
     VkQueryPool pool;
     uint32_t size, used;
     uint32_t first; /* how many queries the recording had in earlier chunks */
@@ -35,7 +35,7 @@ struct gg_queries {
     _Atomic bool lost_track; /* of one of those, for lack of memory */
 
     pthread_mutex_t lock;
-    struct gg_chunk *spare[GG_CHUNK_KINDS];
+    struct gg_query_chunk *spare[GG_CHUNK_KINDS];
 };
 
 /* Adds the features that the monitor's wishes need. NULL if it has none. */
@@ -47,6 +47,7 @@ void gg_queries_release_objects(struct gg_queries *queries);
 void gg_queries_destroy(struct gg_queries *queries);
 
 /* NULL if none can be made. */
-struct gg_chunk *gg_queries_take_chunk(struct gg_queries *queries, enum gg_chunk_kind kind);
+struct gg_query_chunk *gg_queries_take_chunk(struct gg_queries *queries,
+                                             enum gg_query_chunk_kind kind);
 /* Takes a list. */
-void gg_queries_return_chunks(struct gg_queries *queries, struct gg_chunk *chunk);
+void gg_queries_return_chunks(struct gg_queries *queries, struct gg_query_chunk *chunk);

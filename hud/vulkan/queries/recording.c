@@ -12,25 +12,26 @@
 struct pool {
     struct gg_map_entry entry;
     uint32_t family;
-    struct gg_recording *recordings;
+    struct gg_command_recording *recordings;
 };
 
-struct gg_recording *gg_recording_find(struct gg_queries *queries, VkCommandBuffer commands)
+struct gg_command_recording *gg_command_recording_find(struct gg_queries *queries,
+                                                       VkCommandBuffer commands)
 {
     return queries ? gg_map_find(&queries->recordings, (uintptr_t)commands) : NULL;
 }
 
-struct gg_recording *gg_recording_at(struct gg_queries *queries, struct gg_buffers buffers,
-                                     uint32_t index)
+struct gg_command_recording *gg_command_recording_at(struct gg_queries *queries,
+                                                     struct gg_buffers buffers, uint32_t index)
 {
     const char *item = buffers.items + index * buffers.stride;
-    return gg_recording_find(queries, *(const VkCommandBuffer *)(item + buffers.offset));
+    return gg_command_recording_find(queries, *(const VkCommandBuffer *)(item + buffers.offset));
 }
 
-void gg_recordings_prepare(struct gg_queries *queries, struct gg_buffers buffers)
+void gg_command_recordings_prepare(struct gg_queries *queries, struct gg_buffers buffers)
 {
     for (uint32_t i = 0; i < buffers.count; i++) {
-        struct gg_recording *recording = gg_recording_at(queries, buffers, i);
+        struct gg_command_recording *recording = gg_command_recording_at(queries, buffers, i);
         if (recording) {
             recording->take.submits++;
             gg_counters_rewind(&queries->counters, &recording->lease);
@@ -38,10 +39,10 @@ void gg_recordings_prepare(struct gg_queries *queries, struct gg_buffers buffers
     }
 }
 
-bool gg_recordings_serve_request(struct gg_queries *queries, struct gg_buffers buffers)
+bool gg_command_recordings_serve_request(struct gg_queries *queries, struct gg_buffers buffers)
 {
     for (uint32_t i = 0; (queries->features & GG_FEATURE_CAPTURE) && i < buffers.count; i++) {
-        const struct gg_recording *recording = gg_recording_at(queries, buffers, i);
+        const struct gg_command_recording *recording = gg_command_recording_at(queries, buffers, i);
         /* One that is submitted again and again is slow for good, like any other that lasts. */
         if (recording && recording->take.marked_for_request && recording->take.submits == 1)
             return true;
@@ -49,16 +50,16 @@ bool gg_recordings_serve_request(struct gg_queries *queries, struct gg_buffers b
     return false;
 }
 
-static void clear(struct gg_recording *recording)
+static void clear(struct gg_command_recording *recording)
 {
     gg_queries_return_chunks(recording->queries, recording->take.stamps);
     gg_queries_return_chunks(recording->queries, recording->take.statistics);
     memset(&recording->take, 0, sizeof recording->take);
 }
 
-void gg_recording_destroy(void *object)
+void gg_command_recording_destroy(void *object)
 {
-    struct gg_recording *recording = object;
+    struct gg_command_recording *recording = object;
     clear(recording);
     gg_counters_lease(&recording->queries->counters, &recording->lease, false);
     *recording->link = recording->next;
@@ -98,11 +99,11 @@ static VKAPI_ATTR void VKAPI_CALL destroy_pool(VkDevice handle, VkCommandPool do
 {
     const struct gg_device_state *device = gg_device_of(handle);
     struct pool *pool = gg_map_remove(&device->queries->pools, (uint64_t)doomed);
-    for (struct gg_recording *recording = pool ? pool->recordings : NULL, *next; recording;
+    for (struct gg_command_recording *recording = pool ? pool->recordings : NULL, *next; recording;
          recording = next) {
         next = recording->next;
         gg_map_remove(&device->queries->recordings, recording->entry.key);
-        gg_recording_destroy(recording);
+        gg_command_recording_destroy(recording);
     }
     free(pool);
     device->vk.DestroyCommandPool(handle, doomed, allocator);
@@ -118,14 +119,14 @@ static VKAPI_ATTR VkResult VKAPI_CALL allocate_buffers(VkDevice handle,
     if (result != VK_SUCCESS || !pool || info->level != VK_COMMAND_BUFFER_LEVEL_PRIMARY)
         return result;
     for (uint32_t i = 0; i < info->commandBufferCount; i++) {
-        struct gg_recording *recording = malloc(sizeof *recording);
+        struct gg_command_recording *recording = malloc(sizeof *recording);
         if (!recording)
             break;
-        *recording = (struct gg_recording){.next = pool->recordings,
-                                           .link = &pool->recordings,
-                                           .queries = device->queries,
-                                           .handle = made[i],
-                                           .family = pool->family};
+        *recording = (struct gg_command_recording){.next = pool->recordings,
+                                                   .link = &pool->recordings,
+                                                   .queries = device->queries,
+                                                   .handle = made[i],
+                                                   .family = pool->family};
         if (recording->next)
             recording->next->link = &recording->next;
         pool->recordings = recording;
@@ -141,7 +142,7 @@ static VKAPI_ATTR void VKAPI_CALL free_buffers(VkDevice handle, VkCommandPool po
     for (uint32_t i = 0; i < count; i++) {
         void *recording = gg_map_remove(&device->queries->recordings, (uintptr_t)doomed[i]);
         if (recording)
-            gg_recording_destroy(recording);
+            gg_command_recording_destroy(recording);
     }
     device->vk.FreeCommandBuffers(handle, pool, count, doomed);
 }
@@ -159,7 +160,7 @@ static bool has_several_queues(const struct gg_device_state *device, uint32_t fa
     return count > 1;
 }
 
-static enum gg_query_problem lease_counters(struct gg_recording *recording)
+static enum gg_query_problem lease_counters(struct gg_command_recording *recording)
 {
     struct gg_counters *counters = &recording->queries->counters;
     enum gg_query_problem problem = counters->problem;
@@ -174,7 +175,7 @@ static enum gg_query_problem lease_counters(struct gg_recording *recording)
     return problem ? problem : refusal;
 }
 
-static void start_take(struct gg_recording *recording, VkCommandBufferUsageFlags usage)
+static void start_take(struct gg_command_recording *recording, VkCommandBufferUsageFlags usage)
 {
     const struct gg_queries *queries = recording->queries;
     struct gg_take *take = &recording->take;
@@ -202,7 +203,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL begin_buffer(VkCommandBuffer commands,
                                                    const VkCommandBufferBeginInfo *info)
 {
     const struct gg_device_state *device = gg_device_of(commands);
-    struct gg_recording *recording = gg_recording_find(device->queries, commands);
+    struct gg_command_recording *recording = gg_command_recording_find(device->queries, commands);
     if (recording)
         start_take(recording, info->flags);
     return device->vk.BeginCommandBuffer(commands, info);
@@ -262,7 +263,7 @@ PASS_HOOK(CreateRenderPass, VkRenderPassCreateInfo, has_views)
 PASS_HOOK(CreateRenderPass2, VkRenderPassCreateInfo2, has_views2)
 PASS_HOOK(CreateRenderPass2KHR, VkRenderPassCreateInfo2, has_views2)
 
-const struct gg_hook gg_lifetime_hooks[] = {
+const struct gg_vulkan_hook gg_lifetime_hooks[] = {
     GG_HOOK(CreateCommandPool, create_pool),
     GG_HOOK(DestroyCommandPool, destroy_pool),
     GG_HOOK(AllocateCommandBuffers, allocate_buffers),

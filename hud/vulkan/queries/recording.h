@@ -15,12 +15,12 @@ struct gg_mark {
     uint32_t details[3];
     uint32_t begin, end; /* a stamp of the recording plus one, or 0 */
     uint32_t first_statistics, statistics_count;
-    char name[sizeof((struct gg_node){0}.name)];
+    char name[sizeof((struct gg_capture_node){0}.name)];
 };
 
-struct gg_recording {
+struct gg_command_recording {
     struct gg_map_entry entry;
-    struct gg_recording *next, **link; /* in its pool */
+    struct gg_command_recording *next, **link; /* in its pool */
     struct gg_queries *queries;
     VkCommandBuffer handle;
     uint32_t family;
@@ -36,7 +36,7 @@ struct gg_recording {
         bool marked_for_request; /* and would have none but for a capture that is near */
         /* Why its work goes without; and why some of it did. */
         enum gg_query_problem no_statistics, no_counters, statistics_problem, counters_problem;
-        struct gg_chunk *stamps, *statistics; /* the newest first */
+        struct gg_query_chunk *stamps, *statistics; /* the newest first */
         uint32_t mark_count;
 
         bool in_pass;
@@ -56,17 +56,18 @@ struct gg_buffers {
     uint32_t count;
 };
 
-struct gg_recording *gg_recording_find(struct gg_queries *queries, VkCommandBuffer commands);
-struct gg_recording *gg_recording_at(struct gg_queries *queries, struct gg_buffers buffers,
-                                     uint32_t index);
+struct gg_command_recording *gg_command_recording_find(struct gg_queries *queries,
+                                                       VkCommandBuffer commands);
+struct gg_command_recording *gg_command_recording_at(struct gg_queries *queries,
+                                                     struct gg_buffers buffers, uint32_t index);
 /* Call before each submit. */
-void gg_recordings_prepare(struct gg_queries *queries, struct gg_buffers buffers);
+void gg_command_recordings_prepare(struct gg_queries *queries, struct gg_buffers buffers);
 /* True if a requested capture has put timestamps into any of them. */
-bool gg_recordings_serve_request(struct gg_queries *queries, struct gg_buffers buffers);
-void gg_recording_destroy(void *object);
+bool gg_command_recordings_serve_request(struct gg_queries *queries, struct gg_buffers buffers);
+void gg_command_recording_destroy(void *object);
 
 /* How many queries a list of chunks holds. */
-static inline uint32_t gg_chunks_used(const struct gg_chunk *newest)
+static inline uint32_t gg_chunks_used(const struct gg_query_chunk *newest)
 {
     return newest ? newest->first + newest->used : 0;
 }
@@ -74,25 +75,26 @@ static inline uint32_t gg_chunks_used(const struct gg_chunk *newest)
 /* What the game's call is, for a capture. */
 struct gg_call {
     const char *name;
-    enum gg_node_shape shape;
+    enum gg_capture_node_shape shape;
     uint32_t details[3];
 };
 
 /* Before the game's call to begin a pass, and after its call to end one. `problem` keeps all our
  * commands out of it. */
-void gg_scope_begin_pass(struct gg_recording *recording, struct gg_call call,
+void gg_scope_begin_pass(struct gg_command_recording *recording, struct gg_call call,
                          enum gg_query_problem problem);
-void gg_scope_end_pass(struct gg_recording *recording);
+void gg_scope_end_pass(struct gg_command_recording *recording);
 /* After a subpass has begun. */
-void gg_scope_begin_subpass(struct gg_recording *recording, bool has_secondaries);
+void gg_scope_begin_subpass(struct gg_command_recording *recording, bool has_secondaries);
 /* Before a subpass ends. */
-void gg_scope_end_queries(struct gg_recording *recording);
-void gg_scope_begin_dispatch(struct gg_recording *recording, struct gg_call call);
-void gg_scope_end_dispatch(struct gg_recording *recording);
+void gg_scope_end_queries(struct gg_command_recording *recording);
+void gg_scope_begin_dispatch(struct gg_command_recording *recording, struct gg_call call);
+void gg_scope_end_dispatch(struct gg_command_recording *recording);
 /* After the game's call. */
-void gg_scope_add_draw(struct gg_recording *recording, struct gg_call call);
-void gg_scope_add_label(struct gg_recording *recording, enum gg_node_type type, const char *text);
+void gg_scope_add_draw(struct gg_command_recording *recording, struct gg_call call);
+void gg_scope_add_label(struct gg_command_recording *recording, enum gg_capture_node_type type,
+                        const char *text);
 /* Before the game's call. */
-void gg_scope_add_secondaries(struct gg_recording *recording);
+void gg_scope_add_secondaries(struct gg_command_recording *recording);
 /* Before a call that pipeline statistics must not be active in. */
-void gg_scope_step_aside(struct gg_recording *recording, enum gg_query_problem problem);
+void gg_scope_step_aside(struct gg_command_recording *recording, enum gg_query_problem problem);

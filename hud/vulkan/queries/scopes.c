@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct gg_device_calls *calls_of(const struct gg_recording *recording)
+static const struct gg_device_calls *calls_of(const struct gg_command_recording *recording)
 {
     return &recording->queries->device->vk;
 }
@@ -16,8 +16,8 @@ static void keep_first(enum gg_query_problem *kept, enum gg_query_problem proble
 }
 
 /* NULL unless the recording is marked. The mark lasts until the next. */
-static struct gg_mark *add_mark(struct gg_recording *recording, enum gg_node_type type,
-                                struct gg_call call)
+static struct gg_mark *add_mark(struct gg_command_recording *recording,
+                                enum gg_capture_node_type type, struct gg_call call)
 {
     struct gg_take *take = &recording->take;
     if (!take->marked || take->mark_count == GG_NODE_LIMIT)
@@ -39,19 +39,19 @@ static struct gg_mark *add_mark(struct gg_recording *recording, enum gg_node_typ
     return mark;
 }
 
-static struct gg_mark *scope_mark(const struct gg_recording *recording)
+static struct gg_mark *scope_mark(const struct gg_command_recording *recording)
 {
     const uint32_t number = recording->take.scope_mark;
     return number ? &recording->marks[number - 1] : NULL;
 }
 
 /* True if the newest chunk has this many queries left, or a new one could be reset. */
-static bool reserve(struct gg_recording *recording, struct gg_chunk **newest,
-                    enum gg_chunk_kind kind, uint32_t count)
+static bool reserve(struct gg_command_recording *recording, struct gg_query_chunk **newest,
+                    enum gg_query_chunk_kind kind, uint32_t count)
 {
     if (*newest && (*newest)->size - (*newest)->used >= count)
         return true;
-    struct gg_chunk *chunk =
+    struct gg_query_chunk *chunk =
         recording->take.in_pass ? NULL : gg_queries_take_chunk(recording->queries, kind);
     if (!chunk)
         return false;
@@ -63,7 +63,7 @@ static bool reserve(struct gg_recording *recording, struct gg_chunk **newest,
     return true;
 }
 
-static bool reserve_statistics(struct gg_recording *recording, uint32_t count)
+static bool reserve_statistics(struct gg_command_recording *recording, uint32_t count)
 {
     const struct gg_physical *physical = &recording->queries->device->physical;
     const bool graphics = physical->families[recording->family].queueFlags & VK_QUEUE_GRAPHICS_BIT;
@@ -72,7 +72,7 @@ static bool reserve_statistics(struct gg_recording *recording, uint32_t count)
 }
 
 /* Returns the stamp as a mark names it. */
-static uint32_t add_stamp(struct gg_recording *recording)
+static uint32_t add_stamp(struct gg_command_recording *recording)
 {
     struct gg_take *take = &recording->take;
     /* lavapipe takes a stamp only when it next flushes, which a second stamp makes it do. */
@@ -89,7 +89,7 @@ static uint32_t add_stamp(struct gg_recording *recording)
     return take->last_stamp;
 }
 
-static void lose_statistics(struct gg_recording *recording, enum gg_query_problem problem)
+static void lose_statistics(struct gg_command_recording *recording, enum gg_query_problem problem)
 {
     struct gg_mark *mark = scope_mark(recording);
     keep_first(&recording->take.statistics_problem, problem);
@@ -97,7 +97,7 @@ static void lose_statistics(struct gg_recording *recording, enum gg_query_proble
         mark->problem = problem;
 }
 
-static void begin_statistics(struct gg_recording *recording, enum gg_query_problem problem)
+static void begin_statistics(struct gg_command_recording *recording, enum gg_query_problem problem)
 {
     struct gg_take *take = &recording->take;
     keep_first(&problem, take->no_statistics);
@@ -115,7 +115,7 @@ static void begin_statistics(struct gg_recording *recording, enum gg_query_probl
     take->statistics_active = true;
 }
 
-static void end_statistics(struct gg_recording *recording)
+static void end_statistics(struct gg_command_recording *recording)
 {
     struct gg_take *take = &recording->take;
     if (take->statistics_active)
@@ -124,7 +124,7 @@ static void end_statistics(struct gg_recording *recording)
     take->statistics_active = false;
 }
 
-static void begin_counters(struct gg_recording *recording, enum gg_query_problem problem)
+static void begin_counters(struct gg_command_recording *recording, enum gg_query_problem problem)
 {
     struct gg_take *take = &recording->take;
     struct gg_counters *counters = &recording->queries->counters;
@@ -139,7 +139,7 @@ static void begin_counters(struct gg_recording *recording, enum gg_query_problem
                                            0);
 }
 
-static void begin_queries(struct gg_recording *recording, enum gg_query_problem problem)
+static void begin_queries(struct gg_command_recording *recording, enum gg_query_problem problem)
 {
     if (recording->queries->lost_track)
         keep_first(&problem, GG_QUERY_RESOURCES);
@@ -147,7 +147,7 @@ static void begin_queries(struct gg_recording *recording, enum gg_query_problem 
     begin_counters(recording, problem);
 }
 
-void gg_scope_end_queries(struct gg_recording *recording)
+void gg_scope_end_queries(struct gg_command_recording *recording)
 {
     if (!recording)
         return;
@@ -159,8 +159,8 @@ void gg_scope_end_queries(struct gg_recording *recording)
     end_statistics(recording);
 }
 
-static void begin_scope(struct gg_recording *recording, enum gg_node_type type, struct gg_call call,
-                        bool timed)
+static void begin_scope(struct gg_command_recording *recording, enum gg_capture_node_type type,
+                        struct gg_call call, bool timed)
 {
     struct gg_mark *mark = add_mark(recording, type, call);
     recording->take.scope_mark = mark ? recording->take.mark_count : 0;
@@ -168,7 +168,7 @@ static void begin_scope(struct gg_recording *recording, enum gg_node_type type, 
         mark->begin = add_stamp(recording);
 }
 
-static void end_scope(struct gg_recording *recording)
+static void end_scope(struct gg_command_recording *recording)
 {
     struct gg_mark *mark = scope_mark(recording);
     if (mark && mark->begin)
@@ -176,7 +176,7 @@ static void end_scope(struct gg_recording *recording)
     recording->take.scope_mark = 0;
 }
 
-void gg_scope_begin_pass(struct gg_recording *recording, struct gg_call call,
+void gg_scope_begin_pass(struct gg_command_recording *recording, struct gg_call call,
                          enum gg_query_problem problem)
 {
     if (!recording)
@@ -194,7 +194,7 @@ void gg_scope_begin_pass(struct gg_recording *recording, struct gg_call call,
     take->pass_problem = problem;
 }
 
-void gg_scope_begin_subpass(struct gg_recording *recording, bool has_secondaries)
+void gg_scope_begin_subpass(struct gg_command_recording *recording, bool has_secondaries)
 {
     if (!recording)
         return;
@@ -207,7 +207,7 @@ void gg_scope_begin_subpass(struct gg_recording *recording, bool has_secondaries
         add_stamp(recording);
 }
 
-void gg_scope_end_pass(struct gg_recording *recording)
+void gg_scope_end_pass(struct gg_command_recording *recording)
 {
     if (!recording)
         return;
@@ -216,7 +216,7 @@ void gg_scope_end_pass(struct gg_recording *recording)
     add_mark(recording, GG_NODE_PASS_END, (struct gg_call){.name = ""});
 }
 
-void gg_scope_begin_dispatch(struct gg_recording *recording, struct gg_call call)
+void gg_scope_begin_dispatch(struct gg_command_recording *recording, struct gg_call call)
 {
     if (!recording)
         return;
@@ -227,7 +227,7 @@ void gg_scope_begin_dispatch(struct gg_recording *recording, struct gg_call call
     begin_queries(recording, GG_QUERY_FINE);
 }
 
-void gg_scope_end_dispatch(struct gg_recording *recording)
+void gg_scope_end_dispatch(struct gg_command_recording *recording)
 {
     if (!recording || recording->take.in_pass)
         return;
@@ -235,7 +235,7 @@ void gg_scope_end_dispatch(struct gg_recording *recording)
     end_scope(recording);
 }
 
-void gg_scope_add_draw(struct gg_recording *recording, struct gg_call call)
+void gg_scope_add_draw(struct gg_command_recording *recording, struct gg_call call)
 {
     struct gg_mark *mark = recording ? add_mark(recording, GG_NODE_DRAW, call) : NULL;
     if (!mark)
@@ -248,13 +248,14 @@ void gg_scope_add_draw(struct gg_recording *recording, struct gg_call call)
     }
 }
 
-void gg_scope_add_label(struct gg_recording *recording, enum gg_node_type type, const char *text)
+void gg_scope_add_label(struct gg_command_recording *recording, enum gg_capture_node_type type,
+                        const char *text)
 {
     if (recording)
         add_mark(recording, type, (struct gg_call){.name = text ? text : ""});
 }
 
-void gg_scope_add_secondaries(struct gg_recording *recording)
+void gg_scope_add_secondaries(struct gg_command_recording *recording)
 {
     if (!recording)
         return;
@@ -269,7 +270,7 @@ void gg_scope_add_secondaries(struct gg_recording *recording)
         mark->problem = GG_QUERY_SECONDARY;
 }
 
-void gg_scope_step_aside(struct gg_recording *recording, enum gg_query_problem problem)
+void gg_scope_step_aside(struct gg_command_recording *recording, enum gg_query_problem problem)
 {
     if (!recording)
         return;

@@ -27,7 +27,7 @@ static VKAPI_ATTR void VKAPI_CALL notify_out_of_band(VkQueue handle,
     device->vk.QueueNotifyOutOfBandNV(handle, info);
 }
 
-const struct gg_hook gg_generation_hooks[] = {
+const struct gg_vulkan_hook gg_generation_hooks[] = {
     GG_HOOK(QueueNotifyOutOfBandNV, notify_out_of_band),
     {0},
 };

@@ -214,7 +214,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL queue_present(VkQueue handle, const VkPres
     return result;
 }
 
-const struct gg_hook gg_present_hooks[] = {
+const struct gg_vulkan_hook gg_present_hooks[] = {
     GG_HOOK(QueuePresentKHR, queue_present),
     {0},
 };

@@ -29,7 +29,7 @@ static VKAPI_ATTR void VKAPI_CALL destroy_surface(VkInstance instance, VkSurface
     gg_instance_of(instance)->vk.DestroySurfaceKHR(instance, surface, allocator);
 }
 
-const struct gg_hook gg_surface_hooks[] = {
+const struct gg_vulkan_hook gg_surface_hooks[] = {
     GG_HOOK(DestroySurfaceKHR, destroy_surface),
     {0},
 };

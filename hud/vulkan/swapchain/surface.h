@@ -3,6 +3,6 @@
 
 #include "hud/vulkan/calls.h"
 
-extern const struct gg_hook gg_surface_hooks[];
+extern const struct gg_vulkan_hook gg_surface_hooks[];
 
 uint32_t gg_surface_id(VkSurfaceKHR surface);

@@ -235,10 +235,10 @@ void gg_swapchains_finish(struct gg_device_state *device)
         if (release_images(swapchain))
             free_swapchain(swapchain);
     }
-    gg_pipelines_finish(device);
+    gg_overlay_pipelines_finish(device);
 }
 
-const struct gg_hook gg_swapchain_hooks[] = {
+const struct gg_vulkan_hook gg_swapchain_hooks[] = {
     GG_HOOK(CreateSwapchainKHR, create_swapchain),
     GG_HOOK(DestroySwapchainKHR, destroy_swapchain),
     {0},

@@ -98,7 +98,7 @@ static uint64_t place_uncalibrated(struct gg_device_state *device, uint32_t vali
 }
 
 bool gg_clock_convert(struct gg_device_state *device, uint32_t valid_bits, uint64_t submit_ns,
-                      uint64_t begin_ticks, uint64_t end_ticks, struct gg_interval *interval)
+                      uint64_t begin_ticks, uint64_t end_ticks, struct gg_gpu_interval *interval)
 {
     bool known = true;
     pthread_mutex_lock(&device->clock.lock);

@@ -14,7 +14,7 @@ struct gg_gpu_clock {
     uint64_t ticks, ns;
 };
 
-struct gg_interval {
+struct gg_gpu_interval {
     uint64_t begin_ns, end_ns;
 };
 
@@ -27,4 +27,4 @@ const struct gg_calibration_names *gg_clock_find_calibration(const struct gg_phy
 /* False if the driver fails, the end lies before the beginning, or a calibrated beginning does not
  * lie between the submit and now. */
 bool gg_clock_convert(struct gg_device_state *device, uint32_t valid_bits, uint64_t submit_ns,
-                      uint64_t begin_ticks, uint64_t end_ticks, struct gg_interval *interval);
+                      uint64_t begin_ticks, uint64_t end_ticks, struct gg_gpu_interval *interval);

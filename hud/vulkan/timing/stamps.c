@@ -217,7 +217,7 @@ static bool send_slot(struct gg_queue *queue, struct gg_stamp_block *block, uint
         slot->flags & GG_BATCH_LOST ? VK_ERROR_UNKNOWN : read_slot(queue, block, index, ticks);
     if (result == VK_NOT_READY && !is_overdue(slot))
         return false;
-    struct gg_interval interval;
+    struct gg_gpu_interval interval;
     const bool known =
         result == VK_SUCCESS && gg_clock_convert(queue->device, queue->abilities.timestampValidBits,
                                                  slot->submit_ns, ticks[0], ticks[1], &interval);

@@ -177,7 +177,7 @@ static struct gg_queue *begin_submit(const struct gg_device_state *device, VkQue
 {
     /* Queries that are in the game's commands need this even after the monitor has gone. */
     for (uint32_t i = 0; device->queries && i < count; i++)
-        gg_recordings_prepare(
+        gg_command_recordings_prepare(
             device->queries, buffers_of(dialect, (const char *)*batches + i * dialect->batch_size));
     if (!count || !gg_link_shared() || !gg_frame_counts_device(device->description_id))
         return NULL;
@@ -247,7 +247,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL device_wait_idle(VkDevice handle)
     return result;
 }
 
-const struct gg_hook gg_submit_hooks[] = {
+const struct gg_vulkan_hook gg_submit_hooks[] = {
     GG_HOOK(QueueSubmit, queue_submit),
     GG_HOOK(QueueSubmit2, queue_submit2),
     GG_HOOK(QueueSubmit2KHR, queue_submit2_khr),

@@ -87,7 +87,7 @@ static int add_tree(json_t *description, const struct gg_capture *sent,
                     const struct gg_present *present)
 {
     const uint32_t sent_count = sent->node_count, count = GG_MIN(sent_count, GG_NODE_LIMIT);
-    struct gg_node *nodes = calloc(count + 1, sizeof *nodes);
+    struct gg_capture_node *nodes = calloc(count + 1, sizeof *nodes);
     if (!nodes)
         return gg_fail_memory();
     bool cut;

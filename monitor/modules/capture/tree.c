@@ -16,13 +16,13 @@ enum {
 /* Labels stay open from one submit of a queue to its next. */
 struct labels {
     uint32_t family, index;
-    const struct gg_node *open[MAX_LABELS];
+    const struct gg_capture_node *open[MAX_LABELS];
     size_t depth; /* counts on past the limit */
 };
 
 struct level {
     json_t *json;
-    const struct gg_node *node;
+    const struct gg_capture_node *node;
     uint64_t begin_ns, end_ns; /* of a label: the span of what it holds */
     bool untimed;              /* some of that has no time */
 };
@@ -39,12 +39,12 @@ struct builder {
     size_t pass_level;   /* 0 outside a pass */
 };
 
-static bool is_timed(const struct gg_node *node)
+static bool is_timed(const struct gg_capture_node *node)
 {
     return node->begin_ns && node->end_ns >= node->begin_ns;
 }
 
-static json_t *name_of(const struct gg_node *node)
+static json_t *name_of(const struct gg_capture_node *node)
 {
     char name[sizeof node->name];
     if (node->type == GG_NODE_SUBMIT)
@@ -54,7 +54,7 @@ static json_t *name_of(const struct gg_node *node)
     return gg_json_text(name);
 }
 
-static void add_numbers(json_t *json, const struct gg_node *node)
+static void add_numbers(json_t *json, const struct gg_capture_node *node)
 {
     static const char *const shapes[GG_SHAPES][3] = {
         [GG_SHAPE_QUEUE] = {"queue_family", "queue_index", "thread"},
@@ -79,7 +79,7 @@ static void add_numbers(json_t *json, const struct gg_node *node)
     }
 }
 
-static void open_level(struct builder *builder, const struct gg_node *node)
+static void open_level(struct builder *builder, const struct gg_capture_node *node)
 {
     static const char *const types[] = {
         [GG_NODE_SUBMIT] = "submit",     [GG_NODE_LABEL] = "label", [GG_NODE_PASS] = "pass",
@@ -94,7 +94,7 @@ static void open_level(struct builder *builder, const struct gg_node *node)
 
 static void set_times(const struct builder *builder, struct level *level)
 {
-    const struct gg_node *node = level->node;
+    const struct gg_capture_node *node = level->node;
     if (node->type != GG_NODE_LABEL) {
         level->untimed = !is_timed(node);
         level->begin_ns = node->begin_ns;
@@ -165,7 +165,7 @@ static void follow_labels(struct builder *builder)
         open_level(builder, labels->open[builder->shown_labels++]);
 }
 
-static void add_node(struct builder *builder, const struct gg_node *node)
+static void add_node(struct builder *builder, const struct gg_capture_node *node)
 {
     struct labels *labels = builder->labels;
     if (node->type == GG_NODE_LABEL && labels->depth++ < MAX_LABELS)
@@ -188,7 +188,7 @@ static void add_node(struct builder *builder, const struct gg_node *node)
         close_level(builder);
 }
 
-static struct labels *labels_of(struct builder *builder, const struct gg_node *submit)
+static struct labels *labels_of(struct builder *builder, const struct gg_capture_node *submit)
 {
     for (size_t i = 0; i < builder->queue_count; i++) {
         struct labels *labels = &builder->queues[i];
@@ -203,8 +203,8 @@ static struct labels *labels_of(struct builder *builder, const struct gg_node *s
 
 static int compare_submits(const void *one, const void *other)
 {
-    const struct gg_node *a = *(const struct gg_node *const *)one;
-    const struct gg_node *b = *(const struct gg_node *const *)other;
+    const struct gg_capture_node *a = *(const struct gg_capture_node *const *)one;
+    const struct gg_capture_node *b = *(const struct gg_capture_node *const *)other;
     if (a->submit_ns != b->submit_ns)
         return a->submit_ns < b->submit_ns ? -1 : 1;
     return (a > b) - (a < b);
@@ -216,14 +216,14 @@ static bool has_room(const struct builder *builder)
     return builder->made + GG_COUNT(builder->levels) <= GG_NODE_LIMIT;
 }
 
-json_t *gg_capture_tree(const struct gg_node *nodes, size_t count, bool *cut)
+json_t *gg_capture_tree(const struct gg_capture_node *nodes, size_t count, bool *cut)
 {
-    const struct gg_node **submits = calloc(count + 1, sizeof *submits);
+    const struct gg_capture_node **submits = calloc(count + 1, sizeof *submits);
     if (!submits)
         return NULL;
     struct builder builder = {.submits = json_array(), .origin_ns = UINT64_MAX};
     size_t submit_count = 0;
-    for (const struct gg_node *node = nodes; node < nodes + count; node++) {
+    for (const struct gg_capture_node *node = nodes; node < nodes + count; node++) {
         if (node->type != GG_NODE_SUBMIT)
             continue;
         submits[submit_count++] = node;
@@ -234,7 +234,7 @@ json_t *gg_capture_tree(const struct gg_node *nodes, size_t count, bool *cut)
     for (size_t i = 0; i < submit_count && has_room(&builder); i++) {
         builder.labels = labels_of(&builder, submits[i]);
         open_level(&builder, submits[i]);
-        for (const struct gg_node *node = submits[i] + 1;
+        for (const struct gg_capture_node *node = submits[i] + 1;
              node < nodes + count && node->type != GG_NODE_SUBMIT && has_room(&builder); node++)
             add_node(&builder, node);
         close_down_to(&builder, 0);

@@ -8,4 +8,4 @@
 
 /* `nodes` are our own copy, not yet checked. Returns the list of submits, or NULL if memory runs
  * out. Sets `*cut` if it stopped at GG_NODE_LIMIT. */
-json_t *gg_capture_tree(const struct gg_node *nodes, size_t count, bool *cut);
+json_t *gg_capture_tree(const struct gg_capture_node *nodes, size_t count, bool *cut);

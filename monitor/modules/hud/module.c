@@ -62,7 +62,7 @@ static uint32_t features(const struct gg_game *game, const void *state)
 static void plan(struct gg_game *game, void *state, struct gg_meter *meter)
 {
     struct hud *hud = state;
-    const struct gg_untimed untimed = gg_game_untimed(game);
+    const struct gg_missing_time_reasons untimed = gg_game_missing_time_reasons(game);
     if (hud->enabled && untimed.gpu_busy && !untimed.gpu_span)
         gg_meter_add(meter, "gpu_span_ms");
     if (hud->enabled &&
@@ -187,7 +187,7 @@ static void tick(struct gg_game *game, void *state, uint64_t now_ns)
         .surface_height = hud->height,
         .gpu_name = game->presenter->device.name,
         .api_name = translator ? translator : gg_link_api_name(game->presenter),
-        .gpu_time_reason = gg_game_untimed(game).gpu_busy,
+        .gpu_time_reason = gg_game_missing_time_reasons(game).gpu_busy,
         .held_gpu_busy = held >= 0 ? &values[held] : NULL,
         .metrics = game->meter->metrics,
         .values = values,

@@ -74,7 +74,7 @@ static json_t *describe_frame_column(const struct gg_writer *log, enum gg_frame_
     const struct gg_game *game = log->game;
     if (column == GG_COLUMN_GPU_BUSY && game->meter && game->meter->held_gpu_busy >= 0)
         return describe_held_gpu_busy(log);
-    const struct gg_untimed untimed = gg_game_untimed(game);
+    const struct gg_missing_time_reasons untimed = gg_game_missing_time_reasons(game);
     const struct {
         const char *source, *obstacle;
     } origins[GG_FRAME_COLUMNS] = {

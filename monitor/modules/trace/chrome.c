@@ -30,7 +30,7 @@ struct lane {
 struct writer {
     const struct gg_trace_content *content;
     FILE *file;
-    const struct gg_share *share;
+    const struct gg_chunk_ref *share;
     bool has_events;
     uint64_t overlapping_slices;
     struct lane lanes[MAX_LANES];
@@ -301,8 +301,8 @@ static void visit_records(struct writer *writer,
                           void (*visit)(struct writer *, const struct gg_record *))
 {
     const struct gg_trace_content *content = writer->content;
-    for (size_t i = 0; i < content->excerpt.count && !ferror(writer->file); i++) {
-        writer->share = &content->excerpt.shares[i];
+    for (size_t i = 0; i < content->snapshot.count && !ferror(writer->file); i++) {
+        writer->share = &content->snapshot.chunks[i];
         const struct gg_record *records = gg_share_records(writer->share);
         for (const struct gg_record *at = records; at < records + writer->share->count; at++) {
             uint64_t begin_ns = at->kind == GG_RECORD_BATCH ? at->submit_ns : at->begin_ns;

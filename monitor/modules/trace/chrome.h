@@ -10,7 +10,7 @@
 
 /* All that a trace is made from. It points into no game. */
 struct gg_trace_content {
-    struct gg_excerpt excerpt;
+    struct gg_ring_snapshot snapshot;
     uint64_t begin_ns, end_ns; /* records that touch this span are written */
     uint64_t lost_until_ns;
     int32_t pid;

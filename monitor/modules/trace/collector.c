@@ -14,40 +14,40 @@
 #define REPEAT_NS (100 * GG_MILLISECOND)
 #define MAX_THREADS 4096
 
-void gg_recorder_add(struct gg_recorder *recorder, struct gg_record record, const char *name,
-                     const char *group)
+void gg_trace_collector_add(struct gg_trace_collector *collector, struct gg_record record,
+                            const char *name, const char *group)
 {
-    gg_ring_add(&recorder->ring, record, name, group);
-    if (recorder->follower && !gg_ring_share(&recorder->ring, recorder->follower))
-        recorder->ring.lost_until_ns = gpugauge_now_ns();
+    gg_ring_add(&collector->ring, record, name, group);
+    if (collector->follower && !gg_ring_share(&collector->ring, collector->follower))
+        collector->ring.lost_until_ns = gpugauge_now_ns();
 }
 
-static void add_note(struct gg_recorder *recorder, uint64_t time_ns, const char *text)
+static void add_note(struct gg_trace_collector *collector, uint64_t time_ns, const char *text)
 {
     struct gg_record record = {.kind = GG_RECORD_NOTE, .begin_ns = time_ns, .end_ns = time_ns};
-    gg_recorder_add(recorder, record, text, NULL);
+    gg_trace_collector_add(collector, record, text, NULL);
 }
 
 /* Without a `name` it keeps the one that it has, or takes the kernel's. */
-static void name_thread(struct gg_recorder *recorder, const struct gg_game *game, uint32_t thread,
-                        const char *name)
+static void name_thread(struct gg_trace_collector *collector, const struct gg_game *game,
+                        uint32_t thread, const char *name)
 {
-    uint32_t *seen = &recorder->seen_threads[thread % GG_COUNT(recorder->seen_threads)];
+    uint32_t *seen = &collector->seen_threads[thread % GG_COUNT(collector->seen_threads)];
     if (*seen == thread && !name)
         return;
     *seen = thread;
     char id[16];
     snprintf(id, sizeof id, "%" PRIu32, thread);
-    if (!recorder->threads)
-        recorder->threads = json_object();
-    if (!name && json_object_get(recorder->threads, id))
+    if (!collector->threads)
+        collector->threads = json_object();
+    if (!name && json_object_get(collector->threads, id))
         return;
     if (!name)
         name = gg_threads_name(game->threads, thread);
-    if (json_object_size(recorder->threads) == MAX_THREADS)
-        json_object_del(recorder->threads,
-                        json_object_iter_key(json_object_iter(recorder->threads)));
-    json_object_set_new(recorder->threads, id, gg_json_text(name));
+    if (json_object_size(collector->threads) == MAX_THREADS)
+        json_object_del(collector->threads,
+                        json_object_iter_key(json_object_iter(collector->threads)));
+    json_object_set_new(collector->threads, id, gg_json_text(name));
 }
 
 static bool is_plausible(uint64_t time_ns)
@@ -55,7 +55,7 @@ static bool is_plausible(uint64_t time_ns)
     return time_ns && time_ns <= gpugauge_now_ns() + FUTURE_SLACK_NS;
 }
 
-static void add_batch(struct gg_recorder *recorder, const struct gg_link *link,
+static void add_batch(struct gg_trace_collector *collector, const struct gg_link *link,
                       const struct gg_batch *batch, struct gg_record record)
 {
     bool aligned = link->device.flags & GG_DEVICE_CALIBRATED;
@@ -64,7 +64,7 @@ static void add_batch(struct gg_recorder *recorder, const struct gg_link *link,
     if (batch->flags & GG_BATCH_LOST || batch->end_ns < batch->begin_ns ||
         batch->end_ns - batch->begin_ns > MAX_BATCH_NS ||
         (aligned && !is_plausible(batch->end_ns))) {
-        add_note(recorder, batch->submit_ns, "A batch has no GPU times");
+        add_note(collector, batch->submit_ns, "A batch has no GPU times");
         return;
     }
     const char *name = "Batch";
@@ -82,31 +82,31 @@ static void add_batch(struct gg_recorder *recorder, const struct gg_link *link,
     record.queue = batch->queue;
     for (const struct gg_link *other = link->game->links; other != link; other = other->next)
         record.link++;
-    gg_recorder_add(recorder, record, name, NULL);
+    gg_trace_collector_add(collector, record, name, NULL);
 }
 
-void gg_recorder_add_event(struct gg_recorder *recorder, const struct gg_link *link,
-                           const struct gg_event *event)
+void gg_trace_collector_add_event(struct gg_trace_collector *collector, const struct gg_link *link,
+                                  const struct gg_event *event)
 {
     const struct gg_game *game = link->game;
     if (!link->has_device)
         return;
-    name_thread(recorder, game, event->thread, NULL);
+    name_thread(collector, game, event->thread, NULL);
     /* With several windows, a present's frame is known only later. */
     const bool numbered = (!game->presenter || link == game->presenter) && !game->several_windows;
     struct gg_record record = {
         .thread = event->thread,
-        .frame = event->frame + recorder->frame_offset,
+        .frame = event->frame + collector->frame_offset,
         .flags = numbered ? GG_RECORD_NUMBERED : 0,
     };
     if (event->type == GG_EVENT_BATCH) {
-        add_batch(recorder, link, &event->batch, record);
+        add_batch(collector, link, &event->batch, record);
     } else if (event->type == GG_EVENT_PRESENT && is_plausible(event->present.time_ns)) {
         record.kind = GG_RECORD_PRESENT;
         record.begin_ns = record.end_ns = event->present.time_ns;
-        gg_recorder_add(recorder, record, NULL, NULL);
+        gg_trace_collector_add(collector, record, NULL, NULL);
         if (event->present.flags & GG_PRESENT_UNTIMED_WORK)
-            add_note(recorder, record.end_ns, "Some batches of this frame were not timed");
+            add_note(collector, record.end_ns, "Some batches of this frame were not timed");
     }
 }
 
@@ -130,17 +130,17 @@ static const char *group_of(const struct gg_marker *marker)
     return *marker->domain ? marker->domain : "game";
 }
 
-void gg_recorder_add_marker(struct gg_recorder *recorder, const struct gg_game *game,
-                            const struct gg_marker *marker)
+void gg_trace_collector_add_marker(struct gg_trace_collector *collector, const struct gg_game *game,
+                                   const struct gg_marker *marker)
 {
     bool names_thread = marker->kind == GG_MARKER_THREAD_NAME;
-    name_thread(recorder, game, marker->thread, names_thread ? marker->name : NULL);
+    name_thread(collector, game, marker->thread, names_thread ? marker->name : NULL);
     if (!names_thread)
-        gg_recorder_add(recorder, record_of(marker), marker->name, group_of(marker));
+        gg_trace_collector_add(collector, record_of(marker), marker->name, group_of(marker));
 }
 
 struct open_tasks {
-    struct gg_recorder *recorder;
+    struct gg_trace_collector *collector;
     const struct gg_game *game;
     struct gg_ring ring;
 };
@@ -148,22 +148,23 @@ struct open_tasks {
 static void add_open_task(void *context, const struct gg_marker *marker)
 {
     struct open_tasks *open = context;
-    name_thread(open->recorder, open->game, marker->thread, NULL);
+    name_thread(open->collector, open->game, marker->thread, NULL);
     gg_ring_add(&open->ring, record_of(marker), marker->name, group_of(marker));
 }
 
 /* They stay out of the game's ring, which gets them when they end. */
-void gg_recorder_add_open_tasks(struct gg_recorder *recorder, struct gg_game *game,
-                                struct gg_excerpt *excerpt)
+void gg_trace_collector_add_open_tasks(struct gg_trace_collector *collector, struct gg_game *game,
+                                       struct gg_ring_snapshot *snapshot)
 {
-    struct open_tasks open = {recorder, game, {.most_chunks = SIZE_MAX}};
+    struct open_tasks open = {collector, game, {.most_chunks = SIZE_MAX}};
     gg_markers_visit_open(game, add_open_task, &open);
-    gg_ring_share(&open.ring, excerpt);
+    gg_ring_share(&open.ring, snapshot);
     gg_ring_clear(&open.ring);
 }
 
-static void add_value(struct gg_recorder *recorder, const char *name, const struct gg_frame *frame,
-                      const struct gpugauge_value *value, struct gg_last_value *last)
+static void add_value(struct gg_trace_collector *collector, const char *name,
+                      const struct gg_frame *frame, const struct gpugauge_value *value,
+                      struct gg_last_value *last)
 {
     if (!isfinite(value->number)) {
         /* Readers draw a counter's last value onwards, so say where it stopped being known. */
@@ -171,7 +172,7 @@ static void add_value(struct gg_recorder *recorder, const char *name, const stru
             char text[GG_RECORD_TEXT_SIZE];
             snprintf(text, sizeof text, "%s has no value: %s", name,
                      gpugauge_status_summary(value->status));
-            add_note(recorder, frame->begin_ns, text);
+            add_note(collector, frame->begin_ns, text);
         }
         last->number = NAN;
     } else if (value->number != last->number || frame->end_ns - last->time_ns >= REPEAT_NS) {
@@ -179,61 +180,62 @@ static void add_value(struct gg_recorder *recorder, const char *name, const stru
                                    .begin_ns = frame->begin_ns,
                                    .end_ns = frame->end_ns,
                                    .number = value->number};
-        gg_recorder_add(recorder, record, name, NULL);
+        gg_trace_collector_add(collector, record, name, NULL);
         *last = (struct gg_last_value){value->number, frame->end_ns};
     }
 }
 
-void gg_recorder_add_frame(struct gg_recorder *recorder, const struct gg_meter *meter,
-                           const struct gg_frame *frame, const struct gpugauge_value *values)
+void gg_trace_collector_add_frame(struct gg_trace_collector *collector,
+                                  const struct gg_meter *meter, const struct gg_frame *frame,
+                                  const struct gpugauge_value *values)
 {
-    recorder->last_frame_ns = frame->end_ns;
-    recorder->frame_offset = (uint32_t)frame->number - frame->link_frame;
+    collector->last_frame_ns = frame->end_ns;
+    collector->frame_offset = (uint32_t)frame->number - frame->link_frame;
     struct gg_record record = {.kind = GG_RECORD_FRAME,
                                .flags = GG_RECORD_NUMBERED,
                                .begin_ns = frame->begin_ns,
                                .end_ns = frame->end_ns,
                                .busy = {(float)frame->cpu_busy_ms, (float)frame->gpu_busy_ms},
                                .frame = (uint32_t)frame->number};
-    gg_recorder_add(recorder, record, gg_limit_name(frame->limit), frame->cpu_thread);
-    if (!recorder->last_values)
-        recorder->last_values = calloc(meter->count + 1, sizeof *recorder->last_values);
-    if (!recorder->last_values || frame->begin_ns == frame->end_ns)
+    gg_trace_collector_add(collector, record, gg_limit_name(frame->limit), frame->cpu_thread);
+    if (!collector->last_values)
+        collector->last_values = calloc(meter->count + 1, sizeof *collector->last_values);
+    if (!collector->last_values || frame->begin_ns == frame->end_ns)
         return;
     for (size_t i = 0; i < meter->count; i++)
-        add_value(recorder, meter->names[i], frame, &values[i], &recorder->last_values[i]);
+        add_value(collector, meter->names[i], frame, &values[i], &collector->last_values[i]);
 }
 
-void gg_recorder_forget_values(struct gg_recorder *recorder)
+void gg_trace_collector_forget_values(struct gg_trace_collector *collector)
 {
-    free(recorder->last_values);
-    recorder->last_values = NULL;
+    free(collector->last_values);
+    collector->last_values = NULL;
 }
 
-static void note_rise(struct gg_recorder *recorder, uint64_t now_ns, const char *what,
+static void note_rise(struct gg_trace_collector *collector, uint64_t now_ns, const char *what,
                       uint64_t *known, uint64_t total)
 {
     char text[GG_RECORD_TEXT_SIZE];
     if (total > *known) {
         snprintf(text, sizeof text, "%" PRIu64 " %s were dropped", total - *known, what);
-        add_note(recorder, now_ns, text);
+        add_note(collector, now_ns, text);
     }
     *known = total;
 }
 
-void gg_recorder_note_drops(struct gg_recorder *recorder, const struct gg_game *game,
-                            uint64_t now_ns)
+void gg_trace_collector_note_drops(struct gg_trace_collector *collector, const struct gg_game *game,
+                                   uint64_t now_ns)
 {
-    note_rise(recorder, now_ns, "presents or batches", &recorder->dropped_events,
+    note_rise(collector, now_ns, "presents or batches", &collector->dropped_events,
               gg_game_drops(game).events);
-    note_rise(recorder, now_ns, "markers", &recorder->dropped_markers,
+    note_rise(collector, now_ns, "markers", &collector->dropped_markers,
               gg_markers_totals(game).dropped);
 }
 
-void gg_recorder_finish(struct gg_recorder *recorder)
+void gg_trace_collector_finish(struct gg_trace_collector *collector)
 {
-    gg_ring_clear(&recorder->ring);
-    json_decref(recorder->threads);
-    free(recorder->last_values);
-    *recorder = (struct gg_recorder){0};
+    gg_ring_clear(&collector->ring);
+    json_decref(collector->threads);
+    free(collector->last_values);
+    *collector = (struct gg_trace_collector){0};
 }

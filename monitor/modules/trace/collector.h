@@ -5,10 +5,10 @@
 #include "monitor/modules/trace/ring.h"
 
 /* Starts zeroed, but for `ring.most_chunks`. */
-struct gg_recorder {
+struct gg_trace_collector {
     struct gg_ring ring;
-    struct gg_excerpt *follower; /* is kept up with the ring, unless it is NULL */
-    json_t *threads;             /* names, by the thread's id in decimal */
+    struct gg_ring_snapshot *follower; /* is kept up with the ring, unless it is NULL */
+    json_t *threads;                   /* names, by the thread's id in decimal */
     uint32_t seen_threads[256];
     uint64_t last_frame_ns;
     uint32_t frame_offset; /* from the presenter's numbers to the game's */
@@ -19,21 +19,22 @@ struct gg_recorder {
     } * last_values; /* by the meter's indexes */
 };
 
-void gg_recorder_add(struct gg_recorder *recorder, struct gg_record record, const char *name,
-                     const char *group);
-void gg_recorder_add_event(struct gg_recorder *recorder, const struct gg_link *link,
-                           const struct gg_event *event);
-void gg_recorder_add_marker(struct gg_recorder *recorder, const struct gg_game *game,
-                            const struct gg_marker *marker);
-void gg_recorder_add_frame(struct gg_recorder *recorder, const struct gg_meter *meter,
-                           const struct gg_frame *frame, const struct gpugauge_value *values);
+void gg_trace_collector_add(struct gg_trace_collector *collector, struct gg_record record,
+                            const char *name, const char *group);
+void gg_trace_collector_add_event(struct gg_trace_collector *collector, const struct gg_link *link,
+                                  const struct gg_event *event);
+void gg_trace_collector_add_marker(struct gg_trace_collector *collector, const struct gg_game *game,
+                                   const struct gg_marker *marker);
+void gg_trace_collector_add_frame(struct gg_trace_collector *collector,
+                                  const struct gg_meter *meter, const struct gg_frame *frame,
+                                  const struct gpugauge_value *values);
 /* Call it whenever the meter may be another. */
-void gg_recorder_forget_values(struct gg_recorder *recorder);
+void gg_trace_collector_forget_values(struct gg_trace_collector *collector);
 /* Notes what the game has had to drop since the last call. */
-void gg_recorder_note_drops(struct gg_recorder *recorder, const struct gg_game *game,
-                            uint64_t now_ns);
+void gg_trace_collector_note_drops(struct gg_trace_collector *collector, const struct gg_game *game,
+                                   uint64_t now_ns);
 /* Adds the tasks that are open now to `excerpt`, which must not follow the ring any more. */
-void gg_recorder_add_open_tasks(struct gg_recorder *recorder, struct gg_game *game,
-                                struct gg_excerpt *excerpt);
+void gg_trace_collector_add_open_tasks(struct gg_trace_collector *collector, struct gg_game *game,
+                                       struct gg_ring_snapshot *snapshot);
 /* Leaves it zeroed. */
-void gg_recorder_finish(struct gg_recorder *recorder);
+void gg_trace_collector_finish(struct gg_trace_collector *collector);

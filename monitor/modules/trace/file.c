@@ -131,7 +131,7 @@ static void conclude(struct gg_trace *trace, bool saved)
         gg_say("no trace of %s: %s", program, trace->outcome);
         unlink(trace->unfinished_path);
     }
-    gg_excerpt_finish(&content->excerpt);
+    gg_ring_snapshot_finish(&content->snapshot);
     json_decref(content->threads);
     json_decref(content->description);
     trace->state = saved ? GG_TRACE_SAVED : GG_TRACE_FAILED;

@@ -29,7 +29,7 @@ extern const struct gg_part gg_trace_part;
 struct tracer {
     bool enabled;
     uint64_t before_ns, after_ns;
-    struct gg_recorder recorder;
+    struct gg_trace_collector collector;
 
     /* The trace that waits for its end, if any. */
     struct gg_trace *gathering;
@@ -138,14 +138,14 @@ static struct gg_trace **collect_written(struct gg_game *game, struct tracer *tr
 static void stop_gathering(struct gg_game *game, struct tracer *tracer, bool out_of_room)
 {
     struct gg_trace_content *content = &tracer->content;
-    struct gg_recorder *recorder = &tracer->recorder;
+    struct gg_trace_collector *collector = &tracer->collector;
     /* Markers run ahead of frames, so what is cut short ends with the last frame. */
     uint64_t known_until_ns = out_of_room ? tracer->requested_until_ns : gpugauge_now_ns();
-    content->end_ns = GG_MIN(content->end_ns, GG_MAX(known_until_ns, recorder->last_frame_ns));
-    recorder->follower = NULL;
-    gg_recorder_add_open_tasks(recorder, game, &content->excerpt);
+    content->end_ns = GG_MIN(content->end_ns, GG_MAX(known_until_ns, collector->last_frame_ns));
+    collector->follower = NULL;
+    gg_trace_collector_add_open_tasks(collector, game, &content->snapshot);
     content->pid = game->pid;
-    content->threads = json_deep_copy(recorder->threads);
+    content->threads = json_deep_copy(collector->threads);
     content->description = describe(game, content, tracer->causes,
                                     !out_of_room && content->lost_until_ns <= content->begin_ns);
     gg_trace_write(tracer->gathering, content);
@@ -160,7 +160,7 @@ static int start_gathering(struct gg_game *game, struct tracer *tracer, uint64_t
     tracer->gathering = gg_trace_create(game);
     if (!tracer->gathering)
         return -1;
-    struct gg_ring *ring = &tracer->recorder.ring;
+    struct gg_ring *ring = &tracer->collector.ring;
     tracer->content = (struct gg_trace_content){
         .begin_ns = begin_ns - GG_MIN(begin_ns, tracer->before_ns),
         .lost_until_ns = ring->lost_until_ns,
@@ -168,14 +168,14 @@ static int start_gathering(struct gg_game *game, struct tracer *tracer, uint64_t
     tracer->causes = json_array();
     tracer->latest_end_ns = 0;
     tracer->most_shares = ring->most_chunks + ring->most_chunks / 2;
-    tracer->recorder.follower = &tracer->content.excerpt;
-    gg_ring_share(ring, tracer->recorder.follower);
+    tracer->collector.follower = &tracer->content.snapshot;
+    gg_ring_share(ring, tracer->collector.follower);
     return 0;
 }
 
 static void stop_if_full(struct gg_game *game, struct tracer *tracer)
 {
-    if (tracer->gathering && tracer->content.excerpt.count >= tracer->most_shares)
+    if (tracer->gathering && tracer->content.snapshot.count >= tracer->most_shares)
         stop_gathering(game, tracer, true);
 }
 
@@ -193,7 +193,7 @@ struct gg_trace *gg_trace_request(struct gg_game *game, const struct gg_frame *f
     record.flags = frame ? GG_RECORD_NUMBERED : 0;
     record.frame = frame ? (uint32_t)frame->number : 0;
     /* In a game that hangs, the frame under way began long ago. */
-    uint64_t last_frame_ns = tracer->recorder.last_frame_ns;
+    uint64_t last_frame_ns = tracer->collector.last_frame_ns;
     uint64_t begin_ns = last_frame_ns ? GG_MIN(last_frame_ns, record.begin_ns) : record.begin_ns;
     if (!tracer->gathering && start_gathering(game, tracer, begin_ns) < 0)
         return NULL;
@@ -204,7 +204,7 @@ struct gg_trace *gg_trace_request(struct gg_game *game, const struct gg_frame *f
     end_ns = GG_MAX(GG_MIN(end_ns, tracer->latest_end_ns), record.end_ns);
     tracer->content.end_ns = GG_MAX(tracer->content.end_ns, end_ns);
     tracer->requested_until_ns = GG_MAX(tracer->requested_until_ns, record.end_ns);
-    gg_recorder_add(&tracer->recorder, record, cause, NULL);
+    gg_trace_collector_add(&tracer->collector, record, cause, NULL);
     if (json_array_size(tracer->causes) < MAX_CAUSES)
         json_array_append_new(
             tracer->causes, json_pack("{s:o, s:o, s:o}", "cause", gg_json_text(cause), "frame",
@@ -225,18 +225,18 @@ static void configure(struct gg_game *game, void *state)
     tracer->before_ns = gg_settings_duration(&game->settings, "trace.before", DEFAULT_BEFORE_NS);
     tracer->after_ns = gg_settings_duration(&game->settings, "trace.after", DEFAULT_AFTER_NS);
     double mib = gg_settings_number(&game->settings, "trace.memory", DEFAULT_MIB);
-    tracer->recorder.ring.most_chunks = (size_t)(mib * MIB / GG_CHUNK_SIZE);
+    tracer->collector.ring.most_chunks = (size_t)(mib * MIB / GG_CHUNK_SIZE);
     if (tracer->enabled)
         return;
     if (tracer->gathering)
         stop_gathering(game, tracer, false);
-    gg_recorder_finish(&tracer->recorder);
+    gg_trace_collector_finish(&tracer->collector);
 }
 
 static void planned(struct gg_game *game, void *state)
 {
     (void)game;
-    gg_recorder_forget_values(&((struct tracer *)state)->recorder);
+    gg_trace_collector_forget_values(&((struct tracer *)state)->collector);
 }
 
 static void add_event(struct gg_game *game, void *state, struct gg_link *link,
@@ -244,7 +244,7 @@ static void add_event(struct gg_game *game, void *state, struct gg_link *link,
 {
     struct tracer *tracer = state;
     if (tracer->enabled)
-        gg_recorder_add_event(&tracer->recorder, link, event);
+        gg_trace_collector_add_event(&tracer->collector, link, event);
     stop_if_full(game, tracer);
 }
 
@@ -252,7 +252,7 @@ static void add_marker(struct gg_game *game, void *state, const struct gg_marker
 {
     struct tracer *tracer = state;
     if (tracer->enabled)
-        gg_recorder_add_marker(&tracer->recorder, game, marker);
+        gg_trace_collector_add_marker(&tracer->collector, game, marker);
     stop_if_full(game, tracer);
 }
 
@@ -261,24 +261,24 @@ static void add_frame(struct gg_game *game, void *state, const struct gg_frame *
 {
     struct tracer *tracer = state;
     if (tracer->enabled)
-        gg_recorder_add_frame(&tracer->recorder, game->meter, frame, values);
+        gg_trace_collector_add_frame(&tracer->collector, game->meter, frame, values);
     stop_if_full(game, tracer);
 }
 
 static void tick(struct gg_game *game, void *state, uint64_t now_ns)
 {
     struct tracer *tracer = state;
-    struct gg_recorder *recorder = &tracer->recorder;
+    struct gg_trace_collector *collector = &tracer->collector;
     collect_written(game, tracer);
     if (!tracer->enabled)
         return;
-    gg_recorder_note_drops(recorder, game, now_ns);
-    if (tracer->gathering && (recorder->last_frame_ns >= tracer->content.end_ns ||
+    gg_trace_collector_note_drops(collector, game, now_ns);
+    if (tracer->gathering && (collector->last_frame_ns >= tracer->content.end_ns ||
                               now_ns > tracer->content.end_ns + FRAME_TIMEOUT_NS))
         stop_gathering(game, tracer, false);
     /* The next frame may fire a trigger, however long it takes. */
-    uint64_t next_ns = game->presenter ? recorder->last_frame_ns : now_ns;
-    gg_ring_forget_before(&recorder->ring, next_ns - GG_MIN(next_ns, tracer->before_ns));
+    uint64_t next_ns = game->presenter ? collector->last_frame_ns : now_ns;
+    gg_ring_forget_before(&collector->ring, next_ns - GG_MIN(next_ns, tracer->before_ns));
 }
 
 static void list(struct gg_game *game, void *state, json_t *entry)
@@ -319,7 +319,7 @@ static void detach(struct gg_game *game, void *state)
                  strsignal(game->fatal_signal));
     else if (vanished(game))
         snprintf(cause, sizeof cause, "Ended without exit(), perhaps in a crash");
-    if (*cause && tracer->recorder.ring.newest) {
+    if (*cause && tracer->collector.ring.newest) {
         gg_say("%s: %s", game->program, cause);
         struct gg_trace *trace = gg_trace_request(game, NULL, cause);
         if (!trace)
@@ -327,13 +327,13 @@ static void detach(struct gg_game *game, void *state)
         gg_trace_release(trace);
     }
     if (tracer->gathering) {
-        gg_recorder_note_drops(&tracer->recorder, game, gpugauge_now_ns());
+        gg_trace_collector_note_drops(&tracer->collector, game, gpugauge_now_ns());
         stop_gathering(game, tracer, false);
     }
     for (size_t i = 0; i < MAX_BEING_WRITTEN; i++)
         gg_trace_release(tracer->written[i]);
     json_decref(tracer->saved);
-    gg_recorder_finish(&tracer->recorder);
+    gg_trace_collector_finish(&tracer->collector);
     tracer->enabled = false;
 }
 
@@ -345,7 +345,7 @@ static void conclude(struct gg_session *session)
 
 static int save_by_hand(struct gg_game *game, void *state, const char *argument)
 {
-    if (((struct tracer *)state)->enabled && !((struct tracer *)state)->recorder.ring.newest)
+    if (((struct tracer *)state)->enabled && !((struct tracer *)state)->collector.ring.newest)
         return gg_fail(EAGAIN, "it has drawn and marked nothing yet");
     struct gg_trace *trace = gg_trace_request(game, NULL, *argument ? argument : "By hand");
     if (!trace)

@@ -9,9 +9,9 @@
 #define ROOM (GG_CHUNK_SIZE - 64)
 
 /* Records fill it from the front, and texts from the back. */
-struct gg_chunk {
+struct gg_trace_chunk {
     atomic_uint holders;
-    struct gg_chunk *next; /* while it is in the ring */
+    struct gg_trace_chunk *next; /* while it is in the ring */
     uint64_t serial;
     uint64_t latest_ns;
     size_t count;
@@ -29,47 +29,47 @@ uint64_t gg_record_time(const struct gg_record *record)
                : record->end_ns;
 }
 
-const struct gg_record *gg_share_records(const struct gg_share *share)
+const struct gg_record *gg_share_records(const struct gg_chunk_ref *share)
 {
     return share->chunk->records;
 }
 
-const char *gg_share_text(const struct gg_share *share, uint16_t place)
+const char *gg_share_text(const struct gg_chunk_ref *share, uint16_t place)
 {
     return place ? share->chunk->bytes + place : "";
 }
 
-static void release(struct gg_chunk *chunk)
+static void release(struct gg_trace_chunk *chunk)
 {
     if (--chunk->holders == 0)
         free(chunk);
 }
 
-void gg_excerpt_finish(struct gg_excerpt *excerpt)
+void gg_ring_snapshot_finish(struct gg_ring_snapshot *snapshot)
 {
-    for (size_t i = 0; i < excerpt->count; i++)
-        release(excerpt->shares[i].chunk);
-    free(excerpt->shares);
-    *excerpt = (struct gg_excerpt){0};
+    for (size_t i = 0; i < snapshot->count; i++)
+        release(snapshot->chunks[i].chunk);
+    free(snapshot->chunks);
+    *snapshot = (struct gg_ring_snapshot){0};
 }
 
 static void drop_oldest(struct gg_ring *ring)
 {
-    struct gg_chunk *chunk = ring->oldest;
+    struct gg_trace_chunk *chunk = ring->oldest;
     ring->oldest = chunk->next;
     if (--ring->chunk_count == 0)
         ring->newest = NULL;
     release(chunk);
 }
 
-static struct gg_chunk *add_chunk(struct gg_ring *ring)
+static struct gg_trace_chunk *add_chunk(struct gg_ring *ring)
 {
     static uint64_t serial;
     while (ring->oldest && ring->chunk_count >= ring->most_chunks) {
         ring->lost_until_ns = GG_MAX(ring->lost_until_ns, ring->oldest->latest_ns);
         drop_oldest(ring);
     }
-    struct gg_chunk *chunk = malloc(sizeof *chunk);
+    struct gg_trace_chunk *chunk = malloc(sizeof *chunk);
     if (!chunk)
         return NULL;
     atomic_init(&chunk->holders, 1);
@@ -93,7 +93,7 @@ static uint16_t place_text(struct gg_ring *ring, const char *text)
     uint32_t hash = 0;
     for (; text[length] && length < GG_RECORD_TEXT_SIZE - 1; length++)
         hash = hash * 31 + (unsigned char)text[length];
-    struct gg_chunk *chunk = ring->newest;
+    struct gg_trace_chunk *chunk = ring->newest;
     uint16_t *place = &ring->places[hash % GG_COUNT(ring->places)];
     const char *known = chunk->bytes + *place;
     if (*place && strncmp(known, text, length) == 0 && !known[length])
@@ -106,7 +106,7 @@ static uint16_t place_text(struct gg_ring *ring, const char *text)
 
 void gg_ring_add(struct gg_ring *ring, struct gg_record record, const char *name, const char *group)
 {
-    struct gg_chunk *chunk = ring->newest;
+    struct gg_trace_chunk *chunk = ring->newest;
     if (!chunk || (chunk->count + 1) * sizeof record + 2 * GG_RECORD_TEXT_SIZE > chunk->texts_begin)
         chunk = add_chunk(ring);
     if (!chunk) {
@@ -125,21 +125,22 @@ void gg_ring_forget_before(struct gg_ring *ring, uint64_t time_ns)
         drop_oldest(ring);
 }
 
-bool gg_ring_share(struct gg_ring *ring, struct gg_excerpt *excerpt)
+bool gg_ring_share(struct gg_ring *ring, struct gg_ring_snapshot *snapshot)
 {
-    struct gg_chunk *last = excerpt->count ? excerpt->shares[excerpt->count - 1].chunk : NULL;
+    struct gg_trace_chunk *last =
+        snapshot->count ? snapshot->chunks[snapshot->count - 1].chunk : NULL;
     if (last)
-        excerpt->shares[excerpt->count - 1].count = last->count;
+        snapshot->chunks[snapshot->count - 1].count = last->count;
     if (last == ring->newest)
         return true;
-    for (struct gg_chunk *chunk = ring->oldest; chunk; chunk = chunk->next) {
+    for (struct gg_trace_chunk *chunk = ring->oldest; chunk; chunk = chunk->next) {
         if (last && chunk->serial <= last->serial)
             continue;
-        struct gg_share *shares = gg_grow(excerpt->shares, excerpt->count, sizeof *shares);
-        if (!shares)
+        struct gg_chunk_ref *chunks = gg_grow(snapshot->chunks, snapshot->count, sizeof *chunks);
+        if (!chunks)
             return false;
-        excerpt->shares = shares;
-        shares[excerpt->count++] = (struct gg_share){chunk, chunk->count};
+        snapshot->chunks = chunks;
+        chunks[snapshot->count++] = (struct gg_chunk_ref){chunk, chunk->count};
         chunk->holders++;
     }
     return true;

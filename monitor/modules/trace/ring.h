@@ -53,30 +53,30 @@ struct gg_record {
 /* When it ended on our clock, as nearly as is known. */
 uint64_t gg_record_time(const struct gg_record *record);
 
-struct gg_chunk;
+struct gg_trace_chunk;
 
-struct gg_share {
-    struct gg_chunk *chunk;
+struct gg_chunk_ref {
+    struct gg_trace_chunk *chunk;
     size_t count; /* of records */
 };
 
-const struct gg_record *gg_share_records(const struct gg_share *share);
-const char *gg_share_text(const struct gg_share *share, uint16_t place);
+const struct gg_record *gg_share_records(const struct gg_chunk_ref *share);
+const char *gg_share_text(const struct gg_chunk_ref *share, uint16_t place);
 
 /* Starts zeroed. */
-struct gg_excerpt {
-    struct gg_share *shares;
+struct gg_ring_snapshot {
+    struct gg_chunk_ref *chunks;
     size_t count;
 };
 
 /* From any thread. */
-void gg_excerpt_finish(struct gg_excerpt *excerpt);
+void gg_ring_snapshot_finish(struct gg_ring_snapshot *snapshot);
 
 /* Starts zeroed, but for `most_chunks`. */
 struct gg_ring {
     size_t most_chunks;
     size_t chunk_count;
-    struct gg_chunk *oldest, *newest;
+    struct gg_trace_chunk *oldest, *newest;
     uint64_t lost_until_ns; /* records up to this time have made way for want of room */
     /* Where texts stand in the newest chunk, by their hash. */
     uint16_t places[1024];
@@ -88,6 +88,6 @@ void gg_ring_add(struct gg_ring *ring, struct gg_record record, const char *name
 /* Lets go of chunks in which all is older. */
 void gg_ring_forget_before(struct gg_ring *ring, uint64_t time_ns);
 /* Extends `excerpt` by all that the ring has gained since it was last extended. */
-bool gg_ring_share(struct gg_ring *ring, struct gg_excerpt *excerpt);
+bool gg_ring_share(struct gg_ring *ring, struct gg_ring_snapshot *snapshot);
 /* Leaves it empty and usable. */
 void gg_ring_clear(struct gg_ring *ring);

@@ -172,8 +172,8 @@ static void send_marker(struct stage *stage, struct fuzz_input *input)
 static void send_node(struct stage *stage, struct fuzz_input *input)
 {
     struct gg_capture *capture = &stage->client->shared->capture;
-    struct gg_node *node = &capture->nodes[capture->node_count++ % GG_NODE_LIMIT];
-    fuzz_take_bytes(input, node, offsetof(struct gg_node, statistics[1]));
+    struct gg_capture_node *node = &capture->nodes[capture->node_count++ % GG_NODE_LIMIT];
+    fuzz_take_bytes(input, node, offsetof(struct gg_capture_node, statistics[1]));
     fuzz_take_bytes(input, node->name, fuzz_take(input, 1) % (sizeof node->name + 1));
 }
 
