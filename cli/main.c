@@ -50,8 +50,9 @@ static int dispatch(int argc, char **argv)
         print_usage(stdout);
         return EXIT_SUCCESS;
     }
-    gg_say("unknown command '%s'; see gpugauge --help, or start a game with gpugauge run -- GAME",
-           argv[1]);
+    gg_message(
+        "unknown command '%s'; see gpugauge --help, or start a game with gpugauge run -- GAME",
+        argv[1]);
     return GG_EXIT_USAGE;
 }
 
@@ -59,7 +60,7 @@ int main(int argc, char **argv)
 {
     int status = dispatch(argc, argv);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == EXIT_SUCCESS) {
-        gg_say("cannot write to standard output: %s", strerror(errno));
+        gg_message("cannot write to standard output: %s", strerror(errno));
         return EXIT_FAILURE;
     }
     return status;

@@ -259,6 +259,6 @@ const struct gg_source_type gg_amd_blocks_source = {
     .state_size = sizeof(struct state),
     .open = open_blocks,
     .read = read_blocks,
-    .rest = gg_amd_node_rest,
+    .suspend = gg_amd_node_suspend,
     .close = gg_amd_node_close,
 };

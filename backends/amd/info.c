@@ -4,7 +4,7 @@
 #include <errno.h>
 
 /* The Steam Deck gives 0 as its highest clock, and Raphael this. */
-#define RESTING_CLOCK_KHZ 200000
+#define IDLE_CLOCK_KHZ 200000
 
 enum {
     EVICTIONS,
@@ -117,7 +117,7 @@ static void describe(struct gg_source *source)
         gg_amd_query_failed(source, GG_ALL_COUNTERS);
         return;
     }
-    if (device.max_engine_clock > RESTING_CLOCK_KHZ)
+    if (device.max_engine_clock > IDLE_CLOCK_KHZ)
         gg_source_set(source, MAX_CLOCK, (double)device.max_engine_clock / 1000);
     set_if_known(source, MAX_MEMORY_CLOCK, (double)device.max_memory_clock / 1000);
     set_if_known(source, COMPUTE_UNITS, device.cu_active_number);
@@ -165,6 +165,6 @@ const struct gg_source_type gg_amd_info_source = {
     .state_size = sizeof(struct state),
     .open = open_info,
     .read = read_info,
-    .rest = gg_amd_node_rest,
+    .suspend = gg_amd_node_suspend,
     .close = gg_amd_node_close,
 };

@@ -48,7 +48,7 @@ void gg_amd_node_close(struct gg_source *source)
     node->is_open = false;
 }
 
-void gg_amd_node_rest(struct gg_source *source)
+void gg_amd_node_suspend(struct gg_source *source)
 {
     if (!gg_gpu_is_asleep(source->gpu, source->io))
         gg_amd_node_close(source);

@@ -16,7 +16,7 @@ struct gg_amd_node {
 bool gg_amd_node_open(struct gg_source *source);
 void gg_amd_node_close(struct gg_source *source);
 /* Closes the node, unless that would wake the GPU. */
-void gg_amd_node_rest(struct gg_source *source);
+void gg_amd_node_suspend(struct gg_source *source);
 
 /* These fail with errno. What the driver leaves out of the reply is zero. */
 bool gg_amd_query(struct gg_source *source, struct drm_amdgpu_info query, void *reply, size_t size);

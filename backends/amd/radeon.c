@@ -79,6 +79,6 @@ const struct gg_source_type gg_amd_radeon_source = {
     .state_size = sizeof(struct gg_amd_node),
     .open = open_radeon,
     .read = read_radeon,
-    .rest = gg_amd_node_rest,
+    .suspend = gg_amd_node_suspend,
     .close = gg_amd_node_close,
 };

@@ -195,7 +195,7 @@ static bool is_prompt(const struct gpugauge_gpu *gpu)
     .state_size = sizeof(struct state), \
     .open = open_table, \
     .read = read_table, \
-    .rest = forget_previous, \
+    .suspend = forget_previous, \
 }
 /* clang-format on */
 

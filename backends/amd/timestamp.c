@@ -89,6 +89,6 @@ const struct gg_source_type gg_amd_timestamp_source = {
     .state_size = sizeof(struct state),
     .open = open_timestamp,
     .read = read_timestamp,
-    .rest = gg_amd_node_rest,
+    .suspend = gg_amd_node_suspend,
     .close = gg_amd_node_close,
 };

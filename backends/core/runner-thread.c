@@ -9,7 +9,7 @@
 /* A GPU stays awake for far longer than this after a read. */
 #define SLEEP_CHECK_NS (20 * GG_MILLISECOND)
 #define MAX_FRAMES_KEPT 65536
-#define RESTING_PERIOD_NS (250 * GG_MILLISECOND)
+#define SUSPENDED_PERIOD_NS (250 * GG_MILLISECOND)
 /* How often a stream is asked again for reports that a flush is waiting for. */
 #define RETRY_NS (2 * GG_MILLISECOND)
 /* A read that takes longer is waited for by nobody. */
@@ -33,10 +33,10 @@ void gg_runner_end_sample(struct gg_runner *runner, const struct gg_absence *exc
     runner->has_base = !excuse && !runner->source.type->commits_itself;
 }
 
-void gg_runner_rest(struct gg_runner *runner)
+void gg_runner_suspend(struct gg_runner *runner)
 {
-    if (runner->opened && runner->source.type->rest)
-        runner->source.type->rest(&runner->source);
+    if (runner->opened && runner->source.type->suspend)
+        runner->source.type->suspend(&runner->source);
 }
 
 static bool has_staged_absence(const struct gg_runner *runner)
@@ -64,7 +64,7 @@ static void read_once(struct gg_runner *runner)
 
 static bool has_answered(const struct gg_runner *runner, uint64_t time_ns)
 {
-    bool lags = runner->source.type->commits_itself && !runner->resting && runner->history.width;
+    bool lags = runner->source.type->commits_itself && !runner->suspended && runner->history.width;
     return runner->answered_ns >= time_ns && (!lags || runner->last_end_ns >= time_ns);
 }
 
@@ -73,7 +73,7 @@ static uint64_t due_ns(const struct gg_runner *runner)
     uint64_t last_ns = runner->answered_ns;
     if (!last_ns)
         return 0;
-    uint64_t wait_ns = runner->resting ? RESTING_PERIOD_NS : runner->source.period_ns;
+    uint64_t wait_ns = runner->suspended ? SUSPENDED_PERIOD_NS : runner->source.period_ns;
     /* A source that has backed off is not hurried. */
     bool backed_off = runner->source.period_ns > runner->source.type->period_ns;
     uint64_t soonest_ns = backed_off ? wait_ns : runner->source.type->min_period_ns;
@@ -110,8 +110,8 @@ static void *run(void *context)
             else
                 seen_awake_ns = begin_ns;
         }
-        if (excuse && !runner->resting)
-            gg_runner_rest(runner);
+        if (excuse && !runner->suspended)
+            gg_runner_suspend(runner);
         if (excuse)
             gg_runner_end_sample(runner, excuse);
         else
@@ -119,9 +119,9 @@ static void *run(void *context)
         uint64_t took_ns = gpugauge_now_ns() - begin_ns;
 
         pthread_mutex_lock(&runner->lock);
-        if (runner->resting && !excuse)
+        if (runner->suspended && !excuse)
             runner->active_since_ns = begin_ns;
-        runner->resting = excuse != NULL;
+        runner->suspended = excuse != NULL;
         runner->reading_since_ns = 0;
         runner->answered_ns = begin_ns;
         runner->cost.period_ns = source->period_ns;
@@ -143,7 +143,7 @@ int gg_runner_start(struct gg_runner *runner, uint64_t history_ns)
     runner->history.most = runner->source.type->fed ? MAX_FRAMES_KEPT : 0;
     /* With no thread to do it later, it would keep the GPU awake for good. */
     if (!runner->wanted)
-        gg_runner_rest(runner);
+        gg_runner_suspend(runner);
     if (!runner->wanted || runner->source.type->fed || runner->has_thread)
         return 0;
     runner->active_since_ns = gpugauge_now_ns();
@@ -186,7 +186,7 @@ uint64_t gg_runner_settled_ns(struct gg_runner *runner, uint64_t now_ns)
     pthread_mutex_lock(&runner->lock);
     uint64_t patience_ns = GG_MIN(2 * runner->cost.period_ns + 2 * SLOW_READ_NS, MAX_WAIT_NS);
     bool overdue = GG_MAX(runner->last_end_ns, runner->active_since_ns) + patience_ns < now_ns;
-    bool awaited = runner->has_thread && runner->needs_settling && !runner->resting && !overdue;
+    bool awaited = runner->has_thread && runner->needs_settling && !runner->suspended && !overdue;
     uint64_t settled_ns = runner->last_end_ns ? runner->last_end_ns : runner->active_since_ns;
     pthread_mutex_unlock(&runner->lock);
     return awaited ? settled_ns : UINT64_MAX;

@@ -39,7 +39,7 @@ struct gg_runner {
     bool opened;
     bool stopping;
     bool idle;
-    bool resting;
+    bool suspended;
     struct gg_samples history;
     uint64_t last_end_ns;
     uint64_t active_since_ns;
@@ -85,7 +85,7 @@ void gg_runner_set_idle(struct gg_runner *runner, bool idle);
 
 /* The steps of a runner's thread, which a replay takes in its place */
 void gg_runner_open(struct gg_runner *runner);
-void gg_runner_rest(struct gg_runner *runner);
+void gg_runner_suspend(struct gg_runner *runner);
 /* Ends a sample that the source did not end itself. An `excuse` says why it was not read. */
 void gg_runner_end_sample(struct gg_runner *runner, const struct gg_absence *excuse);
 

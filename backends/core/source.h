@@ -60,7 +60,7 @@ struct gg_source_type {
     /* Sets the wanted counters; one left unset is a gap. The sample ends when read returns. */
     void (*read)(struct gg_source *source);
     /* Optional: lets go of whatever keeps the GPU awake. A later read takes it again. */
-    void (*rest)(struct gg_source *source);
+    void (*suspend)(struct gg_source *source);
     /* Optional. */
     void (*close)(struct gg_source *source);
     bool commits_itself; /* read calls gg_source_commit for each sample, with its own times */

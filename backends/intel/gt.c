@@ -207,7 +207,7 @@ const struct gg_source_type gg_intel_clock_source = {
     .state_size = sizeof(struct state),
     .open = open_files,
     .read = read_clocks,
-    .rest = forget_clocks,
+    .suspend = forget_clocks,
 };
 
 const struct gg_source_type gg_intel_gt_source = {

@@ -274,7 +274,7 @@ static void read_oa(struct gg_source *source)
     }
 }
 
-static void rest_oa(struct gg_source *source)
+static void suspend_oa(struct gg_source *source)
 {
     struct state *state = source->state;
     gg_oa_stream_close(&state->stream);
@@ -283,7 +283,7 @@ static void rest_oa(struct gg_source *source)
 
 static void close_oa(struct gg_source *source)
 {
-    rest_oa(source);
+    suspend_oa(source);
     gg_io_close(source->io, ((struct state *)source->state)->device.node);
 }
 
@@ -305,6 +305,6 @@ const struct gg_source_type gg_intel_oa_source = {
     .open = open_oa,
     .accepts_config = accepts_config,
     .read = read_oa,
-    .rest = rest_oa,
+    .suspend = suspend_oa,
     .close = close_oa,
 };

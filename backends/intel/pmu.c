@@ -245,7 +245,7 @@ static void read_pmu(struct gg_source *source)
 }
 
 /* xe keeps the GPU awake while an engine's event is open. */
-static void rest_pmu(struct gg_source *source)
+static void suspend_pmu(struct gg_source *source)
 {
     struct state *state = source->state;
     for (size_t i = 0; i < 2 * state->engine_count; i++) {
@@ -269,6 +269,6 @@ const struct gg_source_type gg_intel_pmu_source = {
     .state_size = sizeof(struct state),
     .open = open_pmu,
     .read = read_pmu,
-    .rest = rest_pmu,
-    .close = rest_pmu,
+    .suspend = suspend_pmu,
+    .close = suspend_pmu,
 };

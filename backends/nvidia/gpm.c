@@ -135,7 +135,7 @@ static void read_gpm(struct gg_source *source)
     gg_nvml_pace(source);
 }
 
-static void rest_gpm(struct gg_source *source)
+static void suspend_gpm(struct gg_source *source)
 {
     struct state *state = source->state;
     for (size_t i = 0; i < 2 && state->nvml.is_started; i++)
@@ -168,7 +168,7 @@ static void open_gpm(struct gg_source *source)
                          "NVML gives " WHAT " only on Hopper and later GPUs");
     else
         gg_nvml_explain(source, GG_ALL_COUNTERS, status, WHAT);
-    rest_gpm(source);
+    suspend_gpm(source);
 }
 
 const struct gg_source_type gg_gpm_source = {
@@ -186,7 +186,7 @@ const struct gg_source_type gg_gpm_source = {
     .state_size = sizeof(struct state),
     .open = open_gpm,
     .read = read_gpm,
-    .rest = rest_gpm,
-    .close = rest_gpm,
+    .suspend = suspend_gpm,
+    .close = suspend_gpm,
     .commits_itself = true,
 };

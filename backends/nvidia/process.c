@@ -209,7 +209,7 @@ static void read_process(struct gg_source *source)
     gg_nvml_pace(source);
 }
 
-static void rest_process(struct gg_source *source)
+static void suspend_process(struct gg_source *source)
 {
     ((struct state *)source->state)->since_us = 0;
     gg_nvml_detach(source);
@@ -230,6 +230,6 @@ const struct gg_source_type gg_nvml_process_source = {
     .state_size = sizeof(struct state),
     .open = open_process,
     .read = read_process,
-    .rest = rest_process,
-    .close = rest_process,
+    .suspend = suspend_process,
+    .close = suspend_process,
 };

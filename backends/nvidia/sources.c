@@ -33,7 +33,7 @@
         .state_size = sizeof(struct gg_nvml_readings),                                             \
         .open = open_##kind,                                                                       \
         .read = gg_nvml_read_readings,                                                             \
-        .rest = gg_nvml_detach,                                                                    \
+        .suspend = gg_nvml_detach,                                                                 \
         .close = gg_nvml_detach,                                                                   \
     }
 

@@ -9,7 +9,7 @@
 
 static _Noreturn void refuse(const char *command, const char *fault, const char *word)
 {
-    gg_say("%s: %s '%s'; see --help", command, fault, word);
+    gg_message("%s: %s '%s'; see --help", command, fault, word);
     exit(GG_EXIT_USAGE);
 }
 
@@ -66,13 +66,13 @@ struct gpugauge_catalog *gg_load_catalog(const char *path)
 {
     struct gpugauge_catalog *catalog = gpugauge_catalog_create();
     if (!catalog) {
-        gg_say("%s", gpugauge_last_error());
+        gg_message("%s", gpugauge_last_error());
         return NULL;
     }
     gpugauge_catalog_load_user(catalog);
     bool failed = path && gpugauge_catalog_load(catalog, path) < 0;
     for (size_t i = 0; i < gpugauge_catalog_problem_count(catalog); i++)
-        gg_say("%s", gpugauge_catalog_problem_at(catalog, i));
+        gg_message("%s", gpugauge_catalog_problem_at(catalog, i));
     if (failed) {
         gpugauge_catalog_destroy(catalog);
         return NULL;
@@ -85,11 +85,11 @@ bool gg_choose_gpu(const struct gpugauge_machine *machine, const char *name,
 {
     *gpu = name ? gpugauge_machine_find_gpu(machine, name) : gpugauge_machine_gpu_at(machine, 0);
     if (name && !*gpu) {
-        gg_say("%s", gpugauge_last_error());
+        gg_message("%s", gpugauge_last_error());
         return false;
     }
     if (!name && gpugauge_machine_gpu_count(machine) > 1)
-        gg_say("using %s (%s); --gpu chooses another", gpugauge_gpu_id(*gpu),
-               gpugauge_gpu_name(*gpu));
+        gg_message("using %s (%s); --gpu chooses another", gpugauge_gpu_id(*gpu),
+                   gpugauge_gpu_name(*gpu));
     return true;
 }

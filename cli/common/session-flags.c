@@ -42,7 +42,7 @@ static bool check_flags(const struct gg_session *session)
     for (size_t i = 0; catalog && i < session->flags.count; i++) {
         const struct gg_setting *setting = &session->flags.entries[i];
         if (setting->option->check && setting->option->check(setting->value, catalog) < 0) {
-            gg_say("--%s: %s", setting->option->flag, gpugauge_last_error());
+            gg_message("--%s: %s", setting->option->flag, gpugauge_last_error());
             sound = false;
         }
     }
@@ -56,7 +56,7 @@ bool gg_read_session_flags(struct gg_session *session, int argc, char **argv, co
     struct flags flags = {0};
     flags.usage_stream = fmemopen(flags.usage, sizeof flags.usage, "w");
     if (!flags.usage_stream) {
-        gg_say("out of memory");
+        gg_message("out of memory");
         return false;
     }
     fprintf(flags.usage_stream, "%s\n", synopsis);
@@ -70,8 +70,8 @@ bool gg_read_session_flags(struct gg_session *session, int argc, char **argv, co
     for (int code; (code = gg_next_option(argc, argv, flags.table, flags.usage, true)) != -1;) {
         const struct gg_option *option = flags.options[code - FIRST_CODE];
         const char *value = option->switch_value ? option->switch_value : "yes";
-        if (gg_layer_add(&session->flags, option, option->argument ? optarg : value) < 0) {
-            gg_say("%s", gpugauge_last_error());
+        if (gg_settings_scope_add(&session->flags, option, option->argument ? optarg : value) < 0) {
+            gg_message("%s", gpugauge_last_error());
             return false;
         }
     }

@@ -6,56 +6,55 @@
 
 #include <errno.h>
 
-static bool open_machine(struct gg_subject *subject)
+static bool open_machine(struct gg_target *target)
 {
-    if (subject->replay && (subject->root || subject->record))
+    if (target->replay && (target->root || target->record))
         return gg_fail(EINVAL, "--replay goes with neither --root nor recording") == 0;
-    if (subject->replay) {
-        subject->player = gg_player_create(subject->replay);
-        subject->machine = subject->player ? gg_player_create_machine(subject->player) : NULL;
-        if (subject->machine && gg_player_is_cut_off(subject->player))
-            gg_say("%s is cut off, and is replayed as far as it goes", subject->replay);
-        return subject->machine != NULL;
+    if (target->replay) {
+        target->player = gg_player_create(target->replay);
+        target->machine = target->player ? gg_player_create_machine(target->player) : NULL;
+        if (target->machine && gg_player_is_cut_off(target->player))
+            gg_message("%s is cut off, and is replayed as far as it goes", target->replay);
+        return target->machine != NULL;
     }
-    if (subject->record &&
-        !(subject->recorder = gg_recorder_create(subject->record, subject->root)))
+    if (target->record && !(target->recorder = gg_recorder_create(target->record, target->root)))
         return false;
-    subject->machine = gpugauge_machine_create(subject->root);
-    if (!subject->machine || !subject->recorder)
-        return subject->machine != NULL;
+    target->machine = gpugauge_machine_create(target->root);
+    if (!target->machine || !target->recorder)
+        return target->machine != NULL;
     /* Every recording begins with a whole probe. */
-    json_t *report = gg_probe_json(subject);
+    json_t *report = gg_probe_json(target);
     json_decref(report);
     return report != NULL;
 }
 
-bool gg_subject_open(struct gg_subject *subject)
+bool gg_target_open(struct gg_target *target)
 {
-    subject->catalog = gg_load_catalog(subject->metric_file);
-    if (!subject->catalog)
+    target->catalog = gg_load_catalog(target->metric_file);
+    if (!target->catalog)
         return false;
-    bool is_open = open_machine(subject);
+    bool is_open = open_machine(target);
     if (!is_open)
-        gg_say("%s", gpugauge_last_error());
+        gg_message("%s", gpugauge_last_error());
     return is_open;
 }
 
-bool gg_subject_finish(struct gg_subject *subject)
+bool gg_target_finish(struct gg_target *target)
 {
-    gpugauge_machine_destroy(subject->machine);
-    gpugauge_catalog_destroy(subject->catalog);
-    gg_player_destroy(subject->player);
-    bool written = gg_recorder_close(subject->recorder);
+    gpugauge_machine_destroy(target->machine);
+    gpugauge_catalog_destroy(target->catalog);
+    gg_player_destroy(target->player);
+    bool written = gg_recorder_close(target->recorder);
     if (!written)
-        gg_say("%s", gpugauge_last_error());
+        gg_message("%s", gpugauge_last_error());
     return written;
 }
 
-bool gg_subject_turn_to(const struct gg_subject *subject, const struct gpugauge_gpu *gpu)
+bool gg_target_select_gpu(const struct gg_target *target, const struct gpugauge_gpu *gpu)
 {
-    gg_recorder_begin_part(subject->recorder, "probe", gpu);
-    if (!subject->player || gg_player_enter_part(subject->player, "probe", gpu))
+    gg_recorder_begin_section(target->recorder, "probe", gpu);
+    if (!target->player || gg_player_enter_section(target->player, "probe", gpu))
         return true;
-    gg_say("%s", gpugauge_last_error());
+    gg_message("%s", gpugauge_last_error());
     return false;
 }

@@ -5,7 +5,7 @@
 #include "counters/recording/player.h"
 #include "counters/recording/recorder.h"
 
-struct gg_subject {
+struct gg_target {
     /* Set by the caller, each or NULL. */
     const char *root;
     const char *replay;
@@ -19,7 +19,7 @@ struct gg_subject {
 };
 
 /* Both say what went wrong. Finish it even if it could not be opened, after its samplers. */
-bool gg_subject_open(struct gg_subject *subject);
-bool gg_subject_finish(struct gg_subject *subject);
+bool gg_target_open(struct gg_target *target);
+bool gg_target_finish(struct gg_target *target);
 /* Comes before the questions about one GPU, or about none. False if a replay lacks them. */
-bool gg_subject_turn_to(const struct gg_subject *subject, const struct gpugauge_gpu *gpu);
+bool gg_target_select_gpu(const struct gg_target *target, const struct gpugauge_gpu *gpu);

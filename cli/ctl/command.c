@@ -70,8 +70,8 @@ static bool report_outcomes(json_t *games, bool quiet)
         bool done = json_is_true(json_object_get(game, "done"));
         all_done &= done;
         if (!done)
-            gg_say("%s (%lld): %s", text_of(game, "program"), integer_of(game, "pid"),
-                   text_of(game, "message"));
+            gg_message("%s (%lld): %s", text_of(game, "program"), integer_of(game, "pid"),
+                       text_of(game, "message"));
         else if (!quiet)
             printf("%s (%lld): %s\n", text_of(game, "program"), integer_of(game, "pid"),
                    text_of(game, "message"));
@@ -88,7 +88,7 @@ static bool report_monitors(json_t *monitors)
     json_array_foreach (monitors, index, monitor) {
         if (!json_is_string(json_object_get(monitor, "error")))
             continue;
-        gg_say("process %lld: %s", integer_of(monitor, "pid"), text_of(monitor, "error"));
+        gg_message("process %lld: %s", integer_of(monitor, "pid"), text_of(monitor, "error"));
         all_answered = false;
     }
     return all_answered;
@@ -103,11 +103,11 @@ static int report(json_t *result, const char *choice, bool listing, bool as_json
         gg_print_json(result);
     if (json_array_size(games) == 0) {
         if (json_array_size(monitors) == 0)
-            gg_say("this user has no gpugauge run or gpugauge monitor running");
+            gg_message("this user has no gpugauge run or gpugauge monitor running");
         else if (choice)
-            gg_say("no attached game matches '%s'", choice);
+            gg_message("no attached game matches '%s'", choice);
         else if (fine)
-            gg_say("no game is attached");
+            gg_message("no game is attached");
         fine &= listing;
     } else if (!listing) {
         fine &= report_outcomes(games, as_json);
@@ -155,8 +155,8 @@ static int run(int argc, char **argv)
     const char *action = optind < argc ? argv[optind] : "list";
     bool listing = strcmp(action, "list") == 0;
     if (listing ? optind + 1 < argc : !gg_find_action(action)) {
-        gg_say("ctl: %s",
-               listing ? "list takes no argument; --game chooses" : gpugauge_last_error());
+        gg_message("ctl: %s",
+                   listing ? "list takes no argument; --game chooses" : gpugauge_last_error());
         return GG_EXIT_USAGE;
     }
     char *argument = join_argument(argv + optind, argc - optind);
@@ -164,7 +164,7 @@ static int run(int argc, char **argv)
                              : gg_control_act(choice, action, argument, TIMEOUT_MS);
     free(argument);
     if (!result) {
-        gg_say("%s", gpugauge_last_error());
+        gg_message("%s", gpugauge_last_error());
         return EXIT_FAILURE;
     }
     int status = report(result, choice, listing, as_json);

@@ -113,7 +113,7 @@ static bool show(const struct listing *listing, const struct gpugauge_catalog *c
     struct gpugauge_sampler *sampler = gpugauge_sampler_create(machine, gpu, catalog);
     bool prepared = prepare(sampler, catalog, listing->set);
     if (!prepared) {
-        gg_say("%s", gpugauge_last_error());
+        gg_message("%s", gpugauge_last_error());
     } else if (listing->json) {
         print_json(sampler, catalog, listing->all);
     } else {
@@ -178,12 +178,13 @@ static int check(int argc, char **argv)
     struct gpugauge_catalog *catalog = gpugauge_catalog_create();
     /* The named files may build on the user's own, unless those have problems to hide theirs. */
     if (catalog && gpugauge_catalog_load_user(catalog) < 0 && optind < argc) {
-        gg_say("your metrics folder has problems, and is left out: see `gpugauge metrics check`");
+        gg_message(
+            "your metrics folder has problems, and is left out: see `gpugauge metrics check`");
         gpugauge_catalog_destroy(catalog);
         catalog = gpugauge_catalog_create();
     }
     if (!catalog) {
-        gg_say("%s", gpugauge_last_error());
+        gg_message("%s", gpugauge_last_error());
         return EXIT_FAILURE;
     }
     for (int i = optind; i < argc; i++)

@@ -54,19 +54,19 @@ static int serve(struct gg_session *session)
     struct gg_server *server =
         watched < 0 ? NULL : gg_server_create(session, gg_socket_base_name(name));
     if (!server) {
-        gg_say("%s%s", gpugauge_last_error(),
-               errno == EADDRINUSE ? "; is another monitor running?" : "");
+        gg_message("%s%s", gpugauge_last_error(),
+                   errno == EADDRINUSE ? "; is another monitor running?" : "");
         return EXIT_FAILURE;
     }
     /* Only now, so that a second monitor does not clear the log of the first. */
     bool started = gg_session_start(session);
     if (started)
-        gg_say("waiting for games on @%s", name);
+        gg_message("waiting for games on @%s", name);
     while (started && !(gg_server_step(server, watched) && told_to_stop(watched)))
         continue;
     gg_server_destroy(server);
     if (started)
-        gg_session_conclude(session);
+        gg_session_end(session);
     close(watched);
     return started ? session->exit_status : GG_EXIT_USAGE;
 }
@@ -76,7 +76,7 @@ static int run_session(struct gg_session *session, int argc, char **argv)
     if (!gg_read_session_flags(session, argc, argv, synopsis, options, GG_COUNT(options)))
         return GG_EXIT_USAGE;
     if (optind < argc) {
-        gg_say("monitor: it starts nothing; try gpugauge run -- %s", argv[optind]);
+        gg_message("monitor: it starts nothing; try gpugauge run -- %s", argv[optind]);
         return GG_EXIT_USAGE;
     }
     if (!gg_settings_switch(&session->settings, "environment", false))

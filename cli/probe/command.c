@@ -14,9 +14,9 @@ static const char usage[] =
     "  --replay FILE       describe the machine on which `gpugauge record` wrote FILE\n"
     "  --metric-file PATH  load these metrics too\n";
 
-static bool print_json(const struct gg_subject *subject)
+static bool print_json(const struct gg_target *target)
 {
-    json_t *report = gg_probe_json(subject);
+    json_t *report = gg_probe_json(target);
     if (!report)
         return false;
     gg_print_json(report);
@@ -44,14 +44,14 @@ static int run(int argc, char **argv)
     };
     const char *given[OPTION_COUNT] = {0};
     gg_read_options(argc, argv, options, usage, given);
-    struct gg_subject subject = {
+    struct gg_target target = {
         .root = given[ROOT], .replay = given[REPLAY], .metric_file = given[METRIC_FILE]};
-    bool is_open = gg_subject_open(&subject);
-    bool printed = is_open && (given[JSON] ? print_json(&subject)
-                                           : gg_probe_print(&subject, given[ALL] != NULL));
+    bool is_open = gg_target_open(&target);
+    bool printed = is_open && (given[JSON] ? print_json(&target)
+                                           : gg_probe_print(&target, given[ALL] != NULL));
     if (is_open && !printed)
-        gg_say("%s", gpugauge_last_error());
-    gg_subject_finish(&subject);
+        gg_message("%s", gpugauge_last_error());
+    gg_target_finish(&target);
     return printed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

@@ -137,14 +137,14 @@ static void print_section(struct listing *listing, enum section section)
     }
 }
 
-static bool print_metrics(struct listing *listing, const struct gg_subject *subject,
+static bool print_metrics(struct listing *listing, const struct gg_target *target,
                           const struct gpugauge_gpu *gpu)
 {
     const char *reason = gpu ? gpugauge_gpu_unsupported_reason(gpu) : GG_NO_GPU;
     if (reason)
         printf("\n  instrumentation is unsupported: %s\n  what still works: " GG_STILL_WORKS "\n",
                reason);
-    struct gpugauge_sampler *sampler = gg_probe_metrics(subject, gpu);
+    struct gpugauge_sampler *sampler = gg_probe_metrics(target, gpu);
     if (!sampler)
         return false;
     for (size_t i = 0; i < listing->count; i++) {
@@ -157,10 +157,10 @@ static bool print_metrics(struct listing *listing, const struct gg_subject *subj
     return true;
 }
 
-bool gg_probe_print(const struct gg_subject *subject, bool all)
+bool gg_probe_print(const struct gg_target *target, bool all)
 {
-    const struct gpugauge_machine *machine = subject->machine;
-    struct listing listing = {.count = gpugauge_catalog_metric_count(subject->catalog), .all = all};
+    const struct gpugauge_machine *machine = target->machine;
+    struct listing listing = {.count = gpugauge_catalog_metric_count(target->catalog), .all = all};
     listing.entries = calloc(listing.count, sizeof *listing.entries);
     if (!listing.entries) {
         gg_fail_memory();
@@ -168,16 +168,16 @@ bool gg_probe_print(const struct gg_subject *subject, bool all)
     }
     puts("System");
     print_facts(gpugauge_machine_read_facts(machine), 0);
-    bool whole = gpugauge_machine_gpu_count(machine) > 0 || !gg_subject_turn_to(subject, NULL) ||
-                 print_metrics(&listing, subject, NULL);
+    bool whole = gpugauge_machine_gpu_count(machine) > 0 || !gg_target_select_gpu(target, NULL) ||
+                 print_metrics(&listing, target, NULL);
 
     const struct gpugauge_gpu *gpu;
     for (size_t i = 0; whole && (gpu = gpugauge_machine_gpu_at(machine, i)); i++) {
-        if (!gg_subject_turn_to(subject, gpu))
+        if (!gg_target_select_gpu(target, gpu))
             continue;
         printf("\nGPU %s: %s\n", gpugauge_gpu_id(gpu), gpugauge_gpu_name(gpu));
         print_facts(gpugauge_gpu_read_facts(gpu), 2); /* past the id and the name */
-        whole = print_metrics(&listing, subject, gpu);
+        whole = print_metrics(&listing, target, gpu);
     }
     if (listing.was_cut)
         puts("\n--all names every metric; --json describes each.");

@@ -4,13 +4,13 @@
 
 #define FORMAT_VERSION 1
 
-struct gpugauge_sampler *gg_probe_metrics(const struct gg_subject *subject,
+struct gpugauge_sampler *gg_probe_metrics(const struct gg_target *target,
                                           const struct gpugauge_gpu *gpu)
 {
     struct gpugauge_sampler *sampler =
-        gpugauge_sampler_create(subject->machine, gpu, subject->catalog);
+        gpugauge_sampler_create(target->machine, gpu, target->catalog);
     const struct gpugauge_metric *metric;
-    for (size_t i = 0; sampler && (metric = gpugauge_catalog_metric_at(subject->catalog, i)); i++)
+    for (size_t i = 0; sampler && (metric = gpugauge_catalog_metric_at(target->catalog, i)); i++)
         gpugauge_sampler_add_metric(sampler, gpugauge_metric_name(metric));
     if (sampler && gpugauge_sampler_prepare(sampler) == 0)
         return sampler;
@@ -18,10 +18,10 @@ struct gpugauge_sampler *gg_probe_metrics(const struct gg_subject *subject,
     return NULL;
 }
 
-static bool add_metrics(json_t *object, const struct gg_subject *subject,
+static bool add_metrics(json_t *object, const struct gg_target *target,
                         const struct gpugauge_gpu *gpu)
 {
-    struct gpugauge_sampler *sampler = gg_probe_metrics(subject, gpu);
+    struct gpugauge_sampler *sampler = gg_probe_metrics(target, gpu);
     if (!sampler)
         return false;
     json_t *metrics = json_object();
@@ -46,24 +46,24 @@ static void add_support(json_t *object, const char *reason)
         json_object_set_new(object, "still_works", json_string(GG_STILL_WORKS));
 }
 
-json_t *gg_probe_json(const struct gg_subject *subject)
+json_t *gg_probe_json(const struct gg_target *target)
 {
-    const struct gpugauge_machine *machine = subject->machine;
+    const struct gpugauge_machine *machine = target->machine;
     json_t *gpus = json_array();
     json_t *report = json_pack("{si so so}", "version", FORMAT_VERSION, "system",
                                gg_json_facts(gpugauge_machine_read_facts(machine)), "gpus", gpus);
     bool has_gpu = gpugauge_machine_gpu_count(machine) > 0;
     add_support(report, has_gpu ? NULL : GG_NO_GPU);
     bool whole =
-        has_gpu || !gg_subject_turn_to(subject, NULL) || add_metrics(report, subject, NULL);
+        has_gpu || !gg_target_select_gpu(target, NULL) || add_metrics(report, target, NULL);
 
     const struct gpugauge_gpu *gpu;
     for (size_t i = 0; whole && (gpu = gpugauge_machine_gpu_at(machine, i)); i++) {
-        if (!gg_subject_turn_to(subject, gpu))
+        if (!gg_target_select_gpu(target, gpu))
             continue;
         json_t *object = gg_json_facts(gpugauge_gpu_read_facts(gpu));
         add_support(object, gpugauge_gpu_unsupported_reason(gpu));
-        whole = add_metrics(object, subject, gpu);
+        whole = add_metrics(object, target, gpu);
         json_array_append_new(gpus, object);
     }
     if (whole)

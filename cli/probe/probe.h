@@ -9,9 +9,9 @@
 #define GG_STILL_WORKS "frame times, GPU timestamps, the HUD and logs, and CPU and memory figures"
 
 /* A prepared sampler with every metric, which reads nothing. NULL, with the last error set. */
-struct gpugauge_sampler *gg_probe_metrics(const struct gg_subject *subject,
+struct gpugauge_sampler *gg_probe_metrics(const struct gg_target *target,
                                           const struct gpugauge_gpu *gpu);
 /* These two fail with the last error set. */
-json_t *gg_probe_json(const struct gg_subject *subject);
+json_t *gg_probe_json(const struct gg_target *target);
 /* Long lists of metrics are cut short, unless `all`. */
-bool gg_probe_print(const struct gg_subject *subject, bool all);
+bool gg_probe_print(const struct gg_target *target, bool all);

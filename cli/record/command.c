@@ -20,14 +20,14 @@ static int run(int argc, char **argv)
                                    .prefers_all = true};
     if (!gg_sampling_parse(&sampling, argc, argv, usage))
         return GG_EXIT_USAGE;
-    if (optind != argc - 1 || sampling.subject.record) {
-        gg_say("record: name one file to write; see --help");
+    if (optind != argc - 1 || sampling.target.record) {
+        gg_message("record: name one file to write; see --help");
         return GG_EXIT_USAGE;
     }
-    sampling.subject.record = argv[optind];
+    sampling.target.record = argv[optind];
     if (!gg_sampling_run(&sampling))
         return EXIT_FAILURE;
-    gg_say("wrote %s", argv[optind]);
+    gg_message("wrote %s", argv[optind]);
     return EXIT_SUCCESS;
 }
 

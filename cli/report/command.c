@@ -61,7 +61,7 @@ static bool add_budget(struct request *request, const char *text)
     if (budget)
         request->budgets[request->budget_count++] = budget;
     else
-        gg_say("--fail-if '%s': %s", text, gpugauge_last_error());
+        gg_message("--fail-if '%s': %s", text, gpugauge_last_error());
     return budget;
 }
 
@@ -76,17 +76,18 @@ static bool holds_something_else(const char *page)
 static bool check_request(const struct request *request)
 {
     if (request->html && holds_something_else(request->html)) {
-        gg_say("--html takes the page to write; %s exists and is not named *.html, so it is kept",
-               request->html);
+        gg_message(
+            "--html takes the page to write; %s exists and is not named *.html, so it is kept",
+            request->html);
         return false;
     }
     if (request->capture && request->path_count + request->budget_count > 1) {
-        gg_say("%s is no log, so it cannot be compared or given a budget", request->capture);
+        gg_message("%s is no log, so it cannot be compared or given a budget", request->capture);
         return false;
     }
     for (size_t i = 0; i < request->budget_count; i++) {
         if (request->path_count == 1 && gg_budget_needs_baseline(request->budgets[i])) {
-            gg_say("--fail-if compares with a baseline; name one with --baseline");
+            gg_message("--fail-if compares with a baseline; name one with --baseline");
             return false;
         }
     }
@@ -114,7 +115,7 @@ static bool parse_arguments(struct request *request, int argc, char **argv)
     }
     request->baseline_count = request->path_count;
     if (optind >= argc) {
-        gg_say("report: name a log or a capture; see --help");
+        gg_message("report: name a log or a capture; see --help");
         return false;
     }
     while (optind < argc)

@@ -30,13 +30,13 @@ static void start_unmeasured(int status, void *unused)
     (void)unused;
     if (status == EXIT_SUCCESS || !unstarted_command || !*unstarted_command)
         return;
-    gg_say("starting the game without gpugauge");
+    gg_message("starting the game without gpugauge");
     /* We then exit with our own failure, so that a check that was not made does not pass. */
     pid_t game;
     const int error =
         posix_spawnp(&game, unstarted_command[0], NULL, NULL, unstarted_command, environ);
     if (error)
-        gg_say("cannot run %s: %s", unstarted_command[0], strerror(error));
+        gg_message("cannot run %s: %s", unstarted_command[0], strerror(error));
     else
         waitpid(game, NULL, 0);
 }
@@ -59,7 +59,7 @@ static int run_session(struct gg_session *session, int argc, char **argv)
     if (!sound)
         return GG_EXIT_USAGE;
     if (optind == argc) {
-        gg_say("run: name a command, as in: gpugauge run -- vkcube");
+        gg_message("run: name a command, as in: gpugauge run -- vkcube");
         return GG_EXIT_USAGE;
     }
     if (!gg_session_start(session))

@@ -50,10 +50,10 @@ static const char *take(struct gg_sampling *sampling, int option, const char *te
         [GPU] = &sampling->gpu,
         [SET] = &sampling->set,
         [METRICS] = &sampling->metrics,
-        [ROOT] = &sampling->subject.root,
-        [METRIC_FILE] = &sampling->subject.metric_file,
-        [REPLAY] = &sampling->subject.replay,
-        [RECORD] = &sampling->subject.record,
+        [ROOT] = &sampling->target.root,
+        [METRIC_FILE] = &sampling->target.metric_file,
+        [REPLAY] = &sampling->target.replay,
+        [RECORD] = &sampling->target.record,
     };
     uint64_t number = 0;
     switch (option) {
@@ -88,12 +88,13 @@ bool gg_sampling_parse(struct gg_sampling *sampling, int argc, char **argv, cons
             fixed = options[option].name;
         const char *wanted = take(sampling, option, optarg);
         if (wanted) {
-            gg_say("%s: --%s wants %s, not '%s'", argv[0], options[option].name, wanted, optarg);
+            gg_message("%s: --%s wants %s, not '%s'", argv[0], options[option].name, wanted,
+                       optarg);
             return false;
         }
     }
-    if (fixed && sampling->subject.replay) {
-        gg_say("%s: --%s was fixed when the recording was made", argv[0], fixed);
+    if (fixed && sampling->target.replay) {
+        gg_message("%s: --%s was fixed when the recording was made", argv[0], fixed);
         return false;
     }
     return true;

@@ -115,8 +115,8 @@ static void explain(struct gg_rows *rows)
                 length += (size_t)snprintf(names + length, sizeof names - length, ", %s",
                                            gpugauge_metric_name(metric_of(rows, j)));
         }
-        gg_say("no %s: %s%s%s", names, value->reason, value->fix ? "; fix: " : "",
-               value->fix ? value->fix : "");
+        gg_message("no %s: %s%s%s", names, value->reason, value->fix ? "; fix: " : "",
+                   value->fix ? value->fix : "");
     }
 }
 

@@ -34,14 +34,14 @@ static bool add_list(struct gg_rows *rows, const char *list)
 
 static bool choose_metrics(struct gg_rows *rows, const struct gg_sampling *sampling)
 {
-    const struct gpugauge_catalog *catalog = sampling->subject.catalog;
+    const struct gpugauge_catalog *catalog = sampling->target.catalog;
     if (sampling->set || sampling->metrics)
         return (!sampling->set || add_set(rows, catalog, sampling->set)) &&
                (!sampling->metrics || add_list(rows, sampling->metrics));
-    if (!sampling->subject.player && !sampling->prefers_all)
+    if (!sampling->target.player && !sampling->prefers_all)
         return add_set(rows, catalog, "default");
     for (size_t i = 0;; i++) {
-        const struct gpugauge_metric *metric = sampling->subject.player
+        const struct gpugauge_metric *metric = sampling->target.player
                                                    ? gpugauge_sampler_metric_at(rows->sampler, i)
                                                    : gpugauge_catalog_metric_at(catalog, i);
         if (!metric || !gg_rows_add_metric(rows, gpugauge_metric_name(metric)))
@@ -87,7 +87,7 @@ static bool print_rows(struct gg_rows *rows, const struct gg_sampling *sampling)
             gpugauge_sampler_flush(rows->sampler, FLUSH_TIMEOUT_NS);
             flushed_ns = now_ns;
         }
-        if (!gg_recorder_mark_row(sampling->subject.recorder, end_ns - interval_ns, end_ns) ||
+        if (!gg_recorder_mark_row(sampling->target.recorder, end_ns - interval_ns, end_ns) ||
             !gg_rows_print(rows, start_ns, end_ns - interval_ns, end_ns))
             return false;
     }
@@ -100,13 +100,13 @@ static bool sample_live(struct gg_rows *rows, const struct gg_sampling *sampling
     return choose_metrics(rows, sampling) &&
            gpugauge_sampler_set_process(sampler, sampling->pid) == 0 &&
            gpugauge_sampler_keep_history(sampler, sampling->interval_ns + 2 * MAX_LAG_NS) == 0 &&
-           gg_recorder_start_sampler(sampling->subject.recorder, sampler) == 0 &&
+           gg_recorder_start_sampler(sampling->target.recorder, sampler) == 0 &&
            gg_rows_begin(rows) && print_rows(rows, sampling);
 }
 
 static bool replay(struct gg_rows *rows, const struct gg_sampling *sampling)
 {
-    struct gg_player *player = sampling->subject.player;
+    struct gg_player *player = sampling->target.player;
     bool is_sound = gg_player_set_up_sampler(player, rows->sampler) &&
                     choose_metrics(rows, sampling) && gg_player_start_sampler(rows->sampler) == 0 &&
                     gg_rows_begin(rows);
@@ -124,25 +124,25 @@ static bool replay(struct gg_rows *rows, const struct gg_sampling *sampling)
 
 static bool choose_gpu(const struct gg_sampling *sampling, const struct gpugauge_gpu **gpu)
 {
-    const struct gg_subject *subject = &sampling->subject;
+    const struct gg_target *target = &sampling->target;
     for (size_t i = 0;
-         subject->player && !sampling->gpu && (*gpu = gpugauge_machine_gpu_at(subject->machine, i));
+         target->player && !sampling->gpu && (*gpu = gpugauge_machine_gpu_at(target->machine, i));
          i++) {
-        if (gg_player_enter_part(subject->player, "samples", *gpu))
+        if (gg_player_enter_section(target->player, "samples", *gpu))
             return true;
     }
-    return gg_choose_gpu(subject->machine, sampling->gpu, gpu);
+    return gg_choose_gpu(target->machine, sampling->gpu, gpu);
 }
 
 static bool sample_gpu(const struct gg_sampling *sampling, const struct gpugauge_gpu *gpu)
 {
-    const struct gg_subject *subject = &sampling->subject;
+    const struct gg_target *target = &sampling->target;
     struct gg_rows rows = {.sampler =
-                               gpugauge_sampler_create(subject->machine, gpu, subject->catalog),
+                               gpugauge_sampler_create(target->machine, gpu, target->catalog),
                            .format = sampling->format};
-    bool done = rows.sampler && (subject->player ? replay : sample_live)(&rows, sampling);
+    bool done = rows.sampler && (target->player ? replay : sample_live)(&rows, sampling);
     if (!done)
-        gg_say("%s", gpugauge_last_error());
+        gg_message("%s", gpugauge_last_error());
     gg_rows_finish(&rows);
     gpugauge_sampler_destroy(rows.sampler);
     return done;
@@ -151,7 +151,7 @@ static bool sample_gpu(const struct gg_sampling *sampling, const struct gpugauge
 bool gg_sampling_run(struct gg_sampling *sampling)
 {
     const struct gpugauge_gpu *gpu;
-    bool done = gg_subject_open(&sampling->subject) && choose_gpu(sampling, &gpu) &&
+    bool done = gg_target_open(&sampling->target) && choose_gpu(sampling, &gpu) &&
                 sample_gpu(sampling, gpu);
-    return gg_subject_finish(&sampling->subject) && done;
+    return gg_target_finish(&sampling->target) && done;
 }

@@ -8,7 +8,7 @@ struct gg_sampling {
     const char *gpu;
     const char *set;
     const char *metrics; /* separated by commas */
-    struct gg_subject subject;
+    struct gg_target target;
     uint64_t interval_ns;
     uint64_t count; /* 0 for no end */
     int32_t pid;

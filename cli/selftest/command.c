@@ -21,7 +21,7 @@ static const char usage[] =
     "  --metric-file PATH  load these metrics too\n";
 
 struct selftest {
-    struct gg_subject subject;
+    struct gg_target target;
     size_t metric_count;
     bool as_json;
     json_t *results;
@@ -45,7 +45,7 @@ static void count_verdicts(struct selftest *test, json_t *result)
 static bool test_gpu(struct selftest *test, const struct gpugauge_gpu *gpu)
 {
     struct gg_trial trial = {.metric_count = test->metric_count};
-    bool ran = gg_trial_run(&trial, &test->subject, gpu);
+    bool ran = gg_trial_run(&trial, &test->target, gpu);
     if (ran) {
         json_t *result = json_pack("{so so}", "id", gg_json_text(gpu ? gpugauge_gpu_id(gpu) : NULL),
                                    "name", gg_json_text(gpu ? gpugauge_gpu_name(gpu) : NULL));
@@ -56,7 +56,7 @@ static bool test_gpu(struct selftest *test, const struct gpugauge_gpu *gpu)
             gg_selftest_print(result);
         json_array_append_new(test->results, result);
     } else {
-        gg_say("%s", gpugauge_last_error());
+        gg_message("%s", gpugauge_last_error());
     }
     gg_trial_finish(&trial);
     return ran;
@@ -64,9 +64,9 @@ static bool test_gpu(struct selftest *test, const struct gpugauge_gpu *gpu)
 
 static bool test_gpus(struct selftest *test, const char *name)
 {
-    const struct gpugauge_machine *machine = test->subject.machine;
+    const struct gpugauge_machine *machine = test->target.machine;
     const struct gpugauge_gpu *gpu;
-    test->metric_count = gg_selftest_add_witnesses(test->subject.catalog);
+    test->metric_count = gg_selftest_add_witnesses(test->target.catalog);
     if (name || gpugauge_machine_gpu_count(machine) == 0)
         return gg_choose_gpu(machine, name, &gpu) && test_gpu(test, gpu);
     for (size_t i = 0; (gpu = gpugauge_machine_gpu_at(machine, i)); i++) {
@@ -89,8 +89,8 @@ static int conclude(const struct selftest *test)
         printf("Result: %s (%zu pass, %zu fail, %zu unsupported)\n", outcome, counts[GG_PASS],
                counts[GG_FAIL], counts[GG_UNSUPPORTED]);
     }
-    if (counts[GG_FAIL] && !test->subject.record)
-        gg_say("for a bug report, run it again with --record FILE and attach the file");
+    if (counts[GG_FAIL] && !test->target.record)
+        gg_message("for a bug report, run it again with --record FILE and attach the file");
     return counts[GG_FAIL] ? EXIT_FAILURE : test->had_load ? EXIT_SUCCESS : EXIT_INCOMPLETE;
 }
 
@@ -113,14 +113,14 @@ static int run(int argc, char **argv)
     const char *given[OPTION_COUNT] = {0};
     gg_read_options(argc, argv, options, usage, given);
     struct selftest test = {
-        .subject = {.record = given[RECORD], .metric_file = given[METRIC_FILE]},
+        .target = {.record = given[RECORD], .metric_file = given[METRIC_FILE]},
         .as_json = given[JSON] != NULL,
         .results = json_array(),
     };
-    bool ran = gg_subject_open(&test.subject) && test_gpus(&test, given[GPU]);
+    bool ran = gg_target_open(&test.target) && test_gpus(&test, given[GPU]);
     int status = ran ? conclude(&test) : EXIT_FAILURE;
     json_decref(test.results);
-    return gg_subject_finish(&test.subject) ? status : EXIT_FAILURE;
+    return gg_target_finish(&test.target) ? status : EXIT_FAILURE;
 }
 
 const struct gg_command gg_command_selftest = {"check every metric against a known load", run};

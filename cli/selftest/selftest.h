@@ -38,7 +38,7 @@ struct gg_trial {
 /* Adds the metrics that give second opinions. Returns how many the catalog had before. */
 size_t gg_selftest_add_witnesses(struct gpugauge_catalog *catalog);
 /* `gpu` may be NULL. False, with the last error set, if nothing could be sampled. */
-bool gg_trial_run(struct gg_trial *trial, const struct gg_subject *subject,
+bool gg_trial_run(struct gg_trial *trial, const struct gg_target *target,
                   const struct gpugauge_gpu *gpu);
 void gg_trial_finish(struct gg_trial *trial);
 /* An object with the members "load", "metrics" and "costs" (docs/selftest.md). */

@@ -58,7 +58,7 @@ static struct gg_load_batch work(struct gg_trial *trial, struct gg_load *load, e
     return sum;
 }
 
-static bool measure(struct gg_trial *trial, const struct gg_subject *subject, struct gg_load *load,
+static bool measure(struct gg_trial *trial, const struct gg_target *target, struct gg_load *load,
                     enum gg_phase phase)
 {
     struct gg_measurement *measurement = &trial->phases[phase];
@@ -74,27 +74,27 @@ static bool measure(struct gg_trial *trial, const struct gg_subject *subject, st
 
     work(trial, load, phase, OVERHANG_NS);
     gpugauge_sampler_flush(trial->sampler, FLUSH_TIMEOUT_NS);
-    return gg_recorder_mark_row(subject->recorder, begin_ns, end_ns) &&
+    return gg_recorder_mark_row(target->recorder, begin_ns, end_ns) &&
            gpugauge_sampler_read(trial->sampler, begin_ns, end_ns, measurement->values) == 0;
 }
 
-static bool start_sampler(struct gg_trial *trial, const struct gg_subject *subject,
+static bool start_sampler(struct gg_trial *trial, const struct gg_target *target,
                           const struct gpugauge_gpu *gpu)
 {
-    size_t count = gpugauge_catalog_metric_count(subject->catalog);
+    size_t count = gpugauge_catalog_metric_count(target->catalog);
     trial->described = calloc((1 + GG_PHASE_COUNT) * count, sizeof *trial->described);
     if (!trial->described)
         return gg_fail_memory() == 0;
     for (size_t i = 0; i < GG_PHASE_COUNT; i++)
         trial->phases[i].values = trial->described + (1 + i) * count;
     struct gpugauge_sampler *sampler =
-        gpugauge_sampler_create(subject->machine, gpu, subject->catalog);
+        gpugauge_sampler_create(target->machine, gpu, target->catalog);
     trial->sampler = sampler;
     for (size_t i = 0; sampler && i < count; i++)
         gpugauge_sampler_add_metric(
-            sampler, gpugauge_metric_name(gpugauge_catalog_metric_at(subject->catalog, i)));
+            sampler, gpugauge_metric_name(gpugauge_catalog_metric_at(target->catalog, i)));
     if (!sampler || gpugauge_sampler_set_process(sampler, getpid()) < 0 ||
-        gg_recorder_start_sampler(subject->recorder, sampler) < 0)
+        gg_recorder_start_sampler(target->recorder, sampler) < 0)
         return false;
     gpugauge_sampler_flush(sampler, FLUSH_TIMEOUT_NS);
     for (size_t i = 0; i < count; i++)
@@ -102,7 +102,7 @@ static bool start_sampler(struct gg_trial *trial, const struct gg_subject *subje
     return true;
 }
 
-bool gg_trial_run(struct gg_trial *trial, const struct gg_subject *subject,
+bool gg_trial_run(struct gg_trial *trial, const struct gg_target *target,
                   const struct gpugauge_gpu *gpu)
 {
     static const char *const doing[GG_PHASE_COUNT] = {"idle", "half load", "full load"};
@@ -111,11 +111,11 @@ bool gg_trial_run(struct gg_trial *trial, const struct gg_subject *subject,
         snprintf(trial->device, sizeof trial->device, "%s", gg_load_device_name(load));
     else
         give_up_load(trial);
-    bool is_sound = start_sampler(trial, subject, gpu);
+    bool is_sound = start_sampler(trial, target, gpu);
     for (enum gg_phase phase = 0;
          is_sound && phase < GG_PHASE_COUNT && (phase == GG_IDLE || !*trial->no_load); phase++) {
-        gg_say("%s: %s", gpu ? gpugauge_gpu_id(gpu) : "no GPU", doing[phase]);
-        is_sound = measure(trial, subject, load, phase);
+        gg_message("%s: %s", gpu ? gpugauge_gpu_id(gpu) : "no GPU", doing[phase]);
+        is_sound = measure(trial, target, load, phase);
     }
     gg_load_destroy(load);
     return is_sound;

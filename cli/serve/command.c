@@ -36,13 +36,13 @@ static struct addrinfo *resolve(const char *address)
                  address + brackets);
     }
     if (strtoul(port, &end, 10) > UINT16_MAX || end == port || *end) {
-        gg_say("--listen takes PORT, HOST:PORT or [IPV6]:PORT, not '%s'", address);
+        gg_message("--listen takes PORT, HOST:PORT or [IPV6]:PORT, not '%s'", address);
         return NULL;
     }
     struct addrinfo *found;
     int error = getaddrinfo(host, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
     if (error)
-        gg_say("cannot listen on %s: %s", address, gai_strerror(error));
+        gg_message("cannot listen on %s: %s", address, gai_strerror(error));
     return error ? NULL : found;
 }
 
@@ -55,7 +55,7 @@ static int listen_on(const char *address)
     if (listener < 0 ||
         setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) < 0 ||
         bind(listener, found->ai_addr, found->ai_addrlen) < 0 || listen(listener, SOMAXCONN) < 0) {
-        gg_say("cannot listen on %s: %s", address, strerror(errno));
+        gg_message("cannot listen on %s: %s", address, strerror(errno));
         if (listener >= 0)
             close(listener);
         listener = -1;
@@ -73,9 +73,10 @@ static void announce(int listener)
     getnameinfo((struct sockaddr *)&address, size, host, sizeof host, port, sizeof port,
                 NI_NUMERICHOST | NI_NUMERICSERV);
     if (!gg_starts_with(host, "127.") && strcmp(host, "::1") != 0)
-        gg_say("whoever can reach this address can see which programs use the GPUs");
-    gg_say(strchr(host, ':') ? "serving http://[%s]:%s/metrics" : "serving http://%s:%s/metrics",
-           host, port);
+        gg_message("whoever can reach this address can see which programs use the GPUs");
+    gg_message(strchr(host, ':') ? "serving http://[%s]:%s/metrics"
+                                 : "serving http://%s:%s/metrics",
+               host, port);
 }
 
 static enum MHD_Result respond(struct MHD_Connection *connection, unsigned status, const char *type,
@@ -128,7 +129,7 @@ static int serve(struct gg_live *live, int listener)
                          listener, MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS,
                          MHD_OPTION_CONNECTION_TIMEOUT, IDLE_CONNECTION_S, MHD_OPTION_END);
     if (!daemon) {
-        gg_say("cannot start the HTTP server: %s", strerror(errno));
+        gg_message("cannot start the HTTP server: %s", strerror(errno));
         return EXIT_FAILURE;
     }
     usleep((useconds_t)gg_live_wait_ms(live) * 1000);

@@ -38,7 +38,7 @@ static bool has_unicode;
 bool gg_screen_open(void)
 {
     if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO)) {
-        gg_say(
+        gg_message(
             "top needs a terminal (ssh -t gives one); `gpugauge sample` writes to a file or pipe");
         return false;
     }
@@ -46,7 +46,7 @@ bool gg_screen_open(void)
     has_unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
     terminal = newterm(NULL, stdout, stdin);
     if (!terminal) {
-        gg_say("this machine does not know the terminal that TERM names; try TERM=xterm");
+        gg_message("this machine does not know the terminal that TERM names; try TERM=xterm");
         return false;
     }
     cbreak();

@@ -32,4 +32,4 @@ struct gg_formula_result gg_formula_run(const struct gg_formula *formula,
 
 /* Whether it could have a value, given how hopeless each input is; 0 is the best. Returns the input
  * that stands in the way most, or GG_FORMULA_UNDEFINED if it needs none. */
-size_t gg_formula_weakest_input(const struct gg_formula *formula, const unsigned *hopelessness);
+size_t gg_formula_weakest_input(const struct gg_formula *formula, const unsigned *severity);

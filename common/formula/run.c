@@ -111,32 +111,30 @@ struct gg_formula_result gg_formula_run(const struct gg_formula *formula,
     return evaluate(&(struct run){formula->nodes, fetch, context}, formula->node_count - 1);
 }
 
-static size_t pick(size_t a, size_t b, const unsigned *hopelessness, bool worse)
+static size_t pick(size_t a, size_t b, const unsigned *severity, bool worse)
 {
     if (a == GG_FORMULA_UNDEFINED || b == GG_FORMULA_UNDEFINED)
         return (a == GG_FORMULA_UNDEFINED) == worse ? b : a;
-    return hopelessness[a] != hopelessness[b] && (hopelessness[b] > hopelessness[a]) == worse ? b
-                                                                                              : a;
+    return severity[a] != severity[b] && (severity[b] > severity[a]) == worse ? b : a;
 }
 
-static size_t weakest(const struct gg_formula_node *nodes, size_t index,
-                      const unsigned *hopelessness)
+static size_t weakest(const struct gg_formula_node *nodes, size_t index, const unsigned *severity)
 {
     const struct gg_formula_node *node = &nodes[index];
     if (node->operation == GG_OP_INPUT)
         return node->operands[0];
     size_t inputs[3] = {GG_FORMULA_UNDEFINED, GG_FORMULA_UNDEFINED, GG_FORMULA_UNDEFINED};
     for (size_t i = 0; i < node->operand_count; i++)
-        inputs[i] = weakest(nodes, node->operands[i], hopelessness);
+        inputs[i] = weakest(nodes, node->operands[i], severity);
     /* `a ? b : 0` is no use without b, but either of two inputs may be enough. */
     if (node->operation == GG_OP_CHOOSE) {
         bool needs_one = inputs[1] == GG_FORMULA_UNDEFINED || inputs[2] == GG_FORMULA_UNDEFINED;
-        inputs[1] = pick(inputs[1], inputs[2], hopelessness, needs_one);
+        inputs[1] = pick(inputs[1], inputs[2], severity, needs_one);
     }
-    return pick(inputs[0], inputs[1], hopelessness, node->operation != GG_OP_FIRST);
+    return pick(inputs[0], inputs[1], severity, node->operation != GG_OP_FIRST);
 }
 
-size_t gg_formula_weakest_input(const struct gg_formula *formula, const unsigned *hopelessness)
+size_t gg_formula_weakest_input(const struct gg_formula *formula, const unsigned *severity)
 {
-    return weakest(formula->nodes, formula->node_count - 1, hopelessness);
+    return weakest(formula->nodes, formula->node_count - 1, severity);
 }

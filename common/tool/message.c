@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-void gg_say(const char *format, ...)
+void gg_message(const char *format, ...)
 {
     char line[2048];
     va_list arguments;

@@ -3,4 +3,4 @@
 #include "common/base/macros.h"
 
 /* Prints "gpugauge: ..." and a newline to standard error, in one write. */
-void gg_say(const char *format, ...) GG_PRINTF(1, 2);
+void gg_message(const char *format, ...) GG_PRINTF(1, 2);

@@ -6,11 +6,11 @@
 #include <stdlib.h>
 
 static const char *const kinds[GG_LINE_KIND_COUNT] = {
-    [GG_IO_READ] = "read",         [GG_IO_LINK] = "link",   [GG_IO_EXISTS] = "exists",
-    [GG_IO_LIST] = "list",         [GG_IO_ASK] = "ask",     [GG_IO_CLOCK] = "clock",
-    [GG_LINE_SETTING] = "setting", [GG_LINE_PART] = "part", [GG_LINE_OPEN] = "open",
-    [GG_LINE_SAMPLE] = "sample",   [GG_LINE_REST] = "rest", [GG_LINE_COMMIT] = "commit",
-    [GG_LINE_ASLEEP] = "asleep",   [GG_LINE_ROW] = "row",   [GG_LINE_END] = "end",
+    [GG_IO_READ] = "read",         [GG_IO_LINK] = "link",      [GG_IO_EXISTS] = "exists",
+    [GG_IO_LIST] = "list",         [GG_IO_ASK] = "ask",        [GG_IO_CLOCK] = "clock",
+    [GG_LINE_SETTING] = "setting", [GG_LINE_SECTION] = "part", [GG_LINE_OPEN] = "open",
+    [GG_LINE_SAMPLE] = "sample",   [GG_LINE_SUSPEND] = "rest", [GG_LINE_COMMIT] = "commit",
+    [GG_LINE_ASLEEP] = "asleep",   [GG_LINE_ROW] = "row",      [GG_LINE_END] = "end",
 };
 
 /* Text stays readable, so that people can see what they are about to send. */
@@ -102,8 +102,8 @@ const char *gg_recording_line_parse(char *text, struct gg_recording_line *line)
     return NULL;
 }
 
-char *gg_part_name(char name[GG_PART_NAME_SIZE], const char *what, const char *gpu)
+char *gg_recording_section_name(char name[GG_SECTION_NAME_SIZE], const char *what, const char *gpu)
 {
-    snprintf(name, GG_PART_NAME_SIZE, "%s %s", what, gpu ? gpu : "none");
+    snprintf(name, GG_SECTION_NAME_SIZE, "%s %s", what, gpu ? gpu : "none");
     return name;
 }

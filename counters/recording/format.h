@@ -13,10 +13,10 @@
 enum gg_recording_line_kind {
     GG_LINE_SETTING = GG_IO_VERB_COUNT,
     /* Each of the rest ends the block of lines before it. */
-    GG_LINE_PART,
+    GG_LINE_SECTION,
     GG_LINE_OPEN,
     GG_LINE_SAMPLE,
-    GG_LINE_REST,
+    GG_LINE_SUSPEND,
     GG_LINE_COMMIT,
     GG_LINE_ASLEEP,
     GG_LINE_ROW,
@@ -38,8 +38,8 @@ void gg_recording_line_write(FILE *stream, const struct gg_recording_line *line)
 const char *gg_recording_line_parse(char *text, struct gg_recording_line *line);
 
 /* The name of the part that holds a GPU's probe or its samples. `gpu` is an id, or NULL. */
-#define GG_PART_NAME_SIZE 64
-char *gg_part_name(char name[GG_PART_NAME_SIZE], const char *what, const char *gpu);
+#define GG_SECTION_NAME_SIZE 64
+char *gg_recording_section_name(char name[GG_SECTION_NAME_SIZE], const char *what, const char *gpu);
 
 /* Writes a reply without what could tell who or which machine it came from. */
 void gg_recording_line_write_scrubbed(FILE *stream, const struct gg_io_reply *reply);

@@ -25,11 +25,11 @@ static void enter_block(struct gg_player *player, size_t mark)
 {
     const struct gg_recording_line *lines = player->recording.lines;
     player->first = player->cursor = player->end = mark + 1;
-    while (player->end < player->recording.count && lines[player->end].kind < GG_LINE_PART)
+    while (player->end < player->recording.count && lines[player->end].kind < GG_LINE_SECTION)
         player->used[player->end++] = false;
     if (lines[mark].kind == GG_LINE_COMMIT || lines[mark].kind == GG_LINE_ASLEEP)
         player->now_ns = GG_MAX(lines[mark].number, 0);
-    player->may_repeat = lines[mark].kind == GG_LINE_PART;
+    player->may_repeat = lines[mark].kind == GG_LINE_SECTION;
 }
 
 /* Questions mostly come in the recorded order, so the search starts after the last answer. */
@@ -103,14 +103,14 @@ bool gg_player_is_cut_off(const struct gg_player *player)
     return player->recording.is_cut_off;
 }
 
-bool gg_player_enter_part(struct gg_player *player, const char *what,
-                          const struct gpugauge_gpu *gpu)
+bool gg_player_enter_section(struct gg_player *player, const char *what,
+                             const struct gpugauge_gpu *gpu)
 {
-    char name[GG_PART_NAME_SIZE];
-    gg_part_name(name, what, gpu ? gpu->id : NULL);
+    char name[GG_SECTION_NAME_SIZE];
+    gg_recording_section_name(name, what, gpu ? gpu->id : NULL);
     for (size_t i = 0; i < player->recording.count; i++) {
         const struct gg_recording_line *line = &player->recording.lines[i];
-        if (line->kind == GG_LINE_PART && strcmp(line->key, name) == 0) {
+        if (line->kind == GG_LINE_SECTION && strcmp(line->key, name) == 0) {
             enter_block(player, i);
             return true;
         }
@@ -124,7 +124,7 @@ bool gg_player_enter_part(struct gg_player *player, const char *what,
 
 struct gpugauge_machine *gg_player_create_machine(struct gg_player *player)
 {
-    if (!gg_player_enter_part(player, "machine", NULL))
+    if (!gg_player_enter_section(player, "machine", NULL))
         return NULL;
     return gpugauge_machine_create(take_line(player, GG_LINE_SETTING, "root") ? "a snapshot"
                                                                               : NULL);
@@ -132,7 +132,7 @@ struct gpugauge_machine *gg_player_create_machine(struct gg_player *player)
 
 bool gg_player_set_up_sampler(struct gg_player *player, struct gpugauge_sampler *sampler)
 {
-    if (!gg_player_enter_part(player, "samples", sampler->gpu))
+    if (!gg_player_enter_section(player, "samples", sampler->gpu))
         return false;
     const struct gg_recording_line *line;
     if ((line = take_line(player, GG_LINE_SETTING, "pid")))
@@ -175,8 +175,8 @@ static void play(struct gg_runner *runner, const struct gg_recording_line *mark)
         gg_runner_open(runner);
     else if (mark->kind == GG_LINE_SAMPLE && runner->opened)
         source->type->read(source);
-    else if (mark->kind == GG_LINE_REST)
-        gg_runner_rest(runner);
+    else if (mark->kind == GG_LINE_SUSPEND)
+        gg_runner_suspend(runner);
     else if (mark->kind == GG_LINE_COMMIT || mark->kind == GG_LINE_ASLEEP)
         gg_runner_end_sample(runner, mark->kind == GG_LINE_ASLEEP ? &gg_asleep : NULL);
     runner->cost.period_ns = source->period_ns;
@@ -187,7 +187,7 @@ bool gg_player_next_row(struct gg_player *player, struct gpugauge_sampler *sampl
 {
     while (player->end < player->recording.count) {
         const struct gg_recording_line *mark = &player->recording.lines[player->end];
-        if (mark->kind == GG_LINE_PART)
+        if (mark->kind == GG_LINE_SECTION)
             break;
         enter_block(player, player->end);
         if (mark->kind == GG_LINE_ROW) {

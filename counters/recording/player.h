@@ -14,8 +14,8 @@ bool gg_player_is_cut_off(const struct gg_player *player);
 /* The recorded machine, whose facts may be read until another part is entered. */
 struct gpugauge_machine *gg_player_create_machine(struct gg_player *player);
 /* Answers from this part from now on. `gpu` may be NULL. False if it was not recorded. */
-bool gg_player_enter_part(struct gg_player *player, const char *what,
-                          const struct gpugauge_gpu *gpu);
+bool gg_player_enter_section(struct gg_player *player, const char *what,
+                             const struct gpugauge_gpu *gpu);
 
 /* Gives a new sampler what the recorded one had, so that its sources ask the same questions.
  * Metrics that the catalog lacks are passed over. More may be added afterwards. */

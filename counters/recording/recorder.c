@@ -113,9 +113,9 @@ static void listen_to_read(struct gg_source *source)
     listen_to(source, GG_LINE_SAMPLE, real_type(source)->read);
 }
 
-static void listen_to_rest(struct gg_source *source)
+static void listen_to_suspend(struct gg_source *source)
 {
-    listen_to(source, GG_LINE_REST, real_type(source)->rest);
+    listen_to(source, GG_LINE_SUSPEND, real_type(source)->suspend);
 }
 
 static bool add_listener(struct gg_recorder *recorder, struct gg_runner *runner)
@@ -127,7 +127,7 @@ static bool add_listener(struct gg_recorder *recorder, struct gg_runner *runner)
     *listener = (struct listener){*real, real, recorder, runner, NULL, recorder->listeners};
     listener->type.open = listen_to_open;
     listener->type.read = listen_to_read;
-    listener->type.rest = real->rest ? listen_to_rest : NULL;
+    listener->type.suspend = real->suspend ? listen_to_suspend : NULL;
     recorder->listeners = listener;
     runner->source.type = &listener->type;
     runner->io.listener = listener;
@@ -147,7 +147,7 @@ struct gg_recorder *gg_recorder_create(const char *path, const char *root)
         return NULL;
     }
     fprintf(recorder->file, GG_RECORDING_MAGIC "%d\n", GG_RECORDING_VERSION);
-    gg_recorder_begin_part(recorder, "machine", NULL);
+    gg_recorder_begin_section(recorder, "machine", NULL);
     write_setting(recorder, "gpugauge", gpugauge_version());
     if (root)
         write_setting(recorder, "root", "a snapshot");
@@ -156,14 +156,14 @@ struct gg_recorder *gg_recorder_create(const char *path, const char *root)
     return recorder;
 }
 
-void gg_recorder_begin_part(struct gg_recorder *recorder, const char *what,
-                            const struct gpugauge_gpu *gpu)
+void gg_recorder_begin_section(struct gg_recorder *recorder, const char *what,
+                               const struct gpugauge_gpu *gpu)
 {
-    char name[GG_PART_NAME_SIZE];
+    char name[GG_SECTION_NAME_SIZE];
     if (recorder)
-        write_line(recorder,
-                   (struct gg_recording_line){
-                       GG_LINE_PART, .key = gg_part_name(name, what, gpu ? gpu->id : NULL)});
+        write_line(recorder, (struct gg_recording_line){GG_LINE_SECTION,
+                                                        .key = gg_recording_section_name(
+                                                            name, what, gpu ? gpu->id : NULL)});
 }
 
 int gg_recorder_start_sampler(struct gg_recorder *recorder, struct gpugauge_sampler *sampler)
@@ -171,7 +171,7 @@ int gg_recorder_start_sampler(struct gg_recorder *recorder, struct gpugauge_samp
     if (!recorder)
         return gpugauge_sampler_start(sampler);
     recorder->has_sampler = true;
-    gg_recorder_begin_part(recorder, "samples", sampler->gpu);
+    gg_recorder_begin_section(recorder, "samples", sampler->gpu);
     write_line(recorder,
                (struct gg_recording_line){GG_LINE_SETTING, "pid", .number = sampler->pid});
     write_line(recorder, (struct gg_recording_line){GG_LINE_SETTING, "history",

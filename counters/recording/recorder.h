@@ -1,7 +1,7 @@
 /* Saving all that this process learns from the system. It is written in parts:
  *
  *     recorder = gg_recorder_create(path, root);     then create the machine and read its facts
- *     gg_recorder_begin_part(recorder, "probe", gpu);       then probe that GPU
+ *     gg_recorder_begin_section(recorder, "probe", gpu);       then probe that GPU
  *     gg_recorder_start_sampler(recorder, sampler);         in place of gpugauge_sampler_start
  *     gg_recorder_mark_row(recorder, begin_ns, end_ns);     before each gpugauge_sampler_read
  *     gg_recorder_close(recorder);                          once the samplers are destroyed
@@ -17,8 +17,8 @@ struct gg_recorder;
 /* Refuses a file that exists. */
 struct gg_recorder *gg_recorder_create(const char *path, const char *root);
 /* `gpu` may be NULL. */
-void gg_recorder_begin_part(struct gg_recorder *recorder, const char *what,
-                            const struct gpugauge_gpu *gpu);
+void gg_recorder_begin_section(struct gg_recorder *recorder, const char *what,
+                               const struct gpugauge_gpu *gpu);
 /* The sampler must not be prepared yet. */
 int gg_recorder_start_sampler(struct gg_recorder *recorder, struct gpugauge_sampler *sampler);
 /* False once the file cannot be written, or is full. */

@@ -85,9 +85,9 @@ static void drop_unfinished_block(struct gg_recording *recording)
 {
     const struct gg_recording_line *lines = recording->lines;
     recording->is_cut_off = !recording->count || lines[recording->count - 1].kind != GG_LINE_END;
-    while (recording->count > 0 && lines[recording->count - 1].kind < GG_LINE_PART)
+    while (recording->count > 0 && lines[recording->count - 1].kind < GG_LINE_SECTION)
         recording->count--;
-    if (recording->count > 0 && lines[recording->count - 1].kind <= GG_LINE_REST)
+    if (recording->count > 0 && lines[recording->count - 1].kind <= GG_LINE_SUSPEND)
         recording->count--;
 }
 

@@ -15,7 +15,7 @@ static const struct gg_absence no_formula = {
     .status = GPUGAUGE_UNSUPPORTED, .reason = "no source gives it", .says_little = true};
 
 /* Of several reasons, people want the one that is nearest to a number. */
-static unsigned hopelessness_of(const struct gg_absence *absence)
+static unsigned absence_severity(const struct gg_absence *absence)
 {
     static const unsigned ranks[] = {
         [GPUGAUGE_UNDEFINED] = 1,      [GPUGAUGE_GAP] = 2,    [GPUGAUGE_NOT_SAMPLED] = 3,
@@ -28,8 +28,8 @@ static unsigned hopelessness_of(const struct gg_absence *absence)
 
 bool gg_absence_may_pass(const struct gg_absence *absence)
 {
-    return hopelessness_of(absence) <=
-           hopelessness_of(&(struct gg_absence){.status = GPUGAUGE_IN_USE});
+    return absence_severity(absence) <=
+           absence_severity(&(struct gg_absence){.status = GPUGAUGE_IN_USE});
 }
 
 /* A result is as coarse as the coarsest of what went into it. */
@@ -99,12 +99,11 @@ static double fetch(void *context, size_t input)
 static const struct gg_absence *find_weakest(const struct gg_evaluation *evaluation,
                                              const struct gg_expression *expression)
 {
-    unsigned hopelessness[MAX_INPUTS];
+    unsigned severity[MAX_INPUTS];
     struct gpugauge_value value;
     for (size_t i = 0; i < gg_formula_input_count(expression->formula); i++)
-        hopelessness[i] =
-            hopelessness_of(evaluate_input(evaluation, expression->inputs[i], &value));
-    size_t input = gg_formula_weakest_input(expression->formula, hopelessness);
+        severity[i] = absence_severity(evaluate_input(evaluation, expression->inputs[i], &value));
+    size_t input = gg_formula_weakest_input(expression->formula, severity);
     return input == GG_FORMULA_UNDEFINED
                ? NULL
                : evaluate_input(evaluation, expression->inputs[input], &value);
@@ -185,7 +184,7 @@ const struct gg_step *gg_evaluate_metric(const struct gg_evaluation *evaluation,
         else if (!evaluation->span && !metric->alternatives[i].problem &&
                  metric->alternatives[i].is_readable)
             gg_evaluate_alternative(evaluation, &metric->alternatives[i], &value);
-        if (i == 0 || hopelessness_of(absence) < hopelessness_of(step->absence) ||
+        if (i == 0 || absence_severity(absence) < absence_severity(step->absence) ||
             (absence == step->absence && !step->value.source)) {
             step->absence = absence;
             step->value = value;

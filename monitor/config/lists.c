@@ -91,4 +91,4 @@ static const struct gg_option options[] = {
     {"programs.allow", "allow", "NAME", "serve only these programs", .repeats = true},
 };
 
-const struct gg_part gg_lists_part = {.options = options, .option_count = GG_COUNT(options)};
+const struct gg_module gg_lists_module = {.options = options, .option_count = GG_COUNT(options)};

@@ -20,7 +20,7 @@
 struct reading {
     struct gg_profile *profile;
     struct gpugauge_catalog *catalog;
-    struct gg_layer layer;
+    struct gg_settings_scope scope;
     char section[64];
     bool passing_over; /* the entries of a section that was refused */
     bool given_up;
@@ -40,7 +40,7 @@ static void mistake(struct reading *reading, unsigned line, const char *format, 
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
     struct gg_profile *profile = reading->profile;
-    gg_say("%s:%u: %s", profile->path, line, cause);
+    gg_message("%s:%u: %s", profile->path, line, cause);
     if (reading->mistakes++ == 0)
         snprintf(profile->mistake, sizeof profile->mistake, "%.60s:%u: %.160s",
                  basename(profile->path), line, cause);
@@ -116,14 +116,14 @@ static void read_entry(void *context, const char *key, const char *value, unsign
     const struct gg_option *option = find_option(reading, key, line);
     if (!option)
         return;
-    const struct gg_settings so_far = {{&reading->layer}};
-    if (reading->layer.count == MAX_ENTRIES) {
+    const struct gg_settings so_far = {{&reading->scope}};
+    if (reading->scope.count == MAX_ENTRIES) {
         mistake(reading, line, "a profile holds at most %d settings", MAX_ENTRIES);
         reading->given_up = true;
     } else if (!option->repeats && gg_settings_text(&so_far, option->key, NULL)) {
         mistake(reading, line, "%s is set a second time", key);
     } else if ((option->check && option->check(value, reading->catalog) < 0) ||
-               gg_layer_add(&reading->layer, option, value) < 0) {
+               gg_settings_scope_add(&reading->scope, option, value) < 0) {
         mistake(reading, line, "%s: %s", key, gpugauge_last_error());
     }
 }
@@ -138,18 +138,18 @@ static void read_file(struct gg_profile *profile, const struct gg_session *sessi
     static const struct gg_ini_handler handler = {read_section, read_entry, read_problem};
     struct reading reading = {.profile = profile, .catalog = gg_session_create_catalog(session)};
     if (!reading.catalog || !gg_ini_read_file(profile->path, &handler, &reading)) {
-        gg_say("%s", gpugauge_last_error());
+        gg_message("%s", gpugauge_last_error());
         snprintf(profile->mistake, sizeof profile->mistake, "%s", gpugauge_last_error());
     }
     gpugauge_catalog_destroy(reading.catalog);
     if (*profile->mistake) {
-        gg_say("%s is not used%s", profile->path,
-               profile->layer.count ? "; its last good settings stay" : "");
-        gg_layer_finish(&reading.layer);
+        gg_message("%s is not used%s", profile->path,
+                   profile->scope.count ? "; its last good settings stay" : "");
+        gg_settings_scope_finish(&reading.scope);
         return;
     }
-    gg_layer_finish(&profile->layer);
-    profile->layer = reading.layer;
+    gg_settings_scope_finish(&profile->scope);
+    profile->scope = reading.scope;
 }
 
 bool gg_profile_refresh(struct gg_profile *profile, const struct gg_session *session)
@@ -166,7 +166,7 @@ bool gg_profile_refresh(struct gg_profile *profile, const struct gg_session *ses
     if (now.st_mode)
         read_file(profile, session);
     else
-        gg_layer_finish(&profile->layer);
+        gg_settings_scope_finish(&profile->scope);
     return true;
 }
 
@@ -208,5 +208,5 @@ void gg_profile_init_for_program(struct gg_profile *profile, const char *program
 
 void gg_profile_finish(struct gg_profile *profile)
 {
-    gg_layer_finish(&profile->layer);
+    gg_settings_scope_finish(&profile->scope);
 }

@@ -13,7 +13,7 @@ struct gg_session;
 struct gg_profile {
     char path[PATH_MAX]; /* empty if there is none to look for */
     struct stat seen;    /* zeroed while the file is absent */
-    struct gg_layer layer;
+    struct gg_settings_scope scope;
     char mistake[256]; /* the first in the file as it stands, or empty */
 };
 

@@ -64,25 +64,26 @@ bool gg_next_item(const char **list, char item[GG_ITEM_SIZE])
     return length > 0;
 }
 
-int gg_layer_add(struct gg_layer *layer, const struct gg_option *option, const char *value)
+int gg_settings_scope_add(struct gg_settings_scope *scope, const struct gg_option *option,
+                          const char *value)
 {
-    struct gg_setting *entries = gg_grow(layer->entries, layer->count, sizeof *entries);
+    struct gg_setting *entries = gg_grow(scope->entries, scope->count, sizeof *entries);
     if (!entries)
         return gg_fail_memory();
-    layer->entries = entries;
-    entries[layer->count] = (struct gg_setting){option, strdup(value)};
-    if (!entries[layer->count].value)
+    scope->entries = entries;
+    entries[scope->count] = (struct gg_setting){option, strdup(value)};
+    if (!entries[scope->count].value)
         return gg_fail_memory();
-    layer->count++;
+    scope->count++;
     return 0;
 }
 
-void gg_layer_finish(struct gg_layer *layer)
+void gg_settings_scope_finish(struct gg_settings_scope *scope)
 {
-    for (size_t i = 0; i < layer->count; i++)
-        free(layer->entries[i].value);
-    free(layer->entries);
-    *layer = (struct gg_layer){0};
+    for (size_t i = 0; i < scope->count; i++)
+        free(scope->entries[i].value);
+    free(scope->entries);
+    *scope = (struct gg_settings_scope){0};
 }
 
 /* The value at `index` among those of a key, or for SIZE_MAX the last. */
@@ -90,12 +91,12 @@ static const char *find(const struct gg_settings *settings, const char *key, siz
 {
     const char *last = NULL;
     size_t seen = 0;
-    for (size_t rank = 0; rank < GG_LAYER_COUNT; rank++) {
-        const struct gg_layer *layer = settings->layers[rank];
-        for (size_t i = 0; layer && i < layer->count; i++) {
-            if (strcmp(layer->entries[i].option->key, key) != 0)
+    for (size_t rank = 0; rank < GG_SCOPE_COUNT; rank++) {
+        const struct gg_settings_scope *scope = settings->scopes[rank];
+        for (size_t i = 0; scope && i < scope->count; i++) {
+            if (strcmp(scope->entries[i].option->key, key) != 0)
                 continue;
-            last = layer->entries[i].value;
+            last = scope->entries[i].value;
             if (seen++ == index)
                 return last;
         }

@@ -28,7 +28,7 @@ int gg_choose_word(const char *word, const char *const *words, size_t count);
 bool gg_next_item(const char **list, char item[GG_ITEM_SIZE]);
 
 /* The values of one profile, or of the flags. */
-struct gg_layer {
+struct gg_settings_scope {
     struct gg_setting {
         const struct gg_option *option;
         char *value;
@@ -36,20 +36,21 @@ struct gg_layer {
     size_t count;
 };
 
-int gg_layer_add(struct gg_layer *layer, const struct gg_option *option, const char *value);
-void gg_layer_finish(struct gg_layer *layer);
+int gg_settings_scope_add(struct gg_settings_scope *scope, const struct gg_option *option,
+                          const char *value);
+void gg_settings_scope_finish(struct gg_settings_scope *scope);
 
 /* The later overrides the earlier. */
-enum gg_layer_rank {
-    GG_LAYER_DEFAULT,
-    GG_LAYER_PROGRAM,
-    GG_LAYER_NAMED,
-    GG_LAYER_FLAGS,
-    GG_LAYER_COUNT,
+enum gg_scope_rank {
+    GG_SCOPE_DEFAULT,
+    GG_SCOPE_PROGRAM,
+    GG_SCOPE_NAMED,
+    GG_SCOPE_FLAGS,
+    GG_SCOPE_COUNT,
 };
 
 struct gg_settings {
-    const struct gg_layer *layers[GG_LAYER_COUNT]; /* any may be NULL */
+    const struct gg_settings_scope *scopes[GG_SCOPE_COUNT]; /* any may be NULL */
 };
 
 /* Texts last until a profile is reloaded: copy what you keep. */

@@ -65,7 +65,7 @@ bool gg_task_read_facts(struct gg_task task, struct gg_task_facts *facts)
         return false;
     *facts = (struct gg_task_facts){0};
     snprintf(facts->name, sizeof facts->name, "%.*s", (int)(field - name - 1), name + 1);
-    gg_tame_text(facts->name, sizeof facts->name);
+    gg_sanitize_text(facts->name, sizeof facts->name);
     make_valid_utf8(facts->name);
     for (unsigned number = STAT_STATE; (field = strchr(field + 1, ' ')); number++) {
         if (number == STAT_STATE)

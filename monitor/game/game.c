@@ -24,12 +24,12 @@ static void release(struct gg_game *game)
         game->links = link->next;
         gg_link_destroy(link);
     }
-    for (size_t i = 0; game->part_states && i < gg_part_count; i++)
-        free(game->part_states[i]);
-    free(game->part_states);
-    gg_flow_destroy(game->flow);
+    for (size_t i = 0; game->module_states && i < gg_module_count; i++)
+        free(game->module_states[i]);
+    free(game->module_states);
+    gg_frame_pipeline_destroy(game->pipeline);
     gg_threads_destroy(game->threads);
-    gg_meter_destroy(game->meter);
+    gg_game_metrics_destroy(game->metrics);
     gpugauge_machine_destroy(game->machine);
     gg_profile_finish(&game->profile);
     if (game->watch >= 0)
@@ -44,22 +44,22 @@ static int set_up(struct gg_game *game, const struct gg_hello *hello)
     gg_profile_init_for_program(&game->profile, game->program);
     gg_profile_refresh(&game->profile, game->session);
     game->settings = game->session->settings;
-    game->settings.layers[GG_LAYER_PROGRAM] = &game->profile.layer;
+    game->settings.scopes[GG_SCOPE_PROGRAM] = &game->profile.scope;
     const char *reason = gg_skip_reason(&game->settings, hello);
     if (reason)
         return gg_fail(ECANCELED, "%s", reason);
 
-    game->flow = gg_flow_create();
-    game->part_states = calloc(gg_part_count, sizeof *game->part_states);
+    game->pipeline = gg_frame_pipeline_create();
+    game->module_states = calloc(gg_module_count, sizeof *game->module_states);
     game->threads = gg_threads_create(game->pid);
-    if (!game->flow || !game->part_states || !game->threads)
+    if (!game->pipeline || !game->module_states || !game->threads)
         return gg_fail_memory();
-    for (size_t i = 0; i < gg_part_count; i++) {
-        game->part_states[i] = calloc(1, GG_MAX(gg_parts[i]->state_size, 1));
-        if (!game->part_states[i])
+    for (size_t i = 0; i < gg_module_count; i++) {
+        game->module_states[i] = calloc(1, GG_MAX(gg_modules[i]->state_size, 1));
+        if (!game->module_states[i])
             return gg_fail_memory();
     }
-    GG_CALL_PARTS(game, configure)
+    GG_CALL_MODULES(game, configure)
     return 0;
 }
 
@@ -91,15 +91,16 @@ void gg_game_destroy(struct gg_game *game)
     for (struct gg_link *link = game->links; link; link = link->next)
         gg_game_close_link(link);
     gg_game_flush(game);
-    GG_CALL_PARTS(game, detach)
+    GG_CALL_MODULES(game, detach)
     release(game);
 }
 
 static uint32_t wanted_features(const struct gg_game *game)
 {
     uint32_t features = 0;
-    for (size_t i = 0; i < gg_part_count; i++)
-        features |= gg_parts[i]->features ? gg_parts[i]->features(game, game->part_states[i]) : 0;
+    for (size_t i = 0; i < gg_module_count; i++)
+        features |=
+            gg_modules[i]->features ? gg_modules[i]->features(game, game->module_states[i]) : 0;
     return features;
 }
 
@@ -111,7 +112,7 @@ int gg_game_add_link(struct gg_game *game, struct gg_link *link)
             return gg_fail(EMLINK, "it has made %d links already", MAX_LINKS);
     }
     link->game = game;
-    if (gg_flow_add_link(link) < 0)
+    if (gg_frame_pipeline_add_link(link) < 0)
         return -1;
     *end = link;
     gg_link_answer(link, GG_LINK_ACCEPTED, wanted_features(game));
@@ -123,7 +124,7 @@ void gg_game_close_link(struct gg_link *link)
     if (link->closed)
         return;
     atomic_store(&link->shared->control.state, GG_LINK_CLOSED);
-    gg_flow_close_link(link);
+    gg_frame_pipeline_close_link(link);
     link->closed = true;
 }
 
@@ -131,7 +132,7 @@ bool gg_game_is_over(const struct gg_game *game)
 {
     for (const struct gg_link *link = game->links; link; link = link->next) {
         if (!link->closed)
-            return gg_flow_failed(game->flow);
+            return gg_frame_pipeline_failed(game->pipeline);
     }
     return true;
 }
@@ -143,12 +144,12 @@ static void reload_profiles(struct gg_game *game)
     if (!changed && game->generation == game->session->generation)
         return;
     game->generation = game->session->generation;
-    GG_CALL_PARTS(game, configure)
-    gg_game_replan(game);
+    GG_CALL_MODULES(game, configure)
+    gg_game_invalidate_metrics(game);
     const char *reason = game->links ? gg_skip_reason(&game->settings, &game->links->hello) : NULL;
     if (!reason)
         return;
-    gg_say("leaving %s alone from now on: %s", game->program, reason);
+    gg_message("leaving %s alone from now on: %s", game->program, reason);
     for (struct gg_link *link = game->links; link; link = link->next)
         gg_game_close_link(link);
 }
@@ -159,11 +160,11 @@ bool gg_game_tick(struct gg_game *game, uint64_t now_ns)
         game->profile_checked_ns = now_ns;
         reload_profiles(game);
     }
-    size_t events = gg_flow_advance(game, now_ns);
-    if (gg_flow_failed(game->flow))
+    size_t events = gg_frame_pipeline_advance(game, now_ns);
+    if (gg_frame_pipeline_failed(game->pipeline))
         return false;
     game->hurry = false;
-    GG_CALL_PARTS(game, tick, now_ns)
+    GG_CALL_MODULES(game, tick, now_ns)
     uint32_t features = wanted_features(game);
     for (struct gg_link *link = game->links; link; link = link->next)
         atomic_store_explicit(&link->shared->control.features, features, memory_order_relaxed);
@@ -226,7 +227,7 @@ struct gg_drops gg_game_drops(const struct gg_game *game)
     return drops;
 }
 
-void gg_game_tell(struct gg_game *game, const char *format, ...)
+void gg_game_notify(struct gg_game *game, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -240,11 +241,11 @@ int gg_game_act(struct gg_game *game, const char *name, const char *argument)
     if (!gg_find_action(name))
         return -1;
     game->notice[0] = '\0';
-    for (size_t i = 0; i < gg_part_count; i++) {
-        for (size_t j = 0; j < gg_parts[i]->action_count; j++) {
-            const struct gg_action *action = &gg_parts[i]->actions[j];
+    for (size_t i = 0; i < gg_module_count; i++) {
+        for (size_t j = 0; j < gg_modules[i]->action_count; j++) {
+            const struct gg_action *action = &gg_modules[i]->actions[j];
             if (strcmp(action->name, name) == 0 &&
-                action->run(game, game->part_states[i], argument) < 0)
+                action->run(game, game->module_states[i], argument) < 0)
                 return -1;
         }
     }
@@ -254,18 +255,18 @@ int gg_game_act(struct gg_game *game, const char *name, const char *argument)
 static json_t *describe_metrics(struct gg_game *game)
 {
     json_t *metrics = json_object();
-    const struct gpugauge_value *values = game->meter ? gg_game_recent_values(game) : NULL;
-    for (size_t i = 0; values && i < game->meter->count; i++)
-        json_object_set_new(metrics, game->meter->names[i],
-                            gg_json_reading(game->meter->metrics[i], &values[i]));
+    const struct gpugauge_value *values = game->metrics ? gg_game_recent_values(game) : NULL;
+    for (size_t i = 0; values && i < game->metrics->count; i++)
+        json_object_set_new(metrics, game->metrics->names[i],
+                            gg_json_reading(game->metrics->items[i], &values[i]));
     return metrics;
 }
 
 json_t *gg_game_describe(struct gg_game *game)
 {
-    gg_flow_plan(game);
+    gg_frame_pipeline_update_metrics(game);
     const struct gg_device *device = gg_game_device(game);
-    const struct gpugauge_gpu *gpu = game->meter ? game->meter->gpu : NULL;
+    const struct gpugauge_gpu *gpu = game->metrics ? game->metrics->gpu : NULL;
     json_t *entry = json_pack(
         "{s:i, s:o, s:o, s:o, s:o, s:o, s:I, s:I, s:b}", "pid", game->pid, "program",
         gg_json_text(game->program), "api",
@@ -275,7 +276,7 @@ json_t *gg_game_describe(struct gg_game *game)
         gg_json_text(*game->set ? game->set : NULL), "frames", (json_int_t)game->next_frame,
         "dropped_frames", (json_int_t)game->lost_frames, "drawing", game->presenter && !game->idle);
     json_object_set_new(entry, "translator", gg_json_text(gg_game_translator(game)));
-    GG_CALL_PARTS(game, list, entry)
+    GG_CALL_MODULES(game, list, entry)
     json_object_set_new(entry, "metrics", describe_metrics(game));
     return entry;
 }

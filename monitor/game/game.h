@@ -25,7 +25,7 @@ struct gg_game {
     struct gg_link *links;
     struct gg_link *presenter;        /* the link whose presents are the frames; NULL before any */
     struct gpugauge_machine *machine; /* these two are NULL before the first present */
-    struct gg_meter *meter;
+    struct gg_game_metrics *metrics;
     struct gg_threads *threads;
     char set[GG_ITEM_SIZE]; /* the metric set's name, or empty if only --metrics are chosen */
 
@@ -39,11 +39,11 @@ struct gg_game {
     int watch;            /* from gg_process_watch() */
     const char *log_path; /* while a log is being written */
 
-    char notice[PATH_MAX + 200]; /* from gg_game_tell() */
+    char notice[PATH_MAX + 200]; /* from gg_game_notify() */
     uint64_t notice_ns;
 
-    struct gg_game_flow *flow; /* private to monitor/game/pipeline.c */
-    void **part_states;
+    struct gg_frame_pipeline *pipeline; /* private to monitor/game/pipeline.c */
+    void **module_states;
     unsigned generation;
     uint64_t profile_checked_ns;
 };
@@ -61,11 +61,11 @@ struct gg_drops gg_game_drops(const struct gg_game *game);
 /* The meter's values over the last half second. Only with a meter. */
 const struct gpugauge_value *gg_game_recent_values(struct gg_game *game);
 /* Has the parts plan a new meter before the next frame. */
-void gg_game_replan(struct gg_game *game);
+void gg_game_invalidate_metrics(struct gg_game *game);
 /* Finishes the frames that wait for samples, now. In a `frame` hook it does nothing. */
 void gg_game_flush(struct gg_game *game);
 /* A line for the user: the HUD shows it for a few seconds, and it is the answer to `ctl`. */
-void gg_game_tell(struct gg_game *game, const char *format, ...) GG_PRINTF(2, 3);
+void gg_game_notify(struct gg_game *game, const char *format, ...) GG_PRINTF(2, 3);
 /* Runs an action as `ctl` would. Failure is through gg_fail(). */
 int gg_game_act(struct gg_game *game, const char *name, const char *argument);
 

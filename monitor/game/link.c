@@ -29,7 +29,7 @@ const char *gg_link_api_name(const struct gg_link *link)
     return api < GG_COUNT(api_names) && api_names[api] ? api_names[api] : "unknown";
 }
 
-void gg_tame_text(char *text, size_t size)
+void gg_sanitize_text(char *text, size_t size)
 {
     text[size - 1] = '\0';
     for (; *text; text++) {
@@ -39,9 +39,9 @@ void gg_tame_text(char *text, size_t size)
 }
 
 /* The name goes into file names. Under Wine it comes as a Windows path. */
-static void tame_program(char *program, size_t size)
+static void sanitize_program(char *program, size_t size)
 {
-    gg_tame_text(program, size);
+    gg_sanitize_text(program, size);
     const char *name = program;
     for (const char *c = program; *c; c++) {
         if (*c == '/' || *c == '\\')
@@ -87,8 +87,8 @@ struct gg_link *gg_link_create(int socket, const struct gg_hello *hello, int mem
         return NULL;
     }
     *link = (struct gg_link){.socket = socket, .hello = *hello, .shared = shared};
-    tame_program(link->hello.program, sizeof link->hello.program);
-    gg_tame_text(link->hello.engine, sizeof link->hello.engine);
+    sanitize_program(link->hello.program, sizeof link->hello.program);
+    gg_sanitize_text(link->hello.engine, sizeof link->hello.engine);
     return link;
 }
 
@@ -148,10 +148,10 @@ bool gg_link_refresh_device(struct gg_link *link)
     atomic_thread_fence(memory_order_acquire);
     if (atomic_load_explicit(&status->device_sequence, memory_order_relaxed) != sequence)
         return false;
-    gg_tame_text(device.pci_address, sizeof device.pci_address);
-    gg_tame_text(device.drm_node, sizeof device.drm_node);
-    gg_tame_text(device.name, sizeof device.name);
-    gg_tame_text(device.driver, sizeof device.driver);
+    gg_sanitize_text(device.pci_address, sizeof device.pci_address);
+    gg_sanitize_text(device.drm_node, sizeof device.drm_node);
+    gg_sanitize_text(device.name, sizeof device.name);
+    gg_sanitize_text(device.driver, sizeof device.driver);
     bool changed = !link->has_device || memcmp(&device, &link->device, sizeof device) != 0;
     link->device_sequence = sequence;
     link->device = device;

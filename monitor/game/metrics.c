@@ -17,106 +17,106 @@ static const char *const fed_names[GG_FED_COUNTERS] = {
     [GG_FED_PIXELS] = "frame.pixels",
 };
 
-struct gg_meter *gg_meter_create(struct gpugauge_catalog *catalog)
+struct gg_game_metrics *gg_game_metrics_create(struct gpugauge_catalog *catalog)
 {
     if (!catalog)
         return NULL;
-    struct gg_meter *meter = calloc(1, sizeof *meter);
-    if (!meter) {
+    struct gg_game_metrics *metrics = calloc(1, sizeof *metrics);
+    if (!metrics) {
         gpugauge_catalog_destroy(catalog);
         gg_fail_memory();
         return NULL;
     }
-    meter->catalog = catalog;
-    meter->held_gpu_busy = meter->held_gpu_load = -1;
-    return meter;
+    metrics->catalog = catalog;
+    metrics->held_gpu_busy = metrics->held_gpu_load = -1;
+    return metrics;
 }
 
-void gg_meter_destroy(struct gg_meter *meter)
+void gg_game_metrics_destroy(struct gg_game_metrics *metrics)
 {
-    if (!meter)
+    if (!metrics)
         return;
-    gpugauge_sampler_destroy(meter->sampler);
-    gpugauge_catalog_destroy(meter->catalog);
-    for (size_t i = 0; i < meter->count; i++)
-        free(meter->names[i]);
-    free(meter->names);
-    free(meter->definitions);
-    free(meter->metrics);
-    free(meter->frame_values);
-    free(meter->recent_values);
-    free(meter);
+    gpugauge_sampler_destroy(metrics->sampler);
+    gpugauge_catalog_destroy(metrics->catalog);
+    for (size_t i = 0; i < metrics->count; i++)
+        free(metrics->names[i]);
+    free(metrics->names);
+    free(metrics->definitions);
+    free(metrics->items);
+    free(metrics->frame_values);
+    free(metrics->recent_values);
+    free(metrics);
 }
 
-int gg_meter_find(const struct gg_meter *meter, const char *name)
+int gg_game_metrics_find(const struct gg_game_metrics *metrics, const char *name)
 {
-    for (size_t i = 0; i < meter->count; i++) {
-        if (strcmp(meter->names[i], name) == 0)
+    for (size_t i = 0; i < metrics->count; i++) {
+        if (strcmp(metrics->names[i], name) == 0)
             return (int)i;
     }
     return -1;
 }
 
-int gg_meter_add(struct gg_meter *meter, const char *name)
+int gg_game_metrics_add(struct gg_game_metrics *metrics, const char *name)
 {
-    const struct gpugauge_metric *metric = gpugauge_catalog_find_metric(meter->catalog, name);
+    const struct gpugauge_metric *metric = gpugauge_catalog_find_metric(metrics->catalog, name);
     if (!metric)
         return -1;
     name = gpugauge_metric_name(metric);
-    int index = gg_meter_find(meter, name);
+    int index = gg_game_metrics_find(metrics, name);
     if (index >= 0)
         return index;
-    char **names = gg_grow(meter->names, meter->count, sizeof *names);
+    char **names = gg_grow(metrics->names, metrics->count, sizeof *names);
     if (!names)
         return gg_fail_memory();
-    meter->names = names;
-    names[meter->count] = strdup(name);
-    return names[meter->count] ? (int)meter->count++ : gg_fail_memory();
+    metrics->names = names;
+    names[metrics->count] = strdup(name);
+    return names[metrics->count] ? (int)metrics->count++ : gg_fail_memory();
 }
 
-int gg_meter_define(struct gg_meter *meter, const char *name, const char *formula)
+int gg_game_metrics_define(struct gg_game_metrics *metrics, const char *name, const char *formula)
 {
-    if (gpugauge_catalog_define(meter->catalog, name, formula) < 0)
+    if (gpugauge_catalog_define(metrics->catalog, name, formula) < 0)
         return -1;
     char *all;
-    if (asprintf(&all, "%s%s=%s\n", meter->definitions ? meter->definitions : "", name, formula) <
-        0)
+    if (asprintf(&all, "%s%s=%s\n", metrics->definitions ? metrics->definitions : "", name,
+                 formula) < 0)
         return gg_fail_memory();
-    free(meter->definitions);
-    meter->definitions = all;
-    return gg_meter_add(meter, name);
+    free(metrics->definitions);
+    metrics->definitions = all;
+    return gg_game_metrics_add(metrics, name);
 }
 
-int gg_meter_add_list(struct gg_meter *meter, const char *names)
+int gg_game_metrics_add_list(struct gg_game_metrics *metrics, const char *names)
 {
     for (char name[GG_ITEM_SIZE]; gg_next_item(&names, name);) {
-        if (gg_meter_add(meter, name) < 0)
+        if (gg_game_metrics_add(metrics, name) < 0)
             return -1;
     }
     return 0;
 }
 
-int gg_meter_add_set(struct gg_meter *meter, const char *name)
+int gg_game_metrics_add_set(struct gg_game_metrics *metrics, const char *name)
 {
-    const struct gpugauge_set *set = gpugauge_catalog_find_set(meter->catalog, name);
+    const struct gpugauge_set *set = gpugauge_catalog_find_set(metrics->catalog, name);
     if (!set)
         return -1;
     for (size_t i = 0; i < gpugauge_set_metric_count(set); i++) {
-        if (gg_meter_add(meter, gpugauge_metric_name(gpugauge_set_metric_at(set, i))) < 0)
+        if (gg_game_metrics_add(metrics, gpugauge_metric_name(gpugauge_set_metric_at(set, i))) < 0)
             return -1;
     }
     return 0;
 }
 
-void gg_meter_hold_gpu_busy(struct gg_meter *meter)
+void gg_game_metrics_hold_gpu_busy(struct gg_game_metrics *metrics)
 {
-    meter->held_gpu_load = gg_meter_add(meter, "game_gpu_load_pct");
-    if (meter->held_gpu_load >= 0)
-        meter->held_gpu_busy =
-            gg_meter_define(meter, "gpu_busy_ms", "game_gpu_load_pct / 100 * frame_ms");
+    metrics->held_gpu_load = gg_game_metrics_add(metrics, "game_gpu_load_pct");
+    if (metrics->held_gpu_load >= 0)
+        metrics->held_gpu_busy =
+            gg_game_metrics_define(metrics, "gpu_busy_ms", "game_gpu_load_pct / 100 * frame_ms");
 }
 
-bool gg_meter_same_plan(const struct gg_meter *one, const struct gg_meter *other)
+bool gg_game_metrics_equal(const struct gg_game_metrics *one, const struct gg_game_metrics *other)
 {
     bool same = one->count == other->count && one->chosen_count == other->chosen_count &&
                 strcmp(one->definitions ? one->definitions : "",
@@ -126,32 +126,32 @@ bool gg_meter_same_plan(const struct gg_meter *one, const struct gg_meter *other
     return same;
 }
 
-int gg_meter_start(struct gg_meter *meter, const struct gpugauge_machine *machine,
-                   const struct gpugauge_gpu *gpu, int32_t pid)
+int gg_game_metrics_start(struct gg_game_metrics *metrics, const struct gpugauge_machine *machine,
+                          const struct gpugauge_gpu *gpu, int32_t pid)
 {
-    meter->gpu = gpu;
-    meter->metrics = calloc(meter->count + 1, sizeof *meter->metrics);
-    meter->frame_values = calloc(meter->count + 1, sizeof *meter->frame_values);
-    meter->recent_values = calloc(meter->count + 1, sizeof *meter->recent_values);
-    if (!meter->metrics || !meter->frame_values || !meter->recent_values)
+    metrics->gpu = gpu;
+    metrics->items = calloc(metrics->count + 1, sizeof *metrics->items);
+    metrics->frame_values = calloc(metrics->count + 1, sizeof *metrics->frame_values);
+    metrics->recent_values = calloc(metrics->count + 1, sizeof *metrics->recent_values);
+    if (!metrics->items || !metrics->frame_values || !metrics->recent_values)
         return gg_fail_memory();
-    meter->sampler = gpugauge_sampler_create(machine, gpu, meter->catalog);
-    if (!meter->sampler || (pid > 0 && gpugauge_sampler_set_process(meter->sampler, pid) < 0))
+    metrics->sampler = gpugauge_sampler_create(machine, gpu, metrics->catalog);
+    if (!metrics->sampler || (pid > 0 && gpugauge_sampler_set_process(metrics->sampler, pid) < 0))
         return -1;
-    for (size_t i = 0; i < meter->count; i++) {
-        if (gpugauge_sampler_add_metric(meter->sampler, meter->names[i]) < 0)
+    for (size_t i = 0; i < metrics->count; i++) {
+        if (gpugauge_sampler_add_metric(metrics->sampler, metrics->names[i]) < 0)
             return -1;
-        meter->metrics[i] = gpugauge_sampler_metric_at(meter->sampler, i);
+        metrics->items[i] = gpugauge_sampler_metric_at(metrics->sampler, i);
     }
-    if (gpugauge_sampler_start(meter->sampler) < 0)
+    if (gpugauge_sampler_start(metrics->sampler) < 0)
         return -1;
     for (size_t i = 0; i < GG_FED_COUNTERS; i++)
-        meter->slots[i] = gpugauge_sampler_feed_slot(meter->sampler, fed_names[i]);
+        metrics->slots[i] = gpugauge_sampler_feed_slot(metrics->sampler, fed_names[i]);
     return 0;
 }
 
-void gg_meter_feed(struct gg_meter *meter, const struct gg_frame *frame,
-                   struct gg_missing_time_reasons untimed)
+void gg_game_metrics_feed(struct gg_game_metrics *metrics, const struct gg_frame *frame,
+                          struct gg_missing_time_reasons untimed)
 {
     double pixels = (double)frame->width * frame->height;
     const struct {
@@ -168,15 +168,15 @@ void gg_meter_feed(struct gg_meter *meter, const struct gg_frame *frame,
     };
     for (size_t i = 0; i < GG_FED_COUNTERS; i++) {
         if (counters[i].never)
-            gpugauge_sampler_feed_absence(meter->sampler, meter->slots[i], GPUGAUGE_UNSUPPORTED,
+            gpugauge_sampler_feed_absence(metrics->sampler, metrics->slots[i], GPUGAUGE_UNSUPPORTED,
                                           counters[i].never);
         else if (isnan(counters[i].number))
-            gpugauge_sampler_feed_absence(meter->sampler, meter->slots[i], GPUGAUGE_GAP,
+            gpugauge_sampler_feed_absence(metrics->sampler, metrics->slots[i], GPUGAUGE_GAP,
                                           "it was not measured in this frame");
         else
-            gpugauge_sampler_feed_number(meter->sampler, meter->slots[i], counters[i].number);
+            gpugauge_sampler_feed_number(metrics->sampler, metrics->slots[i], counters[i].number);
     }
-    gpugauge_sampler_feed_frame(meter->sampler, frame->begin_ns, frame->end_ns);
+    gpugauge_sampler_feed_frame(metrics->sampler, frame->begin_ns, frame->end_ns);
 }
 
 static bool has_pci_id(const struct gpugauge_gpu *gpu, const struct gg_device *device)

@@ -17,50 +17,50 @@ enum gg_fed_counter {
     GG_FED_COUNTERS,
 };
 
-struct gg_meter {
+struct gg_game_metrics {
     struct gpugauge_catalog *catalog;
     char **names;
     size_t count;
     size_t chosen_count; /* the first are the user's choice: the set, then --metrics */
     char *definitions;   /* all that was defined, to tell one meter from another */
-    /* Indexes from gg_meter_hold_gpu_busy(), or -1. */
+    /* Indexes from gg_game_metrics_hold_gpu_busy(), or -1. */
     int held_gpu_busy, held_gpu_load;
 
     /* Once started. */
     const struct gpugauge_gpu *gpu; /* or NULL */
     struct gpugauge_sampler *sampler;
-    const struct gpugauge_metric **metrics;
+    const struct gpugauge_metric **items;
     struct gpugauge_value *frame_values;
     struct gpugauge_value *recent_values;
     int slots[GG_FED_COUNTERS];
 };
 
 /* Takes the catalog, even when it fails. Failures here are through gg_fail(). */
-struct gg_meter *gg_meter_create(struct gpugauge_catalog *catalog);
-void gg_meter_destroy(struct gg_meter *meter);
+struct gg_game_metrics *gg_game_metrics_create(struct gpugauge_catalog *catalog);
+void gg_game_metrics_destroy(struct gg_game_metrics *metrics);
 
 /* Before it starts. These two return the metric's index among the values. */
-int gg_meter_add(struct gg_meter *meter, const char *name);
-int gg_meter_define(struct gg_meter *meter, const char *name, const char *formula);
+int gg_game_metrics_add(struct gg_game_metrics *metrics, const char *name);
+int gg_game_metrics_define(struct gg_game_metrics *metrics, const char *name, const char *formula);
 /* Names that commas divide, or NULL. */
-int gg_meter_add_list(struct gg_meter *meter, const char *names);
-int gg_meter_add_set(struct gg_meter *meter, const char *name);
+int gg_game_metrics_add_list(struct gg_game_metrics *metrics, const char *names);
+int gg_game_metrics_add_set(struct gg_game_metrics *metrics, const char *name);
 /* For an API that tells no busy time: gpu_busy_ms becomes the game's GPU load times frame_ms. */
-void gg_meter_hold_gpu_busy(struct gg_meter *meter);
-bool gg_meter_same_plan(const struct gg_meter *one, const struct gg_meter *other);
+void gg_game_metrics_hold_gpu_busy(struct gg_game_metrics *metrics);
+bool gg_game_metrics_equal(const struct gg_game_metrics *one, const struct gg_game_metrics *other);
 
-int gg_meter_start(struct gg_meter *meter, const struct gpugauge_machine *machine,
-                   const struct gpugauge_gpu *gpu, int32_t pid);
+int gg_game_metrics_start(struct gg_game_metrics *metrics, const struct gpugauge_machine *machine,
+                          const struct gpugauge_gpu *gpu, int32_t pid);
 /* -1 if the meter lacks it. */
-int gg_meter_find(const struct gg_meter *meter, const char *name);
+int gg_game_metrics_find(const struct gg_game_metrics *metrics, const char *name);
 
 /* In short, why a game's frames never have each of these times; or NULL. */
 struct gg_missing_time_reasons {
     const char *cpu_busy, *gpu_busy, *gpu_span;
 };
 
-void gg_meter_feed(struct gg_meter *meter, const struct gg_frame *frame,
-                   struct gg_missing_time_reasons untimed);
+void gg_game_metrics_feed(struct gg_game_metrics *metrics, const struct gg_frame *frame,
+                          struct gg_missing_time_reasons untimed);
 
 /* The machine's GPU that a game's device is, or NULL if that cannot be told for sure. */
 const struct gpugauge_gpu *gg_match_gpu(const struct gpugauge_machine *machine,

@@ -1,6 +1,6 @@
 /* A part is one thing that is done for each game: the HUD, the log, hotkeys. To add one, define a
- * struct gg_part and list it in monitor/modules/modules.c. It then works under `run` and `monitor`
- * alike, and its options and actions appear in profiles, in --help and in `ctl`.
+ * struct gg_module and list it in monitor/modules/modules.c. It then works under `run` and
+ * `monitor` alike, and its options and actions appear in profiles, in --help and in `ctl`.
  *
  * One thread serves all games, so no hook may wait for long. Every hook is optional. */
 #pragma once
@@ -14,12 +14,12 @@ struct gg_action {
     const char *name;
     const char *argument; /* for the help */
     const char *help;
-    /* `argument` is "" if there is none. Says what it did with gg_game_tell(), or returns
+    /* `argument` is "" if there is none. Says what it did with gg_game_notify(), or returns
      * gg_fail(). */
     int (*run)(struct gg_game *game, void *state, const char *argument);
 };
 
-struct gg_part {
+struct gg_module {
     const struct gg_option *options;
     size_t option_count;
     const struct gg_action *actions;
@@ -35,10 +35,10 @@ struct gg_part {
      */
     uint32_t (*features)(const struct gg_game *game, const void *state);
     /* Adds what it needs to a new meter, and keeps the indexes. It runs before the first frame,
-     * and again after a change of settings or GPU, or gg_game_replan(). */
-    void (*plan)(struct gg_game *game, void *state, struct gg_meter *meter);
+     * and again after a change of settings or GPU, or gg_game_invalidate_metrics(). */
+    void (*request_metrics)(struct gg_game *game, void *state, struct gg_game_metrics *metrics);
     /* After each plan, once game->meter samples: the time to describe metrics and find slots. */
-    void (*planned)(struct gg_game *game, void *state);
+    void (*metrics_started)(struct gg_game *game, void *state);
 
     /* A copy of each event of each link, of any type, in the ring's order. Trust none of it. */
     void (*event)(struct gg_game *game, void *state, struct gg_link *link,
@@ -46,7 +46,7 @@ struct gg_part {
     /* Each of the game's own markers: see monitor/modules/markers/markers.h. */
     void (*marker)(struct gg_game *game, void *state, const struct gg_marker *marker);
     /* Once a frame's batches are in. It may stage fed counters in game->meter->sampler. */
-    void (*timed)(struct gg_game *game, void *state, const struct gg_frame *frame);
+    void (*frame_timed)(struct gg_game *game, void *state, const struct gg_frame *frame);
     /* Later, once its samples are in too. `values` go by the meter's indexes. */
     void (*frame)(struct gg_game *game, void *state, const struct gg_frame *frame,
                   const struct gpugauge_value *values);
@@ -59,14 +59,14 @@ struct gg_part {
      * It says its summary, may set game->session->exit_status, and frees what it holds. */
     void (*detach)(struct gg_game *game, void *state);
     /* Once, after the last game. It may set session->exit_status too. */
-    void (*conclude)(struct gg_session *session);
+    void (*session_end)(struct gg_session *session);
 };
 
 /* Hooks are called in this order. */
-extern const struct gg_part *const gg_parts[];
-extern const size_t gg_part_count;
+extern const struct gg_module *const gg_modules[];
+extern const size_t gg_module_count;
 /* What a listed part's hooks get for this game: for the functions that it offers to others. */
-void *gg_part_state(const struct gg_game *game, const struct gg_part *part);
+void *gg_module_state(const struct gg_game *game, const struct gg_module *module);
 
 /* The options and actions of all parts; NULL past the end. */
 const struct gg_option *gg_option_at(size_t index);

@@ -93,6 +93,6 @@ int gg_create_output(const struct gg_game *game, const char *suffix, char path[P
     const int file = create_in_output_folder(game, name, suffix, path);
     if (file >= 0 || !gg_started_by_store() || !gg_state_path(name, stem))
         return file;
-    gg_say("%s; trying gpugauge's own folder", gpugauge_last_error());
+    gg_message("%s; trying gpugauge's own folder", gpugauge_last_error());
     return gg_create_numbered(stem, suffix, path);
 }

@@ -18,7 +18,7 @@
 #define LAYERED_LAG_NS GG_SECOND
 #define FIRST_PRESENT_TIMEOUT_NS (2 * GG_SECOND)
 
-struct gg_game_flow {
+struct gg_frame_pipeline {
     bool plan_due;
     bool failed;
     bool finishing;
@@ -36,60 +36,60 @@ struct gg_game_flow {
     struct gg_frame queue[QUEUE_CAPACITY];
 };
 
-struct gg_game_flow *gg_flow_create(void)
+struct gg_frame_pipeline *gg_frame_pipeline_create(void)
 {
-    struct gg_game_flow *flow = calloc(1, sizeof *flow);
-    if (flow)
-        flow->plan_due = true;
-    return flow;
+    struct gg_frame_pipeline *pipeline = calloc(1, sizeof *pipeline);
+    if (pipeline)
+        pipeline->plan_due = true;
+    return pipeline;
 }
 
-void gg_flow_destroy(struct gg_game_flow *flow)
+void gg_frame_pipeline_destroy(struct gg_frame_pipeline *pipeline)
 {
-    free(flow);
+    free(pipeline);
 }
 
-bool gg_flow_failed(const struct gg_game_flow *flow)
+bool gg_frame_pipeline_failed(const struct gg_frame_pipeline *pipeline)
 {
-    return flow->failed;
+    return pipeline->failed;
 }
 
 static void finish_oldest(struct gg_game *game)
 {
-    struct gg_game_flow *flow = game->flow;
-    struct gg_frame frame = flow->queue[flow->first];
-    flow->first = --flow->count ? (flow->first + 1) % QUEUE_CAPACITY : 0;
-    if (frame.begin_ns != flow->unbroken_end_ns)
-        flow->unbroken_begin_ns = frame.begin_ns;
-    flow->unbroken_end_ns = frame.end_ns;
+    struct gg_frame_pipeline *pipeline = game->pipeline;
+    struct gg_frame frame = pipeline->queue[pipeline->first];
+    pipeline->first = --pipeline->count ? (pipeline->first + 1) % QUEUE_CAPACITY : 0;
+    if (frame.begin_ns != pipeline->unbroken_end_ns)
+        pipeline->unbroken_begin_ns = frame.begin_ns;
+    pipeline->unbroken_end_ns = frame.end_ns;
 
-    struct gg_meter *meter = game->meter;
-    gpugauge_sampler_read(meter->sampler, frame.begin_ns, frame.end_ns, meter->frame_values);
-    if (meter->held_gpu_busy >= 0)
-        frame.gpu_busy_ms = meter->frame_values[meter->held_gpu_busy].number;
-    flow->finishing = true;
-    GG_CALL_PARTS(game, frame, &frame, meter->frame_values)
-    flow->finishing = false;
+    struct gg_game_metrics *metrics = game->metrics;
+    gpugauge_sampler_read(metrics->sampler, frame.begin_ns, frame.end_ns, metrics->frame_values);
+    if (metrics->held_gpu_busy >= 0)
+        frame.gpu_busy_ms = metrics->frame_values[metrics->held_gpu_busy].number;
+    pipeline->finishing = true;
+    GG_CALL_MODULES(game, frame, &frame, metrics->frame_values)
+    pipeline->finishing = false;
 }
 
 static void finish_until(struct gg_game *game, uint64_t settled_ns)
 {
-    struct gg_game_flow *flow = game->flow;
-    while (flow->count && flow->queue[flow->first].end_ns <= settled_ns)
+    struct gg_frame_pipeline *pipeline = game->pipeline;
+    while (pipeline->count && pipeline->queue[pipeline->first].end_ns <= settled_ns)
         finish_oldest(game);
 }
 
 void gg_game_flush(struct gg_game *game)
 {
-    if (!game->flow->count || game->flow->finishing)
+    if (!game->pipeline->count || game->pipeline->finishing)
         return;
-    gpugauge_sampler_flush(game->meter->sampler, FLUSH_TIMEOUT_NS);
+    gpugauge_sampler_flush(game->metrics->sampler, FLUSH_TIMEOUT_NS);
     finish_until(game, UINT64_MAX);
 }
 
-void gg_game_replan(struct gg_game *game)
+void gg_game_invalidate_metrics(struct gg_game *game)
 {
-    game->flow->plan_due = true;
+    game->pipeline->plan_due = true;
 }
 
 static const struct gpugauge_gpu *choose_gpu(const struct gg_game *game)
@@ -101,49 +101,50 @@ static const struct gpugauge_gpu *choose_gpu(const struct gg_game *game)
     return device ? gg_match_gpu(game->machine, device) : NULL;
 }
 
-static int renew_meter(struct gg_game *game)
+static int renew_metrics(struct gg_game *game)
 {
     if (!game->machine)
         game->machine = gpugauge_machine_create(gg_settings_text(&game->settings, "root", NULL));
-    struct gg_meter *meter =
-        game->machine ? gg_meter_create(gg_session_create_catalog(game->session)) : NULL;
-    if (!meter)
+    struct gg_game_metrics *metrics =
+        game->machine ? gg_game_metrics_create(gg_session_create_catalog(game->session)) : NULL;
+    if (!metrics)
         return -1;
     const struct gpugauge_gpu *gpu = choose_gpu(game);
-    GG_CALL_PARTS(game, plan, meter)
+    GG_CALL_MODULES(game, request_metrics, metrics)
     if (gpu && gg_game_has_spans_only(game))
-        gg_meter_hold_gpu_busy(meter);
-    if (game->meter && game->meter->gpu == gpu && gg_meter_same_plan(game->meter, meter)) {
-        gg_meter_destroy(meter);
+        gg_game_metrics_hold_gpu_busy(metrics);
+    if (game->metrics && game->metrics->gpu == gpu &&
+        gg_game_metrics_equal(game->metrics, metrics)) {
+        gg_game_metrics_destroy(metrics);
         return 0;
     }
     /* The old one goes first, because some counters serve one reader at a time. */
-    gg_meter_destroy(game->meter);
-    game->meter = NULL;
-    if (gg_meter_start(meter, game->machine, gpu, game->pid) < 0) {
-        gg_meter_destroy(meter);
+    gg_game_metrics_destroy(game->metrics);
+    game->metrics = NULL;
+    if (gg_game_metrics_start(metrics, game->machine, gpu, game->pid) < 0) {
+        gg_game_metrics_destroy(metrics);
         return -1;
     }
-    game->meter = meter;
-    gpugauge_sampler_set_idle(meter->sampler, game->idle);
-    game->flow->unbroken_end_ns = 0;
-    game->flow->recent_read_ns = 0;
+    game->metrics = metrics;
+    gpugauge_sampler_set_idle(metrics->sampler, game->idle);
+    game->pipeline->unbroken_end_ns = 0;
+    game->pipeline->recent_read_ns = 0;
     return 0;
 }
 
-void gg_flow_plan(struct gg_game *game)
+void gg_frame_pipeline_update_metrics(struct gg_game *game)
 {
-    struct gg_game_flow *flow = game->flow;
-    if (!flow->plan_due || !game->presenter || flow->failed || flow->finishing)
+    struct gg_frame_pipeline *pipeline = game->pipeline;
+    if (!pipeline->plan_due || !game->presenter || pipeline->failed || pipeline->finishing)
         return;
     gg_game_flush(game);
-    flow->plan_due = false;
-    if (renew_meter(game) < 0) {
-        gg_say("cannot measure %s: %s", game->program, gpugauge_last_error());
-        flow->failed = true;
+    pipeline->plan_due = false;
+    if (renew_metrics(game) < 0) {
+        gg_message("cannot measure %s: %s", game->program, gpugauge_last_error());
+        pipeline->failed = true;
         return;
     }
-    GG_CALL_PARTS(game, planned)
+    GG_CALL_MODULES(game, metrics_started)
 }
 
 static bool renders_elsewhere(const struct gg_game *game)
@@ -177,16 +178,16 @@ static bool elect(struct gg_game *game, struct gg_link *link, const struct gg_fr
         return true;
     bool outranks = link->has_device && !holder->has_device;
     uint64_t lag_ns = holder->device.flags & GG_DEVICE_OVER_VULKAN ? LAYERED_LAG_NS : 0;
-    bool alone = frame->frame_ms > 0 && frame->end_ns < game->flow->now_ns &&
+    bool alone = frame->frame_ms > 0 && frame->end_ns < game->pipeline->now_ns &&
                  frame->begin_ns > gg_assembler_totals(holder->assembler)->last_present_ns + lag_ns;
-    if (frame->begin_ns < game->flow->timed_ns || !(outranks || alone || holder->closed))
+    if (frame->begin_ns < game->pipeline->timed_ns || !(outranks || alone || holder->closed))
         return false;
     /* The holder's last frames come first. */
     gg_assembler_deliver(holder->assembler, UINT64_MAX);
-    if (frame->begin_ns < game->flow->timed_ns)
+    if (frame->begin_ns < game->pipeline->timed_ns)
         return false;
     game->presenter = link;
-    gg_game_replan(game);
+    gg_game_invalidate_metrics(game);
     return true;
 }
 
@@ -198,12 +199,12 @@ static bool rasterises_untimed(const struct gg_game *game)
 /* The game's share of the GPU as the kernel accounts it, over the last half second; or NaN. */
 static double held_gpu_share(struct gg_game *game)
 {
-    const struct gg_meter *meter = game->meter;
+    const struct gg_game_metrics *metrics = game->metrics;
     if (rasterises_untimed(game))
         return gg_rasteriser_busy_share(gg_threads_rasteriser(game->threads));
-    if (meter->held_gpu_busy < 0)
+    if (metrics->held_gpu_busy < 0)
         return NAN;
-    return gg_game_recent_values(game)[meter->held_gpu_load].number / 100;
+    return gg_game_recent_values(game)[metrics->held_gpu_load].number / 100;
 }
 
 static void judge_frame(struct gg_game *game, const struct gg_frame_load *load,
@@ -220,7 +221,7 @@ static void judge_frame(struct gg_game *game, const struct gg_frame_load *load,
         .cpu = gg_threads_measure(game->threads, load, frame, gpugauge_now_ns()),
         .of_usual = load->of_usual,
     };
-    frame->limit = game->flow->limit = gg_limit_of(shares, game->flow->limit);
+    frame->limit = game->pipeline->limit = gg_limit_of(shares, game->pipeline->limit);
 }
 
 static void receive_frame(void *context, const struct gg_frame *received,
@@ -228,30 +229,30 @@ static void receive_frame(void *context, const struct gg_frame *received,
 {
     struct gg_link *link = context;
     struct gg_game *game = link->game;
-    struct gg_game_flow *flow = game->flow;
+    struct gg_frame_pipeline *pipeline = game->pipeline;
     if (!elect(game, link, received))
         return;
-    gg_flow_plan(game);
-    if (flow->failed)
+    gg_frame_pipeline_update_metrics(game);
+    if (pipeline->failed)
         return;
     struct gg_frame frame = *received;
     frame.number = game->next_frame + frame.lost_before;
     game->next_frame = frame.number + 1;
     game->lost_frames += frame.lost_before;
-    flow->timed_ns = frame.end_ns;
+    pipeline->timed_ns = frame.end_ns;
     game->several_windows |= gg_assembler_totals(link->assembler)->several_windows;
     judge_frame(game, load, &frame);
 
-    if (flow->count == QUEUE_CAPACITY)
+    if (pipeline->count == QUEUE_CAPACITY)
         finish_oldest(game);
-    flow->queue[(flow->first + flow->count++) % QUEUE_CAPACITY] = frame;
-    flow->finishing = true;
-    GG_CALL_PARTS(game, timed, &frame)
-    flow->finishing = false;
-    gg_meter_feed(game->meter, &frame, gg_game_missing_time_reasons(game));
+    pipeline->queue[(pipeline->first + pipeline->count++) % QUEUE_CAPACITY] = frame;
+    pipeline->finishing = true;
+    GG_CALL_MODULES(game, frame_timed, &frame)
+    pipeline->finishing = false;
+    gg_game_metrics_feed(game->metrics, &frame, gg_game_missing_time_reasons(game));
 }
 
-int gg_flow_add_link(struct gg_link *link)
+int gg_frame_pipeline_add_link(struct gg_link *link)
 {
     link->assembler = gg_assembler_create(receive_frame, link);
     return link->assembler ? 0 : gg_fail_memory();
@@ -277,7 +278,7 @@ static void refresh_device(struct gg_link *link)
     if (gg_link_refresh_device(link)) {
         gg_assembler_set_device(link->assembler, link->device.flags);
         connect_zink_links(link->game);
-        gg_game_replan(link->game);
+        gg_game_invalidate_metrics(link->game);
     }
 }
 
@@ -295,7 +296,7 @@ static struct gg_link *first_presenter(struct gg_link *link)
 static void note_present(struct gg_link *link, uint64_t now_ns)
 {
     struct gg_game *game = link->game;
-    game->flow->presented_ns = now_ns;
+    game->pipeline->presented_ns = now_ns;
     if (!game->presenter) {
         game->presenter = first_presenter(link);
         game->session->games_drawn++;
@@ -312,14 +313,14 @@ static bool holds_marked_frames(struct gg_link *link, uint64_t now_ns)
         return false;
     if (!marked)
         return true;
-    if (!game->flow->marks_held_until_ns) {
+    if (!game->pipeline->marks_held_until_ns) {
         bool may_draw = gg_process_has_graphics(game->pid);
-        game->flow->marks_held_until_ns = now_ns + (may_draw ? FIRST_PRESENT_TIMEOUT_NS : 0);
+        game->pipeline->marks_held_until_ns = now_ns + (may_draw ? FIRST_PRESENT_TIMEOUT_NS : 0);
         /* Otherwise a meter would be made for no GPU, and the user told so in error. */
         if (gg_settings_text(&game->settings, "metrics.gpu", NULL))
             note_present(link, now_ns);
     }
-    return now_ns < game->flow->marks_held_until_ns && marked < GG_EVENT_CAPACITY / 4 &&
+    return now_ns < game->pipeline->marks_held_until_ns && marked < GG_EVENT_CAPACITY / 4 &&
            !has_presented(game);
 }
 
@@ -338,18 +339,18 @@ static size_t drain(struct gg_link *link, uint64_t now_ns)
             refresh_device(link);
             note_present(link, now_ns);
             if (link == game->presenter)
-                game->flow->presenting_thread = event.thread;
+                game->pipeline->presenting_thread = event.thread;
         }
-        GG_CALL_PARTS(game, event, link, &event)
+        GG_CALL_MODULES(game, event, link, &event)
         gg_assembler_add(link->assembler, &event, now_ns);
     }
     return taken;
 }
 
-void gg_flow_close_link(struct gg_link *link)
+void gg_frame_pipeline_close_link(struct gg_link *link)
 {
     struct gg_game *game = link->game;
-    game->flow->now_ns = gpugauge_now_ns();
+    game->pipeline->now_ns = gpugauge_now_ns();
     /* The state is closed by now, so only a hostile writer could go on for ever. */
     for (size_t taken = 0; taken < 2 * GG_EVENT_CAPACITY; taken++) {
         taken += drain(link, gpugauge_now_ns());
@@ -367,7 +368,7 @@ static void follow_threads(struct gg_game *game)
 {
     if (!game->presenter || !game->presenter->has_device || game->idle)
         return;
-    gg_threads_update(game->threads, game->flow->presenting_thread, gpugauge_now_ns());
+    gg_threads_update(game->threads, game->pipeline->presenting_thread, gpugauge_now_ns());
     if (rasterises_untimed(game))
         gg_rasteriser_sample(gg_threads_rasteriser(game->threads));
     const uint32_t *nominees = gg_threads_nominees(game->threads);
@@ -376,10 +377,10 @@ static void follow_threads(struct gg_game *game)
                               memory_order_relaxed);
 }
 
-size_t gg_flow_advance(struct gg_game *game, uint64_t now_ns)
+size_t gg_frame_pipeline_advance(struct gg_game *game, uint64_t now_ns)
 {
-    struct gg_game_flow *flow = game->flow;
-    flow->now_ns = now_ns;
+    struct gg_frame_pipeline *pipeline = game->pipeline;
+    pipeline->now_ns = now_ns;
     /* The presenter is first, so that an election knows of its latest present. */
     struct gg_link *first = game->presenter;
     size_t most = first && !first->closed ? drain(first, gpugauge_now_ns()) : 0;
@@ -388,31 +389,32 @@ size_t gg_flow_advance(struct gg_game *game, uint64_t now_ns)
         most = GG_MAX(most, taken);
     }
     follow_threads(game);
-    gg_flow_plan(game);
+    gg_frame_pipeline_update_metrics(game);
     for (struct gg_link *link = game->links; link; link = link->next)
         gg_assembler_deliver(link->assembler, gpugauge_now_ns());
-    if (!game->meter)
+    if (!game->metrics)
         return most;
-    if (flow->count)
-        finish_until(game, gpugauge_sampler_settled_ns(game->meter->sampler));
-    bool idle = now_ns > flow->presented_ns + IDLE_AFTER_NS;
+    if (pipeline->count)
+        finish_until(game, gpugauge_sampler_settled_ns(game->metrics->sampler));
+    bool idle = now_ns > pipeline->presented_ns + IDLE_AFTER_NS;
     if (idle != game->idle)
-        gpugauge_sampler_set_idle(game->meter->sampler, idle);
+        gpugauge_sampler_set_idle(game->metrics->sampler, idle);
     game->idle = idle;
     return most;
 }
 
 const struct gpugauge_value *gg_game_recent_values(struct gg_game *game)
 {
-    struct gg_game_flow *flow = game->flow;
-    struct gg_meter *meter = game->meter;
+    struct gg_frame_pipeline *pipeline = game->pipeline;
+    struct gg_game_metrics *metrics = game->metrics;
     uint64_t now_ns = gpugauge_now_ns();
-    if (flow->recent_read_ns && now_ns - flow->recent_read_ns < RECENT_PERIOD_NS)
-        return meter->recent_values;
-    bool has_frames = flow->unbroken_end_ns > flow->unbroken_begin_ns && !game->idle;
-    uint64_t end_ns = has_frames ? flow->unbroken_end_ns : now_ns - RECENT_SPAN_NS;
-    uint64_t begin_ns = GG_MAX(end_ns - RECENT_SPAN_NS, has_frames ? flow->unbroken_begin_ns : 0);
-    gpugauge_sampler_read(meter->sampler, begin_ns, end_ns, meter->recent_values);
-    flow->recent_read_ns = now_ns;
-    return meter->recent_values;
+    if (pipeline->recent_read_ns && now_ns - pipeline->recent_read_ns < RECENT_PERIOD_NS)
+        return metrics->recent_values;
+    bool has_frames = pipeline->unbroken_end_ns > pipeline->unbroken_begin_ns && !game->idle;
+    uint64_t end_ns = has_frames ? pipeline->unbroken_end_ns : now_ns - RECENT_SPAN_NS;
+    uint64_t begin_ns =
+        GG_MAX(end_ns - RECENT_SPAN_NS, has_frames ? pipeline->unbroken_begin_ns : 0);
+    gpugauge_sampler_read(metrics->sampler, begin_ns, end_ns, metrics->recent_values);
+    pipeline->recent_read_ns = now_ns;
+    return metrics->recent_values;
 }

@@ -6,9 +6,9 @@
 void gg_session_init(struct gg_session *session, const char *mode)
 {
     *session = (struct gg_session){.mode = mode, .start_ns = gpugauge_now_ns()};
-    session->settings.layers[GG_LAYER_DEFAULT] = &session->default_profile.layer;
-    session->settings.layers[GG_LAYER_NAMED] = &session->named_profile.layer;
-    session->settings.layers[GG_LAYER_FLAGS] = &session->flags;
+    session->settings.scopes[GG_SCOPE_DEFAULT] = &session->default_profile.scope;
+    session->settings.scopes[GG_SCOPE_NAMED] = &session->named_profile.scope;
+    session->settings.scopes[GG_SCOPE_FLAGS] = &session->flags;
 }
 
 bool gg_session_start(struct gg_session *session)
@@ -19,15 +19,15 @@ bool gg_session_start(struct gg_session *session)
         gg_profile_init(&session->named_profile, profile);
     gg_session_refresh(session);
     if (profile && !session->named_profile.seen.st_mode) {
-        gg_say("there is no profile %s",
-               *session->named_profile.path ? session->named_profile.path : profile);
+        gg_message("there is no profile %s",
+                   *session->named_profile.path ? session->named_profile.path : profile);
         return false;
     }
     if (*session->named_profile.mistake)
         return false;
-    for (size_t i = 0; i < gg_part_count; i++) {
-        if (gg_parts[i]->prepare && gg_parts[i]->prepare(session) < 0) {
-            gg_say("%s", gpugauge_last_error());
+    for (size_t i = 0; i < gg_module_count; i++) {
+        if (gg_modules[i]->prepare && gg_modules[i]->prepare(session) < 0) {
+            gg_message("%s", gpugauge_last_error());
             return false;
         }
     }
@@ -40,17 +40,17 @@ void gg_session_refresh(struct gg_session *session)
     session->generation += gg_profile_refresh(&session->named_profile, session);
 }
 
-void gg_session_conclude(struct gg_session *session)
+void gg_session_end(struct gg_session *session)
 {
-    for (size_t i = 0; i < gg_part_count; i++) {
-        if (gg_parts[i]->conclude)
-            gg_parts[i]->conclude(session);
+    for (size_t i = 0; i < gg_module_count; i++) {
+        if (gg_modules[i]->session_end)
+            gg_modules[i]->session_end(session);
     }
 }
 
 void gg_session_finish(struct gg_session *session)
 {
-    gg_layer_finish(&session->flags);
+    gg_settings_scope_finish(&session->flags);
     gg_profile_finish(&session->default_profile);
     gg_profile_finish(&session->named_profile);
 }

@@ -5,7 +5,7 @@
 
 struct gg_session {
     const char *mode; /* "run" or "monitor" */
-    struct gg_layer flags;
+    struct gg_settings_scope flags;
     struct gg_profile default_profile;
     struct gg_profile named_profile;
     struct gg_settings settings; /* without any program's profile */
@@ -23,7 +23,7 @@ void gg_session_init(struct gg_session *session, const char *mode);
 bool gg_session_start(struct gg_session *session);
 void gg_session_refresh(struct gg_session *session);
 /* Lets the parts conclude. */
-void gg_session_conclude(struct gg_session *session);
+void gg_session_end(struct gg_session *session);
 void gg_session_finish(struct gg_session *session);
 
 /* The shipped metrics, the user's and those of --metric-file. The caller destroys it. */

@@ -87,13 +87,13 @@ static bool is_usable(const struct variable *variable, const char *prefix)
     char path[2 * PATH_MAX];
     snprintf(path, sizeof path, "%s/%s", prefix, variable->needs ? variable->needs : "");
     if (variable->needs && access(path, R_OK) < 0) {
-        gg_say("%s cannot be measured: %s: %s", variable->purpose, path, strerror(errno));
+        gg_message("%s cannot be measured: %s: %s", variable->purpose, path, strerror(errno));
         return false;
     }
     if (variable->list_default && strchr(prefix, ':')) {
         if (variable->purpose)
-            gg_say("%s cannot be measured: %s cannot hold the colon in %s", variable->purpose,
-                   variable->name, prefix);
+            gg_message("%s cannot be measured: %s cannot hold the colon in %s", variable->purpose,
+                       variable->name, prefix);
         return false;
     }
     return true;
@@ -139,12 +139,13 @@ static void offer_collector(const struct variable *variable, const char *prefix,
     snprintf(path, sizeof path, "%s/%s", prefix, variable->path);
     const char *other = getenv(variable->name);
     if (other && *other && strcmp(basename(other), COLLECTOR) != 0)
-        gg_say("%s names another collector, %s, which stays: those markers go to it and not to us",
-               variable->name, other);
+        gg_message(
+            "%s names another collector, %s, which stays: those markers go to it and not to us",
+            variable->name, other);
     else if (access(path, R_OK) == 0)
         set(variable->name, path);
     else if (variable->purpose)
-        gg_say("%s cannot be collected: %s: %s", variable->purpose, path, strerror(errno));
+        gg_message("%s cannot be collected: %s: %s", variable->purpose, path, strerror(errno));
 }
 
 void gg_game_environment(const struct gg_settings *settings, const char *socket_name,
@@ -154,7 +155,7 @@ void gg_game_environment(const struct gg_settings *settings, const char *socket_
         set(GG_SOCKET_VARIABLE, socket_name);
     char prefix[PATH_MAX];
     if (!find_installation(prefix)) {
-        gg_say("cannot find our hooks: /proc/self/exe: %s", strerror(errno));
+        gg_message("cannot find our hooks: /proc/self/exe: %s", strerror(errno));
         return;
     }
     for (size_t i = 0; i < GG_COUNT(variables); i++) {

@@ -177,16 +177,18 @@ static void explain_nothing_drawn(const struct launch *launch, const char *progr
                                   size_t turned_away)
 {
     if (turned_away)
-        gg_say("nothing was measured: no program that we serve drew a frame");
+        gg_message("nothing was measured: no program that we serve drew a frame");
     else if (launch->has_children && !launch->stopping)
-        gg_say("nothing drew a frame, but %s left processes running. If one of them is the game, "
-               "give it longer to start, with --wait 60s",
-               program);
+        gg_message(
+            "nothing drew a frame, but %s left processes running. If one of them is the game, "
+            "give it longer to start, with --wait 60s",
+            program);
     else
-        gg_say("nothing drew a frame. Perhaps %s draws nothing, failed first, or handed the game "
-               "to a launcher that was already running, such as Steam; or it is set-uid or in a "
-               "sandbox that hides our hooks",
-               program);
+        gg_message(
+            "nothing drew a frame. Perhaps %s draws nothing, failed first, or handed the game "
+            "to a launcher that was already running, such as Steam; or it is set-uid or in a "
+            "sandbox that hides our hooks",
+            program);
 }
 
 static int follow(struct launch *launch, char **command, const char *socket, int watched)
@@ -195,9 +197,9 @@ static int follow(struct launch *launch, char **command, const char *socket, int
     launch->command = start_command(launch->session, command, socket);
     if (launch->command < 0) {
         int error = errno;
-        gg_say("cannot run %s: %s", command[0], strerror(error));
+        gg_message("cannot run %s: %s", command[0], strerror(error));
         if (error == ENOENT && strchr(command[0], '='))
-            gg_say("variables go in front, as in: NAME=VALUE gpugauge run -- GAME");
+            gg_message("variables go in front, as in: NAME=VALUE gpugauge run -- GAME");
         gg_server_destroy(launch->server);
         return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
     }
@@ -209,7 +211,7 @@ static int follow(struct launch *launch, char **command, const char *socket, int
     gg_server_destroy(launch->server);
     if (!launch->session->games_drawn)
         explain_nothing_drawn(launch, command[0], turned_away);
-    gg_session_conclude(launch->session);
+    gg_session_end(launch->session);
     /* Dying of our signal is no failure of the game's. */
     if (launch->session->told_game_to_quit &&
         (launch->status == EXIT_BY_SIGNAL + SIGTERM || launch->status == EXIT_BY_SIGNAL + SIGKILL))
@@ -230,7 +232,7 @@ int gg_launch(struct gg_session *session, char **command)
     struct launch launch = {.session = session};
     launch.server = watched < 0 ? NULL : gg_server_create(session, socket);
     if (!launch.server) {
-        gg_say("%s", gpugauge_last_error());
+        gg_message("%s", gpugauge_last_error());
         gg_signals_restore();
         return -1;
     }

@@ -4,8 +4,8 @@
 #include <errno.h>
 #include <string.h>
 
-/* A line for each gg_NAME_part. The set's metrics must lead the meter, and the HUD's follow. */
-#define PARTS(X)                                                                                   \
+/* A line for each gg_NAME_module. The set's metrics must lead the meter, and the HUD's follow. */
+#define MODULES(X)                                                                                 \
     X(metrics)                                                                                     \
     X(hud)                                                                                         \
     X(lists)                                                                                       \
@@ -18,37 +18,37 @@
     X(trace)                                                                                       \
     X(triggers)
 
-#define DECLARE(name) extern const struct gg_part gg_##name##_part;
-PARTS(DECLARE)
+#define DECLARE(name) extern const struct gg_module gg_##name##_module;
+MODULES(DECLARE)
 
-#define ADDRESS(name) &gg_##name##_part,
-const struct gg_part *const gg_parts[] = {PARTS(ADDRESS)};
-const size_t gg_part_count = GG_COUNT(gg_parts);
+#define ADDRESS(name) &gg_##name##_module,
+const struct gg_module *const gg_modules[] = {MODULES(ADDRESS)};
+const size_t gg_module_count = GG_COUNT(gg_modules);
 
-void *gg_part_state(const struct gg_game *game, const struct gg_part *part)
+void *gg_module_state(const struct gg_game *game, const struct gg_module *module)
 {
     size_t index = 0;
-    while (gg_parts[index] != part)
+    while (gg_modules[index] != module)
         index++;
-    return game->part_states[index];
+    return game->module_states[index];
 }
 
 const struct gg_option *gg_option_at(size_t index)
 {
-    for (size_t i = 0; i < gg_part_count; i++) {
-        if (index < gg_parts[i]->option_count)
-            return &gg_parts[i]->options[index];
-        index -= gg_parts[i]->option_count;
+    for (size_t i = 0; i < gg_module_count; i++) {
+        if (index < gg_modules[i]->option_count)
+            return &gg_modules[i]->options[index];
+        index -= gg_modules[i]->option_count;
     }
     return NULL;
 }
 
 const struct gg_action *gg_action_at(size_t index)
 {
-    for (size_t i = 0; i < gg_part_count; i++) {
-        if (index < gg_parts[i]->action_count)
-            return &gg_parts[i]->actions[index];
-        index -= gg_parts[i]->action_count;
+    for (size_t i = 0; i < gg_module_count; i++) {
+        if (index < gg_modules[i]->action_count)
+            return &gg_modules[i]->actions[index];
+        index -= gg_modules[i]->action_count;
     }
     return NULL;
 }

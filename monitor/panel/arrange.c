@@ -12,21 +12,21 @@
 #define TINY_WINDOW_EM 11.0
 #define MIN_EM 9
 
-static bool fits(const struct gg_look *look, const struct gg_panel_lines *lines, int width,
+static bool fits(const struct gg_theme *theme, const struct gg_panel_lines *lines, int width,
                  int height)
 {
-    if (gg_look_width(look) > width)
+    if (gg_theme_width(theme) > width)
         return false;
-    height -= 2 * gg_look_padding(look);
+    height -= 2 * gg_theme_padding(theme);
     for (size_t i = 0; i < lines->count; i++)
-        height -= gg_look_height(look, &lines->items[i]);
+        height -= gg_theme_height(theme, &lines->items[i]);
     return height >= 0;
 }
 
-void gg_look_arrange(struct gg_look *look, struct gg_panel_lines *lines, uint32_t surface_width,
-                     uint32_t surface_height, struct gg_arrangement *arrangement)
+void gg_theme_arrange(struct gg_theme *theme, struct gg_panel_lines *lines, uint32_t surface_width,
+                      uint32_t surface_height, struct gg_arrangement *arrangement)
 {
-    const struct gg_panel_style *style = look->style;
+    const struct gg_panel_style *style = theme->style;
     uint32_t short_side = GG_MIN(surface_width, surface_height);
     double window_scale = short_side / REFERENCE_LINES;
     uint32_t margin = (uint32_t)fmin(round(style->margin * window_scale), short_side / 4.0);
@@ -35,26 +35,27 @@ void gg_look_arrange(struct gg_look *look, struct gg_panel_lines *lines, uint32_
 
     double readable_em = fmax(READABLE_EM * fmin(short_side / READABLE_LINES, 1), TINY_WINDOW_EM);
     double natural_em = fmax(REFERENCE_EM * window_scale, readable_em);
-    look->em = (int)lround(fmax(fmin(natural_em * style->scale, width / 10.0), MIN_EM));
-    while (look->em > MIN_EM && gg_look_width(look) > width)
-        look->em--;
+    theme->em = (int)lround(fmax(fmin(natural_em * style->scale, width / 10.0), MIN_EM));
+    while (theme->em > MIN_EM && gg_theme_width(theme) > width)
+        theme->em--;
     /* Text shrinks by a third, and no more, before lines go. */
-    int least_em = GG_MAX((int)fmin(look->em, natural_em) * 2 / 3, MIN_EM);
-    while (look->em > least_em && !fits(look, lines, width, height))
-        look->em--;
-    while (lines->count && !fits(look, lines, width, height))
+    int least_em = GG_MAX((int)fmin(theme->em, natural_em) * 2 / 3, MIN_EM);
+    while (theme->em > least_em && !fits(theme, lines, width, height))
+        theme->em--;
+    while (lines->count && !fits(theme, lines, width, height))
         gg_panel_lines_shorten(lines);
 
     memset(arrangement, 0, sizeof(*arrangement));
     if (!lines->count)
         return;
-    arrangement->em = look->em;
-    arrangement->edges[0] = gg_look_padding(look);
+    arrangement->em = theme->em;
+    arrangement->edges[0] = gg_theme_padding(theme);
     for (size_t i = 0; i < lines->count; i++)
-        arrangement->edges[i + 1] = arrangement->edges[i] + gg_look_height(look, &lines->items[i]);
+        arrangement->edges[i + 1] =
+            arrangement->edges[i] + gg_theme_height(theme, &lines->items[i]);
     arrangement->layout = (struct gg_panel_layout){
-        .width = (uint32_t)gg_look_width(look),
-        .height = (uint32_t)(arrangement->edges[lines->count] + gg_look_padding(look)),
+        .width = (uint32_t)gg_theme_width(theme),
+        .height = (uint32_t)(arrangement->edges[lines->count] + gg_theme_padding(theme)),
         .align_x = style->anchor % 3,
         .align_y = style->anchor / 3,
         .margin = margin,

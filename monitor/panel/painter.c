@@ -169,7 +169,7 @@ static void follow_metrics(struct gg_painter *painter, const struct gg_panel_con
     painter->graphs.now_ns = now_ns;
 }
 
-static void draw_changes(struct gg_painter *painter, const struct gg_look *look,
+static void draw_changes(struct gg_painter *painter, const struct gg_theme *theme,
                          const struct gg_arrangement *arrangement)
 {
     bool moved = memcmp(arrangement, &painter->arrangement, sizeof(*arrangement)) != 0;
@@ -185,7 +185,7 @@ static void draw_changes(struct gg_painter *painter, const struct gg_look *look,
         const struct gg_canvas rows = {
             painter->pixels, width, height, i == 0 ? 0 : arrangement->edges[i],
             i + 1 == painter->lines.count ? height : arrangement->edges[i + 1]};
-        gg_look_draw(look, line, &painter->graphs, &rows, arrangement->edges[i]);
+        gg_theme_draw(theme, line, &painter->graphs, &rows, arrangement->edges[i]);
         gg_publisher_touch(&painter->publisher, rows.top, rows.bottom);
         painter->drawn[i] = *line;
     }
@@ -200,10 +200,10 @@ void gg_painter_paint(struct gg_painter *painter, const struct gg_panel_content 
     if (painter->style.visible)
         gg_panel_lines_compose(&painter->lines, &painter->style, content, &painter->figures);
 
-    struct gg_look look = {.font = painter->font, .style = &painter->style};
+    struct gg_theme theme = {.font = painter->font, .style = &painter->style};
     struct gg_arrangement arrangement;
-    gg_look_arrange(&look, &painter->lines, content->surface_width, content->surface_height,
-                    &arrangement);
-    draw_changes(painter, &look, &arrangement);
+    gg_theme_arrange(&theme, &painter->lines, content->surface_width, content->surface_height,
+                     &arrangement);
+    draw_changes(painter, &theme, &arrangement);
     gg_publisher_publish(&painter->publisher, &arrangement.layout, painter->pixels, panel);
 }

@@ -12,18 +12,18 @@
 /* Draws a graph's backdrop, and returns a plot on it. */
 static struct gg_plot begin_plot(const struct stage *stage, enum gg_panel_color color)
 {
-    const struct gg_look *look = stage->look;
-    int rim = pixels(look, 0.25);
+    const struct gg_theme *theme = stage->theme;
+    int rim = pixels(theme, 0.25);
     struct gg_plot plot = {
         .box = {stage->left, stage->y + rim, stage->right - stage->left,
-                gg_look_height(look, stage->line) - rim - pixels(look, CAPTION_HEIGHT)},
-        .thickness = fmaxf((float)look->em / 11, 1.2f),
+                gg_theme_height(theme, stage->line) - rim - pixels(theme, CAPTION_HEIGHT)},
+        .thickness = fmaxf((float)theme->em / 11, 1.2f),
         .area_opacity = 0.16f,
-        .color = look->style->colors[color],
+        .color = theme->style->colors[color],
         .spike = INFINITY,
-        .spike_color = look->style->colors[GG_COLOR_ALERT],
+        .spike_color = theme->style->colors[GG_COLOR_ALERT],
     };
-    gg_canvas_fill(stage->canvas, plot.box, (float)pixels(look, 0.15),
+    gg_canvas_fill(stage->canvas, plot.box, (float)pixels(theme, 0.15),
                    ink(stage, GG_COLOR_TEXT, 0.06f));
     return plot;
 }
@@ -62,7 +62,7 @@ void gg_draw_frame_graph(struct stage *stage)
     plot.ceiling = gg_ceiling_follow(&graphs->frame.ceiling, needed, graphs->now_ns);
 
     struct gg_plot gpu_plot = plot;
-    gpu_plot.color = stage->look->style->colors[GG_COLOR_GPU];
+    gpu_plot.color = stage->theme->style->colors[GG_COLOR_GPU];
     gpu_plot.area_opacity = 0.3f;
     gg_curve_draw(&gpu, &gpu_plot, stage->canvas);
     plot.area_opacity = 0.1f;

@@ -10,7 +10,7 @@
 #define MIN_TEXT_PIXELS 9
 
 struct stage {
-    const struct gg_look *look;
+    const struct gg_theme *theme;
     const struct gg_panel_line *line;
     struct gg_graphs *graphs;
     const struct gg_canvas *canvas;
@@ -19,24 +19,24 @@ struct stage {
     int right;
 };
 
-static inline int pixels(const struct gg_look *look, double ems)
+static inline int pixels(const struct gg_theme *theme, double ems)
 {
-    return (int)lround(look->em * ems);
+    return (int)lround(theme->em * ems);
 }
 
 static inline struct gg_ink ink(const struct stage *stage, enum gg_panel_color color, float opacity)
 {
-    return (struct gg_ink){stage->look->style->colors[color], opacity};
+    return (struct gg_ink){stage->theme->style->colors[color], opacity};
 }
 
 static inline struct gg_pen pen_at(const struct stage *stage, double size,
                                    enum gg_panel_color color, double baseline)
 {
     return (struct gg_pen){
-        .size = GG_MAX(pixels(stage->look, size), MIN_TEXT_PIXELS),
+        .size = GG_MAX(pixels(stage->theme, size), MIN_TEXT_PIXELS),
         .ink = ink(stage, color, 1),
         .x = stage->left,
-        .baseline = stage->y + pixels(stage->look, baseline),
+        .baseline = stage->y + pixels(stage->theme, baseline),
         .room = stage->right - stage->left,
     };
 }
@@ -46,7 +46,7 @@ static inline void write_left(struct stage *stage, struct gg_pen pen, const char
 {
     if (*text)
         stage->left +=
-            gg_font_write(stage->look->font, stage->canvas, pen, text) + pixels(stage->look, GAP);
+            gg_font_write(stage->theme->font, stage->canvas, pen, text) + pixels(stage->theme, GAP);
 }
 
 static inline void write_right(struct stage *stage, struct gg_pen pen, const char *text)
@@ -55,10 +55,10 @@ static inline void write_right(struct stage *stage, struct gg_pen pen, const cha
     pen.leftwards = true;
     if (*text)
         stage->right -=
-            gg_font_write(stage->look->font, stage->canvas, pen, text) + pixels(stage->look, GAP);
+            gg_font_write(stage->theme->font, stage->canvas, pen, text) + pixels(stage->theme, GAP);
 }
 
 static inline int width_of(const struct stage *stage, struct gg_pen pen, const char *text)
 {
-    return gg_font_write(stage->look->font, NULL, pen, text);
+    return gg_font_write(stage->theme->font, NULL, pen, text);
 }

@@ -13,7 +13,7 @@
 #define CORNER 0.7
 #define SMALL_TEXT 0.82
 #define LARGE_TEXT 2.5
-#define METER_WIDTH 3.6
+#define BAR_WIDTH 3.6
 #define NOTICE_PITCH 1.15
 #define NOTICE_LINES 3
 
@@ -21,7 +21,7 @@
 static void write_figure(struct stage *stage, struct gg_pen pen, const char *figure,
                          const char *widest)
 {
-    int reserved = stage->right - width_of(stage, pen, widest) - pixels(stage->look, GAP);
+    int reserved = stage->right - width_of(stage, pen, widest) - pixels(stage->theme, GAP);
     write_right(stage, pen, figure);
     stage->right = GG_MIN(stage->right, reserved);
 }
@@ -29,9 +29,9 @@ static void write_figure(struct stage *stage, struct gg_pen pen, const char *fig
 static void draw_badge(struct stage *stage, enum gg_panel_color color, double baseline,
                        const char *text)
 {
-    const struct gg_look *look = stage->look;
+    const struct gg_theme *theme = stage->theme;
     struct gg_pen pen = pen_at(stage, SMALL_TEXT, color, baseline);
-    int side = pixels(look, 0.45), rim = pixels(look, 0.26);
+    int side = pixels(theme, 0.45), rim = pixels(theme, 0.26);
     int capitals = (int)lround(pen.size * 0.73);
     struct gg_pixel_box box = {.y = pen.baseline - capitals - rim,
                                .width = width_of(stage, pen, text) + 2 * side,
@@ -63,9 +63,9 @@ static void draw_headline(struct stage *stage)
         /* A number is never cut short: it shrinks. */
         struct gg_pen pen = pen_at(stage, LARGE_TEXT, GG_COLOR_TEXT, lower);
         struct gg_pen unit = pen_at(stage, SMALL_TEXT, GG_COLOR_LABEL, lower);
-        int room = pen.room - width_of(stage, unit, "FPS") - pixels(stage->look, 2 * GAP);
+        int room = pen.room - width_of(stage, unit, "FPS") - pixels(stage->theme, 2 * GAP);
         pen.room = GG_PANEL_MAX_WIDTH;
-        while (pen.size > stage->look->em && width_of(stage, pen, line->figures[0]) > room)
+        while (pen.size > stage->theme->em && width_of(stage, pen, line->figures[0]) > room)
             pen.size -= (pen.size + 7) / 8;
         write_left(stage, pen, line->figures[0]);
         write_left(stage, pen_at(stage, SMALL_TEXT, GG_COLOR_LABEL, lower), "FPS");
@@ -78,10 +78,10 @@ static void draw_method(const struct stage *stage)
     enum gpugauge_method method = stage->line->method;
     if (method != GPUGAUGE_SAMPLED && method != GPUGAUGE_HELD)
         return;
-    const struct gg_look *look = stage->look;
-    int size = GG_MAX(pixels(look, 0.27), 4), rim = GG_MAX(pixels(look, 0.06), 1);
-    struct gg_pixel_box box = {stage->right + (pixels(look, SIDE) - size) / 2,
-                               stage->y + pixels(look, 0.72) - size / 2, size, size};
+    const struct gg_theme *theme = stage->theme;
+    int size = GG_MAX(pixels(theme, 0.27), 4), rim = GG_MAX(pixels(theme, 0.06), 1);
+    struct gg_pixel_box box = {stage->right + (pixels(theme, SIDE) - size) / 2,
+                               stage->y + pixels(theme, 0.72) - size / 2, size, size};
     gg_canvas_fill(stage->canvas, box, (float)size / 2, ink(stage, GG_COLOR_LABEL, 0.4f));
     if (method == GPUGAUGE_HELD) {
         struct gg_pixel_box hole = {box.x + rim, box.y + rim, size - 2 * rim, size - 2 * rim};
@@ -113,11 +113,11 @@ static void draw_times(struct stage *stage)
 #define ROW_BASELINE 1.02
 
 /* At the right of the room that is left, if there is enough. */
-static void draw_meter(const struct stage *stage)
+static void draw_bar(const struct stage *stage)
 {
-    const struct gg_look *look = stage->look;
-    int width = pixels(look, METER_WIDTH), height = pixels(look, 0.32);
-    struct gg_pixel_box box = {stage->right - width, stage->y + pixels(look, 0.7) - height / 2,
+    const struct gg_theme *theme = stage->theme;
+    int width = pixels(theme, BAR_WIDTH), height = pixels(theme, 0.32);
+    struct gg_pixel_box box = {stage->right - width, stage->y + pixels(theme, 0.7) - height / 2,
                                width, height};
     if (box.x < stage->left)
         return;
@@ -141,13 +141,13 @@ static void draw_metric(struct stage *stage)
         unit.room /= 3;
         stage->right -= GG_MAX(width_of(stage, unit, line->unit), width_of(stage, unit, "MHz"));
         unit.x = stage->right;
-        gg_font_write(stage->look->font, stage->canvas, unit, line->unit);
-        stage->right -= pixels(stage->look, GAP);
+        gg_font_write(stage->theme->font, stage->canvas, unit, line->unit);
+        stage->right -= pixels(stage->theme, GAP);
         write_figure(stage, pen, line->figures[0], "0000");
     }
     write_left(stage, pen_at(stage, 0.93, GG_COLOR_LABEL, ROW_BASELINE), line->label);
     if (line->metered)
-        draw_meter(stage);
+        draw_bar(stage);
 }
 
 static struct gg_pen faint_pen(const struct stage *stage)
@@ -167,7 +167,7 @@ static void draw_missing(struct stage *stage)
     if (line->others)
         snprintf(others, sizeof(others), "+%u", line->others);
     pen = faint_pen(stage);
-    pen.room -= width_of(stage, pen, others) + pixels(stage->look, GAP);
+    pen.room -= width_of(stage, pen, others) + pixels(stage->theme, GAP);
     write_left(stage, pen, line->label);
     write_left(stage, faint_pen(stage), others);
 }
@@ -192,9 +192,9 @@ static const char *shorten_name(const struct stage *stage, struct gg_pen pen, co
 static void draw_device(struct stage *stage)
 {
     const double baseline = 1.4;
-    if (stage->y > gg_look_padding(stage->look)) {
-        struct gg_pixel_box rule = {stage->left, stage->y + pixels(stage->look, 0.2),
-                                    stage->right - stage->left, pixels(stage->look, 0.06)};
+    if (stage->y > gg_theme_padding(stage->theme)) {
+        struct gg_pixel_box rule = {stage->left, stage->y + pixels(stage->theme, 0.2),
+                                    stage->right - stage->left, pixels(stage->theme, 0.06)};
         gg_canvas_fill(stage->canvas, rule, 0, ink(stage, GG_COLOR_TEXT, 0.12f));
     }
     if (stage->line->logging)
@@ -206,9 +206,9 @@ static void draw_device(struct stage *stage)
 
 static int write_notice(const struct stage *stage)
 {
-    return gg_font_write_lines(stage->look->font, stage->canvas,
+    return gg_font_write_lines(stage->theme->font, stage->canvas,
                                pen_at(stage, SMALL_TEXT, GG_COLOR_NOTICE, 0.9),
-                               pixels(stage->look, NOTICE_PITCH), NOTICE_LINES, stage->line->text);
+                               pixels(stage->theme, NOTICE_PITCH), NOTICE_LINES, stage->line->text);
 }
 
 static void draw_notice(struct stage *stage)
@@ -231,40 +231,40 @@ static const struct {
     [GG_PANEL_LINE_NOTICE] = {NOTICE_PITCH, draw_notice},
 };
 
-int gg_look_width(const struct gg_look *look)
+int gg_theme_width(const struct gg_theme *theme)
 {
-    return pixels(look, WIDTH);
+    return pixels(theme, WIDTH);
 }
 
-int gg_look_padding(const struct gg_look *look)
+int gg_theme_padding(const struct gg_theme *theme)
 {
-    return pixels(look, PADDING);
+    return pixels(theme, PADDING);
 }
 
-static struct stage stage_of(const struct gg_look *look, const struct gg_panel_line *line)
+static struct stage stage_of(const struct gg_theme *theme, const struct gg_panel_line *line)
 {
-    int side = pixels(look, SIDE);
+    int side = pixels(theme, SIDE);
     return (struct stage){
-        .look = look, .line = line, .left = side, .right = gg_look_width(look) - side};
+        .theme = theme, .line = line, .left = side, .right = gg_theme_width(theme) - side};
 }
 
-int gg_look_height(const struct gg_look *look, const struct gg_panel_line *line)
+int gg_theme_height(const struct gg_theme *theme, const struct gg_panel_line *line)
 {
-    int height = pixels(look, kinds[line->kind].height);
+    int height = pixels(theme, kinds[line->kind].height);
     if (line->kind != GG_PANEL_LINE_NOTICE)
         return height;
-    struct stage unseen = stage_of(look, line);
-    return height * write_notice(&unseen) + pixels(look, 0.1);
+    struct stage unseen = stage_of(theme, line);
+    return height * write_notice(&unseen) + pixels(theme, 0.1);
 }
 
-void gg_look_draw(const struct gg_look *look, const struct gg_panel_line *line,
-                  struct gg_graphs *graphs, const struct gg_canvas *canvas, int y)
+void gg_theme_draw(const struct gg_theme *theme, const struct gg_panel_line *line,
+                   struct gg_graphs *graphs, const struct gg_canvas *canvas, int y)
 {
-    struct stage stage = stage_of(look, line);
+    struct stage stage = stage_of(theme, line);
     stage.graphs = graphs;
     stage.canvas = canvas;
     stage.y = y;
-    gg_canvas_clear(canvas, (float)pixels(look, CORNER),
-                    ink(&stage, GG_COLOR_BACKGROUND, (float)look->style->opacity));
+    gg_canvas_clear(canvas, (float)pixels(theme, CORNER),
+                    ink(&stage, GG_COLOR_BACKGROUND, (float)theme->style->opacity));
     kinds[line->kind].draw(&stage);
 }

@@ -4,7 +4,7 @@
 #include "monitor/panel/graph.h"
 #include "monitor/panel/lines.h"
 
-struct gg_look {
+struct gg_theme {
     struct gg_font *font;
     const struct gg_panel_style *style;
     int em;
@@ -32,13 +32,13 @@ struct gg_graphs {
 };
 
 /* Sets `look->em` so that the lines fit the window, and gives up lines if it must. */
-void gg_look_arrange(struct gg_look *look, struct gg_panel_lines *lines, uint32_t surface_width,
-                     uint32_t surface_height, struct gg_arrangement *arrangement);
+void gg_theme_arrange(struct gg_theme *theme, struct gg_panel_lines *lines, uint32_t surface_width,
+                      uint32_t surface_height, struct gg_arrangement *arrangement);
 
-int gg_look_width(const struct gg_look *look);
+int gg_theme_width(const struct gg_theme *theme);
 /* The room above the first line and below the last. */
-int gg_look_padding(const struct gg_look *look);
-int gg_look_height(const struct gg_look *look, const struct gg_panel_line *line);
+int gg_theme_padding(const struct gg_theme *theme);
+int gg_theme_height(const struct gg_theme *theme, const struct gg_panel_line *line);
 /* Repaints the canvas's rows, with a line that starts at `y`. */
-void gg_look_draw(const struct gg_look *look, const struct gg_panel_line *line,
-                  struct gg_graphs *graphs, const struct gg_canvas *canvas, int y);
+void gg_theme_draw(const struct gg_theme *theme, const struct gg_panel_line *line,
+                   struct gg_graphs *graphs, const struct gg_canvas *canvas, int y);

@@ -82,10 +82,10 @@ static void end_game(struct gg_server *server, struct gg_game *game)
     gg_game_destroy(game);
 }
 
-static void turn_away(struct gg_server *server, const char *who)
+static void reject_client(struct gg_server *server, const char *who)
 {
     if (server->turned_away++ < MAX_COMPLAINTS)
-        gg_say("leaving %s alone: %s", who, gpugauge_last_error());
+        gg_message("leaving %s alone: %s", who, gpugauge_last_error());
 }
 
 static size_t count_open_links(const struct gg_server *server)
@@ -111,22 +111,22 @@ static int attach(struct gg_server *server, struct gg_link *link, pid_t pid)
     return *place ? gg_game_add_link(*place, link) : -1;
 }
 
-static void greet(struct gg_server *server, const struct caller *caller,
-                  const struct gg_hello *hello, int memfd)
+static void accept_link(struct gg_server *server, const struct caller *caller,
+                        const struct gg_hello *hello, int memfd)
 {
     struct gg_link *link = gg_link_create(caller->socket, hello, memfd);
     if (!link) {
-        turn_away(server, "a program");
+        reject_client(server, "a program");
         close(caller->socket);
     } else if (attach(server, link, caller->pid) < 0) {
-        turn_away(server, link->hello.program);
+        reject_client(server, link->hello.program);
         gg_link_answer(link, GG_LINK_CLOSED, 0);
         gg_link_destroy(link);
     }
 }
 
 /* False if it has said nothing yet. */
-static bool hear(struct gg_server *server, const struct caller *caller)
+static bool read_first_message(struct gg_server *server, const struct caller *caller)
 {
     union {
         struct gg_hello hello;
@@ -137,7 +137,7 @@ static bool hear(struct gg_server *server, const struct caller *caller)
     if (size < 0 && errno == EAGAIN)
         return false;
     if (size > 0 && message.hello.magic == GG_PROTOCOL_MAGIC) {
-        greet(server, caller, &message.hello, memfd);
+        accept_link(server, caller, &message.hello, memfd);
     } else {
         if (size > 0)
             gg_control_answer(server->session, server->games, caller->socket, message.request,
@@ -158,7 +158,7 @@ static void accept_callers(struct gg_server *server)
         if (caller->socket >= 0) {
             server->caller_count++;
         } else if (errno == EPERM) {
-            turn_away(server, "a program");
+            reject_client(server, "a program");
         } else {
             server->accept_failed = errno != EAGAIN;
             return;
@@ -171,7 +171,7 @@ static void hear_callers(struct gg_server *server)
     size_t kept = 0;
     for (size_t i = 0; i < server->caller_count; i++) {
         const struct caller caller = server->callers[i];
-        if (hear(server, &caller))
+        if (read_first_message(server, &caller))
             continue;
         if (gpugauge_now_ns() - caller.since_ns > CALLER_TIMEOUT_NS)
             close(caller.socket);
@@ -181,7 +181,7 @@ static void hear_callers(struct gg_server *server)
     server->caller_count = kept;
 }
 
-static void note_fate(struct gg_game *game)
+static void record_exit_signal(struct gg_game *game)
 {
     if (game->fatal_signal <= 0)
         game->fatal_signal = gg_process_fatal_signal(game->pid, game->watch);
@@ -197,7 +197,7 @@ static void end_finished_games(struct gg_server *server, uint64_t now_ns)
         next = game->next;
         bool gone = check && game->pid && gg_process_is_gone(game->pid);
         if (gone)
-            note_fate(game);
+            record_exit_signal(game);
         if (gone || gg_game_is_over(game))
             end_game(server, game);
     }
@@ -245,7 +245,7 @@ static bool serve(struct gg_server *server, int other, int timeout_ms)
     for (size_t i = 0; i < link_count; i++) {
         if (!watched[FIRST_LINK + i].revents)
             continue;
-        note_fate(links[i]->game);
+        record_exit_signal(links[i]->game);
         gg_game_close_link(links[i]);
     }
     end_finished_games(server, gpugauge_now_ns());

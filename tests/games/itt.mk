@@ -14,4 +14,4 @@ $(BUILD)/tests/games/itt-client: $(BUILD)/obj/tests/games/itt-client.o $(ITT_STU
 # As deep in the build tree as bin/gpugauge, so that it finds the hooks.
 $(BUILD)/tests/marker-spy: $(call objects_of,cli/main.c tests/games/itt/spy.c) $(BUILD)/obj/internal.a
 	$(call announce,LINK)
-	$(LINK) -Wl,--wrap=gg_parts,--wrap=gg_part_count -o $@ $^ $(TOOL_LIBS)
+	$(LINK) -Wl,--wrap=gg_modules,--wrap=gg_module_count -o $@ $^ $(TOOL_LIBS)

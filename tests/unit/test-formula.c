@@ -128,11 +128,11 @@ TEST(mistakes_are_explained)
 
 TEST(the_weakest_input_is_one_that_is_really_needed)
 {
-    static const unsigned hopelessness[] = {9, 0, 5};
-    CHECK_EQUAL(gg_formula_weakest_input(compile("x + y + z"), hopelessness), 0);
-    CHECK_EQUAL(gg_formula_weakest_input(compile("first(x, y) + z"), hopelessness), 2);
-    CHECK_EQUAL(gg_formula_weakest_input(compile("first(x, y)"), hopelessness), 1);
-    CHECK(gg_formula_weakest_input(compile("first(x, 0)"), hopelessness) == GG_FORMULA_UNDEFINED);
+    static const unsigned severity[] = {9, 0, 5};
+    CHECK_EQUAL(gg_formula_weakest_input(compile("x + y + z"), severity), 0);
+    CHECK_EQUAL(gg_formula_weakest_input(compile("first(x, y) + z"), severity), 2);
+    CHECK_EQUAL(gg_formula_weakest_input(compile("first(x, y)"), severity), 1);
+    CHECK(gg_formula_weakest_input(compile("first(x, 0)"), severity) == GG_FORMULA_UNDEFINED);
 }
 
 static const char *random_sum(unsigned depth, double *number)

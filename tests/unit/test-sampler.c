@@ -83,7 +83,7 @@ static const struct gg_source_type chip = {
     .open = open_chip,
     .accepts_config = chip_accepts,
     .read = read_chip,
-    .rest = rest_chip,
+    .suspend = rest_chip,
 };
 static const struct gg_source_type slow = {
     .name = "slow",
@@ -142,8 +142,8 @@ static void prepare(const char *names)
     catalog = gpugauge_catalog_create();
     sampler = gpugauge_sampler_create(&machine, &gpu, catalog);
     test_defer(release, NULL);
-    char *rest = test_format("%s", names);
-    for (char *name; (name = strtok_r(rest, " ", &rest));)
+    char *suspend = test_format("%s", names);
+    for (char *name; (name = strtok_r(suspend, " ", &suspend));)
         REQUIRE(gpugauge_sampler_add_metric(sampler, name) >= 0);
     REQUIRE(gpugauge_sampler_prepare(sampler) == 0);
 }

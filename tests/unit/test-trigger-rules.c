@@ -54,7 +54,7 @@ TEST(a_command_is_all_the_rest_and_replaces_the_default_action)
     REQUIRE(trigger);
     CHECK_TEXT(trigger->condition, "a<1");
     CHECK_TEXT(trigger->command, "x; trace");
-    CHECK_EQUAL(trigger->deeds, GG_DEED_RUN);
+    CHECK_EQUAL(trigger->actions, GG_TRIGGER_RUN);
     CHECK(trigger->most_times == UINT64_MAX);
 }
 
@@ -92,9 +92,9 @@ TEST(an_excerpt_keeps_its_records_whole_while_the_ring_stays_bounded)
     CHECK_EQUAL(ring.chunk_count, 1);
     gg_ring_clear(&ring);
 
-    uint64_t next = gg_share_records(&excerpt.shares[0])->end_ns, wrong = 0;
+    uint64_t next = gg_share_records(&excerpt.chunks[0])->end_ns, wrong = 0;
     CHECK(next < 10000);
-    for (const struct gg_chunk_ref *share = excerpt.shares; share < excerpt.shares + excerpt.count;
+    for (const struct gg_chunk_ref *share = excerpt.chunks; share < excerpt.chunks + excerpt.count;
          share++) {
         for (size_t i = 0; i < share->count; i++) {
             const struct gg_record *record = &gg_share_records(share)[i];

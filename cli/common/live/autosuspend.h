@@ -5,16 +5,17 @@
 
 #include "common/base/macros.h"
 
-#define GG_REST_AFTER (3 * GG_SECOND)
+#define GG_AUTOSUSPEND_DELAY (3 * GG_SECOND)
 #define GG_AUTOSUSPEND_MAX_PAUSE (30 * GG_SECOND)
 /* A GPU that stayed awake through a rest is held by something else, such as a display. */
-#define GG_REST_RETRY (600 * GG_SECOND)
+#define GG_AUTOSUSPEND_RETRY (600 * GG_SECOND)
 
-struct gg_rest {
+struct gg_autosuspend {
     uint64_t quiet_since_ns;
     uint64_t until_ns;
     uint64_t not_before_ns;
 };
 
 /* Whether to leave the GPU alone from now on. `busy` is what the last look at it showed. */
-bool gg_rest_decide(struct gg_rest *rest, uint64_t now_ns, bool asleep, bool busy);
+bool gg_autosuspend_should_pause(struct gg_autosuspend *autosuspend, uint64_t now_ns, bool asleep,
+                                 bool busy);

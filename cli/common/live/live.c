@@ -27,8 +27,8 @@ struct subject {
     struct gpugauge_sampler *sampler;
     struct gpugauge_value *values;
     struct gg_gpu_users *processes;
-    struct gg_rest rest;
-    bool resting;
+    struct gg_autosuspend autosuspend;
+    bool paused;
 };
 
 struct gg_live {
@@ -51,7 +51,7 @@ bool gg_live_take_option(struct gg_live_options *options, int option)
         options->root = optarg;
     else if (!gg_parse_duration(optarg, &options->interval_ns) ||
              options->interval_ns < MIN_INTERVAL || options->interval_ns > MAX_INTERVAL) {
-        gg_say("--interval takes a time from 100ms to 5min, not '%s'", optarg);
+        gg_message("--interval takes a time from 100ms to 5min, not '%s'", optarg);
         return false;
     }
     return true;
@@ -149,7 +149,7 @@ struct gg_live *gg_live_create(const struct gg_live_options *options)
     }
     live->interval_ns = options->interval_ns ? options->interval_ns : GG_SECOND;
     if (!start(live, options)) {
-        gg_say("%s", gpugauge_last_error());
+        gg_message("%s", gpugauge_last_error());
         gg_live_destroy(live);
         return NULL;
     }
@@ -257,17 +257,18 @@ static json_t *gpu_json(struct subject *subject, json_t *metrics, json_t *games)
     const struct gpugauge_gpu *gpu = subject->gpu;
     struct gg_io io = {.root = gpu->machine->root};
     bool asleep = gg_gpu_is_asleep(gpu, &io), busy = has_game(games, gpu);
-    const char *state = asleep ? "asleep" : subject->resting ? "resting" : "awake";
+    const char *state = asleep ? "asleep" : subject->paused ? "resting" : "awake";
     json_t *processes =
-        asleep || subject->resting ? json_array() : processes_json(subject->processes, &busy);
+        asleep || subject->paused ? json_array() : processes_json(subject->processes, &busy);
     json_t *entry =
         json_pack("{sssoss?sssoss?so}", "id", gpu->id, "name", gg_json_text(gpu->name), "driver",
                   gpugauge_gpu_driver(gpu), "state", state, "metrics", metrics, "caveat",
                   gg_gpu_users_caveat(subject->processes), "processes", processes);
-    busy |= !subject->resting && gg_live_value(entry, "gpu_load_pct") >= BUSY_PCT;
-    subject->resting =
-        can_sleep(gpu, &io) && gg_rest_decide(&subject->rest, gpugauge_now_ns(), asleep, busy);
-    gpugauge_sampler_set_idle(subject->sampler, subject->resting);
+    busy |= !subject->paused && gg_live_value(entry, "gpu_load_pct") >= BUSY_PCT;
+    subject->paused =
+        can_sleep(gpu, &io) &&
+        gg_autosuspend_should_pause(&subject->autosuspend, gpugauge_now_ns(), asleep, busy);
+    gpugauge_sampler_set_idle(subject->sampler, subject->paused);
     return entry;
 }
 

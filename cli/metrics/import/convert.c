@@ -37,8 +37,8 @@ static const struct {
 static void report(struct gg_conversion *conversion, const struct gg_xml_element *element)
 {
     if (conversion->problems++ < MAX_SAID)
-        gg_say("%s:%lu: %s %.80s is left out: %s", conversion->path, element->line, element->name,
-               gg_xml_attribute(element, "symbol_name"), gpugauge_last_error());
+        gg_message("%s:%lu: %s %.80s is left out: %s", conversion->path, element->line,
+                   element->name, gg_xml_attribute(element, "symbol_name"), gpugauge_last_error());
 }
 
 /* On one line, and cut between characters. */

@@ -147,7 +147,7 @@ static bool read_options(struct import *import, int argc, char **argv)
         char *rest = optarg;
         for (char *name; option == 's' && (name = strtok_r(rest, ", ", &rest));) {
             if (import->chosen_count == MAX_CHOSEN) {
-                gg_say("--set takes at most %d sets", MAX_CHOSEN);
+                gg_message("--set takes at most %d sets", MAX_CHOSEN);
                 return false;
             }
             import->chosen[import->chosen_count++].name = name;
@@ -172,9 +172,9 @@ int gg_metrics_import(int argc, char **argv)
     bool done = (conversion->out || !gg_fail_memory()) && convert_file(&import) &&
                 deliver(&import, text, size);
     if (!done)
-        gg_say("%s", gpugauge_last_error());
+        gg_message("%s", gpugauge_last_error());
     else if (conversion->problems)
-        gg_say("%zu counters or sets could not be imported", conversion->problems);
+        gg_message("%zu counters or sets could not be imported", conversion->problems);
     if (conversion->out)
         fclose(conversion->out);
     json_decref(conversion->names);

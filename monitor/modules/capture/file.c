@@ -15,17 +15,18 @@
 
 #define FORMAT_VERSION 1
 
-static json_t *describe_metrics(const struct gg_meter *meter, const struct gpugauge_value *values)
+static json_t *describe_metrics(const struct gg_game_metrics *metrics,
+                                const struct gpugauge_value *values)
 {
-    json_t *metrics = json_object();
-    for (size_t i = 0; i < meter->chosen_count; i++) {
-        json_t *entry = gg_json_reading(meter->metrics[i], &values[i]);
+    json_t *readings = json_object();
+    for (size_t i = 0; i < metrics->chosen_count; i++) {
+        json_t *entry = gg_json_reading(metrics->items[i], &values[i]);
         /* In a capture, only words are text. */
-        if (!gpugauge_metric_has_words(meter->metrics[i]) || values[i].status != GPUGAUGE_OK)
+        if (!gpugauge_metric_has_words(metrics->items[i]) || values[i].status != GPUGAUGE_OK)
             json_object_del(entry, "text");
-        json_object_set_new(metrics, meter->names[i], entry);
+        json_object_set_new(readings, metrics->names[i], entry);
     }
-    return metrics;
+    return readings;
 }
 
 json_t *gg_capture_describe(const struct gg_game *game, const struct gg_frame *frame,
@@ -35,7 +36,7 @@ json_t *gg_capture_describe(const struct gg_game *game, const struct gg_frame *f
     struct tm utc;
     strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&(time_t){time(NULL)}, &utc));
     const struct gg_device *device = &game->presenter->device;
-    const struct gpugauge_gpu *gpu = game->meter->gpu;
+    const struct gpugauge_gpu *gpu = game->metrics->gpu;
     return json_pack(
         "{s:s, s:i, s:s, s:o, s:i, s:s, s:o, s:{s:o, s:o}, s:o, s:o, s:{s:I, s:o, s:o, s:o, s:o}, "
         "s:o, s:[]}",
@@ -48,7 +49,7 @@ json_t *gg_capture_describe(const struct gg_game *game, const struct gg_frame *f
         (json_int_t)frame->number, "frame_ms", gg_json_number(frame->frame_ms), "cpu_busy_ms",
         gg_json_number(frame->cpu_busy_ms), "gpu_busy_ms", gg_json_number(frame->gpu_busy_ms),
         "gpu_span_ms", gg_json_number(frame->gpu_span_ms), "metrics",
-        describe_metrics(game->meter, values), "notes");
+        describe_metrics(game->metrics, values), "notes");
 }
 
 /* Leaves no file unless all of it was written. */

@@ -39,7 +39,7 @@ struct captures {
     json_t *description;
 };
 
-extern const struct gg_part gg_capture_part;
+extern const struct gg_module gg_capture_module;
 
 static const char *const kind_names[] = {"capture", "screenshot"};
 
@@ -59,9 +59,9 @@ static void conclude_request(struct gg_game *game, struct captures *captures, co
     struct request *request = current(captures);
     snprintf(request->text, sizeof request->text, "%s", path ? path : gpugauge_last_error());
     request->state = path ? GG_CAPTURE_SAVED : GG_CAPTURE_FAILED;
-    gg_game_tell(game, path ? "saved a %s: %s" : "no %s: %s", kind_names[request->kind],
-                 request->text);
-    gg_say("%s: %s", game->program, game->notice);
+    gg_game_notify(game, path ? "saved a %s: %s" : "no %s: %s", kind_names[request->kind],
+                   request->text);
+    gg_message("%s: %s", game->program, game->notice);
     json_decref(captures->description);
     captures->description = NULL;
     captures->frame_ns = 0;
@@ -100,7 +100,7 @@ static void send_next(struct gg_game *game, struct captures *captures)
 int gg_capture_request(struct gg_game *game, enum gg_capture_kind kind, uint64_t frame,
                        const char *cause)
 {
-    struct captures *captures = gg_part_state(game, &gg_capture_part);
+    struct captures *captures = gg_module_state(game, &gg_capture_module);
     if (check_game(game, captures, kind) < 0)
         return -1;
     if (frame < game->next_frame)
@@ -117,7 +117,7 @@ int gg_capture_request(struct gg_game *game, enum gg_capture_kind kind, uint64_t
 
 enum gg_capture_state gg_capture_poll(struct gg_game *game, int ticket, const char **text)
 {
-    const struct captures *captures = gg_part_state(game, &gg_capture_part);
+    const struct captures *captures = gg_module_state(game, &gg_capture_module);
     *text = "its outcome is no longer known";
     if (ticket < 0 || ticket >= captures->issued || captures->issued - ticket > REQUESTS_KEPT)
         return GG_CAPTURE_FAILED;
@@ -155,10 +155,10 @@ static bool is_wanted(const struct gg_game *game)
 
 static bool is_wanted_by_others(const struct gg_game *game)
 {
-    for (size_t i = 0; i < gg_part_count; i++) {
-        const struct gg_part *part = gg_parts[i];
-        if (part != &gg_capture_part && part->features &&
-            (part->features(game, game->part_states[i]) & GG_FEATURE_CAPTURE))
+    for (size_t i = 0; i < gg_module_count; i++) {
+        const struct gg_module *part = gg_modules[i];
+        if (part != &gg_capture_module && part->features &&
+            (part->features(game, game->module_states[i]) & GG_FEATURE_CAPTURE))
             return true;
     }
     return false;
@@ -177,7 +177,7 @@ static void greet(struct gg_game *game, struct captures *captures, struct gg_lin
     if (first && number &&
         (parse_frame(number, &frame) < 0 ||
          gg_capture_request(game, GG_CAPTURE_FRAME, frame, NULL) < 0))
-        gg_say("%s: no capture: %s", game->program, gpugauge_last_error());
+        gg_message("%s: no capture: %s", game->program, gpugauge_last_error());
     send_next(game, captures);
 }
 
@@ -185,7 +185,7 @@ static uint32_t features(const struct gg_game *game, const void *state)
 {
     struct gg_link *link = gg_vulkan_link(game);
     if (link != ((const struct captures *)state)->link)
-        greet(link->game, gg_part_state(game, &gg_capture_part), link);
+        greet(link->game, gg_module_state(game, &gg_capture_module), link);
     return is_wanted(game) ? GG_FEATURE_CAPTURE : 0;
 }
 
@@ -274,7 +274,7 @@ static void detach(struct gg_game *game, void *state)
     }
     if (game->presenter && !captures->link &&
         gg_settings_text(&game->settings, "capture.frame", NULL))
-        gg_say("%s: no capture: only Vulkan games can give one", game->program);
+        gg_message("%s: no capture: only Vulkan games can give one", game->program);
 }
 
 static int act(struct gg_game *game, enum gg_capture_kind kind, const char *argument)
@@ -283,7 +283,7 @@ static int act(struct gg_game *game, enum gg_capture_kind kind, const char *argu
     if ((*argument && parse_frame(argument, &frame) < 0) ||
         gg_capture_request(game, kind, frame, NULL) < 0)
         return -1;
-    gg_game_tell(game, "taking a %s", kind_names[kind]);
+    gg_game_notify(game, "taking a %s", kind_names[kind]);
     return 0;
 }
 
@@ -304,7 +304,7 @@ static const struct gg_action actions[] = {
     {"screenshot", "[FRAME]", "save the game's image, without the HUD", act_screenshot},
 };
 
-const struct gg_part gg_capture_part = {
+const struct gg_module gg_capture_module = {
     .options = options,
     .option_count = GG_COUNT(options),
     .actions = actions,

@@ -112,7 +112,7 @@ bool gg_keyboard_next_press(struct gg_keyboard *keyboard)
     return press;
 }
 
-static bool bears(const struct gg_keyboard *keyboard, size_t keycode, uint32_t keysym)
+static bool keycode_has_keysym(const struct gg_keyboard *keyboard, size_t keycode, uint32_t keysym)
 {
     for (size_t level = 0; level < LEVELS; level++) {
         if (keysym && keyboard->keysyms[keycode][level] == keysym)
@@ -123,13 +123,13 @@ static bool bears(const struct gg_keyboard *keyboard, size_t keycode, uint32_t k
 
 bool gg_keyboard_pressed(const struct gg_keyboard *keyboard, uint32_t keysym)
 {
-    return bears(keyboard, keyboard->pressed, keysym);
+    return keycode_has_keysym(keyboard, keyboard->pressed, keysym);
 }
 
 bool gg_keyboard_holds(const struct gg_keyboard *keyboard, uint32_t keysym)
 {
     for (size_t keycode = 0; keycode < KEYCODES; keycode++) {
-        if (keyboard->down[keycode] && bears(keyboard, keycode, keysym))
+        if (keyboard->down[keycode] && keycode_has_keysym(keyboard, keycode, keysym))
             return true;
     }
     return false;

@@ -102,7 +102,7 @@ static const struct gg_option options[] = {
 };
 
 /* All its keys are down, and the last was pressed just now. */
-static bool is_struck(const struct gg_keyboard *keyboard, const struct binding *binding)
+static bool binding_pressed(const struct gg_keyboard *keyboard, const struct binding *binding)
 {
     const struct key *last = &binding->keys[binding->key_count - 1];
     for (const struct key *key = binding->keys; key < last; key++) {
@@ -125,12 +125,12 @@ static void react(struct gg_game *game, const struct gg_keyboard *keyboard)
     const char *text;
     for (size_t i = 0; (text = binding_at(game, i)); i++) {
         if (parse_binding(text, &binding) == 0 && binding.key_count >= best.key_count &&
-            is_struck(keyboard, &binding))
+            binding_pressed(keyboard, &binding))
             best = binding;
     }
     if (strcmp(best.action, NO_ACTION) != 0 && gg_game_act(game, best.action, best.argument) < 0) {
-        gg_game_tell(game, "%s", gpugauge_last_error());
-        gg_say("%s: %s", game->program, game->notice);
+        gg_game_notify(game, "%s", gpugauge_last_error());
+        gg_message("%s: %s", game->program, game->notice);
     }
 }
 
@@ -144,8 +144,8 @@ static struct gg_keyboard *open_keyboard(const struct gg_game *game)
         return NULL;
     struct gg_keyboard *keyboard = gg_keyboard_open(display);
     if (!keyboard)
-        gg_say("%s has no hotkeys: %s; gpugauge ctl does the same", game->program,
-               gpugauge_last_error());
+        gg_message("%s has no hotkeys: %s; gpugauge ctl does the same", game->program,
+                   gpugauge_last_error());
     return keyboard;
 }
 
@@ -183,7 +183,7 @@ static void list(struct gg_game *game, void *state, json_t *entry)
     json_object_set_new(entry, "hotkeys", json_boolean(((struct hotkeys *)state)->keyboard));
 }
 
-const struct gg_part gg_hotkeys_part = {
+const struct gg_module gg_hotkeys_module = {
     .options = options,
     .option_count = GG_COUNT(options),
     .state_size = sizeof(struct hotkeys),

@@ -59,31 +59,32 @@ static uint32_t features(const struct gg_game *game, const void *state)
     return hud->enabled ? GG_FEATURE_HUD : 0;
 }
 
-static void plan(struct gg_game *game, void *state, struct gg_meter *meter)
+static void request_metrics(struct gg_game *game, void *state, struct gg_game_metrics *metrics)
 {
     struct hud *hud = state;
     const struct gg_missing_time_reasons untimed = gg_game_missing_time_reasons(game);
     if (hud->enabled && untimed.gpu_busy && !untimed.gpu_span)
-        gg_meter_add(meter, "gpu_span_ms");
-    if (hud->enabled &&
-        (gg_meter_add_list(meter, gg_settings_text(&game->settings, "hud.metrics", NULL)) < 0 ||
-         gg_meter_add_list(meter, gg_settings_text(&game->settings, "hud.graphs", NULL)) < 0))
-        gg_say("%s", gpugauge_last_error());
-    hud->metric_count = meter->count;
+        gg_game_metrics_add(metrics, "gpu_span_ms");
+    if (hud->enabled && (gg_game_metrics_add_list(
+                             metrics, gg_settings_text(&game->settings, "hud.metrics", NULL)) < 0 ||
+                         gg_game_metrics_add_list(
+                             metrics, gg_settings_text(&game->settings, "hud.graphs", NULL)) < 0))
+        gg_message("%s", gpugauge_last_error());
+    hud->metric_count = metrics->count;
 }
 
-static void planned(struct gg_game *game, void *state)
+static void metrics_started(struct gg_game *game, void *state)
 {
     struct hud *hud = state;
-    hud->set = *game->set ? gpugauge_catalog_find_set(game->meter->catalog, game->set) : NULL;
+    hud->set = *game->set ? gpugauge_catalog_find_set(game->metrics->catalog, game->set) : NULL;
     hud->planned_ns = gpugauge_now_ns();
     hud->fix[0] = '\0';
     for (size_t i = 0; i < hud->metric_count && !hud->fix[0]; i++) {
         struct gpugauge_value value;
-        if (gpugauge_sampler_describe(game->meter->sampler, i, &value) == 0 &&
+        if (gpugauge_sampler_describe(game->metrics->sampler, i, &value) == 0 &&
             value.status == GPUGAUGE_PERMISSION && value.fix)
             snprintf(hud->fix, sizeof hud->fix, "For %s: %s",
-                     gpugauge_metric_label(game->meter->metrics[i]), value.fix);
+                     gpugauge_metric_label(game->metrics->items[i]), value.fix);
     }
 }
 
@@ -100,13 +101,13 @@ static void note_first_size(struct gg_game *game, void *state, struct gg_link *l
 
 static bool can_paint(const struct gg_game *game, struct hud *hud)
 {
-    if (!hud->enabled || !game->meter || !game->presenter || !game->presenter->has_device)
+    if (!hud->enabled || !game->metrics || !game->presenter || !game->presenter->has_device)
         return false;
     if (hud->painter)
         return true;
     hud->painter = gg_painter_create();
     if (!hud->painter) {
-        gg_say("cannot paint the HUD: %s", gpugauge_last_error());
+        gg_message("cannot paint the HUD: %s", gpugauge_last_error());
         hud->broken = true;
         hud->enabled = false;
     }
@@ -150,7 +151,7 @@ static void explain_problem(const struct gg_game *game, struct hud *hud)
     if (problem == GG_HUD_FINE || problem >= GG_COUNT(causes) || hud->problem_said >> problem & 1)
         return;
     hud->problem_said |= 1u << problem;
-    gg_say("%s is measured, but has no HUD: %s", game->program, causes[problem]);
+    gg_message("%s is measured, but has no HUD: %s", game->program, causes[problem]);
 }
 
 static const char *current_notice(const struct gg_game *game, const struct hud *hud,
@@ -180,7 +181,7 @@ static void tick(struct gg_game *game, void *state, uint64_t now_ns)
         return;
     explain_problem(game, hud);
     const struct gpugauge_value *values = gg_game_recent_values(game);
-    const int held = game->meter->held_gpu_busy;
+    const int held = game->metrics->held_gpu_busy;
     const char *translator = gg_game_translator(game);
     struct gg_panel_content content = {
         .surface_width = hud->width,
@@ -189,7 +190,7 @@ static void tick(struct gg_game *game, void *state, uint64_t now_ns)
         .api_name = translator ? translator : gg_link_api_name(game->presenter),
         .gpu_time_reason = gg_game_missing_time_reasons(game).gpu_busy,
         .held_gpu_busy = held >= 0 ? &values[held] : NULL,
-        .metrics = game->meter->metrics,
+        .metrics = game->metrics->items,
         .values = values,
         .metric_count = hud->metric_count,
         .set = hud->set,
@@ -232,7 +233,7 @@ static int show_or_hide(struct gg_game *game, void *state, const char *argument)
         return gg_fail(ENOTSUP, "its HUD is off; `visible = no` in a profile starts one hidden");
     hud->style.visible = word == TOGGLE ? !hud->style.visible : word == SHOW;
     apply_style(hud);
-    gg_game_tell(game, "HUD %s", hud->style.visible ? "shown" : "hidden");
+    gg_game_notify(game, "HUD %s", hud->style.visible ? "shown" : "hidden");
     return 0;
 }
 
@@ -243,7 +244,7 @@ static int reset(struct gg_game *game, void *state, const char *argument)
         return gg_fail(EINVAL, "reset takes no argument");
     if (hud->painter)
         gg_painter_reset_statistics(hud->painter);
-    gg_game_tell(game, "statistics reset");
+    gg_game_notify(game, "statistics reset");
     return 0;
 }
 
@@ -252,7 +253,7 @@ static const struct gg_action actions[] = {
     {"reset", "", "start the HUD's statistics and the final summary again", reset},
 };
 
-const struct gg_part gg_hud_part = {
+const struct gg_module gg_hud_module = {
     .options = gg_hud_options,
     .option_count = GG_HUD_OPTION_COUNT,
     .actions = actions,
@@ -260,10 +261,10 @@ const struct gg_part gg_hud_part = {
     .state_size = sizeof(struct hud),
     .configure = configure,
     .features = features,
-    .plan = plan,
-    .planned = planned,
+    .request_metrics = request_metrics,
+    .metrics_started = metrics_started,
     .event = note_first_size,
-    .timed = add_frame,
+    .frame_timed = add_frame,
     .tick = tick,
     .list = list,
     .detach = detach,

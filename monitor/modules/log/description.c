@@ -39,13 +39,13 @@ void gg_writer_note_value(struct gg_writer *log, struct gg_writer_column *column
     if (described || column->index < 0)
         return;
     /* A row's value has that frame's window, where the sampler knows the sensor's. */
-    const struct gg_meter *meter = log->game->meter;
+    const struct gg_game_metrics *metrics = log->game->metrics;
     struct gpugauge_value general;
-    gpugauge_sampler_describe(meter->sampler, (size_t)column->index, &general);
+    gpugauge_sampler_describe(metrics->sampler, (size_t)column->index, &general);
     if (!value || (has_value && general.status == GPUGAUGE_OK))
         value = &general;
     json_decref(column->description);
-    column->description = gg_json_availability(meter->metrics[column->index], value);
+    column->description = gg_json_availability(metrics->items[column->index], value);
     column->status = value->status;
 }
 
@@ -60,10 +60,10 @@ static const char *gpu_busy_source(const struct gg_link *link)
 /* gpu_busy_ms is then an ordinary metric, with a sensor's method, window and obstacles. */
 static json_t *describe_held_gpu_busy(const struct gg_writer *log)
 {
-    const struct gg_meter *meter = log->game->meter;
+    const struct gg_game_metrics *metrics = log->game->metrics;
     struct gpugauge_value value;
-    gpugauge_sampler_describe(meter->sampler, (size_t)meter->held_gpu_busy, &value);
-    json_t *entry = gg_json_availability(meter->metrics[meter->held_gpu_busy], &value);
+    gpugauge_sampler_describe(metrics->sampler, (size_t)metrics->held_gpu_busy, &value);
+    json_t *entry = gg_json_availability(metrics->items[metrics->held_gpu_busy], &value);
     put(entry, "description", json_string("The game's GPU load times the frame's time"));
     put(entry, "rows_with_value", whole(log->frame_cells[GG_COLUMN_GPU_BUSY]));
     return entry;
@@ -72,7 +72,7 @@ static json_t *describe_held_gpu_busy(const struct gg_writer *log)
 static json_t *describe_frame_column(const struct gg_writer *log, enum gg_frame_column column)
 {
     const struct gg_game *game = log->game;
-    if (column == GG_COLUMN_GPU_BUSY && game->meter && game->meter->held_gpu_busy >= 0)
+    if (column == GG_COLUMN_GPU_BUSY && game->metrics && game->metrics->held_gpu_busy >= 0)
         return describe_held_gpu_busy(log);
     const struct gg_missing_time_reasons untimed = gg_game_missing_time_reasons(game);
     const struct {
@@ -130,11 +130,11 @@ static json_t *describe_device(const struct gg_device *device)
     return entry;
 }
 
-static json_t *describe_sources(const struct gg_meter *meter)
+static json_t *describe_sources(const struct gg_game_metrics *metrics)
 {
     json_t *sources = json_array();
     struct gpugauge_cost cost;
-    for (size_t i = 0; meter && gpugauge_sampler_cost_at(meter->sampler, i, &cost); i++) {
+    for (size_t i = 0; metrics && gpugauge_sampler_cost_at(metrics->sampler, i, &cost); i++) {
         json_t *source = json_object();
         put(source, "name", gg_json_text(cost.source));
         put(source, "period_ms", ratio((double)cost.period_ns, 1e6));
@@ -162,7 +162,7 @@ static json_t *describe_cost(const struct gg_writer *log)
         ratio(100 * ((double)cpu.tv_sec * 1e9 + (double)cpu.tv_nsec),
               (double)(gpugauge_now_ns() - game->session->start_ns)));
     put(cost, "monitor_peak_mib", ratio((double)usage.ru_maxrss, 1024));
-    put(cost, "sources", describe_sources(game->meter));
+    put(cost, "sources", describe_sources(game->metrics));
     return cost;
 }
 
@@ -190,8 +190,8 @@ static json_t *describe_start(const struct gg_writer *log)
 static json_t *describe(struct gg_writer *log, bool complete)
 {
     const struct gg_game *game = log->game;
-    if (!log->gpu && game->meter && game->meter->gpu)
-        log->gpu = gg_json_facts(gpugauge_gpu_read_facts(game->meter->gpu));
+    if (!log->gpu && game->metrics && game->metrics->gpu)
+        log->gpu = gg_json_facts(gpugauge_gpu_read_facts(game->metrics->gpu));
     json_t *root = json_object();
     put(root, "format", json_string("gpugauge-log"));
     put(root, "version", json_integer(LOG_VERSION));
@@ -271,6 +271,6 @@ void gg_writer_describe(struct gg_writer *log, bool complete)
     json_t *root = describe(log, complete);
     const int error = replace_file(path, root) ? 0 : errno;
     if (error && !((error == ENOSPC || error == EDQUOT) && overwrite_file(path, root)))
-        gg_say("cannot write %s: %s", path, strerror(error));
+        gg_message("cannot write %s: %s", path, strerror(error));
     json_decref(root);
 }

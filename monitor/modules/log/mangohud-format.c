@@ -56,11 +56,11 @@ static void write_system(struct gg_writer *log)
     write_field(log->text, json_string_value(json_object_get(log->system, "cpu_governor")), '\n');
 }
 
-static bool may_come(struct gg_meter *meter, const char *metric)
+static bool may_come(struct gg_game_metrics *metrics, const char *metric)
 {
-    int index = gg_meter_find(meter, metric);
+    int index = gg_game_metrics_find(metrics, metric);
     struct gpugauge_value value;
-    return index >= 0 && gpugauge_sampler_describe(meter->sampler, (size_t)index, &value) == 0 &&
+    return index >= 0 && gpugauge_sampler_describe(metrics->sampler, (size_t)index, &value) == 0 &&
            (value.status == GPUGAUGE_OK || value.status == GPUGAUGE_ASLEEP ||
             value.status == GPUGAUGE_NOT_SAMPLED || value.status == GPUGAUGE_GAP);
 }
@@ -70,7 +70,7 @@ static int begin(struct gg_writer *log)
     write_system(log);
     fputs("fps,frametime,", log->text);
     for (size_t i = 0; i < GG_COUNT(columns); i++) {
-        if (!may_come(log->game->meter, columns[i].metric))
+        if (!may_come(log->game->metrics, columns[i].metric))
             continue;
         if (gg_writer_add_column(log, columns[i].metric) < 0)
             return -1;

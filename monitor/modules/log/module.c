@@ -136,10 +136,10 @@ static int open_for_settings(struct gg_game *game, char path[PATH_MAX])
     int file = open_for_flag(game, name, path);
     if (file >= 0 || !gg_started_by_store())
         return file;
-    gg_say("%s; the log takes another name", gpugauge_last_error());
+    gg_message("%s; the log takes another name", gpugauge_last_error());
     file = gg_create_output(game, ".csv", path);
     if (file >= 0)
-        gg_game_tell(game, "logging to %s", path);
+        gg_game_notify(game, "logging to %s", path);
     return file;
 }
 
@@ -175,15 +175,15 @@ static void configure(struct gg_game *game, void *state)
     }
 }
 
-static void plan(struct gg_game *game, void *state, struct gg_meter *meter)
+static void request_metrics(struct gg_game *game, void *state, struct gg_game_metrics *metrics)
 {
     struct logger *logger = state;
-    gg_meter_add_list(meter, chosen_format(game)->metrics);
+    gg_game_metrics_add_list(metrics, chosen_format(game)->metrics);
     if (logger->log)
-        gg_writer_plan(logger->log, meter);
+        gg_writer_plan(logger->log, metrics);
 }
 
-static void planned(struct gg_game *game, void *state)
+static void metrics_started(struct gg_game *game, void *state)
 {
     struct logger *logger = state;
     if (!logger->start_due)
@@ -191,8 +191,8 @@ static void planned(struct gg_game *game, void *state)
     char path[PATH_MAX];
     int file = open_for_settings(game, path);
     if (start(game, logger, file, path) < 0) {
-        gg_game_tell(game, "%s", gpugauge_last_error());
-        gg_say("%s; %s goes on without a log", game->notice, game->program);
+        gg_game_notify(game, "%s", gpugauge_last_error());
+        gg_message("%s; %s goes on without a log", game->notice, game->program);
     }
 }
 
@@ -210,7 +210,7 @@ static void tick(struct gg_game *game, void *state, uint64_t now_ns)
     (void)now_ns;
     struct logger *logger = state;
     if (logger->log && !gg_writer_flush(logger->log)) {
-        gg_game_tell(game, "%s", logger->log->error);
+        gg_game_notify(game, "%s", logger->log->error);
         stop(game, logger);
     }
 }
@@ -228,10 +228,10 @@ static void detach(struct gg_game *game, void *state)
 
 static int start_by_hand(struct gg_game *game, struct logger *logger, const char *name)
 {
-    gg_flow_plan(game);
+    gg_frame_pipeline_update_metrics(game);
     if (logger->log)
         return gg_fail(EBUSY, "it is logging to %s already", logger->log->path);
-    if (!game->meter)
+    if (!game->metrics)
         return gg_fail(EAGAIN, "it has not drawn yet");
     gg_game_flush(game);
     char path[PATH_MAX];
@@ -240,7 +240,7 @@ static int start_by_hand(struct gg_game *game, struct logger *logger, const char
     int file = *name ? open_named(path, false) : gg_create_output(game, ".csv", path);
     if (start(game, logger, file, path) < 0)
         return -1;
-    gg_game_tell(game, "logging to %s", path);
+    gg_game_notify(game, "logging to %s", path);
     return 0;
 }
 
@@ -250,7 +250,7 @@ static int stop_by_hand(struct gg_game *game, struct logger *logger)
         return gg_fail(EINVAL, "it is not logging");
     gg_game_flush(game);
     if (logger->log)
-        gg_game_tell(game, "log saved: %s", logger->log->path);
+        gg_game_notify(game, "log saved: %s", logger->log->path);
     stop(game, logger);
     return 0;
 }
@@ -277,7 +277,7 @@ static const struct gg_action actions[] = {
     {"log", "[start [FILE]|stop|toggle]", "start or stop a log", start_or_stop},
 };
 
-const struct gg_part gg_log_part = {
+const struct gg_module gg_log_module = {
     .options = options,
     .option_count = GG_COUNT(options),
     .actions = actions,
@@ -285,8 +285,8 @@ const struct gg_part gg_log_part = {
     .state_size = sizeof(struct logger),
     .prepare = prepare,
     .configure = configure,
-    .plan = plan,
-    .planned = planned,
+    .request_metrics = request_metrics,
+    .metrics_started = metrics_started,
     .frame = add_frame,
     .tick = tick,
     .list = list,

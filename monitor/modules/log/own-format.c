@@ -38,13 +38,13 @@ static int begin(struct gg_writer *log)
 {
     for (size_t i = 0; i < GG_FRAME_COLUMNS; i++)
         fprintf(log->text, "%s%s", i ? "," : "", gg_frame_columns[i].name);
-    const struct gg_meter *meter = log->game->meter;
-    for (size_t i = 0; i < meter->chosen_count; i++) {
-        if (is_frame_column(meter->names[i]))
+    const struct gg_game_metrics *metrics = log->game->metrics;
+    for (size_t i = 0; i < metrics->chosen_count; i++) {
+        if (is_frame_column(metrics->names[i]))
             continue;
-        if (gg_writer_add_column(log, meter->names[i]) < 0)
+        if (gg_writer_add_column(log, metrics->names[i]) < 0)
             return -1;
-        fprintf(log->text, ",%s", meter->names[i]);
+        fprintf(log->text, ",%s", metrics->names[i]);
     }
     fputc('\n', log->text);
     return 0;
@@ -115,7 +115,7 @@ static void write_row(struct gg_writer *log, const struct gg_frame *frame,
         cell[0] = '\0';
         if (column->index >= 0) {
             gg_writer_note_value(log, column, &values[column->index]);
-            gpugauge_metric_format(log->game->meter->metrics[column->index],
+            gpugauge_metric_format(log->game->metrics->items[column->index],
                                    values[column->index].number, cell, sizeof cell);
         }
         write_cell(log->text, cell);

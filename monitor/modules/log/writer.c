@@ -68,7 +68,7 @@ int gg_writer_add_column(struct gg_writer *log, const char *name)
     log->columns = columns;
     struct gg_writer_column *column = &columns[log->column_count];
     *column = (struct gg_writer_column){.name = strdup(name),
-                                        .index = gg_meter_find(log->game->meter, name)};
+                                        .index = gg_game_metrics_find(log->game->metrics, name)};
     if (!column->name)
         return gg_fail_memory();
     log->column_count++;
@@ -76,10 +76,10 @@ int gg_writer_add_column(struct gg_writer *log, const char *name)
     return 0;
 }
 
-void gg_writer_plan(struct gg_writer *log, struct gg_meter *meter)
+void gg_writer_plan(struct gg_writer *log, struct gg_game_metrics *metrics)
 {
     for (size_t i = 0; i < log->column_count; i++)
-        log->columns[i].index = gg_meter_add(meter, log->columns[i].name);
+        log->columns[i].index = gg_game_metrics_add(metrics, log->columns[i].name);
 }
 
 void gg_writer_add_frame(struct gg_writer *log, const struct gg_frame *frame,
@@ -91,7 +91,7 @@ void gg_writer_add_frame(struct gg_writer *log, const struct gg_frame *frame,
         log->start_ns = frame->end_ns;
         gg_writer_describe(log, false);
     }
-    log->held_gpu_rows += log->game->meter->held_gpu_busy >= 0 && frame->gpu_busy_ms >= 0;
+    log->held_gpu_rows += log->game->metrics->held_gpu_busy >= 0 && frame->gpu_busy_ms >= 0;
     log->flags |= frame->flags;
     log->overhead_ns += frame->overhead_ns;
     log->format->write_row(log, frame, values);
@@ -102,7 +102,7 @@ void gg_writer_add_frame(struct gg_writer *log, const struct gg_frame *frame,
 static void stop_writing(struct gg_writer *log, int error)
 {
     snprintf(log->error, sizeof log->error, "cannot write %s: %s", log->path, strerror(error));
-    gg_say("%s; the log ends here, and the game goes on", log->error);
+    gg_message("%s; the log ends here, and the game goes on", log->error);
 }
 
 /* Keeps the whole rows of a write that came short. */
@@ -116,7 +116,7 @@ static void cut_back(struct gg_writer *log, size_t written)
     }
     log->unwritten_rows -= GG_MIN(lines_left, log->unwritten_rows);
     if (log->regular && ftruncate(log->file, log->size + (off_t)kept) < 0)
-        gg_say("the last row of %s may be cut off: %s", log->path, strerror(errno));
+        gg_message("the last row of %s may be cut off: %s", log->path, strerror(errno));
 }
 
 bool gg_writer_flush(struct gg_writer *log)
@@ -150,7 +150,7 @@ void gg_writer_destroy(struct gg_writer *log)
     if (close(log->file) < 0 && !*log->error)
         stop_writing(log, errno);
     gg_writer_describe(log, !*log->error);
-    gg_say("wrote %" PRIu64 " frame%s of %s to %s", log->rows, log->rows == 1 ? "" : "s",
-           log->game->program, log->path);
+    gg_message("wrote %" PRIu64 " frame%s of %s to %s", log->rows, log->rows == 1 ? "" : "s",
+               log->game->program, log->path);
     release(log);
 }

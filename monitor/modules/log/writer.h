@@ -81,7 +81,7 @@ struct gg_writer *gg_writer_create(struct gg_game *game, const struct gg_writer_
 void gg_writer_destroy(struct gg_writer *log);
 int gg_writer_add_column(struct gg_writer *log, const char *name);
 /* Has a new meter hold the columns. */
-void gg_writer_plan(struct gg_writer *log, struct gg_meter *meter);
+void gg_writer_plan(struct gg_writer *log, struct gg_game_metrics *metrics);
 void gg_writer_add_frame(struct gg_writer *log, const struct gg_frame *frame,
                          const struct gpugauge_value *values);
 /* False once the file takes no more. */

@@ -14,7 +14,7 @@
 #define RATE_WINDOW_NS (100 * GG_MILLISECOND)
 #define STACK_ATTEMPTS 100
 
-extern const struct gg_part gg_markers_part;
+extern const struct gg_module gg_markers_module;
 
 struct reader {
     bool ended;
@@ -41,9 +41,9 @@ static uint32_t features(const struct gg_game *game, const void *state)
 static struct reader *reader_of(const struct gg_game *game)
 {
     size_t index = 0;
-    while (gg_parts[index] != &gg_markers_part)
+    while (gg_modules[index] != &gg_markers_module)
         index++;
-    return game->part_states[index];
+    return game->module_states[index];
 }
 
 static struct gg_markers *area_of(const struct gg_game *game)
@@ -72,7 +72,7 @@ static const char *text_of(struct reader *reader, const struct gg_markers *area,
     char *text = reader->names[name];
     if (!*text) {
         memcpy(text, area->names[name], GG_NAME_SIZE);
-        gg_tame_text(text, GG_NAME_SIZE);
+        gg_sanitize_text(text, GG_NAME_SIZE);
     }
     return text;
 }
@@ -105,7 +105,7 @@ static void pass_on(struct gg_game *game, struct reader *reader, const struct gg
     reader->received++;
     if (marker->unfinished && !reader->left_open++)
         reader->left_open_name = marker->name;
-    GG_CALL_PARTS(game, marker, marker)
+    GG_CALL_MODULES(game, marker, marker)
 }
 
 static void read_lane(struct gg_game *game, struct reader *reader, struct gg_markers *area,
@@ -246,21 +246,24 @@ static void say_faults(const struct gg_game *game, struct reader *reader,
     const char *example = reader->left_open_name ? reader->left_open_name
                                                  : text_of(reader, area, area->unpaired_name);
     if (totals.unpaired_begins)
-        gg_say("%s: markers that began and never ended: %" PRIu64 "%s%s%s", game->program,
-               totals.unpaired_begins, *example ? ", such as '" : "", example, *example ? "'" : "");
+        gg_message("%s: markers that began and never ended: %" PRIu64 "%s%s%s", game->program,
+                   totals.unpaired_begins, *example ? ", such as '" : "", example,
+                   *example ? "'" : "");
     if (totals.unpaired_ends)
-        gg_say("%s: markers that ended without having begun: %" PRIu64, game->program,
-               totals.unpaired_ends);
+        gg_message("%s: markers that ended without having begun: %" PRIu64, game->program,
+                   totals.unpaired_ends);
     if (totals.dropped)
-        gg_say("%s: markers dropped for want of room: %" PRIu64 " of %" PRIu64
-               "; no frame is lost with them",
-               game->program, totals.dropped, totals.dropped + totals.received + totals.invalid);
+        gg_message("%s: markers dropped for want of room: %" PRIu64 " of %" PRIu64
+                   "; no frame is lost with them",
+                   game->program, totals.dropped,
+                   totals.dropped + totals.received + totals.invalid);
     if (totals.invalid)
-        gg_say("%s: markers left out for an impossible time or value: %" PRIu64, game->program,
-               totals.invalid);
+        gg_message("%s: markers left out for an impossible time or value: %" PRIu64, game->program,
+                   totals.invalid);
     if (reader->names_overflowed)
-        gg_say("%s: its markers have more than %u names; the later ones read '(too many names)'",
-               game->program, GG_NAME_COUNT - GG_NAME_OVERFLOW - 1);
+        gg_message(
+            "%s: its markers have more than %u names; the later ones read '(too many names)'",
+            game->program, GG_NAME_COUNT - GG_NAME_OVERFLOW - 1);
 }
 
 static void pass_on_unfinished(void *context, const struct gg_marker *marker)
@@ -280,7 +283,7 @@ static void detach(struct gg_game *game, void *state)
         say_faults(game, reader, area);
 }
 
-const struct gg_part gg_markers_part = {
+const struct gg_module gg_markers_module = {
     .options = options,
     .option_count = GG_COUNT(options),
     .state_size = sizeof(struct reader),

@@ -56,13 +56,14 @@ static void configure(struct gg_game *game, void *state)
     gg_lower(game->set);
 }
 
-static void plan(struct gg_game *game, void *state, struct gg_meter *meter)
+static void request_metrics(struct gg_game *game, void *state, struct gg_game_metrics *metrics)
 {
     (void)state;
-    if ((*game->set && gg_meter_add_set(meter, game->set) < 0) ||
-        gg_meter_add_list(meter, gg_settings_text(&game->settings, "metrics.metrics", NULL)) < 0)
-        gg_say("%s", gpugauge_last_error());
-    meter->chosen_count = meter->count;
+    if ((*game->set && gg_game_metrics_add_set(metrics, game->set) < 0) ||
+        gg_game_metrics_add_list(metrics,
+                                 gg_settings_text(&game->settings, "metrics.metrics", NULL)) < 0)
+        gg_message("%s", gpugauge_last_error());
+    metrics->chosen_count = metrics->count;
 }
 
 static void explain_missing_gpu(const struct gg_game *game)
@@ -70,15 +71,15 @@ static void explain_missing_gpu(const struct gg_game *game)
     const struct gg_device *device = gg_game_device(game);
     const char *chosen = gg_settings_text(&game->settings, "metrics.gpu", NULL);
     if (chosen)
-        gg_say("%s has no GPU counters: there is no GPU '%s'", game->program, chosen);
+        gg_message("%s has no GPU counters: there is no GPU '%s'", game->program, chosen);
     else if (device && device->flags & GG_DEVICE_SOFTWARE)
-        gg_say("%s renders in software, on %s: there are no GPU counters", game->program,
-               device->name);
+        gg_message("%s renders in software, on %s: there are no GPU counters", game->program,
+                   device->name);
     else if (gpugauge_machine_gpu_count(game->machine) == 0)
-        gg_say("%s has no GPU counters: the kernel shows no GPU", game->program);
+        gg_message("%s has no GPU counters: the kernel shows no GPU", game->program);
     else
-        gg_say("%s has no GPU counters: cannot tell which GPU %s; --gpu names it", game->program,
-               device ? "it renders on" : "it uses");
+        gg_message("%s has no GPU counters: cannot tell which GPU %s; --gpu names it",
+                   game->program, device ? "it renders on" : "it uses");
 }
 
 static bool same_text(const char *one, const char *other)
@@ -93,49 +94,49 @@ static bool needs_same_permission(const struct gpugauge_value *one,
 }
 
 /* One line for each fix. */
-static void explain_permissions(struct gg_meter *meter)
+static void explain_permissions(struct gg_game_metrics *metrics)
 {
     enum {
         MAX_NAMED = 4
     };
-    struct gpugauge_value *values = meter->frame_values;
-    for (size_t i = 0; i < meter->chosen_count; i++)
-        gpugauge_sampler_describe(meter->sampler, i, &values[i]);
-    for (size_t i = 0; i < meter->chosen_count; i++) {
+    struct gpugauge_value *values = metrics->frame_values;
+    for (size_t i = 0; i < metrics->chosen_count; i++)
+        gpugauge_sampler_describe(metrics->sampler, i, &values[i]);
+    for (size_t i = 0; i < metrics->chosen_count; i++) {
         if (values[i].status != GPUGAUGE_PERMISSION)
             continue;
         const struct gpugauge_value first = values[i];
         char names[400] = "";
         size_t count = 0;
-        for (size_t j = i; j < meter->chosen_count; j++) {
+        for (size_t j = i; j < metrics->chosen_count; j++) {
             if (!needs_same_permission(&first, &values[j]))
                 continue;
             values[j].status = GPUGAUGE_NOT_SAMPLED;
             size_t used = strlen(names);
             if (count++ < MAX_NAMED)
                 snprintf(names + used, sizeof names - used, "%s%s", used ? ", " : "",
-                         meter->names[j]);
+                         metrics->names[j]);
         }
         size_t used = strlen(names);
         if (count > MAX_NAMED)
             snprintf(names + used, sizeof names - used, " and %zu more", count - MAX_NAMED);
-        gg_say("a permission would add %s: %s%s%s", names, first.reason,
-               first.fix ? "\n  fix: " : "", first.fix ? first.fix : "");
+        gg_message("a permission would add %s: %s%s%s", names, first.reason,
+                   first.fix ? "\n  fix: " : "", first.fix ? first.fix : "");
     }
 }
 
-static void planned(struct gg_game *game, void *state)
+static void metrics_started(struct gg_game *game, void *state)
 {
     struct choice *choice = state;
-    bool new_gpu = !choice->gpu_explained || choice->explained_gpu != game->meter->gpu;
-    const struct gpugauge_gpu *gpu = game->meter->gpu;
+    bool new_gpu = !choice->gpu_explained || choice->explained_gpu != game->metrics->gpu;
+    const struct gpugauge_gpu *gpu = game->metrics->gpu;
     if (new_gpu && gpu)
-        gg_say("measuring %s on %s (%s)", game->program, gpugauge_gpu_id(gpu),
-               gpugauge_gpu_name(gpu));
+        gg_message("measuring %s on %s (%s)", game->program, gpugauge_gpu_id(gpu),
+                   gpugauge_gpu_name(gpu));
     else if (new_gpu)
         explain_missing_gpu(game);
     if (new_gpu || strcmp(choice->permissions_said_for, game->set) != 0)
-        explain_permissions(game->meter);
+        explain_permissions(game->metrics);
     choice->gpu_explained = true;
     choice->explained_gpu = gpu;
     memcpy(choice->permissions_said_for, game->set, sizeof game->set);
@@ -164,8 +165,8 @@ static int switch_set(struct gg_game *game, void *state, const char *argument)
                                          : gpugauge_catalog_find_set(catalog, argument);
     if (set) {
         snprintf(game->set, sizeof game->set, "%s", gpugauge_set_name(set));
-        gg_game_replan(game);
-        gg_game_tell(game, "metric set: %s", game->set);
+        gg_game_invalidate_metrics(game);
+        gg_game_notify(game, "metric set: %s", game->set);
     }
     gpugauge_catalog_destroy(catalog);
     return set ? 0 : -1;
@@ -175,7 +176,7 @@ static const struct gg_action actions[] = {
     {"set", "NAME|next", "switch the metric set; a running log keeps its columns", switch_set},
 };
 
-const struct gg_part gg_metrics_part = {
+const struct gg_module gg_metrics_module = {
     .options = options,
     .option_count = GG_COUNT(options),
     .actions = actions,
@@ -183,6 +184,6 @@ const struct gg_part gg_metrics_part = {
     .state_size = sizeof(struct choice),
     .prepare = prepare,
     .configure = configure,
-    .plan = plan,
-    .planned = planned,
+    .request_metrics = request_metrics,
+    .metrics_started = metrics_started,
 };

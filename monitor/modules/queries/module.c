@@ -21,7 +21,7 @@ struct queries {
     bool said_pinned;
 };
 
-extern const struct gg_part gg_queries_part;
+extern const struct gg_module gg_queries_module;
 
 static uint64_t find_slots(const struct gpugauge_sampler *sampler, int *slots)
 {
@@ -34,31 +34,32 @@ static uint64_t find_slots(const struct gpugauge_sampler *sampler, int *slots)
 }
 
 /* The meter comes with the first frame, but the game needs to know before it makes its device. */
-static uint64_t foresee(struct gg_game *game)
+static uint64_t predict_wanted_counters(struct gg_game *game)
 {
-    struct gg_meter *meter = gg_meter_create(gg_session_create_catalog(game->session));
-    if (!meter)
+    struct gg_game_metrics *metrics =
+        gg_game_metrics_create(gg_session_create_catalog(game->session));
+    if (!metrics)
         return 0;
-    GG_CALL_PARTS(game, plan, meter)
+    GG_CALL_MODULES(game, request_metrics, metrics)
     struct gpugauge_machine *machine =
         gpugauge_machine_create(gg_settings_text(&game->settings, "root", NULL));
-    struct gpugauge_sampler *sampler = gpugauge_sampler_create(machine, NULL, meter->catalog);
+    struct gpugauge_sampler *sampler = gpugauge_sampler_create(machine, NULL, metrics->catalog);
     uint64_t wanted = 0;
-    for (size_t i = 0; sampler && i < meter->count; i++)
-        gpugauge_sampler_add_metric(sampler, meter->names[i]);
+    for (size_t i = 0; sampler && i < metrics->count; i++)
+        gpugauge_sampler_add_metric(sampler, metrics->names[i]);
     if (sampler && gpugauge_sampler_set_process(sampler, GG_MAX(game->pid, 1)) == 0 &&
         gpugauge_sampler_prepare(sampler) == 0)
         wanted = find_slots(sampler, (int[GG_COUNT_LIMIT]){0});
     gpugauge_sampler_destroy(sampler);
     gpugauge_machine_destroy(machine);
-    gg_meter_destroy(meter);
+    gg_game_metrics_destroy(metrics);
     return wanted;
 }
 
 static void greet(struct gg_game *game, struct queries *queries, struct gg_link *link)
 {
-    if (!game->meter)
-        queries->wanted = foresee(game);
+    if (!game->metrics)
+        queries->wanted = predict_wanted_counters(game);
     queries->link = link;
     queries->offered = gg_counts_features(queries->wanted);
     if (queries->offered & GG_FEATURE_COUNTERS)
@@ -82,14 +83,14 @@ static uint32_t features(const struct gg_game *game, const void *state)
     const struct queries *queries = state;
     struct gg_link *link = counting_link(game);
     if (link && link != queries->link)
-        greet(link->game, gg_part_state(game, &gg_queries_part), link);
+        greet(link->game, gg_module_state(game, &gg_queries_module), link);
     return gg_counts_features(queries->wanted) & queries->offered;
 }
 
-static void planned(struct gg_game *game, void *state)
+static void metrics_started(struct gg_game *game, void *state)
 {
     struct queries *queries = state;
-    queries->wanted = find_slots(game->meter->sampler, queries->slots);
+    queries->wanted = find_slots(game->metrics->sampler, queries->slots);
 }
 
 static struct gg_frame_counts *counts_of(const struct queries *queries, uint32_t frame)
@@ -129,16 +130,16 @@ static void explain(struct gg_game *game, struct queries *queries, size_t count,
     const bool block = count >= GG_STATISTIC_COUNT;
     if (block && !absence.status && !queries->said_pinned) {
         queries->said_pinned = true;
-        gg_game_tell(game, "GPU clocks are pinned while counting");
-        gg_say("%s: %s", game->program, GG_BLOCK_NOTE);
+        gg_game_notify(game, "GPU clocks are pinned while counting");
+        gg_message("%s: %s", game->program, GG_BLOCK_NOTE);
     }
     if (!absence.status || absence.status == GPUGAUGE_GAP)
         return;
     for (size_t i = 0; i < GG_COUNT(queries->said) && queries->said[i] != absence.reason; i++) {
         if (!queries->said[i]) {
             queries->said[i] = absence.reason;
-            gg_say("%s has frames without %s: %s", game->program,
-                   block ? gg_count_name(count) : "pipeline statistics", absence.reason);
+            gg_message("%s has frames without %s: %s", game->program,
+                       block ? gg_count_name(count) : "pipeline statistics", absence.reason);
             return;
         }
     }
@@ -163,7 +164,7 @@ static struct gg_absence_reason sum_count(const struct gg_game *game, const stru
 static void feed(struct gg_game *game, void *state, const struct gg_frame *frame)
 {
     struct queries *queries = state;
-    struct gpugauge_sampler *sampler = game->meter->sampler;
+    struct gpugauge_sampler *sampler = game->metrics->sampler;
     for (size_t i = 0; queries->wanted >> i; i++) {
         if (queries->slots[i] < 0)
             continue;
@@ -184,11 +185,11 @@ static void detach(struct gg_game *game, void *state)
     free(((struct queries *)state)->frames);
 }
 
-const struct gg_part gg_queries_part = {
+const struct gg_module gg_queries_module = {
     .state_size = sizeof(struct queries),
     .features = features,
-    .planned = planned,
+    .metrics_started = metrics_started,
     .event = take_event,
-    .timed = feed,
+    .frame_timed = feed,
     .detach = detach,
 };

@@ -17,14 +17,14 @@ static const struct gg_option options[] = {
      .switch_value = "no"},
 };
 
-static void plan(struct gg_game *game, void *state, struct gg_meter *meter)
+static void request_metrics(struct gg_game *game, void *state, struct gg_game_metrics *metrics)
 {
     (void)game;
     struct tally *tally = state;
-    gg_meter_add_list(meter, "fps, frame_ms, cpu_busy_ms, gpu_busy_ms, gpu_span_ms");
+    gg_game_metrics_add_list(metrics, "fps, frame_ms, cpu_busy_ms, gpu_busy_ms, gpu_span_ms");
     /* No sensor is read for the summary's sake alone. */
-    tally->power = gg_meter_find(meter, "gpu_power_w");
-    tally->throttle = gg_meter_find(meter, "throttle_reasons");
+    tally->power = gg_game_metrics_find(metrics, "gpu_power_w");
+    tally->throttle = gg_game_metrics_find(metrics, "throttle_reasons");
 }
 
 static void add_frame(struct gg_game *game, void *state, const struct gg_frame *frame,
@@ -35,7 +35,7 @@ static void add_frame(struct gg_game *game, void *state, const struct gg_frame *
         tally->summary = gg_summary_create();
     char reasons[GG_ITEM_SIZE] = "";
     if (tally->throttle >= 0)
-        gpugauge_metric_format(game->meter->metrics[tally->throttle],
+        gpugauge_metric_format(game->metrics->items[tally->throttle],
                                values[tally->throttle].number, reasons, sizeof reasons);
     if (tally->summary)
         gg_summary_add(tally->summary, frame, tally->power >= 0 ? values[tally->power].number : NAN,
@@ -46,20 +46,21 @@ static void detach(struct gg_game *game, void *state)
 {
     struct tally *tally = state;
     if (tally->summary && gg_settings_switch(&game->settings, "output.summary", true)) {
-        gg_say("%s (pid %d), to its last frame seen:", game->program, game->pid);
+        gg_message("%s (pid %d), to its last frame seen:", game->program, game->pid);
         gg_summary_print(tally->summary, stderr);
     }
     gg_summary_destroy(tally->summary);
     if (game->several_windows)
-        gg_say("%s presented to several windows; the figures are those of the largest",
-               game->program);
+        gg_message("%s presented to several windows; the figures are those of the largest",
+                   game->program);
     struct gg_drops drops = gg_game_drops(game);
     if (drops.frames || drops.events)
-        gg_say("fell behind %s: %" PRIu64 " events were dropped, and %" PRIu64 " frames with them",
-               game->program, drops.events, drops.frames);
+        gg_message("fell behind %s: %" PRIu64 " events were dropped, and %" PRIu64
+                   " frames with them",
+                   game->program, drops.events, drops.frames);
     if (drops.invalid_events)
-        gg_say("%" PRIu64 " events of %s made no sense and were left out", drops.invalid_events,
-               game->program);
+        gg_message("%" PRIu64 " events of %s made no sense and were left out", drops.invalid_events,
+                   game->program);
 }
 
 static int reset(struct gg_game *game, void *state, const char *argument)
@@ -74,13 +75,13 @@ static int reset(struct gg_game *game, void *state, const char *argument)
 
 static const struct gg_action actions[] = {{"reset", "", NULL, reset}};
 
-const struct gg_part gg_summary_part = {
+const struct gg_module gg_summary_module = {
     .options = options,
     .option_count = GG_COUNT(options),
     .actions = actions,
     .action_count = GG_COUNT(actions),
     .state_size = sizeof(struct tally),
-    .plan = plan,
+    .request_metrics = request_metrics,
     .frame = add_frame,
     .detach = detach,
 };

@@ -186,8 +186,8 @@ static void add_value(struct gg_trace_collector *collector, const char *name,
 }
 
 void gg_trace_collector_add_frame(struct gg_trace_collector *collector,
-                                  const struct gg_meter *meter, const struct gg_frame *frame,
-                                  const struct gpugauge_value *values)
+                                  const struct gg_game_metrics *metrics,
+                                  const struct gg_frame *frame, const struct gpugauge_value *values)
 {
     collector->last_frame_ns = frame->end_ns;
     collector->frame_offset = (uint32_t)frame->number - frame->link_frame;
@@ -199,11 +199,11 @@ void gg_trace_collector_add_frame(struct gg_trace_collector *collector,
                                .frame = (uint32_t)frame->number};
     gg_trace_collector_add(collector, record, gg_limit_name(frame->limit), frame->cpu_thread);
     if (!collector->last_values)
-        collector->last_values = calloc(meter->count + 1, sizeof *collector->last_values);
+        collector->last_values = calloc(metrics->count + 1, sizeof *collector->last_values);
     if (!collector->last_values || frame->begin_ns == frame->end_ns)
         return;
-    for (size_t i = 0; i < meter->count; i++)
-        add_value(collector, meter->names[i], frame, &values[i], &collector->last_values[i]);
+    for (size_t i = 0; i < metrics->count; i++)
+        add_value(collector, metrics->names[i], frame, &values[i], &collector->last_values[i]);
 }
 
 void gg_trace_collector_forget_values(struct gg_trace_collector *collector)

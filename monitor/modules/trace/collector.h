@@ -26,7 +26,8 @@ void gg_trace_collector_add_event(struct gg_trace_collector *collector, const st
 void gg_trace_collector_add_marker(struct gg_trace_collector *collector, const struct gg_game *game,
                                    const struct gg_marker *marker);
 void gg_trace_collector_add_frame(struct gg_trace_collector *collector,
-                                  const struct gg_meter *meter, const struct gg_frame *frame,
+                                  const struct gg_game_metrics *metrics,
+                                  const struct gg_frame *frame,
                                   const struct gpugauge_value *values);
 /* Call it whenever the meter may be another. */
 void gg_trace_collector_forget_values(struct gg_trace_collector *collector);

@@ -124,11 +124,12 @@ static void conclude(struct gg_trace *trace, bool saved)
     const char *program = json_string_value(json_object_get(content->description, "program"));
     bool complete = json_is_true(json_object_get(content->description, "complete"));
     if (saved) {
-        gg_say("saved a trace of %s to %s%s", program, trace->outcome,
-               complete ? "" : "; it is cut short, and a larger --trace-memory would hold it all");
+        gg_message("saved a trace of %s to %s%s", program, trace->outcome,
+                   complete ? ""
+                            : "; it is cut short, and a larger --trace-memory would hold it all");
     } else {
         snprintf(trace->outcome, sizeof trace->outcome, "%s", gpugauge_last_error());
-        gg_say("no trace of %s: %s", program, trace->outcome);
+        gg_message("no trace of %s: %s", program, trace->outcome);
         unlink(trace->unfinished_path);
     }
     gg_ring_snapshot_finish(&content->snapshot);

@@ -24,7 +24,7 @@
 #define MAX_BEING_WRITTEN 3
 #define MAX_CAUSES 100
 
-extern const struct gg_part gg_trace_part;
+extern const struct gg_module gg_trace_module;
 
 struct tracer {
     bool enabled;
@@ -64,16 +64,16 @@ static const struct gg_option options[] = {
      .check = check_memory},
 };
 
-static json_t *describe_metrics(const struct gg_meter *meter)
+static json_t *describe_metrics(const struct gg_game_metrics *metrics)
 {
-    json_t *metrics = json_object();
-    for (size_t i = 0; meter && i < meter->count; i++) {
+    json_t *described = json_object();
+    for (size_t i = 0; metrics && i < metrics->count; i++) {
         struct gpugauge_value value;
-        if (gpugauge_sampler_describe(meter->sampler, i, &value) == 0)
-            json_object_set_new(metrics, meter->names[i],
-                                gg_json_availability(meter->metrics[i], &value));
+        if (gpugauge_sampler_describe(metrics->sampler, i, &value) == 0)
+            json_object_set_new(described, metrics->names[i],
+                                gg_json_availability(metrics->items[i], &value));
     }
-    return metrics;
+    return described;
 }
 
 static json_t *microseconds(uint64_t ns)
@@ -86,7 +86,7 @@ static json_t *describe(const struct gg_game *game, const struct gg_trace_conten
                         json_t *causes, bool complete)
 {
     const struct gg_device *device = gg_game_device(game);
-    const struct gpugauge_gpu *gpu = game->meter ? game->meter->gpu : NULL;
+    const struct gpugauge_gpu *gpu = game->metrics ? game->metrics->gpu : NULL;
     const struct {
         const char *key;
         json_t *value;
@@ -105,7 +105,7 @@ static json_t *describe(const struct gg_game *game, const struct gg_trace_conten
         {"end_us", microseconds(content->end_ns)},
         {"complete", json_boolean(complete)},
         {"causes", causes},
-        {"metrics", describe_metrics(game->meter)},
+        {"metrics", describe_metrics(game->metrics)},
     };
     json_t *description = json_object();
     for (size_t i = 0; i < GG_COUNT(members); i++)
@@ -126,7 +126,7 @@ static struct gg_trace **collect_written(struct gg_game *game, struct tracer *tr
             tracer->saved = gg_json_text(text);
         }
         if (state != GG_TRACE_PENDING) {
-            gg_game_tell(game, "%s%s", state == GG_TRACE_SAVED ? "trace saved: " : "", text);
+            gg_game_notify(game, "%s%s", state == GG_TRACE_SAVED ? "trace saved: " : "", text);
             gg_trace_release(*place);
             *place = NULL;
         }
@@ -182,7 +182,7 @@ static void stop_if_full(struct gg_game *game, struct tracer *tracer)
 struct gg_trace *gg_trace_request(struct gg_game *game, const struct gg_frame *frame,
                                   const char *cause)
 {
-    struct tracer *tracer = gg_part_state(game, &gg_trace_part);
+    struct tracer *tracer = gg_module_state(game, &gg_trace_module);
     if (!tracer->enabled) {
         gg_fail(ENOTSUP, "tracing is switched off");
         return NULL;
@@ -215,7 +215,7 @@ struct gg_trace *gg_trace_request(struct gg_game *game, const struct gg_frame *f
 
 bool gg_trace_is_enabled(const struct gg_game *game)
 {
-    return ((const struct tracer *)gg_part_state(game, &gg_trace_part))->enabled;
+    return ((const struct tracer *)gg_module_state(game, &gg_trace_module))->enabled;
 }
 
 static void configure(struct gg_game *game, void *state)
@@ -233,7 +233,7 @@ static void configure(struct gg_game *game, void *state)
     gg_trace_collector_finish(&tracer->collector);
 }
 
-static void planned(struct gg_game *game, void *state)
+static void metrics_started(struct gg_game *game, void *state)
 {
     (void)game;
     gg_trace_collector_forget_values(&((struct tracer *)state)->collector);
@@ -261,7 +261,7 @@ static void add_frame(struct gg_game *game, void *state, const struct gg_frame *
 {
     struct tracer *tracer = state;
     if (tracer->enabled)
-        gg_trace_collector_add_frame(&tracer->collector, game->meter, frame, values);
+        gg_trace_collector_add_frame(&tracer->collector, game->metrics, frame, values);
     stop_if_full(game, tracer);
 }
 
@@ -320,10 +320,10 @@ static void detach(struct gg_game *game, void *state)
     else if (vanished(game))
         snprintf(cause, sizeof cause, "Ended without exit(), perhaps in a crash");
     if (*cause && tracer->collector.ring.newest) {
-        gg_say("%s: %s", game->program, cause);
+        gg_message("%s: %s", game->program, cause);
         struct gg_trace *trace = gg_trace_request(game, NULL, cause);
         if (!trace)
-            gg_say("no trace of %s: %s", game->program, gpugauge_last_error());
+            gg_message("no trace of %s: %s", game->program, gpugauge_last_error());
         gg_trace_release(trace);
     }
     if (tracer->gathering) {
@@ -337,7 +337,7 @@ static void detach(struct gg_game *game, void *state)
     tracer->enabled = false;
 }
 
-static void conclude(struct gg_session *session)
+static void session_end(struct gg_session *session)
 {
     (void)session;
     gg_trace_await_all();
@@ -352,7 +352,7 @@ static int save_by_hand(struct gg_game *game, void *state, const char *argument)
         return -1;
     const char *path;
     gg_trace_poll(trace, &path);
-    gg_game_tell(game, "saving a trace to %s", path);
+    gg_game_notify(game, "saving a trace to %s", path);
     gg_trace_release(trace);
     return 0;
 }
@@ -361,19 +361,19 @@ static const struct gg_action actions[] = {
     {"trace", "[NOTE]", "save the seconds before and after now", save_by_hand},
 };
 
-const struct gg_part gg_trace_part = {
+const struct gg_module gg_trace_module = {
     .options = options,
     .option_count = GG_COUNT(options),
     .actions = actions,
     .action_count = GG_COUNT(actions),
     .state_size = sizeof(struct tracer),
     .configure = configure,
-    .planned = planned,
+    .metrics_started = metrics_started,
     .event = add_event,
     .marker = add_marker,
     .frame = add_frame,
     .tick = tick,
     .list = list,
     .detach = detach,
-    .conclude = conclude,
+    .session_end = session_end,
 };

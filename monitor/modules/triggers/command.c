@@ -100,7 +100,7 @@ static int run_and_wait(const struct job *job)
     return strcmp(gg_trim(status), "0") == 0 ? 0 : gg_fail(EIO, "exited with status %s", status);
 }
 
-static void vacate(struct job *job)
+static void job_free(struct job *job)
 {
     free(job->command);
     json_decref(job->variables);
@@ -108,7 +108,7 @@ static void vacate(struct job *job)
     job->ticket = 0;
 }
 
-static void *see_through(void *context)
+static void *command_thread(void *context)
 {
     struct job *job = context;
     const char *path = "";
@@ -117,8 +117,8 @@ static void *see_through(void *context)
     bool saved = job->trace && gg_trace_poll(job->trace, &path) == GG_TRACE_SAVED;
     json_object_set_new(job->variables, "GPUGAUGE_TRACE", json_string_nocheck(saved ? path : ""));
     if (run_and_wait(job) < 0)
-        gg_say("a trigger's command %s: %s", gpugauge_last_error(), job->command);
-    vacate(job);
+        gg_message("a trigger's command %s: %s", gpugauge_last_error(), job->command);
+    job_free(job);
     return NULL;
 }
 
@@ -145,9 +145,9 @@ int gg_command_start(const char *command, json_t *variables, struct gg_trace *tr
     job->variables = variables;
     job->trace = gg_trace_hold(trace);
     pthread_t thread;
-    int error = job->command ? pthread_create(&thread, NULL, see_through, job) : ENOMEM;
+    int error = job->command ? pthread_create(&thread, NULL, command_thread, job) : ENOMEM;
     if (error) {
-        vacate(job);
+        job_free(job);
         return gg_fail(error, "%s", strerror(error));
     }
     pthread_detach(thread);
@@ -169,5 +169,5 @@ void gg_command_await_all(void)
         left_running += jobs[i].ticket != 0;
     }
     if (left_running)
-        gg_say("triggers' commands that are left running: %zu", left_running);
+        gg_message("triggers' commands that are left running: %zu", left_running);
 }

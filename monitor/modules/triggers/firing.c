@@ -18,13 +18,13 @@
 #define QUIT_TIMEOUT_NS (5 * GG_SECOND)
 
 static const struct {
-    enum gg_deed deed;
+    enum gg_trigger_action action;
     enum gg_capture_kind kind;
     const char *word;
     const char *variable;
 } pictures[] = {
-    {GG_DEED_CAPTURE, GG_CAPTURE_FRAME, "capture", "GPUGAUGE_CAPTURE"},
-    {GG_DEED_SCREENSHOT, GG_CAPTURE_SCREENSHOT, "screenshot", "GPUGAUGE_SCREENSHOT"},
+    {GG_TRIGGER_CAPTURE, GG_CAPTURE_FRAME, "capture", "GPUGAUGE_CAPTURE"},
+    {GG_TRIGGER_SCREENSHOT, GG_CAPTURE_SCREENSHOT, "screenshot", "GPUGAUGE_SCREENSHOT"},
 };
 
 struct gg_firing {
@@ -95,23 +95,24 @@ static void note_failure(char *failures, size_t size, const char *what)
 int gg_fire(struct gg_firings *firings, struct gg_game *game, const struct gg_trigger *trigger,
             const struct gg_frame *frame, const struct gpugauge_value *values)
 {
-    if (trigger->deeds & GG_DEED_FAIL)
+    if (trigger->actions & GG_TRIGGER_FAIL)
         gg_fail_run(game->session, trigger->exit_status);
     struct gg_firing *firing = calloc(1, sizeof *firing);
     if (!firing)
         return gg_fail_memory();
     char failures[1000] = "";
     const char *cause = trigger->title;
-    if (trigger->deeds & GG_DEED_TRACE && !(firing->trace = gg_trace_request(game, frame, cause)))
+    if (trigger->actions & GG_TRIGGER_TRACE &&
+        !(firing->trace = gg_trace_request(game, frame, cause)))
         note_failure(failures, sizeof failures, "trace");
     for (size_t i = 0; i < GG_COUNT(pictures); i++) {
-        bool wanted = trigger->deeds & pictures[i].deed;
+        bool wanted = trigger->actions & pictures[i].action;
         firing->tickets[i] =
             wanted ? gg_capture_request(game, pictures[i].kind, GG_NEXT_FRAME, cause) : -1;
         if (wanted && firing->tickets[i] < 0)
             note_failure(failures, sizeof failures, pictures[i].word);
     }
-    if (trigger->deeds & GG_DEED_RUN) {
+    if (trigger->actions & GG_TRIGGER_RUN) {
         if (firings->count >= MAX_WAITING)
             gg_fail(EBUSY, "%d earlier firings still wait for their files", MAX_WAITING);
         else if (!(firing->command = strdup(trigger->command)))
@@ -121,7 +122,7 @@ int gg_fire(struct gg_firings *firings, struct gg_game *game, const struct gg_tr
         else
             note_failure(failures, sizeof failures, "command");
     }
-    firing->quits = trigger->deeds & GG_DEED_QUIT && !firings->quitting;
+    firing->quits = trigger->actions & GG_TRIGGER_QUIT && !firings->quitting;
     firings->quitting |= firing->quits;
     firing->deadline_ns = gpugauge_now_ns() + CAPTURE_TIMEOUT_NS;
     if (firing->command || firing->quits) {
@@ -157,7 +158,8 @@ static void start_command(struct gg_firing *firing)
 {
     firing->command_ticket = gg_command_start(firing->command, firing->variables, firing->trace);
     if (firing->command_ticket < 0)
-        gg_say("a trigger's command did not start: %s: %s", gpugauge_last_error(), firing->command);
+        gg_message("a trigger's command did not start: %s: %s", gpugauge_last_error(),
+                   firing->command);
     free(firing->command);
     firing->command = NULL;
     firing->variables = NULL;
@@ -179,7 +181,7 @@ static bool advance(struct gg_firings *firings, struct gg_firing *firing, struct
     if (gg_command_is_running(firing->command_ticket) && now_ns < firing->deadline_ns)
         return false;
     if (gg_quit_game(firings, game) < 0)
-        gg_say("cannot end %s: %s", game->program, gpugauge_last_error());
+        gg_message("cannot end %s: %s", game->program, gpugauge_last_error());
     return true;
 }
 
@@ -195,7 +197,7 @@ void gg_firings_advance(struct gg_firings *firings, struct gg_game *game, uint64
         destroy(firing);
     }
     if (firings->kill_ns && now_ns >= firings->kill_ns) {
-        gg_say("killing %s, which did not quit", game->program);
+        gg_message("killing %s, which did not quit", game->program);
         kill(game->pid, SIGKILL);
         firings->kill_ns = 0;
     }
@@ -221,7 +223,7 @@ int gg_quit_game(struct gg_firings *firings, struct gg_game *game)
     if (!game->told_to_quit)
         firings->kill_ns = gpugauge_now_ns() + QUIT_TIMEOUT_NS;
     game->told_to_quit = game->session->told_game_to_quit = true;
-    gg_say("ending %s (pid %d)", game->program, game->pid);
+    gg_message("ending %s (pid %d)", game->program, game->pid);
     return 0;
 }
 

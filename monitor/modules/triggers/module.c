@@ -79,8 +79,8 @@ static void report(const struct gg_game *game, const struct entry *entry)
     else if (!judged && !trigger->unknown_frames && !entry->slowed_frames)
         fputs(trigger->warmup_ns ? "; no frame came after its warm-up" : "; no frame came", line);
     fclose(line);
-    gg_say("%s: trigger '%.200s' %s", game->program, trigger->title, text);
-    verdict_missing |= trigger->deeds & GG_DEED_FAIL && (!judged || *entry->refusal);
+    gg_message("%s: trigger '%.200s' %s", game->program, trigger->title, text);
+    verdict_missing |= trigger->actions & GG_TRIGGER_FAIL && (!judged || *entry->refusal);
 }
 
 static void retire(const struct gg_game *game, struct entry *entries)
@@ -88,7 +88,7 @@ static void retire(const struct gg_game *game, struct entry *entries)
     for (struct entry *entry; (entry = entries);) {
         entries = entry->next;
         /* A launcher or a compiler that never drew is none of the user's concern. */
-        if (game->meter || entry->by_hand)
+        if (game->metrics || entry->by_hand)
             report(game, entry);
         gg_trigger_destroy(entry->trigger);
         free(entry);
@@ -107,7 +107,7 @@ static struct entry *create_entry(const char *text)
     struct entry *entry = calloc(1, sizeof *entry);
     if (entry && (entry->trigger = gg_trigger_create(text)))
         return entry;
-    gg_say("cannot arm the trigger '%.200s': out of memory", text);
+    gg_message("cannot arm the trigger '%.200s': out of memory", text);
     free(entry);
     return NULL;
 }
@@ -138,18 +138,18 @@ static uint32_t features(const struct gg_game *game, const void *state)
     (void)game;
     const struct triggers *triggers = state;
     for (const struct entry *entry = triggers->entries; entry; entry = entry->next) {
-        if (entry->trigger->deeds & GG_DEED_CAPTURE)
+        if (entry->trigger->actions & GG_TRIGGER_CAPTURE)
             return GG_FEATURE_CAPTURE;
     }
     return 0;
 }
 
-static void plan(struct gg_game *game, void *state, struct gg_meter *meter)
+static void request_metrics(struct gg_game *game, void *state, struct gg_game_metrics *metrics)
 {
     (void)game;
     struct triggers *triggers = state;
     for (struct entry *entry = triggers->entries; entry; entry = entry->next)
-        gg_trigger_plan(entry->trigger, meter);
+        gg_trigger_plan(entry->trigger, metrics);
 }
 
 static void explain(const struct gg_trigger *trigger, size_t input,
@@ -172,9 +172,9 @@ static bool is_armed(struct gg_game *game, struct entry *entry, const struct gpu
     size_t obstacle = gg_trigger_obstacle(trigger, values);
     if (obstacle == GG_FORMULA_UNDEFINED) {
         entry->refusal[0] = '\0';
-        if (!entry->announced && trigger->deeds & GG_DEED_TRACE && !gg_trace_is_enabled(game))
-            gg_say("%s: trigger '%.200s' can save no trace: tracing is switched off", game->program,
-                   trigger->title);
+        if (!entry->announced && trigger->actions & GG_TRIGGER_TRACE && !gg_trace_is_enabled(game))
+            gg_message("%s: trigger '%.200s' can save no trace: tracing is switched off",
+                       game->program, trigger->title);
         entry->announced = true;
         return true;
     }
@@ -182,9 +182,9 @@ static bool is_armed(struct gg_game *game, struct entry *entry, const struct gpu
     if (!*entry->refusal)
         explain(trigger, obstacle, values, entry->refusal);
     if (!entry->was_refused) {
-        gg_say("%s: trigger '%.200s' is refused: %s", game->program, trigger->title,
-               entry->refusal);
-        gg_game_tell(game, "trigger refused: %s", trigger->title);
+        gg_message("%s: trigger '%.200s' is refused: %s", game->program, trigger->title,
+                   entry->refusal);
+        gg_game_notify(game, "trigger refused: %s", trigger->title);
     }
     entry->was_refused = true;
     return false;
@@ -197,14 +197,16 @@ static void fire(struct gg_game *game, struct triggers *triggers, struct entry *
     char inputs[REASON_SIZE];
     gg_describe_inputs(trigger, values, inputs, sizeof inputs);
     if (trigger->times <= MAX_FIRINGS_REPORTED)
-        gg_say("%s: trigger '%.200s' fires in frame %" PRIu64 "%s%s%s", game->program,
-               trigger->title, frame->number, *inputs ? ": " : "", inputs,
-               trigger->times == MAX_FIRINGS_REPORTED ? "; from now on, firings are only counted"
-                                                      : "");
-    gg_game_tell(game, "trigger: %s", trigger->title);
+        gg_message("%s: trigger '%.200s' fires in frame %" PRIu64 "%s%s%s", game->program,
+                   trigger->title, frame->number, *inputs ? ": " : "", inputs,
+                   trigger->times == MAX_FIRINGS_REPORTED
+                       ? "; from now on, firings are only counted"
+                       : "");
+    gg_game_notify(game, "trigger: %s", trigger->title);
     if (gg_fire(&triggers->firings, game, trigger, frame, values) < 0 &&
         entry->failures++ < MAX_FIRINGS_REPORTED)
-        gg_say("%s: trigger '%.200s': %s", game->program, trigger->title, gpugauge_last_error());
+        gg_message("%s: trigger '%.200s': %s", game->program, trigger->title,
+                   gpugauge_last_error());
 }
 
 static bool reads_only_frame_number(const struct gg_trigger *trigger)
@@ -271,7 +273,7 @@ static void detach(struct gg_game *game, void *state)
     retire(game, triggers->entries);
 }
 
-static void conclude(struct gg_session *session)
+static void session_end(struct gg_session *session)
 {
     gg_command_await_all();
     const char *text;
@@ -280,13 +282,13 @@ static void conclude(struct gg_session *session)
         struct gg_trigger *trigger = gg_trigger_create(text);
         if (!trigger)
             continue;
-        gg_say("trigger '%.200s' was never armed: there was no frame", trigger->title);
-        verdict_missing |= (trigger->deeds & GG_DEED_FAIL) != 0;
+        gg_message("trigger '%.200s' was never armed: there was no frame", trigger->title);
+        verdict_missing |= (trigger->actions & GG_TRIGGER_FAIL) != 0;
         gg_trigger_destroy(trigger);
     }
     if (session->exit_status || !verdict_missing)
         return;
-    gg_say("the run fails, because a trigger that could fail it could not be judged");
+    gg_message("the run fails, because a trigger that could fail it could not be judged");
     session->exit_status = GG_EXIT_TRIGGER_UNJUDGED;
 }
 
@@ -311,7 +313,7 @@ static int fire_by_hand(struct gg_game *game, void *state, const char *argument)
     }
     if (!fired)
         return gg_fail(ENOENT, "it has no trigger%s%.100s", *argument ? " called " : "", argument);
-    gg_game_tell(game, "fired %zu trigger%s", fired, plural(fired));
+    gg_game_notify(game, "fired %zu trigger%s", fired, plural(fired));
     return result;
 }
 
@@ -324,7 +326,7 @@ static int quit_by_hand(struct gg_game *game, void *state, const char *argument)
         return gg_fail(EAGAIN, "it has not drawn yet");
     if (gg_quit_game(&((struct triggers *)state)->firings, game) < 0)
         return -1;
-    gg_game_tell(game, "told to quit");
+    gg_game_notify(game, "told to quit");
     return 0;
 }
 
@@ -335,9 +337,9 @@ static int fail_by_hand(struct gg_game *game, void *state, const char *argument)
     if (status < 0)
         return -1;
     gg_fail_run(game->session, status);
-    gg_game_tell(game, "gpugauge %s will exit with status %d", game->session->mode,
-                 game->session->exit_status);
-    gg_say("%s", game->notice);
+    gg_game_notify(game, "gpugauge %s will exit with status %d", game->session->mode,
+                   game->session->exit_status);
+    gg_message("%s", game->notice);
     return 0;
 }
 
@@ -347,7 +349,7 @@ static const struct gg_action actions[] = {
     {"fail", "[STATUS]", "have the run end with this exit status, or 90", fail_by_hand},
 };
 
-const struct gg_part gg_triggers_part = {
+const struct gg_module gg_triggers_module = {
     .options = options,
     .option_count = GG_COUNT(options),
     .actions = actions,
@@ -355,10 +357,10 @@ const struct gg_part gg_triggers_part = {
     .state_size = sizeof(struct triggers),
     .configure = configure,
     .features = features,
-    .plan = plan,
+    .request_metrics = request_metrics,
     .frame = judge_frame,
     .tick = tick,
     .list = list,
     .detach = detach,
-    .conclude = conclude,
+    .session_end = session_end,
 };

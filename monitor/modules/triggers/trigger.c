@@ -81,7 +81,7 @@ static int read_status(struct gg_trigger *trigger, const char *argument)
 static const struct clause {
     const char *word;
     int (*read)(struct gg_trigger *trigger, const char *argument); /* NULL if it takes none */
-    unsigned deed;
+    unsigned action;
 } clauses[] = {
     {"hold", read_hold, 0},
     {"warmup", read_warmup, 0},
@@ -89,12 +89,12 @@ static const struct clause {
     {"repeat", read_repeat, 0},
     {"times", read_times, 0},
     {"name", read_name, 0},
-    {"trace", NULL, GG_DEED_TRACE},
-    {"capture", NULL, GG_DEED_CAPTURE},
-    {"screenshot", NULL, GG_DEED_SCREENSHOT},
-    {"quit", NULL, GG_DEED_QUIT},
-    {"fail", read_status, GG_DEED_FAIL},
-    {"run", NULL, GG_DEED_RUN},
+    {"trace", NULL, GG_TRIGGER_TRACE},
+    {"capture", NULL, GG_TRIGGER_CAPTURE},
+    {"screenshot", NULL, GG_TRIGGER_SCREENSHOT},
+    {"quit", NULL, GG_TRIGGER_QUIT},
+    {"fail", read_status, GG_TRIGGER_FAIL},
+    {"run", NULL, GG_TRIGGER_RUN},
 };
 
 static int find_clause(const char *text, size_t length)
@@ -119,9 +119,9 @@ static int read_clauses(struct gg_trigger *trigger, const char *text)
         if (seen & 1u << index)
             return gg_fail(EINVAL, "%s stands twice", clause->word);
         seen |= 1u << index;
-        trigger->deeds |= clause->deed;
+        trigger->actions |= clause->action;
         text += length + strspn(text + length, "=" BLANKS);
-        if (clause->deed == GG_DEED_RUN) {
+        if (clause->action == GG_TRIGGER_RUN) {
             trigger->command = text;
             return *text && *text != ';' ? 0 : gg_fail(EINVAL, "a command must follow run");
         }
@@ -150,12 +150,12 @@ static int read_text(struct gg_trigger *trigger, const char *text)
     if (!trigger->formula || read_clauses(trigger, trigger->text + length) < 0)
         return -1;
     trigger->title = *trigger->name ? trigger->name : trigger->condition;
-    if (!trigger->deeds)
-        trigger->deeds = GG_DEED_TRACE;
+    if (!trigger->actions)
+        trigger->actions = GG_TRIGGER_TRACE;
     size_t count = gg_formula_input_count(trigger->formula);
     trigger->indexes = calloc(count + 1, sizeof *trigger->indexes);
-    trigger->hopelessness = calloc(count + 1, sizeof *trigger->hopelessness);
-    return trigger->indexes && trigger->hopelessness ? 0 : gg_fail_memory();
+    trigger->severity = calloc(count + 1, sizeof *trigger->severity);
+    return trigger->indexes && trigger->severity ? 0 : gg_fail_memory();
 }
 
 struct gg_trigger *gg_trigger_create(const char *text)
@@ -181,7 +181,7 @@ void gg_trigger_destroy(struct gg_trigger *trigger)
     free(trigger->text);
     free(trigger->condition);
     free(trigger->indexes);
-    free(trigger->hopelessness);
+    free(trigger->severity);
     free(trigger);
 }
 
@@ -196,14 +196,15 @@ static bool name_stand_in(const char *input, char name[GG_ITEM_SIZE])
            strcmp(input, "elapsed_s") == 0;
 }
 
-void gg_trigger_plan(struct gg_trigger *trigger, struct gg_meter *meter)
+void gg_trigger_plan(struct gg_trigger *trigger, struct gg_game_metrics *metrics)
 {
     trigger->planned = true;
     for (size_t i = 0; i < gg_formula_input_count(trigger->formula); i++) {
         const char *input = gg_formula_input_name(trigger->formula, i);
         char name[GG_ITEM_SIZE];
-        trigger->indexes[i] = name_stand_in(input, name) ? gg_meter_define(meter, name, input)
-                                                         : gg_meter_add(meter, input);
+        trigger->indexes[i] = name_stand_in(input, name)
+                                  ? gg_game_metrics_define(metrics, name, input)
+                                  : gg_game_metrics_add(metrics, input);
     }
 }
 
@@ -240,10 +241,9 @@ static bool is_lasting(enum gpugauge_status status)
 size_t gg_trigger_obstacle(struct gg_trigger *trigger, const struct gpugauge_value *values)
 {
     for (size_t i = 0; i < gg_formula_input_count(trigger->formula); i++)
-        trigger->hopelessness[i] = is_lasting(gg_trigger_input(trigger, i, values)->status);
-    size_t input = gg_formula_weakest_input(trigger->formula, trigger->hopelessness);
-    return input != GG_FORMULA_UNDEFINED && trigger->hopelessness[input] ? input
-                                                                         : GG_FORMULA_UNDEFINED;
+        trigger->severity[i] = is_lasting(gg_trigger_input(trigger, i, values)->status);
+    size_t input = gg_formula_weakest_input(trigger->formula, trigger->severity);
+    return input != GG_FORMULA_UNDEFINED && trigger->severity[input] ? input : GG_FORMULA_UNDEFINED;
 }
 
 struct fetcher {

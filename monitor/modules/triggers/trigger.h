@@ -8,13 +8,13 @@
 #define GG_EXIT_TRIGGER_UNJUDGED 91
 #define GG_TRIGGER_NAME_SIZE 64
 
-enum gg_deed {
-    GG_DEED_TRACE = 1u << 0,
-    GG_DEED_CAPTURE = 1u << 1,
-    GG_DEED_SCREENSHOT = 1u << 2,
-    GG_DEED_RUN = 1u << 3,
-    GG_DEED_QUIT = 1u << 4,
-    GG_DEED_FAIL = 1u << 5,
+enum gg_trigger_action {
+    GG_TRIGGER_TRACE = 1u << 0,
+    GG_TRIGGER_CAPTURE = 1u << 1,
+    GG_TRIGGER_SCREENSHOT = 1u << 2,
+    GG_TRIGGER_RUN = 1u << 3,
+    GG_TRIGGER_QUIT = 1u << 4,
+    GG_TRIGGER_FAIL = 1u << 5,
 };
 
 struct gg_trigger {
@@ -26,13 +26,13 @@ struct gg_trigger {
     uint64_t hold_ns, warmup_ns, delay_ns;
     uint64_t most_times;
     bool repeats;
-    unsigned deeds; /* enum gg_deed */
+    unsigned actions; /* enum gg_trigger_action */
     int exit_status;
     const char *command; /* within `text` */
 
     /* For each of the formula's inputs. */
     int *indexes; /* in the meter, or -1 */
-    unsigned *hopelessness;
+    unsigned *severity;
 
     bool planned;
 
@@ -48,7 +48,7 @@ struct gg_trigger {
 struct gg_trigger *gg_trigger_create(const char *text);
 void gg_trigger_destroy(struct gg_trigger *trigger);
 /* Adds what the condition reads to a meter that has not started. */
-void gg_trigger_plan(struct gg_trigger *trigger, struct gg_meter *meter);
+void gg_trigger_plan(struct gg_trigger *trigger, struct gg_game_metrics *metrics);
 /* What follows `fail`, which may be nothing. Returns the status, or gg_fail(). */
 int gg_read_exit_status(const char *text);
 /* For struct gg_option. */

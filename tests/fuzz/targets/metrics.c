@@ -28,8 +28,8 @@ FUZZ(formula)
         if (isnan(result.number) && result.absent_input != GG_FORMULA_UNDEFINED)
             EXPECT(result.absent_input < count && isnan(fetch(&turn, result.absent_input)));
     }
-    static const unsigned hopelessness[GG_FORMULA_MAX_LENGTH] = {2, 0, 1, 3};
-    const size_t weakest = gg_formula_weakest_input(formula, hopelessness);
+    static const unsigned severity[GG_FORMULA_MAX_LENGTH] = {2, 0, 1, 3};
+    const size_t weakest = gg_formula_weakest_input(formula, severity);
     EXPECT(weakest < count || weakest == GG_FORMULA_UNDEFINED);
     gg_formula_destroy(formula);
 }

@@ -1,5 +1,6 @@
 /* A whole monitor with one game: its shared memory, its profile, and requests from `ctl`. */
 #include "cli/common/session-flags.h"
+#include "common/base/text.h"
 #include "monitor/game/module.h"
 #include "monitor/server/control.h"
 #include "report/capture/capture.h"
@@ -73,7 +74,7 @@ static void stage_finish(struct stage *stage)
 {
     if (stage->game)
         gg_game_destroy(stage->game);
-    gg_session_conclude(&stage->session);
+    gg_session_end(&stage->session);
     gg_session_finish(&stage->session);
     glob_t files;
     glob("out/*", GLOB_PERIOD, NULL, &files);

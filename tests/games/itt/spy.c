@@ -34,18 +34,18 @@ static int prepare(struct gg_session *session)
     return fflush(file);
 }
 
-static const struct gg_part spy = {
-    .prepare = prepare, .marker = write_marker, .timed = write_frame};
+static const struct gg_module spy = {
+    .prepare = prepare, .marker = write_marker, .frame_timed = write_frame};
 
 /* The linker's --wrap puts these in the place of the list of parts. */
-extern const struct gg_part *const __real_gg_parts[];
-extern const size_t __real_gg_part_count;
-const struct gg_part *__wrap_gg_parts[64];
-size_t __wrap_gg_part_count;
+extern const struct gg_module *const __real_gg_modules[];
+extern const size_t __real_gg_module_count;
+const struct gg_module *__wrap_gg_modules[64];
+size_t __wrap_gg_module_count;
 
 __attribute__((constructor)) static void join_parts(void)
 {
-    for (; __wrap_gg_part_count < __real_gg_part_count; __wrap_gg_part_count++)
-        __wrap_gg_parts[__wrap_gg_part_count] = __real_gg_parts[__wrap_gg_part_count];
-    __wrap_gg_parts[__wrap_gg_part_count++] = &spy;
+    for (; __wrap_gg_module_count < __real_gg_module_count; __wrap_gg_module_count++)
+        __wrap_gg_modules[__wrap_gg_module_count] = __real_gg_modules[__wrap_gg_module_count];
+    __wrap_gg_modules[__wrap_gg_module_count++] = &spy;
 }
