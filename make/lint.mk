@@ -10,11 +10,15 @@ MINGW_HEADERS ?= /usr/$(MINGW_TARGET)/include
 
 SCRIPTS := $(shell grep -rlE '^.(!/bin/(ba)?sh| shellcheck shell)' .ci scripts packaging tests/run)
 
-.PHONY: format lint lint-format lint-scripts lint-windows
+.PHONY: format lint lint-folders lint-format lint-scripts lint-windows
 format:
 	clang-format -i $(FILES)
 
-lint: lint-format lint-scripts lint-windows $(patsubst %.c,$(BUILD)/lint/%.passed,$(LINTED))
+lint: lint-folders lint-format lint-scripts lint-windows \
+	$(patsubst %.c,$(BUILD)/lint/%.passed,$(LINTED))
+
+lint-folders:
+	scripts/check-folders
 
 lint-format:
 	clang-format --dry-run --Werror $(FILES)
