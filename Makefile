@@ -10,7 +10,7 @@ SANITIZE_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=
 
 # pkg-config names.
 LIBRARY_PACKAGES := inih libpci hwloc
-TOOL_PACKAGES := jansson freetype2 expat libpng ncursesw libmicrohttpd xcb xcb-xinput xkbcommon
+TOOL_PACKAGES := glib-2.0 jansson freetype2 expat libpng ncursesw libmicrohttpd xcb xcb-xinput xkbcommon
 TEST_PACKAGES := cunit
 HEADER_PACKAGES := libdrm
 
