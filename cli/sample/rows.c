@@ -3,6 +3,7 @@
 #include "common/base/array.h"
 #include "common/base/error.h"
 #include "common/base/number.h"
+#include "common/base/text.h"
 #include "common/tool/json.h"
 #include "common/tool/message.h"
 
@@ -108,12 +109,10 @@ static void explain(struct gg_rows *rows)
         if (!value->reason || !take_reason(rows, i, value->reason))
             continue;
         char names[CELL_SIZE];
-        size_t length =
-            (size_t)snprintf(names, sizeof names, "%s", gpugauge_metric_name(metric_of(rows, i)));
-        for (size_t j = i + 1; j < rows->column_count && length < sizeof names / 2; j++) {
+        snprintf(names, sizeof names, "%s", gpugauge_metric_name(metric_of(rows, i)));
+        for (size_t j = i + 1; j < rows->column_count && strlen(names) < sizeof names / 2; j++) {
             if (take_reason(rows, j, value->reason))
-                length += (size_t)snprintf(names + length, sizeof names - length, ", %s",
-                                           gpugauge_metric_name(metric_of(rows, j)));
+                gg_append(names, sizeof names, ", %s", gpugauge_metric_name(metric_of(rows, j)));
         }
         gg_message("no %s: %s%s%s", names, value->reason, value->fix ? "; fix: " : "",
                    value->fix ? value->fix : "");

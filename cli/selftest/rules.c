@@ -3,6 +3,7 @@
 
 #include "backends/backends.h"
 #include "backends/core/source.h"
+#include "common/base/text.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -112,14 +113,15 @@ static void find(struct gg_finding *finding, enum gg_selftest_verdict verdict, c
     static const int weights[] = {[GG_PASS] = 0, [GG_UNSUPPORTED] = 1, [GG_FAIL] = 2};
     if (weights[verdict] < weights[finding->verdict])
         return;
-    size_t length = verdict == finding->verdict ? strlen(finding->detail) : 0;
-    if (length > sizeof finding->detail / 2)
+    if (verdict != finding->verdict)
+        finding->detail[0] = '\0';
+    if (strlen(finding->detail) > sizeof finding->detail / 2)
         return;
-    if (length > 0)
-        length = (size_t)(stpcpy(finding->detail + length, "; ") - finding->detail);
+    if (*finding->detail)
+        gg_append(finding->detail, sizeof finding->detail, "; ");
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(finding->detail + length, sizeof finding->detail - length, format, arguments);
+    gg_vappend(finding->detail, sizeof finding->detail, format, arguments);
     va_end(arguments);
     finding->verdict = verdict;
 }

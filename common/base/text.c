@@ -1,5 +1,6 @@
 #include "common/base/text.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -33,6 +34,21 @@ char *gg_lower(char *text)
             *letter += 'a' - 'A';
     }
     return text;
+}
+
+bool gg_vappend(char *text, size_t size, const char *format, va_list arguments)
+{
+    size_t used = strlen(text);
+    return (size_t)vsnprintf(text + used, size - used, format, arguments) < size - used;
+}
+
+bool gg_append(char *text, size_t size, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    bool fits = gg_vappend(text, size, format, arguments);
+    va_end(arguments);
+    return fits;
 }
 
 void gg_suggest(struct gg_suggestion *suggestion, const char *known)

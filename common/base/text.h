@@ -3,6 +3,8 @@
 
 #include "common/base/macros.h"
 
+#include <stdarg.h>
+
 bool gg_starts_with(const char *text, const char *prefix);
 /* Case does not count. */
 bool gg_has_suffix(const char *text, const char *suffix);
@@ -10,6 +12,9 @@ bool gg_has_suffix(const char *text, const char *suffix);
 char *gg_trim(char *text);
 /* Lowers A to Z in place, whatever the locale. Returns `text`. */
 char *gg_lower(char *text);
+/* Appends to the string in `text`, a buffer of `size` bytes. False if the result was truncated. */
+bool gg_append(char *text, size_t size, const char *format, ...) GG_PRINTF(3, 4);
+bool gg_vappend(char *text, size_t size, const char *format, va_list arguments) GG_PRINTF(3, 0);
 
 /* Finds what a mistyped name may have meant: show it each known name, then read `best`. */
 struct gg_suggestion {

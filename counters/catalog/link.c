@@ -1,4 +1,5 @@
 #include "common/base/error.h"
+#include "common/base/text.h"
 #include "counters/catalog/catalog.h"
 
 #include <errno.h>
@@ -103,8 +104,7 @@ static struct gg_file_position fail_cycle(const struct linker *linker, size_t le
         if (place.order > latest.order ||
             (place.order == latest.order && place.line >= latest.line))
             latest = place;
-        size_t length = strlen(names);
-        snprintf(names + length, sizeof names - length, "%s -> ", linker->path[i].metric->name);
+        gg_append(names, sizeof names, "%s -> ", linker->path[i].metric->name);
     }
     gg_fail(ELOOP, "the metrics form a cycle: %s%s", names, again->name);
     return latest;

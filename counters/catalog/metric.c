@@ -1,5 +1,6 @@
 /* The objects that a catalog holds: metrics, sets and configs. */
 #include "common/base/number.h"
+#include "common/base/text.h"
 #include "counters/catalog/catalog.h"
 
 #include <math.h>
@@ -94,12 +95,10 @@ char *gpugauge_metric_format(const struct gpugauge_metric *metric, double number
         return text;
     if (metric->word_count == 0 || !is_mask)
         return gg_format_number(number, text, size);
-    snprintf(text, size, "none");
-    size_t length = 0;
-    for (size_t bit = 0; bit < metric->word_count && length < size; bit++) {
+    snprintf(text, size, "%s", number == 0 ? "none" : "");
+    for (size_t bit = 0; bit < metric->word_count; bit++) {
         if ((uint64_t)number >> bit & 1)
-            length += (size_t)snprintf(text + length, size - length, "%s%s", length ? "+" : "",
-                                       metric->words[bit]);
+            gg_append(text, size, "%s%s", *text ? "+" : "", metric->words[bit]);
     }
     return text;
 }

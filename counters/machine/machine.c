@@ -70,8 +70,7 @@ const struct gpugauge_gpu *gpugauge_machine_find_gpu(const struct gpugauge_machi
         if (*key && (strcmp(key, gpu->id) == 0 || strcmp(key, gpu->card) == 0 ||
                      strcmp(key, gpu->render_node) == 0))
             return gpu;
-        size_t length = strlen(known);
-        snprintf(known + length, sizeof known - length, "%s%s", i ? ", " : "", gpu->id);
+        gg_append(known, sizeof known, "%s%s", i ? ", " : "", gpu->id);
     }
     gg_fail(ENODEV, "no GPU is called '%s'; this machine has %s", name, *known ? known : "none");
     return NULL;

@@ -2,6 +2,7 @@
 
 #include "common/base/ini.h"
 #include "common/base/path.h"
+#include "common/base/text.h"
 #include "common/tool/message.h"
 #include "monitor/config/lists.h"
 #include "monitor/game/module.h"
@@ -93,8 +94,7 @@ static const struct gg_option *find_option(struct reading *reading, const char *
             continue;
         if (strcmp(name, key) == 0)
             return option;
-        size_t used = strlen(keys);
-        snprintf(keys + used, sizeof keys - used, "%s%s", used ? ", " : "", name);
+        gg_append(keys, sizeof keys, "%s%s", *keys ? ", " : "", name);
     }
     mistake(reading, line, "[%s] has no key '%.60s', only %s", reading->section, key, keys);
     return NULL;

@@ -20,8 +20,7 @@ int gg_choose_word(const char *word, const char *const *words, size_t count)
     for (size_t i = 0; i < count; i++) {
         if (strcasecmp(word, words[i]) == 0)
             return (int)i;
-        size_t used = strlen(choices);
-        snprintf(choices + used, sizeof choices - used, "%s%s", i ? ", " : "", words[i]);
+        gg_append(choices, sizeof choices, "%s%s", i ? ", " : "", words[i]);
     }
     return gg_fail(EINVAL, "'%.60s' is not one of: %s", word, choices);
 }

@@ -195,7 +195,8 @@ static char **restore_loader_variables(char **command, size_t game)
     static char script[1024], values[GG_COUNT(variables)][2 * PATH_MAX];
     char prefix[PATH_MAX],
         *inserted[4 + GG_COUNT(variables)] = {"/bin/sh", "-c", script, "gpugauge"};
-    size_t inserted_count = 4, script_length = 0, count = game;
+    size_t inserted_count = 4, count = game;
+    script[0] = '\0';
     if (!find_installation(prefix))
         return command;
     for (size_t i = 0; i < GG_COUNT(variables); i++) {
@@ -204,12 +205,11 @@ static char **restore_loader_variables(char **command, size_t game)
         if (!gg_starts_with(name, "LD_") || !value || !starts_with_item(value, values[i]))
             continue;
         inserted[inserted_count++] = values[i];
-        script_length += (size_t)snprintf(
-            script + script_length, sizeof script - script_length,
-            "case $%s in *\"$1\"*) ;; *) export %s=\"$1${%s:+:$%s}\" ;; esac; shift; ", name, name,
-            name, name);
+        gg_append(script, sizeof script,
+                  "case $%s in *\"$1\"*) ;; *) export %s=\"$1${%s:+:$%s}\" ;; esac; shift; ", name,
+                  name, name, name);
     }
-    snprintf(script + script_length, sizeof script - script_length, "exec \"$@\"");
+    gg_append(script, sizeof script, "exec \"$@\"");
 
     while (command[count])
         count++;

@@ -170,11 +170,11 @@ static bool check_contents(struct checker *checker, json_t *value, const struct 
 /* A member without a key is item `index` of a list. */
 static bool check(struct checker *checker, json_t *value, const struct member *member, size_t index)
 {
-    size_t length = strlen(checker->place), room = sizeof checker->place - length;
+    size_t length = strlen(checker->place);
     if (member->key)
-        snprintf(checker->place + length, room, ".%s", member->key);
+        gg_append(checker->place, sizeof checker->place, ".%s", member->key);
     else
-        snprintf(checker->place + length, room, "[%zu]", index);
+        gg_append(checker->place, sizeof checker->place, "[%zu]", index);
     if (!value || json_is_null(value)) {
         if (member->required)
             return refuse(checker, "is missing", "");

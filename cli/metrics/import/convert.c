@@ -2,6 +2,7 @@
 
 #include "cli/metrics/import/equation.h"
 #include "common/base/error.h"
+#include "common/base/text.h"
 #include "common/tool/message.h"
 
 #include <errno.h>
@@ -119,9 +120,7 @@ static bool write_alternatives(FILE *out, const char *key, const struct gg_xml_e
             GG_TRANSLATED)
             return false;
         fprintf(out, i ? "when = (%s) && !(%s)\n" : "when = %s%s\n", condition, earlier);
-        size_t used = strlen(earlier);
-        size_t room = sizeof earlier - used;
-        if ((size_t)snprintf(earlier + used, room, "%s(%s)", i ? " || " : "", condition) >= room)
+        if (!gg_append(earlier, sizeof earlier, "%s(%s)", i ? " || " : "", condition))
             return FAIL("its conditions are too long");
         if (!write_registers(out, key, blocks[i]))
             return false;

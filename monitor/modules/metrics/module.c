@@ -112,14 +112,11 @@ static void explain_permissions(struct gg_game_metrics *metrics)
             if (!needs_same_permission(&first, &values[j]))
                 continue;
             values[j].status = GPUGAUGE_NOT_SAMPLED;
-            size_t used = strlen(names);
             if (count++ < MAX_NAMED)
-                snprintf(names + used, sizeof names - used, "%s%s", used ? ", " : "",
-                         metrics->names[j]);
+                gg_append(names, sizeof names, "%s%s", *names ? ", " : "", metrics->names[j]);
         }
-        size_t used = strlen(names);
         if (count > MAX_NAMED)
-            snprintf(names + used, sizeof names - used, " and %zu more", count - MAX_NAMED);
+            gg_append(names, sizeof names, " and %zu more", count - MAX_NAMED);
         gg_message("a permission would add %s: %s%s%s", names, first.reason,
                    first.fix ? "\n  fix: " : "", first.fix ? first.fix : "");
     }

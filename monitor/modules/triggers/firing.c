@@ -2,6 +2,7 @@
 
 #include "common/base/error.h"
 #include "common/base/number.h"
+#include "common/base/text.h"
 #include "common/tool/message.h"
 #include "monitor/modules/capture/capture.h"
 #include "monitor/modules/trace/trace.h"
@@ -45,9 +46,8 @@ void gg_describe_inputs(const struct gg_trigger *trigger, const struct gpugauge_
     for (size_t i = 0; values && i < gg_formula_input_count(trigger->formula); i++) {
         char number[GG_NUMBER_SIZE];
         gg_format_number(gg_trigger_input(trigger, i, values)->number, number, sizeof number);
-        size_t used = strlen(text);
-        snprintf(text + used, size - used, "%s%s = %s", i ? ", " : "",
-                 gg_formula_input_name(trigger->formula, i), *number ? number : "unknown");
+        gg_append(text, size, "%s%s = %s", i ? ", " : "",
+                  gg_formula_input_name(trigger->formula, i), *number ? number : "unknown");
     }
 }
 
@@ -87,9 +87,7 @@ static void destroy(struct gg_firing *firing)
 
 static void note_failure(char *failures, size_t size, const char *what)
 {
-    size_t used = strlen(failures);
-    snprintf(failures + used, size - used, "%sno %s: %s", used ? "; " : "", what,
-             gpugauge_last_error());
+    gg_append(failures, size, "%sno %s: %s", *failures ? "; " : "", what, gpugauge_last_error());
 }
 
 int gg_fire(struct gg_firings *firings, struct gg_game *game, const struct gg_trigger *trigger,
