@@ -1,10 +1,9 @@
 /* The game's CPU time, memory and page faults. Neither file takes the lock on its address space. */
 #include "backends/host/sources.h"
-#include "common/base/number.h"
+#include "common/base/proc-stat.h"
 
 #include <errno.h>
 #include <math.h>
-#include <stdlib.h>
 
 /* USER_HZ, which is 100 on every architecture that runs games. */
 #define TICK_NS 1e7
@@ -26,47 +25,40 @@ static const struct gg_counter counters[COUNTER_COUNT] = {
     [CPU_COUNT] = {.name = "process.cpu_count", .kind = GG_CONSTANT},
 };
 
-/* As proc(5) numbers them. */
-enum {
-    STATE = 3,
-    FAULTS = 12,
-    USER_TIME = 14,
-    SYSTEM_TIME = 15,
-    THREAD_COUNT = 20,
-    START = 22
-};
-
 struct state {
-    double start; /* tells the game from a later process with its number */
+    double start_ticks; /* tells the game from a later process that reuses its pid */
 };
 
-static bool parse_stat(char *text, double fields[START + 1])
+struct process_totals {
+    double cpu_ticks, major_faults, threads, start_ticks;
+};
+
+/* False if the text is malformed, or the process has exited. */
+static bool parse_totals(const char *text, struct process_totals *totals)
 {
-    /* The program's name, in brackets, may hold anything. */
-    char *rest = strrchr(text, ')');
-    if (!rest || rest[1] != ' ')
+    struct gg_proc_stat stat;
+    if (!gg_proc_stat_parse(text, &stat))
         return false;
-    rest += 2;
-    bool is_zombie = *rest == 'Z';
-    for (size_t i = STATE; i <= START; i++) {
-        const char *field = strsep(&rest, " ");
-        if (!field)
-            return false;
-        fields[i] = gg_parse_number(field, NULL);
-    }
-    /* A main thread may end before the others. */
-    return !is_zombie || fields[THREAD_COUNT] > 1;
+    *totals = (struct process_totals){
+        .cpu_ticks = (double)gg_proc_stat_number(&stat, GG_PROC_STAT_USER_TICKS) +
+                     (double)gg_proc_stat_number(&stat, GG_PROC_STAT_SYSTEM_TICKS),
+        .major_faults = (double)gg_proc_stat_number(&stat, GG_PROC_STAT_MAJOR_FAULTS),
+        .threads = (double)gg_proc_stat_number(&stat, GG_PROC_STAT_THREADS),
+        .start_ticks = (double)gg_proc_stat_number(&stat, GG_PROC_STAT_START_TICKS),
+    };
+    /* A process whose main thread has exited shows as a zombie while its other threads run. */
+    return stat.state != 'Z' || totals->threads > 1;
 }
 
-static bool read_stat(struct gg_source *source, double fields[START + 1])
+static bool read_totals(struct gg_source *source, struct process_totals *totals)
 {
     const struct state *state = source->state;
     char text[1024];
     ssize_t length = gg_io_read(source->io, text, sizeof text, "/proc/%d/stat", source->pid);
     if (length < 0 && errno != ENOENT && errno != ESRCH)
         gg_source_absent_errno(source, GG_ALL_COUNTERS, "the game's entry in /proc");
-    else if (length < 0 || !parse_stat(text, fields) ||
-             (state->start && state->start != fields[START]))
+    else if (length < 0 || !parse_totals(text, totals) ||
+             (state->start_ticks && state->start_ticks != totals->start_ticks))
         gg_source_absent(source, GG_ALL_COUNTERS, GPUGAUGE_NEEDS_GAME, NULL,
                          "the game's process is not running");
     else
@@ -76,10 +68,10 @@ static bool read_stat(struct gg_source *source, double fields[START + 1])
 
 static void open_process(struct gg_source *source)
 {
-    double fields[START + 1];
-    if (!read_stat(source, fields))
+    struct process_totals totals;
+    if (!read_totals(source, &totals))
         return;
-    ((struct state *)source->state)->start = fields[START];
+    ((struct state *)source->state)->start_ticks = totals.start_ticks;
     for (size_t i = 0; i < CPU_COUNT; i++)
         gg_source_offer(source, i);
     size_t cpus = gg_count_cpus(source->io);
@@ -89,12 +81,12 @@ static void open_process(struct gg_source *source)
 
 static void read_process(struct gg_source *source)
 {
-    double fields[START + 1];
-    if (!read_stat(source, fields))
+    struct process_totals totals;
+    if (!read_totals(source, &totals))
         return;
-    gg_source_set_total(source, CPU_TIME, (fields[USER_TIME] + fields[SYSTEM_TIME]) * TICK_NS);
-    gg_source_set_total(source, MAJOR_FAULTS, fields[FAULTS]);
-    gg_source_set(source, THREADS, fields[THREAD_COUNT]);
+    gg_source_set_total(source, CPU_TIME, totals.cpu_ticks * TICK_NS);
+    gg_source_set_total(source, MAJOR_FAULTS, totals.major_faults);
+    gg_source_set(source, THREADS, totals.threads);
 
     /* stat has it too, but in pages, whose size a snapshot does not tell. */
     char text[4096] = "";

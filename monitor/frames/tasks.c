@@ -1,5 +1,6 @@
 #include "monitor/frames/tasks.h"
 
+#include "common/base/proc-stat.h"
 #include "common/base/text.h"
 #include "monitor/game/link.h"
 #include "monitor/system/processes.h"
@@ -12,13 +13,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-/* Fields of a stat file, as proc(5) numbers them. */
-enum {
-    STAT_STATE = 3,
-    STAT_NICE = 19,
-    STAT_POLICY = 41,
-};
 
 static bool read_text(struct gg_task task, const char *name, char *text, size_t size)
 {
@@ -57,24 +51,17 @@ static void make_valid_utf8(char *name)
 bool gg_task_read_facts(struct gg_task task, struct gg_task_facts *facts)
 {
     char text[2048];
-    if (!read_text(task, "stat", text, sizeof text))
+    struct gg_proc_stat stat;
+    if (!read_text(task, "stat", text, sizeof text) || !gg_proc_stat_parse(text, &stat))
         return false;
-    /* The name in the parentheses may hold anything. */
-    const char *name = strchr(text, '('), *field = strrchr(text, ')');
-    if (!name || !field || field < name)
-        return false;
-    *facts = (struct gg_task_facts){0};
-    snprintf(facts->name, sizeof facts->name, "%.*s", (int)(field - name - 1), name + 1);
+    *facts = (struct gg_task_facts){
+        .runnable = stat.state == 'R',
+        .nice = (long)gg_proc_stat_number(&stat, GG_PROC_STAT_NICE),
+        .policy = (long)gg_proc_stat_number(&stat, GG_PROC_STAT_POLICY),
+    };
+    snprintf(facts->name, sizeof facts->name, "%.*s", (int)stat.name_length, stat.name);
     gg_sanitize_text(facts->name, sizeof facts->name);
     make_valid_utf8(facts->name);
-    for (unsigned number = STAT_STATE; (field = strchr(field + 1, ' ')); number++) {
-        if (number == STAT_STATE)
-            facts->runnable = field[1] == 'R';
-        else if (number == STAT_NICE)
-            facts->nice = strtol(field, NULL, 10);
-        else if (number == STAT_POLICY)
-            facts->policy = strtol(field, NULL, 10);
-    }
     return true;
 }
 

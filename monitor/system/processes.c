@@ -1,5 +1,6 @@
 #include "monitor/system/processes.h"
 
+#include "common/base/proc-stat.h"
 #include "common/base/text.h"
 #include "common/tool/json.h"
 
@@ -16,13 +17,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Fields of /proc/PID/stat, as proc(5) numbers them. */
-enum {
-    STAT_STATE = 3,
-    STAT_PARENT = 4,
-    STAT_EXIT_CODE = 52,
-};
-
 #define MAX_PROCESS_DEPTH 256
 
 static FILE *open_about(pid_t pid, const char *name)
@@ -32,7 +26,7 @@ static FILE *open_about(pid_t pid, const char *name)
     return fopen(path, "re");
 }
 
-static long read_stat_field(pid_t pid, unsigned number)
+static int64_t read_stat_field(pid_t pid, enum gg_proc_stat_field field)
 {
     char text[2048];
     FILE *file = open_about(pid, "stat");
@@ -40,16 +34,13 @@ static long read_stat_field(pid_t pid, unsigned number)
         return 0;
     text[fread(text, 1, sizeof text - 1, file)] = '\0';
     fclose(file);
-    /* The name before the state may hold anything. */
-    const char *field = strrchr(text, ')');
-    for (unsigned i = STAT_STATE; field && i <= number; i++)
-        field = strchr(field + 1, ' ');
-    return field ? strtol(field, NULL, 10) : 0;
+    struct gg_proc_stat stat;
+    return gg_proc_stat_parse(text, &stat) ? gg_proc_stat_number(&stat, field) : 0;
 }
 
 pid_t gg_process_parent(pid_t pid)
 {
-    return (pid_t)read_stat_field(pid, STAT_PARENT);
+    return (pid_t)read_stat_field(pid, GG_PROC_STAT_PARENT);
 }
 
 bool gg_process_is_gone(pid_t pid)
@@ -78,7 +69,7 @@ static bool recall_status(int watch, int *status)
 
 int gg_process_fatal_signal(pid_t pid, int watch)
 {
-    int status = (int)read_stat_field(pid, STAT_EXIT_CODE);
+    int status = (int)read_stat_field(pid, GG_PROC_STAT_EXIT_CODE);
     /* Its parent may have collected it already. */
     if (!status && (pid <= 0 || gg_process_is_gone(pid)) && !recall_status(watch, &status))
         return -1;
