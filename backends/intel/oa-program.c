@@ -72,10 +72,14 @@ static bool add_writes(struct gg_oa_program *program, enum gg_oa_list list, cons
         const char *start = text;
         struct gg_oa_write write;
         if (!parse_word(&text, &write.address) || *text++ != '=' ||
-            !parse_word(&text, &write.value))
-            return !gg_fail(EINVAL, "'%.24s' is not ADDRESS=VALUE, each of 32 bits", start);
-        if (program->write_count == GG_OA_MAX_WRITES)
-            return !gg_fail(EINVAL, "it has more than %d writes", GG_OA_MAX_WRITES);
+            !parse_word(&text, &write.value)) {
+            gg_fail(EINVAL, "'%.24s' is not ADDRESS=VALUE, each of 32 bits", start);
+            return false;
+        }
+        if (program->write_count == GG_OA_MAX_WRITES) {
+            gg_fail(EINVAL, "it has more than %d writes", GG_OA_MAX_WRITES);
+            return false;
+        }
         size_t place = 0;
         for (size_t earlier = 0; earlier <= list; earlier++)
             place += program->counts[earlier];
@@ -126,10 +130,15 @@ static bool add_entry(struct gg_oa_program *program, const struct gg_config_entr
     if (strcmp(entry->key, "unit") == 0) {
         bool media = strcasecmp(entry->value, "media") == 0;
         program->unit = media ? GG_OA_FIRST_MEDIA_UNIT : GG_OA_RENDER_UNIT;
-        return media || strcasecmp(entry->value, "render") == 0 ||
-               !gg_fail(EINVAL, "the unit is render or media, not '%s'", entry->value);
+        if (media || strcasecmp(entry->value, "render") == 0)
+            return true;
+        gg_fail(EINVAL, "the unit is render or media, not '%s'", entry->value);
+        return false;
     }
-    return strcmp(entry->key, "chipset") == 0 || !gg_fail(EINVAL, "'%s' is no key", entry->key);
+    if (strcmp(entry->key, "chipset") == 0)
+        return true;
+    gg_fail(EINVAL, "'%s' is no key", entry->key);
+    return false;
 }
 
 /* Intel's sets do not say which media unit they are for, but their addresses do. */
@@ -180,8 +189,10 @@ bool gg_oa_program_build(struct gg_oa_program *program, const struct gg_config *
             return false;
         }
     }
-    if (!program->write_count)
-        return !gg_fail(EINVAL, "it writes no register on this GPU");
+    if (!program->write_count) {
+        gg_fail(EINVAL, "it writes no register on this GPU");
+        return false;
+    }
     if (program->unit != GG_OA_RENDER_UNIT)
         choose_media_unit(program);
     name_program(program);

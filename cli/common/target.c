@@ -8,8 +8,10 @@
 
 static bool open_machine(struct gg_target *target)
 {
-    if (target->replay && (target->root || target->record))
-        return gg_fail(EINVAL, "--replay goes with neither --root nor recording") == 0;
+    if (target->replay && (target->root || target->record)) {
+        gg_fail(EINVAL, "--replay goes with neither --root nor recording");
+        return false;
+    }
     if (target->replay) {
         target->player = gg_player_create(target->replay);
         target->machine = target->player ? gg_player_create_machine(target->player) : NULL;

@@ -24,8 +24,10 @@ bool gg_rows_add_metric(struct gg_rows *rows, const char *name)
             return true;
     }
     struct gg_column *columns = gg_grow(rows->columns, rows->column_count, sizeof *columns);
-    if (!columns)
-        return gg_fail_memory() == 0;
+    if (!columns) {
+        gg_fail_memory();
+        return false;
+    }
     rows->columns = columns;
     columns[rows->column_count++] = (struct gg_column){.index = (size_t)index};
     return true;
@@ -45,14 +47,17 @@ static bool end_row(void)
 {
     if (putchar('\n') != EOF && fflush(stdout) == 0)
         return true;
-    return gg_fail(errno, "cannot write to standard output: %s", strerror(errno)) == 0;
+    gg_fail(errno, "cannot write to standard output: %s", strerror(errno));
+    return false;
 }
 
 bool gg_rows_begin(struct gg_rows *rows)
 {
     rows->values = calloc(gpugauge_sampler_metric_count(rows->sampler) + 1, sizeof *rows->values);
-    if (!rows->values)
-        return gg_fail_memory() == 0;
+    if (!rows->values) {
+        gg_fail_memory();
+        return false;
+    }
     if (rows->format != GG_CSV_ROWS)
         return true;
     fputs("time_s", stdout);

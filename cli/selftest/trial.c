@@ -83,8 +83,10 @@ static bool start_sampler(struct gg_trial *trial, const struct gg_target *target
 {
     size_t count = gpugauge_catalog_metric_count(target->catalog);
     trial->described = calloc((1 + GG_PHASE_COUNT) * count, sizeof *trial->described);
-    if (!trial->described)
-        return gg_fail_memory() == 0;
+    if (!trial->described) {
+        gg_fail_memory();
+        return false;
+    }
     for (size_t i = 0; i < GG_PHASE_COUNT; i++)
         trial->phases[i].values = trial->described + (1 + i) * count;
     struct gpugauge_sampler *sampler =

@@ -25,8 +25,10 @@ static bool create_instance(struct gg_vulkan *vk)
     void *loader = dlopen("libvulkan.so.1", RTLD_NOW | RTLD_LOCAL);
     PFN_vkGetInstanceProcAddr find =
         loader ? (PFN_vkGetInstanceProcAddr)dlsym(loader, "vkGetInstanceProcAddr") : NULL;
-    if (!find)
-        return gg_fail(ENOENT, "Vulkan's loader libvulkan.so.1 is not installed") == 0;
+    if (!find) {
+        gg_fail(ENOENT, "Vulkan's loader libvulkan.so.1 is not installed");
+        return false;
+    }
     VkApplicationInfo application = {VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                      .pApplicationName = "gpugauge selftest",
                                      .apiVersion = VK_API_VERSION_1_1};
@@ -35,8 +37,10 @@ static bool create_instance(struct gg_vulkan *vk)
     VkInstance instance;
     VkResult result =
         ((PFN_vkCreateInstance)find(NULL, "vkCreateInstance"))(&info, NULL, &instance);
-    if (result == VK_ERROR_INCOMPATIBLE_DRIVER)
-        return gg_fail(ENOENT, "no Vulkan driver is installed") == 0;
+    if (result == VK_ERROR_INCOMPATIBLE_DRIVER) {
+        gg_fail(ENOENT, "no Vulkan driver is installed");
+        return false;
+    }
     if (!gg_vulkan_check(result, "vkCreateInstance"))
         return false;
     vk->instance = instance;
@@ -136,7 +140,8 @@ bool gg_vulkan_init(struct gg_vulkan *vk, const struct gpugauge_gpu *gpu)
         if (is_gpu(vk, devices[i], gpu))
             return create_device(vk, devices[i]);
     }
-    return gg_fail(ENODEV, "no Vulkan driver offers %s", gpu ? "this GPU" : "a device") == 0;
+    gg_fail(ENODEV, "no Vulkan driver offers %s", gpu ? "this GPU" : "a device");
+    return false;
 }
 
 void gg_vulkan_finish(struct gg_vulkan *vk)

@@ -224,8 +224,10 @@ bool gg_recorder_close(struct gg_recorder *recorder)
     gg_io_set_tap(NULL);
     write_line(recorder, (struct gg_recording_line){GG_LINE_END, .key = ""});
     bool written = recorder->has_told || flush(recorder);
-    if (fclose(recorder->file) != 0 && !recorder->error)
-        written = gg_fail(errno, "cannot write %s: %s", recorder->path, strerror(errno)) == 0;
+    if (fclose(recorder->file) != 0 && !recorder->error) {
+        gg_fail(errno, "cannot write %s: %s", recorder->path, strerror(errno));
+        written = false;
+    }
     if (!recorder->has_sampler)
         unlink(recorder->path);
     while (recorder->listeners) {

@@ -31,26 +31,33 @@ static bool read_all(struct gg_recording *recording, const char *path, FILE *fil
 {
     for (size_t capacity = FIRST_CAPACITY; capacity <= GG_RECORDING_MAX_BYTES; capacity *= 2) {
         char *text = realloc(recording->text, capacity + 1);
-        if (!text)
-            return gg_fail_memory() == 0;
+        if (!text) {
+            gg_fail_memory();
+            return false;
+        }
         recording->text = text;
         *length += fread(text + *length, 1, capacity - *length, file);
         text[*length] = '\0';
-        if (ferror(file))
-            return gg_fail(errno, "cannot read %s: %s", path, strerror(errno)) == 0;
+        if (ferror(file)) {
+            gg_fail(errno, "cannot read %s: %s", path, strerror(errno));
+            return false;
+        }
         if (!check_header(path, text))
             return false;
         if (*length < capacity)
             return true;
     }
-    return gg_fail(EFBIG, "%s: a recording holds at most 1 GiB", path) == 0;
+    gg_fail(EFBIG, "%s: a recording holds at most 1 GiB", path);
+    return false;
 }
 
 static bool add_line(struct gg_recording *recording, const struct gg_recording_line *line)
 {
     struct gg_recording_line *lines = gg_grow(recording->lines, recording->count, sizeof *lines);
-    if (!lines)
-        return gg_fail_memory() == 0;
+    if (!lines) {
+        gg_fail_memory();
+        return false;
+    }
     recording->lines = lines;
     lines[recording->count++] = *line;
     return true;
@@ -73,8 +80,10 @@ static bool parse(struct gg_recording *recording, const char *path, size_t lengt
         /* A last line without its newline may have been cut anywhere, unless it says "end". */
         if (!line_end && (problem || line.kind != GG_LINE_END))
             continue;
-        if (problem)
-            return gg_fail(EINVAL, "%s:%zu: %s", path, number, problem) == 0;
+        if (problem) {
+            gg_fail(EINVAL, "%s:%zu: %s", path, number, problem);
+            return false;
+        }
         if (!add_line(recording, &line))
             return false;
     }
@@ -95,8 +104,10 @@ bool gg_recording_init(struct gg_recording *recording, const char *path)
 {
     *recording = (struct gg_recording){0};
     FILE *file = fopen(path, "re");
-    if (!file)
-        return gg_fail(errno, "cannot read %s: %s", path, strerror(errno)) == 0;
+    if (!file) {
+        gg_fail(errno, "cannot read %s: %s", path, strerror(errno));
+        return false;
+    }
     size_t length = 0;
     bool is_read = read_all(recording, path, file, &length) && parse(recording, path, length);
     fclose(file);

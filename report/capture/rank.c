@@ -82,8 +82,10 @@ static bool sort_by_cost(json_t *list)
 {
     size_t count = json_array_size(list);
     json_t **items = calloc(count + 1, sizeof *items);
-    if (!items)
-        return gg_fail_memory() == 0;
+    if (!items) {
+        gg_fail_memory();
+        return false;
+    }
     for (size_t i = 0; i < count; i++)
         items[i] = json_incref(json_array_get(list, i));
     qsort(items, count, sizeof *items, costliest_first);

@@ -119,8 +119,10 @@ static bool start(struct gg_live *live, const struct gg_live_options *options)
         return false;
     size_t gpu_count = gpugauge_machine_gpu_count(live->machine);
     live->subjects = calloc(gpu_count + 1, sizeof *live->subjects);
-    if (!live->subjects)
-        return gg_fail_memory() == 0;
+    if (!live->subjects) {
+        gg_fail_memory();
+        return false;
+    }
     bool started = add_subject(live, NULL);
     for (size_t i = 0; started && i < gpu_count; i++) {
         const struct gpugauge_gpu *gpu = gpugauge_machine_gpu_at(live->machine, i);
