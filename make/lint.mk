@@ -1,6 +1,7 @@
 # `make lint` checks layout, types, clang-tidy and the scripts.
 # FILES="a.c b.h" narrows it and `make format`.
-SOURCE_FOLDERS := $(wildcard backends bench cli common counters examples hud include monitor report tests)
+SOURCE_FOLDERS := $(wildcard backends bench cli common counters examples hud include monitor report \
+	scripts tests)
 FILES ?= $(shell find $(SOURCE_FOLDERS) -name '*.[ch]' | sort)
 LINTED := $(filter-out $(WINDOWS_FOLDER)/%,$(filter %.c,$(FILES)))
 # Windows programs are linted for MinGW's target, and those that are built for both systems twice.
