@@ -2,7 +2,7 @@
 #pragma once
 
 #include "hud/gl/overlay/overlay.h"
-#include "hud/gl/timing/stamps.h"
+#include "hud/gl/timing/timestamps.h"
 #include "hud/gl/window.h"
 
 struct gg_gl_context {

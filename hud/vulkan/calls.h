@@ -2,7 +2,7 @@
 #pragma once
 
 #define VK_NO_PROTOTYPES
-#include "hud/vulkan/newer.h"
+#include "hud/vulkan/newer-api.h"
 
 #include <vulkan/vk_layer.h>
 

@@ -2,10 +2,10 @@
 
 #include "hud/common/link.h"
 #include "hud/vulkan/capture/capture.h"
+#include "hud/vulkan/create-info.h"
 #include "hud/vulkan/queries/queries.h"
 #include "hud/vulkan/registry.h"
 #include "hud/vulkan/swapchain/swapchain.h"
-#include "hud/vulkan/timing/amend.h"
 
 #include <stdlib.h>
 

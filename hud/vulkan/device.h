@@ -3,7 +3,7 @@
 
 #include "common/base/macros.h"
 #include "hud/vulkan/timing/clock.h"
-#include "hud/vulkan/timing/stamps.h"
+#include "hud/vulkan/timing/timestamps.h"
 
 #define GG_SHADER_QUEUES (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT)
 

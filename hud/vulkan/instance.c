@@ -1,8 +1,8 @@
 #include "hud/vulkan/instance.h"
 
 #include "common/base/macros.h"
+#include "hud/vulkan/create-info.h"
 #include "hud/vulkan/registry.h"
-#include "hud/vulkan/timing/amend.h"
 
 #include <stdio.h>
 #include <stdlib.h>

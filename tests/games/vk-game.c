@@ -46,7 +46,7 @@
  *   --exec N[:COMMAND]    likewise, but the child runs a shell command (default `true`)
  *   --no-cleanup          exits without destroying anything or waiting for the GPU
  */
-#include "hud/vulkan/newer.h"
+#include "hud/vulkan/newer-api.h"
 #include "tests/games/vk/hostile.h"
 #include "tests/games/vk/options.h"
 

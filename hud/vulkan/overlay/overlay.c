@@ -1,7 +1,7 @@
 #include "hud/vulkan/overlay/overlay.h"
 
 #include "hud/common/frame.h"
-#include "hud/vulkan/overlay/scene.h"
+#include "hud/vulkan/overlay/resources.h"
 
 #include <stdlib.h>
 

@@ -3,8 +3,8 @@
  * The profiling lock is held while any command buffer has a lease. */
 #pragma once
 
+#include "hud/vulkan/create-info.h"
 #include "hud/vulkan/queries/selection.h"
-#include "hud/vulkan/timing/amend.h"
 
 #include <pthread.h>
 

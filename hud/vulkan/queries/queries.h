@@ -3,10 +3,10 @@
  * always end it before the game does something that forbids it. */
 #pragma once
 
+#include "hud/vulkan/create-info.h"
 #include "hud/vulkan/device.h"
 #include "hud/vulkan/queries/counters.h"
 #include "hud/vulkan/queries/map.h"
-#include "hud/vulkan/timing/amend.h"
 
 enum gg_query_chunk_kind {
     GG_CHUNK_STAMPS,

@@ -4,7 +4,7 @@
 #include "hud/vulkan/capture/screenshot.h"
 #include "hud/vulkan/hooks.h"
 #include "hud/vulkan/overlay/overlay.h"
-#include "hud/vulkan/swapchain/generation.h"
+#include "hud/vulkan/swapchain/frame-generation.h"
 
 #define WARM_UP_TIMEOUT_NS (2 * GG_SECOND)
 

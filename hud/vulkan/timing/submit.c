@@ -3,7 +3,7 @@
 #include "hud/vulkan/chain.h"
 #include "hud/vulkan/device.h"
 #include "hud/vulkan/hooks.h"
-#include "hud/vulkan/queries/job.h"
+#include "hud/vulkan/queries/readback.h"
 
 #include <stdlib.h>
 #include <string.h>

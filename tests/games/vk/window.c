@@ -1,6 +1,6 @@
 #include "tests/games/vk/window.h"
 
-#include "hud/vulkan/newer.h"
+#include "hud/vulkan/newer-api.h"
 
 #include <math.h>
 #include <vulkan/vulkan_xcb.h>

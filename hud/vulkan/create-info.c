@@ -1,4 +1,4 @@
-#include "hud/vulkan/timing/amend.h"
+#include "hud/vulkan/create-info.h"
 
 #include "common/base/macros.h"
 #include "hud/vulkan/chain.h"

@@ -1,7 +1,7 @@
 /* OpenGL spans on a made-up driver, whose clock misbehaves as llvmpipe's never does. */
 #include "hud/common/frame.h"
 #include "hud/gl/loader.h"
-#include "hud/gl/timing/stamps.h"
+#include "hud/gl/timing/timestamps.h"
 #include "tests/support/test.h"
 
 /* Included so that each test can undo the stop, which is for the whole process. */

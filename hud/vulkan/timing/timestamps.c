@@ -1,10 +1,10 @@
-#include "hud/vulkan/timing/stamps.h"
+#include "hud/vulkan/timing/timestamps.h"
 
 #include "hud/common/frame.h"
 #include "hud/vulkan/capture/capture.h"
 #include "hud/vulkan/device.h"
 #include "hud/vulkan/objects.h"
-#include "hud/vulkan/queries/job.h"
+#include "hud/vulkan/queries/readback.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "hud/gl/timing/stamps.h"
+#include "hud/gl/timing/timestamps.h"
 
 #include "common/base/macros.h"
 #include "hud/common/frame.h"

@@ -1,4 +1,4 @@
-#include "hud/vulkan/swapchain/generation.h"
+#include "hud/vulkan/swapchain/frame-generation.h"
 
 #include "hud/vulkan/hooks.h"
 

@@ -1,4 +1,4 @@
-#include "hud/vulkan/queries/job.h"
+#include "hud/vulkan/queries/readback.h"
 
 #include "hud/common/link.h"
 #include "hud/vulkan/capture/capture.h"

@@ -1,4 +1,4 @@
-#include "hud/vulkan/overlay/scene.h"
+#include "hud/vulkan/overlay/resources.h"
 
 #include <stdlib.h>
 
