@@ -19,7 +19,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define UNREAD_LIMIT_NS (GG_SECOND / 2)
+#define UNREAD_TIMEOUT_NS (GG_SECOND / 2)
 
 static struct {
     pthread_mutex_t lock; /* for opening and watching */
@@ -59,7 +59,7 @@ uint32_t gg_thread_id(void)
 
 /* Calls that glibc gave a new version after 2.17 go straight to the kernel here and below, so that
  * the OpenGL hook loads wherever it is inherited. */
-static bool read_status(int descriptor, struct stat *status)
+static bool raw_fstat(int descriptor, struct stat *status)
 {
 #if defined __x86_64__
     return syscall(SYS_fstat, descriptor, status) == 0;
@@ -74,7 +74,7 @@ static bool read_status(int descriptor, struct stat *status)
 static bool socket_is_ours(void)
 {
     struct stat status;
-    return self.connected && read_status(self.socket, &status) && S_ISSOCK(status.st_mode) &&
+    return self.connected && raw_fstat(self.socket, &status) && S_ISSOCK(status.st_mode) &&
            status.st_ino == self.socket_inode;
 }
 
@@ -85,7 +85,7 @@ static void end_link(void)
         close(self.socket);
 }
 
-static void forget_in_child(void)
+static void reset_after_fork(void)
 {
     int saved_errno = errno;
     end_link();
@@ -97,10 +97,10 @@ static void forget_in_child(void)
     errno = saved_errno;
 }
 
-static void prepare_process(void)
+static void init_process(void)
 {
     has_thread_id_key = pthread_key_create(&thread_id_key, NULL) == 0;
-    pthread_atfork(NULL, NULL, forget_in_child);
+    pthread_atfork(NULL, NULL, reset_after_fork);
 }
 
 /* A program started with a standard stream closed must not print into our descriptors. */
@@ -207,7 +207,7 @@ static bool await_answer(int peer)
 }
 
 /* A 32-bit game needs its address space. False if the room for captures was given back. */
-static bool keep_capture(struct gg_shared *shared)
+static bool keep_or_unmap_capture(struct gg_shared *shared)
 {
     if (sizeof(void *) > 4 || (shared->control.features & GG_FEATURE_CAPTURE))
         return true;
@@ -223,7 +223,7 @@ static void open_link(enum gg_api api, const char *engine)
     if (peer < 0)
         return;
     struct stat status;
-    struct gg_shared *shared = read_status(peer, &status) ? share_memory(peer, api, engine) : NULL;
+    struct gg_shared *shared = raw_fstat(peer, &status) ? share_memory(peer, api, engine) : NULL;
     if (!shared) {
         close(peer);
         return;
@@ -234,7 +234,7 @@ static void open_link(enum gg_api api, const char *engine)
     self.refused = !await_answer(peer) || shared->control.state == GG_LINK_CLOSED;
     if (!self.refused) {
         self.read_ns = gg_clock_ns();
-        self.has_capture = keep_capture(shared);
+        self.has_capture = keep_or_unmap_capture(shared);
         self.shared = shared;
     } else {
         snprintf(self.refused_engine, sizeof self.refused_engine, "%s", engine);
@@ -245,7 +245,7 @@ static void open_link(enum gg_api api, const char *engine)
 
 /* The monitor may refuse a toolkit's engine, and serve a game's that follows in the same process.
  */
-static bool may_ask_again(const char *engine)
+static bool may_reconnect(const char *engine)
 {
     return self.refused &&
            strncmp(engine, self.refused_engine, sizeof self.refused_engine - 1) != 0;
@@ -255,9 +255,9 @@ bool gg_link_open(enum gg_api api, const char *engine)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     int saved_errno = errno;
-    pthread_once(&once, prepare_process);
+    pthread_once(&once, init_process);
     pthread_mutex_lock(&self.lock);
-    if (!self.connected || may_ask_again(engine))
+    if (!self.connected || may_reconnect(engine))
         open_link(api, engine);
     pthread_mutex_unlock(&self.lock);
     errno = saved_errno;
@@ -313,7 +313,7 @@ void gg_link_watch(uint64_t now_ns)
     if (read != self.events_read) {
         self.events_read = read;
         self.read_ns = now_ns;
-    } else if (now_ns > self.read_ns + UNREAD_LIMIT_NS) {
+    } else if (now_ns > self.read_ns + UNREAD_TIMEOUT_NS) {
         int saved_errno = errno;
         self.read_ns = now_ns;
         if (!socket_is_ours() || poll(&(struct pollfd){self.socket, POLLRDHUP, 0}, 1, 0) > 0)

@@ -63,9 +63,9 @@ bool gg_panel_read(const struct gg_panel *panel, const struct gg_panel_layout *l
     return copy->version;
 }
 
-static int32_t align(uint32_t size, uint32_t room, uint32_t alignment, uint32_t margin)
+static int32_t align(uint32_t size, uint32_t available, uint32_t alignment, uint32_t margin)
 {
-    const uint32_t spare = room > size ? room - size : 0;
+    const uint32_t spare = available > size ? available - size : 0;
     margin = GG_MIN(margin, spare / 2);
     return (int32_t)(margin + (uint64_t)(spare - 2 * margin) * alignment / 2);
 }

@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 /* How likely a mapped file is to be Wine's main program. */
-enum rank {
+enum program_rank {
     RANK_NONE,
     RANK_NAMED, /* argv[0] names it; some games end in .bin or .dat */
     RANK_EXE,
@@ -23,7 +23,7 @@ enum rank {
 
 struct mappings {
     bool has_wine;
-    enum rank rank;
+    enum program_rank rank;
     char program[NAME_MAX + 1];
 };
 
@@ -39,7 +39,7 @@ __attribute__((constructor)) static void remember_arguments(int argc, char **arg
 
 /* True if argv[0] is one word, which still ends where the next argument begins. That one may no
  * longer be argv[1], since getopt() reorders them. */
-static bool is_as_the_parent_gave_it(const char *first)
+static bool is_unmodified_argv0(const char *first)
 {
     bool ends_in_place = argument_count == 1;
     for (int i = 1; i < argument_count; i++) {
@@ -84,7 +84,7 @@ static void copy_name(char *name, size_t size, const char *text)
     name[length] = '\0';
 }
 
-static enum rank rank_of(const char *file, const char *claimed)
+static enum program_rank rank_mapped_file(const char *file, const char *claimed)
 {
     if (!has_suffix(file, ".exe"))
         return strcasecmp(file, claimed) == 0 ? RANK_NAMED : RANK_NONE;
@@ -107,7 +107,7 @@ static void read_mappings(struct mappings *mappings, const char *claimed)
         line[strcspn(line, "\n")] = '\0';
         const char *file = file_name_in_proc(line);
         mappings->has_wine |= strcmp(file, "ntdll.so") == 0;
-        const enum rank rank = rank_of(file, claimed);
+        const enum program_rank rank = rank_mapped_file(file, claimed);
         if (rank > mappings->rank) {
             mappings->rank = rank;
             copy_name(mappings->program, sizeof mappings->program, file);
@@ -141,6 +141,6 @@ void gg_program_name(char *name, size_t size)
     /* Wine reads a program on removable media instead of mapping it. Natively, a parent may choose
      * a better name than the file's, as wrapper scripts do. */
     const bool confirmed = mappings.has_wine ? has_suffix(claimed, ".exe")
-                                             : !is_self_link && is_as_the_parent_gave_it(argument);
+                                             : !is_self_link && is_unmodified_argv0(argument);
     copy_name(name, size, confirmed ? claimed : executable);
 }

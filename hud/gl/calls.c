@@ -14,7 +14,7 @@ enum {
 /* The first versions of OpenGL and of OpenGL ES that have each. */
 static const struct {
     uint8_t desktop, es;
-} versions[GG_GL_ABILITY_COUNT] = {
+} versions[GG_GL_CAPABILITY_COUNT] = {
     [GG_GL_ANY] = {10, 10},
     [GG_GL_DESKTOP] = {10, NEVER},
     [GG_GL_COMPATIBILITY] = {NEVER, NEVER},
@@ -28,12 +28,12 @@ static const struct {
     [GG_GL_UNPACK_ROWS] = {10, 30},
     [GG_GL_TEXTURE_SIZES] = {10, 31},
     [GG_GL_SAMPLERS] = {33, 30},
-    [GG_GL_INDEXED_SWITCHES] = {30, 32},
+    [GG_GL_INDEXED_ENABLES] = {30, 32},
     [GG_GL_INDEXED_BLENDING] = {40, 32},
     [GG_GL_VIEWPORTS] = {41, NEVER},
-    [GG_GL_FEEDBACK] = {40, 30},
+    [GG_GL_TRANSFORM_FEEDBACK] = {40, 30},
     [GG_GL_SUBROUTINES] = {40, NEVER},
-    [GG_GL_SRGB_SWITCH] = {30, NEVER},
+    [GG_GL_SRGB_WRITE_CONTROL] = {30, NEVER},
     [GG_GL_SRGB_DECODE] = {NEVER, NEVER},
     [GG_GL_READ_BUFFER] = {10, 30},
     [GG_GL_SAMPLE_MASK] = {32, 31},
@@ -50,7 +50,7 @@ static const struct {
 
 /* Extensions that bring an ability sooner, and what its functions' names then end in. */
 static const struct {
-    enum gg_gl_ability ability;
+    enum gg_gl_capability capability;
     const char *name, *suffix;
 } extensions[] = {
     {GG_GL_COMPATIBILITY, "GL_ARB_compatibility", ""},
@@ -65,14 +65,14 @@ static const struct {
     {GG_GL_PIXEL_BUFFERS, "GL_NV_pixel_buffer_object", ""},
     {GG_GL_UNPACK_ROWS, "GL_EXT_unpack_subimage", ""},
     {GG_GL_SAMPLERS, "GL_ARB_sampler_objects", ""},
-    {GG_GL_INDEXED_SWITCHES, "GL_OES_draw_buffers_indexed", "OES"},
+    {GG_GL_INDEXED_ENABLES, "GL_OES_draw_buffers_indexed", "OES"},
     {GG_GL_INDEXED_BLENDING, "GL_ARB_draw_buffers_blend", "ARB"},
     {GG_GL_INDEXED_BLENDING, "GL_OES_draw_buffers_indexed", "OES"},
     {GG_GL_VIEWPORTS, "GL_ARB_viewport_array", ""},
     {GG_GL_VIEWPORTS, "GL_OES_viewport_array", "OES"},
-    {GG_GL_FEEDBACK, "GL_ARB_transform_feedback2", ""},
-    {GG_GL_SRGB_SWITCH, "GL_ARB_framebuffer_sRGB", ""},
-    {GG_GL_SRGB_SWITCH, "GL_EXT_sRGB_write_control", ""},
+    {GG_GL_TRANSFORM_FEEDBACK, "GL_ARB_transform_feedback2", ""},
+    {GG_GL_SRGB_WRITE_CONTROL, "GL_ARB_framebuffer_sRGB", ""},
+    {GG_GL_SRGB_WRITE_CONTROL, "GL_EXT_sRGB_write_control", ""},
     {GG_GL_SRGB_DECODE, "GL_EXT_texture_sRGB_decode", ""},
     {GG_GL_QUERIES, "GL_EXT_disjoint_timer_query", "EXT"},
     {GG_GL_QUERY_BUFFER, "GL_ARB_query_buffer_object", ""},
@@ -83,9 +83,9 @@ static const struct {
     {GG_GL_STATISTICS, "GL_ARB_pipeline_statistics_query", ""},
 };
 
-#define DESCRIBE_CALL(ability, name) {GG_GL_##ability, offsetof(struct gg_gl, name), #name},
+#define DESCRIBE_CALL(capability, name) {GG_GL_##capability, offsetof(struct gg_gl, name), #name},
 static const struct {
-    enum gg_gl_ability ability;
+    enum gg_gl_capability capability;
     uint16_t offset;
     char name[26]; /* in place, which spares every process that loads us a relocation */
 } calls[] = {GG_GL_CALLS(DESCRIBE_CALL)};
@@ -97,7 +97,7 @@ GLint gg_gl_integer(const struct gg_gl *gl, GLenum name)
     return value;
 }
 
-bool gg_gl_is_listed(const char *list, const char *extension)
+bool gg_gl_has_extension(const char *list, const char *extension)
 {
     const size_t length = strlen(extension);
     for (const char *at = list; at && (at = strstr(at, extension)); at += length) {
@@ -116,17 +116,17 @@ static bool read_version(struct gg_gl *gl)
         return false;
     gl->version = (unsigned)(number[0] - '0') * 10 + (unsigned)(number[2] - '0');
     const bool es = strncmp(text, "OpenGL ES", strlen("OpenGL ES")) == 0;
-    for (size_t i = 0; i < GG_GL_ABILITY_COUNT; i++)
+    for (size_t i = 0; i < GG_GL_CAPABILITY_COUNT; i++)
         gl->has[i] = gl->version >= (es ? versions[i].es : versions[i].desktop);
     return true;
 }
 
-static void note_extensions(struct gg_gl *gl, const char *list, const char **suffixes)
+static void enable_extensions(struct gg_gl *gl, const char *list, const char **suffixes)
 {
     for (size_t i = 0; i < GG_COUNT(extensions); i++) {
-        if (!gl->has[extensions[i].ability] && gg_gl_is_listed(list, extensions[i].name)) {
-            gl->has[extensions[i].ability] = true;
-            suffixes[extensions[i].ability] = extensions[i].suffix;
+        if (!gl->has[extensions[i].capability] && gg_gl_has_extension(list, extensions[i].name)) {
+            gl->has[extensions[i].capability] = true;
+            suffixes[extensions[i].capability] = extensions[i].suffix;
         }
     }
 }
@@ -134,11 +134,11 @@ static void note_extensions(struct gg_gl *gl, const char *list, const char **suf
 static void read_extensions(struct gg_gl *gl, const char **suffixes)
 {
     if (!gl->has[GG_GL_VERSION_3]) {
-        note_extensions(gl, (const char *)gl->GetString(GL_EXTENSIONS), suffixes);
+        enable_extensions(gl, (const char *)gl->GetString(GL_EXTENSIONS), suffixes);
         return;
     }
     for (GLint i = gg_gl_integer(gl, GL_NUM_EXTENSIONS); i-- > 0;)
-        note_extensions(gl, (const char *)gl->GetStringi(GL_EXTENSIONS, (GLuint)i), suffixes);
+        enable_extensions(gl, (const char *)gl->GetStringi(GL_EXTENSIONS, (GLuint)i), suffixes);
 }
 
 static bool is_compatibility_profile(const struct gg_gl *gl)
@@ -155,21 +155,21 @@ static bool is_compatibility_profile(const struct gg_gl *gl)
 static void load_calls(struct gg_gl *gl, gg_gl_lookup *look_up, const char **suffixes)
 {
     for (size_t i = 0; i < GG_COUNT(calls); i++) {
-        const enum gg_gl_ability ability = calls[i].ability;
-        if (!gl->has[ability])
+        const enum gg_gl_capability capability = calls[i].capability;
+        if (!gl->has[capability])
             continue;
         char name[48];
         snprintf(name, sizeof name, "gl%s%s", calls[i].name,
-                 suffixes[ability] ? suffixes[ability] : "");
+                 suffixes[capability] ? suffixes[capability] : "");
         gg_function *function = look_up(name);
         memcpy((char *)gl + calls[i].offset, &function, sizeof function);
-        gl->has[ability] = function;
+        gl->has[capability] = function;
     }
 }
 
 bool gg_gl_load(struct gg_gl *gl, gg_gl_lookup *look_up)
 {
-    const char *suffixes[GG_GL_ABILITY_COUNT] = {0};
+    const char *suffixes[GG_GL_CAPABILITY_COUNT] = {0};
     gl->GetString = (PFNGLGETSTRINGPROC)look_up("glGetString");
     gl->GetStringi = (PFNGLGETSTRINGIPROC)look_up("glGetStringi");
     gl->GetIntegerv = (PFNGLGETINTEGERVPROC)look_up("glGetIntegerv");
@@ -182,19 +182,19 @@ bool gg_gl_load(struct gg_gl *gl, gg_gl_lookup *look_up)
     return gl->has[GG_GL_ANY];
 }
 
-void gg_gl_generate(const struct gg_gl *gl, void (*generate)(GLsizei, GLuint *),
-                    void (*delete)(GLsizei, const GLuint *), GLsizei count, GLuint *names)
+void gg_gl_generate_names(const struct gg_gl *gl, void (*generate)(GLsizei, GLuint *),
+                          void (*delete)(GLsizei, const GLuint *), GLsizei count, GLuint *names)
 {
     GLuint spare[NAMES_LEFT_FREE];
-    const bool may_make_up = gl->has[GG_GL_COMPATIBILITY] || !gl->has[GG_GL_DESKTOP];
-    if (may_make_up)
+    const bool allows_user_names = gl->has[GG_GL_COMPATIBILITY] || !gl->has[GG_GL_DESKTOP];
+    if (allows_user_names)
         generate(NAMES_LEFT_FREE, spare);
     generate(count, names);
-    if (may_make_up)
+    if (allows_user_names)
         delete (NAMES_LEFT_FREE, spare);
 }
 
-bool gg_gl_is_diverted(const struct gg_gl *gl)
+bool gg_gl_is_listing_or_selecting(const struct gg_gl *gl)
 {
     return gl->has[GG_GL_COMPATIBILITY] &&
            (gg_gl_integer(gl, GL_LIST_INDEX) || gg_gl_integer(gl, GL_RENDER_MODE) != GL_RENDER);

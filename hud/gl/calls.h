@@ -17,7 +17,7 @@
 #define GL_RENDER 0x1C00
 #define GL_RENDER_MODE 0x0C40
 
-enum gg_gl_ability {
+enum gg_gl_capability {
     GG_GL_ANY,
     GG_GL_DESKTOP,
     GG_GL_COMPATIBILITY,
@@ -31,12 +31,12 @@ enum gg_gl_ability {
     GG_GL_UNPACK_ROWS,
     GG_GL_TEXTURE_SIZES,
     GG_GL_SAMPLERS,
-    GG_GL_INDEXED_SWITCHES,
+    GG_GL_INDEXED_ENABLES,
     GG_GL_INDEXED_BLENDING,
     GG_GL_VIEWPORTS,
-    GG_GL_FEEDBACK,
+    GG_GL_TRANSFORM_FEEDBACK,
     GG_GL_SUBROUTINES,
-    GG_GL_SRGB_SWITCH,
+    GG_GL_SRGB_WRITE_CONTROL,
     GG_GL_SRGB_DECODE,
     GG_GL_READ_BUFFER,
     GG_GL_SAMPLE_MASK,
@@ -49,7 +49,7 @@ enum gg_gl_ability {
     GG_GL_GEOMETRY,
     GG_GL_TESSELLATION,
     GG_GL_COMPUTE,
-    GG_GL_ABILITY_COUNT,
+    GG_GL_CAPABILITY_COUNT,
 };
 
 /* X(ability, name) */
@@ -111,15 +111,15 @@ enum gg_gl_ability {
     X(FRAMEBUFFERS, BindFramebuffer)                                                               \
     X(TEXTURE_SIZES, GetTexLevelParameteriv)                                                       \
     X(SAMPLERS, BindSampler)                                                                       \
-    X(INDEXED_SWITCHES, ColorMaski)                                                                \
-    X(INDEXED_SWITCHES, Disablei)                                                                  \
-    X(INDEXED_SWITCHES, Enablei)                                                                   \
+    X(INDEXED_ENABLES, ColorMaski)                                                                 \
+    X(INDEXED_ENABLES, Disablei)                                                                   \
+    X(INDEXED_ENABLES, Enablei)                                                                    \
     X(INDEXED_BLENDING, BlendEquationSeparatei)                                                    \
     X(INDEXED_BLENDING, BlendEquationi)                                                            \
     X(INDEXED_BLENDING, BlendFuncSeparatei)                                                        \
     X(VIEWPORTS, ViewportIndexedfv)                                                                \
-    X(FEEDBACK, PauseTransformFeedback)                                                            \
-    X(FEEDBACK, ResumeTransformFeedback)                                                           \
+    X(TRANSFORM_FEEDBACK, PauseTransformFeedback)                                                  \
+    X(TRANSFORM_FEEDBACK, ResumeTransformFeedback)                                                 \
     X(SUBROUTINES, GetProgramStageiv)                                                              \
     X(SUBROUTINES, GetUniformSubroutineuiv)                                                        \
     X(SUBROUTINES, UniformSubroutinesuiv)                                                          \
@@ -134,9 +134,9 @@ enum gg_gl_ability {
     X(CLOCK, GetInteger64v)
 
 struct gg_gl {
-    bool has[GG_GL_ABILITY_COUNT];
-    unsigned version;                                              /* 33 for 3.3 */
-#define GG_DECLARE_CALL(ability, name) __typeof__(gl##name) *name; /* NOLINT */
+    bool has[GG_GL_CAPABILITY_COUNT];
+    unsigned version;                                                 /* 33 for 3.3 */
+#define GG_DECLARE_CALL(capability, name) __typeof__(gl##name) *name; /* NOLINT */
     GG_GL_CALLS(GG_DECLARE_CALL)
 };
 
@@ -146,9 +146,9 @@ typedef gg_function *gg_gl_lookup(const char *name);
 bool gg_gl_load(struct gg_gl *gl, gg_gl_lookup *look_up);
 GLint gg_gl_integer(const struct gg_gl *gl, GLenum name);
 /* True if a list of extensions, which may be NULL, holds this one. */
-bool gg_gl_is_listed(const char *list, const char *extension);
+bool gg_gl_has_extension(const char *list, const char *extension);
 /* Generates names out of the way of an old game that makes up its own, counting from 1. */
-void gg_gl_generate(const struct gg_gl *gl, void (*generate)(GLsizei, GLuint *),
-                    void (*delete)(GLsizei, const GLuint *), GLsizei count, GLuint *names);
+void gg_gl_generate_names(const struct gg_gl *gl, void (*generate)(GLsizei, GLuint *),
+                          void (*delete)(GLsizei, const GLuint *), GLsizei count, GLuint *names);
 /* True while commands would go into a display list of the game's, or select in place of drawing. */
-bool gg_gl_is_diverted(const struct gg_gl *gl);
+bool gg_gl_is_listing_or_selecting(const struct gg_gl *gl);

@@ -6,40 +6,40 @@
 #include <stdlib.h>
 
 /* The monitor holds later frames back for the spans of a context that has stopped swapping. */
-#define RESTING_NS (250 * GG_MILLISECOND)
+#define IDLE_CONTEXT_TIMEOUT_NS (250 * GG_MILLISECOND)
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct gg_gl_context *_Atomic contexts;
 
-static void forget_all_in_child(void)
+static void reset_after_fork(void)
 {
     pthread_mutex_init(&lock, NULL);
     contexts = NULL;
 }
 
-static void watch_forks(void)
+static void register_fork_handler(void)
 {
-    pthread_atfork(NULL, NULL, forget_all_in_child);
+    pthread_atfork(NULL, NULL, reset_after_fork);
 }
 
 static void destroy(struct gg_gl_context *context)
 {
-    gg_gl_stamps_abandon(&context->stamps);
+    gg_gl_timestamps_abandon(&context->timestamps);
     gg_gl_overlay_finish(&context->overlay);
     free(context);
 }
 
-struct gg_gl_context *gg_gl_context_hold(void *handle, uint64_t now_ns)
+struct gg_gl_context *gg_gl_context_acquire(void *handle, uint64_t now_ns)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_forks);
+    pthread_once(&once, register_fork_handler);
     pthread_mutex_lock(&lock);
     struct gg_gl_context *found = NULL;
     for (struct gg_gl_context *context = contexts; context; context = context->next) {
         if (context->handle == handle)
             found = context;
-        else if (!context->held && now_ns > context->held_ns + RESTING_NS)
-            gg_gl_stamps_abandon(&context->stamps);
+        else if (!context->in_use && now_ns > context->acquired_ns + IDLE_CONTEXT_TIMEOUT_NS)
+            gg_gl_timestamps_abandon(&context->timestamps);
     }
     if (!found && (found = calloc(1, sizeof *found))) {
         found->handle = handle;
@@ -47,23 +47,23 @@ struct gg_gl_context *gg_gl_context_hold(void *handle, uint64_t now_ns)
         contexts = found;
     }
     if (found) {
-        found->held = true;
-        found->held_ns = now_ns;
+        found->in_use = true;
+        found->acquired_ns = now_ns;
     }
     pthread_mutex_unlock(&lock);
     return found;
 }
 
-void gg_gl_context_let_go(struct gg_gl_context *context)
+void gg_gl_context_release(struct gg_gl_context *context)
 {
     pthread_mutex_lock(&lock);
-    context->held = false;
-    if (context->forgotten)
+    context->in_use = false;
+    if (context->destroyed)
         destroy(context);
     pthread_mutex_unlock(&lock);
 }
 
-void gg_gl_context_forget(void *handle)
+void gg_gl_context_note_destroyed(void *handle)
 {
     if (!contexts)
         return;
@@ -76,8 +76,8 @@ void gg_gl_context_forget(void *handle)
             previous->next = context->next;
         else
             contexts = context->next;
-        context->forgotten = true;
-        if (!context->held)
+        context->destroyed = true;
+        if (!context->in_use)
             destroy(context);
     }
     pthread_mutex_unlock(&lock);
@@ -89,6 +89,6 @@ void *gg_gl_context_note_created(void *handle, const void *share)
     if (handle && share)
         gg_gl_busy_stop();
     /* It may have the address of a context that was destroyed past our hooks. */
-    gg_gl_context_forget(handle);
+    gg_gl_context_note_destroyed(handle);
     return handle;
 }

@@ -8,23 +8,23 @@
 struct gg_gl_context {
     struct gg_gl_context *next;
     void *handle;
-    bool held, forgotten;
-    uint64_t held_ns;
+    bool in_use, destroyed;
+    uint64_t acquired_ns;
 
-    bool examined, usable;
+    bool initialized, usable;
     struct gg_gl gl;
     struct gg_device device;
     uint32_t device_id;
     struct gg_gl_window windows[GG_GL_MAX_WINDOWS];
-    struct gg_gl_stamps stamps;
+    struct gg_gl_timestamps timestamps;
     struct gg_gl_overlay overlay;
 };
 
 /* For the thread on which it is current, until it lets go. NULL if memory ran out. */
-struct gg_gl_context *gg_gl_context_hold(void *handle, uint64_t now_ns);
-void gg_gl_context_let_go(struct gg_gl_context *context);
+struct gg_gl_context *gg_gl_context_acquire(void *handle, uint64_t now_ns);
+void gg_gl_context_release(struct gg_gl_context *context);
 /* Call when a context is destroyed. */
-void gg_gl_context_forget(void *handle);
+void gg_gl_context_note_destroyed(void *handle);
 /* Call with the result of creating a context, and the context that it shares with, if any. Returns
  * `handle`. */
 void *gg_gl_context_note_created(void *handle, const void *share);

@@ -57,7 +57,7 @@ static EGLint attribute_of(void *display, uintptr_t window, EGLint name)
 
 static EGLint colour_space_of(void *display, uintptr_t window)
 {
-    return gg_gl_is_listed(egl.query_string(display, EGL_EXTENSIONS), "EGL_KHR_gl_colorspace")
+    return gg_gl_has_extension(egl.query_string(display, EGL_EXTENSIONS), "EGL_KHR_gl_colorspace")
                ? attribute_of(display, window, EGL_GL_COLORSPACE)
                : EGL_GL_COLORSPACE_LINEAR;
 }
@@ -92,8 +92,8 @@ static bool describe_target(void *display, uintptr_t window, struct gg_gl_target
 static void identify(void *display, struct gg_device *device)
 {
     const char *client = egl.query_string(EGL_NO_DISPLAY, EGL_EXTENSIONS);
-    if (!gg_gl_is_listed(client, "EGL_EXT_device_query") &&
-        !gg_gl_is_listed(client, "EGL_EXT_device_base"))
+    if (!gg_gl_has_extension(client, "EGL_EXT_device_query") &&
+        !gg_gl_has_extension(client, "EGL_EXT_device_base"))
         return;
     PFNEGLQUERYDISPLAYATTRIBEXTPROC query_display = (void *)look_up("eglQueryDisplayAttribEXT");
     PFNEGLQUERYDEVICESTRINGEXTPROC query = (void *)look_up("eglQueryDeviceStringEXT");
@@ -102,9 +102,9 @@ static void identify(void *display, struct gg_device *device)
         return;
     EGLDeviceEXT gpu = (EGLDeviceEXT)found;
     const char *extensions = query(gpu, EGL_EXTENSIONS), *path = NULL;
-    if (gg_gl_is_listed(extensions, "EGL_EXT_device_drm_render_node"))
+    if (gg_gl_has_extension(extensions, "EGL_EXT_device_drm_render_node"))
         path = query(gpu, EGL_DRM_RENDER_NODE_FILE_EXT);
-    if (!path && gg_gl_is_listed(extensions, "EGL_EXT_device_drm"))
+    if (!path && gg_gl_has_extension(extensions, "EGL_EXT_device_drm"))
         path = query(gpu, EGL_DRM_DEVICE_FILE_EXT);
     if (path && strrchr(path, '/'))
         snprintf(device->drm_node, sizeof device->drm_node, "%s", strrchr(path, '/') + 1);
@@ -123,13 +123,14 @@ unsigned gg_egl_swap(unsigned (*next)(void *, void *), void *display, void *surf
 }
 
 /* No areas means that all has changed. */
-unsigned gg_egl_swap_damaged(unsigned (*next)(void *, void *, const int32_t *, int32_t),
-                             void *display, void *surface, const int32_t *areas, int32_t count)
+unsigned gg_egl_swap_with_damage(unsigned (*next)(void *, void *, const int32_t *, int32_t),
+                                 void *display, void *surface, const int32_t *rectangles,
+                                 int32_t count)
 {
     struct gg_gl_swap swap = {&platform, display, .window = (uintptr_t)surface};
     gg_gl_swap_begin(&swap);
     const unsigned swapped =
-        next(display, surface, areas, swap.damages_all && count > 0 ? 0 : count);
+        next(display, surface, rectangles, swap.damages_all && count > 0 ? 0 : count);
     gg_gl_swap_end(&swap);
     return swapped;
 }
@@ -144,10 +145,10 @@ unsigned gg_egl_query_surface(unsigned (*next)(void *, void *, int32_t, int32_t 
 }
 
 unsigned gg_egl_set_damage_region(unsigned (*next)(void *, void *, int32_t *, int32_t),
-                                  void *display, void *surface, int32_t *areas, int32_t count)
+                                  void *display, void *surface, int32_t *rectangles, int32_t count)
 {
-    return next(display, surface, areas,
-                gg_buffer_age_set_region((uintptr_t)surface, areas, count));
+    return next(display, surface, rectangles,
+                gg_buffer_age_set_region((uintptr_t)surface, rectangles, count));
 }
 
 void *gg_egl_create(void *(*next)(void *, void *, void *, const int32_t *), void *display,
@@ -159,6 +160,6 @@ void *gg_egl_create(void *(*next)(void *, void *, void *, const int32_t *), void
 unsigned gg_egl_destroy(unsigned (*next)(void *, void *), void *display, void *context)
 {
     gg_game_queries_end_ours_in(context);
-    gg_gl_context_forget(context);
+    gg_gl_context_note_destroyed(context);
     return next(display, context);
 }

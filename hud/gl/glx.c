@@ -53,7 +53,7 @@ static uintptr_t current_window(void)
 
 static void measure(void *display, const struct gg_device *device, struct gg_gl_window *window)
 {
-    if (strstr(device->driver, "Mesa") && gg_mesa_measure(display, window))
+    if (strstr(device->driver, "Mesa") && gg_mesa_query_size(display, window))
         return;
     glx.query_drawable(display, window->handle, GLX_WIDTH, &window->width);
     glx.query_drawable(display, window->handle, GLX_HEIGHT, &window->height);
@@ -67,7 +67,7 @@ static void identify(void *display, struct gg_device *device)
     int screen = 0;
     if (!query_context || !extensions ||
         query_context(display, current_context(), GLX_SCREEN, &screen) != 0 ||
-        !gg_gl_is_listed(extensions(display, screen), "GLX_MESA_query_renderer"))
+        !gg_gl_has_extension(extensions(display, screen), "GLX_MESA_query_renderer"))
         return;
     int (*query)(int, unsigned *) = (void *)look_up("glXQueryCurrentRendererIntegerMESA");
     unsigned vendor, model;
@@ -89,9 +89,9 @@ void gg_glx_swap(void (*next)(void *, unsigned long), void *display, unsigned lo
     gg_gl_swap_end(&swap);
 }
 
-int64_t gg_glx_swap_at(int64_t (*next)(void *, unsigned long, int64_t, int64_t, int64_t),
-                       void *display, unsigned long drawable, int64_t target, int64_t divisor,
-                       int64_t remainder)
+int64_t gg_glx_swap_msc(int64_t (*next)(void *, unsigned long, int64_t, int64_t, int64_t),
+                        void *display, unsigned long drawable, int64_t target, int64_t divisor,
+                        int64_t remainder)
 {
     struct gg_gl_swap swap = {&platform, display, .window = drawable};
     gg_gl_swap_begin(&swap);
@@ -120,8 +120,8 @@ void *gg_glx_create_new(void *(*next)(void *, void *, int, void *, int), void *d
     return gg_gl_context_note_created(next(display, config, type, share, direct), share);
 }
 
-void *gg_glx_create_with(void *(*next)(void *, void *, void *, int, const int *), void *display,
-                         void *config, void *share, int direct, const int *attributes)
+void *gg_glx_create_attribs(void *(*next)(void *, void *, void *, int, const int *), void *display,
+                            void *config, void *share, int direct, const int *attributes)
 {
     return gg_gl_context_note_created(next(display, config, share, direct, attributes), share);
 }
@@ -129,6 +129,6 @@ void *gg_glx_create_with(void *(*next)(void *, void *, void *, int, const int *)
 void gg_glx_destroy(void (*next)(void *, void *), void *display, void *context)
 {
     gg_game_queries_end_ours_in(context);
-    gg_gl_context_forget(context);
+    gg_gl_context_note_destroyed(context);
     next(display, context);
 }

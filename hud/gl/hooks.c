@@ -18,15 +18,15 @@ struct gg_gl_hook {
     gg_function *exported;
     gg_function *wrappers[WRAPPER_COUNT];
     atomic_bool bypassed;
-    gg_function *_Atomic behind_export;
+    gg_function *_Atomic next_function;
     gg_function *_Atomic wrapped[WRAPPER_COUNT];
 };
 
-static gg_function *behind_export(struct gg_gl_hook *hook)
+static gg_function *next_function(struct gg_gl_hook *hook)
 {
-    if (!hook->behind_export)
-        hook->behind_export = gg_loader_find_next(hook->name);
-    return hook->behind_export;
+    if (!hook->next_function)
+        hook->next_function = gg_loader_find_next(hook->name);
+    return hook->next_function;
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
@@ -36,12 +36,12 @@ static gg_function *behind_export(struct gg_gl_hook *hook)
         return handler((result(*) parameters)name##_hook.wrapped[index], GG_LIST arguments);       \
     }
 
-#define DEFINE_HOOK(seen, result, name, handler, parameters, arguments)                            \
+#define DEFINE_HOOK(symbol_visibility, result, name, handler, parameters, arguments)               \
     static struct gg_gl_hook name##_hook;                                                          \
-    __attribute__((visibility(#seen))) result name parameters;                                     \
+    __attribute__((visibility(#symbol_visibility))) result name parameters;                        \
     result name parameters                                                                         \
     {                                                                                              \
-        gg_function *next = behind_export(&name##_hook);                                           \
+        gg_function *next = next_function(&name##_hook);                                           \
         return next ? handler((result(*) parameters)next, GG_LIST arguments) : (result)0;          \
     }                                                                                              \
     DEFINE_WRAPPER(0, result, name, handler, parameters, arguments)                                \
@@ -56,7 +56,7 @@ static gg_function *behind_export(struct gg_gl_hook *hook)
 
 GG_GL_HOOKS(DEFINE_HOOK)
 
-#define POINT_AT_HOOK(seen, result, name, ...) &name##_hook,
+#define POINT_AT_HOOK(symbol_visibility, result, name, ...) &name##_hook,
 static struct gg_gl_hook *const hooks[] = {GG_GL_HOOKS(POINT_AT_HOOK)};
 
 struct gg_gl_hook *gg_hook_find(const char *name)
@@ -76,11 +76,11 @@ struct gg_gl_hook *gg_hook_find(const char *name)
 gg_function *gg_hook_wrap(struct gg_gl_hook *hook, gg_function *found)
 {
     if (found == hook->exported)
-        return behind_export(hook) ? found : NULL;
+        return next_function(hook) ? found : NULL;
     for (size_t i = 0; i < WRAPPER_COUNT; i++) {
         gg_function *taken = NULL;
         if (atomic_compare_exchange_strong(&hook->wrapped[i], &taken, found)) {
-            gg_loader_keep(found);
+            gg_loader_pin(found);
             return hook->wrappers[i];
         }
         if (taken == found || hook->wrappers[i] == found)

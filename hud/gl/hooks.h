@@ -37,7 +37,7 @@ typedef void gg_function(void);
     X(default, gg_function *, eglGetProcAddress, gg_get_proc_address, (const char *name), (name))  \
     X(default, void, glXSwapBuffers, gg_glx_swap, (void *display, unsigned long drawable),         \
       (display, drawable))                                                                         \
-    X(hidden, int64_t, glXSwapBuffersMscOML, gg_glx_swap_at,                                       \
+    X(hidden, int64_t, glXSwapBuffersMscOML, gg_glx_swap_msc,                                      \
       (void *display, unsigned long drawable, int64_t target, int64_t divisor, int64_t remainder), \
       (display, drawable, target, divisor, remainder))                                             \
     X(default, void, glXQueryDrawable, gg_glx_query_drawable,                                      \
@@ -48,25 +48,25 @@ typedef void gg_function(void);
     X(default, void *, glXCreateNewContext, gg_glx_create_new,                                     \
       (void *display, void *config, int type, void *share, int direct),                            \
       (display, config, type, share, direct))                                                      \
-    X(hidden, void *, glXCreateContextAttribsARB, gg_glx_create_with,                              \
+    X(hidden, void *, glXCreateContextAttribsARB, gg_glx_create_attribs,                           \
       (void *display, void *config, void *share, int direct, const int *attributes),               \
       (display, config, share, direct, attributes))                                                \
     X(default, void, glXDestroyContext, gg_glx_destroy, (void *display, void *context),            \
       (display, context))                                                                          \
     X(default, unsigned, eglSwapBuffers, gg_egl_swap, (void *display, void *surface),              \
       (display, surface))                                                                          \
-    X(hidden, unsigned, eglSwapBuffersWithDamageKHR, gg_egl_swap_damaged,                          \
-      (void *display, void *surface, const int32_t *areas, int32_t count),                         \
-      (display, surface, areas, count))                                                            \
-    X(hidden, unsigned, eglSwapBuffersWithDamageEXT, gg_egl_swap_damaged,                          \
-      (void *display, void *surface, const int32_t *areas, int32_t count),                         \
-      (display, surface, areas, count))                                                            \
+    X(hidden, unsigned, eglSwapBuffersWithDamageKHR, gg_egl_swap_with_damage,                      \
+      (void *display, void *surface, const int32_t *rectangles, int32_t count),                    \
+      (display, surface, rectangles, count))                                                       \
+    X(hidden, unsigned, eglSwapBuffersWithDamageEXT, gg_egl_swap_with_damage,                      \
+      (void *display, void *surface, const int32_t *rectangles, int32_t count),                    \
+      (display, surface, rectangles, count))                                                       \
     X(default, unsigned, eglQuerySurface, gg_egl_query_surface,                                    \
       (void *display, void *surface, int32_t name, int32_t *value),                                \
       (display, surface, name, value))                                                             \
     X(hidden, unsigned, eglSetDamageRegionKHR, gg_egl_set_damage_region,                           \
-      (void *display, void *surface, int32_t *areas, int32_t count),                               \
-      (display, surface, areas, count))                                                            \
+      (void *display, void *surface, int32_t *rectangles, int32_t count),                          \
+      (display, surface, rectangles, count))                                                       \
     X(default, void *, eglCreateContext, gg_egl_create,                                            \
       (void *display, void *config, void *share, const int32_t *attributes),                       \
       (display, config, share, attributes))                                                        \
@@ -74,7 +74,7 @@ typedef void gg_function(void);
       (display, context))
 
 /* NOLINTBEGIN(bugprone-macro-parentheses,readability-redundant-declaration) */
-#define GG_DECLARE_HANDLER(seen, result, name, handler, parameters, arguments)                     \
+#define GG_DECLARE_HANDLER(symbol_visibility, result, name, handler, parameters, arguments)        \
     result handler(result(*next) parameters, GG_LIST parameters);
 GG_GL_HOOKS(GG_DECLARE_HANDLER)
 /* NOLINTEND(bugprone-macro-parentheses,readability-redundant-declaration) */

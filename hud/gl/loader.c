@@ -22,7 +22,7 @@
 typedef void *lookup_function(void *handle, const char *name);
 
 /* Never a tail call, so that RTLD_NEXT means the library after ours. */
-static void *ask_libc(void *handle, const char *name)
+static void *call_libc_dlsym(void *handle, const char *name)
 {
     static lookup_function *_Atomic libc_dlsym;
     if (!libc_dlsym)
@@ -36,7 +36,7 @@ static lookup_function *next_dlsym(void)
 {
     static lookup_function *_Atomic next;
     if (!next)
-        next = (lookup_function *)ask_libc(RTLD_NEXT, "dlsym");
+        next = (lookup_function *)call_libc_dlsym(RTLD_NEXT, "dlsym");
     return next;
 }
 
@@ -44,7 +44,7 @@ gg_function *gg_loader_find_in(const char *library, const char *name)
 {
     const int saved_errno = errno;
     void *handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
-    void *found = handle ? ask_libc(handle, name) : NULL;
+    void *found = handle ? call_libc_dlsym(handle, name) : NULL;
     if (handle && !found)
         dlclose(handle);
     dlerror();
@@ -62,9 +62,9 @@ gg_function *gg_loader_find_system(const char *name)
 
 gg_function *gg_loader_find_next(const char *name)
 {
-    gg_function *found = (gg_function *)ask_libc(RTLD_NEXT, name);
+    gg_function *found = (gg_function *)call_libc_dlsym(RTLD_NEXT, name);
     if (found) {
-        gg_loader_keep(found);
+        gg_loader_pin(found);
         return found;
     }
     /* A plug-in's own libraries are out of RTLD_NEXT's sight. The last is ANGLE's name. */
@@ -72,11 +72,11 @@ gg_function *gg_loader_find_next(const char *name)
     return found ? found : gg_loader_find_in("libEGL.so", name);
 }
 
-void gg_loader_keep(gg_function *function)
+void gg_loader_pin(gg_function *function)
 {
     const int saved_errno = errno;
-    Dl_info place;
-    if (dladdr((void *)function, &place) && !dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD))
+    Dl_info info;
+    if (dladdr((void *)function, &info) && !dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD))
         dlerror();
     errno = saved_errno;
 }
@@ -108,7 +108,7 @@ static bool is_system_gl(const char *path)
     return false;
 }
 
-static int mentions(struct dl_phdr_info *object, size_t size, void *name)
+static int has_dynamic_string(struct dl_phdr_info *object, size_t size, void *name)
 {
     (void)size;
     if (is_system_gl(object->dlpi_name))
@@ -128,9 +128,9 @@ static int mentions(struct dl_phdr_info *object, size_t size, void *name)
     return names && memmem((void *)names, length, name, strlen(name));
 }
 
-bool gg_loader_is_linked_to(const char *name)
+bool gg_loader_is_imported(const char *name)
 {
-    return dl_iterate_phdr(mentions, (void *)name);
+    return dl_iterate_phdr(has_dynamic_string, (void *)name);
 }
 
 __attribute__((noinline)) static void *look_up_hooked(void *handle, const char *name)
@@ -140,7 +140,7 @@ __attribute__((noinline)) static void *look_up_hooked(void *handle, const char *
         return NULL;
     gg_function *wrapper = gg_hook_wrap(gg_hook_find(name), found);
     /* The second lookup fails, and so gives dlerror() its text. */
-    return wrapper ? (void *)wrapper : ask_libc(RTLD_NEXT, name);
+    return wrapper ? (void *)wrapper : call_libc_dlsym(RTLD_NEXT, name);
 }
 
 /* RTLD_DEFAULT takes in the caller's own libraries, which we cannot see if it is a plug-in. */
@@ -149,7 +149,7 @@ static bool may_look_up_for_caller(void *handle, const char *name)
     struct gg_gl_hook *hook = gg_hook_find(name);
     if (!hook)
         return false;
-    if (handle != RTLD_NEXT && (handle != RTLD_DEFAULT || ask_libc(RTLD_DEFAULT, name)))
+    if (handle != RTLD_NEXT && (handle != RTLD_DEFAULT || call_libc_dlsym(RTLD_DEFAULT, name)))
         return true;
     gg_hook_note_bypass(hook);
     return false;

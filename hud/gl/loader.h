@@ -12,8 +12,8 @@ gg_function *gg_loader_find_system(const char *name);
 /* The function in that library or one that it needs. NULL if that is not loaded. */
 gg_function *gg_loader_find_in(const char *library, const char *name);
 /* Keeps the library of this function loaded, since we go on pointing into it. */
-void gg_loader_keep(gg_function *function);
+void gg_loader_pin(gg_function *function);
 /* Grows whenever a library is loaded. */
 uint64_t gg_loader_load_count(void);
 /* True if the game, or a library of its own, links to a function whose name starts so. */
-bool gg_loader_is_linked_to(const char *name);
+bool gg_loader_is_imported(const char *name);

@@ -12,4 +12,4 @@ enum {
 
 /* Waits only if the window has changed; else the size is that at the call before. A window that has
  * gone gets none. False if Mesa's GLX library is not loaded. */
-bool gg_mesa_measure(void *display, struct gg_gl_window *window);
+bool gg_mesa_query_size(void *display, struct gg_gl_window *window);

@@ -18,7 +18,7 @@ static _Thread_local __attribute__((tls_model("initial-exec"))) struct {
 } thread;
 
 /* With no monitor, it looks for one now and then. */
-static bool is_linked(void)
+static bool ensure_link(void)
 {
     static _Atomic uint64_t next_attempt_ns;
     if (gg_link_shared())
@@ -33,7 +33,7 @@ static bool is_linked(void)
     return false;
 }
 
-static const char *text_of(const struct gg_gl *gl, GLenum name)
+static const char *get_string(const struct gg_gl *gl, GLenum name)
 {
     const char *text = (const char *)gl->GetString(name);
     return text ? text : "";
@@ -55,17 +55,17 @@ static uint32_t id_of(const struct gg_device *device)
     return hash_of(&identity, sizeof identity);
 }
 
-static void examine(const struct gg_gl_swap *swap, struct gg_gl_context *context)
+static void init_context(const struct gg_gl_swap *swap, struct gg_gl_context *context)
 {
     const struct gg_gl *gl = &context->gl;
     struct gg_device *device = &context->device;
-    context->examined = true;
+    context->initialized = true;
     context->usable = gg_gl_load(&context->gl, swap->platform->look_up);
     if (!context->usable)
         return;
-    snprintf(device->name, sizeof device->name, "%s", text_of(gl, GL_RENDERER));
-    snprintf(device->driver, sizeof device->driver, "%s", text_of(gl, GL_VERSION));
-    if (strstr(text_of(gl, GL_VENDOR), "NVIDIA"))
+    snprintf(device->name, sizeof device->name, "%s", get_string(gl, GL_RENDERER));
+    snprintf(device->driver, sizeof device->driver, "%s", get_string(gl, GL_VERSION));
+    if (strstr(get_string(gl, GL_VENDOR), "NVIDIA"))
         device->vendor_id = NVIDIA_PCI_VENDOR;
     if (strstr(device->name, "llvmpipe") || strstr(device->name, "softpipe"))
         device->flags |= GG_DEVICE_SOFTWARE;
@@ -74,7 +74,7 @@ static void examine(const struct gg_gl_swap *swap, struct gg_gl_context *context
         device->translator = GG_TRANSLATOR_ZINK;
     }
     swap->platform->identify(swap->display, device);
-    device->flags |= gg_gl_stamps_init(&context->stamps, gl, device);
+    device->flags |= gg_gl_timestamps_init(&context->timestamps, gl, device);
     context->device_id = id_of(device);
 }
 
@@ -82,7 +82,7 @@ static void examine(const struct gg_gl_swap *swap, struct gg_gl_context *context
 static void update_busy_flag(struct gg_gl_context *context)
 {
     const bool has_flag = context->device.flags & GG_DEVICE_BUSY_QUERY;
-    if (has_flag == gg_gl_stamps_measure_busy(&context->stamps))
+    if (has_flag == gg_gl_timestamps_is_measuring_busy(&context->timestamps))
         return;
     context->device.flags ^= GG_DEVICE_BUSY_QUERY;
     context->device_id = id_of(&context->device);
@@ -110,8 +110,8 @@ static bool prepare_hud(const struct gg_gl_swap *swap, const struct gg_gl_window
            gg_gl_overlay_prepare(&context->overlay, &context->gl, &target);
 }
 
-static enum gg_gl_hud_use draw_hud(const struct gg_gl_swap *swap, const struct gg_gl_window *window,
-                                   struct gg_shared *shared)
+static enum gg_gl_hud_outcome draw_hud(const struct gg_gl_swap *swap,
+                                       const struct gg_gl_window *window, struct gg_shared *shared)
 {
     struct gg_gl_context *context = swap->context;
     if (!gg_link_wants(GG_FEATURE_HUD) || !window->width || !window->height ||
@@ -119,7 +119,7 @@ static enum gg_gl_hud_use draw_hud(const struct gg_gl_swap *swap, const struct g
         return GG_GL_HUD_ABSENT;
     enum gg_hud_problem problem;
     struct gg_gl_target target = {0};
-    if (window->is_hdr || (window->encodes_srgb && !context->gl.has[GG_GL_SRGB_SWITCH]))
+    if (window->is_hdr || (window->encodes_srgb && !context->gl.has[GG_GL_SRGB_WRITE_CONTROL]))
         problem = GG_HUD_FORMAT;
     else if (!swap->may_call_gl || !describe_target(swap, window, &target))
         problem = GG_HUD_GAME_STATE;
@@ -149,7 +149,7 @@ static void close_frame(const struct gg_gl_swap *swap, const struct gg_gl_window
     struct gg_gl_context *context = swap->context;
     update_busy_flag(context);
     gg_frame_set_device(context->device_id, &context->device);
-    if (!swap->may_call_gl || !gg_gl_stamps_end(&context->stamps, &context->gl))
+    if (!swap->may_call_gl || !gg_gl_timestamps_end(&context->timestamps, &context->gl))
         gg_frame_add_untimed_work();
     gg_frame_present(time_ns, hash_of(&swap->window, sizeof swap->window), window->width,
                      window->height, 0);
@@ -159,7 +159,7 @@ static void close_frame(const struct gg_gl_swap *swap, const struct gg_gl_window
  * game's commands, a wait for the display included. That time belongs to the frame that is ending,
  * as it does without the thread: it is neither our cost nor a late GPU. Returns when it was over.
  */
-static uint64_t let_driver_catch_up(PFNGLGETINTEGERVPROC get_integers)
+static uint64_t sync_driver_thread(PFNGLGETINTEGERVPROC get_integers)
 {
     GLint viewport[4];
     if (get_integers)
@@ -170,21 +170,22 @@ static uint64_t let_driver_catch_up(PFNGLGETINTEGERVPROC get_integers)
 static void measure_and_draw(struct gg_gl_swap *swap)
 {
     const struct gg_gl_platform *platform = swap->platform;
-    struct gg_gl_context *context = gg_gl_context_hold(platform->current_context(), gg_clock_ns());
+    struct gg_gl_context *context =
+        gg_gl_context_acquire(platform->current_context(), gg_clock_ns());
     if (!context)
         return;
-    uint64_t time_ns = let_driver_catch_up(
-        context->examined ? context->gl.GetIntegerv
-                          : (PFNGLGETINTEGERVPROC)platform->look_up("glGetIntegerv"));
-    if (!context->examined)
-        examine(swap, context);
+    uint64_t time_ns = sync_driver_thread(
+        context->initialized ? context->gl.GetIntegerv
+                             : (PFNGLGETINTEGERVPROC)platform->look_up("glGetIntegerv"));
+    if (!context->initialized)
+        init_context(swap, context);
     struct gg_shared *shared = gg_link_shared();
     if (!context->usable || !shared) {
-        gg_gl_context_let_go(context);
+        gg_gl_context_release(context);
         return;
     }
     swap->context = context;
-    swap->may_call_gl = !gg_gl_is_diverted(&context->gl);
+    swap->may_call_gl = !gg_gl_is_listing_or_selecting(&context->gl);
     struct gg_gl_window *window = measure_window(swap, time_ns);
     /* The first present starts the first frame's clock, so no frame pays for what precedes it. */
     if (gg_frame_number() == 0) {
@@ -196,8 +197,8 @@ static void measure_and_draw(struct gg_gl_swap *swap)
     const bool prepared = prepare_hud(swap, window);
     if (prepared)
         gg_frame_add_flags(GG_PRESENT_HUD_SETUP);
-    swap->hud_use = draw_hud(swap, window, shared);
-    if (prepared || swap->hud_use != GG_GL_HUD_ABSENT)
+    swap->hud_outcome = draw_hud(swap, window, shared);
+    if (prepared || swap->hud_outcome != GG_GL_HUD_ABSENT)
         gg_frame_exclude_own_work();
     gg_frame_add_overhead(time_ns);
 }
@@ -207,7 +208,7 @@ static void begin(struct gg_gl_swap *swap)
     const struct gg_gl_platform *platform = swap->platform;
     if (thread.swapping || !swap->window)
         return;
-    if (is_linked()) {
+    if (ensure_link()) {
         /* ANGLE's windows are not the system's, and its own swaps come by here later. */
         if (!platform->load() || platform->current_window() != swap->window)
             return;
@@ -217,7 +218,7 @@ static void begin(struct gg_gl_swap *swap)
         gg_game_queries_end_ours();
         thread.swapping = swap->outermost = gg_buffer_age_is_tracked(swap->window);
     }
-    swap->damages_all = gg_buffer_age_swap(swap->window, swap->hud_use);
+    swap->damages_all = gg_buffer_age_swap(swap->window, swap->hud_outcome);
 }
 
 void gg_gl_swap_begin(struct gg_gl_swap *swap)
@@ -231,15 +232,15 @@ static void open_frame(const struct gg_gl_swap *swap)
 {
     struct gg_gl_context *context = swap->context;
     const uint64_t returned_ns = gg_clock_ns();
-    if (swap->hud_use == GG_GL_HUD_ERASED)
+    if (swap->hud_outcome == GG_GL_HUD_ERASED)
         gg_gl_overlay_erase(&context->overlay, &context->gl);
     if (swap->may_call_gl) {
-        gg_gl_stamps_collect(&context->stamps, &context->gl);
-        gg_gl_stamps_begin(&context->stamps, &context->gl);
-        if (gg_gl_stamps_have_active_query(&context->stamps))
+        gg_gl_timestamps_collect(&context->timestamps, &context->gl);
+        gg_gl_timestamps_begin(&context->timestamps, &context->gl);
+        if (gg_gl_timestamps_has_active_query(&context->timestamps))
             gg_game_queries_watch(swap->platform);
     }
-    gg_gl_context_let_go(context);
+    gg_gl_context_release(context);
     gg_frame_add_overhead(returned_ns);
 }
 

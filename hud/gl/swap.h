@@ -27,7 +27,7 @@ struct gg_gl_swap {
     /* The rest is set by gg_gl_swap_begin(). */
     bool damages_all; /* the HUD appears, changes or goes */
     bool outermost;   /* it set the thread's flag */
-    enum gg_gl_hud_use hud_use;
+    enum gg_gl_hud_outcome hud_outcome;
     struct gg_gl_context *context; /* NULL if this swap is left alone */
     bool may_call_gl;
 };

@@ -18,8 +18,9 @@ struct gg_gl_window *gg_gl_window_find(struct gg_gl_window windows[GG_GL_MAX_WIN
             oldest = window;
     }
     /* The unanswered question stays, to be discarded when the new window is measured. */
-    *oldest = (struct gg_gl_window){
-        .handle = handle, .connection = oldest->connection, .question = oldest->question};
+    *oldest = (struct gg_gl_window){.handle = handle,
+                                    .connection = oldest->connection,
+                                    .request_sequence = oldest->request_sequence};
     return oldest;
 }
 

@@ -17,7 +17,7 @@ struct gg_gl_window {
     GLint viewport[4]; /* the game's, at that time */
     bool changed;      /* an earlier question's answer may be out of date */
     void *connection;  /* on which `question` about its size is unanswered, or NULL */
-    unsigned question;
+    unsigned request_sequence;
 };
 
 /* The record of this window. A new one replaces the one that swapped longest ago. */

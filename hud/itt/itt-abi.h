@@ -39,7 +39,7 @@ struct itt_domain {
     _Atomic int enabled; /* the program may clear it, and the stub then keeps its calls from us */
     const char *_Atomic text;
     void *wide_text;
-    _Atomic uint32_t our_name;
+    _Atomic uint32_t our_name_id;
     void *spare;
     void *next;
 };
@@ -47,7 +47,7 @@ struct itt_domain {
 struct itt_string {
     const char *_Atomic text;
     void *wide_text;
-    _Atomic uint32_t our_name;
+    _Atomic uint32_t our_name_id;
     void *spare;
     void *next;
 };
@@ -58,7 +58,7 @@ struct itt_counter {
     const char *domain_text;
     void *wide_domain_text;
     int type;
-    _Atomic long our_place; /* the spare fields after it are left unset */
+    _Atomic long our_index; /* the spare fields after it are left unset */
 };
 
 struct itt_id {

@@ -12,31 +12,31 @@ static struct itt_string strings[GG_NAME_COUNT];
 
 static _Atomic bool detached;
 
-static uint32_t remembered_name(_Atomic uint32_t *memory, const char *text)
+static uint32_t cached_name(_Atomic uint32_t *cache, const char *text)
 {
-    uint32_t name = *memory;
+    uint32_t name = *cache;
     if (name == GG_NAME_NONE || name >= GG_NAME_COUNT)
-        *memory = name = gg_name_of(text);
+        *cache = name = gg_name_intern(text);
     return name;
 }
 
 static uint32_t domain_of(struct itt_domain *domain)
 {
-    return domain ? remembered_name(&domain->our_name, domain->text) : GG_NAME_NONE;
+    return domain ? cached_name(&domain->our_name_id, domain->text) : GG_NAME_NONE;
 }
 
 static uint32_t name_of(struct itt_string *string)
 {
-    return string ? remembered_name(&string->our_name, string->text) : GG_NAME_NONE;
+    return string ? cached_name(&string->our_name_id, string->text) : GG_NAME_NONE;
 }
 
 static struct itt_domain *domain_create(const char *text)
 {
-    const uint32_t name = gg_name_of(text);
+    const uint32_t name = gg_name_intern(text);
     struct itt_domain *domain = &domains[name];
     if (!domain->text) {
         domain->enabled = 1;
-        domain->our_name = name;
+        domain->our_name_id = name;
         domain->text = gg_name_text(name);
     }
     return text ? domain : NULL;
@@ -44,10 +44,10 @@ static struct itt_domain *domain_create(const char *text)
 
 static struct itt_string *string_handle_create(const char *text)
 {
-    const uint32_t name = gg_name_of(text);
+    const uint32_t name = gg_name_intern(text);
     struct itt_string *string = &strings[name];
     if (!string->text) {
-        string->our_name = name;
+        string->our_name_id = name;
         string->text = gg_name_text(name);
     }
     return text ? string : NULL;
@@ -56,7 +56,7 @@ static struct itt_string *string_handle_create(const char *text)
 static void thread_set_name(const char *text)
 {
     if (text && *text)
-        gg_record_thread_name(gg_name_of(text));
+        gg_record_thread_name(gg_name_intern(text));
 }
 
 static void task_begin(struct itt_domain *domain, struct itt_id id, struct itt_id parent,
@@ -73,7 +73,7 @@ static void task_begin_fn(struct itt_domain *domain, struct itt_id id, struct it
     (void)id, (void)parent;
     char address[24];
     snprintf(address, sizeof address, "%p", function);
-    gg_task_begin(domain_of(domain), gg_name_of(address));
+    gg_task_begin(domain_of(domain), gg_name_intern(address));
 }
 
 static void task_end(struct itt_domain *domain)
@@ -150,7 +150,7 @@ static uint64_t get_timestamp(void)
 
 static struct itt_counter *counter_create_typed(const char *name, const char *domain, int type)
 {
-    return name ? gg_counter_of(gg_name_of(domain), gg_name_of(name), type) : NULL;
+    return name ? gg_counter_get(gg_name_intern(domain), gg_name_intern(name), type) : NULL;
 }
 
 static struct itt_counter *counter_create(const char *name, const char *domain)
@@ -160,7 +160,7 @@ static struct itt_counter *counter_create(const char *name, const char *domain)
 
 static struct itt_counter *counter_create_v3(struct itt_domain *domain, const char *name, int type)
 {
-    return name ? gg_counter_of(domain_of(domain), gg_name_of(name), type) : NULL;
+    return name ? gg_counter_get(domain_of(domain), gg_name_intern(name), type) : NULL;
 }
 
 static void counter_inc_delta(struct itt_counter *counter, uint64_t change)
@@ -186,13 +186,13 @@ static void counter_dec(struct itt_counter *counter)
 static void counter_inc_delta_v3(struct itt_domain *domain, struct itt_string *name,
                                  uint64_t change)
 {
-    counter_inc_delta(gg_counter_of(domain_of(domain), name_of(name), ITT_U64), change);
+    counter_inc_delta(gg_counter_get(domain_of(domain), name_of(name), ITT_U64), change);
 }
 
 static void counter_dec_delta_v3(struct itt_domain *domain, struct itt_string *name,
                                  uint64_t change)
 {
-    counter_dec_delta(gg_counter_of(domain_of(domain), name_of(name), ITT_U64), change);
+    counter_dec_delta(gg_counter_get(domain_of(domain), name_of(name), ITT_U64), change);
 }
 
 static void counter_inc_v3(struct itt_domain *domain, struct itt_string *name)
@@ -235,29 +235,29 @@ static void detach(void)
 
 /* clang-format off */
 #define AS(name, function) {"__itt_" #name, (itt_function *)(function)}
-#define OWN(name) AS(name, name)
-static const struct offer {
+#define SAME_NAME(name) AS(name, name)
+static const struct itt_implementation {
     const char *name;
     itt_function *function;
-} offers[] = {
-    OWN(domain_create), OWN(string_handle_create), OWN(thread_set_name),
-    OWN(task_begin), OWN(task_begin_fn), OWN(task_end),
-    OWN(task_begin_overlapped), OWN(task_end_overlapped), OWN(region_begin), OWN(region_end),
-    OWN(marker), OWN(frame_begin_v3), OWN(frame_end_v3), OWN(frame_submit_v3), OWN(get_timestamp),
-    OWN(counter_create), OWN(counter_create_typed), OWN(counter_create_v3),
+} implementations[] = {
+    SAME_NAME(domain_create), SAME_NAME(string_handle_create), SAME_NAME(thread_set_name),
+    SAME_NAME(task_begin), SAME_NAME(task_begin_fn), SAME_NAME(task_end),
+    SAME_NAME(task_begin_overlapped), SAME_NAME(task_end_overlapped), SAME_NAME(region_begin), SAME_NAME(region_end),
+    SAME_NAME(marker), SAME_NAME(frame_begin_v3), SAME_NAME(frame_end_v3), SAME_NAME(frame_submit_v3), SAME_NAME(get_timestamp),
+    SAME_NAME(counter_create), SAME_NAME(counter_create_typed), SAME_NAME(counter_create_v3),
     AS(counter_set_value, gg_counter_set), AS(counter_set_value_v3, gg_counter_set),
-    OWN(counter_inc), OWN(counter_inc_delta), OWN(counter_inc_v3), OWN(counter_inc_delta_v3),
-    OWN(counter_dec), OWN(counter_dec_delta), OWN(counter_dec_v3), OWN(counter_dec_delta_v3),
-    AS(pause, pause_all), AS(resume, resume_all), OWN(pause_scoped), OWN(resume_scoped),
-    OWN(detach),
+    SAME_NAME(counter_inc), SAME_NAME(counter_inc_delta), SAME_NAME(counter_inc_v3), SAME_NAME(counter_inc_delta_v3),
+    SAME_NAME(counter_dec), SAME_NAME(counter_dec_delta), SAME_NAME(counter_dec_v3), SAME_NAME(counter_dec_delta_v3),
+    AS(pause, pause_all), AS(resume, resume_all), SAME_NAME(pause_scoped), SAME_NAME(resume_scoped),
+    SAME_NAME(detach),
 };
 /* clang-format on */
 
 static itt_function *function_for(const struct itt_entry *entry)
 {
-    for (size_t i = 0; i < GG_COUNT(offers); i++) {
-        if (strcmp(offers[i].name, entry->name) == 0)
-            return offers[i].function;
+    for (size_t i = 0; i < GG_COUNT(implementations); i++) {
+        if (strcmp(implementations[i].name, entry->name) == 0)
+            return implementations[i].function;
     }
     return entry->fallback;
 }

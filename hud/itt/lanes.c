@@ -7,10 +7,10 @@
 #include <sys/prctl.h>
 
 /* Room that only a thread's name may take. */
-#define RESERVE 8u
+#define THREAD_NAME_RESERVE 8u
 
 /* What the lane's thread alone touches. It trusts these, and not their copies in the lane. */
-struct writer {
+struct lane_writer {
     alignas(64) struct gg_lane *lane;
     uint32_t thread;
     uint32_t written;
@@ -19,22 +19,23 @@ struct writer {
     uint32_t open_sequence;
 };
 
-static struct writer writers[GG_LANE_COUNT];
+static struct lane_writer writers[GG_LANE_COUNT];
 static _Atomic bool taken[GG_LANE_COUNT];
 static _Atomic uint32_t taken_count;
 static pthread_key_t writer_key;
 static bool usable; /* never in a forked child, whose names would mean nothing on a new link */
 static _Atomic bool is_paused;
 
-static void publish(_Atomic uint32_t *place, uint32_t value)
+static void publish(_Atomic uint32_t *destination, uint32_t value)
 {
-    atomic_store_explicit(place, value, memory_order_release);
+    atomic_store_explicit(destination, value, memory_order_release);
 }
 
-static void append(struct writer *writer, const struct gg_marker_record *record)
+static void append(struct lane_writer *writer, const struct gg_marker_record *record)
 {
     struct gg_lane *lane = writer->lane;
-    const uint32_t room = GG_LANE_CAPACITY - (record->kind == GG_MARKER_THREAD_NAME ? 0 : RESERVE);
+    const uint32_t room =
+        GG_LANE_CAPACITY - (record->kind == GG_MARKER_THREAD_NAME ? 0 : THREAD_NAME_RESERVE);
     if (writer->written - writer->read >= room)
         writer->read = lane->read;
     if (writer->written - writer->read >= room) {
@@ -45,33 +46,34 @@ static void append(struct writer *writer, const struct gg_marker_record *record)
     publish(&lane->written, ++writer->written);
 }
 
-static void begin_stack_change(struct writer *writer)
+static void begin_stack_change(struct lane_writer *writer)
 {
     publish(&writer->lane->open_sequence, writer->open_sequence + 1);
     atomic_thread_fence(memory_order_release);
 }
 
-static void end_stack_change(struct writer *writer, uint32_t depth)
+static void end_stack_change(struct lane_writer *writer, uint32_t depth)
 {
     writer->depth = depth;
     publish(&writer->lane->depth, depth);
     publish(&writer->lane->open_sequence, writer->open_sequence += 2);
 }
 
-static struct gg_open_task take_open(struct writer *writer, uint32_t level, uint32_t depth)
+static struct gg_open_task remove_open_task(struct lane_writer *writer, uint32_t level,
+                                            uint32_t depth)
 {
-    struct gg_open_task *place = &writer->lane->open[level];
-    const struct gg_open_task task = *place;
+    struct gg_open_task *destination = &writer->lane->open[level];
+    const struct gg_open_task task = *destination;
     begin_stack_change(writer);
     if (level + 1 < depth)
-        memmove(place, place + 1, (depth - level - 1) * sizeof *place);
+        memmove(destination, destination + 1, (depth - level - 1) * sizeof *destination);
     end_stack_change(writer, depth - 1);
     return task;
 }
 
-static void end_task(struct writer *writer, uint32_t level, uint32_t depth, bool unfinished)
+static void end_task(struct lane_writer *writer, uint32_t level, uint32_t depth, bool unfinished)
 {
-    const struct gg_open_task task = take_open(writer, level, depth);
+    const struct gg_open_task task = remove_open_task(writer, level, depth);
     if (!task.begin_ns)
         return;
     append(writer, &(struct gg_marker_record){
@@ -87,8 +89,8 @@ static void end_task(struct writer *writer, uint32_t level, uint32_t depth, bool
 
 static void release_lane(void *owner)
 {
-    struct writer *writer = owner;
-    if (!gg_recorder_area())
+    struct lane_writer *writer = owner;
+    if (!gg_recorder_markers())
         return;
     for (uint32_t depth = writer->depth; depth > 0; depth--)
         end_task(writer, depth - 1, depth, true);
@@ -96,55 +98,56 @@ static void release_lane(void *owner)
     taken_count--;
 }
 
-static struct writer *set_up_writer(struct gg_markers *area, uint32_t index)
+static struct lane_writer *set_up_writer(struct gg_markers *markers, uint32_t index)
 {
-    struct writer *writer = &writers[index];
+    struct lane_writer *writer = &writers[index];
     taken_count++;
-    writer->lane = &area->lanes[index];
+    writer->lane = &markers->lanes[index];
     if (pthread_setspecific(writer_key, writer) != 0) {
         release_lane(writer);
         return NULL;
     }
     writer->lane->thread = writer->thread = gg_thread_id();
-    for (uint32_t used = area->lanes_used;
-         used <= index && !atomic_compare_exchange_weak(&area->lanes_used, &used, index + 1);)
+    for (uint32_t used = markers->lanes_used;
+         used <= index && !atomic_compare_exchange_weak(&markers->lanes_used, &used, index + 1);)
         continue;
     char kernel_name[16] = "";
     if (prctl(PR_GET_NAME, kernel_name) == 0 && *kernel_name)
         append(writer, &(struct gg_marker_record){.begin_ns = gg_clock_ns(),
                                                   .thread = writer->thread,
-                                                  .name = gg_name_of(kernel_name),
+                                                  .name = gg_name_intern(kernel_name),
                                                   .kind = GG_MARKER_THREAD_NAME});
     return writer;
 }
 
 /* An emptier lane first: threads that come and go would otherwise all fill the same one. */
-__attribute__((noinline)) static struct writer *claim_lane(struct gg_markers *area)
+__attribute__((noinline)) static struct lane_writer *claim_lane(struct gg_markers *markers)
 {
-    for (uint32_t most = GG_LANE_CAPACITY / 2; most <= GG_LANE_CAPACITY; most *= 2) {
+    for (uint32_t max_unread = GG_LANE_CAPACITY / 2; max_unread <= GG_LANE_CAPACITY;
+         max_unread *= 2) {
         for (uint32_t i = 0; i < GG_LANE_COUNT && taken_count < GG_LANE_COUNT; i++) {
-            if (!taken[i] && area->lanes[i].written - area->lanes[i].read <= most &&
+            if (!taken[i] && markers->lanes[i].written - markers->lanes[i].read <= max_unread &&
                 !atomic_exchange(&taken[i], true))
-                return set_up_writer(area, i);
+                return set_up_writer(markers, i);
         }
     }
     return NULL;
 }
 
-static struct writer *own_writer(struct gg_markers *area)
+static struct lane_writer *thread_writer(struct gg_markers *markers)
 {
-    struct writer *writer = pthread_getspecific(writer_key);
-    return writer ? writer : claim_lane(area);
+    struct lane_writer *writer = pthread_getspecific(writer_key);
+    return writer ? writer : claim_lane(markers);
 }
 
 void gg_record(struct gg_marker_record *record)
 {
-    struct gg_markers *area = gg_recorder_area();
-    if (!area || (is_paused && record->kind != GG_MARKER_THREAD_NAME))
+    struct gg_markers *markers = gg_recorder_markers();
+    if (!markers || (is_paused && record->kind != GG_MARKER_THREAD_NAME))
         return;
-    struct writer *writer = own_writer(area);
+    struct lane_writer *writer = thread_writer(markers);
     if (!writer) {
-        area->dropped++;
+        markers->dropped++;
         return;
     }
     if (!record->thread)
@@ -178,15 +181,15 @@ void gg_record_thread_name(uint32_t name)
 
 void gg_task_begin(uint32_t domain, uint32_t name)
 {
-    struct gg_markers *area = gg_recorder_area();
-    struct writer *writer = area ? own_writer(area) : NULL;
+    struct gg_markers *markers = gg_recorder_markers();
+    struct lane_writer *writer = markers ? thread_writer(markers) : NULL;
     if (!writer)
         return;
     uint32_t depth = writer->depth;
     /* A begin that lacks its end in every frame must not block the tasks after it. */
     if (depth == GG_LANE_DEPTH) {
-        area->unpaired_name = take_open(writer, 0, depth--).name;
-        area->unpaired_begins++;
+        markers->unpaired_name = remove_open_task(writer, 0, depth--).name;
+        markers->unpaired_begins++;
     }
     const uint64_t begin_ns = is_paused ? 0 : gg_clock_ns();
     begin_stack_change(writer);
@@ -196,12 +199,12 @@ void gg_task_begin(uint32_t domain, uint32_t name)
 
 void gg_task_end(uint32_t domain)
 {
-    struct gg_markers *area = gg_recorder_area();
-    if (!area)
+    struct gg_markers *markers = gg_recorder_markers();
+    if (!markers)
         return;
-    struct writer *writer = own_writer(area);
+    struct lane_writer *writer = thread_writer(markers);
     if (!writer) {
-        area->dropped++;
+        markers->dropped++;
         return;
     }
     const uint32_t depth = writer->depth;
@@ -211,7 +214,7 @@ void gg_task_end(uint32_t domain)
             return;
         }
     }
-    area->unpaired_ends++;
+    markers->unpaired_ends++;
 }
 
 void gg_recorder_pause(bool paused)
@@ -224,22 +227,22 @@ bool gg_recorder_is_paused(void)
     return is_paused;
 }
 
-static void give_up_in_child(void)
+static void disable_after_fork(void)
 {
     usable = false;
 }
 
-static void prepare_process(void)
+static void init_process(void)
 {
     usable = !secure_getenv(GG_DISABLE_VARIABLE) &&
              pthread_key_create(&writer_key, release_lane) == 0 &&
-             pthread_atfork(NULL, NULL, give_up_in_child) == 0;
+             pthread_atfork(NULL, NULL, disable_after_fork) == 0;
 }
 
 bool gg_recorder_open(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, prepare_process);
+    pthread_once(&once, init_process);
     const struct gg_shared *shared =
         usable && gg_link_open(GG_API_MARKERS, "") ? gg_link_shared() : NULL;
     return shared &&

@@ -9,7 +9,7 @@ static _Atomic uint16_t buckets[BUCKET_COUNT];
 static _Atomic uint32_t last_name = GG_NAME_OVERFLOW;
 
 /* Never within a UTF-8 character. */
-static size_t kept_length(const char *text)
+static size_t truncated_length(const char *text)
 {
     size_t length = strnlen(text, GG_NAME_SIZE);
     if (length < GG_NAME_SIZE)
@@ -36,40 +36,40 @@ static uint32_t hash_of(const char *text, size_t length)
     return (uint32_t)(gg_hash_step(gg_hash_step(hash, word), 0));
 }
 
-static uint16_t store(struct gg_markers *area, const char *text, size_t length)
+static uint16_t store(struct gg_markers *markers, const char *text, size_t length)
 {
     uint32_t last = last_name;
     do {
         if (last == GG_NAME_COUNT - 1)
             return GG_NAME_OVERFLOW;
     } while (!atomic_compare_exchange_weak(&last_name, &last, last + 1));
-    memcpy(area->names[last + 1], text, length);
+    memcpy(markers->names[last + 1], text, length);
     return (uint16_t)(last + 1);
 }
 
-uint32_t gg_name_of(const char *text)
+uint32_t gg_name_intern(const char *text)
 {
-    struct gg_markers *area = gg_recorder_area();
-    if (!area || !text || !*text)
+    struct gg_markers *markers = gg_recorder_markers();
+    if (!markers || !text || !*text)
         return GG_NAME_NONE;
-    const size_t length = kept_length(text);
+    const size_t length = truncated_length(text);
     uint16_t stored = GG_NAME_NONE;
     /* At most half the buckets ever fill, so this ends. */
     for (uint32_t at = hash_of(text, length);; at++) {
         _Atomic uint16_t *bucket = &buckets[at % BUCKET_COUNT];
         uint16_t name = *bucket;
         if (!name) {
-            stored = stored ? stored : store(area, text, length);
+            stored = stored ? stored : store(markers, text, length);
             if (stored == GG_NAME_OVERFLOW || atomic_compare_exchange_strong(bucket, &name, stored))
                 return stored;
         }
-        if (!area->names[name][length] && memcmp(area->names[name], text, length) == 0)
+        if (!markers->names[name][length] && memcmp(markers->names[name], text, length) == 0)
             return name;
     }
 }
 
 const char *gg_name_text(uint32_t name)
 {
-    const struct gg_markers *area = gg_recorder_area();
-    return area ? area->names[name] : "";
+    const struct gg_markers *markers = gg_recorder_markers();
+    return markers ? markers->names[name] : "";
 }

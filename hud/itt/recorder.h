@@ -1,5 +1,6 @@
 /* Records markers, for ITT and for our own header alike. Any thread may call these. Only opening
- * takes a lock. Without a live link they do nothing. Names and domains come from gg_name_of(). */
+ * takes a lock. Without a live link they do nothing. Names and domains come from gg_name_intern().
+ */
 #pragma once
 
 #include "hud/common/link.h"
@@ -14,14 +15,14 @@ bool gg_recorder_open(void);
 void gg_recorder_pause(bool paused);
 bool gg_recorder_is_paused(void);
 
-static inline struct gg_markers *gg_recorder_area(void)
+static inline struct gg_markers *gg_recorder_markers(void)
 {
     struct gg_shared *shared = gg_link_shared();
     return shared ? &shared->markers : NULL;
 }
 
 /* The same text gives the same name. A long one is cut. */
-uint32_t gg_name_of(const char *text);
+uint32_t gg_name_intern(const char *text);
 /* It lasts as long as the process. */
 const char *gg_name_text(uint32_t name);
 

@@ -7,17 +7,17 @@
 
 /* A key has its place among this many. More and smaller sets would miss the cache more. */
 #define SET_SIZE 16u
-#define NOWHERE GG_SPAN_COUNT
+#define NOT_FOUND GG_SPAN_COUNT
 /* After this long between frames, a domain gives up making the log's rows to any other. */
-#define PACER_SILENCE_NS (2 * GG_SECOND)
+#define MAIN_DOMAIN_TIMEOUT_NS (2 * GG_SECOND)
 
 /* Apart, so that spans which never end cannot displace a frame. */
 static struct gg_open_spans frames;
 static _Atomic uint64_t latest_frame_keys[GG_NAME_COUNT];
 
 /* The domain whose frames are the log's rows. */
-static _Atomic uint32_t pacer;
-static _Atomic uint64_t paced_ns;
+static _Atomic uint32_t main_domain;
+static _Atomic uint64_t last_frame_ns;
 
 uint64_t gg_span_key(uint32_t domain, const uint64_t *words, size_t count)
 {
@@ -38,40 +38,40 @@ static size_t find(const struct gg_open_spans *open, uint64_t key)
         if (open->keys[at] == key)
             return at;
     }
-    return NOWHERE;
+    return NOT_FOUND;
 }
 
-static bool seize(struct gg_open_spans *open, size_t at, uint64_t key)
+static bool try_lock_slot(struct gg_open_spans *open, size_t at, uint64_t key)
 {
     return key != GG_SPAN_BUSY && open->keys[at] == key &&
            atomic_compare_exchange_strong(&open->keys[at], &key, GG_SPAN_BUSY);
 }
 
-static void give_up(struct gg_markers *area, const struct gg_marker_record *record)
+static void count_unpaired_begin(struct gg_markers *markers, const struct gg_marker_record *record)
 {
-    area->unpaired_name = record->kind == GG_MARKER_FRAME ? record->domain : record->name;
-    area->unpaired_begins++;
+    markers->unpaired_name = record->kind == GG_MARKER_FRAME ? record->domain : record->name;
+    markers->unpaired_begins++;
 }
 
 /* In a full set the oldest gives way. */
-static size_t make_room(struct gg_markers *area, struct gg_open_spans *open, size_t set)
+static size_t take_slot(struct gg_markers *markers, struct gg_open_spans *open, size_t set)
 {
     for (size_t at = set; at < set + SET_SIZE; at++) {
-        if (seize(open, at, GG_SPAN_FREE))
+        if (try_lock_slot(open, at, GG_SPAN_FREE))
             return at;
     }
     size_t oldest = set;
     for (size_t at = set; at < set + SET_SIZE; at++)
         oldest = open->records[at].begin_ns < open->records[oldest].begin_ns ? at : oldest;
     const uint64_t key = open->keys[oldest];
-    if (!seize(open, oldest, key))
-        return NOWHERE;
+    if (!try_lock_slot(open, oldest, key))
+        return NOT_FOUND;
     if (key != GG_SPAN_FREE)
-        give_up(area, &open->records[oldest]);
+        count_unpaired_begin(markers, &open->records[oldest]);
     return oldest;
 }
 
-static void begin(struct gg_markers *area, struct gg_open_spans *open, uint64_t key,
+static void begin(struct gg_markers *markers, struct gg_open_spans *open, uint64_t key,
                   enum gg_marker_kind kind, uint32_t domain, uint32_t name)
 {
     const struct gg_marker_record record = {
@@ -81,9 +81,10 @@ static void begin(struct gg_markers *area, struct gg_open_spans *open, uint64_t 
         .domain = domain,
         .kind = (uint16_t)kind,
     };
-    const size_t at = find(open, key) == NOWHERE ? make_room(area, open, set_of(key)) : NOWHERE;
-    if (at == NOWHERE) {
-        give_up(area, &record);
+    const size_t at =
+        find(open, key) == NOT_FOUND ? take_slot(markers, open, set_of(key)) : NOT_FOUND;
+    if (at == NOT_FOUND) {
+        count_unpaired_begin(markers, &record);
         return;
     }
     open->records[at] = record;
@@ -91,11 +92,11 @@ static void begin(struct gg_markers *area, struct gg_open_spans *open, uint64_t 
 }
 
 /* Returns the time of the end, or 0 if nothing had begun. */
-static uint64_t end(struct gg_markers *area, struct gg_open_spans *open, uint64_t key)
+static uint64_t end(struct gg_markers *markers, struct gg_open_spans *open, uint64_t key)
 {
     const size_t at = find(open, key);
-    if (at == NOWHERE || !seize(open, at, key)) {
-        area->unpaired_ends++;
+    if (at == NOT_FOUND || !try_lock_slot(open, at, key)) {
+        markers->unpaired_ends++;
         return 0;
     }
     const uint64_t end_ns = gg_clock_ns();
@@ -109,16 +110,16 @@ static uint64_t end(struct gg_markers *area, struct gg_open_spans *open, uint64_
 
 void gg_span_begin(uint64_t key, uint32_t domain, uint32_t name)
 {
-    struct gg_markers *area = gg_recorder_area();
-    if (area)
-        begin(area, &area->spans, key, GG_MARKER_SPAN, domain, name);
+    struct gg_markers *markers = gg_recorder_markers();
+    if (markers)
+        begin(markers, &markers->spans, key, GG_MARKER_SPAN, domain, name);
 }
 
 void gg_span_end(uint64_t key)
 {
-    struct gg_markers *area = gg_recorder_area();
-    if (area)
-        end(area, &area->spans, key);
+    struct gg_markers *markers = gg_recorder_markers();
+    if (markers)
+        end(markers, &markers->spans, key);
 }
 
 /* The OpenMP runtime calls each parallel region and barrier a frame. */
@@ -127,47 +128,48 @@ static bool has_real_frames(uint32_t domain)
     return !strstr(gg_name_text(domain), "$omp$");
 }
 
-static void make_row(uint32_t domain, uint64_t end_ns)
+static void present_if_main_domain(uint32_t domain, uint64_t end_ns)
 {
-    uint32_t holder = pacer;
-    if (holder != domain) {
-        const bool busy = holder && (find(&frames, latest_frame_keys[holder]) != NOWHERE ||
-                                     end_ns < paced_ns + PACER_SILENCE_NS);
+    uint32_t current = main_domain;
+    if (current != domain) {
+        const bool busy = current && (find(&frames, latest_frame_keys[current]) != NOT_FOUND ||
+                                      end_ns < last_frame_ns + MAIN_DOMAIN_TIMEOUT_NS);
         if (busy || !has_real_frames(domain) ||
-            !atomic_compare_exchange_strong(&pacer, &holder, domain))
+            !atomic_compare_exchange_strong(&main_domain, &current, domain))
             return;
     }
-    paced_ns = end_ns;
+    last_frame_ns = end_ns;
     gg_frame_present(end_ns, 0, 0, 0, GG_PRESENT_CPU_UNKNOWN);
 }
 
 void gg_marked_frame_begin(uint64_t key, uint32_t domain)
 {
-    struct gg_markers *area = gg_recorder_area();
-    if (!area)
+    struct gg_markers *markers = gg_recorder_markers();
+    if (!markers)
         return;
-    begin(area, &frames, key, GG_MARKER_FRAME, domain, GG_NAME_NONE);
+    begin(markers, &frames, key, GG_MARKER_FRAME, domain, GG_NAME_NONE);
     latest_frame_keys[domain] = key;
     /* The outer frame begins first, though one within it ends first. */
-    if (!pacer && has_real_frames(domain))
-        atomic_compare_exchange_strong(&pacer, &(uint32_t){0}, domain);
+    if (!main_domain && has_real_frames(domain))
+        atomic_compare_exchange_strong(&main_domain, &(uint32_t){0}, domain);
 }
 
 void gg_marked_frame_end(uint64_t key, uint32_t domain)
 {
-    struct gg_markers *area = gg_recorder_area();
-    const uint64_t end_ns = area ? end(area, &frames, key ? key : latest_frame_keys[domain]) : 0;
+    struct gg_markers *markers = gg_recorder_markers();
+    const uint64_t end_ns =
+        markers ? end(markers, &frames, key ? key : latest_frame_keys[domain]) : 0;
     if (end_ns)
-        make_row(domain, end_ns);
+        present_if_main_domain(domain, end_ns);
 }
 
 void gg_marked_frame_submit(uint32_t domain, uint64_t begin_ns, uint64_t end_ns)
 {
-    if (!gg_recorder_area())
+    if (!gg_recorder_markers())
         return;
     if (begin_ns)
         gg_record(&(struct gg_marker_record){
             .begin_ns = begin_ns, .end_ns = end_ns, .domain = domain, .kind = GG_MARKER_FRAME});
     if (begin_ns <= end_ns && end_ns <= gg_clock_ns())
-        make_row(domain, end_ns);
+        present_if_main_domain(domain, end_ns);
 }

@@ -29,26 +29,26 @@ static size_t aligned(size_t size)
     return (size + 7) / 8 * 8;
 }
 
-size_t gg_chain_room(const void *chain, const void *link)
+size_t gg_chain_prefix_size(const void *chain, const void *link)
 {
-    size_t room = 0;
+    size_t storage = 0;
     for (const VkBaseInStructure *before = chain; before != link; before = before->pNext) {
         const size_t size = size_of(before);
         if (!size)
             return GG_CHAIN_UNKNOWN;
-        room += aligned(size);
+        storage += aligned(size);
     }
-    return room;
+    return storage;
 }
 
-const void *gg_chain_splice(void *room, const void *chain, const void *link, const void *rest)
+const void *gg_chain_splice(void *storage, const void *chain, const void *link, const void *rest)
 {
     VkBaseInStructure head, *last = &head;
     for (const VkBaseInStructure *before = chain; before != link; before = before->pNext) {
         const size_t size = size_of(before);
-        last->pNext = memcpy(room, before, size);
-        last = room;
-        room = (char *)room + aligned(size);
+        last->pNext = memcpy(storage, before, size);
+        last = storage;
+        storage = (char *)storage + aligned(size);
     }
     last->pNext = rest;
     return head.pNext;
@@ -56,8 +56,8 @@ const void *gg_chain_splice(void *room, const void *chain, const void *link, con
 
 void *gg_chain_copy_link(const void **chain, const void *link, size_t size)
 {
-    const size_t room = gg_chain_room(*chain, link);
-    char *copy = room == GG_CHAIN_UNKNOWN ? NULL : malloc(aligned(size) + room);
+    const size_t storage = gg_chain_prefix_size(*chain, link);
+    char *copy = storage == GG_CHAIN_UNKNOWN ? NULL : malloc(aligned(size) + storage);
     if (copy)
         *chain = gg_chain_splice(copy + aligned(size), *chain, link, memcpy(copy, link, size));
     return copy;

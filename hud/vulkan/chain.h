@@ -10,9 +10,9 @@
 
 /* The room that gg_chain_splice needs, a multiple of 8. GG_CHAIN_UNKNOWN if a structure before
  * `link` is newer than the registry. */
-size_t gg_chain_room(const void *chain, const void *link);
+size_t gg_chain_prefix_size(const void *chain, const void *link);
 /* Returns a chain of copies, in `room`, of the structures before `link`, and then `rest`. */
-const void *gg_chain_splice(void *room, const void *chain, const void *link, const void *rest);
+const void *gg_chain_splice(void *storage, const void *chain, const void *link, const void *rest);
 
 /* Replaces `link`, of `size` bytes, in `*chain` by a copy, and returns that. The caller frees it
  * when it is done with the chain. NULL, with `*chain` as it was, if that cannot be done. */

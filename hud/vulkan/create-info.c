@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool gg_names_have(const struct gg_names *names, const char *name)
+bool gg_extension_list_has(const struct gg_extension_list *names, const char *name)
 {
     for (uint32_t i = 0; i < names->count; i++) {
         if (strcmp(names->items[i], name) == 0)
@@ -15,9 +15,9 @@ bool gg_names_have(const struct gg_names *names, const char *name)
     return false;
 }
 
-bool gg_names_add(struct gg_names *names, const char *name)
+bool gg_extension_list_add(struct gg_extension_list *names, const char *name)
 {
-    if (gg_names_have(names, name))
+    if (gg_extension_list_has(names, name))
         return true;
     const char **items = calloc(names->count + 1, sizeof *items);
     if (!items)
@@ -30,77 +30,78 @@ bool gg_names_add(struct gg_names *names, const char *name)
     return true;
 }
 
-void gg_amendment_init(struct gg_amendment *amendment, const VkDeviceCreateInfo *info)
+void gg_create_info_init(struct gg_create_info *create_info, const VkDeviceCreateInfo *info)
 {
-    *amendment = (struct gg_amendment){
+    *create_info = (struct gg_create_info){
         .info = *info,
         .extensions = {info->ppEnabledExtensionNames, info->enabledExtensionCount, NULL}};
 }
 
-void gg_amendment_finish(struct gg_amendment *amendment)
+void gg_create_info_finish(struct gg_create_info *create_info)
 {
-    free(amendment->extensions.owned);
-    for (size_t i = 0; i < amendment->link_count; i++)
-        free(amendment->links[i]);
+    free(create_info->extensions.owned);
+    for (size_t i = 0; i < create_info->link_count; i++)
+        free(create_info->links[i]);
 }
 
-bool gg_amend_extension(struct gg_amendment *amendment, const char *name)
+bool gg_create_info_enable_extension(struct gg_create_info *create_info, const char *name)
 {
-    if (!gg_names_add(&amendment->extensions, name))
+    if (!gg_extension_list_add(&create_info->extensions, name))
         return false;
-    amendment->changed |= amendment->extensions.owned != NULL;
-    amendment->info.ppEnabledExtensionNames = amendment->extensions.items;
-    amendment->info.enabledExtensionCount = amendment->extensions.count;
+    create_info->changed |= create_info->extensions.owned != NULL;
+    create_info->info.ppEnabledExtensionNames = create_info->extensions.items;
+    create_info->info.enabledExtensionCount = create_info->extensions.count;
     return true;
 }
 
 /* Sets the VkBool32 at `offset` in the structure of this type and size. */
-static bool enable(struct gg_amendment *amendment, VkStructureType type, size_t size, size_t offset)
+static bool enable(struct gg_create_info *create_info, VkStructureType type, size_t size,
+                   size_t offset)
 {
-    const void **chain = &amendment->info.pNext;
+    const void **chain = &create_info->info.pNext;
     const char *given = gg_find_in_chain(*chain, type);
     if (given && *(const VkBool32 *)(given + offset))
         return true;
-    if (amendment->link_count == GG_COUNT(amendment->links))
+    if (create_info->link_count == GG_COUNT(create_info->links))
         return false;
     char *link = given ? gg_chain_copy_link(chain, given, size) : calloc(1, size);
     if (!link)
         return false;
     if (!given)
         *chain = memcpy(link, &(VkBaseInStructure){type, *chain}, sizeof(VkBaseInStructure));
-    amendment->links[amendment->link_count++] = link;
+    create_info->links[create_info->link_count++] = link;
     *(VkBool32 *)(link + offset) = VK_TRUE;
-    return amendment->changed = true;
+    return create_info->changed = true;
 }
 
-#define ENABLE(amendment, type, Structure, member)                                                 \
-    enable(amendment, type, sizeof(Structure), offsetof(Structure, member))
+#define ENABLE(create_info, type, Structure, member)                                               \
+    enable(create_info, type, sizeof(Structure), offsetof(Structure, member))
 
-bool gg_amend_host_query_reset(struct gg_amendment *amendment)
+bool gg_create_info_enable_host_query_reset(struct gg_create_info *create_info)
 {
     const VkStructureType core = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES;
-    if (gg_find_in_chain(amendment->info.pNext, core))
-        return ENABLE(amendment, core, VkPhysicalDeviceVulkan12Features, hostQueryReset);
-    return ENABLE(amendment, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES,
+    if (gg_find_in_chain(create_info->info.pNext, core))
+        return ENABLE(create_info, core, VkPhysicalDeviceVulkan12Features, hostQueryReset);
+    return ENABLE(create_info, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES,
                   VkPhysicalDeviceHostQueryResetFeatures, hostQueryReset);
 }
 
-bool gg_amend_pipeline_statistics(struct gg_amendment *amendment)
+bool gg_create_info_enable_pipeline_statistics(struct gg_create_info *create_info)
 {
     const VkStructureType chained = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2;
-    if (gg_find_in_chain(amendment->info.pNext, chained))
-        return ENABLE(amendment, chained, VkPhysicalDeviceFeatures2,
+    if (gg_find_in_chain(create_info->info.pNext, chained))
+        return ENABLE(create_info, chained, VkPhysicalDeviceFeatures2,
                       features.pipelineStatisticsQuery);
-    if (amendment->info.pEnabledFeatures)
-        amendment->features = *amendment->info.pEnabledFeatures;
-    amendment->features.pipelineStatisticsQuery = VK_TRUE;
-    amendment->info.pEnabledFeatures = &amendment->features;
-    return amendment->changed = true;
+    if (create_info->info.pEnabledFeatures)
+        create_info->features = *create_info->info.pEnabledFeatures;
+    create_info->features.pipelineStatisticsQuery = VK_TRUE;
+    create_info->info.pEnabledFeatures = &create_info->features;
+    return create_info->changed = true;
 }
 
-bool gg_amend_performance_query(struct gg_amendment *amendment)
+bool gg_create_info_enable_performance_query(struct gg_create_info *create_info)
 {
-    return gg_amend_extension(amendment, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME) &&
-           ENABLE(amendment, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR,
+    return gg_create_info_enable_extension(create_info, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME) &&
+           ENABLE(create_info, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR,
                   VkPhysicalDevicePerformanceQueryFeaturesKHR, performanceCounterQueryPools);
 }

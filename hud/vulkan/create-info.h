@@ -5,19 +5,19 @@
 
 #include <stdbool.h>
 
-struct gg_names {
+struct gg_extension_list {
     const char *const *items;
     uint32_t count;
     const char **owned; /* to be freed; NULL until a name was added */
 };
 
-bool gg_names_have(const struct gg_names *names, const char *name);
+bool gg_extension_list_has(const struct gg_extension_list *names, const char *name);
 /* True if the name is now there. */
-bool gg_names_add(struct gg_names *names, const char *name);
+bool gg_extension_list_add(struct gg_extension_list *names, const char *name);
 
-struct gg_amendment {
+struct gg_create_info {
     VkDeviceCreateInfo info;
-    struct gg_names extensions;
+    struct gg_extension_list extensions;
     bool changed;
     VkPhysicalDeviceFeatures features;
     /* Our allocations in info's chain: one for each feature that we may enable. */
@@ -25,10 +25,10 @@ struct gg_amendment {
     size_t link_count;
 };
 
-void gg_amendment_init(struct gg_amendment *amendment, const VkDeviceCreateInfo *info);
-void gg_amendment_finish(struct gg_amendment *amendment);
+void gg_create_info_init(struct gg_create_info *create_info, const VkDeviceCreateInfo *info);
+void gg_create_info_finish(struct gg_create_info *create_info);
 /* Each of these returns true if the device will have it. The caller has checked that it can. */
-bool gg_amend_extension(struct gg_amendment *amendment, const char *name);
-bool gg_amend_host_query_reset(struct gg_amendment *amendment);
-bool gg_amend_pipeline_statistics(struct gg_amendment *amendment);
-bool gg_amend_performance_query(struct gg_amendment *amendment);
+bool gg_create_info_enable_extension(struct gg_create_info *create_info, const char *name);
+bool gg_create_info_enable_host_query_reset(struct gg_create_info *create_info);
+bool gg_create_info_enable_pipeline_statistics(struct gg_create_info *create_info);
+bool gg_create_info_enable_performance_query(struct gg_create_info *create_info);

@@ -12,7 +12,7 @@
 static struct gg_registry devices = GG_REGISTRY_INIT;
 
 /* The names of the functions that come with what we added; NULL for what we could not. */
-struct additions {
+struct added_functions {
     const char *reset_queries;
     const char *get_timestamps;
 };
@@ -37,7 +37,7 @@ static void collect(void *state)
     for (uint32_t i = 0; i < device->queue_count; i++) {
         struct gg_queue *queue = &device->queues[i];
         if (pthread_mutex_trylock(&queue->lock) == 0) {
-            gg_stamps_collect(queue);
+            gg_timestamps_collect(queue);
             pthread_mutex_unlock(&queue->lock);
         }
     }
@@ -59,38 +59,40 @@ static VkLayerDeviceCreateInfo *find_loader_info(const VkDeviceCreateInfo *info,
 }
 
 static const char *add_host_query_reset(const struct gg_physical *physical,
-                                        struct gg_amendment *amendment)
+                                        struct gg_create_info *create_info)
 {
     const char *extension = VK_EXT_HOST_QUERY_RESET_EXTENSION_NAME;
     const bool core = physical->api_version >= VK_API_VERSION_1_2;
     VkPhysicalDeviceHostQueryResetFeatures features = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES};
-    if (core || gg_physical_has(physical, extension))
+    if (core || gg_physical_has_extension(physical, extension))
         gg_physical_get_features(physical, &features);
-    if (!features.hostQueryReset || (!core && !gg_amend_extension(amendment, extension)) ||
-        !gg_amend_host_query_reset(amendment))
+    if (!features.hostQueryReset ||
+        (!core && !gg_create_info_enable_extension(create_info, extension)) ||
+        !gg_create_info_enable_host_query_reset(create_info))
         return NULL;
     return core ? "vkResetQueryPool" : "vkResetQueryPoolEXT";
 }
 
-static struct additions amend(struct gg_device_state *device, struct gg_amendment *amendment)
+static struct added_functions add_features(struct gg_device_state *device,
+                                           struct gg_create_info *create_info)
 {
-    const VkDeviceGroupDeviceCreateInfo *group =
-        gg_find_in_chain(amendment->info.pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
-    device->spans_gpus = group && group->physicalDeviceCount > 1;
-    if (device->spans_gpus)
-        return (struct additions){0};
+    const VkDeviceGroupDeviceCreateInfo *group = gg_find_in_chain(
+        create_info->info.pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
+    device->is_device_group = group && group->physicalDeviceCount > 1;
+    if (device->is_device_group)
+        return (struct added_functions){0};
 
-    struct additions additions = {add_host_query_reset(&device->physical, amendment), NULL};
+    struct added_functions added = {add_host_query_reset(&device->physical, create_info), NULL};
     const struct gg_calibration_names *calibration = gg_clock_find_calibration(&device->physical);
-    if (calibration && gg_amend_extension(amendment, calibration->extension))
-        additions.get_timestamps = calibration->get_timestamps;
-    device->queries = gg_queries_create(device, amendment, additions.reset_queries);
-    return additions;
+    if (calibration && gg_create_info_enable_extension(create_info, calibration->extension))
+        added.get_timestamps = calibration->get_timestamps;
+    device->queries = gg_queries_create(device, create_info, added.reset_queries);
+    return added;
 }
 
 static void load_calls(struct gg_device_state *device, const struct gg_instance *instance,
-                       struct additions additions)
+                       struct added_functions added)
 {
     struct gg_device_calls *vk = &device->vk;
 #define LOAD(name) vk->name = (PFN_vk##name)vk->GetDeviceProcAddr(device->handle, "vk" #name);
@@ -99,12 +101,12 @@ static void load_calls(struct gg_device_state *device, const struct gg_instance 
         vk->CmdBeginDebugUtilsLabelEXT = instance->vk.CmdBeginDebugUtilsLabelEXT;
         vk->CmdEndDebugUtilsLabelEXT = instance->vk.CmdEndDebugUtilsLabelEXT;
     }
-    if (additions.reset_queries)
+    if (added.reset_queries)
         vk->ResetQueryPool =
-            (PFN_vkResetQueryPool)vk->GetDeviceProcAddr(device->handle, additions.reset_queries);
-    if (additions.get_timestamps)
+            (PFN_vkResetQueryPool)vk->GetDeviceProcAddr(device->handle, added.reset_queries);
+    if (added.get_timestamps)
         vk->GetCalibratedTimestamps = (PFN_vkGetCalibratedTimestampsEXT)vk->GetDeviceProcAddr(
-            device->handle, additions.get_timestamps);
+            device->handle, added.get_timestamps);
 }
 
 static void add_queue(struct gg_device_state *device, const VkDeviceQueueCreateInfo *info,
@@ -113,9 +115,10 @@ static void add_queue(struct gg_device_state *device, const VkDeviceQueueCreateI
     struct gg_queue *queue = &device->queues[device->queue_count++];
     *queue = (struct gg_queue){.device = device, .family = info->queueFamilyIndex, .index = index};
     pthread_mutex_init(&queue->lock, NULL);
-    if (queue->family < GG_FAMILY_LIMIT && !device->spans_gpus)
-        queue->abilities = device->physical.families[queue->family];
-    queue->side = queue->abilities.queueFlags && !(queue->abilities.queueFlags & GG_SHADER_QUEUES);
+    if (queue->family < GG_MAX_QUEUE_FAMILIES && !device->is_device_group)
+        queue->properties = device->physical.families[queue->family];
+    queue->side =
+        queue->properties.queueFlags && !(queue->properties.queueFlags & GG_SHADER_QUEUES);
     VkDeviceQueueInfo2 which = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_INFO_2, NULL, info->flags,
                                 queue->family, index};
     if (info->flags)
@@ -123,7 +126,7 @@ static void add_queue(struct gg_device_state *device, const VkDeviceQueueCreateI
     else
         device->vk.GetDeviceQueue(device->handle, queue->family, index, &queue->handle);
     device->vk.SetDeviceLoaderData(device->handle, queue->handle);
-    gg_stamps_init(queue);
+    gg_timestamps_init(queue);
 }
 
 static void find_queues(struct gg_device_state *device, const VkDeviceCreateInfo *info)
@@ -143,7 +146,7 @@ static void describe(struct gg_device_state *device)
     struct gg_device *description = &device->description;
     gg_physical_describe(&device->physical, description);
     for (uint32_t i = 0; i < device->queue_count; i++) {
-        if (device->queues[i].stamps.method != GG_STAMPS_NONE && !device->queues[i].side)
+        if (device->queues[i].timestamps.method != GG_TIMESTAMPS_NONE && !device->queues[i].side)
             description->flags |= GG_DEVICE_TIMESTAMPS;
     }
     if (device->vk.GetCalibratedTimestamps)
@@ -161,8 +164,8 @@ static void release_objects(struct gg_device_state *device)
 {
     gg_swapchains_finish(device);
     for (uint32_t i = 0; i < device->queue_count; i++) {
-        gg_stamps_finish(&device->queues[i]);
-        device->vk.DestroyCommandPool(device->handle, device->queues[i].job_pool, NULL);
+        gg_timestamps_finish(&device->queues[i]);
+        device->vk.DestroyCommandPool(device->handle, device->queues[i].readback_pool, NULL);
         free(device->queues[i].scratch);
         pthread_mutex_destroy(&device->queues[i].lock);
     }
@@ -180,9 +183,9 @@ static void free_state(struct gg_device_state *device)
 }
 
 /* Creates the device with our additions or, failing that, as the game asked. */
-static VkResult create_below(struct gg_device_state *device, VkPhysicalDevice physical,
-                             const VkDeviceCreateInfo *info, const VkAllocationCallbacks *allocator,
-                             VkDevice *handle)
+static VkResult create_in_next_layer(struct gg_device_state *device, VkPhysicalDevice physical,
+                                     const VkDeviceCreateInfo *info,
+                                     const VkAllocationCallbacks *allocator, VkDevice *handle)
 {
     VkLayerDeviceCreateInfo *link = find_loader_info(info, VK_LAYER_LINK_INFO);
     if (!link)
@@ -193,22 +196,23 @@ static VkResult create_below(struct gg_device_state *device, VkPhysicalDevice ph
     device->vk.GetDeviceProcAddr = next.pfnNextGetDeviceProcAddr;
     link->u.pLayerInfo = next.pNext;
 
-    struct gg_amendment amendment;
-    gg_amendment_init(&amendment, info);
-    struct additions additions = device->linked ? amend(device, &amendment) : (struct additions){0};
+    struct gg_create_info create_info;
+    gg_create_info_init(&create_info, info);
+    struct added_functions added =
+        device->linked ? add_features(device, &create_info) : (struct added_functions){0};
     const VkDevice loader_handle = *handle;
-    VkResult result = create(physical, &amendment.info, allocator, handle);
-    if (result != VK_SUCCESS && amendment.changed) {
-        additions = (struct additions){0};
-        gg_queries_do_without_features(device->queries);
+    VkResult result = create(physical, &create_info.info, allocator, handle);
+    if (result != VK_SUCCESS && create_info.changed) {
+        added = (struct added_functions){0};
+        gg_queries_disable_features(device->queries);
         *handle = loader_handle;
         link->u.pLayerInfo = next.pNext;
         result = create(physical, info, allocator, handle);
     }
-    gg_amendment_finish(&amendment);
+    gg_create_info_finish(&create_info);
     if (result == VK_SUCCESS) {
         device->handle = *handle;
-        load_calls(device, gg_instance_of(physical), additions);
+        load_calls(device, gg_instance_of(physical), added);
     }
     return result;
 }
@@ -230,7 +234,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical,
         gg_physical_init(&device->physical, physical);
     }
 
-    VkResult result = create_below(device, physical, info, allocator, handle);
+    VkResult result = create_in_next_layer(device, physical, info, allocator, handle);
     if (result == VK_SUCCESS) {
         if (device->linked) {
             find_queues(device, info);

@@ -11,13 +11,13 @@ struct gg_queue {
     VkQueue handle;
     struct gg_device_state *device;
     uint32_t family, index;
-    VkQueueFamilyProperties abilities;
+    VkQueueFamilyProperties properties;
     bool side; /* for transfers or video: it runs no shaders, and is no part of a frame's time */
     _Atomic bool presents_out_of_band;
     /* Held through a submit. Others only try it, to collect results. */
     pthread_mutex_t lock;
-    struct gg_stamps stamps;
-    VkCommandPool job_pool;
+    struct gg_timestamps timestamps;
+    VkCommandPool readback_pool;
     void *scratch; /* for the amended copy of a submit */
     size_t scratch_size;
 };
@@ -30,7 +30,7 @@ struct gg_device_state {
     struct gg_physical physical;
     struct gg_device description;
     uint32_t description_id;
-    bool spans_gpus; /* a device group, which we neither time nor draw on */
+    bool is_device_group; /* a device group, which we neither time nor draw on */
     struct gg_gpu_clock clock;
     struct gg_queue *queues;
     uint32_t queue_count;

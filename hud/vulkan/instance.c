@@ -85,16 +85,17 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo
     VkLayerInstanceLink *below = link->u.pLayerInfo->pNext;
 
     /* Under Vulkan 1.0, a GPU's address and its clock are behind this extension. */
-    struct gg_names names = {info->ppEnabledExtensionNames, info->enabledExtensionCount, NULL};
+    struct gg_extension_list names = {info->ppEnabledExtensionNames, info->enabledExtensionCount,
+                                      NULL};
     bool has_extension =
         instance->api_version < VK_API_VERSION_1_1 &&
-        gg_names_add(&names, VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME);
-    VkInstanceCreateInfo amended = *info;
-    amended.ppEnabledExtensionNames = names.items;
-    amended.enabledExtensionCount = names.count;
+        gg_extension_list_add(&names, VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME);
+    VkInstanceCreateInfo extended = *info;
+    extended.ppEnabledExtensionNames = names.items;
+    extended.enabledExtensionCount = names.count;
     const VkInstance loader_handle = *handle;
     link->u.pLayerInfo = below;
-    VkResult result = create(&amended, allocator, handle);
+    VkResult result = create(&extended, allocator, handle);
     if (result == VK_ERROR_EXTENSION_NOT_PRESENT && names.owned) {
         has_extension = false;
         *handle = loader_handle;

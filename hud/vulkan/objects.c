@@ -2,10 +2,10 @@
 
 #include "hud/vulkan/device.h"
 
-const struct gg_image_use gg_image_presentable = {
+const struct gg_image_state gg_image_presentable = {
     VK_IMAGE_LAYOUT_PRESENT_SRC_KHR,
     {VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_ACCESS_MEMORY_WRITE_BIT}};
-const struct gg_image_use gg_image_copy_source = {
+const struct gg_image_state gg_image_copy_source = {
     VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL,
     {VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_READ_BIT}};
 
@@ -75,13 +75,14 @@ void gg_device_buffer_finish(struct gg_device_buffer *buffer, const struct gg_de
 bool gg_host_buffer_init(struct gg_host_buffer *buffer, const struct gg_device_state *device,
                          VkDeviceSize size, VkBufferUsageFlags usage)
 {
-    struct gg_device_buffer made;
+    struct gg_device_buffer created;
     const bool bound = create_buffer(
-        &made, device, size, usage,
+        &created, device, size, usage,
         VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
         usage & VK_BUFFER_USAGE_TRANSFER_DST_BIT ? VK_MEMORY_PROPERTY_HOST_CACHED_BIT : 0);
-    *buffer = (struct gg_host_buffer){.handle = made.handle, .memory = made.memory, .size = size};
-    if (bound && device->vk.MapMemory(device->handle, made.memory, 0, VK_WHOLE_SIZE, 0,
+    *buffer =
+        (struct gg_host_buffer){.handle = created.handle, .memory = created.memory, .size = size};
+    if (bound && device->vk.MapMemory(device->handle, created.memory, 0, VK_WHOLE_SIZE, 0,
                                       &buffer->bytes) == VK_SUCCESS)
         return true;
     gg_host_buffer_finish(buffer, device);
@@ -111,8 +112,8 @@ VkSemaphore gg_create_semaphore(const struct gg_device_state *device)
     return semaphore;
 }
 
-VkQueryPool gg_create_queries(const struct gg_device_state *device, VkQueryType type,
-                              uint32_t count, VkQueryPipelineStatisticFlags statistics)
+VkQueryPool gg_create_query_pool(const struct gg_device_state *device, VkQueryType type,
+                                 uint32_t count, VkQueryPipelineStatisticFlags statistics)
 {
     VkQueryPoolCreateInfo info = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
                                   .queryType = type,
@@ -169,7 +170,8 @@ void gg_record_transfer_barrier(const struct gg_device_state *device, VkCommandB
 }
 
 void gg_record_buffer_barrier(const struct gg_device_state *device, VkCommandBuffer commands,
-                              VkBuffer buffer, struct gg_access before, struct gg_access after)
+                              VkBuffer buffer, struct gg_stage_access before,
+                              struct gg_stage_access after)
 {
     VkBufferMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_BUFFER_MEMORY_BARRIER,
                                      .srcAccessMask = before.mask,
@@ -183,7 +185,8 @@ void gg_record_buffer_barrier(const struct gg_device_state *device, VkCommandBuf
 }
 
 void gg_record_image_barrier(const struct gg_device_state *device, VkCommandBuffer commands,
-                             VkImage image, struct gg_image_use before, struct gg_image_use after)
+                             VkImage image, struct gg_image_state before,
+                             struct gg_image_state after)
 {
     VkImageMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
                                     .srcAccessMask = before.access.mask,

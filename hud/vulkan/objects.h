@@ -10,13 +10,14 @@
 struct gg_device_state;
 
 /* Calls a vkCreate function, and is true on success. A driver may leave rubbish in `*made`. */
-#define GG_CREATE(device, function, info, made)                                                    \
-    gg_succeeded((device)->vk.function((device)->handle, info, NULL, made), made, sizeof *(made))
+#define GG_CREATE(device, function, info, created)                                                 \
+    gg_succeeded((device)->vk.function((device)->handle, info, NULL, created), created,            \
+                 sizeof *(created))
 
-static inline bool gg_succeeded(VkResult result, void *made, size_t size)
+static inline bool gg_succeeded(VkResult result, void *created, size_t size)
 {
     if (result != VK_SUCCESS)
-        memset(made, 0, size);
+        memset(created, 0, size);
     return result == VK_SUCCESS;
 }
 
@@ -45,8 +46,8 @@ void gg_device_buffer_finish(struct gg_device_buffer *buffer, const struct gg_de
 
 VkFence gg_create_fence(const struct gg_device_state *device);
 VkSemaphore gg_create_semaphore(const struct gg_device_state *device);
-VkQueryPool gg_create_queries(const struct gg_device_state *device, VkQueryType type,
-                              uint32_t count, VkQueryPipelineStatisticFlags statistics);
+VkQueryPool gg_create_query_pool(const struct gg_device_state *device, VkQueryType type,
+                                 uint32_t count, VkQueryPipelineStatisticFlags statistics);
 VkCommandPool gg_create_command_pool(const struct gg_device_state *device, uint32_t family,
                                      VkCommandPoolCreateFlags flags);
 VkCommandBuffer gg_allocate_commands(const struct gg_device_state *device, VkCommandPool pool);
@@ -58,22 +59,24 @@ VkCommandBuffer gg_start_commands(const struct gg_device_state *device, VkComman
 /* Puts the transfers so far before later transfers and the host's reads. */
 void gg_record_transfer_barrier(const struct gg_device_state *device, VkCommandBuffer commands);
 
-struct gg_access {
+struct gg_stage_access {
     VkPipelineStageFlags stage;
     VkAccessFlags mask;
 };
 
-struct gg_image_use {
+struct gg_image_state {
     VkImageLayout layout;
-    struct gg_access access;
+    struct gg_stage_access access;
 };
 
-extern const struct gg_image_use gg_image_presentable, gg_image_copy_source;
+extern const struct gg_image_state gg_image_presentable, gg_image_copy_source;
 
 void gg_record_buffer_barrier(const struct gg_device_state *device, VkCommandBuffer commands,
-                              VkBuffer buffer, struct gg_access before, struct gg_access after);
+                              VkBuffer buffer, struct gg_stage_access before,
+                              struct gg_stage_access after);
 void gg_record_image_barrier(const struct gg_device_state *device, VkCommandBuffer commands,
-                             VkImage image, struct gg_image_use before, struct gg_image_use after);
+                             VkImage image, struct gg_image_state before,
+                             struct gg_image_state after);
 
 /* The command buffers of one batch of ours. */
 struct gg_command_list {

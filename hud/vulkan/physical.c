@@ -16,7 +16,7 @@ void gg_physical_init(struct gg_physical *physical, VkPhysicalDevice handle)
         GG_MIN(physical->instance->api_version, physical->properties.apiVersion);
     uint32_t count = 0;
     vk->GetPhysicalDeviceQueueFamilyProperties(handle, &count, NULL);
-    count = GG_MIN(count, GG_FAMILY_LIMIT);
+    count = GG_MIN(count, GG_MAX_QUEUE_FAMILIES);
     vk->GetPhysicalDeviceQueueFamilyProperties(handle, &count, physical->families);
 
     if (vk->GetPhysicalDeviceProperties2 &&
@@ -31,7 +31,7 @@ void gg_physical_finish(struct gg_physical *physical)
     free(physical->extensions);
 }
 
-bool gg_physical_has(const struct gg_physical *physical, const char *extension)
+bool gg_physical_has_extension(const struct gg_physical *physical, const char *extension)
 {
     for (uint32_t i = 0; i < physical->extension_count; i++) {
         if (strcmp(physical->extensions[i].extensionName, extension) == 0)
@@ -53,7 +53,7 @@ static void get_properties(const struct gg_physical *physical, const char *exten
 {
     VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
                                        .pNext = properties};
-    if (gg_physical_has(physical, extension))
+    if (gg_physical_has_extension(physical, extension))
         physical->instance->vk.GetPhysicalDeviceProperties2(physical->handle, &all);
 }
 

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 
 enum {
-    GG_FAMILY_LIMIT = 16
+    GG_MAX_QUEUE_FAMILIES = 16
 };
 
 struct gg_physical {
@@ -16,7 +16,7 @@ struct gg_physical {
     uint32_t api_version; /* the lower of the game's and the driver's */
     VkPhysicalDeviceProperties properties;
     VkPhysicalDeviceMemoryProperties memory;
-    VkQueueFamilyProperties families[GG_FAMILY_LIMIT];
+    VkQueueFamilyProperties families[GG_MAX_QUEUE_FAMILIES];
     VkExtensionProperties *extensions;
     uint32_t extension_count;
 };
@@ -24,7 +24,7 @@ struct gg_physical {
 void gg_physical_init(struct gg_physical *physical, VkPhysicalDevice handle);
 void gg_physical_finish(struct gg_physical *physical);
 /* All the extensions that we use need vkGetPhysicalDeviceProperties2; without it, this is false. */
-bool gg_physical_has(const struct gg_physical *physical, const char *extension);
+bool gg_physical_has_extension(const struct gg_physical *physical, const char *extension);
 /* Fills in one structure of features, which the device must know. */
 void gg_physical_get_features(const struct gg_physical *physical, void *features);
 /* Sets everything but the flags for timestamps. */

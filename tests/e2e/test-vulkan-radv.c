@@ -59,9 +59,9 @@ static const char *select_from(const struct radv *radv, uint64_t wanted)
     gg_selection_init(&selection, &radv->vk, radv->physical, 0, &request);
     const char *refusals = "";
     for (size_t i = 0, count = GG_STATISTIC_COUNT; gg_count_name(count); i++, count++) {
-        if ((wanted >> count & 1) && selection.wishes[i].problem)
+        if ((wanted >> count & 1) && selection.requested[i].problem)
             refusals = test_format("%s%s: %s\n", refusals, gg_count_name(count),
-                                   gg_query_problem_reason(selection.wishes[i].problem).reason);
+                                   gg_query_problem_reason(selection.requested[i].problem).reason);
     }
     return refusals;
 }

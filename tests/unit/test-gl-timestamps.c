@@ -19,7 +19,7 @@ static struct world {
     unsigned clock_readings;
     uint64_t libraries_loaded;
     struct gg_batch sent;
-    struct gg_gl_stamps stamps;
+    struct gg_gl_timestamps timestamps;
 } world;
 
 uint64_t gg_clock_ns(void)
@@ -59,7 +59,7 @@ void gg_link_send(const struct gg_event *event)
     CHECK_THAT(false, "event %u was not asked for", event->type);
 }
 
-bool gg_loader_is_linked_to(const char *name)
+bool gg_loader_is_imported(const char *name)
 {
     (void)name;
     return false;
@@ -87,7 +87,7 @@ static void generate(GLsizei count, GLuint *names)
         names[i] = ++world.last_name;
 }
 
-static void tell_bits_or_timer(GLenum target, GLenum name, GLint *value)
+static void get_query(GLenum target, GLenum name, GLint *value)
 {
     (void)target;
     *value = name == GL_CURRENT_QUERY ? (GLint)world.active_timer : world.claimed_bits;
@@ -106,26 +106,26 @@ static void end_timer(GLenum target)
     world.active_timer = 0;
 }
 
-static void stamp(GLuint query, GLenum target)
+static void query_counter(GLuint query, GLenum target)
 {
     (void)target;
     world.results[query] = gpu_clock();
 }
 
-static void tell_ready(GLuint query, GLenum name, GLuint *value)
+static void get_query_available(GLuint query, GLenum name, GLuint *value)
 {
     (void)name;
     *value = query != world.late_query;
 }
 
-static void tell_result(GLuint query, GLenum name, GLuint64 *value)
+static void get_query_result(GLuint query, GLenum name, GLuint64 *value)
 {
     (void)name;
     CHECK_THAT(query != world.late_query, "it waits for query %u", query);
     *value = world.results[query];
 }
 
-static void tell_clock(GLenum name, GLint64 *value)
+static void get_clock(GLenum name, GLint64 *value)
 {
     (void)name;
     world.clock_readings++;
@@ -138,13 +138,13 @@ static const struct gg_gl gl = {
             [GG_GL_TIMESTAMPS] = true,
             [GG_GL_CLOCK] = true},
     .GenQueries = generate,
-    .GetQueryiv = tell_bits_or_timer,
+    .GetQueryiv = get_query,
     .BeginQuery = begin_timer,
     .EndQuery = end_timer,
-    .QueryCounter = stamp,
-    .GetQueryObjectuiv = tell_ready,
-    .GetQueryObjectui64v = tell_result,
-    .GetInteger64v = tell_clock,
+    .QueryCounter = query_counter,
+    .GetQueryObjectuiv = get_query_available,
+    .GetQueryObjectui64v = get_query_result,
+    .GetInteger64v = get_clock,
 };
 
 /* The GPU's clock has 36 bits, and wraps in the middle of the eleventh span. */
@@ -154,18 +154,19 @@ static void set_up(GLint claimed_bits)
                            .gpu_ahead_ns = WRAP_NS - 500 * GG_SECOND - 21 * SPAN_NS / 2,
                            .gpu_mask = WRAP_NS - 1,
                            .claimed_bits = claimed_bits};
-    REQUIRE(gg_gl_stamps_init(&world.stamps, &gl, &(struct gg_device){0}) & GG_DEVICE_CALIBRATED);
+    REQUIRE(gg_gl_timestamps_init(&world.timestamps, &gl, &(struct gg_device){0}) &
+            GG_DEVICE_CALIBRATED);
 }
 
 /* False if its span was lost. Any other must be exact. */
 static bool play_frame(uint64_t jump_after_ns)
 {
     const uint64_t begin_ns = world.now_ns;
-    gg_gl_stamps_begin(&world.stamps, &gl);
+    gg_gl_timestamps_begin(&world.timestamps, &gl);
     world.now_ns += SPAN_NS;
-    REQUIRE(gg_gl_stamps_end(&world.stamps, &gl));
+    REQUIRE(gg_gl_timestamps_end(&world.timestamps, &gl));
     world.gpu_ahead_ns += jump_after_ns;
-    gg_gl_stamps_collect(&world.stamps, &gl);
+    gg_gl_timestamps_collect(&world.timestamps, &gl);
     if (world.sent.flags & GG_BATCH_LOST)
         return false;
     CHECK_EQUAL(world.sent.begin_ns, begin_ns);
@@ -221,7 +222,7 @@ static void set_up_radeonsi(void)
     static const struct gg_device device = {.name = "AMD (radeonsi, DRM 3.61)", .driver = "Mesa"};
     world = (struct world){.now_ns = GG_SECOND, .gpu_mask = UINT64_MAX, .claimed_bits = 64};
     stopped = false;
-    REQUIRE(gg_gl_stamps_init(&world.stamps, &gl, &device));
+    REQUIRE(gg_gl_timestamps_init(&world.timestamps, &gl, &device));
     REQUIRE(!gg_gl_busy_may_begin());
     world.now_ns += 3 * GG_SECOND;
 }
@@ -236,10 +237,10 @@ static void submit_and_idle(uint64_t work_ns)
 static int64_t swap(void)
 {
     world.sent = (struct gg_batch){0};
-    gg_gl_stamps_end(&world.stamps, &gl);
+    gg_gl_timestamps_end(&world.timestamps, &gl);
     submit_and_idle(777);
-    gg_gl_stamps_collect(&world.stamps, &gl);
-    gg_gl_stamps_begin(&world.stamps, &gl);
+    gg_gl_timestamps_collect(&world.timestamps, &gl);
+    gg_gl_timestamps_begin(&world.timestamps, &gl);
     return world.sent.flags & GG_BATCH_HAS_BUSY ? (int64_t)world.sent.busy_ns : -1;
 }
 
@@ -263,7 +264,7 @@ TEST(after_a_timer_of_the_games_frames_have_a_span_and_no_busy_time)
     swap();
     GLuint games_query = 3 * GG_GL_SPAN_COUNT + 1;
     gg_gl_busy_stop();
-    gg_gl_stamps_give_way(&world.stamps, &gl, GL_TIME_ELAPSED);
+    gg_gl_timestamps_yield_target(&world.timestamps, &gl, GL_TIME_ELAPSED);
     begin_timer(GL_TIME_ELAPSED, games_query);
     submit_and_idle(1000);
     CHECK_EQUAL(swap(), -1);
@@ -273,25 +274,25 @@ TEST(after_a_timer_of_the_games_frames_have_a_span_and_no_busy_time)
     CHECK_EQUAL(swap(), -1);
     submit_and_idle(1000);
     CHECK_EQUAL(swap(), -1);
-    CHECK(!gg_gl_stamps_measure_busy(&world.stamps));
+    CHECK(!gg_gl_timestamps_is_measuring_busy(&world.timestamps));
     /* Any call of this driver would crash. */
     static const struct gg_gl no_calls = {.has = {[GG_GL_COMPATIBILITY] = true}};
-    gg_gl_stamps_give_way(&world.stamps, &no_calls, GL_TIME_ELAPSED);
+    gg_gl_timestamps_yield_target(&world.timestamps, &no_calls, GL_TIME_ELAPSED);
 }
 
 TEST(the_busy_query_pauses_after_a_library_is_loaded)
 {
     set_up_radeonsi();
     swap();
-    CHECK(gg_gl_stamps_measure_busy(&world.stamps));
+    CHECK(gg_gl_timestamps_is_measuring_busy(&world.timestamps));
     world.libraries_loaded++;
     for (int second = 0; second < 3; second++) {
         swap();
-        CHECK(!world.active_timer && !gg_gl_stamps_measure_busy(&world.stamps));
+        CHECK(!world.active_timer && !gg_gl_timestamps_is_measuring_busy(&world.timestamps));
         world.now_ns += GG_SECOND;
     }
     swap();
-    CHECK(world.active_timer && gg_gl_stamps_measure_busy(&world.stamps));
+    CHECK(world.active_timer && gg_gl_timestamps_is_measuring_busy(&world.timestamps));
 }
 
 TEST(a_game_that_ends_our_query_gets_no_more_of_them)
@@ -310,8 +311,8 @@ TEST(a_late_busy_result_is_not_waited_for)
     swap();
     world.late_query = world.active_timer;
     CHECK_EQUAL(swap(), -1);
-    CHECK_EQUAL(world.stamps.collected, 0);
+    CHECK_EQUAL(world.timestamps.collected, 0);
     world.late_query = 0;
     swap();
-    CHECK_EQUAL(world.stamps.collected, 2);
+    CHECK_EQUAL(world.timestamps.collected, 2);
 }

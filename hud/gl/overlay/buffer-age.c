@@ -11,7 +11,7 @@ enum {
 
 /* Of a window that has shown the HUD lately, or has a damage region. Kept by window and not by
  * context, since two contexts may swap the same buffers. */
-static struct history {
+static struct window_history {
     _Atomic uintptr_t window;
     _Atomic uint32_t last_use;
     _Atomic uint32_t clean_swaps; /* since the HUD was last left in a buffer, or was postponed */
@@ -23,7 +23,7 @@ static struct history {
 
 static _Atomic uint32_t uses;
 
-static struct history *find(uintptr_t window)
+static struct window_history *find(uintptr_t window)
 {
     for (size_t i = 0; window && uses && i < MAX_WINDOWS; i++) {
         if (histories[i].window == window)
@@ -32,10 +32,10 @@ static struct history *find(uintptr_t window)
     return NULL;
 }
 
-static struct history *find_free_or_oldest(void)
+static struct window_history *find_free_or_oldest(void)
 {
-    struct history *oldest = histories;
-    for (struct history *history = histories; history < histories + MAX_WINDOWS; history++) {
+    struct window_history *oldest = histories;
+    for (struct window_history *history = histories; history < histories + MAX_WINDOWS; history++) {
         if (!history->window)
             return history;
         if ((int32_t)(history->last_use - oldest->last_use) < 0)
@@ -44,11 +44,11 @@ static struct history *find_free_or_oldest(void)
     return oldest;
 }
 
-static struct history *find_or_add(uintptr_t window)
+static struct window_history *find_or_add(uintptr_t window)
 {
-    struct history *history = find(window);
+    struct window_history *history = find(window);
     while (!history) {
-        struct history *spare = find_free_or_oldest();
+        struct window_history *spare = find_free_or_oldest();
         uintptr_t previous = spare->window;
         spare->last_use = ++uses;
         if (!atomic_compare_exchange_strong(&spare->window, &previous, window))
@@ -63,7 +63,7 @@ static struct history *find_or_add(uintptr_t window)
 
 uint32_t gg_buffer_age_adjust(uintptr_t window, uint32_t age)
 {
-    struct history *history = find(window);
+    struct window_history *history = find(window);
     const uint32_t clean_swaps = history ? history->clean_swaps : MAX_AGE;
     if (clean_swaps == MAX_AGE || (clean_swaps && age <= clean_swaps))
         return age;
@@ -75,7 +75,7 @@ int32_t gg_buffer_age_set_region(uintptr_t window, const int32_t *rectangles, in
 {
     if (!window || !rectangles || count <= 0)
         return count;
-    struct history *history = find_or_add(window);
+    struct window_history *history = find_or_add(window);
     if (history->redraws_all)
         return 0;
     const bool at_origin = rectangles[0] == 0 && rectangles[1] == 0;
@@ -87,7 +87,7 @@ int32_t gg_buffer_age_set_region(uintptr_t window, const int32_t *rectangles, in
 
 bool gg_buffer_age_may_draw(uintptr_t window, uint32_t width, uint32_t height)
 {
-    const struct history *history = find(window);
+    const struct window_history *history = find(window);
     return !history || !history->has_region ||
            (history->region_width >= (int64_t)width && history->region_height >= (int64_t)height);
 }
@@ -97,15 +97,16 @@ bool gg_buffer_age_is_tracked(uintptr_t window)
     return find(window);
 }
 
-bool gg_buffer_age_swap(uintptr_t window, enum gg_gl_hud_use use)
+bool gg_buffer_age_swap(uintptr_t window, enum gg_gl_hud_outcome outcome)
 {
-    struct history *history = use == GG_GL_HUD_ABSENT ? find(window) : find_or_add(window);
+    struct window_history *history =
+        outcome == GG_GL_HUD_ABSENT ? find(window) : find_or_add(window);
     if (!history)
         return false;
-    const bool on_screen = use == GG_GL_HUD_ERASED || use == GG_GL_HUD_LEFT;
+    const bool on_screen = outcome == GG_GL_HUD_ERASED || outcome == GG_GL_HUD_LEFT;
     const bool was_on_screen = atomic_exchange(&history->on_screen, on_screen);
     history->redraws_all = history->has_region = false;
-    if (use == GG_GL_HUD_LEFT || use == GG_GL_HUD_POSTPONED)
+    if (outcome == GG_GL_HUD_LEFT || outcome == GG_GL_HUD_POSTPONED)
         history->clean_swaps = 0;
     else if (history->clean_swaps < MAX_AGE)
         history->clean_swaps++;

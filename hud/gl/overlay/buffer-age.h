@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 /* What a swap did with the HUD. */
-enum gg_gl_hud_use {
+enum gg_gl_hud_outcome {
     GG_GL_HUD_ABSENT,
     GG_GL_HUD_POSTPONED, /* it waits for a frame whose damage region is the whole window */
     GG_GL_HUD_ERASED,    /* it is on the screen, and is taken out of the back buffer again */
@@ -24,4 +24,4 @@ bool gg_buffer_age_may_draw(uintptr_t window, uint32_t width, uint32_t height);
 /* True if a swap of this window must be counted even without a monitor. */
 bool gg_buffer_age_is_tracked(uintptr_t window);
 /* Call once for each swap. True if the screen changes in more places than the game knows of. */
-bool gg_buffer_age_swap(uintptr_t window, enum gg_gl_hud_use use);
+bool gg_buffer_age_swap(uintptr_t window, enum gg_gl_hud_outcome outcome);

@@ -21,12 +21,12 @@ static const char fragment_source[] =
     "uniform vec4 mapping;\n"
     "void main() { colour = TEXTURE(panel, (gl_FragCoord.xy - mapping.xy) * mapping.zw); }\n";
 
-static const char old_words[] = "#define IN attribute\n#define OUTPUT\n"
-                                "#define colour gl_FragColor\n#define TEXTURE texture2D\n";
-static const char new_words[] = "#define IN in\n#define OUTPUT out vec4 colour;\n"
-                                "#define TEXTURE texture\n";
+static const char legacy_glsl_macros[] = "#define IN attribute\n#define OUTPUT\n"
+                                         "#define colour gl_FragColor\n#define TEXTURE texture2D\n";
+static const char modern_glsl_macros[] = "#define IN in\n#define OUTPUT out vec4 colour;\n"
+                                         "#define TEXTURE texture\n";
 
-static const char *language_of(const struct gg_gl *gl)
+static const char *version_directive(const struct gg_gl *gl)
 {
     if (!gl->has[GG_GL_DESKTOP])
         return "#version 100\n";
@@ -37,7 +37,8 @@ static const char *language_of(const struct gg_gl *gl)
 
 static void attach_shader(const struct gg_gl *gl, GLuint program, GLenum stage, const char *source)
 {
-    const char *parts[] = {language_of(gl), gl->has[GG_GL_DESKTOP_3] ? new_words : old_words,
+    const char *parts[] = {version_directive(gl),
+                           gl->has[GG_GL_DESKTOP_3] ? modern_glsl_macros : legacy_glsl_macros,
                            source};
     const GLuint shader = gl->CreateShader(stage);
     if (!shader)
@@ -68,15 +69,15 @@ static bool create_program(struct gg_gl_overlay *overlay, const struct gg_gl *gl
 }
 
 /* Leaves their buffer bound. */
-static void point_at_corners(struct gg_gl_overlay *overlay, const struct gg_gl *gl)
+static void set_vertex_attribute(struct gg_gl_overlay *overlay, const struct gg_gl *gl)
 {
-    static const GLfloat corners[] = {-1, -1, 1, -1, -1, 1, 1, 1};
-    const bool first = !overlay->corners;
+    static const GLfloat vertices[] = {-1, -1, 1, -1, -1, 1, 1, 1};
+    const bool first = !overlay->vertices;
     if (first)
-        gg_gl_generate(gl, gl->GenBuffers, gl->DeleteBuffers, 1, &overlay->corners);
-    gl->BindBuffer(GL_ARRAY_BUFFER, overlay->corners);
+        gg_gl_generate_names(gl, gl->GenBuffers, gl->DeleteBuffers, 1, &overlay->vertices);
+    gl->BindBuffer(GL_ARRAY_BUFFER, overlay->vertices);
     if (first)
-        gl->BufferData(GL_ARRAY_BUFFER, sizeof corners, corners, GL_STATIC_DRAW);
+        gl->BufferData(GL_ARRAY_BUFFER, sizeof vertices, vertices, GL_STATIC_DRAW);
     gl->VertexAttribPointer(0, 2, GL_FLOAT, GL_FALSE, 0, NULL);
     gl->EnableVertexAttribArray(0);
 }
@@ -90,7 +91,7 @@ static void draw_with_own_array(struct gg_gl_overlay *overlay, const struct gg_g
     gl->BindVertexArray(overlay->vertex_array);
     if (first) {
         const GLint games_buffer = gg_gl_integer(gl, GL_ARRAY_BUFFER_BINDING);
-        point_at_corners(overlay, gl);
+        set_vertex_attribute(overlay, gl);
         gl->BindBuffer(GL_ARRAY_BUFFER, (GLuint)games_buffer);
     }
     gl->DrawArrays(GL_TRIANGLE_STRIP, 0, 4);
@@ -116,7 +117,7 @@ static void draw_with_borrowed_attribute(struct gg_gl_overlay *overlay, const st
     void *pointer = NULL;
     gl->GetVertexAttribPointerv(0, GL_VERTEX_ATTRIB_ARRAY_POINTER, &pointer);
 
-    point_at_corners(overlay, gl);
+    set_vertex_attribute(overlay, gl);
     gl->DrawArrays(GL_TRIANGLE_STRIP, 0, 4);
 
     gl->BindBuffer(GL_ARRAY_BUFFER, (GLuint)source);
@@ -131,7 +132,8 @@ static bool resize(struct gg_gl_overlay *overlay, const struct gg_gl *gl)
     const uint32_t width = overlay->layout.width, height = overlay->layout.height;
     free(overlay->pixels);
     const bool fits =
-        width && height && gg_gl_texture_side(GG_MAX(width, height)) <= overlay->largest_texture;
+        width && height &&
+        gg_gl_texture_storage_size(GG_MAX(width, height)) <= overlay->max_texture_size;
     overlay->pixels = fits ? malloc((size_t)width * height * 4) : NULL;
     if (!overlay->pixels)
         return false;
@@ -151,7 +153,7 @@ static bool update_picture(struct gg_gl_overlay *overlay, const struct gg_gl *gl
     if (same_size && !gg_panel_is_newer(panel, &overlay->copy))
         return true;
     struct gg_gl_unpack_state unpacking;
-    gg_gl_unpack_take(gl, &unpacking);
+    gg_gl_unpack_set_up(gl, &unpacking);
     const bool sized = same_size || resize(overlay, gl);
     if (sized && gg_panel_read(panel, &overlay->layout, &overlay->copy, overlay->pixels)) {
         const uint32_t top = overlay->copy.changed_top, bottom = overlay->copy.changed_bottom;
@@ -173,8 +175,9 @@ static void draw(struct gg_gl_overlay *overlay, const struct gg_gl *gl,
     gg_gl_set_viewport(gl, (GLfloat[]){left, bottom, (GLfloat)area.width, height});
     gl->UseProgram(overlay->program);
     gl->Uniform4f(overlay->mapping_location, left, top_first ? bottom + height : bottom,
-                  1 / (GLfloat)gg_gl_texture_side(texture->width),
-                  (top_first ? -1.0f : 1.0f) / (GLfloat)gg_gl_texture_side(texture->height));
+                  1 / (GLfloat)gg_gl_texture_storage_size(texture->width),
+                  (top_first ? -1.0f : 1.0f) /
+                      (GLfloat)gg_gl_texture_storage_size(texture->height));
     if (gl->has[GG_GL_VERTEX_ARRAYS])
         draw_with_own_array(overlay, gl);
     else
@@ -207,7 +210,7 @@ static void warm_up(struct gg_gl_overlay *overlay, const struct gg_gl *gl,
     overlay->pixels = NULL;
     gg_gl_texture_bind(&overlay->picture, gl);
     struct gg_gl_unpack_state unpacking;
-    gg_gl_unpack_take(gl, &unpacking);
+    gg_gl_unpack_set_up(gl, &unpacking);
     gg_gl_texture_allocate(&overlay->picture, gl, WARM_UP_SIZE, WARM_UP_SIZE);
     gl->TexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, WARM_UP_SIZE, WARM_UP_SIZE, GL_RGBA, GL_UNSIGNED_BYTE,
                       transparent);
@@ -229,10 +232,10 @@ bool gg_gl_overlay_prepare(struct gg_gl_overlay *overlay, const struct gg_gl *gl
 {
     /* The last unit is the one that a game is least likely to use. */
     overlay->unit = (GLuint)GG_MAX(gg_gl_integer(gl, GL_MAX_TEXTURE_IMAGE_UNITS), 1) - 1;
-    overlay->largest_texture = gg_gl_integer(gl, GL_MAX_TEXTURE_SIZE);
+    overlay->max_texture_size = gg_gl_integer(gl, GL_MAX_TEXTURE_SIZE);
     overlay->program = 0;
     struct gg_gl_state state;
-    if (!gg_gl_state_take(gl, overlay->unit, &state))
+    if (!gg_gl_state_set_up(gl, overlay->unit, &state))
         return false;
     overlay->failed = !create_program(overlay, gl);
     if (!overlay->failed)
@@ -274,7 +277,7 @@ enum gg_hud_problem gg_gl_overlay_draw(struct gg_gl_overlay *overlay, const stru
     if (overlay->failed)
         return GG_HUD_RESOURCES;
     struct gg_gl_state state;
-    if (!overlay->program || !gg_gl_state_take(gl, overlay->unit, &state))
+    if (!overlay->program || !gg_gl_state_set_up(gl, overlay->unit, &state))
         return GG_HUD_GAME_STATE;
     const enum gg_hud_problem problem = draw_panel(overlay, gl, panel, target);
     gg_gl_state_restore(gl, overlay->unit, &state);
@@ -284,7 +287,7 @@ enum gg_hud_problem gg_gl_overlay_draw(struct gg_gl_overlay *overlay, const stru
 void gg_gl_overlay_erase(struct gg_gl_overlay *overlay, const struct gg_gl *gl)
 {
     struct gg_gl_state state;
-    if (!gg_gl_state_take(gl, overlay->unit, &state))
+    if (!gg_gl_state_set_up(gl, overlay->unit, &state))
         return;
     draw_backdrop(overlay, gl);
     gg_gl_state_restore(gl, overlay->unit, &state);

@@ -7,10 +7,10 @@
  * in any other context their names would be the game's. */
 struct gg_gl_overlay {
     bool failed;
-    GLuint program, corners, vertex_array;
+    GLuint program, vertices, vertex_array;
     GLuint unit;
     GLint mapping_location;
-    GLint largest_texture;
+    GLint max_texture_size;
     struct gg_panel_layout layout;
     struct gg_gl_texture picture;
     bool filled;

@@ -5,11 +5,11 @@
 
 #include <string.h>
 
-static const struct setting {
+static const struct gl_setting {
     GLenum name;
-    enum gg_gl_ability needs;
+    enum gg_gl_capability needs;
     GLint wanted;
-} switches[] = {
+} enables[] = {
     {GL_BLEND, GG_GL_ANY, GL_TRUE},
     {GL_SCISSOR_TEST, GG_GL_ANY, GL_FALSE},
     {GL_CULL_FACE, GG_GL_ANY, GL_FALSE},
@@ -19,7 +19,7 @@ static const struct setting {
     {GL_SAMPLE_COVERAGE, GG_GL_ANY, GL_FALSE},
     {GL_SAMPLE_MASK, GG_GL_SAMPLE_MASK, GL_FALSE},
     {GL_RASTERIZER_DISCARD, GG_GL_VERSION_3, GL_FALSE},
-    {GL_FRAMEBUFFER_SRGB, GG_GL_SRGB_SWITCH, GL_FALSE},
+    {GL_FRAMEBUFFER_SRGB, GG_GL_SRGB_WRITE_CONTROL, GL_FALSE},
     {GL_SAMPLE_ALPHA_TO_ONE, GG_GL_DESKTOP, GL_FALSE},
     {GL_COLOR_LOGIC_OP, GG_GL_DESKTOP, GL_FALSE},
     {GL_POLYGON_SMOOTH, GG_GL_DESKTOP, GL_FALSE},
@@ -35,7 +35,7 @@ static const struct setting {
     {GL_POLYGON_STIPPLE, GG_GL_COMPATIBILITY, GL_FALSE},
 };
 
-static const struct setting unpacking[GG_GL_UNPACK_COUNT] = {
+static const struct gl_setting unpacking[GG_GL_UNPACK_COUNT] = {
     {GL_UNPACK_ALIGNMENT, GG_GL_ANY, 4},
     {GL_UNPACK_ROW_LENGTH, GG_GL_UNPACK_ROWS, 0},
     {GL_UNPACK_SKIP_ROWS, GG_GL_UNPACK_ROWS, 0},
@@ -44,7 +44,7 @@ static const struct setting unpacking[GG_GL_UNPACK_COUNT] = {
 };
 
 /* Queries whose result our drawing would add to. */
-static const struct setting counting_queries[] = {
+static const struct gl_setting counting_queries[] = {
     {GL_SAMPLES_PASSED, GG_GL_DESKTOP, 0},
     {GL_ANY_SAMPLES_PASSED, GG_GL_ANY_SAMPLES, 0},
     {GL_PRIMITIVES_GENERATED, GG_GL_DESKTOP_3, 0},
@@ -58,7 +58,7 @@ static const struct gg_gl_blending premultiplied = {
     GL_FUNC_ADD, GL_FUNC_ADD, GL_ONE, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA};
 static const GLboolean all_colours[4] = {GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE};
 
-static bool is_counting(const struct gg_gl *gl)
+static bool has_counting_query(const struct gg_gl *gl)
 {
     GLint query = 0;
     for (size_t i = 0; !query && i < GG_COUNT(counting_queries); i++) {
@@ -109,10 +109,10 @@ static void restore_program(const struct gg_gl *gl, const struct gg_gl_state *st
 
 /* The plain calls here and below would set every draw buffer's or viewport's state to the first's.
  */
-static void set_switch(const struct gg_gl *gl, GLenum name, bool on)
+static void set_enabled(const struct gg_gl *gl, GLenum name, bool on)
 {
     const bool indexed =
-        gl->has[GG_GL_INDEXED_SWITCHES] &&
+        gl->has[GG_GL_INDEXED_ENABLES] &&
         (name == GL_BLEND || (name == GL_SCISSOR_TEST && gl->has[GG_GL_VIEWPORTS]));
     if (indexed)
         (on ? gl->Enablei : gl->Disablei)(name, 0);
@@ -122,12 +122,12 @@ static void set_switch(const struct gg_gl *gl, GLenum name, bool on)
 
 void gg_gl_set_blending(const struct gg_gl *gl, bool on)
 {
-    set_switch(gl, GL_BLEND, on);
+    set_enabled(gl, GL_BLEND, on);
 }
 
 static void set_colour_mask(const struct gg_gl *gl, const GLboolean mask[4])
 {
-    if (gl->has[GG_GL_INDEXED_SWITCHES])
+    if (gl->has[GG_GL_INDEXED_ENABLES])
         gl->ColorMaski(0, mask[0], mask[1], mask[2], mask[3]);
     else
         gl->ColorMask(mask[0], mask[1], mask[2], mask[3]);
@@ -165,7 +165,7 @@ static void bind_framebuffer(const struct gg_gl *gl, GLint framebuffer)
                         (GLuint)framebuffer);
 }
 
-static void take_target(const struct gg_gl *gl, struct gg_gl_state *state)
+static void set_up_target(const struct gg_gl *gl, struct gg_gl_state *state)
 {
     state->framebuffer =
         gl->has[GG_GL_FRAMEBUFFERS] ? gg_gl_integer(gl, GL_DRAW_FRAMEBUFFER_BINDING) : 0;
@@ -185,13 +185,13 @@ static bool fills_polygons(const struct gg_gl_state *state)
     return state->polygon_modes[0] == GL_FILL && state->polygon_modes[1] == GL_FILL;
 }
 
-static void take_rasterizer(const struct gg_gl *gl, struct gg_gl_state *state)
+static void set_up_rasterizer(const struct gg_gl *gl, struct gg_gl_state *state)
 {
-    state->flipped_switches = 0;
-    for (size_t i = 0; i < GG_COUNT(switches); i++) {
-        if (gl->has[switches[i].needs] && gl->IsEnabled(switches[i].name) != switches[i].wanted) {
-            state->flipped_switches |= 1u << i;
-            set_switch(gl, switches[i].name, switches[i].wanted);
+    state->flipped_enables = 0;
+    for (size_t i = 0; i < GG_COUNT(enables); i++) {
+        if (gl->has[enables[i].needs] && gl->IsEnabled(enables[i].name) != enables[i].wanted) {
+            state->flipped_enables |= 1u << i;
+            set_enabled(gl, enables[i].name, enables[i].wanted);
         }
     }
     state->polygon_modes[0] = state->polygon_modes[1] = GL_FILL;
@@ -221,23 +221,23 @@ static void restore_rasterizer(const struct gg_gl *gl, const struct gg_gl_state 
         if (gl->has[GG_GL_COMPATIBILITY])
             gl->PolygonMode(GL_BACK, (GLenum)state->polygon_modes[1]);
     }
-    for (size_t i = 0; i < GG_COUNT(switches); i++) {
-        if (state->flipped_switches >> i & 1)
-            set_switch(gl, switches[i].name, !switches[i].wanted);
+    for (size_t i = 0; i < GG_COUNT(enables); i++) {
+        if (state->flipped_enables >> i & 1)
+            set_enabled(gl, enables[i].name, !enables[i].wanted);
     }
 }
 
-bool gg_gl_state_take(const struct gg_gl *gl, GLuint unit, struct gg_gl_state *state)
+bool gg_gl_state_set_up(const struct gg_gl *gl, GLuint unit, struct gg_gl_state *state)
 {
-    if (is_counting(gl) || !save_program(gl, state))
+    if (has_counting_query(gl) || !save_program(gl, state))
         return false;
-    state->paused_feedback = gl->has[GG_GL_FEEDBACK] &&
+    state->paused_feedback = gl->has[GG_GL_TRANSFORM_FEEDBACK] &&
                              gg_gl_integer(gl, GL_TRANSFORM_FEEDBACK_ACTIVE) &&
                              !gg_gl_integer(gl, GL_TRANSFORM_FEEDBACK_PAUSED);
     if (state->paused_feedback)
         gl->PauseTransformFeedback();
-    take_target(gl, state);
-    take_rasterizer(gl, state);
+    set_up_target(gl, state);
+    set_up_rasterizer(gl, state);
     state->active_texture = gg_gl_integer(gl, GL_ACTIVE_TEXTURE);
     gl->ActiveTexture(GL_TEXTURE0 + unit);
     state->texture = gg_gl_integer(gl, GL_TEXTURE_BINDING_2D);
@@ -263,14 +263,14 @@ void gg_gl_state_restore(const struct gg_gl *gl, GLuint unit, const struct gg_gl
         gl->ResumeTransformFeedback();
 }
 
-void gg_gl_unpack_take(const struct gg_gl *gl, struct gg_gl_unpack_state *state)
+void gg_gl_unpack_set_up(const struct gg_gl *gl, struct gg_gl_unpack_state *state)
 {
     state->buffer =
         gl->has[GG_GL_PIXEL_BUFFERS] ? gg_gl_integer(gl, GL_PIXEL_UNPACK_BUFFER_BINDING) : 0;
     if (state->buffer)
         gl->BindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
     for (size_t i = 0; i < GG_GL_UNPACK_COUNT; i++) {
-        const struct setting *setting = &unpacking[i];
+        const struct gl_setting *setting = &unpacking[i];
         state->values[i] =
             gl->has[setting->needs] ? gg_gl_integer(gl, setting->name) : setting->wanted;
         if (state->values[i] != setting->wanted)

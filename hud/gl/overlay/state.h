@@ -19,7 +19,7 @@ struct gg_gl_state {
     GLint subroutine_counts[GG_GL_STAGE_COUNT];
     GLuint subroutines[GG_GL_STAGE_COUNT][GG_GL_MAX_SUBROUTINES];
     bool paused_feedback;
-    uint32_t flipped_switches;
+    uint32_t flipped_enables;
     GLint framebuffer, draw_buffer;
     GLint polygon_modes[2];
     GLfloat viewport[4];
@@ -35,13 +35,13 @@ struct gg_gl_unpack_state {
 
 /* Makes `unit` the active texture unit. The caller may then change its 2D texture, the program and
  * the viewport. False, with nothing changed, if the game has state that drawing would spoil. */
-bool gg_gl_state_take(const struct gg_gl *gl, GLuint unit, struct gg_gl_state *state);
+bool gg_gl_state_set_up(const struct gg_gl *gl, GLuint unit, struct gg_gl_state *state);
 void gg_gl_state_restore(const struct gg_gl *gl, GLuint unit, const struct gg_gl_state *state);
-/* After gg_gl_state_take(), which turns it on. Turn it on again before restoring. */
+/* After gg_gl_state_set_up(), which turns it on. Turn it on again before restoring. */
 void gg_gl_set_blending(const struct gg_gl *gl, bool on);
 /* Changes only the first, where there are several. */
 void gg_gl_set_viewport(const struct gg_gl *gl, const GLfloat viewport[4]);
 
 /* Around an upload of packed rows from memory. */
-void gg_gl_unpack_take(const struct gg_gl *gl, struct gg_gl_unpack_state *state);
+void gg_gl_unpack_set_up(const struct gg_gl *gl, struct gg_gl_unpack_state *state);
 void gg_gl_unpack_restore(const struct gg_gl *gl, const struct gg_gl_unpack_state *state);

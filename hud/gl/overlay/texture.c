@@ -4,9 +4,9 @@
 
 /* llvmpipe compiles another shader for a texture with a side that is a power of two. Ours have
  * none, so the warm-up draw serves every size of panel. */
-GLsizei gg_gl_texture_side(uint32_t picture_side)
+GLsizei gg_gl_texture_storage_size(uint32_t picture_size)
 {
-    return (GLsizei)GG_MAX(picture_side | 1, 3u);
+    return (GLsizei)GG_MAX(picture_size | 1, 3u);
 }
 
 static bool bind_if_ours(const struct gg_gl_texture *texture, const struct gg_gl *gl)
@@ -19,8 +19,8 @@ static bool bind_if_ours(const struct gg_gl_texture *texture, const struct gg_gl
     GLint width = 0, height = 0;
     gl->GetTexLevelParameteriv(GL_TEXTURE_2D, 0, GL_TEXTURE_WIDTH, &width);
     gl->GetTexLevelParameteriv(GL_TEXTURE_2D, 0, GL_TEXTURE_HEIGHT, &height);
-    return texture->width ? width == gg_gl_texture_side(texture->width) &&
-                                height == gg_gl_texture_side(texture->height)
+    return texture->width ? width == gg_gl_texture_storage_size(texture->width) &&
+                                height == gg_gl_texture_storage_size(texture->height)
                           : !width;
 }
 
@@ -29,7 +29,7 @@ void gg_gl_texture_bind(struct gg_gl_texture *texture, const struct gg_gl *gl)
     if (bind_if_ours(texture, gl))
         return;
     *texture = (struct gg_gl_texture){0};
-    gg_gl_generate(gl, gl->GenTextures, gl->DeleteTextures, 1, &texture->name);
+    gg_gl_generate_names(gl, gl->GenTextures, gl->DeleteTextures, 1, &texture->name);
     gl->BindTexture(GL_TEXTURE_2D, texture->name);
     gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
     gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
@@ -45,8 +45,8 @@ void gg_gl_texture_allocate(struct gg_gl_texture *texture, const struct gg_gl *g
     texture->width = width;
     texture->height = height;
     gl->TexImage2D(GL_TEXTURE_2D, 0, gl->has[GG_GL_DESKTOP] ? GL_RGBA8 : GL_RGBA,
-                   gg_gl_texture_side(width), gg_gl_texture_side(height), 0, GL_RGBA,
-                   GL_UNSIGNED_BYTE, NULL);
+                   gg_gl_texture_storage_size(width), gg_gl_texture_storage_size(height), 0,
+                   GL_RGBA, GL_UNSIGNED_BYTE, NULL);
 }
 
 /* GL_NONE if there is none. OpenGL ES copies only to a format that matches the window's. */
@@ -83,8 +83,9 @@ bool gg_gl_texture_copy_window(struct gg_gl_texture *texture, const struct gg_gl
 
     texture->width = area.width;
     texture->height = area.height;
-    gl->CopyTexImage2D(GL_TEXTURE_2D, 0, format, area.x, area.y, gg_gl_texture_side(area.width),
-                       gg_gl_texture_side(area.height), 0);
+    gl->CopyTexImage2D(GL_TEXTURE_2D, 0, format, area.x, area.y,
+                       gg_gl_texture_storage_size(area.width),
+                       gg_gl_texture_storage_size(area.height), 0);
 
     if (buffer != wanted)
         gl->ReadBuffer((GLenum)buffer);

@@ -11,7 +11,7 @@ struct gg_gl_texture {
 };
 
 /* The storage's width or height, for a picture's. */
-GLsizei gg_gl_texture_side(uint32_t picture_side);
+GLsizei gg_gl_texture_storage_size(uint32_t picture_size);
 /* Makes a new, empty one if the game has deleted it, or taken its name for one of its own. */
 void gg_gl_texture_bind(struct gg_gl_texture *texture, const struct gg_gl *gl);
 /* These two need it bound. Call this one with no unpack buffer. */

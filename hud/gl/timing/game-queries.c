@@ -19,31 +19,32 @@ void gg_game_queries_watch(const struct gg_gl_platform *platform)
 }
 
 /* NULL if no query of ours can be active in it. */
-static struct gg_gl_context *hold_current_context(void)
+static struct gg_gl_context *acquire_current_context(void)
 {
     for (size_t i = 0; i < GG_COUNT(watched) && watched[i]; i++) {
         void *handle = watched[i]->current_context();
         if (handle)
-            return gg_gl_context_hold(handle, gg_clock_ns());
+            return gg_gl_context_acquire(handle, gg_clock_ns());
     }
     return NULL;
 }
 
-static struct gg_gl_context *hold_context_for(GLenum target)
+static struct gg_gl_context *acquire_context_for(GLenum target)
 {
     const bool shared_target = target == GL_TIME_ELAPSED || gg_gl_is_statistic(target);
-    return shared_target && !gg_gl_is_swapping() ? hold_current_context() : NULL;
+    return shared_target && !gg_gl_is_swapping() ? acquire_current_context() : NULL;
 }
 
 /* A query that is never ended takes more of the driver's memory with each flush. */
 void gg_game_queries_end_ours(void)
 {
-    struct gg_gl_context *context = hold_current_context();
+    struct gg_gl_context *context = acquire_current_context();
     if (!context)
         return;
-    if (gg_gl_stamps_have_active_query(&context->stamps) && !gg_gl_is_diverted(&context->gl))
-        gg_gl_stamps_end_queries(&context->stamps, &context->gl);
-    gg_gl_context_let_go(context);
+    if (gg_gl_timestamps_has_active_query(&context->timestamps) &&
+        !gg_gl_is_listing_or_selecting(&context->gl))
+        gg_gl_timestamps_end_queries(&context->timestamps, &context->gl);
+    gg_gl_context_release(context);
 }
 
 void gg_game_queries_end_ours_in(void *handle)
@@ -54,39 +55,39 @@ void gg_game_queries_end_ours_in(void *handle)
     }
 }
 
-static void give_way(GLenum target)
+static void yield_target(GLenum target)
 {
     if (target == GL_TIME_ELAPSED && !gg_gl_is_swapping())
         gg_gl_busy_stop();
-    struct gg_gl_context *context = hold_context_for(target);
+    struct gg_gl_context *context = acquire_context_for(target);
     if (!context)
         return;
     if (context->usable)
-        gg_gl_stamps_give_way(&context->stamps, &context->gl, target);
-    gg_gl_context_let_go(context);
+        gg_gl_timestamps_yield_target(&context->timestamps, &context->gl, target);
+    gg_gl_context_release(context);
 }
 
-static void hide_ours(GLenum target, GLenum name, GLint *value)
+static void hide_our_query(GLenum target, GLenum name, GLint *value)
 {
     struct gg_gl_context *context =
-        name == GL_CURRENT_QUERY && value ? hold_context_for(target) : NULL;
+        name == GL_CURRENT_QUERY && value ? acquire_context_for(target) : NULL;
     if (!context)
         return;
-    if (gg_gl_stamps_is_active_query(&context->stamps, (GLuint)*value))
+    if (gg_gl_timestamps_is_active_query(&context->timestamps, (GLuint)*value))
         *value = 0;
-    gg_gl_context_let_go(context);
+    gg_gl_context_release(context);
 }
 
 void gg_gl_begin_query(void (*next)(unsigned, unsigned), unsigned target, unsigned query)
 {
-    give_way(target);
+    yield_target(target);
     next(target, query);
 }
 
 void gg_gl_begin_indexed_query(void (*next)(unsigned, unsigned, unsigned), unsigned target,
                                unsigned index, unsigned query)
 {
-    give_way(target);
+    yield_target(target);
     next(target, index, query);
 }
 
@@ -94,12 +95,12 @@ void gg_gl_get_query(void (*next)(unsigned, unsigned, int *), unsigned target, u
                      int *value)
 {
     next(target, name, value);
-    hide_ours(target, name, value);
+    hide_our_query(target, name, value);
 }
 
 void gg_gl_get_indexed_query(void (*next)(unsigned, unsigned, unsigned, int *), unsigned target,
                              unsigned index, unsigned name, int *value)
 {
     next(target, index, name, value);
-    hide_ours(target, name, value);
+    hide_our_query(target, name, value);
 }

@@ -6,7 +6,7 @@
 /* In the order of GG_STATISTICS. */
 static const struct {
     GLenum target;
-    enum gg_gl_ability needs;
+    enum gg_gl_capability needs;
 } kinds[GG_STATISTIC_COUNT] = {
     {GL_VERTICES_SUBMITTED, GG_GL_STATISTICS},
     {GL_PRIMITIVES_SUBMITTED, GG_GL_STATISTICS},
@@ -45,19 +45,19 @@ static enum gg_query_problem begin_one(const struct gg_gl *gl, size_t kind, GLui
 }
 
 void gg_gl_statistics_begin(struct gg_gl_statistics *statistics, const struct gg_gl *gl,
-                            enum gg_query_problem obstacle)
+                            enum gg_query_problem context_problem)
 {
-    if (!obstacle && !statistics->queries[0])
-        gg_gl_generate(gl, gl->GenQueries, gl->DeleteQueries, GG_STATISTIC_COUNT,
-                       statistics->queries);
+    if (!context_problem && !statistics->queries[0])
+        gg_gl_generate_names(gl, gl->GenQueries, gl->DeleteQueries, GG_STATISTIC_COUNT,
+                             statistics->queries);
     for (size_t i = 0; i < GG_STATISTIC_COUNT; i++)
         statistics->problems[i] =
-            (uint8_t)(obstacle ? obstacle : begin_one(gl, i, statistics->queries[i]));
+            (uint8_t)(context_problem ? context_problem : begin_one(gl, i, statistics->queries[i]));
     statistics->active = true;
 }
 
-void gg_gl_statistics_give_way(struct gg_gl_statistics *statistics, const struct gg_gl *gl,
-                               GLenum target)
+void gg_gl_statistics_yield_target(struct gg_gl_statistics *statistics, const struct gg_gl *gl,
+                                   GLenum target)
 {
     for (size_t i = 0; statistics->active && i < GG_STATISTIC_COUNT; i++) {
         if (kinds[i].target == target && !statistics->problems[i]) {
@@ -79,7 +79,7 @@ void gg_gl_statistics_end(struct gg_gl_statistics *statistics, const struct gg_g
 bool gg_gl_statistics_send(const struct gg_gl_statistics *statistics, const struct gg_gl *gl,
                            uint32_t frame)
 {
-    if (!statistics->asked)
+    if (!statistics->requested)
         return true;
     GLuint64 values[GG_STATISTIC_COUNT] = {0};
     for (size_t i = 0; i < GG_STATISTIC_COUNT; i++) {

@@ -7,7 +7,7 @@
 
 /* Zeroed, it has counted nothing. */
 struct gg_gl_statistics {
-    bool asked, active;
+    bool requested, active;
     GLuint queries[GG_STATISTIC_COUNT];
     uint8_t problems[GG_STATISTIC_COUNT];
 };
@@ -15,10 +15,10 @@ struct gg_gl_statistics {
 bool gg_gl_is_statistic(GLenum target);
 /* `obstacle` is why this context can count none, or GG_QUERY_FINE. */
 void gg_gl_statistics_begin(struct gg_gl_statistics *statistics, const struct gg_gl *gl,
-                            enum gg_query_problem obstacle);
+                            enum gg_query_problem context_problem);
 /* The game is about to begin a query of its own. */
-void gg_gl_statistics_give_way(struct gg_gl_statistics *statistics, const struct gg_gl *gl,
-                               GLenum target);
+void gg_gl_statistics_yield_target(struct gg_gl_statistics *statistics, const struct gg_gl *gl,
+                                   GLenum target);
 /* Harmless if none are active. */
 void gg_gl_statistics_end(struct gg_gl_statistics *statistics, const struct gg_gl *gl);
 /* With no query buffer bound. False, with nothing sent, if it would have to wait. */

@@ -10,82 +10,83 @@
 /* How far a poor reading, or the drift since, may put the two clocks apart. */
 #define CLOCK_SLACK_NS (10 * GG_MILLISECOND)
 
-static void note_unseen_queries(struct gg_gl_stamps *stamps)
+static void note_unhooked_queries(struct gg_gl_timestamps *timestamps)
 {
-    stamps->queries_unseen = true;
+    timestamps->has_unhooked_queries = true;
     gg_gl_busy_stop();
 }
 
 /* A library that links to glBeginQuery calls it past our hooks, and may be loaded at any time. */
-static bool sees_game_queries(struct gg_gl_stamps *stamps)
+static bool game_queries_are_hooked(struct gg_gl_timestamps *timestamps)
 {
     const uint64_t load_count = gg_loader_load_count();
-    if (!stamps->queries_unseen &&
+    if (!timestamps->has_unhooked_queries &&
         (gg_hook_was_bypassed("glBeginQuery") ||
-         (load_count != stamps->load_count && gg_loader_is_linked_to("glBeginQuery"))))
-        note_unseen_queries(stamps);
-    stamps->load_count = load_count;
-    return !stamps->queries_unseen;
+         (load_count != timestamps->load_count && gg_loader_is_imported("glBeginQuery"))))
+        note_unhooked_queries(timestamps);
+    timestamps->load_count = load_count;
+    return !timestamps->has_unhooked_queries;
 }
 
-static void create_busy_queries(struct gg_gl_stamps *stamps, const struct gg_gl *gl)
+static void create_busy_queries(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl)
 {
     GLuint names[GG_GL_SPAN_COUNT];
-    gg_gl_generate(gl, gl->GenQueries, gl->DeleteQueries, GG_GL_SPAN_COUNT, names);
+    gg_gl_generate_names(gl, gl->GenQueries, gl->DeleteQueries, GG_GL_SPAN_COUNT, names);
     for (size_t i = 0; i < GG_GL_SPAN_COUNT; i++)
-        stamps->spans[i].busy.query = names[i];
+        timestamps->spans[i].busy.query = names[i];
 }
 
-uint32_t gg_gl_stamps_init(struct gg_gl_stamps *stamps, const struct gg_gl *gl,
-                           const struct gg_device *device)
+uint32_t gg_gl_timestamps_init(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl,
+                               const struct gg_device *device)
 {
     GLint bits = 0;
     if (gl->has[GG_GL_TIMESTAMPS] && gl->has[GG_GL_QUERIES])
         gl->GetQueryiv(GL_TIMESTAMP, GL_QUERY_COUNTER_BITS, &bits);
     if (bits <= 0)
         return 0;
-    stamps->valid_bits = (unsigned)GG_MIN(bits, 64);
+    timestamps->valid_bits = (unsigned)GG_MIN(bits, 64);
     /* llvmpipe runs a whole frame tile by tile, and would give both stamps for the last tile. */
-    stamps->flush_first = device->flags & GG_DEVICE_SOFTWARE;
-    gg_gl_generate(gl, gl->GenQueries, gl->DeleteQueries, 2 * GG_GL_SPAN_COUNT, stamps->queries[0]);
-    stamps->supports_busy = gg_gl_busy_is_supported(device->name, device->driver);
-    if (stamps->supports_busy)
-        create_busy_queries(stamps, gl);
+    timestamps->flush_first = device->flags & GG_DEVICE_SOFTWARE;
+    gg_gl_generate_names(gl, gl->GenQueries, gl->DeleteQueries, 2 * GG_GL_SPAN_COUNT,
+                         timestamps->queries[0]);
+    timestamps->supports_busy = gg_gl_busy_is_supported(device->name, device->driver);
+    if (timestamps->supports_busy)
+        create_busy_queries(timestamps, gl);
     return GG_DEVICE_TIMESTAMPS | GG_DEVICE_SPANS_ONLY |
            (gl->has[GG_GL_CLOCK] ? GG_DEVICE_CALIBRATED : 0);
 }
 
-bool gg_gl_stamps_measure_busy(const struct gg_gl_stamps *stamps)
+bool gg_gl_timestamps_is_measuring_busy(const struct gg_gl_timestamps *timestamps)
 {
-    return stamps->measures_busy && !gg_gl_busy_is_stopped();
+    return timestamps->measures_busy && !gg_gl_busy_is_stopped();
 }
 
-static void begin_queries(struct gg_gl_stamps *stamps, struct gg_gl_span *span,
+static void begin_queries(struct gg_gl_timestamps *timestamps, struct gg_gl_span *span,
                           const struct gg_gl *gl)
 {
     span->busy.complete = false;
-    stamps->measures_busy =
-        stamps->supports_busy && gg_gl_busy_may_begin() && sees_game_queries(stamps);
-    if (stamps->measures_busy)
+    timestamps->measures_busy =
+        timestamps->supports_busy && gg_gl_busy_may_begin() && game_queries_are_hooked(timestamps);
+    if (timestamps->measures_busy)
         gg_gl_busy_begin(&span->busy, gl);
-    span->statistics.asked = gg_link_wants(GG_FEATURE_STATISTICS);
-    if (!span->statistics.asked)
+    span->statistics.requested = gg_link_wants(GG_FEATURE_STATISTICS);
+    if (!span->statistics.requested)
         return;
-    enum gg_query_problem obstacle = GG_QUERY_UNSUPPORTED;
+    enum gg_query_problem context_problem = GG_QUERY_UNSUPPORTED;
     if (gl->has[GG_GL_STATISTICS])
-        obstacle = sees_game_queries(stamps) ? GG_QUERY_FINE : GG_QUERY_LINKED;
-    gg_gl_statistics_begin(&span->statistics, gl, obstacle);
+        context_problem = game_queries_are_hooked(timestamps) ? GG_QUERY_FINE : GG_QUERY_LINKED;
+    gg_gl_statistics_begin(&span->statistics, gl, context_problem);
 }
 
-bool gg_gl_stamps_have_active_query(const struct gg_gl_stamps *stamps)
+bool gg_gl_timestamps_has_active_query(const struct gg_gl_timestamps *timestamps)
 {
-    const struct gg_gl_span *span = &stamps->spans[stamps->ended % GG_GL_SPAN_COUNT];
+    const struct gg_gl_span *span = &timestamps->spans[timestamps->ended % GG_GL_SPAN_COUNT];
     return span->busy.active || span->statistics.active;
 }
 
-bool gg_gl_stamps_is_active_query(const struct gg_gl_stamps *stamps, GLuint query)
+bool gg_gl_timestamps_is_active_query(const struct gg_gl_timestamps *timestamps, GLuint query)
 {
-    const struct gg_gl_span *span = &stamps->spans[stamps->ended % GG_GL_SPAN_COUNT];
+    const struct gg_gl_span *span = &timestamps->spans[timestamps->ended % GG_GL_SPAN_COUNT];
     for (size_t i = 0; span->statistics.active && i < GG_STATISTIC_COUNT; i++) {
         if (span->statistics.queries[i] == query)
             return true;
@@ -93,69 +94,71 @@ bool gg_gl_stamps_is_active_query(const struct gg_gl_stamps *stamps, GLuint quer
     return span->busy.active && span->busy.query == query;
 }
 
-void gg_gl_stamps_give_way(struct gg_gl_stamps *stamps, const struct gg_gl *gl, GLenum target)
+void gg_gl_timestamps_yield_target(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl,
+                                   GLenum target)
 {
-    struct gg_gl_span *span = &stamps->spans[stamps->ended % GG_GL_SPAN_COUNT];
+    struct gg_gl_span *span = &timestamps->spans[timestamps->ended % GG_GL_SPAN_COUNT];
     /* Asking the driver anything would make the game wait for the driver's thread. */
     if (target == GL_TIME_ELAPSED && !span->busy.active)
         return;
     /* A display list would record our call too, and later begins the game's query unseen. */
     if (gl->has[GG_GL_COMPATIBILITY] && gg_gl_integer(gl, GL_LIST_INDEX))
-        note_unseen_queries(stamps);
+        note_unhooked_queries(timestamps);
     else if (target == GL_TIME_ELAPSED)
         gg_gl_busy_end(&span->busy, gl);
     else
-        gg_gl_statistics_give_way(&span->statistics, gl, target);
+        gg_gl_statistics_yield_target(&span->statistics, gl, target);
 }
 
-void gg_gl_stamps_end_queries(struct gg_gl_stamps *stamps, const struct gg_gl *gl)
+void gg_gl_timestamps_end_queries(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl)
 {
-    struct gg_gl_span *span = &stamps->spans[stamps->ended % GG_GL_SPAN_COUNT];
+    struct gg_gl_span *span = &timestamps->spans[timestamps->ended % GG_GL_SPAN_COUNT];
     gg_gl_statistics_end(&span->statistics, gl);
     /* If the game has ended our query, it began its own by a way that we do not know. */
     if (!gg_gl_busy_end(&span->busy, gl))
-        note_unseen_queries(stamps);
+        note_unhooked_queries(timestamps);
 }
 
-void gg_gl_stamps_begin(struct gg_gl_stamps *stamps, const struct gg_gl *gl)
+void gg_gl_timestamps_begin(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl)
 {
-    stamps->begun = stamps->valid_bits && stamps->ended - stamps->collected < GG_GL_SPAN_COUNT;
-    if (!stamps->begun)
+    timestamps->begun =
+        timestamps->valid_bits && timestamps->ended - timestamps->collected < GG_GL_SPAN_COUNT;
+    if (!timestamps->begun)
         return;
-    const uint32_t index = stamps->ended % GG_GL_SPAN_COUNT;
-    struct gg_gl_span *span = &stamps->spans[index];
+    const uint32_t index = timestamps->ended % GG_GL_SPAN_COUNT;
+    struct gg_gl_span *span = &timestamps->spans[index];
     span->frame = gg_frame_number();
     span->thread = gg_thread_id();
     span->begun_ns = gg_clock_ns();
-    gl->QueryCounter(stamps->queries[index][0], GL_TIMESTAMP);
-    if (stamps->flush_first)
+    gl->QueryCounter(timestamps->queries[index][0], GL_TIMESTAMP);
+    if (timestamps->flush_first)
         gl->Flush();
-    begin_queries(stamps, span, gl);
+    begin_queries(timestamps, span, gl);
 }
 
-bool gg_gl_stamps_end(struct gg_gl_stamps *stamps, const struct gg_gl *gl)
+bool gg_gl_timestamps_end(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl)
 {
-    const uint32_t index = stamps->ended % GG_GL_SPAN_COUNT;
-    gg_gl_stamps_end_queries(stamps, gl);
+    const uint32_t index = timestamps->ended % GG_GL_SPAN_COUNT;
+    gg_gl_timestamps_end_queries(timestamps, gl);
     /* If another context swapped meanwhile, the span is more than this frame's. */
-    const bool timed = stamps->begun && stamps->spans[index].frame == gg_frame_number();
-    stamps->begun = false;
+    const bool timed = timestamps->begun && timestamps->spans[index].frame == gg_frame_number();
+    timestamps->begun = false;
     if (!timed)
         return false;
-    gl->QueryCounter(stamps->queries[index][1], GL_TIMESTAMP);
-    stamps->spans[index].frame = gg_frame_add_batch();
-    stamps->ended++;
+    gl->QueryCounter(timestamps->queries[index][1], GL_TIMESTAMP);
+    timestamps->spans[index].frame = gg_frame_add_batch();
+    timestamps->ended++;
     return true;
 }
 
-static int64_t ns_between(const struct gg_gl_stamps *stamps, uint64_t from, uint64_t to)
+static int64_t ns_between(const struct gg_gl_timestamps *timestamps, uint64_t from, uint64_t to)
 {
-    const unsigned unused_bits = 64 - stamps->valid_bits;
+    const unsigned unused_bits = 64 - timestamps->valid_bits;
     return (int64_t)((to - from) << unused_bits) >> unused_bits;
 }
 
 /* A reading is poor when the thread was preempted in the middle of it. */
-static void calibrate(struct gg_gl_stamps *stamps, const struct gg_gl *gl)
+static void calibrate(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl)
 {
     uint64_t best_ns = UINT64_MAX;
     for (int attempt = 0; attempt < 3 && best_ns > GOOD_READING_NS; attempt++) {
@@ -165,26 +168,26 @@ static void calibrate(struct gg_gl_stamps *stamps, const struct gg_gl *gl)
         const uint64_t taken_ns = gg_clock_ns() - before_ns;
         if (taken_ns < best_ns) {
             best_ns = taken_ns;
-            stamps->clock_ticks = (uint64_t)ticks;
-            stamps->clock_ns = before_ns + taken_ns / 2;
+            timestamps->clock_ticks = (uint64_t)ticks;
+            timestamps->clock_ns = before_ns + taken_ns / 2;
         }
     }
 }
 
-static void send_oldest(struct gg_gl_stamps *stamps, struct gg_batch batch)
+static void send_oldest(struct gg_gl_timestamps *timestamps, struct gg_batch batch)
 {
-    const struct gg_gl_span *span = &stamps->spans[stamps->collected++ % GG_GL_SPAN_COUNT];
+    const struct gg_gl_span *span = &timestamps->spans[timestamps->collected++ % GG_GL_SPAN_COUNT];
     batch.submit_ns = span->begun_ns;
     gg_frame_send_batch(span->frame, span->thread, &batch);
 }
 
 /* False unless the span lies between its begin on the CPU and now. */
-static bool place(const struct gg_gl_stamps *stamps, uint64_t begin_ticks, uint64_t length_ns,
-                  struct gg_batch *batch)
+static bool place(const struct gg_gl_timestamps *timestamps, uint64_t begin_ticks,
+                  uint64_t length_ns, struct gg_batch *batch)
 {
-    const uint64_t begun_ns = stamps->spans[stamps->collected % GG_GL_SPAN_COUNT].begun_ns;
-    batch->begin_ns =
-        stamps->clock_ns + (uint64_t)ns_between(stamps, stamps->clock_ticks, begin_ticks);
+    const uint64_t begun_ns = timestamps->spans[timestamps->collected % GG_GL_SPAN_COUNT].begun_ns;
+    batch->begin_ns = timestamps->clock_ns +
+                      (uint64_t)ns_between(timestamps, timestamps->clock_ticks, begin_ticks);
     batch->end_ns = batch->begin_ns + length_ns;
     return (int64_t)(batch->begin_ns + CLOCK_SLACK_NS - begun_ns) >= 0 &&
            (int64_t)(gg_clock_ns() + CLOCK_SLACK_NS - batch->end_ns) >= 0;
@@ -207,29 +210,29 @@ static void add_busy_time(const struct gg_gl_busy *busy, const struct gg_gl *gl,
 
 /* Reading OpenGL ES's disjoint flag would hide it from the game, so a jump of the GPU's clock is
  * told by its result: no span is longer than we have waited for it. */
-static struct gg_batch read_oldest(struct gg_gl_stamps *stamps, const struct gg_gl *gl)
+static struct gg_batch read_oldest(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl)
 {
-    const uint32_t index = stamps->collected % GG_GL_SPAN_COUNT;
+    const uint32_t index = timestamps->collected % GG_GL_SPAN_COUNT;
     GLuint64 begin = 0, end = 0;
-    gl->GetQueryObjectui64v(stamps->queries[index][0], GL_QUERY_RESULT, &begin);
-    gl->GetQueryObjectui64v(stamps->queries[index][1], GL_QUERY_RESULT, &end);
-    const int64_t length_ns = ns_between(stamps, begin, end);
-    const uint64_t now_ns = gg_clock_ns(), waited_ns = now_ns - stamps->spans[index].begun_ns;
+    gl->GetQueryObjectui64v(timestamps->queries[index][0], GL_QUERY_RESULT, &begin);
+    gl->GetQueryObjectui64v(timestamps->queries[index][1], GL_QUERY_RESULT, &end);
+    const int64_t length_ns = ns_between(timestamps, begin, end);
+    const uint64_t now_ns = gg_clock_ns(), waited_ns = now_ns - timestamps->spans[index].begun_ns;
     if (!begin || length_ns < 0 || (uint64_t)length_ns > waited_ns + waited_ns / 100)
         return (struct gg_batch){.flags = GG_BATCH_LOST};
 
-    const uint64_t begun_ns = stamps->spans[index].begun_ns;
+    const uint64_t begun_ns = timestamps->spans[index].begun_ns;
     struct gg_batch batch = {.begin_ns = begun_ns, .end_ns = begun_ns + (uint64_t)length_ns};
-    add_busy_time(&stamps->spans[index].busy, gl, &batch);
+    add_busy_time(&timestamps->spans[index].busy, gl, &batch);
     if (!gl->has[GG_GL_CLOCK])
         return batch;
     /* The clock may also have jumped between two spans: after a suspend, or as Intel's does every
      * 69 s under a Mesa that masks it to 36 bits. */
-    if (now_ns - stamps->clock_ns <= RECALIBRATE_NS &&
-        place(stamps, begin, (uint64_t)length_ns, &batch))
+    if (now_ns - timestamps->clock_ns <= RECALIBRATE_NS &&
+        place(timestamps, begin, (uint64_t)length_ns, &batch))
         return batch;
-    calibrate(stamps, gl);
-    return place(stamps, begin, (uint64_t)length_ns, &batch)
+    calibrate(timestamps, gl);
+    return place(timestamps, begin, (uint64_t)length_ns, &batch)
                ? batch
                : (struct gg_batch){.flags = GG_BATCH_LOST};
 }
@@ -241,31 +244,31 @@ static bool is_ready(const struct gg_gl *gl, GLuint query)
     return ready;
 }
 
-void gg_gl_stamps_collect(struct gg_gl_stamps *stamps, const struct gg_gl *gl)
+void gg_gl_timestamps_collect(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl)
 {
-    if (stamps->collected == stamps->ended)
+    if (timestamps->collected == timestamps->ended)
         return;
     /* With a query buffer bound, our pointers would be taken for offsets into it. */
     const GLint buffer =
         gl->has[GG_GL_QUERY_BUFFER] ? gg_gl_integer(gl, GL_QUERY_BUFFER_BINDING) : 0;
     if (buffer)
         gl->BindBuffer(GL_QUERY_BUFFER, 0);
-    while (stamps->collected != stamps->ended) {
-        const uint32_t index = stamps->collected % GG_GL_SPAN_COUNT;
-        const struct gg_gl_span *span = &stamps->spans[index];
-        if (!is_ready(gl, stamps->queries[index][1]) ||
+    while (timestamps->collected != timestamps->ended) {
+        const uint32_t index = timestamps->collected % GG_GL_SPAN_COUNT;
+        const struct gg_gl_span *span = &timestamps->spans[index];
+        if (!is_ready(gl, timestamps->queries[index][1]) ||
             (span->busy.complete && !is_ready(gl, span->busy.query)) ||
             !gg_gl_statistics_send(&span->statistics, gl, span->frame))
             break;
-        send_oldest(stamps, read_oldest(stamps, gl));
+        send_oldest(timestamps, read_oldest(timestamps, gl));
     }
     if (buffer)
         gl->BindBuffer(GL_QUERY_BUFFER, (GLuint)buffer);
 }
 
-void gg_gl_stamps_abandon(struct gg_gl_stamps *stamps)
+void gg_gl_timestamps_abandon(struct gg_gl_timestamps *timestamps)
 {
-    while (stamps->collected != stamps->ended)
-        send_oldest(stamps, (struct gg_batch){.flags = GG_BATCH_LOST});
-    stamps->begun = false;
+    while (timestamps->collected != timestamps->ended)
+        send_oldest(timestamps, (struct gg_batch){.flags = GG_BATCH_LOST});
+    timestamps->begun = false;
 }

@@ -17,7 +17,7 @@ struct gg_gl_span {
 };
 
 /* One context's. Zeroed, it measures nothing. */
-struct gg_gl_stamps {
+struct gg_gl_timestamps {
     unsigned valid_bits;
     bool flush_first, supports_busy;
     bool measures_busy; /* when the last span began */
@@ -25,29 +25,30 @@ struct gg_gl_stamps {
     struct gg_gl_span spans[GG_GL_SPAN_COUNT];
     uint32_t ended, collected; /* counts of spans */
     bool begun;
-    bool queries_unseen; /* the game may begin a query without passing through our hooks */
-    uint64_t load_count; /* of libraries, when that was last checked */
+    bool has_unhooked_queries; /* the game may begin a query without passing through our hooks */
+    uint64_t load_count;       /* of libraries, when that was last checked */
     uint64_t clock_ticks, clock_ns; /* one moment on both clocks */
 };
 
 /* Returns the gg_device_flag bits that the context earns for good. */
-uint32_t gg_gl_stamps_init(struct gg_gl_stamps *stamps, const struct gg_gl *gl,
-                           const struct gg_device *device);
+uint32_t gg_gl_timestamps_init(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl,
+                               const struct gg_device *device);
 /* True while the device earns GG_DEVICE_BUSY_QUERY. */
-bool gg_gl_stamps_measure_busy(const struct gg_gl_stamps *stamps);
+bool gg_gl_timestamps_is_measuring_busy(const struct gg_gl_timestamps *timestamps);
 /* After a swap. */
-void gg_gl_stamps_begin(struct gg_gl_stamps *stamps, const struct gg_gl *gl);
+void gg_gl_timestamps_begin(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl);
 /* Before a swap, and before the frame is closed. False if the frame goes untimed. */
-bool gg_gl_stamps_end(struct gg_gl_stamps *stamps, const struct gg_gl *gl);
+bool gg_gl_timestamps_end(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl);
 
 /* These concern the queries that stay active from one swap to the next. */
-bool gg_gl_stamps_have_active_query(const struct gg_gl_stamps *stamps);
-bool gg_gl_stamps_is_active_query(const struct gg_gl_stamps *stamps, GLuint query);
+bool gg_gl_timestamps_has_active_query(const struct gg_gl_timestamps *timestamps);
+bool gg_gl_timestamps_is_active_query(const struct gg_gl_timestamps *timestamps, GLuint query);
 /* The game is about to begin a query of its own. For a timer, call gg_gl_busy_stop() first. */
-void gg_gl_stamps_give_way(struct gg_gl_stamps *stamps, const struct gg_gl *gl, GLenum target);
-void gg_gl_stamps_end_queries(struct gg_gl_stamps *stamps, const struct gg_gl *gl);
+void gg_gl_timestamps_yield_target(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl,
+                                   GLenum target);
+void gg_gl_timestamps_end_queries(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl);
 
 /* Sends the spans that are ready. It never waits. */
-void gg_gl_stamps_collect(struct gg_gl_stamps *stamps, const struct gg_gl *gl);
+void gg_gl_timestamps_collect(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl);
 /* Tells the monitor not to wait for the rest. The context need not be current. */
-void gg_gl_stamps_abandon(struct gg_gl_stamps *stamps);
+void gg_gl_timestamps_abandon(struct gg_gl_timestamps *timestamps);

@@ -25,7 +25,7 @@ static enum gg_image_problem describe(const struct gg_swapchain *swapchain, stru
     enum gg_pixel_format pixels;
     struct gg_encoding stored;
     if (!gg_pixel_format_of(swapchain->format, &pixels) ||
-        !gg_encoding_choose(VK_FORMAT_UNDEFINED, gg_colour_space_now(&swapchain->colour_space),
+        !gg_encoding_choose(VK_FORMAT_UNDEFINED, gg_colour_space_current(&swapchain->colour_space),
                             &stored))
         return GG_IMAGE_FORMAT;
     *image = (struct gg_image){GG_IMAGE_FINE, swapchain->extent.width, swapchain->extent.height,
@@ -63,7 +63,7 @@ static void destroy(struct gg_swapchain *swapchain)
     gg_capture_end_work();
 }
 
-static void refuse(uint32_t request, enum gg_image_problem problem)
+static void send_problem(uint32_t request, enum gg_image_problem problem)
 {
     gg_capture_send_image(request, &(struct gg_image){.problem = problem}, NULL, 0);
 }
@@ -77,7 +77,7 @@ void gg_screenshot_take(struct gg_swapchain *swapchain, struct gg_queue *queue, 
                      !(swapchain->screenshot = malloc(sizeof shot))))
         problem = GG_IMAGE_RESOURCES;
     if (problem) {
-        refuse(request, problem);
+        send_problem(request, problem);
         return;
     }
     *swapchain->screenshot = shot;
@@ -87,7 +87,7 @@ void gg_screenshot_take(struct gg_swapchain *swapchain, struct gg_queue *queue, 
     if (commands)
         work->items[work->count++] = commands;
     else
-        gg_screenshot_give_up(swapchain);
+        gg_screenshot_cancel(swapchain);
 }
 
 void gg_screenshot_collect(struct gg_swapchain *swapchain)
@@ -100,10 +100,10 @@ void gg_screenshot_collect(struct gg_swapchain *swapchain)
     destroy(swapchain);
 }
 
-void gg_screenshot_give_up(struct gg_swapchain *swapchain)
+void gg_screenshot_cancel(struct gg_swapchain *swapchain)
 {
     if (!swapchain->screenshot || swapchain->screenshot->submit <= swapchain->submits)
         return;
-    refuse(swapchain->screenshot->request, GG_IMAGE_RESOURCES);
+    send_problem(swapchain->screenshot->request, GG_IMAGE_RESOURCES);
     destroy(swapchain);
 }

@@ -11,4 +11,4 @@ void gg_screenshot_take(struct gg_swapchain *swapchain, struct gg_queue *queue, 
 /* Sends the image if the GPU has finished it. Never waits. */
 void gg_screenshot_collect(struct gg_swapchain *swapchain);
 /* For a copy that was never submitted. */
-void gg_screenshot_give_up(struct gg_swapchain *swapchain);
+void gg_screenshot_cancel(struct gg_swapchain *swapchain);

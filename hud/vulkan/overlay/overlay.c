@@ -8,7 +8,7 @@
 /* Making a new layout's buffers is usually quicker than this, and then marks no frame. */
 #define SLOW_SETUP_NS GG_MILLISECOND
 
-struct target {
+struct render_target {
     VkImageView view;
     VkFramebuffer framebuffer;
 };
@@ -20,15 +20,15 @@ struct gg_overlay {
     struct gg_overlay_pipeline *pipeline;
     struct gg_encoding encoding;
     enum gg_hud_problem problem; /* once there is one, it stays */
-    struct gg_scene *shown;
+    struct gg_overlay_resources *current;
     /* For a new layout, until it holds a whole picture; and the old one, until the GPU is done. */
-    struct gg_scene *coming, *leaving;
-    struct target targets[];
+    struct gg_overlay_resources *pending, *retired;
+    struct render_target targets[];
 };
 
 static bool has_graphics(const struct gg_overlay *overlay)
 {
-    return overlay->queue->abilities.queueFlags & VK_QUEUE_GRAPHICS_BIT;
+    return overlay->queue->properties.queueFlags & VK_QUEUE_GRAPHICS_BIT;
 }
 
 /* The compute shader writes stored numbers, even in an SRGB format. */
@@ -36,7 +36,7 @@ static bool choose_encoding(const struct gg_overlay *overlay, struct gg_encoding
 {
     const struct gg_swapchain *swapchain = overlay->swapchain;
     return gg_encoding_choose(has_graphics(overlay) ? swapchain->format : VK_FORMAT_UNDEFINED,
-                              gg_colour_space_now(&swapchain->colour_space), encoding);
+                              gg_colour_space_current(&swapchain->colour_space), encoding);
 }
 
 static enum gg_hud_problem choose_pipeline(struct gg_overlay *overlay)
@@ -45,7 +45,7 @@ static enum gg_hud_problem choose_pipeline(struct gg_overlay *overlay)
     const bool graphics = has_graphics(overlay);
     const VkImageUsageFlags needed =
         graphics ? VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT : GG_COMPUTE_HUD_USAGE;
-    if (swapchain->usage && !(overlay->queue->abilities.queueFlags & GG_SHADER_QUEUES))
+    if (swapchain->usage && !(overlay->queue->properties.queueFlags & GG_SHADER_QUEUES))
         return GG_HUD_QUEUE;
     if ((swapchain->usage & needed) != needed)
         return GG_HUD_SURFACE_USAGE;
@@ -58,7 +58,7 @@ static enum gg_hud_problem choose_pipeline(struct gg_overlay *overlay)
     const struct gg_encoding pushed = {GG_ENCODING_PUSHED, GG_ENCODING_PUSHED};
     overlay->pipeline = gg_overlay_pipeline_get(
         swapchain->device, graphics ? swapchain->format : VK_FORMAT_UNDEFINED,
-        graphics && !swapchain->colour_space.deep ? overlay->encoding : pushed);
+        graphics && !swapchain->colour_space.hdr_capable ? overlay->encoding : pushed);
     return overlay->pipeline ? GG_HUD_FINE : GG_HUD_RESOURCES;
 }
 
@@ -67,8 +67,8 @@ struct gg_overlay *gg_overlay_get(struct gg_swapchain *swapchain, const struct g
     struct gg_overlay *overlay = swapchain->overlays;
     while (overlay && overlay->queue != queue)
         overlay = overlay->next;
-    if (overlay ||
-        !(overlay = calloc(1, sizeof *overlay + swapchain->image_count * sizeof(struct target))))
+    if (overlay || !(overlay = calloc(1, sizeof *overlay + swapchain->image_count *
+                                                               sizeof(struct render_target))))
         return overlay;
     overlay->swapchain = swapchain;
     overlay->queue = queue;
@@ -82,9 +82,9 @@ void gg_overlays_destroy(struct gg_swapchain *swapchain)
     const struct gg_device_state *device = swapchain->device;
     for (struct gg_overlay *overlay; (overlay = swapchain->overlays);) {
         swapchain->overlays = overlay->next;
-        gg_scene_destroy(overlay->shown);
-        gg_scene_destroy(overlay->coming);
-        gg_scene_destroy(overlay->leaving);
+        gg_overlay_resources_destroy(overlay->current);
+        gg_overlay_resources_destroy(overlay->pending);
+        gg_overlay_resources_destroy(overlay->retired);
         for (uint32_t i = 0; i < swapchain->image_count; i++) {
             device->vk.DestroyFramebuffer(device->handle, overlay->targets[i].framebuffer, NULL);
             device->vk.DestroyImageView(device->handle, overlay->targets[i].view, NULL);
@@ -93,7 +93,7 @@ void gg_overlays_destroy(struct gg_swapchain *swapchain)
     }
 }
 
-void gg_overlay_give_up(struct gg_overlay *overlay)
+void gg_overlay_disable(struct gg_overlay *overlay)
 {
     if (overlay)
         overlay->problem = GG_HUD_RESOURCES;
@@ -103,7 +103,7 @@ void gg_overlay_give_up(struct gg_overlay *overlay)
 static VkFramebuffer get_framebuffer(struct gg_overlay *overlay, uint32_t image)
 {
     const struct gg_swapchain *swapchain = overlay->swapchain;
-    struct target *target = &overlay->targets[image];
+    struct render_target *target = &overlay->targets[image];
     if (target->view)
         return target->framebuffer;
     /* The images of a mutable swapchain can have usage that their own format lacks. */
@@ -128,70 +128,73 @@ static VkFramebuffer get_framebuffer(struct gg_overlay *overlay, uint32_t image)
     return target->framebuffer;
 }
 
-static bool has_key(const struct gg_scene *scene, const struct gg_scene_key *key)
+static bool has_key(const struct gg_overlay_resources *resources,
+                    const struct gg_overlay_resources_key *key)
 {
-    return scene && memcmp(&scene->key, key, sizeof *key) == 0;
+    return resources && memcmp(&resources->key, key, sizeof *key) == 0;
 }
 
-static struct gg_scene *create_scene(struct gg_overlay *overlay, const struct gg_scene_key *key)
+static struct gg_overlay_resources *create_resources(struct gg_overlay *overlay,
+                                                     const struct gg_overlay_resources_key *key)
 {
-    struct gg_scene *scene =
-        gg_scene_create(overlay->swapchain, overlay->queue->family, overlay->pipeline, key);
-    if (!scene)
-        gg_overlay_give_up(overlay);
-    return scene;
+    struct gg_overlay_resources *resources = gg_overlay_resources_create(
+        overlay->swapchain, overlay->queue->family, overlay->pipeline, key);
+    if (!resources)
+        gg_overlay_disable(overlay);
+    return resources;
 }
 
 /* Brings in the monitor's newest picture. True if the shown scene has one to upload. */
 static bool refresh(struct gg_overlay *overlay, const struct gg_panel *panel,
-                    const struct gg_scene_key *key)
+                    const struct gg_overlay_resources_key *key)
 {
     const struct gg_panel_layout *layout = &key->layout;
     const struct gg_swapchain *swapchain = overlay->swapchain;
-    if (overlay->leaving && gg_swapchain_finished(swapchain, overlay->leaving->last_draw)) {
-        gg_scene_destroy(overlay->leaving);
-        overlay->leaving = NULL;
+    if (overlay->retired && gg_swapchain_finished(swapchain, overlay->retired->last_draw)) {
+        gg_overlay_resources_destroy(overlay->retired);
+        overlay->retired = NULL;
     }
-    struct gg_scene *scene = overlay->shown;
-    if (has_key(scene, key))
-        return gg_panel_is_newer(panel, &scene->copy) &&
-               gg_swapchain_finished(swapchain, scene->last_upload) &&
-               gg_panel_read(panel, layout, &scene->copy, scene->staging.bytes);
-    if (overlay->leaving)
+    struct gg_overlay_resources *resources = overlay->current;
+    if (has_key(resources, key))
+        return gg_panel_is_newer(panel, &resources->copy) &&
+               gg_swapchain_finished(swapchain, resources->last_upload) &&
+               gg_panel_read(panel, layout, &resources->copy, resources->staging.bytes);
+    if (overlay->retired)
         return false;
 
-    if (!has_key(overlay->coming, key)) {
+    if (!has_key(overlay->pending, key)) {
         const uint64_t start_ns = gg_clock_ns();
-        gg_scene_destroy(overlay->coming);
-        overlay->coming = create_scene(overlay, key);
+        gg_overlay_resources_destroy(overlay->pending);
+        overlay->pending = create_resources(overlay, key);
         if (gg_clock_ns() - start_ns > SLOW_SETUP_NS)
             gg_frame_add_flags(GG_PRESENT_HUD_SETUP);
     }
-    scene = overlay->coming;
-    if (!scene || !gg_panel_read(panel, layout, &scene->copy, scene->staging.bytes))
+    resources = overlay->pending;
+    if (!resources || !gg_panel_read(panel, layout, &resources->copy, resources->staging.bytes))
         return false;
-    overlay->leaving = overlay->shown;
-    overlay->shown = scene;
-    overlay->coming = NULL;
+    overlay->retired = overlay->current;
+    overlay->current = resources;
+    overlay->pending = NULL;
     return true;
 }
 
 static void add_commands(struct gg_overlay *overlay, uint32_t image, bool upload,
                          struct gg_command_list *work)
 {
-    struct gg_scene *scene = overlay->shown;
+    struct gg_overlay_resources *resources = overlay->current;
     const bool graphics = has_graphics(overlay);
     VkFramebuffer framebuffer = graphics ? get_framebuffer(overlay, image) : VK_NULL_HANDLE;
-    VkCommandBuffer draw =
-        framebuffer || !graphics ? gg_scene_get_draw(scene, image, framebuffer) : NULL;
+    VkCommandBuffer draw = framebuffer || !graphics
+                               ? gg_overlay_resources_get_draw(resources, image, framebuffer)
+                               : NULL;
     if (!draw) {
-        gg_overlay_give_up(overlay);
+        gg_overlay_disable(overlay);
         return;
     }
-    scene->last_draw = overlay->swapchain->submits + 1;
+    resources->last_draw = overlay->swapchain->submits + 1;
     if (upload) {
-        scene->last_upload = scene->last_draw;
-        work->items[work->count++] = scene->upload;
+        resources->last_upload = resources->last_draw;
+        work->items[work->count++] = resources->upload;
     }
     work->items[work->count++] = draw;
 }
@@ -201,11 +204,11 @@ bool gg_overlay_warm_up(struct gg_overlay *overlay, uint32_t image, struct gg_co
     if (overlay->problem || overlay->pipeline->warmed_up ||
         atomic_exchange(&overlay->pipeline->warmed_up, true))
         return false;
-    const struct gg_scene_key one_pixel = {{.width = 1, .height = 1, .white_nits = 1},
-                                           overlay->encoding};
+    const struct gg_overlay_resources_key one_pixel = {{.width = 1, .height = 1, .white_nits = 1},
+                                                       overlay->encoding};
     if (gg_swapchain_prepare(overlay->swapchain, image) &&
-        (overlay->shown = create_scene(overlay, &one_pixel))) {
-        memset(overlay->shown->staging.bytes, 0, (size_t)overlay->shown->staging.size);
+        (overlay->current = create_resources(overlay, &one_pixel))) {
+        memset(overlay->current->staging.bytes, 0, (size_t)overlay->current->staging.size);
         add_commands(overlay, image, true, work);
     }
     return true;
@@ -216,18 +219,19 @@ enum gg_hud_problem gg_overlay_draw(struct gg_overlay *overlay, uint32_t image,
 {
     if (overlay->problem)
         return overlay->problem;
-    if (overlay->swapchain->colour_space.deep && !choose_encoding(overlay, &overlay->encoding))
+    if (overlay->swapchain->colour_space.hdr_capable &&
+        !choose_encoding(overlay, &overlay->encoding))
         return GG_HUD_FORMAT;
-    struct gg_scene_key key = {.encoding = overlay->encoding};
-    if (!gg_panel_read_layout(panel, &key.layout) && overlay->shown)
-        key.layout = overlay->shown->key.layout;
+    struct gg_overlay_resources_key key = {.encoding = overlay->encoding};
+    if (!gg_panel_read_layout(panel, &key.layout) && overlay->current)
+        key.layout = overlay->current->key.layout;
     if (!key.layout.width)
         return GG_HUD_FINE;
     if (!gg_swapchain_prepare(overlay->swapchain, image))
         return GG_HUD_RESOURCES;
 
     const bool upload = refresh(overlay, panel, &key);
-    if (overlay->shown && !overlay->problem)
+    if (overlay->current && !overlay->problem)
         add_commands(overlay, image, upload, work);
     return overlay->problem;
 }

@@ -9,7 +9,7 @@
 /* Makes it the first time, which may compile a pipeline. NULL if memory is short. */
 struct gg_overlay *gg_overlay_get(struct gg_swapchain *swapchain, const struct gg_queue *queue);
 /* Also takes NULL. */
-void gg_overlay_give_up(struct gg_overlay *overlay);
+void gg_overlay_disable(struct gg_overlay *overlay);
 /* The GPU must be done with them. */
 void gg_overlays_destroy(struct gg_swapchain *swapchain);
 

@@ -138,10 +138,11 @@ static bool compile_graphics(const struct gg_device_state *device,
         create_stage(device, VK_SHADER_STAGE_FRAGMENT_BIT, panel_frag, sizeof panel_frag),
     };
     stages[1].pSpecializationInfo = &encoding;
-    const bool made = stages[0].module && stages[1].module && link_stages(device, pipeline, stages);
+    const bool created =
+        stages[0].module && stages[1].module && link_stages(device, pipeline, stages);
     for (size_t i = 0; i < GG_COUNT(stages); i++)
         device->vk.DestroyShaderModule(device->handle, stages[i].module, NULL);
-    return made;
+    return created;
 }
 
 static bool compile_compute(const struct gg_device_state *device,
@@ -151,11 +152,11 @@ static bool compile_compute(const struct gg_device_state *device,
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
         .stage = create_stage(device, VK_SHADER_STAGE_COMPUTE_BIT, panel_comp, sizeof panel_comp),
         .layout = pipeline->layout};
-    const bool made = info.stage.module &&
-                      device->vk.CreateComputePipelines(device->handle, VK_NULL_HANDLE, 1, &info,
-                                                        NULL, &pipeline->handle) == VK_SUCCESS;
+    const bool created = info.stage.module &&
+                         device->vk.CreateComputePipelines(device->handle, VK_NULL_HANDLE, 1, &info,
+                                                           NULL, &pipeline->handle) == VK_SUCCESS;
     device->vk.DestroyShaderModule(device->handle, info.stage.module, NULL);
-    return made;
+    return created;
 }
 
 static bool build(const struct gg_device_state *device, struct gg_overlay_pipeline *pipeline)

@@ -7,16 +7,16 @@
 #include "hud/vulkan/swapchain/swapchain.h"
 
 /* A change to any of this takes a new scene. It has no padding. */
-struct gg_scene_key {
+struct gg_overlay_resources_key {
     struct gg_panel_layout layout;
     struct gg_encoding encoding;
 };
 
-struct gg_scene {
+struct gg_overlay_resources {
     const struct gg_swapchain *swapchain;
     const struct gg_overlay_pipeline *pipeline;
-    struct gg_scene_key key;
-    struct gg_rectangle place;
+    struct gg_overlay_resources_key key;
+    struct gg_rectangle area;
     struct gg_host_buffer staging;
     struct gg_panel_copy copy;       /* what `staging` holds */
     uint64_t last_upload, last_draw; /* numbers of the swapchain's submits */
@@ -33,10 +33,11 @@ struct gg_scene {
 };
 
 /* Its commands are for one queue of `family`. */
-struct gg_scene *gg_scene_create(const struct gg_swapchain *swapchain, uint32_t family,
-                                 const struct gg_overlay_pipeline *pipeline,
-                                 const struct gg_scene_key *key);
-void gg_scene_destroy(struct gg_scene *scene);
+struct gg_overlay_resources *
+gg_overlay_resources_create(const struct gg_swapchain *swapchain, uint32_t family,
+                            const struct gg_overlay_pipeline *pipeline,
+                            const struct gg_overlay_resources_key *key);
+void gg_overlay_resources_destroy(struct gg_overlay_resources *resources);
 /* Records it the first time. NULL on failure. The compute pipeline needs no framebuffer. */
-VkCommandBuffer gg_scene_get_draw(struct gg_scene *scene, uint32_t image,
-                                  VkFramebuffer framebuffer);
+VkCommandBuffer gg_overlay_resources_get_draw(struct gg_overlay_resources *resources,
+                                              uint32_t image, VkFramebuffer framebuffer);

@@ -18,7 +18,7 @@
         after;                                                                                     \
     }
 
-#define CALL(shape, ...) ((struct gg_call){called, GG_SHAPE_##shape, {__VA_ARGS__}})
+#define CALL(shape, ...) ((struct gg_command_info){called, GG_SHAPE_##shape, {__VA_ARGS__}})
 #define NOTHING (void)0
 
 static void begin_pass(struct gg_command_recording *recording, const char *called,
@@ -49,14 +49,14 @@ static void begin_subpass(struct gg_command_recording *recording, VkSubpassConte
 }
 
 /* Only one query of a type can be active. */
-static void follow_query(struct gg_command_recording *recording, VkQueryPool pool, bool begins)
+static void track_game_query(struct gg_command_recording *recording, VkQueryPool pool, bool begins)
 {
-    if (!recording || (!recording->queries->lost_track &&
+    if (!recording || (!recording->queries->tracking_failed &&
                        !gg_map_find(&recording->queries->statistics_pools, (uint64_t)pool)))
         return;
-    if (recording->take.statistics_active)
-        gg_scope_step_aside(recording, GG_QUERY_OWN_QUERIES);
-    recording->take.own_queries = begins;
+    if (recording->state.statistics_active)
+        gg_scope_stop_statistics(recording, GG_QUERY_OWN_QUERIES);
+    recording->state.game_queries = begins;
 }
 
 /* clang-format off */
@@ -72,25 +72,25 @@ static void follow_query(struct gg_command_recording *recording, VkQueryPool poo
                              info->flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT))
 #define END_PASS(X, name, parameters, arguments) \
     X(name, parameters, arguments, gg_scope_end_queries(recording), gg_scope_end_pass(recording))
-#define DISPATCH(X, name, parameters, arguments, call) \
-    X(name, parameters, arguments, gg_scope_begin_dispatch(recording, call), \
+#define DISPATCH(X, name, parameters, arguments, command) \
+    X(name, parameters, arguments, gg_scope_begin_dispatch(recording, command), \
       gg_scope_end_dispatch(recording))
 #define DISPATCH_BASE(X, name) \
     DISPATCH(X, name, (, uint32_t x0, uint32_t y0, uint32_t z0, uint32_t x, uint32_t y, uint32_t z), \
              (, x0, y0, z0, x, y, z), CALL(GROUPS, x, y, z))
-#define DRAW(X, name, parameters, arguments, call) \
-    X(name, parameters, arguments, NOTHING, gg_scope_add_draw(recording, call))
+#define DRAW(X, name, parameters, arguments, command) \
+    X(name, parameters, arguments, NOTHING, gg_scope_add_draw(recording, command))
 /* Mesh shaders are illegal under most pipeline statistics, and generated commands may hold some. */
-#define MESH(X, name, parameters, arguments, call) \
-    X(name, parameters, arguments, gg_scope_step_aside(recording, GG_QUERY_MESH), \
-      gg_scope_add_draw(recording, call))
+#define MESH(X, name, parameters, arguments, command) \
+    X(name, parameters, arguments, gg_scope_stop_statistics(recording, GG_QUERY_MESH), \
+      gg_scope_add_draw(recording, command))
 #define INDIRECT(X, KIND, name) \
     KIND(X, name, (, VkBuffer buffer, VkDeviceSize offset, uint32_t count, uint32_t stride), \
          (, buffer, offset, count, stride), CALL(DRAWS, count))
 #define COUNTED(X, KIND, name) \
-    KIND(X, name, (, VkBuffer buffer, VkDeviceSize offset, VkBuffer counts, VkDeviceSize place, \
-                   uint32_t most, uint32_t stride), \
-         (, buffer, offset, counts, place, most, stride), CALL(NONE, 0))
+    KIND(X, name, (, VkBuffer buffer, VkDeviceSize offset, VkBuffer counts, VkDeviceSize count_offset, \
+                   uint32_t max_count, uint32_t stride), \
+         (, buffer, offset, counts, count_offset, max_count, stride), CALL(NONE, 0))
 #define TABLES , const VkStridedDeviceAddressRegionKHR *rays, \
     const VkStridedDeviceAddressRegionKHR *misses, const VkStridedDeviceAddressRegionKHR *hits, \
     const VkStridedDeviceAddressRegionKHR *callables
@@ -116,14 +116,14 @@ static void follow_query(struct gg_command_recording *recording, VkQueryPool poo
     X(CmdExecuteCommands, (, uint32_t count, const VkCommandBuffer *buffers), (, count, buffers), \
       gg_scope_add_secondaries(recording), NOTHING) \
     X(CmdBeginQuery, (, VkQueryPool pool, uint32_t query, VkQueryControlFlags flags), \
-      (, pool, query, flags), follow_query(recording, pool, true), NOTHING) \
+      (, pool, query, flags), track_game_query(recording, pool, true), NOTHING) \
     X(CmdBeginQueryIndexedEXT, \
       (, VkQueryPool pool, uint32_t query, VkQueryControlFlags flags, uint32_t index), \
-      (, pool, query, flags, index), follow_query(recording, pool, true), NOTHING) \
+      (, pool, query, flags, index), track_game_query(recording, pool, true), NOTHING) \
     X(CmdEndQuery, (, VkQueryPool pool, uint32_t query), (, pool, query), NOTHING, \
-      follow_query(recording, pool, false)) \
+      track_game_query(recording, pool, false)) \
     X(CmdEndQueryIndexedEXT, (, VkQueryPool pool, uint32_t query, uint32_t index), \
-      (, pool, query, index), NOTHING, follow_query(recording, pool, false)) \
+      (, pool, query, index), NOTHING, track_game_query(recording, pool, false)) \
     DISPATCH(X, CmdDispatch, (, uint32_t x, uint32_t y, uint32_t z), (, x, y, z), \
              CALL(GROUPS, x, y, z)) \
     DISPATCH(X, CmdDispatchIndirect, (, VkBuffer buffer, VkDeviceSize offset), (, buffer, offset), \

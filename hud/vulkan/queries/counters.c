@@ -22,34 +22,34 @@ static bool find_graphics_family(const struct gg_physical *physical, const VkDev
 {
     for (uint32_t i = 0; i < info->queueCreateInfoCount; i++) {
         *family = info->pQueueCreateInfos[i].queueFamilyIndex;
-        if (*family < GG_FAMILY_LIMIT &&
+        if (*family < GG_MAX_QUEUE_FAMILIES &&
             (physical->families[*family].queueFlags & VK_QUEUE_GRAPHICS_BIT))
             return true;
     }
     return false;
 }
 
-void gg_counters_enable(struct gg_counters *counters, struct gg_amendment *amendment,
+void gg_counters_enable(struct gg_counters *counters, struct gg_create_info *create_info,
                         const struct gg_counter_request *request)
 {
     const struct gg_physical *physical = &counters->device->physical;
-    if (gg_names_have(&amendment->extensions, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME)) {
+    if (gg_extension_list_has(&create_info->extensions, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME)) {
         counters->problem = GG_QUERY_OWN_QUERIES;
         return;
     }
     VkPhysicalDevicePerformanceQueryFeaturesKHR features = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR};
-    if (gg_physical_has(physical, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME))
+    if (gg_physical_has_extension(physical, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME))
         gg_physical_get_features(physical, &features);
     uint32_t family;
     if (!features.performanceCounterQueryPools ||
-        !find_graphics_family(physical, &amendment->info, &family))
+        !find_graphics_family(physical, &create_info->info, &family))
         return;
     gg_selection_init(&counters->selection, &physical->instance->vk, physical->handle, family,
                       request);
     if (!counters->selection.count)
         counters->problem = GG_QUERY_NO_SUCH_COUNTER;
-    else if (gg_amend_performance_query(amendment))
+    else if (gg_create_info_enable_performance_query(create_info))
         counters->problem = GG_QUERY_FINE;
 }
 
@@ -93,9 +93,9 @@ static enum gg_query_problem start_profiling(struct gg_counters *counters)
     const uint64_t now_ns = gg_clock_ns();
     if (counters->refused_ns && now_ns - counters->refused_ns < LOCK_RETRY_NS)
         return GG_QUERY_LOCKED;
-    VkAcquireProfilingLockInfoKHR at_once = {.sType =
+    VkAcquireProfilingLockInfoKHR no_wait = {.sType =
                                                  VK_STRUCTURE_TYPE_ACQUIRE_PROFILING_LOCK_INFO_KHR};
-    if (device->vk.AcquireProfilingLockKHR(device->handle, &at_once) == VK_SUCCESS)
+    if (device->vk.AcquireProfilingLockKHR(device->handle, &no_wait) == VK_SUCCESS)
         return GG_QUERY_FINE;
     counters->refused_ns = now_ns;
     return GG_QUERY_LOCKED;
@@ -139,7 +139,7 @@ bool gg_counters_take_query(struct gg_counters *counters, struct gg_counter_leas
     return link;
 }
 
-void gg_counters_rewind(struct gg_counters *counters, struct gg_counter_lease *lease)
+void gg_counters_reset_queries(struct gg_counters *counters, struct gg_counter_lease *lease)
 {
     const struct gg_device_state *device = counters->device;
     if (!lease->first)

@@ -42,7 +42,7 @@ struct gg_counters {
 };
 
 void gg_counters_init(struct gg_counters *counters, const struct gg_device_state *device);
-void gg_counters_enable(struct gg_counters *counters, struct gg_amendment *amendment,
+void gg_counters_enable(struct gg_counters *counters, struct gg_create_info *create_info,
                         const struct gg_counter_request *request);
 void gg_counters_release_objects(struct gg_counters *counters);
 
@@ -53,7 +53,7 @@ enum gg_query_problem gg_counters_lease(struct gg_counters *counters,
 bool gg_counters_take_query(struct gg_counters *counters, struct gg_counter_lease *lease,
                             uint32_t *query);
 /* Before each submit: reads what the last one counted, and resets the queries. */
-void gg_counters_rewind(struct gg_counters *counters, struct gg_counter_lease *lease);
+void gg_counters_reset_queries(struct gg_counters *counters, struct gg_counter_lease *lease);
 void gg_counters_set_reader(struct gg_counters *counters, struct gg_counter_lease *lease,
                             struct gg_counter_sums *reader);
 /* Once a batch has finished: completes its sums. */

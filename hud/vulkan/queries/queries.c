@@ -6,8 +6,8 @@
 
 #include <stdlib.h>
 
-struct gg_queries *gg_queries_create(struct gg_device_state *device, struct gg_amendment *amendment,
-                                     bool has_host_reset)
+struct gg_queries *gg_queries_create(struct gg_device_state *device,
+                                     struct gg_create_info *create_info, bool has_host_reset)
 {
     const struct gg_shared *shared = gg_link_shared();
     const uint32_t features = (shared ? shared->control.features : 0) &
@@ -27,14 +27,14 @@ struct gg_queries *gg_queries_create(struct gg_device_state *device, struct gg_a
     device->physical.instance->vk.GetPhysicalDeviceFeatures(device->physical.handle, &available);
     queries->has_statistics = (features & (GG_FEATURE_STATISTICS | GG_FEATURE_CAPTURE)) &&
                               available.pipelineStatisticsQuery &&
-                              gg_amend_pipeline_statistics(amendment);
+                              gg_create_info_enable_pipeline_statistics(create_info);
     gg_counters_init(&queries->counters, device);
     if ((features & GG_FEATURE_COUNTERS) && has_host_reset)
-        gg_counters_enable(&queries->counters, amendment, &shared->counter_request);
+        gg_counters_enable(&queries->counters, create_info, &shared->counter_request);
     return queries;
 }
 
-void gg_queries_do_without_features(struct gg_queries *queries)
+void gg_queries_disable_features(struct gg_queries *queries)
 {
     if (!queries)
         return;
@@ -78,11 +78,11 @@ struct gg_query_chunk *gg_queries_take_chunk(struct gg_queries *queries,
         uint32_t size;
         VkQueryPipelineStatisticFlags statistics;
     } kinds[GG_CHUNK_KINDS] = {
-        [GG_CHUNK_STAMPS] = {VK_QUERY_TYPE_TIMESTAMP, 2 * GG_STAMPS_IN_PASS, 0},
-        [GG_CHUNK_STATISTICS] = {VK_QUERY_TYPE_PIPELINE_STATISTICS, 4 * GG_SUBPASS_LIMIT,
+        [GG_CHUNK_TIMESTAMPS] = {VK_QUERY_TYPE_TIMESTAMP, 2 * GG_MAX_PASS_TIMESTAMPS, 0},
+        [GG_CHUNK_STATISTICS] = {VK_QUERY_TYPE_PIPELINE_STATISTICS, 4 * GG_MAX_SUBPASSES,
                                  (1u << GG_STATISTIC_COUNT) - 1},
         [GG_CHUNK_COMPUTE_STATISTICS] =
-            {VK_QUERY_TYPE_PIPELINE_STATISTICS, 4 * GG_SUBPASS_LIMIT,
+            {VK_QUERY_TYPE_PIPELINE_STATISTICS, 4 * GG_MAX_SUBPASSES,
              VK_QUERY_PIPELINE_STATISTIC_COMPUTE_SHADER_INVOCATIONS_BIT},
     };
     pthread_mutex_lock(&queries->lock);
@@ -94,8 +94,8 @@ struct gg_query_chunk *gg_queries_take_chunk(struct gg_queries *queries,
         return chunk;
 
     *chunk = (struct gg_query_chunk){.kind = kind, .size = kinds[kind].size};
-    chunk->pool =
-        gg_create_queries(queries->device, kinds[kind].type, chunk->size, kinds[kind].statistics);
+    chunk->pool = gg_create_query_pool(queries->device, kinds[kind].type, chunk->size,
+                                       kinds[kind].statistics);
     if (chunk->pool)
         return chunk;
     free(chunk);

@@ -9,7 +9,7 @@
 #include "hud/vulkan/queries/map.h"
 
 enum gg_query_chunk_kind {
-    GG_CHUNK_STAMPS,
+    GG_CHUNK_TIMESTAMPS,
     GG_CHUNK_STATISTICS,
     GG_CHUNK_COMPUTE_STATISTICS, /* for queues without graphics */
     GG_CHUNK_KINDS
@@ -32,17 +32,17 @@ struct gg_queries {
     struct gg_map pools, recordings;
     /* The game's objects that keep our queries out. */
     struct gg_map multiview_passes, statistics_pools;
-    _Atomic bool lost_track; /* of one of those, for lack of memory */
+    _Atomic bool tracking_failed; /* of one of those, for lack of memory */
 
     pthread_mutex_t lock;
     struct gg_query_chunk *spare[GG_CHUNK_KINDS];
 };
 
 /* Adds the features that the monitor's wishes need. NULL if it has none. */
-struct gg_queries *gg_queries_create(struct gg_device_state *device, struct gg_amendment *amendment,
-                                     bool has_host_reset);
+struct gg_queries *gg_queries_create(struct gg_device_state *device,
+                                     struct gg_create_info *create_info, bool has_host_reset);
 /* These three take NULL. */
-void gg_queries_do_without_features(struct gg_queries *queries);
+void gg_queries_disable_features(struct gg_queries *queries);
 void gg_queries_release_objects(struct gg_queries *queries);
 void gg_queries_destroy(struct gg_queries *queries);
 

@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* The game keeps other threads away from a pool and its buffers while one uses them. */
-struct pool {
+struct command_pool {
     struct gg_map_entry entry;
     uint32_t family;
     struct gg_command_recording *recordings;
@@ -21,30 +21,31 @@ struct gg_command_recording *gg_command_recording_find(struct gg_queries *querie
     return queries ? gg_map_find(&queries->recordings, (uintptr_t)commands) : NULL;
 }
 
-struct gg_command_recording *gg_command_recording_at(struct gg_queries *queries,
-                                                     struct gg_buffers buffers, uint32_t index)
+struct gg_command_recording *
+gg_command_recording_at(struct gg_queries *queries, struct gg_batch_buffers buffers, uint32_t index)
 {
     const char *item = buffers.items + index * buffers.stride;
     return gg_command_recording_find(queries, *(const VkCommandBuffer *)(item + buffers.offset));
 }
 
-void gg_command_recordings_prepare(struct gg_queries *queries, struct gg_buffers buffers)
+void gg_command_recordings_prepare(struct gg_queries *queries, struct gg_batch_buffers buffers)
 {
     for (uint32_t i = 0; i < buffers.count; i++) {
         struct gg_command_recording *recording = gg_command_recording_at(queries, buffers, i);
         if (recording) {
-            recording->take.submits++;
-            gg_counters_rewind(&queries->counters, &recording->lease);
+            recording->state.submits++;
+            gg_counters_reset_queries(&queries->counters, &recording->lease);
         }
     }
 }
 
-bool gg_command_recordings_serve_request(struct gg_queries *queries, struct gg_buffers buffers)
+bool gg_command_recordings_have_requested_capture(struct gg_queries *queries,
+                                                  struct gg_batch_buffers buffers)
 {
     for (uint32_t i = 0; (queries->features & GG_FEATURE_CAPTURE) && i < buffers.count; i++) {
         const struct gg_command_recording *recording = gg_command_recording_at(queries, buffers, i);
         /* One that is submitted again and again is slow for good, like any other that lasts. */
-        if (recording && recording->take.marked_for_request && recording->take.submits == 1)
+        if (recording && recording->state.capturing_on_request && recording->state.submits == 1)
             return true;
     }
     return false;
@@ -52,9 +53,9 @@ bool gg_command_recordings_serve_request(struct gg_queries *queries, struct gg_b
 
 static void clear(struct gg_command_recording *recording)
 {
-    gg_queries_return_chunks(recording->queries, recording->take.stamps);
-    gg_queries_return_chunks(recording->queries, recording->take.statistics);
-    memset(&recording->take, 0, sizeof recording->take);
+    gg_queries_return_chunks(recording->queries, recording->state.timestamps);
+    gg_queries_return_chunks(recording->queries, recording->state.statistics);
+    memset(&recording->state, 0, sizeof recording->state);
 }
 
 void gg_command_recording_destroy(void *object)
@@ -65,13 +66,13 @@ void gg_command_recording_destroy(void *object)
     *recording->link = recording->next;
     if (recording->next)
         recording->next->link = recording->link;
-    free(recording->marks);
+    free(recording->pending_nodes);
     free(recording);
 }
 
 static bool can_measure(const struct gg_device_state *device, const VkCommandPoolCreateInfo *info)
 {
-    if (info->queueFamilyIndex >= GG_FAMILY_LIMIT ||
+    if (info->queueFamilyIndex >= GG_MAX_QUEUE_FAMILIES ||
         (info->flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT))
         return false;
     const VkQueueFamilyProperties *family = &device->physical.families[info->queueFamilyIndex];
@@ -81,24 +82,24 @@ static bool can_measure(const struct gg_device_state *device, const VkCommandPoo
 static VKAPI_ATTR VkResult VKAPI_CALL create_pool(VkDevice handle,
                                                   const VkCommandPoolCreateInfo *info,
                                                   const VkAllocationCallbacks *allocator,
-                                                  VkCommandPool *made)
+                                                  VkCommandPool *created)
 {
     const struct gg_device_state *device = gg_device_of(handle);
-    const VkResult result = device->vk.CreateCommandPool(handle, info, allocator, made);
-    struct pool *pool =
+    const VkResult result = device->vk.CreateCommandPool(handle, info, allocator, created);
+    struct command_pool *pool =
         result == VK_SUCCESS && can_measure(device, info) ? calloc(1, sizeof *pool) : NULL;
     if (pool) {
         pool->family = info->queueFamilyIndex;
-        gg_map_add(&device->queries->pools, &pool->entry, (uint64_t)*made);
+        gg_map_add(&device->queries->pools, &pool->entry, (uint64_t)*created);
     }
     return result;
 }
 
-static VKAPI_ATTR void VKAPI_CALL destroy_pool(VkDevice handle, VkCommandPool doomed,
+static VKAPI_ATTR void VKAPI_CALL destroy_pool(VkDevice handle, VkCommandPool object,
                                                const VkAllocationCallbacks *allocator)
 {
     const struct gg_device_state *device = gg_device_of(handle);
-    struct pool *pool = gg_map_remove(&device->queries->pools, (uint64_t)doomed);
+    struct command_pool *pool = gg_map_remove(&device->queries->pools, (uint64_t)object);
     for (struct gg_command_recording *recording = pool ? pool->recordings : NULL, *next; recording;
          recording = next) {
         next = recording->next;
@@ -106,16 +107,16 @@ static VKAPI_ATTR void VKAPI_CALL destroy_pool(VkDevice handle, VkCommandPool do
         gg_command_recording_destroy(recording);
     }
     free(pool);
-    device->vk.DestroyCommandPool(handle, doomed, allocator);
+    device->vk.DestroyCommandPool(handle, object, allocator);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL allocate_buffers(VkDevice handle,
                                                        const VkCommandBufferAllocateInfo *info,
-                                                       VkCommandBuffer *made)
+                                                       VkCommandBuffer *created)
 {
     const struct gg_device_state *device = gg_device_of(handle);
-    const VkResult result = device->vk.AllocateCommandBuffers(handle, info, made);
-    struct pool *pool = gg_map_find(&device->queries->pools, (uint64_t)info->commandPool);
+    const VkResult result = device->vk.AllocateCommandBuffers(handle, info, created);
+    struct command_pool *pool = gg_map_find(&device->queries->pools, (uint64_t)info->commandPool);
     if (result != VK_SUCCESS || !pool || info->level != VK_COMMAND_BUFFER_LEVEL_PRIMARY)
         return result;
     for (uint32_t i = 0; i < info->commandBufferCount; i++) {
@@ -125,26 +126,26 @@ static VKAPI_ATTR VkResult VKAPI_CALL allocate_buffers(VkDevice handle,
         *recording = (struct gg_command_recording){.next = pool->recordings,
                                                    .link = &pool->recordings,
                                                    .queries = device->queries,
-                                                   .handle = made[i],
+                                                   .handle = created[i],
                                                    .family = pool->family};
         if (recording->next)
             recording->next->link = &recording->next;
         pool->recordings = recording;
-        gg_map_add(&device->queries->recordings, &recording->entry, (uintptr_t)made[i]);
+        gg_map_add(&device->queries->recordings, &recording->entry, (uintptr_t)created[i]);
     }
     return result;
 }
 
 static VKAPI_ATTR void VKAPI_CALL free_buffers(VkDevice handle, VkCommandPool pool, uint32_t count,
-                                               const VkCommandBuffer *doomed)
+                                               const VkCommandBuffer *object)
 {
     const struct gg_device_state *device = gg_device_of(handle);
     for (uint32_t i = 0; i < count; i++) {
-        void *recording = gg_map_remove(&device->queries->recordings, (uintptr_t)doomed[i]);
+        void *recording = gg_map_remove(&device->queries->recordings, (uintptr_t)object[i]);
         if (recording)
             gg_command_recording_destroy(recording);
     }
-    device->vk.FreeCommandBuffers(handle, pool, count, doomed);
+    device->vk.FreeCommandBuffers(handle, pool, count, object);
 }
 
 static bool wanted(const struct gg_queries *queries, uint32_t feature)
@@ -165,7 +166,7 @@ static enum gg_query_problem lease_counters(struct gg_command_recording *recordi
     struct gg_counters *counters = &recording->queries->counters;
     enum gg_query_problem problem = counters->problem;
     /* The host could not reset the queries between two submits. */
-    if (!problem && recording->take.simultaneous)
+    if (!problem && recording->state.simultaneous)
         problem = GG_QUERY_SIMULTANEOUS;
     if (!problem && !wanted(recording->queries, GG_FEATURE_COUNTERS))
         problem = GG_QUERY_RECORDED_BEFORE;
@@ -175,28 +176,28 @@ static enum gg_query_problem lease_counters(struct gg_command_recording *recordi
     return problem ? problem : refusal;
 }
 
-static void start_take(struct gg_command_recording *recording, VkCommandBufferUsageFlags usage)
+static void begin_recording(struct gg_command_recording *recording, VkCommandBufferUsageFlags usage)
 {
     const struct gg_queries *queries = recording->queries;
-    struct gg_take *take = &recording->take;
+    struct gg_recorded_state *state = &recording->state;
     /* What may be submitted again and again must be ready for a capture at any time. */
-    const bool lasting =
-        !(usage & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT) && take->submits != 1;
+    const bool reusable =
+        !(usage & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT) && state->submits != 1;
     clear(recording);
-    take->simultaneous = usage & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
-    take->no_counters = lease_counters(recording);
-    if (take->simultaneous && has_several_queues(queries->device, recording->family)) {
-        take->no_statistics = GG_QUERY_SIMULTANEOUS;
+    state->simultaneous = usage & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
+    state->no_counters = lease_counters(recording);
+    if (state->simultaneous && has_several_queues(queries->device, recording->family)) {
+        state->no_statistics = GG_QUERY_SIMULTANEOUS;
         return;
     }
-    take->marked = wanted(queries, GG_FEATURE_CAPTURE) && (lasting || gg_capture_is_near());
-    take->marked_for_request = take->marked && !lasting;
-    if (take->marked_for_request)
+    state->capturing = wanted(queries, GG_FEATURE_CAPTURE) && (reusable || gg_capture_is_near());
+    state->capturing_on_request = state->capturing && !reusable;
+    if (state->capturing_on_request)
         gg_frame_add_flags(GG_PRESENT_CAPTURE);
     if (!queries->has_statistics)
-        take->no_statistics = GG_QUERY_UNSUPPORTED;
-    else if (!take->marked && !wanted(queries, GG_FEATURE_STATISTICS))
-        take->no_statistics = GG_QUERY_RECORDED_BEFORE;
+        state->no_statistics = GG_QUERY_UNSUPPORTED;
+    else if (!state->capturing && !wanted(queries, GG_FEATURE_STATISTICS))
+        state->no_statistics = GG_QUERY_RECORDED_BEFORE;
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL begin_buffer(VkCommandBuffer commands,
@@ -205,7 +206,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL begin_buffer(VkCommandBuffer commands,
     const struct gg_device_state *device = gg_device_of(commands);
     struct gg_command_recording *recording = gg_command_recording_find(device->queries, commands);
     if (recording)
-        start_take(recording, info->flags);
+        begin_recording(recording, info->flags);
     return device->vk.BeginCommandBuffer(commands, info);
 }
 
@@ -218,18 +219,18 @@ static void note_object(struct gg_queries *queries, struct gg_map *set, uint64_t
     if (entry)
         gg_map_add(set, entry, handle);
     else if (belongs)
-        queries->lost_track = true;
+        queries->tracking_failed = true;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL create_queries(VkDevice handle,
-                                                     const VkQueryPoolCreateInfo *info,
-                                                     const VkAllocationCallbacks *allocator,
-                                                     VkQueryPool *made)
+static VKAPI_ATTR VkResult VKAPI_CALL create_query_pool(VkDevice handle,
+                                                        const VkQueryPoolCreateInfo *info,
+                                                        const VkAllocationCallbacks *allocator,
+                                                        VkQueryPool *created)
 {
     const struct gg_device_state *device = gg_device_of(handle);
-    const VkResult result = device->vk.CreateQueryPool(handle, info, allocator, made);
+    const VkResult result = device->vk.CreateQueryPool(handle, info, allocator, created);
     if (result == VK_SUCCESS)
-        note_object(device->queries, &device->queries->statistics_pools, (uint64_t)*made,
+        note_object(device->queries, &device->queries->statistics_pools, (uint64_t)*created,
                     info->queryType == VK_QUERY_TYPE_PIPELINE_STATISTICS);
     return result;
 }
@@ -249,12 +250,12 @@ static bool has_views2(const VkRenderPassCreateInfo2 *info)
 #define PASS_HOOK(name, Info, is_multiview)                                                        \
     static VKAPI_ATTR VkResult VKAPI_CALL hook_##name(VkDevice handle, const Info *info,           \
                                                       const VkAllocationCallbacks *allocator,      \
-                                                      VkRenderPass *made)                          \
+                                                      VkRenderPass *created)                       \
     {                                                                                              \
         const struct gg_device_state *device = gg_device_of(handle);                               \
-        const VkResult result = device->vk.name(handle, info, allocator, made);                    \
+        const VkResult result = device->vk.name(handle, info, allocator, created);                 \
         if (result == VK_SUCCESS)                                                                  \
-            note_object(device->queries, &device->queries->multiview_passes, (uint64_t)*made,      \
+            note_object(device->queries, &device->queries->multiview_passes, (uint64_t)*created,   \
                         is_multiview(info));                                                       \
         return result;                                                                             \
     }
@@ -269,7 +270,7 @@ const struct gg_vulkan_hook gg_lifetime_hooks[] = {
     GG_HOOK(AllocateCommandBuffers, allocate_buffers),
     GG_HOOK(FreeCommandBuffers, free_buffers),
     GG_HOOK(BeginCommandBuffer, begin_buffer),
-    GG_HOOK(CreateQueryPool, create_queries),
+    GG_HOOK(CreateQueryPool, create_query_pool),
     GG_HOOK(CreateRenderPass, hook_CreateRenderPass),
     GG_HOOK(CreateRenderPass2, hook_CreateRenderPass2),
     GG_HOOK(CreateRenderPass2KHR, hook_CreateRenderPass2KHR),

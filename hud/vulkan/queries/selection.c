@@ -4,39 +4,39 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct listing {
+struct driver_counters {
     uint32_t count;
     VkPerformanceCounterKHR *counters;
     VkPerformanceCounterDescriptionKHR *descriptions;
 };
 
-static struct listing list_counters(const struct gg_instance_calls *vk, VkPhysicalDevice physical,
-                                    uint32_t family)
+static struct driver_counters list_counters(const struct gg_instance_calls *vk,
+                                            VkPhysicalDevice physical, uint32_t family)
 {
     PFN_vkEnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR list =
         vk->EnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR;
-    struct listing listing = {0};
+    struct driver_counters available = {0};
     uint32_t count = 0;
     if (!list || list(physical, family, &count, NULL, NULL) != VK_SUCCESS ||
-        !(listing.counters = calloc(count + 1, sizeof *listing.counters)) ||
-        !(listing.descriptions = calloc(count + 1, sizeof *listing.descriptions)))
-        return listing;
+        !(available.counters = calloc(count + 1, sizeof *available.counters)) ||
+        !(available.descriptions = calloc(count + 1, sizeof *available.descriptions)))
+        return available;
     for (uint32_t i = 0; i < count; i++) {
-        listing.counters[i].sType = VK_STRUCTURE_TYPE_PERFORMANCE_COUNTER_KHR;
-        listing.descriptions[i].sType = VK_STRUCTURE_TYPE_PERFORMANCE_COUNTER_DESCRIPTION_KHR;
+        available.counters[i].sType = VK_STRUCTURE_TYPE_PERFORMANCE_COUNTER_KHR;
+        available.descriptions[i].sType = VK_STRUCTURE_TYPE_PERFORMANCE_COUNTER_DESCRIPTION_KHR;
     }
-    if (list(physical, family, &count, listing.counters, listing.descriptions) >= 0)
-        listing.count = count;
-    return listing;
+    if (list(physical, family, &count, available.counters, available.descriptions) >= 0)
+        available.count = count;
+    return available;
 }
 
 /* Counters of a wider scope cannot begin inside a subpass. */
-static uint32_t find_counter(const struct listing *listing, const char *name)
+static uint32_t find_counter(const struct driver_counters *available, const char *name)
 {
     uint32_t index = 0;
-    while (index < listing->count &&
-           (listing->counters[index].scope != VK_PERFORMANCE_COUNTER_SCOPE_COMMAND_KHR ||
-            strcmp(listing->descriptions[index].name, name) != 0))
+    while (index < available->count &&
+           (available->counters[index].scope != VK_PERFORMANCE_COUNTER_SCOPE_COMMAND_KHR ||
+            strcmp(available->descriptions[index].name, name) != 0))
         index++;
     return index;
 }
@@ -51,10 +51,10 @@ VkQueryPoolPerformanceCreateInfoKHR gg_selection_describe(const struct gg_select
 static enum gg_query_problem select_counter(struct gg_selection *selection,
                                             const struct gg_instance_calls *vk,
                                             VkPhysicalDevice physical, uint32_t index,
-                                            uint8_t *place)
+                                            uint8_t *result_index)
 {
-    for (*place = 0; *place < selection->count; ++*place) {
-        if (selection->indices[*place] == index)
+    for (*result_index = 0; *result_index < selection->count; ++*result_index) {
+        if (selection->indices[*result_index] == index)
             return GG_QUERY_FINE;
     }
     selection->indices[selection->count++] = index;
@@ -73,29 +73,30 @@ void gg_selection_init(struct gg_selection *selection, const struct gg_instance_
 {
     *selection = (struct gg_selection){.family = family};
     struct gg_counter_request copy = *request;
-    const struct listing listing = list_counters(vk, physical, family);
+    const struct driver_counters available = list_counters(vk, physical, family);
     for (uint32_t i = 0; i < GG_COUNTER_LIMIT; i++) {
-        struct gg_wish *wish = &selection->wishes[i];
+        struct gg_requested_counter *requested = &selection->requested[i];
         char *name = copy.counters[i].name;
         name[sizeof copy.counters[i].name - 1] = '\0';
-        const uint32_t index = find_counter(&listing, name);
-        wish->sum = copy.counters[i].sum;
-        if (index >= listing.count || !listing.counters)
-            wish->problem = *name ? GG_QUERY_NO_SUCH_COUNTER : GG_QUERY_RECORDED_BEFORE;
-        else if (wish->sum != GG_SUM_VALUES && (i == 0 || selection->wishes[0].problem))
-            wish->problem = GG_QUERY_NO_SUCH_COUNTER;
-        else if (!(wish->problem = select_counter(selection, vk, physical, index, &wish->place)))
-            selection->storages[wish->place] = listing.counters[index].storage;
+        const uint32_t index = find_counter(&available, name);
+        requested->sum = copy.counters[i].sum;
+        if (index >= available.count || !available.counters)
+            requested->problem = *name ? GG_QUERY_NO_SUCH_COUNTER : GG_QUERY_RECORDED_BEFORE;
+        else if (requested->sum != GG_SUM_VALUES && (i == 0 || selection->requested[0].problem))
+            requested->problem = GG_QUERY_NO_SUCH_COUNTER;
+        else if (!(requested->problem =
+                       select_counter(selection, vk, physical, index, &requested->result_index)))
+            selection->storages[requested->result_index] = available.counters[index].storage;
     }
-    free(listing.counters);
-    free(listing.descriptions);
+    free(available.counters);
+    free(available.descriptions);
 }
 
 static double number_at(const struct gg_selection *selection,
-                        const VkPerformanceCounterResultKHR *results, uint32_t place)
+                        const VkPerformanceCounterResultKHR *results, uint32_t result_index)
 {
-    const VkPerformanceCounterResultKHR *result = &results[place];
-    switch (selection->storages[place]) {
+    const VkPerformanceCounterResultKHR *result = &results[result_index];
+    switch (selection->storages[result_index]) {
     case VK_PERFORMANCE_COUNTER_STORAGE_INT32_KHR:
         return result->int32;
     case VK_PERFORMANCE_COUNTER_STORAGE_INT64_KHR:
@@ -116,11 +117,12 @@ void gg_selection_add(const struct gg_selection *selection,
 {
     const double cycles = number_at(selection, results, 0);
     for (uint32_t i = 0; i < GG_COUNTER_LIMIT; i++) {
-        const struct gg_wish *wish = &selection->wishes[i];
-        const double value = wish->problem ? NAN : number_at(selection, results, wish->place);
+        const struct gg_requested_counter *requested = &selection->requested[i];
+        const double value =
+            requested->problem ? NAN : number_at(selection, results, requested->result_index);
         if (isfinite(value))
-            sums[i] += wish->sum == GG_SUM_WEIGHTS    ? cycles
-                       : wish->sum == GG_SUM_WEIGHTED ? value * cycles
-                                                      : value;
+            sums[i] += requested->sum == GG_SUM_WEIGHTS    ? cycles
+                       : requested->sum == GG_SUM_WEIGHTED ? value * cycles
+                                                           : value;
     }
 }

@@ -12,11 +12,11 @@ struct gg_selection {
     uint32_t indices[GG_COUNTER_LIMIT];
     VkPerformanceCounterStorageKHR storages[GG_COUNTER_LIMIT];
     /* In the request's order. */
-    struct gg_wish {
-        uint8_t problem; /* a gg_query_problem */
-        uint8_t sum;     /* a gg_counter_sum */
-        uint8_t place;   /* among the results */
-    } wishes[GG_COUNTER_LIMIT];
+    struct gg_requested_counter {
+        uint8_t problem;      /* a gg_query_problem */
+        uint8_t sum;          /* a gg_counter_sum */
+        uint8_t result_index; /* among the results */
+    } requested[GG_COUNTER_LIMIT];
 };
 
 void gg_selection_init(struct gg_selection *selection, const struct gg_instance_calls *vk,

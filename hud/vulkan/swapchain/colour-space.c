@@ -20,16 +20,16 @@ struct gg_colour_space gg_colour_space_of(const VkSwapchainCreateInfoKHR *info)
         .declared = info->imageColorSpace,
         .hdr = pixels == GG_PIXELS_RGBA16F ? VK_COLOR_SPACE_EXTENDED_SRGB_LINEAR_EXT
                                            : VK_COLOR_SPACE_HDR10_ST2084_EXT,
-        .deep = true,
-        .maybe_hidden = info->imageColorSpace == VK_COLOR_SPACE_SRGB_NONLINEAR_KHR &&
-                        info->presentMode == VK_PRESENT_MODE_MAILBOX_KHR &&
-                        getenv(GG_GAMESCOPE_VARIABLE),
+        .hdr_capable = true,
+        .maybe_overridden = info->imageColorSpace == VK_COLOR_SPACE_SRGB_NONLINEAR_KHR &&
+                            info->presentMode == VK_PRESENT_MODE_MAILBOX_KHR &&
+                            getenv(GG_GAMESCOPE_VARIABLE),
         .created_ns = gg_clock_ns()};
 }
 
-VkColorSpaceKHR gg_colour_space_now(const struct gg_colour_space *space)
+VkColorSpaceKHR gg_colour_space_current(const struct gg_colour_space *space)
 {
-    const struct gg_shared *shared = space->deep ? gg_link_shared() : NULL;
+    const struct gg_shared *shared = space->hdr_capable ? gg_link_shared() : NULL;
     if (!shared)
         return space->declared;
     const uint32_t hint = shared->panel.encoding_hint;
@@ -48,5 +48,5 @@ VkColorSpaceKHR gg_colour_space_now(const struct gg_colour_space *space)
         break;
     }
     /* In doubt, HDR: that makes the HUD grey in SDR, while sRGB's white is 10,000 nits in HDR10. */
-    return space->maybe_hidden ? space->hdr : space->declared;
+    return space->maybe_overridden ? space->hdr : space->declared;
 }

@@ -11,11 +11,11 @@ struct gg_colour_space {
     VkColorSpaceKHR declared;
     /* The one that HDR has in this format, if it is `deep`. */
     VkColorSpaceKHR hdr;
-    bool deep;         /* the format can hold HDR; only then can a hint overrule `declared` */
-    bool maybe_hidden; /* gamescope's layer may have replaced `declared` */
+    bool hdr_capable;      /* the format can hold HDR; only then can a hint overrule `declared` */
+    bool maybe_overridden; /* gamescope's layer may have replaced `declared` */
     uint64_t created_ns;
 };
 
 struct gg_colour_space gg_colour_space_of(const VkSwapchainCreateInfoKHR *info);
 /* By the monitor's latest gg_encoding_hint. */
-VkColorSpaceKHR gg_colour_space_now(const struct gg_colour_space *space);
+VkColorSpaceKHR gg_colour_space_current(const struct gg_colour_space *space);

@@ -2,8 +2,8 @@
 
 #include "hud/vulkan/hooks.h"
 
-uint32_t gg_generation_flags(struct gg_device_state *device, const struct gg_queue *queue,
-                             const VkPresentInfoKHR *info)
+uint32_t gg_frame_generation_flags(struct gg_device_state *device, const struct gg_queue *queue,
+                                   const VkPresentInfoKHR *info)
 {
     /* The first present of a metered batch announces the others. */
     const struct gg_set_present_config_nv *config =
@@ -27,7 +27,7 @@ static VKAPI_ATTR void VKAPI_CALL notify_out_of_band(VkQueue handle,
     device->vk.QueueNotifyOutOfBandNV(handle, info);
 }
 
-const struct gg_vulkan_hook gg_generation_hooks[] = {
+const struct gg_vulkan_hook gg_frame_generation_hooks[] = {
     GG_HOOK(QueueNotifyOutOfBandNV, notify_out_of_band),
     {0},
 };

@@ -9,25 +9,25 @@
 #define WARM_UP_TIMEOUT_NS (2 * GG_SECOND)
 
 enum {
-    SWAPCHAIN_LIMIT = 16, /* of one present, that we draw on */
-    WAIT_LIMIT = 64,
+    MAX_SWAPCHAINS = 16, /* of one present, that we draw on */
+    MAX_WAIT_SEMAPHORES = 64,
     TIMED_HUD_PERIOD = 16, /* frames; the HUD costs the same in each, and timing it is not free */
 };
 
-struct present {
+struct present_call {
     struct gg_queue *queue;
     VkPresentInfoKHR info;
     uint32_t frame;
-    struct gg_swapchain *swapchains[SWAPCHAIN_LIMIT];
-    struct gg_overlay *overlays[SWAPCHAIN_LIMIT];
+    struct gg_swapchain *swapchains[MAX_SWAPCHAINS];
+    struct gg_overlay *overlays[MAX_SWAPCHAINS];
     uint32_t swapchain_count;
     bool wants_hud;
     const struct gg_swapchain *largest;
     uint32_t capture; /* the request that wants this frame's image, or 0 */
     /* Once we have submitted anything, the present waits for these instead of the game's. */
-    VkSemaphore ours[SWAPCHAIN_LIMIT];
+    VkSemaphore ours[MAX_SWAPCHAINS];
     uint32_t our_count;
-    VkSemaphore waits[SWAPCHAIN_LIMIT]; /* what `info` then points to */
+    VkSemaphore waits[MAX_SWAPCHAINS]; /* what `info` then points to */
 };
 
 static uint64_t area_of(const struct gg_swapchain *swapchain)
@@ -35,11 +35,11 @@ static uint64_t area_of(const struct gg_swapchain *swapchain)
     return swapchain ? (uint64_t)swapchain->extent.width * swapchain->extent.height : 0;
 }
 
-static void find_swapchains(struct gg_device_state *device, struct present *present)
+static void find_swapchains(struct gg_device_state *device, struct present_call *present)
 {
     static const struct gg_swapchain unknown;
     const struct gg_swapchain *largest = &unknown;
-    present->swapchain_count = GG_MIN(present->info.swapchainCount, SWAPCHAIN_LIMIT);
+    present->swapchain_count = GG_MIN(present->info.swapchainCount, MAX_SWAPCHAINS);
     for (uint32_t i = 0; i < present->swapchain_count; i++) {
         present->swapchains[i] = gg_swapchain_find(device, present->info.pSwapchains[i]);
         if (area_of(present->swapchains[i]) > area_of(largest))
@@ -48,11 +48,12 @@ static void find_swapchains(struct gg_device_state *device, struct present *pres
     present->largest = largest;
 }
 
-static void close_frame(struct gg_device_state *device, struct present *present, uint64_t time_ns)
+static void close_frame(struct gg_device_state *device, struct present_call *present,
+                        uint64_t time_ns)
 {
     const struct gg_swapchain *largest = present->largest;
     const uint32_t flags = GG_PRESENT_END_FOLLOWS | gg_capture_frame_flags() |
-                           gg_generation_flags(device, present->queue, &present->info);
+                           gg_frame_generation_flags(device, present->queue, &present->info);
     gg_frame_set_device(device->description_id, &device->description);
     present->frame = gg_frame_present(time_ns, largest->surface, largest->extent.width,
                                       largest->extent.height, flags);
@@ -61,18 +62,18 @@ static void close_frame(struct gg_device_state *device, struct present *present,
 }
 
 /* The first of our submits takes over the game's semaphores; the queue orders the rest after it. */
-static bool submit(struct present *present, struct gg_swapchain *swapchain, uint32_t image,
+static bool submit(struct present_call *present, struct gg_swapchain *swapchain, uint32_t image,
                    const struct gg_command_list *work, bool time_it)
 {
-    VkPipelineStageFlags stages[WAIT_LIMIT];
+    VkPipelineStageFlags stages[MAX_WAIT_SEMAPHORES];
     const uint32_t wait_count = present->our_count ? 0 : present->info.waitSemaphoreCount;
     for (uint32_t i = 0; i < wait_count; i++)
         stages[i] = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
 
     struct gg_queue *queue = present->queue;
     pthread_mutex_lock(&queue->lock);
-    const struct gg_stamp_slot *timed =
-        time_it ? gg_stamps_claim(queue, gg_clock_ns(), GG_BATCH_HUD) : NULL;
+    const struct gg_timestamp_slot *timed =
+        time_it ? gg_timestamps_claim(queue, gg_clock_ns(), GG_BATCH_HUD) : NULL;
     struct gg_command_list list = {0};
     if (timed)
         list.items[list.count++] = timed->first;
@@ -88,7 +89,7 @@ static bool submit(struct present *present, struct gg_swapchain *swapchain, uint
                                            .pWaitDstStageMask = stages,
                                            .commandBufferCount = list.count,
                                            .pCommandBuffers = list.items});
-    gg_stamps_submitted(queue, submitted ? VK_SUCCESS : VK_ERROR_UNKNOWN);
+    gg_timestamps_submitted(queue, submitted ? VK_SUCCESS : VK_ERROR_UNKNOWN);
     pthread_mutex_unlock(&queue->lock);
     if (submitted)
         present->ours[present->our_count++] = swapchain->images[image].finished;
@@ -96,7 +97,7 @@ static bool submit(struct present *present, struct gg_swapchain *swapchain, uint
 }
 
 /* Makes the present, or our next submit, wait for what we have submitted so far. */
-static void wait_for_ours(struct present *present)
+static void wait_for_ours(struct present_call *present)
 {
     if (!present->our_count)
         return;
@@ -116,7 +117,7 @@ static bool wants_hud(const struct gg_device_state *device, const struct gg_shar
 
 /* True if a pipeline had to be built. That takes the presenting queue, which is ours to use only in
  * a present, and decides between graphics and compute. */
-static bool set_up_hud(struct present *present)
+static bool set_up_hud(struct present_call *present)
 {
     bool built = false;
     for (uint32_t i = 0; i < present->swapchain_count; i++) {
@@ -129,7 +130,7 @@ static bool set_up_hud(struct present *present)
         if (!work.count)
             continue;
         if (!submit(present, swapchain, image, &work, false))
-            gg_overlay_give_up(overlay);
+            gg_overlay_disable(overlay);
         else if (swapchain->device->description.flags & GG_DEVICE_SOFTWARE)
             gg_swapchain_wait(swapchain, WARM_UP_TIMEOUT_NS);
     }
@@ -137,7 +138,7 @@ static bool set_up_hud(struct present *present)
     return built;
 }
 
-static void add_our_work(struct present *present, struct gg_shared *shared)
+static void add_our_work(struct present_call *present, struct gg_shared *shared)
 {
     const bool time_it = present->frame % TIMED_HUD_PERIOD == 0;
     enum gg_hud_problem problem = GG_HUD_FINE;
@@ -157,8 +158,8 @@ static void add_our_work(struct present *present, struct gg_shared *shared)
             problem = found ? found : problem;
         }
         if (work.count && !submit(present, swapchain, image, &work, time_it)) {
-            gg_overlay_give_up(overlay);
-            gg_screenshot_give_up(swapchain);
+            gg_overlay_disable(overlay);
+            gg_screenshot_cancel(swapchain);
             problem = GG_HUD_RESOURCES;
         }
     }
@@ -170,12 +171,13 @@ static void add_our_work(struct present *present, struct gg_shared *shared)
 }
 
 /* Of several swapchains, the frame is the largest one's. VK_SUBOPTIMAL_KHR is a success. */
-static bool has_failed(const struct present *present, VkResult result)
+static bool has_failed(const struct present_call *present, VkResult result)
 {
     const VkResult *results = present->info.pResults;
     /* Only these errors concern one swapchain; after others, `results` may not be filled in. */
-    const bool of_one = result == VK_ERROR_OUT_OF_DATE_KHR || result == VK_ERROR_SURFACE_LOST_KHR;
-    for (uint32_t i = 0; of_one && results && i < present->swapchain_count; i++) {
+    const bool per_swapchain =
+        result == VK_ERROR_OUT_OF_DATE_KHR || result == VK_ERROR_SURFACE_LOST_KHR;
+    for (uint32_t i = 0; per_swapchain && results && i < present->swapchain_count; i++) {
         if (present->swapchains[i] == present->largest)
             return results[i] < 0;
     }
@@ -190,9 +192,9 @@ static VKAPI_ATTR VkResult VKAPI_CALL queue_present(VkQueue handle, const VkPres
         return device->vk.QueuePresentKHR(handle, info);
 
     uint64_t time_ns = gg_clock_ns();
-    struct present present = {.queue = gg_device_find_queue(device, handle), .info = *info};
-    const bool takes_our_work = present.queue && info->waitSemaphoreCount <= WAIT_LIMIT;
-    present.wants_hud = takes_our_work && wants_hud(device, shared);
+    struct present_call present = {.queue = gg_device_find_queue(device, handle), .info = *info};
+    const bool can_add_work = present.queue && info->waitSemaphoreCount <= MAX_WAIT_SEMAPHORES;
+    present.wants_hud = can_add_work && wants_hud(device, shared);
     find_swapchains(device, &present);
     /* Frame times begin with the first present, so what comes before its time is in no frame. */
     if (present.wants_hud && set_up_hud(&present)) {
@@ -201,7 +203,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL queue_present(VkQueue handle, const VkPres
             gg_frame_add_flags(GG_PRESENT_HUD_SETUP);
     }
     close_frame(device, &present, time_ns);
-    if (takes_our_work)
+    if (can_add_work)
         add_our_work(&present, shared);
     gg_frame_add_overhead(time_ns);
 

@@ -32,19 +32,19 @@ bool gg_swapchain_finished(const struct gg_swapchain *swapchain, uint64_t submit
 {
     const struct gg_device_state *device = swapchain->device;
     /* gg_swapchain_prepare has seen the older ones finish. */
-    return !submit || submit + GG_FLIGHT_LIMIT <= swapchain->submits + 1 ||
-           device->vk.GetFenceStatus(device->handle, swapchain->fences[submit % GG_FLIGHT_LIMIT]) ==
-               VK_SUCCESS;
+    return !submit || submit + GG_MAX_SUBMITS_IN_FLIGHT <= swapchain->submits + 1 ||
+           device->vk.GetFenceStatus(
+               device->handle, swapchain->fences[submit % GG_MAX_SUBMITS_IN_FLIGHT]) == VK_SUCCESS;
 }
 
 bool gg_swapchain_wait(const struct gg_swapchain *swapchain, uint64_t timeout_ns)
 {
     const struct gg_device_state *device = swapchain->device;
     /* On different queues they can finish in any order. */
-    VkFence fences[GG_FLIGHT_LIMIT];
-    const uint32_t count = (uint32_t)GG_MIN(swapchain->submits, GG_FLIGHT_LIMIT - 1);
+    VkFence fences[GG_MAX_SUBMITS_IN_FLIGHT];
+    const uint32_t count = (uint32_t)GG_MIN(swapchain->submits, GG_MAX_SUBMITS_IN_FLIGHT - 1);
     for (uint32_t i = 0; i < count; i++)
-        fences[i] = swapchain->fences[(swapchain->submits - i) % GG_FLIGHT_LIMIT];
+        fences[i] = swapchain->fences[(swapchain->submits - i) % GG_MAX_SUBMITS_IN_FLIGHT];
     return !count || device->vk.WaitForFences(device->handle, count, fences, VK_TRUE, timeout_ns) !=
                          VK_TIMEOUT;
 }
@@ -55,9 +55,10 @@ bool gg_swapchain_prepare(struct gg_swapchain *swapchain, uint32_t image)
     if (image >= swapchain->image_count)
         return false;
     VkSemaphore *semaphore = &swapchain->images[image].finished;
-    VkFence *fence = &swapchain->fences[(swapchain->submits + 1) % GG_FLIGHT_LIMIT];
+    VkFence *fence = &swapchain->fences[(swapchain->submits + 1) % GG_MAX_SUBMITS_IN_FLIGHT];
     /* The submit whose fence comes after the next. */
-    const uint64_t oldest = GG_MAX(swapchain->submits + 2, GG_FLIGHT_LIMIT) - GG_FLIGHT_LIMIT;
+    const uint64_t oldest =
+        GG_MAX(swapchain->submits + 2, GG_MAX_SUBMITS_IN_FLIGHT) - GG_MAX_SUBMITS_IN_FLIGHT;
     return (*semaphore || (*semaphore = gg_create_semaphore(device))) &&
            (*fence || (*fence = gg_create_fence(device))) &&
            gg_swapchain_finished(swapchain, oldest);
@@ -67,7 +68,7 @@ bool gg_swapchain_submit(struct gg_swapchain *swapchain, const struct gg_queue *
                          uint32_t image, VkSubmitInfo batch)
 {
     const struct gg_device_state *device = swapchain->device;
-    VkFence fence = swapchain->fences[(swapchain->submits + 1) % GG_FLIGHT_LIMIT];
+    VkFence fence = swapchain->fences[(swapchain->submits + 1) % GG_MAX_SUBMITS_IN_FLIGHT];
     batch.signalSemaphoreCount = 1;
     batch.pSignalSemaphores = &swapchain->images[image].finished;
     if (device->vk.ResetFences(device->handle, 1, &fence) != VK_SUCCESS ||
@@ -80,7 +81,7 @@ bool gg_swapchain_submit(struct gg_swapchain *swapchain, const struct gg_queue *
 static bool has_compute_only_queue(const struct gg_device_state *device)
 {
     for (uint32_t i = 0; i < device->queue_count; i++) {
-        if ((device->queues[i].abilities.queueFlags & GG_SHADER_QUEUES) == VK_QUEUE_COMPUTE_BIT)
+        if ((device->queues[i].properties.queueFlags & GG_SHADER_QUEUES) == VK_QUEUE_COMPUTE_BIT)
             return true;
     }
     return false;
@@ -93,7 +94,8 @@ static VkImageUsageFlags choose_usage(const struct gg_device_state *device,
     const struct gg_physical *physical = &device->physical;
     const struct gg_instance_calls *vk = &physical->instance->vk;
     const struct gg_shared *shared = gg_link_shared();
-    if (!shared || device->spans_gpus || (info->flags & VK_SWAPCHAIN_CREATE_PROTECTED_BIT_KHR) ||
+    if (!shared || device->is_device_group ||
+        (info->flags & VK_SWAPCHAIN_CREATE_PROTECTED_BIT_KHR) ||
         info->presentMode == VK_PRESENT_MODE_SHARED_DEMAND_REFRESH_KHR ||
         info->presentMode == VK_PRESENT_MODE_SHARED_CONTINUOUS_REFRESH_KHR)
         return 0;
@@ -159,7 +161,7 @@ static void track(struct gg_device_state *device, VkSwapchainKHR handle,
 static VKAPI_ATTR VkResult VKAPI_CALL create_swapchain(VkDevice handle,
                                                        const VkSwapchainCreateInfoKHR *info,
                                                        const VkAllocationCallbacks *allocator,
-                                                       VkSwapchainKHR *made)
+                                                       VkSwapchainKHR *created)
 {
     struct gg_device_state *device = gg_device_of(handle);
     /* Where this is chained, it takes the place of imageUsage. */
@@ -167,25 +169,25 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_swapchain(VkDevice handle,
         gg_find_in_chain(info->pNext, VK_STRUCTURE_TYPE_IMAGE_USAGE_FLAGS_2_CREATE_INFO_KHR);
     const VkImageUsageFlags given = chained ? (VkImageUsageFlags)chained->usage : info->imageUsage;
     VkImageUsageFlags usage = choose_usage(device, info, given);
-    VkSwapchainCreateInfoKHR amended = *info;
+    VkSwapchainCreateInfoKHR extended = *info;
     VkImageUsageFlags2CreateInfoKHR *copy = NULL;
     if (!chained)
-        amended.imageUsage |= usage;
-    else if ((copy = gg_chain_copy_link(&amended.pNext, chained, sizeof *chained)))
+        extended.imageUsage |= usage;
+    else if ((copy = gg_chain_copy_link(&extended.pNext, chained, sizeof *chained)))
         copy->usage |= usage;
     else
         usage &= given;
 
-    VkResult result = device->vk.CreateSwapchainKHR(handle, &amended, allocator, made);
+    VkResult result = device->vk.CreateSwapchainKHR(handle, &extended, allocator, created);
     free(copy);
     if (result != VK_SUCCESS && (usage & ~given)) {
         usage &= given;
-        amended = *info;
-        amended.oldSwapchain = VK_NULL_HANDLE; /* even the failure has retired it */
-        result = device->vk.CreateSwapchainKHR(handle, &amended, allocator, made);
+        extended = *info;
+        extended.oldSwapchain = VK_NULL_HANDLE; /* even the failure has retired it */
+        result = device->vk.CreateSwapchainKHR(handle, &extended, allocator, created);
     }
     if (result == VK_SUCCESS)
-        track(device, *made, info, usage);
+        track(device, *created, info, usage);
     return result;
 }
 
@@ -204,25 +206,25 @@ static void free_swapchain(struct gg_swapchain *swapchain)
     const struct gg_device_state *device = swapchain->device;
     for (uint32_t i = 0; i < swapchain->image_count; i++)
         device->vk.DestroySemaphore(device->handle, swapchain->images[i].finished, NULL);
-    for (size_t i = 0; i < GG_FLIGHT_LIMIT; i++)
+    for (size_t i = 0; i < GG_MAX_SUBMITS_IN_FLIGHT; i++)
         device->vk.DestroyFence(device->handle, swapchain->fences[i], NULL);
     free(swapchain->images);
     free(swapchain);
 }
 
-static VKAPI_ATTR void VKAPI_CALL destroy_swapchain(VkDevice handle, VkSwapchainKHR doomed,
+static VKAPI_ATTR void VKAPI_CALL destroy_swapchain(VkDevice handle, VkSwapchainKHR object,
                                                     const VkAllocationCallbacks *allocator)
 {
     struct gg_device_state *device = gg_device_of(handle);
     pthread_mutex_lock(&device->lock);
-    struct gg_swapchain **link = find_link(device, doomed);
+    struct gg_swapchain **link = find_link(device, object);
     struct gg_swapchain *swapchain = *link;
     if (swapchain)
         *link = swapchain->next;
     pthread_mutex_unlock(&device->lock);
 
     const bool released = swapchain && release_images(swapchain);
-    device->vk.DestroySwapchainKHR(handle, doomed, allocator);
+    device->vk.DestroySwapchainKHR(handle, object, allocator);
     /* Only now are no presents waiting for our semaphores. */
     if (released)
         free_swapchain(swapchain);

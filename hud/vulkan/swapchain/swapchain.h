@@ -9,7 +9,7 @@
 #define GG_COMPUTE_HUD_USAGE (VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT)
 
 enum {
-    GG_FLIGHT_LIMIT = 16 /* our submits on one swapchain that may be unfinished */
+    GG_MAX_SUBMITS_IN_FLIGHT = 16 /* our submits on one swapchain that may be unfinished */
 };
 
 struct gg_swapchain_image {
@@ -31,7 +31,8 @@ struct gg_swapchain {
     uint32_t image_count;
 
     uint64_t submits;
-    VkFence fences[GG_FLIGHT_LIMIT]; /* submit N, counted from 1, signals fence N % the limit */
+    VkFence fences[GG_MAX_SUBMITS_IN_FLIGHT]; /* submit N, counted from 1, signals fence N % the
+                                                 limit */
     struct gg_overlay *overlays;
     struct gg_screenshot *screenshot;
 };

@@ -12,7 +12,7 @@ static bool can_calibrate(const struct gg_physical *physical, const char *extens
 {
     VkTimeDomainEXT domains[16];
     uint32_t count = GG_COUNT(domains), found = 0;
-    if (!list || !gg_physical_has(physical, extension) ||
+    if (!list || !gg_physical_has_extension(physical, extension) ||
         list(physical->handle, &count, domains) < 0)
         return false;
     for (uint32_t i = 0; i < count; i++)
@@ -43,13 +43,13 @@ static void calibrate(struct gg_device_state *device)
     /* A reading is poor when the thread was preempted in the middle of it. */
     uint64_t best_ns = UINT64_MAX;
     for (int attempt = 0; attempt < 3 && best_ns > GOOD_DEVIATION_NS; attempt++) {
-        uint64_t stamps[2], deviation_ns;
-        if (device->vk.GetCalibratedTimestamps(device->handle, 2, domains, stamps, &deviation_ns) ==
-                VK_SUCCESS &&
+        uint64_t timestamps[2], deviation_ns;
+        if (device->vk.GetCalibratedTimestamps(device->handle, 2, domains, timestamps,
+                                               &deviation_ns) == VK_SUCCESS &&
             deviation_ns <= best_ns) {
             best_ns = deviation_ns;
-            device->clock.ticks = stamps[0];
-            device->clock.ns = stamps[1];
+            device->clock.ticks = timestamps[0];
+            device->clock.ns = timestamps[1];
         }
     }
 }

@@ -9,42 +9,43 @@
 
 struct gg_queue;
 
-enum gg_stamp_method {
-    GG_STAMPS_NONE,
+enum gg_timestamp_method {
+    GG_TIMESTAMPS_NONE,
     /* The host reads and resets the queries, so the GPU does nothing but write two stamps. */
-    GG_STAMPS_READ,
+    GG_TIMESTAMPS_READ,
     /* Likewise where the host may not reset them: a submit of ours resets a whole block. */
-    GG_STAMPS_READ_AFTER_GPU_RESET,
+    GG_TIMESTAMPS_READ_AFTER_GPU_RESET,
     /* The GPU resets the queries and copies them to our memory. That would stall hardware, and is
      * for lavapipe, where reading a query waits until the whole device is idle. */
-    GG_STAMPS_COPIED,
+    GG_TIMESTAMPS_COPIED,
 };
 
-struct gg_stamps {
-    enum gg_stamp_method method;
+struct gg_timestamps {
+    enum gg_timestamp_method method;
     VkCommandPool pool;
-    struct gg_stamp_block *oldest, *newest; /* in use, in order */
-    struct gg_stamp_block *spare;
+    struct gg_timestamp_block *oldest, *newest; /* in use, in order */
+    struct gg_timestamp_block *spare;
     uint32_t block_count;
 };
 
 /* What a batch gets. */
-struct gg_stamp_slot {
+struct gg_timestamp_slot {
     VkCommandBuffer first, last;
     uint32_t frame;
     bool slowed_by_capture; /* gg_capture_end_work() is due when it has finished */
     /* Reads the queries in the batch's own commands. The slot sends it, keeps it and destroys it.
      */
-    struct gg_job *job;
+    struct gg_readback *readback;
 };
 
-void gg_stamps_init(struct gg_queue *queue);
+void gg_timestamps_init(struct gg_queue *queue);
 /* The queue must be idle. */
-void gg_stamps_finish(struct gg_queue *queue);
+void gg_timestamps_finish(struct gg_queue *queue);
 /* Takes a slot for a batch of the open frame, or with GG_BATCH_HUD of the one just presented. NULL
  * if there is none. It may submit, so the queue must be ours to use. */
-struct gg_stamp_slot *gg_stamps_claim(struct gg_queue *queue, uint64_t submit_ns, uint32_t flags);
+struct gg_timestamp_slot *gg_timestamps_claim(struct gg_queue *queue, uint64_t submit_ns,
+                                              uint32_t flags);
 /* Call after the submit that the slots were claimed for, while the queue is still ours to use. */
-void gg_stamps_submitted(struct gg_queue *queue, VkResult result);
+void gg_timestamps_submitted(struct gg_queue *queue, VkResult result);
 /* Sends an event for each batch that has finished or is overdue. Never waits. */
-void gg_stamps_collect(struct gg_queue *queue);
+void gg_timestamps_collect(struct gg_queue *queue);
