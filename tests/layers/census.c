@@ -71,7 +71,7 @@ static VkResult count_present(VkQueue queue, const VkPresentInfoKHR *info)
 #define CREATION_ROW(Type) ROW(Create##Type)
 
 /* clang-format off */
-const struct gg_hook census_hooks[] = {
+const struct gg_vulkan_hook census_hooks[] = {
     OBJECTS(CREATION_ROW)
     ROW(AllocateMemory) ROW(AllocateCommandBuffers) ROW(BeginCommandBuffer) ROW(WaitForFences)
     GG_HOOK(QueuePresentKHR, count_present),

@@ -197,7 +197,7 @@ static VkResult get_results(VkDevice device, VkQueryPool pool, uint32_t first, u
     return queries[first].done ? VK_SUCCESS : VK_NOT_READY;
 }
 
-const struct gg_hook counter_hooks[] = {
+const struct gg_vulkan_hook counter_hooks[] = {
     GG_HOOK(EnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR, list_counters),
     GG_HOOK(GetPhysicalDeviceQueueFamilyPerformanceQueryPassesKHR, count_passes),
     GG_HOOK(AcquireProfilingLockKHR, lock),

@@ -85,21 +85,21 @@ static PFN_vkVoidFunction find_device_function(VkDevice handle, const char *name
 
 static PFN_vkVoidFunction find_hook(const char *name)
 {
-    static const struct gg_hook own_hooks[] = {
+    static const struct gg_vulkan_hook own_hooks[] = {
         GG_HOOK(CreateInstance, create_instance),
         GG_HOOK(CreateDevice, create_device),
         GG_HOOK(GetDeviceProcAddr, find_device_function),
         {0},
     };
     const bool counting = disguised_as("census") || getenv("DISGUISE_FAIL");
-    const struct gg_hook *tables[] = {own_hooks,
-                                      counting ? census_hooks : NULL,
-                                      disguised_as("counters") ? counter_hooks : NULL,
-                                      disguised_as("queues") ? queue_hooks : NULL,
-                                      hardware_hooks,
-                                      surface_hooks};
+    const struct gg_vulkan_hook *tables[] = {own_hooks,
+                                             counting ? census_hooks : NULL,
+                                             disguised_as("counters") ? counter_hooks : NULL,
+                                             disguised_as("queues") ? queue_hooks : NULL,
+                                             hardware_hooks,
+                                             surface_hooks};
     for (size_t i = 0; i < GG_COUNT(tables); i++) {
-        for (const struct gg_hook *hook = tables[i]; hook && hook->name; hook++) {
+        for (const struct gg_vulkan_hook *hook = tables[i]; hook && hook->name; hook++) {
             if (strcmp(hook->name, name) == 0)
                 return hook->function;
         }

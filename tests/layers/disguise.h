@@ -37,7 +37,7 @@ extern struct gg_instance_calls below;
 PFN_vkVoidFunction next_device_function(const char *name);
 #define DEVICE_CALL(name) ((PFN_vk##name)next_device_function("vk" #name))
 
-extern const struct gg_hook hardware_hooks[], census_hooks[], counter_hooks[], queue_hooks[],
+extern const struct gg_vulkan_hook hardware_hooks[], census_hooks[], counter_hooks[], queue_hooks[],
     surface_hooks[];
 /* Ends the program if the device is asked for too much. */
 VkResult check_device_request(const VkDeviceCreateInfo *info);

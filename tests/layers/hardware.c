@@ -202,7 +202,7 @@ static VkResult create_pipelines(VkDevice device, VkPipelineCache cache, uint32_
     return DEVICE_CALL(CreateGraphicsPipelines)(device, cache, count, infos, allocator, made);
 }
 
-const struct gg_hook hardware_hooks[] = {
+const struct gg_vulkan_hook hardware_hooks[] = {
     GG_HOOK(EnumerateDeviceExtensionProperties, list_extensions),
     GG_HOOK(GetPhysicalDeviceProperties, get_properties),
     GG_HOOK(GetPhysicalDeviceProperties2, get_properties2),

@@ -120,7 +120,7 @@ static void notify_out_of_band(VkQueue queue, const VkOutOfBandQueueTypeInfoNV *
     (void)info;
 }
 
-const struct gg_hook queue_hooks[] = {
+const struct gg_vulkan_hook queue_hooks[] = {
     GG_HOOK(GetDeviceQueue, get_queue),
     GG_HOOK(CreateCommandPool, create_pool),
     GG_HOOK(AllocateCommandBuffers, allocate),

@@ -59,7 +59,7 @@ static VkResult create_pass(VkDevice device, const VkRenderPassCreateInfo *info,
     return DEVICE_CALL(CreateRenderPass)(device, &plain, allocator, made);
 }
 
-const struct gg_hook surface_hooks[] = {
+const struct gg_vulkan_hook surface_hooks[] = {
     GG_HOOK(GetPhysicalDeviceSurfaceCapabilitiesKHR, get_surface),
     GG_HOOK(CreateSwapchainKHR, create_swapchain),
     GG_HOOK(CreateImageView, create_view),
