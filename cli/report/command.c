@@ -184,7 +184,7 @@ static int show_report(struct gg_report *report, const struct request *request)
     };
     enum gg_budget_outcome gravest = GG_OUTCOME_PASSED;
     for (size_t i = 0; i < request->budget_count; i++) {
-        enum gg_budget_outcome outcome = gg_budget_judge(request->budgets[i], report);
+        enum gg_budget_outcome outcome = gg_budget_evaluate(request->budgets[i], report);
         gravest = GG_MAX(gravest, outcome);
     }
 
@@ -210,7 +210,7 @@ static int report_logs(const struct request *request)
     struct gg_report report = {
         .runs = calloc(request->path_count, sizeof *report.runs),
         .baseline_count = first_is_baseline ? 1 : request->baseline_count,
-        .baselines_are_judged = first_is_baseline,
+        .budgets_cover_baselines = first_is_baseline,
         .budgets = json_array(),
     };
     if (!report.runs)

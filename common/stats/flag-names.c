@@ -7,22 +7,22 @@
 #include <strings.h>
 
 /* GG_MAX_FLAG_NAMES if there is no room for it. */
-static size_t find_or_learn(struct gg_flag_names *words, const char *word, size_t length)
+static size_t find_or_add(struct gg_flag_names *flags, const char *name, size_t length)
 {
     if (length >= GG_FLAG_NAME_SIZE)
         return GG_MAX_FLAG_NAMES;
-    for (size_t i = 0; i < words->count; i++) {
-        if (words->names[i][length] == '\0' && strncasecmp(words->names[i], word, length) == 0)
+    for (size_t i = 0; i < flags->count; i++) {
+        if (flags->names[i][length] == '\0' && strncasecmp(flags->names[i], name, length) == 0)
             return i;
     }
-    if (words->count == GG_MAX_FLAG_NAMES)
+    if (flags->count == GG_MAX_FLAG_NAMES)
         return GG_MAX_FLAG_NAMES;
     for (size_t i = 0; i < length; i++)
-        words->names[words->count][i] = (char)tolower((unsigned char)word[i]);
-    return words->count++;
+        flags->names[flags->count][i] = (char)tolower((unsigned char)name[i]);
+    return flags->count++;
 }
 
-double gg_flag_names_to_mask(struct gg_flag_names *words, const char *text)
+double gg_flag_names_to_mask(struct gg_flag_names *flags, const char *text)
 {
     if (!text || !*text)
         return NAN;
@@ -31,7 +31,7 @@ double gg_flag_names_to_mask(struct gg_flag_names *words, const char *text)
     uint32_t mask = 0;
     while (*text) {
         size_t length = strcspn(text, "+");
-        size_t bit = find_or_learn(words, text, length);
+        size_t bit = find_or_add(flags, text, length);
         if (bit == GG_MAX_FLAG_NAMES)
             return NAN;
         mask |= UINT32_C(1) << bit;
@@ -40,13 +40,13 @@ double gg_flag_names_to_mask(struct gg_flag_names *words, const char *text)
     return mask;
 }
 
-char *gg_flag_names_from_mask(const struct gg_flag_names *words, double mask,
+char *gg_flag_names_from_mask(const struct gg_flag_names *flags, double mask,
                               char text[GG_FLAGS_TEXT_SIZE])
 {
     char *end = text;
-    for (size_t bit = 0; bit < words->count; bit++) {
+    for (size_t bit = 0; bit < flags->count; bit++) {
         if ((uint32_t)mask >> bit & 1)
-            end = stpcpy(end == text ? end : stpcpy(end, "+"), words->names[bit]);
+            end = stpcpy(end == text ? end : stpcpy(end, "+"), flags->names[bit]);
     }
     if (end == text)
         stpcpy(text, "none");

@@ -14,7 +14,7 @@ struct gg_flag_names {
 };
 
 /* Learns new words as they come. "none" is 0. NaN for no text, or for too many or too long. */
-double gg_flag_names_to_mask(struct gg_flag_names *words, const char *text);
+double gg_flag_names_to_mask(struct gg_flag_names *flags, const char *text);
 /* Returns `text`. */
-char *gg_flag_names_from_mask(const struct gg_flag_names *words, double mask,
+char *gg_flag_names_from_mask(const struct gg_flag_names *flags, double mask,
                               char text[GG_FLAGS_TEXT_SIZE]);

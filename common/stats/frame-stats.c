@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-const struct gg_figure_kind gg_figure_kinds[GG_FIGURE_COUNT] = {
+const struct gg_stat_info gg_stat_infos[GG_STAT_COUNT] = {
     [GG_FRAMES] = {"frames", "Frames", "", 0, 0},
     [GG_DURATION_S] = {"duration_s", "Duration", "s", 1, 0},
     [GG_AVG_FPS] = {"avg_fps", "Average", "FPS", 2, 1},
@@ -29,7 +29,7 @@ const struct gg_figure_kind gg_figure_kinds[GG_FIGURE_COUNT] = {
     [GG_ENERGY_PER_FRAME_J] = {"energy_per_frame_j", "Energy per frame", "J", 3, -1},
 };
 
-const struct gg_low_rule_kind gg_low_rules[GG_LOW_RULE_COUNT] = {
+const struct gg_low_rule_info gg_low_rules[GG_LOW_RULE_COUNT] = {
     [GG_LOW_MEAN_TIME] = {"mean_time", "the slowest frames, divided by their time",
                           "gpugauge, MangoHud 0.7"},
     [GG_LOW_MEAN_FPS] = {"mean_fps", "the mean of the slowest frames' FPS", "MangoHud 0.6"},
@@ -58,10 +58,10 @@ static double percentile(struct gg_frame_times times, uint64_t frames, uint64_t 
 }
 
 /* The lows of the slowest one frame in `one_in`. */
-static void compute_lows(double *lows, const struct gg_tally *tally, struct gg_frame_times times,
-                         uint64_t one_in)
+static void compute_lows(double *lows, const struct gg_frame_totals *totals,
+                         struct gg_frame_times times, uint64_t one_in)
 {
-    uint64_t slowest = (tally->timed_frames + one_in - 1) / one_in;
+    uint64_t slowest = (totals->timed_frames + one_in - 1) / one_in;
     double sum_ms = 0, sum_fps = 0;
     for (uint64_t left = slowest, i = 0; left > 0; i++) {
         uint64_t taken = GG_MIN(left, repeats_at(times, i));
@@ -72,10 +72,10 @@ static void compute_lows(double *lows, const struct gg_tally *tally, struct gg_f
     lows[GG_LOW_MEAN_TIME] = 1000 * (double)slowest / sum_ms;
     lows[GG_LOW_MEAN_FPS] = sum_fps / (double)slowest;
     lows[GG_LOW_PERCENTILE] =
-        1000 / time_at_rank(times, GG_MAX(tally->timed_frames / one_in, 1) - 1);
+        1000 / time_at_rank(times, GG_MAX(totals->timed_frames / one_in, 1) - 1);
 
     double reached_ms = 0;
-    for (size_t i = 0; i < times.count && reached_ms * (double)one_in < tally->total_ms; i++) {
+    for (size_t i = 0; i < times.count && reached_ms * (double)one_in < totals->total_ms; i++) {
         reached_ms += (double)repeats_at(times, i) * times.ms[i];
         lows[GG_LOW_INTEGRAL] = 1000 / times.ms[i];
     }
@@ -88,35 +88,35 @@ static double ratio(double part, double whole)
 
 /* Of all frames, since some hooks can tell one limit only. Having seen none of a kind then says
  * nothing, unless nearly every frame was judged. */
-static double limited_pct(const struct gg_tally *tally, enum gg_limit limit)
+static double limited_pct(const struct gg_frame_totals *totals, enum gg_limit limit)
 {
-    const double all = (double)tally->timed_frames;
-    if (!tally->limited[limit] && (double)tally->limited[GG_LIMIT_UNKNOWN] > 0.05 * all)
+    const double all = (double)totals->timed_frames;
+    if (!totals->limited[limit] && (double)totals->limited[GG_LIMIT_UNKNOWN] > 0.05 * all)
         return NAN;
-    return 100 * (double)tally->limited[limit] / all;
+    return 100 * (double)totals->limited[limit] / all;
 }
 
-struct gg_frame_stats gg_frame_stats_compute(const struct gg_tally *tally,
+struct gg_frame_stats gg_frame_stats_compute(const struct gg_frame_totals *totals,
                                              struct gg_frame_times times)
 {
-    struct gg_frame_stats figures;
-    double *of = figures.of;
-    for (size_t i = 0; i < GG_FIGURE_COUNT; i++)
+    struct gg_frame_stats stats;
+    double *of = stats.of;
+    for (size_t i = 0; i < GG_STAT_COUNT; i++)
         of[i] = NAN;
     for (size_t i = 0; i < GG_LOW_RULE_COUNT; i++)
-        figures.low_1pct_fps[i] = figures.low_01pct_fps[i] = NAN;
-    of[GG_FRAMES] = (double)tally->frames;
-    uint64_t timed = tally->timed_frames;
+        stats.low_1pct_fps[i] = stats.low_01pct_fps[i] = NAN;
+    of[GG_FRAMES] = (double)totals->frames;
+    uint64_t timed = totals->timed_frames;
     if (timed == 0)
-        return figures;
+        return stats;
 
-    of[GG_DURATION_S] = tally->total_ms / 1000;
-    of[GG_AVG_MS] = tally->total_ms / (double)timed;
+    of[GG_DURATION_S] = totals->total_ms / 1000;
+    of[GG_AVG_MS] = totals->total_ms / (double)timed;
     of[GG_AVG_FPS] = 1000 / of[GG_AVG_MS];
-    compute_lows(figures.low_1pct_fps, tally, times, 100);
-    compute_lows(figures.low_01pct_fps, tally, times, 1000);
-    of[GG_LOW_1PCT_FPS] = figures.low_1pct_fps[GG_LOW_MEAN_TIME];
-    of[GG_LOW_01PCT_FPS] = figures.low_01pct_fps[GG_LOW_MEAN_TIME];
+    compute_lows(stats.low_1pct_fps, totals, times, 100);
+    compute_lows(stats.low_01pct_fps, totals, times, 1000);
+    of[GG_LOW_1PCT_FPS] = stats.low_1pct_fps[GG_LOW_MEAN_TIME];
+    of[GG_LOW_01PCT_FPS] = stats.low_01pct_fps[GG_LOW_MEAN_TIME];
 
     of[GG_MIN_MS] = times.ms[times.count - 1];
     of[GG_P50_MS] = percentile(times, timed, 500);
@@ -125,15 +125,15 @@ struct gg_frame_stats gg_frame_stats_compute(const struct gg_tally *tally,
     of[GG_P99_MS] = percentile(times, timed, 990);
     of[GG_P999_MS] = percentile(times, timed, 999);
     of[GG_MAX_MS] = times.ms[0];
-    of[GG_STUTTERS] = (double)tally->stutters;
-    of[GG_STUTTER_TIME_PCT] = 100 * tally->stutter_ms / tally->total_ms;
+    of[GG_STUTTERS] = (double)totals->stutters;
+    of[GG_STUTTER_TIME_PCT] = 100 * totals->stutter_ms / totals->total_ms;
 
-    of[GG_GPU_LIMITED_PCT] = limited_pct(tally, GG_LIMIT_GPU);
-    of[GG_CPU_LIMITED_PCT] = limited_pct(tally, GG_LIMIT_CPU);
-    of[GG_WAITING_PCT] = limited_pct(tally, GG_LIMIT_WAIT);
-    of[GG_THROTTLED_S] = tally->throttle_known_ms > 0 ? tally->throttled_ms / 1000 : NAN;
-    of[GG_THROTTLED_PCT] = 100 * ratio(tally->throttled_ms, tally->throttle_known_ms);
-    of[GG_AVG_POWER_W] = 1000 * ratio(tally->energy_j, tally->powered_ms);
-    of[GG_ENERGY_PER_FRAME_J] = ratio(tally->energy_j, (double)tally->powered_frames);
-    return figures;
+    of[GG_GPU_LIMITED_PCT] = limited_pct(totals, GG_LIMIT_GPU);
+    of[GG_CPU_LIMITED_PCT] = limited_pct(totals, GG_LIMIT_CPU);
+    of[GG_WAITING_PCT] = limited_pct(totals, GG_LIMIT_WAIT);
+    of[GG_THROTTLED_S] = totals->throttle_known_ms > 0 ? totals->throttled_ms / 1000 : NAN;
+    of[GG_THROTTLED_PCT] = 100 * ratio(totals->throttled_ms, totals->throttle_known_ms);
+    of[GG_AVG_POWER_W] = 1000 * ratio(totals->energy_j, totals->powered_ms);
+    of[GG_ENERGY_PER_FRAME_J] = ratio(totals->energy_j, (double)totals->powered_frames);
+    return stats;
 }

@@ -1,9 +1,9 @@
 /* The numbers that describe a run. docs/report.md defines each. */
 #pragma once
 
-#include "common/stats/tally.h"
+#include "common/stats/frame-totals.h"
 
-enum gg_figure {
+enum gg_stat {
     GG_FRAMES,
     GG_DURATION_S,
     GG_AVG_FPS,
@@ -26,17 +26,17 @@ enum gg_figure {
     GG_THROTTLED_PCT,
     GG_AVG_POWER_W,
     GG_ENERGY_PER_FRAME_J,
-    GG_FIGURE_COUNT,
+    GG_STAT_COUNT,
 };
 
-struct gg_figure_kind {
+struct gg_stat_info {
     const char *name; /* in JSON and in budgets */
     const char *label;
     const char *unit;
     int decimals;
     int better; /* 1 if more is better, -1 if less is, 0 if runs are not judged by it */
 };
-extern const struct gg_figure_kind gg_figure_kinds[GG_FIGURE_COUNT];
+extern const struct gg_stat_info gg_stat_infos[GG_STAT_COUNT];
 
 enum gg_low_rule {
     GG_LOW_MEAN_TIME,
@@ -46,16 +46,16 @@ enum gg_low_rule {
     GG_LOW_RULE_COUNT,
 };
 
-struct gg_low_rule_kind {
+struct gg_low_rule_info {
     const char *name;
     const char *meaning;
     const char *used_by;
 };
-extern const struct gg_low_rule_kind gg_low_rules[GG_LOW_RULE_COUNT];
+extern const struct gg_low_rule_info gg_low_rules[GG_LOW_RULE_COUNT];
 
 /* What is unknown is NaN. */
 struct gg_frame_stats {
-    double of[GG_FIGURE_COUNT];
+    double of[GG_STAT_COUNT];
     double low_1pct_fps[GG_LOW_RULE_COUNT];
     double low_01pct_fps[GG_LOW_RULE_COUNT];
 };
@@ -67,5 +67,5 @@ struct gg_frame_times {
     size_t count;
 };
 
-struct gg_frame_stats gg_frame_stats_compute(const struct gg_tally *tally,
+struct gg_frame_stats gg_frame_stats_compute(const struct gg_frame_totals *totals,
                                              struct gg_frame_times times);

@@ -12,7 +12,7 @@
 #define BIN_COUNT ((size_t)34 * BINS_PER_OCTAVE)
 
 struct gg_summary {
-    struct gg_tally tally;
+    struct gg_frame_totals totals;
     struct gg_flag_names throttle_names;
     uint64_t slowed_frames;
     double fastest_ms, slowest_ms;
@@ -42,8 +42,8 @@ void gg_summary_add(struct gg_summary *summary, const struct gg_frame *frame, do
     const bool slowed = frame->flags & GG_FRAME_SLOWED;
     summary->slowed_frames += slowed;
     const double ms = slowed ? NAN : frame->frame_ms;
-    gg_tally_add(&summary->tally, ms, frame->limit, gpu_power_w,
-                 gg_flag_names_to_mask(&summary->throttle_names, throttle_reasons));
+    gg_frame_totals_add(&summary->totals, ms, frame->limit, gpu_power_w,
+                        gg_flag_names_to_mask(&summary->throttle_names, throttle_reasons));
     if (!(ms > 0))
         return;
     double place = (log2(ms) - MIN_OCTAVE) * BINS_PER_OCTAVE;
@@ -54,7 +54,7 @@ void gg_summary_add(struct gg_summary *summary, const struct gg_frame *frame, do
     summary->slowest_ms = fmax(summary->slowest_ms, ms);
 }
 
-struct gg_frame_stats gg_summary_figures(struct gg_summary *summary)
+struct gg_frame_stats gg_summary_stats(struct gg_summary *summary)
 {
     struct gg_frame_times times = {summary->times_ms, summary->repeats, 0};
     for (size_t bin = BIN_COUNT; bin-- > 0;) {
@@ -64,10 +64,10 @@ struct gg_frame_stats gg_summary_figures(struct gg_summary *summary)
             summary->repeats[times.count++] = frames;
         }
     }
-    struct gg_frame_stats figures = gg_frame_stats_compute(&summary->tally, times);
-    figures.of[GG_MIN_MS] = summary->fastest_ms;
-    figures.of[GG_MAX_MS] = summary->slowest_ms;
-    return figures;
+    struct gg_frame_stats stats = gg_frame_stats_compute(&summary->totals, times);
+    stats.of[GG_MIN_MS] = summary->fastest_ms;
+    stats.of[GG_MAX_MS] = summary->slowest_ms;
+    return stats;
 }
 
 /* A figure that rests on part of the run says so. */
@@ -78,12 +78,12 @@ static void end_line(FILE *stream, double known, double whole)
     fputc('\n', stream);
 }
 
-static void print_limits(FILE *stream, const double *of, const struct gg_tally *tally)
+static void print_limits(FILE *stream, const double *of, const struct gg_frame_totals *totals)
 {
-    const uint64_t unknown = tally->limited[GG_LIMIT_UNKNOWN];
-    if (unknown == tally->timed_frames)
+    const uint64_t unknown = totals->limited[GG_LIMIT_UNKNOWN];
+    if (unknown == totals->timed_frames)
         return;
-    const double unknown_pct = 100 * (double)unknown / (double)tally->timed_frames;
+    const double unknown_pct = 100 * (double)unknown / (double)totals->timed_frames;
     const struct {
         const char *name;
         double pct;
@@ -91,57 +91,58 @@ static void print_limits(FILE *stream, const double *of, const struct gg_tally *
                   {"CPU", of[GG_CPU_LIMITED_PCT]},
                   {"waiting", of[GG_WAITING_PCT]},
                   {"unknown", unknown_pct >= 0.05 ? unknown_pct : NAN}};
-    const char *joint = "  Limited by  ";
+    const char *separator = "  Limited by  ";
     for (size_t i = 0; i < GG_COUNT(shares); i++) {
         if (!isnan(shares[i].pct)) {
-            fprintf(stream, "%s %s %.1f%%", joint, shares[i].name, shares[i].pct);
-            joint = ",";
+            fprintf(stream, "%s %s %.1f%%", separator, shares[i].name, shares[i].pct);
+            separator = ",";
         }
     }
     fputs(" of frames\n", stream);
 }
 
-static void print_throttling(FILE *stream, const double *of, const struct gg_tally *tally,
-                             const struct gg_flag_names *words)
+static void print_throttling(FILE *stream, const double *of, const struct gg_frame_totals *totals,
+                             const struct gg_flag_names *reasons)
 {
-    if (tally->throttled_ms > 0)
+    if (totals->throttled_ms > 0)
         fprintf(stream, "  Throttled    %.2f s, %.1f%% of the time", of[GG_THROTTLED_S],
                 of[GG_THROTTLED_PCT]);
     else
         fputs("  Throttled    never", stream);
-    const char *joint = ":";
-    for (size_t i = 0; i < words->count; i++) {
-        if (tally->throttled_for_ms[i] > 0) {
-            fprintf(stream, "%s %s %.2f s", joint, words->names[i],
-                    tally->throttled_for_ms[i] / 1000);
-            joint = ",";
+    const char *separator = ":";
+    for (size_t i = 0; i < reasons->count; i++) {
+        if (totals->throttled_for_ms[i] > 0) {
+            fprintf(stream, "%s %s %.2f s", separator, reasons->names[i],
+                    totals->throttled_for_ms[i] / 1000);
+            separator = ",";
         }
     }
-    end_line(stream, tally->throttle_known_ms, tally->total_ms);
+    end_line(stream, totals->throttle_known_ms, totals->total_ms);
 }
 
-void gg_print_causes(FILE *stream, const struct gg_frame_stats *figures,
-                     const struct gg_tally *tally, const struct gg_flag_names *throttle_names)
+void gg_print_limits_and_power(FILE *stream, const struct gg_frame_stats *stats,
+                               const struct gg_frame_totals *totals,
+                               const struct gg_flag_names *throttle_names)
 {
-    const double *of = figures->of;
-    print_limits(stream, of, tally);
+    const double *of = stats->of;
+    print_limits(stream, of, totals);
     if (!isnan(of[GG_THROTTLED_S]))
-        print_throttling(stream, of, tally, throttle_names);
+        print_throttling(stream, of, totals, throttle_names);
     if (!isnan(of[GG_AVG_POWER_W])) {
         fprintf(stream, "  GPU energy   %.3f J per frame, at %.1f W", of[GG_ENERGY_PER_FRAME_J],
                 of[GG_AVG_POWER_W]);
-        end_line(stream, tally->powered_ms, tally->total_ms);
+        end_line(stream, totals->powered_ms, totals->total_ms);
     }
 }
 
 void gg_summary_print(struct gg_summary *summary, FILE *stream)
 {
-    const struct gg_frame_stats figures = gg_summary_figures(summary);
-    const double *of = figures.of;
-    if (summary->tally.frames == 0)
+    const struct gg_frame_stats stats = gg_summary_stats(summary);
+    const double *of = stats.of;
+    if (summary->totals.frames == 0)
         return;
     fprintf(stream, "gpugauge: %.0f frame%s", of[GG_FRAMES], of[GG_FRAMES] == 1 ? "" : "s");
-    if (summary->tally.timed_frames == 0) {
+    if (summary->totals.timed_frames == 0) {
         fputs("; a frame time takes two presents in a row\n", stream);
         return;
     }
@@ -154,5 +155,5 @@ void gg_summary_print(struct gg_summary *summary, FILE *stream)
     if (summary->slowed_frames)
         fprintf(stream, "  Left out     %" PRIu64 " frame%s that gpugauge slowed\n",
                 summary->slowed_frames, summary->slowed_frames == 1 ? "" : "s");
-    gg_print_causes(stream, &figures, &summary->tally, &summary->throttle_names);
+    gg_print_limits_and_power(stream, &stats, &summary->totals, &summary->throttle_names);
 }

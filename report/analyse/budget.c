@@ -10,28 +10,28 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum side {
+enum operand {
     OWN,
     BASELINE,
     NOISE,
     REGRESSION,
-    SIDE_COUNT
+    OPERAND_COUNT
 };
-static const char *const prefixes[SIDE_COUNT] = {"", "baseline.", "noise.", "regression_pct."};
+static const char *const prefixes[OPERAND_COUNT] = {"", "baseline.", "noise.", "regression_pct."};
 
-enum statistic {
-    FIGURE,
+enum aggregate {
+    RUN_STAT,
     MIN,
     MEAN,
     MAX,
-    STATISTIC_COUNT
+    AGGREGATE_COUNT
 };
-static const char *const suffixes[STATISTIC_COUNT] = {"", ".min", ".mean", ".max"};
+static const char *const suffixes[AGGREGATE_COUNT] = {"", ".min", ".mean", ".max"};
 
 struct input {
-    enum side side;
-    enum statistic statistic;
-    enum gg_figure figure;
+    enum operand operand;
+    enum aggregate aggregate;
+    enum gg_stat stat;
     char metric[64];
 };
 
@@ -41,32 +41,32 @@ struct gg_budget {
     struct input *inputs;
 };
 
-struct trial {
+struct evaluation {
     const struct gg_budget *budget;
     const struct gg_report *report;
     const struct gg_run *run;
 };
 
-static int resolve(struct input *input, const char *whole_name)
+static int resolve_input(struct input *input, const char *whole_name)
 {
-    input->side = SIDE_COUNT - 1;
-    while (!gg_starts_with(whole_name, prefixes[input->side]))
-        input->side--;
-    const char *name = whole_name + strlen(prefixes[input->side]);
-    bool needs_noise = input->side == NOISE || input->side == REGRESSION;
+    input->operand = OPERAND_COUNT - 1;
+    while (!gg_starts_with(whole_name, prefixes[input->operand]))
+        input->operand--;
+    const char *name = whole_name + strlen(prefixes[input->operand]);
+    bool needs_noise = input->operand == NOISE || input->operand == REGRESSION;
 
-    for (input->figure = 0; input->figure < GG_FIGURE_COUNT; input->figure++) {
-        if (strcmp(name, gg_figure_kinds[input->figure].name) != 0)
+    for (input->stat = 0; input->stat < GG_STAT_COUNT; input->stat++) {
+        if (strcmp(name, gg_stat_infos[input->stat].name) != 0)
             continue;
-        if (needs_noise && gg_figure_kinds[input->figure].better == 0)
+        if (needs_noise && gg_stat_infos[input->stat].better == 0)
             return gg_fail(EINVAL, "%s has no estimate of noise; compare it with baseline.%s", name,
                            name);
         return 0;
     }
     const char *dot = strchr(name, '.');
-    for (input->statistic = MIN; dot && !needs_noise && input->statistic < STATISTIC_COUNT;
-         input->statistic++) {
-        if (strcmp(dot, suffixes[input->statistic]) == 0) {
+    for (input->aggregate = MIN; dot && !needs_noise && input->aggregate < AGGREGATE_COUNT;
+         input->aggregate++) {
+        if (strcmp(dot, suffixes[input->aggregate]) == 0) {
             snprintf(input->metric, sizeof input->metric, "%.*s", (int)(dot - name), name);
             return 0;
         }
@@ -92,7 +92,7 @@ struct gg_budget *gg_budget_create(const char *text)
     *budget = (struct gg_budget){text, formula, calloc(count + 1, sizeof *budget->inputs)};
     int status = budget->inputs ? 0 : gg_fail_memory();
     for (size_t i = 0; budget->inputs && status == 0 && i < count; i++)
-        status = resolve(&budget->inputs[i], gg_formula_input_name(formula, i));
+        status = resolve_input(&budget->inputs[i], gg_formula_input_name(formula, i));
     if (status == 0)
         return budget;
     gg_budget_destroy(budget);
@@ -111,7 +111,7 @@ void gg_budget_destroy(struct gg_budget *budget)
 bool gg_budget_needs_baseline(const struct gg_budget *budget)
 {
     for (size_t i = 0; i < gg_formula_input_count(budget->formula); i++) {
-        if (budget->inputs[i].side != OWN)
+        if (budget->inputs[i].operand != OWN)
             return true;
     }
     return false;
@@ -119,69 +119,72 @@ bool gg_budget_needs_baseline(const struct gg_budget *budget)
 
 static double value_in(const struct gg_run *run, const struct input *input)
 {
-    if (input->statistic == FIGURE)
-        return run->figures.of[input->figure];
-    const struct gg_column_stats *spread = gg_run_spread(run, input->metric);
-    if (!spread)
+    if (input->aggregate == RUN_STAT)
+        return run->stats.of[input->stat];
+    const struct gg_column_stats *column_stats = gg_run_column_stats(run, input->metric);
+    if (!column_stats)
         return NAN;
-    return input->statistic == MIN   ? spread->min
-           : input->statistic == MAX ? spread->max
-                                     : spread->mean;
+    return input->aggregate == MIN   ? column_stats->min
+           : input->aggregate == MAX ? column_stats->max
+                                     : column_stats->mean;
 }
 
-static double fetch(void *context, size_t index)
+static double fetch_input(void *context, size_t index)
 {
-    const struct trial *trial = context;
-    const struct input *input = &trial->budget->inputs[index];
-    if (input->side == OWN)
-        return value_in(trial->run, input);
+    const struct evaluation *evaluation = context;
+    const struct input *input = &evaluation->budget->inputs[index];
+    if (input->operand == OWN)
+        return value_in(evaluation->run, input);
     const char *name =
-        input->statistic == FIGURE ? gg_figure_kinds[input->figure].name : input->metric;
-    if (!gg_report_compares(trial->report, trial->run, name))
+        input->aggregate == RUN_STAT ? gg_stat_infos[input->stat].name : input->metric;
+    if (!gg_report_is_comparable(evaluation->report, evaluation->run, name))
         return NAN;
-    if (input->side == BASELINE) {
+    if (input->operand == BASELINE) {
         double sum = 0;
-        for (size_t i = 0; i < trial->report->baseline_count; i++)
-            sum += value_in(&trial->report->runs[i], input);
-        return sum / (double)trial->report->baseline_count;
+        for (size_t i = 0; i < evaluation->report->baseline_count; i++)
+            sum += value_in(&evaluation->report->runs[i], input);
+        return sum / (double)evaluation->report->baseline_count;
     }
-    struct gg_stat_change change = gg_report_change(trial->report, trial->run, input->figure);
-    if (input->side == NOISE || isnan(change.noise))
+    struct gg_stat_change change =
+        gg_report_change(evaluation->report, evaluation->run, input->stat);
+    if (input->operand == NOISE || isnan(change.noise))
         return change.noise;
     /* From a baseline of 0, any rise is without bound; the formula wants a finite number. */
     return change.verdict == GG_VERDICT_WORSE ? fmin(fabs(change.percent), 1e9) : 0;
 }
 
-static json_t *describe(struct trial *trial, enum gg_budget_outcome outcome)
+static json_t *describe_result(struct evaluation *evaluation, enum gg_budget_outcome outcome)
 {
     static const char *const outcomes[] = {"passed", "unknown", "failed"};
-    const struct gg_budget *budget = trial->budget;
+    const struct gg_budget *budget = evaluation->budget;
     json_t *values = json_object(), *noisy = json_array();
     for (size_t i = 0; i < gg_formula_input_count(budget->formula); i++) {
         const struct input *input = &budget->inputs[i];
         json_object_set_new(values, gg_formula_input_name(budget->formula, i),
-                            gg_json_number(fetch(trial, i)));
-        if ((input->side == BASELINE || input->side == REGRESSION) && input->statistic == FIGURE &&
-            gg_report_change(trial->report, trial->run, input->figure).verdict == GG_VERDICT_NOISE)
-            json_array_append_new(noisy, json_string(gg_figure_kinds[input->figure].name));
+                            gg_json_number(fetch_input(evaluation, i)));
+        if ((input->operand == BASELINE || input->operand == REGRESSION) &&
+            input->aggregate == RUN_STAT &&
+            gg_report_change(evaluation->report, evaluation->run, input->stat).verdict ==
+                GG_VERDICT_NOISE)
+            json_array_append_new(noisy, json_string(gg_stat_infos[input->stat].name));
     }
     return json_pack("{sososssoso}", "fail_if", gg_json_text(budget->text), "run",
-                     gg_json_text(trial->run->name), "outcome", outcomes[outcome], "values", values,
-                     "within_noise", noisy);
+                     gg_json_text(evaluation->run->name), "outcome", outcomes[outcome], "values",
+                     values, "within_noise", noisy);
 }
 
-enum gg_budget_outcome gg_budget_judge(const struct gg_budget *budget, struct gg_report *report)
+enum gg_budget_outcome gg_budget_evaluate(const struct gg_budget *budget, struct gg_report *report)
 {
-    bool judges_baselines = report->baselines_are_judged && !gg_budget_needs_baseline(budget);
-    enum gg_budget_outcome gravest = GG_OUTCOME_PASSED;
-    for (size_t i = judges_baselines ? 0 : report->baseline_count; i < report->run_count; i++) {
-        struct trial trial = {budget, report, &report->runs[i]};
-        double result = gg_formula_run(budget->formula, fetch, &trial).number;
+    bool covers_baselines = report->budgets_cover_baselines && !gg_budget_needs_baseline(budget);
+    enum gg_budget_outcome worst = GG_OUTCOME_PASSED;
+    for (size_t i = covers_baselines ? 0 : report->baseline_count; i < report->run_count; i++) {
+        struct evaluation evaluation = {budget, report, &report->runs[i]};
+        double result = gg_formula_run(budget->formula, fetch_input, &evaluation).number;
         enum gg_budget_outcome outcome = isnan(result) ? GG_OUTCOME_UNKNOWN
                                          : result != 0 ? GG_OUTCOME_FAILED
                                                        : GG_OUTCOME_PASSED;
-        json_array_append_new(report->budgets, describe(&trial, outcome));
-        gravest = GG_MAX(gravest, outcome);
+        json_array_append_new(report->budgets, describe_result(&evaluation, outcome));
+        worst = GG_MAX(worst, outcome);
     }
-    return gravest;
+    return worst;
 }

@@ -16,4 +16,4 @@ struct gg_budget *gg_budget_create(const char *text);
 void gg_budget_destroy(struct gg_budget *budget);
 bool gg_budget_needs_baseline(const struct gg_budget *budget);
 /* Appends a result for each run that it applies to, to report->budgets. Returns the gravest. */
-enum gg_budget_outcome gg_budget_judge(const struct gg_budget *budget, struct gg_report *report);
+enum gg_budget_outcome gg_budget_evaluate(const struct gg_budget *budget, struct gg_report *report);

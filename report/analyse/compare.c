@@ -5,7 +5,7 @@
 
 /* Student's t for 95% and nine degrees of freedom. */
 #define CONFIDENCE_FACTOR 2.262
-_Static_assert(GG_RUN_PARTS == 10, "the factor follows from the number of parts");
+_Static_assert(GG_JACKKNIFE_BLOCKS == 10, "the factor follows from the number of parts");
 /* One run cannot show how far the next would differ, and no two agree more closely than this. */
 #define MIN_NOISE_SHARE 0.005
 
@@ -40,7 +40,7 @@ void gg_report_name_runs(struct gg_report *report)
 
 static enum gg_cpu_meaning cpu_meaning_of(const struct gg_run *run)
 {
-    const bool has_limits = run->tally.limited[GG_LIMIT_UNKNOWN] < run->tally.timed_frames;
+    const bool has_limits = run->totals.limited[GG_LIMIT_UNKNOWN] < run->totals.timed_frames;
     return has_limits || gg_log_column(run->log, "cpu_busy_ms") ? run->log->cpu_meaning
                                                                 : GG_CPU_NOT_LOGGED;
 }
@@ -65,19 +65,20 @@ static bool mixes_log_versions(const struct gg_report *report, const struct gg_r
            cpu_meaning_of(other) != GG_CPU_PRESENTMON;
 }
 
-bool gg_report_compares(const struct gg_report *report, const struct gg_run *run, const char *name)
+bool gg_report_is_comparable(const struct gg_report *report, const struct gg_run *run,
+                             const char *name)
 {
-    static const char *const follow_cpu_time[] = {"cpu_busy_ms", "gpu_limited_pct",
-                                                  "cpu_limited_pct", "waiting_pct"};
-    for (size_t i = 0; i < GG_COUNT(follow_cpu_time); i++) {
-        if (strcmp(name, follow_cpu_time[i]) == 0)
+    static const char *const depend_on_cpu_time[] = {"cpu_busy_ms", "gpu_limited_pct",
+                                                     "cpu_limited_pct", "waiting_pct"};
+    for (size_t i = 0; i < GG_COUNT(depend_on_cpu_time); i++) {
+        if (strcmp(name, depend_on_cpu_time[i]) == 0)
             return !baseline_of_other_meaning(report, run);
     }
     const bool is_gpu_time = strcmp(name, "gpu_busy_ms") == 0 || strcmp(name, "gpu_span_ms") == 0;
     return !(is_gpu_time && mixes_log_versions(report, run));
 }
 
-static void warn_of_meaning(const struct gg_report *report, struct gg_run *run)
+static void warn_of_cpu_meaning(const struct gg_report *report, struct gg_run *run)
 {
     static const char *const meanings[] = {
         [GG_CPU_PRESENTING_THREAD] =
@@ -112,50 +113,50 @@ static void warn_of_generation(const struct gg_report *report, struct gg_run *ru
 
 void gg_report_warn_of_differences(const struct gg_report *report, struct gg_run *run)
 {
-    warn_of_meaning(report, run);
+    warn_of_cpu_meaning(report, run);
     warn_of_generation(report, run);
 }
 
 /* The jackknife: how much the difference moves when the same tenth is left out of every run. A
  * scene that is heavy in all runs thus cancels, and a lone spike in one does not. */
 static double noise_within_runs(const struct gg_report *report, const struct gg_run *run,
-                                enum gg_figure figure)
+                                enum gg_stat stat)
 {
-    double differences[GG_RUN_PARTS], mean = 0, squares = 0;
-    for (size_t part = 0; part < GG_RUN_PARTS; part++) {
-        differences[part] = run->has_parts ? run->without_part[part].of[figure] : NAN;
+    double differences[GG_JACKKNIFE_BLOCKS], mean = 0, squares = 0;
+    for (size_t block = 0; block < GG_JACKKNIFE_BLOCKS; block++) {
+        differences[block] = run->has_jackknife ? run->without_block[block].of[stat] : NAN;
         for (const struct gg_run *base = report->runs; base < report->runs + report->baseline_count;
              base++)
-            differences[part] -= base->has_parts ? base->without_part[part].of[figure] /
-                                                       (double)report->baseline_count
-                                                 : NAN;
-        mean += differences[part] / GG_RUN_PARTS;
+            differences[block] -= base->has_jackknife ? base->without_block[block].of[stat] /
+                                                            (double)report->baseline_count
+                                                      : NAN;
+        mean += differences[block] / GG_JACKKNIFE_BLOCKS;
     }
-    for (size_t part = 0; part < GG_RUN_PARTS; part++)
-        squares += (differences[part] - mean) * (differences[part] - mean);
-    return CONFIDENCE_FACTOR * sqrt(squares * (GG_RUN_PARTS - 1) / GG_RUN_PARTS);
+    for (size_t block = 0; block < GG_JACKKNIFE_BLOCKS; block++)
+        squares += (differences[block] - mean) * (differences[block] - mean);
+    return CONFIDENCE_FACTOR * sqrt(squares * (GG_JACKKNIFE_BLOCKS - 1) / GG_JACKKNIFE_BLOCKS);
 }
 
 struct gg_stat_change gg_report_change(const struct gg_report *report, const struct gg_run *run,
-                                       enum gg_figure figure)
+                                       enum gg_stat stat)
 {
     double sum = 0, lowest = INFINITY, highest = -INFINITY;
     for (size_t i = 0; i < report->baseline_count; i++) {
-        double value = report->runs[i].figures.of[figure];
+        double value = report->runs[i].stats.of[stat];
         sum += value;
         lowest = fmin(lowest, value);
         highest = fmax(highest, value);
     }
     struct gg_stat_change change = {.baseline = sum / (double)report->baseline_count, .noise = NAN};
-    if (!gg_report_compares(report, run, gg_figure_kinds[figure].name))
+    if (!gg_report_is_comparable(report, run, gg_stat_infos[stat].name))
         change.baseline = NAN;
-    change.difference = run->figures.of[figure] - change.baseline;
+    change.difference = run->stats.of[stat] - change.baseline;
     change.percent = change.difference == 0 ? 0 : 100 * change.difference / fabs(change.baseline);
-    int better = gg_figure_kinds[figure].better;
+    int better = gg_stat_infos[stat].better;
     if (better == 0 || isnan(change.difference))
         return change;
 
-    double within = noise_within_runs(report, run, figure);
+    double within = noise_within_runs(report, run, stat);
     if (isnan(within)) {
         change.verdict = GG_VERDICT_TOO_SHORT;
         return change;

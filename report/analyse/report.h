@@ -27,8 +27,8 @@ struct gg_report {
     struct gg_run *runs;
     size_t run_count;
     size_t baseline_count;
-    bool baselines_are_judged; /* the baseline is merely the first of the logs */
-    json_t *budgets;           /* the results of gg_budget_judge */
+    bool budgets_cover_baselines; /* the baseline is merely the first of the logs */
+    json_t *budgets;              /* the results of gg_budget_evaluate */
 };
 
 /* Names each run by its file, or by its path where two files have one name. */
@@ -36,9 +36,10 @@ void gg_report_name_runs(struct gg_report *report);
 /* Adds to a run's warnings how it was measured differently from a baseline. */
 void gg_report_warn_of_differences(const struct gg_report *report, struct gg_run *run);
 /* False for a figure or column that means something else in this run than in a baseline. */
-bool gg_report_compares(const struct gg_report *report, const struct gg_run *run, const char *name);
+bool gg_report_is_comparable(const struct gg_report *report, const struct gg_run *run,
+                             const char *name);
 struct gg_stat_change gg_report_change(const struct gg_report *report, const struct gg_run *run,
-                                       enum gg_figure figure);
+                                       enum gg_stat stat);
 /* "within noise", "better"; NULL for none. */
 const char *gg_verdict_name(enum gg_comparison_verdict verdict);
 

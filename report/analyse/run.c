@@ -20,17 +20,17 @@ static const struct gg_column *throttle_column(const struct gg_log *log)
     return column && column->words ? column : NULL;
 }
 
-const struct gg_flag_names *gg_run_throttle_words(const struct gg_run *run)
+const struct gg_flag_names *gg_run_throttle_names(const struct gg_run *run)
 {
     static const struct gg_flag_names none;
     const struct gg_column *column = throttle_column(run->log);
     return column ? column->words : &none;
 }
 
-const struct gg_column_stats *gg_run_spread(const struct gg_run *run, const char *metric)
+const struct gg_column_stats *gg_run_column_stats(const struct gg_run *run, const char *metric)
 {
     const struct gg_column *column = gg_log_column(run->log, metric);
-    return column && !column->words ? &run->spreads[column - run->log->columns] : NULL;
+    return column && !column->words ? &run->column_stats[column - run->log->columns] : NULL;
 }
 
 json_t *gg_run_notes(const struct gg_run *run)
@@ -54,19 +54,19 @@ json_t *gg_run_notes(const struct gg_run *run)
     return notes;
 }
 
-static struct gg_tally tally_without(const struct gg_log *log, struct row_range left_out)
+static struct gg_frame_totals totals_without(const struct gg_log *log, struct row_range left_out)
 {
     const struct gg_column *power = gg_log_column(log, "gpu_power_w");
     const struct gg_column *throttle = throttle_column(log);
     if (power && power->words)
         power = NULL;
-    struct gg_tally tally = {0};
+    struct gg_frame_totals totals = {0};
     for (size_t i = 0; i < log->row_count; i++) {
         if (i < left_out.begin || i >= left_out.end)
-            gg_tally_add(&tally, log->rows[i].frame_ms, log->rows[i].limit, gg_column_at(power, i),
-                         gg_column_at(throttle, i));
+            gg_frame_totals_add(&totals, log->rows[i].frame_ms, log->rows[i].limit,
+                                gg_column_at(power, i), gg_column_at(throttle, i));
     }
-    return tally;
+    return totals;
 }
 
 static int slowest_first(const void *one, const void *other)
@@ -88,38 +88,39 @@ static size_t sort_times(const struct gg_log *log, struct row_range range, doubl
 }
 
 /* Sums over the rows of a sampled log are not sums over the run. */
-static struct gg_frame_stats compute(const struct gg_log *log, const struct gg_tally *tally,
-                                     struct gg_frame_times times)
+static struct gg_frame_stats compute_stats(const struct gg_log *log,
+                                           const struct gg_frame_totals *totals,
+                                           struct gg_frame_times times)
 {
-    struct gg_frame_stats figures = gg_frame_stats_compute(tally, times);
+    struct gg_frame_stats stats = gg_frame_stats_compute(totals, times);
     if (log->sampled) {
-        figures.of[GG_DURATION_S] = log->rows[log->row_count - 1].time_s - log->rows[0].time_s;
-        figures.of[GG_STUTTERS] = figures.of[GG_STUTTER_TIME_PCT] = NAN;
+        stats.of[GG_DURATION_S] = log->rows[log->row_count - 1].time_s - log->rows[0].time_s;
+        stats.of[GG_STUTTERS] = stats.of[GG_STUTTER_TIME_PCT] = NAN;
     }
-    return figures;
+    return stats;
 }
 
-static bool compute_parts(struct gg_run *run, struct gg_frame_times all)
+static bool compute_jackknife(struct gg_run *run, struct gg_frame_times all)
 {
     const struct gg_log *log = run->log;
-    double *left_out = calloc(log->row_count / GG_RUN_PARTS + 1, sizeof *left_out);
+    double *left_out = calloc(log->row_count / GG_JACKKNIFE_BLOCKS + 1, sizeof *left_out);
     uint64_t *repeats = calloc(all.count, sizeof *repeats);
-    run->has_parts = left_out && repeats;
-    for (size_t part = 0; run->has_parts && part < GG_RUN_PARTS; part++) {
-        struct row_range range = {log->row_count * part / GG_RUN_PARTS,
-                                  log->row_count * (part + 1) / GG_RUN_PARTS};
+    run->has_jackknife = left_out && repeats;
+    for (size_t block = 0; run->has_jackknife && block < GG_JACKKNIFE_BLOCKS; block++) {
+        struct row_range range = {log->row_count * block / GG_JACKKNIFE_BLOCKS,
+                                  log->row_count * (block + 1) / GG_JACKKNIFE_BLOCKS};
         size_t count = sort_times(log, range, left_out);
         for (size_t i = 0, next = 0; i < all.count; i++) {
             repeats[i] = next == count || left_out[next] != all.ms[i];
             next += !repeats[i];
         }
-        struct gg_tally tally = tally_without(log, range);
-        run->without_part[part] =
-            compute(log, &tally, (struct gg_frame_times){all.ms, repeats, all.count});
+        struct gg_frame_totals totals = totals_without(log, range);
+        run->without_block[block] =
+            compute_stats(log, &totals, (struct gg_frame_times){all.ms, repeats, all.count});
     }
     free(left_out);
     free(repeats);
-    return run->has_parts;
+    return run->has_jackknife;
 }
 
 /* A level such as a load or a power is averaged over time, and a count or a duration over frames.
@@ -135,52 +136,54 @@ static bool is_level(const char *name)
     return false;
 }
 
-static struct gg_column_stats spread_of(const struct gg_log *log, const struct gg_column *column)
+static struct gg_column_stats compute_column_stats(const struct gg_log *log,
+                                                   const struct gg_column *column)
 {
-    struct gg_column_stats spread = {INFINITY, NAN, -INFINITY, 0};
+    struct gg_column_stats column_stats = {INFINITY, NAN, -INFINITY, 0};
     double sum = 0, timed_sum = 0, total_ms = 0;
     for (size_t i = 0; column->values && i < log->row_count; i++) {
         double value = column->values[i], frame_ms = log->rows[i].frame_ms;
         if (isnan(value))
             continue;
-        spread.rows++;
-        spread.min = GG_MIN(spread.min, value);
-        spread.max = GG_MAX(spread.max, value);
+        column_stats.rows++;
+        column_stats.min = GG_MIN(column_stats.min, value);
+        column_stats.max = GG_MAX(column_stats.max, value);
         sum += value;
         if (!isnan(frame_ms)) {
             timed_sum += value * frame_ms;
             total_ms += frame_ms;
         }
     }
-    if (spread.rows == 0 || column->words)
-        return (struct gg_column_stats){NAN, NAN, NAN, spread.rows};
+    if (column_stats.rows == 0 || column->words)
+        return (struct gg_column_stats){NAN, NAN, NAN, column_stats.rows};
     bool by_time = is_level(column->name) && !log->sampled && total_ms > 0;
-    spread.mean = gg_cell_precision(by_time ? timed_sum / total_ms : sum / (double)spread.rows);
-    spread.min = gg_cell_precision(spread.min);
-    spread.max = gg_cell_precision(spread.max);
-    return spread;
+    column_stats.mean =
+        gg_cell_precision(by_time ? timed_sum / total_ms : sum / (double)column_stats.rows);
+    column_stats.min = gg_cell_precision(column_stats.min);
+    column_stats.max = gg_cell_precision(column_stats.max);
+    return column_stats;
 }
 
 bool gg_run_init(struct gg_run *run, struct gg_log *log, bool for_comparison)
 {
     *run = (struct gg_run){.log = log, .name = log->path};
-    run->tally = tally_without(log, (struct row_range){0, 0});
-    if (run->tally.timed_frames == 0) {
+    run->totals = totals_without(log, (struct row_range){0, 0});
+    if (run->totals.timed_frames == 0) {
         gg_fail(EINVAL, "%s has no row with a frame time", log->path);
         return false;
     }
-    run->spreads = calloc(log->column_count + 1, sizeof *run->spreads);
-    double *ms = calloc(run->tally.timed_frames, sizeof *ms);
-    bool done = run->spreads && ms && gg_find_busiest_threads(&run->busiest, log);
+    run->column_stats = calloc(log->column_count + 1, sizeof *run->column_stats);
+    double *ms = calloc(run->totals.timed_frames, sizeof *ms);
+    bool done = run->column_stats && ms && gg_find_busiest_threads(&run->busiest, log);
     if (done) {
         struct gg_frame_times times = {ms, NULL,
                                        sort_times(log, (struct row_range){0, log->row_count}, ms)};
-        run->figures = compute(log, &run->tally, times);
+        run->stats = compute_stats(log, &run->totals, times);
         for (size_t i = 0; i < log->column_count; i++)
-            run->spreads[i] = spread_of(log, &log->columns[i]);
+            run->column_stats[i] = compute_column_stats(log, &log->columns[i]);
         gg_find_worst_frames(&run->worst, log);
         if (for_comparison && times.count >= MIN_FRAMES_FOR_NOISE)
-            done = compute_parts(run, times);
+            done = compute_jackknife(run, times);
     }
     free(ms);
     if (!done)
@@ -191,5 +194,5 @@ bool gg_run_init(struct gg_run *run, struct gg_log *log, bool for_comparison)
 void gg_run_finish(struct gg_run *run)
 {
     gg_log_destroy(run->log);
-    free(run->spreads);
+    free(run->column_stats);
 }

@@ -9,8 +9,8 @@
 struct gg_outlier {
     const struct gg_column *column;
     double value;
-    double usual;
-    double strength;
+    double median;
+    double score;
 };
 
 struct gg_worst_frame {

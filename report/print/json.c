@@ -5,27 +5,27 @@
 
 #define REPORT_VERSION 1
 
-static json_t *lows_json(const struct gg_frame_stats *figures)
+static json_t *lows_json(const struct gg_frame_stats *stats)
 {
     json_t *lows = json_object();
     for (size_t i = 0; i < GG_LOW_RULE_COUNT; i++)
         json_object_set_new(lows, gg_low_rules[i].name,
                             json_pack("{sosossss}", "low_1pct_fps",
-                                      gg_json_number(figures->low_1pct_fps[i]), "low_0_1pct_fps",
-                                      gg_json_number(figures->low_01pct_fps[i]), "meaning",
+                                      gg_json_number(stats->low_1pct_fps[i]), "low_0_1pct_fps",
+                                      gg_json_number(stats->low_01pct_fps[i]), "meaning",
                                       gg_low_rules[i].meaning, "used_by", gg_low_rules[i].used_by));
     return lows;
 }
 
 static json_t *throttling_json(const struct gg_run *run)
 {
-    if (isnan(run->figures.of[GG_THROTTLED_S]))
+    if (isnan(run->stats.of[GG_THROTTLED_S]))
         return json_null();
-    const struct gg_flag_names *words = gg_run_throttle_words(run);
+    const struct gg_flag_names *words = gg_run_throttle_names(run);
     json_t *seconds = json_object();
     for (size_t i = 0; i < words->count; i++)
         json_object_set_new(seconds, words->names[i],
-                            gg_json_number(run->tally.throttled_for_ms[i] / 1000));
+                            gg_json_number(run->totals.throttled_for_ms[i] / 1000));
     return seconds;
 }
 
@@ -47,7 +47,7 @@ static json_t *worst_json(const struct gg_run *run)
              odd < frame->outliers + frame->outlier_count; odd++)
             json_array_append_new(unusual, json_pack("{sssoso}", "metric", odd->column->name,
                                                      "value", cell_json(odd->column, odd->value),
-                                                     "usual", cell_json(odd->column, odd->usual)));
+                                                     "usual", cell_json(odd->column, odd->median)));
         const struct gg_row *row = frame->row;
         json_array_append_new(
             frames,
@@ -83,10 +83,10 @@ static void add_flags(json_t *object, const struct gg_log *log)
 static json_t *not_compared_json(const struct gg_report *report, const struct gg_run *run)
 {
     json_t *names = json_array();
-    for (size_t i = 0; !run->is_baseline && i < GG_FIGURE_COUNT + run->log->column_count; i++) {
-        const char *name = i < GG_FIGURE_COUNT ? gg_figure_kinds[i].name
-                                               : run->log->columns[i - GG_FIGURE_COUNT].name;
-        if (!gg_report_compares(report, run, name))
+    for (size_t i = 0; !run->is_baseline && i < GG_STAT_COUNT + run->log->column_count; i++) {
+        const char *name =
+            i < GG_STAT_COUNT ? gg_stat_infos[i].name : run->log->columns[i - GG_STAT_COUNT].name;
+        if (!gg_report_is_comparable(report, run, name))
             json_array_append_new(names, json_string(name));
     }
     return names;
@@ -97,18 +97,18 @@ static void add_columns(json_t *object, const struct gg_run *run)
     json_t *metrics = json_object(), *unavailable = json_object();
     for (size_t i = 0; i < run->log->column_count; i++) {
         const struct gg_column *column = &run->log->columns[i];
-        const struct gg_column_stats *spread = &run->spreads[i];
-        if (spread->rows == 0)
+        const struct gg_column_stats *column_stats = &run->column_stats[i];
+        if (column_stats->rows == 0)
             json_object_set_new(unavailable, column->name,
                                 json_pack("{ss?ss?}", "reason",
                                           gg_log_column_fact(run->log, column, "reason"), "fix",
                                           gg_log_column_fact(run->log, column, "fix")));
         else if (!column->words)
             json_object_set_new(metrics, column->name,
-                                json_pack("{sosososIss?}", "min", gg_json_number(spread->min),
-                                          "mean", gg_json_number(spread->mean), "max",
-                                          gg_json_number(spread->max), "rows",
-                                          (json_int_t)spread->rows, "method",
+                                json_pack("{sosososIss?}", "min", gg_json_number(column_stats->min),
+                                          "mean", gg_json_number(column_stats->mean), "max",
+                                          gg_json_number(column_stats->max), "rows",
+                                          (json_int_t)column_stats->rows, "method",
                                           gg_log_column_fact(run->log, column, "method")));
     }
     json_object_set_new(object, "metrics", metrics);
@@ -120,9 +120,9 @@ static json_t *changes_json(const struct gg_report *report, const struct gg_run 
     if (run->is_baseline || report->baseline_count == 0)
         return json_null();
     json_t *changes = json_object();
-    for (enum gg_figure figure = 0; figure < GG_FIGURE_COUNT; figure++) {
-        struct gg_stat_change change = gg_report_change(report, run, figure);
-        json_object_set_new(changes, gg_figure_kinds[figure].name,
+    for (enum gg_stat stat = 0; stat < GG_STAT_COUNT; stat++) {
+        struct gg_stat_change change = gg_report_change(report, run, stat);
+        json_object_set_new(changes, gg_stat_infos[stat].name,
                             json_pack("{sososososs?}", "baseline", gg_json_number(change.baseline),
                                       "difference", gg_json_number(change.difference), "percent",
                                       gg_json_number(change.percent), "noise",
@@ -140,15 +140,15 @@ static json_t *run_json(const struct gg_report *report, const struct gg_run *run
                   gg_json_text(log->path), "format", log->format, "program",
                   json_string_value(json_object_get(log->description, "program")), "baseline",
                   run->is_baseline, "sampled", log->sampled, "warnings", log->warnings);
-    for (size_t i = 0; i < GG_FIGURE_COUNT; i++)
-        json_object_set_new(object, gg_figure_kinds[i].name, gg_json_number(run->figures.of[i]));
-    json_object_set_new(object, "timed_frames", json_integer((json_int_t)run->tally.timed_frames));
+    for (size_t i = 0; i < GG_STAT_COUNT; i++)
+        json_object_set_new(object, gg_stat_infos[i].name, gg_json_number(run->stats.of[i]));
+    json_object_set_new(object, "timed_frames", json_integer((json_int_t)run->totals.timed_frames));
     json_object_set_new(object, "notes", gg_run_notes(run));
     json_object_set_new(object, "translator", gg_json_text(gg_log_translator(log)));
     add_flags(object, log);
     json_object_set_new(object, "cpu_threads", threads_json(&run->busiest));
     json_object_set_new(object, "low_rule", json_string(gg_low_rules[GG_LOW_MEAN_TIME].name));
-    json_object_set_new(object, "lows", lows_json(&run->figures));
+    json_object_set_new(object, "lows", lows_json(&run->stats));
     json_object_set_new(object, "throttled_by_s", throttling_json(run));
     json_object_set_new(object, "worst_frames", worst_json(run));
     add_columns(object, run);

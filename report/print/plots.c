@@ -108,14 +108,14 @@ static json_t *plots_json(const struct gg_log *log, const struct gpugauge_catalo
 void gg_report_add_plots(const struct gg_report *report, const struct gpugauge_catalog *catalog,
                          json_t *document)
 {
-    json_t *runs = json_object_get(document, "runs"), *figures = json_array();
+    json_t *runs = json_object_get(document, "runs"), *infos = json_array();
     for (size_t i = 0; i < report->run_count; i++)
         json_object_set_new(json_array_get(runs, i), "plots",
                             plots_json(report->runs[i].log, catalog));
-    for (const struct gg_figure_kind *kind = gg_figure_kinds;
-         kind < gg_figure_kinds + GG_FIGURE_COUNT; kind++)
-        json_array_append_new(figures,
+    for (const struct gg_stat_info *kind = gg_stat_infos; kind < gg_stat_infos + GG_STAT_COUNT;
+         kind++)
+        json_array_append_new(infos,
                               json_pack("{sssssssi}", "name", kind->name, "label", kind->label,
                                         "unit", kind->unit, "decimals", kind->decimals));
-    json_object_set_new(document, "figures", figures);
+    json_object_set_new(document, "figures", infos);
 }

@@ -38,8 +38,8 @@ static void print_title(FILE *stream, const struct gg_run *run)
             fputs(", ", stream);
         }
     }
-    fprintf(stream, "%.0f %s in %.1f s\n", run->figures.of[GG_FRAMES],
-            run->log->sampled ? "samples" : "frames", run->figures.of[GG_DURATION_S]);
+    fprintf(stream, "%.0f %s in %.1f s\n", run->stats.of[GG_FRAMES],
+            run->log->sampled ? "samples" : "frames", run->stats.of[GG_DURATION_S]);
     json_t *notes = gg_run_notes(run), *note;
     size_t index;
     json_array_foreach (notes, index, note)
@@ -60,7 +60,7 @@ static void print_busiest_threads(FILE *stream, const struct gg_busiest_threads 
 
 static void print_pacing(FILE *stream, const struct gg_run *run)
 {
-    const double *of = run->figures.of;
+    const double *of = run->stats.of;
     fprintf(stream, "\n  Average      %.2f FPS (frames divided by time)\n", of[GG_AVG_FPS]);
     fprintf(stream, "  1%% low       %.2f FPS (the slowest 1%% of frames, divided by their time)\n",
             of[GG_LOW_1PCT_FPS]);
@@ -73,14 +73,13 @@ static void print_pacing(FILE *stream, const struct gg_run *run)
     if (!isnan(of[GG_STUTTERS]))
         fprintf(stream, "  Stutters     %.0f, taking %.1f%% of the time\n", of[GG_STUTTERS],
                 of[GG_STUTTER_TIME_PCT]);
-    gg_print_causes(stream, &run->figures, &run->tally, gg_run_throttle_words(run));
+    gg_print_limits_and_power(stream, &run->stats, &run->totals, gg_run_throttle_names(run));
     print_busiest_threads(stream, &run->busiest);
 
     fprintf(stream, "\n%-*s %9s %9s\n", NAME_WIDTH + 2, "Lows by other rules", "1%", "0.1%");
     for (size_t i = GG_LOW_MEAN_TIME + 1; i < GG_LOW_RULE_COUNT; i++)
         fprintf(stream, "  %-*s %9.2f %9.2f  %s\n", NAME_WIDTH, gg_low_rules[i].used_by,
-                run->figures.low_1pct_fps[i], run->figures.low_01pct_fps[i],
-                gg_low_rules[i].meaning);
+                run->stats.low_1pct_fps[i], run->stats.low_01pct_fps[i], gg_low_rules[i].meaning);
 }
 
 static void print_cell(FILE *stream, const struct gg_column *column, double value)
@@ -105,7 +104,7 @@ static void print_worst_frames(FILE *stream, const struct gg_worst_frames *worst
             fprintf(stream, "%s%s ", k ? ", " : "", odd->column->name);
             print_cell(stream, odd->column, odd->value);
             fputs(" (", stream);
-            print_cell(stream, odd->column, odd->usual);
+            print_cell(stream, odd->column, odd->median);
             fputc(')', stream);
         }
         fputc('\n', stream);
@@ -116,25 +115,26 @@ static void print_metrics(FILE *stream, const struct gg_run *run)
 {
     bool begun = false;
     for (size_t i = 0; i < run->log->column_count; i++) {
-        const struct gg_column_stats *spread = &run->spreads[i];
+        const struct gg_column_stats *column_stats = &run->column_stats[i];
         char min[GG_NUMBER_SIZE], mean[GG_NUMBER_SIZE], max[GG_NUMBER_SIZE];
-        if (isnan(spread->mean))
+        if (isnan(column_stats->mean))
             continue;
         if (!begun)
             fprintf(stream, "\n%-*s %9s %9s %9s\n", NAME_WIDTH + 2, "Metrics", "min", "mean",
                     "max");
         begun = true;
         fprintf(stream, "  %-*s %9s %9s %9s", NAME_WIDTH, run->log->columns[i].name,
-                brief(spread->min, min), brief(spread->mean, mean), brief(spread->max, max));
-        if (spread->rows * 10 < run->log->row_count * 9)
-            fprintf(stream, "  in %zu of %zu rows", spread->rows, run->log->row_count);
+                brief(column_stats->min, min), brief(column_stats->mean, mean),
+                brief(column_stats->max, max));
+        if (column_stats->rows * 10 < run->log->row_count * 9)
+            fprintf(stream, "  in %zu of %zu rows", column_stats->rows, run->log->row_count);
         fputc('\n', stream);
     }
 }
 
 static const char *reason_of(const struct gg_run *run, size_t column)
 {
-    if (run->spreads[column].rows > 0)
+    if (run->column_stats[column].rows > 0)
         return NULL;
     const char *reason = gg_log_column_fact(run->log, &run->log->columns[column], "reason");
     return reason ? reason : "empty in every row";
@@ -174,15 +174,15 @@ static void print_unavailable(FILE *stream, const struct gg_run *run)
 }
 
 static void print_change(FILE *stream, const struct gg_report *report, const struct gg_run *run,
-                         enum gg_figure figure)
+                         enum gg_stat stat)
 {
-    const struct gg_figure_kind *kind = &gg_figure_kinds[figure];
-    struct gg_stat_change change = gg_report_change(report, run, figure);
-    const double values[] = {change.baseline, run->figures.of[figure]};
+    const struct gg_stat_info *kind = &gg_stat_infos[stat];
+    struct gg_stat_change change = gg_report_change(report, run, stat);
+    const double values[] = {change.baseline, run->stats.of[stat]};
     if (isnan(values[0]) && isnan(values[1]))
         return;
     fprintf(stream, "  %-*s %-4s", NAME_WIDTH - 5, kind->label, kind->unit);
-    if (!gg_report_compares(report, run, kind->name)) {
+    if (!gg_report_is_comparable(report, run, kind->name)) {
         fputs(not_compared, stream);
         return;
     }
@@ -216,24 +216,24 @@ static void print_comparison(FILE *stream, const struct gg_report *report, const
     else
         fprintf(stream, "the mean of %zu baselines", report->baseline_count);
     fprintf(stream, "\n  %*s %9s %9s %9s\n", NAME_WIDTH, "", "baseline", "this run", "change");
-    for (enum gg_figure figure = 0; figure < GG_FIGURE_COUNT; figure++)
-        print_change(stream, report, run, figure);
+    for (enum gg_stat stat = 0; stat < GG_STAT_COUNT; stat++)
+        print_change(stream, report, run, stat);
 
     for (size_t i = 0; i < run->log->column_count; i++) {
         double baseline = 0;
         for (size_t k = 0; k < report->baseline_count; k++) {
-            const struct gg_column_stats *spread =
-                gg_run_spread(&report->runs[k], run->log->columns[i].name);
-            baseline += spread ? spread->mean / (double)report->baseline_count : NAN;
+            const struct gg_column_stats *column_stats =
+                gg_run_column_stats(&report->runs[k], run->log->columns[i].name);
+            baseline += column_stats ? column_stats->mean / (double)report->baseline_count : NAN;
         }
         char before[GG_NUMBER_SIZE], after[GG_NUMBER_SIZE];
-        if (isnan(baseline + run->spreads[i].mean))
+        if (isnan(baseline + run->column_stats[i].mean))
             continue;
-        if (!gg_report_compares(report, run, run->log->columns[i].name))
+        if (!gg_report_is_comparable(report, run, run->log->columns[i].name))
             fprintf(stream, "  %-*s%s", NAME_WIDTH, run->log->columns[i].name, not_compared);
         else
             fprintf(stream, "  %-*s %9s %9s\n", NAME_WIDTH, run->log->columns[i].name,
-                    brief(baseline, before), brief(run->spreads[i].mean, after));
+                    brief(baseline, before), brief(run->column_stats[i].mean, after));
     }
 }
 

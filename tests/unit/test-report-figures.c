@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static struct gg_frame_stats exact_figures(const double *times, size_t count)
+static struct gg_frame_stats exact_stats(const double *times, size_t count)
 {
     frame_log_write("run.csv", times, count);
     struct gg_log *log = gg_log_read("run.csv", NULL);
@@ -14,7 +14,7 @@ static struct gg_frame_stats exact_figures(const double *times, size_t count)
     struct gg_run run;
     REQUIRE(gg_run_init(&run, log, false));
     gg_run_finish(&run);
-    return run.figures;
+    return run.stats;
 }
 
 TEST(percentiles_and_lows_of_a_ramp)
@@ -22,18 +22,18 @@ TEST(percentiles_and_lows_of_a_ramp)
     double times[1000];
     for (size_t i = 0; i < GG_COUNT(times); i++)
         times[i] = (double)(i * 7 % 1000 + 1);
-    struct gg_frame_stats figures = exact_figures(times, GG_COUNT(times));
-    CHECK_EQUAL(figures.of[GG_FRAMES], 1001);
-    CHECK_NEAR(figures.of[GG_AVG_FPS], 1000 / 500.5, 1e-9);
-    CHECK_EQUAL(figures.of[GG_MIN_MS], 1);
-    CHECK_EQUAL(figures.of[GG_P50_MS], 500);
-    CHECK_EQUAL(figures.of[GG_P95_MS], 950);
-    CHECK_EQUAL(figures.of[GG_P999_MS], 999);
-    CHECK_NEAR(figures.of[GG_LOW_1PCT_FPS], 1000 / 995.5, 1e-9);
-    CHECK_NEAR(figures.of[GG_LOW_01PCT_FPS], 1, 1e-9);
-    CHECK_NEAR(figures.low_1pct_fps[GG_LOW_PERCENTILE], 1000.0 / 991, 1e-9);
+    struct gg_frame_stats stats = exact_stats(times, GG_COUNT(times));
+    CHECK_EQUAL(stats.of[GG_FRAMES], 1001);
+    CHECK_NEAR(stats.of[GG_AVG_FPS], 1000 / 500.5, 1e-9);
+    CHECK_EQUAL(stats.of[GG_MIN_MS], 1);
+    CHECK_EQUAL(stats.of[GG_P50_MS], 500);
+    CHECK_EQUAL(stats.of[GG_P95_MS], 950);
+    CHECK_EQUAL(stats.of[GG_P999_MS], 999);
+    CHECK_NEAR(stats.of[GG_LOW_1PCT_FPS], 1000 / 995.5, 1e-9);
+    CHECK_NEAR(stats.of[GG_LOW_01PCT_FPS], 1, 1e-9);
+    CHECK_NEAR(stats.low_1pct_fps[GG_LOW_PERCENTILE], 1000.0 / 991, 1e-9);
     /* 1000 + 999 + ... + 995 is the first sum to reach 5005. */
-    CHECK_NEAR(figures.low_1pct_fps[GG_LOW_INTEGRAL], 1000.0 / 995, 1e-9);
+    CHECK_NEAR(stats.low_1pct_fps[GG_LOW_INTEGRAL], 1000.0 / 995, 1e-9);
 }
 
 TEST(a_stutter_stands_out_from_the_frames_before_it)
@@ -46,7 +46,7 @@ TEST(a_stutter_stands_out_from_the_frames_before_it)
         times[i] = 1;
     times[250] = 4.5; /* too short to see */
     times[280] = 5.5;
-    CHECK_EQUAL(exact_figures(times, 300).of[GG_STUTTERS], 3);
+    CHECK_EQUAL(exact_stats(times, 300).of[GG_STUTTERS], 3);
 }
 
 TEST(the_summary_agrees_with_the_report)
@@ -61,14 +61,12 @@ TEST(the_summary_agrees_with_the_report)
             times[i] *= test_random() % 100 ? 1 : (double)(2 + test_random() % 50);
             gg_summary_add(summary, &(struct gg_frame){.frame_ms = times[i]}, NAN, NULL);
         }
-        struct gg_frame_stats rough = gg_summary_figures(summary),
-                              exact = exact_figures(times, count);
+        struct gg_frame_stats rough = gg_summary_stats(summary), exact = exact_stats(times, count);
         gg_summary_destroy(summary);
-        for (size_t i = 0; i < GG_FIGURE_COUNT; i++) {
+        for (size_t i = 0; i < GG_STAT_COUNT; i++) {
             bool agree = isnan(exact.of[i]) ? isnan(rough.of[i])
                                             : fabs(rough.of[i] - exact.of[i]) <= exact.of[i] / 1000;
-            CHECK_THAT(agree, "%s is %g, not %g", gg_figure_kinds[i].name, rough.of[i],
-                       exact.of[i]);
+            CHECK_THAT(agree, "%s is %g, not %g", gg_stat_infos[i].name, rough.of[i], exact.of[i]);
         }
     }
 }

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-struct tally {
+struct summary_state {
     struct gg_summary *summary;
     int power;
     int throttle;
@@ -20,36 +20,37 @@ static const struct gg_option options[] = {
 static void request_metrics(struct gg_game *game, void *state, struct gg_game_metrics *metrics)
 {
     (void)game;
-    struct tally *tally = state;
+    struct summary_state *summary_state = state;
     gg_game_metrics_add_list(metrics, "fps, frame_ms, cpu_busy_ms, gpu_busy_ms, gpu_span_ms");
     /* No sensor is read for the summary's sake alone. */
-    tally->power = gg_game_metrics_find(metrics, "gpu_power_w");
-    tally->throttle = gg_game_metrics_find(metrics, "throttle_reasons");
+    summary_state->power = gg_game_metrics_find(metrics, "gpu_power_w");
+    summary_state->throttle = gg_game_metrics_find(metrics, "throttle_reasons");
 }
 
 static void add_frame(struct gg_game *game, void *state, const struct gg_frame *frame,
                       const struct gpugauge_value *values)
 {
-    struct tally *tally = state;
-    if (!tally->summary)
-        tally->summary = gg_summary_create();
+    struct summary_state *summary_state = state;
+    if (!summary_state->summary)
+        summary_state->summary = gg_summary_create();
     char reasons[GG_ITEM_SIZE] = "";
-    if (tally->throttle >= 0)
-        gpugauge_metric_format(game->metrics->items[tally->throttle],
-                               values[tally->throttle].number, reasons, sizeof reasons);
-    if (tally->summary)
-        gg_summary_add(tally->summary, frame, tally->power >= 0 ? values[tally->power].number : NAN,
+    if (summary_state->throttle >= 0)
+        gpugauge_metric_format(game->metrics->items[summary_state->throttle],
+                               values[summary_state->throttle].number, reasons, sizeof reasons);
+    if (summary_state->summary)
+        gg_summary_add(summary_state->summary, frame,
+                       summary_state->power >= 0 ? values[summary_state->power].number : NAN,
                        reasons);
 }
 
 static void detach(struct gg_game *game, void *state)
 {
-    struct tally *tally = state;
-    if (tally->summary && gg_settings_switch(&game->settings, "output.summary", true)) {
+    struct summary_state *summary_state = state;
+    if (summary_state->summary && gg_settings_switch(&game->settings, "output.summary", true)) {
         gg_message("%s (pid %d), to its last frame seen:", game->program, game->pid);
-        gg_summary_print(tally->summary, stderr);
+        gg_summary_print(summary_state->summary, stderr);
     }
-    gg_summary_destroy(tally->summary);
+    gg_summary_destroy(summary_state->summary);
     if (game->several_windows)
         gg_message("%s presented to several windows; the figures are those of the largest",
                    game->program);
@@ -66,10 +67,10 @@ static void detach(struct gg_game *game, void *state)
 static int reset(struct gg_game *game, void *state, const char *argument)
 {
     (void)argument;
-    struct tally *tally = state;
+    struct summary_state *summary_state = state;
     gg_game_flush(game);
-    gg_summary_destroy(tally->summary);
-    tally->summary = NULL;
+    gg_summary_destroy(summary_state->summary);
+    summary_state->summary = NULL;
     return 0;
 }
 
@@ -80,7 +81,7 @@ const struct gg_module gg_summary_module = {
     .option_count = GG_COUNT(options),
     .actions = actions,
     .action_count = GG_COUNT(actions),
-    .state_size = sizeof(struct tally),
+    .state_size = sizeof(struct summary_state),
     .request_metrics = request_metrics,
     .frame = add_frame,
     .detach = detach,

@@ -8,7 +8,7 @@
 
 #define GG_STUTTER_WINDOW 21
 
-struct gg_tally {
+struct gg_frame_totals {
     uint64_t frames;
     uint64_t timed_frames;
     double total_ms;
@@ -29,5 +29,5 @@ struct gg_tally {
 };
 
 /* What is unknown is NaN. Returns whether the frame is a stutter. */
-bool gg_tally_add(struct gg_tally *tally, double frame_ms, enum gg_limit limit, double power_w,
-                  double throttle_mask);
+bool gg_frame_totals_add(struct gg_frame_totals *totals, double frame_ms, enum gg_limit limit,
+                         double power_w, double throttle_mask);
