@@ -39,8 +39,8 @@ void gg_theme_arrange(struct gg_theme *theme, struct gg_panel_lines *lines, uint
     while (theme->em > MIN_EM && gg_theme_width(theme) > width)
         theme->em--;
     /* Text shrinks by a third, and no more, before lines go. */
-    int least_em = GG_MAX((int)fmin(theme->em, natural_em) * 2 / 3, MIN_EM);
-    while (theme->em > least_em && !fits(theme, lines, width, height))
+    int min_em = GG_MAX((int)fmin(theme->em, natural_em) * 2 / 3, MIN_EM);
+    while (theme->em > min_em && !fits(theme, lines, width, height))
         theme->em--;
     while (lines->count && !fits(theme, lines, width, height))
         gg_panel_lines_shorten(lines);

@@ -35,15 +35,15 @@ static inline void blend(uint8_t *pixel, uint32_t over, float opacity)
 }
 
 /* How far the middle of a pixel lies past the start of a corner, along one side. */
-static float into_corner(int position, int length, float radius)
+static float depth_in_corner(int position, int length, float radius)
 {
     return radius - 0.5f - (float)GG_MIN(position, length - 1 - position);
 }
 
 static float rounded_coverage(struct gg_pixel_box box, float radius, int x, int y)
 {
-    float across = into_corner(x - box.x, box.width, radius);
-    float down = into_corner(y - box.y, box.height, radius);
+    float across = depth_in_corner(x - box.x, box.width, radius);
+    float down = depth_in_corner(y - box.y, box.height, radius);
     if (across <= 0 || down <= 0)
         return 1;
     return fminf(fmaxf(radius + 0.5f - hypotf(across, down), 0), 1);
@@ -66,67 +66,68 @@ static void blend_run(uint8_t *pixel, size_t step, int count, uint32_t over, flo
 }
 
 void gg_canvas_fill(const struct gg_canvas *canvas, struct gg_pixel_box box, float radius,
-                    struct gg_ink ink)
+                    struct gg_brush brush)
 {
-    uint32_t over = opaque_pixel(ink.color);
+    uint32_t over = opaque_pixel(brush.color);
     int right = GG_MIN(box.x + box.width, canvas->width);
     int bottom = GG_MIN(box.y + box.height, canvas->bottom);
     int left = GG_MAX(box.x, 0);
     for (int y = GG_MAX(box.y, canvas->top); y < bottom && left < right; y++) {
-        if (into_corner(y - box.y, box.height, radius) <= 0) {
-            blend_run(pixel_at(canvas, left, y), 4, right - left, over, ink.opacity);
+        if (depth_in_corner(y - box.y, box.height, radius) <= 0) {
+            blend_run(pixel_at(canvas, left, y), 4, right - left, over, brush.opacity);
             continue;
         }
         for (int x = left; x < right; x++)
-            blend(pixel_at(canvas, x, y), over, ink.opacity * rounded_coverage(box, radius, x, y));
+            blend(pixel_at(canvas, x, y), over,
+                  brush.opacity * rounded_coverage(box, radius, x, y));
     }
 }
 
-void gg_canvas_clear(const struct gg_canvas *canvas, float radius, struct gg_ink ink)
+void gg_canvas_clear(const struct gg_canvas *canvas, float radius, struct gg_brush brush)
 {
     size_t row_size = (size_t)canvas->width * 4;
     for (int y = canvas->top; y < canvas->bottom; y++) {
         uint8_t *row = pixel_at(canvas, 0, y);
-        if (y > canvas->top && into_corner(y, canvas->height, radius) <= 0 &&
-            into_corner(y - 1, canvas->height, radius) <= 0) {
+        if (y > canvas->top && depth_in_corner(y, canvas->height, radius) <= 0 &&
+            depth_in_corner(y - 1, canvas->height, radius) <= 0) {
             memcpy(row, row - row_size, row_size);
             continue;
         }
         const struct gg_canvas one_row = {canvas->pixels, canvas->width, canvas->height, y, y + 1};
         memset(row, 0, row_size);
         gg_canvas_fill(&one_row, (struct gg_pixel_box){0, 0, canvas->width, canvas->height}, radius,
-                       ink);
+                       brush);
     }
 }
 
 void gg_canvas_column(const struct gg_canvas *canvas, int x, float top, float bottom,
-                      struct gg_ink ink)
+                      struct gg_brush brush)
 {
     top = GG_MAX(top, (float)canvas->top);
     bottom = GG_MIN(bottom, (float)canvas->bottom);
     if (x < 0 || x >= canvas->width || !(top < bottom))
         return;
-    uint32_t over = opaque_pixel(ink.color);
+    uint32_t over = opaque_pixel(brush.color);
     int first = (int)top, last = (int)bottom;
     blend(pixel_at(canvas, x, first), over,
-          ink.opacity * (GG_MIN(bottom, (float)(first + 1)) - top));
+          brush.opacity * (GG_MIN(bottom, (float)(first + 1)) - top));
     if (last > first + 1)
         blend_run(pixel_at(canvas, x, first + 1), (size_t)canvas->width * 4, last - first - 1, over,
-                  ink.opacity);
+                  brush.opacity);
     if (last > first && (float)last < bottom)
-        blend(pixel_at(canvas, x, last), over, ink.opacity * (bottom - (float)last));
+        blend(pixel_at(canvas, x, last), over, brush.opacity * (bottom - (float)last));
 }
 
 void gg_canvas_mask(const struct gg_canvas *canvas, struct gg_pixel_box box,
-                    const uint8_t *coverage, struct gg_ink ink)
+                    const uint8_t *coverage, struct gg_brush brush)
 {
-    uint32_t over = opaque_pixel(ink.color);
+    uint32_t over = opaque_pixel(brush.color);
     int right = GG_MIN(box.x + box.width, canvas->width);
     int bottom = GG_MIN(box.y + box.height, canvas->bottom);
     for (int y = GG_MAX(box.y, canvas->top); y < bottom; y++)
         for (int x = GG_MAX(box.x, 0); x < right; x++) {
             uint8_t covered = coverage[(y - box.y) * box.width + x - box.x];
             if (covered)
-                blend(pixel_at(canvas, x, y), over, ink.opacity / 255 * (float)covered);
+                blend(pixel_at(canvas, x, y), over, brush.opacity / 255 * (float)covered);
         }
 }

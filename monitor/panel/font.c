@@ -154,13 +154,13 @@ static size_t decode(struct gg_font *font, const char *text, wchar_t characters[
 }
 
 /* How many of the characters fit in `room`, and their width. */
-static size_t fit(struct gg_font *font, int size, const wchar_t *characters, size_t count, int room,
-                  int *width)
+static size_t count_fitting(struct gg_font *font, int size, const wchar_t *characters, size_t count,
+                            int max_width, int *width)
 {
     *width = 0;
     for (size_t i = 0; i < count; i++) {
         int advance = get_glyph(font, characters[i], size)->advance;
-        if (*width + advance > room)
+        if (*width + advance > max_width)
             return i;
         *width += advance;
     }
@@ -171,21 +171,21 @@ static int write_characters(struct gg_font *font, const struct gg_canvas *canvas
                             wchar_t *characters, size_t count)
 {
     int width;
-    if (fit(font, pen.size, characters, count, pen.room, &width) < count) {
+    if (count_fitting(font, pen.size, characters, count, pen.max_width, &width) < count) {
         int ellipsis = get_glyph(font, ELLIPSIS, pen.size)->advance;
-        if (ellipsis > pen.room)
+        if (ellipsis > pen.max_width)
             return 0;
-        count = fit(font, pen.size, characters, count, pen.room - ellipsis, &width);
+        count = count_fitting(font, pen.size, characters, count, pen.max_width - ellipsis, &width);
         characters[count++] = ELLIPSIS;
         width += ellipsis;
     }
-    int x = pen.leftwards ? pen.x - width : pen.x;
+    int x = pen.align_right ? pen.x - width : pen.x;
     for (size_t i = 0; canvas && i < count; i++) {
         const struct glyph *glyph = get_glyph(font, characters[i], pen.size);
         struct gg_pixel_box box = glyph->box;
         box.x += x;
         box.y += pen.baseline;
-        gg_canvas_mask(canvas, box, glyph->coverage, pen.ink);
+        gg_canvas_mask(canvas, box, glyph->coverage, pen.brush);
         x += glyph->advance;
     }
     return width;
@@ -199,7 +199,7 @@ int gg_font_write(struct gg_font *font, const struct gg_canvas *canvas, struct g
 }
 
 int gg_font_write_lines(struct gg_font *font, const struct gg_canvas *canvas, struct gg_pen pen,
-                        int pitch, int most_lines, const char *text)
+                        int pitch, int max_lines, const char *text)
 {
     wchar_t characters[GG_TEXT_SIZE];
     size_t count = decode(font, text, characters);
@@ -207,8 +207,8 @@ int gg_font_write_lines(struct gg_font *font, const struct gg_canvas *canvas, st
     for (size_t start = 0; start < count; pen.baseline += pitch) {
         wchar_t *rest = characters + start;
         int width;
-        size_t length = fit(font, pen.size, rest, count - start, pen.room, &width);
-        if (++lines == most_lines || length == 0)
+        size_t length = count_fitting(font, pen.size, rest, count - start, pen.max_width, &width);
+        if (++lines == max_lines || length == 0)
             length = count - start;
         for (size_t end = length; start + length < count && end > 0; end--)
             if (rest[end] == L' ') {

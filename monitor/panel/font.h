@@ -12,11 +12,11 @@ struct gg_font;
 
 struct gg_pen {
     int size; /* of the font, in pixels */
-    struct gg_ink ink;
+    struct gg_brush brush;
     int x;
     int baseline;
-    int room;       /* the most width that the text may take */
-    bool leftwards; /* the text ends at `x` */
+    int max_width;    /* the most width that the text may take */
+    bool align_right; /* the text ends at `x` */
 };
 
 /* NULL on failure, with gpugauge_last_error() set. */
@@ -27,4 +27,4 @@ int gg_font_write(struct gg_font *font, const struct gg_canvas *canvas, struct g
                   const char *text);
 /* Breaks the text at spaces into lines that are `pitch` apart. Returns their number. */
 int gg_font_write_lines(struct gg_font *font, const struct gg_canvas *canvas, struct gg_pen pen,
-                        int pitch, int most_lines, const char *text);
+                        int pitch, int max_lines, const char *text);

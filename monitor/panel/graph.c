@@ -7,15 +7,15 @@
 
 /* The rest of the slots are for a column that reaches back past the span. */
 #define SHOWN_SLOTS 1536
-#define CEILING_HOLD_NS (2 * GG_SECOND)
+#define AXIS_HOLD_NS (2 * GG_SECOND)
 #define MAX_PLOTTED 1e30
 
 _Static_assert(SHOWN_SLOTS >= GG_PANEL_MAX_WIDTH, "each column has a slot of its own");
 
 /* As fmaxf, which is a call. */
-static float larger(float known_or_not, float other)
+static float max_known(float maybe_nan, float other)
 {
-    return other > known_or_not || isnan(known_or_not) ? other : known_or_not;
+    return other > maybe_nan || isnan(maybe_nan) ? other : maybe_nan;
 }
 
 void gg_series_init(struct gg_series *series, uint64_t span_ns)
@@ -26,7 +26,7 @@ void gg_series_init(struct gg_series *series, uint64_t span_ns)
         series->slots[i] = NAN;
 }
 
-static bool holds(const struct gg_series *series, uint64_t slot)
+static bool has_slot(const struct gg_series *series, uint64_t slot)
 {
     return series->newest_slot - slot < GG_SERIES_SLOTS;
 }
@@ -34,7 +34,7 @@ static bool holds(const struct gg_series *series, uint64_t slot)
 void gg_series_add(struct gg_series *series, uint64_t begin_ns, uint64_t end_ns, double number)
 {
     uint64_t first = begin_ns / series->slot_ns, last = end_ns / series->slot_ns;
-    uint64_t passed = last < series->newest_slot && holds(series, last)
+    uint64_t passed = last < series->newest_slot && has_slot(series, last)
                           ? 0
                           : GG_MIN(last - series->newest_slot, GG_SERIES_SLOTS);
     for (uint64_t i = 1; i <= passed; i++)
@@ -43,14 +43,14 @@ void gg_series_add(struct gg_series *series, uint64_t begin_ns, uint64_t end_ns,
         series->newest_slot = last;
     if (!(fabs(number) < MAX_PLOTTED))
         return;
-    for (uint64_t slot = last + 1; slot-- > first && holds(series, slot);) {
+    for (uint64_t slot = last + 1; slot-- > first && has_slot(series, slot);) {
         float *kept = &series->slots[slot % GG_SERIES_SLOTS];
-        *kept = larger(*kept, (float)number);
+        *kept = max_known(*kept, (float)number);
     }
 }
 
-void gg_series_trace(const struct gg_series *series, uint64_t end_ns, int width,
-                     struct gg_curve *curve)
+void gg_series_resample(const struct gg_series *series, uint64_t end_ns, int width,
+                        struct gg_curve *curve)
 {
     /* Columns are tied to the clock and not to the graph's edge, so a shape scrolls unchanged. */
     int64_t last_slot = (int64_t)(end_ns / series->slot_ns);
@@ -58,17 +58,17 @@ void gg_series_trace(const struct gg_series *series, uint64_t end_ns, int width,
     float known[GG_PANEL_MAX_WIDTH];
     size_t count = 0;
     curve->width = width;
-    curve->least = curve->median = curve->peak = NAN;
+    curve->min = curve->median = curve->max = NAN;
     for (int x = 0; x < width; x++) {
         int64_t begin = (first_column + x) * SHOWN_SLOTS / width;
         int64_t end = (first_column + x + 1) * SHOWN_SLOTS / width;
         float column = NAN;
         for (int64_t slot = GG_MAX(begin, 0); slot < end; slot++)
-            if (holds(series, (uint64_t)slot))
-                column = larger(column, series->slots[slot % GG_SERIES_SLOTS]);
+            if (has_slot(series, (uint64_t)slot))
+                column = max_known(column, series->slots[slot % GG_SERIES_SLOTS]);
         curve->columns[x] = column;
-        curve->peak = larger(curve->peak, column);
-        curve->least = -larger(-curve->least, -column);
+        curve->max = max_known(curve->max, column);
+        curve->min = -max_known(-curve->min, -column);
         if (!isnan(column))
             known[count++] = column;
     }
@@ -88,19 +88,19 @@ float gg_round_up(float number)
     return 10 * decade;
 }
 
-float gg_ceiling_follow(struct gg_ceiling *ceiling, float needed, uint64_t now_ns)
+float gg_axis_max_update(struct gg_axis_max *y_max, float needed, uint64_t now_ns)
 {
     float value = gg_round_up(needed);
-    if (value >= ceiling->value || now_ns - ceiling->needed_ns > CEILING_HOLD_NS)
-        *ceiling = (struct gg_ceiling){value, now_ns};
-    return ceiling->value;
+    if (value >= y_max->value || now_ns - y_max->needed_ns > AXIS_HOLD_NS)
+        *y_max = (struct gg_axis_max){value, now_ns};
+    return y_max->value;
 }
 
 /* The top edge of the line. */
-static float height_of(const struct gg_plot *plot, float number)
+static float y_of(const struct gg_plot *plot, float number)
 {
-    float range = plot->ceiling - plot->floor;
-    float share = range > 0 ? GG_MIN((number - plot->floor) / range, 1) : 0;
+    float range = plot->y_max - plot->y_min;
+    float share = range > 0 ? GG_MIN((number - plot->y_min) / range, 1) : 0;
     return (float)plot->box.y +
            (1 - GG_MAX(share, 0)) * ((float)plot->box.height - plot->thickness);
 }
@@ -121,10 +121,10 @@ void gg_curve_draw(const struct gg_curve *curve, const struct gg_plot *plot,
                 lowest = curve->columns[near];
         bool spike = number > plot->spike;
         uint32_t color = spike ? plot->spike_color : plot->color;
-        float top = height_of(plot, number);
+        float top = y_of(plot, number);
         gg_canvas_column(canvas, plot->box.x + x, top, base,
-                         (struct gg_ink){color, spike ? 0.45f : plot->area_opacity});
-        gg_canvas_column(canvas, plot->box.x + x, top, height_of(plot, lowest) + plot->thickness,
-                         (struct gg_ink){color, 1});
+                         (struct gg_brush){color, spike ? 0.45f : plot->area_opacity});
+        gg_canvas_column(canvas, plot->box.x + x, top, y_of(plot, lowest) + plot->thickness,
+                         (struct gg_brush){color, 1});
     }
 }

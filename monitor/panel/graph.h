@@ -18,21 +18,21 @@ struct gg_series {
 struct gg_curve {
     int width;
     float columns[GG_PANEL_MAX_WIDTH];
-    float least; /* these three are NaN if all the columns are */
+    float min; /* these three are NaN if all the columns are */
     float median;
-    float peak;
+    float max;
 };
 
 /* The top of a graph, which rises at once and sinks only after a while. Zeroed, it is unset. */
-struct gg_ceiling {
+struct gg_axis_max {
     float value;
     uint64_t needed_ns;
 };
 
 struct gg_plot {
     struct gg_pixel_box box;
-    float floor;
-    float ceiling; /* what is above it is cut off */
+    float y_min;
+    float y_max; /* what is above it is cut off */
     float thickness;
     float area_opacity;
     uint32_t color;
@@ -43,10 +43,10 @@ struct gg_plot {
 /* Empties a series, whose graph will show `span_ns`. */
 void gg_series_init(struct gg_series *series, uint64_t span_ns);
 void gg_series_add(struct gg_series *series, uint64_t begin_ns, uint64_t end_ns, double number);
-void gg_series_trace(const struct gg_series *series, uint64_t end_ns, int width,
-                     struct gg_curve *curve);
+void gg_series_resample(const struct gg_series *series, uint64_t end_ns, int width,
+                        struct gg_curve *curve);
 /* The least round number that is `number` or more. */
 float gg_round_up(float number);
-float gg_ceiling_follow(struct gg_ceiling *ceiling, float needed, uint64_t now_ns);
+float gg_axis_max_update(struct gg_axis_max *y_max, float needed, uint64_t now_ns);
 void gg_curve_draw(const struct gg_curve *curve, const struct gg_plot *plot,
                    const struct gg_canvas *canvas);

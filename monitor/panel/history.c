@@ -9,11 +9,12 @@
 #define LOW_WINDOW_NS (60 * GG_SECOND)
 #define FRAMES_PER_LOW 100
 
-const struct gg_hud_stats gg_no_figures = {NAN, NAN, NAN, NAN, NAN, GG_LIMIT_UNKNOWN, "", false};
+const struct gg_hud_stats gg_unknown_hud_stats = {NAN, NAN,  NAN, NAN, NAN, GG_LIMIT_UNKNOWN,
+                                                  "",  false};
 
 void gg_frame_history_add(struct gg_frame_history *history, const struct gg_frame *frame)
 {
-    struct gg_past_frame *past = &history->frames[history->count++ % GG_RECENT_FRAMES];
+    struct gg_past_frame *past = &history->frames[history->count++ % GG_HISTORY_FRAMES];
     *past = (struct gg_past_frame){
         .end_ns = frame->end_ns,
         .frame_ms = (float)frame->frame_ms,
@@ -29,11 +30,11 @@ void gg_frame_history_add(struct gg_frame_history *history, const struct gg_fram
 static const struct gg_past_frame *past_frame(const struct gg_frame_history *history, size_t age,
                                               uint64_t window_ns)
 {
-    if (age >= GG_MIN(history->count, GG_RECENT_FRAMES))
+    if (age >= GG_MIN(history->count, GG_HISTORY_FRAMES))
         return NULL;
     uint64_t newest = history->count - 1;
-    const struct gg_past_frame *frame = &history->frames[(newest - age) % GG_RECENT_FRAMES];
-    uint64_t newest_ns = history->frames[newest % GG_RECENT_FRAMES].end_ns;
+    const struct gg_past_frame *frame = &history->frames[(newest - age) % GG_HISTORY_FRAMES];
+    uint64_t newest_ns = history->frames[newest % GG_HISTORY_FRAMES].end_ns;
     return newest_ns - frame->end_ns < window_ns ? frame : NULL;
 }
 
@@ -64,7 +65,7 @@ float gg_select_largest(float *numbers, size_t count, size_t rank)
 
 static double low_fps(const struct gg_frame_history *history)
 {
-    float times[GG_RECENT_FRAMES];
+    float times[GG_HISTORY_FRAMES];
     size_t count = 0;
     for (const struct gg_past_frame *frame; (frame = past_frame(history, count, LOW_WINDOW_NS));)
         times[count++] = frame->frame_ms;
@@ -99,42 +100,42 @@ static double mean(struct sum sum, size_t frames)
 
 /* The thread that was the busiest for more than half of the CPU time, if there is one; otherwise
  * one of the contenders. This is the Boyer-Moore majority vote. */
-static void vote_for_thread(struct gg_hud_stats *figures, double *lead_ms,
+static void vote_for_thread(struct gg_hud_stats *stats, double *lead_ms,
                             const struct gg_past_frame *frame)
 {
     if (!isfinite(frame->cpu_ms))
         return;
-    const bool same = strcmp(figures->cpu_thread, frame->cpu_thread) == 0;
+    const bool same = strcmp(stats->cpu_thread, frame->cpu_thread) == 0;
     *lead_ms += same ? frame->cpu_ms : -frame->cpu_ms;
     if (*lead_ms < 0) {
         *lead_ms = -*lead_ms;
-        memcpy(figures->cpu_thread, frame->cpu_thread, sizeof figures->cpu_thread);
+        memcpy(stats->cpu_thread, frame->cpu_thread, sizeof stats->cpu_thread);
     }
 }
 
-struct gg_hud_stats gg_frame_history_figures(const struct gg_frame_history *history)
+struct gg_hud_stats gg_frame_history_stats(const struct gg_frame_history *history)
 {
     struct sum frames = {0}, cpu = {0}, gpu = {0};
     double limited_ms[GG_LIMIT_WAIT + 1] = {0};
     double thread_lead_ms = 0;
-    struct gg_hud_stats figures = {.low_fps = low_fps(history)};
+    struct gg_hud_stats stats = {.low_fps = low_fps(history)};
     const struct gg_past_frame *frame;
     for (size_t age = 0; (frame = past_frame(history, age, MEAN_WINDOW_NS)); age++) {
         add_known(&frames, frame->frame_ms);
         add_known(&cpu, frame->cpu_ms);
         add_known(&gpu, frame->gpu_ms);
         limited_ms[frame->limit] += frame->frame_ms;
-        vote_for_thread(&figures, &thread_lead_ms, frame);
-        figures.generation |= frame->flags & GG_FRAME_GENERATION;
+        vote_for_thread(&stats, &thread_lead_ms, frame);
+        stats.generation |= frame->flags & GG_FRAME_GENERATION;
     }
-    figures.frame_ms = mean(frames, frames.count);
-    figures.fps = 1000 / figures.frame_ms;
-    figures.cpu_ms = mean(cpu, frames.count);
-    figures.gpu_ms = mean(gpu, frames.count);
-    if (isnan(figures.cpu_ms))
-        figures.cpu_thread[0] = '\0';
+    stats.frame_ms = mean(frames, frames.count);
+    stats.fps = 1000 / stats.frame_ms;
+    stats.cpu_ms = mean(cpu, frames.count);
+    stats.gpu_ms = mean(gpu, frames.count);
+    if (isnan(stats.cpu_ms))
+        stats.cpu_thread[0] = '\0';
     for (size_t limit = 0; limit < GG_COUNT(limited_ms); limit++)
-        if (limited_ms[limit] > limited_ms[figures.limit])
-            figures.limit = (enum gg_limit)limit;
-    return figures;
+        if (limited_ms[limit] > limited_ms[stats.limit])
+            stats.limit = (enum gg_limit)limit;
+    return stats;
 }

@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-#define GG_RECENT_FRAMES 10000
+#define GG_HISTORY_FRAMES 10000
 
 /* What is unknown is NaN. */
 struct gg_hud_stats {
@@ -19,7 +19,7 @@ struct gg_hud_stats {
     bool generation;                      /* some of the frames were generated */
 };
 
-extern const struct gg_hud_stats gg_no_figures;
+extern const struct gg_hud_stats gg_unknown_hud_stats;
 
 /* Zeroed, it is empty. */
 struct gg_frame_history {
@@ -32,12 +32,12 @@ struct gg_frame_history {
         uint16_t limit; /* enum gg_limit */
         uint16_t flags; /* enum gg_frame_flag */
         char cpu_thread[GG_THREAD_NAME_SIZE];
-    } frames[GG_RECENT_FRAMES];
+    } frames[GG_HISTORY_FRAMES];
 };
 
 /* The frame's time is known and above zero. */
 void gg_frame_history_add(struct gg_frame_history *history, const struct gg_frame *frame);
-struct gg_hud_stats gg_frame_history_figures(const struct gg_frame_history *history);
+struct gg_hud_stats gg_frame_history_stats(const struct gg_frame_history *history);
 
 /* Moves the largest `rank` + 1 numbers to the front, and returns the least of them. */
 float gg_select_largest(float *numbers, size_t count, size_t rank);

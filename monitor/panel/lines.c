@@ -10,7 +10,7 @@
 #define COLLAPSE_FROM 3
 #define ANY_DECIMALS 3
 
-static const char *const limits[] = {
+static const char *const limit_labels[] = {
     [GG_LIMIT_UNKNOWN] = "",
     [GG_LIMIT_CPU] = "CPU-bound",
     [GG_LIMIT_GPU] = "GPU-bound",
@@ -38,33 +38,34 @@ static const struct {
     {"W", "W", 1},     {"ms", "ms", 2},
 };
 
-void gg_figure_format(double number, int most_decimals, char text[GG_FIGURE_SIZE])
+void gg_panel_format_number(double number, int max_decimals, char text[GG_PANEL_NUMBER_SIZE])
 {
     static const char *const prefixes[] = {"", "k", "M", "G", "T", "P", "E"};
     double size = fabs(number);
     if (!(size < 9e20)) {
-        snprintf(text, GG_FIGURE_SIZE, isfinite(number) ? "%.0e" : GG_NO_FIGURE, number);
+        snprintf(text, GG_PANEL_NUMBER_SIZE, isfinite(number) ? "%.0e" : GG_PANEL_NO_NUMBER,
+                 number);
         return;
     }
     size_t prefix = 0;
     for (; size >= (prefix ? 999.5 : 99999.5); prefix++) {
         size /= 1000;
-        most_decimals = 2;
+        max_decimals = 2;
     }
     int decimals = 0;
-    for (; decimals < most_decimals && size < 99.95; decimals++)
+    for (; decimals < max_decimals && size < 99.95; decimals++)
         size *= 10;
     unsigned digits = (unsigned)lround(size);
     char whole[12];
     int length = snprintf(whole, sizeof(whole), "%0*u", decimals + 1, digits) - decimals;
-    snprintf(text, GG_FIGURE_SIZE, "%s%.*s%s%.3s%s", number < 0 && digits ? "-" : "", length, whole,
-             decimals ? "." : "", whole + length, prefixes[prefix]);
+    snprintf(text, GG_PANEL_NUMBER_SIZE, "%s%.*s%s%.3s%s", number < 0 && digits ? "-" : "", length,
+             whole, decimals ? "." : "", whole + length, prefixes[prefix]);
 }
 
 /* A crawl must not read as 0. */
-static void format_fps(double fps, char text[GG_FIGURE_SIZE])
+static void format_fps(double fps, char text[GG_PANEL_NUMBER_SIZE])
 {
-    gg_figure_format(fps, fps < 0.995 ? 2 : fps < 9.95 ? 1 : 0, text);
+    gg_panel_format_number(fps, fps < 0.995 ? 2 : fps < 9.95 ? 1 : 0, text);
 }
 
 static void set_text(char *field, size_t size, const char *text)
@@ -95,59 +96,61 @@ const struct gpugauge_value *gg_content_find(const struct gg_panel_content *cont
 
 static void add_frame_lines(struct gg_panel_lines *lines, uint32_t rows,
                             const struct gg_panel_content *content,
-                            const struct gg_hud_stats *figures)
+                            const struct gg_hud_stats *stats)
 {
-    enum gg_limit limit = rows & GG_ROW_LIMIT ? figures->limit : GG_LIMIT_UNKNOWN;
+    enum gg_limit limit = rows & GG_ROW_LIMIT ? stats->limit : GG_LIMIT_UNKNOWN;
     if (rows & (GG_ROW_FPS | GG_ROW_LOW | GG_ROW_LIMIT)) {
-        struct gg_panel_line *line = add_line(lines, GG_PANEL_LINE_HEADLINE, NULL, limits[limit]);
+        struct gg_panel_line *line =
+            add_line(lines, GG_PANEL_LINE_HEADLINE, NULL, limit_labels[limit]);
         line->limit = limit;
         if (rows & GG_ROW_FPS)
-            format_fps(figures->fps, line->figures[0]);
+            format_fps(stats->fps, line->numbers[0]);
         if (rows & GG_ROW_LOW)
-            format_fps(figures->low_fps, line->figures[1]);
+            format_fps(stats->low_fps, line->numbers[1]);
     }
     const struct gpugauge_value *held = content->held_gpu_busy;
-    const bool is_held = held && held->status == GPUGAUGE_OK && !isnan(figures->frame_ms);
-    const double gpu_ms = is_held ? held->number : figures->gpu_ms;
+    const bool is_held = held && held->status == GPUGAUGE_OK && !isnan(stats->frame_ms);
+    const double gpu_ms = is_held ? held->number : stats->gpu_ms;
     if (rows & GG_ROW_TIMES) {
         struct gg_panel_line *line = add_line(lines, GG_PANEL_LINE_TIMES, NULL, NULL);
-        gg_figure_format(figures->frame_ms, 2, line->figures[0]);
-        gg_figure_format(figures->cpu_ms, 2, line->figures[1]);
-        gg_figure_format(gpu_ms, 2, line->figures[2]);
+        gg_panel_format_number(stats->frame_ms, 2, line->numbers[0]);
+        gg_panel_format_number(stats->cpu_ms, 2, line->numbers[1]);
+        gg_panel_format_number(gpu_ms, 2, line->numbers[2]);
         line->method = is_held ? GPUGAUGE_HELD : GPUGAUGE_COUNTED;
     }
     if (rows & GG_ROW_GRAPH)
         add_line(lines, GG_PANEL_LINE_FRAME_GRAPH, NULL, NULL);
     if (rows & GG_ROW_CPU_THREAD)
         add_line(lines, GG_PANEL_LINE_METRIC, "CPU thread",
-                 *figures->cpu_thread ? figures->cpu_thread : GG_NO_FIGURE)
+                 *stats->cpu_thread ? stats->cpu_thread : GG_PANEL_NO_NUMBER)
             ->accent = GG_COLOR_CPU;
-    if (rows & GG_ROW_FPS && figures->generation)
+    if (rows & GG_ROW_FPS && stats->generation)
         add_line(lines, GG_PANEL_LINE_METRIC, "Frame generation", "on")->accent = GG_COLOR_NOTICE;
     if (rows & GG_ROW_TIMES && content->gpu_time_reason && isnan(gpu_ms))
         add_line(lines, GG_PANEL_LINE_MISSING, "GPU time", content->gpu_time_reason);
 }
 
 /* The metrics that get a row, as indexes into the content. */
-struct choice {
+struct metric_selection {
     size_t count;
     size_t left_out;
     size_t indexes[GG_PANEL_MAX_METRICS];
 };
 
-static void choose(struct choice *choice, const struct gg_panel_content *content,
-                   const struct gpugauge_value *value)
+static void select_metric(struct metric_selection *metric_selection,
+                          const struct gg_panel_content *content,
+                          const struct gpugauge_value *value)
 {
     if (!value)
         return;
     size_t index = (size_t)(value - content->values);
-    for (size_t i = 0; i < choice->count; i++)
-        if (choice->indexes[i] == index)
+    for (size_t i = 0; i < metric_selection->count; i++)
+        if (metric_selection->indexes[i] == index)
             return;
-    if (choice->count < GG_COUNT(choice->indexes))
-        choice->indexes[choice->count++] = index;
+    if (metric_selection->count < GG_COUNT(metric_selection->indexes))
+        metric_selection->indexes[metric_selection->count++] = index;
     else
-        choice->left_out++;
+        metric_selection->left_out++;
 }
 
 static bool is_built_in(const struct gpugauge_metric *metric, uint32_t rows)
@@ -158,7 +161,7 @@ static bool is_built_in(const struct gpugauge_metric *metric, uint32_t rows)
     return false;
 }
 
-static bool is_needless(const struct gg_panel_content *content, size_t index)
+static bool is_unsupported_optional(const struct gg_panel_content *content, size_t index)
 {
     return content->values[index].status == GPUGAUGE_UNSUPPORTED && content->set &&
            gpugauge_set_has_optional(content->set, content->metrics[index]);
@@ -186,7 +189,7 @@ static void add_value(struct gg_panel_lines *lines, const struct gpugauge_metric
     }
     const char *unit = gpugauge_metric_unit(metric);
     if (strcmp(unit, "%") == 0) {
-        line->metered = true;
+        line->has_bar = true;
         line->percent = (uint32_t)lround(fmin(fmax(value->number, 0), 100));
         line->accent = strstr(gpugauge_metric_name(metric), "cpu") ? GG_COLOR_CPU : GG_COLOR_GPU;
     }
@@ -199,7 +202,7 @@ static void add_value(struct gg_panel_lines *lines, const struct gpugauge_metric
             break;
         }
     set_text(line->unit, sizeof(line->unit), unit);
-    gg_figure_format(value->number, decimals, line->figures[0]);
+    gg_panel_format_number(value->number, decimals, line->numbers[0]);
 }
 
 static void add_metric(struct gg_panel_lines *lines, const struct gg_panel_style *style,
@@ -220,44 +223,45 @@ static void add_metric(struct gg_panel_lines *lines, const struct gg_panel_style
 }
 
 /* How many of the first `count` chosen metrics have this status. */
-static size_t count_status(const struct choice *choice, size_t count,
+static size_t count_status(const struct metric_selection *metric_selection, size_t count,
                            const struct gg_panel_content *content, uint16_t status)
 {
     size_t found = 0;
     for (size_t i = 0; i < count; i++)
-        found += content->values[choice->indexes[i]].status == status;
+        found += content->values[metric_selection->indexes[i]].status == status;
     return found;
 }
 
 static void add_metric_lines(struct gg_panel_lines *lines, const struct gg_panel_style *style,
                              const struct gg_panel_content *content)
 {
-    struct choice choice = {0};
+    struct metric_selection metric_selection = {0};
     for (size_t i = 0; style->all_metrics && i < content->metric_count; i++)
-        if (!is_built_in(content->metrics[i], style->rows) && !is_needless(content, i))
-            choose(&choice, content, &content->values[i]);
+        if (!is_built_in(content->metrics[i], style->rows) && !is_unsupported_optional(content, i))
+            select_metric(&metric_selection, content, &content->values[i]);
     for (size_t i = 0; !style->all_metrics && i < style->metric_count; i++)
-        choose(&choice, content, gg_content_find(content, style->metrics[i]));
+        select_metric(&metric_selection, content, gg_content_find(content, style->metrics[i]));
     for (size_t i = 0; i < style->graph_count; i++)
-        choose(&choice, content, gg_content_find(content, style->graphs[i]));
+        select_metric(&metric_selection, content, gg_content_find(content, style->graphs[i]));
 
     /* What can be measured comes first. */
-    for (size_t i = 0; i < choice.count; i++)
-        if (!is_lasting_absence(content->values[choice.indexes[i]].status))
-            add_metric(lines, style, content, choice.indexes[i]);
-    for (size_t i = 0; i < choice.count; i++) {
-        uint16_t status = content->values[choice.indexes[i]].status;
+    for (size_t i = 0; i < metric_selection.count; i++)
+        if (!is_lasting_absence(content->values[metric_selection.indexes[i]].status))
+            add_metric(lines, style, content, metric_selection.indexes[i]);
+    for (size_t i = 0; i < metric_selection.count; i++) {
+        uint16_t status = content->values[metric_selection.indexes[i]].status;
         if (!is_lasting_absence(status))
             continue;
-        size_t alike = count_status(&choice, choice.count, content, status);
-        if (alike >= COLLAPSE_FROM && count_status(&choice, i, content, status) > 0)
+        size_t alike = count_status(&metric_selection, metric_selection.count, content, status);
+        if (alike >= COLLAPSE_FROM && count_status(&metric_selection, i, content, status) > 0)
             continue;
-        add_metric(lines, style, content, choice.indexes[i]);
+        add_metric(lines, style, content, metric_selection.indexes[i]);
         struct gg_panel_line *line = &lines->items[lines->count - 1];
         line->others = alike >= COLLAPSE_FROM ? (uint32_t)alike - 1 : 0;
     }
-    if (choice.left_out)
-        add_line(lines, GG_PANEL_LINE_LEFT_OUT, NULL, NULL)->others = (uint32_t)choice.left_out;
+    if (metric_selection.left_out)
+        add_line(lines, GG_PANEL_LINE_LEFT_OUT, NULL, NULL)->others =
+            (uint32_t)metric_selection.left_out;
 }
 
 static void add_device_line(struct gg_panel_lines *lines, const struct gg_panel_content *content,
@@ -275,10 +279,10 @@ static void add_device_line(struct gg_panel_lines *lines, const struct gg_panel_
 
 void gg_panel_lines_compose(struct gg_panel_lines *lines, const struct gg_panel_style *style,
                             const struct gg_panel_content *content,
-                            const struct gg_hud_stats *figures)
+                            const struct gg_hud_stats *stats)
 {
     lines->count = 0;
-    add_frame_lines(lines, style->rows, content, figures);
+    add_frame_lines(lines, style->rows, content, stats);
     add_metric_lines(lines, style, content);
     bool device = style->rows & GG_ROW_DEVICE;
     if (device || content->logging)
@@ -302,20 +306,20 @@ void gg_panel_lines_shorten(struct gg_panel_lines *lines)
         [GG_PANEL_LINE_TIMES] = 5,        [GG_PANEL_LINE_NOTICE] = 6,
         [GG_PANEL_LINE_HEADLINE] = 7,
     };
-    struct gg_panel_line *least = lines->items, *end = lines->items + lines->count;
+    struct gg_panel_line *victim = lines->items, *end = lines->items + lines->count;
     for (struct gg_panel_line *line = lines->items; line < end; line++)
-        if (importance[line->kind] <= importance[least->kind])
-            least = line;
-    if (least->kind != GG_PANEL_LINE_METRIC && least->kind != GG_PANEL_LINE_MISSING) {
-        remove_line(lines, least);
+        if (importance[line->kind] <= importance[victim->kind])
+            victim = line;
+    if (victim->kind != GG_PANEL_LINE_METRIC && victim->kind != GG_PANEL_LINE_MISSING) {
+        remove_line(lines, victim);
         return;
     }
     /* The last row of the metrics counts those that are gone. */
-    uint32_t gone = 1 + least->others;
-    if (least + 1 < end && least[1].kind == GG_PANEL_LINE_LEFT_OUT) {
-        least[1].others += gone;
-        remove_line(lines, least);
+    uint32_t removed = 1 + victim->others;
+    if (victim + 1 < end && victim[1].kind == GG_PANEL_LINE_LEFT_OUT) {
+        victim[1].others += removed;
+        remove_line(lines, victim);
     } else {
-        *least = (struct gg_panel_line){.kind = GG_PANEL_LINE_LEFT_OUT, .others = gone};
+        *victim = (struct gg_panel_line){.kind = GG_PANEL_LINE_LEFT_OUT, .others = removed};
     }
 }

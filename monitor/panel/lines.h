@@ -5,8 +5,8 @@
 #include "monitor/panel/history.h"
 #include "monitor/panel/panel.h"
 
-#define GG_FIGURE_SIZE 24
-#define GG_NO_FIGURE "\u2013"
+#define GG_PANEL_NUMBER_SIZE 24
+#define GG_PANEL_NO_NUMBER "\u2013"
 #define GG_MAX_LINES (GG_PANEL_MAX_METRICS + GG_PANEL_MAX_GRAPHS + 10)
 
 enum gg_panel_line_kind {
@@ -28,13 +28,13 @@ struct gg_panel_line {
     enum gg_limit limit;
     enum gpugauge_method method;
     enum gg_panel_color accent; /* of a metric's meter or words */
-    uint32_t metered;           /* the metric is a percentage */
+    uint32_t has_bar;           /* the metric is a percentage */
     uint32_t percent;
     uint32_t graph;  /* among the style's */
     uint32_t others; /* how many metrics it stands for without naming them */
     uint32_t logging;
-    char figures[3][GG_FIGURE_SIZE];
-    char unit[GG_FIGURE_SIZE];
+    char numbers[3][GG_PANEL_NUMBER_SIZE];
+    char unit[GG_PANEL_NUMBER_SIZE];
     char label[GG_TEXT_SIZE];
     char text[GG_TEXT_SIZE];
 };
@@ -46,11 +46,11 @@ struct gg_panel_lines {
 
 void gg_panel_lines_compose(struct gg_panel_lines *lines, const struct gg_panel_style *style,
                             const struct gg_panel_content *content,
-                            const struct gg_hud_stats *figures);
+                            const struct gg_hud_stats *stats);
 /* Gives up the line that matters least. There is at least one. */
 void gg_panel_lines_shorten(struct gg_panel_lines *lines);
 /* Three digits or more, whatever the locale: "0.42", "16.7", "1440", "250k". */
-void gg_figure_format(double number, int most_decimals, char text[GG_FIGURE_SIZE]);
+void gg_panel_format_number(double number, int max_decimals, char text[GG_PANEL_NUMBER_SIZE]);
 /* The value of the metric of that name, or NULL. */
 const struct gpugauge_value *gg_content_find(const struct gg_panel_content *content,
                                              const char *name);

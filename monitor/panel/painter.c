@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Figures that change faster cannot be read. */
-#define FIGURES_PERIOD_NS (500 * GG_MILLISECOND)
+#define STATS_PERIOD_NS (500 * GG_MILLISECOND)
 /* Figures are stale after this long without a frame, plus two of the last frame's time. */
 #define STALE_NS GG_SECOND
 #define MAX_EXPECTED_FRAME_MS 2000.0
@@ -48,8 +48,8 @@ struct gg_painter {
 
     struct gg_frame_history history;
     struct gg_graphs graphs;
-    struct gg_hud_stats figures;
-    uint64_t figures_ns;
+    struct gg_hud_stats stats;
+    uint64_t stats_ns;
     uint64_t frames_seen;    /* by the last paint */
     uint64_t fresh_until_ns; /* when the figures go stale, unless a frame comes */
     uint64_t last_end_ns;
@@ -90,13 +90,13 @@ void gg_painter_destroy(struct gg_painter *painter)
 static void reset_graph(struct gg_graph *graph, uint64_t span_ns)
 {
     gg_series_init(&graph->series, span_ns);
-    graph->ceiling = (struct gg_ceiling){0};
+    graph->y_max = (struct gg_axis_max){0};
 }
 
 void gg_painter_reset_statistics(struct gg_painter *painter)
 {
     painter->history.count = painter->frames_seen = painter->fresh_until_ns = 0;
-    painter->figures = gg_no_figures;
+    painter->stats = gg_unknown_hud_stats;
     reset_graph(&painter->graphs.frame, FRAME_GRAPH_SPAN_NS);
     gg_series_init(&painter->graphs.gpu, FRAME_GRAPH_SPAN_NS);
     for (size_t i = 0; i < GG_PANEL_MAX_GRAPHS; i++)
@@ -137,7 +137,7 @@ void gg_painter_add_frame(struct gg_painter *painter, const struct gg_frame *fra
 }
 
 /* Staleness goes by arrival, since frames come late by however long their GPU times take. */
-static void follow_frames(struct gg_painter *painter, uint64_t now_ns)
+static void update_frame_stats(struct gg_painter *painter, uint64_t now_ns)
 {
     if (painter->frames_seen != painter->history.count) {
         painter->frames_seen = painter->history.count;
@@ -146,16 +146,16 @@ static void follow_frames(struct gg_painter *painter, uint64_t now_ns)
     }
     painter->graphs.frames_end_ns = painter->last_end_ns;
     if (now_ns >= painter->fresh_until_ns) {
-        painter->figures = gg_no_figures;
+        painter->stats = gg_unknown_hud_stats;
         painter->graphs.frames_end_ns = now_ns;
-    } else if (isnan(painter->figures.fps) || now_ns - painter->figures_ns >= FIGURES_PERIOD_NS) {
-        painter->figures = gg_frame_history_figures(&painter->history);
-        painter->figures_ns = now_ns;
+    } else if (isnan(painter->stats.fps) || now_ns - painter->stats_ns >= STATS_PERIOD_NS) {
+        painter->stats = gg_frame_history_stats(&painter->history);
+        painter->stats_ns = now_ns;
     }
 }
 
-static void follow_metrics(struct gg_painter *painter, const struct gg_panel_content *content,
-                           uint64_t now_ns)
+static void update_metric_graphs(struct gg_painter *painter, const struct gg_panel_content *content,
+                                 uint64_t now_ns)
 {
     /* A value does not stand for a time in which nobody painted. */
     uint64_t begin_ns = painter->graphs.now_ns;
@@ -186,7 +186,7 @@ static void draw_changes(struct gg_painter *painter, const struct gg_theme *them
             painter->pixels, width, height, i == 0 ? 0 : arrangement->edges[i],
             i + 1 == painter->lines.count ? height : arrangement->edges[i + 1]};
         gg_theme_draw(theme, line, &painter->graphs, &rows, arrangement->edges[i]);
-        gg_publisher_touch(&painter->publisher, rows.top, rows.bottom);
+        gg_publisher_mark_dirty(&painter->publisher, rows.top, rows.bottom);
         painter->drawn[i] = *line;
     }
 }
@@ -194,11 +194,11 @@ static void draw_changes(struct gg_painter *painter, const struct gg_theme *them
 void gg_painter_paint(struct gg_painter *painter, const struct gg_panel_content *content,
                       uint64_t now_ns, struct gg_panel *panel)
 {
-    follow_frames(painter, now_ns);
-    follow_metrics(painter, content, now_ns);
+    update_frame_stats(painter, now_ns);
+    update_metric_graphs(painter, content, now_ns);
     painter->lines.count = 0;
     if (painter->style.visible)
-        gg_panel_lines_compose(&painter->lines, &painter->style, content, &painter->figures);
+        gg_panel_lines_compose(&painter->lines, &painter->style, content, &painter->stats);
 
     struct gg_theme theme = {.font = painter->font, .style = &painter->style};
     struct gg_arrangement arrangement;

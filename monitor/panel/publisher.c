@@ -17,10 +17,10 @@ static struct band band_at(const struct gg_panel_layout *layout, size_t index)
                          GG_MIN(GG_PANEL_BAND_ROWS, layout->height - top) * row_size};
 }
 
-void gg_publisher_touch(struct gg_publisher *publisher, int top, int bottom)
+void gg_publisher_mark_dirty(struct gg_publisher *publisher, int top, int bottom)
 {
     for (size_t i = (size_t)top / GG_PANEL_BAND_ROWS; i * GG_PANEL_BAND_ROWS < (size_t)bottom; i++)
-        publisher->touched[i] = true;
+        publisher->dirty[i] = true;
 }
 
 void gg_publisher_publish(struct gg_publisher *publisher, const struct gg_panel_layout *layout,
@@ -34,12 +34,12 @@ void gg_publisher_publish(struct gg_publisher *publisher, const struct gg_panel_
     const uint8_t *shown = panel->pages[last & 1].pixels;
     for (size_t i = 0; i < GG_PANEL_BANDS; i++) {
         struct band band = band_at(layout, i);
-        if (all_new || (publisher->touched[i] &&
+        if (all_new || (publisher->dirty[i] &&
                         memcmp(pixels + band.offset, shown + band.offset, band.size) != 0)) {
             publisher->band_versions[i] = next;
             changed = true;
         }
-        publisher->touched[i] = false;
+        publisher->dirty[i] = false;
     }
     if (!changed)
         return;

@@ -12,11 +12,11 @@ struct gg_publisher {
     uint32_t version;
     struct gg_panel_layout layout;
     uint32_t band_versions[GG_PANEL_BANDS];
-    bool touched[GG_PANEL_BANDS];
+    bool dirty[GG_PANEL_BANDS];
 };
 
 /* The rows from `top` up to `bottom` may have changed. */
-void gg_publisher_touch(struct gg_publisher *publisher, int top, int bottom);
+void gg_publisher_mark_dirty(struct gg_publisher *publisher, int top, int bottom);
 /* Makes a new version, unless nothing differs from the last. */
 void gg_publisher_publish(struct gg_publisher *publisher, const struct gg_panel_layout *layout,
                           const uint8_t *pixels, struct gg_panel *panel);

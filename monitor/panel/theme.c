@@ -18,94 +18,97 @@
 #define NOTICE_LINES 3
 
 /* Writes a figure in at least the room of `widest`, so that its neighbour stays put. */
-static void write_figure(struct stage *stage, struct gg_pen pen, const char *figure,
+static void write_number(struct gg_line_context *context, struct gg_pen pen, const char *number,
                          const char *widest)
 {
-    int reserved = stage->right - width_of(stage, pen, widest) - pixels(stage->theme, GAP);
-    write_right(stage, pen, figure);
-    stage->right = GG_MIN(stage->right, reserved);
+    int reserved = context->right - width_of(context, pen, widest) - pixels(context->theme, GAP);
+    write_right(context, pen, number);
+    context->right = GG_MIN(context->right, reserved);
 }
 
-static void draw_badge(struct stage *stage, enum gg_panel_color color, double baseline,
+static void draw_badge(struct gg_line_context *context, enum gg_panel_color color, double baseline,
                        const char *text)
 {
-    const struct gg_theme *theme = stage->theme;
-    struct gg_pen pen = pen_at(stage, SMALL_TEXT, color, baseline);
-    int side = pixels(theme, 0.45), rim = pixels(theme, 0.26);
+    const struct gg_theme *theme = context->theme;
+    struct gg_pen pen = pen_at(context, SMALL_TEXT, color, baseline);
+    int side = pixels(theme, 0.45), inset = pixels(theme, 0.26);
     int capitals = (int)lround(pen.size * 0.73);
-    struct gg_pixel_box box = {.y = pen.baseline - capitals - rim,
-                               .width = width_of(stage, pen, text) + 2 * side,
-                               .height = capitals + 2 * rim};
-    box.x = stage->right - box.width;
-    gg_canvas_fill(stage->canvas, box, (float)box.height / 2, ink(stage, color, 0.18f));
-    stage->right -= side;
-    write_right(stage, pen, text);
-    stage->right -= side;
+    struct gg_pixel_box box = {.y = pen.baseline - capitals - inset,
+                               .width = width_of(context, pen, text) + 2 * side,
+                               .height = capitals + 2 * inset};
+    box.x = context->right - box.width;
+    gg_canvas_fill(context->canvas, box, (float)box.height / 2, brush(context, color, 0.18f));
+    context->right -= side;
+    write_right(context, pen, text);
+    context->right -= side;
 }
 
-static void draw_headline(struct stage *stage)
+static void draw_headline(struct gg_line_context *context)
 {
     static const enum gg_panel_color limit_colors[] = {
         [GG_LIMIT_CPU] = GG_COLOR_CPU,
         [GG_LIMIT_GPU] = GG_COLOR_GPU,
         [GG_LIMIT_WAIT] = GG_COLOR_LABEL,
     };
-    const struct gg_panel_line *line = stage->line;
+    const struct gg_panel_line *line = context->line;
     const double upper = 1.05, lower = 2.5;
-    struct stage above = *stage;
+    struct gg_line_context above = *context;
     if (*line->text)
         draw_badge(&above, limit_colors[line->limit], upper, line->text);
-    if (*line->figures[1]) {
-        write_figure(stage, pen_at(stage, 1, GG_COLOR_TEXT, lower), line->figures[1], "000");
-        write_right(stage, pen_at(stage, SMALL_TEXT, GG_COLOR_LABEL, lower), "1% low");
+    if (*line->numbers[1]) {
+        write_number(context, pen_at(context, 1, GG_COLOR_TEXT, lower), line->numbers[1], "000");
+        write_right(context, pen_at(context, SMALL_TEXT, GG_COLOR_LABEL, lower), "1% low");
     }
-    if (*line->figures[0]) {
+    if (*line->numbers[0]) {
         /* A number is never cut short: it shrinks. */
-        struct gg_pen pen = pen_at(stage, LARGE_TEXT, GG_COLOR_TEXT, lower);
-        struct gg_pen unit = pen_at(stage, SMALL_TEXT, GG_COLOR_LABEL, lower);
-        int room = pen.room - width_of(stage, unit, "FPS") - pixels(stage->theme, 2 * GAP);
-        pen.room = GG_PANEL_MAX_WIDTH;
-        while (pen.size > stage->theme->em && width_of(stage, pen, line->figures[0]) > room)
+        struct gg_pen pen = pen_at(context, LARGE_TEXT, GG_COLOR_TEXT, lower);
+        struct gg_pen unit = pen_at(context, SMALL_TEXT, GG_COLOR_LABEL, lower);
+        int max_width =
+            pen.max_width - width_of(context, unit, "FPS") - pixels(context->theme, 2 * GAP);
+        pen.max_width = GG_PANEL_MAX_WIDTH;
+        while (pen.size > context->theme->em &&
+               width_of(context, pen, line->numbers[0]) > max_width)
             pen.size -= (pen.size + 7) / 8;
-        write_left(stage, pen, line->figures[0]);
-        write_left(stage, pen_at(stage, SMALL_TEXT, GG_COLOR_LABEL, lower), "FPS");
+        write_left(context, pen, line->numbers[0]);
+        write_left(context, pen_at(context, SMALL_TEXT, GG_COLOR_LABEL, lower), "FPS");
     }
 }
 
 /* In the margin: a dot for a mean of samples, a ring for what a slower sensor holds. */
-static void draw_method(const struct stage *stage)
+static void draw_method(const struct gg_line_context *context)
 {
-    enum gpugauge_method method = stage->line->method;
+    enum gpugauge_method method = context->line->method;
     if (method != GPUGAUGE_SAMPLED && method != GPUGAUGE_HELD)
         return;
-    const struct gg_theme *theme = stage->theme;
-    int size = GG_MAX(pixels(theme, 0.27), 4), rim = GG_MAX(pixels(theme, 0.06), 1);
-    struct gg_pixel_box box = {stage->right + (pixels(theme, SIDE) - size) / 2,
-                               stage->y + pixels(theme, 0.72) - size / 2, size, size};
-    gg_canvas_fill(stage->canvas, box, (float)size / 2, ink(stage, GG_COLOR_LABEL, 0.4f));
+    const struct gg_theme *theme = context->theme;
+    int size = GG_MAX(pixels(theme, 0.27), 4), inset = GG_MAX(pixels(theme, 0.06), 1);
+    struct gg_pixel_box box = {context->right + (pixels(theme, SIDE) - size) / 2,
+                               context->y + pixels(theme, 0.72) - size / 2, size, size};
+    gg_canvas_fill(context->canvas, box, (float)size / 2, brush(context, GG_COLOR_LABEL, 0.4f));
     if (method == GPUGAUGE_HELD) {
-        struct gg_pixel_box hole = {box.x + rim, box.y + rim, size - 2 * rim, size - 2 * rim};
-        gg_canvas_fill(stage->canvas, hole, (float)hole.width / 2,
-                       ink(stage, GG_COLOR_BACKGROUND, 0.9f));
+        struct gg_pixel_box hole = {box.x + inset, box.y + inset, size - 2 * inset,
+                                    size - 2 * inset};
+        gg_canvas_fill(context->canvas, hole, (float)hole.width / 2,
+                       brush(context, GG_COLOR_BACKGROUND, 0.9f));
     }
 }
 
 /* Their colours are the graph's legend. */
-static void draw_times(struct stage *stage)
+static void draw_times(struct gg_line_context *context)
 {
     static const struct {
         const char *label;
         enum gg_panel_color color;
     } times[] = {{"Frame", GG_COLOR_FRAME}, {"CPU", GG_COLOR_CPU}, {"GPU", GG_COLOR_GPU}};
     const double upper = 1.05, lower = 2.25;
-    draw_method(stage); /* of the GPU's time, which stands at that edge */
+    draw_method(context); /* of the GPU's time, which stands at that edge */
     for (int i = 0; i < (int)GG_COUNT(times); i++) {
-        struct stage cell = *stage;
-        cell.left += (stage->right - stage->left) * i * 7 / 20;
-        cell.right = cell.left + (stage->right - stage->left) * 7 / 20;
-        struct stage above = cell;
+        struct gg_line_context cell = *context;
+        cell.left += (context->right - context->left) * i * 7 / 20;
+        cell.right = cell.left + (context->right - context->left) * 7 / 20;
+        struct gg_line_context above = cell;
         write_left(&above, pen_at(&above, SMALL_TEXT, times[i].color, upper), times[i].label);
-        write_left(&cell, pen_at(&cell, 1.1, GG_COLOR_TEXT, lower), stage->line->figures[i]);
+        write_left(&cell, pen_at(&cell, 1.1, GG_COLOR_TEXT, lower), context->line->numbers[i]);
         write_left(&cell, pen_at(&cell, SMALL_TEXT, GG_COLOR_LABEL, lower), "ms");
     }
 }
@@ -113,112 +116,115 @@ static void draw_times(struct stage *stage)
 #define ROW_BASELINE 1.02
 
 /* At the right of the room that is left, if there is enough. */
-static void draw_bar(const struct stage *stage)
+static void draw_bar(const struct gg_line_context *context)
 {
-    const struct gg_theme *theme = stage->theme;
+    const struct gg_theme *theme = context->theme;
     int width = pixels(theme, BAR_WIDTH), height = pixels(theme, 0.32);
-    struct gg_pixel_box box = {stage->right - width, stage->y + pixels(theme, 0.7) - height / 2,
+    struct gg_pixel_box box = {context->right - width, context->y + pixels(theme, 0.7) - height / 2,
                                width, height};
-    if (box.x < stage->left)
+    if (box.x < context->left)
         return;
-    gg_canvas_fill(stage->canvas, box, (float)height / 2, ink(stage, GG_COLOR_TEXT, 0.12f));
-    box.width = (width * (int)stage->line->percent + 50) / 100;
-    gg_canvas_fill(stage->canvas, box, (float)GG_MIN(box.width, height) / 2,
-                   ink(stage, stage->line->accent, 1));
+    gg_canvas_fill(context->canvas, box, (float)height / 2, brush(context, GG_COLOR_TEXT, 0.12f));
+    box.width = (width * (int)context->line->percent + 50) / 100;
+    gg_canvas_fill(context->canvas, box, (float)GG_MIN(box.width, height) / 2,
+                   brush(context, context->line->accent, 1));
 }
 
-static void draw_metric(struct stage *stage)
+static void draw_metric(struct gg_line_context *context)
 {
-    const struct gg_panel_line *line = stage->line;
-    draw_method(stage);
-    struct gg_pen pen = pen_at(stage, 0.93, GG_COLOR_TEXT, ROW_BASELINE);
+    const struct gg_panel_line *line = context->line;
+    draw_method(context);
+    struct gg_pen pen = pen_at(context, 0.93, GG_COLOR_TEXT, ROW_BASELINE);
     if (*line->text) {
-        pen.room = pen.room * 2 / 3;
-        pen.ink = ink(stage, line->accent, 1);
-        write_right(stage, pen, line->text);
+        pen.max_width = pen.max_width * 2 / 3;
+        pen.brush = brush(context, line->accent, 1);
+        write_right(context, pen, line->text);
     } else {
-        struct gg_pen unit = pen_at(stage, SMALL_TEXT, GG_COLOR_LABEL, ROW_BASELINE);
-        unit.room /= 3;
-        stage->right -= GG_MAX(width_of(stage, unit, line->unit), width_of(stage, unit, "MHz"));
-        unit.x = stage->right;
-        gg_font_write(stage->theme->font, stage->canvas, unit, line->unit);
-        stage->right -= pixels(stage->theme, GAP);
-        write_figure(stage, pen, line->figures[0], "0000");
+        struct gg_pen unit = pen_at(context, SMALL_TEXT, GG_COLOR_LABEL, ROW_BASELINE);
+        unit.max_width /= 3;
+        context->right -=
+            GG_MAX(width_of(context, unit, line->unit), width_of(context, unit, "MHz"));
+        unit.x = context->right;
+        gg_font_write(context->theme->font, context->canvas, unit, line->unit);
+        context->right -= pixels(context->theme, GAP);
+        write_number(context, pen, line->numbers[0], "0000");
     }
-    write_left(stage, pen_at(stage, 0.93, GG_COLOR_LABEL, ROW_BASELINE), line->label);
-    if (line->metered)
-        draw_bar(stage);
+    write_left(context, pen_at(context, 0.93, GG_COLOR_LABEL, ROW_BASELINE), line->label);
+    if (line->has_bar)
+        draw_bar(context);
 }
 
-static struct gg_pen faint_pen(const struct stage *stage)
+static struct gg_pen faint_pen(const struct gg_line_context *context)
 {
-    struct gg_pen pen = pen_at(stage, SMALL_TEXT, GG_COLOR_LABEL, ROW_BASELINE);
-    pen.ink.opacity = 0.8f;
+    struct gg_pen pen = pen_at(context, SMALL_TEXT, GG_COLOR_LABEL, ROW_BASELINE);
+    pen.brush.opacity = 0.8f;
     return pen;
 }
 
-static void draw_missing(struct stage *stage)
+static void draw_missing(struct gg_line_context *context)
 {
-    const struct gg_panel_line *line = stage->line;
-    struct gg_pen pen = faint_pen(stage);
-    pen.room = pen.room * 2 / 3;
-    write_right(stage, pen, line->text);
-    char others[GG_FIGURE_SIZE] = "";
+    const struct gg_panel_line *line = context->line;
+    struct gg_pen pen = faint_pen(context);
+    pen.max_width = pen.max_width * 2 / 3;
+    write_right(context, pen, line->text);
+    char others[GG_PANEL_NUMBER_SIZE] = "";
     if (line->others)
         snprintf(others, sizeof(others), "+%u", line->others);
-    pen = faint_pen(stage);
-    pen.room -= width_of(stage, pen, others) + pixels(stage->theme, GAP);
-    write_left(stage, pen, line->label);
-    write_left(stage, faint_pen(stage), others);
+    pen = faint_pen(context);
+    pen.max_width -= width_of(context, pen, others) + pixels(context->theme, GAP);
+    write_left(context, pen, line->label);
+    write_left(context, faint_pen(context), others);
 }
 
-static void draw_left_out(struct stage *stage)
+static void draw_left_out(struct gg_line_context *context)
 {
     char text[GG_TEXT_SIZE];
-    snprintf(text, sizeof(text), "+%u more, with no room", stage->line->others);
-    write_left(stage, faint_pen(stage), text);
+    snprintf(text, sizeof(text), "+%u more, with no room", context->line->others);
+    write_left(context, faint_pen(context), text);
 }
 
 /* A GPU's model stands last in its name, so the maker and the brand go first. */
-static const char *shorten_name(const struct stage *stage, struct gg_pen pen, const char *name)
+static const char *shorten_name(const struct gg_line_context *context, struct gg_pen pen,
+                                const char *name)
 {
-    int room = pen.room;
-    pen.room = GG_PANEL_MAX_WIDTH;
-    for (int word = 0; word < 2 && strchr(name, ' ') && width_of(stage, pen, name) > room; word++)
+    int max_width = pen.max_width;
+    pen.max_width = GG_PANEL_MAX_WIDTH;
+    for (int word = 0; word < 2 && strchr(name, ' ') && width_of(context, pen, name) > max_width;
+         word++)
         name = strchr(name, ' ') + 1;
     return name;
 }
 
-static void draw_device(struct stage *stage)
+static void draw_device(struct gg_line_context *context)
 {
     const double baseline = 1.4;
-    if (stage->y > gg_theme_padding(stage->theme)) {
-        struct gg_pixel_box rule = {stage->left, stage->y + pixels(stage->theme, 0.2),
-                                    stage->right - stage->left, pixels(stage->theme, 0.06)};
-        gg_canvas_fill(stage->canvas, rule, 0, ink(stage, GG_COLOR_TEXT, 0.12f));
+    if (context->y > gg_theme_padding(context->theme)) {
+        struct gg_pixel_box rule = {context->left, context->y + pixels(context->theme, 0.2),
+                                    context->right - context->left, pixels(context->theme, 0.06)};
+        gg_canvas_fill(context->canvas, rule, 0, brush(context, GG_COLOR_TEXT, 0.12f));
     }
-    if (stage->line->logging)
-        draw_badge(stage, GG_COLOR_ALERT, baseline, "LOG");
-    write_right(stage, pen_at(stage, SMALL_TEXT, GG_COLOR_TEXT, baseline), stage->line->text);
-    struct gg_pen pen = pen_at(stage, SMALL_TEXT, GG_COLOR_LABEL, baseline);
-    write_left(stage, pen, shorten_name(stage, pen, stage->line->label));
+    if (context->line->logging)
+        draw_badge(context, GG_COLOR_ALERT, baseline, "LOG");
+    write_right(context, pen_at(context, SMALL_TEXT, GG_COLOR_TEXT, baseline), context->line->text);
+    struct gg_pen pen = pen_at(context, SMALL_TEXT, GG_COLOR_LABEL, baseline);
+    write_left(context, pen, shorten_name(context, pen, context->line->label));
 }
 
-static int write_notice(const struct stage *stage)
+static int write_notice(const struct gg_line_context *context)
 {
-    return gg_font_write_lines(stage->theme->font, stage->canvas,
-                               pen_at(stage, SMALL_TEXT, GG_COLOR_NOTICE, 0.9),
-                               pixels(stage->theme, NOTICE_PITCH), NOTICE_LINES, stage->line->text);
+    return gg_font_write_lines(
+        context->theme->font, context->canvas, pen_at(context, SMALL_TEXT, GG_COLOR_NOTICE, 0.9),
+        pixels(context->theme, NOTICE_PITCH), NOTICE_LINES, context->line->text);
 }
 
-static void draw_notice(struct stage *stage)
+static void draw_notice(struct gg_line_context *context)
 {
-    write_notice(stage);
+    write_notice(context);
 }
 
 static const struct {
     double height;
-    void (*draw)(struct stage *stage);
+    void (*draw)(struct gg_line_context *context);
 } kinds[] = {
     [GG_PANEL_LINE_HEADLINE] = {3.0, draw_headline},
     [GG_PANEL_LINE_TIMES] = {2.6, draw_times},
@@ -241,10 +247,11 @@ int gg_theme_padding(const struct gg_theme *theme)
     return pixels(theme, PADDING);
 }
 
-static struct stage stage_of(const struct gg_theme *theme, const struct gg_panel_line *line)
+static struct gg_line_context context_for(const struct gg_theme *theme,
+                                          const struct gg_panel_line *line)
 {
     int side = pixels(theme, SIDE);
-    return (struct stage){
+    return (struct gg_line_context){
         .theme = theme, .line = line, .left = side, .right = gg_theme_width(theme) - side};
 }
 
@@ -253,18 +260,18 @@ int gg_theme_height(const struct gg_theme *theme, const struct gg_panel_line *li
     int height = pixels(theme, kinds[line->kind].height);
     if (line->kind != GG_PANEL_LINE_NOTICE)
         return height;
-    struct stage unseen = stage_of(theme, line);
-    return height * write_notice(&unseen) + pixels(theme, 0.1);
+    struct gg_line_context measuring = context_for(theme, line);
+    return height * write_notice(&measuring) + pixels(theme, 0.1);
 }
 
 void gg_theme_draw(const struct gg_theme *theme, const struct gg_panel_line *line,
                    struct gg_graphs *graphs, const struct gg_canvas *canvas, int y)
 {
-    struct stage stage = stage_of(theme, line);
-    stage.graphs = graphs;
-    stage.canvas = canvas;
-    stage.y = y;
+    struct gg_line_context context = context_for(theme, line);
+    context.graphs = graphs;
+    context.canvas = canvas;
+    context.y = y;
     gg_canvas_clear(canvas, (float)pixels(theme, CORNER),
-                    ink(&stage, GG_COLOR_BACKGROUND, (float)theme->style->opacity));
-    kinds[line->kind].draw(&stage);
+                    brush(&context, GG_COLOR_BACKGROUND, (float)theme->style->opacity));
+    kinds[line->kind].draw(&context);
 }

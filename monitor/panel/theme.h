@@ -19,7 +19,7 @@ struct gg_arrangement {
 
 struct gg_graph {
     struct gg_series series;
-    struct gg_ceiling ceiling;
+    struct gg_axis_max y_max;
 };
 
 /* What scrolls. */

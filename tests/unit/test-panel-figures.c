@@ -33,9 +33,9 @@ TEST(fps_is_frames_over_time_and_not_a_mean_of_rates)
         play(run, 1, frame_of(10));
         play(run, 1, frame_of(40));
     }
-    struct gg_hud_stats figures = gg_frame_history_figures(&run->history);
-    CHECK_NEAR(figures.fps, 40, 1e-9);
-    CHECK_NEAR(figures.frame_ms, 25, 1e-9);
+    struct gg_hud_stats stats = gg_frame_history_stats(&run->history);
+    CHECK_NEAR(stats.fps, 40, 1e-9);
+    CHECK_NEAR(stats.frame_ms, 25, 1e-9);
 }
 
 TEST(the_cpu_thread_is_the_one_with_most_of_the_time)
@@ -43,19 +43,19 @@ TEST(the_cpu_thread_is_the_one_with_most_of_the_time)
     struct run *run = test_allocate(sizeof *run);
     play(run, 10, (struct gg_frame){.frame_ms = 10, .cpu_busy_ms = 9, .cpu_thread = "dxvk-cs"});
     play(run, 20, (struct gg_frame){.frame_ms = 10, .cpu_busy_ms = 2, .cpu_thread = "game.exe"});
-    CHECK_TEXT(gg_frame_history_figures(&run->history).cpu_thread, "dxvk-cs");
+    CHECK_TEXT(gg_frame_history_stats(&run->history).cpu_thread, "dxvk-cs");
     play(run, 30, frame_of(10));
-    CHECK_TEXT(gg_frame_history_figures(&run->history).cpu_thread, "");
+    CHECK_TEXT(gg_frame_history_stats(&run->history).cpu_thread, "");
 }
 
 TEST(the_low_needs_a_hundred_frames)
 {
     struct run *run = test_allocate(sizeof *run);
-    CHECK(isnan(gg_frame_history_figures(&run->history).fps));
+    CHECK(isnan(gg_frame_history_stats(&run->history).fps));
     play(run, 99, frame_of(10));
-    CHECK(isnan(gg_frame_history_figures(&run->history).low_fps));
+    CHECK(isnan(gg_frame_history_stats(&run->history).low_fps));
     play(run, 1, frame_of(50));
-    CHECK_NEAR(gg_frame_history_figures(&run->history).low_fps, 20, 1e-9);
+    CHECK_NEAR(gg_frame_history_stats(&run->history).low_fps, 20, 1e-9);
 }
 
 TEST(the_low_forgets_a_stall_after_a_minute)
@@ -63,10 +63,9 @@ TEST(the_low_forgets_a_stall_after_a_minute)
     struct run *run = test_allocate(sizeof *run);
     play(run, 1, frame_of(1000));
     play(run, 2999, frame_of(20));
-    CHECK_NEAR(gg_frame_history_figures(&run->history).low_fps, 1000 * 30 / (1000 + 29 * 20.0),
-               1e-9);
+    CHECK_NEAR(gg_frame_history_stats(&run->history).low_fps, 1000 * 30 / (1000 + 29 * 20.0), 1e-9);
     play(run, 1, frame_of(20));
-    CHECK_NEAR(gg_frame_history_figures(&run->history).low_fps, 50, 1e-9);
+    CHECK_NEAR(gg_frame_history_stats(&run->history).low_fps, 50, 1e-9);
 }
 
 static int slowest_first(const void *one, const void *other)
@@ -79,20 +78,20 @@ TEST(the_low_agrees_with_sorting)
 {
     for (int round = 0; round < 40; round++) {
         struct run *run = test_allocate(sizeof *run);
-        size_t count = 100 + test_random() % (2 * GG_RECENT_FRAMES);
+        size_t count = 100 + test_random() % (2 * GG_HISTORY_FRAMES);
         double *times = test_allocate(count * sizeof *times);
         for (size_t i = 0; i < count; i++) {
             times[i] = (double)(1 + test_random() % (round % 2 ? 4 : 256)) / 64;
             play(run, 1, frame_of(times[i]));
         }
-        size_t kept = GG_MIN(count, GG_RECENT_FRAMES), slowest = (kept + 99) / 100;
+        size_t kept = GG_MIN(count, GG_HISTORY_FRAMES), slowest = (kept + 99) / 100;
         times += count - kept;
         qsort(times, kept, sizeof *times, slowest_first);
         double total_ms = 0;
         for (size_t i = 0; i < slowest; i++)
             total_ms += times[i];
-        CHECK_NEAR(gg_frame_history_figures(&run->history).low_fps,
-                   1000 * (double)slowest / total_ms, 1e-6);
+        CHECK_NEAR(gg_frame_history_stats(&run->history).low_fps, 1000 * (double)slowest / total_ms,
+                   1e-6);
     }
 }
 
@@ -101,11 +100,11 @@ TEST(unknown_gpu_times_are_not_averaged_in_as_zero)
     struct run *run = test_allocate(sizeof *run);
     play(run, 30, (struct gg_frame){.frame_ms = 10, .gpu_busy_ms = 8, .limit = GG_LIMIT_GPU});
     play(run, 20, frame_of(10));
-    CHECK_EQUAL(gg_frame_history_figures(&run->history).gpu_ms, 8);
-    CHECK_EQUAL(gg_frame_history_figures(&run->history).limit, GG_LIMIT_GPU);
+    CHECK_EQUAL(gg_frame_history_stats(&run->history).gpu_ms, 8);
+    CHECK_EQUAL(gg_frame_history_stats(&run->history).limit, GG_LIMIT_GPU);
     play(run, 10, frame_of(10));
-    CHECK(isnan(gg_frame_history_figures(&run->history).gpu_ms));
-    CHECK_EQUAL(gg_frame_history_figures(&run->history).limit, GG_LIMIT_UNKNOWN);
+    CHECK(isnan(gg_frame_history_stats(&run->history).gpu_ms));
+    CHECK_EQUAL(gg_frame_history_stats(&run->history).limit, GG_LIMIT_UNKNOWN);
 }
 
 TEST(figures_keep_three_digits)
@@ -114,13 +113,22 @@ TEST(figures_keep_three_digits)
         double number;
         const char *text;
     } cases[] = {
-        {0.42, "0.42"},  {16.666, "16.7"},  {9.996, "10.0"},     {99.96, "100"},
-        {1440, "1440"},  {99999, "99999"},  {250000, "250k"},    {999600, "1.00M"},
-        {-3.5, "-3.50"}, {-0.0001, "0.00"}, {NAN, GG_NO_FIGURE}, {INFINITY, GG_NO_FIGURE},
+        {0.42, "0.42"},
+        {16.666, "16.7"},
+        {9.996, "10.0"},
+        {99.96, "100"},
+        {1440, "1440"},
+        {99999, "99999"},
+        {250000, "250k"},
+        {999600, "1.00M"},
+        {-3.5, "-3.50"},
+        {-0.0001, "0.00"},
+        {NAN, GG_PANEL_NO_NUMBER},
+        {INFINITY, GG_PANEL_NO_NUMBER},
     };
     for (size_t i = 0; i < GG_COUNT(cases); i++) {
-        char text[GG_FIGURE_SIZE];
-        gg_figure_format(cases[i].number, 2, text);
+        char text[GG_PANEL_NUMBER_SIZE];
+        gg_panel_format_number(cases[i].number, 2, text);
         CHECK_TEXT(text, cases[i].text);
     }
 }
@@ -137,11 +145,11 @@ TEST(one_slow_frame_shows_in_a_graph_of_any_width)
     }
     struct gg_curve curve;
     for (int width = 50; width <= (int)GG_PANEL_MAX_WIDTH; width += 53) {
-        gg_series_trace(series, now_ns, width, &curve);
-        CHECK_NEAR(curve.peak, 0.9, 1e-6);
+        gg_series_resample(series, now_ns, width, &curve);
+        CHECK_NEAR(curve.max, 0.9, 1e-6);
         CHECK_NEAR(curve.columns[width - 1], 0.3, 1e-6);
         CHECK(isnan(curve.columns[0]));
     }
-    gg_series_trace(series, now_ns + 7 * GG_SECOND, 200, &curve);
-    CHECK(isnan(curve.peak));
+    gg_series_resample(series, now_ns + 7 * GG_SECOND, 200, &curve);
+    CHECK(isnan(curve.max));
 }

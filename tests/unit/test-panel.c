@@ -85,7 +85,7 @@ static size_t size_of(const struct gg_panel_page *page)
 static struct gg_panel_lines *compose(const struct scene *scene)
 {
     struct gg_panel_lines *lines = test_allocate(sizeof *lines);
-    gg_panel_lines_compose(lines, &gg_panel_default_style, &scene->content, &gg_no_figures);
+    gg_panel_lines_compose(lines, &gg_panel_default_style, &scene->content, &gg_unknown_hud_stats);
     return lines;
 }
 
@@ -105,11 +105,11 @@ TEST(a_missing_metric_shows_its_reason_and_no_number)
         scene->values[LOAD] = (struct gpugauge_value){.number = 0, .status = (uint16_t)status};
         const struct gg_panel_line *line = line_of(scene, "GPU load");
         CHECK_TEXT(line->text, gpugauge_status_summary(status));
-        CHECK_TEXT(line->figures[0], "");
-        CHECK(!line->metered);
+        CHECK_TEXT(line->numbers[0], "");
+        CHECK(!line->has_bar);
     }
     scene->values[LOAD].status = GPUGAUGE_OK;
-    CHECK_TEXT(line_of(scene, "GPU load")->figures[0], "0");
+    CHECK_TEXT(line_of(scene, "GPU load")->numbers[0], "0");
 }
 
 TEST(an_optional_metric_has_no_row_where_it_is_unsupported)
@@ -131,10 +131,10 @@ TEST(unknown_frame_figures_are_dashes)
     struct scene *scene = create_scene(1920, 1080);
     scene->content.gpu_time_reason = "no timestamps";
     const struct gg_panel_lines *lines = compose(scene);
-    CHECK_TEXT(lines->items[0].figures[0], GG_NO_FIGURE);
-    CHECK_TEXT(lines->items[0].figures[1], GG_NO_FIGURE);
+    CHECK_TEXT(lines->items[0].numbers[0], GG_PANEL_NO_NUMBER);
+    CHECK_TEXT(lines->items[0].numbers[1], GG_PANEL_NO_NUMBER);
     for (size_t i = 0; i < 3; i++)
-        CHECK_TEXT(lines->items[1].figures[i], GG_NO_FIGURE);
+        CHECK_TEXT(lines->items[1].numbers[i], GG_PANEL_NO_NUMBER);
     CHECK_TEXT(line_of(scene, "GPU time")->text, "no timestamps");
 }
 
@@ -155,9 +155,9 @@ TEST(values_show_with_their_units_meters_and_words)
     struct scene *scene = create_scene(1920, 1080);
     scene->values[LOAD].number = 250;
     scene->values[POWER].number = 42.26;
-    CHECK_TEXT(line_of(scene, "GPU load")->figures[0], "250");
+    CHECK_TEXT(line_of(scene, "GPU load")->numbers[0], "250");
     CHECK_EQUAL(line_of(scene, "GPU load")->percent, 100);
-    CHECK_TEXT(line_of(scene, "GPU power")->figures[0], "42.3");
+    CHECK_TEXT(line_of(scene, "GPU power")->numbers[0], "42.3");
     CHECK_TEXT(line_of(scene, "GPU temp")->unit, "\u00b0C");
     CHECK_TEXT(line_of(scene, "Throttling")->text, "power+thermal");
     CHECK_TEXT(line_of(scene, "Some GPU")->text, "Vulkan");
