@@ -137,20 +137,20 @@ struct metric_selection {
     size_t indexes[GG_PANEL_MAX_METRICS];
 };
 
-static void select_metric(struct metric_selection *metric_selection,
+static void select_metric(struct metric_selection *selection,
                           const struct gg_panel_content *content,
                           const struct gpugauge_value *value)
 {
     if (!value)
         return;
     size_t index = (size_t)(value - content->values);
-    for (size_t i = 0; i < metric_selection->count; i++)
-        if (metric_selection->indexes[i] == index)
+    for (size_t i = 0; i < selection->count; i++)
+        if (selection->indexes[i] == index)
             return;
-    if (metric_selection->count < GG_COUNT(metric_selection->indexes))
-        metric_selection->indexes[metric_selection->count++] = index;
+    if (selection->count < GG_COUNT(selection->indexes))
+        selection->indexes[selection->count++] = index;
     else
-        metric_selection->left_out++;
+        selection->left_out++;
 }
 
 static bool is_built_in(const struct gpugauge_metric *metric, uint32_t rows)
@@ -223,45 +223,44 @@ static void add_metric(struct gg_panel_lines *lines, const struct gg_panel_style
 }
 
 /* How many of the first `count` chosen metrics have this status. */
-static size_t count_status(const struct metric_selection *metric_selection, size_t count,
+static size_t count_status(const struct metric_selection *selection, size_t count,
                            const struct gg_panel_content *content, uint16_t status)
 {
     size_t found = 0;
     for (size_t i = 0; i < count; i++)
-        found += content->values[metric_selection->indexes[i]].status == status;
+        found += content->values[selection->indexes[i]].status == status;
     return found;
 }
 
 static void add_metric_lines(struct gg_panel_lines *lines, const struct gg_panel_style *style,
                              const struct gg_panel_content *content)
 {
-    struct metric_selection metric_selection = {0};
+    struct metric_selection selection = {0};
     for (size_t i = 0; style->all_metrics && i < content->metric_count; i++)
         if (!is_built_in(content->metrics[i], style->rows) && !is_unsupported_optional(content, i))
-            select_metric(&metric_selection, content, &content->values[i]);
+            select_metric(&selection, content, &content->values[i]);
     for (size_t i = 0; !style->all_metrics && i < style->metric_count; i++)
-        select_metric(&metric_selection, content, gg_content_find(content, style->metrics[i]));
+        select_metric(&selection, content, gg_content_find(content, style->metrics[i]));
     for (size_t i = 0; i < style->graph_count; i++)
-        select_metric(&metric_selection, content, gg_content_find(content, style->graphs[i]));
+        select_metric(&selection, content, gg_content_find(content, style->graphs[i]));
 
     /* What can be measured comes first. */
-    for (size_t i = 0; i < metric_selection.count; i++)
-        if (!is_lasting_absence(content->values[metric_selection.indexes[i]].status))
-            add_metric(lines, style, content, metric_selection.indexes[i]);
-    for (size_t i = 0; i < metric_selection.count; i++) {
-        uint16_t status = content->values[metric_selection.indexes[i]].status;
+    for (size_t i = 0; i < selection.count; i++)
+        if (!is_lasting_absence(content->values[selection.indexes[i]].status))
+            add_metric(lines, style, content, selection.indexes[i]);
+    for (size_t i = 0; i < selection.count; i++) {
+        uint16_t status = content->values[selection.indexes[i]].status;
         if (!is_lasting_absence(status))
             continue;
-        size_t alike = count_status(&metric_selection, metric_selection.count, content, status);
-        if (alike >= COLLAPSE_FROM && count_status(&metric_selection, i, content, status) > 0)
+        size_t alike = count_status(&selection, selection.count, content, status);
+        if (alike >= COLLAPSE_FROM && count_status(&selection, i, content, status) > 0)
             continue;
-        add_metric(lines, style, content, metric_selection.indexes[i]);
+        add_metric(lines, style, content, selection.indexes[i]);
         struct gg_panel_line *line = &lines->items[lines->count - 1];
         line->others = alike >= COLLAPSE_FROM ? (uint32_t)alike - 1 : 0;
     }
-    if (metric_selection.left_out)
-        add_line(lines, GG_PANEL_LINE_LEFT_OUT, NULL, NULL)->others =
-            (uint32_t)metric_selection.left_out;
+    if (selection.left_out)
+        add_line(lines, GG_PANEL_LINE_LEFT_OUT, NULL, NULL)->others = (uint32_t)selection.left_out;
 }
 
 static void add_device_line(struct gg_panel_lines *lines, const struct gg_panel_content *content,

@@ -55,7 +55,7 @@ TEST(a_command_is_all_the_rest_and_replaces_the_default_action)
     CHECK_TEXT(trigger->condition, "a<1");
     CHECK_TEXT(trigger->command, "x; trace");
     CHECK_EQUAL(trigger->actions, GG_TRIGGER_RUN);
-    CHECK(trigger->most_times == UINT64_MAX);
+    CHECK(trigger->max_times == UINT64_MAX);
 }
 
 TEST(wrong_clauses_are_refused)
@@ -78,32 +78,33 @@ static const char *text_for(uint64_t number)
 
 TEST(an_excerpt_keeps_its_records_whole_while_the_ring_stays_bounded)
 {
-    struct gg_ring ring = {.most_chunks = 4};
-    struct gg_ring_snapshot excerpt = {0};
+    struct gg_ring ring = {.max_chunks = 4};
+    struct gg_ring_snapshot snapshot = {0};
     for (uint64_t i = 1; i <= 30000; i++) {
         uint64_t seed = test_random() % 100000;
-        gg_ring_add(&ring, (struct gg_record){.end_ns = i, .begin_ns = seed}, text_for(seed), NULL);
+        gg_ring_add(&ring, (struct gg_trace_record){.end_ns = i, .begin_ns = seed}, text_for(seed),
+                    NULL);
         if (i >= 10000 && i <= 20000)
-            REQUIRE(gg_ring_share(&ring, &excerpt));
+            REQUIRE(gg_ring_extend_snapshot(&ring, &snapshot));
     }
     CHECK_EQUAL(ring.chunk_count, 4);
     CHECK(ring.lost_until_ns > 20000 && ring.lost_until_ns < 30000);
-    gg_ring_forget_before(&ring, 30000);
+    gg_ring_drop_before(&ring, 30000);
     CHECK_EQUAL(ring.chunk_count, 1);
     gg_ring_clear(&ring);
 
-    uint64_t next = gg_share_records(&excerpt.chunks[0])->end_ns, wrong = 0;
+    uint64_t next = gg_chunk_records(&snapshot.chunks[0])->end_ns, wrong = 0;
     CHECK(next < 10000);
-    for (const struct gg_chunk_ref *share = excerpt.chunks; share < excerpt.chunks + excerpt.count;
-         share++) {
-        for (size_t i = 0; i < share->count; i++) {
-            const struct gg_record *record = &gg_share_records(share)[i];
-            wrong += record->end_ns != next++ || *gg_share_text(share, record->group) ||
-                     strncmp(gg_share_text(share, record->name), text_for(record->begin_ns),
+    for (const struct gg_chunk_ref *ref = snapshot.chunks; ref < snapshot.chunks + snapshot.count;
+         ref++) {
+        for (size_t i = 0; i < ref->count; i++) {
+            const struct gg_trace_record *record = &gg_chunk_records(ref)[i];
+            wrong += record->end_ns != next++ || *gg_chunk_text(ref, record->group) ||
+                     strncmp(gg_chunk_text(ref, record->name), text_for(record->begin_ns),
                              GG_RECORD_TEXT_SIZE - 1) != 0;
         }
     }
     CHECK_EQUAL(wrong, 0);
     CHECK_EQUAL(next, 20001);
-    gg_ring_snapshot_finish(&excerpt);
+    gg_ring_snapshot_finish(&snapshot);
 }

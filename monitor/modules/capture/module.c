@@ -17,7 +17,7 @@ enum {
     REQUESTS_KEPT = 2 * MAX_WAITING,
 };
 
-struct request {
+struct capture_request {
     enum gg_capture_kind kind;
     uint64_t frame;
     enum gg_capture_state state;
@@ -25,10 +25,10 @@ struct request {
 };
 
 struct captures {
-    struct gg_link *link;  /* the Vulkan layer's */
-    bool hooked, has_room; /* as they were when it was answered */
-    uint32_t frame_offset; /* from the link's numbers to the game's */
-    struct request requests[REQUESTS_KEPT];
+    struct gg_link *link;          /* the Vulkan layer's */
+    bool hooked, has_image_memory; /* as they were when it was answered */
+    uint32_t frame_offset;         /* from the link's numbers to the game's */
+    struct capture_request requests[REQUESTS_KEPT];
     int issued, served; /* tickets */
 
     /* Of the request that is being served. Its serial number is its ticket plus one. */
@@ -43,7 +43,7 @@ extern const struct gg_module gg_capture_module;
 
 static const char *const kind_names[] = {"capture", "screenshot"};
 
-static struct request *current(struct captures *captures)
+static struct capture_request *current(struct captures *captures)
 {
     return &captures->requests[captures->served % REQUESTS_KEPT];
 }
@@ -54,9 +54,9 @@ static bool is_current(const struct captures *captures, uint32_t serial)
 }
 
 /* Without `path`, it failed as gpugauge_last_error() says. */
-static void conclude_request(struct gg_game *game, struct captures *captures, const char *path)
+static void finish_request(struct gg_game *game, struct captures *captures, const char *path)
 {
-    struct request *request = current(captures);
+    struct capture_request *request = current(captures);
     snprintf(request->text, sizeof request->text, "%s", path ? path : gpugauge_last_error());
     request->state = path ? GG_CAPTURE_SAVED : GG_CAPTURE_FAILED;
     gg_game_notify(game, path ? "saved a %s: %s" : "no %s: %s", kind_names[request->kind],
@@ -75,7 +75,8 @@ static int check_game(const struct gg_game *game, const struct captures *capture
 {
     if (game->presenter && game->presenter != captures->link)
         return gg_fail(ENOTSUP, "only Vulkan games can give a %s", kind_names[kind]);
-    if (captures->link && !(kind == GG_CAPTURE_FRAME ? captures->hooked : captures->has_room))
+    if (captures->link &&
+        !(kind == GG_CAPTURE_FRAME ? captures->hooked : captures->has_image_memory))
         return gg_fail(ENOTSUP, "a %s of this game needs --capture from its start",
                        kind_names[kind]);
     return 0;
@@ -85,10 +86,10 @@ static void send_next(struct gg_game *game, struct captures *captures)
 {
     while (captures->served < captures->issued &&
            check_game(game, captures, current(captures)->kind) < 0)
-        conclude_request(game, captures, NULL);
+        finish_request(game, captures, NULL);
     if (captures->sent || captures->served == captures->issued || !captures->link)
         return;
-    const struct request *request = current(captures);
+    const struct capture_request *request = current(captures);
     struct gg_capture_request *shared = &captures->link->shared->capture.request;
     shared->flags = (request->kind == GG_CAPTURE_FRAME ? GG_CAPTURE_NODES : 0) |
                     (request->frame == GG_NEXT_FRAME ? GG_CAPTURE_SOON : 0);
@@ -108,8 +109,8 @@ int gg_capture_request(struct gg_game *game, enum gg_capture_kind kind, uint64_t
     if (captures->issued - captures->served == MAX_WAITING || captures->issued == INT_MAX)
         return gg_fail(EBUSY, "%d captures and screenshots are waiting already", MAX_WAITING);
     const int ticket = captures->issued++;
-    struct request *request = &captures->requests[ticket % REQUESTS_KEPT];
-    *request = (struct request){kind, frame, GG_CAPTURE_PENDING, ""};
+    struct capture_request *request = &captures->requests[ticket % REQUESTS_KEPT];
+    *request = (struct capture_request){kind, frame, GG_CAPTURE_PENDING, ""};
     snprintf(request->text, sizeof request->text, "%s", cause ? cause : "");
     send_next(game, captures);
     return ticket;
@@ -121,7 +122,7 @@ enum gg_capture_state gg_capture_poll(struct gg_game *game, int ticket, const ch
     *text = "its outcome is no longer known";
     if (ticket < 0 || ticket >= captures->issued || captures->issued - ticket > REQUESTS_KEPT)
         return GG_CAPTURE_FAILED;
-    const struct request *request = &captures->requests[ticket % REQUESTS_KEPT];
+    const struct capture_request *request = &captures->requests[ticket % REQUESTS_KEPT];
     *text = request->state != GG_CAPTURE_PENDING ? request->text : "";
     return request->state;
 }
@@ -156,21 +157,21 @@ static bool is_wanted(const struct gg_game *game)
 static bool is_wanted_by_others(const struct gg_game *game)
 {
     for (size_t i = 0; i < gg_module_count; i++) {
-        const struct gg_module *part = gg_modules[i];
-        if (part != &gg_capture_module && part->features &&
-            (part->features(game, game->module_states[i]) & GG_FEATURE_CAPTURE))
+        const struct gg_module *module = gg_modules[i];
+        if (module != &gg_capture_module && module->features &&
+            (module->features(game, game->module_states[i]) & GG_FEATURE_CAPTURE))
             return true;
     }
     return false;
 }
 
-static void greet(struct gg_game *game, struct captures *captures, struct gg_link *link)
+static void adopt_link(struct gg_game *game, struct captures *captures, struct gg_link *link)
 {
     const char *number = gg_settings_text(&game->settings, "capture.frame", NULL);
     const bool first = !captures->link;
     captures->link = link;
     captures->hooked = is_wanted(game) || is_wanted_by_others(game);
-    captures->has_room = captures->hooked || link->hello.pointer_bits > 32;
+    captures->has_image_memory = captures->hooked || link->hello.pointer_bits > 32;
     captures->frame_offset = (uint32_t)game->next_frame;
     captures->sent = false;
     uint64_t frame;
@@ -185,7 +186,7 @@ static uint32_t features(const struct gg_game *game, const void *state)
 {
     struct gg_link *link = gg_vulkan_link(game);
     if (link != ((const struct captures *)state)->link)
-        greet(link->game, gg_module_state(game, &gg_capture_module), link);
+        adopt_link(link->game, gg_module_state(game, &gg_capture_module), link);
     return is_wanted(game) ? GG_FEATURE_CAPTURE : 0;
 }
 
@@ -199,8 +200,8 @@ static int32_t frames_since_chosen(const struct captures *captures, const struct
     return (int32_t)(frame - link->shared->capture.frame);
 }
 
-static void take_event(struct gg_game *game, void *state, struct gg_link *link,
-                       const struct gg_event *event)
+static void on_event(struct gg_game *game, void *state, struct gg_link *link,
+                     const struct gg_event *event)
 {
     (void)game;
     struct captures *captures = state;
@@ -208,8 +209,8 @@ static void take_event(struct gg_game *game, void *state, struct gg_link *link,
         captures->present = event->present;
 }
 
-static void take_frame(struct gg_game *game, void *state, const struct gg_frame *frame,
-                       const struct gpugauge_value *values)
+static void on_frame(struct gg_game *game, void *state, const struct gg_frame *frame,
+                     const struct gpugauge_value *values)
 {
     struct captures *captures = state;
     if (game->presenter == captures->link)
@@ -243,10 +244,10 @@ static void save(struct gg_game *game, struct captures *captures, bool has_image
     else
         result = gg_fail(ENODATA, captures->frame_ns ? "the frame did not reach the monitor whole"
                                                      : "the game ended before that frame");
-    conclude_request(game, captures, result == 0 ? path : NULL);
+    finish_request(game, captures, result == 0 ? path : NULL);
 }
 
-static bool image_is_in(const struct captures *captures)
+static bool image_is_ready(const struct captures *captures)
 {
     return captures->sent && is_current(captures, captures->link->shared->capture.image_done);
 }
@@ -254,7 +255,7 @@ static bool image_is_in(const struct captures *captures)
 static void tick(struct gg_game *game, void *state, uint64_t now_ns)
 {
     struct captures *captures = state;
-    const bool has_image = image_is_in(captures);
+    const bool has_image = image_is_ready(captures);
     const bool overdue = captures->frame_ns && now_ns > captures->frame_ns + IMAGE_TIMEOUT_NS;
     if (overdue ||
         (has_image && (captures->frame_ns || (current(captures)->kind == GG_CAPTURE_SCREENSHOT &&
@@ -267,17 +268,17 @@ static void detach(struct gg_game *game, void *state)
 {
     struct captures *captures = state;
     if (captures->sent)
-        save(game, captures, image_is_in(captures));
+        save(game, captures, image_is_ready(captures));
     while (captures->served < captures->issued) {
         gg_fail(ENODATA, "the game ended before that frame");
-        conclude_request(game, captures, NULL);
+        finish_request(game, captures, NULL);
     }
     if (game->presenter && !captures->link &&
         gg_settings_text(&game->settings, "capture.frame", NULL))
         gg_message("%s: no capture: only Vulkan games can give one", game->program);
 }
 
-static int act(struct gg_game *game, enum gg_capture_kind kind, const char *argument)
+static int request_action(struct gg_game *game, enum gg_capture_kind kind, const char *argument)
 {
     uint64_t frame = GG_NEXT_FRAME;
     if ((*argument && parse_frame(argument, &frame) < 0) ||
@@ -287,21 +288,21 @@ static int act(struct gg_game *game, enum gg_capture_kind kind, const char *argu
     return 0;
 }
 
-static int act_capture(struct gg_game *game, void *state, const char *argument)
+static int capture_action(struct gg_game *game, void *state, const char *argument)
 {
     (void)state;
-    return act(game, GG_CAPTURE_FRAME, argument);
+    return request_action(game, GG_CAPTURE_FRAME, argument);
 }
 
-static int act_screenshot(struct gg_game *game, void *state, const char *argument)
+static int screenshot_action(struct gg_game *game, void *state, const char *argument)
 {
     (void)state;
-    return act(game, GG_CAPTURE_SCREENSHOT, argument);
+    return request_action(game, GG_CAPTURE_SCREENSHOT, argument);
 }
 
 static const struct gg_action actions[] = {
-    {"capture", "[FRAME]", "save where a frame's GPU time went; needs --capture", act_capture},
-    {"screenshot", "[FRAME]", "save the game's image, without the HUD", act_screenshot},
+    {"capture", "[FRAME]", "save where a frame's GPU time went; needs --capture", capture_action},
+    {"screenshot", "[FRAME]", "save the game's image, without the HUD", screenshot_action},
 };
 
 const struct gg_module gg_capture_module = {
@@ -311,8 +312,8 @@ const struct gg_module gg_capture_module = {
     .action_count = GG_COUNT(actions),
     .state_size = sizeof(struct captures),
     .features = features,
-    .event = take_event,
-    .frame = take_frame,
+    .event = on_event,
+    .frame = on_frame,
     .tick = tick,
     .detach = detach,
 };

@@ -29,7 +29,7 @@ static const float to_bt709[][3][3] = {
 };
 
 struct tables {
-    float light[1 << 16];     /* by a channel's bits; 1 is white */
+    float linear[1 << 16];    /* by a channel's bits; 1 is white */
     uint8_t encoded[1 << 16]; /* by light */
 };
 
@@ -41,7 +41,7 @@ static float from_half(unsigned bits)
     return bits >> 15 ? -size : size;
 }
 
-static float light_of(float value, enum gg_transfer transfer)
+static float to_linear(float value, enum gg_transfer transfer)
 {
     if (transfer == GG_TRANSFER_SRGB)
         return value <= 0.04045F ? value / 12.92F : powf((value + 0.055F) / 1.055F, 2.4F);
@@ -54,15 +54,16 @@ static float light_of(float value, enum gg_transfer transfer)
 
 static void fill_tables(const struct gg_image *image, struct tables *tables)
 {
-    const unsigned most = (1u << formats[image->format].bits) - 1;
-    for (unsigned i = 0; i <= most; i++) {
-        const float value = most == UINT16_MAX ? from_half(i) : (float)i / (float)most;
-        tables->light[i] = light_of(value, image->transfer);
+    const unsigned max_code = (1u << formats[image->format].bits) - 1;
+    for (unsigned i = 0; i <= max_code; i++) {
+        const float value = max_code == UINT16_MAX ? from_half(i) : (float)i / (float)max_code;
+        tables->linear[i] = to_linear(value, image->transfer);
     }
     for (unsigned i = 0; i <= UINT16_MAX; i++) {
-        const float light = (float)i / UINT16_MAX;
-        tables->encoded[i] = (uint8_t)lrintf(
-            255 * (light < 0.0031308F ? light * 12.92F : 1.055F * powf(light, 1 / 2.4F) - 0.055F));
+        const float linear = (float)i / UINT16_MAX;
+        tables->encoded[i] =
+            (uint8_t)lrintf(255 * (linear < 0.0031308F ? linear * 12.92F
+                                                       : 1.055F * powf(linear, 1 / 2.4F) - 0.055F));
     }
 }
 
@@ -75,11 +76,11 @@ static void convert(const struct gg_image *image, const uint8_t *pixels,
         uint64_t pixel = 0;
         memcpy(&pixel, pixels + i * size, size);
         for (size_t channel = 0; channel < 3; channel++) {
-            float light = 0;
+            float linear = 0;
             for (size_t from = 0; from < 3; from++)
-                light += to_bt709[image->primaries][channel][from] *
-                         tables->light[pixel >> shifts[from] & mask];
-            *rgb++ = tables->encoded[(size_t)(GG_MIN(GG_MAX(light, 0), 1) * UINT16_MAX)];
+                linear += to_bt709[image->primaries][channel][from] *
+                          tables->linear[pixel >> shifts[from] & mask];
+            *rgb++ = tables->encoded[(size_t)(GG_MIN(GG_MAX(linear, 0), 1) * UINT16_MAX)];
         }
     }
 }

@@ -30,7 +30,7 @@ struct level {
 struct builder {
     json_t *submits;
     uint64_t origin_ns;
-    size_t made;
+    size_t node_count;
     struct labels queues[MAX_QUEUES], *labels;
     size_t queue_count;
     struct level levels[MAX_LABELS + 3];
@@ -88,7 +88,7 @@ static void open_level(struct builder *builder, const struct gg_capture_node *no
     json_t *json = json_pack("{s:s, s:o, s:n, s:n}", "type", types[node->type], "name",
                              name_of(node), "start_ms", "gpu_ms");
     add_numbers(json, node);
-    builder->made++;
+    builder->node_count++;
     builder->levels[builder->depth++] = (struct level){json, node, UINT64_MAX, 0, false};
 }
 
@@ -146,17 +146,17 @@ static void close_down_to(struct builder *builder, size_t depth)
 /* Makes the open levels agree with the game's open labels. A label that ends inside a pass that it
  * began before stays open to the end of the pass; one that outlives a pass or submit is repeated.
  */
-static void follow_labels(struct builder *builder)
+static void sync_labels(struct builder *builder)
 {
     const struct labels *labels = builder->labels;
     const size_t wanted = GG_MIN(labels->depth, MAX_LABELS);
-    size_t level = 1, agreeing = 0;
+    size_t level = 1, matching = 0;
     for (; level < builder->depth; level++) {
         if (level == builder->pass_level)
             continue;
-        if (agreeing == wanted || builder->levels[level].node != labels->open[agreeing])
+        if (matching == wanted || builder->levels[level].node != labels->open[matching])
             break;
-        agreeing++;
+        matching++;
     }
     if (level < builder->pass_level)
         return;
@@ -178,7 +178,7 @@ static void add_node(struct builder *builder, const struct gg_capture_node *node
         return;
     if (node->type == GG_NODE_LABEL_END && builder->shown_labels <= labels->depth)
         return;
-    follow_labels(builder);
+    sync_labels(builder);
     if (node->type == GG_NODE_LABEL || node->type == GG_NODE_LABEL_END)
         return;
     open_level(builder, node);
@@ -213,7 +213,7 @@ static int compare_submits(const void *one, const void *other)
 /* One node of the game's can open every label again. */
 static bool has_room(const struct builder *builder)
 {
-    return builder->made + GG_COUNT(builder->levels) <= GG_NODE_LIMIT;
+    return builder->node_count + GG_COUNT(builder->levels) <= GG_NODE_LIMIT;
 }
 
 json_t *gg_capture_tree(const struct gg_capture_node *nodes, size_t count, bool *cut)

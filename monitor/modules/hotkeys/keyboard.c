@@ -126,7 +126,7 @@ bool gg_keyboard_pressed(const struct gg_keyboard *keyboard, uint32_t keysym)
     return keycode_has_keysym(keyboard, keyboard->pressed, keysym);
 }
 
-bool gg_keyboard_holds(const struct gg_keyboard *keyboard, uint32_t keysym)
+bool gg_keyboard_is_down(const struct gg_keyboard *keyboard, uint32_t keysym)
 {
     for (size_t keycode = 0; keycode < KEYCODES; keycode++) {
         if (keyboard->down[keycode] && keycode_has_keysym(keyboard, keycode, keysym))

@@ -13,4 +13,4 @@ void gg_keyboard_close(struct gg_keyboard *keyboard);
 bool gg_keyboard_next_press(struct gg_keyboard *keyboard);
 /* Whether that key bears this keysym, and whether one that does was down at that moment. */
 bool gg_keyboard_pressed(const struct gg_keyboard *keyboard, uint32_t keysym);
-bool gg_keyboard_holds(const struct gg_keyboard *keyboard, uint32_t keysym);
+bool gg_keyboard_is_down(const struct gg_keyboard *keyboard, uint32_t keysym);

@@ -25,7 +25,7 @@ struct key {
     uint32_t left, right; /* keysyms; `right` is 0 unless either side will do */
 };
 
-struct binding {
+struct key_binding {
     struct key keys[MAX_KEYS];
     size_t key_count;
     char action[GG_ITEM_SIZE];
@@ -69,7 +69,7 @@ static void take_word(const char **text, const char *stops, char word[GG_ITEM_SI
 }
 
 /* "Ctrl+F12 hud toggle" */
-static int parse_binding(const char *text, struct binding *binding)
+static int parse_binding(const char *text, struct key_binding *binding)
 {
     for (binding->key_count = 0;; text += 1 + strspn(text + 1, " \t")) {
         char name[GG_ITEM_SIZE];
@@ -91,7 +91,7 @@ static int parse_binding(const char *text, struct binding *binding)
 static int check_binding(const char *value, struct gpugauge_catalog *catalog)
 {
     (void)catalog;
-    struct binding binding;
+    struct key_binding binding;
     return parse_binding(value, &binding);
 }
 
@@ -102,11 +102,11 @@ static const struct gg_option options[] = {
 };
 
 /* All its keys are down, and the last was pressed just now. */
-static bool binding_pressed(const struct gg_keyboard *keyboard, const struct binding *binding)
+static bool binding_pressed(const struct gg_keyboard *keyboard, const struct key_binding *binding)
 {
     const struct key *last = &binding->keys[binding->key_count - 1];
     for (const struct key *key = binding->keys; key < last; key++) {
-        if (!gg_keyboard_holds(keyboard, key->left) && !gg_keyboard_holds(keyboard, key->right))
+        if (!gg_keyboard_is_down(keyboard, key->left) && !gg_keyboard_is_down(keyboard, key->right))
             return false;
     }
     return gg_keyboard_pressed(keyboard, last->left) || gg_keyboard_pressed(keyboard, last->right);
@@ -119,9 +119,9 @@ static const char *binding_at(const struct gg_game *game, size_t index)
     return gg_settings_text_at(&game->settings, "keys.bind", index - GG_COUNT(default_bindings));
 }
 
-static void react(struct gg_game *game, const struct gg_keyboard *keyboard)
+static void run_binding(struct gg_game *game, const struct gg_keyboard *keyboard)
 {
-    struct binding best = {.action = NO_ACTION}, binding;
+    struct key_binding best = {.action = NO_ACTION}, binding;
     const char *text;
     for (size_t i = 0; (text = binding_at(game, i)); i++) {
         if (parse_binding(text, &binding) == 0 && binding.key_count >= best.key_count &&
@@ -137,9 +137,10 @@ static void react(struct gg_game *game, const struct gg_keyboard *keyboard)
 /* The game's own display if that is on this machine, as inside gamescope; otherwise ours. */
 static struct gg_keyboard *open_keyboard(const struct gg_game *game)
 {
-    char its[64];
-    bool local = gg_process_variable(game->pid, "DISPLAY", its, sizeof its) && *its == ':';
-    const char *display = local ? its : getenv("DISPLAY");
+    char game_display[64];
+    bool local = gg_process_variable(game->pid, "DISPLAY", game_display, sizeof game_display) &&
+                 *game_display == ':';
+    const char *display = local ? game_display : getenv("DISPLAY");
     if (!display || !*display)
         return NULL;
     struct gg_keyboard *keyboard = gg_keyboard_open(display);
@@ -174,7 +175,7 @@ static void tick(struct gg_game *game, void *state, uint64_t now_ns)
         hotkeys->keyboard = open_keyboard(game);
     }
     while (hotkeys->keyboard && gg_keyboard_next_press(hotkeys->keyboard))
-        react(game, hotkeys->keyboard);
+        run_binding(game, hotkeys->keyboard);
 }
 
 static void list(struct gg_game *game, void *state, json_t *entry)

@@ -38,7 +38,8 @@ static xcb_atom_t find_atom(xcb_connection_t *connection, const char *name)
     return atom;
 }
 
-static xcb_get_property_cookie_t ask(const struct gg_hud_encoding *encoding, xcb_atom_t property)
+static xcb_get_property_cookie_t request_property(const struct gg_hud_encoding *encoding,
+                                                  xcb_atom_t property)
 {
     const xcb_get_property_cookie_t cookie = xcb_get_property(
         encoding->gamescope, false, encoding->root, property, XCB_ATOM_CARDINAL, 0, 1);
@@ -64,9 +65,10 @@ static bool connect_to_gamescope(struct gg_hud_encoding *encoding, const char *d
     encoding->property = find_atom(connection, "GAMESCOPE_COLOR_APP_WANTS_HDR_FEEDBACK");
     const xcb_atom_t server = find_atom(connection, "GAMESCOPE_XWAYLAND_SERVER_ID");
     if (!encoding->property || !server ||
-        take_number(xcb_get_property_reply(connection, ask(encoding, server), NULL)) != 0)
+        take_number(xcb_get_property_reply(connection, request_property(encoding, server), NULL)) !=
+            0)
         return false;
-    encoding->request = ask(encoding, encoding->property).sequence;
+    encoding->request = request_property(encoding, encoding->property).sequence;
     return true;
 }
 
@@ -81,7 +83,7 @@ static void poll_gamescope(struct gg_hud_encoding *encoding)
     }
     /* gamescope first sets the property when a game turns HDR on. */
     encoding->reported = take_number(reply) > 0 ? GG_HINT_NONE : GG_HINT_GAMESCOPE_SDR;
-    encoding->request = ask(encoding, encoding->property).sequence;
+    encoding->request = request_property(encoding, encoding->property).sequence;
 }
 
 void gg_hud_encoding_update(struct gg_hud_encoding *encoding, int32_t pid, struct gg_panel *panel)

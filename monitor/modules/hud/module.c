@@ -24,10 +24,10 @@ struct hud {
     uint64_t painted_ns;
     size_t metric_count;
     const struct gpugauge_set *set;
-    uint64_t planned_ns;
+    uint64_t metrics_started_ns;
     char fix[200];
     uint16_t width, height; /* of the main window */
-    uint32_t problem_said;
+    uint32_t reported_problems;
     struct gg_hud_encoding encoding;
 };
 
@@ -62,8 +62,8 @@ static uint32_t features(const struct gg_game *game, const void *state)
 static void request_metrics(struct gg_game *game, void *state, struct gg_game_metrics *metrics)
 {
     struct hud *hud = state;
-    const struct gg_missing_time_reasons untimed = gg_game_missing_time_reasons(game);
-    if (hud->enabled && untimed.gpu_busy && !untimed.gpu_span)
+    const struct gg_missing_time_reasons missing = gg_game_missing_time_reasons(game);
+    if (hud->enabled && missing.gpu_busy && !missing.gpu_span)
         gg_game_metrics_add(metrics, "gpu_span_ms");
     if (hud->enabled && (gg_game_metrics_add_list(
                              metrics, gg_settings_text(&game->settings, "hud.metrics", NULL)) < 0 ||
@@ -77,7 +77,7 @@ static void metrics_started(struct gg_game *game, void *state)
 {
     struct hud *hud = state;
     hud->set = *game->set ? gpugauge_catalog_find_set(game->metrics->catalog, game->set) : NULL;
-    hud->planned_ns = gpugauge_now_ns();
+    hud->metrics_started_ns = gpugauge_now_ns();
     hud->fix[0] = '\0';
     for (size_t i = 0; i < hud->metric_count && !hud->fix[0]; i++) {
         struct gpugauge_value value;
@@ -124,7 +124,7 @@ static void add_frame(struct gg_game *game, void *state, const struct gg_frame *
         gg_painter_add_frame(hud->painter, frame);
 }
 
-static void take_down(struct hud *hud, uint64_t now_ns)
+static void clear_panel(struct hud *hud, uint64_t now_ns)
 {
     if (!hud->painted_link)
         return;
@@ -137,7 +137,7 @@ static void take_down(struct hud *hud, uint64_t now_ns)
     hud->painted_link = NULL;
 }
 
-static void explain_problem(const struct gg_game *game, struct hud *hud)
+static void report_problem(const struct gg_game *game, struct hud *hud)
 {
     static const char *const causes[] = {
         [GG_HUD_SURFACE_USAGE] = "its window's images cannot be drawn on",
@@ -148,9 +148,10 @@ static void explain_problem(const struct gg_game *game, struct hud *hud)
         [GG_HUD_GAME_STATE] = "it swaps with OpenGL state that drawing would spoil",
     };
     uint32_t problem = atomic_load(&game->presenter->shared->status.hud_problem);
-    if (problem == GG_HUD_FINE || problem >= GG_COUNT(causes) || hud->problem_said >> problem & 1)
+    if (problem == GG_HUD_FINE || problem >= GG_COUNT(causes) ||
+        hud->reported_problems >> problem & 1)
         return;
-    hud->problem_said |= 1u << problem;
+    hud->reported_problems |= 1u << problem;
     gg_message("%s is measured, but has no HUD: %s", game->program, causes[problem]);
 }
 
@@ -165,7 +166,7 @@ static const char *current_notice(const struct gg_game *game, const struct hud *
         if (*profiles[i]->mistake)
             return profiles[i]->mistake;
     }
-    return now_ns < hud->planned_ns + FIX_NOTICE_NS ? hud->fix : NULL;
+    return now_ns < hud->metrics_started_ns + FIX_NOTICE_NS ? hud->fix : NULL;
 }
 
 static void tick(struct gg_game *game, void *state, uint64_t now_ns)
@@ -175,11 +176,11 @@ static void tick(struct gg_game *game, void *state, uint64_t now_ns)
         gg_hud_encoding_update(&hud->encoding, game->pid, &game->presenter->shared->panel);
     bool wanted = hud->style.visible && can_paint(game, hud);
     if (!wanted || hud->painted_link != game->presenter)
-        take_down(hud, now_ns);
+        clear_panel(hud, now_ns);
     if (!wanted || (game->idle && hud->painted_link) ||
         now_ns - hud->painted_ns < MIN_PAINT_PERIOD_NS)
         return;
-    explain_problem(game, hud);
+    report_problem(game, hud);
     const struct gpugauge_value *values = gg_game_recent_values(game);
     const int held = game->metrics->held_gpu_busy;
     const char *translator = gg_game_translator(game);

@@ -50,12 +50,12 @@ static int check_rows(const char *value, struct gpugauge_catalog *catalog)
     return parse_rows(value);
 }
 
-static int check_range(const char *value, double least, double most)
+static int check_range(const char *value, double min, double max)
 {
     char *end;
     double number = gg_parse_number(value, &end);
-    if (end == value || *end || !(number >= least && number <= most))
-        return gg_fail(EINVAL, "'%.60s' is not a number from %g to %g", value, least, most);
+    if (end == value || *end || !(number >= min && number <= max))
+        return gg_fail(EINVAL, "'%.60s' is not a number from %g to %g", value, min, max);
     return 0;
 }
 
@@ -84,20 +84,20 @@ static int check_nits(const char *value, struct gpugauge_catalog *catalog)
 }
 
 /* Copies the names if there is a place for them, and returns their count. */
-static size_t take_names(const char *list, char (*names)[GG_PANEL_NAME_SIZE], size_t most)
+static size_t take_names(const char *list, char (*names)[GG_PANEL_NAME_SIZE], size_t max)
 {
     size_t count = 0;
     for (char name[GG_ITEM_SIZE]; gg_next_item(&list, name); count++) {
-        if (count < most)
+        if (count < max)
             snprintf(names[count], GG_PANEL_NAME_SIZE, "%.*s", GG_PANEL_NAME_SIZE - 1, name);
     }
     return count;
 }
 
-static int check_names(const char *value, struct gpugauge_catalog *catalog, size_t most)
+static int check_names(const char *value, struct gpugauge_catalog *catalog, size_t max)
 {
-    if (take_names(value, NULL, 0) > most)
-        return gg_fail(EINVAL, "the HUD holds at most %zu of these", most);
+    if (take_names(value, NULL, 0) > max)
+        return gg_fail(EINVAL, "the HUD holds at most %zu of these", max);
     return gg_check_metric_list(value, catalog);
 }
 

@@ -30,8 +30,8 @@ static json_t *ratio(double amount, double of)
     return gg_json_number(round(amount / of * 1000) / 1000);
 }
 
-void gg_writer_note_value(struct gg_writer *log, struct gg_writer_column *column,
-                          const struct gpugauge_value *value)
+void gg_log_writer_track_value(struct gg_log_writer *log, struct gg_log_writer_column *column,
+                               const struct gpugauge_value *value)
 {
     bool has_value = value && value->status == GPUGAUGE_OK;
     bool described = column->rows_with_value || (value && value->status == column->status);
@@ -58,7 +58,7 @@ static const char *gpu_busy_source(const struct gg_link *link)
 }
 
 /* gpu_busy_ms is then an ordinary metric, with a sensor's method, window and obstacles. */
-static json_t *describe_held_gpu_busy(const struct gg_writer *log)
+static json_t *describe_held_gpu_busy(const struct gg_log_writer *log)
 {
     const struct gg_game_metrics *metrics = log->game->metrics;
     struct gpugauge_value value;
@@ -69,7 +69,7 @@ static json_t *describe_held_gpu_busy(const struct gg_writer *log)
     return entry;
 }
 
-static json_t *describe_frame_column(const struct gg_writer *log, enum gg_frame_column column)
+static json_t *describe_frame_column(const struct gg_log_writer *log, enum gg_frame_column column)
 {
     const struct gg_game *game = log->game;
     if (column == GG_COLUMN_GPU_BUSY && game->metrics && game->metrics->held_gpu_busy >= 0)
@@ -105,13 +105,13 @@ static json_t *describe_frame_column(const struct gg_writer *log, enum gg_frame_
     return entry;
 }
 
-static json_t *describe_columns(const struct gg_writer *log)
+static json_t *describe_columns(const struct gg_log_writer *log)
 {
     json_t *columns = json_object();
     for (enum gg_frame_column i = 0; i < GG_FRAME_COLUMNS; i++)
         put(columns, gg_frame_columns[i].name, describe_frame_column(log, i));
     for (size_t i = 0; i < log->column_count; i++) {
-        const struct gg_writer_column *column = &log->columns[i];
+        const struct gg_log_writer_column *column = &log->columns[i];
         put(column->description, "rows_with_value", whole(column->rows_with_value));
         json_object_set(columns, column->name, column->description);
     }
@@ -146,7 +146,7 @@ static json_t *describe_sources(const struct gg_game_metrics *metrics)
     return sources;
 }
 
-static json_t *describe_cost(const struct gg_writer *log)
+static json_t *describe_cost(const struct gg_log_writer *log)
 {
     const struct gg_game *game = log->game;
     const struct gg_assembler_totals *totals = gg_assembler_totals(game->presenter->assembler);
@@ -166,7 +166,7 @@ static json_t *describe_cost(const struct gg_writer *log)
     return cost;
 }
 
-static json_t *describe_drops(const struct gg_writer *log)
+static json_t *describe_drops(const struct gg_log_writer *log)
 {
     struct gg_drops drops = gg_game_drops(log->game);
     json_t *entry = json_object();
@@ -176,7 +176,7 @@ static json_t *describe_drops(const struct gg_writer *log)
     return entry;
 }
 
-static json_t *describe_start(const struct gg_writer *log)
+static json_t *describe_start(const struct gg_log_writer *log)
 {
     if (!log->frames)
         return json_null();
@@ -187,7 +187,7 @@ static json_t *describe_start(const struct gg_writer *log)
     return json_string(text);
 }
 
-static json_t *describe(struct gg_writer *log, bool complete)
+static json_t *describe(struct gg_log_writer *log, bool complete)
 {
     const struct gg_game *game = log->game;
     if (!log->gpu && game->metrics && game->metrics->gpu)
@@ -262,7 +262,7 @@ static bool overwrite_file(const char *path, const json_t *root)
     return written;
 }
 
-void gg_writer_describe(struct gg_writer *log, bool complete)
+void gg_log_writer_save_description(struct gg_log_writer *log, bool complete)
 {
     if (!log->regular || !log->format->described)
         return;

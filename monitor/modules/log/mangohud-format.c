@@ -39,7 +39,7 @@ static void write_field(FILE *text, const char *field, char end)
     fputc(end, text);
 }
 
-static void write_system(struct gg_writer *log)
+static void write_system(struct gg_log_writer *log)
 {
     const struct gg_device *device = gg_game_device(log->game);
     json_t *memory_mib = json_object_get(log->system, "memory_mib");
@@ -56,7 +56,7 @@ static void write_system(struct gg_writer *log)
     write_field(log->text, json_string_value(json_object_get(log->system, "cpu_governor")), '\n');
 }
 
-static bool may_come(struct gg_game_metrics *metrics, const char *metric)
+static bool may_have_values(struct gg_game_metrics *metrics, const char *metric)
 {
     int index = gg_game_metrics_find(metrics, metric);
     struct gpugauge_value value;
@@ -65,14 +65,14 @@ static bool may_come(struct gg_game_metrics *metrics, const char *metric)
             value.status == GPUGAUGE_NOT_SAMPLED || value.status == GPUGAUGE_GAP);
 }
 
-static int begin(struct gg_writer *log)
+static int begin(struct gg_log_writer *log)
 {
     write_system(log);
     fputs("fps,frametime,", log->text);
     for (size_t i = 0; i < GG_COUNT(columns); i++) {
-        if (!may_come(log->game->metrics, columns[i].metric))
+        if (!may_have_values(log->game->metrics, columns[i].metric))
             continue;
-        if (gg_writer_add_column(log, columns[i].metric) < 0)
+        if (gg_log_writer_add_column(log, columns[i].metric) < 0)
             return -1;
         write_field(log->text, columns[i].name, ',');
     }
@@ -86,7 +86,7 @@ static void write_number(FILE *text, double number)
     write_field(text, gg_format_number(number, cell, sizeof cell), ',');
 }
 
-static void write_row(struct gg_writer *log, const struct gg_frame *frame,
+static void write_row(struct gg_log_writer *log, const struct gg_frame *frame,
                       const struct gpugauge_value *values)
 {
     /* This format cannot flag a frame that we slowed. */
@@ -95,7 +95,7 @@ static void write_row(struct gg_writer *log, const struct gg_frame *frame,
     write_number(log->text, 1000 / frame->frame_ms);
     write_number(log->text, frame->frame_ms);
     /* The log's columns are some of the table's, in its order. */
-    const struct gg_writer_column *column = log->columns;
+    const struct gg_log_writer_column *column = log->columns;
     for (size_t i = 0, taken = 0; i < GG_COUNT(columns) && taken < log->column_count; i++) {
         if (strcmp(column[taken].name, columns[i].metric) != 0)
             continue;
@@ -106,5 +106,5 @@ static void write_row(struct gg_writer *log, const struct gg_frame *frame,
     log->unwritten_rows++;
 }
 
-const struct gg_writer_format gg_mangohud_log_format = {"mangohud", COLUMNS(AS_LIST), false, begin,
-                                                        write_row};
+const struct gg_log_writer_format gg_mangohud_log_format = {"mangohud", COLUMNS(AS_LIST), false,
+                                                            begin, write_row};

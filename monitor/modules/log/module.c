@@ -13,16 +13,16 @@
 #include <string.h>
 #include <unistd.h>
 
-static const struct gg_writer_format *const formats[] = {&gg_own_log_format,
-                                                         &gg_mangohud_log_format};
+static const struct gg_log_writer_format *const formats[] = {&gg_own_log_format,
+                                                             &gg_mangohud_log_format};
 
 struct logger {
-    struct gg_writer *log;
+    struct gg_log_writer *log;
     bool wanted_by_settings; /* what `ctl` chose stays until this changes */
-    bool start_due;
+    bool start_pending;
 };
 
-static const struct gg_writer_format *find_format(const char *name)
+static const struct gg_log_writer_format *find_format(const char *name)
 {
     const char *names[GG_COUNT(formats)];
     for (size_t i = 0; i < GG_COUNT(formats); i++)
@@ -31,7 +31,7 @@ static const struct gg_writer_format *find_format(const char *name)
     return index < 0 ? NULL : formats[index];
 }
 
-static const struct gg_writer_format *chosen_format(const struct gg_game *game)
+static const struct gg_log_writer_format *chosen_format(const struct gg_game *game)
 {
     return find_format(gg_settings_text(&game->settings, "log.format", formats[0]->name));
 }
@@ -84,8 +84,8 @@ static int prepare(struct gg_session *session)
 
 static int open_named(const char *path, bool overwrite)
 {
-    bool vacant = access(path, F_OK) == 0 && !holds_data(path);
-    int flags = vacant ? 0 : O_CREAT | (overwrite ? O_TRUNC : O_EXCL);
+    bool reusable = access(path, F_OK) == 0 && !holds_data(path);
+    int flags = reusable ? 0 : O_CREAT | (overwrite ? O_TRUNC : O_EXCL);
     /* A pipe that nobody reads fails to open, where it would hold up every game. */
     int file = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK | flags, 0666);
     if (file < 0)
@@ -106,7 +106,7 @@ static int create_variant(const char *mark, char path[PATH_MAX])
 
 /* The first process to draw gets --log's name, and the others run.PROGRAM-PID.csv. A store gives
  * the same name at every start, so there the first gets run-2.csv once run.csv is taken. */
-static int open_for_flag(struct gg_game *game, const char *name, char path[PATH_MAX])
+static int open_log_flag_path(struct gg_game *game, const char *name, char path[PATH_MAX])
 {
     if (gg_expand_path(name, path) < 0)
         return -1;
@@ -133,7 +133,7 @@ static int open_for_settings(struct gg_game *game, char path[PATH_MAX])
     const char *name = gg_settings_text(&game->settings, "log", NULL);
     if (!name)
         return gg_create_output(game, ".csv", path);
-    int file = open_for_flag(game, name, path);
+    int file = open_log_flag_path(game, name, path);
     if (file >= 0 || !gg_started_by_store())
         return file;
     gg_message("%s; the log takes another name", gpugauge_last_error());
@@ -145,8 +145,8 @@ static int open_for_settings(struct gg_game *game, char path[PATH_MAX])
 
 static int start(struct gg_game *game, struct logger *logger, int file, const char *path)
 {
-    logger->start_due = false;
-    logger->log = file < 0 ? NULL : gg_writer_create(game, chosen_format(game), file, path);
+    logger->start_pending = false;
+    logger->log = file < 0 ? NULL : gg_log_writer_create(game, chosen_format(game), file, path);
     game->log_path = logger->log ? logger->log->path : NULL;
     return logger->log ? 0 : -1;
 }
@@ -155,9 +155,9 @@ static void stop(struct gg_game *game, struct logger *logger)
 {
     game->log_path = NULL;
     if (logger->log)
-        gg_writer_destroy(logger->log);
+        gg_log_writer_destroy(logger->log);
     logger->log = NULL;
-    logger->start_due = false;
+    logger->start_pending = false;
 }
 
 static void configure(struct gg_game *game, void *state)
@@ -168,7 +168,7 @@ static void configure(struct gg_game *game, void *state)
     if (wanted == logger->wanted_by_settings)
         return;
     logger->wanted_by_settings = wanted;
-    logger->start_due = wanted && !logger->log;
+    logger->start_pending = wanted && !logger->log;
     if (!wanted) {
         gg_game_flush(game);
         stop(game, logger);
@@ -180,13 +180,13 @@ static void request_metrics(struct gg_game *game, void *state, struct gg_game_me
     struct logger *logger = state;
     gg_game_metrics_add_list(metrics, chosen_format(game)->metrics);
     if (logger->log)
-        gg_writer_plan(logger->log, metrics);
+        gg_log_writer_request_metrics(logger->log, metrics);
 }
 
 static void metrics_started(struct gg_game *game, void *state)
 {
     struct logger *logger = state;
-    if (!logger->start_due)
+    if (!logger->start_pending)
         return;
     char path[PATH_MAX];
     int file = open_for_settings(game, path);
@@ -202,14 +202,14 @@ static void add_frame(struct gg_game *game, void *state, const struct gg_frame *
     (void)game;
     struct logger *logger = state;
     if (logger->log)
-        gg_writer_add_frame(logger->log, frame, values);
+        gg_log_writer_add_frame(logger->log, frame, values);
 }
 
 static void tick(struct gg_game *game, void *state, uint64_t now_ns)
 {
     (void)now_ns;
     struct logger *logger = state;
-    if (logger->log && !gg_writer_flush(logger->log)) {
+    if (logger->log && !gg_log_writer_flush(logger->log)) {
         gg_game_notify(game, "%s", logger->log->error);
         stop(game, logger);
     }
@@ -226,7 +226,7 @@ static void detach(struct gg_game *game, void *state)
     stop(game, state);
 }
 
-static int start_by_hand(struct gg_game *game, struct logger *logger, const char *name)
+static int start_action(struct gg_game *game, struct logger *logger, const char *name)
 {
     gg_frame_pipeline_update_metrics(game);
     if (logger->log)
@@ -244,7 +244,7 @@ static int start_by_hand(struct gg_game *game, struct logger *logger, const char
     return 0;
 }
 
-static int stop_by_hand(struct gg_game *game, struct logger *logger)
+static int stop_action(struct gg_game *game, struct logger *logger)
 {
     if (!logger->log)
         return gg_fail(EINVAL, "it is not logging");
@@ -255,7 +255,7 @@ static int stop_by_hand(struct gg_game *game, struct logger *logger)
     return 0;
 }
 
-static int start_or_stop(struct gg_game *game, void *state, const char *argument)
+static int log_action(struct gg_game *game, void *state, const char *argument)
 {
     enum {
         STOP,
@@ -265,16 +265,16 @@ static int start_or_stop(struct gg_game *game, void *state, const char *argument
     static const char *const words[] = {[STOP] = "stop", [START] = "start", [TOGGLE] = "toggle"};
     struct logger *logger = state;
     if (gg_starts_with(argument, "start "))
-        return start_by_hand(game, logger, argument + strlen("start "));
+        return start_action(game, logger, argument + strlen("start "));
     int word = *argument ? gg_choose_word(argument, words, GG_COUNT(words)) : TOGGLE;
     if (word < 0)
         return -1;
     bool starting = word == TOGGLE ? !logger->log : word == START;
-    return starting ? start_by_hand(game, logger, "") : stop_by_hand(game, logger);
+    return starting ? start_action(game, logger, "") : stop_action(game, logger);
 }
 
 static const struct gg_action actions[] = {
-    {"log", "[start [FILE]|stop|toggle]", "start or stop a log", start_or_stop},
+    {"log", "[start [FILE]|stop|toggle]", "start or stop a log", log_action},
 };
 
 const struct gg_module gg_log_module = {

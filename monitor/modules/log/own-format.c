@@ -34,7 +34,7 @@ static bool is_frame_column(const char *name)
     return false;
 }
 
-static int begin(struct gg_writer *log)
+static int begin(struct gg_log_writer *log)
 {
     for (size_t i = 0; i < GG_FRAME_COLUMNS; i++)
         fprintf(log->text, "%s%s", i ? "," : "", gg_frame_columns[i].name);
@@ -42,7 +42,7 @@ static int begin(struct gg_writer *log)
     for (size_t i = 0; i < metrics->chosen_count; i++) {
         if (is_frame_column(metrics->names[i]))
             continue;
-        if (gg_writer_add_column(log, metrics->names[i]) < 0)
+        if (gg_log_writer_add_column(log, metrics->names[i]) < 0)
             return -1;
         fprintf(log->text, ",%s", metrics->names[i]);
     }
@@ -87,7 +87,7 @@ static void write_flags_cell(FILE *text, uint32_t flags)
         write_cell(text, "none");
 }
 
-static void write_row(struct gg_writer *log, const struct gg_frame *frame,
+static void write_row(struct gg_log_writer *log, const struct gg_frame *frame,
                       const struct gpugauge_value *values)
 {
     uint64_t us = (frame->end_ns - log->start_ns + GG_MICROSECOND / 2) / GG_MICROSECOND;
@@ -111,10 +111,10 @@ static void write_row(struct gg_writer *log, const struct gg_frame *frame,
     log->frame_cells[GG_COLUMN_FLAGS]++;
 
     for (size_t i = 0; i < log->column_count; i++) {
-        struct gg_writer_column *column = &log->columns[i];
+        struct gg_log_writer_column *column = &log->columns[i];
         cell[0] = '\0';
         if (column->index >= 0) {
-            gg_writer_note_value(log, column, &values[column->index]);
+            gg_log_writer_track_value(log, column, &values[column->index]);
             gpugauge_metric_format(log->game->metrics->items[column->index],
                                    values[column->index].number, cell, sizeof cell);
         }
@@ -124,4 +124,4 @@ static void write_row(struct gg_writer *log, const struct gg_frame *frame,
     log->unwritten_rows++;
 }
 
-const struct gg_writer_format gg_own_log_format = {"gpugauge", NULL, true, begin, write_row};
+const struct gg_log_writer_format gg_own_log_format = {"gpugauge", NULL, true, begin, write_row};

@@ -15,7 +15,7 @@
 
 #define MAX_UNWRITTEN_ROWS 512
 
-static void release(struct gg_writer *log)
+static void release(struct gg_log_writer *log)
 {
     for (size_t i = 0; i < log->column_count; i++) {
         free(log->columns[i].name);
@@ -31,10 +31,11 @@ static void release(struct gg_writer *log)
     free(log);
 }
 
-struct gg_writer *gg_writer_create(struct gg_game *game, const struct gg_writer_format *format,
-                                   int file, const char *path)
+struct gg_log_writer *gg_log_writer_create(struct gg_game *game,
+                                           const struct gg_log_writer_format *format, int file,
+                                           const char *path)
 {
-    struct gg_writer *log = calloc(1, sizeof *log);
+    struct gg_log_writer *log = calloc(1, sizeof *log);
     if (!log) {
         close(file);
         gg_fail_memory();
@@ -60,53 +61,54 @@ struct gg_writer *gg_writer_create(struct gg_game *game, const struct gg_writer_
     return log;
 }
 
-int gg_writer_add_column(struct gg_writer *log, const char *name)
+int gg_log_writer_add_column(struct gg_log_writer *log, const char *name)
 {
-    struct gg_writer_column *columns = gg_grow(log->columns, log->column_count, sizeof *columns);
+    struct gg_log_writer_column *columns =
+        gg_grow(log->columns, log->column_count, sizeof *columns);
     if (!columns)
         return gg_fail_memory();
     log->columns = columns;
-    struct gg_writer_column *column = &columns[log->column_count];
-    *column = (struct gg_writer_column){.name = strdup(name),
-                                        .index = gg_game_metrics_find(log->game->metrics, name)};
+    struct gg_log_writer_column *column = &columns[log->column_count];
+    *column = (struct gg_log_writer_column){
+        .name = strdup(name), .index = gg_game_metrics_find(log->game->metrics, name)};
     if (!column->name)
         return gg_fail_memory();
     log->column_count++;
-    gg_writer_note_value(log, column, NULL);
+    gg_log_writer_track_value(log, column, NULL);
     return 0;
 }
 
-void gg_writer_plan(struct gg_writer *log, struct gg_game_metrics *metrics)
+void gg_log_writer_request_metrics(struct gg_log_writer *log, struct gg_game_metrics *metrics)
 {
     for (size_t i = 0; i < log->column_count; i++)
         log->columns[i].index = gg_game_metrics_add(metrics, log->columns[i].name);
 }
 
-void gg_writer_add_frame(struct gg_writer *log, const struct gg_frame *frame,
-                         const struct gpugauge_value *values)
+void gg_log_writer_add_frame(struct gg_log_writer *log, const struct gg_frame *frame,
+                             const struct gpugauge_value *values)
 {
     if (*log->error)
         return;
     if (log->frames++ == 0) {
         log->start_ns = frame->end_ns;
-        gg_writer_describe(log, false);
+        gg_log_writer_save_description(log, false);
     }
     log->held_gpu_rows += log->game->metrics->held_gpu_busy >= 0 && frame->gpu_busy_ms >= 0;
     log->flags |= frame->flags;
     log->overhead_ns += frame->overhead_ns;
     log->format->write_row(log, frame, values);
     if (log->unwritten_rows >= MAX_UNWRITTEN_ROWS)
-        gg_writer_flush(log);
+        gg_log_writer_flush(log);
 }
 
-static void stop_writing(struct gg_writer *log, int error)
+static void stop_writing(struct gg_log_writer *log, int error)
 {
     snprintf(log->error, sizeof log->error, "cannot write %s: %s", log->path, strerror(error));
     gg_message("%s; the log ends here, and the game goes on", log->error);
 }
 
 /* Keeps the whole rows of a write that came short. */
-static void cut_back(struct gg_writer *log, size_t written)
+static void truncate_to_whole_rows(struct gg_log_writer *log, size_t written)
 {
     size_t lines_left = 0, kept = 0;
     for (size_t i = 0; i < log->text_size; i++) {
@@ -119,7 +121,7 @@ static void cut_back(struct gg_writer *log, size_t written)
         gg_message("the last row of %s may be cut off: %s", log->path, strerror(errno));
 }
 
-bool gg_writer_flush(struct gg_writer *log)
+bool gg_log_writer_flush(struct gg_log_writer *log)
 {
     if (*log->error)
         return false;
@@ -132,7 +134,7 @@ bool gg_writer_flush(struct gg_writer *log)
         ssize_t count = write(log->file, log->text_bytes + written, log->text_size - written);
         if (count <= 0) {
             stop_writing(log, count < 0 ? errno : ENOSPC);
-            cut_back(log, written);
+            truncate_to_whole_rows(log, written);
             break;
         }
         written += (size_t)count;
@@ -144,12 +146,12 @@ bool gg_writer_flush(struct gg_writer *log)
     return !*log->error;
 }
 
-void gg_writer_destroy(struct gg_writer *log)
+void gg_log_writer_destroy(struct gg_log_writer *log)
 {
-    gg_writer_flush(log);
+    gg_log_writer_flush(log);
     if (close(log->file) < 0 && !*log->error)
         stop_writing(log, errno);
-    gg_writer_describe(log, !*log->error);
+    gg_log_writer_save_description(log, !*log->error);
     gg_message("wrote %" PRIu64 " frame%s of %s to %s", log->rows, log->rows == 1 ? "" : "s",
                log->game->program, log->path);
     release(log);

@@ -5,9 +5,9 @@
 
 #include <stdio.h>
 
-struct gg_writer;
+struct gg_log_writer;
 
-struct gg_writer_column {
+struct gg_log_writer_column {
     char *name;
     int index; /* among the meter's values, or -1 */
     uint64_t rows_with_value;
@@ -15,17 +15,17 @@ struct gg_writer_column {
     json_t *description;
 };
 
-struct gg_writer_format {
+struct gg_log_writer_format {
     const char *name;
     const char *metrics; /* that the meter must hold beforehand, or NULL */
     bool described;      /* by a file beside it */
-    /* Chooses the columns, with gg_writer_add_column(), and writes the header. */
-    int (*begin)(struct gg_writer *log);
-    void (*write_row)(struct gg_writer *log, const struct gg_frame *frame,
+    /* Chooses the columns, with gg_log_writer_add_column(), and writes the header. */
+    int (*begin)(struct gg_log_writer *log);
+    void (*write_row)(struct gg_log_writer *log, const struct gg_frame *frame,
                       const struct gpugauge_value *values);
 };
 
-extern const struct gg_writer_format gg_own_log_format, gg_mangohud_log_format;
+extern const struct gg_log_writer_format gg_own_log_format, gg_mangohud_log_format;
 
 /* The columns that every log of our own starts with. */
 enum gg_frame_column {
@@ -47,9 +47,9 @@ struct gg_frame_column_text {
 
 extern const struct gg_frame_column_text gg_frame_columns[GG_FRAME_COLUMNS];
 
-struct gg_writer {
+struct gg_log_writer {
     struct gg_game *game;
-    const struct gg_writer_format *format;
+    const struct gg_log_writer_format *format;
     char path[PATH_MAX];
     char set[GG_ITEM_SIZE];
     int file;
@@ -61,7 +61,7 @@ struct gg_writer {
     char *text_bytes;
     size_t text_size;
 
-    struct gg_writer_column *columns; /* those of metrics */
+    struct gg_log_writer_column *columns; /* those of metrics */
     size_t column_count;
     uint64_t frame_cells[GG_FRAME_COLUMNS]; /* how many are not empty */
     uint64_t frames;
@@ -75,20 +75,21 @@ struct gg_writer {
 };
 
 /* Takes `file`, even when it fails. The game has a meter. Failure is through gg_fail(). */
-struct gg_writer *gg_writer_create(struct gg_game *game, const struct gg_writer_format *format,
-                                   int file, const char *path);
+struct gg_log_writer *gg_log_writer_create(struct gg_game *game,
+                                           const struct gg_log_writer_format *format, int file,
+                                           const char *path);
 /* Writes what is left and the final description, and says where the log is. */
-void gg_writer_destroy(struct gg_writer *log);
-int gg_writer_add_column(struct gg_writer *log, const char *name);
+void gg_log_writer_destroy(struct gg_log_writer *log);
+int gg_log_writer_add_column(struct gg_log_writer *log, const char *name);
 /* Has a new meter hold the columns. */
-void gg_writer_plan(struct gg_writer *log, struct gg_game_metrics *metrics);
-void gg_writer_add_frame(struct gg_writer *log, const struct gg_frame *frame,
-                         const struct gpugauge_value *values);
+void gg_log_writer_request_metrics(struct gg_log_writer *log, struct gg_game_metrics *metrics);
+void gg_log_writer_add_frame(struct gg_log_writer *log, const struct gg_frame *frame,
+                             const struct gpugauge_value *values);
 /* False once the file takes no more. */
-bool gg_writer_flush(struct gg_writer *log);
+bool gg_log_writer_flush(struct gg_log_writer *log);
 
 /* Keeps a column's description up with a row's value, which is NULL before the first row. */
-void gg_writer_note_value(struct gg_writer *log, struct gg_writer_column *column,
-                          const struct gpugauge_value *value);
+void gg_log_writer_track_value(struct gg_log_writer *log, struct gg_log_writer_column *column,
+                               const struct gpugauge_value *value);
 /* Writes FILE.json, and says if it cannot. */
-void gg_writer_describe(struct gg_writer *log, bool complete);
+void gg_log_writer_save_description(struct gg_log_writer *log, bool complete);

@@ -16,7 +16,7 @@
 
 extern const struct gg_module gg_markers_module;
 
-struct reader {
+struct marker_reader {
     bool ended;
     uint64_t received, invalid, left_open;
     const char *left_open_name;
@@ -38,7 +38,7 @@ static uint32_t features(const struct gg_game *game, const void *state)
     return gg_settings_switch(&game->settings, "markers.collect", true) ? GG_FEATURE_MARKERS : 0;
 }
 
-static struct reader *reader_of(const struct gg_game *game)
+static struct marker_reader *reader_of(const struct gg_game *game)
 {
     size_t index = 0;
     while (gg_modules[index] != &gg_markers_module)
@@ -61,7 +61,8 @@ static uint32_t count_lanes(const struct gg_markers *area)
     return GG_MIN(used, GG_LANE_COUNT);
 }
 
-static const char *text_of(struct reader *reader, const struct gg_markers *area, uint32_t name)
+static const char *text_of(struct marker_reader *reader, const struct gg_markers *area,
+                           uint32_t name)
 {
     if (name == GG_NAME_OVERFLOW) {
         reader->names_overflowed = true;
@@ -77,7 +78,7 @@ static const char *text_of(struct reader *reader, const struct gg_markers *area,
     return text;
 }
 
-static bool decode(struct reader *reader, const struct gg_markers *area,
+static bool decode(struct marker_reader *reader, const struct gg_markers *area,
                    const struct gg_marker_record *record, uint64_t now_ns, struct gg_marker *marker)
 {
     if (record->kind < GG_MARKER_TASK || record->kind > GG_MARKER_THREAD_NAME ||
@@ -100,7 +101,8 @@ static bool decode(struct reader *reader, const struct gg_markers *area,
            marker->end_ns <= now_ns + FUTURE_SLACK_NS && isfinite(marker->value);
 }
 
-static void pass_on(struct gg_game *game, struct reader *reader, const struct gg_marker *marker)
+static void dispatch(struct gg_game *game, struct marker_reader *reader,
+                     const struct gg_marker *marker)
 {
     reader->received++;
     if (marker->unfinished && !reader->left_open++)
@@ -108,7 +110,7 @@ static void pass_on(struct gg_game *game, struct reader *reader, const struct gg
     GG_CALL_MODULES(game, marker, marker)
 }
 
-static void read_lane(struct gg_game *game, struct reader *reader, struct gg_markers *area,
+static void read_lane(struct gg_game *game, struct marker_reader *reader, struct gg_markers *area,
                       size_t index)
 {
     struct gg_lane *lane = &area->lanes[index];
@@ -127,7 +129,7 @@ static void read_lane(struct gg_game *game, struct reader *reader, struct gg_mar
         struct gg_marker marker;
         memcpy(&record, &lane->records[read % GG_LANE_CAPACITY], sizeof record);
         if (decode(reader, area, &record, now_ns, &marker))
-            pass_on(game, reader, &marker);
+            dispatch(game, reader, &marker);
         else
             reader->invalid++;
     }
@@ -137,7 +139,7 @@ static void read_lane(struct gg_game *game, struct reader *reader, struct gg_mar
 
 static void tick(struct gg_game *game, void *state, uint64_t now_ns)
 {
-    struct reader *reader = state;
+    struct marker_reader *reader = state;
     struct gg_markers *area = area_of(game);
     for (size_t i = 0, count = count_lanes(area); i < count; i++)
         read_lane(game, reader, area, i);
@@ -182,7 +184,7 @@ void gg_markers_visit_open(struct gg_game *game,
                            void (*visit)(void *context, const struct gg_marker *marker),
                            void *context)
 {
-    struct reader *reader = reader_of(game);
+    struct marker_reader *reader = reader_of(game);
     const struct gg_markers *area = reader->ended ? NULL : area_of(game);
     for (size_t i = 0, count = count_lanes(area); i < count; i++) {
         struct gg_open_task tasks[GG_LANE_DEPTH];
@@ -209,7 +211,7 @@ void gg_markers_visit_open(struct gg_game *game,
 
 struct gg_marker_totals gg_markers_totals(const struct gg_game *game)
 {
-    const struct reader *reader = reader_of(game);
+    const struct marker_reader *reader = reader_of(game);
     const struct gg_markers *area = area_of(game);
     if (!area)
         return (struct gg_marker_totals){0};
@@ -239,8 +241,8 @@ static void list(struct gg_game *game, void *state, json_t *entry)
                                   "unpaired_ends", (json_int_t)totals.unpaired_ends));
 }
 
-static void say_faults(const struct gg_game *game, struct reader *reader,
-                       const struct gg_markers *area)
+static void report_problems(const struct gg_game *game, struct marker_reader *reader,
+                            const struct gg_markers *area)
 {
     const struct gg_marker_totals totals = gg_markers_totals(game);
     const char *example = reader->left_open_name ? reader->left_open_name
@@ -266,27 +268,27 @@ static void say_faults(const struct gg_game *game, struct reader *reader,
             game->program, GG_NAME_COUNT - GG_NAME_OVERFLOW - 1);
 }
 
-static void pass_on_unfinished(void *context, const struct gg_marker *marker)
+static void dispatch_unfinished(void *context, const struct gg_marker *marker)
 {
-    pass_on(context, reader_of(context), marker);
+    dispatch(context, reader_of(context), marker);
 }
 
 static void detach(struct gg_game *game, void *state)
 {
-    struct reader *reader = state;
+    struct marker_reader *reader = state;
     const struct gg_markers *area = area_of(game);
     tick(game, reader, gpugauge_now_ns());
-    gg_markers_visit_open(game, pass_on_unfinished, game);
+    gg_markers_visit_open(game, dispatch_unfinished, game);
     reader->ended = true;
     /* A program that had no frames is none of the user's concern. */
     if (area && game->presenter)
-        say_faults(game, reader, area);
+        report_problems(game, reader, area);
 }
 
 const struct gg_module gg_markers_module = {
     .options = options,
     .option_count = GG_COUNT(options),
-    .state_size = sizeof(struct reader),
+    .state_size = sizeof(struct marker_reader),
     .features = features,
     .tick = tick,
     .list = list,

@@ -8,12 +8,12 @@
 #include <stdio.h>
 #include <string.h>
 
-struct choice {
+struct metrics_state {
     char from_settings[GG_ITEM_SIZE]; /* a set chosen by `ctl` stays until this changes */
     bool configured;
     bool gpu_explained;
     const struct gpugauge_gpu *explained_gpu;
-    char permissions_said_for[GG_ITEM_SIZE];
+    char permissions_reported_for[GG_ITEM_SIZE];
 };
 
 static int check_set(const char *value, struct gpugauge_catalog *catalog)
@@ -45,13 +45,13 @@ static int prepare(struct gg_session *session)
 
 static void configure(struct gg_game *game, void *state)
 {
-    struct choice *choice = state;
+    struct metrics_state *self = state;
     bool has_list = *gg_settings_text(&game->settings, "metrics.metrics", "");
     const char *set = gg_settings_text(&game->settings, "metrics.set", has_list ? "" : "default");
-    if (choice->configured && strcmp(set, choice->from_settings) == 0)
+    if (self->configured && strcmp(set, self->from_settings) == 0)
         return;
-    choice->configured = true;
-    snprintf(choice->from_settings, sizeof choice->from_settings, "%s", set);
+    self->configured = true;
+    snprintf(self->from_settings, sizeof self->from_settings, "%s", set);
     snprintf(game->set, sizeof game->set, "%s", set);
     gg_lower(game->set);
 }
@@ -124,19 +124,19 @@ static void explain_permissions(struct gg_game_metrics *metrics)
 
 static void metrics_started(struct gg_game *game, void *state)
 {
-    struct choice *choice = state;
-    bool new_gpu = !choice->gpu_explained || choice->explained_gpu != game->metrics->gpu;
+    struct metrics_state *self = state;
+    bool new_gpu = !self->gpu_explained || self->explained_gpu != game->metrics->gpu;
     const struct gpugauge_gpu *gpu = game->metrics->gpu;
     if (new_gpu && gpu)
         gg_message("measuring %s on %s (%s)", game->program, gpugauge_gpu_id(gpu),
                    gpugauge_gpu_name(gpu));
     else if (new_gpu)
         explain_missing_gpu(game);
-    if (new_gpu || strcmp(choice->permissions_said_for, game->set) != 0)
+    if (new_gpu || strcmp(self->permissions_reported_for, game->set) != 0)
         explain_permissions(game->metrics);
-    choice->gpu_explained = true;
-    choice->explained_gpu = gpu;
-    memcpy(choice->permissions_said_for, game->set, sizeof game->set);
+    self->gpu_explained = true;
+    self->explained_gpu = gpu;
+    memcpy(self->permissions_reported_for, game->set, sizeof game->set);
 }
 
 static const struct gpugauge_set *next_set(const struct gpugauge_catalog *catalog, const char *name)
@@ -178,7 +178,7 @@ const struct gg_module gg_metrics_module = {
     .option_count = GG_COUNT(options),
     .actions = actions,
     .action_count = GG_COUNT(actions),
-    .state_size = sizeof(struct choice),
+    .state_size = sizeof(struct metrics_state),
     .prepare = prepare,
     .configure = configure,
     .request_metrics = request_metrics,

@@ -74,11 +74,11 @@ void gg_frame_counts_add(struct gg_frame_counts *counts, const struct gg_event *
         const size_t count = sent->first + i;
         if (count >= GG_COUNT_LIMIT)
             return;
-        const bool sound = isfinite(sent->values[i]) && sent->values[i] >= 0;
+        const bool valid = isfinite(sent->values[i]) && sent->values[i] >= 0;
         counts->reports[count]++;
         counts->sums[count] += sent->values[i];
         if (!counts->problems[count])
-            counts->problems[count] = sound ? sent->problems[i] : GG_QUERY_RESOURCES;
+            counts->problems[count] = valid ? sent->problems[i] : GG_QUERY_RESOURCES;
     }
 }
 

@@ -17,8 +17,8 @@ struct queries {
     uint64_t wanted;      /* a bit for each count */
     int slots[GG_COUNT_LIMIT];
     struct gg_frame_counts *frames;
-    const char *said[GG_QUERY_PROBLEMS + 4]; /* reasons */
-    bool said_pinned;
+    const char *reported_reasons[GG_QUERY_PROBLEMS + 4]; /* reasons */
+    bool reported_pinning;
 };
 
 extern const struct gg_module gg_queries_module;
@@ -56,7 +56,7 @@ static uint64_t predict_wanted_counters(struct gg_game *game)
     return wanted;
 }
 
-static void greet(struct gg_game *game, struct queries *queries, struct gg_link *link)
+static void adopt_link(struct gg_game *game, struct queries *queries, struct gg_link *link)
 {
     if (!game->metrics)
         queries->wanted = predict_wanted_counters(game);
@@ -83,7 +83,7 @@ static uint32_t features(const struct gg_game *game, const void *state)
     const struct queries *queries = state;
     struct gg_link *link = counting_link(game);
     if (link && link != queries->link)
-        greet(link->game, gg_module_state(game, &gg_queries_module), link);
+        adopt_link(link->game, gg_module_state(game, &gg_queries_module), link);
     return gg_counts_features(queries->wanted) & queries->offered;
 }
 
@@ -101,8 +101,8 @@ static struct gg_frame_counts *counts_of(const struct queries *queries, uint32_t
     return counts;
 }
 
-static void take_event(struct gg_game *game, void *state, struct gg_link *link,
-                       const struct gg_event *event)
+static void on_event(struct gg_game *game, void *state, struct gg_link *link,
+                     const struct gg_event *event)
 {
     (void)game;
     const struct queries *queries = state;
@@ -111,8 +111,8 @@ static void take_event(struct gg_game *game, void *state, struct gg_link *link,
         gg_frame_counts_add(counts_of(queries, event->frame), event);
 }
 
-static struct gg_absence_reason check(const struct gg_game *game, const struct queries *queries,
-                                      uint32_t frame, size_t count)
+static struct gg_absence_reason
+check_count(const struct gg_game *game, const struct queries *queries, uint32_t frame, size_t count)
 {
     const bool opengl = game->presenter->hello.api == GG_API_OPENGL;
     if (game->presenter != queries->link || (opengl && count >= GG_STATISTIC_COUNT))
@@ -124,20 +124,22 @@ static struct gg_absence_reason check(const struct gg_game *game, const struct q
 }
 
 /* Each lasting reason is said once, and so is what counting does to the GPU. */
-static void explain(struct gg_game *game, struct queries *queries, size_t count,
-                    struct gg_absence_reason absence)
+static void report_absence(struct gg_game *game, struct queries *queries, size_t count,
+                           struct gg_absence_reason absence)
 {
     const bool block = count >= GG_STATISTIC_COUNT;
-    if (block && !absence.status && !queries->said_pinned) {
-        queries->said_pinned = true;
+    if (block && !absence.status && !queries->reported_pinning) {
+        queries->reported_pinning = true;
         gg_game_notify(game, "GPU clocks are pinned while counting");
         gg_message("%s: %s", game->program, GG_BLOCK_NOTE);
     }
     if (!absence.status || absence.status == GPUGAUGE_GAP)
         return;
-    for (size_t i = 0; i < GG_COUNT(queries->said) && queries->said[i] != absence.reason; i++) {
-        if (!queries->said[i]) {
-            queries->said[i] = absence.reason;
+    for (size_t i = 0;
+         i < GG_COUNT(queries->reported_reasons) && queries->reported_reasons[i] != absence.reason;
+         i++) {
+        if (!queries->reported_reasons[i]) {
+            queries->reported_reasons[i] = absence.reason;
             gg_message("%s has frames without %s: %s", game->program,
                        block ? gg_count_name(count) : "pipeline statistics", absence.reason);
             return;
@@ -154,7 +156,7 @@ static struct gg_absence_reason sum_count(const struct gg_game *game, const stru
     if (frame->merged_before >= FRAMES_KEPT - GG_ASSEMBLER_WINDOW)
         return (struct gg_absence_reason){GPUGAUGE_GAP, "other windows presented too often"};
     for (uint32_t age = 0; age <= frame->merged_before && !absence.status; age++) {
-        absence = check(game, queries, frame->link_frame - age, count);
+        absence = check_count(game, queries, frame->link_frame - age, count);
         if (!absence.status)
             *sum += counts_of(queries, frame->link_frame - age)->sums[count];
     }
@@ -170,7 +172,7 @@ static void feed(struct gg_game *game, void *state, const struct gg_frame *frame
             continue;
         double sum;
         const struct gg_absence_reason absence = sum_count(game, queries, frame, i, &sum);
-        explain(game, queries, i, absence);
+        report_absence(game, queries, i, absence);
         if (absence.status)
             gpugauge_sampler_feed_absence(sampler, queries->slots[i], absence.status,
                                           absence.reason);
@@ -189,7 +191,7 @@ const struct gg_module gg_queries_module = {
     .state_size = sizeof(struct queries),
     .features = features,
     .metrics_started = metrics_started,
-    .event = take_event,
+    .event = on_event,
     .frame_timed = feed,
     .detach = detach,
 };

@@ -20,37 +20,36 @@ static const struct gg_option options[] = {
 static void request_metrics(struct gg_game *game, void *state, struct gg_game_metrics *metrics)
 {
     (void)game;
-    struct summary_state *summary_state = state;
+    struct summary_state *self = state;
     gg_game_metrics_add_list(metrics, "fps, frame_ms, cpu_busy_ms, gpu_busy_ms, gpu_span_ms");
     /* No sensor is read for the summary's sake alone. */
-    summary_state->power = gg_game_metrics_find(metrics, "gpu_power_w");
-    summary_state->throttle = gg_game_metrics_find(metrics, "throttle_reasons");
+    self->power = gg_game_metrics_find(metrics, "gpu_power_w");
+    self->throttle = gg_game_metrics_find(metrics, "throttle_reasons");
 }
 
 static void add_frame(struct gg_game *game, void *state, const struct gg_frame *frame,
                       const struct gpugauge_value *values)
 {
-    struct summary_state *summary_state = state;
-    if (!summary_state->summary)
-        summary_state->summary = gg_summary_create();
+    struct summary_state *self = state;
+    if (!self->summary)
+        self->summary = gg_summary_create();
     char reasons[GG_ITEM_SIZE] = "";
-    if (summary_state->throttle >= 0)
-        gpugauge_metric_format(game->metrics->items[summary_state->throttle],
-                               values[summary_state->throttle].number, reasons, sizeof reasons);
-    if (summary_state->summary)
-        gg_summary_add(summary_state->summary, frame,
-                       summary_state->power >= 0 ? values[summary_state->power].number : NAN,
+    if (self->throttle >= 0)
+        gpugauge_metric_format(game->metrics->items[self->throttle], values[self->throttle].number,
+                               reasons, sizeof reasons);
+    if (self->summary)
+        gg_summary_add(self->summary, frame, self->power >= 0 ? values[self->power].number : NAN,
                        reasons);
 }
 
 static void detach(struct gg_game *game, void *state)
 {
-    struct summary_state *summary_state = state;
-    if (summary_state->summary && gg_settings_switch(&game->settings, "output.summary", true)) {
+    struct summary_state *self = state;
+    if (self->summary && gg_settings_switch(&game->settings, "output.summary", true)) {
         gg_message("%s (pid %d), to its last frame seen:", game->program, game->pid);
-        gg_summary_print(summary_state->summary, stderr);
+        gg_summary_print(self->summary, stderr);
     }
-    gg_summary_destroy(summary_state->summary);
+    gg_summary_destroy(self->summary);
     if (game->several_windows)
         gg_message("%s presented to several windows; the figures are those of the largest",
                    game->program);
@@ -67,10 +66,10 @@ static void detach(struct gg_game *game, void *state)
 static int reset(struct gg_game *game, void *state, const char *argument)
 {
     (void)argument;
-    struct summary_state *summary_state = state;
+    struct summary_state *self = state;
     gg_game_flush(game);
-    gg_summary_destroy(summary_state->summary);
-    summary_state->summary = NULL;
+    gg_summary_destroy(self->summary);
+    self->summary = NULL;
     return 0;
 }
 

@@ -18,7 +18,7 @@ enum {
 #define MAX_LANES 256
 /* Eighths of a microsecond are exact in binary. With finer times, readers find that `ts` plus `dur`
  * passes the next slice's start, and drop that slice. */
-#define GRAIN_NS 125
+#define RESOLUTION_NS 125
 
 /* Slices on a track must nest, and a queue's batches may overlap: those go on further lanes. */
 struct lane {
@@ -27,10 +27,10 @@ struct lane {
     uint64_t busy_until_ns;
 };
 
-struct writer {
+struct chrome_writer {
     const struct gg_trace_content *content;
     FILE *file;
-    const struct gg_chunk_ref *share;
+    const struct gg_chunk_ref *ref;
     bool has_events;
     uint64_t overlapping_slices;
     struct lane lanes[MAX_LANES];
@@ -42,7 +42,7 @@ struct writer {
     } shifts[UINT8_MAX + 1];
 };
 
-static void put_text(const struct writer *writer, const char *key, const char *text)
+static void put_text(const struct chrome_writer *writer, const char *key, const char *text)
 {
     fprintf(writer->file, "\"%s\":", key);
     json_t *string = gg_json_text(text);
@@ -50,20 +50,20 @@ static void put_text(const struct writer *writer, const char *key, const char *t
     json_decref(string);
 }
 
-static void put_number(const struct writer *writer, const char *key, double number)
+static void put_number(const struct chrome_writer *writer, const char *key, double number)
 {
     char text[GG_NUMBER_SIZE];
     gg_format_number(number, text, sizeof text);
     fprintf(writer->file, "\"%s\":%s", key, *text ? text : "null");
 }
 
-static void put_microseconds(const struct writer *writer, const char *key, uint64_t ns)
+static void put_microseconds(const struct chrome_writer *writer, const char *key, uint64_t ns)
 {
-    ns -= ns % GRAIN_NS;
+    ns -= ns % RESOLUTION_NS;
     fprintf(writer->file, ",\"%s\":%" PRIu64 ".%03u", key, ns / 1000, (unsigned)(ns % 1000));
 }
 
-static void begin_event(struct writer *writer, char phase, uint32_t track, const char *name,
+static void begin_event(struct chrome_writer *writer, char phase, uint32_t track, const char *name,
                         const char *category)
 {
     fprintf(writer->file, "%s\n{\"ph\":\"%c\",\"pid\":%" PRId32 ",\"tid\":%" PRIu32 ",",
@@ -75,12 +75,13 @@ static void begin_event(struct writer *writer, char phase, uint32_t track, const
 }
 
 /* The next event, or the end of the list, closes them. */
-static void begin_arguments(const struct writer *writer)
+static void begin_arguments(const struct chrome_writer *writer)
 {
     fputs(",\"args\":{", writer->file);
 }
 
-static void write_label(struct writer *writer, const char *kind, uint32_t track, const char *name)
+static void write_metadata(struct chrome_writer *writer, const char *kind, uint32_t track,
+                           const char *name)
 {
     begin_event(writer, 'M', track, kind, "__metadata");
     put_microseconds(writer, "ts", 0);
@@ -88,16 +89,16 @@ static void write_label(struct writer *writer, const char *kind, uint32_t track,
     put_text(writer, "name", name);
 }
 
-static void name_own_track(struct writer *writer, uint32_t track, const char *name)
+static void name_own_track(struct chrome_writer *writer, uint32_t track, const char *name)
 {
-    write_label(writer, "thread_name", track, name);
+    write_metadata(writer, "thread_name", track, name);
     begin_event(writer, 'M', track, "thread_sort_index", "__metadata");
     put_microseconds(writer, "ts", 0);
     begin_arguments(writer);
     put_number(writer, "sort_index", (double)track - FIRST_LANE - MAX_LANES);
 }
 
-static void write_instant(struct writer *writer, uint32_t track, const char *name,
+static void write_instant(struct chrome_writer *writer, uint32_t track, const char *name,
                           const char *category, uint64_t time_ns)
 {
     begin_event(writer, 'i', track, name, category);
@@ -106,18 +107,18 @@ static void write_instant(struct writer *writer, uint32_t track, const char *nam
     begin_arguments(writer);
 }
 
-static void write_slice(struct writer *writer, uint32_t track, const char *name,
+static void write_slice(struct chrome_writer *writer, uint32_t track, const char *name,
                         const char *category, uint64_t begin_ns, uint64_t end_ns)
 {
     begin_event(writer, 'X', track, name, category);
     put_microseconds(writer, "ts", begin_ns);
-    put_microseconds(writer, "dur", end_ns - begin_ns + begin_ns % GRAIN_NS);
+    put_microseconds(writer, "dur", end_ns - begin_ns + begin_ns % RESOLUTION_NS);
     begin_arguments(writer);
 }
 
 /* A slice that may overlap any other. Its arguments follow. */
-static void write_free_slice(struct writer *writer, uint32_t track, const char *name,
-                             const char *category, uint64_t begin_ns, uint64_t end_ns)
+static void write_async_slice(struct chrome_writer *writer, uint32_t track, const char *name,
+                              const char *category, uint64_t begin_ns, uint64_t end_ns)
 {
     writer->overlapping_slices++;
     for (const char *phase = "be"; *phase; phase++) {
@@ -128,22 +129,23 @@ static void write_free_slice(struct writer *writer, uint32_t track, const char *
     }
 }
 
-static const char *name_of(const struct writer *writer, const struct gg_record *record)
+static const char *name_of(const struct chrome_writer *writer, const struct gg_trace_record *record)
 {
-    return gg_share_text(writer->share, record->name);
+    return gg_chunk_text(writer->ref, record->name);
 }
 
-static const char *group_of(const struct writer *writer, const struct gg_record *record)
+static const char *group_of(const struct chrome_writer *writer,
+                            const struct gg_trace_record *record)
 {
-    return gg_share_text(writer->share, record->group);
+    return gg_chunk_text(writer->ref, record->group);
 }
 
-static void put_frame(const struct writer *writer, const struct gg_record *record)
+static void put_frame(const struct chrome_writer *writer, const struct gg_trace_record *record)
 {
     put_number(writer, "frame", record->flags & GG_RECORD_NUMBERED ? (double)record->frame : NAN);
 }
 
-static void write_frame(struct writer *writer, const struct gg_record *record)
+static void write_frame(struct chrome_writer *writer, const struct gg_trace_record *record)
 {
     uint64_t length_ns = record->end_ns - record->begin_ns;
     const struct {
@@ -168,8 +170,8 @@ static void write_frame(struct writer *writer, const struct gg_record *record)
 }
 
 /* The track of a lane that is free at `begin_ns`, or 0. */
-static uint32_t take_lane(struct writer *writer, const struct gg_record *batch, uint64_t begin_ns,
-                          uint64_t end_ns)
+static uint32_t take_lane(struct chrome_writer *writer, const struct gg_trace_record *batch,
+                          uint64_t begin_ns, uint64_t end_ns)
 {
     size_t index = 0;
     bool overlaps = false;
@@ -194,7 +196,7 @@ static uint32_t take_lane(struct writer *writer, const struct gg_record *batch, 
     return FIRST_LANE + (uint32_t)index;
 }
 
-static void write_batch(struct writer *writer, const struct gg_record *record)
+static void write_batch(struct chrome_writer *writer, const struct gg_trace_record *record)
 {
     bool unaligned = record->flags & GG_RECORD_UNALIGNED;
     if (record->flags & GG_RECORD_SUBMITTED) {
@@ -207,20 +209,20 @@ static void write_batch(struct writer *writer, const struct gg_record *record)
     if (track)
         write_slice(writer, track, name_of(writer, record), "gpu", begin_ns, end_ns);
     else
-        write_free_slice(writer, record->thread, name_of(writer, record), "gpu", begin_ns, end_ns);
+        write_async_slice(writer, record->thread, name_of(writer, record), "gpu", begin_ns, end_ns);
     put_frame(writer, record);
     fprintf(writer->file, ",\"thread\":%" PRIu32 ",", record->thread);
     double queued_ms = (double)(int64_t)(begin_ns - record->submit_ns) / GG_MILLISECOND;
     put_number(writer, "queued_ms", unaligned ? NAN : queued_ms);
 }
 
-static void write_present(struct writer *writer, const struct gg_record *record)
+static void write_present(struct chrome_writer *writer, const struct gg_trace_record *record)
 {
     write_instant(writer, record->thread, "Present", "api", record->end_ns);
     put_frame(writer, record);
 }
 
-static void write_counter(struct writer *writer, const struct gg_record *record)
+static void write_counter(struct chrome_writer *writer, const struct gg_trace_record *record)
 {
     /* Readers tell counters apart by name alone. */
     char name[2 * GG_RECORD_TEXT_SIZE + 2];
@@ -233,33 +235,33 @@ static void write_counter(struct writer *writer, const struct gg_record *record)
     put_number(writer, "value", record->number);
 }
 
-static void put_unfinished(const struct writer *writer, const struct gg_record *record)
+static void put_unfinished(const struct chrome_writer *writer, const struct gg_trace_record *record)
 {
     if (record->flags & GG_RECORD_UNFINISHED)
         fputs("\"unfinished\":true", writer->file);
 }
 
-static void write_task(struct writer *writer, const struct gg_record *record)
+static void write_task(struct chrome_writer *writer, const struct gg_trace_record *record)
 {
     write_slice(writer, record->thread, name_of(writer, record), group_of(writer, record),
                 record->begin_ns, record->end_ns);
     put_unfinished(writer, record);
 }
 
-static void write_mark(struct writer *writer, const struct gg_record *record)
+static void write_mark(struct chrome_writer *writer, const struct gg_trace_record *record)
 {
     write_instant(writer, record->thread, name_of(writer, record), group_of(writer, record),
                   record->end_ns);
 }
 
-static void write_span(struct writer *writer, const struct gg_record *record)
+static void write_span(struct chrome_writer *writer, const struct gg_trace_record *record)
 {
-    write_free_slice(writer, record->thread, name_of(writer, record), group_of(writer, record),
-                     record->begin_ns, record->end_ns);
+    write_async_slice(writer, record->thread, name_of(writer, record), group_of(writer, record),
+                      record->begin_ns, record->end_ns);
     put_unfinished(writer, record);
 }
 
-static void write_trigger(struct writer *writer, const struct gg_record *record)
+static void write_trigger(struct chrome_writer *writer, const struct gg_trace_record *record)
 {
     const char *cause = name_of(writer, record);
     if (record->end_ns > record->begin_ns)
@@ -269,14 +271,15 @@ static void write_trigger(struct writer *writer, const struct gg_record *record)
     put_frame(writer, record);
 }
 
-static void write_note(struct writer *writer, const struct gg_record *record)
+static void write_note(struct chrome_writer *writer, const struct gg_trace_record *record)
 {
     write_instant(writer, NOTE_TRACK, name_of(writer, record), "missing", record->end_ns);
 }
 
-static void write_record(struct writer *writer, const struct gg_record *record)
+static void write_record(struct chrome_writer *writer, const struct gg_trace_record *record)
 {
-    static void (*const writers[GG_RECORD_KINDS])(struct writer *, const struct gg_record *) = {
+    static void (*const writers[GG_RECORD_KINDS])(struct chrome_writer *,
+                                                  const struct gg_trace_record *) = {
         [GG_RECORD_FRAME] = write_frame,     [GG_RECORD_BATCH] = write_batch,
         [GG_RECORD_PRESENT] = write_present, [GG_RECORD_COUNTER] = write_counter,
         [GG_RECORD_TASK] = write_task,       [GG_RECORD_MARK] = write_mark,
@@ -287,7 +290,7 @@ static void write_record(struct writer *writer, const struct gg_record *record)
 }
 
 /* No batch starts before it is submitted, and the promptest is taken to start at once. */
-static void estimate_shift(struct writer *writer, const struct gg_record *record)
+static void estimate_shift(struct chrome_writer *writer, const struct gg_trace_record *record)
 {
     int64_t shift_ns = (int64_t)(record->submit_ns - record->begin_ns);
     if (!(record->flags & GG_RECORD_UNALIGNED) ||
@@ -297,26 +300,26 @@ static void estimate_shift(struct writer *writer, const struct gg_record *record
     writer->shifts[record->link].ns = shift_ns;
 }
 
-static void visit_records(struct writer *writer,
-                          void (*visit)(struct writer *, const struct gg_record *))
+static void visit_records(struct chrome_writer *writer,
+                          void (*visit)(struct chrome_writer *, const struct gg_trace_record *))
 {
     const struct gg_trace_content *content = writer->content;
     for (size_t i = 0; i < content->snapshot.count && !ferror(writer->file); i++) {
-        writer->share = &content->snapshot.chunks[i];
-        const struct gg_record *records = gg_share_records(writer->share);
-        for (const struct gg_record *at = records; at < records + writer->share->count; at++) {
+        writer->ref = &content->snapshot.chunks[i];
+        const struct gg_trace_record *records = gg_chunk_records(writer->ref);
+        for (const struct gg_trace_record *at = records; at < records + writer->ref->count; at++) {
             uint64_t begin_ns = at->kind == GG_RECORD_BATCH ? at->submit_ns : at->begin_ns;
-            if (gg_record_time(at) >= content->begin_ns && begin_ns <= content->end_ns)
+            if (gg_trace_record_time(at) >= content->begin_ns && begin_ns <= content->end_ns)
                 visit(writer, at);
         }
     }
 }
 
-static void write_labels(struct writer *writer)
+static void write_track_names(struct chrome_writer *writer)
 {
     const struct gg_trace_content *content = writer->content;
-    write_label(writer, "process_name", 0,
-                json_string_value(json_object_get(content->description, "program")));
+    write_metadata(writer, "process_name", 0,
+                   json_string_value(json_object_get(content->description, "program")));
     name_own_track(writer, TRIGGER_TRACK, "Triggers");
     name_own_track(writer, NOTE_TRACK, "Missing data");
     name_own_track(writer, FRAME_TRACK, "Frames");
@@ -324,16 +327,16 @@ static void write_labels(struct writer *writer)
     json_t *name;
     json_object_foreach (content->threads, id, name) {
         if (json_string_length(name))
-            write_label(writer, "thread_name", (uint32_t)strtoul(id, NULL, 10),
-                        json_string_value(name));
+            write_metadata(writer, "thread_name", (uint32_t)strtoul(id, NULL, 10),
+                           json_string_value(name));
     }
 }
 
 bool gg_chrome_write(const struct gg_trace_content *content, FILE *file)
 {
-    struct writer writer = {.content = content, .file = file};
+    struct chrome_writer writer = {.content = content, .file = file};
     fputs("{\"traceEvents\":[", file);
-    write_labels(&writer);
+    write_track_names(&writer);
     if (content->lost_until_ns > content->begin_ns)
         write_slice(&writer, NOTE_TRACK, "Incomplete: the ring was full", "missing",
                     content->begin_ns, GG_MIN(content->lost_until_ns, content->end_ns));

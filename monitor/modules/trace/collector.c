@@ -14,17 +14,19 @@
 #define REPEAT_NS (100 * GG_MILLISECOND)
 #define MAX_THREADS 4096
 
-void gg_trace_collector_add(struct gg_trace_collector *collector, struct gg_record record,
+void gg_trace_collector_add(struct gg_trace_collector *collector, struct gg_trace_record record,
                             const char *name, const char *group)
 {
     gg_ring_add(&collector->ring, record, name, group);
-    if (collector->follower && !gg_ring_share(&collector->ring, collector->follower))
+    if (collector->live_snapshot &&
+        !gg_ring_extend_snapshot(&collector->ring, collector->live_snapshot))
         collector->ring.lost_until_ns = gpugauge_now_ns();
 }
 
 static void add_note(struct gg_trace_collector *collector, uint64_t time_ns, const char *text)
 {
-    struct gg_record record = {.kind = GG_RECORD_NOTE, .begin_ns = time_ns, .end_ns = time_ns};
+    struct gg_trace_record record = {
+        .kind = GG_RECORD_NOTE, .begin_ns = time_ns, .end_ns = time_ns};
     gg_trace_collector_add(collector, record, text, NULL);
 }
 
@@ -56,7 +58,7 @@ static bool is_plausible(uint64_t time_ns)
 }
 
 static void add_batch(struct gg_trace_collector *collector, const struct gg_link *link,
-                      const struct gg_batch *batch, struct gg_record record)
+                      const struct gg_batch *batch, struct gg_trace_record record)
 {
     bool aligned = link->device.flags & GG_DEVICE_CALIBRATED;
     if (!is_plausible(batch->submit_ns))
@@ -94,7 +96,7 @@ void gg_trace_collector_add_event(struct gg_trace_collector *collector, const st
     name_thread(collector, game, event->thread, NULL);
     /* With several windows, a present's frame is known only later. */
     const bool numbered = (!game->presenter || link == game->presenter) && !game->several_windows;
-    struct gg_record record = {
+    struct gg_trace_record record = {
         .thread = event->thread,
         .frame = event->frame + collector->frame_offset,
         .flags = numbered ? GG_RECORD_NUMBERED : 0,
@@ -110,19 +112,19 @@ void gg_trace_collector_add_event(struct gg_trace_collector *collector, const st
     }
 }
 
-static struct gg_record record_of(const struct gg_marker *marker)
+static struct gg_trace_record record_of(const struct gg_marker *marker)
 {
     static const uint8_t kinds[] = {
         [GG_MARKER_TASK] = GG_RECORD_TASK,       [GG_MARKER_SPAN] = GG_RECORD_SPAN,
         [GG_MARKER_FRAME] = GG_RECORD_SPAN,      [GG_MARKER_INSTANT] = GG_RECORD_MARK,
         [GG_MARKER_COUNTER] = GG_RECORD_COUNTER,
     };
-    return (struct gg_record){.kind = kinds[marker->kind],
-                              .flags = marker->unfinished ? GG_RECORD_UNFINISHED : 0,
-                              .begin_ns = marker->begin_ns,
-                              .end_ns = marker->end_ns,
-                              .number = marker->value,
-                              .thread = marker->thread};
+    return (struct gg_trace_record){.kind = kinds[marker->kind],
+                                    .flags = marker->unfinished ? GG_RECORD_UNFINISHED : 0,
+                                    .begin_ns = marker->begin_ns,
+                                    .end_ns = marker->end_ns,
+                                    .number = marker->value,
+                                    .thread = marker->thread};
 }
 
 static const char *group_of(const struct gg_marker *marker)
@@ -156,9 +158,9 @@ static void add_open_task(void *context, const struct gg_marker *marker)
 void gg_trace_collector_add_open_tasks(struct gg_trace_collector *collector, struct gg_game *game,
                                        struct gg_ring_snapshot *snapshot)
 {
-    struct open_tasks open = {collector, game, {.most_chunks = SIZE_MAX}};
+    struct open_tasks open = {collector, game, {.max_chunks = SIZE_MAX}};
     gg_markers_visit_open(game, add_open_task, &open);
-    gg_ring_share(&open.ring, snapshot);
+    gg_ring_extend_snapshot(&open.ring, snapshot);
     gg_ring_clear(&open.ring);
 }
 
@@ -176,10 +178,10 @@ static void add_value(struct gg_trace_collector *collector, const char *name,
         }
         last->number = NAN;
     } else if (value->number != last->number || frame->end_ns - last->time_ns >= REPEAT_NS) {
-        struct gg_record record = {.kind = GG_RECORD_COUNTER,
-                                   .begin_ns = frame->begin_ns,
-                                   .end_ns = frame->end_ns,
-                                   .number = value->number};
+        struct gg_trace_record record = {.kind = GG_RECORD_COUNTER,
+                                         .begin_ns = frame->begin_ns,
+                                         .end_ns = frame->end_ns,
+                                         .number = value->number};
         gg_trace_collector_add(collector, record, name, NULL);
         *last = (struct gg_last_value){value->number, frame->end_ns};
     }
@@ -191,12 +193,12 @@ void gg_trace_collector_add_frame(struct gg_trace_collector *collector,
 {
     collector->last_frame_ns = frame->end_ns;
     collector->frame_offset = (uint32_t)frame->number - frame->link_frame;
-    struct gg_record record = {.kind = GG_RECORD_FRAME,
-                               .flags = GG_RECORD_NUMBERED,
-                               .begin_ns = frame->begin_ns,
-                               .end_ns = frame->end_ns,
-                               .busy = {(float)frame->cpu_busy_ms, (float)frame->gpu_busy_ms},
-                               .frame = (uint32_t)frame->number};
+    struct gg_trace_record record = {.kind = GG_RECORD_FRAME,
+                                     .flags = GG_RECORD_NUMBERED,
+                                     .begin_ns = frame->begin_ns,
+                                     .end_ns = frame->end_ns,
+                                     .busy = {(float)frame->cpu_busy_ms, (float)frame->gpu_busy_ms},
+                                     .frame = (uint32_t)frame->number};
     gg_trace_collector_add(collector, record, gg_limit_name(frame->limit), frame->cpu_thread);
     if (!collector->last_values)
         collector->last_values = calloc(metrics->count + 1, sizeof *collector->last_values);
@@ -206,14 +208,14 @@ void gg_trace_collector_add_frame(struct gg_trace_collector *collector,
         add_value(collector, metrics->names[i], frame, &values[i], &collector->last_values[i]);
 }
 
-void gg_trace_collector_forget_values(struct gg_trace_collector *collector)
+void gg_trace_collector_reset_values(struct gg_trace_collector *collector)
 {
     free(collector->last_values);
     collector->last_values = NULL;
 }
 
-static void note_rise(struct gg_trace_collector *collector, uint64_t now_ns, const char *what,
-                      uint64_t *known, uint64_t total)
+static void note_increase(struct gg_trace_collector *collector, uint64_t now_ns, const char *what,
+                          uint64_t *known, uint64_t total)
 {
     char text[GG_RECORD_TEXT_SIZE];
     if (total > *known) {
@@ -226,10 +228,10 @@ static void note_rise(struct gg_trace_collector *collector, uint64_t now_ns, con
 void gg_trace_collector_note_drops(struct gg_trace_collector *collector, const struct gg_game *game,
                                    uint64_t now_ns)
 {
-    note_rise(collector, now_ns, "presents or batches", &collector->dropped_events,
-              gg_game_drops(game).events);
-    note_rise(collector, now_ns, "markers", &collector->dropped_markers,
-              gg_markers_totals(game).dropped);
+    note_increase(collector, now_ns, "presents or batches", &collector->dropped_events,
+                  gg_game_drops(game).events);
+    note_increase(collector, now_ns, "markers", &collector->dropped_markers,
+                  gg_markers_totals(game).dropped);
 }
 
 void gg_trace_collector_finish(struct gg_trace_collector *collector)

@@ -64,14 +64,14 @@ struct gg_trace *gg_trace_create(const struct gg_game *game)
     return NULL;
 }
 
-struct gg_trace *gg_trace_hold(struct gg_trace *trace)
+struct gg_trace *gg_trace_ref(struct gg_trace *trace)
 {
     if (trace)
         trace->holders++;
     return trace;
 }
 
-void gg_trace_release(struct gg_trace *trace)
+void gg_trace_unref(struct gg_trace *trace)
 {
     if (trace && --trace->holders == 0)
         free(trace);
@@ -136,7 +136,7 @@ static void conclude(struct gg_trace *trace, bool saved)
     json_decref(content->threads);
     json_decref(content->description);
     trace->state = saved ? GG_TRACE_SAVED : GG_TRACE_FAILED;
-    gg_trace_release(trace);
+    gg_trace_unref(trace);
     being_written--;
 }
 
@@ -155,7 +155,7 @@ void gg_trace_write(struct gg_trace *trace, struct gg_trace_content *content)
     *content = (struct gg_trace_content){0};
     being_written++;
     pthread_t thread;
-    int error = pthread_create(&thread, NULL, write_in_background, gg_trace_hold(trace));
+    int error = pthread_create(&thread, NULL, write_in_background, gg_trace_ref(trace));
     if (!error) {
         pthread_detach(thread);
         return;

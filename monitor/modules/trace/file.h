@@ -18,8 +18,8 @@ struct gg_trace *gg_trace_create(const struct gg_game *game);
 void gg_trace_write(struct gg_trace *trace, struct gg_trace_content *content);
 
 /* These are for any thread. Each holder releases it; NULL is harmless. */
-struct gg_trace *gg_trace_hold(struct gg_trace *trace);
-void gg_trace_release(struct gg_trace *trace);
+struct gg_trace *gg_trace_ref(struct gg_trace *trace);
+void gg_trace_unref(struct gg_trace *trace);
 /* Sets `*text` to the file's path, or to the reason why there is none. */
 enum gg_trace_state gg_trace_poll(struct gg_trace *trace, const char **text);
 

@@ -32,14 +32,14 @@ struct tracer {
     struct gg_trace_collector collector;
 
     /* The trace that waits for its end, if any. */
-    struct gg_trace *gathering;
+    struct gg_trace *collecting;
     struct gg_trace_content content;
     json_t *causes;
     uint64_t requested_until_ns; /* the end of the last frame that it was asked for */
-    uint64_t latest_end_ns;
-    size_t most_shares;
+    uint64_t max_end_ns;
+    size_t max_snapshot_chunks;
 
-    struct gg_trace *written[MAX_BEING_WRITTEN]; /* by their threads; NULL where there is room */
+    struct gg_trace *writing[MAX_BEING_WRITTEN]; /* by their threads; NULL where there is room */
     json_t *saved;                               /* the last one's path */
 };
 
@@ -114,51 +114,51 @@ static json_t *describe(const struct gg_game *game, const struct gg_trace_conten
 }
 
 /* Tells of those that are done. Returns a free place, or NULL. */
-static struct gg_trace **collect_written(struct gg_game *game, struct tracer *tracer)
+static struct gg_trace **reap_written(struct gg_game *game, struct tracer *tracer)
 {
-    struct gg_trace **vacancy = NULL;
+    struct gg_trace **free_slot = NULL;
     for (size_t i = 0; i < MAX_BEING_WRITTEN; i++) {
-        struct gg_trace **place = &tracer->written[i];
+        struct gg_trace **slot = &tracer->writing[i];
         const char *text;
-        enum gg_trace_state state = *place ? gg_trace_poll(*place, &text) : GG_TRACE_PENDING;
+        enum gg_trace_state state = *slot ? gg_trace_poll(*slot, &text) : GG_TRACE_PENDING;
         if (state == GG_TRACE_SAVED) {
             json_decref(tracer->saved);
             tracer->saved = gg_json_text(text);
         }
         if (state != GG_TRACE_PENDING) {
             gg_game_notify(game, "%s%s", state == GG_TRACE_SAVED ? "trace saved: " : "", text);
-            gg_trace_release(*place);
-            *place = NULL;
+            gg_trace_unref(*slot);
+            *slot = NULL;
         }
-        vacancy = *place ? vacancy : place;
+        free_slot = *slot ? free_slot : slot;
     }
-    return vacancy;
+    return free_slot;
 }
 
-static void stop_gathering(struct gg_game *game, struct tracer *tracer, bool out_of_room)
+static void stop_collecting(struct gg_game *game, struct tracer *tracer, bool is_full)
 {
     struct gg_trace_content *content = &tracer->content;
     struct gg_trace_collector *collector = &tracer->collector;
     /* Markers run ahead of frames, so what is cut short ends with the last frame. */
-    uint64_t known_until_ns = out_of_room ? tracer->requested_until_ns : gpugauge_now_ns();
+    uint64_t known_until_ns = is_full ? tracer->requested_until_ns : gpugauge_now_ns();
     content->end_ns = GG_MIN(content->end_ns, GG_MAX(known_until_ns, collector->last_frame_ns));
-    collector->follower = NULL;
+    collector->live_snapshot = NULL;
     gg_trace_collector_add_open_tasks(collector, game, &content->snapshot);
     content->pid = game->pid;
     content->threads = json_deep_copy(collector->threads);
     content->description = describe(game, content, tracer->causes,
-                                    !out_of_room && content->lost_until_ns <= content->begin_ns);
-    gg_trace_write(tracer->gathering, content);
-    *collect_written(game, tracer) = tracer->gathering;
-    tracer->gathering = NULL;
+                                    !is_full && content->lost_until_ns <= content->begin_ns);
+    gg_trace_write(tracer->collecting, content);
+    *reap_written(game, tracer) = tracer->collecting;
+    tracer->collecting = NULL;
 }
 
-static int start_gathering(struct gg_game *game, struct tracer *tracer, uint64_t begin_ns)
+static int start_collecting(struct gg_game *game, struct tracer *tracer, uint64_t begin_ns)
 {
-    if (!collect_written(game, tracer))
+    if (!reap_written(game, tracer))
         return gg_fail(EBUSY, "%d earlier traces are still being written", MAX_BEING_WRITTEN);
-    tracer->gathering = gg_trace_create(game);
-    if (!tracer->gathering)
+    tracer->collecting = gg_trace_create(game);
+    if (!tracer->collecting)
         return -1;
     struct gg_ring *ring = &tracer->collector.ring;
     tracer->content = (struct gg_trace_content){
@@ -166,17 +166,17 @@ static int start_gathering(struct gg_game *game, struct tracer *tracer, uint64_t
         .lost_until_ns = ring->lost_until_ns,
     };
     tracer->causes = json_array();
-    tracer->latest_end_ns = 0;
-    tracer->most_shares = ring->most_chunks + ring->most_chunks / 2;
-    tracer->collector.follower = &tracer->content.snapshot;
-    gg_ring_share(ring, tracer->collector.follower);
+    tracer->max_end_ns = 0;
+    tracer->max_snapshot_chunks = ring->max_chunks + ring->max_chunks / 2;
+    tracer->collector.live_snapshot = &tracer->content.snapshot;
+    gg_ring_extend_snapshot(ring, tracer->collector.live_snapshot);
     return 0;
 }
 
 static void stop_if_full(struct gg_game *game, struct tracer *tracer)
 {
-    if (tracer->gathering && tracer->content.snapshot.count >= tracer->most_shares)
-        stop_gathering(game, tracer, true);
+    if (tracer->collecting && tracer->content.snapshot.count >= tracer->max_snapshot_chunks)
+        stop_collecting(game, tracer, true);
 }
 
 struct gg_trace *gg_trace_request(struct gg_game *game, const struct gg_frame *frame,
@@ -187,7 +187,7 @@ struct gg_trace *gg_trace_request(struct gg_game *game, const struct gg_frame *f
         gg_fail(ENOTSUP, "tracing is switched off");
         return NULL;
     }
-    struct gg_record record = {.kind = GG_RECORD_TRIGGER};
+    struct gg_trace_record record = {.kind = GG_RECORD_TRIGGER};
     record.end_ns = frame ? frame->end_ns : gpugauge_now_ns();
     record.begin_ns = frame ? frame->begin_ns : record.end_ns;
     record.flags = frame ? GG_RECORD_NUMBERED : 0;
@@ -195,13 +195,13 @@ struct gg_trace *gg_trace_request(struct gg_game *game, const struct gg_frame *f
     /* In a game that hangs, the frame under way began long ago. */
     uint64_t last_frame_ns = tracer->collector.last_frame_ns;
     uint64_t begin_ns = last_frame_ns ? GG_MIN(last_frame_ns, record.begin_ns) : record.begin_ns;
-    if (!tracer->gathering && start_gathering(game, tracer, begin_ns) < 0)
+    if (!tracer->collecting && start_collecting(game, tracer, begin_ns) < 0)
         return NULL;
 
     uint64_t end_ns = record.end_ns + tracer->after_ns;
-    if (!tracer->latest_end_ns)
-        tracer->latest_end_ns = end_ns + MAX_EXTENSION_NS;
-    end_ns = GG_MAX(GG_MIN(end_ns, tracer->latest_end_ns), record.end_ns);
+    if (!tracer->max_end_ns)
+        tracer->max_end_ns = end_ns + MAX_EXTENSION_NS;
+    end_ns = GG_MAX(GG_MIN(end_ns, tracer->max_end_ns), record.end_ns);
     tracer->content.end_ns = GG_MAX(tracer->content.end_ns, end_ns);
     tracer->requested_until_ns = GG_MAX(tracer->requested_until_ns, record.end_ns);
     gg_trace_collector_add(&tracer->collector, record, cause, NULL);
@@ -210,7 +210,7 @@ struct gg_trace *gg_trace_request(struct gg_game *game, const struct gg_frame *f
             tracer->causes, json_pack("{s:o, s:o, s:o}", "cause", gg_json_text(cause), "frame",
                                       frame ? json_integer((json_int_t)frame->number) : json_null(),
                                       "time_us", microseconds(record.end_ns)));
-    return gg_trace_hold(tracer->gathering);
+    return gg_trace_ref(tracer->collecting);
 }
 
 bool gg_trace_is_enabled(const struct gg_game *game)
@@ -225,18 +225,18 @@ static void configure(struct gg_game *game, void *state)
     tracer->before_ns = gg_settings_duration(&game->settings, "trace.before", DEFAULT_BEFORE_NS);
     tracer->after_ns = gg_settings_duration(&game->settings, "trace.after", DEFAULT_AFTER_NS);
     double mib = gg_settings_number(&game->settings, "trace.memory", DEFAULT_MIB);
-    tracer->collector.ring.most_chunks = (size_t)(mib * MIB / GG_CHUNK_SIZE);
+    tracer->collector.ring.max_chunks = (size_t)(mib * MIB / GG_CHUNK_SIZE);
     if (tracer->enabled)
         return;
-    if (tracer->gathering)
-        stop_gathering(game, tracer, false);
+    if (tracer->collecting)
+        stop_collecting(game, tracer, false);
     gg_trace_collector_finish(&tracer->collector);
 }
 
 static void metrics_started(struct gg_game *game, void *state)
 {
     (void)game;
-    gg_trace_collector_forget_values(&((struct tracer *)state)->collector);
+    gg_trace_collector_reset_values(&((struct tracer *)state)->collector);
 }
 
 static void add_event(struct gg_game *game, void *state, struct gg_link *link,
@@ -269,16 +269,16 @@ static void tick(struct gg_game *game, void *state, uint64_t now_ns)
 {
     struct tracer *tracer = state;
     struct gg_trace_collector *collector = &tracer->collector;
-    collect_written(game, tracer);
+    reap_written(game, tracer);
     if (!tracer->enabled)
         return;
     gg_trace_collector_note_drops(collector, game, now_ns);
-    if (tracer->gathering && (collector->last_frame_ns >= tracer->content.end_ns ||
-                              now_ns > tracer->content.end_ns + FRAME_TIMEOUT_NS))
-        stop_gathering(game, tracer, false);
+    if (tracer->collecting && (collector->last_frame_ns >= tracer->content.end_ns ||
+                               now_ns > tracer->content.end_ns + FRAME_TIMEOUT_NS))
+        stop_collecting(game, tracer, false);
     /* The next frame may fire a trigger, however long it takes. */
     uint64_t next_ns = game->presenter ? collector->last_frame_ns : now_ns;
-    gg_ring_forget_before(&collector->ring, next_ns - GG_MIN(next_ns, tracer->before_ns));
+    gg_ring_drop_before(&collector->ring, next_ns - GG_MIN(next_ns, tracer->before_ns));
 }
 
 static void list(struct gg_game *game, void *state, json_t *entry)
@@ -302,7 +302,7 @@ static bool died_of_fault(const struct gg_game *game)
 }
 
 /* This may as well be Ctrl+C or _exit(), so it only counts for those who expect files. */
-static bool vanished(const struct gg_game *game)
+static bool ended_without_exit(const struct gg_game *game)
 {
     return game->fatal_signal < 0 && game->presenter && !game->told_to_quit &&
            !atomic_load(&game->presenter->shared->status.exited) &&
@@ -317,21 +317,21 @@ static void detach(struct gg_game *game, void *state)
     if (died_of_fault(game))
         snprintf(cause, sizeof cause, "Died of signal %d (%s)", game->fatal_signal,
                  strsignal(game->fatal_signal));
-    else if (vanished(game))
+    else if (ended_without_exit(game))
         snprintf(cause, sizeof cause, "Ended without exit(), perhaps in a crash");
     if (*cause && tracer->collector.ring.newest) {
         gg_message("%s: %s", game->program, cause);
         struct gg_trace *trace = gg_trace_request(game, NULL, cause);
         if (!trace)
             gg_message("no trace of %s: %s", game->program, gpugauge_last_error());
-        gg_trace_release(trace);
+        gg_trace_unref(trace);
     }
-    if (tracer->gathering) {
+    if (tracer->collecting) {
         gg_trace_collector_note_drops(&tracer->collector, game, gpugauge_now_ns());
-        stop_gathering(game, tracer, false);
+        stop_collecting(game, tracer, false);
     }
     for (size_t i = 0; i < MAX_BEING_WRITTEN; i++)
-        gg_trace_release(tracer->written[i]);
+        gg_trace_unref(tracer->writing[i]);
     json_decref(tracer->saved);
     gg_trace_collector_finish(&tracer->collector);
     tracer->enabled = false;
@@ -343,7 +343,7 @@ static void session_end(struct gg_session *session)
     gg_trace_await_all();
 }
 
-static int save_by_hand(struct gg_game *game, void *state, const char *argument)
+static int trace_action(struct gg_game *game, void *state, const char *argument)
 {
     if (((struct tracer *)state)->enabled && !((struct tracer *)state)->collector.ring.newest)
         return gg_fail(EAGAIN, "it has drawn and marked nothing yet");
@@ -353,12 +353,12 @@ static int save_by_hand(struct gg_game *game, void *state, const char *argument)
     const char *path;
     gg_trace_poll(trace, &path);
     gg_game_notify(game, "saving a trace to %s", path);
-    gg_trace_release(trace);
+    gg_trace_unref(trace);
     return 0;
 }
 
 static const struct gg_action actions[] = {
-    {"trace", "[NOTE]", "save the seconds before and after now", save_by_hand},
+    {"trace", "[NOTE]", "save the seconds before and after now", trace_action},
 };
 
 const struct gg_module gg_trace_module = {

@@ -6,49 +6,49 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define ROOM (GG_CHUNK_SIZE - 64)
+#define PAYLOAD_SIZE (GG_CHUNK_SIZE - 64)
 
 /* Records fill it from the front, and texts from the back. */
 struct gg_trace_chunk {
-    atomic_uint holders;
+    atomic_uint ref_count;
     struct gg_trace_chunk *next; /* while it is in the ring */
     uint64_t serial;
     uint64_t latest_ns;
     size_t count;
     size_t texts_begin;
     union {
-        struct gg_record records[ROOM / sizeof(struct gg_record)];
-        char bytes[ROOM];
+        struct gg_trace_record records[PAYLOAD_SIZE / sizeof(struct gg_trace_record)];
+        char bytes[PAYLOAD_SIZE];
     };
 };
 
-uint64_t gg_record_time(const struct gg_record *record)
+uint64_t gg_trace_record_time(const struct gg_trace_record *record)
 {
     return record->flags & GG_RECORD_UNALIGNED
                ? record->submit_ns + (record->end_ns - record->begin_ns)
                : record->end_ns;
 }
 
-const struct gg_record *gg_share_records(const struct gg_chunk_ref *share)
+const struct gg_trace_record *gg_chunk_records(const struct gg_chunk_ref *ref)
 {
-    return share->chunk->records;
+    return ref->chunk->records;
 }
 
-const char *gg_share_text(const struct gg_chunk_ref *share, uint16_t place)
+const char *gg_chunk_text(const struct gg_chunk_ref *ref, uint16_t offset)
 {
-    return place ? share->chunk->bytes + place : "";
+    return offset ? ref->chunk->bytes + offset : "";
 }
 
-static void release(struct gg_trace_chunk *chunk)
+static void unref_chunk(struct gg_trace_chunk *chunk)
 {
-    if (--chunk->holders == 0)
+    if (--chunk->ref_count == 0)
         free(chunk);
 }
 
 void gg_ring_snapshot_finish(struct gg_ring_snapshot *snapshot)
 {
     for (size_t i = 0; i < snapshot->count; i++)
-        release(snapshot->chunks[i].chunk);
+        unref_chunk(snapshot->chunks[i].chunk);
     free(snapshot->chunks);
     *snapshot = (struct gg_ring_snapshot){0};
 }
@@ -59,33 +59,33 @@ static void drop_oldest(struct gg_ring *ring)
     ring->oldest = chunk->next;
     if (--ring->chunk_count == 0)
         ring->newest = NULL;
-    release(chunk);
+    unref_chunk(chunk);
 }
 
 static struct gg_trace_chunk *add_chunk(struct gg_ring *ring)
 {
     static uint64_t serial;
-    while (ring->oldest && ring->chunk_count >= ring->most_chunks) {
+    while (ring->oldest && ring->chunk_count >= ring->max_chunks) {
         ring->lost_until_ns = GG_MAX(ring->lost_until_ns, ring->oldest->latest_ns);
         drop_oldest(ring);
     }
     struct gg_trace_chunk *chunk = malloc(sizeof *chunk);
     if (!chunk)
         return NULL;
-    atomic_init(&chunk->holders, 1);
+    atomic_init(&chunk->ref_count, 1);
     chunk->next = NULL;
     chunk->serial = ++serial;
     chunk->latest_ns = 0;
     chunk->count = 0;
-    chunk->texts_begin = ROOM;
+    chunk->texts_begin = PAYLOAD_SIZE;
     *(ring->newest ? &ring->newest->next : &ring->oldest) = chunk;
     ring->newest = chunk;
     ring->chunk_count++;
-    memset(ring->places, 0, sizeof ring->places);
+    memset(ring->text_offsets, 0, sizeof ring->text_offsets);
     return chunk;
 }
 
-static uint16_t place_text(struct gg_ring *ring, const char *text)
+static uint16_t intern_text(struct gg_ring *ring, const char *text)
 {
     if (!text || !*text)
         return 0;
@@ -94,38 +94,39 @@ static uint16_t place_text(struct gg_ring *ring, const char *text)
     for (; text[length] && length < GG_RECORD_TEXT_SIZE - 1; length++)
         hash = hash * 31 + (unsigned char)text[length];
     struct gg_trace_chunk *chunk = ring->newest;
-    uint16_t *place = &ring->places[hash % GG_COUNT(ring->places)];
-    const char *known = chunk->bytes + *place;
-    if (*place && strncmp(known, text, length) == 0 && !known[length])
-        return *place;
+    uint16_t *offset = &ring->text_offsets[hash % GG_COUNT(ring->text_offsets)];
+    const char *known = chunk->bytes + *offset;
+    if (*offset && strncmp(known, text, length) == 0 && !known[length])
+        return *offset;
     chunk->texts_begin -= length + 1;
     *(char *)mempcpy(chunk->bytes + chunk->texts_begin, text, length) = '\0';
-    *place = (uint16_t)chunk->texts_begin;
-    return *place;
+    *offset = (uint16_t)chunk->texts_begin;
+    return *offset;
 }
 
-void gg_ring_add(struct gg_ring *ring, struct gg_record record, const char *name, const char *group)
+void gg_ring_add(struct gg_ring *ring, struct gg_trace_record record, const char *name,
+                 const char *group)
 {
     struct gg_trace_chunk *chunk = ring->newest;
     if (!chunk || (chunk->count + 1) * sizeof record + 2 * GG_RECORD_TEXT_SIZE > chunk->texts_begin)
         chunk = add_chunk(ring);
     if (!chunk) {
-        ring->lost_until_ns = GG_MAX(ring->lost_until_ns, gg_record_time(&record));
+        ring->lost_until_ns = GG_MAX(ring->lost_until_ns, gg_trace_record_time(&record));
         return;
     }
-    record.name = place_text(ring, name);
-    record.group = place_text(ring, group);
+    record.name = intern_text(ring, name);
+    record.group = intern_text(ring, group);
     chunk->records[chunk->count++] = record;
-    chunk->latest_ns = GG_MAX(chunk->latest_ns, gg_record_time(&record));
+    chunk->latest_ns = GG_MAX(chunk->latest_ns, gg_trace_record_time(&record));
 }
 
-void gg_ring_forget_before(struct gg_ring *ring, uint64_t time_ns)
+void gg_ring_drop_before(struct gg_ring *ring, uint64_t time_ns)
 {
     while (ring->oldest != ring->newest && ring->oldest->latest_ns < time_ns)
         drop_oldest(ring);
 }
 
-bool gg_ring_share(struct gg_ring *ring, struct gg_ring_snapshot *snapshot)
+bool gg_ring_extend_snapshot(struct gg_ring *ring, struct gg_ring_snapshot *snapshot)
 {
     struct gg_trace_chunk *last =
         snapshot->count ? snapshot->chunks[snapshot->count - 1].chunk : NULL;
@@ -141,7 +142,7 @@ bool gg_ring_share(struct gg_ring *ring, struct gg_ring_snapshot *snapshot)
             return false;
         snapshot->chunks = chunks;
         chunks[snapshot->count++] = (struct gg_chunk_ref){chunk, chunk->count};
-        chunk->holders++;
+        chunk->ref_count++;
     }
     return true;
 }

@@ -11,7 +11,7 @@
 #define GG_CHUNK_SIZE 65536u
 #define GG_RECORD_TEXT_SIZE 256u /* longer texts are cut */
 
-enum gg_record_kind {
+enum gg_trace_record_kind {
     GG_RECORD_FRAME,   /* `name` is what limited it */
     GG_RECORD_BATCH,   /* `thread` submitted it */
     GG_RECORD_PRESENT, /* an instant */
@@ -24,14 +24,14 @@ enum gg_record_kind {
     GG_RECORD_KINDS,
 };
 
-enum gg_record_flag {
+enum gg_trace_record_flag {
     GG_RECORD_NUMBERED = 1u << 0,   /* `frame` is known */
     GG_RECORD_UNALIGNED = 1u << 1,  /* a batch on a clock that only ticks like ours */
     GG_RECORD_SUBMITTED = 1u << 2,  /* a batch that stands for a call of the game's */
     GG_RECORD_UNFINISHED = 1u << 3, /* a task whose end was not seen */
 };
 
-struct gg_record {
+struct gg_trace_record {
     uint64_t begin_ns;
     uint64_t end_ns; /* the same, for an instant */
     union {
@@ -51,7 +51,7 @@ struct gg_record {
 };
 
 /* When it ended on our clock, as nearly as is known. */
-uint64_t gg_record_time(const struct gg_record *record);
+uint64_t gg_trace_record_time(const struct gg_trace_record *record);
 
 struct gg_trace_chunk;
 
@@ -60,8 +60,8 @@ struct gg_chunk_ref {
     size_t count; /* of records */
 };
 
-const struct gg_record *gg_share_records(const struct gg_chunk_ref *share);
-const char *gg_share_text(const struct gg_chunk_ref *share, uint16_t place);
+const struct gg_trace_record *gg_chunk_records(const struct gg_chunk_ref *ref);
+const char *gg_chunk_text(const struct gg_chunk_ref *ref, uint16_t offset);
 
 /* Starts zeroed. */
 struct gg_ring_snapshot {
@@ -72,22 +72,22 @@ struct gg_ring_snapshot {
 /* From any thread. */
 void gg_ring_snapshot_finish(struct gg_ring_snapshot *snapshot);
 
-/* Starts zeroed, but for `most_chunks`. */
+/* Starts zeroed, but for `max_chunks`. */
 struct gg_ring {
-    size_t most_chunks;
+    size_t max_chunks;
     size_t chunk_count;
     struct gg_trace_chunk *oldest, *newest;
     uint64_t lost_until_ns; /* records up to this time have made way for want of room */
     /* Where texts stand in the newest chunk, by their hash. */
-    uint16_t places[1024];
+    uint16_t text_offsets[1024];
 };
 
 /* NULL stands for an empty text. */
-void gg_ring_add(struct gg_ring *ring, struct gg_record record, const char *name,
+void gg_ring_add(struct gg_ring *ring, struct gg_trace_record record, const char *name,
                  const char *group);
 /* Lets go of chunks in which all is older. */
-void gg_ring_forget_before(struct gg_ring *ring, uint64_t time_ns);
+void gg_ring_drop_before(struct gg_ring *ring, uint64_t time_ns);
 /* Extends `excerpt` by all that the ring has gained since it was last extended. */
-bool gg_ring_share(struct gg_ring *ring, struct gg_ring_snapshot *snapshot);
+bool gg_ring_extend_snapshot(struct gg_ring *ring, struct gg_ring_snapshot *snapshot);
 /* Leaves it empty and usable. */
 void gg_ring_clear(struct gg_ring *ring);

@@ -104,7 +104,7 @@ static void job_free(struct job *job)
 {
     free(job->command);
     json_decref(job->variables);
-    gg_trace_release(job->trace);
+    gg_trace_unref(job->trace);
     job->ticket = 0;
 }
 
@@ -143,7 +143,7 @@ int gg_command_start(const char *command, json_t *variables, struct gg_trace *tr
     job->ticket = last_ticket;
     job->command = strdup(command);
     job->variables = variables;
-    job->trace = gg_trace_hold(trace);
+    job->trace = gg_trace_ref(trace);
     pthread_t thread;
     int error = job->command ? pthread_create(&thread, NULL, command_thread, job) : ENOMEM;
     if (error) {

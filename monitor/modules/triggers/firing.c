@@ -23,7 +23,7 @@ static const struct {
     enum gg_capture_kind kind;
     const char *word;
     const char *variable;
-} pictures[] = {
+} capture_kinds[] = {
     {GG_TRIGGER_CAPTURE, GG_CAPTURE_FRAME, "capture", "GPUGAUGE_CAPTURE"},
     {GG_TRIGGER_SCREENSHOT, GG_CAPTURE_SCREENSHOT, "screenshot", "GPUGAUGE_SCREENSHOT"},
 };
@@ -31,16 +31,16 @@ static const struct {
 struct gg_firing {
     struct gg_firing *next;
     struct gg_trace *trace;
-    int tickets[GG_COUNT(pictures)]; /* -1 once there is nothing to wait for */
-    char *command;                   /* until it is started */
+    int tickets[GG_COUNT(capture_kinds)]; /* -1 once there is nothing to wait for */
+    char *command;                        /* until it is started */
     json_t *variables;
     int command_ticket;
     bool quits;
     uint64_t deadline_ns; /* for the pictures, and then for the command */
 };
 
-void gg_describe_inputs(const struct gg_trigger *trigger, const struct gpugauge_value *values,
-                        char *text, size_t size)
+void gg_trigger_describe_inputs(const struct gg_trigger *trigger,
+                                const struct gpugauge_value *values, char *text, size_t size)
 {
     text[0] = '\0';
     for (size_t i = 0; values && i < gg_formula_input_count(trigger->formula); i++) {
@@ -65,7 +65,7 @@ static void set_variables(struct gg_firing *firing, const struct gg_game *game,
     snprintf(pid, sizeof pid, "%d", game->pid);
     if (frame)
         snprintf(number, sizeof number, "%" PRIu64, frame->number);
-    gg_describe_inputs(trigger, values, inputs, sizeof inputs);
+    gg_trigger_describe_inputs(trigger, values, inputs, sizeof inputs);
     firing->variables = json_object();
     set_variable(firing, "GPUGAUGE_TRIGGER", trigger->title);
     set_variable(firing, "GPUGAUGE_PROGRAM", game->program);
@@ -73,13 +73,13 @@ static void set_variables(struct gg_firing *firing, const struct gg_game *game,
     set_variable(firing, "GPUGAUGE_PID", game->pid ? pid : "");
     set_variable(firing, "GPUGAUGE_FRAME", number);
     set_variable(firing, "GPUGAUGE_VALUES", inputs);
-    for (size_t i = 0; i < GG_COUNT(pictures); i++)
-        set_variable(firing, pictures[i].variable, "");
+    for (size_t i = 0; i < GG_COUNT(capture_kinds); i++)
+        set_variable(firing, capture_kinds[i].variable, "");
 }
 
 static void destroy(struct gg_firing *firing)
 {
-    gg_trace_release(firing->trace);
+    gg_trace_unref(firing->trace);
     json_decref(firing->variables);
     free(firing->command);
     free(firing);
@@ -90,8 +90,9 @@ static void note_failure(char *failures, size_t size, const char *what)
     gg_append(failures, size, "%sno %s: %s", *failures ? "; " : "", what, gpugauge_last_error());
 }
 
-int gg_fire(struct gg_firings *firings, struct gg_game *game, const struct gg_trigger *trigger,
-            const struct gg_frame *frame, const struct gpugauge_value *values)
+int gg_trigger_fire(struct gg_firings *firings, struct gg_game *game,
+                    const struct gg_trigger *trigger, const struct gg_frame *frame,
+                    const struct gpugauge_value *values)
 {
     if (trigger->actions & GG_TRIGGER_FAIL)
         gg_fail_run(game->session, trigger->exit_status);
@@ -103,12 +104,12 @@ int gg_fire(struct gg_firings *firings, struct gg_game *game, const struct gg_tr
     if (trigger->actions & GG_TRIGGER_TRACE &&
         !(firing->trace = gg_trace_request(game, frame, cause)))
         note_failure(failures, sizeof failures, "trace");
-    for (size_t i = 0; i < GG_COUNT(pictures); i++) {
-        bool wanted = trigger->actions & pictures[i].action;
+    for (size_t i = 0; i < GG_COUNT(capture_kinds); i++) {
+        bool wanted = trigger->actions & capture_kinds[i].action;
         firing->tickets[i] =
-            wanted ? gg_capture_request(game, pictures[i].kind, GG_NEXT_FRAME, cause) : -1;
+            wanted ? gg_capture_request(game, capture_kinds[i].kind, GG_NEXT_FRAME, cause) : -1;
         if (wanted && firing->tickets[i] < 0)
-            note_failure(failures, sizeof failures, pictures[i].word);
+            note_failure(failures, sizeof failures, capture_kinds[i].word);
     }
     if (trigger->actions & GG_TRIGGER_RUN) {
         if (firings->count >= MAX_WAITING)
@@ -135,16 +136,16 @@ int gg_fire(struct gg_firings *firings, struct gg_game *game, const struct gg_tr
     return *failures ? gg_fail(EIO, "%s", failures) : 0;
 }
 
-static bool has_its_pictures(struct gg_firing *firing, struct gg_game *game)
+static bool poll_captures(struct gg_firing *firing, struct gg_game *game)
 {
     bool has_all = true;
-    for (size_t i = 0; i < GG_COUNT(pictures); i++) {
+    for (size_t i = 0; i < GG_COUNT(capture_kinds); i++) {
         if (firing->tickets[i] < 0)
             continue;
         const char *path;
         enum gg_capture_state state = gg_capture_poll(game, firing->tickets[i], &path);
         if (state == GG_CAPTURE_SAVED)
-            set_variable(firing, pictures[i].variable, path);
+            set_variable(firing, capture_kinds[i].variable, path);
         if (state != GG_CAPTURE_PENDING)
             firing->tickets[i] = -1;
         has_all &= state != GG_CAPTURE_PENDING;
@@ -169,7 +170,7 @@ static bool advance(struct gg_firings *firings, struct gg_firing *firing, struct
                     uint64_t now_ns)
 {
     const char *path;
-    if ((!has_its_pictures(firing, game) && now_ns < firing->deadline_ns) ||
+    if ((!poll_captures(firing, game) && now_ns < firing->deadline_ns) ||
         (firing->trace && gg_trace_poll(firing->trace, &path) == GG_TRACE_PENDING))
         return false;
     if (firing->command)
@@ -205,7 +206,7 @@ void gg_firings_finish(struct gg_firings *firings, struct gg_game *game)
 {
     for (struct gg_firing *firing; (firing = firings->waiting);) {
         firings->waiting = firing->next;
-        has_its_pictures(firing, game);
+        poll_captures(firing, game);
         if (firing->command)
             start_command(firing);
         destroy(firing);

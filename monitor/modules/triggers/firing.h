@@ -14,8 +14,9 @@ struct gg_firings {
 
 /* `frame` and its `values` are NULL when it is fired by hand. All that can be done is; if something
  * cannot, it returns gg_fail() with the causes. */
-int gg_fire(struct gg_firings *firings, struct gg_game *game, const struct gg_trigger *trigger,
-            const struct gg_frame *frame, const struct gpugauge_value *values);
+int gg_trigger_fire(struct gg_firings *firings, struct gg_game *game,
+                    const struct gg_trigger *trigger, const struct gg_frame *frame,
+                    const struct gpugauge_value *values);
 void gg_firings_advance(struct gg_firings *firings, struct gg_game *game, uint64_t now_ns);
 /* For a game that has ended: starts the commands that still wait. */
 void gg_firings_finish(struct gg_firings *firings, struct gg_game *game);
@@ -24,5 +25,5 @@ int gg_quit_game(struct gg_firings *firings, struct gg_game *game);
 /* The first failure's status stays. */
 void gg_fail_run(struct gg_session *session, int exit_status);
 /* Writes "fps = 12.5, gpu_busy_ms = unknown". `values` may be NULL. */
-void gg_describe_inputs(const struct gg_trigger *trigger, const struct gpugauge_value *values,
-                        char *text, size_t size);
+void gg_trigger_describe_inputs(const struct gg_trigger *trigger,
+                                const struct gpugauge_value *values, char *text, size_t size);

@@ -18,25 +18,25 @@
 #define MAX_FIRINGS_REPORTED 20
 #define REASON_SIZE 600
 
-struct entry {
-    struct entry *next;
+struct trigger_entry {
+    struct trigger_entry *next;
     struct gg_trigger *trigger;
-    bool announced;
-    char refusal[REASON_SIZE];     /* while it cannot be judged */
-    bool was_refused;              /* at any time */
-    char why_unknown[REASON_SIZE]; /* in the last frame without a value */
-    uint64_t by_hand, failures;
+    bool was_armed;
+    char refusal_reason[REASON_SIZE]; /* while it cannot be judged */
+    bool was_refused;                 /* at any time */
+    char unknown_reason[REASON_SIZE]; /* in the last frame without a value */
+    uint64_t manual_firings, failures;
     uint64_t slowed_frames; /* left out, because we slowed them */
 };
 
 struct triggers {
-    struct entry *entries;
+    struct trigger_entry *entries;
     struct gg_firings firings;
     uint64_t first_frame_ns;
 };
 
 /* Whether a trigger that could fail the run was blind. A failure that was seen counts for more. */
-static bool verdict_missing;
+static bool has_unjudged_trigger;
 
 static const struct gg_option options[] = {
     {KEY, "trigger", "EXPR", "save a trace, or do more, whenever this holds: 'fps < 25'",
@@ -48,7 +48,7 @@ static const char *plural(uint64_t count)
     return count == 1 ? "" : "s";
 }
 
-static void report(const struct gg_game *game, const struct entry *entry)
+static void report_trigger(const struct gg_game *game, const struct trigger_entry *entry)
 {
     const struct gg_trigger *trigger = entry->trigger;
     uint64_t judged = trigger->true_frames + trigger->false_frames;
@@ -57,10 +57,10 @@ static void report(const struct gg_game *game, const struct entry *entry)
     if (!line)
         return;
     fprintf(line, "fired %" PRIu64 " time%s", trigger->times, plural(trigger->times));
-    if (trigger->times == trigger->most_times)
+    if (trigger->times == trigger->max_times)
         fputs(", its limit", line);
-    if (entry->by_hand)
-        fprintf(line, ", and %" PRIu64 " by hand", entry->by_hand);
+    if (entry->manual_firings)
+        fprintf(line, ", and %" PRIu64 " by hand", entry->manual_firings);
     if (entry->failures)
         fprintf(line, "; an action failed %" PRIu64 " time%s", entry->failures,
                 plural(entry->failures));
@@ -69,42 +69,43 @@ static void report(const struct gg_game *game, const struct entry *entry)
                 judged, plural(judged));
     if (trigger->unknown_frames)
         fprintf(line, "; it had no value in %" PRIu64 " frame%s: %s", trigger->unknown_frames,
-                plural(trigger->unknown_frames), entry->why_unknown);
+                plural(trigger->unknown_frames), entry->unknown_reason);
     if (entry->slowed_frames)
         fprintf(line, "; it left out %" PRIu64 " frame%s that gpugauge slowed",
                 entry->slowed_frames, plural(entry->slowed_frames));
     if (entry->was_refused)
-        fprintf(line, "; it was refused%s%s", *entry->refusal ? ": " : " for a while",
-                entry->refusal);
+        fprintf(line, "; it was refused%s%s", *entry->refusal_reason ? ": " : " for a while",
+                entry->refusal_reason);
     else if (!judged && !trigger->unknown_frames && !entry->slowed_frames)
         fputs(trigger->warmup_ns ? "; no frame came after its warm-up" : "; no frame came", line);
     fclose(line);
     gg_message("%s: trigger '%.200s' %s", game->program, trigger->title, text);
-    verdict_missing |= trigger->actions & GG_TRIGGER_FAIL && (!judged || *entry->refusal);
+    has_unjudged_trigger |=
+        trigger->actions & GG_TRIGGER_FAIL && (!judged || *entry->refusal_reason);
 }
 
-static void retire(const struct gg_game *game, struct entry *entries)
+static void report_and_free(const struct gg_game *game, struct trigger_entry *entries)
 {
-    for (struct entry *entry; (entry = entries);) {
+    for (struct trigger_entry *entry; (entry = entries);) {
         entries = entry->next;
         /* A launcher or a compiler that never drew is none of the user's concern. */
-        if (game->metrics || entry->by_hand)
-            report(game, entry);
+        if (game->metrics || entry->manual_firings)
+            report_trigger(game, entry);
         gg_trigger_destroy(entry->trigger);
         free(entry);
     }
 }
 
-static struct entry **find_text(struct entry **place, const char *text)
+static struct trigger_entry **find_text(struct trigger_entry **place, const char *text)
 {
     while (*place && strcmp((*place)->trigger->text, text + strspn(text, " \t")) != 0)
         place = &(*place)->next;
     return place;
 }
 
-static struct entry *create_entry(const char *text)
+static struct trigger_entry *create_entry(const char *text)
 {
-    struct entry *entry = calloc(1, sizeof *entry);
+    struct trigger_entry *entry = calloc(1, sizeof *entry);
     if (entry && (entry->trigger = gg_trigger_create(text)))
         return entry;
     gg_message("cannot arm the trigger '%.200s': out of memory", text);
@@ -116,12 +117,12 @@ static struct entry *create_entry(const char *text)
 static void configure(struct gg_game *game, void *state)
 {
     struct triggers *triggers = state;
-    struct entry *earlier = triggers->entries;
+    struct trigger_entry *earlier = triggers->entries;
     triggers->entries = NULL;
     const char *text;
     for (size_t i = 0; (text = gg_settings_text_at(&game->settings, KEY, i)); i++) {
-        struct entry **end = find_text(&triggers->entries, text);
-        struct entry **kept = find_text(&earlier, text);
+        struct trigger_entry **end = find_text(&triggers->entries, text);
+        struct trigger_entry **kept = find_text(&earlier, text);
         if (*end)
             continue;
         *end = *kept ? *kept : create_entry(text);
@@ -130,14 +131,14 @@ static void configure(struct gg_game *game, void *state)
             (*end)->next = NULL;
         }
     }
-    retire(game, earlier);
+    report_and_free(game, earlier);
 }
 
 static uint32_t features(const struct gg_game *game, const void *state)
 {
     (void)game;
     const struct triggers *triggers = state;
-    for (const struct entry *entry = triggers->entries; entry; entry = entry->next) {
+    for (const struct trigger_entry *entry = triggers->entries; entry; entry = entry->next) {
         if (entry->trigger->actions & GG_TRIGGER_CAPTURE)
             return GG_FEATURE_CAPTURE;
     }
@@ -148,12 +149,12 @@ static void request_metrics(struct gg_game *game, void *state, struct gg_game_me
 {
     (void)game;
     struct triggers *triggers = state;
-    for (struct entry *entry = triggers->entries; entry; entry = entry->next)
-        gg_trigger_plan(entry->trigger, metrics);
+    for (struct trigger_entry *entry = triggers->entries; entry; entry = entry->next)
+        gg_trigger_request_metrics(entry->trigger, metrics);
 }
 
-static void explain(const struct gg_trigger *trigger, size_t input,
-                    const struct gpugauge_value *values, char text[REASON_SIZE])
+static void explain_unknown(const struct gg_trigger *trigger, size_t input,
+                            const struct gpugauge_value *values, char text[REASON_SIZE])
 {
     if (input == GG_FORMULA_UNDEFINED) {
         snprintf(text, REASON_SIZE, "the formula has no result, as in dividing by 0");
@@ -166,36 +167,37 @@ static void explain(const struct gg_trigger *trigger, size_t input,
 }
 
 /* Only a frame's values tell all that cannot be measured, and that may change with the GPU. */
-static bool is_armed(struct gg_game *game, struct entry *entry, const struct gpugauge_value *values)
+static bool check_armed(struct gg_game *game, struct trigger_entry *entry,
+                        const struct gpugauge_value *values)
 {
     struct gg_trigger *trigger = entry->trigger;
-    size_t obstacle = gg_trigger_obstacle(trigger, values);
-    if (obstacle == GG_FORMULA_UNDEFINED) {
-        entry->refusal[0] = '\0';
-        if (!entry->announced && trigger->actions & GG_TRIGGER_TRACE && !gg_trace_is_enabled(game))
+    size_t unmeasurable = gg_trigger_unmeasurable_input(trigger, values);
+    if (unmeasurable == GG_FORMULA_UNDEFINED) {
+        entry->refusal_reason[0] = '\0';
+        if (!entry->was_armed && trigger->actions & GG_TRIGGER_TRACE && !gg_trace_is_enabled(game))
             gg_message("%s: trigger '%.200s' can save no trace: tracing is switched off",
                        game->program, trigger->title);
-        entry->announced = true;
+        entry->was_armed = true;
         return true;
     }
     trigger->holding = false;
-    if (!*entry->refusal)
-        explain(trigger, obstacle, values, entry->refusal);
+    if (!*entry->refusal_reason)
+        explain_unknown(trigger, unmeasurable, values, entry->refusal_reason);
     if (!entry->was_refused) {
         gg_message("%s: trigger '%.200s' is refused: %s", game->program, trigger->title,
-                   entry->refusal);
+                   entry->refusal_reason);
         gg_game_notify(game, "trigger refused: %s", trigger->title);
     }
     entry->was_refused = true;
     return false;
 }
 
-static void fire(struct gg_game *game, struct triggers *triggers, struct entry *entry,
+static void fire(struct gg_game *game, struct triggers *triggers, struct trigger_entry *entry,
                  const struct gg_frame *frame, const struct gpugauge_value *values)
 {
     const struct gg_trigger *trigger = entry->trigger;
     char inputs[REASON_SIZE];
-    gg_describe_inputs(trigger, values, inputs, sizeof inputs);
+    gg_trigger_describe_inputs(trigger, values, inputs, sizeof inputs);
     if (trigger->times <= MAX_FIRINGS_REPORTED)
         gg_message("%s: trigger '%.200s' fires in frame %" PRIu64 "%s%s%s", game->program,
                    trigger->title, frame->number, *inputs ? ": " : "", inputs,
@@ -203,7 +205,7 @@ static void fire(struct gg_game *game, struct triggers *triggers, struct entry *
                        ? "; from now on, firings are only counted"
                        : "");
     gg_game_notify(game, "trigger: %s", trigger->title);
-    if (gg_fire(&triggers->firings, game, trigger, frame, values) < 0 &&
+    if (gg_trigger_fire(&triggers->firings, game, trigger, frame, values) < 0 &&
         entry->failures++ < MAX_FIRINGS_REPORTED)
         gg_message("%s: trigger '%.200s': %s", game->program, trigger->title,
                    gpugauge_last_error());
@@ -218,15 +220,15 @@ static bool reads_only_frame_number(const struct gg_trigger *trigger)
     return true;
 }
 
-static void judge_frame(struct gg_game *game, void *state, const struct gg_frame *frame,
-                        const struct gpugauge_value *values)
+static void evaluate_triggers(struct gg_game *game, void *state, const struct gg_frame *frame,
+                              const struct gpugauge_value *values)
 {
     struct triggers *triggers = state;
     if (!triggers->first_frame_ns)
         triggers->first_frame_ns = frame->begin_ns;
-    for (struct entry *entry = triggers->entries; entry; entry = entry->next) {
+    for (struct trigger_entry *entry = triggers->entries; entry; entry = entry->next) {
         struct gg_trigger *trigger = entry->trigger;
-        if (!trigger->planned || !is_armed(game, entry, values) ||
+        if (!trigger->has_metrics || !check_armed(game, entry, values) ||
             frame->begin_ns < triggers->first_frame_ns + trigger->warmup_ns)
             continue;
         if (frame->flags & GG_FRAME_SLOWED && !reads_only_frame_number(trigger)) {
@@ -238,7 +240,7 @@ static void judge_frame(struct gg_game *game, void *state, const struct gg_frame
         if (isnan(result.number) && frame->number == 0)
             continue;
         if (isnan(result.number))
-            explain(trigger, result.absent_input, values, entry->why_unknown);
+            explain_unknown(trigger, result.absent_input, values, entry->unknown_reason);
         if (gg_trigger_step(trigger, frame, result.number))
             fire(game, triggers, entry, frame, values);
     }
@@ -254,14 +256,14 @@ static void list(struct gg_game *game, void *state, json_t *object)
     (void)game;
     const struct triggers *triggers = state;
     json_t *items = json_array();
-    for (const struct entry *entry = triggers->entries; entry; entry = entry->next) {
+    for (const struct trigger_entry *entry = triggers->entries; entry; entry = entry->next) {
         const struct gg_trigger *trigger = entry->trigger;
-        uint64_t fired = trigger->times + entry->by_hand;
+        uint64_t fired = trigger->times + entry->manual_firings;
         json_array_append_new(
             items, json_pack("{s:o, s:o, s:I, s:o}", "condition", gg_json_text(trigger->condition),
                              "name", gg_json_text(*trigger->name ? trigger->name : NULL), "fired",
                              (json_int_t)fired, "refused",
-                             gg_json_text(*entry->refusal ? entry->refusal : NULL)));
+                             gg_json_text(*entry->refusal_reason ? entry->refusal_reason : NULL)));
     }
     json_object_set_new(object, "triggers", items);
 }
@@ -270,7 +272,7 @@ static void detach(struct gg_game *game, void *state)
 {
     struct triggers *triggers = state;
     gg_firings_finish(&triggers->firings, game);
-    retire(game, triggers->entries);
+    report_and_free(game, triggers->entries);
 }
 
 static void session_end(struct gg_session *session)
@@ -283,10 +285,10 @@ static void session_end(struct gg_session *session)
         if (!trigger)
             continue;
         gg_message("trigger '%.200s' was never armed: there was no frame", trigger->title);
-        verdict_missing |= (trigger->actions & GG_TRIGGER_FAIL) != 0;
+        has_unjudged_trigger |= (trigger->actions & GG_TRIGGER_FAIL) != 0;
         gg_trigger_destroy(trigger);
     }
-    if (session->exit_status || !verdict_missing)
+    if (session->exit_status || !has_unjudged_trigger)
         return;
     gg_message("the run fails, because a trigger that could fail it could not be judged");
     session->exit_status = GG_EXIT_TRIGGER_UNJUDGED;
@@ -294,19 +296,19 @@ static void session_end(struct gg_session *session)
 
 /* A command can only be one of those configured: whatever reaches our socket from inside a sandbox
  * must not be able to run its own outside. */
-static int fire_by_hand(struct gg_game *game, void *state, const char *argument)
+static int trigger_action(struct gg_game *game, void *state, const char *argument)
 {
     struct triggers *triggers = state;
     size_t fired = 0;
     int result = 0;
     if (!game->presenter)
         return gg_fail(EAGAIN, "it has not drawn yet");
-    for (struct entry *entry = triggers->entries; entry; entry = entry->next) {
+    for (struct trigger_entry *entry = triggers->entries; entry; entry = entry->next) {
         if (*argument && strcasecmp(argument, entry->trigger->title) != 0)
             continue;
         fired++;
-        entry->by_hand++;
-        if (gg_fire(&triggers->firings, game, entry->trigger, NULL, NULL) < 0) {
+        entry->manual_firings++;
+        if (gg_trigger_fire(&triggers->firings, game, entry->trigger, NULL, NULL) < 0) {
             entry->failures++;
             result = -1;
         }
@@ -317,7 +319,7 @@ static int fire_by_hand(struct gg_game *game, void *state, const char *argument)
     return result;
 }
 
-static int quit_by_hand(struct gg_game *game, void *state, const char *argument)
+static int quit_action(struct gg_game *game, void *state, const char *argument)
 {
     if (*argument)
         return gg_fail(EINVAL, "quit takes no argument; --game chooses");
@@ -330,7 +332,7 @@ static int quit_by_hand(struct gg_game *game, void *state, const char *argument)
     return 0;
 }
 
-static int fail_by_hand(struct gg_game *game, void *state, const char *argument)
+static int fail_action(struct gg_game *game, void *state, const char *argument)
 {
     (void)state;
     int status = gg_read_exit_status(argument);
@@ -344,9 +346,9 @@ static int fail_by_hand(struct gg_game *game, void *state, const char *argument)
 }
 
 static const struct gg_action actions[] = {
-    {"trigger", "[NAME]", "do what that trigger does, or what all do", fire_by_hand},
-    {"quit", "", "end the game", quit_by_hand},
-    {"fail", "[STATUS]", "have the run end with this exit status, or 90", fail_by_hand},
+    {"trigger", "[NAME]", "do what that trigger does, or what all do", trigger_action},
+    {"quit", "", "end the game", quit_action},
+    {"fail", "[STATUS]", "have the run end with this exit status, or 90", fail_action},
 };
 
 const struct gg_module gg_triggers_module = {
@@ -358,7 +360,7 @@ const struct gg_module gg_triggers_module = {
     .configure = configure,
     .features = features,
     .request_metrics = request_metrics,
-    .frame = judge_frame,
+    .frame = evaluate_triggers,
     .tick = tick,
     .list = list,
     .detach = detach,

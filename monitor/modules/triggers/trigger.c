@@ -39,10 +39,10 @@ static int read_delay(struct gg_trigger *trigger, const char *argument)
 
 static int read_times(struct gg_trigger *trigger, const char *argument)
 {
-    trigger->most_times = strcasecmp(argument, "unlimited") == 0 ? UINT64_MAX : 0;
+    trigger->max_times = strcasecmp(argument, "unlimited") == 0 ? UINT64_MAX : 0;
     if (!argument[strspn(argument, "0123456789")])
-        trigger->most_times = strtoull(argument, NULL, 10);
-    if (!trigger->most_times)
+        trigger->max_times = strtoull(argument, NULL, 10);
+    if (!trigger->max_times)
         return gg_fail(EINVAL, "times takes a number from 1, or unlimited, not '%.60s'", argument);
     return 0;
 }
@@ -166,7 +166,7 @@ struct gg_trigger *gg_trigger_create(const char *text)
         return NULL;
     }
     trigger->delay_ns = DEFAULT_DELAY_NS;
-    trigger->most_times = DEFAULT_MAX_TIMES;
+    trigger->max_times = DEFAULT_MAX_TIMES;
     if (read_text(trigger, text) == 0)
         return trigger;
     gg_trigger_destroy(trigger);
@@ -187,7 +187,7 @@ void gg_trigger_destroy(struct gg_trigger *trigger)
 
 /* Meters hold only metrics, so a raw counter or the elapsed time is given one. False for a name
  * that needs none. */
-static bool name_stand_in(const char *input, char name[GG_ITEM_SIZE])
+static bool needs_helper_metric(const char *input, char name[GG_ITEM_SIZE])
 {
     snprintf(name, GG_ITEM_SIZE, "raw_%s", input);
     for (char *dot = name; (dot = strchr(dot, '.'));)
@@ -196,13 +196,13 @@ static bool name_stand_in(const char *input, char name[GG_ITEM_SIZE])
            strcmp(input, "elapsed_s") == 0;
 }
 
-void gg_trigger_plan(struct gg_trigger *trigger, struct gg_game_metrics *metrics)
+void gg_trigger_request_metrics(struct gg_trigger *trigger, struct gg_game_metrics *metrics)
 {
-    trigger->planned = true;
+    trigger->has_metrics = true;
     for (size_t i = 0; i < gg_formula_input_count(trigger->formula); i++) {
         const char *input = gg_formula_input_name(trigger->formula, i);
         char name[GG_ITEM_SIZE];
-        trigger->indexes[i] = name_stand_in(input, name)
+        trigger->indexes[i] = needs_helper_metric(input, name)
                                   ? gg_game_metrics_define(metrics, name, input)
                                   : gg_game_metrics_add(metrics, input);
     }
@@ -211,16 +211,16 @@ void gg_trigger_plan(struct gg_trigger *trigger, struct gg_game_metrics *metrics
 int gg_check_trigger(const char *text, struct gpugauge_catalog *catalog)
 {
     struct gg_trigger *trigger = gg_trigger_create(text);
-    bool sound = trigger;
-    for (size_t i = 0; sound && i < gg_formula_input_count(trigger->formula); i++) {
+    bool valid = trigger;
+    for (size_t i = 0; valid && i < gg_formula_input_count(trigger->formula); i++) {
         const char *input = gg_formula_input_name(trigger->formula, i);
         char name[GG_ITEM_SIZE];
-        sound = name_stand_in(input, name)
+        valid = needs_helper_metric(input, name)
                     ? gpugauge_catalog_define(catalog, "condition", input) == 0
                     : gpugauge_catalog_find_metric(catalog, input) != NULL;
     }
     gg_trigger_destroy(trigger);
-    return sound ? 0 : -1;
+    return valid ? 0 : -1;
 }
 
 const struct gpugauge_value *gg_trigger_input(const struct gg_trigger *trigger, size_t input,
@@ -231,36 +231,37 @@ const struct gpugauge_value *gg_trigger_input(const struct gg_trigger *trigger, 
     return trigger->indexes[input] < 0 ? &undefined : &values[trigger->indexes[input]];
 }
 
-static bool is_lasting(enum gpugauge_status status)
+static bool is_permanent(enum gpugauge_status status)
 {
     return status == GPUGAUGE_UNSUPPORTED || status == GPUGAUGE_DRIVER_TOO_OLD ||
            status == GPUGAUGE_PERMISSION || status == GPUGAUGE_IN_USE ||
            status == GPUGAUGE_NEEDS_GAME || status == GPUGAUGE_FAILED;
 }
 
-size_t gg_trigger_obstacle(struct gg_trigger *trigger, const struct gpugauge_value *values)
+size_t gg_trigger_unmeasurable_input(struct gg_trigger *trigger,
+                                     const struct gpugauge_value *values)
 {
     for (size_t i = 0; i < gg_formula_input_count(trigger->formula); i++)
-        trigger->severity[i] = is_lasting(gg_trigger_input(trigger, i, values)->status);
+        trigger->severity[i] = is_permanent(gg_trigger_input(trigger, i, values)->status);
     size_t input = gg_formula_weakest_input(trigger->formula, trigger->severity);
     return input != GG_FORMULA_UNDEFINED && trigger->severity[input] ? input : GG_FORMULA_UNDEFINED;
 }
 
-struct fetcher {
+struct trigger_inputs {
     const struct gg_trigger *trigger;
     const struct gpugauge_value *values;
 };
 
 static double fetch(void *context, size_t input)
 {
-    const struct fetcher *fetcher = context;
-    return gg_trigger_input(fetcher->trigger, input, fetcher->values)->number;
+    const struct trigger_inputs *inputs = context;
+    return gg_trigger_input(inputs->trigger, input, inputs->values)->number;
 }
 
 struct gg_formula_result gg_trigger_evaluate(const struct gg_trigger *trigger,
                                              const struct gpugauge_value *values)
 {
-    return gg_formula_run(trigger->formula, fetch, &(struct fetcher){trigger, values});
+    return gg_formula_run(trigger->formula, fetch, &(struct trigger_inputs){trigger, values});
 }
 
 bool gg_trigger_step(struct gg_trigger *trigger, const struct gg_frame *frame, double value)
@@ -270,16 +271,16 @@ bool gg_trigger_step(struct gg_trigger *trigger, const struct gg_frame *frame, d
     if (!trigger->holding || frame->lost_before)
         trigger->held_from_ns = frame->begin_ns;
     trigger->holding = holds;
-    trigger->spent &= value != 0;
+    trigger->latched &= value != 0;
     trigger->true_frames += holds;
     trigger->false_frames += value == 0;
     trigger->unknown_frames += isnan(value) ? 1 : 0;
 
     if (!holds || frame->end_ns - trigger->held_from_ns < trigger->hold_ns ||
-        (trigger->spent && !trigger->repeats) || trigger->times >= trigger->most_times ||
+        (trigger->latched && !trigger->repeats) || trigger->times >= trigger->max_times ||
         (trigger->times && frame->end_ns - trigger->fired_ns < trigger->delay_ns))
         return false;
-    trigger->spent = true;
+    trigger->latched = true;
     trigger->fired_ns = frame->end_ns;
     trigger->times++;
     return true;

@@ -24,7 +24,7 @@ struct gg_trigger {
     char name[GG_TRIGGER_NAME_SIZE]; /* or empty */
     const char *title;               /* the name, or else the condition */
     uint64_t hold_ns, warmup_ns, delay_ns;
-    uint64_t most_times;
+    uint64_t max_times;
     bool repeats;
     unsigned actions; /* enum gg_trigger_action */
     int exit_status;
@@ -34,11 +34,11 @@ struct gg_trigger {
     int *indexes; /* in the meter, or -1 */
     unsigned *severity;
 
-    bool planned;
+    bool has_metrics;
 
     bool holding; /* since `held_from_ns`, without a break */
     uint64_t held_from_ns;
-    bool spent; /* it has fired, and not been false since */
+    bool latched; /* it has fired, and not been false since */
     uint64_t fired_ns;
     uint64_t times;
     uint64_t true_frames, false_frames, unknown_frames;
@@ -48,7 +48,7 @@ struct gg_trigger {
 struct gg_trigger *gg_trigger_create(const char *text);
 void gg_trigger_destroy(struct gg_trigger *trigger);
 /* Adds what the condition reads to a meter that has not started. */
-void gg_trigger_plan(struct gg_trigger *trigger, struct gg_game_metrics *metrics);
+void gg_trigger_request_metrics(struct gg_trigger *trigger, struct gg_game_metrics *metrics);
 /* What follows `fail`, which may be nothing. Returns the status, or gg_fail(). */
 int gg_read_exit_status(const char *text);
 /* For struct gg_option. */
@@ -60,7 +60,8 @@ int gg_check_trigger(const char *text, struct gpugauge_catalog *catalog);
 const struct gpugauge_value *gg_trigger_input(const struct gg_trigger *trigger, size_t input,
                                               const struct gpugauge_value *values);
 /* An input that the condition needs and that cannot be measured, or GG_FORMULA_UNDEFINED. */
-size_t gg_trigger_obstacle(struct gg_trigger *trigger, const struct gpugauge_value *values);
+size_t gg_trigger_unmeasurable_input(struct gg_trigger *trigger,
+                                     const struct gpugauge_value *values);
 struct gg_formula_result gg_trigger_evaluate(const struct gg_trigger *trigger,
                                              const struct gpugauge_value *values);
 /* Takes the condition's value in the next frame, NaN for unknown. True if it fires. */
