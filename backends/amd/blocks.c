@@ -52,7 +52,7 @@ static const struct gg_counter counters[] = {
     [SAMPLES] = {.name = "amd_blocks.samples", GG_AMOUNT},
 };
 
-static const struct bit {
+static const struct busy_bit {
     uint8_t counter, status_register, number;
     uint8_t first, last; /* the generations that have it */
 } bits[] = {
@@ -90,7 +90,7 @@ static const struct {
     {145, GFX11}, {148, GFX11}, {150, GFX11_5}, {154, GFX11_5}, {152, GFX12},
 };
 
-struct state {
+struct blocks_state {
     struct gg_amd_node node;
     unsigned generation; /* 0 until it is known */
     bool driver_has_load;
@@ -145,7 +145,7 @@ static unsigned radeon_generation(struct gg_source *source)
 
 static bool get_ready(struct gg_source *source)
 {
-    struct state *state = source->state;
+    struct blocks_state *state = source->state;
     if (!gg_amd_node_open(source))
         return false;
     if (!state->generation)
@@ -154,9 +154,9 @@ static bool get_ready(struct gg_source *source)
     return state->generation;
 }
 
-static bool has_bit(const struct gg_source *source, const struct bit *bit)
+static bool has_bit(const struct gg_source *source, const struct busy_bit *bit)
 {
-    const struct state *state = source->state;
+    const struct blocks_state *state = source->state;
     /* Polling stands in for a missing load figure only where there is no power gating to spoil. */
     if (bit->counter == LOAD)
         return !state->driver_has_load &&
@@ -169,7 +169,7 @@ static bool has_bit(const struct gg_source *source, const struct bit *bit)
 /* No register is read here, because that would power the graphics core up. */
 static void open_blocks(struct gg_source *source)
 {
-    struct state *state = source->state;
+    struct blocks_state *state = source->state;
     int64_t load;
     state->driver_has_load =
         gg_io_read_integer(source->io, &load, "%s/gpu_busy_percent", source->gpu->device_path) &&
@@ -203,7 +203,7 @@ static bool read_register(struct gg_source *source, size_t which, uint32_t *valu
 }
 
 /* From half to one and a half times the period, so that samples do not fall in step with frames. */
-static uint64_t jitter(struct state *state, uint64_t period_ns)
+static uint64_t jitter(struct blocks_state *state, uint64_t period_ns)
 {
     state->random = state->random * 1664525 + 1013904223;
     return period_ns / 2 + (period_ns * state->random >> 32);
@@ -231,7 +231,7 @@ static void read_blocks(struct gg_source *source)
         if (is_needed[i] && !read_register(source, i, &values[i]))
             return;
     }
-    for (const struct bit *bit = bits; bit < bits + GG_COUNT(bits); bit++) {
+    for (const struct busy_bit *bit = bits; bit < bits + GG_COUNT(bits); bit++) {
         if (is_needed[bit->status_register] && has_bit(source, bit))
             gg_source_set(source, bit->counter,
                           values[bit->status_register] >> bit->number & 1 ? 100 : 0);
@@ -256,7 +256,7 @@ const struct gg_source_type gg_amd_blocks_source = {
     .needs_gpu = true,
     .wakes_gpu = true,
     .applies = has_status_registers,
-    .state_size = sizeof(struct state),
+    .state_size = sizeof(struct blocks_state),
     .open = open_blocks,
     .read = read_blocks,
     .suspend = gg_amd_node_suspend,

@@ -64,14 +64,14 @@ static const struct {
     [CARD_POWER] = {AMDGPU_INFO_SENSOR, AMDGPU_INFO_SENSOR_GPU_AVG_POWER, 1},
 };
 
-struct state {
+struct info_state {
     struct gg_amd_node node;
     bool has_answered[QUERY_COUNT];
 };
 
 static void take(struct gg_source *source, size_t counter, bool is_opening)
 {
-    struct state *state = source->state;
+    struct info_state *state = source->state;
     struct drm_amdgpu_info query = {.query = queries[counter].query,
                                     .sensor_info.type = queries[counter].sensor};
     union {
@@ -162,7 +162,7 @@ const struct gg_source_type gg_amd_info_source = {
     .needs_gpu = true,
     .wakes_gpu = true,
     .applies = gg_amd_is_amdgpu,
-    .state_size = sizeof(struct state),
+    .state_size = sizeof(struct info_state),
     .open = open_info,
     .read = read_info,
     .suspend = gg_amd_node_suspend,

@@ -50,7 +50,7 @@
 static const struct gg_counter counters[] = COUNTERS(0);
 static const struct gg_counter smoothed_counters[] = COUNTERS(GG_SECOND);
 
-struct state {
+struct table_state {
     uint32_t firmware;
     double hotspot_limit_c;
     bool is_described;
@@ -79,7 +79,7 @@ static void describe(struct gg_source *source, struct gg_amd_table table)
 /* One read: every read makes a new table, and the Steam Deck may answer a second with zeros. */
 static bool fetch(struct gg_source *source, struct gg_amd_table *table)
 {
-    struct state *state = source->state;
+    struct table_state *state = source->state;
     uint8_t bytes[GG_AMD_TABLE_SIZE + 1];
     ssize_t size =
         gg_io_read(source->io, bytes, sizeof bytes, "%s/gpu_metrics", source->gpu->device_path);
@@ -126,7 +126,7 @@ static double read_hotspot_limit_c(struct gg_source *source)
 
 static void open_table(struct gg_source *source)
 {
-    struct state *state = source->state;
+    struct table_state *state = source->state;
     int64_t firmware;
     if (gg_io_read_integer(source->io, &firmware, "%s/fw_version/smc_fw_version",
                            source->gpu->device_path))
@@ -143,7 +143,7 @@ static void open_table(struct gg_source *source)
 
 static void read_table(struct gg_source *source)
 {
-    struct state *state = source->state;
+    struct table_state *state = source->state;
     struct gg_amd_table table;
     bool had_previous = state->has_previous;
     state->has_previous = fetch(source, &table);
@@ -165,7 +165,7 @@ static void read_table(struct gg_source *source)
 /* Throttling during a pause does not belong to the sample after it. */
 static void forget_previous(struct gg_source *source)
 {
-    struct state *state = source->state;
+    struct table_state *state = source->state;
     state->has_previous = false;
 }
 
@@ -192,7 +192,7 @@ static bool is_prompt(const struct gpugauge_gpu *gpu)
     .needs_gpu = true, \
     .wakes_gpu = true, \
     .applies = (applies_to), \
-    .state_size = sizeof(struct state), \
+    .state_size = sizeof(struct table_state), \
     .open = open_table, \
     .read = read_table, \
     .suspend = forget_previous, \

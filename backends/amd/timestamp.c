@@ -15,14 +15,14 @@ static const struct gg_counter counters[] = {
     [RATE] = {.name = "amd_timestamp.rate_khz", GG_CONSTANT},
 };
 
-struct state {
+struct timestamp_state {
     struct gg_amd_node node;
     uint32_t rate_khz;
 };
 
 static bool learn_rate(struct gg_source *source)
 {
-    struct state *state = source->state;
+    struct timestamp_state *state = source->state;
     struct drm_amdgpu_info_device device;
     if (!gg_amd_node_open(source))
         return false;
@@ -37,7 +37,7 @@ static bool learn_rate(struct gg_source *source)
 
 static void open_timestamp(struct gg_source *source)
 {
-    const struct state *state = source->state;
+    const struct timestamp_state *state = source->state;
     if (learn_rate(source)) {
         gg_source_set(source, RATE, state->rate_khz);
         gg_source_offer(source, OFFSET);
@@ -49,7 +49,7 @@ static void open_timestamp(struct gg_source *source)
 /* The GPU's clock is read between two readings of ours, and the tightest try counts. */
 static void read_timestamp(struct gg_source *source)
 {
-    const struct state *state = source->state;
+    const struct timestamp_state *state = source->state;
     if (!learn_rate(source))
         return;
     double offset_ns = 0;
@@ -86,7 +86,7 @@ const struct gg_source_type gg_amd_timestamp_source = {
     .needs_gpu = true,
     .wakes_gpu = true,
     .applies = gg_amd_is_amdgpu,
-    .state_size = sizeof(struct state),
+    .state_size = sizeof(struct timestamp_state),
     .open = open_timestamp,
     .read = read_timestamp,
     .suspend = gg_amd_node_suspend,

@@ -11,13 +11,13 @@
 #include <string.h>
 #include <unistd.h>
 
-struct path {
+struct rooted_path {
     char whole[PATH_MAX];
     const char *live; /* the part after the root */
 };
 
 GG_PRINTF(3, 0)
-static bool resolve(const struct gg_io *io, struct path *path, const char *format,
+static bool resolve(const struct gg_io *io, struct rooted_path *path, const char *format,
                     va_list arguments)
 {
     size_t length = (size_t)snprintf(path->whole, PATH_MAX, "%s", io->root ? io->root : "");
@@ -32,7 +32,7 @@ static bool resolve(const struct gg_io *io, struct path *path, const char *forma
 
 /* Declares `resolved`, or returns `failure`. */
 #define RESOLVE(format, failure)                                                                   \
-    struct path resolved;                                                                          \
+    struct rooted_path resolved;                                                                   \
     va_list arguments;                                                                             \
     va_start(arguments, format);                                                                   \
     bool fits = resolve(io, &resolved, format, arguments);                                         \
@@ -64,8 +64,8 @@ static ssize_t check_existence(void *path, void *buffer, size_t size)
     return access(path, F_OK);
 }
 
-static ssize_t read_text(struct gg_io *io, enum gg_io_verb verb, struct path *path, char *text,
-                         size_t size)
+static ssize_t read_text(struct gg_io *io, enum gg_io_verb verb, struct rooted_path *path,
+                         char *text, size_t size)
 {
     ssize_t length =
         gg_io_exchange(io, verb, path->live, verb == GG_IO_LINK ? read_link : read_file,
@@ -75,7 +75,7 @@ static ssize_t read_text(struct gg_io *io, enum gg_io_verb verb, struct path *pa
     return length;
 }
 
-static bool read_line(struct gg_io *io, struct path *path, char *line, size_t size)
+static bool read_line(struct gg_io *io, struct rooted_path *path, char *line, size_t size)
 {
     if (read_text(io, GG_IO_READ, path, line, size) < 0)
         return false;

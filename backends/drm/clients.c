@@ -127,12 +127,13 @@ static double busy_since(struct gg_engine_usage *engine, const struct gg_usage *
 }
 
 /* The time of each engine, over all clients. */
-struct tally {
+struct engine_totals {
     struct gg_usage engines;
     double busy_ns[GG_MAX_ENGINES];
 };
 
-static void add_busy(struct tally *tally, const struct gg_engine_usage *engine, double busy_ns)
+static void add_busy(struct engine_totals *tally, const struct gg_engine_usage *engine,
+                     double busy_ns)
 {
     const struct gg_engine_usage *known = gg_usage_engine(&tally->engines, engine->name);
     size_t index = known ? (size_t)(known - tally->engines.engines) : tally->engines.engine_count;
@@ -143,7 +144,7 @@ static void add_busy(struct tally *tally, const struct gg_engine_usage *engine, 
     tally->busy_ns[index] += busy_ns;
 }
 
-static void add_client_work(struct gg_client_work *work, struct tally *tally,
+static void add_client_work(struct gg_client_work *work, struct engine_totals *tally,
                             struct gg_client *client, struct gg_usage *usage, uint64_t elapsed_ns)
 {
     for (size_t i = 0; i < usage->engine_count; i++) {
@@ -171,7 +172,7 @@ static void add_to_class(struct gg_client_work *work, enum gg_engine_class group
     work->has_class[group] = true;
 }
 
-static void sort_into_classes(struct gg_client_work *work, const struct tally *tally)
+static void sort_into_classes(struct gg_client_work *work, const struct engine_totals *tally)
 {
     for (size_t i = 0; i < tally->engines.engine_count; i++)
         add_to_class(work, class_of(tally->engines.engines[i].name), tally->busy_ns[i]);
@@ -187,7 +188,7 @@ static void sort_into_classes(struct gg_client_work *work, const struct tally *t
 struct gg_client_work gg_clients_read(struct gg_clients *clients, uint64_t elapsed_ns)
 {
     struct gg_client_work work = {.is_whole = true};
-    struct tally tally = {0};
+    struct engine_totals tally = {0};
     size_t kept = 0;
     for (size_t i = 0; i < clients->count; i++) {
         struct gg_client *client = &clients->items[i];

@@ -17,7 +17,7 @@ static const struct gg_counter counters[COUNTER_COUNT] = {
 
 static const char *const files[COUNTER_COUNT] = {[CLOCK] = "cur_freq", [MAX_CLOCK] = "max_freq"};
 
-struct state {
+struct devfreq_state {
     char device[128];
 };
 
@@ -28,7 +28,7 @@ static bool applies(const struct gpugauge_gpu *gpu)
 
 static void set_clock(struct gg_source *source, size_t counter)
 {
-    const struct state *state = source->state;
+    const struct devfreq_state *state = source->state;
     int64_t hertz;
     if (gg_io_read_integer(source->io, &hertz, "%s/devfreq/%s/%s", source->gpu->device_path,
                            state->device, files[counter]))
@@ -39,7 +39,7 @@ static void set_clock(struct gg_source *source, size_t counter)
 
 static void open_devfreq(struct gg_source *source)
 {
-    struct state *state = source->state;
+    struct devfreq_state *state = source->state;
     char *names = gg_io_list(source->io, "%s/devfreq", source->gpu->device_path);
     snprintf(state->device, sizeof state->device, "%s", names ? names : "");
     free(names);
@@ -62,7 +62,7 @@ const struct gg_source_type gg_devfreq_source = {
     .min_period_ns = 20 * GG_MILLISECOND,
     .needs_gpu = true,
     .applies = applies,
-    .state_size = sizeof(struct state),
+    .state_size = sizeof(struct devfreq_state),
     .open = open_devfreq,
     .read = read_devfreq,
 };

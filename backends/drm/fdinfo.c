@@ -28,7 +28,7 @@ static const struct gg_counter game_counters[] = {
 /* No memory here: a shared buffer would count once for each client. */
 static const struct gg_counter all_counters[] = {ENGINE_COUNTERS("clients")};
 
-struct state {
+struct fdinfo_state {
     struct gg_clients clients;
     uint64_t read_ns;
     uint64_t next_search_ns;
@@ -83,7 +83,7 @@ static bool search_all(struct gg_source *source, struct gg_clients *clients)
 
 static bool search(struct gg_source *source, uint64_t now_ns)
 {
-    struct state *state = source->state;
+    struct fdinfo_state *state = source->state;
     bool of_game = source->type->needs_process;
     if (!(of_game ? search_game : search_all)(source, &state->clients))
         return false;
@@ -110,7 +110,7 @@ static void say_what_is_missing(struct gg_source *source, const struct gg_client
 
 static void open_fdinfo(struct gg_source *source)
 {
-    struct state *state = source->state;
+    struct fdinfo_state *state = source->state;
     state->clients = (struct gg_clients){.gpu = source->gpu, .io = source->io};
     if (!search(source, 0))
         return;
@@ -135,7 +135,7 @@ static void set_counters(struct gg_source *source, const struct gg_client_work *
 
 static void read_fdinfo(struct gg_source *source)
 {
-    struct state *state = source->state;
+    struct fdinfo_state *state = source->state;
     uint64_t now_ns = gg_io_now_ns(source->io);
     if (now_ns >= state->next_search_ns) {
         if (!search(source, now_ns)) {
@@ -163,7 +163,7 @@ static void read_fdinfo(struct gg_source *source)
 
 static void close_fdinfo(struct gg_source *source)
 {
-    gg_clients_finish(&((struct state *)source->state)->clients);
+    gg_clients_finish(&((struct fdinfo_state *)source->state)->clients);
 }
 
 const struct gg_source_type gg_fdinfo_source = {
@@ -178,7 +178,7 @@ const struct gg_source_type gg_fdinfo_source = {
     .needs_process = true,
     .wakes_gpu = true,
     .applies = applies,
-    .state_size = sizeof(struct state),
+    .state_size = sizeof(struct fdinfo_state),
     .open = open_fdinfo,
     .read = read_fdinfo,
     .close = close_fdinfo,
@@ -197,7 +197,7 @@ const struct gg_source_type gg_clients_source = {
     .needs_gpu = true,
     .wakes_gpu = true,
     .applies = applies,
-    .state_size = sizeof(struct state),
+    .state_size = sizeof(struct fdinfo_state),
     .open = open_fdinfo,
     .read = read_fdinfo,
     .close = close_fdinfo,

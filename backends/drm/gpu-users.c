@@ -12,7 +12,7 @@
 #define SEARCH_PERIOD (3 * GG_SECOND)
 #define BYTES_PER_MIB (1024.0 * 1024)
 
-struct entry {
+struct tracked_process {
     struct gg_gpu_user process;
     struct gg_clients clients;
     uint64_t read_ns; /* 0 before the first read */
@@ -21,7 +21,7 @@ struct entry {
 struct gg_gpu_users {
     const struct gpugauge_gpu *gpu;
     struct gg_io io;
-    struct entry *entries;
+    struct tracked_process *entries;
     size_t count;
     uint64_t next_search_ns;
     const char *caveat;
@@ -48,18 +48,19 @@ void gg_gpu_users_destroy(struct gg_gpu_users *users)
 }
 
 /* The entry of a new process lies just past the end. */
-static struct entry *entry_of(struct gg_gpu_users *users, int32_t pid)
+static struct tracked_process *entry_of(struct gg_gpu_users *users, int32_t pid)
 {
     for (size_t i = 0; i < users->count; i++) {
         if (users->entries[i].process.pid == pid)
             return &users->entries[i];
     }
-    struct entry *entries = reallocarray(users->entries, users->count + 1, sizeof *entries);
+    struct tracked_process *entries =
+        reallocarray(users->entries, users->count + 1, sizeof *entries);
     if (!entries)
         return NULL;
     users->entries = entries;
-    entries[users->count] =
-        (struct entry){.process = {.pid = pid}, .clients = {.gpu = users->gpu, .io = &users->io}};
+    entries[users->count] = (struct tracked_process){
+        .process = {.pid = pid}, .clients = {.gpu = users->gpu, .io = &users->io}};
     return &entries[users->count];
 }
 
@@ -69,7 +70,7 @@ static void search(struct gg_gpu_users *users)
     char *names = gg_io_list(&users->io, "/proc");
     GG_FOR_EACH (name, names) {
         int32_t pid = (int32_t)strtol(name, NULL, 10);
-        struct entry *entry = pid > 0 ? entry_of(users, pid) : NULL;
+        struct tracked_process *entry = pid > 0 ? entry_of(users, pid) : NULL;
         if (!entry)
             continue;
         if (!gg_clients_search(&entry->clients, pid))
@@ -99,7 +100,7 @@ static double resident_mib(const struct gg_client_work *work, enum gg_memory_pla
     return work->has_place[place] ? work->resident_bytes[place] / BYTES_PER_MIB : NAN;
 }
 
-static void measure(struct entry *entry, uint64_t now_ns)
+static void measure(struct tracked_process *entry, uint64_t now_ns)
 {
     uint64_t elapsed_ns = entry->read_ns ? now_ns - entry->read_ns : 0;
     size_t known = entry->clients.count;
@@ -124,7 +125,7 @@ void gg_gpu_users_update(struct gg_gpu_users *users)
     }
     size_t kept = 0;
     for (size_t i = 0; i < users->count; i++) {
-        struct entry *entry = &users->entries[i];
+        struct tracked_process *entry = &users->entries[i];
         measure(entry, gpugauge_now_ns());
         if (entry->clients.count > 0)
             users->entries[kept++] = *entry;

@@ -38,9 +38,9 @@ static const struct gg_sensor sensors[COUNTER_COUNT] = {
 };
 /* clang-format on */
 
-struct state {
+struct power_state {
     struct gg_sensors found;
-    struct meter {
+    struct energy_reading {
         double joules;
         bool is_fresh; /* so the next rise belongs to the next sample alone */
     } meters[COUNTER_COUNT];
@@ -48,7 +48,7 @@ struct state {
 
 static void open_power(struct gg_source *source)
 {
-    struct state *state = source->state;
+    struct power_state *state = source->state;
     struct gg_sensors *found = &state->found;
     gg_sensors_find(found, source, sensors);
     if (found->northbridge[0]) {
@@ -67,17 +67,17 @@ static void open_power(struct gg_source *source)
 /* A GPU that is awake uses energy, so a meter that stands still is no reading of 0 W. */
 static void set_energy(struct gg_source *source, size_t counter, double joules)
 {
-    struct meter *meter = &((struct state *)source->state)->meters[counter];
+    struct energy_reading *meter = &((struct power_state *)source->state)->meters[counter];
     if (joules == meter->joules)
         gg_source_absent(source, counter, GPUGAUGE_GAP, NULL, "the energy counter stands still");
     else if (meter->is_fresh && joules > meter->joules)
         gg_source_set(source, counter, joules - meter->joules);
-    *meter = (struct meter){joules, !isnan(joules) && joules != meter->joules};
+    *meter = (struct energy_reading){joules, !isnan(joules) && joules != meter->joules};
 }
 
 static void read_power(struct gg_source *source)
 {
-    struct state *state = source->state;
+    struct power_state *state = source->state;
     uint64_t begin_ns = gg_io_now_ns(source->io);
     for (size_t i = 0; i < COUNTER_COUNT; i++) {
         if (!gg_source_wants(source, i))
@@ -104,7 +104,7 @@ const struct gg_source_type gg_hwmon_power_source = {
     .needs_gpu = true,
     .wakes_gpu = true,
     .applies = gg_sensors_apply,
-    .state_size = sizeof(struct state),
+    .state_size = sizeof(struct power_state),
     .open = open_power,
     .read = read_power,
 };

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-struct parser {
+struct usage_parser {
     struct gg_usage *usage;
     bool has_id;
     /* amdgpu's older name for resident memory, which newer kernels print as well. */
@@ -97,7 +97,7 @@ static void take_memory(const char *region, uint64_t bytes, uint64_t *sums, bool
     }
 }
 
-static void take_line(struct parser *parser, const char *key, const char *value)
+static void take_line(struct usage_parser *parser, const char *key, const char *value)
 {
     struct gg_usage *usage = parser->usage;
     uint64_t quantity;
@@ -122,7 +122,7 @@ static void take_line(struct parser *parser, const char *key, const char *value)
 bool gg_usage_parse(char *text, struct gg_usage *usage)
 {
     *usage = (struct gg_usage){0};
-    struct parser parser = {.usage = usage};
+    struct usage_parser parser = {.usage = usage};
     for (char *value; (value = strsep(&text, "\n"));) {
         char *key = gg_trim(strsep(&value, ":"));
         if (value && gg_starts_with(key, "drm-"))

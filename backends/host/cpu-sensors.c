@@ -43,12 +43,12 @@ const struct gg_source_type gg_cpufreq_source = {
 
 static const struct gg_counter temperature_counter = {.name = "cputemp.package_temp_c"};
 
-struct thermometer {
+struct temperature_sensor {
     char folder[GG_PATH_SIZE];
     char file[GG_HWMON_FILE_SIZE];
 };
 
-static bool find_channel(struct gg_io *io, struct thermometer *found)
+static bool find_channel(struct gg_io *io, struct temperature_sensor *found)
 {
     /* Where a Ryzen has Tdie, its Tctl is up to 27 degrees above the truth. */
     static const struct {
@@ -73,7 +73,7 @@ static bool find_channel(struct gg_io *io, struct thermometer *found)
 
 static void read_temperature(struct gg_source *source)
 {
-    const struct thermometer *found = source->state;
+    const struct temperature_sensor *found = source->state;
     int64_t millidegrees;
     if (gg_io_read_integer(source->io, &millidegrees, "%s/%s", found->folder, found->file))
         gg_source_set(source, 0, (double)millidegrees / 1e3);
@@ -83,7 +83,7 @@ static void read_temperature(struct gg_source *source)
 
 static void open_temperature(struct gg_source *source)
 {
-    struct thermometer *found = source->state;
+    struct temperature_sensor *found = source->state;
     char *names = gg_io_list(source->io, HWMON_FOLDER);
     GG_FOR_EACH (name, names) {
         snprintf(found->folder, sizeof found->folder, HWMON_FOLDER "/%s", name);
@@ -110,7 +110,7 @@ const struct gg_source_type gg_cputemp_source = {
     .method = GPUGAUGE_HELD,
     .period_ns = 500 * GG_MILLISECOND,
     .min_period_ns = 50 * GG_MILLISECOND,
-    .state_size = sizeof(struct thermometer),
+    .state_size = sizeof(struct temperature_sensor),
     .open = open_temperature,
     .read = read_temperature,
 };

@@ -23,18 +23,18 @@ static const struct gg_counter counters[COUNTER_COUNT] = {
     [BUSIEST] = {.name = "cpu.busiest_pct"},
 };
 
-struct ticks {
+struct cpu_ticks {
     uint64_t busy;
     uint64_t all;
 };
 
-struct state {
+struct cpu_state {
     char text[TEXT_SIZE];
-    struct ticks cpus[MAX_CPUS];
+    struct cpu_ticks cpus[MAX_CPUS];
 };
 
 /* Takes the next "cpuN" line. Guests' time, in the last columns, is part of the first two. */
-static bool take_cpu(char **text, size_t *cpu, struct ticks *ticks)
+static bool take_cpu(char **text, size_t *cpu, struct cpu_ticks *ticks)
 {
     enum {
         USER,
@@ -51,7 +51,7 @@ static bool take_cpu(char **text, size_t *cpu, struct ticks *ticks)
         if (!isdigit((unsigned char)line[3]))
             continue;
         *cpu = strtoul(line + 3, &line, 10);
-        *ticks = (struct ticks){0};
+        *ticks = (struct cpu_ticks){0};
         for (int column = 0; column < COLUMN_COUNT; column++) {
             uint64_t count = strtoull(line, &line, 10);
             ticks->all += count;
@@ -68,7 +68,7 @@ size_t gg_count_cpus(struct gg_io *io)
     char *text = malloc(TEXT_SIZE);
     if (text && gg_io_read(io, text, TEXT_SIZE, "/proc/stat") > 0) {
         size_t cpu;
-        struct ticks ticks;
+        struct cpu_ticks ticks;
         for (char *rest = text; take_cpu(&rest, &cpu, &ticks);)
             count++;
     }
@@ -78,7 +78,7 @@ size_t gg_count_cpus(struct gg_io *io)
 
 static bool read_stat(struct gg_source *source)
 {
-    struct state *state = source->state;
+    struct cpu_state *state = source->state;
     if (gg_io_read(source->io, state->text, sizeof state->text, "/proc/stat") >= 0)
         return true;
     gg_source_absent_errno(source, GG_ALL_COUNTERS, "/proc/stat");
@@ -89,9 +89,9 @@ static void open_cpu(struct gg_source *source)
 {
     if (!read_stat(source))
         return;
-    char *text = ((struct state *)source->state)->text;
+    char *text = ((struct cpu_state *)source->state)->text;
     size_t cpu;
-    struct ticks ticks;
+    struct cpu_ticks ticks;
     if (take_cpu(&text, &cpu, &ticks) && ticks.all > 0)
         gg_source_offer(source, GG_ALL_COUNTERS);
     else
@@ -101,21 +101,21 @@ static void open_cpu(struct gg_source *source)
 
 static void read_cpu(struct gg_source *source)
 {
-    struct state *state = source->state;
+    struct cpu_state *state = source->state;
     if (!read_stat(source))
         return;
-    struct ticks sum = {0};
+    struct cpu_ticks sum = {0};
     double busiest = -1;
     size_t cpu;
-    struct ticks now;
+    struct cpu_ticks now;
     for (char *rest = state->text; take_cpu(&rest, &cpu, &now); state->cpus[cpu] = now) {
-        struct ticks before = state->cpus[cpu];
+        struct cpu_ticks before = state->cpus[cpu];
         if (before.all == 0 || now.all < before.all || now.busy < before.busy)
             continue;
         /* The kernel may take back waiting time that it has counted. */
         uint64_t busy = now.busy - before.busy;
         uint64_t all = GG_MAX(now.all - before.all, busy);
-        sum = (struct ticks){sum.busy + busy, sum.all + all};
+        sum = (struct cpu_ticks){sum.busy + busy, sum.all + all};
         if (all >= MIN_TICKS)
             busiest = GG_MAX(busiest, 100 * (double)busy / (double)all);
     }
@@ -137,7 +137,7 @@ const struct gg_source_type gg_cpu_source = {
     .method = GPUGAUGE_HELD,
     .period_ns = 250 * GG_MILLISECOND,
     .min_period_ns = 50 * GG_MILLISECOND,
-    .state_size = sizeof(struct state),
+    .state_size = sizeof(struct cpu_state),
     .open = open_cpu,
     .read = read_cpu,
 };

@@ -25,7 +25,7 @@ static const struct gg_counter counters[COUNTER_COUNT] = {
     [CPU_COUNT] = {.name = "process.cpu_count", .kind = GG_CONSTANT},
 };
 
-struct state {
+struct process_state {
     double start_ticks; /* tells the game from a later process that reuses its pid */
 };
 
@@ -52,7 +52,7 @@ static bool parse_totals(const char *text, struct process_totals *totals)
 
 static bool read_totals(struct gg_source *source, struct process_totals *totals)
 {
-    const struct state *state = source->state;
+    const struct process_state *state = source->state;
     char text[1024];
     ssize_t length = gg_io_read(source->io, text, sizeof text, "/proc/%d/stat", source->pid);
     if (length < 0 && errno != ENOENT && errno != ESRCH)
@@ -71,7 +71,7 @@ static void open_process(struct gg_source *source)
     struct process_totals totals;
     if (!read_totals(source, &totals))
         return;
-    ((struct state *)source->state)->start_ticks = totals.start_ticks;
+    ((struct process_state *)source->state)->start_ticks = totals.start_ticks;
     for (size_t i = 0; i < CPU_COUNT; i++)
         gg_source_offer(source, i);
     size_t cpus = gg_count_cpus(source->io);
@@ -106,7 +106,7 @@ const struct gg_source_type gg_process_source = {
     .period_ns = 250 * GG_MILLISECOND,
     .min_period_ns = 50 * GG_MILLISECOND,
     .needs_process = true,
-    .state_size = sizeof(struct state),
+    .state_size = sizeof(struct process_state),
     .open = open_process,
     .read = read_process,
 };

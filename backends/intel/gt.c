@@ -13,7 +13,7 @@
 #define WAITING_PERIOD_NS (47 * GG_MILLISECOND)
 
 /* The first CLOCKS of these are the counters of one source, and the rest those of another. */
-enum file {
+enum gt_file {
     CLOCK,
     MEDIA_CLOCK,
     CLOCKS,
@@ -36,7 +36,7 @@ static const struct gg_counter counters[FILES] = {
 };
 
 /* Under the card's folder. */
-static const struct layout {
+static const struct sysfs_layout {
     const char *files[FILES];
     const char *reason_prefix;
 } layouts[] = {
@@ -75,8 +75,8 @@ static const struct {
     {"vr_tdc", CURRENT},
 };
 
-struct state {
-    const struct layout *layout;
+struct gt_state {
+    const struct sysfs_layout *layout;
     int64_t earlier[FILES];     /* a total's first reading, or a clock's last that was not 0 */
     uint64_t caught_ns[CLOCKS]; /* when that clock was read; at first, when reading began */
 };
@@ -90,8 +90,8 @@ static bool read_file(struct gg_source *source, const char *prefix, const char *
 
 static void open_files(struct gg_source *source)
 {
-    struct state *state = source->state;
-    const struct layout *layout = layouts;
+    struct gt_state *state = source->state;
+    const struct sysfs_layout *layout = layouts;
     while (
         layout < &layouts[GG_COUNT(layouts) - 1] &&
         !gg_io_exists(source->io, "/sys/class/drm/%s/%s", source->gpu->card, layout->files[CLOCK]))
@@ -128,7 +128,7 @@ static void set_clock(struct gg_source *source, size_t counter, int64_t mhz)
 
 static void read_clocks(struct gg_source *source)
 {
-    struct state *state = source->state;
+    struct gt_state *state = source->state;
     uint64_t now_ns = gg_io_now_ns(source->io);
     source->period_ns = PERIOD_NS;
     for (size_t clock = 0; clock < CLOCKS; clock++) {
@@ -154,11 +154,11 @@ static void read_clocks(struct gg_source *source)
 
 static void forget_clocks(struct gg_source *source)
 {
-    struct state *state = source->state;
+    struct gt_state *state = source->state;
     memset(state->caught_ns, 0, sizeof state->caught_ns);
 }
 
-static unsigned read_reasons(struct gg_source *source, const struct layout *layout)
+static unsigned read_reasons(struct gg_source *source, const struct sysfs_layout *layout)
 {
     unsigned bits = 0;
     for (size_t i = 0; i < GG_COUNT(reasons); i++) {
@@ -171,8 +171,8 @@ static unsigned read_reasons(struct gg_source *source, const struct layout *layo
 
 static void read_gt(struct gg_source *source)
 {
-    const struct state *state = source->state;
-    const struct layout *layout = state->layout;
+    const struct gt_state *state = source->state;
+    const struct sysfs_layout *layout = state->layout;
     for (size_t file = CLOCKS; file < FILES; file++) {
         size_t counter = file - CLOCKS;
         int64_t number;
@@ -204,7 +204,7 @@ const struct gg_source_type gg_intel_clock_source = {
     .needs_gpu = true,
     .wakes_gpu = true,
     .applies = gg_intel_applies,
-    .state_size = sizeof(struct state),
+    .state_size = sizeof(struct gt_state),
     .open = open_files,
     .read = read_clocks,
     .suspend = forget_clocks,
@@ -221,7 +221,7 @@ const struct gg_source_type gg_intel_gt_source = {
     .needs_gpu = true,
     .wakes_gpu = true,
     .applies = gg_intel_applies,
-    .state_size = sizeof(struct state),
+    .state_size = sizeof(struct gt_state),
     .open = open_files,
     .read = read_gt,
 };

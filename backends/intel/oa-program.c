@@ -15,14 +15,14 @@
 
 static const char *const list_keys[GG_OA_LISTS] = {"mux", "boolean", "flex"};
 
-struct condition {
+struct config_condition {
     const struct gg_formula *formula;
     const struct gg_oa_hardware *hardware;
 };
 
 static double fetch_constant(void *context, size_t input)
 {
-    const struct condition *condition = context;
+    const struct config_condition *condition = context;
     const char *name = gg_formula_input_name(condition->formula, input);
     return gg_oa_constant(condition->hardware, gg_oa_find_counter(name));
 }
@@ -33,7 +33,7 @@ static double evaluate(const char *text, const struct gg_oa_hardware *hardware)
     struct gg_formula *formula = gg_formula_compile(text);
     if (!formula)
         return NAN;
-    struct condition condition = {formula, hardware};
+    struct config_condition condition = {formula, hardware};
     double number = gg_formula_run(formula, fetch_constant, &condition).number;
     gg_formula_destroy(formula);
     if (isnan(number))

@@ -12,17 +12,17 @@
 #define CONSENT "GPUGAUGE_ICE_LAKE_OA"
 #define KERNEL_ENOTSUPP 524 /* leaks out of i915, and has no name in libc */
 
-struct refusal {
+struct oa_failure {
     enum gpugauge_status status;
     char reason[320];
     char fix[96];
 };
 
-struct state {
+struct oa_state {
     struct gg_oa_device device;
     struct gg_oa_program program;
     struct gg_oa_stream stream;
-    struct refusal refusal;
+    struct oa_failure refusal;
     bool is_barred;    /* open found that no stream may be started */
     uint64_t tried_ns; /* when the stream was last started or refused */
     uint64_t retry_ns; /* how long after that the next try may come */
@@ -30,10 +30,10 @@ struct state {
 };
 
 #define REFUSE(state, why, ...)                                                                    \
-    ((state)->refusal = (struct refusal){.status = (why)},                                         \
+    ((state)->refusal = (struct oa_failure){.status = (why)},                                      \
      snprintf((state)->refusal.reason, sizeof(state)->refusal.reason, __VA_ARGS__))
 
-static void refuse_permission(struct state *state)
+static void refuse_permission(struct oa_state *state)
 {
     const struct gg_oa_driver *driver = state->device.driver;
     REFUSE(
@@ -45,7 +45,7 @@ static void refuse_permission(struct state *state)
              driver->paranoid_sysctl);
 }
 
-static void refuse_errno(struct state *state, const char *doing)
+static void refuse_errno(struct oa_state *state, const char *doing)
 {
     int error = errno;
     const char *driver = state->device.driver->name;
@@ -65,13 +65,13 @@ static void refuse_errno(struct state *state, const char *doing)
 
 static void tell_refusal(struct gg_source *source, size_t counter)
 {
-    const struct refusal *refusal = &((struct state *)source->state)->refusal;
+    const struct oa_failure *refusal = &((struct oa_state *)source->state)->refusal;
     gg_source_absent(source, counter, refusal->status, refusal->fix[0] ? refusal->fix : NULL, "%s",
                      refusal->reason);
 }
 
 /* A snapshot has no device to ask, but may hold the sysctl. */
-static void refuse_snapshot(struct gg_source *source, struct state *state)
+static void refuse_snapshot(struct gg_source *source, struct oa_state *state)
 {
     const struct gg_oa_driver *driver = state->device.driver;
     int64_t paranoid;
@@ -85,7 +85,7 @@ static void refuse_snapshot(struct gg_source *source, struct state *state)
                "another root");
 }
 
-static bool open_node(struct gg_source *source, struct state *state)
+static bool open_node(struct gg_source *source, struct oa_state *state)
 {
     const char *node = source->gpu->render_node;
     errno = ENOENT;
@@ -130,7 +130,7 @@ static bool needs_consent(const struct gg_oa_device *device)
 
 /* Removing a config that cannot exist tells whether OA is there and allowed, and changes nothing.
  */
-static void examine(struct state *state)
+static void examine(struct oa_state *state)
 {
     struct gg_oa_device *device = &state->device;
     const struct gg_oa_driver *driver = device->driver;
@@ -160,7 +160,7 @@ static void examine(struct state *state)
 
 static void open_oa(struct gg_source *source)
 {
-    struct state *state = source->state;
+    struct oa_state *state = source->state;
     const struct gg_intel_platform *platform = gg_intel_find_platform(source->gpu->device_id);
     state->device = (struct gg_oa_device){
         .driver = gg_intel_is_xe(source->gpu) ? &gg_oa_xe : &gg_oa_i915,
@@ -202,13 +202,13 @@ static void open_oa(struct gg_source *source)
 
 static bool accepts_config(struct gg_source *source, const struct gg_config *config)
 {
-    const struct gg_oa_hardware *hardware = &((struct state *)source->state)->device.hardware;
+    const struct gg_oa_hardware *hardware = &((struct oa_state *)source->state)->device.hardware;
     /* On an unknown GPU the counters' own reason says more than a refusal here. */
     return !hardware->platform || gg_oa_config_suits(config, hardware);
 }
 
 /* Returns false with the refusal set. */
-static bool start(struct gg_source *source, struct state *state)
+static bool start(struct gg_source *source, struct oa_state *state)
 {
     const struct gg_oa_device *device = &state->device;
     const struct gg_config *config = source->config;
@@ -242,7 +242,7 @@ static bool start(struct gg_source *source, struct state *state)
 }
 
 /* A start can stall the GPU's work, so a stream that keeps failing is started ever less often. */
-static void give_up_stream(struct state *state, uint64_t now_ns)
+static void give_up_stream(struct oa_state *state, uint64_t now_ns)
 {
     if (state->stream.fault)
         REFUSE(state, GPUGAUGE_GAP, "%s; starting the stream again", state->stream.fault);
@@ -257,7 +257,7 @@ static void give_up_stream(struct state *state, uint64_t now_ns)
 
 static void read_oa(struct gg_source *source)
 {
-    struct state *state = source->state;
+    struct oa_state *state = source->state;
     struct gg_oa_stream *stream = &state->stream;
     uint64_t now_ns = gg_io_now_ns(source->io);
     if (stream->file < 0 && now_ns - state->tried_ns >= state->retry_ns) {
@@ -276,7 +276,7 @@ static void read_oa(struct gg_source *source)
 
 static void suspend_oa(struct gg_source *source)
 {
-    struct state *state = source->state;
+    struct oa_state *state = source->state;
     gg_oa_stream_close(&state->stream);
     state->retry_ns = 0;
 }
@@ -284,7 +284,7 @@ static void suspend_oa(struct gg_source *source)
 static void close_oa(struct gg_source *source)
 {
     suspend_oa(source);
-    gg_io_close(source->io, ((struct state *)source->state)->device.node);
+    gg_io_close(source->io, ((struct oa_state *)source->state)->device.node);
 }
 
 const struct gg_source_type gg_intel_oa_source = {
@@ -301,7 +301,7 @@ const struct gg_source_type gg_intel_oa_source = {
     .wakes_gpu = true,
     .commits_itself = true,
     .applies = gg_intel_applies,
-    .state_size = sizeof(struct state),
+    .state_size = sizeof(struct oa_state),
     .open = open_oa,
     .accepts_config = accepts_config,
     .read = read_oa,

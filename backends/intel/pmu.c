@@ -35,11 +35,11 @@ static const struct gg_counter counters[] = {
 };
 #define ALLOWED_ENGINES ((size_t)2 * CLASSES)
 
-struct state {
+struct pmu_state {
     char name[48];
     uint32_t type;
     int cpu;
-    struct engine {
+    struct pmu_engine {
         size_t engine_class;
         uint64_t events[2]; /* busy, and on xe the total; on i915 that is the time enabled */
         int files[2];
@@ -48,14 +48,14 @@ struct state {
     size_t events_per_engine;
 };
 
-struct opening {
+struct event_request {
     struct perf_event_attr event;
     int cpu;
 };
 
 static ssize_t ask_open(void *context, void *reply, size_t size)
 {
-    struct opening *opening = context;
+    struct event_request *opening = context;
     long file =
         syscall(SYS_perf_event_open, &opening->event, -1, opening->cpu, -1, PERF_FLAG_FD_CLOEXEC);
     *(int *)reply = (int)file;
@@ -64,8 +64,8 @@ static ssize_t ask_open(void *context, void *reply, size_t size)
 
 static int open_event(struct gg_source *source, uint64_t event)
 {
-    const struct state *state = source->state;
-    struct opening opening = {
+    const struct pmu_state *state = source->state;
+    struct event_request opening = {
         .event = {.type = state->type,
                   .size = sizeof opening.event,
                   .config = event,
@@ -90,14 +90,14 @@ static bool read_after(struct gg_source *source, const char *file, char mark, ui
 {
     char line[64];
     if (!gg_io_read_line(source->io, line, sizeof line, DEVICES "%s/%s",
-                         ((struct state *)source->state)->name, file))
+                         ((struct pmu_state *)source->state)->name, file))
         return false;
     const char *at = strchr(line, mark);
     *number = at ? strtoull(at + 1, NULL, 0) : 0;
     return at;
 }
 
-static bool find_pmu(struct gg_source *source, struct state *state)
+static bool find_pmu(struct gg_source *source, struct pmu_state *state)
 {
     const struct gpugauge_gpu *gpu = source->gpu;
     snprintf(state->name, sizeof state->name, "%.8s_%s", gpu->driver, gpu->pci_address);
@@ -118,16 +118,16 @@ static bool find_pmu(struct gg_source *source, struct state *state)
     return true;
 }
 
-static void add_engine(struct state *state, size_t engine_class, uint64_t busy, uint64_t total)
+static void add_engine(struct pmu_state *state, size_t engine_class, uint64_t busy, uint64_t total)
 {
     if (state->engine_count < MAX_ENGINES)
         state->engines[state->engine_count++] =
-            (struct engine){engine_class, {busy, total}, {-1, -1}};
+            (struct pmu_engine){engine_class, {busy, total}, {-1, -1}};
 }
 
 /* These two leave errno as the kernel's answer to opening an event, where it refused. */
 
-static bool find_i915_engines(struct gg_source *source, struct state *state)
+static bool find_i915_engines(struct gg_source *source, struct pmu_state *state)
 {
     for (size_t engine_class = 0; engine_class < CLASSES; engine_class++) {
         for (unsigned instance = 0; instance < MAX_ENGINES; instance++) {
@@ -144,7 +144,7 @@ static bool find_i915_engines(struct gg_source *source, struct state *state)
 }
 
 /* xe lists no engines among its events, but refuses those that do not exist. */
-static bool find_xe_engines(struct gg_source *source, struct state *state)
+static bool find_xe_engines(struct gg_source *source, struct pmu_state *state)
 {
     uint64_t busy, total, gt_shift, class_shift, instance_shift;
     if (!read_after(source, "events/engine-active-ticks", '=', &busy) ||
@@ -171,7 +171,7 @@ static bool find_xe_engines(struct gg_source *source, struct state *state)
 
 static void open_pmu(struct gg_source *source)
 {
-    struct state *state = source->state;
+    struct pmu_state *state = source->state;
     bool is_xe = gg_intel_is_xe(source->gpu);
     if (find_pmu(source, state) && (is_xe ? find_xe_engines : find_i915_engines)(source, state)) {
         gg_source_set(source, ALLOWED_ENGINES, (double)state->engine_count);
@@ -202,9 +202,9 @@ static ssize_t ask_count(void *context, void *reply, size_t size)
 }
 
 /* Adds the engine's running totals of busy and possible time. */
-static bool read_engine(struct gg_source *source, struct engine *engine, double sums[2])
+static bool read_engine(struct gg_source *source, struct pmu_engine *engine, double sums[2])
 {
-    size_t events = ((struct state *)source->state)->events_per_engine;
+    size_t events = ((struct pmu_state *)source->state)->events_per_engine;
     for (size_t i = 0; i < events; i++) {
         struct {
             uint64_t count, enabled_ns;
@@ -224,7 +224,7 @@ static bool read_engine(struct gg_source *source, struct engine *engine, double 
 
 static void read_pmu(struct gg_source *source)
 {
-    struct state *state = source->state;
+    struct pmu_state *state = source->state;
     for (size_t engine_class = 0; engine_class < CLASSES; engine_class++) {
         size_t busy = 2 * engine_class;
         if (!gg_source_wants(source, busy) && !gg_source_wants(source, busy + 1))
@@ -247,7 +247,7 @@ static void read_pmu(struct gg_source *source)
 /* xe keeps the GPU awake while an engine's event is open. */
 static void suspend_pmu(struct gg_source *source)
 {
-    struct state *state = source->state;
+    struct pmu_state *state = source->state;
     for (size_t i = 0; i < 2 * state->engine_count; i++) {
         gg_io_close(source->io, state->engines[i / 2].files[i % 2]);
         state->engines[i / 2].files[i % 2] = -1;
@@ -266,7 +266,7 @@ const struct gg_source_type gg_intel_pmu_source = {
     .needs_gpu = true,
     .wakes_gpu = true,
     .applies = gg_intel_applies,
-    .state_size = sizeof(struct state),
+    .state_size = sizeof(struct pmu_state),
     .open = open_pmu,
     .read = read_pmu,
     .suspend = suspend_pmu,

@@ -8,7 +8,7 @@
 
 #define READ_ATTEMPTS 4
 
-struct answer {
+struct query_result {
     int node;
     enum gg_xe_query_id id;
     size_t size;
@@ -17,7 +17,7 @@ struct answer {
 
 static ssize_t ask_query(void *context, void *reply, size_t size)
 {
-    const struct answer *answer = context;
+    const struct query_result *answer = context;
     struct gg_xe_query query = {.id = answer->id};
     if (gg_oa_ioctl(answer->node, GG_XE_IOCTL_QUERY, &query) < 0)
         return -1;
@@ -29,9 +29,9 @@ static ssize_t ask_query(void *context, void *reply, size_t size)
     return gg_oa_ioctl(answer->node, GG_XE_IOCTL_QUERY, &query) < 0 ? -1 : (ssize_t)query.size;
 }
 
-static bool query(struct gg_oa_device *device, enum gg_xe_query_id id, struct answer *answer)
+static bool query(struct gg_oa_device *device, enum gg_xe_query_id id, struct query_result *answer)
 {
-    *answer = (struct answer){.node = device->node, .id = id};
+    *answer = (struct query_result){.node = device->node, .id = id};
     ssize_t size = gg_io_ask(device->io, ask_query, answer, answer->bytes, sizeof answer->bytes,
                              "xe query %d", id);
     answer->size = size < 0 ? 0 : (size_t)size;
@@ -39,7 +39,7 @@ static bool query(struct gg_oa_device *device, enum gg_xe_query_id id, struct an
 }
 
 /* Copies the item at *at and steps past it. False at the end of the answer. */
-static bool take(const struct answer *answer, size_t *at, void *item, size_t size)
+static bool take(const struct query_result *answer, size_t *at, void *item, size_t size)
 {
     if (*at > answer->size || size > answer->size - *at)
         return false;
@@ -48,7 +48,7 @@ static bool take(const struct answer *answer, size_t *at, void *item, size_t siz
     return true;
 }
 
-static void read_topology(struct gg_oa_hardware *hardware, const struct answer *answer)
+static void read_topology(struct gg_oa_hardware *hardware, const struct query_result *answer)
 {
     uint64_t masks[GG_XE_TOPOLOGY_SIMD16_EUS_PER_DSS + 1] = {0};
     struct gg_xe_topology record;
@@ -65,7 +65,7 @@ static void read_topology(struct gg_oa_hardware *hardware, const struct answer *
     hardware->l3_bank_mask = masks[GG_XE_TOPOLOGY_L3_BANKS];
 }
 
-static void read_units(struct gg_oa_device *device, const struct answer *answer)
+static void read_units(struct gg_oa_device *device, const struct query_result *answer)
 {
     unsigned next_media = GG_OA_FIRST_MEDIA_UNIT;
     struct gg_xe_oa_unit unit;
@@ -94,7 +94,7 @@ static void read_units(struct gg_oa_device *device, const struct answer *answer)
     }
 }
 
-static void read_gts(struct gg_oa_device *device, const struct answer *answer)
+static void read_gts(struct gg_oa_device *device, const struct query_result *answer)
 {
     struct gg_xe_gt gt;
     for (size_t at = GG_XE_LIST_START; take(answer, &at, &gt, sizeof gt);) {
@@ -105,7 +105,7 @@ static void read_gts(struct gg_oa_device *device, const struct answer *answer)
     }
 }
 
-static void read_engines(struct gg_oa_hardware *hardware, const struct answer *answer)
+static void read_engines(struct gg_oa_hardware *hardware, const struct query_result *answer)
 {
     struct gg_xe_engine engine;
     for (size_t at = GG_XE_LIST_START; take(answer, &at, &engine, sizeof engine);)
@@ -115,7 +115,7 @@ static void read_engines(struct gg_oa_hardware *hardware, const struct answer *a
 
 static bool describe(struct gg_oa_device *device)
 {
-    struct answer answer;
+    struct query_result answer;
     if (!query(device, GG_XE_QUERY_OA_UNITS, &answer))
         return false;
     read_units(device, &answer);

@@ -30,12 +30,12 @@ static const struct {
 
 #define COUNTER_COUNT GG_COUNT(counters)
 
-struct result {
+struct gpm_result {
     double value;
     int64_t status;
 };
 
-struct state {
+struct gpm_state {
     struct gg_nvml nvml; /* first */
     bool has_samples;
     void *samples[2];    /* the earlier, and the one being taken */
@@ -64,7 +64,7 @@ static int invoke_take(struct gg_nvml_call *call, void (*function)(void), void *
 static int invoke_compare(struct gg_nvml_call *call, void (*function)(void), void *device)
 {
     (void)device;
-    struct state *state = call->context;
+    struct gpm_state *state = call->context;
     struct gg_nvml_gpm_request *request = &state->request;
     request->version = GG_NVML_GPM_VERSION;
     request->count = COUNTER_COUNT;
@@ -74,12 +74,12 @@ static int invoke_compare(struct gg_nvml_call *call, void (*function)(void), voi
         request->metrics[i] = (struct gg_nvml_gpm_metric){metrics[i].id, .status = GG_NVML_NO_DATA};
     int status = ((gg_nvml_one *)function)(request);
     for (size_t i = 0; i < COUNTER_COUNT; i++)
-        ((struct result *)call->reply)[i] =
-            (struct result){request->metrics[i].value, request->metrics[i].status};
+        ((struct gpm_result *)call->reply)[i] =
+            (struct gpm_result){request->metrics[i].value, request->metrics[i].status};
     return status;
 }
 
-static int take_sample(struct state *state)
+static int take_sample(struct gpm_state *state)
 {
     int status = GG_NVML_SUCCESS;
     for (size_t i = 0; i < 2 && !state->has_samples && status == GG_NVML_SUCCESS; i++) {
@@ -97,8 +97,8 @@ static int take_sample(struct state *state)
 
 static int set_counters(struct gg_source *source, double seconds)
 {
-    struct state *state = source->state;
-    struct result results[COUNTER_COUNT];
+    struct gpm_state *state = source->state;
+    struct gpm_result results[COUNTER_COUNT];
     struct gg_nvml_call call = {"nvmlGpmMetricsGet", invoke_compare, .context = state,
                                 .reply = results, .size = sizeof results};
     int status = gg_nvml_call(&state->nvml, &call);
@@ -114,7 +114,7 @@ static int set_counters(struct gg_source *source, double seconds)
 
 static void read_gpm(struct gg_source *source)
 {
-    struct state *state = source->state;
+    struct gpm_state *state = source->state;
     if (!gg_nvml_attach(source) ||
         (state->earlier_ns && gg_io_now_ns(source->io) - state->earlier_ns < MIN_SPAN_NS))
         return;
@@ -137,7 +137,7 @@ static void read_gpm(struct gg_source *source)
 
 static void suspend_gpm(struct gg_source *source)
 {
-    struct state *state = source->state;
+    struct gpm_state *state = source->state;
     for (size_t i = 0; i < 2 && state->nvml.is_started; i++)
         gg_nvml_call(&state->nvml, &(struct gg_nvml_call){"nvmlGpmSampleFree", invoke_free,
                                                           .context = &state->samples[i]});
@@ -183,7 +183,7 @@ const struct gg_source_type gg_gpm_source = {
     .needs_gpu = true,
     .wakes_gpu = true,
     .applies = gg_nvml_applies,
-    .state_size = sizeof(struct state),
+    .state_size = sizeof(struct gpm_state),
     .open = open_gpm,
     .read = read_gpm,
     .suspend = suspend_gpm,

@@ -80,7 +80,7 @@ void gg_nvml_stop(struct gg_nvml *nvml)
     nvml->is_started = false;
 }
 
-struct question {
+struct pending_call {
     struct gg_nvml *nvml;
     struct gg_nvml_call *call;
 };
@@ -88,7 +88,7 @@ struct question {
 static ssize_t ask(void *context, void *reply, size_t size)
 {
     (void)reply, (void)size;
-    const struct question *question = context;
+    const struct pending_call *question = context;
     struct gg_nvml_call *call = question->call;
     any_function *function = find(question->nvml, call->symbol);
     int status = function ? call->invoke(call, function, question->nvml->device)
@@ -102,8 +102,8 @@ int gg_nvml_call(struct gg_nvml *nvml, struct gg_nvml_call *call)
         return nvml->fatal_status;
     uint64_t begin_ns = gg_io_now_ns(nvml->io);
     ssize_t length =
-        gg_io_ask(nvml->io, ask, &(struct question){nvml, call}, call->reply, call->size, "%s %llu",
-                  call->symbol, (unsigned long long)call->number);
+        gg_io_ask(nvml->io, ask, &(struct pending_call){nvml, call}, call->reply, call->size,
+                  "%s %llu", call->symbol, (unsigned long long)call->number);
     int status = status_of(length);
     nvml->spent_ns += gg_io_now_ns(nvml->io) - begin_ns;
     call->size = length < 0 ? 0 : (size_t)length;

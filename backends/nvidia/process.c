@@ -18,7 +18,7 @@ static const struct gg_counter counters[COUNTER_COUNT] = {
     [MEMORY] = {"nvml.game_vram_bytes", GG_LEVEL, 0},
 };
 
-struct state {
+struct nvml_process_state {
     struct gg_nvml nvml; /* first */
     bool was_listed;
     bool uses_newer_call;
@@ -40,7 +40,7 @@ static int invoke_list(struct gg_nvml_call *call, void (*function)(void), void *
 
 static int invoke_samples(struct gg_nvml_call *call, void (*function)(void), void *device)
 {
-    const struct state *state = call->context;
+    const struct nvml_process_state *state = call->context;
     uint32_t count = MAX_PROCESSES;
     int status = ((gg_nvml_get_since *)function)(device, call->reply, &count, state->since_us);
     call->size = GG_MIN(count, MAX_PROCESSES) * sizeof(struct gg_nvml_process_sample);
@@ -49,7 +49,7 @@ static int invoke_samples(struct gg_nvml_call *call, void (*function)(void), voi
 
 static int invoke_usages(struct gg_nvml_call *call, void (*function)(void), void *device)
 {
-    const struct state *state = call->context;
+    const struct nvml_process_state *state = call->context;
     struct gg_nvml_processes_usage request = {GG_NVML_VERSIONED(struct gg_nvml_processes_usage, 1),
                                               MAX_PROCESSES, state->since_us, call->reply};
     int status = ((gg_nvml_get *)function)(device, &request);
@@ -57,7 +57,7 @@ static int invoke_usages(struct gg_nvml_call *call, void (*function)(void), void
     return status;
 }
 
-static int ask(struct state *state, struct gg_nvml_call *call)
+static int ask(struct nvml_process_state *state, struct gg_nvml_call *call)
 {
     memset(&state->reply, 0, sizeof state->reply);
     call->context = state;
@@ -77,7 +77,7 @@ static void read_memory(struct gg_source *source)
 {
     static const char *const lists[] = {"nvmlDeviceGetGraphicsRunningProcesses_v2",
                                         "nvmlDeviceGetComputeRunningProcesses_v2"};
-    struct state *state = source->state;
+    struct nvml_process_state *state = source->state;
     for (size_t i = 0; i < GG_COUNT(lists); i++) {
         struct gg_nvml_call call = {lists[i], .invoke = invoke_list};
         int status = ask(state, &call);
@@ -102,7 +102,7 @@ static void read_memory(struct gg_source *source)
     say_unlisted(source, MEMORY);
 }
 
-static int ask_for_samples(struct state *state, size_t *count)
+static int ask_for_samples(struct nvml_process_state *state, size_t *count)
 {
     struct gg_nvml_call call = {"nvmlDeviceGetProcessUtilization", .invoke = invoke_samples};
     int status = state->uses_newer_call ? GG_NVML_NOT_SUPPORTED : ask(state, &call);
@@ -117,7 +117,7 @@ static int ask_for_samples(struct state *state, size_t *count)
     return state->uses_newer_call ? newer_status : status;
 }
 
-static struct gg_nvml_process_sample sample_at(const struct state *state, size_t index)
+static struct gg_nvml_process_sample sample_at(const struct nvml_process_state *state, size_t index)
 {
     if (!state->uses_newer_call)
         return state->reply.samples[index];
@@ -135,7 +135,7 @@ static bool is_sound(const struct gg_nvml_process_sample *sample, uint64_t since
 
 static void read_load(struct gg_source *source)
 {
-    struct state *state = source->state;
+    struct nvml_process_state *state = source->state;
     size_t count;
     int status = ask_for_samples(state, &count);
     /* The first answer, or the first after a silence, would reach back too far. */
@@ -194,12 +194,12 @@ static void open_process(struct gg_source *source)
         return;
     read_memory(source);
     read_load(source);
-    ((struct state *)source->state)->nvml.spent_ns = 0;
+    ((struct nvml_process_state *)source->state)->nvml.spent_ns = 0;
 }
 
 static void read_process(struct gg_source *source)
 {
-    const struct state *state = source->state;
+    const struct nvml_process_state *state = source->state;
     if (!check_namespace(source) || !gg_nvml_attach(source))
         return;
     if (gg_source_wants(source, MEMORY) || !state->was_listed)
@@ -211,7 +211,7 @@ static void read_process(struct gg_source *source)
 
 static void suspend_process(struct gg_source *source)
 {
-    ((struct state *)source->state)->since_us = 0;
+    ((struct nvml_process_state *)source->state)->since_us = 0;
     gg_nvml_detach(source);
 }
 
@@ -227,7 +227,7 @@ const struct gg_source_type gg_nvml_process_source = {
     .needs_process = true,
     .wakes_gpu = true,
     .applies = gg_nvml_applies,
-    .state_size = sizeof(struct state),
+    .state_size = sizeof(struct nvml_process_state),
     .open = open_process,
     .read = read_process,
     .suspend = suspend_process,

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-union reply {
+union reading_reply {
     uint32_t narrow[sizeof(struct gg_nvml_field) / sizeof(uint32_t)];
     struct gg_nvml_memory_v2 memory;
     struct gg_nvml_field field;
@@ -41,7 +41,7 @@ static int ask(struct gg_nvml *nvml, const struct gg_nvml_way *way, double *numb
         [GG_NVML_PAIR] = invoke_pair,
         [GG_NVML_FIELD] = invoke_field,
     };
-    union reply reply = {0};
+    union reading_reply reply = {0};
     if (way->shape == GG_NVML_STRUCTURE || way->shape == GG_NVML_FIELD)
         reply.narrow[0] = way->number;
     int status =

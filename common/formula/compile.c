@@ -13,7 +13,7 @@
 #define DIGITS "0123456789"
 
 /* Each parse_* returns its node, which is the last so far, or -1. */
-struct parser {
+struct formula_parser {
     struct gg_formula *formula;
     char *at;
     unsigned nesting;
@@ -35,7 +35,7 @@ static const struct {
 #define COMPARISON_BINDING 3
 
 /* Each further argument is folded in: clamp(x, a, b) is min(max(x, a), b). */
-static const struct function {
+static const struct formula_function {
     const char *name;
     enum gg_operation first;
     enum gg_operation further;
@@ -51,14 +51,14 @@ static const struct function {
     {"clamp", GG_OP_MAX, GG_OP_MIN, 3, 3, "three arguments"},
 };
 
-static int parse_choice(struct parser *parser);
+static int parse_choice(struct formula_parser *parser);
 
-static void skip_blanks(struct parser *parser)
+static void skip_blanks(struct formula_parser *parser)
 {
     parser->at += strspn(parser->at, " \t\r\n");
 }
 
-static bool take(struct parser *parser, const char *symbol)
+static bool take(struct formula_parser *parser, const char *symbol)
 {
     skip_blanks(parser);
     if (!gg_starts_with(parser->at, symbol))
@@ -67,7 +67,7 @@ static bool take(struct parser *parser, const char *symbol)
     return true;
 }
 
-static int expected(const struct parser *parser, const char *what)
+static int expected(const struct formula_parser *parser, const char *what)
 {
     static const struct {
         char symbol;
@@ -87,7 +87,7 @@ static int expected(const struct parser *parser, const char *what)
     return gg_fail(EINVAL, "expected %s at '%.20s'%s", what, parser->at, hint);
 }
 
-static int add_node(struct parser *parser, struct gg_formula_node node)
+static int add_node(struct formula_parser *parser, struct gg_formula_node node)
 {
     struct gg_formula *formula = parser->formula;
     struct gg_formula_node *nodes = gg_grow(formula->nodes, formula->node_count, sizeof node);
@@ -98,7 +98,7 @@ static int add_node(struct parser *parser, struct gg_formula_node node)
     return (int)formula->node_count++;
 }
 
-static int combine(struct parser *parser, enum gg_operation operation, const int *operands,
+static int combine(struct formula_parser *parser, enum gg_operation operation, const int *operands,
                    uint8_t count)
 {
     struct gg_formula_node node = {.operation = (uint8_t)operation, .operand_count = count};
@@ -118,7 +118,7 @@ static bool is_named(const char *name, const char *text, size_t length)
     return strncmp(name, text, length) == 0 && name[length] == '\0';
 }
 
-static int add_input(struct parser *parser, const char *name, size_t length)
+static int add_input(struct formula_parser *parser, const char *name, size_t length)
 {
     struct gg_formula *formula = parser->formula;
     size_t input = 0;
@@ -137,9 +137,9 @@ static int add_input(struct parser *parser, const char *name, size_t length)
         parser, (struct gg_formula_node){.operation = GG_OP_INPUT, .operands = {(uint16_t)input}});
 }
 
-static int parse_call(struct parser *parser, const char *name, size_t length)
+static int parse_call(struct formula_parser *parser, const char *name, size_t length)
 {
-    const struct function *function = NULL;
+    const struct formula_function *function = NULL;
     for (size_t i = 0; i < GG_COUNT(functions); i++) {
         if (is_named(functions[i].name, name, length))
             function = &functions[i];
@@ -162,7 +162,7 @@ static int parse_call(struct parser *parser, const char *name, size_t length)
     return count == 1 ? combine(parser, function->first, &node, 1) : node;
 }
 
-static int parse_atom(struct parser *parser)
+static int parse_atom(struct formula_parser *parser)
 {
     if (take(parser, "(")) {
         int node = parse_choice(parser);
@@ -183,7 +183,7 @@ static int parse_atom(struct parser *parser)
     return add_node(parser, (struct gg_formula_node){.operation = GG_OP_NUMBER, .number = number});
 }
 
-static int parse_nested(struct parser *parser, int (*parse)(struct parser *parser))
+static int parse_nested(struct formula_parser *parser, int (*parse)(struct formula_parser *parser))
 {
     if (parser->nesting > GG_FORMULA_MAX_NESTING)
         return gg_fail(EINVAL, "the formula nests deeper than the limit of %d",
@@ -194,7 +194,7 @@ static int parse_nested(struct parser *parser, int (*parse)(struct parser *parse
     return node;
 }
 
-static int parse_signed(struct parser *parser)
+static int parse_signed(struct formula_parser *parser)
 {
     if (take(parser, "-"))
         return combine(parser, GG_OP_NEGATE, (int[]){parse_nested(parser, parse_signed)}, 1);
@@ -203,7 +203,7 @@ static int parse_signed(struct parser *parser)
     return take(parser, "+") ? parse_nested(parser, parse_signed) : parse_atom(parser);
 }
 
-static int parse_operations(struct parser *parser, unsigned least_binding)
+static int parse_operations(struct formula_parser *parser, unsigned least_binding)
 {
     int node = parse_signed(parser);
     bool compared = false;
@@ -224,7 +224,7 @@ static int parse_operations(struct parser *parser, unsigned least_binding)
     return node;
 }
 
-static int parse_unnested_choice(struct parser *parser)
+static int parse_unnested_choice(struct formula_parser *parser)
 {
     int condition = parse_operations(parser, 1);
     if (condition < 0 || !take(parser, "?"))
@@ -237,7 +237,7 @@ static int parse_unnested_choice(struct parser *parser)
     return combine(parser, GG_OP_CHOOSE, (int[]){condition, chosen, parse_choice(parser)}, 3);
 }
 
-static int parse_choice(struct parser *parser)
+static int parse_choice(struct formula_parser *parser)
 {
     return parse_nested(parser, parse_unnested_choice);
 }
@@ -249,7 +249,8 @@ struct gg_formula *gg_formula_compile(const char *text)
         gg_fail(EINVAL, "the formula is longer than %d characters", GG_FORMULA_MAX_LENGTH);
         return NULL;
     }
-    struct parser parser = {.formula = calloc(1, sizeof *parser.formula), .at = gg_lower(lowered)};
+    struct formula_parser parser = {.formula = calloc(1, sizeof *parser.formula),
+                                    .at = gg_lower(lowered)};
     int root = parser.formula ? parse_choice(&parser) : gg_fail_memory();
     if (root >= 0 && *parser.at)
         root = expected(&parser, "an operator");

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-struct run {
+struct formula_run {
     const struct gg_formula_node *nodes;
     double (*fetch)(void *context, size_t input);
     void *context;
@@ -71,7 +71,7 @@ static struct gg_formula_result result_of(double number, size_t input)
     return (struct gg_formula_result){isfinite(number) ? number : NAN, input};
 }
 
-static struct gg_formula_result evaluate(const struct run *run, size_t index)
+static struct gg_formula_result evaluate(const struct formula_run *run, size_t index)
 {
     const struct gg_formula_node *node = &run->nodes[index];
     if (node->operation == GG_OP_NUMBER)
@@ -108,7 +108,7 @@ static struct gg_formula_result evaluate(const struct run *run, size_t index)
 struct gg_formula_result gg_formula_run(const struct gg_formula *formula,
                                         double (*fetch)(void *context, size_t input), void *context)
 {
-    return evaluate(&(struct run){formula->nodes, fetch, context}, formula->node_count - 1);
+    return evaluate(&(struct formula_run){formula->nodes, fetch, context}, formula->node_count - 1);
 }
 
 static size_t pick(size_t a, size_t b, const unsigned *severity, bool worse)

@@ -14,7 +14,7 @@
 /* Pairs of terminated strings, a name and a text, then an empty one. */
 extern const char gg_shipped_metrics[];
 
-enum section {
+enum metric_file_section {
     SECTION_NONE,
     SECTION_SKIPPED,
     SECTION_FILE,
@@ -23,12 +23,12 @@ enum section {
     SECTION_CONFIG
 };
 
-struct reader {
+struct metric_file_reader {
     struct gpugauge_catalog *catalog;
     struct gg_file_position place;
     bool shipped;
     bool abandoned;
-    enum section section;
+    enum metric_file_section section;
     struct gg_file_position section_place;
     struct gpugauge_metric *metric;
     struct gpugauge_set *set;
@@ -43,7 +43,7 @@ struct reader {
 #define REPORT(reader, ...) gg_catalog_report((reader)->catalog, (reader)->place, __VA_ARGS__)
 
 /* Passes an allocation on, and gives up the file if it failed. */
-static void *checked(struct reader *reader, void *memory)
+static void *checked(struct metric_file_reader *reader, void *memory)
 {
     if (!memory && !reader->abandoned)
         REPORT(reader, "out of memory");
@@ -51,13 +51,13 @@ static void *checked(struct reader *reader, void *memory)
     return memory;
 }
 
-static void replace_text(struct reader *reader, char **field, const char *text)
+static void replace_text(struct metric_file_reader *reader, char **field, const char *text)
 {
     free(*field);
     *field = *text ? checked(reader, strdup(text)) : NULL;
 }
 
-static void read_version(struct reader *reader, char *value)
+static void read_version(struct metric_file_reader *reader, char *value)
 {
     char *end;
     double version = gg_parse_number(value, &end);
@@ -68,33 +68,34 @@ static void read_version(struct reader *reader, char *value)
     }
 }
 
-static void read_label(struct reader *reader, char *value)
+static void read_label(struct metric_file_reader *reader, char *value)
 {
     replace_text(reader, &reader->metric->label, value);
 }
 
-static void read_unit(struct reader *reader, char *value)
+static void read_unit(struct metric_file_reader *reader, char *value)
 {
     replace_text(reader, &reader->metric->unit, value);
 }
 
-static void read_description(struct reader *reader, char *value)
+static void read_description(struct metric_file_reader *reader, char *value)
 {
     bool of_set = reader->section == SECTION_SET;
     replace_text(reader, of_set ? &reader->set->description : &reader->metric->description, value);
 }
 
-static void read_config_name(struct reader *reader, char *value)
+static void read_config_name(struct metric_file_reader *reader, char *value)
 {
     replace_text(reader, &reader->config_name, gg_lower(value));
 }
 
-static void read_requirement(struct reader *reader, char *value)
+static void read_requirement(struct metric_file_reader *reader, char *value)
 {
     replace_text(reader, &reader->requirement, value);
 }
 
-static bool check_name(struct reader *reader, const char *name, const char *also_allowed)
+static bool check_name(struct metric_file_reader *reader, const char *name,
+                       const char *also_allowed)
 {
     size_t length = strlen(name);
     bool sound = strspn(name, LETTERS) > 0 && length <= GG_NAME_MAX_LENGTH;
@@ -106,7 +107,7 @@ static bool check_name(struct reader *reader, const char *name, const char *also
     return sound;
 }
 
-static void read_words(struct reader *reader, char *value)
+static void read_words(struct metric_file_reader *reader, char *value)
 {
     struct gpugauge_metric *metric = reader->metric;
     gg_metric_drop_words(metric);
@@ -123,7 +124,8 @@ static void read_words(struct reader *reader, char *value)
     }
 }
 
-static void insert_alternative(struct reader *reader, size_t position, const char *formula)
+static void insert_alternative(struct metric_file_reader *reader, size_t position,
+                               const char *formula)
 {
     struct gpugauge_metric *metric = reader->metric;
     struct gg_alternative *all =
@@ -150,17 +152,17 @@ static void insert_alternative(struct reader *reader, size_t position, const cha
     }
 }
 
-static void read_fallback(struct reader *reader, char *value)
+static void read_fallback(struct metric_file_reader *reader, char *value)
 {
     insert_alternative(reader, reader->metric->alternative_count, value);
 }
 
-static void read_preference(struct reader *reader, char *value)
+static void read_preference(struct metric_file_reader *reader, char *value)
 {
     insert_alternative(reader, reader->preferred++, value);
 }
 
-static void read_formula(struct reader *reader, char *value)
+static void read_formula(struct metric_file_reader *reader, char *value)
 {
     if (!reader->replaced && reader->added)
         REPORT(reader, "'formula' replaces the lines above it: put it before them");
@@ -172,7 +174,7 @@ static void read_formula(struct reader *reader, char *value)
     read_fallback(reader, value);
 }
 
-static void add_members(struct reader *reader, char *value, bool optional)
+static void add_members(struct metric_file_reader *reader, char *value, bool optional)
 {
     struct gpugauge_set *set = reader->set;
     for (char *name; (name = strtok_r(value, LIST_SEPARATORS, &value));) {
@@ -189,17 +191,17 @@ static void add_members(struct reader *reader, char *value, bool optional)
     }
 }
 
-static void read_more_members(struct reader *reader, char *value)
+static void read_more_members(struct metric_file_reader *reader, char *value)
 {
     add_members(reader, value, false);
 }
 
-static void read_optional_members(struct reader *reader, char *value)
+static void read_optional_members(struct metric_file_reader *reader, char *value)
 {
     add_members(reader, value, true);
 }
 
-static void read_members(struct reader *reader, char *value)
+static void read_members(struct metric_file_reader *reader, char *value)
 {
     if (!reader->replaced && reader->added)
         REPORT(reader, "'metrics' replaces the lines above it: put it before them");
@@ -209,7 +211,7 @@ static void read_members(struct reader *reader, char *value)
     read_more_members(reader, value);
 }
 
-static void read_config_entry(struct reader *reader, const char *key, const char *value)
+static void read_config_entry(struct metric_file_reader *reader, const char *key, const char *value)
 {
     struct gg_config *config = reader->config;
     struct gg_config_entry *entries =
@@ -224,9 +226,9 @@ static void read_config_entry(struct reader *reader, const char *key, const char
 }
 
 static const struct {
-    enum section section;
+    enum metric_file_section section;
     const char *key;
-    void (*read)(struct reader *reader, char *value);
+    void (*read)(struct metric_file_reader *reader, char *value);
 } keys[] = {
     {SECTION_FILE, "version", read_version},
     {SECTION_METRIC, "label", read_label},
@@ -246,7 +248,7 @@ static const struct {
 
 static void on_entry(void *context, const char *key, const char *value, unsigned line)
 {
-    struct reader *reader = context;
+    struct metric_file_reader *reader = context;
     reader->place.line = line;
     if (reader->abandoned || reader->section == SECTION_SKIPPED)
         return;
@@ -272,7 +274,7 @@ static void on_entry(void *context, const char *key, const char *value, unsigned
         REPORT(reader, "unknown key '%s'", key);
 }
 
-static void close_section(struct reader *reader)
+static void close_section(struct metric_file_reader *reader)
 {
     /* A shipped file may name a metric that only other files can measure. */
     if (reader->section == SECTION_METRIC && !reader->metric->alternative_count &&
@@ -287,7 +289,7 @@ static void close_section(struct reader *reader)
     reader->preferred = 0;
 }
 
-static bool open_metric(struct reader *reader, const char *name)
+static bool open_metric(struct metric_file_reader *reader, const char *name)
 {
     if (strcmp(name, "elapsed_ns") == 0 || strcmp(name, "elapsed_s") == 0) {
         REPORT(reader, "'%s' is built in, and cannot be defined", name);
@@ -301,14 +303,14 @@ static bool open_metric(struct reader *reader, const char *name)
     return reader->metric != NULL;
 }
 
-static bool open_set(struct reader *reader, const char *name)
+static bool open_set(struct metric_file_reader *reader, const char *name)
 {
     reader->set =
         checked(reader, gg_index_obtain(&reader->catalog->sets, name, sizeof *reader->set));
     return reader->set != NULL;
 }
 
-static bool open_config(struct reader *reader, const char *name)
+static bool open_config(struct metric_file_reader *reader, const char *name)
 {
     reader->config =
         checked(reader, gg_index_obtain(&reader->catalog->configs, name, sizeof *reader->config));
@@ -321,16 +323,16 @@ static void on_section(void *context, const char *kind, const char *name, unsign
 {
     static const struct {
         const char *kind;
-        enum section section;
+        enum metric_file_section section;
         const char *also_allowed;
-        bool (*open)(struct reader *reader, const char *name);
+        bool (*open)(struct metric_file_reader *reader, const char *name);
     } kinds[] = {
         {"file", SECTION_FILE, NULL, NULL},
         {"metric", SECTION_METRIC, "", open_metric},
         {"set", SECTION_SET, "-.", open_set},
         {"config", SECTION_CONFIG, "-.", open_config},
     };
-    struct reader *reader = context;
+    struct metric_file_reader *reader = context;
     close_section(reader);
     reader->place.line = line;
     reader->section_place = reader->place;
@@ -351,7 +353,7 @@ static void on_section(void *context, const char *kind, const char *name, unsign
 
 static void on_problem(void *context, const char *cause, unsigned line)
 {
-    struct reader *reader = context;
+    struct metric_file_reader *reader = context;
     reader->place.line = line;
     if (!reader->abandoned)
         REPORT(reader, "%s", cause);
@@ -359,10 +361,10 @@ static void on_problem(void *context, const char *cause, unsigned line)
 
 static const struct gg_ini_handler handler = {on_section, on_entry, on_problem};
 
-static struct reader begin(struct gpugauge_catalog *catalog, const char *name)
+static struct metric_file_reader begin(struct gpugauge_catalog *catalog, const char *name)
 {
     char **file = gg_index_obtain(&catalog->files, name, sizeof *file);
-    return (struct reader){
+    return (struct metric_file_reader){
         .catalog = catalog,
         .place = {.file = file ? *file : "a metric file", .order = catalog->files_loaded++},
     };
@@ -372,7 +374,7 @@ void gg_catalog_read_shipped(struct gpugauge_catalog *catalog)
 {
     for (const char *name = gg_shipped_metrics; *name;) {
         const char *text = name + strlen(name) + 1;
-        struct reader reader = begin(catalog, name);
+        struct metric_file_reader reader = begin(catalog, name);
         reader.shipped = true;
         gg_ini_read_text(text, strlen(text), &handler, &reader);
         close_section(&reader);
@@ -382,7 +384,7 @@ void gg_catalog_read_shipped(struct gpugauge_catalog *catalog)
 
 void gg_catalog_read_file(struct gpugauge_catalog *catalog, const char *path)
 {
-    struct reader reader = begin(catalog, path);
+    struct metric_file_reader reader = begin(catalog, path);
     if (!gg_ini_read_file(path, &handler, &reader))
         gg_catalog_report(catalog, (struct gg_file_position){0}, "%s", gpugauge_last_error());
     close_section(&reader);
@@ -391,7 +393,7 @@ void gg_catalog_read_file(struct gpugauge_catalog *catalog, const char *path)
 void gg_catalog_read_formula(struct gpugauge_catalog *catalog, const char *name,
                              const char *formula)
 {
-    struct reader reader = begin(catalog, name);
+    struct metric_file_reader reader = begin(catalog, name);
     on_section(&reader, "metric", name, 0);
     if (reader.section == SECTION_METRIC) {
         gg_metric_drop_alternatives(reader.metric);

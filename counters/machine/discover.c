@@ -13,7 +13,7 @@
 #define PCI_BASE_CLASS_DISPLAY 3
 #define TEXT_SIZE 4096
 
-struct candidate {
+struct gpu_candidate {
     struct gpugauge_gpu gpu;
     char key[128]; /* the same for every way of reaching one device */
     bool boot_display;
@@ -21,21 +21,22 @@ struct candidate {
     int rank;
 };
 
-struct search {
+struct gpu_search {
     struct gg_io *io;
-    struct candidate *found;
+    struct gpu_candidate *found;
     size_t count;
     bool out_of_memory;
 };
 
 /* Returns the device's entry, which is a copy of `candidate` unless it was found before. */
-static struct candidate *remember(struct search *search, const struct candidate *candidate)
+static struct gpu_candidate *remember(struct gpu_search *search,
+                                      const struct gpu_candidate *candidate)
 {
     for (size_t i = 0; i < search->count; i++) {
         if (strcmp(search->found[i].key, candidate->key) == 0)
             return &search->found[i];
     }
-    struct candidate *found = gg_grow(search->found, search->count, sizeof *found);
+    struct gpu_candidate *found = gg_grow(search->found, search->count, sizeof *found);
     if (!found) {
         search->out_of_memory = true;
         return NULL;
@@ -53,7 +54,7 @@ static int64_t read_attribute(struct gg_io *io, const struct gpugauge_gpu *gpu, 
 }
 
 /* The ids come from uevent: reading the configuration space, as libpci does, wakes the GPU. */
-static void read_pci_identity(struct gg_io *io, struct candidate *candidate, const char *uevent)
+static void read_pci_identity(struct gg_io *io, struct gpu_candidate *candidate, const char *uevent)
 {
     struct gpugauge_gpu *gpu = &candidate->gpu;
     char field[32];
@@ -74,7 +75,7 @@ static void read_pci_identity(struct gg_io *io, struct candidate *candidate, con
 }
 
 /* Reads what the folder at gpu.device_path says of itself. */
-static void identify(struct gg_io *io, struct candidate *candidate)
+static void identify(struct gg_io *io, struct gpu_candidate *candidate)
 {
     struct gpugauge_gpu *gpu = &candidate->gpu;
     char uevent[TEXT_SIZE] = "";
@@ -121,7 +122,7 @@ static void prefer_bus_path(struct gg_io *io, struct gpugauge_gpu *gpu)
         snprintf(gpu->device_path, GG_PATH_SIZE, PCI_FOLDER "/%s", gpu->pci_address);
 }
 
-static void find_drm_devices(struct search *search)
+static void find_drm_devices(struct gpu_search *search)
 {
     char *names = gg_io_list(search->io, DRM_FOLDER);
     GG_FOR_EACH (name, names) {
@@ -129,11 +130,11 @@ static void find_drm_devices(struct search *search)
         if ((!is_card && !is_node(name, "renderD")) ||
             !gg_io_exists(search->io, DRM_FOLDER "/%s/device", name))
             continue;
-        struct candidate candidate = {0};
+        struct gpu_candidate candidate = {0};
         snprintf(candidate.gpu.device_path, GG_PATH_SIZE, DRM_FOLDER "/%s/device", name);
         identify(search->io, &candidate);
         prefer_bus_path(search->io, &candidate.gpu);
-        struct candidate *entry = remember(search, &candidate);
+        struct gpu_candidate *entry = remember(search, &candidate);
         if (entry)
             snprintf(is_card ? entry->gpu.card : entry->gpu.render_node, sizeof entry->gpu.card,
                      "%s", name);
@@ -153,11 +154,11 @@ static bool is_display_class(struct gg_io *io, const struct gpugauge_gpu *gpu)
 }
 
 /* These have no DRM node when no driver is bound, under vfio, or without nvidia-drm. */
-static void find_pci_devices(struct search *search)
+static void find_pci_devices(struct gpu_search *search)
 {
     char *names = gg_io_list(search->io, PCI_FOLDER);
     GG_FOR_EACH (name, names) {
-        struct candidate candidate = {0};
+        struct gpu_candidate candidate = {0};
         snprintf(candidate.gpu.device_path, GG_PATH_SIZE, PCI_FOLDER "/%s", name);
         if (gg_normalize_pci_address(name, candidate.gpu.pci_address) &&
             is_display_class(search->io, &candidate.gpu)) {
@@ -169,15 +170,16 @@ static void find_pci_devices(struct search *search)
 }
 
 /* A container may see NVIDIA's driver and nothing of PCI. */
-static void find_nvidia_devices(struct search *search)
+static void find_nvidia_devices(struct gpu_search *search)
 {
     char *names = gg_io_list(search->io, NVIDIA_FOLDER);
     GG_FOR_EACH (name, names) {
-        struct candidate candidate = {.gpu = {.driver = "nvidia", .vendor_id = GG_VENDOR_NVIDIA}};
+        struct gpu_candidate candidate = {
+            .gpu = {.driver = "nvidia", .vendor_id = GG_VENDOR_NVIDIA}};
         if (!gg_normalize_pci_address(name, candidate.gpu.pci_address))
             continue;
         snprintf(candidate.key, sizeof candidate.key, "%s", candidate.gpu.pci_address);
-        struct candidate *entry = remember(search, &candidate);
+        struct gpu_candidate *entry = remember(search, &candidate);
         /* This file wakes the GPU, so it is left alone wherever sysfs has the ids. */
         char text[TEXT_SIZE];
         if (entry && !entry->gpu.device_path[0] &&
@@ -194,16 +196,16 @@ static bool is_on_nvidia_driver(const struct gpugauge_gpu *gpu)
 
 static void remember_listed(void *search, const struct gpugauge_gpu *gpu)
 {
-    struct candidate candidate = {.gpu = *gpu};
+    struct gpu_candidate candidate = {.gpu = *gpu};
     snprintf(candidate.key, sizeof candidate.key, "%s", gpu->pci_address);
-    struct candidate *entry = remember(search, &candidate);
+    struct gpu_candidate *entry = remember(search, &candidate);
     if (entry)
         entry->is_withheld = false;
 }
 
 /* A sandbox may show NVIDIA's device files and nothing else. Without them NVML is left alone: it
  * would try to load the kernel module. */
-static void find_nvml_devices(struct search *search)
+static void find_nvml_devices(struct gpu_search *search)
 {
     for (size_t i = 0; i < search->count; i++) {
         if (search->found[i].gpu.vendor_id == GG_VENDOR_NVIDIA)
@@ -214,14 +216,14 @@ static void find_nvml_devices(struct search *search)
         gg_nvml_list_gpus(search->io, remember_listed, search);
     /* A GPU with no address, whose metrics will say what is wrong with NVML. */
     if (has_driver && search->count == 0)
-        remember(search, &(struct candidate){.gpu = {.name = "NVIDIA GPU",
-                                                     .driver = "nvidia",
-                                                     .vendor_id = GG_VENDOR_NVIDIA}});
+        remember(search, &(struct gpu_candidate){.gpu = {.name = "NVIDIA GPU",
+                                                         .driver = "nvidia",
+                                                         .vendor_id = GG_VENDOR_NVIDIA}});
 }
 
 /* A container sees all of the host's GPUs in sysfs, and has device files only for its own. Which
  * those are, NVML knows; asking it wakes them all. */
-static void mark_withheld_devices(struct search *search)
+static void mark_withheld_devices(struct gpu_search *search)
 {
     size_t count = 0;
     size_t files = 0;
@@ -241,7 +243,7 @@ static void mark_withheld_devices(struct search *search)
 }
 
 /* Firmware framebuffers, virtual devices and a board's display controller have DRM nodes too. */
-static bool is_gpu(const struct candidate *candidate, bool render_nodes_are_listed)
+static bool is_gpu(const struct gpu_candidate *candidate, bool render_nodes_are_listed)
 {
     static const char *const others[] = {
         "simple-framebuffer", "efi-framebuffer", "vesa-framebuffer", "vgem", "vkms", "evdi", "udl",
@@ -257,7 +259,7 @@ static bool is_gpu(const struct candidate *candidate, bool render_nodes_are_list
 }
 
 /* One that can render beats a server's console chip; among those, the boot display wins. */
-static int rank_of(const struct candidate *candidate, bool render_nodes_are_listed)
+static int rank_of(const struct gpu_candidate *candidate, bool render_nodes_are_listed)
 {
     const struct gpugauge_gpu *gpu = &candidate->gpu;
     if (candidate->is_withheld)
@@ -270,12 +272,12 @@ static int rank_of(const struct candidate *candidate, bool render_nodes_are_list
 
 static int compare_candidates(const void *left, const void *right)
 {
-    const struct candidate *a = left;
-    const struct candidate *b = right;
+    const struct gpu_candidate *a = left;
+    const struct gpu_candidate *b = right;
     return a->rank != b->rank ? b->rank - a->rank : strcmp(a->key, b->key);
 }
 
-static void list_gpus(struct search *search, struct gpugauge_machine *machine)
+static void list_gpus(struct gpu_search *search, struct gpugauge_machine *machine)
 {
     bool render_nodes_are_listed = false;
     for (size_t i = 0; i < search->count; i++)
@@ -300,7 +302,7 @@ static void list_gpus(struct search *search, struct gpugauge_machine *machine)
 
 bool gg_discover_gpus(struct gpugauge_machine *machine, struct gg_io *io)
 {
-    struct search search = {.io = io};
+    struct gpu_search search = {.io = io};
     find_drm_devices(&search);
     find_pci_devices(&search);
     find_nvidia_devices(&search);

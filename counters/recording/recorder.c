@@ -13,13 +13,13 @@
 #define FULL_BYTES (GG_RECORDING_MAX_BYTES / 8 * 7)
 
 /* Stands between a runner and its source, to learn where each call begins and ends. */
-struct listener {
+struct source_proxy {
     struct gg_source_type type;
     const struct gg_source_type *real;
     struct gg_recorder *recorder;
     const struct gg_runner *runner;
     FILE *block; /* during a call, whose lines are kept together */
-    struct listener *next;
+    struct source_proxy *next;
 };
 
 struct gg_recorder {
@@ -29,7 +29,7 @@ struct gg_recorder {
     int error;
     bool has_sampler;
     bool has_told; /* of the error */
-    struct listener *listeners;
+    struct source_proxy *listeners;
 };
 
 static void check_file(struct gg_recorder *recorder)
@@ -55,7 +55,7 @@ static void write_setting(struct gg_recorder *recorder, const char *key, const c
 static void note(struct gg_io_tap *tap, struct gg_io *io, const struct gg_io_reply *reply)
 {
     struct gg_recorder *recorder = (struct gg_recorder *)tap;
-    const struct listener *listener = io->listener;
+    const struct source_proxy *listener = io->listener;
     if (!listener) {
         flockfile(recorder->file);
         gg_recording_line_write_scrubbed(recorder->file, reply);
@@ -76,7 +76,7 @@ static void note(struct gg_io_tap *tap, struct gg_io *io, const struct gg_io_rep
 static void listen_to(struct gg_source *source, enum gg_recording_line_kind kind,
                       void (*call)(struct gg_source *source))
 {
-    struct listener *listener = source->io->listener;
+    struct source_proxy *listener = source->io->listener;
     struct gg_recorder *recorder = listener->recorder;
     char *text = NULL;
     size_t length = 0;
@@ -100,7 +100,7 @@ static void listen_to(struct gg_source *source, enum gg_recording_line_kind kind
 
 static const struct gg_source_type *real_type(const struct gg_source *source)
 {
-    return ((const struct listener *)source->io->listener)->real;
+    return ((const struct source_proxy *)source->io->listener)->real;
 }
 
 static void listen_to_open(struct gg_source *source)
@@ -120,11 +120,11 @@ static void listen_to_suspend(struct gg_source *source)
 
 static bool add_listener(struct gg_recorder *recorder, struct gg_runner *runner)
 {
-    struct listener *listener = malloc(sizeof *listener);
+    struct source_proxy *listener = malloc(sizeof *listener);
     if (!listener)
         return false;
     const struct gg_source_type *real = runner->source.type;
-    *listener = (struct listener){*real, real, recorder, runner, NULL, recorder->listeners};
+    *listener = (struct source_proxy){*real, real, recorder, runner, NULL, recorder->listeners};
     listener->type.open = listen_to_open;
     listener->type.read = listen_to_read;
     listener->type.suspend = real->suspend ? listen_to_suspend : NULL;
@@ -231,7 +231,7 @@ bool gg_recorder_close(struct gg_recorder *recorder)
     if (!recorder->has_sampler)
         unlink(recorder->path);
     while (recorder->listeners) {
-        struct listener *next = recorder->listeners->next;
+        struct source_proxy *next = recorder->listeners->next;
         free(recorder->listeners);
         recorder->listeners = next;
     }

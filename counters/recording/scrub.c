@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* Of these files, only the lines that begin in one of the listed ways are kept. */
-static const struct filter {
+static const struct scrub_filter {
     const char *pattern;
     const char *kept[10];
 } filters[] = {
@@ -26,7 +26,7 @@ static const struct filter {
     {"*serial*", {NULL}},
 };
 
-static size_t keep_lines(const struct filter *filter, char *text)
+static size_t keep_lines(const struct scrub_filter *filter, char *text)
 {
     char *end = text;
     for (const char *line = text; *line;) {
@@ -57,7 +57,7 @@ void gg_recording_line_write_scrubbed(FILE *stream, const struct gg_io_reply *re
     struct gg_recording_line line = {reply->verb,  reply->key,   reply->result,
                                      reply->error, reply->bytes, reply->length};
     bool is_text = line.length > 0 && (reply->verb == GG_IO_READ || reply->verb == GG_IO_LINK);
-    const struct filter *filter = NULL;
+    const struct scrub_filter *filter = NULL;
     for (size_t i = 0; is_text && !filter && i < GG_COUNT(filters); i++) {
         if (fnmatch(filters[i].pattern, line.key, 0) == 0)
             filter = &filters[i];

@@ -80,7 +80,7 @@ static const struct gg_absence *evaluate_input(const struct gg_evaluation *evalu
     return state.absence;
 }
 
-struct fetcher {
+struct expression_context {
     const struct gg_evaluation *evaluation;
     const struct gg_expression *expression;
     struct gpugauge_value *result;
@@ -88,7 +88,7 @@ struct fetcher {
 
 static double fetch(void *context, size_t input)
 {
-    const struct fetcher *fetcher = context;
+    const struct expression_context *fetcher = context;
     struct gpugauge_value value;
     if (evaluate_input(fetcher->evaluation, fetcher->expression->inputs[input], &value))
         return NAN;
@@ -116,7 +116,7 @@ static const struct gg_absence *evaluate_expression(const struct gg_evaluation *
 {
     *value = (struct gpugauge_value){0};
     struct gg_formula_result result = gg_formula_run(
-        expression->formula, fetch, &(struct fetcher){evaluation, expression, value});
+        expression->formula, fetch, &(struct expression_context){evaluation, expression, value});
     value->number = result.number;
     if (!isnan(result.number))
         return NULL;
