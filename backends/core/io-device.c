@@ -1,5 +1,5 @@
 /* Questions to drivers. */
-#include "backends/core/io-tap.h"
+#include "backends/core/io-intercept.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -22,11 +22,11 @@
     vsnprintf(formatted, sizeof formatted, format, arguments);                                     \
     va_end(arguments)
 
-ssize_t gg_io_ask(struct gg_io *io, ssize_t (*ask)(void *context, void *reply, size_t size),
-                  void *context, void *reply, size_t size, const char *key, ...)
+ssize_t gg_io_query(struct gg_io *io, ssize_t (*query)(void *context, void *reply, size_t size),
+                    void *context, void *reply, size_t size, const char *key, ...)
 {
     FORMAT_KEY(key);
-    return gg_io_exchange(io, GG_IO_ASK, formatted, ask, context, reply, size);
+    return gg_io_perform(io, GG_IO_QUERY, formatted, query, context, reply, size);
 }
 
 static int as_result(const struct gg_io_reply *reply)
@@ -38,10 +38,11 @@ int gg_io_ioctl(struct gg_io *io, int device, unsigned long request, void *argum
                 size_t size, const char *key, ...)
 {
     FORMAT_KEY(key);
-    struct gg_io_reply raw = {.verb = GG_IO_ASK, .key = formatted, .bytes = reply, .length = size};
-    if (!gg_io_recall(io, &raw)) {
+    struct gg_io_reply raw = {
+        .operation = GG_IO_QUERY, .key = formatted, .bytes = reply, .length = size};
+    if (!gg_io_replay(io, &raw)) {
         raw.result = TEMP_FAILURE_RETRY(ioctl(device, request, argument));
-        gg_io_note(io, &raw);
+        gg_io_record(io, &raw);
     } else if (size > 0) {
         memcpy(reply, raw.bytes, GG_MIN(raw.length, size));
     }
@@ -51,10 +52,10 @@ int gg_io_ioctl(struct gg_io *io, int device, unsigned long request, void *argum
 int gg_io_open_device(struct gg_io *io, const char *path, ...)
 {
     FORMAT_KEY(path);
-    struct gg_io_reply reply = {.verb = GG_IO_ASK, .key = formatted};
-    if (!gg_io_recall(io, &reply)) {
+    struct gg_io_reply reply = {.operation = GG_IO_QUERY, .key = formatted};
+    if (!gg_io_replay(io, &reply)) {
         reply.result = open(formatted, O_RDWR | O_CLOEXEC | O_NOCTTY);
-        gg_io_note(io, &reply);
+        gg_io_record(io, &reply);
     }
     return as_result(&reply);
 }
@@ -62,16 +63,16 @@ int gg_io_open_device(struct gg_io *io, const char *path, ...)
 void gg_io_close(struct gg_io *io, int device)
 {
     (void)io;
-    if (device >= 0 && !gg_io_is_replayed())
+    if (device >= 0 && !gg_io_is_replaying())
         close(device);
 }
 
 uint64_t gg_io_now_ns(struct gg_io *io)
 {
-    struct gg_io_reply reply = {.verb = GG_IO_CLOCK, .key = ""};
-    if (!gg_io_recall(io, &reply)) {
+    struct gg_io_reply reply = {.operation = GG_IO_CLOCK, .key = ""};
+    if (!gg_io_replay(io, &reply)) {
         reply.result = (int64_t)gpugauge_now_ns();
-        gg_io_note(io, &reply);
+        gg_io_record(io, &reply);
     }
     return (uint64_t)reply.result;
 }

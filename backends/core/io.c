@@ -1,4 +1,4 @@
-#include "backends/core/io-tap.h"
+#include "backends/core/io-intercept.h"
 #include "common/base/text.h"
 
 #include <dirent.h>
@@ -64,12 +64,12 @@ static ssize_t check_existence(void *path, void *buffer, size_t size)
     return access(path, F_OK);
 }
 
-static ssize_t read_text(struct gg_io *io, enum gg_io_verb verb, struct rooted_path *path,
+static ssize_t read_text(struct gg_io *io, enum gg_io_operation operation, struct rooted_path *path,
                          char *text, size_t size)
 {
     ssize_t length =
-        gg_io_exchange(io, verb, path->live, verb == GG_IO_LINK ? read_link : read_file,
-                       path->whole, text, size - 1);
+        gg_io_perform(io, operation, path->live, operation == GG_IO_LINK ? read_link : read_file,
+                      path->whole, text, size - 1);
     if (length >= 0)
         text[length] = '\0';
     return length;
@@ -121,8 +121,8 @@ bool gg_io_read_link(struct gg_io *io, char *target, size_t size, const char *pa
 bool gg_io_exists(struct gg_io *io, const char *path, ...)
 {
     RESOLVE(path, false);
-    return gg_io_exchange(io, GG_IO_EXISTS, resolved.live, check_existence, resolved.whole, NULL,
-                          0) == 0;
+    return gg_io_perform(io, GG_IO_EXISTS, resolved.live, check_existence, resolved.whole, NULL,
+                         0) == 0;
 }
 
 static int is_visible(const struct dirent *entry)
@@ -153,15 +153,15 @@ static char *list_folder(const char *path, size_t *length)
 char *gg_io_list(struct gg_io *io, const char *path, ...)
 {
     RESOLVE(path, NULL);
-    struct gg_io_reply reply = {.verb = GG_IO_LIST, .key = resolved.live};
-    if (gg_io_recall(io, &reply)) {
+    struct gg_io_reply reply = {.operation = GG_IO_LIST, .key = resolved.live};
+    if (gg_io_replay(io, &reply)) {
         char *names = reply.result < 0 ? NULL : calloc(reply.length + 2, 1);
         return names ? memcpy(names, reply.bytes, reply.length) : NULL;
     }
     char *names = list_folder(resolved.whole, &reply.length);
     reply.bytes = names;
     reply.result = names ? 0 : -1;
-    gg_io_note(io, &reply);
+    gg_io_record(io, &reply);
     return names;
 }
 

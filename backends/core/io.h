@@ -10,8 +10,8 @@
 #define GG_PATH_SIZE 512
 
 struct gg_io {
-    const char *root; /* NULL for this machine; otherwise no device may be opened */
-    void *listener;   /* the tap's own, or NULL */
+    const char *root;       /* NULL for this machine; otherwise no device may be opened */
+    void *interceptor_data; /* the tap's own, or NULL */
 };
 
 /* Paths are absolute, as on a live system, and given in printf style. Failure sets errno. */
@@ -42,8 +42,8 @@ bool gg_find_field(const char *text, const char *key, char *value, size_t size);
  * the driver's raw reply in `reply` and returns its length, or -1 with errno. A replay answers by
  * `key` and never calls it, so all that a backend learns must be in the reply. With a root it fails
  * with ENODEV. */
-ssize_t gg_io_ask(struct gg_io *io, ssize_t (*ask)(void *context, void *reply, size_t size),
-                  void *context, void *reply, size_t size, const char *key, ...) GG_PRINTF(6, 7);
+ssize_t gg_io_query(struct gg_io *io, ssize_t (*query)(void *context, void *reply, size_t size),
+                    void *context, void *reply, size_t size, const char *key, ...) GG_PRINTF(6, 7);
 /* An ioctl, repeated while it is interrupted. `reply` is where the driver writes: `argument`
  * itself, a buffer that it points to, or NULL. Returns what the ioctl returned. */
 int gg_io_ioctl(struct gg_io *io, int device, unsigned long request, void *argument, void *reply,

@@ -54,7 +54,7 @@ bool gg_i915_parse_topology(struct gg_oa_hardware *hardware, const uint8_t *answ
     return hardware->eus > 0;
 }
 
-static ssize_t ask_topology(void *context, void *reply, size_t size)
+static ssize_t query_topology(void *context, void *reply, size_t size)
 {
     const struct gg_oa_device *device = context;
     struct drm_i915_query_item item = {
@@ -74,7 +74,7 @@ static bool describe(struct gg_oa_device *device)
 {
     uint8_t answer[1024] = {0};
     ssize_t size =
-        gg_io_ask(device->io, ask_topology, device, answer, sizeof answer, "i915 topology");
+        gg_io_query(device->io, query_topology, device, answer, sizeof answer, "i915 topology");
     if (size < 0)
         return false;
     uint32_t engine_hz = get_parameter(device, I915_PARAM_CS_TIMESTAMP_FREQUENCY);
@@ -189,7 +189,7 @@ static ssize_t read_stream(struct gg_oa_device *device, int stream,
     return length;
 }
 
-static ssize_t ask_clock(void *context, void *reply, size_t size)
+static ssize_t query_clock(void *context, void *reply, size_t size)
 {
     const struct gg_oa_device *device = context;
     struct drm_i915_reg_read request = {.offset = RENDER_TIMESTAMP_REGISTER | I915_REG_READ_8B_WA};
@@ -204,7 +204,7 @@ static ssize_t ask_clock(void *context, void *reply, size_t size)
 static bool read_clock(struct gg_oa_device *device, unsigned unit, struct gg_oa_clock_pair *pair)
 {
     (void)unit;
-    return gg_io_ask(device->io, ask_clock, device, pair, sizeof *pair, "i915 clock") ==
+    return gg_io_query(device->io, query_clock, device, pair, sizeof *pair, "i915 clock") ==
            (ssize_t)sizeof *pair;
 }
 

@@ -112,7 +112,7 @@ static bool is_usable(const struct gg_oa_unit_info *unit)
     return unit->exists && unit->engine_hz && unit->timestamp_hz >= unit->engine_hz;
 }
 
-static ssize_t ask_consent(void *context, void *reply, size_t size)
+static ssize_t query_opt_in(void *context, void *reply, size_t size)
 {
     (void)context, (void)reply, (void)size;
     const char *value = secure_getenv(CONSENT);
@@ -125,7 +125,7 @@ static ssize_t ask_consent(void *context, void *reply, size_t size)
 static bool needs_consent(const struct gg_oa_device *device)
 {
     return device->hardware.platform->version == 1100 &&
-           gg_io_ask(device->io, ask_consent, NULL, NULL, 0, "oa consent") < 0;
+           gg_io_query(device->io, query_opt_in, NULL, NULL, 0, "oa consent") < 0;
 }
 
 /* Removing a config that cannot exist tells whether OA is there and allowed, and changes nothing.

@@ -53,7 +53,7 @@ struct event_request {
     int cpu;
 };
 
-static ssize_t ask_open(void *context, void *reply, size_t size)
+static ssize_t run_perf_event_open(void *context, void *reply, size_t size)
 {
     struct event_request *opening = context;
     long file =
@@ -73,8 +73,8 @@ static int open_event(struct gg_source *source, uint64_t event)
         .cpu = state->cpu,
     };
     int file = -1;
-    gg_io_ask(source->io, ask_open, &opening, &file, sizeof file, "open event %llx",
-              (unsigned long long)event);
+    gg_io_query(source->io, run_perf_event_open, &opening, &file, sizeof file, "open event %llx",
+                (unsigned long long)event);
     return file;
 }
 
@@ -196,7 +196,7 @@ static void open_pmu(struct gg_source *source)
     }
 }
 
-static ssize_t ask_count(void *context, void *reply, size_t size)
+static ssize_t query_count(void *context, void *reply, size_t size)
 {
     return read(*(const int *)context, reply, size);
 }
@@ -211,9 +211,9 @@ static bool read_engine(struct gg_source *source, struct pmu_engine *engine, dou
         } reply = {0};
         if (engine->files[i] < 0 && (engine->files[i] = open_event(source, engine->events[i])) < 0)
             return false;
-        if (gg_io_ask(source->io, ask_count, &engine->files[i], &reply, sizeof reply,
-                      "read event %llx",
-                      (unsigned long long)engine->events[i]) != (ssize_t)sizeof reply)
+        if (gg_io_query(source->io, query_count, &engine->files[i], &reply, sizeof reply,
+                        "read event %llx",
+                        (unsigned long long)engine->events[i]) != (ssize_t)sizeof reply)
             return false;
         sums[i] += (double)reply.count;
         if (events == 1)

@@ -15,7 +15,7 @@ struct query_result {
     _Alignas(uint64_t) uint8_t bytes[4096];
 };
 
-static ssize_t ask_query(void *context, void *reply, size_t size)
+static ssize_t run_query(void *context, void *reply, size_t size)
 {
     const struct query_result *answer = context;
     struct gg_xe_query query = {.id = answer->id};
@@ -32,8 +32,8 @@ static ssize_t ask_query(void *context, void *reply, size_t size)
 static bool query(struct gg_oa_device *device, enum gg_xe_query_id id, struct query_result *answer)
 {
     *answer = (struct query_result){.node = device->node, .id = id};
-    ssize_t size = gg_io_ask(device->io, ask_query, answer, answer->bytes, sizeof answer->bytes,
-                             "xe query %d", id);
+    ssize_t size = gg_io_query(device->io, run_query, answer, answer->bytes, sizeof answer->bytes,
+                               "xe query %d", id);
     answer->size = size < 0 ? 0 : (size_t)size;
     return size >= 0;
 }
@@ -158,7 +158,7 @@ static bool remove_config(struct gg_oa_device *device, uint64_t id)
                    id == UINT64_MAX ? "remove config none" : "remove config ours") == 0;
 }
 
-static ssize_t ask_not_to_block(void *context, void *reply, size_t size)
+static ssize_t set_nonblocking(void *context, void *reply, size_t size)
 {
     (void)reply, (void)size;
     int stream = *(const int *)context;
@@ -178,7 +178,7 @@ static int open_stream(struct gg_oa_device *device, unsigned unit, uint64_t conf
     for (size_t i = 1; i < GG_COUNT(chain); i++)
         chain[i - 1].next = (uintptr_t)&chain[i];
     int stream = observe(device, GG_XE_OPEN_STREAM, chain, "open stream");
-    if (stream >= 0 && gg_io_ask(device->io, ask_not_to_block, &stream, NULL, 0, "xe fcntl") < 0) {
+    if (stream >= 0 && gg_io_query(device->io, set_nonblocking, &stream, NULL, 0, "xe fcntl") < 0) {
         gg_io_close(device->io, stream);
         return -1;
     }

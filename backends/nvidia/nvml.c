@@ -50,7 +50,7 @@ static int load_and_init(struct gg_nvml *nvml)
     return init && find(nvml, "nvmlShutdown") ? init() : GG_NVML_IS_UNLOADABLE;
 }
 
-static ssize_t ask_to_start(void *context, void *reply, size_t size)
+static ssize_t run_start(void *context, void *reply, size_t size)
 {
     (void)reply, (void)size;
     struct gg_nvml *nvml = context;
@@ -64,7 +64,7 @@ static ssize_t ask_to_start(void *context, void *reply, size_t size)
 
 int gg_nvml_start(struct gg_nvml *nvml)
 {
-    int status = status_of(gg_io_ask(nvml->io, ask_to_start, nvml, NULL, 0, "nvmlInit_v2"));
+    int status = status_of(gg_io_query(nvml->io, run_start, nvml, NULL, 0, "nvmlInit_v2"));
     nvml->is_started = status == GG_NVML_SUCCESS;
     return status;
 }
@@ -102,8 +102,8 @@ int gg_nvml_call(struct gg_nvml *nvml, struct gg_nvml_call *call)
         return nvml->fatal_status;
     uint64_t begin_ns = gg_io_now_ns(nvml->io);
     ssize_t length =
-        gg_io_ask(nvml->io, ask, &(struct pending_call){nvml, call}, call->reply, call->size,
-                  "%s %llu", call->symbol, (unsigned long long)call->number);
+        gg_io_query(nvml->io, ask, &(struct pending_call){nvml, call}, call->reply, call->size,
+                    "%s %llu", call->symbol, (unsigned long long)call->number);
     int status = status_of(length);
     nvml->spent_ns += gg_io_now_ns(nvml->io) - begin_ns;
     call->size = length < 0 ? 0 : (size_t)length;

@@ -102,7 +102,7 @@ static void read_memory(struct gg_source *source)
     say_unlisted(source, MEMORY);
 }
 
-static int ask_for_samples(struct nvml_process_state *state, size_t *count)
+static int fetch_samples(struct nvml_process_state *state, size_t *count)
 {
     struct gg_nvml_call call = {"nvmlDeviceGetProcessUtilization", .invoke = invoke_samples};
     int status = state->uses_newer_call ? GG_NVML_NOT_SUPPORTED : ask(state, &call);
@@ -137,7 +137,7 @@ static void read_load(struct gg_source *source)
 {
     struct nvml_process_state *state = source->state;
     size_t count;
-    int status = ask_for_samples(state, &count);
+    int status = fetch_samples(state, &count);
     /* The first answer, or the first after a silence, would reach back too far. */
     uint64_t base_us = state->since_us;
     state->since_us = 0;

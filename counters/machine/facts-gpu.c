@@ -41,7 +41,7 @@ static void add_ids(struct gpugauge_facts *facts, const struct gpugauge_gpu *gpu
 }
 
 /* Asked without opening it, which would wake the GPU. */
-static ssize_t ask_access(void *path, void *reply, size_t size)
+static ssize_t query_access(void *path, void *reply, size_t size)
 {
     (void)reply, (void)size;
     return access(path, R_OK | W_OK);
@@ -62,7 +62,7 @@ static void add_driver(struct gpugauge_facts *facts, const struct gpugauge_gpu *
     const char *allowed = NULL;
     snprintf(text, sizeof text, "/dev/dri/%s", gpu->render_node);
     if (gpu->render_node[0] && !io->root)
-        allowed = gg_io_ask(io, ask_access, text, NULL, 0, "access %s", text) == 0 ? "allowed"
+        allowed = gg_io_query(io, query_access, text, NULL, 0, "access %s", text) == 0 ? "allowed"
                   : errno == ENOENT ? "not in /dev/dri"
                                     : "denied";
     gg_facts_add_text(facts, "render_node_access", "Render access", allowed);

@@ -24,7 +24,7 @@ static char *read_field(struct gg_io *io, const char *path, const char *key, cha
 }
 
 /* The host's name is left out, since this may be recorded. */
-static ssize_t ask_kernel(void *context, void *reply, size_t size)
+static ssize_t query_kernel(void *context, void *reply, size_t size)
 {
     (void)context, (void)size;
     struct utsname system;
@@ -49,7 +49,7 @@ static void add_software(struct gpugauge_facts *facts, struct gg_io *io)
     gg_facts_add_text(facts, "os", "OS", name);
 
     struct utsname system = {0};
-    gg_io_ask(io, ask_kernel, NULL, &system, sizeof system, "uname");
+    gg_io_query(io, query_kernel, NULL, &system, sizeof system, "uname");
     system.release[sizeof system.release - 1] = system.machine[sizeof system.machine - 1] = '\0';
     gg_io_read_line(io, system.release, sizeof system.release, "/proc/sys/kernel/osrelease");
     gg_io_read_line(io, system.machine, sizeof system.machine, "/proc/sys/kernel/arch");
@@ -96,7 +96,7 @@ static const struct {
     {"numa_nodes", "NUMA nodes", HWLOC_OBJ_NUMANODE},
 };
 
-static ssize_t ask_topology(void *context, void *reply, size_t size)
+static ssize_t query_topology(void *context, void *reply, size_t size)
 {
     (void)context;
     hwloc_topology_t topology = load_topology();
@@ -111,13 +111,13 @@ static ssize_t ask_topology(void *context, void *reply, size_t size)
 static void add_topology(struct gpugauge_facts *facts, struct gg_io *io)
 {
     int32_t counts[GG_COUNT(levels)] = {0};
-    gg_io_ask(io, ask_topology, NULL, counts, sizeof counts, "topology");
+    gg_io_query(io, query_topology, NULL, counts, sizeof counts, "topology");
     for (size_t i = 0; i < GG_COUNT(levels); i++)
         gg_facts_add_number(facts, levels[i].key, levels[i].label,
                             counts[i] > 0 ? (double)counts[i] : NAN);
 }
 
-static ssize_t ask_if_root(void *context, void *reply, size_t size)
+static ssize_t query_is_root(void *context, void *reply, size_t size)
 {
     (void)context;
     *(uint8_t *)reply = geteuid() == 0;
@@ -128,7 +128,7 @@ static void add_privileges(struct gpugauge_facts *facts, struct gg_io *io)
 {
     char text[FIELD_SIZE] = "";
     uint8_t is_root = 0;
-    if (gg_io_ask(io, ask_if_root, NULL, &is_root, sizeof is_root, "is root") >= 0) {
+    if (gg_io_query(io, query_is_root, NULL, &is_root, sizeof is_root, "is root") >= 0) {
         uint64_t held = strtoull(read_field(io, "/proc/self/status", "CapEff", text), NULL, 16);
         snprintf(text, sizeof text, "%s%s%s", is_root ? "root" : "ordinary user",
                  held >> CAP_SYS_ADMIN & 1 ? ", CAP_SYS_ADMIN" : "",

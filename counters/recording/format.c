@@ -7,7 +7,7 @@
 
 static const char *const kinds[GG_LINE_KIND_COUNT] = {
     [GG_IO_READ] = "read",         [GG_IO_LINK] = "link",      [GG_IO_EXISTS] = "exists",
-    [GG_IO_LIST] = "list",         [GG_IO_ASK] = "ask",        [GG_IO_CLOCK] = "clock",
+    [GG_IO_LIST] = "list",         [GG_IO_QUERY] = "ask",      [GG_IO_CLOCK] = "clock",
     [GG_LINE_SETTING] = "setting", [GG_LINE_SECTION] = "part", [GG_LINE_OPEN] = "open",
     [GG_LINE_SAMPLE] = "sample",   [GG_LINE_SUSPEND] = "rest", [GG_LINE_COMMIT] = "commit",
     [GG_LINE_ASLEEP] = "asleep",   [GG_LINE_ROW] = "row",      [GG_LINE_END] = "end",

@@ -1,7 +1,7 @@
 /* The lines of a recording (docs/recordings.md). */
 #pragma once
 
-#include "backends/core/io-tap.h"
+#include "backends/core/io-intercept.h"
 
 #include <stdio.h>
 
@@ -11,7 +11,7 @@
 
 /* A line holds a reply, whose kind is its verb, or one of these. */
 enum gg_recording_line_kind {
-    GG_LINE_SETTING = GG_IO_VERB_COUNT,
+    GG_LINE_SETTING = GG_IO_OPERATION_COUNT,
     /* Each of the rest ends the block of lines before it. */
     GG_LINE_SECTION,
     GG_LINE_OPEN,

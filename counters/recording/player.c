@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 struct gg_player {
-    struct gg_io_tap tap; /* first */
+    struct gg_io_interceptor interceptor; /* first */
     char *path;
     struct gg_recording recording;
     bool *used; /* for each line */
@@ -50,22 +50,23 @@ static const struct gg_recording_line *take_line(struct gg_player *player, unsig
         }
         repeated = line;
     }
-    return player->may_repeat && kind < GG_IO_ASK ? repeated : NULL;
+    return player->may_repeat && kind < GG_IO_QUERY ? repeated : NULL;
 }
 
-static void recall(struct gg_io_tap *tap, struct gg_io *io, struct gg_io_reply *reply)
+static void replay_reply(struct gg_io_interceptor *interceptor, struct gg_io *io,
+                         struct gg_io_reply *reply)
 {
     (void)io;
     static const struct gg_recording_line unrecorded = {
         .number = -1, .error = ENODATA, .bytes = ""};
-    struct gg_player *player = (struct gg_player *)tap;
-    const struct gg_recording_line *line = take_line(player, reply->verb, reply->key);
+    struct gg_player *player = (struct gg_player *)interceptor;
+    const struct gg_recording_line *line = take_line(player, reply->operation, reply->key);
     line = line ? line : &unrecorded;
     reply->result = line->number;
     reply->error = line->error;
     reply->bytes = line->bytes;
     reply->length = line->length;
-    if (reply->verb == GG_IO_CLOCK)
+    if (reply->operation == GG_IO_CLOCK)
         reply->result = player->now_ns = line->number < 0 ? player->now_ns : line->number;
 }
 
@@ -82,8 +83,8 @@ struct gg_player *gg_player_create(const char *path)
         gg_fail_memory();
         return NULL;
     }
-    player->tap.recall = recall;
-    gg_io_set_tap(&player->tap);
+    player->interceptor.replay = replay_reply;
+    gg_io_set_interceptor(&player->interceptor);
     return player;
 }
 
@@ -91,7 +92,7 @@ void gg_player_destroy(struct gg_player *player)
 {
     if (!player)
         return;
-    gg_io_set_tap(NULL);
+    gg_io_set_interceptor(NULL);
     gg_recording_finish(&player->recording);
     free(player->used);
     free(player->path);

@@ -23,13 +23,13 @@ struct source_proxy {
 };
 
 struct gg_recorder {
-    struct gg_io_tap tap; /* first */
+    struct gg_io_interceptor interceptor; /* first */
     char *path;
     FILE *file; /* its lock is the recorder's */
     int error;
     bool has_sampler;
     bool has_told; /* of the error */
-    struct source_proxy *listeners;
+    struct source_proxy *proxies;
 };
 
 static void check_file(struct gg_recorder *recorder)
@@ -52,43 +52,43 @@ static void write_setting(struct gg_recorder *recorder, const char *key, const c
                                                     .length = strlen(value)});
 }
 
-static void note(struct gg_io_tap *tap, struct gg_io *io, const struct gg_io_reply *reply)
+static void record_reply(struct gg_io_interceptor *interceptor, struct gg_io *io,
+                         const struct gg_io_reply *reply)
 {
-    struct gg_recorder *recorder = (struct gg_recorder *)tap;
-    const struct source_proxy *listener = io->listener;
-    if (!listener) {
+    struct gg_recorder *recorder = (struct gg_recorder *)interceptor;
+    const struct source_proxy *proxy = io->interceptor_data;
+    if (!proxy) {
         flockfile(recorder->file);
         gg_recording_line_write_scrubbed(recorder->file, reply);
         check_file(recorder);
         funlockfile(recorder->file);
-    } else if (listener->block) {
-        gg_recording_line_write_scrubbed(listener->block, reply);
-    } else if (reply->verb == GG_IO_CLOCK) {
+    } else if (proxy->block) {
+        gg_recording_line_write_scrubbed(proxy->block, reply);
+    } else if (reply->operation == GG_IO_CLOCK) {
         /* Between calls, a runner asks the time only to date a sample. */
-        const struct gg_track *track = &listener->runner->tracks[0];
+        const struct gg_track *track = &proxy->runner->tracks[0];
         bool asleep = track->is_staged && track->staged.absence == &gg_asleep;
-        write_line(recorder,
-                   (struct gg_recording_line){asleep ? GG_LINE_ASLEEP : GG_LINE_COMMIT,
-                                              listener->type.name, .number = reply->result});
+        write_line(recorder, (struct gg_recording_line){asleep ? GG_LINE_ASLEEP : GG_LINE_COMMIT,
+                                                        proxy->type.name, .number = reply->result});
     }
 }
 
-static void listen_to(struct gg_source *source, enum gg_recording_line_kind kind,
-                      void (*call)(struct gg_source *source))
+static void record_call(struct gg_source *source, enum gg_recording_line_kind kind,
+                        void (*call)(struct gg_source *source))
 {
-    struct source_proxy *listener = source->io->listener;
-    struct gg_recorder *recorder = listener->recorder;
+    struct source_proxy *proxy = source->io->interceptor_data;
+    struct gg_recorder *recorder = proxy->recorder;
     char *text = NULL;
     size_t length = 0;
-    listener->block = open_memstream(&text, &length);
+    proxy->block = open_memstream(&text, &length);
     call(source);
-    bool is_whole = listener->block && fclose(listener->block) == 0;
-    listener->block = NULL;
+    bool is_whole = proxy->block && fclose(proxy->block) == 0;
+    proxy->block = NULL;
 
     flockfile(recorder->file);
     if (is_whole) {
         gg_recording_line_write(recorder->file,
-                                &(struct gg_recording_line){kind, .key = listener->type.name});
+                                &(struct gg_recording_line){kind, .key = proxy->type.name});
         fwrite(text, 1, length, recorder->file);
         check_file(recorder);
     } else {
@@ -100,37 +100,37 @@ static void listen_to(struct gg_source *source, enum gg_recording_line_kind kind
 
 static const struct gg_source_type *real_type(const struct gg_source *source)
 {
-    return ((const struct source_proxy *)source->io->listener)->real;
+    return ((const struct source_proxy *)source->io->interceptor_data)->real;
 }
 
-static void listen_to_open(struct gg_source *source)
+static void record_open(struct gg_source *source)
 {
-    listen_to(source, GG_LINE_OPEN, real_type(source)->open);
+    record_call(source, GG_LINE_OPEN, real_type(source)->open);
 }
 
-static void listen_to_read(struct gg_source *source)
+static void record_read(struct gg_source *source)
 {
-    listen_to(source, GG_LINE_SAMPLE, real_type(source)->read);
+    record_call(source, GG_LINE_SAMPLE, real_type(source)->read);
 }
 
-static void listen_to_suspend(struct gg_source *source)
+static void record_suspend(struct gg_source *source)
 {
-    listen_to(source, GG_LINE_SUSPEND, real_type(source)->suspend);
+    record_call(source, GG_LINE_SUSPEND, real_type(source)->suspend);
 }
 
-static bool add_listener(struct gg_recorder *recorder, struct gg_runner *runner)
+static bool add_proxy(struct gg_recorder *recorder, struct gg_runner *runner)
 {
-    struct source_proxy *listener = malloc(sizeof *listener);
-    if (!listener)
+    struct source_proxy *proxy = malloc(sizeof *proxy);
+    if (!proxy)
         return false;
     const struct gg_source_type *real = runner->source.type;
-    *listener = (struct source_proxy){*real, real, recorder, runner, NULL, recorder->listeners};
-    listener->type.open = listen_to_open;
-    listener->type.read = listen_to_read;
-    listener->type.suspend = real->suspend ? listen_to_suspend : NULL;
-    recorder->listeners = listener;
-    runner->source.type = &listener->type;
-    runner->io.listener = listener;
+    *proxy = (struct source_proxy){*real, real, recorder, runner, NULL, recorder->proxies};
+    proxy->type.open = record_open;
+    proxy->type.read = record_read;
+    proxy->type.suspend = real->suspend ? record_suspend : NULL;
+    recorder->proxies = proxy;
+    runner->source.type = &proxy->type;
+    runner->io.interceptor_data = proxy;
     return true;
 }
 
@@ -151,8 +151,8 @@ struct gg_recorder *gg_recorder_create(const char *path, const char *root)
     write_setting(recorder, "gpugauge", gpugauge_version());
     if (root)
         write_setting(recorder, "root", "a snapshot");
-    recorder->tap.note = note;
-    gg_io_set_tap(&recorder->tap);
+    recorder->interceptor.record = record_reply;
+    gg_io_set_interceptor(&recorder->interceptor);
     return recorder;
 }
 
@@ -181,7 +181,7 @@ int gg_recorder_start_sampler(struct gg_recorder *recorder, struct gpugauge_samp
     if (gpugauge_sampler_prepare(sampler) < 0)
         return -1;
     for (size_t i = 0; i < sampler->type_count; i++) {
-        if (sampler->runners[i] && !add_listener(recorder, sampler->runners[i]))
+        if (sampler->runners[i] && !add_proxy(recorder, sampler->runners[i]))
             return gg_fail_memory();
     }
     return gpugauge_sampler_start(sampler);
@@ -221,7 +221,7 @@ bool gg_recorder_close(struct gg_recorder *recorder)
 {
     if (!recorder)
         return true;
-    gg_io_set_tap(NULL);
+    gg_io_set_interceptor(NULL);
     write_line(recorder, (struct gg_recording_line){GG_LINE_END, .key = ""});
     bool written = recorder->has_told || flush(recorder);
     if (fclose(recorder->file) != 0 && !recorder->error) {
@@ -230,10 +230,10 @@ bool gg_recorder_close(struct gg_recorder *recorder)
     }
     if (!recorder->has_sampler)
         unlink(recorder->path);
-    while (recorder->listeners) {
-        struct source_proxy *next = recorder->listeners->next;
-        free(recorder->listeners);
-        recorder->listeners = next;
+    while (recorder->proxies) {
+        struct source_proxy *next = recorder->proxies->next;
+        free(recorder->proxies);
+        recorder->proxies = next;
     }
     free(recorder->path);
     free(recorder);

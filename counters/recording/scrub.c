@@ -54,9 +54,10 @@ static size_t drop_program_name(char *text)
 
 void gg_recording_line_write_scrubbed(FILE *stream, const struct gg_io_reply *reply)
 {
-    struct gg_recording_line line = {reply->verb,  reply->key,   reply->result,
-                                     reply->error, reply->bytes, reply->length};
-    bool is_text = line.length > 0 && (reply->verb == GG_IO_READ || reply->verb == GG_IO_LINK);
+    struct gg_recording_line line = {reply->operation, reply->key,   reply->result,
+                                     reply->error,     reply->bytes, reply->length};
+    bool is_text =
+        line.length > 0 && (reply->operation == GG_IO_READ || reply->operation == GG_IO_LINK);
     const struct scrub_filter *filter = NULL;
     for (size_t i = 0; is_text && !filter && i < GG_COUNT(filters); i++) {
         if (fnmatch(filters[i].pattern, line.key, 0) == 0)

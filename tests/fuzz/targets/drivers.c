@@ -1,6 +1,6 @@
 /* What drivers and firmware answer: directly, and through every backend by way of a recording. */
 #include "backends/amd/table.h"
-#include "backends/core/io-tap.h"
+#include "backends/core/io-intercept.h"
 #include "backends/drm/usage.h"
 #include "backends/intel/oa-driver.h"
 #include "backends/intel/oa-report.h"
@@ -41,17 +41,18 @@ FUZZ(fdinfo)
 }
 
 struct stream {
-    struct gg_io_tap tap; /* first */
+    struct gg_io_interceptor interceptor; /* first */
     struct fuzz_input input;
     const struct gg_oa_layout *layout;
     const uint8_t *previous;
     uint64_t totals[GG_OA_SLOTS];
 };
 
-static void answer(struct gg_io_tap *tap, struct gg_io *io, struct gg_io_reply *reply)
+static void answer(struct gg_io_interceptor *interceptor, struct gg_io *io,
+                   struct gg_io_reply *reply)
 {
     (void)io;
-    const struct stream *stream = (struct stream *)tap;
+    const struct stream *stream = (struct stream *)interceptor;
     reply->bytes = stream->input.bytes;
     reply->length = stream->input.size;
 }
@@ -80,17 +81,18 @@ FUZZ(oa_reports)
     static const uint16_t versions[] = {750, 800, 1255, 2000};
     const uint64_t choice = fuzz_take(&input, 1);
     const struct gg_intel_platform platform = {.version = versions[choice % 4]};
-    struct stream stream = {
-        .tap.recall = answer, .input = input, .layout = gg_oa_layout_of(&platform, choice & 4)};
+    struct stream stream = {.interceptor.replay = answer,
+                            .input = input,
+                            .layout = gg_oa_layout_of(&platform, choice & 4)};
     const struct gg_oa_listener listener = {on_report, on_loss, on_loss, &stream};
     struct gg_oa_device device = {.io = &(struct gg_io){0}};
     device.hardware.platform = gg_intel_find_platform(choice & 16 ? 0x1616 : 0x9a49);
     /* No larger than the reply, so that a read past its end is seen. */
     uint8_t *buffer = malloc(GG_MAX(input.size, 1));
-    gg_io_set_tap(&stream.tap);
+    gg_io_set_interceptor(&stream.interceptor);
     (choice & 8 ? &gg_oa_xe : &gg_oa_i915)
         ->read_stream(&device, -1, stream.layout, buffer, input.size, &listener);
-    gg_io_set_tap(NULL);
+    gg_io_set_interceptor(NULL);
     free(buffer);
     gg_i915_parse_topology(&device.hardware, input.bytes, input.size);
 }

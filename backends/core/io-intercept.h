@@ -4,18 +4,18 @@
 
 #include "backends/core/io.h"
 
-enum gg_io_verb {
+enum gg_io_operation {
     GG_IO_READ,
     GG_IO_LINK,
     GG_IO_EXISTS,
     GG_IO_LIST,
-    GG_IO_ASK,
+    GG_IO_QUERY,
     GG_IO_CLOCK,
-    GG_IO_VERB_COUNT,
+    GG_IO_OPERATION_COUNT,
 };
 
 struct gg_io_reply {
-    enum gg_io_verb verb;
+    enum gg_io_operation operation;
     const char *key; /* a path as on a live system, or a question */
     int64_t result;  /* negative on failure */
     int error;
@@ -24,23 +24,25 @@ struct gg_io_reply {
 };
 
 /* A tap has one of the two. Each is called from any thread. */
-struct gg_io_tap {
-    void (*note)(struct gg_io_tap *tap, struct gg_io *io, const struct gg_io_reply *reply);
+struct gg_io_interceptor {
+    void (*record)(struct gg_io_interceptor *interceptor, struct gg_io *io,
+                   const struct gg_io_reply *reply);
     /* Fills in what follows the key. */
-    void (*recall)(struct gg_io_tap *tap, struct gg_io *io, struct gg_io_reply *reply);
+    void (*replay)(struct gg_io_interceptor *interceptor, struct gg_io *io,
+                   struct gg_io_reply *reply);
 };
 
 /* While no sampler runs. NULL takes it away. */
-void gg_io_set_tap(struct gg_io_tap *tap);
+void gg_io_set_interceptor(struct gg_io_interceptor *interceptor);
 
 /* For gg_io's own files */
 
-bool gg_io_is_replayed(void);
+bool gg_io_is_replaying(void);
 /* False if the system is to be asked. Sets errno. */
-bool gg_io_recall(struct gg_io *io, struct gg_io_reply *reply);
+bool gg_io_replay(struct gg_io *io, struct gg_io_reply *reply);
 /* Takes the error from errno, and leaves that alone. */
-void gg_io_note(struct gg_io *io, struct gg_io_reply *reply);
+void gg_io_record(struct gg_io *io, struct gg_io_reply *reply);
 /* Both, around a function that fills a buffer and returns the length. */
-ssize_t gg_io_exchange(struct gg_io *io, enum gg_io_verb verb, const char *key,
-                       ssize_t (*ask)(void *context, void *buffer, size_t size), void *context,
-                       void *buffer, size_t size);
+ssize_t gg_io_perform(struct gg_io *io, enum gg_io_operation operation, const char *key,
+                      ssize_t (*query)(void *context, void *buffer, size_t size), void *context,
+                      void *buffer, size_t size);
