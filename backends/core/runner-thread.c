@@ -16,8 +16,8 @@
 #define SLOW_READ_NS (250 * GG_MILLISECOND)
 #define MAX_WAIT_NS (3 * GG_SECOND)
 
-static const struct gg_absence left_alone = {.status = GPUGAUGE_NOT_SAMPLED,
-                                             .reason = "it is not read while no frames are drawn"};
+static const struct gg_absence skipped_while_idle = {
+    .status = GPUGAUGE_NOT_SAMPLED, .reason = "it is not read while no frames are drawn"};
 
 static void wait_until(struct gg_runner *runner, uint64_t time_ns)
 {
@@ -25,12 +25,12 @@ static void wait_until(struct gg_runner *runner, uint64_t time_ns)
     pthread_cond_clockwait(&runner->changed, &runner->lock, CLOCK_MONOTONIC, &time);
 }
 
-void gg_runner_end_sample(struct gg_runner *runner, const struct gg_absence *excuse)
+void gg_runner_end_sample(struct gg_runner *runner, const struct gg_absence *skip_reason)
 {
-    if (excuse)
-        gg_runner_stage_all(runner, excuse);
+    if (skip_reason)
+        gg_runner_stage_all(runner, skip_reason);
     gg_source_commit(&runner->source, gg_io_now_ns(&runner->io));
-    runner->has_base = !excuse && !runner->source.type->commits_itself;
+    runner->has_baseline = !skip_reason && !runner->source.type->commits_itself;
 }
 
 void gg_runner_suspend(struct gg_runner *runner)
@@ -42,8 +42,8 @@ void gg_runner_suspend(struct gg_runner *runner)
 static bool has_staged_absence(const struct gg_runner *runner)
 {
     for (size_t i = 0; i < runner->source.type->counter_count; i++) {
-        const struct gg_track *track = &runner->tracks[i];
-        if (track->wanted && track->is_staged && track->staged.absence)
+        const struct gg_counter_state *state = &runner->counters[i];
+        if (state->wanted && state->is_staged && state->staged.absence)
             return true;
     }
     return false;
@@ -62,25 +62,26 @@ static void read_once(struct gg_runner *runner)
         gg_runner_end_sample(runner, NULL);
 }
 
-static bool has_answered(const struct gg_runner *runner, uint64_t time_ns)
+static bool has_flushed(const struct gg_runner *runner, uint64_t time_ns)
 {
     bool lags = runner->source.type->commits_itself && !runner->suspended && runner->history.width;
-    return runner->answered_ns >= time_ns && (!lags || runner->last_end_ns >= time_ns);
+    return runner->last_read_ns >= time_ns && (!lags || runner->last_end_ns >= time_ns);
 }
 
 static uint64_t due_ns(const struct gg_runner *runner)
 {
-    uint64_t last_ns = runner->answered_ns;
+    uint64_t last_ns = runner->last_read_ns;
     if (!last_ns)
         return 0;
     uint64_t wait_ns = runner->suspended ? SUSPENDED_PERIOD_NS : runner->source.period_ns;
     /* A source that has backed off is not hurried. */
     bool backed_off = runner->source.period_ns > runner->source.type->period_ns;
-    uint64_t soonest_ns = backed_off ? wait_ns : runner->source.type->min_period_ns;
-    if (runner->asked_ns > last_ns)
-        wait_ns = GG_MIN(wait_ns, soonest_ns);
-    else if (!has_answered(runner, runner->asked_ns) && last_ns < runner->asked_ns + SLOW_READ_NS)
-        wait_ns = GG_MIN(wait_ns, GG_MAX(soonest_ns, RETRY_NS));
+    uint64_t min_wait_ns = backed_off ? wait_ns : runner->source.type->min_period_ns;
+    if (runner->flush_requested_ns > last_ns)
+        wait_ns = GG_MIN(wait_ns, min_wait_ns);
+    else if (!has_flushed(runner, runner->flush_requested_ns) &&
+             last_ns < runner->flush_requested_ns + SLOW_READ_NS)
+        wait_ns = GG_MIN(wait_ns, GG_MAX(min_wait_ns, RETRY_NS));
     return last_ns + wait_ns;
 }
 
@@ -88,14 +89,14 @@ static void *run(void *context)
 {
     struct gg_runner *runner = context;
     struct gg_source *source = &runner->source;
-    bool wakes = source->type->wakes_gpu && source->gpu;
+    bool wakes_gpu = source->type->wakes_gpu && source->gpu;
     uint64_t seen_awake_ns = 0;
     bool was_idle = false;
 
     pthread_mutex_lock(&runner->lock);
     while (!runner->stopping) {
         uint64_t begin_ns = gpugauge_now_ns();
-        if (begin_ns < due_ns(runner) && !(wakes && was_idle != runner->idle)) {
+        if (begin_ns < due_ns(runner) && !(wakes_gpu && was_idle != runner->idle)) {
             wait_until(runner, due_ns(runner));
             continue;
         }
@@ -103,29 +104,29 @@ static void *run(void *context)
         runner->reading_since_ns = begin_ns;
         pthread_mutex_unlock(&runner->lock);
 
-        const struct gg_absence *excuse = wakes && was_idle ? &left_alone : NULL;
-        if (wakes && !excuse && begin_ns - seen_awake_ns > SLEEP_CHECK_NS) {
+        const struct gg_absence *skip_reason = wakes_gpu && was_idle ? &skipped_while_idle : NULL;
+        if (wakes_gpu && !skip_reason && begin_ns - seen_awake_ns > SLEEP_CHECK_NS) {
             if (gg_gpu_is_asleep(source->gpu, &runner->io))
-                excuse = &gg_asleep;
+                skip_reason = &gg_asleep;
             else
                 seen_awake_ns = begin_ns;
         }
-        if (excuse && !runner->suspended)
+        if (skip_reason && !runner->suspended)
             gg_runner_suspend(runner);
-        if (excuse)
-            gg_runner_end_sample(runner, excuse);
+        if (skip_reason)
+            gg_runner_end_sample(runner, skip_reason);
         else
             read_once(runner);
         uint64_t took_ns = gpugauge_now_ns() - begin_ns;
 
         pthread_mutex_lock(&runner->lock);
-        if (runner->suspended && !excuse)
+        if (runner->suspended && !skip_reason)
             runner->active_since_ns = begin_ns;
-        runner->suspended = excuse != NULL;
+        runner->suspended = skip_reason != NULL;
         runner->reading_since_ns = 0;
-        runner->answered_ns = begin_ns;
+        runner->last_read_ns = begin_ns;
         runner->cost.period_ns = source->period_ns;
-        if (!excuse) {
+        if (!skip_reason) {
             runner->cost.reads++;
             runner->cost.total_ns += took_ns;
             runner->cost.longest_ns = GG_MAX(runner->cost.longest_ns, took_ns);
@@ -140,7 +141,7 @@ int gg_runner_start(struct gg_runner *runner, uint64_t history_ns)
 {
     runner->history.keep_ns = history_ns;
     /* The program sets the rate of frames, so time alone does not bound their memory. */
-    runner->history.most = runner->source.type->fed ? MAX_FRAMES_KEPT : 0;
+    runner->history.max_count = runner->source.type->fed ? MAX_FRAMES_KEPT : 0;
     /* With no thread to do it later, it would keep the GPU awake for good. */
     if (!runner->wanted)
         gg_runner_suspend(runner);
@@ -184,36 +185,37 @@ void gg_runner_set_idle(struct gg_runner *runner, bool idle)
 uint64_t gg_runner_settled_ns(struct gg_runner *runner, uint64_t now_ns)
 {
     pthread_mutex_lock(&runner->lock);
-    uint64_t patience_ns = GG_MIN(2 * runner->cost.period_ns + 2 * SLOW_READ_NS, MAX_WAIT_NS);
-    bool overdue = GG_MAX(runner->last_end_ns, runner->active_since_ns) + patience_ns < now_ns;
-    bool awaited = runner->has_thread && runner->needs_settling && !runner->suspended && !overdue;
+    uint64_t timeout_ns = GG_MIN(2 * runner->cost.period_ns + 2 * SLOW_READ_NS, MAX_WAIT_NS);
+    bool overdue = GG_MAX(runner->last_end_ns, runner->active_since_ns) + timeout_ns < now_ns;
+    bool awaited =
+        runner->has_thread && runner->needs_closing_sample && !runner->suspended && !overdue;
     uint64_t settled_ns = runner->last_end_ns ? runner->last_end_ns : runner->active_since_ns;
     pthread_mutex_unlock(&runner->lock);
     return awaited ? settled_ns : UINT64_MAX;
 }
 
-void gg_runner_ask(struct gg_runner *runner, uint64_t time_ns)
+void gg_runner_request_flush(struct gg_runner *runner, uint64_t time_ns)
 {
     pthread_mutex_lock(&runner->lock);
-    runner->asked_ns = GG_MAX(runner->asked_ns, time_ns);
+    runner->flush_requested_ns = GG_MAX(runner->flush_requested_ns, time_ns);
     pthread_cond_broadcast(&runner->changed);
     pthread_mutex_unlock(&runner->lock);
 }
 
-void gg_runner_await(struct gg_runner *runner, uint64_t time_ns, uint64_t deadline_ns)
+void gg_runner_wait_for_flush(struct gg_runner *runner, uint64_t time_ns, uint64_t deadline_ns)
 {
     const struct gg_source_type *type = runner->source.type;
     pthread_mutex_lock(&runner->lock);
-    while (runner->has_thread && !has_answered(runner, time_ns)) {
+    while (runner->has_thread && !has_flushed(runner, time_ns)) {
         uint64_t now_ns = gpugauge_now_ns();
         uint64_t limit_ns = deadline_ns;
         if (runner->reading_since_ns)
             limit_ns = GG_MIN(limit_ns, runner->reading_since_ns + SLOW_READ_NS);
         /* A sensor that may not be read yet holds its last reading. */
-        bool holds = runner->answered_ns && !runner->needs_settling &&
-                     time_ns < runner->answered_ns + type->min_period_ns;
-        bool backed_off = runner->answered_ns && runner->cost.period_ns > type->period_ns &&
-                          !runner->needs_settling;
+        bool holds = runner->last_read_ns && !runner->needs_closing_sample &&
+                     time_ns < runner->last_read_ns + type->min_period_ns;
+        bool backed_off = runner->last_read_ns && runner->cost.period_ns > type->period_ns &&
+                          !runner->needs_closing_sample;
         if (now_ns >= limit_ns || holds || backed_off)
             break;
         wait_until(runner, GG_MIN(limit_ns, now_ns + SLOW_READ_NS));

@@ -6,9 +6,9 @@
 
 #include <pthread.h>
 
-struct gg_track {
+struct gg_counter_state {
     /* The source's own thread alone touches these. */
-    struct gg_cell staged;
+    struct gg_counter_value staged;
     bool is_staged;
     bool has_total;
     double total;
@@ -16,20 +16,20 @@ struct gg_track {
     bool wanted;
     size_t column;
     /* Under the lock: whether it can be measured now, and a constant's number. */
-    struct gg_cell state;
+    struct gg_counter_value current;
 };
 
 struct gg_runner {
     struct gg_source source; /* first, so that a source leads to its runner */
     struct gg_io io;
-    struct gg_track *tracks;
-    struct gg_kept_absence *absences;
+    struct gg_counter_state *counters;
+    struct gg_interned_absence *absences;
     const struct gg_config **configs; /* asked for before the source could be opened */
     size_t config_count;
     bool opening;
     bool wanted;
-    bool needs_settling; /* a span is not whole until a sample has passed its end */
-    bool has_base;       /* the next sample begins where the last one ended */
+    bool needs_closing_sample; /* a span is not whole until a sample has passed its end */
+    bool has_baseline;         /* the next sample begins where the last one ended */
     bool committed;
     bool has_thread;
     pthread_t thread;
@@ -43,9 +43,9 @@ struct gg_runner {
     struct gg_samples history;
     uint64_t last_end_ns;
     uint64_t active_since_ns;
-    uint64_t reading_since_ns; /* 0 between reads */
-    uint64_t asked_ns;         /* a flush wants a sample that reaches this time */
-    uint64_t answered_ns;      /* when the last finished read began */
+    uint64_t reading_since_ns;   /* 0 between reads */
+    uint64_t flush_requested_ns; /* a flush wants a sample that reaches this time */
+    uint64_t last_read_ns;       /* when the last finished read began */
     struct gpugauge_cost cost;
 };
 
@@ -66,11 +66,12 @@ void gg_runner_want_config(struct gg_runner *runner, const struct gg_config *con
 int gg_runner_start(struct gg_runner *runner, uint64_t history_ns);
 
 /* What stands in the way of a counter now, or a constant's number. */
-struct gg_cell gg_runner_state(struct gg_runner *runner, size_t counter);
+struct gg_counter_value gg_runner_current_value(struct gg_runner *runner, size_t counter);
 /* Why the source does not count under this config, or NULL if it does or may yet. With `alone`,
  * as though no other had been asked for. */
 const struct gg_absence *gg_runner_check_config(struct gg_runner *runner,
-                                                const struct gg_config *config, bool alone);
+                                                const struct gg_config *config,
+                                                bool ignore_conflicts);
 /* Fills in how a counter is obtained. */
 void gg_runner_describe(struct gg_runner *runner, size_t counter, struct gpugauge_value *value);
 /* Fills in a counter's number over a span and how it was obtained, or returns why there is none. */
@@ -79,17 +80,17 @@ const struct gg_absence *gg_runner_read(struct gg_runner *runner, size_t counter
 
 /* UINT64_MAX if nothing should wait for it. */
 uint64_t gg_runner_settled_ns(struct gg_runner *runner, uint64_t now_ns);
-void gg_runner_ask(struct gg_runner *runner, uint64_t time_ns);
-void gg_runner_await(struct gg_runner *runner, uint64_t time_ns, uint64_t deadline_ns);
+void gg_runner_request_flush(struct gg_runner *runner, uint64_t time_ns);
+void gg_runner_wait_for_flush(struct gg_runner *runner, uint64_t time_ns, uint64_t deadline_ns);
 void gg_runner_set_idle(struct gg_runner *runner, bool idle);
 
 /* The steps of a runner's thread, which a replay takes in its place */
 void gg_runner_open(struct gg_runner *runner);
 void gg_runner_suspend(struct gg_runner *runner);
 /* Ends a sample that the source did not end itself. An `excuse` says why it was not read. */
-void gg_runner_end_sample(struct gg_runner *runner, const struct gg_absence *excuse);
+void gg_runner_end_sample(struct gg_runner *runner, const struct gg_absence *skip_reason);
 
 /* For the runner's own files */
 void gg_runner_stage_all(struct gg_runner *runner, const struct gg_absence *absence);
 void gg_runner_commit(struct gg_runner *runner, struct gg_span span);
-void gg_runner_drop_absences(struct gg_runner *runner);
+void gg_runner_free_absences(struct gg_runner *runner);

@@ -5,7 +5,7 @@
 
 const struct gg_absence gg_not_sampled = {.status = GPUGAUGE_NOT_SAMPLED,
                                           .reason = "no sample covers this time"};
-static const struct gg_absence forgotten = {
+static const struct gg_absence evicted = {
     .status = GPUGAUGE_GAP, .reason = "this time lies further back than samples are kept"};
 static const struct gg_absence lost = {.status = GPUGAUGE_GAP,
                                        .reason = "samples of this time were lost"};
@@ -14,7 +14,7 @@ static const struct gg_absence stale = {.status = GPUGAUGE_GAP,
 
 static size_t sample_size(const struct gg_samples *history)
 {
-    return sizeof(struct gg_sample) + history->width * sizeof(struct gg_cell);
+    return sizeof(struct gg_sample) + history->width * sizeof(struct gg_counter_value);
 }
 
 static struct gg_sample *sample_at(const struct gg_samples *history, size_t index)
@@ -32,7 +32,8 @@ static bool grow(struct gg_samples *history)
 {
     size_t size = sample_size(history);
     size_t capacity = history->capacity ? history->capacity * 2 : 16;
-    if (capacity * size > GG_SAMPLES_MAX_BYTES || (history->most && capacity > history->most))
+    if (capacity * size > GG_SAMPLES_MAX_BYTES ||
+        (history->max_count && capacity > history->max_count))
         return false;
     char *samples = realloc(history->samples, capacity * size);
     if (!samples)
@@ -55,7 +56,7 @@ struct gg_sample *gg_samples_add(struct gg_samples *history, uint64_t begin_ns, 
                 return NULL;
             history->oldest = (history->oldest + 1) & (history->capacity - 1);
             history->count--;
-            history->has_forgotten = true;
+            history->has_evicted = true;
         }
     }
     struct gg_sample *sample = sample_at(history, history->count++);
@@ -78,24 +79,24 @@ static size_t first_after(const struct gg_samples *history, uint64_t time_ns)
     return low;
 }
 
-static struct gg_total absent(const struct gg_absence *absence)
+static struct gg_aggregate absent(const struct gg_absence *absence)
 {
-    return (struct gg_total){.cell.absence = absence};
+    return (struct gg_aggregate){.value.absence = absence};
 }
 
-struct gg_total gg_samples_share(const struct gg_samples *history, size_t column,
-                                 struct gg_span span)
+struct gg_aggregate gg_samples_prorate(const struct gg_samples *history, size_t column,
+                                       struct gg_span span)
 {
     size_t index = first_after(history, span.begin_ns);
     if (span.begin_ns == span.end_ns) {
         /* A first frame has no length, yet there is work before it. */
         const struct gg_sample *sample = index ? sample_at(history, index - 1) : NULL;
         if (sample && sample->begin_ns == span.end_ns)
-            return (struct gg_total){.cell = sample->cells[column], .samples = 1};
+            return (struct gg_aggregate){.value = sample->values[column], .samples = 1};
         return absent(&gg_not_sampled);
     }
 
-    struct gg_total total = {0};
+    struct gg_aggregate aggregate = {0};
     uint64_t reached_ns = span.begin_ns;
     for (; index < history->count; index++) {
         const struct gg_sample *sample = sample_at(history, index);
@@ -104,45 +105,45 @@ struct gg_total gg_samples_share(const struct gg_samples *history, size_t column
         if (sample->begin_ns > reached_ns && index > 0)
             return absent(&lost);
         if (sample->begin_ns > reached_ns)
-            return absent(history->has_forgotten ? &forgotten : &gg_not_sampled);
-        if (sample->cells[column].absence)
-            return absent(sample->cells[column].absence);
+            return absent(history->has_evicted ? &evicted : &gg_not_sampled);
+        if (sample->values[column].absence)
+            return absent(sample->values[column].absence);
         uint64_t length_ns = sample->end_ns - sample->begin_ns;
         uint64_t inside_ns = GG_MIN(sample->end_ns, span.end_ns) - reached_ns;
         double share = inside_ns == length_ns ? 1 : (double)inside_ns / (double)length_ns;
-        total.cell.number += sample->cells[column].number * share;
-        total.covered_ns += length_ns;
-        total.samples++;
+        aggregate.value.number += sample->values[column].number * share;
+        aggregate.covered_ns += length_ns;
+        aggregate.samples++;
         reached_ns += inside_ns;
     }
-    return reached_ns == span.end_ns ? total : absent(&gg_not_sampled);
+    return reached_ns == span.end_ns ? aggregate : absent(&gg_not_sampled);
 }
 
-struct gg_total gg_samples_merge(const struct gg_samples *history, size_t column,
-                                 struct gg_span span, bool as_flags, uint64_t hold_ns)
+struct gg_aggregate gg_samples_merge(const struct gg_samples *history, size_t column,
+                                     struct gg_span span, bool as_flags, uint64_t hold_ns)
 {
     size_t first = first_after(history, span.begin_ns);
     size_t end = first_after(history, span.end_ns);
-    if (first == 0 && history->has_forgotten)
-        return absent(&forgotten);
+    if (first == 0 && history->has_evicted)
+        return absent(&evicted);
     if (end == 0)
         return absent(&gg_not_sampled);
     if (first == end && span.end_ns - sample_at(history, --first)->end_ns > hold_ns)
         return absent(hold_ns ? &stale : &gg_not_sampled);
 
-    struct gg_total total = {0};
+    struct gg_aggregate aggregate = {0};
     uint64_t flags = 0;
     for (size_t i = first; i < end; i++) {
-        const struct gg_cell *cell = &sample_at(history, i)->cells[column];
-        if (cell->absence)
+        const struct gg_counter_value *value = &sample_at(history, i)->values[column];
+        if (value->absence)
             continue;
-        if (as_flags && cell->number >= 0 && cell->number < 0x1p64)
-            flags |= (uint64_t)cell->number;
-        total.cell.number += cell->number;
-        total.samples++;
+        if (as_flags && value->number >= 0 && value->number < 0x1p64)
+            flags |= (uint64_t)value->number;
+        aggregate.value.number += value->number;
+        aggregate.samples++;
     }
-    if (total.samples == 0)
-        return absent(sample_at(history, end - 1)->cells[column].absence);
-    total.cell.number = as_flags ? (double)flags : total.cell.number / total.samples;
-    return total;
+    if (aggregate.samples == 0)
+        return absent(sample_at(history, end - 1)->values[column].absence);
+    aggregate.value.number = as_flags ? (double)flags : aggregate.value.number / aggregate.samples;
+    return aggregate;
 }

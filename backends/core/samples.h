@@ -12,10 +12,10 @@ struct gg_absence {
     enum gpugauge_status status;
     const char *reason;
     const char *fix;
-    bool says_little; /* it is about hardware that this machine lacks: any other reason is better */
+    bool is_generic; /* it is about hardware that this machine lacks: any other reason is better */
 };
 
-struct gg_cell {
+struct gg_counter_value {
     double number;
     const struct gg_absence *absence; /* NULL when there is a number */
 };
@@ -23,19 +23,19 @@ struct gg_cell {
 struct gg_sample {
     uint64_t begin_ns;
     uint64_t end_ns;
-    struct gg_cell cells[];
+    struct gg_counter_value values[];
 };
 
 /* A ring, which grows until it reaches back `keep_ns`, or holds `most` samples if that is set. */
 struct gg_samples {
     size_t width; /* cells in a sample */
     uint64_t keep_ns;
-    size_t most; /* a power of two */
+    size_t max_count; /* a power of two */
     char *samples;
     size_t capacity;
     size_t oldest;
     size_t count;
-    bool has_forgotten;
+    bool has_evicted;
 };
 
 void gg_samples_finish(struct gg_samples *history);
@@ -47,8 +47,8 @@ struct gg_span {
     uint64_t end_ns;
 };
 
-struct gg_total {
-    struct gg_cell cell;
+struct gg_aggregate {
+    struct gg_counter_value value;
     uint32_t samples;
     uint64_t covered_ns; /* by the samples that went into an amount */
 };
@@ -57,9 +57,9 @@ struct gg_total {
 extern const struct gg_absence gg_not_sampled;
 
 /* Each sample counts for the part of it that lies in the span, and the span must be covered. */
-struct gg_total gg_samples_share(const struct gg_samples *history, size_t column,
-                                 struct gg_span span);
+struct gg_aggregate gg_samples_prorate(const struct gg_samples *history, size_t column,
+                                       struct gg_span span);
 /* The mean or the union of the readings in the span; failing those, the last before it, if that is
  * no older than `hold_ns`. */
-struct gg_total gg_samples_merge(const struct gg_samples *history, size_t column,
-                                 struct gg_span span, bool as_flags, uint64_t hold_ns);
+struct gg_aggregate gg_samples_merge(const struct gg_samples *history, size_t column,
+                                     struct gg_span span, bool as_flags, uint64_t hold_ns);

@@ -7,12 +7,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define MAX_KEPT_ABSENCES 512
+#define MAX_INTERNED_ABSENCES 512
 
 /* Values point at their reasons, so each distinct one is kept for as long as the sampler. */
-struct gg_kept_absence {
+struct gg_interned_absence {
     struct gg_absence absence;
-    struct gg_kept_absence *next;
+    struct gg_interned_absence *next;
     char texts[];
 };
 
@@ -20,64 +20,67 @@ static const struct gg_absence unset = {.status = GPUGAUGE_GAP,
                                         .reason = "the source left it out of a sample"};
 static const struct gg_absence no_number = {.status = GPUGAUGE_GAP,
                                             .reason = "the source gave no usable number"};
-static const struct gg_absence no_base = {.status = GPUGAUGE_NOT_SAMPLED,
-                                          .reason = "counting has only just begun"};
-static const struct gg_absence fell = {.status = GPUGAUGE_GAP,
-                                       .reason = "the counter went backwards, as after a reset"};
-static const struct gg_absence unkept = {.status = GPUGAUGE_FAILED,
-                                         .reason = "the source has failed in too many ways"};
+static const struct gg_absence no_baseline = {.status = GPUGAUGE_NOT_SAMPLED,
+                                              .reason = "counting has only just begun"};
+static const struct gg_absence went_backwards = {
+    .status = GPUGAUGE_GAP, .reason = "the counter went backwards, as after a reset"};
+static const struct gg_absence too_many_absences = {
+    .status = GPUGAUGE_FAILED, .reason = "the source has failed in too many ways"};
 
 static struct gg_runner *runner_of(const struct gg_source *source)
 {
     return (struct gg_runner *)source;
 }
 
-static const struct gg_absence *keep(struct gg_runner *runner, enum gpugauge_status status,
-                                     const char *reason, const char *fix)
+static const struct gg_absence *intern_absence(struct gg_runner *runner,
+                                               enum gpugauge_status status, const char *reason,
+                                               const char *fix)
 {
     size_t count = 0;
-    for (struct gg_kept_absence *kept = runner->absences; kept; kept = kept->next, count++) {
-        const struct gg_absence *known = &kept->absence;
+    for (struct gg_interned_absence *interned = runner->absences; interned;
+         interned = interned->next, count++) {
+        const struct gg_absence *known = &interned->absence;
         if (known->status == status && strcmp(known->reason, reason) == 0 &&
             strcmp(known->fix ? known->fix : "", fix) == 0)
             return known;
     }
-    struct gg_kept_absence *kept =
-        count < MAX_KEPT_ABSENCES ? malloc(sizeof *kept + strlen(reason) + strlen(fix) + 2) : NULL;
-    if (!kept)
-        return &unkept;
-    char *fix_copy = stpcpy(kept->texts, reason) + 1;
+    struct gg_interned_absence *interned =
+        count < MAX_INTERNED_ABSENCES ? malloc(sizeof *interned + strlen(reason) + strlen(fix) + 2)
+                                      : NULL;
+    if (!interned)
+        return &too_many_absences;
+    char *fix_copy = stpcpy(interned->texts, reason) + 1;
     stpcpy(fix_copy, fix);
-    kept->absence = (struct gg_absence){status, kept->texts, *fix ? fix_copy : NULL, false};
-    kept->next = runner->absences;
-    runner->absences = kept;
-    return &kept->absence;
+    interned->absence = (struct gg_absence){status, interned->texts, *fix ? fix_copy : NULL, false};
+    interned->next = runner->absences;
+    runner->absences = interned;
+    return &interned->absence;
 }
 
-void gg_runner_drop_absences(struct gg_runner *runner)
+void gg_runner_free_absences(struct gg_runner *runner)
 {
     while (runner->absences) {
-        struct gg_kept_absence *next = runner->absences->next;
+        struct gg_interned_absence *next = runner->absences->next;
         free(runner->absences);
         runner->absences = next;
     }
 }
 
-static void stage(struct gg_source *source, size_t counter, struct gg_cell cell)
+static void stage(struct gg_source *source, size_t counter, struct gg_counter_value value)
 {
     bool all = counter == GG_ALL_COUNTERS;
     size_t end = all ? source->type->counter_count : counter + 1;
     for (size_t i = all ? 0 : counter; i < end; i++) {
-        struct gg_track *track = &runner_of(source)->tracks[i];
-        track->staged = cell;
-        track->is_staged = true;
-        track->has_total = false;
+        struct gg_counter_state *state = &runner_of(source)->counters[i];
+        state->staged = value;
+        state->is_staged = true;
+        state->has_total = false;
     }
 }
 
 void gg_runner_stage_all(struct gg_runner *runner, const struct gg_absence *absence)
 {
-    stage(&runner->source, GG_ALL_COUNTERS, (struct gg_cell){.absence = absence});
+    stage(&runner->source, GG_ALL_COUNTERS, (struct gg_counter_value){.absence = absence});
 }
 
 void gg_source_offer(struct gg_source *source, size_t counter)
@@ -87,44 +90,44 @@ void gg_source_offer(struct gg_source *source, size_t counter)
     /* A constant is offered by setting it. */
     for (size_t i = all ? 0 : counter; runner_of(source)->opening && i < end; i++) {
         if (source->type->counters[i].kind != GG_CONSTANT)
-            stage(source, i, (struct gg_cell){0});
+            stage(source, i, (struct gg_counter_value){0});
     }
 }
 
 bool gg_source_wants(const struct gg_source *source, size_t counter)
 {
     const struct gg_runner *runner = runner_of(source);
-    return counter == GG_ALL_COUNTERS ? runner->wanted : runner->tracks[counter].wanted;
+    return counter == GG_ALL_COUNTERS ? runner->wanted : runner->counters[counter].wanted;
 }
 
-void gg_source_take_wanted(struct gg_source *source,
-                           void (*take)(struct gg_source *source, size_t counter))
+void gg_source_read_wanted(struct gg_source *source,
+                           void (*read_counter)(struct gg_source *source, size_t counter))
 {
     for (size_t i = 0; i < source->type->counter_count; i++) {
         if (gg_source_wants(source, i))
-            take(source, i);
+            read_counter(source, i);
     }
 }
 
 void gg_source_set(struct gg_source *source, size_t counter, double number)
 {
-    stage(source, counter, (struct gg_cell){number, isfinite(number) ? NULL : &no_number});
+    stage(source, counter, (struct gg_counter_value){number, isfinite(number) ? NULL : &no_number});
 }
 
 void gg_source_set_total(struct gg_source *source, size_t counter, double total)
 {
     struct gg_runner *runner = runner_of(source);
-    struct gg_track *track = &runner->tracks[counter];
+    struct gg_counter_state *state = &runner->counters[counter];
     if (runner->opening || !isfinite(total)) {
         gg_source_set(source, counter, total);
         return;
     }
-    struct gg_cell cell = {.number = total - track->total};
-    if (!track->has_total || cell.number < 0)
-        cell.absence = track->has_total ? &fell : &no_base;
-    stage(source, counter, cell);
-    track->total = total;
-    track->has_total = true;
+    struct gg_counter_value value = {.number = total - state->total};
+    if (!state->has_total || value.number < 0)
+        value.absence = state->has_total ? &went_backwards : &no_baseline;
+    stage(source, counter, value);
+    state->total = total;
+    state->has_total = true;
 }
 
 void gg_source_absent(struct gg_source *source, size_t counter, enum gpugauge_status status,
@@ -136,7 +139,8 @@ void gg_source_absent(struct gg_source *source, size_t counter, enum gpugauge_st
     vsnprintf(text, sizeof text, reason, arguments);
     va_end(arguments);
     stage(source, counter,
-          (struct gg_cell){.absence = keep(runner_of(source), status, text, fix ? fix : "")});
+          (struct gg_counter_value){
+              .absence = intern_absence(runner_of(source), status, text, fix ? fix : "")});
 }
 
 void gg_source_absent_errno(struct gg_source *source, size_t counter, const char *what)
@@ -176,11 +180,11 @@ void gg_runner_open(struct gg_runner *runner)
     char reason[128];
     snprintf(reason, sizeof reason, "%s%s does not report it", *driver ? driver : "this machine",
              *driver ? " on this GPU" : "");
-    struct gg_absence *unoffered =
-        (struct gg_absence *)keep(runner, GPUGAUGE_UNSUPPORTED, reason, "");
-    if (unoffered != &unkept)
-        unoffered->says_little = true;
-    gg_runner_stage_all(runner, unoffered);
+    struct gg_absence *not_offered =
+        (struct gg_absence *)intern_absence(runner, GPUGAUGE_UNSUPPORTED, reason, "");
+    if (not_offered != &too_many_absences)
+        not_offered->is_generic = true;
+    gg_runner_stage_all(runner, not_offered);
 
     runner->opening = true;
     type->open(source);
@@ -188,8 +192,8 @@ void gg_runner_open(struct gg_runner *runner)
 
     pthread_mutex_lock(&runner->lock);
     for (size_t i = 0; i < type->counter_count; i++) {
-        runner->tracks[i].state = runner->tracks[i].staged;
-        runner->tracks[i].is_staged = false;
+        runner->counters[i].current = runner->counters[i].staged;
+        runner->counters[i].is_staged = false;
     }
     for (size_t i = 0; i < runner->config_count && !source->config; i++) {
         if (type->accepts_config(source, runner->configs[i]))
@@ -199,19 +203,20 @@ void gg_runner_open(struct gg_runner *runner)
     pthread_mutex_unlock(&runner->lock);
 }
 
-static struct gg_cell take_staged(const struct gg_runner *runner, struct gg_track *track)
+static struct gg_counter_value take_staged(const struct gg_runner *runner,
+                                           struct gg_counter_state *state)
 {
-    if (track->is_staged) {
-        track->is_staged = false;
-        return track->staged;
+    if (state->is_staged) {
+        state->is_staged = false;
+        return state->staged;
     }
-    track->has_total = false;
+    state->has_total = false;
     /* A reason that will not pass holds until there is a number. */
-    const struct gg_absence *known = track->state.absence;
-    bool lasts =
+    const struct gg_absence *known = state->current.absence;
+    bool is_permanent =
         known && (known->status == GPUGAUGE_UNSUPPORTED || known->status == GPUGAUGE_PERMISSION ||
                   runner->source.type->fed || known->status == GPUGAUGE_DRIVER_TOO_OLD);
-    return (struct gg_cell){.absence = lasts ? known : &unset};
+    return (struct gg_counter_value){.absence = is_permanent ? known : &unset};
 }
 
 void gg_runner_commit(struct gg_runner *runner, struct gg_span span)
@@ -222,25 +227,25 @@ void gg_runner_commit(struct gg_runner *runner, struct gg_span span)
     span.end_ns = GG_MAX(span.end_ns, span.begin_ns);
     struct gg_sample *sample = gg_samples_add(&runner->history, span.begin_ns, span.end_ns);
     for (size_t i = 0; i < type->counter_count; i++) {
-        struct gg_track *track = &runner->tracks[i];
+        struct gg_counter_state *state = &runner->counters[i];
         enum gg_counter_kind kind = type->counters[i].kind;
-        if (kind == GG_CONSTANT && track->is_staged && !track->staged.absence)
-            track->state = take_staged(runner, track);
-        if (!track->wanted || kind == GG_CONSTANT) {
-            track->is_staged = false;
+        if (kind == GG_CONSTANT && state->is_staged && !state->staged.absence)
+            state->current = take_staged(runner, state);
+        if (!state->wanted || kind == GG_CONSTANT) {
+            state->is_staged = false;
             continue;
         }
-        struct gg_cell cell = take_staged(runner, track);
-        bool only_waits = cell.absence && cell.absence->status == GPUGAUGE_NOT_SAMPLED;
-        track->state.absence = only_waits ? NULL : cell.absence;
-        if (kind == GG_AMOUNT && !cell.absence && !runner->has_base && !type->fed)
-            cell.absence = &no_base;
+        struct gg_counter_value value = take_staged(runner, state);
+        bool is_pending = value.absence && value.absence->status == GPUGAUGE_NOT_SAMPLED;
+        state->current.absence = is_pending ? NULL : value.absence;
+        if (kind == GG_AMOUNT && !value.absence && !runner->has_baseline && !type->fed)
+            value.absence = &no_baseline;
         if (sample)
-            sample->cells[track->column] = cell;
+            sample->values[state->column] = value;
     }
     runner->last_end_ns = span.end_ns;
     pthread_mutex_unlock(&runner->lock);
-    runner->has_base = true;
+    runner->has_baseline = true;
     runner->committed = true;
 }
 

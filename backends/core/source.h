@@ -84,8 +84,8 @@ void gg_source_offer(struct gg_source *source, size_t counter);
 /* False until the sampler is prepared. */
 bool gg_source_wants(const struct gg_source *source, size_t counter);
 /* Calls `take` for each counter that is wanted. */
-void gg_source_take_wanted(struct gg_source *source,
-                           void (*take)(struct gg_source *source, size_t counter));
+void gg_source_read_wanted(struct gg_source *source,
+                           void (*read_counter)(struct gg_source *source, size_t counter));
 /* In open, this also offers the counter. */
 void gg_source_set(struct gg_source *source, size_t counter, double number);
 /* Sets an amount from a running total. The first total, or one that fell, only sets the base. */

@@ -49,7 +49,7 @@ static void open_devfreq(struct gg_source *source)
 
 static void read_devfreq(struct gg_source *source)
 {
-    gg_source_take_wanted(source, set_clock);
+    gg_source_read_wanted(source, set_clock);
 }
 
 const struct gg_source_type gg_devfreq_source = {

@@ -84,7 +84,7 @@ static void open_hwmon(struct gg_source *source)
 
 static void read_hwmon(struct gg_source *source)
 {
-    gg_source_take_wanted(source, read_counter);
+    gg_source_read_wanted(source, read_counter);
 }
 
 const struct gg_source_type gg_hwmon_source = {

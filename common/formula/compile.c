@@ -23,7 +23,7 @@ struct formula_parser {
 static const struct {
     const char *symbol;
     enum gg_operation operation;
-    unsigned binding;
+    unsigned precedence;
 } operators[] = {
     {"||", GG_OP_OR, 1},         {"&&", GG_OP_AND, 2},           {"==", GG_OP_EQUAL, 3},
     {"!=", GG_OP_UNEQUAL, 3},    {"<=", GG_OP_LESS_OR_EQUAL, 3}, {">=", GG_OP_GREATER_OR_EQUAL, 3},
@@ -32,16 +32,16 @@ static const struct {
     {"+", GG_OP_ADD, 7},         {"-", GG_OP_SUBTRACT, 7},       {"*", GG_OP_MULTIPLY, 8},
     {"/", GG_OP_DIVIDE, 8},      {"%", GG_OP_REMAINDER, 8},
 };
-#define COMPARISON_BINDING 3
+#define COMPARISON_PRECEDENCE 3
 
 /* Each further argument is folded in: clamp(x, a, b) is min(max(x, a), b). */
 static const struct formula_function {
     const char *name;
     enum gg_operation first;
     enum gg_operation further;
-    size_t least;
-    size_t most;
-    const char *takes;
+    size_t min_arguments;
+    size_t max_arguments;
+    const char *arity_text;
 } functions[] = {
     {"abs", GG_OP_ABS, GG_OP_ABS, 1, 1, "one argument"},
     {"floor", GG_OP_FLOOR, GG_OP_FLOOR, 1, 1, "one argument"},
@@ -51,14 +51,14 @@ static const struct formula_function {
     {"clamp", GG_OP_MAX, GG_OP_MIN, 3, 3, "three arguments"},
 };
 
-static int parse_choice(struct formula_parser *parser);
+static int parse_conditional(struct formula_parser *parser);
 
 static void skip_blanks(struct formula_parser *parser)
 {
     parser->at += strspn(parser->at, " \t\r\n");
 }
 
-static bool take(struct formula_parser *parser, const char *symbol)
+static bool consume(struct formula_parser *parser, const char *symbol)
 {
     skip_blanks(parser);
     if (!gg_starts_with(parser->at, symbol))
@@ -148,32 +148,32 @@ static int parse_call(struct formula_parser *parser, const char *name, size_t le
         return gg_fail(EINVAL,
                        "unknown function '%.*s'; there are abs, floor, min, max, clamp and first",
                        (int)GG_MIN(length, 80), name);
-    int node = parse_choice(parser);
+    int node = parse_conditional(parser);
     size_t count = 1;
-    for (; node >= 0 && take(parser, ","); count++)
+    for (; node >= 0 && consume(parser, ","); count++)
         node = combine(parser, count == 1 ? function->first : function->further,
-                       (int[]){node, parse_choice(parser)}, 2);
+                       (int[]){node, parse_conditional(parser)}, 2);
     if (node < 0)
         return -1;
-    if (!take(parser, ")"))
+    if (!consume(parser, ")"))
         return expected(parser, "')'");
-    if (count < function->least || count > function->most)
-        return gg_fail(EINVAL, "%s takes %s, not %zu", function->name, function->takes, count);
+    if (count < function->min_arguments || count > function->max_arguments)
+        return gg_fail(EINVAL, "%s takes %s, not %zu", function->name, function->arity_text, count);
     return count == 1 ? combine(parser, function->first, &node, 1) : node;
 }
 
 static int parse_atom(struct formula_parser *parser)
 {
-    if (take(parser, "(")) {
-        int node = parse_choice(parser);
-        return node < 0 || take(parser, ")") ? node : expected(parser, "')'");
+    if (consume(parser, "(")) {
+        int node = parse_conditional(parser);
+        return node < 0 || consume(parser, ")") ? node : expected(parser, "')'");
     }
     char *start = parser->at;
     if (strspn(start, LETTERS) > 0) {
         size_t length = strspn(start, LETTERS DIGITS ".");
         parser->at += length;
-        return take(parser, "(") ? parse_call(parser, start, length)
-                                 : add_input(parser, start, length);
+        return consume(parser, "(") ? parse_call(parser, start, length)
+                                    : add_input(parser, start, length);
     }
     double number = strspn(start, DIGITS ".") > 0 ? gg_parse_number(start, &parser->at) : 0;
     if (parser->at == start)
@@ -194,52 +194,53 @@ static int parse_nested(struct formula_parser *parser, int (*parse)(struct formu
     return node;
 }
 
-static int parse_signed(struct formula_parser *parser)
+static int parse_unary(struct formula_parser *parser)
 {
-    if (take(parser, "-"))
-        return combine(parser, GG_OP_NEGATE, (int[]){parse_nested(parser, parse_signed)}, 1);
-    if (take(parser, "!"))
-        return combine(parser, GG_OP_NOT, (int[]){parse_nested(parser, parse_signed)}, 1);
-    return take(parser, "+") ? parse_nested(parser, parse_signed) : parse_atom(parser);
+    if (consume(parser, "-"))
+        return combine(parser, GG_OP_NEGATE, (int[]){parse_nested(parser, parse_unary)}, 1);
+    if (consume(parser, "!"))
+        return combine(parser, GG_OP_NOT, (int[]){parse_nested(parser, parse_unary)}, 1);
+    return consume(parser, "+") ? parse_nested(parser, parse_unary) : parse_atom(parser);
 }
 
-static int parse_operations(struct formula_parser *parser, unsigned least_binding)
+static int parse_binary(struct formula_parser *parser, unsigned min_precedence)
 {
-    int node = parse_signed(parser);
+    int node = parse_unary(parser);
     bool compared = false;
     while (node >= 0) {
         skip_blanks(parser);
         size_t i = 0;
         while (i < GG_COUNT(operators) && !gg_starts_with(parser->at, operators[i].symbol))
             i++;
-        if (i == GG_COUNT(operators) || operators[i].binding < least_binding)
+        if (i == GG_COUNT(operators) || operators[i].precedence < min_precedence)
             break;
-        if (compared && operators[i].binding == COMPARISON_BINDING)
+        if (compared && operators[i].precedence == COMPARISON_PRECEDENCE)
             return gg_fail(EINVAL, "comparisons do not chain: write a < b && b < c");
-        compared = operators[i].binding == COMPARISON_BINDING;
+        compared = operators[i].precedence == COMPARISON_PRECEDENCE;
         parser->at += strlen(operators[i].symbol);
         node = combine(parser, operators[i].operation,
-                       (int[]){node, parse_operations(parser, operators[i].binding + 1)}, 2);
+                       (int[]){node, parse_binary(parser, operators[i].precedence + 1)}, 2);
     }
     return node;
 }
 
-static int parse_unnested_choice(struct formula_parser *parser)
+static int parse_conditional_body(struct formula_parser *parser)
 {
-    int condition = parse_operations(parser, 1);
-    if (condition < 0 || !take(parser, "?"))
+    int condition = parse_binary(parser, 1);
+    if (condition < 0 || !consume(parser, "?"))
         return condition;
-    int chosen = parse_choice(parser);
+    int chosen = parse_conditional(parser);
     if (chosen < 0)
         return -1;
-    if (!take(parser, ":"))
+    if (!consume(parser, ":"))
         return expected(parser, "':'");
-    return combine(parser, GG_OP_CHOOSE, (int[]){condition, chosen, parse_choice(parser)}, 3);
+    return combine(parser, GG_OP_CONDITIONAL, (int[]){condition, chosen, parse_conditional(parser)},
+                   3);
 }
 
-static int parse_choice(struct formula_parser *parser)
+static int parse_conditional(struct formula_parser *parser)
 {
-    return parse_nested(parser, parse_unnested_choice);
+    return parse_nested(parser, parse_conditional_body);
 }
 
 struct gg_formula *gg_formula_compile(const char *text)
@@ -251,7 +252,7 @@ struct gg_formula *gg_formula_compile(const char *text)
     }
     struct formula_parser parser = {.formula = calloc(1, sizeof *parser.formula),
                                     .at = gg_lower(lowered)};
-    int root = parser.formula ? parse_choice(&parser) : gg_fail_memory();
+    int root = parser.formula ? parse_conditional(&parser) : gg_fail_memory();
     if (root >= 0 && *parser.at)
         root = expected(&parser, "an operator");
     if (root >= 0)

@@ -81,7 +81,7 @@ static struct gg_formula_result evaluate(const struct formula_run *run, size_t i
 
     struct gg_formula_result a = evaluate(run, node->operands[0]);
     struct gg_formula_result b = {0};
-    if (node->operation == GG_OP_CHOOSE)
+    if (node->operation == GG_OP_CONDITIONAL)
         return isnan(a.number) ? a : evaluate(run, node->operands[a.number != 0 ? 1 : 2]);
     if (node->operation == GG_OP_FIRST) {
         b = isnan(a.number) ? evaluate(run, node->operands[1]) : a;
@@ -127,7 +127,7 @@ static size_t weakest(const struct gg_formula_node *nodes, size_t index, const u
     for (size_t i = 0; i < node->operand_count; i++)
         inputs[i] = weakest(nodes, node->operands[i], severity);
     /* `a ? b : 0` is no use without b, but either of two inputs may be enough. */
-    if (node->operation == GG_OP_CHOOSE) {
+    if (node->operation == GG_OP_CONDITIONAL) {
         bool needs_one = inputs[1] == GG_FORMULA_UNDEFINED || inputs[2] == GG_FORMULA_UNDEFINED;
         inputs[1] = pick(inputs[1], inputs[2], severity, needs_one);
     }

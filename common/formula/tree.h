@@ -6,7 +6,7 @@
 enum gg_operation {
     GG_OP_NUMBER,
     GG_OP_INPUT,
-    GG_OP_CHOOSE,
+    GG_OP_CONDITIONAL,
     GG_OP_FIRST,
     GG_OP_AND,
     GG_OP_OR,

@@ -12,18 +12,18 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-char *gg_place_problem(struct gg_file_position place, const char *cause)
+char *gg_format_problem(struct gg_file_position position, const char *cause)
 {
     char *text;
-    int length = place.line ? asprintf(&text, "%s:%u: %s", place.file, place.line, cause)
-                            : asprintf(&text, "%s: %s", place.file, cause);
+    int length = position.line ? asprintf(&text, "%s:%u: %s", position.file, position.line, cause)
+                               : asprintf(&text, "%s: %s", position.file, cause);
     return length < 0 ? NULL : text;
 }
 
-void gg_catalog_report(struct gpugauge_catalog *catalog, struct gg_file_position place,
+void gg_catalog_report(struct gpugauge_catalog *catalog, struct gg_file_position position,
                        const char *format, ...)
 {
-    catalog->problems_met++;
+    catalog->total_problems++;
     if (catalog->problem_count > GG_CATALOG_MAX_PROBLEMS)
         return;
     char cause[600] = "too many problems; the rest are not listed";
@@ -37,7 +37,8 @@ void gg_catalog_report(struct gpugauge_catalog *catalog, struct gg_file_position
     if (!problems)
         return;
     catalog->problems = problems;
-    problems[catalog->problem_count] = place.file ? gg_place_problem(place, cause) : strdup(cause);
+    problems[catalog->problem_count] =
+        position.file ? gg_format_problem(position, cause) : strdup(cause);
     catalog->problem_count += problems[catalog->problem_count] != NULL;
 }
 
@@ -50,7 +51,7 @@ static int compare_problems(const void *a, const void *b)
 static int finish_loading(struct gpugauge_catalog *catalog, const struct gpugauge_catalog *before)
 {
     gg_catalog_link(catalog);
-    if (catalog->problems_met == before->problems_met)
+    if (catalog->total_problems == before->total_problems)
         return 0;
     size_t listed = catalog->problem_count - before->problem_count;
     if (listed == 0)
@@ -68,7 +69,7 @@ static bool index_counters(struct gg_index *counters)
         for (size_t j = 0; j < type->counter_count; j++) {
             size_t count = counters->count;
             struct gg_counter_name *counter =
-                gg_index_obtain(counters, type->counters[j].name, sizeof *counter);
+                gg_index_find_or_add(counters, type->counters[j].name, sizeof *counter);
             if (!counter)
                 return false;
             if (counters->count > count)
@@ -94,8 +95,8 @@ struct gpugauge_catalog *gpugauge_catalog_create(void)
 static void finish_metric(void *item)
 {
     struct gpugauge_metric *metric = item;
-    gg_metric_drop_alternatives(metric);
-    gg_metric_drop_words(metric);
+    gg_metric_clear_alternatives(metric);
+    gg_metric_clear_words(metric);
     free(metric->label);
     free(metric->unit);
     free(metric->description);
@@ -104,14 +105,14 @@ static void finish_metric(void *item)
 static void finish_set(void *item)
 {
     struct gpugauge_set *set = item;
-    gg_set_drop_members(set);
+    gg_set_clear_members(set);
     free(set->metrics);
     free(set->description);
 }
 
 static void finish_config(void *item)
 {
-    gg_config_drop_entries(item);
+    gg_config_clear_entries(item);
 }
 
 void gpugauge_catalog_destroy(struct gpugauge_catalog *catalog)

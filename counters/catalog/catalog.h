@@ -36,13 +36,13 @@ struct gg_expression {
 
 /* One way to get a metric. */
 struct gg_alternative {
-    struct gg_file_position place;
+    struct gg_file_position position;
     struct gg_expression value;
     struct gg_expression requirement; /* its formula is NULL if there is none */
     char *config_name;
     const struct gg_config *config;
     char *problem;    /* why it cannot be used, or NULL */
-    bool is_readable; /* if so, a later file may cure its problem */
+    bool is_compiled; /* if so, a later file may cure its problem */
 };
 
 /* Everything in a gg_index begins with its name. */
@@ -64,7 +64,7 @@ struct gpugauge_set {
     char *description;
     struct gg_member {
         char *name;
-        struct gg_file_position place;
+        struct gg_file_position position;
         bool optional;
         bool reported;
     } * members;
@@ -87,7 +87,7 @@ struct gg_index {
 
 void *gg_index_find(const struct gg_index *index, const char *name);
 /* Finds the object, or adds a zeroed one. NULL if memory ran out. */
-void *gg_index_obtain(struct gg_index *index, const char *name, size_t size);
+void *gg_index_find_or_add(struct gg_index *index, const char *name, size_t size);
 void gg_index_finish(struct gg_index *index, void (*finish_item)(void *item));
 void gg_index_suggest(const struct gg_index *index, struct gg_suggestion *suggestion);
 /* Fails with "unknown KIND 'name'" and the nearest name that is known. */
@@ -102,17 +102,17 @@ struct gpugauge_catalog {
     unsigned files_loaded;
     char **problems;
     size_t problem_count;
-    size_t problems_met; /* those past the limit too */
+    size_t total_problems; /* those past the limit too */
 };
 
 /* "FILE:LINE: cause", for the caller to free. NULL if memory ran out. */
-char *gg_place_problem(struct gg_file_position place, const char *cause);
-void gg_catalog_report(struct gpugauge_catalog *catalog, struct gg_file_position place,
+char *gg_format_problem(struct gg_file_position position, const char *cause);
+void gg_catalog_report(struct gpugauge_catalog *catalog, struct gg_file_position position,
                        const char *format, ...) GG_PRINTF(3, 4);
-void gg_metric_drop_alternatives(struct gpugauge_metric *metric);
-void gg_metric_drop_words(struct gpugauge_metric *metric);
-void gg_set_drop_members(struct gpugauge_set *set);
-void gg_config_drop_entries(struct gg_config *config);
+void gg_metric_clear_alternatives(struct gpugauge_metric *metric);
+void gg_metric_clear_words(struct gpugauge_metric *metric);
+void gg_set_clear_members(struct gpugauge_set *set);
+void gg_config_clear_entries(struct gg_config *config);
 
 void gg_catalog_read_shipped(struct gpugauge_catalog *catalog);
 void gg_catalog_read_file(struct gpugauge_catalog *catalog, const char *path);

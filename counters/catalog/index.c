@@ -17,7 +17,7 @@ void *gg_index_find(const struct gg_index *index, const char *name)
     return found ? *found : NULL;
 }
 
-void *gg_index_obtain(struct gg_index *index, const char *name, size_t size)
+void *gg_index_find_or_add(struct gg_index *index, const char *name, size_t size)
 {
     char **item = gg_index_find(index, name);
     if (item)

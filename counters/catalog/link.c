@@ -21,13 +21,13 @@ struct linker {
 
 /* Takes the cause from the last error. An alternative is only reported the first time. */
 static void reject(struct gpugauge_catalog *catalog, struct gg_alternative *alternative,
-                   struct gg_file_position place, bool was_rejected)
+                   struct gg_file_position position, bool was_rejected)
 {
     if (!was_rejected)
-        gg_catalog_report(catalog, place, "%s", gpugauge_last_error());
+        gg_catalog_report(catalog, position, "%s", gpugauge_last_error());
     if (!alternative->problem)
-        alternative->problem = gg_place_problem(place, gpugauge_last_error());
-    alternative->is_readable &= alternative->problem != NULL;
+        alternative->problem = gg_format_problem(position, gpugauge_last_error());
+    alternative->is_compiled &= alternative->problem != NULL;
 }
 
 /* Looking for a suggestion is slow, so it is only done for what will be listed. */
@@ -78,7 +78,7 @@ static void resolve_alternative(struct gpugauge_catalog *catalog,
             if (!expression->inputs)
                 gg_fail_memory();
             if (!expression->inputs || !resolve(catalog, name, &expression->inputs[j]))
-                reject(catalog, alternative, alternative->place, was_rejected);
+                reject(catalog, alternative, alternative->position, was_rejected);
         }
     }
     if (!alternative->config_name)
@@ -86,27 +86,27 @@ static void resolve_alternative(struct gpugauge_catalog *catalog,
     alternative->config = gg_index_find(&catalog->configs, alternative->config_name);
     if (!alternative->config) {
         fail_unknown(catalog, &catalog->configs, "config", alternative->config_name);
-        reject(catalog, alternative, alternative->place, was_rejected);
+        reject(catalog, alternative, alternative->position, was_rejected);
     }
 }
 
 /* Sets the last error, and returns the place that closed the cycle: the one loaded last. */
 static struct gg_file_position fail_cycle(const struct linker *linker, size_t level,
-                                          const struct gpugauge_metric *again)
+                                          const struct gpugauge_metric *repeated)
 {
     size_t first = 0;
-    while (linker->path[first].metric != again)
+    while (linker->path[first].metric != repeated)
         first++;
     char names[400] = "";
     struct gg_file_position latest = {0};
     for (size_t i = first; i <= level; i++) {
-        struct gg_file_position place = linker->path[i].alternative->place;
-        if (place.order > latest.order ||
-            (place.order == latest.order && place.line >= latest.line))
-            latest = place;
+        struct gg_file_position position = linker->path[i].alternative->position;
+        if (position.order > latest.order ||
+            (position.order == latest.order && position.line >= latest.line))
+            latest = position;
         gg_append(names, sizeof names, "%s -> ", linker->path[i].metric->name);
     }
-    gg_fail(ELOOP, "the metrics form a cycle: %s%s", names, again->name);
+    gg_fail(ELOOP, "the metrics form a cycle: %s%s", names, repeated->name);
     return latest;
 }
 
@@ -119,7 +119,7 @@ static unsigned visit_expression(struct linker *linker, struct gg_alternative *a
 {
     unsigned depth = 0;
     for (size_t i = 0; i < input_count(expression); i++) {
-        if (alternative->problem || !alternative->is_readable)
+        if (alternative->problem || !alternative->is_compiled)
             return 0;
         if (expression->inputs[i].kind != GG_INPUT_METRIC)
             continue;
@@ -131,7 +131,7 @@ static unsigned visit_expression(struct linker *linker, struct gg_alternative *a
         } else if (used->depth >= GG_METRIC_MAX_NESTING) {
             gg_fail(ELOOP, "metrics nest deeper than the limit of %d, through '%s'",
                     GG_METRIC_MAX_NESTING, used->name);
-            reject(linker->catalog, alternative, alternative->place, was_rejected);
+            reject(linker->catalog, alternative, alternative->position, was_rejected);
         } else {
             depth = GG_MAX(depth, used->depth + 1);
         }
@@ -146,7 +146,7 @@ static void visit(struct linker *linker, struct gpugauge_metric *metric, size_t 
     linker->path[level].metric = metric;
     for (size_t i = 0; i < metric->alternative_count; i++) {
         struct gg_alternative *alternative = &metric->alternatives[i];
-        if (!alternative->is_readable)
+        if (!alternative->is_compiled)
             continue;
         bool was_rejected = alternative->problem != NULL;
         free(alternative->problem);
@@ -174,13 +174,13 @@ static void link_set(struct gpugauge_catalog *catalog, struct gpugauge_set *set,
         struct gg_member *member = &set->members[i];
         const struct gpugauge_metric *metric = gg_index_find(&catalog->metrics, member->name);
         if (!set->metrics || !listed_in) {
-            gg_catalog_report(catalog, member->place, "out of memory");
+            gg_catalog_report(catalog, member->position, "out of memory");
         } else if (metric && listed_in[metric->index] != set) {
             listed_in[metric->index] = set;
             set->metrics[set->metric_count++] = metric;
         } else if (!metric && !member->reported) {
             fail_unknown(catalog, &catalog->metrics, "metric", member->name);
-            gg_catalog_report(catalog, member->place, "%s", gpugauge_last_error());
+            gg_catalog_report(catalog, member->position, "%s", gpugauge_last_error());
             member->reported = true;
         }
     }

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-void gg_metric_drop_alternatives(struct gpugauge_metric *metric)
+void gg_metric_clear_alternatives(struct gpugauge_metric *metric)
 {
     for (size_t i = 0; i < metric->alternative_count; i++) {
         struct gg_alternative *alternative = &metric->alternatives[i];
@@ -23,7 +23,7 @@ void gg_metric_drop_alternatives(struct gpugauge_metric *metric)
     metric->alternative_count = 0;
 }
 
-void gg_metric_drop_words(struct gpugauge_metric *metric)
+void gg_metric_clear_words(struct gpugauge_metric *metric)
 {
     for (size_t i = 0; i < metric->word_count; i++)
         free(metric->words[i]);
@@ -32,7 +32,7 @@ void gg_metric_drop_words(struct gpugauge_metric *metric)
     metric->word_count = 0;
 }
 
-void gg_set_drop_members(struct gpugauge_set *set)
+void gg_set_clear_members(struct gpugauge_set *set)
 {
     for (size_t i = 0; i < set->member_count; i++)
         free(set->members[i].name);
@@ -41,7 +41,7 @@ void gg_set_drop_members(struct gpugauge_set *set)
     set->member_count = 0;
 }
 
-void gg_config_drop_entries(struct gg_config *config)
+void gg_config_clear_entries(struct gg_config *config)
 {
     for (size_t i = 0; i < config->entry_count; i++) {
         free(config->entries[i].key);

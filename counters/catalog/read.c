@@ -25,11 +25,11 @@ enum metric_file_section {
 
 struct metric_file_reader {
     struct gpugauge_catalog *catalog;
-    struct gg_file_position place;
+    struct gg_file_position position;
     bool shipped;
-    bool abandoned;
+    bool aborted;
     enum metric_file_section section;
-    struct gg_file_position section_place;
+    struct gg_file_position section_position;
     struct gpugauge_metric *metric;
     struct gpugauge_set *set;
     struct gg_config *config;
@@ -40,21 +40,21 @@ struct metric_file_reader {
     char *requirement;
 };
 
-#define REPORT(reader, ...) gg_catalog_report((reader)->catalog, (reader)->place, __VA_ARGS__)
+#define REPORT(reader, ...) gg_catalog_report((reader)->catalog, (reader)->position, __VA_ARGS__)
 
 /* Passes an allocation on, and gives up the file if it failed. */
-static void *checked(struct metric_file_reader *reader, void *memory)
+static void *check_allocation(struct metric_file_reader *reader, void *memory)
 {
-    if (!memory && !reader->abandoned)
+    if (!memory && !reader->aborted)
         REPORT(reader, "out of memory");
-    reader->abandoned |= !memory;
+    reader->aborted |= !memory;
     return memory;
 }
 
 static void replace_text(struct metric_file_reader *reader, char **field, const char *text)
 {
     free(*field);
-    *field = *text ? checked(reader, strdup(text)) : NULL;
+    *field = *text ? check_allocation(reader, strdup(text)) : NULL;
 }
 
 static void read_version(struct metric_file_reader *reader, char *value)
@@ -64,7 +64,7 @@ static void read_version(struct metric_file_reader *reader, char *value)
     if (*end || version != GG_METRIC_FILE_VERSION) {
         REPORT(reader, "format version '%.20s' is not known; this gpugauge reads version %d", value,
                GG_METRIC_FILE_VERSION);
-        reader->abandoned = true;
+        reader->aborted = true;
     }
 }
 
@@ -98,57 +98,56 @@ static bool check_name(struct metric_file_reader *reader, const char *name,
                        const char *also_allowed)
 {
     size_t length = strlen(name);
-    bool sound = strspn(name, LETTERS) > 0 && length <= GG_NAME_MAX_LENGTH;
+    bool is_valid = strspn(name, LETTERS) > 0 && length <= GG_NAME_MAX_LENGTH;
     for (size_t i = 0; i < length; i++)
-        sound = sound && (strchr(LETTERS DIGITS, name[i]) || strchr(also_allowed, name[i]));
-    if (!sound)
+        is_valid = is_valid && (strchr(LETTERS DIGITS, name[i]) || strchr(also_allowed, name[i]));
+    if (!is_valid)
         REPORT(reader, "'%.127s' is no name: begin with a letter, and use at most %d of a-z0-9_%s",
                name, GG_NAME_MAX_LENGTH, also_allowed);
-    return sound;
+    return is_valid;
 }
 
 static void read_words(struct metric_file_reader *reader, char *value)
 {
     struct gpugauge_metric *metric = reader->metric;
-    gg_metric_drop_words(metric);
-    metric->words = checked(reader, calloc(GG_METRIC_MAX_WORDS, sizeof *metric->words));
+    gg_metric_clear_words(metric);
+    metric->words = check_allocation(reader, calloc(GG_METRIC_MAX_WORDS, sizeof *metric->words));
     for (char *word; metric->words && (word = strtok_r(value, LIST_SEPARATORS, &value));) {
         bool fits = metric->word_count < GG_METRIC_MAX_WORDS;
         if (!fits)
             REPORT(reader, "more than the limit of %d words", GG_METRIC_MAX_WORDS);
         if (!fits || !check_name(reader, gg_lower(word), "-") ||
-            !(metric->words[metric->word_count++] = checked(reader, strdup(word)))) {
-            gg_metric_drop_words(metric);
+            !(metric->words[metric->word_count++] = check_allocation(reader, strdup(word)))) {
+            gg_metric_clear_words(metric);
             return;
         }
     }
 }
 
-static void insert_alternative(struct metric_file_reader *reader, size_t position,
-                               const char *formula)
+static void insert_alternative(struct metric_file_reader *reader, size_t index, const char *formula)
 {
     struct gpugauge_metric *metric = reader->metric;
-    struct gg_alternative *all =
-        checked(reader, gg_grow(metric->alternatives, metric->alternative_count, sizeof *all));
+    struct gg_alternative *all = check_allocation(
+        reader, gg_grow(metric->alternatives, metric->alternative_count, sizeof *all));
     if (!all)
         return;
     metric->alternatives = all;
     reader->added = true;
-    struct gg_alternative *added = &all[position];
-    memmove(added + 1, added, (metric->alternative_count++ - position) * sizeof *all);
-    *added = (struct gg_alternative){.place = reader->place};
+    struct gg_alternative *added = &all[index];
+    memmove(added + 1, added, (metric->alternative_count++ - index) * sizeof *all);
+    *added = (struct gg_alternative){.position = reader->position};
     if (reader->config_name)
         replace_text(reader, &added->config_name, reader->config_name);
 
     added->value.formula = gg_formula_compile(formula);
     if (added->value.formula && reader->requirement)
         added->requirement.formula = gg_formula_compile(reader->requirement);
-    added->is_readable = !reader->abandoned && added->value.formula &&
+    added->is_compiled = !reader->aborted && added->value.formula &&
                          (!reader->requirement || added->requirement.formula);
-    if (!added->is_readable) {
+    if (!added->is_compiled) {
         REPORT(reader, "%s%s", added->value.formula ? "in its 'require': " : "",
                gpugauge_last_error());
-        added->problem = gg_place_problem(reader->place, gpugauge_last_error());
+        added->problem = gg_format_problem(reader->position, gpugauge_last_error());
     }
 }
 
@@ -167,7 +166,7 @@ static void read_formula(struct metric_file_reader *reader, char *value)
     if (!reader->replaced && reader->added)
         REPORT(reader, "'formula' replaces the lines above it: put it before them");
     if (!reader->replaced) {
-        gg_metric_drop_alternatives(reader->metric);
+        gg_metric_clear_alternatives(reader->metric);
         reader->preferred = 0;
     }
     reader->replaced = true;
@@ -179,15 +178,15 @@ static void add_members(struct metric_file_reader *reader, char *value, bool opt
     struct gpugauge_set *set = reader->set;
     for (char *name; (name = strtok_r(value, LIST_SEPARATORS, &value));) {
         struct gg_member *members =
-            checked(reader, gg_grow(set->members, set->member_count, sizeof *members));
+            check_allocation(reader, gg_grow(set->members, set->member_count, sizeof *members));
         if (!members)
             return;
         set->members = members;
         reader->added = true;
         members[set->member_count] =
-            (struct gg_member){.place = reader->place, .optional = optional};
+            (struct gg_member){.position = reader->position, .optional = optional};
         replace_text(reader, &members[set->member_count].name, gg_lower(name));
-        set->member_count += !reader->abandoned;
+        set->member_count += !reader->aborted;
     }
 }
 
@@ -206,7 +205,7 @@ static void read_members(struct metric_file_reader *reader, char *value)
     if (!reader->replaced && reader->added)
         REPORT(reader, "'metrics' replaces the lines above it: put it before them");
     if (!reader->replaced)
-        gg_set_drop_members(reader->set);
+        gg_set_clear_members(reader->set);
     reader->replaced = true;
     read_more_members(reader, value);
 }
@@ -215,14 +214,14 @@ static void read_config_entry(struct metric_file_reader *reader, const char *key
 {
     struct gg_config *config = reader->config;
     struct gg_config_entry *entries =
-        checked(reader, gg_grow(config->entries, config->entry_count, sizeof *entries));
+        check_allocation(reader, gg_grow(config->entries, config->entry_count, sizeof *entries));
     if (!entries)
         return;
     config->entries = entries;
-    entries[config->entry_count++] =
-        (struct gg_config_entry){checked(reader, strdup(key)), checked(reader, strdup(value))};
-    if (reader->abandoned)
-        gg_config_drop_entries(config);
+    entries[config->entry_count++] = (struct gg_config_entry){
+        check_allocation(reader, strdup(key)), check_allocation(reader, strdup(value))};
+    if (reader->aborted)
+        gg_config_clear_entries(config);
 }
 
 static const struct {
@@ -249,8 +248,8 @@ static const struct {
 static void on_entry(void *context, const char *key, const char *value, unsigned line)
 {
     struct metric_file_reader *reader = context;
-    reader->place.line = line;
-    if (reader->abandoned || reader->section == SECTION_SKIPPED)
+    reader->position.line = line;
+    if (reader->aborted || reader->section == SECTION_SKIPPED)
         return;
     if (reader->section == SECTION_CONFIG) {
         read_config_entry(reader, key, value);
@@ -278,8 +277,8 @@ static void close_section(struct metric_file_reader *reader)
 {
     /* A shipped file may name a metric that only other files can measure. */
     if (reader->section == SECTION_METRIC && !reader->metric->alternative_count &&
-        !reader->shipped && !reader->abandoned)
-        gg_catalog_report(reader->catalog, reader->section_place, "metric '%s' has no formula",
+        !reader->shipped && !reader->aborted)
+        gg_catalog_report(reader->catalog, reader->section_position, "metric '%s' has no formula",
                           reader->metric->name);
     replace_text(reader, &reader->config_name, "");
     replace_text(reader, &reader->requirement, "");
@@ -297,7 +296,8 @@ static bool open_metric(struct metric_file_reader *reader, const char *name)
     }
     struct gg_index *metrics = &reader->catalog->metrics;
     size_t count = metrics->count;
-    reader->metric = checked(reader, gg_index_obtain(metrics, name, sizeof *reader->metric));
+    reader->metric =
+        check_allocation(reader, gg_index_find_or_add(metrics, name, sizeof *reader->metric));
     if (reader->metric && metrics->count > count)
         reader->metric->index = count;
     return reader->metric != NULL;
@@ -305,17 +305,17 @@ static bool open_metric(struct metric_file_reader *reader, const char *name)
 
 static bool open_set(struct metric_file_reader *reader, const char *name)
 {
-    reader->set =
-        checked(reader, gg_index_obtain(&reader->catalog->sets, name, sizeof *reader->set));
+    reader->set = check_allocation(
+        reader, gg_index_find_or_add(&reader->catalog->sets, name, sizeof *reader->set));
     return reader->set != NULL;
 }
 
 static bool open_config(struct metric_file_reader *reader, const char *name)
 {
-    reader->config =
-        checked(reader, gg_index_obtain(&reader->catalog->configs, name, sizeof *reader->config));
+    reader->config = check_allocation(
+        reader, gg_index_find_or_add(&reader->catalog->configs, name, sizeof *reader->config));
     if (reader->config)
-        gg_config_drop_entries(reader->config);
+        gg_config_clear_entries(reader->config);
     return reader->config != NULL;
 }
 
@@ -334,9 +334,9 @@ static void on_section(void *context, const char *kind, const char *name, unsign
     };
     struct metric_file_reader *reader = context;
     close_section(reader);
-    reader->place.line = line;
-    reader->section_place = reader->place;
-    if (reader->abandoned)
+    reader->position.line = line;
+    reader->section_position = reader->position;
+    if (reader->aborted)
         return;
     char lowered[GG_NAME_MAX_LENGTH + 2];
     snprintf(lowered, sizeof lowered, "%s", name);
@@ -354,19 +354,19 @@ static void on_section(void *context, const char *kind, const char *name, unsign
 static void on_problem(void *context, const char *cause, unsigned line)
 {
     struct metric_file_reader *reader = context;
-    reader->place.line = line;
-    if (!reader->abandoned)
+    reader->position.line = line;
+    if (!reader->aborted)
         REPORT(reader, "%s", cause);
 }
 
 static const struct gg_ini_handler handler = {on_section, on_entry, on_problem};
 
-static struct metric_file_reader begin(struct gpugauge_catalog *catalog, const char *name)
+static struct metric_file_reader begin_file(struct gpugauge_catalog *catalog, const char *name)
 {
-    char **file = gg_index_obtain(&catalog->files, name, sizeof *file);
+    char **file = gg_index_find_or_add(&catalog->files, name, sizeof *file);
     return (struct metric_file_reader){
         .catalog = catalog,
-        .place = {.file = file ? *file : "a metric file", .order = catalog->files_loaded++},
+        .position = {.file = file ? *file : "a metric file", .order = catalog->files_loaded++},
     };
 }
 
@@ -374,7 +374,7 @@ void gg_catalog_read_shipped(struct gpugauge_catalog *catalog)
 {
     for (const char *name = gg_shipped_metrics; *name;) {
         const char *text = name + strlen(name) + 1;
-        struct metric_file_reader reader = begin(catalog, name);
+        struct metric_file_reader reader = begin_file(catalog, name);
         reader.shipped = true;
         gg_ini_read_text(text, strlen(text), &handler, &reader);
         close_section(&reader);
@@ -384,7 +384,7 @@ void gg_catalog_read_shipped(struct gpugauge_catalog *catalog)
 
 void gg_catalog_read_file(struct gpugauge_catalog *catalog, const char *path)
 {
-    struct metric_file_reader reader = begin(catalog, path);
+    struct metric_file_reader reader = begin_file(catalog, path);
     if (!gg_ini_read_file(path, &handler, &reader))
         gg_catalog_report(catalog, (struct gg_file_position){0}, "%s", gpugauge_last_error());
     close_section(&reader);
@@ -393,10 +393,10 @@ void gg_catalog_read_file(struct gpugauge_catalog *catalog, const char *path)
 void gg_catalog_read_formula(struct gpugauge_catalog *catalog, const char *name,
                              const char *formula)
 {
-    struct metric_file_reader reader = begin(catalog, name);
+    struct metric_file_reader reader = begin_file(catalog, name);
     on_section(&reader, "metric", name, 0);
     if (reader.section == SECTION_METRIC) {
-        gg_metric_drop_alternatives(reader.metric);
+        gg_metric_clear_alternatives(reader.metric);
         insert_alternative(&reader, 0, formula);
     }
     close_section(&reader);

@@ -79,7 +79,7 @@ static void name_from_libpci(struct pci_access *pci, struct gpugauge_gpu *gpu)
 /* Left to itself, libpci prints and exits when its list is damaged. */
 static _Thread_local jmp_buf libpci_failed;
 
-__attribute__((noreturn)) static void leave_libpci(char *format, ...)
+__attribute__((noreturn)) static void on_libpci_error(char *format, ...)
 {
     (void)format;
     longjmp(libpci_failed, 1);
@@ -105,7 +105,7 @@ void gg_name_gpus(struct gpugauge_machine *machine)
 {
     /* Without pci_init, which would look at the bus. */
     struct pci_access *pci = pci_alloc();
-    pci->error = leave_libpci;
+    pci->error = on_libpci_error;
     pci->warning = ignore_message;
     pci->debug = ignore_message;
     look_up_names(pci, machine);

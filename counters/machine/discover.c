@@ -17,7 +17,7 @@ struct gpu_candidate {
     struct gpugauge_gpu gpu;
     char key[128]; /* the same for every way of reaching one device */
     bool boot_display;
-    bool is_withheld; /* from this container */
+    bool is_inaccessible; /* from this container */
     int rank;
 };
 
@@ -29,8 +29,8 @@ struct gpu_search {
 };
 
 /* Returns the device's entry, which is a copy of `candidate` unless it was found before. */
-static struct gpu_candidate *remember(struct gpu_search *search,
-                                      const struct gpu_candidate *candidate)
+static struct gpu_candidate *add_candidate(struct gpu_search *search,
+                                           const struct gpu_candidate *candidate)
 {
     for (size_t i = 0; i < search->count; i++) {
         if (strcmp(search->found[i].key, candidate->key) == 0)
@@ -47,10 +47,10 @@ static struct gpu_candidate *remember(struct gpu_search *search,
 }
 
 static int64_t read_attribute(struct gg_io *io, const struct gpugauge_gpu *gpu, const char *name,
-                              int64_t otherwise)
+                              int64_t fallback)
 {
     int64_t number;
-    return gg_io_read_integer(io, &number, "%s/%s", gpu->device_path, name) ? number : otherwise;
+    return gg_io_read_integer(io, &number, "%s/%s", gpu->device_path, name) ? number : fallback;
 }
 
 /* The ids come from uevent: reading the configuration space, as libpci does, wakes the GPU. */
@@ -134,7 +134,7 @@ static void find_drm_devices(struct gpu_search *search)
         snprintf(candidate.gpu.device_path, GG_PATH_SIZE, DRM_FOLDER "/%s/device", name);
         identify(search->io, &candidate);
         prefer_bus_path(search->io, &candidate.gpu);
-        struct gpu_candidate *entry = remember(search, &candidate);
+        struct gpu_candidate *entry = add_candidate(search, &candidate);
         if (entry)
             snprintf(is_card ? entry->gpu.card : entry->gpu.render_node, sizeof entry->gpu.card,
                      "%s", name);
@@ -163,7 +163,7 @@ static void find_pci_devices(struct gpu_search *search)
         if (gg_normalize_pci_address(name, candidate.gpu.pci_address) &&
             is_display_class(search->io, &candidate.gpu)) {
             identify(search->io, &candidate);
-            remember(search, &candidate);
+            add_candidate(search, &candidate);
         }
     }
     free(names);
@@ -179,7 +179,7 @@ static void find_nvidia_devices(struct gpu_search *search)
         if (!gg_normalize_pci_address(name, candidate.gpu.pci_address))
             continue;
         snprintf(candidate.key, sizeof candidate.key, "%s", candidate.gpu.pci_address);
-        struct gpu_candidate *entry = remember(search, &candidate);
+        struct gpu_candidate *entry = add_candidate(search, &candidate);
         /* This file wakes the GPU, so it is left alone wherever sysfs has the ids. */
         char text[TEXT_SIZE];
         if (entry && !entry->gpu.device_path[0] &&
@@ -194,13 +194,13 @@ static bool is_on_nvidia_driver(const struct gpugauge_gpu *gpu)
     return strcmp(gpu->driver, "nvidia") == 0;
 }
 
-static void remember_listed(void *search, const struct gpugauge_gpu *gpu)
+static void add_nvml_gpu(void *search, const struct gpugauge_gpu *gpu)
 {
     struct gpu_candidate candidate = {.gpu = *gpu};
     snprintf(candidate.key, sizeof candidate.key, "%s", gpu->pci_address);
-    struct gpu_candidate *entry = remember(search, &candidate);
+    struct gpu_candidate *entry = add_candidate(search, &candidate);
     if (entry)
-        entry->is_withheld = false;
+        entry->is_inaccessible = false;
 }
 
 /* A sandbox may show NVIDIA's device files and nothing else. Without them NVML is left alone: it
@@ -213,17 +213,17 @@ static void find_nvml_devices(struct gpu_search *search)
     }
     bool has_driver = gg_io_exists(search->io, "/dev/nvidiactl");
     if (has_driver || gg_io_exists(search->io, "/dev/dxg")) /* WSL's */
-        gg_nvml_list_gpus(search->io, remember_listed, search);
+        gg_nvml_list_gpus(search->io, add_nvml_gpu, search);
     /* A GPU with no address, whose metrics will say what is wrong with NVML. */
     if (has_driver && search->count == 0)
-        remember(search, &(struct gpu_candidate){.gpu = {.name = "NVIDIA GPU",
-                                                         .driver = "nvidia",
-                                                         .vendor_id = GG_VENDOR_NVIDIA}});
+        add_candidate(search, &(struct gpu_candidate){.gpu = {.name = "NVIDIA GPU",
+                                                              .driver = "nvidia",
+                                                              .vendor_id = GG_VENDOR_NVIDIA}});
 }
 
 /* A container sees all of the host's GPUs in sysfs, and has device files only for its own. Which
  * those are, NVML knows; asking it wakes them all. */
-static void mark_withheld_devices(struct gpu_search *search)
+static void mark_inaccessible_devices(struct gpu_search *search)
 {
     size_t count = 0;
     size_t files = 0;
@@ -238,8 +238,8 @@ static void mark_withheld_devices(struct gpu_search *search)
     if (files == 0 || files == count)
         return;
     for (size_t i = 0; i < search->count; i++)
-        search->found[i].is_withheld = is_on_nvidia_driver(&search->found[i].gpu);
-    gg_nvml_list_gpus(search->io, remember_listed, search);
+        search->found[i].is_inaccessible = is_on_nvidia_driver(&search->found[i].gpu);
+    gg_nvml_list_gpus(search->io, add_nvml_gpu, search);
 }
 
 /* Firmware framebuffers, virtual devices and a board's display controller have DRM nodes too. */
@@ -262,7 +262,7 @@ static bool is_gpu(const struct gpu_candidate *candidate, bool render_nodes_are_
 static int rank_of(const struct gpu_candidate *candidate, bool render_nodes_are_listed)
 {
     const struct gpugauge_gpu *gpu = &candidate->gpu;
-    if (candidate->is_withheld)
+    if (candidate->is_inaccessible)
         return -1;
     bool is_console = strcmp(gpu->driver, "ast") == 0 || strcmp(gpu->driver, "mgag200") == 0;
     bool renders = gpu->render_node[0] || is_on_nvidia_driver(gpu) ||
@@ -306,7 +306,7 @@ bool gg_discover_gpus(struct gpugauge_machine *machine, struct gg_io *io)
     find_drm_devices(&search);
     find_pci_devices(&search);
     find_nvidia_devices(&search);
-    mark_withheld_devices(&search);
+    mark_inaccessible_devices(&search);
     find_nvml_devices(&search);
     if (search.count > 0) {
         machine->gpus = calloc(search.count, sizeof *machine->gpus);

@@ -129,10 +129,11 @@ static void add_privileges(struct gpugauge_facts *facts, struct gg_io *io)
     char text[FIELD_SIZE] = "";
     uint8_t is_root = 0;
     if (gg_io_query(io, query_is_root, NULL, &is_root, sizeof is_root, "is root") >= 0) {
-        uint64_t held = strtoull(read_field(io, "/proc/self/status", "CapEff", text), NULL, 16);
+        uint64_t capabilities =
+            strtoull(read_field(io, "/proc/self/status", "CapEff", text), NULL, 16);
         snprintf(text, sizeof text, "%s%s%s", is_root ? "root" : "ordinary user",
-                 held >> CAP_SYS_ADMIN & 1 ? ", CAP_SYS_ADMIN" : "",
-                 held >> CAP_PERFMON & 1 ? ", CAP_PERFMON" : "");
+                 capabilities >> CAP_SYS_ADMIN & 1 ? ", CAP_SYS_ADMIN" : "",
+                 capabilities >> CAP_PERFMON & 1 ? ", CAP_PERFMON" : "");
     }
     gg_facts_add_text(facts, "privileges", "Privileges", text);
 

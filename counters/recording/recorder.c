@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 /* What is written after the last row must still fit. */
-#define FULL_BYTES (GG_RECORDING_MAX_BYTES / 8 * 7)
+#define MAX_BYTES_BEFORE_ROW (GG_RECORDING_MAX_BYTES / 8 * 7)
 
 /* Stands between a runner and its source, to learn where each call begins and ends. */
 struct source_proxy {
@@ -28,7 +28,7 @@ struct gg_recorder {
     FILE *file; /* its lock is the recorder's */
     int error;
     bool has_sampler;
-    bool has_told; /* of the error */
+    bool error_reported; /* of the error */
     struct source_proxy *proxies;
 };
 
@@ -66,8 +66,8 @@ static void record_reply(struct gg_io_interceptor *interceptor, struct gg_io *io
         gg_recording_line_write_scrubbed(proxy->block, reply);
     } else if (reply->operation == GG_IO_CLOCK) {
         /* Between calls, a runner asks the time only to date a sample. */
-        const struct gg_track *track = &proxy->runner->tracks[0];
-        bool asleep = track->is_staged && track->staged.absence == &gg_asleep;
+        const struct gg_counter_state *state = &proxy->runner->counters[0];
+        bool asleep = state->is_staged && state->staged.absence == &gg_asleep;
         write_line(recorder, (struct gg_recording_line){asleep ? GG_LINE_ASLEEP : GG_LINE_COMMIT,
                                                         proxy->type.name, .number = reply->result});
     }
@@ -82,11 +82,11 @@ static void record_call(struct gg_source *source, enum gg_recording_line_kind ki
     size_t length = 0;
     proxy->block = open_memstream(&text, &length);
     call(source);
-    bool is_whole = proxy->block && fclose(proxy->block) == 0;
+    bool is_complete = proxy->block && fclose(proxy->block) == 0;
     proxy->block = NULL;
 
     flockfile(recorder->file);
-    if (is_whole) {
+    if (is_complete) {
         gg_recording_line_write(recorder->file,
                                 &(struct gg_recording_line){kind, .key = proxy->type.name});
         fwrite(text, 1, length, recorder->file);
@@ -204,10 +204,10 @@ bool gg_recorder_mark_row(struct gg_recorder *recorder, uint64_t begin_ns, uint6
     if (!recorder)
         return true;
     /* What came before is flushed first, so that the caller's read follows the mark closely. */
-    recorder->has_told = !flush(recorder);
-    if (recorder->has_told)
+    recorder->error_reported = !flush(recorder);
+    if (recorder->error_reported)
         return false;
-    if (ftello(recorder->file) > (off_t)FULL_BYTES) {
+    if (ftello(recorder->file) > (off_t)MAX_BYTES_BEFORE_ROW) {
         gg_fail(EFBIG, "%s is full: a recording holds at most 1 GiB", recorder->path);
         return false;
     }
@@ -223,7 +223,7 @@ bool gg_recorder_close(struct gg_recorder *recorder)
         return true;
     gg_io_set_interceptor(NULL);
     write_line(recorder, (struct gg_recording_line){GG_LINE_END, .key = ""});
-    bool written = recorder->has_told || flush(recorder);
+    bool written = recorder->error_reported || flush(recorder);
     if (fclose(recorder->file) != 0 && !recorder->error) {
         gg_fail(errno, "cannot write %s: %s", recorder->path, strerror(errno));
         written = false;

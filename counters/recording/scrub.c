@@ -8,7 +8,7 @@
 /* Of these files, only the lines that begin in one of the listed ways are kept. */
 static const struct scrub_filter {
     const char *pattern;
-    const char *kept[10];
+    const char *interned[10];
 } filters[] = {
     {"/proc/cpuinfo", {"model name"}},
     {"/proc/stat", {"cpu"}},
@@ -32,7 +32,7 @@ static size_t keep_lines(const struct scrub_filter *filter, char *text)
     for (const char *line = text; *line;) {
         size_t length = strcspn(line, "\n");
         length += line[length] == '\n' ? 1 : 0;
-        const char *const *start = filter->kept;
+        const char *const *start = filter->interned;
         while (*start && !gg_starts_with(line, *start))
             start++;
         if (*start)

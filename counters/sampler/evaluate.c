@@ -8,11 +8,10 @@
 
 static const struct gg_absence undefined = {
     .status = GPUGAUGE_UNDEFINED, .reason = "its formula has no result here, as in dividing by 0"};
-static const struct gg_absence unmet = {.status = GPUGAUGE_UNSUPPORTED,
-                                        .reason = "this GPU has no counter for it",
-                                        .says_little = true};
+static const struct gg_absence requirement_unmet = {
+    .status = GPUGAUGE_UNSUPPORTED, .reason = "this GPU has no counter for it", .is_generic = true};
 static const struct gg_absence no_formula = {
-    .status = GPUGAUGE_UNSUPPORTED, .reason = "no source gives it", .says_little = true};
+    .status = GPUGAUGE_UNSUPPORTED, .reason = "no source gives it", .is_generic = true};
 
 /* Of several reasons, people want the one that is nearest to a number. */
 static unsigned absence_severity(const struct gg_absence *absence)
@@ -23,31 +22,31 @@ static unsigned absence_severity(const struct gg_absence *absence)
         [GPUGAUGE_DRIVER_TOO_OLD] = 7, [GPUGAUGE_FAILED] = 8, [GPUGAUGE_NEEDS_GAME] = 9,
         [GPUGAUGE_UNSUPPORTED] = 10,
     };
-    return absence ? ranks[absence->status] + absence->says_little : 0;
+    return absence ? ranks[absence->status] + absence->is_generic : 0;
 }
 
-bool gg_absence_may_pass(const struct gg_absence *absence)
+bool gg_absence_is_transient(const struct gg_absence *absence)
 {
     return absence_severity(absence) <=
            absence_severity(&(struct gg_absence){.status = GPUGAUGE_IN_USE});
 }
 
 /* A result is as coarse as the coarsest of what went into it. */
-static void blend(struct gpugauge_value *result, const struct gpugauge_value *part)
+static void merge_provenance(struct gpugauge_value *result, const struct gpugauge_value *input)
 {
-    if (!part->source)
+    if (!input->source)
         return;
-    if (!result->source || part->method > result->method) {
-        result->samples = part->samples;
-        result->method = part->method;
-        result->source = part->source;
-        result->verified = part->verified;
-    } else if (part->method == result->method) {
-        result->samples = GG_MIN(result->samples, part->samples);
+    if (!result->source || input->method > result->method) {
+        result->samples = input->samples;
+        result->method = input->method;
+        result->source = input->source;
+        result->verified = input->verified;
+    } else if (input->method == result->method) {
+        result->samples = GG_MIN(result->samples, input->samples);
     }
-    result->window_ns = GG_MAX(result->window_ns, part->window_ns);
+    result->window_ns = GG_MAX(result->window_ns, input->window_ns);
     if (!result->note)
-        result->note = part->note;
+        result->note = input->note;
 }
 
 static const struct gg_absence *evaluate_input(const struct gg_evaluation *evaluation,
@@ -57,10 +56,10 @@ static const struct gg_absence *evaluate_input(const struct gg_evaluation *evalu
     const struct gg_span *span = evaluation->span;
     *value = (struct gpugauge_value){.number = NAN};
     if (input.kind == GG_INPUT_METRIC) {
-        const struct gg_step *step =
+        const struct gg_metric_state *state =
             gg_evaluate_metric(evaluation, sampler->catalog->metrics.items[input.index]);
-        *value = step->value;
-        return step->absence;
+        *value = state->value;
+        return state->absence;
     }
     if (input.kind != GG_INPUT_COUNTER) {
         if (span)
@@ -75,9 +74,9 @@ static const struct gg_absence *evaluate_input(const struct gg_evaluation *evalu
     if (span)
         return gg_runner_read(runner, binding->counter, *span, value);
     gg_runner_describe(runner, binding->counter, value);
-    struct gg_cell state = gg_runner_state(runner, binding->counter);
-    value->number = value->method == GPUGAUGE_CONSTANT ? state.number : NAN;
-    return state.absence;
+    struct gg_counter_value current = gg_runner_current_value(runner, binding->counter);
+    value->number = value->method == GPUGAUGE_CONSTANT ? current.number : NAN;
+    return current.absence;
 }
 
 struct expression_context {
@@ -88,11 +87,11 @@ struct expression_context {
 
 static double fetch(void *context, size_t input)
 {
-    const struct expression_context *fetcher = context;
+    const struct expression_context *evaluating = context;
     struct gpugauge_value value;
-    if (evaluate_input(fetcher->evaluation, fetcher->expression->inputs[input], &value))
+    if (evaluate_input(evaluating->evaluation, evaluating->expression->inputs[input], &value))
         return NAN;
-    blend(fetcher->result, &value);
+    merge_provenance(evaluating->result, &value);
     return value.number;
 }
 
@@ -123,14 +122,14 @@ static const struct gg_absence *evaluate_expression(const struct gg_evaluation *
     if (result.absent_input == GG_FORMULA_UNDEFINED)
         return &undefined;
 
-    struct gpugauge_value part;
+    struct gpugauge_value input;
     const struct gg_absence *absence = find_weakest(evaluation, expression);
     if (!absence && evaluation->span)
-        absence = evaluate_input(evaluation, expression->inputs[result.absent_input], &part);
+        absence = evaluate_input(evaluation, expression->inputs[result.absent_input], &input);
     /* Even with no number, it is worth saying where one would come from. */
     for (size_t i = 0; i < gg_formula_input_count(expression->formula); i++) {
-        if (evaluate_input(evaluation, expression->inputs[i], &part) == absence)
-            blend(value, &part);
+        if (evaluate_input(evaluation, expression->inputs[i], &input) == absence)
+            merge_provenance(value, &input);
     }
     return !absence && evaluation->span ? &undefined : absence;
 }
@@ -161,41 +160,41 @@ const struct gg_absence *gg_evaluate_alternative(const struct gg_evaluation *eva
     if (!absence && alternative->requirement.formula) {
         absence = evaluate_expression(evaluation, &alternative->requirement, value);
         if (!absence && value->number == 0)
-            absence = &unmet;
+            absence = &requirement_unmet;
     }
     return absence ? absence : evaluate_expression(evaluation, &alternative->value, value);
 }
 
-const struct gg_step *gg_evaluate_metric(const struct gg_evaluation *evaluation,
-                                         const struct gpugauge_metric *metric)
+const struct gg_metric_state *gg_evaluate_metric(const struct gg_evaluation *evaluation,
+                                                 const struct gpugauge_metric *metric)
 {
-    struct gg_step *step = &evaluation->sampler->steps[metric->index];
-    if (step->round == evaluation->sampler->round)
-        return step;
-    step->round = evaluation->sampler->round;
-    step->absence = &no_formula;
-    step->value = (struct gpugauge_value){0};
-    for (size_t i = 0; i < step->in_use && step->absence; i++) {
+    struct gg_metric_state *state = &evaluation->sampler->metric_states[metric->index];
+    if (state->generation == evaluation->sampler->generation)
+        return state;
+    state->generation = evaluation->sampler->generation;
+    state->absence = &no_formula;
+    state->value = (struct gpugauge_value){0};
+    for (size_t i = 0; i < state->considered_count && state->absence; i++) {
         struct gpugauge_value value = {0};
-        const struct gg_absence *absence = step->ruled_out[i];
+        const struct gg_absence *absence = state->ruled_out[i];
         /* What was ruled out cannot have a number, but describing it tells of its source. */
         if (!absence)
             absence = gg_evaluate_alternative(evaluation, &metric->alternatives[i], &value);
         else if (!evaluation->span && !metric->alternatives[i].problem &&
-                 metric->alternatives[i].is_readable)
+                 metric->alternatives[i].is_compiled)
             gg_evaluate_alternative(evaluation, &metric->alternatives[i], &value);
-        if (i == 0 || absence_severity(absence) < absence_severity(step->absence) ||
-            (absence == step->absence && !step->value.source)) {
-            step->absence = absence;
-            step->value = value;
+        if (i == 0 || absence_severity(absence) < absence_severity(state->absence) ||
+            (absence == state->absence && !state->value.source)) {
+            state->absence = absence;
+            state->value = value;
         }
     }
-    if (step->absence) {
-        step->value.number = NAN;
-        step->value.samples = 0;
-        step->value.status = (uint16_t)step->absence->status;
-        step->value.reason = step->absence->reason;
-        step->value.fix = step->absence->fix;
+    if (state->absence) {
+        state->value.number = NAN;
+        state->value.samples = 0;
+        state->value.status = (uint16_t)state->absence->status;
+        state->value.reason = state->absence->reason;
+        state->value.fix = state->absence->fix;
     }
-    return step;
+    return state;
 }

@@ -27,7 +27,7 @@ static struct gg_runner *fed_runner(const struct gpugauge_sampler *sampler, int 
     const struct gg_binding *binding = &sampler->bindings[slot];
     struct gg_runner *runner = binding->absence ? NULL : sampler->runners[binding->type];
     *counter = binding->counter;
-    return runner && runner->source.type->fed && runner->tracks[*counter].wanted ? runner : NULL;
+    return runner && runner->source.type->fed && runner->counters[*counter].wanted ? runner : NULL;
 }
 
 int gpugauge_sampler_feed_slot(const struct gpugauge_sampler *sampler, const char *counter)
@@ -76,7 +76,7 @@ static void add_frame(struct gpugauge_sampler *sampler, struct gg_span span)
         if (runner && i == TIME && span.end_ns <= span.begin_ns)
             gg_source_absent(&runner->source, counter, GPUGAUGE_NOT_SAMPLED, NULL,
                              "no frame is known before this one");
-        else if (runner && !runner->tracks[counter].is_staged)
+        else if (runner && !runner->counters[counter].is_staged)
             gg_source_set(&runner->source, counter, numbers[i]);
     }
     for (size_t i = 0; i < sampler->type_count; i++) {

@@ -7,9 +7,9 @@
 
 static const struct gg_absence no_gpu = {.status = GPUGAUGE_UNSUPPORTED,
                                          .reason = "there is no GPU to read it from",
-                                         .says_little = true};
+                                         .is_generic = true};
 static const struct gg_absence other_gpu = {
-    .status = GPUGAUGE_UNSUPPORTED, .reason = "this GPU does not report it", .says_little = true};
+    .status = GPUGAUGE_UNSUPPORTED, .reason = "this GPU does not report it", .is_generic = true};
 static const struct gg_absence no_memory = {.status = GPUGAUGE_FAILED, .reason = "out of memory"};
 
 static const struct gg_absence *check_type(const struct gpugauge_sampler *sampler,
@@ -30,7 +30,7 @@ static void bind_counters(struct gpugauge_sampler *sampler)
     for (size_t i = sampler->type_count; i-- > 0;) {
         const struct gg_source_type *type = gg_source_type_at(i);
         const struct gg_absence *absence = check_type(sampler, type);
-        for (size_t j = 0; j < type->counter_count && !(absence && absence->says_little); j++) {
+        for (size_t j = 0; j < type->counter_count && !(absence && absence->is_generic); j++) {
             const struct gg_counter_name *counter =
                 gg_index_find(&sampler->catalog->counters, type->counters[j].name);
             sampler->bindings[counter->index] = (struct gg_binding){i, j, absence};
@@ -38,7 +38,8 @@ static void bind_counters(struct gpugauge_sampler *sampler)
     }
 }
 
-static struct gg_runner *obtain_runner(struct gpugauge_sampler *sampler, struct gg_binding *binding)
+static struct gg_runner *find_or_create_runner(struct gpugauge_sampler *sampler,
+                                               struct gg_binding *binding)
 {
     if (binding->absence)
         return NULL;
@@ -47,7 +48,7 @@ static struct gg_runner *obtain_runner(struct gpugauge_sampler *sampler, struct 
         *runner = gg_runner_create(gg_source_type_at(binding->type), sampler->machine, sampler->gpu,
                                    sampler->pid);
     if (!*runner) {
-        sampler->lacks_memory = true;
+        sampler->out_of_memory = true;
         binding->absence = &no_memory;
     }
     return *runner;
@@ -66,9 +67,10 @@ static const struct gg_input *input_at(const struct gg_alternative *alternative,
 }
 
 /* A fed counter may come with the first frame, or never. */
-static bool may_come(const struct gg_absence *absence, const struct gpugauge_value *value)
+static bool may_become_available(const struct gg_absence *absence,
+                                 const struct gpugauge_value *value)
 {
-    return gg_absence_may_pass(absence) || (absence == &gg_needs_game && value->source);
+    return gg_absence_is_transient(absence) || (absence == &gg_needs_game && value->source);
 }
 
 static bool is_fed(const struct gpugauge_sampler *sampler, const struct gpugauge_value *value)
@@ -84,23 +86,23 @@ static bool is_fed(const struct gpugauge_sampler *sampler, const struct gpugauge
 static void choose_alternatives(struct gpugauge_sampler *sampler,
                                 const struct gpugauge_metric *metric)
 {
-    struct gg_step *step = &sampler->steps[metric->index];
-    if (step->ruled_out)
+    struct gg_metric_state *state = &sampler->metric_states[metric->index];
+    if (state->ruled_out)
         return;
-    step->ruled_out = calloc(metric->alternative_count + 1, sizeof *step->ruled_out);
-    step->problems = calloc(metric->alternative_count + 1, sizeof *step->problems);
-    sampler->lacks_memory |= !step->ruled_out || !step->problems;
-    bool sure = !step->ruled_out || !step->problems;
-    for (size_t i = 0; i < metric->alternative_count && !sure; i++) {
+    state->ruled_out = calloc(metric->alternative_count + 1, sizeof *state->ruled_out);
+    state->problems = calloc(metric->alternative_count + 1, sizeof *state->problems);
+    sampler->out_of_memory |= !state->ruled_out || !state->problems;
+    bool is_certain = !state->ruled_out || !state->problems;
+    for (size_t i = 0; i < metric->alternative_count && !is_certain; i++) {
         const struct gg_alternative *alternative = &metric->alternatives[i];
-        step->in_use++;
-        if (alternative->problem || !alternative->is_readable) {
-            step->problems[i] = (struct gg_absence){
+        state->considered_count++;
+        if (alternative->problem || !alternative->is_compiled) {
+            state->problems[i] = (struct gg_absence){
                 .status = GPUGAUGE_FAILED,
                 .reason = alternative->problem ? alternative->problem : no_memory.reason,
                 .fix = "correct the metric file",
             };
-            step->ruled_out[i] = &step->problems[i];
+            state->ruled_out[i] = &state->problems[i];
             continue;
         }
         const struct gg_input *input;
@@ -108,15 +110,15 @@ static void choose_alternatives(struct gpugauge_sampler *sampler,
             if (input->kind == GG_INPUT_METRIC)
                 choose_alternatives(sampler, sampler->catalog->metrics.items[input->index]);
             else if (input->kind == GG_INPUT_COUNTER)
-                obtain_runner(sampler, &sampler->bindings[input->index]);
+                find_or_create_runner(sampler, &sampler->bindings[input->index]);
         }
         struct gpugauge_value value;
         const struct gg_absence *absence = gg_evaluate_alternative(
             &(struct gg_evaluation){.sampler = sampler}, alternative, &value);
-        if (!may_come(absence, &value))
-            step->ruled_out[i] = absence;
+        if (!may_become_available(absence, &value))
+            state->ruled_out[i] = absence;
         /* An earlier metric may turn out to have taken the hardware for another config. */
-        sure = !absence && !is_fed(sampler, &value) && !alternative->config;
+        is_certain = !absence && !is_fed(sampler, &value) && !alternative->config;
     }
 }
 
@@ -127,7 +129,8 @@ static void want_counter(struct gpugauge_sampler *sampler, const struct gg_bindi
         return;
     struct gg_runner *runner = sampler->runners[binding->type];
     const struct gg_source_type *type = runner->source.type;
-    if (!type->fed && !gg_absence_may_pass(gg_runner_state(runner, binding->counter).absence))
+    if (!type->fed &&
+        !gg_absence_is_transient(gg_runner_current_value(runner, binding->counter).absence))
         return;
     if (config && type->accepts_config)
         gg_runner_want_config(runner, config);
@@ -136,14 +139,14 @@ static void want_counter(struct gpugauge_sampler *sampler, const struct gg_bindi
 
 static void want_inputs(struct gpugauge_sampler *sampler, const struct gpugauge_metric *metric)
 {
-    struct gg_step *step = &sampler->steps[metric->index];
-    if (step->planned)
+    struct gg_metric_state *state = &sampler->metric_states[metric->index];
+    if (state->planned)
         return;
-    step->planned = true;
-    for (size_t i = 0; i < step->in_use; i++) {
+    state->planned = true;
+    for (size_t i = 0; i < state->considered_count; i++) {
         const struct gg_alternative *alternative = &metric->alternatives[i];
         const struct gg_input *input;
-        for (size_t j = 0; !step->ruled_out[i] && (input = input_at(alternative, j)); j++) {
+        for (size_t j = 0; !state->ruled_out[i] && (input = input_at(alternative, j)); j++) {
             if (input->kind == GG_INPUT_METRIC)
                 want_inputs(sampler, sampler->catalog->metrics.items[input->index]);
             else if (input->kind == GG_INPUT_COUNTER)
@@ -155,7 +158,7 @@ static void want_inputs(struct gpugauge_sampler *sampler, const struct gpugauge_
 void gg_sampler_plan(struct gpugauge_sampler *sampler)
 {
     bind_counters(sampler);
-    sampler->round++;
+    sampler->generation++;
     for (size_t i = 0; i < sampler->metric_count; i++) {
         choose_alternatives(sampler, sampler->metrics[i]);
         want_inputs(sampler, sampler->metrics[i]);

@@ -31,12 +31,12 @@ struct gpugauge_sampler *gpugauge_sampler_create(const struct gpugauge_machine *
         .bindings = calloc(catalog->counters.count + 1, sizeof *sampler->bindings),
         .runners = calloc(type_count + 1, sizeof *sampler->runners),
         .type_count = type_count,
-        .steps = calloc(catalog->metrics.count + 1, sizeof *sampler->steps),
-        .step_count = catalog->metrics.count,
+        .metric_states = calloc(catalog->metrics.count + 1, sizeof *sampler->metric_states),
+        .metric_state_count = catalog->metrics.count,
         .marked = calloc(GG_MAX_WAITING_FRAMES, sizeof *sampler->marked),
     };
     pthread_mutex_init(&sampler->lock, NULL);
-    if (sampler->metrics && sampler->bindings && sampler->runners && sampler->steps &&
+    if (sampler->metrics && sampler->bindings && sampler->runners && sampler->metric_states &&
         sampler->marked)
         return sampler;
     gpugauge_sampler_destroy(sampler);
@@ -58,13 +58,13 @@ void gpugauge_sampler_destroy(struct gpugauge_sampler *sampler)
         gg_runner_stop(runner);
     FOR_EACH_RUNNER (runner, sampler)
         gg_runner_destroy(runner);
-    for (size_t i = 0; sampler->steps && i < sampler->step_count; i++) {
-        free(sampler->steps[i].ruled_out);
-        free(sampler->steps[i].problems);
+    for (size_t i = 0; sampler->metric_states && i < sampler->metric_state_count; i++) {
+        free(sampler->metric_states[i].ruled_out);
+        free(sampler->metric_states[i].problems);
     }
     pthread_mutex_destroy(&sampler->lock);
     free(sampler->marked);
-    free(sampler->steps);
+    free(sampler->metric_states);
     free(sampler->runners);
     free(sampler->bindings);
     free(sampler->metrics);
@@ -80,16 +80,16 @@ static int check_new(const struct gpugauge_sampler *sampler)
 
 static int add(struct gpugauge_sampler *sampler, const struct gpugauge_metric *metric)
 {
-    if (metric->index >= sampler->step_count)
+    if (metric->index >= sampler->metric_state_count)
         return gg_fail(EINVAL, "'%s' was defined after the sampler was created", metric->name);
-    struct gg_step *step = &sampler->steps[metric->index];
-    if (!step->position) {
+    struct gg_metric_state *state = &sampler->metric_states[metric->index];
+    if (!state->position) {
         if (check_new(sampler) < 0)
             return -1;
         sampler->metrics[sampler->metric_count++] = metric;
-        step->position = (int)sampler->metric_count;
+        state->position = (int)sampler->metric_count;
     }
-    return step->position - 1;
+    return state->position - 1;
 }
 
 int gpugauge_sampler_add_metric(struct gpugauge_sampler *sampler, const char *name)
@@ -129,13 +129,13 @@ int gpugauge_sampler_keep_history(struct gpugauge_sampler *sampler, uint64_t his
 int gpugauge_sampler_prepare(struct gpugauge_sampler *sampler)
 {
     if (sampler->phase == GG_SAMPLER_NEW) {
-        if (sampler->catalog->metrics.count != sampler->step_count)
+        if (sampler->catalog->metrics.count != sampler->metric_state_count)
             return gg_fail(EINVAL, "the catalog changed after the sampler was created");
         gg_sampler_plan(sampler);
         gg_sampler_prepare_frames(sampler);
         sampler->phase = GG_SAMPLER_PREPARED;
     }
-    return sampler->lacks_memory ? gg_fail_memory() : 0;
+    return sampler->out_of_memory ? gg_fail_memory() : 0;
 }
 
 int gpugauge_sampler_start(struct gpugauge_sampler *sampler)
@@ -168,7 +168,7 @@ static void evaluate(struct gpugauge_sampler *sampler, const struct gg_span *spa
 {
     struct gg_evaluation evaluation = {sampler, span};
     pthread_mutex_lock(&sampler->lock);
-    sampler->round++;
+    sampler->generation++;
     for (size_t i = 0; i < count; i++)
         values[i] = gg_evaluate_metric(&evaluation, sampler->metrics[first + i])->value;
     pthread_mutex_unlock(&sampler->lock);
@@ -212,9 +212,9 @@ void gpugauge_sampler_flush(struct gpugauge_sampler *sampler, uint64_t timeout_n
 {
     uint64_t now_ns = gpugauge_now_ns();
     FOR_EACH_RUNNER (runner, sampler)
-        gg_runner_ask(runner, now_ns);
+        gg_runner_request_flush(runner, now_ns);
     FOR_EACH_RUNNER (runner, sampler)
-        gg_runner_await(runner, now_ns, now_ns + GG_MIN(timeout_ns, UINT64_MAX / 2));
+        gg_runner_wait_for_flush(runner, now_ns, now_ns + GG_MIN(timeout_ns, UINT64_MAX / 2));
 }
 
 void gpugauge_sampler_set_idle(struct gpugauge_sampler *sampler, bool idle)

@@ -15,16 +15,16 @@ struct gg_binding {
 };
 
 /* One of the catalog's metrics, in this sampler. */
-struct gg_step {
+struct gg_metric_state {
     int position; /* among the values, plus one */
     bool planned;
-    /* The alternatives in use are those before `in_use` that are not ruled out. */
-    size_t in_use;
+    /* The alternatives in use are those before `considered_count` that are not ruled out. */
+    size_t considered_count;
     const struct gg_absence **ruled_out;
     struct gg_absence *problems;
 
     /* The result, while `round` is the sampler's. */
-    uint64_t round;
+    uint64_t generation;
     struct gpugauge_value value;
     const struct gg_absence *absence;
 };
@@ -42,17 +42,17 @@ struct gpugauge_sampler {
     int32_t pid;
     uint64_t history_ns;
     enum gg_sampler_phase phase;
-    bool lacks_memory;
+    bool out_of_memory;
     const struct gpugauge_metric **metrics;
     size_t metric_count;
     struct gg_binding *bindings;
     struct gg_runner **runners; /* by type; NULL until a metric needs one */
     size_t type_count;
-    struct gg_step *steps;
-    size_t step_count;
+    struct gg_metric_state *metric_states;
+    size_t metric_state_count;
 
     pthread_mutex_t lock; /* for the steps' results and the frames */
-    uint64_t round;
+    uint64_t generation;
     int frame_slots[3];
     uint64_t frames_fed;
     uint64_t last_mark_ns;
@@ -72,10 +72,10 @@ struct gg_evaluation {
 };
 
 /* These need the sampler's lock, or a sampler that is being prepared. */
-const struct gg_step *gg_evaluate_metric(const struct gg_evaluation *evaluation,
-                                         const struct gpugauge_metric *metric);
+const struct gg_metric_state *gg_evaluate_metric(const struct gg_evaluation *evaluation,
+                                                 const struct gpugauge_metric *metric);
 const struct gg_absence *gg_evaluate_alternative(const struct gg_evaluation *evaluation,
                                                  const struct gg_alternative *alternative,
                                                  struct gpugauge_value *value);
 /* Whether the same may have a value later, with nothing changed by the user. */
-bool gg_absence_may_pass(const struct gg_absence *absence);
+bool gg_absence_is_transient(const struct gg_absence *absence);

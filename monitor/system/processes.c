@@ -19,7 +19,7 @@
 
 #define MAX_PROCESS_DEPTH 256
 
-static FILE *open_about(pid_t pid, const char *name)
+static FILE *open_proc_file(pid_t pid, const char *name)
 {
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
@@ -29,7 +29,7 @@ static FILE *open_about(pid_t pid, const char *name)
 static int64_t read_stat_field(pid_t pid, enum gg_proc_stat_field field)
 {
     char text[2048];
-    FILE *file = open_about(pid, "stat");
+    FILE *file = open_proc_file(pid, "stat");
     if (!file)
         return 0;
     text[fread(text, 1, sizeof text - 1, file)] = '\0';
@@ -54,7 +54,7 @@ int gg_process_watch(pid_t pid)
 }
 
 /* PIDFD_GET_INFO, which older headers lack. */
-static bool recall_status(int watch, int *status)
+static bool read_exit_status(int watch, int *status)
 {
     const uint64_t exit_bit = 1u << 3;
     struct {
@@ -71,14 +71,14 @@ int gg_process_fatal_signal(pid_t pid, int watch)
 {
     int status = (int)read_stat_field(pid, GG_PROC_STAT_EXIT_CODE);
     /* Its parent may have collected it already. */
-    if (!status && (pid <= 0 || gg_process_is_gone(pid)) && !recall_status(watch, &status))
+    if (!status && (pid <= 0 || gg_process_is_gone(pid)) && !read_exit_status(watch, &status))
         return -1;
     return WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 }
 
 static bool maps_any(pid_t pid, const char *const *libraries, size_t count)
 {
-    FILE *maps = open_about(pid, "maps");
+    FILE *maps = open_proc_file(pid, "maps");
     if (!maps)
         return false;
     bool found = false;
@@ -117,7 +117,7 @@ static bool is_vulkan_layer(const char *library)
 
 json_t *gg_process_vulkan_layers(pid_t pid)
 {
-    FILE *maps = open_about(pid, "maps");
+    FILE *maps = open_proc_file(pid, "maps");
     if (!maps)
         return json_null();
     json_t *layers = json_array();
@@ -140,7 +140,7 @@ json_t *gg_process_vulkan_layers(pid_t pid)
 
 bool gg_process_variable(pid_t pid, const char *name, char *value, size_t size)
 {
-    FILE *file = open_about(pid, "environ");
+    FILE *file = open_proc_file(pid, "environ");
     if (!file)
         return false;
     char *entry = NULL;
@@ -156,7 +156,7 @@ bool gg_process_variable(pid_t pid, const char *name, char *value, size_t size)
 }
 
 /* 1 for a child of ours, 2 for its child, and 0 for no descendant. */
-static unsigned generations_below_us(pid_t pid)
+static unsigned descendant_depth(pid_t pid)
 {
     for (unsigned depth = 1; pid > 1 && depth < MAX_PROCESS_DEPTH; depth++) {
         pid = gg_process_parent(pid);
@@ -174,7 +174,7 @@ bool gg_find_descendant(bool (*visit)(pid_t pid, bool is_child, void *context), 
     bool found = false;
     for (struct dirent *entry; !found && (entry = readdir(folder));) {
         pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-        unsigned depth = generations_below_us(pid);
+        unsigned depth = descendant_depth(pid);
         found = depth && visit(pid, depth == 1, context);
     }
     closedir(folder);

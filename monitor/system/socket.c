@@ -54,7 +54,7 @@ int gg_socket_listen(const char *name)
     return listener;
 }
 
-static int keep_if_ours(int connection, pid_t *pid)
+static int check_peer_uid(int connection, pid_t *pid)
 {
     struct ucred peer = {.uid = (uid_t)-1};
     socklen_t size = sizeof peer;
@@ -71,7 +71,7 @@ int gg_socket_accept(int listener, pid_t *pid)
     int connection = accept4(listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
     if (connection < 0)
         return gg_fail(errno, "cannot accept a connection: %s", strerror(errno));
-    return keep_if_ours(connection, pid);
+    return check_peer_uid(connection, pid);
 }
 
 int gg_socket_connect(const char *name, unsigned timeout_ms, pid_t *pid)
@@ -85,7 +85,7 @@ int gg_socket_connect(const char *name, unsigned timeout_ms, pid_t *pid)
         setsockopt(connection, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout) < 0 ||
         connect(connection, (struct sockaddr *)&address, length) < 0)
         return fail_and_close(connection, "connect to", name);
-    return keep_if_ours(connection, pid);
+    return check_peer_uid(connection, pid);
 }
 
 int gg_socket_send(int socket, const void *message, size_t size, int descriptor)

@@ -17,13 +17,14 @@ static struct gg_samples *create(uint64_t keep_ns)
 
 static void add(struct gg_samples *samples, uint64_t begin_ns, uint64_t end_ns, double number)
 {
-    gg_samples_add(samples, begin_ns, end_ns)->cells[0] =
-        (struct gg_cell){number, number < 0 ? &busy : NULL};
+    gg_samples_add(samples, begin_ns, end_ns)->values[0] =
+        (struct gg_counter_value){number, number < 0 ? &busy : NULL};
 }
 
-static struct gg_cell share(const struct gg_samples *samples, uint64_t begin_ns, uint64_t end_ns)
+static struct gg_counter_value share(const struct gg_samples *samples, uint64_t begin_ns,
+                                     uint64_t end_ns)
 {
-    return gg_samples_share(samples, 0, (struct gg_span){begin_ns, end_ns}).cell;
+    return gg_samples_prorate(samples, 0, (struct gg_span){begin_ns, end_ns}).value;
 }
 
 TEST(frames_add_up_to_the_total_however_they_are_cut)
@@ -43,9 +44,9 @@ TEST(frames_add_up_to_the_total_however_they_are_cut)
         for (uint64_t at_ns = 1000, next_ns; at_ns < end_ns; at_ns = next_ns) {
             next_ns = at_ns + 1 + test_random() % 40;
             next_ns = GG_MIN(next_ns, end_ns);
-            struct gg_cell cell = share(samples, at_ns, next_ns);
-            REQUIRE(!cell.absence);
-            sum += cell.number;
+            struct gg_counter_value value = share(samples, at_ns, next_ns);
+            REQUIRE(!value.absence);
+            sum += value.number;
         }
         CHECK_NEAR(sum, total, 1e-6);
     }
@@ -73,16 +74,16 @@ TEST(a_reading_is_held_for_a_while_only)
     add(samples, 100, 100, 1);
     add(samples, 100, 200, -1);
     add(samples, 200, 300, 6);
-    struct gg_total mean = gg_samples_merge(samples, 0, (struct gg_span){50, 300}, false, 0);
-    CHECK_EQUAL(mean.cell.number, 3.5);
+    struct gg_aggregate mean = gg_samples_merge(samples, 0, (struct gg_span){50, 300}, false, 0);
+    CHECK_EQUAL(mean.value.number, 3.5);
     CHECK_EQUAL(mean.samples, 2);
-    CHECK_EQUAL(gg_samples_merge(samples, 0, (struct gg_span){50, 300}, true, 0).cell.number, 7);
+    CHECK_EQUAL(gg_samples_merge(samples, 0, (struct gg_span){50, 300}, true, 0).value.number, 7);
     struct gg_span later = {350, 400};
-    CHECK_EQUAL(gg_samples_merge(samples, 0, later, false, 100).cell.number, 6);
-    CHECK(gg_samples_merge(samples, 0, later, false, 99).cell.absence);
-    CHECK(gg_samples_merge(samples, 0, (struct gg_span){210, 220}, false, 999).cell.absence ==
+    CHECK_EQUAL(gg_samples_merge(samples, 0, later, false, 100).value.number, 6);
+    CHECK(gg_samples_merge(samples, 0, later, false, 99).value.absence);
+    CHECK(gg_samples_merge(samples, 0, (struct gg_span){210, 220}, false, 999).value.absence ==
           &busy);
-    CHECK(gg_samples_merge(samples, 0, (struct gg_span){10, 20}, false, 999).cell.absence);
+    CHECK(gg_samples_merge(samples, 0, (struct gg_span){10, 20}, false, 999).value.absence);
 }
 
 TEST(the_ring_keeps_its_time_and_no_more)
