@@ -143,7 +143,7 @@ static unsigned radeon_generation(struct gg_source *source)
     return 0;
 }
 
-static bool get_ready(struct gg_source *source)
+static bool ensure_open(struct gg_source *source)
 {
     struct blocks_state *state = source->state;
     if (!gg_amd_node_open(source))
@@ -174,7 +174,7 @@ static void open_blocks(struct gg_source *source)
     state->driver_has_load =
         gg_io_read_integer(source->io, &load, "%s/gpu_busy_percent", source->gpu->device_path) &&
         load <= 100;
-    if (get_ready(source)) {
+    if (ensure_open(source)) {
         gg_source_offer(source, SAMPLES);
         for (size_t i = 0; i < GG_COUNT(bits); i++) {
             if (has_bit(source, &bits[i]))
@@ -212,7 +212,7 @@ static uint64_t jitter(struct blocks_state *state, uint64_t period_ns)
 static void read_blocks(struct gg_source *source)
 {
     source->period_ns = RETRY_PERIOD_NS;
-    if (!get_ready(source))
+    if (!ensure_open(source))
         return;
     bool is_needed[REGISTER_COUNT] = {[GRBM_STATUS] = gg_source_wants(source, SAMPLES)};
     bool only_load = !is_needed[GRBM_STATUS];

@@ -27,7 +27,7 @@ static const char *const memory_files[] = {
 };
 
 /* Each file fails on its own. */
-static void take_file(struct gg_source *source, size_t counter, const char *file)
+static void read_file(struct gg_source *source, size_t counter, const char *file)
 {
     bool is_busy = source->type == &gg_amd_busy_source;
     int64_t number;
@@ -40,23 +40,23 @@ static void take_file(struct gg_source *source, size_t counter, const char *file
 }
 
 /* Until the sampler has chosen, every file is tried. */
-static void take_files(struct gg_source *source, const char *const *files, size_t count)
+static void read_files(struct gg_source *source, const char *const *files, size_t count)
 {
     bool is_probing = !gg_source_wants(source, GG_ALL_COUNTERS);
     for (size_t i = 0; i < count; i++) {
         if (is_probing || gg_source_wants(source, i))
-            take_file(source, i, files[i]);
+            read_file(source, i, files[i]);
     }
 }
 
-static void take_busy(struct gg_source *source)
+static void read_busy(struct gg_source *source)
 {
-    take_files(source, busy_files, GG_COUNT(busy_files));
+    read_files(source, busy_files, GG_COUNT(busy_files));
 }
 
-static void take_memory(struct gg_source *source)
+static void read_memory(struct gg_source *source)
 {
-    take_files(source, memory_files, GG_COUNT(memory_files));
+    read_files(source, memory_files, GG_COUNT(memory_files));
 }
 
 const struct gg_source_type gg_amd_busy_source = {
@@ -71,8 +71,8 @@ const struct gg_source_type gg_amd_busy_source = {
     .needs_gpu = true,
     .wakes_gpu = true,
     .applies = gg_amd_is_amdgpu,
-    .open = take_busy,
-    .read = take_busy,
+    .open = read_busy,
+    .read = read_busy,
 };
 
 const struct gg_source_type gg_amd_memory_source = {
@@ -84,8 +84,8 @@ const struct gg_source_type gg_amd_memory_source = {
     .period_ns = 100 * GG_MILLISECOND,
     .needs_gpu = true,
     .applies = gg_amd_is_amdgpu,
-    .open = take_memory,
-    .read = take_memory,
+    .open = read_memory,
+    .read = read_memory,
 };
 
 /* pcie_bw counts packets, not bytes, and each read sleeps for the second that it counts. */

@@ -66,10 +66,10 @@ static const struct {
 
 struct info_state {
     struct gg_amd_node node;
-    bool has_answered[QUERY_COUNT];
+    bool has_succeeded[QUERY_COUNT];
 };
 
-static void take(struct gg_source *source, size_t counter, bool is_opening)
+static void read_counter(struct gg_source *source, size_t counter, bool is_opening)
 {
     struct info_state *state = source->state;
     struct drm_amdgpu_info query = {.query = queries[counter].query,
@@ -80,14 +80,14 @@ static void take(struct gg_source *source, size_t counter, bool is_opening)
     } reply;
     if (!gg_amd_query(source, query, &reply, sizeof reply)) {
         /* A sensor that fails gives the same errors as one that the chip lacks. */
-        if (state->has_answered[counter] && (errno == EINVAL || errno == ENOENT))
+        if (state->has_succeeded[counter] && (errno == EINVAL || errno == ENOENT))
             gg_source_absent(source, counter, GPUGAUGE_GAP, NULL,
                              "the GPU's firmware did not answer, as during a reset");
         else
             gg_amd_query_failed(source, counter);
         return;
     }
-    state->has_answered[counter] = true;
+    state->has_succeeded[counter] = true;
     bool is_narrow = query.query == AMDGPU_INFO_SENSOR || counter == VRAM_LOSSES;
     double number = (double)(is_narrow ? reply.narrow : reply.wide) / queries[counter].divisor;
     if (counter == LOAD && number > 100)
@@ -106,7 +106,7 @@ static void set_if_known(struct gg_source *source, size_t counter, double number
         gg_source_set(source, counter, number);
 }
 
-static void describe(struct gg_source *source)
+static void offer_counters(struct gg_source *source)
 {
     struct drm_amdgpu_info_device device;
     struct drm_amdgpu_memory_info memory;
@@ -130,14 +130,14 @@ static void describe(struct gg_source *source)
         !(device.ids_flags & AMDGPU_IDS_FLAGS_FUSION) && device.family >= AMDGPU_FAMILY_AI;
     for (size_t i = 0; i < QUERY_COUNT; i++) {
         if (i != CARD_POWER || has_power)
-            take(source, i, true);
+            read_counter(source, i, true);
     }
 }
 
 static void open_info(struct gg_source *source)
 {
     if (gg_amd_node_open(source))
-        describe(source);
+        offer_counters(source);
     gg_amd_node_close(source);
 }
 
@@ -147,7 +147,7 @@ static void read_info(struct gg_source *source)
         return;
     for (size_t i = 0; i < QUERY_COUNT; i++) {
         if (gg_source_wants(source, i))
-            take(source, i, false);
+            read_counter(source, i, false);
     }
 }
 

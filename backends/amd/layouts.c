@@ -1,13 +1,13 @@
 #include "backends/amd/layouts.h"
 
 /* clang-format off */
-#define FIELD(place, target, encoding, width, count) \
-    {place, GG_AMD_##target, GG_AMD_##encoding, width, count}
-#define U8(place, target, encoding) FIELD(place, target, encoding, 1, 1)
-#define U16(place, target, encoding) FIELD(place, target, encoding, 2, 1)
-#define U32(place, target, encoding) FIELD(place, target, encoding, 4, 1)
-#define U64(place, target, encoding) FIELD(place, target, encoding, 8, 1)
-#define U16S(place, count, target, encoding) FIELD(place, target, encoding, 2, count)
+#define FIELD(location, target, encoding, width, count) \
+    {location, GG_AMD_##target, GG_AMD_##encoding, width, count}
+#define U8(location, target, encoding) FIELD(location, target, encoding, 1, 1)
+#define U16(location, target, encoding) FIELD(location, target, encoding, 2, 1)
+#define U32(location, target, encoding) FIELD(location, target, encoding, 4, 1)
+#define U64(location, target, encoding) FIELD(location, target, encoding, 8, 1)
+#define U16S(location, count, target, encoding) FIELD(location, target, encoding, 2, count)
 #define ATTRIBUTE(id, target, encoding) FIELD(id, target, encoding, 0, 1)
 
 /* Runs of fields that several revisions have, at different places. */

@@ -20,7 +20,7 @@ enum gg_amd_encoding {
 
 /* Of two fields with one target, the first that is present counts. */
 struct gg_amd_field {
-    uint16_t place; /* the offset; in revision 1.9, the attribute's id */
+    uint16_t location; /* the offset; in revision 1.9, the attribute's id */
     uint8_t target;
     uint8_t encoding;
     uint8_t width;  /* in bytes */

@@ -4,7 +4,7 @@
 #include <radeon_drm.h>
 
 /* After an unplug, another GPU may be given the node's name. */
-static bool is_still_ours(struct gg_source *source)
+static bool node_matches_gpu(struct gg_source *source)
 {
     char uevent[1024];
     char address[32];
@@ -27,7 +27,7 @@ bool gg_amd_node_open(struct gg_source *source)
         return false;
     }
     errno = ENODEV;
-    node->file = is_still_ours(source) ? gg_io_open_device(source->io, "/dev/dri/%s", name) : -1;
+    node->file = node_matches_gpu(source) ? gg_io_open_device(source->io, "/dev/dri/%s", name) : -1;
     node->is_open = node->file >= 0;
     if (node->is_open)
         return true;
@@ -55,7 +55,7 @@ void gg_amd_node_suspend(struct gg_source *source)
 }
 
 /* A descriptor stays dead after an unplug, so the next sample opens another. */
-static bool check(struct gg_source *source, int result)
+static bool check_result(struct gg_source *source, int result)
 {
     if (result < 0 && errno == ENODEV) {
         gg_amd_node_close(source);
@@ -78,9 +78,9 @@ bool gg_amd_query(struct gg_source *source, struct drm_amdgpu_info query, void *
     query.return_size = (uint32_t)size;
     /* The first word of any query's arguments tells it from the others of its kind. */
     return is_open(node) &&
-           check(source,
-                 gg_io_ioctl(source->io, node->file, DRM_IOCTL_AMDGPU_INFO, &query, reply, size,
-                             "amdgpu info %#x %#x", query.query, query.read_mmr_reg.dword_offset));
+           check_result(source, gg_io_ioctl(source->io, node->file, DRM_IOCTL_AMDGPU_INFO, &query,
+                                            reply, size, "amdgpu info %#x %#x", query.query,
+                                            query.read_mmr_reg.dword_offset));
 }
 
 bool gg_amd_radeon_query(struct gg_source *source, uint32_t request, uint32_t argument, void *reply,
@@ -91,8 +91,8 @@ bool gg_amd_radeon_query(struct gg_source *source, uint32_t request, uint32_t ar
     memcpy(reply, &argument, sizeof argument);
     struct drm_radeon_info query = {.request = request, .value = (uintptr_t)reply};
     return is_open(node) &&
-           check(source, gg_io_ioctl(source->io, node->file, DRM_IOCTL_RADEON_INFO, &query, reply,
-                                     size, "radeon info %#x %#x", request, argument));
+           check_result(source, gg_io_ioctl(source->io, node->file, DRM_IOCTL_RADEON_INFO, &query,
+                                            reply, size, "radeon info %#x %#x", request, argument));
 }
 
 void gg_amd_query_failed(struct gg_source *source, size_t counter)

@@ -26,7 +26,7 @@ static const uint32_t requests[QUERY_COUNT] = {
     [MEMORY_CLOCK] = RADEON_INFO_CURRENT_GPU_MCLK,
 };
 
-static void take(struct gg_source *source, size_t counter)
+static void read_counter(struct gg_source *source, size_t counter)
 {
     union {
         uint32_t mhz;
@@ -52,7 +52,7 @@ static void open_radeon(struct gg_source *source)
         gg_source_set(source, GTT_TOTAL, (double)sizes.gart_size / GG_AMD_MIB);
     }
     for (size_t i = 0; i < QUERY_COUNT; i++)
-        take(source, i);
+        read_counter(source, i);
     gg_amd_node_close(source);
 }
 
@@ -62,7 +62,7 @@ static void read_radeon(struct gg_source *source)
         return;
     for (size_t i = 0; i < QUERY_COUNT; i++) {
         if (gg_source_wants(source, i))
-            take(source, i);
+            read_counter(source, i);
     }
 }
 

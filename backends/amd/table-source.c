@@ -53,15 +53,15 @@ static const struct gg_counter smoothed_counters[] = COUNTERS(GG_SECOND);
 struct table_state {
     uint32_t firmware;
     double hotspot_limit_c;
-    bool is_described;
+    bool has_offered;
     bool has_previous;
     struct gg_amd_table previous;
 };
 
 /* The first good table shows what the chip has. */
-static void describe(struct gg_source *source, struct gg_amd_table table)
+static void offer_counters(struct gg_source *source, struct gg_amd_table table)
 {
-    gg_amd_explain_throttling(&table, &table, 0);
+    gg_amd_decode_throttling(&table, &table, 0);
     for (size_t i = 0; i < GG_AMD_QUANTITY_COUNT; i++) {
         if (!isnan(table.values[i]))
             gg_source_offer(source, i);
@@ -77,7 +77,7 @@ static void describe(struct gg_source *source, struct gg_amd_table table)
 }
 
 /* One read: every read makes a new table, and the Steam Deck may answer a second with zeros. */
-static bool fetch(struct gg_source *source, struct gg_amd_table *table)
+static bool read_and_decode(struct gg_source *source, struct gg_amd_table *table)
 {
     struct table_state *state = source->state;
     uint8_t bytes[GG_AMD_TABLE_SIZE + 1];
@@ -90,9 +90,9 @@ static bool fetch(struct gg_source *source, struct gg_amd_table *table)
     switch (
         gg_amd_decode_table(bytes, (size_t)size, source->gpu->device_id, state->firmware, table)) {
     case GG_AMD_DECODED:
-        if (!state->is_described)
-            describe(source, *table);
-        state->is_described = true;
+        if (!state->has_offered)
+            offer_counters(source, *table);
+        state->has_offered = true;
         return true;
     case GG_AMD_UNKNOWN_REVISION:
         gg_source_absent(source, GG_ALL_COUNTERS, GPUGAUGE_UNSUPPORTED, "update gpugauge",
@@ -138,7 +138,7 @@ static void open_table(struct gg_source *source)
                          "amdgpu offers no gpu_metrics table for this GPU");
         return;
     }
-    state->has_previous = fetch(source, &state->previous);
+    state->has_previous = read_and_decode(source, &state->previous);
 }
 
 static void read_table(struct gg_source *source)
@@ -146,11 +146,11 @@ static void read_table(struct gg_source *source)
     struct table_state *state = source->state;
     struct gg_amd_table table;
     bool had_previous = state->has_previous;
-    state->has_previous = fetch(source, &table);
+    state->has_previous = read_and_decode(source, &table);
     if (!state->has_previous)
         return;
-    gg_amd_explain_throttling(&table, had_previous ? &state->previous : NULL,
-                              state->hotspot_limit_c);
+    gg_amd_decode_throttling(&table, had_previous ? &state->previous : NULL,
+                             state->hotspot_limit_c);
     state->previous = table;
     for (size_t i = 0; i < GG_COUNT(counters); i++) {
         if (isnan(table.values[i]))
@@ -163,7 +163,7 @@ static void read_table(struct gg_source *source)
 }
 
 /* Throttling during a pause does not belong to the sample after it. */
-static void forget_previous(struct gg_source *source)
+static void suspend_table(struct gg_source *source)
 {
     struct table_state *state = source->state;
     state->has_previous = false;
@@ -174,17 +174,17 @@ static bool is_smoothed(const struct gpugauge_gpu *gpu)
     return gg_amd_is_amdgpu(gpu) && gg_amd_is_strix(gpu->device_id);
 }
 
-static bool is_prompt(const struct gpugauge_gpu *gpu)
+static bool is_unsmoothed(const struct gpugauge_gpu *gpu)
 {
     return gg_amd_is_amdgpu(gpu) && !gg_amd_is_strix(gpu->device_id);
 }
 
 /* clang-format off */
-#define TABLE_SOURCE(its_counters, applies_to) { \
+#define TABLE_SOURCE(counter_table, applies_to) { \
     .name = "amd-gpu-metrics", \
     .verified = "real captures of revisions 1.3, 2.1, 2.2 and 3.0; others by the kernel's layouts", \
     .note = "the firmware has already smoothed these values", \
-    .counters = (its_counters), \
+    .counters = (counter_table), \
     .counter_count = GG_AMD_QUANTITY_COUNT, \
     .method = GPUGAUGE_HELD, \
     .period_ns = 50 * GG_MILLISECOND, \
@@ -195,10 +195,10 @@ static bool is_prompt(const struct gpugauge_gpu *gpu)
     .state_size = sizeof(struct table_state), \
     .open = open_table, \
     .read = read_table, \
-    .suspend = forget_previous, \
+    .suspend = suspend_table, \
 }
 /* clang-format on */
 
-const struct gg_source_type gg_amd_table_source = TABLE_SOURCE(counters, is_prompt);
+const struct gg_source_type gg_amd_table_source = TABLE_SOURCE(counters, is_unsmoothed);
 const struct gg_source_type gg_amd_smoothed_table_source =
     TABLE_SOURCE(smoothed_counters, is_smoothed);

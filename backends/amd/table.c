@@ -52,8 +52,8 @@ static double scale(double raw, enum gg_amd_encoding encoding, const struct gg_a
     return factors[encoding] > 0 ? raw * factors[encoding] : NAN;
 }
 
-static void take(struct gg_amd_table *table, const struct gg_amd_field *field, const uint8_t *bytes,
-                 bool is_signed)
+static void decode_field(struct gg_amd_table *table, const struct gg_amd_field *field,
+                         const uint8_t *bytes, bool is_signed)
 {
     uint64_t first = little_endian(bytes, field->width);
     if (field->encoding == GG_AMD_THROTTLER_BITS) {
@@ -68,20 +68,20 @@ static void take(struct gg_amd_table *table, const struct gg_amd_field *field, c
     }
 }
 
-static void take_fixed(struct gg_amd_table *table, const struct gg_amd_layout *layout,
-                       const uint8_t *bytes)
+static void decode_fixed_layout(struct gg_amd_table *table, const struct gg_amd_layout *layout,
+                                const uint8_t *bytes)
 {
     for (size_t i = 0; i < GG_COUNT(layout->lists) && layout->lists[i]; i++) {
         for (const struct gg_amd_field *field = layout->lists[i]; field->count; field++) {
-            if (field->place + field->width * field->count <= layout->size)
-                take(table, field, bytes + field->place, false);
+            if (field->location + field->width * field->count <= layout->size)
+                decode_field(table, field, bytes + field->location, false);
         }
     }
 }
 
 /* Revision 1.9 is a count, then that many tags, each followed by its values with no padding. */
-static bool take_attributes(struct gg_amd_table *table, const struct gg_amd_field *fields,
-                            const uint8_t *bytes, size_t size)
+static bool decode_attributes(struct gg_amd_table *table, const struct gg_amd_field *fields,
+                              const uint8_t *bytes, size_t size)
 {
     size_t at = HEADER_SIZE + sizeof(uint32_t);
     if (size < at)
@@ -99,8 +99,8 @@ static bool take_attributes(struct gg_amd_table *table, const struct gg_amd_fiel
             return false;
         for (const struct gg_amd_field *known = fields; count && known->count; known++) {
             struct gg_amd_field field = {0, known->target, known->encoding, (uint8_t)width, count};
-            if (known->place == id)
-                take(table, &field, bytes + at, type % 2);
+            if (known->location == id)
+                decode_field(table, &field, bytes + at, type % 2);
         }
         at += width * count;
     }
@@ -109,7 +109,7 @@ static bool take_attributes(struct gg_amd_table *table, const struct gg_amd_fiel
 
 /* The Steam Deck's first firmware counts activity in hundredths, and the driver then leaves out
  * the present clocks. Revision 2.4 has a mean whose unit is unconfirmed. */
-static void correct_van_gogh(struct gg_amd_table *table)
+static void apply_van_gogh_quirks(struct gg_amd_table *table)
 {
     double *values = table->values;
     double factor = table->revision >= 4 ? NAN : isnan(values[GG_AMD_CLOCK]) ? 0.01 : 1;
@@ -119,11 +119,11 @@ static void correct_van_gogh(struct gg_amd_table *table)
         values[GG_AMD_MEAN_CLOCK] = NAN;
 }
 
-static void correct(struct gg_amd_table *table)
+static void apply_quirks(struct gg_amd_table *table)
 {
     double *values = table->values;
     if (table->chip.is_van_gogh)
-        correct_van_gogh(table);
+        apply_van_gogh_quirks(table);
     if (table->format == 2 && !table->chip.has_graphics_rail) {
         values[GG_AMD_CORE_RAIL_POWER] = values[GG_AMD_GPU_POWER];
         values[GG_AMD_GPU_POWER] = NAN;
@@ -139,8 +139,8 @@ static void correct(struct gg_amd_table *table)
     }
 }
 
-enum gg_amd_verdict gg_amd_decode_table(const uint8_t *bytes, size_t size, uint16_t device_id,
-                                        uint32_t firmware, struct gg_amd_table *table)
+enum gg_amd_decode_result gg_amd_decode_table(const uint8_t *bytes, size_t size, uint16_t device_id,
+                                              uint32_t firmware, struct gg_amd_table *table)
 {
     *table = (struct gg_amd_table){0};
     for (size_t i = 0; i < GG_AMD_QUANTITY_COUNT; i++)
@@ -157,10 +157,10 @@ enum gg_amd_verdict gg_amd_decode_table(const uint8_t *bytes, size_t size, uint1
     if (layout->size && (stated_size != layout->size || size < stated_size))
         return GG_AMD_WRONG_SIZE;
     if (layout->size)
-        take_fixed(table, layout, bytes);
-    else if (!take_attributes(table, layout->lists[0], bytes, size))
+        decode_fixed_layout(table, layout, bytes);
+    else if (!decode_attributes(table, layout->lists[0], bytes, size))
         return GG_AMD_WRONG_SIZE;
-    correct(table);
+    apply_quirks(table);
     /* Every chip has one of these sensors. */
     bool is_blank = isnan(table->values[GG_AMD_CHIP_TEMP]) &&
                     isnan(table->values[GG_AMD_HOTSPOT_TEMP]) &&

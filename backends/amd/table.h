@@ -90,16 +90,16 @@ struct gg_amd_table {
     uint32_t residency[64];
 };
 
-enum gg_amd_verdict {
+enum gg_amd_decode_result {
     GG_AMD_DECODED,
     GG_AMD_UNKNOWN_REVISION,
     GG_AMD_WRONG_SIZE,
     GG_AMD_BLANK, /* the firmware left it zeroed this time */
 };
 
-enum gg_amd_verdict gg_amd_decode_table(const uint8_t *bytes, size_t size, uint16_t device_id,
-                                        uint32_t firmware, struct gg_amd_table *table);
+enum gg_amd_decode_result gg_amd_decode_table(const uint8_t *bytes, size_t size, uint16_t device_id,
+                                              uint32_t firmware, struct gg_amd_table *table);
 /* Fills in GG_AMD_THROTTLE_REASONS and GG_AMD_THROTTLERS. `previous` may be NULL, and
  * `hotspot_limit_c` 0 if it is unknown. */
-void gg_amd_explain_throttling(struct gg_amd_table *table, const struct gg_amd_table *previous,
-                               double hotspot_limit_c);
+void gg_amd_decode_throttling(struct gg_amd_table *table, const struct gg_amd_table *previous,
+                              double hotspot_limit_c);

@@ -56,8 +56,8 @@ static bool find_throttlers(const struct gg_amd_table *table, const struct gg_am
     return true;
 }
 
-void gg_amd_explain_throttling(struct gg_amd_table *table, const struct gg_amd_table *previous,
-                               double hotspot_limit_c)
+void gg_amd_decode_throttling(struct gg_amd_table *table, const struct gg_amd_table *previous,
+                              double hotspot_limit_c)
 {
     uint64_t throttlers;
     if (!find_throttlers(table, previous, &throttlers))

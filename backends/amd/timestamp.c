@@ -1,7 +1,7 @@
 /* Relates the GPU's clock, which stamps its timestamp queries, to CLOCK_MONOTONIC. */
 #include "backends/amd/node.h"
 
-#define TRIES 3
+#define ATTEMPTS 3
 
 enum {
     OFFSET,
@@ -20,7 +20,7 @@ struct timestamp_state {
     uint32_t rate_khz;
 };
 
-static bool learn_rate(struct gg_source *source)
+static bool ensure_rate(struct gg_source *source)
 {
     struct timestamp_state *state = source->state;
     struct drm_amdgpu_info_device device;
@@ -38,7 +38,7 @@ static bool learn_rate(struct gg_source *source)
 static void open_timestamp(struct gg_source *source)
 {
     const struct timestamp_state *state = source->state;
-    if (learn_rate(source)) {
+    if (ensure_rate(source)) {
         gg_source_set(source, RATE, state->rate_khz);
         gg_source_offer(source, OFFSET);
         gg_source_offer(source, UNCERTAINTY);
@@ -50,11 +50,11 @@ static void open_timestamp(struct gg_source *source)
 static void read_timestamp(struct gg_source *source)
 {
     const struct timestamp_state *state = source->state;
-    if (!learn_rate(source))
+    if (!ensure_rate(source))
         return;
     double offset_ns = 0;
-    uint64_t tightest_ns = UINT64_MAX;
-    for (int i = 0; i < TRIES; i++) {
+    uint64_t shortest_ns = UINT64_MAX;
+    for (int i = 0; i < ATTEMPTS; i++) {
         uint64_t ticks;
         uint64_t before_ns = gg_io_now_ns(source->io);
         if (!gg_amd_query(source, (struct drm_amdgpu_info){.query = AMDGPU_INFO_TIMESTAMP}, &ticks,
@@ -63,15 +63,15 @@ static void read_timestamp(struct gg_source *source)
             return;
         }
         uint64_t took_ns = gg_io_now_ns(source->io) - before_ns;
-        if (ticks == 0 || ticks == UINT64_MAX || took_ns >= tightest_ns)
+        if (ticks == 0 || ticks == UINT64_MAX || took_ns >= shortest_ns)
             continue;
-        tightest_ns = took_ns;
+        shortest_ns = took_ns;
         offset_ns = (double)before_ns + (double)took_ns / 2 - (double)ticks * 1e6 / state->rate_khz;
     }
-    if (tightest_ns == UINT64_MAX)
+    if (shortest_ns == UINT64_MAX)
         return;
     gg_source_set(source, OFFSET, offset_ns);
-    gg_source_set(source, UNCERTAINTY, (double)tightest_ns / 2);
+    gg_source_set(source, UNCERTAINTY, (double)shortest_ns / 2);
 }
 
 const struct gg_source_type gg_amd_timestamp_source = {

@@ -8,11 +8,11 @@
 #include <string.h>
 
 /* Takes a hexadecimal number and the character that must follow it. */
-static bool take_hex(const char **text, char follower, unsigned long *number)
+static bool parse_hex(const char **text, char separator, unsigned long *number)
 {
     char *end;
     *number = strtoul(*text, &end, 16);
-    if (!isxdigit((unsigned char)**text) || *end != follower)
+    if (!isxdigit((unsigned char)**text) || *end != separator)
         return false;
     *text = end + 1;
     return true;
@@ -25,8 +25,8 @@ bool gg_normalize_pci_address(const char *text, char address[16])
     unsigned long slot;
     unsigned long function;
     bool has_domain = strchr(text, ':') != strrchr(text, ':');
-    if ((has_domain && !take_hex(&text, ':', &domain)) || !take_hex(&text, ':', &bus) ||
-        !take_hex(&text, '.', &slot) || !take_hex(&text, '\0', &function) || domain > 0xfffffff ||
+    if ((has_domain && !parse_hex(&text, ':', &domain)) || !parse_hex(&text, ':', &bus) ||
+        !parse_hex(&text, '.', &slot) || !parse_hex(&text, '\0', &function) || domain > 0xfffffff ||
         bus > 0xff || slot > 0x1f || function > 7)
         return false;
     snprintf(address, 16, "%04lx:%02lx:%02lx.%lx", domain, bus, slot, function);

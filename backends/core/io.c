@@ -12,18 +12,18 @@
 #include <unistd.h>
 
 struct rooted_path {
-    char whole[PATH_MAX];
-    const char *live; /* the part after the root */
+    char full[PATH_MAX];
+    const char *unrooted; /* the part after the root */
 };
 
 GG_PRINTF(3, 0)
 static bool resolve(const struct gg_io *io, struct rooted_path *path, const char *format,
                     va_list arguments)
 {
-    size_t length = (size_t)snprintf(path->whole, PATH_MAX, "%s", io->root ? io->root : "");
+    size_t length = (size_t)snprintf(path->full, PATH_MAX, "%s", io->root ? io->root : "");
     if (length < PATH_MAX) {
-        path->live = path->whole + length;
-        length += (size_t)vsnprintf(path->whole + length, PATH_MAX - length, format, arguments);
+        path->unrooted = path->full + length;
+        length += (size_t)vsnprintf(path->full + length, PATH_MAX - length, format, arguments);
     }
     if (length >= PATH_MAX)
         errno = ENAMETOOLONG;
@@ -68,8 +68,8 @@ static ssize_t read_text(struct gg_io *io, enum gg_io_operation operation, struc
                          char *text, size_t size)
 {
     ssize_t length =
-        gg_io_perform(io, operation, path->live, operation == GG_IO_LINK ? read_link : read_file,
-                      path->whole, text, size - 1);
+        gg_io_perform(io, operation, path->unrooted,
+                      operation == GG_IO_LINK ? read_link : read_file, path->full, text, size - 1);
     if (length >= 0)
         text[length] = '\0';
     return length;
@@ -121,7 +121,7 @@ bool gg_io_read_link(struct gg_io *io, char *target, size_t size, const char *pa
 bool gg_io_exists(struct gg_io *io, const char *path, ...)
 {
     RESOLVE(path, false);
-    return gg_io_perform(io, GG_IO_EXISTS, resolved.live, check_existence, resolved.whole, NULL,
+    return gg_io_perform(io, GG_IO_EXISTS, resolved.unrooted, check_existence, resolved.full, NULL,
                          0) == 0;
 }
 
@@ -153,12 +153,12 @@ static char *list_folder(const char *path, size_t *length)
 char *gg_io_list(struct gg_io *io, const char *path, ...)
 {
     RESOLVE(path, NULL);
-    struct gg_io_reply reply = {.operation = GG_IO_LIST, .key = resolved.live};
+    struct gg_io_reply reply = {.operation = GG_IO_LIST, .key = resolved.unrooted};
     if (gg_io_replay(io, &reply)) {
         char *names = reply.result < 0 ? NULL : calloc(reply.length + 2, 1);
         return names ? memcpy(names, reply.bytes, reply.length) : NULL;
     }
-    char *names = list_folder(resolved.whole, &reply.length);
+    char *names = list_folder(resolved.full, &reply.length);
     reply.bytes = names;
     reply.result = names ? 0 : -1;
     gg_io_record(io, &reply);

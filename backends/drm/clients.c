@@ -86,13 +86,13 @@ static bool inspect(struct gg_clients *clients, int32_t pid, int32_t descriptor)
 
     struct gg_client client = {.pid = pid, .descriptor = descriptor};
     if (!read_usage(clients, &client, &client.usage))
-        clients->saw_silent_node |= own_node;
+        clients->saw_node_without_usage |= own_node;
     else if (is_on_gpu(gpu, &client.usage, own_node))
         add_client(clients, &client);
     return true;
 }
 
-bool gg_clients_search(struct gg_clients *clients, int32_t pid)
+bool gg_clients_scan(struct gg_clients *clients, int32_t pid)
 {
     char *names = gg_io_list(clients->io, "/proc/%d/fdinfo", pid);
     if (!names)
@@ -107,7 +107,7 @@ bool gg_clients_search(struct gg_clients *clients, int32_t pid)
 }
 
 /* The kernel lets a total fall for a while, and asks readers to keep the larger one. */
-static double rise(uint64_t *total, uint64_t before)
+static double monotonic_delta(uint64_t *total, uint64_t before)
 {
     *total = GG_MAX(*total, before);
     return (double)(*total - before);
@@ -119,10 +119,11 @@ static double busy_since(struct gg_engine_usage *engine, const struct gg_usage *
     static const struct gg_engine_usage unused;
     const struct gg_engine_usage *before = gg_usage_engine(previous, engine->name);
     before = before ? before : &unused;
-    double busy_ns = rise(&engine->busy_ns, before->busy_ns);
-    double total_cycles = rise(&engine->total_cycles, before->total_cycles);
+    double busy_ns = monotonic_delta(&engine->busy_ns, before->busy_ns);
+    double total_cycles = monotonic_delta(&engine->total_cycles, before->total_cycles);
     if (total_cycles > 0)
-        busy_ns = rise(&engine->cycles, before->cycles) / total_cycles * (double)elapsed_ns;
+        busy_ns =
+            monotonic_delta(&engine->cycles, before->cycles) / total_cycles * (double)elapsed_ns;
     return busy_ns / (double)engine->capacity;
 }
 
@@ -132,38 +133,38 @@ struct engine_totals {
     double busy_ns[GG_MAX_ENGINES];
 };
 
-static void add_busy(struct engine_totals *tally, const struct gg_engine_usage *engine,
+static void add_busy(struct engine_totals *totals, const struct gg_engine_usage *engine,
                      double busy_ns)
 {
-    const struct gg_engine_usage *known = gg_usage_engine(&tally->engines, engine->name);
-    size_t index = known ? (size_t)(known - tally->engines.engines) : tally->engines.engine_count;
+    const struct gg_engine_usage *known = gg_usage_engine(&totals->engines, engine->name);
+    size_t index = known ? (size_t)(known - totals->engines.engines) : totals->engines.engine_count;
     if (index == GG_MAX_ENGINES)
         return;
-    tally->engines.engine_count += !known;
-    tally->engines.engines[index] = *engine;
-    tally->busy_ns[index] += busy_ns;
+    totals->engines.engine_count += !known;
+    totals->engines.engines[index] = *engine;
+    totals->busy_ns[index] += busy_ns;
 }
 
-static void add_client_work(struct gg_client_work *work, struct engine_totals *tally,
+static void add_client_work(struct gg_client_work *work, struct engine_totals *totals,
                             struct gg_client *client, struct gg_usage *usage, uint64_t elapsed_ns)
 {
     for (size_t i = 0; i < usage->engine_count; i++) {
         struct gg_engine_usage *engine = &usage->engines[i];
         if (!engine->is_timed)
             continue;
-        if (!client->has_base && (engine->busy_ns || engine->cycles))
-            work->is_whole = false;
-        add_busy(tally, engine, busy_since(engine, &client->usage, elapsed_ns));
+        if (!client->has_baseline && (engine->busy_ns || engine->cycles))
+            work->is_complete = false;
+        add_busy(totals, engine, busy_since(engine, &client->usage, elapsed_ns));
     }
-    for (size_t place = 0; place < GG_PLACE_COUNT; place++) {
-        work->resident_bytes[place] += (double)usage->resident_bytes[place];
-        work->has_place[place] |= usage->has_place[place];
+    for (size_t region = 0; region < GG_REGION_COUNT; region++) {
+        work->resident_bytes[region] += (double)usage->resident_bytes[region];
+        work->has_region[region] |= usage->has_region[region];
     }
     /* amdgpu leaves out each engine that a client has not used. */
     for (size_t i = 0; strcmp(usage->driver, "amdgpu") == 0 && i < GG_ENGINE_CLASS_COUNT; i++)
         work->has_class[i] = true;
     client->usage = *usage;
-    client->has_base = true;
+    client->has_baseline = true;
 }
 
 static void add_to_class(struct gg_client_work *work, enum gg_engine_class group, double busy_ns)
@@ -172,10 +173,10 @@ static void add_to_class(struct gg_client_work *work, enum gg_engine_class group
     work->has_class[group] = true;
 }
 
-static void sort_into_classes(struct gg_client_work *work, const struct engine_totals *tally)
+static void sort_into_classes(struct gg_client_work *work, const struct engine_totals *totals)
 {
-    for (size_t i = 0; i < tally->engines.engine_count; i++)
-        add_to_class(work, class_of(tally->engines.engines[i].name), tally->busy_ns[i]);
+    for (size_t i = 0; i < totals->engines.engine_count; i++)
+        add_to_class(work, class_of(totals->engines.engines[i].name), totals->busy_ns[i]);
     /* Engines with unknown names stand for the GPU only where none is known to. */
     if (work->has_class[GG_GRAPHICS_ENGINES])
         work->busy_ns[GG_MAIN_ENGINES] = 0;
@@ -187,20 +188,20 @@ static void sort_into_classes(struct gg_client_work *work, const struct engine_t
 
 struct gg_client_work gg_clients_read(struct gg_clients *clients, uint64_t elapsed_ns)
 {
-    struct gg_client_work work = {.is_whole = true};
-    struct engine_totals tally = {0};
+    struct gg_client_work work = {.is_complete = true};
+    struct engine_totals totals = {0};
     size_t kept = 0;
     for (size_t i = 0; i < clients->count; i++) {
         struct gg_client *client = &clients->items[i];
         struct gg_usage usage;
         if (read_usage(clients, client, &usage) && usage.client_id == client->usage.client_id &&
             strcmp(usage.pci_address, client->usage.pci_address) == 0) {
-            add_client_work(&work, &tally, client, &usage, elapsed_ns);
+            add_client_work(&work, &totals, client, &usage, elapsed_ns);
             clients->items[kept++] = *client;
         }
     }
     clients->count = kept;
-    sort_into_classes(&work, &tally);
+    sort_into_classes(&work, &totals);
     return work;
 }
 

@@ -16,7 +16,7 @@ enum gg_engine_class {
 struct gg_client {
     int32_t pid;
     int32_t descriptor;
-    bool has_base; /* its engine times have been through gg_clients_read */
+    bool has_baseline; /* its engine times have been through gg_clients_read */
     struct gg_usage usage;
 };
 
@@ -25,20 +25,21 @@ struct gg_clients {
     struct gg_io *io;
     struct gg_client *items; /* each client id once */
     size_t count;
-    bool saw_silent_node; /* a process has the GPU open, and the driver says nothing about it */
+    bool saw_node_without_usage; /* a process has the GPU open, and the driver says nothing about it
+                                  */
 };
 
 /* What the clients did between two reads. */
 struct gg_client_work {
     double busy_ns[GG_ENGINE_CLASS_COUNT]; /* of the class's busiest engine */
     bool has_class[GG_ENGINE_CLASS_COUNT];
-    bool is_whole; /* false if a new client had already worked, at times unknown */
-    double resident_bytes[GG_PLACE_COUNT];
-    bool has_place[GG_PLACE_COUNT];
+    bool is_complete; /* false if a new client had already worked, at times unknown */
+    double resident_bytes[GG_REGION_COUNT];
+    bool has_region[GG_REGION_COUNT];
 };
 
 /* Adds the clients that a process has opened. False, with errno, if it cannot be inspected. */
-bool gg_clients_search(struct gg_clients *clients, int32_t pid);
+bool gg_clients_scan(struct gg_clients *clients, int32_t pid);
 /* Reads each client again, and forgets those that are closed. */
 struct gg_client_work gg_clients_read(struct gg_clients *clients, uint64_t elapsed_ns);
 void gg_clients_finish(struct gg_clients *clients);

@@ -6,12 +6,12 @@
 #include <stdlib.h>
 
 /* Searching costs a system call for each open file, and Wine's games have thousands. */
-#define GAME_SEARCH_PERIOD GG_SECOND
-#define FULL_SEARCH_PERIOD (2 * GG_SECOND)
+#define GAME_SCAN_PERIOD GG_SECOND
+#define FULL_SCAN_PERIOD (2 * GG_SECOND)
 
 #define VERIFIED "the kernel's documented examples and real v3d output; no live driver"
 
-#define MEMORY_COUNTER(place) (GG_ENGINE_CLASS_COUNT + (size_t)(place))
+#define MEMORY_COUNTER(region) (GG_ENGINE_CLASS_COUNT + (size_t)(region))
 #define ENGINE_COUNTERS(prefix)                                                                    \
     [GG_MAIN_ENGINES] = {.name = prefix ".main_busy_ns", .kind = GG_AMOUNT},                       \
     [GG_GRAPHICS_ENGINES] = {.name = prefix ".graphics_busy_ns", .kind = GG_AMOUNT},               \
@@ -21,8 +21,8 @@
 
 static const struct gg_counter game_counters[] = {
     ENGINE_COUNTERS("fdinfo"),
-    [MEMORY_COUNTER(GG_IN_VRAM)] = {.name = "fdinfo.vram_bytes"},
-    [MEMORY_COUNTER(GG_IN_SYSTEM)] = {.name = "fdinfo.system_bytes"},
+    [MEMORY_COUNTER(GG_REGION_VRAM)] = {.name = "fdinfo.vram_bytes"},
+    [MEMORY_COUNTER(GG_REGION_SYSTEM)] = {.name = "fdinfo.system_bytes"},
 };
 
 /* No memory here: a shared buffer would count once for each client. */
@@ -31,7 +31,7 @@ static const struct gg_counter all_counters[] = {ENGINE_COUNTERS("clients")};
 struct fdinfo_state {
     struct gg_clients clients;
     uint64_t read_ns;
-    uint64_t next_search_ns;
+    uint64_t next_scan_ns;
 };
 
 static bool applies(const struct gpugauge_gpu *gpu)
@@ -42,9 +42,9 @@ static bool applies(const struct gpugauge_gpu *gpu)
 
 /* The searches return false when they have told the source why there is nothing to read. */
 
-static bool search_game(struct gg_source *source, struct gg_clients *clients)
+static bool scan_game(struct gg_source *source, struct gg_clients *clients)
 {
-    if (gg_clients_search(clients, source->pid))
+    if (gg_clients_scan(clients, source->pid))
         return true;
     if (errno == EACCES || errno == EPERM)
         gg_source_absent(source, GG_ALL_COUNTERS, GPUGAUGE_PERMISSION,
@@ -57,11 +57,11 @@ static bool search_game(struct gg_source *source, struct gg_clients *clients)
 }
 
 /* A sum that misses the compositor, or whatever runs outside a container, is no device's load. */
-static bool search_all(struct gg_source *source, struct gg_clients *clients)
+static bool scan_all(struct gg_source *source, struct gg_clients *clients)
 {
-    char second[32] = "";
-    gg_io_read_line(source->io, second, sizeof second, "/proc/2/comm");
-    if (strcmp(second, "kthreadd") != 0) {
+    char name_of_pid_2[32] = "";
+    gg_io_read_line(source->io, name_of_pid_2, sizeof name_of_pid_2, "/proc/2/comm");
+    if (strcmp(name_of_pid_2, "kthreadd") != 0) {
         gg_source_absent(source, GG_ALL_COUNTERS, GPUGAUGE_UNSUPPORTED, NULL,
                          "this needs the sum over all processes, and /proc does not show them all");
         return false;
@@ -70,7 +70,7 @@ static bool search_all(struct gg_source *source, struct gg_clients *clients)
     char *names = gg_io_list(source->io, "/proc");
     GG_FOR_EACH (name, names) {
         int32_t pid = (int32_t)strtol(name, NULL, 10);
-        if (allowed && pid > 0 && !gg_clients_search(clients, pid))
+        if (allowed && pid > 0 && !gg_clients_scan(clients, pid))
             allowed = errno != EACCES && errno != EPERM;
     }
     free(names);
@@ -81,27 +81,27 @@ static bool search_all(struct gg_source *source, struct gg_clients *clients)
     return allowed;
 }
 
-static bool search(struct gg_source *source, uint64_t now_ns)
+static bool scan(struct gg_source *source, uint64_t now_ns)
 {
     struct fdinfo_state *state = source->state;
     bool of_game = source->type->needs_process;
-    if (!(of_game ? search_game : search_all)(source, &state->clients))
+    if (!(of_game ? scan_game : scan_all)(source, &state->clients))
         return false;
-    if (state->clients.count == 0 && state->clients.saw_silent_node) {
+    if (state->clients.count == 0 && state->clients.saw_node_without_usage) {
         gg_source_absent(source, GG_ALL_COUNTERS, GPUGAUGE_DRIVER_TOO_OLD, "try a newer kernel",
                          "this kernel's %s driver gives no usage per process", source->gpu->driver);
         return false;
     }
     if (state->clients.count > 0 || !of_game)
-        state->next_search_ns = now_ns + (of_game ? GAME_SEARCH_PERIOD : FULL_SEARCH_PERIOD);
+        state->next_scan_ns = now_ns + (of_game ? GAME_SCAN_PERIOD : FULL_SCAN_PERIOD);
     return true;
 }
 
-static void say_what_is_missing(struct gg_source *source, const struct gg_client_work *work)
+static void mark_unsupported(struct gg_source *source, const struct gg_client_work *work)
 {
     for (size_t i = 0; i < source->type->counter_count; i++) {
         bool is_engine = i < GG_ENGINE_CLASS_COUNT;
-        if (!(is_engine ? work->has_class[i] : work->has_place[i - GG_ENGINE_CLASS_COUNT]))
+        if (!(is_engine ? work->has_class[i] : work->has_region[i - GG_ENGINE_CLASS_COUNT]))
             gg_source_absent(source, i, GPUGAUGE_UNSUPPORTED, NULL,
                              "the driver's usage per process has no such %s",
                              is_engine ? "engine" : "memory");
@@ -112,14 +112,14 @@ static void open_fdinfo(struct gg_source *source)
 {
     struct fdinfo_state *state = source->state;
     state->clients = (struct gg_clients){.gpu = source->gpu, .io = source->io};
-    if (!search(source, 0))
+    if (!scan(source, 0))
         return;
     for (size_t i = 0; i < source->type->counter_count; i++)
         gg_source_offer(source, i);
     struct gg_client_work work = gg_clients_read(&state->clients, 0);
     if (state->clients.count > 0)
-        say_what_is_missing(source, &work);
-    state->next_search_ns = 0;
+        mark_unsupported(source, &work);
+    state->next_scan_ns = 0;
 }
 
 static void set_counters(struct gg_source *source, const struct gg_client_work *work)
@@ -127,18 +127,18 @@ static void set_counters(struct gg_source *source, const struct gg_client_work *
     for (size_t i = 0; i < source->type->counter_count; i++) {
         if (i >= GG_ENGINE_CLASS_COUNT)
             gg_source_set(source, i, work->resident_bytes[i - GG_ENGINE_CLASS_COUNT]);
-        else if (work->is_whole)
+        else if (work->is_complete)
             gg_source_set(source, i, work->busy_ns[i]);
     }
-    say_what_is_missing(source, work);
+    mark_unsupported(source, work);
 }
 
 static void read_fdinfo(struct gg_source *source)
 {
     struct fdinfo_state *state = source->state;
     uint64_t now_ns = gg_io_now_ns(source->io);
-    if (now_ns >= state->next_search_ns) {
-        if (!search(source, now_ns)) {
+    if (now_ns >= state->next_scan_ns) {
+        if (!scan(source, now_ns)) {
             gg_source_commit(source, now_ns);
             return;
         }
@@ -148,8 +148,8 @@ static void read_fdinfo(struct gg_source *source)
     struct gg_client_work work = gg_clients_read(&state->clients, now_ns - state->read_ns);
     /* A client whose descriptor closed may live on through a duplicate. */
     if (state->clients.count < known) {
-        work.is_whole = false;
-        state->next_search_ns = 0;
+        work.is_complete = false;
+        state->next_scan_ns = 0;
     }
     if (state->clients.count > 0)
         set_counters(source, &work);

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 /* A search costs a system call for each open file on the machine. */
-#define SEARCH_PERIOD (3 * GG_SECOND)
+#define SCAN_PERIOD (3 * GG_SECOND)
 #define BYTES_PER_MIB (1024.0 * 1024)
 
 struct tracked_process {
@@ -23,7 +23,7 @@ struct gg_gpu_users {
     struct gg_io io;
     struct tracked_process *entries;
     size_t count;
-    uint64_t next_search_ns;
+    uint64_t next_scan_ns;
     const char *caveat;
 };
 
@@ -64,18 +64,18 @@ static struct tracked_process *entry_of(struct gg_gpu_users *users, int32_t pid)
     return &entries[users->count];
 }
 
-static void search(struct gg_gpu_users *users)
+static void scan(struct gg_gpu_users *users)
 {
-    bool refused = false, silent = false;
+    bool denied = false, lacks_usage = false;
     char *names = gg_io_list(&users->io, "/proc");
     GG_FOR_EACH (name, names) {
         int32_t pid = (int32_t)strtol(name, NULL, 10);
         struct tracked_process *entry = pid > 0 ? entry_of(users, pid) : NULL;
         if (!entry)
             continue;
-        if (!gg_clients_search(&entry->clients, pid))
-            refused |= errno == EACCES || errno == EPERM;
-        silent |= entry->clients.saw_silent_node;
+        if (!gg_clients_scan(&entry->clients, pid))
+            denied |= errno == EACCES || errno == EPERM;
+        lacks_usage |= entry->clients.saw_node_without_usage;
         if (entry->clients.count == 0)
             continue;
         gg_io_read_line(&users->io, entry->process.name, sizeof entry->process.name,
@@ -83,21 +83,21 @@ static void search(struct gg_gpu_users *users)
         users->count += entry == users->entries + users->count;
     }
     free(names);
-    users->caveat = silent    ? "this kernel's driver gives no usage per process"
-                    : refused ? "other users' processes are hidden"
-                              : NULL;
+    users->caveat = lacks_usage ? "this kernel's driver gives no usage per process"
+                    : denied    ? "other users' processes are hidden"
+                                : NULL;
 }
 
 static double share_pct(const struct gg_client_work *work, enum gg_engine_class group,
                         uint64_t elapsed_ns)
 {
-    bool known = elapsed_ns > 0 && work->is_whole && work->has_class[group];
+    bool known = elapsed_ns > 0 && work->is_complete && work->has_class[group];
     return known ? fmin(100 * work->busy_ns[group] / (double)elapsed_ns, 100) : NAN;
 }
 
-static double resident_mib(const struct gg_client_work *work, enum gg_memory_place place)
+static double resident_mib(const struct gg_client_work *work, enum gg_memory_region region)
 {
-    return work->has_place[place] ? work->resident_bytes[place] / BYTES_PER_MIB : NAN;
+    return work->has_region[region] ? work->resident_bytes[region] / BYTES_PER_MIB : NAN;
 }
 
 static void measure(struct tracked_process *entry, uint64_t now_ns)
@@ -105,12 +105,12 @@ static void measure(struct tracked_process *entry, uint64_t now_ns)
     uint64_t elapsed_ns = entry->read_ns ? now_ns - entry->read_ns : 0;
     size_t known = entry->clients.count;
     struct gg_client_work work = gg_clients_read(&entry->clients, elapsed_ns);
-    work.is_whole &= entry->clients.count == known;
+    work.is_complete &= entry->clients.count == known;
     entry->read_ns = now_ns;
     entry->process.load_pct = share_pct(&work, GG_MAIN_ENGINES, elapsed_ns);
     entry->process.video_pct = share_pct(&work, GG_VIDEO_ENGINES, elapsed_ns);
-    entry->process.vram_mib = resident_mib(&work, GG_IN_VRAM);
-    entry->process.gtt_mib = resident_mib(&work, GG_IN_SYSTEM);
+    entry->process.vram_mib = resident_mib(&work, GG_REGION_VRAM);
+    entry->process.gtt_mib = resident_mib(&work, GG_REGION_SYSTEM);
 }
 
 void gg_gpu_users_update(struct gg_gpu_users *users)
@@ -119,9 +119,9 @@ void gg_gpu_users_update(struct gg_gpu_users *users)
         users->caveat = "processes are not listed for this driver";
         return;
     }
-    if (gpugauge_now_ns() >= users->next_search_ns) {
-        search(users);
-        users->next_search_ns = gpugauge_now_ns() + SEARCH_PERIOD;
+    if (gpugauge_now_ns() >= users->next_scan_ns) {
+        scan(users);
+        users->next_scan_ns = gpugauge_now_ns() + SCAN_PERIOD;
     }
     size_t kept = 0;
     for (size_t i = 0; i < users->count; i++) {

@@ -43,7 +43,7 @@ struct power_state {
     struct energy_reading {
         double joules;
         bool is_fresh; /* so the next rise belongs to the next sample alone */
-    } meters[COUNTER_COUNT];
+    } last_energy[COUNTER_COUNT];
 };
 
 static void open_power(struct gg_source *source)
@@ -67,12 +67,12 @@ static void open_power(struct gg_source *source)
 /* A GPU that is awake uses energy, so a meter that stands still is no reading of 0 W. */
 static void set_energy(struct gg_source *source, size_t counter, double joules)
 {
-    struct energy_reading *meter = &((struct power_state *)source->state)->meters[counter];
-    if (joules == meter->joules)
+    struct energy_reading *last = &((struct power_state *)source->state)->last_energy[counter];
+    if (joules == last->joules)
         gg_source_absent(source, counter, GPUGAUGE_GAP, NULL, "the energy counter stands still");
-    else if (meter->is_fresh && joules > meter->joules)
-        gg_source_set(source, counter, joules - meter->joules);
-    *meter = (struct energy_reading){joules, !isnan(joules) && joules != meter->joules};
+    else if (last->is_fresh && joules > last->joules)
+        gg_source_set(source, counter, joules - last->joules);
+    *last = (struct energy_reading){joules, !isnan(joules) && joules != last->joules};
 }
 
 static void read_power(struct gg_source *source)
@@ -103,7 +103,7 @@ const struct gg_source_type gg_hwmon_power_source = {
     .min_period_ns = 50 * GG_MILLISECOND,
     .needs_gpu = true,
     .wakes_gpu = true,
-    .applies = gg_sensors_apply,
+    .applies = gg_sensors_applies,
     .state_size = sizeof(struct power_state),
     .open = open_power,
     .read = read_power,

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-bool gg_sensors_apply(const struct gpugauge_gpu *gpu)
+bool gg_sensors_applies(const struct gpugauge_gpu *gpu)
 {
     return gpu->device_path[0] && strcmp(gpu->driver, "nvidia") != 0;
 }
@@ -73,7 +73,7 @@ double gg_sensors_read(const struct gg_sensors *sensors, struct gg_source *sourc
         return NAN;
     }
     double number = (double)raw / sensor->per_unit;
-    if (number >= sensor->lowest && number <= sensor->highest)
+    if (number >= sensor->min && number <= sensor->max)
         return number;
     gg_source_absent(source, counter, GPUGAUGE_GAP, NULL, "%s holds no possible %s", file,
                      sensor->what);

@@ -10,8 +10,8 @@
 struct gg_sensor {
     const char *what; /* for messages: "memory temperature" */
     double per_unit;  /* what the file holds for one of the counter's unit */
-    double lowest;    /* a reading outside these is a driver's way of having none */
-    double highest;
+    double min;       /* a reading outside these is a driver's way of having none */
+    double max;
     struct gg_hwmon_channel channels[GG_MAX_CHANNELS]; /* in order of preference */
 };
 
@@ -22,7 +22,7 @@ struct gg_sensors {
     char northbridge[GG_HWMON_FILE_SIZE];           /* only AMD's built-in graphics has one */
 };
 
-bool gg_sensors_apply(const struct gpugauge_gpu *gpu);
+bool gg_sensors_applies(const struct gpugauge_gpu *gpu);
 /* Offers the counters whose files exist, without reading any. */
 void gg_sensors_find(struct gg_sensors *sensors, struct gg_source *source,
                      const struct gg_sensor *table);

@@ -12,8 +12,8 @@ struct usage_parser {
     struct gg_usage *usage;
     bool has_id;
     /* amdgpu's older name for resident memory, which newer kernels print as well. */
-    uint64_t alias_bytes[GG_PLACE_COUNT];
-    bool has_alias[GG_PLACE_COUNT];
+    uint64_t alias_bytes[GG_REGION_COUNT];
+    bool has_alias[GG_REGION_COUNT];
 };
 
 /* A count, nanoseconds or bytes. */
@@ -48,13 +48,13 @@ const struct gg_engine_usage *gg_usage_engine(const struct gg_usage *usage, cons
     return NULL;
 }
 
-static void take_engine(struct gg_usage *usage, const char *key, uint64_t quantity)
+static void parse_engine(struct gg_usage *usage, const char *key, uint64_t quantity)
 {
     /* The first that fits counts: one prefix is the beginning of another. */
     static const struct {
         const char *prefix;
         size_t offset;
-        bool times;
+        bool is_timed;
     } keys[] = {
         {"engine-capacity-", offsetof(struct gg_engine_usage, capacity), false},
         {"engine-", offsetof(struct gg_engine_usage, busy_ns), true},
@@ -77,27 +77,27 @@ static void take_engine(struct gg_usage *usage, const char *key, uint64_t quanti
     snprintf(engine->name, sizeof engine->name, "%s", name);
     memcpy((char *)engine + keys[row].offset, &quantity, sizeof quantity);
     engine->capacity = GG_MAX(engine->capacity, 1);
-    engine->is_timed |= keys[row].times;
+    engine->is_timed |= keys[row].is_timed;
 }
 
-static void take_memory(const char *region, uint64_t bytes, uint64_t *sums, bool *present)
+static void parse_memory(const char *region, uint64_t bytes, uint64_t *sums, bool *present)
 {
     static const struct {
         const char *prefix;
-        enum gg_memory_place place;
+        enum gg_memory_region region;
     } regions[] = {
-        {"vram", GG_IN_VRAM},  {"local", GG_IN_VRAM},    {"system", GG_IN_SYSTEM},
-        {"gtt", GG_IN_SYSTEM}, {"memory", GG_IN_SYSTEM}, {"cpu", GG_IN_SYSTEM},
+        {"vram", GG_REGION_VRAM},  {"local", GG_REGION_VRAM},    {"system", GG_REGION_SYSTEM},
+        {"gtt", GG_REGION_SYSTEM}, {"memory", GG_REGION_SYSTEM}, {"cpu", GG_REGION_SYSTEM},
     };
     for (size_t i = 0; i < GG_COUNT(regions); i++) {
         if (gg_starts_with(region, regions[i].prefix)) {
-            sums[regions[i].place] += bytes;
-            present[regions[i].place] = true;
+            sums[regions[i].region] += bytes;
+            present[regions[i].region] = true;
         }
     }
 }
 
-static void take_line(struct usage_parser *parser, const char *key, const char *value)
+static void parse_line(struct usage_parser *parser, const char *key, const char *value)
 {
     struct gg_usage *usage = parser->usage;
     uint64_t quantity;
@@ -111,11 +111,11 @@ static void take_line(struct usage_parser *parser, const char *key, const char *
         usage->client_id = quantity;
         parser->has_id = true;
     } else if (gg_starts_with(key, "resident-")) {
-        take_memory(strchr(key, '-') + 1, quantity, usage->resident_bytes, usage->has_place);
+        parse_memory(strchr(key, '-') + 1, quantity, usage->resident_bytes, usage->has_region);
     } else if (gg_starts_with(key, "memory-")) {
-        take_memory(strchr(key, '-') + 1, quantity, parser->alias_bytes, parser->has_alias);
+        parse_memory(strchr(key, '-') + 1, quantity, parser->alias_bytes, parser->has_alias);
     } else {
-        take_engine(usage, key, quantity);
+        parse_engine(usage, key, quantity);
     }
 }
 
@@ -126,12 +126,12 @@ bool gg_usage_parse(char *text, struct gg_usage *usage)
     for (char *value; (value = strsep(&text, "\n"));) {
         char *key = gg_trim(strsep(&value, ":"));
         if (value && gg_starts_with(key, "drm-"))
-            take_line(&parser, key + strlen("drm-"), gg_trim(value));
+            parse_line(&parser, key + strlen("drm-"), gg_trim(value));
     }
-    for (size_t place = 0; place < GG_PLACE_COUNT; place++) {
-        if (!usage->has_place[place]) {
-            usage->resident_bytes[place] = parser.alias_bytes[place];
-            usage->has_place[place] = parser.has_alias[place];
+    for (size_t region = 0; region < GG_REGION_COUNT; region++) {
+        if (!usage->has_region[region]) {
+            usage->resident_bytes[region] = parser.alias_bytes[region];
+            usage->has_region[region] = parser.has_alias[region];
         }
     }
     return parser.has_id;

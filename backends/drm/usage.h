@@ -16,10 +16,10 @@ struct gg_engine_usage {
     bool is_timed;
 };
 
-enum gg_memory_place {
-    GG_IN_VRAM,
-    GG_IN_SYSTEM,
-    GG_PLACE_COUNT
+enum gg_memory_region {
+    GG_REGION_VRAM,
+    GG_REGION_SYSTEM,
+    GG_REGION_COUNT
 };
 
 struct gg_usage {
@@ -28,8 +28,8 @@ struct gg_usage {
     uint64_t client_id;
     struct gg_engine_usage engines[GG_MAX_ENGINES];
     size_t engine_count;
-    uint64_t resident_bytes[GG_PLACE_COUNT];
-    bool has_place[GG_PLACE_COUNT];
+    uint64_t resident_bytes[GG_REGION_COUNT];
+    bool has_region[GG_REGION_COUNT];
 };
 
 /* Cuts `text` up. False if it does not name a client. Lines that make no sense are passed over. */

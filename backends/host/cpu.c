@@ -34,7 +34,7 @@ struct cpu_state {
 };
 
 /* Takes the next "cpuN" line. Guests' time, in the last columns, is part of the first two. */
-static bool take_cpu(char **text, size_t *cpu, struct cpu_ticks *ticks)
+static bool parse_next_cpu(char **text, size_t *cpu, struct cpu_ticks *ticks)
 {
     enum {
         USER,
@@ -69,7 +69,7 @@ size_t gg_count_cpus(struct gg_io *io)
     if (text && gg_io_read(io, text, TEXT_SIZE, "/proc/stat") > 0) {
         size_t cpu;
         struct cpu_ticks ticks;
-        for (char *rest = text; take_cpu(&rest, &cpu, &ticks);)
+        for (char *remaining = text; parse_next_cpu(&remaining, &cpu, &ticks);)
             count++;
     }
     free(text);
@@ -92,7 +92,7 @@ static void open_cpu(struct gg_source *source)
     char *text = ((struct cpu_state *)source->state)->text;
     size_t cpu;
     struct cpu_ticks ticks;
-    if (take_cpu(&text, &cpu, &ticks) && ticks.all > 0)
+    if (parse_next_cpu(&text, &cpu, &ticks) && ticks.all > 0)
         gg_source_offer(source, GG_ALL_COUNTERS);
     else
         gg_source_absent(source, GG_ALL_COUNTERS, GPUGAUGE_UNSUPPORTED, NULL,
@@ -108,7 +108,8 @@ static void read_cpu(struct gg_source *source)
     double busiest = -1;
     size_t cpu;
     struct cpu_ticks now;
-    for (char *rest = state->text; take_cpu(&rest, &cpu, &now); state->cpus[cpu] = now) {
+    for (char *remaining = state->text; parse_next_cpu(&remaining, &cpu, &now);
+         state->cpus[cpu] = now) {
         struct cpu_ticks before = state->cpus[cpu];
         if (before.all == 0 || now.all < before.all || now.busy < before.busy)
             continue;

@@ -9,8 +9,8 @@
  * so long, while reads come often enough, and out of step with any frame rate, to catch it awake.
  */
 #define CLOCK_HOLD_NS (500 * GG_MILLISECOND)
-#define CATCHING_PERIOD_NS (7 * GG_MILLISECOND)
-#define WAITING_PERIOD_NS (47 * GG_MILLISECOND)
+#define FAST_POLL_PERIOD_NS (7 * GG_MILLISECOND)
+#define SLOW_POLL_PERIOD_NS (47 * GG_MILLISECOND)
 
 /* The first CLOCKS of these are the counters of one source, and the rest those of another. */
 enum gt_file {
@@ -77,8 +77,8 @@ static const struct {
 
 struct gt_state {
     const struct sysfs_layout *layout;
-    int64_t earlier[FILES];     /* a total's first reading, or a clock's last that was not 0 */
-    uint64_t caught_ns[CLOCKS]; /* when that clock was read; at first, when reading began */
+    int64_t earlier[FILES];         /* a total's first reading, or a clock's last that was not 0 */
+    uint64_t seen_awake_ns[CLOCKS]; /* when that clock was read; at first, when reading began */
 };
 
 static bool read_file(struct gg_source *source, const char *prefix, const char *name,
@@ -140,22 +140,22 @@ static void read_clocks(struct gg_source *source)
             gg_source_absent_errno(source, clock, file);
             continue;
         }
-        if (mhz > 0 || !state->caught_ns[clock]) {
+        if (mhz > 0 || !state->seen_awake_ns[clock]) {
             state->earlier[clock] = mhz;
-            state->caught_ns[clock] = now_ns;
+            state->seen_awake_ns[clock] = now_ns;
         }
-        bool is_recent = now_ns - state->caught_ns[clock] < CLOCK_HOLD_NS;
+        bool is_recent = now_ns - state->seen_awake_ns[clock] < CLOCK_HOLD_NS;
         set_clock(source, clock, is_recent ? state->earlier[clock] : 0);
         if (mhz <= 0)
             source->period_ns =
-                GG_MIN(source->period_ns, is_recent ? CATCHING_PERIOD_NS : WAITING_PERIOD_NS);
+                GG_MIN(source->period_ns, is_recent ? FAST_POLL_PERIOD_NS : SLOW_POLL_PERIOD_NS);
     }
 }
 
-static void forget_clocks(struct gg_source *source)
+static void suspend_clocks(struct gg_source *source)
 {
     struct gt_state *state = source->state;
-    memset(state->caught_ns, 0, sizeof state->caught_ns);
+    memset(state->seen_awake_ns, 0, sizeof state->seen_awake_ns);
 }
 
 static unsigned read_reasons(struct gg_source *source, const struct sysfs_layout *layout)
@@ -207,7 +207,7 @@ const struct gg_source_type gg_intel_clock_source = {
     .state_size = sizeof(struct gt_state),
     .open = open_files,
     .read = read_clocks,
-    .suspend = forget_clocks,
+    .suspend = suspend_clocks,
 };
 
 const struct gg_source_type gg_intel_gt_source = {

@@ -29,13 +29,13 @@ static bool bit_at(const uint8_t *bytes, size_t size, size_t offset, size_t bit)
 }
 
 /* From Alchemist on the kernel shows one slice, whose mask is already laid out as we need it. */
-bool gg_i915_parse_topology(struct gg_oa_hardware *hardware, const uint8_t *answer, size_t size)
+bool gg_i915_parse_topology(struct gg_oa_hardware *hardware, const uint8_t *result, size_t size)
 {
     struct drm_i915_query_topology_info info;
     if (size < sizeof info)
         return false;
-    memcpy(&info, answer, sizeof info);
-    const uint8_t *masks = answer + sizeof info;
+    memcpy(&info, result, sizeof info);
+    const uint8_t *masks = result + sizeof info;
     size -= sizeof info;
     hardware->subslice_mask = 0;
     hardware->eus = 0;
@@ -72,9 +72,9 @@ static ssize_t query_topology(void *context, void *reply, size_t size)
 
 static bool describe(struct gg_oa_device *device)
 {
-    uint8_t answer[1024] = {0};
+    uint8_t result[1024] = {0};
     ssize_t size =
-        gg_io_query(device->io, query_topology, device, answer, sizeof answer, "i915 topology");
+        gg_io_query(device->io, query_topology, device, result, sizeof result, "i915 topology");
     if (size < 0)
         return false;
     uint32_t engine_hz = get_parameter(device, I915_PARAM_CS_TIMESTAMP_FREQUENCY);
@@ -90,7 +90,7 @@ static bool describe(struct gg_oa_device *device)
         device->units[GG_OA_FIRST_MEDIA_UNIT] = unit;
     device->hardware.revision = (uint8_t)get_parameter(device, I915_PARAM_REVISION);
     errno = EINVAL;
-    return engine_hz && gg_i915_parse_topology(&device->hardware, answer, (size_t)size);
+    return engine_hz && gg_i915_parse_topology(&device->hardware, result, (size_t)size);
 }
 
 static int add_config(struct gg_oa_device *device, const struct gg_oa_program *program)
@@ -166,7 +166,7 @@ static int open_stream(struct gg_oa_device *device, unsigned unit, uint64_t conf
 
 static ssize_t read_stream(struct gg_oa_device *device, int stream,
                            const struct gg_oa_layout *layout, uint8_t *buffer, size_t size,
-                           const struct gg_oa_listener *listener)
+                           const struct gg_oa_callbacks *callbacks)
 {
     ssize_t length = gg_oa_read_bytes(device->io, stream, buffer, size);
     struct drm_i915_perf_record_header header;
@@ -180,11 +180,11 @@ static ssize_t read_stream(struct gg_oa_device *device, int stream,
             return -1;
         }
         if (header.type == DRM_I915_PERF_RECORD_SAMPLE)
-            listener->report(listener->context, buffer + at + sizeof header);
+            callbacks->report(callbacks->context, buffer + at + sizeof header);
         else if (header.type == DRM_I915_PERF_RECORD_OA_REPORT_LOST)
-            listener->reports_lost(listener->context);
+            callbacks->reports_lost(callbacks->context);
         else if (header.type == DRM_I915_PERF_RECORD_OA_BUFFER_LOST)
-            listener->overflowed(listener->context);
+            callbacks->overflowed(callbacks->context);
     }
     return length;
 }

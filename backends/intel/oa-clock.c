@@ -5,7 +5,7 @@
 #define PAIR_INTERVAL_NS (500 * GG_MILLISECOND)
 /* A pair read across a preemption is worse than the old one, until that is too old. */
 #define GOOD_UNCERTAINTY_NS (100 * GG_MICROSECOND)
-#define OLDEST_ANCHOR_NS (3 * GG_SECOND)
+#define MAX_ANCHOR_AGE_NS (3 * GG_SECOND)
 /* Far more than a crystal's error and NTP's slewing together. */
 #define MAX_DRIFT 0.005
 #define WRAP 4294967296.0
@@ -38,7 +38,7 @@ bool gg_oa_clock_add_pair(struct gg_oa_clock *clock, struct gg_oa_clock_pair pai
                   span_ns * MAX_DRIFT + uncertainty_ns + GOOD_UNCERTAINTY_NS;
 
     if (steady && pair.uncertainty_ns > GG_MAX(GOOD_UNCERTAINTY_NS, old.uncertainty_ns) &&
-        span_ns < (double)OLDEST_ANCHOR_NS)
+        span_ns < (double)MAX_ANCHOR_AGE_NS)
         return true;
     if (!steady)
         clock->tick_ns = clock->nominal_tick_ns;

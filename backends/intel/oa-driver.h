@@ -20,7 +20,7 @@ struct gg_oa_device {
 };
 
 /* What a read found. A loss is announced ahead of the reports around it. */
-struct gg_oa_listener {
+struct gg_oa_callbacks {
     void (*report)(void *context, const uint8_t *report);
     void (*reports_lost)(void *context);
     void (*overflowed)(void *context); /* and the unit was restarted */
@@ -41,7 +41,7 @@ struct gg_oa_driver {
     /* One read into `buffer`. Returns its length, which is 0 when nothing waits. */
     ssize_t (*read_stream)(struct gg_oa_device *device, int stream,
                            const struct gg_oa_layout *layout, uint8_t *buffer, size_t size,
-                           const struct gg_oa_listener *listener);
+                           const struct gg_oa_callbacks *callbacks);
     /* The pair's ticks are the engine's. */
     bool (*read_clock)(struct gg_oa_device *device, unsigned unit, struct gg_oa_clock_pair *pair);
 };
@@ -55,4 +55,4 @@ int gg_oa_ioctl(int node, unsigned long request, void *argument);
 ssize_t gg_oa_read_bytes(struct gg_io *io, int stream, uint8_t *buffer, size_t size);
 
 /* Reads the answer to i915's topology query into the subslice mask and the EU count. */
-bool gg_i915_parse_topology(struct gg_oa_hardware *hardware, const uint8_t *answer, size_t size);
+bool gg_i915_parse_topology(struct gg_oa_hardware *hardware, const uint8_t *result, size_t size);

@@ -41,7 +41,7 @@ static double evaluate(const char *text, const struct gg_oa_hardware *hardware)
     return number;
 }
 
-bool gg_oa_config_suits(const struct gg_config *config, const struct gg_oa_hardware *hardware)
+bool gg_oa_config_matches(const struct gg_config *config, const struct gg_oa_hardware *hardware)
 {
     const char *chipset = gg_config_value(config, "chipset");
     if (chipset && strcasecmp(chipset, hardware->platform->chipset) != 0)
@@ -80,12 +80,12 @@ static bool add_writes(struct gg_oa_program *program, enum gg_oa_list list, cons
             gg_fail(EINVAL, "it has more than %d writes", GG_OA_MAX_WRITES);
             return false;
         }
-        size_t place = 0;
+        size_t index = 0;
         for (size_t earlier = 0; earlier <= list; earlier++)
-            place += program->counts[earlier];
-        memmove(&program->writes[place + 1], &program->writes[place],
-                (program->write_count - place) * sizeof write);
-        program->writes[place] = write;
+            index += program->counts[earlier];
+        memmove(&program->writes[index + 1], &program->writes[index],
+                (program->write_count - index) * sizeof write);
+        program->writes[index] = write;
         program->counts[list]++;
         program->write_count++;
     }
@@ -162,7 +162,7 @@ static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
 
 /* The kernel knows a config by its uuid alone, so equal uuids must mean equal writes. The first
  * half spells "gpugauge". */
-static void name_program(struct gg_oa_program *program)
+static void compute_uuid(struct gg_oa_program *program)
 {
     uint64_t hash =
         hash_bytes(UINT64_C(0xcbf29ce484222325), program->counts, sizeof program->counts);
@@ -195,6 +195,6 @@ bool gg_oa_program_build(struct gg_oa_program *program, const struct gg_config *
     }
     if (program->unit != GG_OA_RENDER_UNIT)
         choose_media_unit(program);
-    name_program(program);
+    compute_uuid(program);
     return true;
 }

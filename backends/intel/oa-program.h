@@ -37,7 +37,7 @@ struct gg_oa_program {
 };
 
 /* Whether the config's `chipset` and `require` lines admit this GPU. What is unknown admits it. */
-bool gg_oa_config_suits(const struct gg_config *config, const struct gg_oa_hardware *hardware);
+bool gg_oa_config_matches(const struct gg_config *config, const struct gg_oa_hardware *hardware);
 /* False for a faulty config, with the cause in gpugauge_last_error(). */
 bool gg_oa_program_build(struct gg_oa_program *program, const struct gg_config *config,
                          const struct gg_oa_hardware *hardware);

@@ -3,21 +3,21 @@
 /* Without an announced loss, reports may be this many periods apart. Nothing wraps twice in that.
  */
 #define MAX_PERIODS_APART 16
-#define SILENCE_NS (250 * GG_MILLISECOND)
+#define REPORT_TIMEOUT_NS (250 * GG_MILLISECOND)
 #define CLOCK_SLACK_NS (5 * GG_MILLISECOND)
 #define MAX_CLOCKS_PER_NS 10
 #define CLOCK_ATTEMPTS 3
 /* Enough to empty the kernel's 16 MiB ring. */
 #define MAX_READS 512
 /* A GPU that has worked this long has run a shader, or soon will. */
-#define SURELY_BUSY_CLOCKS UINT64_C(100000000)
+#define MIN_BUSY_CLOCKS UINT64_C(100000000)
 
 static const char LOST[] = "the GPU lost some OA reports";
 static const char OVERFLOWED[] = "the kernel's OA buffer overflowed";
 static const char CLOCK_JUMPED[] = "the GPU's clock jumped, as after a system suspend";
 static const char RESET[] = "the OA counters were reset";
-static const char MISDATED[] = "the times in the OA reports do not match the GPU's clock";
-static const char SILENT[] = "the OA unit sends no reports";
+static const char BAD_TIMESTAMPS[] = "the times in the OA reports do not match the GPU's clock";
+static const char NO_REPORTS[] = "the OA unit sends no reports";
 
 void gg_oa_stream_commit(struct gg_oa_stream *stream, uint64_t end_ns)
 {
@@ -46,7 +46,7 @@ static void set_counters(struct gg_oa_stream *stream)
             continue;
         if (slot < GG_OA_A || stream->group_has_moved[program->group_of[slot]])
             gg_source_set(stream->source, slot, (double)stream->totals[slot]);
-        else if (stream->busy_clocks >= SURELY_BUSY_CLOCKS)
+        else if (stream->busy_clocks >= MIN_BUSY_CLOCKS)
             gg_source_absent(stream->source, slot, GPUGAUGE_FAILED,
                              "use one of Intel's own sets: gpugauge metrics import --help",
                              "this OA counter has not moved although the GPU has been busy");
@@ -67,8 +67,8 @@ static const char *add_report(struct gg_oa_stream *stream, const uint8_t *report
     if (totals[GG_OA_TICKS] - ticks_before >
         (stream->loses_reports ? period + period / 2 : period * MAX_PERIODS_APART))
         return LOST;
-    double most_ns = (double)(totals[GG_OA_TICKS] + period) * stream->clock.nominal_tick_ns;
-    return (double)totals[GG_OA_CLOCKS] > most_ns * MAX_CLOCKS_PER_NS ? RESET : NULL;
+    double max_ns = (double)(totals[GG_OA_TICKS] + period) * stream->clock.nominal_tick_ns;
+    return (double)totals[GG_OA_CLOCKS] > max_ns * MAX_CLOCKS_PER_NS ? RESET : NULL;
 }
 
 static void end_sample(struct gg_oa_stream *stream, uint32_t timestamp, bool is_first)
@@ -78,7 +78,7 @@ static void end_sample(struct gg_oa_stream *stream, uint32_t timestamp, bool is_
         stream->now_ns = gg_io_now_ns(stream->source->io);
     if (end_ns > stream->now_ns + CLOCK_SLACK_NS ||
         end_ns + CLOCK_SLACK_NS < stream->committed_ns) {
-        stream->gap = MISDATED;
+        stream->gap = BAD_TIMESTAMPS;
         return;
     }
     end_ns = GG_MIN(end_ns, stream->now_ns);
@@ -103,9 +103,9 @@ static void on_report(void *context, const uint8_t *report)
     if (layout->has_pec && !gg_oa_is_periodic(report))
         return;
     bool is_first = !stream->has_previous;
-    const char *trouble = is_first ? NULL : add_report(stream, report);
-    if (trouble && !stream->gap)
-        stream->gap = trouble;
+    const char *problem = is_first ? NULL : add_report(stream, report);
+    if (problem && !stream->gap)
+        stream->gap = problem;
     memcpy(stream->previous, report, layout->size);
     stream->has_previous = true;
 
@@ -151,14 +151,14 @@ static bool update_clock(struct gg_oa_stream *stream)
 
 /* Neither driver restores the unit after a system suspend or a reset of the GPU. One quiet read
  * proves little, as it may have come just after an overflow. */
-static void watch_for_silence(struct gg_oa_stream *stream, uint64_t now_ns)
+static void check_report_timeout(struct gg_oa_stream *stream, uint64_t now_ns)
 {
-    if (now_ns <= stream->committed_ns + SILENCE_NS) {
+    if (now_ns <= stream->committed_ns + REPORT_TIMEOUT_NS) {
         stream->behind_since_ns = 0;
     } else if (!stream->behind_since_ns) {
         stream->behind_since_ns = now_ns;
-    } else if (now_ns > stream->behind_since_ns + SILENCE_NS / 2) {
-        stream->fault = stream->gap ? stream->gap : SILENT;
+    } else if (now_ns > stream->behind_since_ns + REPORT_TIMEOUT_NS / 2) {
+        stream->fault = stream->gap ? stream->gap : NO_REPORTS;
     }
 }
 
@@ -169,15 +169,15 @@ bool gg_oa_stream_drain(struct gg_oa_stream *stream)
     if (gg_oa_clock_wants_pair(&stream->clock, began_ns) && !update_clock(stream))
         return false;
 
-    const struct gg_oa_listener listener = {on_report, on_reports_lost, on_overflow, stream};
+    const struct gg_oa_callbacks callbacks = {on_report, on_reports_lost, on_overflow, stream};
     ssize_t length = sizeof stream->buffer;
     for (int i = 0; i < MAX_READS && length > (ssize_t)sizeof stream->buffer / 2; i++) {
         length =
             stream->device->driver->read_stream(stream->device, stream->file, stream->layout,
-                                                stream->buffer, sizeof stream->buffer, &listener);
+                                                stream->buffer, sizeof stream->buffer, &callbacks);
     }
     if (length < 0)
         return false;
-    watch_for_silence(stream, began_ns);
+    check_report_timeout(stream, began_ns);
     return !stream->fault;
 }

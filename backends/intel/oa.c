@@ -9,7 +9,7 @@
 
 #define RETRY_NS GG_SECOND
 #define MAX_RETRY_NS (64 * GG_SECOND)
-#define CONSENT "GPUGAUGE_ICE_LAKE_OA"
+#define OPT_IN_VARIABLE "GPUGAUGE_ICE_LAKE_OA"
 #define KERNEL_ENOTSUPP 524 /* leaks out of i915, and has no name in libc */
 
 struct oa_failure {
@@ -22,67 +22,67 @@ struct oa_state {
     struct gg_oa_device device;
     struct gg_oa_program program;
     struct gg_oa_stream stream;
-    struct oa_failure refusal;
-    bool is_barred;    /* open found that no stream may be started */
-    uint64_t tried_ns; /* when the stream was last started or refused */
-    uint64_t retry_ns; /* how long after that the next try may come */
+    struct oa_failure failure;
+    bool is_unavailable; /* open found that no stream may be started */
+    uint64_t tried_ns;   /* when the stream was last started or refused */
+    uint64_t retry_ns;   /* how long after that the next try may come */
     uint64_t backoff_ns;
 };
 
-#define REFUSE(state, why, ...)                                                                    \
-    ((state)->refusal = (struct oa_failure){.status = (why)},                                      \
-     snprintf((state)->refusal.reason, sizeof(state)->refusal.reason, __VA_ARGS__))
+#define SET_FAILURE(state, why, ...)                                                               \
+    ((state)->failure = (struct oa_failure){.status = (why)},                                      \
+     snprintf((state)->failure.reason, sizeof(state)->failure.reason, __VA_ARGS__))
 
-static void refuse_permission(struct oa_state *state)
+static void fail_permission(struct oa_state *state)
 {
     const struct gg_oa_driver *driver = state->device.driver;
-    REFUSE(
+    SET_FAILURE(
         state, GPUGAUGE_PERMISSION,
         "Intel's hardware counters (GPU and EU load, shader threads, pixels and memory traffic for "
         "each frame: --set intel-render) cover all programs, so %s keeps them for CAP_PERFMON",
         driver->name);
-    snprintf(state->refusal.fix, sizeof state->refusal.fix, "sudo sysctl dev.%s.%s=0", driver->name,
+    snprintf(state->failure.fix, sizeof state->failure.fix, "sudo sysctl dev.%s.%s=0", driver->name,
              driver->paranoid_sysctl);
 }
 
-static void refuse_errno(struct oa_state *state, const char *doing)
+static void fail_errno(struct oa_state *state, const char *doing)
 {
     int error = errno;
     const char *driver = state->device.driver->name;
     if (error == EACCES)
-        refuse_permission(state);
+        fail_permission(state);
     else if (error == EBUSY)
-        REFUSE(state, GPUGAUGE_IN_USE,
-               "another profiler holds the GPU's OA unit; trying again every second");
+        SET_FAILURE(state, GPUGAUGE_IN_USE,
+                    "another profiler holds the GPU's OA unit; trying again every second");
     else if (error == EAGAIN)
-        REFUSE(state, GPUGAUGE_GAP, "another program removed the OA config; trying again");
+        SET_FAILURE(state, GPUGAUGE_GAP, "another program removed the OA config; trying again");
     else if (error == EOPNOTSUPP && !strcmp(driver, "i915"))
-        REFUSE(state, GPUGAUGE_DRIVER_TOO_OLD,
-               "with this kernel, OA would switch off half of the EUs");
+        SET_FAILURE(state, GPUGAUGE_DRIVER_TOO_OLD,
+                    "with this kernel, OA would switch off half of the EUs");
     else
-        REFUSE(state, GPUGAUGE_FAILED, "%s failed to %s: %s", driver, doing, strerror(error));
+        SET_FAILURE(state, GPUGAUGE_FAILED, "%s failed to %s: %s", driver, doing, strerror(error));
 }
 
-static void tell_refusal(struct gg_source *source, size_t counter)
+static void report_failure(struct gg_source *source, size_t counter)
 {
-    const struct oa_failure *refusal = &((struct oa_state *)source->state)->refusal;
-    gg_source_absent(source, counter, refusal->status, refusal->fix[0] ? refusal->fix : NULL, "%s",
-                     refusal->reason);
+    const struct oa_failure *failure = &((struct oa_state *)source->state)->failure;
+    gg_source_absent(source, counter, failure->status, failure->fix[0] ? failure->fix : NULL, "%s",
+                     failure->reason);
 }
 
 /* A snapshot has no device to ask, but may hold the sysctl. */
-static void refuse_snapshot(struct gg_source *source, struct oa_state *state)
+static void fail_snapshot(struct gg_source *source, struct oa_state *state)
 {
     const struct gg_oa_driver *driver = state->device.driver;
     int64_t paranoid;
     if (gg_io_read_integer(source->io, &paranoid, "/proc/sys/dev/%s/%s", driver->name,
                            driver->paranoid_sysctl) &&
         paranoid)
-        refuse_permission(state);
+        fail_permission(state);
     else
-        REFUSE(state, GPUGAUGE_UNSUPPORTED,
-               "Intel's hardware counters need the device itself, which is not opened under "
-               "another root");
+        SET_FAILURE(state, GPUGAUGE_UNSUPPORTED,
+                    "Intel's hardware counters need the device itself, which is not opened under "
+                    "another root");
 }
 
 static bool open_node(struct gg_source *source, struct oa_state *state)
@@ -96,13 +96,13 @@ static bool open_node(struct gg_source *source, struct oa_state *state)
     int error = errno;
     bool denied = error == EACCES || error == EPERM;
     if (source->io->root && (error == ENODEV || !node[0])) {
-        refuse_snapshot(source, state);
+        fail_snapshot(source, state);
         return false;
     }
-    REFUSE(state, denied ? GPUGAUGE_PERMISSION : GPUGAUGE_UNSUPPORTED,
-           "cannot open /dev/dri/%s: %s", node[0] ? node : "renderD*", strerror(error));
+    SET_FAILURE(state, denied ? GPUGAUGE_PERMISSION : GPUGAUGE_UNSUPPORTED,
+                "cannot open /dev/dri/%s: %s", node[0] ? node : "renderD*", strerror(error));
     if (error == EACCES)
-        snprintf(state->refusal.fix, sizeof state->refusal.fix,
+        snprintf(state->failure.fix, sizeof state->failure.fix,
                  "sudo usermod -aG render $USER, then log in again");
     return false;
 }
@@ -115,14 +115,14 @@ static bool is_usable(const struct gg_oa_unit_info *unit)
 static ssize_t query_opt_in(void *context, void *reply, size_t size)
 {
     (void)context, (void)reply, (void)size;
-    const char *value = secure_getenv(CONSENT);
+    const char *value = secure_getenv(OPT_IN_VARIABLE);
     errno = EPERM;
     return value && strcmp(value, "1") == 0 ? 0 : -1;
 }
 
 /* A stream fixes the power gating of every program. Half of the EUs would slow the game, and with
  * all of them, a video encoder's motion estimation can hang the GPU. */
-static bool needs_consent(const struct gg_oa_device *device)
+static bool lacks_opt_in(const struct gg_oa_device *device)
 {
     return device->hardware.platform->version == 1100 &&
            gg_io_query(device->io, query_opt_in, NULL, NULL, 0, "oa consent") < 0;
@@ -130,30 +130,30 @@ static bool needs_consent(const struct gg_oa_device *device)
 
 /* Removing a config that cannot exist tells whether OA is there and allowed, and changes nothing.
  */
-static void examine(struct oa_state *state)
+static void probe_driver(struct oa_state *state)
 {
     struct gg_oa_device *device = &state->device;
     const struct gg_oa_driver *driver = device->driver;
     int error = driver->remove_config(device, UINT64_MAX) ? ENOENT : errno;
     if (error == KERNEL_ENOTSUPP || error == ENODEV) {
-        REFUSE(state, GPUGAUGE_UNSUPPORTED,
-               "%s offers no OA unit on this GPU, as in a virtual function", driver->name);
+        SET_FAILURE(state, GPUGAUGE_UNSUPPORTED,
+                    "%s offers no OA unit on this GPU, as in a virtual function", driver->name);
     } else if (error == EINVAL || error == ENOTTY) {
-        REFUSE(state, GPUGAUGE_DRIVER_TOO_OLD, "this kernel's %s driver has no OA configs",
-               driver->name);
+        SET_FAILURE(state, GPUGAUGE_DRIVER_TOO_OLD, "this kernel's %s driver has no OA configs",
+                    driver->name);
     } else if (error != ENOENT && error != EACCES) {
         errno = error;
-        refuse_errno(state, "answer about OA");
+        fail_errno(state, "answer about OA");
     } else if (!driver->describe(device) || !is_usable(&device->units[GG_OA_RENDER_UNIT])) {
-        REFUSE(state, GPUGAUGE_DRIVER_TOO_OLD,
-               "%s does not tell the GPU's topology and timestamp rate", driver->name);
+        SET_FAILURE(state, GPUGAUGE_DRIVER_TOO_OLD,
+                    "%s does not tell the GPU's topology and timestamp rate", driver->name);
     } else if (error == EACCES) {
-        refuse_permission(state);
-    } else if (needs_consent(device)) {
-        REFUSE(state, GPUGAUGE_UNSUPPORTED,
-               "on this GPU, encoding video while the hardware counters run can hang it");
-        snprintf(state->refusal.fix, sizeof state->refusal.fix,
-                 "set " CONSENT "=1, and record or stream no video meanwhile");
+        fail_permission(state);
+    } else if (lacks_opt_in(device)) {
+        SET_FAILURE(state, GPUGAUGE_UNSUPPORTED,
+                    "on this GPU, encoding video while the hardware counters run can hang it");
+        snprintf(state->failure.fix, sizeof state->failure.fix,
+                 "set " OPT_IN_VARIABLE "=1, and record or stream no video meanwhile");
     }
     device->hardware.timestamp_hz = device->units[GG_OA_RENDER_UNIT].timestamp_hz;
 }
@@ -173,17 +173,18 @@ static void open_oa(struct gg_source *source)
     state->stream.program = &state->program;
     state->stream.file = -1;
     if (!platform) {
-        REFUSE(state, GPUGAUGE_UNSUPPORTED,
-               "hardware counters are known from Haswell to Panther Lake, and device %04x is not "
-               "among them",
-               source->gpu->device_id);
-        state->is_barred = true;
-        tell_refusal(source, GG_ALL_COUNTERS);
+        SET_FAILURE(
+            state, GPUGAUGE_UNSUPPORTED,
+            "hardware counters are known from Haswell to Panther Lake, and device %04x is not "
+            "among them",
+            source->gpu->device_id);
+        state->is_unavailable = true;
+        report_failure(source, GG_ALL_COUNTERS);
         return;
     }
     if (open_node(source, state))
-        examine(state);
-    state->is_barred = state->refusal.status != GPUGAUGE_OK;
+        probe_driver(state);
+    state->is_unavailable = state->failure.status != GPUGAUGE_OK;
 
     for (size_t counter = 0; counter < GG_OA_COUNTERS; counter++) {
         double constant = gg_oa_constant(&state->device.hardware, counter);
@@ -193,8 +194,8 @@ static void open_oa(struct gg_source *source)
                                        gg_oa_layout_has(gg_oa_layout_of(platform, true), counter)));
         if (!isnan(constant))
             gg_source_set(source, counter, constant);
-        else if (state->refusal.status != GPUGAUGE_OK && (is_counted || counter >= GG_OA_SLOTS))
-            tell_refusal(source, counter);
+        else if (state->failure.status != GPUGAUGE_OK && (is_counted || counter >= GG_OA_SLOTS))
+            report_failure(source, counter);
         else if (is_counted)
             gg_source_offer(source, counter);
     }
@@ -204,7 +205,7 @@ static bool accepts_config(struct gg_source *source, const struct gg_config *con
 {
     const struct gg_oa_hardware *hardware = &((struct oa_state *)source->state)->device.hardware;
     /* On an unknown GPU the counters' own reason says more than a refusal here. */
-    return !hardware->platform || gg_oa_config_suits(config, hardware);
+    return !hardware->platform || gg_oa_config_matches(config, hardware);
 }
 
 /* Returns false with the refusal set. */
@@ -212,20 +213,21 @@ static bool start(struct gg_source *source, struct oa_state *state)
 {
     const struct gg_oa_device *device = &state->device;
     const struct gg_config *config = source->config;
-    if (state->is_barred)
+    if (state->is_unavailable)
         return false;
     if (!config) {
-        REFUSE(state, GPUGAUGE_UNSUPPORTED,
-               "OA counters need a config: put `config = intel` before the formula");
+        SET_FAILURE(state, GPUGAUGE_UNSUPPORTED,
+                    "OA counters need a config: put `config = intel` before the formula");
         return false;
     }
     if (!gg_oa_program_build(&state->program, config, &device->hardware)) {
-        REFUSE(state, GPUGAUGE_FAILED, "config %s: %s", config->name, gpugauge_last_error());
+        SET_FAILURE(state, GPUGAUGE_FAILED, "config %s: %s", config->name, gpugauge_last_error());
         return false;
     }
     if (!is_usable(&device->units[state->program.unit])) {
-        REFUSE(state, GPUGAUGE_UNSUPPORTED, "%s offers no such media OA unit as config %s needs",
-               device->driver->name, config->name);
+        SET_FAILURE(state, GPUGAUGE_UNSUPPORTED,
+                    "%s offers no such media OA unit as config %s needs", device->driver->name,
+                    config->name);
         return false;
     }
     state->stream.layout =
@@ -234,24 +236,24 @@ static bool start(struct gg_source *source, struct oa_state *state)
     if (gg_oa_stream_open(&state->stream, &step))
         return true;
     if (step == GG_OA_STEP_CONFIG && errno == EINVAL)
-        REFUSE(state, GPUGAUGE_FAILED, "%s does not allow a register that config %s writes",
-               device->driver->name, config->name);
+        SET_FAILURE(state, GPUGAUGE_FAILED, "%s does not allow a register that config %s writes",
+                    device->driver->name, config->name);
     else
-        refuse_errno(state, step == GG_OA_STEP_CONFIG ? "load the OA config" : "open an OA stream");
+        fail_errno(state, step == GG_OA_STEP_CONFIG ? "load the OA config" : "open an OA stream");
     return false;
 }
 
 /* A start can stall the GPU's work, so a stream that keeps failing is started ever less often. */
-static void give_up_stream(struct oa_state *state, uint64_t now_ns)
+static void close_failed_stream(struct oa_state *state, uint64_t now_ns)
 {
     if (state->stream.fault)
-        REFUSE(state, GPUGAUGE_GAP, "%s; starting the stream again", state->stream.fault);
+        SET_FAILURE(state, GPUGAUGE_GAP, "%s; starting the stream again", state->stream.fault);
     else
-        refuse_errno(state, "read the OA stream");
+        fail_errno(state, "read the OA stream");
     gg_oa_stream_close(&state->stream);
-    bool had_lasted = now_ns - state->tried_ns > MAX_RETRY_NS;
+    bool ran_long = now_ns - state->tried_ns > MAX_RETRY_NS;
     state->backoff_ns =
-        had_lasted ? RETRY_NS : GG_MIN(GG_MAX(2 * state->backoff_ns, RETRY_NS), MAX_RETRY_NS);
+        ran_long ? RETRY_NS : GG_MIN(GG_MAX(2 * state->backoff_ns, RETRY_NS), MAX_RETRY_NS);
     state->retry_ns = state->backoff_ns;
 }
 
@@ -267,9 +269,9 @@ static void read_oa(struct gg_source *source)
             stream->committed_ns = GG_MAX(stream->committed_ns, now_ns);
     }
     if (stream->file >= 0 && !gg_oa_stream_drain(stream))
-        give_up_stream(state, now_ns);
+        close_failed_stream(state, now_ns);
     if (stream->file < 0) {
-        tell_refusal(source, GG_ALL_COUNTERS);
+        report_failure(source, GG_ALL_COUNTERS);
         gg_oa_stream_commit(stream, now_ns);
     }
 }

@@ -55,9 +55,9 @@ struct event_request {
 
 static ssize_t run_perf_event_open(void *context, void *reply, size_t size)
 {
-    struct event_request *opening = context;
+    struct event_request *request = context;
     long file =
-        syscall(SYS_perf_event_open, &opening->event, -1, opening->cpu, -1, PERF_FLAG_FD_CLOEXEC);
+        syscall(SYS_perf_event_open, &request->event, -1, request->cpu, -1, PERF_FLAG_FD_CLOEXEC);
     *(int *)reply = (int)file;
     return file < 0 ? -1 : (ssize_t)size;
 }
@@ -65,15 +65,15 @@ static ssize_t run_perf_event_open(void *context, void *reply, size_t size)
 static int open_event(struct gg_source *source, uint64_t event)
 {
     const struct pmu_state *state = source->state;
-    struct event_request opening = {
+    struct event_request request = {
         .event = {.type = state->type,
-                  .size = sizeof opening.event,
+                  .size = sizeof request.event,
                   .config = event,
                   .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED},
         .cpu = state->cpu,
     };
     int file = -1;
-    gg_io_query(source->io, run_perf_event_open, &opening, &file, sizeof file, "open event %llx",
+    gg_io_query(source->io, run_perf_event_open, &request, &file, sizeof file, "open event %llx",
                 (unsigned long long)event);
     return file;
 }
@@ -154,13 +154,13 @@ static bool find_xe_engines(struct gg_source *source, struct pmu_state *state)
         !read_after(source, "format/engine_instance", ':', &instance_shift) ||
         (gt_shift | class_shift | instance_shift) >= 64)
         return false;
-    for (uint64_t place = 0; place < XE_MAX_GTS * CLASSES; place++) {
+    for (uint64_t index = 0; index < XE_MAX_GTS * CLASSES; index++) {
         for (uint64_t instance = 0; instance < MAX_ENGINES; instance++) {
-            uint64_t engine = place / CLASSES << gt_shift | place % CLASSES << class_shift |
+            uint64_t engine = index / CLASSES << gt_shift | index % CLASSES << class_shift |
                               instance << instance_shift;
             if (!can_open(source, engine | busy))
                 break;
-            add_engine(state, place % CLASSES, engine | busy, engine | total);
+            add_engine(state, index % CLASSES, engine | busy, engine | total);
         }
         if (!state->engine_count && errno != ENOENT && errno != EINVAL)
             return false;

@@ -17,45 +17,46 @@ struct query_result {
 
 static ssize_t run_query(void *context, void *reply, size_t size)
 {
-    const struct query_result *answer = context;
-    struct gg_xe_query query = {.id = answer->id};
-    if (gg_oa_ioctl(answer->node, GG_XE_IOCTL_QUERY, &query) < 0)
+    const struct query_result *result = context;
+    struct gg_xe_query query = {.id = result->id};
+    if (gg_oa_ioctl(result->node, GG_XE_IOCTL_QUERY, &query) < 0)
         return -1;
     if (query.size > size) {
         errno = EOVERFLOW;
         return -1;
     }
     query.data = (uintptr_t)reply;
-    return gg_oa_ioctl(answer->node, GG_XE_IOCTL_QUERY, &query) < 0 ? -1 : (ssize_t)query.size;
+    return gg_oa_ioctl(result->node, GG_XE_IOCTL_QUERY, &query) < 0 ? -1 : (ssize_t)query.size;
 }
 
-static bool query(struct gg_oa_device *device, enum gg_xe_query_id id, struct query_result *answer)
+static bool query(struct gg_oa_device *device, enum gg_xe_query_id id, struct query_result *result)
 {
-    *answer = (struct query_result){.node = device->node, .id = id};
-    ssize_t size = gg_io_query(device->io, run_query, answer, answer->bytes, sizeof answer->bytes,
+    *result = (struct query_result){.node = device->node, .id = id};
+    ssize_t size = gg_io_query(device->io, run_query, result, result->bytes, sizeof result->bytes,
                                "xe query %d", id);
-    answer->size = size < 0 ? 0 : (size_t)size;
+    result->size = size < 0 ? 0 : (size_t)size;
     return size >= 0;
 }
 
 /* Copies the item at *at and steps past it. False at the end of the answer. */
-static bool take(const struct query_result *answer, size_t *at, void *item, size_t size)
+static bool read_item(const struct query_result *result, size_t *at, void *item, size_t size)
 {
-    if (*at > answer->size || size > answer->size - *at)
+    if (*at > result->size || size > result->size - *at)
         return false;
-    memcpy(item, answer->bytes + *at, size);
+    memcpy(item, result->bytes + *at, size);
     *at += size;
     return true;
 }
 
-static void read_topology(struct gg_oa_hardware *hardware, const struct query_result *answer)
+static void read_topology(struct gg_oa_hardware *hardware, const struct query_result *result)
 {
     uint64_t masks[GG_XE_TOPOLOGY_SIMD16_EUS_PER_DSS + 1] = {0};
     struct gg_xe_topology record;
-    for (size_t at = 0; take(answer, &at, &record, sizeof record); at += record.mask_size) {
+    for (size_t at = 0; read_item(result, &at, &record, sizeof record); at += record.mask_size) {
         size_t mask_at = at;
         if (record.gt == 0 && record.type < GG_COUNT(masks))
-            take(answer, &mask_at, &masks[record.type], GG_MIN(record.mask_size, sizeof masks[0]));
+            read_item(result, &mask_at, &masks[record.type],
+                      GG_MIN(record.mask_size, sizeof masks[0]));
     }
     uint64_t eus = masks[GG_XE_TOPOLOGY_EUS_PER_DSS] | masks[GG_XE_TOPOLOGY_SIMD16_EUS_PER_DSS];
     hardware->subslice_mask =
@@ -65,15 +66,15 @@ static void read_topology(struct gg_oa_hardware *hardware, const struct query_re
     hardware->l3_bank_mask = masks[GG_XE_TOPOLOGY_L3_BANKS];
 }
 
-static void read_units(struct gg_oa_device *device, const struct query_result *answer)
+static void read_units(struct gg_oa_device *device, const struct query_result *result)
 {
     unsigned next_media = GG_OA_FIRST_MEDIA_UNIT;
     struct gg_xe_oa_unit unit;
-    for (size_t at = GG_XE_UNITS_START; take(answer, &at, &unit, sizeof unit);) {
+    for (size_t at = GG_XE_UNITS_START; read_item(result, &at, &unit, sizeof unit);) {
         struct gg_xe_engine_id engine = {0};
         for (uint64_t i = 0; i < unit.engine_count; i++) {
             struct gg_xe_engine_id next;
-            if (!take(answer, &at, &next, sizeof next))
+            if (!read_item(result, &at, &next, sizeof next))
                 return;
             engine = i == 0 ? next : engine;
         }
@@ -94,10 +95,10 @@ static void read_units(struct gg_oa_device *device, const struct query_result *a
     }
 }
 
-static void read_gts(struct gg_oa_device *device, const struct query_result *answer)
+static void read_gts(struct gg_oa_device *device, const struct query_result *result)
 {
     struct gg_xe_gt gt;
-    for (size_t at = GG_XE_LIST_START; take(answer, &at, &gt, sizeof gt);) {
+    for (size_t at = GG_XE_LIST_START; read_item(result, &at, &gt, sizeof gt);) {
         for (size_t i = 0; i < GG_OA_UNITS; i++) {
             if (device->units[i].gt == gt.id)
                 device->units[i].engine_hz = gt.reference_hz;
@@ -105,32 +106,32 @@ static void read_gts(struct gg_oa_device *device, const struct query_result *ans
     }
 }
 
-static void read_engines(struct gg_oa_hardware *hardware, const struct query_result *answer)
+static void read_engines(struct gg_oa_hardware *hardware, const struct query_result *result)
 {
     struct gg_xe_engine engine;
-    for (size_t at = GG_XE_LIST_START; take(answer, &at, &engine, sizeof engine);)
+    for (size_t at = GG_XE_LIST_START; read_item(result, &at, &engine, sizeof engine);)
         hardware->compute_engines +=
             engine.id.engine_class == GG_XE_ENGINE_CLASS_COMPUTE && engine.id.gt == 0;
 }
 
 static bool describe(struct gg_oa_device *device)
 {
-    struct query_result answer;
-    if (!query(device, GG_XE_QUERY_OA_UNITS, &answer))
+    struct query_result result;
+    if (!query(device, GG_XE_QUERY_OA_UNITS, &result))
         return false;
-    read_units(device, &answer);
-    if (!query(device, GG_XE_QUERY_GT_LIST, &answer))
+    read_units(device, &result);
+    if (!query(device, GG_XE_QUERY_GT_LIST, &result))
         return false;
-    read_gts(device, &answer);
-    if (!query(device, GG_XE_QUERY_TOPOLOGY, &answer))
+    read_gts(device, &result);
+    if (!query(device, GG_XE_QUERY_TOPOLOGY, &result))
         return false;
-    read_topology(&device->hardware, &answer);
-    if (!query(device, GG_XE_QUERY_ENGINES, &answer))
+    read_topology(&device->hardware, &result);
+    if (!query(device, GG_XE_QUERY_ENGINES, &result))
         return false;
-    read_engines(&device->hardware, &answer);
-    if (!query(device, GG_XE_QUERY_CONFIG, &answer))
+    read_engines(&device->hardware, &result);
+    if (!query(device, GG_XE_QUERY_CONFIG, &result))
         return false;
-    device->hardware.revision = answer.bytes[GG_XE_LIST_START + 2];
+    device->hardware.revision = result.bytes[GG_XE_LIST_START + 2];
     return true;
 }
 
@@ -188,17 +189,17 @@ static int open_stream(struct gg_oa_device *device, unsigned unit, uint64_t conf
 /* After an overflow the ring holds old and new reports mixed. Unlike i915, xe leaves it to us to
  * empty it by a restart. */
 static bool handle_status(struct gg_oa_device *device, int stream,
-                          const struct gg_oa_listener *listener)
+                          const struct gg_oa_callbacks *callbacks)
 {
     struct gg_xe_stream_status status = {0};
     if (gg_io_ioctl(device->io, stream, GG_XE_STREAM_STATUS, &status, &status, sizeof status,
                     "xe stream status") < 0)
         return false;
     if (status.bits & GG_XE_REPORT_LOST)
-        listener->reports_lost(listener->context);
+        callbacks->reports_lost(callbacks->context);
     if (!(status.bits & GG_XE_BUFFER_OVERFLOW))
         return true;
-    listener->overflowed(listener->context);
+    callbacks->overflowed(callbacks->context);
     return gg_io_ioctl(device->io, stream, GG_XE_STREAM_DISABLE, NULL, NULL, 0, "xe disable") ==
                0 &&
            gg_io_ioctl(device->io, stream, GG_XE_STREAM_ENABLE, NULL, NULL, 0, "xe enable") == 0;
@@ -207,11 +208,11 @@ static bool handle_status(struct gg_oa_device *device, int stream,
 /* Any status bit, even that of a counter that wrapped, holds the reports back for one read. By the
  * next period it may be set again, so the read is repeated at once. */
 static ssize_t read_past_status(struct gg_oa_device *device, int stream, uint8_t *buffer,
-                                size_t size, const struct gg_oa_listener *listener)
+                                size_t size, const struct gg_oa_callbacks *callbacks)
 {
     for (int attempt = 0; attempt < READ_ATTEMPTS; attempt++) {
         ssize_t length = gg_oa_read_bytes(device->io, stream, buffer, size);
-        if (length >= 0 || errno != EIO || !handle_status(device, stream, listener))
+        if (length >= 0 || errno != EIO || !handle_status(device, stream, callbacks))
             return length;
     }
     return 0;
@@ -219,9 +220,9 @@ static ssize_t read_past_status(struct gg_oa_device *device, int stream, uint8_t
 
 static ssize_t read_stream(struct gg_oa_device *device, int stream,
                            const struct gg_oa_layout *layout, uint8_t *buffer, size_t size,
-                           const struct gg_oa_listener *listener)
+                           const struct gg_oa_callbacks *callbacks)
 {
-    ssize_t length = read_past_status(device, stream, buffer, size, listener);
+    ssize_t length = read_past_status(device, stream, buffer, size, callbacks);
     if (length < 0)
         return -1;
     if ((size_t)length % layout->size) {
@@ -229,7 +230,7 @@ static ssize_t read_stream(struct gg_oa_device *device, int stream,
         return -1;
     }
     for (size_t at = 0; at < (size_t)length; at += layout->size)
-        listener->report(listener->context, buffer + at);
+        callbacks->report(callbacks->context, buffer + at);
     return length;
 }
 

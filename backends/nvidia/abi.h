@@ -80,7 +80,7 @@ enum {
 /* Unlike the other structures, GPM's carry a plain number. */
 #define GG_NVML_GPM_VERSION 1
 /* NVIDIA has lengthened the array twice without changing the version. */
-#define GG_NVML_GPM_ROOM 1024
+#define GG_NVML_GPM_CAPACITY 1024
 
 struct gg_nvml_pci_info {
     char legacy_bus_id[16];
@@ -163,7 +163,7 @@ struct gg_nvml_gpm_metric {
 struct gg_nvml_gpm_request {
     uint32_t version, count;
     void *earlier, *later;
-    struct gg_nvml_gpm_metric metrics[GG_NVML_GPM_ROOM];
+    struct gg_nvml_gpm_metric metrics[GG_NVML_GPM_CAPACITY];
 };
 
 /* The shapes of NVML's functions. Each returns a status. */

@@ -46,7 +46,7 @@ static const struct {
      "run on the machine itself, or use `gpugauge record` there"},
 };
 
-static bool explain_known(struct gg_source *source, size_t counter, int status)
+static bool report_known_failure(struct gg_source *source, size_t counter, int status)
 {
     for (size_t i = 0; i < GG_COUNT(failures); i++) {
         if (failures[i].nvml_status == status) {
@@ -58,26 +58,26 @@ static bool explain_known(struct gg_source *source, size_t counter, int status)
     return false;
 }
 
-void gg_nvml_explain_start(struct gg_source *source, int status)
+void gg_nvml_report_start_failure(struct gg_source *source, int status)
 {
-    if (!explain_known(source, GG_ALL_COUNTERS, status))
+    if (!report_known_failure(source, GG_ALL_COUNTERS, status))
         gg_source_absent(
             source, GG_ALL_COUNTERS, GPUGAUGE_FAILED,
             "see whether `nvidia-smi` works; restart a container that has lost its GPU",
             "NVML does not start on this GPU (status %d)", status);
 }
 
-void gg_nvml_explain(struct gg_source *source, size_t counter, int status, const char *what)
+void gg_nvml_report_failure(struct gg_source *source, size_t counter, int status, const char *what)
 {
-    if (gg_nvml_refuses(status))
+    if (gg_nvml_is_denied(status))
         gg_source_absent(source, counter, GPUGAUGE_PERMISSION, "run as root, outside any sandbox",
                          "NVML is not allowed to read the %s", what);
-    else if (explain_known(source, counter, status))
+    else if (report_known_failure(source, counter, status))
         return;
     else if (status == GG_NVML_FUNCTION_NOT_FOUND || status == GG_NVML_ARGUMENT_VERSION_MISMATCH)
         gg_source_absent(source, counter, GPUGAUGE_DRIVER_TOO_OLD, "upgrade NVIDIA's driver",
                          "this driver's NVML has no call for the %s", what);
-    else if (gg_nvml_lacks(status))
+    else if (gg_nvml_is_unsupported(status))
         gg_source_absent(source, counter, GPUGAUGE_UNSUPPORTED, NULL,
                          "NVML reports no %s for this GPU", what);
     else

@@ -105,7 +105,7 @@ static int set_counters(struct gg_source *source, double seconds)
     for (size_t i = 0; i < call.size / sizeof *results; i++) {
         bool is_share = metrics[i].per_second > 1;
         if (results[i].status != GG_NVML_SUCCESS)
-            gg_nvml_explain(source, i, (int)results[i].status, "such hardware counter");
+            gg_nvml_report_failure(source, i, (int)results[i].status, "such hardware counter");
         else if (results[i].value >= 0 && (!is_share || results[i].value <= 101))
             gg_source_set(source, i, results[i].value * metrics[i].per_second * seconds);
     }
@@ -126,13 +126,13 @@ static void read_gpm(struct gg_source *source)
         gg_source_absent(source, GG_ALL_COUNTERS, GPUGAUGE_NOT_SAMPLED, NULL,
                          "counting has only just begun");
     if (status != GG_NVML_SUCCESS)
-        gg_nvml_explain(source, GG_ALL_COUNTERS, status, WHAT);
+        gg_nvml_report_failure(source, GG_ALL_COUNTERS, status, WHAT);
     void *later = state->samples[1];
     state->samples[1] = state->samples[0];
     state->samples[0] = later;
     state->earlier_ns = status == GG_NVML_SUCCESS ? now_ns : 0;
     gg_source_commit(source, now_ns);
-    gg_nvml_pace(source);
+    gg_nvml_adjust_period(source);
 }
 
 static void suspend_gpm(struct gg_source *source)
@@ -167,7 +167,7 @@ static void open_gpm(struct gg_source *source)
         gg_source_absent(source, GG_ALL_COUNTERS, GPUGAUGE_UNSUPPORTED, NULL,
                          "NVML gives " WHAT " only on Hopper and later GPUs");
     else
-        gg_nvml_explain(source, GG_ALL_COUNTERS, status, WHAT);
+        gg_nvml_report_failure(source, GG_ALL_COUNTERS, status, WHAT);
     suspend_gpm(source);
 }
 

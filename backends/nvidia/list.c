@@ -26,13 +26,13 @@ static bool describe(struct gg_nvml *nvml, uint32_t index, struct gpugauge_gpu *
     struct gg_nvml_pci_info pci = {0};
     struct gg_nvml_call handle = {"nvmlDeviceGetHandleByIndex_v2", invoke_handle, index,
                                   .context = &nvml->device};
-    struct gg_nvml_call place = {"nvmlDeviceGetPciInfo_v3", gg_nvml_invoke_reply, index,
-                                 .reply = &pci, .size = sizeof pci};
+    struct gg_nvml_call pci_info = {"nvmlDeviceGetPciInfo_v3", gg_nvml_invoke_reply, index,
+                                    .reply = &pci, .size = sizeof pci};
     struct gg_nvml_call name = {"nvmlDeviceGetName", invoke_text, index, .reply = gpu->name,
                                 .size = GG_NVML_NAME_SIZE};
     nvml->fatal_status = 0;
     if (gg_nvml_call(nvml, &handle) != GG_NVML_SUCCESS ||
-        gg_nvml_call(nvml, &place) != GG_NVML_SUCCESS)
+        gg_nvml_call(nvml, &pci_info) != GG_NVML_SUCCESS)
         return false;
     gg_nvml_call(nvml, &name);
     gpu->device_id = (uint16_t)(pci.ids >> 16);

@@ -8,7 +8,7 @@
 /* A status travels through gg_io as an error number this much higher. */
 #define ERRNO_BASE 10000
 /* Calls take locks that the game needs: a source may hold them for a fiftieth of the time. */
-#define SHARE_OF_TIME 50
+#define PERIOD_PER_CALL_TIME 50
 #define MAX_PERIOD_NS (10 * GG_SECOND)
 
 typedef void any_function(void);
@@ -18,15 +18,15 @@ static any_function *find(const struct gg_nvml *nvml, const char *symbol)
     return nvml->library ? (any_function *)dlsym(nvml->library, symbol) : NULL;
 }
 
-static ssize_t answer(int status, size_t length)
+static ssize_t to_io_result(int status, size_t length)
 {
     errno = ERRNO_BASE + (status > 0 && status < 2 * GG_NVML_UNKNOWN ? status : GG_NVML_UNKNOWN);
     return status == GG_NVML_SUCCESS ? (ssize_t)length : -1;
 }
 
-static int status_of(ssize_t answered)
+static int status_of(ssize_t io_result)
 {
-    if (answered >= 0)
+    if (io_result >= 0)
         return GG_NVML_SUCCESS;
     if (errno > ERRNO_BASE)
         return errno - ERRNO_BASE;
@@ -59,7 +59,7 @@ static ssize_t run_start(void *context, void *reply, size_t size)
         dlclose(nvml->library);
         nvml->library = NULL;
     }
-    return answer(status, 0);
+    return to_io_result(status, 0);
 }
 
 int gg_nvml_start(struct gg_nvml *nvml)
@@ -85,15 +85,15 @@ struct pending_call {
     struct gg_nvml_call *call;
 };
 
-static ssize_t ask(void *context, void *reply, size_t size)
+static ssize_t run_call(void *context, void *reply, size_t size)
 {
     (void)reply, (void)size;
-    const struct pending_call *question = context;
-    struct gg_nvml_call *call = question->call;
-    any_function *function = find(question->nvml, call->symbol);
-    int status = function ? call->invoke(call, function, question->nvml->device)
-                          : GG_NVML_FUNCTION_NOT_FOUND;
-    return answer(status, call->size);
+    const struct pending_call *pending = context;
+    struct gg_nvml_call *call = pending->call;
+    any_function *function = find(pending->nvml, call->symbol);
+    int status =
+        function ? call->invoke(call, function, pending->nvml->device) : GG_NVML_FUNCTION_NOT_FOUND;
+    return to_io_result(status, call->size);
 }
 
 int gg_nvml_call(struct gg_nvml *nvml, struct gg_nvml_call *call)
@@ -102,7 +102,7 @@ int gg_nvml_call(struct gg_nvml *nvml, struct gg_nvml_call *call)
         return nvml->fatal_status;
     uint64_t begin_ns = gg_io_now_ns(nvml->io);
     ssize_t length =
-        gg_io_query(nvml->io, ask, &(struct pending_call){nvml, call}, call->reply, call->size,
+        gg_io_query(nvml->io, run_call, &(struct pending_call){nvml, call}, call->reply, call->size,
                     "%s %llu", call->symbol, (unsigned long long)call->number);
     int status = status_of(length);
     nvml->spent_ns += gg_io_now_ns(nvml->io) - begin_ns;
@@ -122,14 +122,14 @@ int gg_nvml_invoke_number(struct gg_nvml_call *call, void (*function)(void), voi
     return ((gg_nvml_get_by_number *)function)(device, (uint32_t)call->number, call->reply);
 }
 
-bool gg_nvml_lacks(int status)
+bool gg_nvml_is_unsupported(int status)
 {
     return status == GG_NVML_NOT_SUPPORTED || status == GG_NVML_FUNCTION_NOT_FOUND ||
            status == GG_NVML_ARGUMENT_VERSION_MISMATCH || status == GG_NVML_DEPRECATED ||
            status == GG_NVML_INVALID_ARGUMENT;
 }
 
-bool gg_nvml_refuses(int status)
+bool gg_nvml_is_denied(int status)
 {
     return status == GG_NVML_NO_PERMISSION || status == GG_NVML_OPERATING_SYSTEM;
 }
@@ -178,7 +178,7 @@ bool gg_nvml_attach(struct gg_source *source)
     if (status == GG_NVML_SUCCESS)
         return true;
     gg_nvml_stop(nvml);
-    gg_nvml_explain_start(source, status);
+    gg_nvml_report_start_failure(source, status);
     source->period_ns = MAX_PERIOD_NS;
     return false;
 }
@@ -188,13 +188,13 @@ void gg_nvml_detach(struct gg_source *source)
     gg_nvml_stop(source->state);
 }
 
-void gg_nvml_pace(struct gg_source *source)
+void gg_nvml_adjust_period(struct gg_source *source)
 {
     struct gg_nvml *nvml = source->state;
     /* One slow read may only mean that this thread had to wait for a CPU. */
     uint64_t spent_ns = GG_MIN(GG_MIN(nvml->spent_ns, nvml->last_spent_ns), GG_SECOND);
     source->period_ns =
-        GG_MAX(source->type->period_ns, GG_MIN(SHARE_OF_TIME * spent_ns, MAX_PERIOD_NS));
+        GG_MAX(source->type->period_ns, GG_MIN(PERIOD_PER_CALL_TIME * spent_ns, MAX_PERIOD_NS));
     nvml->last_spent_ns = nvml->spent_ns;
     nvml->spent_ns = 0;
 }

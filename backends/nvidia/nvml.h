@@ -21,7 +21,7 @@ struct gg_nvml {
     void *device;
     bool is_started;
     int fatal_status;  /* after which it is not called again */
-    uint64_t spent_ns; /* in calls, since the last gg_nvml_pace */
+    uint64_t spent_ns; /* in calls, since the last gg_nvml_adjust_period */
     uint64_t last_spent_ns;
 };
 
@@ -45,9 +45,9 @@ int gg_nvml_call(struct gg_nvml *nvml, struct gg_nvml_call *call);
 /* NVML keeps the GPU awake while it is started. */
 void gg_nvml_stop(struct gg_nvml *nvml);
 /* Whether an older call for the same thing is worth trying. */
-bool gg_nvml_lacks(int status);
+bool gg_nvml_is_unsupported(int status);
 /* Whether this one call is forbidden, where NVML itself has started. */
-bool gg_nvml_refuses(int status);
+bool gg_nvml_is_denied(int status);
 
 /* For sources whose state begins with a struct gg_nvml */
 
@@ -55,8 +55,8 @@ bool gg_nvml_applies(const struct gpugauge_gpu *gpu);
 /* Starts NVML on the source's GPU if need be. Otherwise it has told the source why not. */
 bool gg_nvml_attach(struct gg_source *source);
 void gg_nvml_detach(struct gg_source *source);
-void gg_nvml_explain_start(struct gg_source *source, int status);
+void gg_nvml_report_start_failure(struct gg_source *source, int status);
 /* Tells the source why `what` ("fan speed") is absent. */
-void gg_nvml_explain(struct gg_source *source, size_t counter, int status, const char *what);
+void gg_nvml_report_failure(struct gg_source *source, size_t counter, int status, const char *what);
 /* Ends a read, and lengthens the period while calls are slow. */
-void gg_nvml_pace(struct gg_source *source);
+void gg_nvml_adjust_period(struct gg_source *source);

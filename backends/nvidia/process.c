@@ -57,7 +57,7 @@ static int invoke_usages(struct gg_nvml_call *call, void (*function)(void), void
     return status;
 }
 
-static int ask(struct nvml_process_state *state, struct gg_nvml_call *call)
+static int call_with_reply(struct nvml_process_state *state, struct gg_nvml_call *call)
 {
     memset(&state->reply, 0, sizeof state->reply);
     call->context = state;
@@ -66,7 +66,7 @@ static int ask(struct nvml_process_state *state, struct gg_nvml_call *call)
     return gg_nvml_call(&state->nvml, call);
 }
 
-static void say_unlisted(struct gg_source *source, size_t counter)
+static void mark_unlisted(struct gg_source *source, size_t counter)
 {
     gg_source_absent(source, counter, GPUGAUGE_GAP, NULL,
                      "NVML does not list the game among this GPU's processes");
@@ -80,9 +80,9 @@ static void read_memory(struct gg_source *source)
     struct nvml_process_state *state = source->state;
     for (size_t i = 0; i < GG_COUNT(lists); i++) {
         struct gg_nvml_call call = {lists[i], .invoke = invoke_list};
-        int status = ask(state, &call);
+        int status = call_with_reply(state, &call);
         if (status != GG_NVML_SUCCESS) {
-            gg_nvml_explain(source, MEMORY, status, "memory per process");
+            gg_nvml_report_failure(source, MEMORY, status, "memory per process");
             return;
         }
         for (size_t j = 0; j < GG_MIN(call.size / sizeof *state->reply.processes, MAX_PROCESSES);
@@ -92,28 +92,28 @@ static void read_memory(struct gg_source *source)
                 continue;
             state->was_listed = true;
             if (process->bytes == UINT64_MAX || process->bytes == 0)
-                gg_nvml_explain(source, MEMORY, GG_NVML_NOT_SUPPORTED, "memory per process");
+                gg_nvml_report_failure(source, MEMORY, GG_NVML_NOT_SUPPORTED, "memory per process");
             else
                 gg_source_set(source, MEMORY, (double)process->bytes);
             return;
         }
     }
     state->was_listed = false;
-    say_unlisted(source, MEMORY);
+    mark_unlisted(source, MEMORY);
 }
 
 static int fetch_samples(struct nvml_process_state *state, size_t *count)
 {
     struct gg_nvml_call call = {"nvmlDeviceGetProcessUtilization", .invoke = invoke_samples};
-    int status = state->uses_newer_call ? GG_NVML_NOT_SUPPORTED : ask(state, &call);
+    int status = state->uses_newer_call ? GG_NVML_NOT_SUPPORTED : call_with_reply(state, &call);
     *count = GG_MIN(call.size / sizeof *state->reply.samples, MAX_PROCESSES);
-    if (!gg_nvml_lacks(status))
+    if (!gg_nvml_is_unsupported(status))
         return status;
     /* Blackwell answers only this one. */
     call = (struct gg_nvml_call){"nvmlDeviceGetProcessesUtilizationInfo", .invoke = invoke_usages};
-    int newer_status = ask(state, &call);
+    int newer_status = call_with_reply(state, &call);
     *count = call.size / sizeof *state->reply.usages;
-    state->uses_newer_call = !gg_nvml_lacks(newer_status);
+    state->uses_newer_call = !gg_nvml_is_unsupported(newer_status);
     return state->uses_newer_call ? newer_status : status;
 }
 
@@ -127,7 +127,7 @@ static struct gg_nvml_process_sample sample_at(const struct nvml_process_state *
 }
 
 /* Drivers have been seen to pad their answer with leftovers. */
-static bool is_sound(const struct gg_nvml_process_sample *sample, uint64_t since_us)
+static bool is_valid(const struct gg_nvml_process_sample *sample, uint64_t since_us)
 {
     return sample->pid != 0 && sample->time_us > since_us && sample->sm <= 100 &&
            sample->encoder <= 100 && sample->decoder <= 100;
@@ -143,11 +143,11 @@ static void read_load(struct gg_source *source)
     state->since_us = 0;
     double sums[MEMORY] = {0};
     size_t own = 0;
-    bool own_is_unsound = false;
+    bool own_is_invalid = false;
     for (size_t i = 0; i < count; i++) {
         struct gg_nvml_process_sample sample = sample_at(state, i);
-        if (!is_sound(&sample, base_us)) {
-            own_is_unsound |= sample.pid == (uint32_t)source->pid;
+        if (!is_valid(&sample, base_us)) {
+            own_is_invalid |= sample.pid == (uint32_t)source->pid;
             continue;
         }
         state->since_us = GG_MAX(state->since_us, sample.time_us);
@@ -161,10 +161,10 @@ static void read_load(struct gg_source *source)
         /* An idle process is left out, so only one that NVML knows may be called idle. */
         double mean = own ? sums[counter] / (double)own : 0;
         if (status != GG_NVML_SUCCESS && status != GG_NVML_NOT_FOUND)
-            gg_nvml_explain(source, counter, status, "load per process");
+            gg_nvml_report_failure(source, counter, status, "load per process");
         else if (!own && !state->was_listed)
-            say_unlisted(source, counter);
-        else if (!state->since_us || !base_us || (!own && own_is_unsound))
+            mark_unlisted(source, counter);
+        else if (!state->since_us || !base_us || (!own && own_is_invalid))
             gg_source_absent(source, counter, GPUGAUGE_NOT_SAMPLED, NULL, "NVML has no new sample");
         else
             gg_source_set(source, counter, mean);
@@ -206,7 +206,7 @@ static void read_process(struct gg_source *source)
         read_memory(source);
     if (gg_source_wants(source, LOAD) || gg_source_wants(source, VIDEO))
         read_load(source);
-    gg_nvml_pace(source);
+    gg_nvml_adjust_period(source);
 }
 
 static void suspend_process(struct gg_source *source)

@@ -32,7 +32,7 @@ static double number_in_field(const struct gg_nvml_field *field)
     return field->type < GG_COUNT(numbers) ? numbers[field->type] : NAN;
 }
 
-static int ask(struct gg_nvml *nvml, const struct gg_nvml_way *way, double *number)
+static int read_variant(struct gg_nvml *nvml, const struct gg_nvml_variant *variant, double *number)
 {
     static int (*const invokers[])(struct gg_nvml_call *, void (*)(void), void *) = {
         [GG_NVML_REPLY] = gg_nvml_invoke_reply,
@@ -42,19 +42,19 @@ static int ask(struct gg_nvml *nvml, const struct gg_nvml_way *way, double *numb
         [GG_NVML_FIELD] = invoke_field,
     };
     union reading_reply reply = {0};
-    if (way->shape == GG_NVML_STRUCTURE || way->shape == GG_NVML_FIELD)
-        reply.narrow[0] = way->number;
-    int status =
-        gg_nvml_call(nvml, &(struct gg_nvml_call){way->symbol, invokers[way->shape], way->number,
-                                                  .reply = &reply, .size = sizeof reply});
-    if (way->shape == GG_NVML_FIELD) {
+    if (variant->signature == GG_NVML_STRUCTURE || variant->signature == GG_NVML_FIELD)
+        reply.narrow[0] = variant->number;
+    int status = gg_nvml_call(
+        nvml, &(struct gg_nvml_call){variant->symbol, invokers[variant->signature], variant->number,
+                                     .reply = &reply, .size = sizeof reply});
+    if (variant->signature == GG_NVML_FIELD) {
         *number = number_in_field(&reply.field);
         return status == GG_NVML_SUCCESS ? (int)reply.field.status : status;
     }
     uint64_t wide;
-    memcpy(&wide, (const char *)&reply + way->offset, sizeof wide);
-    uint32_t narrow = reply.narrow[way->offset / sizeof narrow];
-    *number = (double)(way->is_wide ? wide : narrow);
+    memcpy(&wide, (const char *)&reply + variant->offset, sizeof wide);
+    uint32_t narrow = reply.narrow[variant->offset / sizeof narrow];
+    *number = (double)(variant->is_wide ? wide : narrow);
     return status;
 }
 
@@ -65,7 +65,8 @@ static bool exceeds_limit(struct gg_nvml_readings *state, const struct gg_nvml_r
     if (!reading->limit || number <= 2 * state->limit)
         return false;
     double limit;
-    bool is_known = ask(&state->nvml, reading->limit, &limit) == GG_NVML_SUCCESS && limit > 0;
+    bool is_known =
+        read_variant(&state->nvml, reading->limit, &limit) == GG_NVML_SUCCESS && limit > 0;
     state->limit = is_known ? limit / reading->per_unit : INFINITY;
     return number > 2 * state->limit;
 }
@@ -75,23 +76,24 @@ static bool read_counter(struct gg_source *source, size_t counter)
 {
     struct gg_nvml_readings *state = source->state;
     const struct gg_nvml_reading *reading = &state->table[counter];
-    size_t *way = &state->first_way[counter];
+    size_t *variant = &state->chosen_variant[counter];
     double number;
-    int status = ask(&state->nvml, &reading->ways[*way], &number);
-    if (gg_nvml_lacks(status) && *way == 0 && reading->ways[1].symbol)
-        status = ask(&state->nvml, &reading->ways[++*way], &number);
+    int status = read_variant(&state->nvml, &reading->variants[*variant], &number);
+    if (gg_nvml_is_unsupported(status) && *variant == 0 && reading->variants[1].symbol)
+        status = read_variant(&state->nvml, &reading->variants[++*variant], &number);
     number /= reading->per_unit;
     if (status == GG_NVML_SUCCESS && number == 0 && reading->is_never_zero)
         status = GG_NVML_NOT_SUPPORTED;
 
     if (status != GG_NVML_SUCCESS)
-        gg_nvml_explain(source, counter, status, reading->what);
-    else if (number >= 0 && number <= reading->highest && !exceeds_limit(state, reading, number))
+        gg_nvml_report_failure(source, counter, status, reading->what);
+    else if (number >= 0 && number <= reading->max && !exceeds_limit(state, reading, number))
         gg_source_set(source, counter, number);
     else
         gg_source_absent(source, counter, GPUGAUGE_GAP, NULL, "NVML gave an impossible %s",
                          reading->what);
-    return !gg_nvml_lacks(status) && !gg_nvml_refuses(status) && !state->nvml.fatal_status;
+    return !gg_nvml_is_unsupported(status) && !gg_nvml_is_denied(status) &&
+           !state->nvml.fatal_status;
 }
 
 void gg_nvml_open_readings(struct gg_source *source, const struct gg_nvml_reading *table)
@@ -116,5 +118,5 @@ void gg_nvml_read_readings(struct gg_source *source)
         if (gg_source_wants(source, i))
             read_counter(source, i);
     }
-    gg_nvml_pace(source);
+    gg_nvml_adjust_period(source);
 }

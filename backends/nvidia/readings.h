@@ -5,7 +5,7 @@
 
 #define GG_NVML_MAX_READINGS 4
 
-enum gg_nvml_shape {
+enum gg_nvml_signature {
     GG_NVML_REPLY,     /* (device, reply) */
     GG_NVML_NUMBER,    /* (device, number, reply) */
     GG_NVML_STRUCTURE, /* (device, reply), where the reply's first word is set to the number */
@@ -13,27 +13,27 @@ enum gg_nvml_shape {
     GG_NVML_FIELD,     /* the field with this number */
 };
 
-struct gg_nvml_way {
+struct gg_nvml_variant {
     const char *symbol;
-    enum gg_nvml_shape shape;
+    enum gg_nvml_signature signature;
     uint32_t number;
     size_t offset; /* in the reply */
     bool is_wide;  /* 64 bits, not 32 */
 };
 
 struct gg_nvml_reading {
-    const char *what;           /* for messages */
-    double per_unit;            /* what NVML gives for one of the counter's unit */
-    double highest;             /* more is NVML's way of having none */
-    struct gg_nvml_way ways[2]; /* the newer first */
+    const char *what;                   /* for messages */
+    double per_unit;                    /* what NVML gives for one of the counter's unit */
+    double max;                         /* more is NVML's way of having none */
+    struct gg_nvml_variant variants[2]; /* the newer first */
     bool is_never_zero;
-    const struct gg_nvml_way *limit; /* more than twice this, where there is one, is false */
+    const struct gg_nvml_variant *limit; /* more than twice this, where there is one, is false */
 };
 
 struct gg_nvml_readings {
     struct gg_nvml nvml; /* first */
     const struct gg_nvml_reading *table;
-    size_t first_way[GG_NVML_MAX_READINGS];
+    size_t chosen_variant[GG_NVML_MAX_READINGS];
     double limit; /* as last read; a source has at most one */
 };
 

@@ -53,9 +53,9 @@ static const struct gg_counter load_counters[] = {
 };
 static const struct gg_nvml_reading load_readings[] = {
     {"load", 1, 100,
-     .ways = {MEMBER("nvmlDeviceGetUtilizationRates", struct gg_nvml_utilization, gpu)}},
+     .variants = {MEMBER("nvmlDeviceGetUtilizationRates", struct gg_nvml_utilization, gpu)}},
     {"memory load", 1, 100,
-     .ways = {MEMBER("nvmlDeviceGetUtilizationRates", struct gg_nvml_utilization, memory)}},
+     .variants = {MEMBER("nvmlDeviceGetUtilizationRates", struct gg_nvml_utilization, memory)}},
 };
 SOURCE(load, 200, NULL);
 
@@ -66,10 +66,10 @@ static const struct gg_counter memory_counters[] = {
 };
 static const struct gg_nvml_reading memory_readings[] = {
     {"video memory", MIB, 1e9,
-     .ways = {VERSIONED("nvmlDeviceGetMemoryInfo_v2", struct gg_nvml_memory_v2, 2, used),
+     .variants = {VERSIONED("nvmlDeviceGetMemoryInfo_v2", struct gg_nvml_memory_v2, 2, used),
               MEMBER("nvmlDeviceGetMemoryInfo", struct gg_nvml_memory, used)}},
     {"video memory", MIB, 1e9, .is_never_zero = true,
-     .ways = {MEMBER("nvmlDeviceGetMemoryInfo", struct gg_nvml_memory, total)}},
+     .variants = {MEMBER("nvmlDeviceGetMemoryInfo", struct gg_nvml_memory, total)}},
 };
 SOURCE(memory, 500, NULL);
 
@@ -80,11 +80,11 @@ static const struct gg_counter clocks_counters[] = {
     {"nvml.graphics_clock_max_mhz", GG_LEVEL, 0},
 };
 static const struct gg_nvml_reading clocks_readings[] = {
-    {"core clock", 1, 2e4, .ways = {NUMBERED("nvmlDeviceGetClockInfo", GG_NVML_CLOCK_GRAPHICS)}},
-    {"memory clock", 1, 5e4, .ways = {NUMBERED("nvmlDeviceGetClockInfo", GG_NVML_CLOCK_MEM)}},
-    {"video clock", 1, 2e4, .ways = {NUMBERED("nvmlDeviceGetClockInfo", GG_NVML_CLOCK_VIDEO)}},
+    {"core clock", 1, 2e4, .variants = {NUMBERED("nvmlDeviceGetClockInfo", GG_NVML_CLOCK_GRAPHICS)}},
+    {"memory clock", 1, 5e4, .variants = {NUMBERED("nvmlDeviceGetClockInfo", GG_NVML_CLOCK_MEM)}},
+    {"video clock", 1, 2e4, .variants = {NUMBERED("nvmlDeviceGetClockInfo", GG_NVML_CLOCK_VIDEO)}},
     {"highest clock", 1, 2e4, .is_never_zero = true,
-     .ways = {NUMBERED("nvmlDeviceGetMaxClockInfo", GG_NVML_CLOCK_GRAPHICS)}},
+     .variants = {NUMBERED("nvmlDeviceGetMaxClockInfo", GG_NVML_CLOCK_GRAPHICS)}},
 };
 SOURCE(clocks, 500, NULL);
 
@@ -95,15 +95,15 @@ static const struct gg_counter power_counters[] = {
     {"nvml.total_energy_j", GG_LEVEL, REFRESH},
 };
 /* Some laptops report about 590 W while they idle. */
-static const struct gg_nvml_way power_limit = PLAIN("nvmlDeviceGetEnforcedPowerLimit");
+static const struct gg_nvml_variant power_limit = PLAIN("nvmlDeviceGetEnforcedPowerLimit");
 static const struct gg_nvml_reading power_readings[] = {
     {"power", 1e3, 5000, .is_never_zero = true, .limit = &power_limit,
-     .ways = {FIELD(GG_NVML_FI_DEV_POWER_INSTANT)}},
+     .variants = {FIELD(GG_NVML_FI_DEV_POWER_INSTANT)}},
     {"power", 1e3, 5000, .is_never_zero = true, .limit = &power_limit,
-     .ways = {PLAIN("nvmlDeviceGetPowerUsage")}},
+     .variants = {PLAIN("nvmlDeviceGetPowerUsage")}},
     {"power limit", 1e3, 5000, .is_never_zero = true,
-     .ways = {PLAIN("nvmlDeviceGetEnforcedPowerLimit")}},
-    {"energy", 1e3, 1e15, .ways = {{"nvmlDeviceGetTotalEnergyConsumption", .is_wide = true}}},
+     .variants = {PLAIN("nvmlDeviceGetEnforcedPowerLimit")}},
+    {"energy", 1e3, 1e15, .variants = {{"nvmlDeviceGetTotalEnergyConsumption", .is_wide = true}}},
 };
 SOURCE(power, 500, NULL);
 
@@ -115,13 +115,13 @@ static const struct gg_counter cooling_counters[] = {
 };
 static const struct gg_nvml_reading cooling_readings[] = {
     {"temperature", 1, 200,
-     .ways = {VERSIONED("nvmlDeviceGetTemperatureV", struct gg_nvml_temperature, 1, celsius),
+     .variants = {VERSIONED("nvmlDeviceGetTemperatureV", struct gg_nvml_temperature, 1, celsius),
               NUMBERED("nvmlDeviceGetTemperature", GG_NVML_TEMPERATURE_GPU)}},
     {"memory temperature", 1, 200, .is_never_zero = true,
-     .ways = {FIELD(GG_NVML_FI_DEV_MEMORY_TEMP)}},
-    {"fan drive", 1, 200, .ways = {PLAIN("nvmlDeviceGetFanSpeed")}},
+     .variants = {FIELD(GG_NVML_FI_DEV_MEMORY_TEMP)}},
+    {"fan drive", 1, 200, .variants = {PLAIN("nvmlDeviceGetFanSpeed")}},
     {"fan speed", 1, 3e4,
-     .ways = {VERSIONED("nvmlDeviceGetFanSpeedRPM", struct gg_nvml_fan_speed, 1, rpm)}},
+     .variants = {VERSIONED("nvmlDeviceGetFanSpeedRPM", struct gg_nvml_fan_speed, 1, rpm)}},
 };
 SOURCE(cooling, 500, NULL);
 
@@ -131,9 +131,9 @@ static const struct gg_counter throttle_counters[] = {
 };
 static const struct gg_nvml_reading throttle_readings[] = {
     {"throttle reasons", 1, 0x1p52,
-     .ways = {{"nvmlDeviceGetCurrentClocksEventReasons", .is_wide = true},
+     .variants = {{"nvmlDeviceGetCurrentClocksEventReasons", .is_wide = true},
               {"nvmlDeviceGetCurrentClocksThrottleReasons", .is_wide = true}}},
-    {"performance state", 1, 15, .ways = {PLAIN("nvmlDeviceGetPerformanceState")}},
+    {"performance state", 1, 15, .variants = {PLAIN("nvmlDeviceGetPerformanceState")}},
 };
 SOURCE(throttle, 500, NULL);
 
@@ -142,8 +142,8 @@ static const struct gg_counter video_counters[] = {
     {"nvml.encoder_pct", GG_LEVEL, MEAN},
 };
 static const struct gg_nvml_reading video_readings[] = {
-    {"video decoder", 1, 100, .ways = {{"nvmlDeviceGetDecoderUtilization", .shape = GG_NVML_PAIR}}},
-    {"video encoder", 1, 100, .ways = {{"nvmlDeviceGetEncoderUtilization", .shape = GG_NVML_PAIR}}},
+    {"video decoder", 1, 100, .variants = {{"nvmlDeviceGetDecoderUtilization", .signature = GG_NVML_PAIR}}},
+    {"video encoder", 1, 100, .variants = {{"nvmlDeviceGetEncoderUtilization", .signature = GG_NVML_PAIR}}},
 };
 SOURCE(video, 500, NULL);
 
@@ -153,9 +153,9 @@ static const struct gg_counter link_counters[] = {
 };
 static const struct gg_nvml_reading link_readings[] = {
     {"PCIe link", 1, 7, .is_never_zero = true,
-     .ways = {PLAIN("nvmlDeviceGetCurrPcieLinkGeneration")}},
+     .variants = {PLAIN("nvmlDeviceGetCurrPcieLinkGeneration")}},
     {"PCIe link", 1, 32, .is_never_zero = true,
-     .ways = {PLAIN("nvmlDeviceGetCurrPcieLinkWidth")}},
+     .variants = {PLAIN("nvmlDeviceGetCurrPcieLinkWidth")}},
 };
 SOURCE(link, 1000, NULL);
 
@@ -166,9 +166,9 @@ static const struct gg_counter traffic_counters[] = {
 };
 static const struct gg_nvml_reading traffic_readings[] = {
     {"PCIe traffic", 1024, 1e6,
-     .ways = {NUMBERED("nvmlDeviceGetPcieThroughput", GG_NVML_PCIE_UTIL_RX_BYTES)}},
+     .variants = {NUMBERED("nvmlDeviceGetPcieThroughput", GG_NVML_PCIE_UTIL_RX_BYTES)}},
     {"PCIe traffic", 1024, 1e6,
-     .ways = {NUMBERED("nvmlDeviceGetPcieThroughput", GG_NVML_PCIE_UTIL_TX_BYTES)}},
+     .variants = {NUMBERED("nvmlDeviceGetPcieThroughput", GG_NVML_PCIE_UTIL_TX_BYTES)}},
 };
 SOURCE(traffic, 2000, "each reading covers only 20 ms");
 /* clang-format on */

@@ -247,7 +247,7 @@ static void check_set(void *context, const struct gg_xml_element *set)
                symbol);
     const struct gpugauge_metric *time = oa_find_imported(check->catalog, symbol, "GpuTime");
     if (!CHECK_THAT(
-            time && gg_oa_config_suits(time->alternatives[0].config, hardware) &&
+            time && gg_oa_config_matches(time->alternatives[0].config, hardware) &&
                 gg_oa_program_build(&check->imported, time->alternatives[0].config, hardware),
             "%s: %s cannot be used", check->gpu->xml, symbol))
         return;
@@ -304,7 +304,7 @@ static void check_gpus(const struct gpu *gpus, size_t count, bool with_oracle, s
         check->catalog = oa_import(xml);
         memset(check->was_matched, 0, sizeof check->was_matched);
         const struct gg_config *shipped = gg_index_find(&check->catalog->configs, "intel");
-        bool has_shipped = gg_oa_config_suits(shipped, &hardware);
+        bool has_shipped = gg_oa_config_matches(shipped, &hardware);
         CHECK(!has_shipped || gg_oa_program_build(&check->shipped, shipped, &hardware));
         CHECK(gg_xml_read_sets(xml, check_set, check));
         if (has_shipped)

@@ -37,7 +37,7 @@ static struct gg_amd_table *decode_with(const struct amd_table *raw, uint16_t id
 {
     struct gg_amd_table *table = test_allocate(sizeof *table);
     REQUIRE(gg_amd_decode_table(raw->bytes, raw->size, id, firmware, table) == GG_AMD_DECODED);
-    gg_amd_explain_throttling(table, NULL, 0);
+    gg_amd_decode_throttling(table, NULL, 0);
     return table;
 }
 #define decode(raw, id) decode_with(raw, id, 0)->values
@@ -170,12 +170,12 @@ TEST(revision_1_9_is_read_by_its_tags)
 }
 
 /* Exact sizes, so that a sanitizer sees a read past the end. */
-static enum gg_amd_verdict decode_copy(const uint8_t *bytes, size_t size,
-                                       struct gg_amd_table *table)
+static enum gg_amd_decode_result decode_copy(const uint8_t *bytes, size_t size,
+                                             struct gg_amd_table *table)
 {
     uint8_t *copy = malloc(size + !size);
     memcpy(copy, bytes, size);
-    enum gg_amd_verdict verdict = gg_amd_decode_table(copy, size, MI300, 0, table);
+    enum gg_amd_decode_result verdict = gg_amd_decode_table(copy, size, MI300, 0, table);
     free(copy);
     return verdict;
 }
@@ -201,7 +201,7 @@ TEST(damaged_tables_never_give_a_load_past_100)
         struct gg_amd_table table;
         if (decode_copy(raw.bytes, raw.size, &table) != GG_AMD_DECODED)
             continue;
-        gg_amd_explain_throttling(&table, &table, 0);
+        gg_amd_decode_throttling(&table, &table, 0);
         loads += table.values[GG_AMD_LOAD] >= 0;
         REQUIRE(!(table.values[GG_AMD_LOAD] > 100));
     }
@@ -316,9 +316,9 @@ TEST(the_hotspot_bit_of_rdna3_counts_only_near_the_limit)
     amd_table_set(raw, "temperature_hotspot", 95);
     CHECK_EQUAL(decode(raw, AMD_NAVI21)[GG_AMD_THROTTLE_REASONS], POWER | THERMAL);
     struct gg_amd_table *table = decode_with(raw, NAVI33, 0);
-    gg_amd_explain_throttling(table, NULL, 110);
+    gg_amd_decode_throttling(table, NULL, 110);
     CHECK_EQUAL(table->values[GG_AMD_THROTTLE_REASONS], POWER);
-    gg_amd_explain_throttling(table, NULL, 100);
+    gg_amd_decode_throttling(table, NULL, 100);
     CHECK_EQUAL(table->values[GG_AMD_THROTTLE_REASONS], POWER | THERMAL);
 }
 
@@ -365,9 +365,9 @@ TEST(a_residency_that_grows_means_throttling)
         amd_table_set(raw, cases[i].field, 130);
         struct gg_amd_table *after = decode_with(raw, 0, 0);
         CHECK(isnan(after->values[GG_AMD_THROTTLE_REASONS]));
-        gg_amd_explain_throttling(after, before, 0);
+        gg_amd_decode_throttling(after, before, 0);
         CHECK_EQUAL(after->values[GG_AMD_THROTTLE_REASONS], cases[i].reason);
-        gg_amd_explain_throttling(before, after, 0);
+        gg_amd_decode_throttling(before, after, 0);
         CHECK_EQUAL(before->values[GG_AMD_THROTTLE_REASONS], 0);
     }
 }

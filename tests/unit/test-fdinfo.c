@@ -46,7 +46,7 @@ TEST(every_example_gives_its_client_engine_time_and_memory)
         CHECK_TEXT(usage.driver, examples[i].driver);
         CHECK_EQUAL(usage.client_id, examples[i].id);
         CHECK_EQUAL(engine(&usage, examples[i].engine).busy_ns, examples[i].busy_ns);
-        CHECK_EQUAL(usage.resident_bytes[GG_IN_SYSTEM], examples[i].system_bytes);
+        CHECK_EQUAL(usage.resident_bytes[GG_REGION_SYSTEM], examples[i].system_bytes);
     }
 }
 
@@ -56,14 +56,14 @@ TEST(capacities_and_total_cycles_are_neither_engines_nor_memory)
     CHECK_EQUAL(i915.engine_count, 4);
     CHECK_EQUAL(engine(&i915, "video").capacity, 2);
     CHECK_EQUAL(engine(&i915, "video-enhance").capacity, 1);
-    CHECK(!i915.has_place[GG_IN_VRAM]);
+    CHECK(!i915.has_region[GG_REGION_VRAM]);
 
     struct gg_usage xe = parse_example("xe-kdoc");
     CHECK_TEXT(xe.pci_address, "0000:03:00.0");
     CHECK_EQUAL(xe.engine_count, 5);
     CHECK_EQUAL(engine(&xe, "rcs").cycles, 28257900);
     CHECK_EQUAL(engine(&xe, "rcs").total_cycles, 7655183225);
-    CHECK_EQUAL(xe.resident_bytes[GG_IN_VRAM], 23992 * KIB);
+    CHECK_EQUAL(xe.resident_bytes[GG_REGION_VRAM], 23992 * KIB);
 }
 
 TEST(amdgpu_memory_counts_once_under_either_name)
@@ -71,10 +71,10 @@ TEST(amdgpu_memory_counts_once_under_either_name)
     struct gg_usage usage;
     const char *old = "drm-client-id:\t1\ndrm-memory-vram:\t2048 KiB\ndrm-memory-gtt: \t4 KiB\n";
     REQUIRE(gg_usage_parse(test_format("%s", old), &usage));
-    CHECK_EQUAL(usage.resident_bytes[GG_IN_VRAM], 2 * MIB);
+    CHECK_EQUAL(usage.resident_bytes[GG_REGION_VRAM], 2 * MIB);
     REQUIRE(gg_usage_parse(test_format("drm-resident-vram:\t2 MiB\n%s", old), &usage));
-    CHECK_EQUAL(usage.resident_bytes[GG_IN_VRAM], 2 * MIB);
-    CHECK_EQUAL(usage.resident_bytes[GG_IN_SYSTEM], 4 * KIB);
+    CHECK_EQUAL(usage.resident_bytes[GG_REGION_VRAM], 2 * MIB);
+    CHECK_EQUAL(usage.resident_bytes[GG_REGION_SYSTEM], 4 * KIB);
 }
 
 TEST(nonsense_is_passed_over)
@@ -88,7 +88,7 @@ TEST(nonsense_is_passed_over)
     REQUIRE(gg_usage_parse(text, &usage));
     CHECK_EQUAL(usage.engine_count, 1);
     CHECK_EQUAL(engine(&usage, "d").capacity, 1);
-    CHECK(!usage.has_place[GG_IN_VRAM]);
+    CHECK(!usage.has_region[GG_REGION_VRAM]);
 }
 
 static void open_node(int pid, int descriptor, const char *node)
@@ -121,7 +121,7 @@ static struct gg_clients *follow(void)
     struct gg_clients *clients = test_allocate(sizeof *clients);
     *clients = (struct gg_clients){.gpu = &gpu, .io = &io};
     test_defer(finish_clients, clients);
-    REQUIRE(gg_clients_search(clients, PID));
+    REQUIRE(gg_clients_scan(clients, PID));
     gg_clients_read(clients, 0);
     return clients;
 }
@@ -138,10 +138,10 @@ TEST(a_duplicated_descriptor_counts_once_and_two_clients_add_up)
             PID, i, "amdgpu", ids[i],
             "drm-memory-vram:\t1024 KiB\ndrm-engine-gfx:\t100 ns\ndrm-engine-dec:\t400 ns\n");
     struct gg_client_work work = gg_clients_read(clients, 1000);
-    CHECK(work.is_whole && work.has_class[GG_COMPUTE_ENGINES]);
+    CHECK(work.is_complete && work.has_class[GG_COMPUTE_ENGINES]);
     CHECK_EQUAL(work.busy_ns[GG_MAIN_ENGINES], 200);
     CHECK_EQUAL(work.busy_ns[GG_VIDEO_ENGINES], 800);
-    CHECK_EQUAL(work.resident_bytes[GG_IN_VRAM], 2 * MIB);
+    CHECK_EQUAL(work.resident_bytes[GG_REGION_VRAM], 2 * MIB);
 }
 
 TEST(cycles_are_shared_by_capacity)
@@ -175,9 +175,9 @@ TEST(work_done_before_a_client_was_found_makes_a_gap)
     write_client(PID, 3, "i915", 1, "drm-engine-render:\t1000 ns\n");
     struct gg_clients *clients = follow();
     write_client(PID, 4, "i915", 2, "drm-engine-render:\t999999 ns\n");
-    REQUIRE(gg_clients_search(clients, PID));
-    CHECK(!gg_clients_read(clients, 1000).is_whole);
-    CHECK(gg_clients_read(clients, 1000).is_whole);
+    REQUIRE(gg_clients_scan(clients, PID));
+    CHECK(!gg_clients_read(clients, 1000).is_complete);
+    CHECK(gg_clients_read(clients, 1000).is_complete);
 }
 
 TEST(other_gpus_are_left_out)

@@ -19,7 +19,7 @@ FUZZ(gpu_metrics)
     for (size_t i = 0; i < GG_COUNT(chips); i++) {
         if (gg_amd_decode_table(input.bytes, input.size, chips[i], 0, &table) != GG_AMD_DECODED)
             continue;
-        gg_amd_explain_throttling(&table, i % 2 ? &previous : NULL, 110);
+        gg_amd_decode_throttling(&table, i % 2 ? &previous : NULL, 110);
         for (size_t quantity = 0; quantity < GG_AMD_QUANTITY_COUNT; quantity++)
             EXPECT(!isinf(table.values[quantity]));
         EXPECT(!(table.values[GG_AMD_GPU_POWER] < 0 || table.values[GG_AMD_CLOCK] < 0));
@@ -84,14 +84,14 @@ FUZZ(oa_reports)
     struct stream stream = {.interceptor.replay = answer,
                             .input = input,
                             .layout = gg_oa_layout_of(&platform, choice & 4)};
-    const struct gg_oa_listener listener = {on_report, on_loss, on_loss, &stream};
+    const struct gg_oa_callbacks callbacks = {on_report, on_loss, on_loss, &stream};
     struct gg_oa_device device = {.io = &(struct gg_io){0}};
     device.hardware.platform = gg_intel_find_platform(choice & 16 ? 0x1616 : 0x9a49);
     /* No larger than the reply, so that a read past its end is seen. */
     uint8_t *buffer = malloc(GG_MAX(input.size, 1));
     gg_io_set_interceptor(&stream.interceptor);
     (choice & 8 ? &gg_oa_xe : &gg_oa_i915)
-        ->read_stream(&device, -1, stream.layout, buffer, input.size, &listener);
+        ->read_stream(&device, -1, stream.layout, buffer, input.size, &callbacks);
     gg_io_set_interceptor(NULL);
     free(buffer);
     gg_i915_parse_topology(&device.hardware, input.bytes, input.size);
