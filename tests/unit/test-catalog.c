@@ -166,9 +166,9 @@ TEST(users_files_add_and_override)
 
     const struct gpugauge_metric *fps = metric_of(catalog, "fps");
     REQUIRE(fps->alternative_count == 4);
-    CHECK_EQUAL(fps->alternatives[0].place.line, 2);
-    CHECK_EQUAL(fps->alternatives[1].place.line, 3);
-    CHECK_TEXT(fps->alternatives[2].place.file, "00-frame.ini");
+    CHECK_EQUAL(fps->alternatives[0].position.line, 2);
+    CHECK_EQUAL(fps->alternatives[1].position.line, 3);
+    CHECK_TEXT(fps->alternatives[2].position.file, "00-frame.ini");
     CHECK_EQUAL(metric_of(catalog, "frame_ms")->alternative_count, 2);
     CHECK_TEXT(gpugauge_metric_unit(metric_of(catalog, "frame_ms")), "ms");
 }
