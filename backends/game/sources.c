@@ -2,14 +2,13 @@
 #include "backends/amd/amd.h"
 #include "backends/core/source.h"
 #include "common/protocol/counter-names.h"
+#include "common/protocol/fields.h"
 
+#define FIELD_COUNTER(id, field, counter, ...) {.name = (counter), .kind = GG_AMOUNT},
 static const struct gg_counter frame_counters[] = {
     {.name = "frame.count", .kind = GG_AMOUNT},
     {.name = "frame.number", .kind = GG_LEVEL},
-    {.name = "frame.time_ns", .kind = GG_AMOUNT},
-    {.name = "frame.cpu_busy_ns", .kind = GG_AMOUNT},
-    {.name = "frame.gpu_busy_ns", .kind = GG_AMOUNT},
-    {.name = "frame.gpu_span_ns", .kind = GG_AMOUNT},
+    GG_FRAME_FIELDS(FIELD_COUNTER) /* a counter for each */
     {.name = "frame.pixels", .kind = GG_AMOUNT},
 };
 

@@ -230,6 +230,7 @@ static bool write_capture_page(json_t *capture, const char *path)
     json_t *page = json_copy(capture);
     json_object_del(page, "draws");
     json_object_del(page, "labels");
+    json_object_set_new(page, "fields", gg_describe_fields());
     bool written = gg_html_write(path, page);
     json_decref(page);
     return written;

@@ -1,4 +1,7 @@
+/* A frame, as the monitor hands it to its modules. */
 #pragma once
+
+#include "common/frame/fields.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -24,15 +27,20 @@ enum gg_frame_flag {
 
 #define GG_THREAD_NAME_SIZE 16 /* the kernel's limit */
 
+#define GG_FIELD_MEMBER(id, name, ...) double name;
+
 /* One present to a game's main window. What is unknown is NaN. */
 struct gg_frame {
     uint64_t number;
     uint64_t begin_ns; /* the previous present; the same as end_ns if there was none */
     uint64_t end_ns;
-    double frame_ms;
-    double cpu_busy_ms;
-    double gpu_busy_ms;
-    double gpu_span_ms;
+    /* Each field by its name, such as frame_ms, and by its enum gg_field. */
+    union {
+        struct {
+            GG_FRAME_FIELDS(GG_FIELD_MEMBER)
+        };
+        double fields[GG_FIELD_COUNT];
+    };
     char cpu_thread[GG_THREAD_NAME_SIZE]; /* whose time cpu_busy_ms is, or empty */
     enum gg_limit limit;
     uint32_t flags;      /* enum gg_frame_flag */
@@ -44,3 +52,6 @@ struct gg_frame {
     uint16_t width;
     uint16_t height;
 };
+
+/* Makes every field unknown. */
+void gg_frame_clear_fields(struct gg_frame *frame);

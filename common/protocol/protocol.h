@@ -11,6 +11,7 @@
 #pragma once
 
 #include "common/protocol/capture.h"
+#include "common/protocol/fields.h"
 #include "common/protocol/markers.h"
 #include "common/protocol/panel.h"
 #include "common/protocol/queries.h"
@@ -20,7 +21,7 @@
 #include <stdint.h>
 
 #define GG_PROTOCOL_MAGIC 0x47554147u
-#define GG_PROTOCOL_VERSION 2u
+#define GG_PROTOCOL_VERSION 3u
 #define GG_ANSWER_TIMEOUT_MS 250
 
 /* The socket's name, without the leading NUL. Unset, it is the default, with the uid. */
@@ -120,7 +121,7 @@ struct gg_status {
 enum gg_event_type {
     GG_EVENT_PRESENT = 1,
     GG_EVENT_BATCH = 2,
-    GG_EVENT_PRESENT_END = 3,
+    GG_EVENT_FIELD = 3,
     GG_EVENT_THREAD_CLOCKS = 4,
     GG_EVENT_COUNTS = 32,
 };
@@ -128,10 +129,9 @@ enum gg_event_type {
 enum gg_present_flag {
     GG_PRESENT_UNTIMED_WORK = 1u << 0, /* some batch went untimed, so GPU times are unknown */
     GG_PRESENT_CPU_UNKNOWN = 1u << 1,
-    GG_PRESENT_END_FOLLOWS = 1u << 2, /* a GG_EVENT_PRESENT_END will say whether it failed */
-    GG_PRESENT_CAPTURE = 1u << 3,     /* a capture or its screenshot slowed this frame */
-    GG_PRESENT_HUD_SETUP = 1u << 4,   /* building the HUD's shaders slowed this frame */
-    GG_PRESENT_GENERATION = 1u << 5,  /* the game is presenting generated frames */
+    GG_PRESENT_CAPTURE = 1u << 2,    /* a capture or its screenshot slowed this frame */
+    GG_PRESENT_HUD_SETUP = 1u << 3,  /* building the HUD's shaders slowed this frame */
+    GG_PRESENT_GENERATION = 1u << 4, /* the game is presenting generated frames */
 };
 
 /* Sent before the present is passed on. It closes `frame`: all work since the previous one. */
@@ -144,7 +144,8 @@ struct gg_present {
     uint32_t surface;     /* tells windows apart; the largest of this present */
     uint16_t width;
     uint16_t height;
-    uint32_t hud_cpu_ns; /* of the previous present's thread, spent on drawing the HUD there */
+    uint32_t hud_cpu_ns;      /* of the previous present's thread, spent on drawing the HUD there */
+    uint64_t promised_fields; /* by GG_FIELD_BIT(); the frame waits for a GG_EVENT_FIELD of each */
 };
 
 /* Sent before a present's own event, if a thread other than the presenting one is nominated. */
@@ -153,8 +154,11 @@ struct gg_thread_clocks {
     uint32_t ids[GG_NOMINATED_THREADS]; /* 0 where nothing was read */
 };
 
-struct gg_present_end {
-    uint32_t failed; /* nothing reached the window, so the present is no frame */
+/* A value that a present promised. It may be sent before the present, or long after. */
+struct gg_field_value {
+    double number;  /* in the field's unit; NaN if it will never be known */
+    uint32_t field; /* enum gg_field, or GG_PRESENT_FAILED */
+    uint32_t padding;
 };
 
 enum gg_batch_flag {
@@ -183,7 +187,7 @@ struct gg_event {
     uint32_t frame; /* counts presents from 0, wrapping */
     union {
         struct gg_present present;
-        struct gg_present_end present_end;
+        struct gg_field_value value;
         struct gg_thread_clocks thread_clocks;
         struct gg_batch batch;
         struct gg_counts counts;

@@ -101,7 +101,7 @@ static uint64_t close_frame(void)
 }
 
 uint32_t gg_frame_present(uint64_t time_ns, uint32_t surface, uint32_t width, uint32_t height,
-                          uint32_t flags)
+                          uint32_t flags, uint64_t promised_fields)
 {
     const uint64_t closed = close_frame();
     struct gg_event event = {
@@ -115,7 +115,8 @@ uint32_t gg_frame_present(uint64_t time_ns, uint32_t surface, uint32_t width, ui
                     .overhead_ns = atomic_exchange(&self.overhead_ns, 0),
                     .surface = surface,
                     .width = (uint16_t)GG_MIN(width, UINT16_MAX),
-                    .height = (uint16_t)GG_MIN(height, UINT16_MAX)}};
+                    .height = (uint16_t)GG_MIN(height, UINT16_MAX),
+                    .promised_fields = promised_fields}};
     struct gg_shared *shared = gg_link_shared();
     if (shared && !(flags & GG_PRESENT_CPU_UNKNOWN)) {
         send_nominated_clocks(&shared->control, event.frame, event.thread);
@@ -138,12 +139,12 @@ void gg_frame_exclude_own_work(void)
         self.hud_cpu_ns = (uint32_t)(read_cpu_clock(CLOCK_THREAD_CPUTIME_ID) - at_present_ns);
 }
 
-void gg_frame_end_present(uint32_t frame, bool failed)
+void gg_frame_send_field(uint32_t frame, uint32_t field, double number)
 {
-    gg_link_send(&(struct gg_event){.type = GG_EVENT_PRESENT_END,
+    gg_link_send(&(struct gg_event){.type = GG_EVENT_FIELD,
                                     .thread = gg_thread_id(),
                                     .frame = frame,
-                                    .present_end = {failed}});
+                                    .value = {.number = number, .field = field}});
 }
 
 void gg_frame_set_device(uint32_t id, const struct gg_device *device)

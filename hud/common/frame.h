@@ -19,13 +19,13 @@ void gg_frame_add_overhead(uint64_t since_ns);
 void gg_frame_add_flags(uint32_t flags);
 
 /* Before a present is passed on: closes the frame, sends its event and returns its number.
- * `flags` are gg_present_flag bits. */
+ * `flags` are gg_present_flag bits. Each of `promised_fields` needs one gg_frame_send_field(). */
 uint32_t gg_frame_present(uint64_t time_ns, uint32_t surface, uint32_t width, uint32_t height,
-                          uint32_t flags);
+                          uint32_t flags, uint64_t promised_fields);
 /* After drawing the HUD: this thread's CPU time since gg_frame_present() is not the game's. */
 void gg_frame_exclude_own_work(void);
-/* After a present with GG_PRESENT_END_FOLLOWS has returned. */
-void gg_frame_end_present(uint32_t frame, bool failed);
+/* Sends a value that the frame's present promised, once it is known. NaN if it never will be. */
+void gg_frame_send_field(uint32_t frame, uint32_t field, double number);
 
 /* Names the GPU that presents, if it is not the one named last. `id` is not 0, and is the same
  * whenever `device` is. */

@@ -152,7 +152,7 @@ static void close_frame(const struct gg_gl_swap *swap, const struct gg_gl_window
     if (!swap->may_call_gl || !gg_gl_timestamps_end(&context->timestamps, &context->gl))
         gg_frame_add_untimed_work();
     gg_frame_present(time_ns, hash_of(&swap->window, sizeof swap->window), window->width,
-                     window->height, 0);
+                     window->height, 0, 0);
 }
 
 /* A driver with a thread of its own answers a question only when that thread has done all the

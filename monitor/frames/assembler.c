@@ -3,6 +3,7 @@
 #include "common/base/macros.h"
 #include "monitor/frames/underlay.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* How long a present may trail the next one, which another thread sent. */
@@ -19,7 +20,6 @@ struct slot {
     struct gg_present_record record;
     uint64_t arrived_ns; /* of the present; 0 before it */
     uint32_t lost_batch_count;
-    bool has_ended; /* GG_EVENT_PRESENT_END came */
 };
 
 struct gg_assembler {
@@ -163,6 +163,7 @@ static bool add_present(struct gg_assembler *assembler, const struct gg_event *e
         gg_underlay_add_loss(&assembler->own_batches);
     assembler->waiting_presents++;
     assembler->totals.presents++;
+    assembler->totals.promised_fields |= present->promised_fields;
     assembler->totals.last_present_ns = GG_MAX(assembler->totals.last_present_ns, present->time_ns);
     return true;
 }
@@ -206,14 +207,22 @@ static bool add_batch(struct gg_assembler *assembler, const struct gg_event *eve
     return sound || lost;
 }
 
-static void add_detail(struct slot *slot, const struct gg_event *event)
+static bool add_field(struct gg_assembler *assembler, const struct gg_event *event)
 {
-    if (event->type == GG_EVENT_THREAD_CLOCKS) {
-        slot->record.clocks = event->thread_clocks;
-    } else {
-        slot->has_ended = true;
-        slot->record.failed = event->present_end.failed;
-    }
+    const struct gg_field_value *value = &event->value;
+    const bool is_sent_field =
+        value->field < GG_FIELD_COUNT && gg_fields[value->field].origin != GG_COMPUTED;
+    if (!is_sent_field && value->field != GG_PRESENT_FAILED)
+        return false;
+    struct slot *slot = make_room(assembler, event->frame);
+    if (!slot)
+        return true;
+    slot->record.received_fields |= GG_FIELD_BIT(value->field);
+    if (is_sent_field)
+        slot->record.fields[value->field] = isfinite(value->number) ? value->number : NAN;
+    else
+        slot->record.failed = value->number == 1;
+    return !isinf(value->number);
 }
 
 void gg_assembler_add(struct gg_assembler *assembler, const struct gg_event *event, uint64_t now_ns)
@@ -222,10 +231,12 @@ void gg_assembler_add(struct gg_assembler *assembler, const struct gg_event *eve
         assembler->totals.invalid_events += !add_present(assembler, event, now_ns);
     } else if (event->type == GG_EVENT_BATCH) {
         assembler->totals.invalid_events += !add_batch(assembler, event);
-    } else if (event->type == GG_EVENT_THREAD_CLOCKS || event->type == GG_EVENT_PRESENT_END) {
+    } else if (event->type == GG_EVENT_FIELD) {
+        assembler->totals.invalid_events += !add_field(assembler, event);
+    } else if (event->type == GG_EVENT_THREAD_CLOCKS) {
         struct slot *slot = make_room(assembler, event->frame);
         if (slot)
-            add_detail(slot, event);
+            slot->record.clocks = event->thread_clocks;
     }
 }
 
@@ -248,7 +259,7 @@ static bool is_due(struct gg_assembler *assembler, uint32_t frame, uint64_t now_
         waited_ns > STALLED_TIMEOUT_NS)
         return true;
     return record->batches.count + slot->lost_batch_count >= record->present.batch_count &&
-           (slot->has_ended || !(record->present.flags & GG_PRESENT_END_FOLLOWS));
+           !(record->present.promised_fields & ~record->received_fields);
 }
 
 void gg_assembler_deliver(struct gg_assembler *assembler, uint64_t now_ns)

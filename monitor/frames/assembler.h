@@ -3,7 +3,7 @@
 
 #include "monitor/frames/builder.h"
 
-/* A frame's batches are given up after this many later frames, or this long. */
+/* A frame's batches and promised fields are given up after this many later frames, or this long. */
 #define GG_ASSEMBLER_WINDOW 256u
 #define GG_BATCH_TIMEOUT_NS UINT64_C(10000000000)
 
@@ -12,6 +12,7 @@ struct gg_assembler;
 struct gg_assembler_totals {
     uint64_t presents;
     uint64_t last_present_ns;
+    uint64_t promised_fields; /* by any present so far */
     uint64_t invalid_events;
     uint64_t hud_batches;
     uint64_t hud_gpu_ns;

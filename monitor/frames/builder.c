@@ -32,6 +32,16 @@ static void add_batches(struct gg_open_frame *open, const struct gg_present_reco
     }
 }
 
+/* The main window's present is the last of its frame. One unknown value makes a sum unknown. */
+static void add_fields(struct gg_open_frame *open, const struct gg_present_record *record)
+{
+    const uint64_t known = record->received_fields & record->present.promised_fields;
+    for (size_t i = 0; i < GG_FIELD_COUNT; i++) {
+        const double number = known & GG_FIELD_BIT(i) ? record->fields[i] : NAN;
+        open->fields[i] = gg_fields[i].origin == GG_SENT_SUMMED ? open->fields[i] + number : number;
+    }
+}
+
 static void add_to_open_frame(struct gg_open_frame *open, const struct gg_present_record *record,
                               uint32_t device_flags)
 {
@@ -46,6 +56,7 @@ static void add_to_open_frame(struct gg_open_frame *open, const struct gg_presen
     open->busy_ns += record->busy_ns;
     open->lacks_busy |= !record->has_busy;
     add_batches(open, record, device_flags & GG_DEVICE_SPANS_ONLY);
+    add_fields(open, record);
 }
 
 /* How long the GPU worked during the frame, for this frame or earlier ones. */
@@ -158,10 +169,6 @@ bool gg_frame_builder_add(struct gg_frame_builder *builder, const struct gg_pres
 
     *frame = (struct gg_frame){
         .end_ns = GG_MAX(present->time_ns, builder->previous_ns),
-        .frame_ms = NAN,
-        .cpu_busy_ms = NAN,
-        .gpu_busy_ms = NAN,
-        .gpu_span_ms = NAN,
         .flags = open->flags,
         .link_frame = record->link_frame,
         .merged_before = open->presents - 1,
@@ -170,6 +177,7 @@ bool gg_frame_builder_add(struct gg_frame_builder *builder, const struct gg_pres
         .width = present->width,
         .height = present->height,
     };
+    memcpy(frame->fields, open->fields, sizeof frame->fields);
     const bool follows = builder->previous_ns && !open->lost && role != GG_WINDOW_NEW_MAIN;
     frame->begin_ns = follows ? builder->previous_ns : frame->end_ns;
     if (frame->end_ns > frame->begin_ns)
@@ -179,8 +187,8 @@ bool gg_frame_builder_add(struct gg_frame_builder *builder, const struct gg_pres
     measure_threads(builder, record, frame, load);
     /* Another window's frames filled most of the stall, so all else about it is unknown. */
     if (role == GG_WINDOW_RETURNED) {
+        gg_frame_clear_fields(frame);
         frame->frame_ms = milliseconds(builder->windows.interval_ns);
-        frame->gpu_busy_ms = frame->gpu_span_ms = NAN;
         *load = (struct gg_frame_load){.gpu_occupied_ms = NAN, .of_usual = INFINITY};
     }
 

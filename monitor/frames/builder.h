@@ -21,6 +21,8 @@ struct gg_present_record {
     uint32_t thread;
     struct gg_thread_clocks clocks;
     bool failed;
+    uint64_t received_fields; /* by GG_FIELD_BIT() */
+    double fields[GG_FIELD_COUNT];
     bool timed; /* every batch has its times */
     struct gg_intervals batches;
     uint64_t busy_ns; /* inside a span, if the driver told */
@@ -61,6 +63,7 @@ struct gg_frame_builder {
     struct gg_open_frame {
         uint32_t presents, lost, flags, overhead_ns;
         uint64_t hud_cpu_ns, busy_ns;
+        double fields[GG_FIELD_COUNT]; /* those that hooks send */
         bool untimed, lacks_busy;
         struct gg_intervals batches;
         struct gg_intervals occupied; /* each batch, or the part of a span that is surely work */

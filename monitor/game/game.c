@@ -202,19 +202,21 @@ bool gg_game_has_spans_only(const struct gg_game *game)
            !(link->device.flags & GG_DEVICE_BUSY_QUERY) && !link->has_underlay;
 }
 
-struct gg_missing_time_reasons gg_game_missing_time_reasons(const struct gg_game *game)
+const char *gg_game_missing_reason(const struct gg_game *game, enum gg_field field)
 {
-    struct gg_missing_time_reasons untimed = {0};
-    const bool has_device = game->presenter && game->presenter->has_device;
-    const uint32_t flags = has_device ? game->presenter->device.flags : 0;
-    if (!(flags & GG_DEVICE_TIMESTAMPS))
-        untimed.gpu_busy = untimed.gpu_span =
-            has_device ? "no GPU timestamps" : "the program only marks frames";
-    else if (gg_game_has_spans_only(game))
-        untimed.gpu_busy = "only a span in OpenGL";
-    if (!gg_threads_are_visible(game->threads))
-        untimed.cpu_busy = "/proc does not show its threads";
-    return untimed;
+    const struct gg_link *link = game->presenter;
+    const bool has_device = link && link->has_device;
+    if (field == GG_FIELD_CPU_BUSY && !gg_threads_are_visible(game->threads))
+        return "/proc does not show its threads";
+    if ((field == GG_FIELD_GPU_BUSY || field == GG_FIELD_GPU_SPAN) &&
+        !(has_device && link->device.flags & GG_DEVICE_TIMESTAMPS))
+        return has_device ? "no GPU timestamps" : "the program only marks frames";
+    if (field == GG_FIELD_GPU_BUSY && gg_game_has_spans_only(game))
+        return "only a span in OpenGL";
+    if (gg_fields[field].origin != GG_COMPUTED &&
+        !(link && gg_assembler_totals(link->assembler)->promised_fields & GG_FIELD_BIT(field)))
+        return "not given by this graphics API or driver";
+    return NULL;
 }
 
 struct gg_drops gg_game_drops(const struct gg_game *game)

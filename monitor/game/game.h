@@ -56,7 +56,8 @@ const struct gg_device *gg_game_device(const struct gg_game *game);
 const char *gg_game_translator(const struct gg_game *game);
 /* True if its API tells only when a frame's GPU work began and ended, and no busy time. */
 bool gg_game_has_spans_only(const struct gg_game *game);
-struct gg_missing_time_reasons gg_game_missing_time_reasons(const struct gg_game *game);
+/* In a few words, why none of the game's frames can have this field; or NULL if they can. */
+const char *gg_game_missing_reason(const struct gg_game *game, enum gg_field field);
 struct gg_drops gg_game_drops(const struct gg_game *game);
 /* The meter's values over the last half second. Only with a meter. */
 const struct gpugauge_value *gg_game_recent_values(struct gg_game *game);

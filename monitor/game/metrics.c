@@ -10,13 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const fed_names[GG_FED_COUNTERS] = {
-    [GG_FED_COUNT] = "frame.count",          [GG_FED_NUMBER] = "frame.number",
-    [GG_FED_TIME] = "frame.time_ns",         [GG_FED_CPU_BUSY] = "frame.cpu_busy_ns",
-    [GG_FED_GPU_BUSY] = "frame.gpu_busy_ns", [GG_FED_GPU_SPAN] = "frame.gpu_span_ns",
-    [GG_FED_PIXELS] = "frame.pixels",
-};
-
 struct gg_game_metrics *gg_game_metrics_create(struct gpugauge_catalog *catalog)
 {
     if (!catalog)
@@ -145,37 +138,35 @@ int gg_game_metrics_start(struct gg_game_metrics *metrics, const struct gpugauge
     }
     if (gpugauge_sampler_start(metrics->sampler) < 0)
         return -1;
-    for (size_t i = 0; i < GG_FED_COUNTERS; i++)
-        metrics->slots[i] = gpugauge_sampler_feed_slot(metrics->sampler, fed_names[i]);
+    metrics->number_slot = gpugauge_sampler_feed_slot(metrics->sampler, "frame.number");
+    metrics->pixels_slot = gpugauge_sampler_feed_slot(metrics->sampler, "frame.pixels");
+    for (size_t i = 0; i < GG_FIELD_COUNT; i++)
+        metrics->field_slots[i] =
+            gpugauge_sampler_feed_slot(metrics->sampler, gg_fields[i].counter);
     return 0;
 }
 
-void gg_game_metrics_feed(struct gg_game_metrics *metrics, const struct gg_frame *frame,
-                          struct gg_missing_time_reasons untimed)
+static void feed_counter(struct gpugauge_sampler *sampler, int slot, double number,
+                         const char *missing_reason)
 {
-    double pixels = (double)frame->width * frame->height;
-    const struct {
-        double number;
-        const char *never;
-    } counters[GG_FED_COUNTERS] = {
-        [GG_FED_COUNT] = {1, NULL},
-        [GG_FED_NUMBER] = {(double)frame->number, NULL},
-        [GG_FED_TIME] = {frame->frame_ms * 1e6, NULL},
-        [GG_FED_CPU_BUSY] = {frame->cpu_busy_ms * 1e6, untimed.cpu_busy},
-        [GG_FED_GPU_BUSY] = {frame->gpu_busy_ms * 1e6, untimed.gpu_busy},
-        [GG_FED_GPU_SPAN] = {frame->gpu_span_ms * 1e6, untimed.gpu_span},
-        [GG_FED_PIXELS] = {pixels > 0 ? pixels : NAN, NULL},
-    };
-    for (size_t i = 0; i < GG_FED_COUNTERS; i++) {
-        if (counters[i].never)
-            gpugauge_sampler_feed_absence(metrics->sampler, metrics->slots[i], GPUGAUGE_UNSUPPORTED,
-                                          counters[i].never);
-        else if (isnan(counters[i].number))
-            gpugauge_sampler_feed_absence(metrics->sampler, metrics->slots[i], GPUGAUGE_GAP,
-                                          "it was not measured in this frame");
-        else
-            gpugauge_sampler_feed_number(metrics->sampler, metrics->slots[i], counters[i].number);
-    }
+    if (missing_reason)
+        gpugauge_sampler_feed_absence(sampler, slot, GPUGAUGE_UNSUPPORTED, missing_reason);
+    else if (isnan(number))
+        gpugauge_sampler_feed_absence(sampler, slot, GPUGAUGE_GAP,
+                                      "it was not measured in this frame");
+    else
+        gpugauge_sampler_feed_number(sampler, slot, number);
+}
+
+void gg_game_metrics_feed(struct gg_game_metrics *metrics, const struct gg_frame *frame,
+                          const char *const missing_reasons[GG_FIELD_COUNT])
+{
+    const double pixels = (double)frame->width * frame->height;
+    feed_counter(metrics->sampler, metrics->number_slot, (double)frame->number, NULL);
+    feed_counter(metrics->sampler, metrics->pixels_slot, pixels > 0 ? pixels : NAN, NULL);
+    for (size_t i = 0; i < GG_FIELD_COUNT; i++)
+        feed_counter(metrics->sampler, metrics->field_slots[i],
+                     frame->fields[i] * gg_fields[i].counter_scale, missing_reasons[i]);
     gpugauge_sampler_feed_frame(metrics->sampler, frame->begin_ns, frame->end_ns);
 }
 

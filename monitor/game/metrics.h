@@ -6,17 +6,6 @@
 
 #include <gpugauge.h>
 
-enum gg_fed_counter {
-    GG_FED_COUNT,
-    GG_FED_NUMBER,
-    GG_FED_TIME,
-    GG_FED_CPU_BUSY,
-    GG_FED_GPU_BUSY,
-    GG_FED_GPU_SPAN,
-    GG_FED_PIXELS,
-    GG_FED_COUNTERS,
-};
-
 struct gg_game_metrics {
     struct gpugauge_catalog *catalog;
     char **names;
@@ -32,7 +21,8 @@ struct gg_game_metrics {
     const struct gpugauge_metric **items;
     struct gpugauge_value *frame_values;
     struct gpugauge_value *recent_values;
-    int slots[GG_FED_COUNTERS];
+    /* Where the sampler takes the counters that frames feed. */
+    int number_slot, pixels_slot, field_slots[GG_FIELD_COUNT];
 };
 
 /* Takes the catalog, even when it fails. Failures here are through gg_fail(). */
@@ -54,13 +44,9 @@ int gg_game_metrics_start(struct gg_game_metrics *metrics, const struct gpugauge
 /* -1 if the meter lacks it. */
 int gg_game_metrics_find(const struct gg_game_metrics *metrics, const char *name);
 
-/* In short, why a game's frames never have each of these times; or NULL. */
-struct gg_missing_time_reasons {
-    const char *cpu_busy, *gpu_busy, *gpu_span;
-};
-
+/* `missing_reasons` has gg_game_missing_reason() of each field. */
 void gg_game_metrics_feed(struct gg_game_metrics *metrics, const struct gg_frame *frame,
-                          struct gg_missing_time_reasons untimed);
+                          const char *const missing_reasons[GG_FIELD_COUNT]);
 
 /* The machine's GPU that a game's device is, or NULL if that cannot be told for sure. */
 const struct gpugauge_gpu *gg_match_gpu(const struct gpugauge_machine *machine,

@@ -249,7 +249,10 @@ static void receive_frame(void *context, const struct gg_frame *received,
     pipeline->finishing = true;
     GG_CALL_MODULES(game, frame_timed, &frame)
     pipeline->finishing = false;
-    gg_game_metrics_feed(game->metrics, &frame, gg_game_missing_time_reasons(game));
+    const char *missing_reasons[GG_FIELD_COUNT];
+    for (enum gg_field field = 0; field < GG_FIELD_COUNT; field++)
+        missing_reasons[field] = gg_game_missing_reason(game, field);
+    gg_game_metrics_feed(game->metrics, &frame, missing_reasons);
 }
 
 int gg_frame_pipeline_add_link(struct gg_link *link)

@@ -1,6 +1,7 @@
 #include "report/capture/capture.h"
 
 #include "common/base/macros.h"
+#include "common/frame/fields.h"
 #include "common/tool/print.h"
 
 #include <string.h>
@@ -24,23 +25,28 @@ static void print_number(FILE *stream, int width, int decimals, const json_t *nu
         fprintf(stream, "%*s", width, "-");
 }
 
+static void print_fields(FILE *stream, const json_t *frame)
+{
+    json_t *fields = gg_describe_fields(), *texts;
+    const char *name;
+    json_object_foreach (fields, name, texts) {
+        const char *unit = json_string_value(json_object_get(texts, "unit"));
+        fprintf(stream, "  %-12s ", json_string_value(json_object_get(texts, "label")));
+        print_number(stream, 0, 3, json_object_get(frame, name));
+        fprintf(stream, "%s%s\n", *unit ? " " : "", unit);
+    }
+    json_decref(fields);
+}
+
 static void print_head(FILE *stream, json_t *capture)
 {
-    static const struct {
-        const char *key, *label;
-    } times[] = {
-        {"frame_ms", "Frame time"}, {"cpu_busy_ms", "CPU busy"}, {"gpu_busy_ms", "GPU busy"}};
     json_t *frame = json_object_get(capture, "frame"), *note;
     fputs("Frame ", stream);
     print_number(stream, 0, 0, json_object_get(frame, "number"));
     print_text(stream, " of ", json_object_get(capture, "program"), "");
     print_text(stream, ", on ", json_object_get(json_object_get(capture, "device"), "name"), "");
     fputs("\n\n", stream);
-    for (size_t i = 0; i < GG_COUNT(times); i++) {
-        fprintf(stream, "  %-13s", times[i].label);
-        print_number(stream, 0, 3, json_object_get(frame, times[i].key));
-        fputs(" ms\n", stream);
-    }
+    print_fields(stream, frame);
     print_text(stream, "  Cause        ", json_object_get(capture, "cause"), "\n");
     size_t index;
     json_array_foreach (json_object_get(capture, "notes"), index, note)

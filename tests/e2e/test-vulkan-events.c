@@ -34,13 +34,14 @@ static void digest(const struct stand_in *monitor, struct run *run)
         if (event->type == GG_EVENT_PRESENT) {
             unsound += event->frame != run->frame_count++;
             frame->present = event->present;
-            unsound += !(frame->present.flags & GG_PRESENT_END_FOLLOWS);
+            unsound += frame->present.promised_fields != GG_FIELD_BIT(GG_PRESENT_FAILED);
             /* A busy machine can slow the making of the panel's buffers at any time. */
-            frame->present.flags &= ~(uint32_t)(GG_PRESENT_END_FOLLOWS | GG_PRESENT_HUD_SETUP);
-        } else if (event->type == GG_EVENT_PRESENT_END) {
-            unsound += event->frame + 1 != run->frame_count;
+            frame->present.flags &= ~(uint32_t)GG_PRESENT_HUD_SETUP;
+        } else if (event->type == GG_EVENT_FIELD) {
+            unsound +=
+                event->frame + 1 != run->frame_count || event->value.field != GG_PRESENT_FAILED;
             frame->ends++;
-            frame->failed = event->present_end.failed;
+            frame->failed = event->value.number == 1;
         } else if (event->type != GG_EVENT_BATCH) {
             continue;
         } else if (batch->flags == GG_BATCH_SIDE_QUEUE) {

@@ -97,7 +97,7 @@ int main(int argc, char **argv)
             sem_post(&start);
             sem_wait(&done);
         }
-        gg_frame_present(gg_clock_ns(), 1, 64, 64, 0);
+        gg_frame_present(gg_clock_ns(), 1, 64, 64, 0, 0);
     }
     return EXIT_SUCCESS;
 }

@@ -369,16 +369,43 @@ TEST(a_failed_present_is_no_frame)
     for (uint32_t frame = 0; frame < 3; frame++) {
         add_present(bench, frame,
                     (struct gg_present){.time_ns = START + 10 * MS * frame,
-                                        .flags = GG_PRESENT_END_FOLLOWS});
+                                        .promised_fields = GG_FIELD_BIT(GG_PRESENT_FAILED)});
         const size_t before = bench->count;
         CHECK_EQUAL(deliver(bench, 0), before);
-        const struct gg_event end = {
-            .type = GG_EVENT_PRESENT_END, .frame = frame, .present_end = {frame == 1}};
+        const struct gg_event end = {.type = GG_EVENT_FIELD,
+                                     .frame = frame,
+                                     .value = {.number = frame == 1, .field = GG_PRESENT_FAILED}};
         gg_assembler_add(bench->assembler, &end, NOW);
         deliver(bench, 0);
     }
     REQUIRE(bench->count == 2);
     CHECK(bench->frames[1].frame_ms == 20 && !bench->frames[1].lost_before);
+}
+
+TEST(a_game_cannot_send_a_computed_or_unknown_field)
+{
+    struct bench *bench = timed_bench();
+    present(bench, 0, 0, 1, 0);
+    add_present(bench, 1,
+                (struct gg_present){.time_ns = START + 10 * MS,
+                                    .promised_fields = GG_FIELD_BIT(GG_FIELD_CPU_BUSY)});
+    const uint32_t fields[] = {GG_FIELD_CPU_BUSY, GG_FIELD_COUNT, 64, UINT32_MAX};
+    for (size_t i = 0; i < GG_COUNT(fields); i++) {
+        const struct gg_event event = {
+            .type = GG_EVENT_FIELD, .frame = 1, .value = {.number = 5, .field = fields[i]}};
+        gg_assembler_add(bench->assembler, &event, NOW);
+    }
+    CHECK_EQUAL(gg_assembler_totals(bench->assembler)->invalid_events, GG_COUNT(fields));
+    REQUIRE(deliver(bench, GG_BATCH_TIMEOUT_NS + 1) == 2);
+    CHECK(isnan(bench->frames[1].cpu_busy_ms));
+}
+
+TEST(every_field_has_a_shipped_metric)
+{
+    json_t *fields = gg_describe_fields();
+    for (size_t i = 0; i < GG_FIELD_COUNT; i++)
+        CHECK_THAT(json_object_get(fields, gg_fields[i].name), "%s has none", gg_fields[i].name);
+    json_decref(fields);
 }
 
 TEST(lost_presents_are_a_gap_and_not_one_long_frame)

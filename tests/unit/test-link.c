@@ -56,7 +56,7 @@ static void find_no_link(void)
 {
     errno = EDOM;
     EXPECT(!gg_link_open(GG_API_VULKAN, "") && errno == EDOM);
-    gg_frame_present(1, 0, 1, 1, 0);
+    gg_frame_present(1, 0, 1, 1, 0, 0);
     EXPECT(!gg_link_shared() && !gg_link_wants(GG_FEATURE_HUD) && errno == EDOM);
 }
 
@@ -142,7 +142,7 @@ static void be_the_child(void)
 {
     EXPECT(!gg_link_shared() && count_descriptors(FD_CLOEXEC) == descriptors_before);
     EXPECT(gg_thread_id() == (uint32_t)getpid());
-    gg_frame_present(1, 0, 1, 1, 0);
+    gg_frame_present(1, 0, 1, 1, 0, 0);
 }
 
 static void have_a_child(void)
@@ -153,7 +153,7 @@ static void have_a_child(void)
     EXPECT(gg_link_open(GG_API_VULKAN, "") && gg_thread_id() == (uint32_t)getpid());
     EXPECT(count_descriptors(0) == inherited && fcntl(STDIN_FILENO, F_GETFD) < 0);
     EXPECT(status_of(start_game(be_the_child)) == 0 && gg_link_shared());
-    gg_frame_present(2, 0, 1, 1, 0);
+    gg_frame_present(2, 0, 1, 1, 0, 0);
 }
 
 TEST(a_child_inherits_nothing)
@@ -179,7 +179,7 @@ TEST(a_descriptor_that_the_game_took_over_is_left_alone)
 
 static void *present_here(void *unused)
 {
-    gg_frame_present(gg_clock_ns(), 0, 1, 1, 0);
+    gg_frame_present(gg_clock_ns(), 0, 1, 1, 0, 0);
     return unused;
 }
 

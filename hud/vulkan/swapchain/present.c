@@ -52,11 +52,12 @@ static void close_frame(struct gg_device_state *device, struct present_call *pre
                         uint64_t time_ns)
 {
     const struct gg_swapchain *largest = present->largest;
-    const uint32_t flags = GG_PRESENT_END_FOLLOWS | gg_capture_frame_flags() |
+    const uint32_t flags = gg_capture_frame_flags() |
                            gg_frame_generation_flags(device, present->queue, &present->info);
     gg_frame_set_device(device->description_id, &device->description);
-    present->frame = gg_frame_present(time_ns, largest->surface, largest->extent.width,
-                                      largest->extent.height, flags);
+    present->frame =
+        gg_frame_present(time_ns, largest->surface, largest->extent.width, largest->extent.height,
+                         flags, GG_FIELD_BIT(GG_PRESENT_FAILED));
     present->capture = gg_capture_wants_image(present->frame);
     gg_capture_poll();
 }
@@ -210,7 +211,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL queue_present(VkQueue handle, const VkPres
     const VkResult result = device->vk.QueuePresentKHR(handle, &present.info);
 
     const uint64_t returned_ns = gg_clock_ns();
-    gg_frame_end_present(present.frame, has_failed(&present, result));
+    gg_frame_send_field(present.frame, GG_PRESENT_FAILED, has_failed(&present, result));
     gg_devices_collect();
     gg_frame_add_overhead(returned_ns);
     return result;

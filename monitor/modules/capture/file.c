@@ -29,6 +29,14 @@ static json_t *describe_metrics(const struct gg_game_metrics *metrics,
     return readings;
 }
 
+static json_t *describe_frame(const struct gg_frame *frame)
+{
+    json_t *entry = json_pack("{s:I}", "number", (json_int_t)frame->number);
+    for (size_t i = 0; i < GG_FIELD_COUNT; i++)
+        json_object_set_new(entry, gg_fields[i].name, gg_json_number(frame->fields[i]));
+    return entry;
+}
+
 json_t *gg_capture_describe(const struct gg_game *game, const struct gg_frame *frame,
                             const struct gpugauge_value *values, const char *cause)
 {
@@ -37,19 +45,15 @@ json_t *gg_capture_describe(const struct gg_game *game, const struct gg_frame *f
     strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&(time_t){time(NULL)}, &utc));
     const struct gg_device *device = &game->presenter->device;
     const struct gpugauge_gpu *gpu = game->metrics->gpu;
-    return json_pack(
-        "{s:s, s:i, s:s, s:o, s:i, s:s, s:o, s:{s:o, s:o}, s:o, s:o, s:{s:I, s:o, s:o, s:o, s:o}, "
-        "s:o, s:[]}",
-        "format", "gpugauge-capture", "version", FORMAT_VERSION, "gpugauge", gpugauge_version(),
-        "program", gg_json_text(game->program), "pid", game->pid, "time", date, "cause",
-        gg_json_text(*cause ? cause : NULL), "device", "name", gg_json_text(device->name), "driver",
-        gg_json_text(device->driver), "system",
-        gg_json_facts(gpugauge_machine_read_facts(game->machine)), "gpu",
-        gg_json_facts(gpu ? gpugauge_gpu_read_facts(gpu) : NULL), "frame", "number",
-        (json_int_t)frame->number, "frame_ms", gg_json_number(frame->frame_ms), "cpu_busy_ms",
-        gg_json_number(frame->cpu_busy_ms), "gpu_busy_ms", gg_json_number(frame->gpu_busy_ms),
-        "gpu_span_ms", gg_json_number(frame->gpu_span_ms), "metrics",
-        describe_metrics(game->metrics, values), "notes");
+    return json_pack("{s:s, s:i, s:s, s:o, s:i, s:s, s:o, s:{s:o, s:o}, s:o, s:o, s:o, s:o, s:[]}",
+                     "format", "gpugauge-capture", "version", FORMAT_VERSION, "gpugauge",
+                     gpugauge_version(), "program", gg_json_text(game->program), "pid", game->pid,
+                     "time", date, "cause", gg_json_text(*cause ? cause : NULL), "device", "name",
+                     gg_json_text(device->name), "driver", gg_json_text(device->driver), "system",
+                     gg_json_facts(gpugauge_machine_read_facts(game->machine)), "gpu",
+                     gg_json_facts(gpu ? gpugauge_gpu_read_facts(gpu) : NULL), "frame",
+                     describe_frame(frame), "metrics", describe_metrics(game->metrics, values),
+                     "notes");
 }
 
 /* Leaves no file unless all of it was written. */

@@ -62,8 +62,8 @@ static uint32_t features(const struct gg_game *game, const void *state)
 static void request_metrics(struct gg_game *game, void *state, struct gg_game_metrics *metrics)
 {
     struct hud *hud = state;
-    const struct gg_missing_time_reasons missing = gg_game_missing_time_reasons(game);
-    if (hud->enabled && missing.gpu_busy && !missing.gpu_span)
+    if (hud->enabled && gg_game_missing_reason(game, GG_FIELD_GPU_BUSY) &&
+        !gg_game_missing_reason(game, GG_FIELD_GPU_SPAN))
         gg_game_metrics_add(metrics, "gpu_span_ms");
     if (hud->enabled && (gg_game_metrics_add_list(
                              metrics, gg_settings_text(&game->settings, "hud.metrics", NULL)) < 0 ||
@@ -189,7 +189,7 @@ static void tick(struct gg_game *game, void *state, uint64_t now_ns)
         .surface_height = hud->height,
         .gpu_name = game->presenter->device.name,
         .api_name = translator ? translator : gg_link_api_name(game->presenter),
-        .gpu_time_reason = gg_game_missing_time_reasons(game).gpu_busy,
+        .gpu_time_reason = gg_game_missing_reason(game, GG_FIELD_GPU_BUSY),
         .held_gpu_busy = held >= 0 ? &values[held] : NULL,
         .metrics = game->metrics->items,
         .values = values,

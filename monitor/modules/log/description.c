@@ -65,38 +65,52 @@ static json_t *describe_held_gpu_busy(const struct gg_log_writer *log)
     gpugauge_sampler_describe(metrics->sampler, (size_t)metrics->held_gpu_busy, &value);
     json_t *entry = gg_json_availability(metrics->items[metrics->held_gpu_busy], &value);
     put(entry, "description", json_string("The game's GPU load times the frame's time"));
-    put(entry, "rows_with_value", whole(log->frame_cells[GG_COLUMN_GPU_BUSY]));
+    put(entry, "rows_with_value", whole(log->frame_cells[GG_COLUMN_FIELDS + GG_FIELD_GPU_BUSY]));
     return entry;
 }
 
-static json_t *describe_frame_column(const struct gg_log_writer *log, enum gg_frame_column column)
+#define GAME_CALLS "the game's calls"
+
+struct column_notes {
+    const char *unit, *description, *source;
+    const char *missing_reason; /* why the column can have no value, or NULL */
+};
+
+static json_t *describe_counted_column(struct column_notes notes, uint64_t rows_with_value)
 {
-    const struct gg_game *game = log->game;
-    if (column == GG_COLUMN_GPU_BUSY && game->metrics && game->metrics->held_gpu_busy >= 0)
-        return describe_held_gpu_busy(log);
-    const struct gg_missing_time_reasons untimed = gg_game_missing_time_reasons(game);
-    const struct {
-        const char *source, *obstacle;
-    } origins[GG_FRAME_COLUMNS] = {
-        [GG_COLUMN_CPU_BUSY] = {"thread CPU clocks, read at each present", untimed.cpu_busy},
-        [GG_COLUMN_CPU_THREAD] = {"/proc", untimed.cpu_busy},
-        [GG_COLUMN_GPU_BUSY] = {gpu_busy_source(game->presenter), untimed.gpu_busy},
-        [GG_COLUMN_GPU_SPAN] = {"GPU timestamps", untimed.gpu_span},
-    };
-    const char *reason = log->frame_cells[column] ? NULL : origins[column].obstacle;
-    const char *source = origins[column].source ? origins[column].source : "the game's calls";
+    const char *reason = rows_with_value ? NULL : notes.missing_reason;
     json_t *entry = json_object();
     put(entry, "available", json_boolean(!reason));
     put(entry, "status",
         gg_json_text(gpugauge_status_name(reason ? GPUGAUGE_UNSUPPORTED : GPUGAUGE_OK)));
     put(entry, "reason", gg_json_text(reason));
-    put(entry, "unit", gg_json_text(gg_frame_columns[column].unit));
-    put(entry, "description", gg_json_text(gg_frame_columns[column].description));
+    put(entry, "unit", gg_json_text(notes.unit));
+    put(entry, "description", gg_json_text(notes.description));
     put(entry, "method", gg_json_text(reason ? NULL : gpugauge_method_name(GPUGAUGE_COUNTED)));
-    put(entry, "source", gg_json_text(reason ? NULL : source));
-    put(entry, "rows_with_value", whole(log->frame_cells[column]));
-    /* A driver's query comes and goes, and a column claims no more than its weakest rows. */
-    if (column == GG_COLUMN_GPU_BUSY && log->held_gpu_rows) {
+    put(entry, "source", gg_json_text(reason ? NULL : notes.source));
+    put(entry, "rows_with_value", whole(rows_with_value));
+    return entry;
+}
+
+/* `fields` is from gg_describe_fields(). */
+static json_t *describe_field(const struct gg_log_writer *log, enum gg_field field, json_t *fields)
+{
+    const struct gg_game *game = log->game;
+    if (field == GG_FIELD_GPU_BUSY && game->metrics && game->metrics->held_gpu_busy >= 0)
+        return describe_held_gpu_busy(log);
+    const char *const sources[GG_LEADING_FIELDS] = {
+        [GG_FIELD_FRAME_TIME] = GAME_CALLS,
+        [GG_FIELD_CPU_BUSY] = "thread CPU clocks, read at each present",
+        [GG_FIELD_GPU_BUSY] = gpu_busy_source(game->presenter),
+        [GG_FIELD_GPU_SPAN] = "GPU timestamps",
+    };
+    const json_t *texts = json_object_get(fields, gg_fields[field].name);
+    const struct column_notes notes = {json_string_value(json_object_get(texts, "unit")),
+                                       json_string_value(json_object_get(texts, "description")),
+                                       sources[field], gg_game_missing_reason(game, field)};
+    json_t *entry = describe_counted_column(notes, log->frame_cells[GG_COLUMN_FIELDS + field]);
+    /* The driver's query can stop in mid-run, and a column claims only its weakest rows' method. */
+    if (field == GG_FIELD_GPU_BUSY && log->held_gpu_rows) {
         put(entry, "method", json_string(gpugauge_method_name(GPUGAUGE_HELD)));
         put(entry, "note",
             json_sprintf("%" PRIu64 " rows are held from the game's GPU load; the rest are counted",
@@ -107,9 +121,23 @@ static json_t *describe_frame_column(const struct gg_log_writer *log, enum gg_fr
 
 static json_t *describe_columns(const struct gg_log_writer *log)
 {
-    json_t *columns = json_object();
+    const struct column_notes other_columns[GG_FRAME_COLUMNS] = {
+        [GG_COLUMN_FRAME] = {"", "The frame's number, from 0", GAME_CALLS, NULL},
+        [GG_COLUMN_TIME] = {"s", "When present was called, after the first row", GAME_CALLS, NULL},
+        [GG_COLUMN_LIMIT] = {"", "What held the frame back: gpu, cpu or wait", GAME_CALLS, NULL},
+        [GG_COLUMN_CPU_THREAD] = {"", "The name of the thread in cpu_busy_ms", "/proc",
+                                  gg_game_missing_reason(log->game, GG_FIELD_CPU_BUSY)},
+        [GG_COLUMN_FLAGS] =
+            {"", "What sets the frame apart: capture, hud_setup, frame_generation or none",
+             GAME_CALLS, NULL},
+    };
+    json_t *columns = json_object(), *fields = gg_describe_fields();
     for (enum gg_frame_column i = 0; i < GG_FRAME_COLUMNS; i++)
-        put(columns, gg_frame_columns[i].name, describe_frame_column(log, i));
+        put(columns, gg_frame_column_name(i),
+            other_columns[i].source
+                ? describe_counted_column(other_columns[i], log->frame_cells[i])
+                : describe_field(log, (enum gg_field)(i - GG_COLUMN_FIELDS), fields));
+    json_decref(fields);
     for (size_t i = 0; i < log->column_count; i++) {
         const struct gg_log_writer_column *column = &log->columns[i];
         put(column->description, "rows_with_value", whole(column->rows_with_value));

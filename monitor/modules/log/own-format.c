@@ -6,29 +6,27 @@
 #include <math.h>
 #include <string.h>
 
-const struct gg_frame_column_text gg_frame_columns[GG_FRAME_COLUMNS] = {
-    [GG_COLUMN_FRAME] = {"frame", "", "The frame's number, from 0"},
-    [GG_COLUMN_TIME] = {"time_s", "s", "When present was called, after the first row"},
-    [GG_COLUMN_FRAME_MS] = {"frame_ms", "ms", "The time since the previous present"},
-    [GG_COLUMN_CPU_BUSY] = {"cpu_busy_ms", "ms",
-                            "The time on a CPU of the busiest thread that can hold up the frame"},
-    [GG_COLUMN_GPU_BUSY] = {"gpu_busy_ms", "ms",
-                            "The time in which the GPU ran the frame's graphics and compute work"},
-    [GG_COLUMN_GPU_SPAN] = {"gpu_span_ms", "ms",
-                            "From the frame's first GPU work to its last, with the gaps"},
-    [GG_COLUMN_LIMIT] = {"limit", "", "What held the frame back: gpu, cpu or wait"},
-    [GG_COLUMN_CPU_THREAD] = {"cpu_thread", "", "The name of the thread in cpu_busy_ms"},
-    [GG_COLUMN_FLAGS] = {"flags", "",
-                         "What sets the frame apart: capture, hud_setup, frame_generation or none"},
-};
+const char *gg_frame_column_name(enum gg_frame_column column)
+{
+    static const char *const names[GG_FRAME_COLUMNS] = {[GG_COLUMN_FRAME] = "frame",
+                                                        [GG_COLUMN_TIME] = "time_s",
+                                                        [GG_COLUMN_LIMIT] = "limit",
+                                                        [GG_COLUMN_CPU_THREAD] = "cpu_thread",
+                                                        [GG_COLUMN_FLAGS] = "flags"};
+    return names[column] ? names[column] : gg_fields[column - GG_COLUMN_FIELDS].name;
+}
 
 /* By the bits of enum gg_frame_flag. */
 static const char *const flag_words[] = {"capture", "hud_setup", "frame_generation"};
 
-static bool is_frame_column(const char *name)
+static bool is_reserved_name(const char *name)
 {
-    for (size_t i = 0; i < GG_FRAME_COLUMNS; i++) {
-        if (strcmp(name, gg_frame_columns[i].name) == 0)
+    for (enum gg_frame_column column = 0; column < GG_FRAME_COLUMNS; column++) {
+        if (strcmp(name, gg_frame_column_name(column)) == 0)
+            return true;
+    }
+    for (size_t i = GG_LEADING_FIELDS; i < GG_FIELD_COUNT; i++) {
+        if (strcmp(name, gg_fields[i].name) == 0)
             return true;
     }
     return false;
@@ -36,16 +34,20 @@ static bool is_frame_column(const char *name)
 
 static int begin(struct gg_log_writer *log)
 {
-    for (size_t i = 0; i < GG_FRAME_COLUMNS; i++)
-        fprintf(log->text, "%s%s", i ? "," : "", gg_frame_columns[i].name);
+    for (size_t i = GG_LEADING_FIELDS; i < GG_FIELD_COUNT; i++) {
+        if (gg_log_writer_add_column(log, gg_fields[i].name) < 0)
+            return -1;
+    }
     const struct gg_game_metrics *metrics = log->game->metrics;
     for (size_t i = 0; i < metrics->chosen_count; i++) {
-        if (is_frame_column(metrics->names[i]))
-            continue;
-        if (gg_log_writer_add_column(log, metrics->names[i]) < 0)
+        if (!is_reserved_name(metrics->names[i]) &&
+            gg_log_writer_add_column(log, metrics->names[i]) < 0)
             return -1;
-        fprintf(log->text, ",%s", metrics->names[i]);
     }
+    for (enum gg_frame_column column = 0; column < GG_FRAME_COLUMNS; column++)
+        fprintf(log->text, "%s%s", column ? "," : "", gg_frame_column_name(column));
+    for (size_t i = 0; i < log->column_count; i++)
+        fprintf(log->text, ",%s", log->columns[i].name);
     fputc('\n', log->text);
     return 0;
 }
@@ -97,11 +99,9 @@ static void write_row(struct gg_log_writer *log, const struct gg_frame *frame,
     log->frame_cells[GG_COLUMN_TIME]++;
 
     char cell[GG_ITEM_SIZE];
-    const double times[] = {frame->frame_ms, frame->cpu_busy_ms, frame->gpu_busy_ms,
-                            frame->gpu_span_ms};
-    for (size_t i = 0; i < GG_COUNT(times); i++) {
-        write_cell(log->text, gg_format_number(times[i], cell, sizeof cell));
-        log->frame_cells[GG_COLUMN_FRAME_MS + i] += isnan(times[i]) ? 0 : 1;
+    for (size_t i = 0; i < GG_LEADING_FIELDS; i++) {
+        write_cell(log->text, gg_format_number(frame->fields[i], cell, sizeof cell));
+        log->frame_cells[GG_COLUMN_FIELDS + i] += isnan(frame->fields[i]) ? 0 : 1;
     }
     write_cell(log->text, gg_limit_name(frame->limit));
     log->frame_cells[GG_COLUMN_LIMIT] += frame->limit != GG_LIMIT_UNKNOWN;

@@ -27,25 +27,22 @@ struct gg_log_writer_format {
 
 extern const struct gg_log_writer_format gg_own_log_format, gg_mangohud_log_format;
 
+/* The fields that stand before `limit`. Later ones follow `flags`, as metric columns, so that the
+ * leading columns keep their places. */
+#define GG_LEADING_FIELDS (GG_FIELD_GPU_SPAN + 1)
+
 /* The columns that every log of our own starts with. */
 enum gg_frame_column {
     GG_COLUMN_FRAME,
     GG_COLUMN_TIME,
-    GG_COLUMN_FRAME_MS,
-    GG_COLUMN_CPU_BUSY,
-    GG_COLUMN_GPU_BUSY,
-    GG_COLUMN_GPU_SPAN,
-    GG_COLUMN_LIMIT,
+    GG_COLUMN_FIELDS, /* the first of GG_LEADING_FIELDS */
+    GG_COLUMN_LIMIT = GG_COLUMN_FIELDS + GG_LEADING_FIELDS,
     GG_COLUMN_CPU_THREAD,
     GG_COLUMN_FLAGS,
     GG_FRAME_COLUMNS,
 };
 
-struct gg_frame_column_text {
-    const char *name, *unit, *description;
-};
-
-extern const struct gg_frame_column_text gg_frame_columns[GG_FRAME_COLUMNS];
+const char *gg_frame_column_name(enum gg_frame_column column);
 
 struct gg_log_writer {
     struct gg_game *game;

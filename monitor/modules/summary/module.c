@@ -21,7 +21,9 @@ static void request_metrics(struct gg_game *game, void *state, struct gg_game_me
 {
     (void)game;
     struct summary_state *self = state;
-    gg_game_metrics_add_list(metrics, "fps, frame_ms, cpu_busy_ms, gpu_busy_ms, gpu_span_ms");
+    gg_game_metrics_add(metrics, "fps");
+    for (size_t i = 0; i < GG_FIELD_COUNT; i++)
+        gg_game_metrics_add(metrics, gg_fields[i].name);
     /* No sensor is read for the summary's sake alone. */
     self->power = gg_game_metrics_find(metrics, "gpu_power_w");
     self->throttle = gg_game_metrics_find(metrics, "throttle_reasons");

@@ -147,21 +147,14 @@ static void put_frame(const struct chrome_writer *writer, const struct gg_trace_
 
 static void write_frame(struct chrome_writer *writer, const struct gg_trace_record *record)
 {
-    uint64_t length_ns = record->end_ns - record->begin_ns;
-    const struct {
-        const char *key;
-        double number;
-    } times[] = {{"frame_ms", length_ns ? (double)length_ns / GG_MILLISECOND : NAN},
-                 {"cpu_busy_ms", record->busy.cpu_ms},
-                 {"gpu_busy_ms", record->busy.gpu_ms}};
-    if (length_ns)
+    if (record->end_ns > record->begin_ns)
         write_slice(writer, FRAME_TRACK, "Frame", "frame", record->begin_ns, record->end_ns);
     else
         write_instant(writer, FRAME_TRACK, "Frame", "frame", record->end_ns);
     put_frame(writer, record);
-    for (size_t i = 0; i < GG_COUNT(times); i++) {
+    for (enum gg_field field = 0; field < GG_FIELD_COUNT; field++) {
         fputc(',', writer->file);
-        put_number(writer, times[i].key, times[i].number);
+        put_number(writer, gg_fields[field].name, gg_chunk_field(writer->ref, record, field));
     }
     fputc(',', writer->file);
     put_text(writer, "limit", record->name ? name_of(writer, record) : NULL);

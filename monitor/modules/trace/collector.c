@@ -14,13 +14,18 @@
 #define REPEAT_NS (100 * GG_MILLISECOND)
 #define MAX_THREADS 4096
 
+static void extend_live_snapshot(struct gg_trace_collector *collector)
+{
+    if (collector->live_snapshot &&
+        !gg_ring_extend_snapshot(&collector->ring, collector->live_snapshot))
+        collector->ring.lost_until_ns = gpugauge_now_ns();
+}
+
 void gg_trace_collector_add(struct gg_trace_collector *collector, struct gg_trace_record record,
                             const char *name, const char *group)
 {
     gg_ring_add(&collector->ring, record, name, group);
-    if (collector->live_snapshot &&
-        !gg_ring_extend_snapshot(&collector->ring, collector->live_snapshot))
-        collector->ring.lost_until_ns = gpugauge_now_ns();
+    extend_live_snapshot(collector);
 }
 
 static void add_note(struct gg_trace_collector *collector, uint64_t time_ns, const char *text)
@@ -193,13 +198,8 @@ void gg_trace_collector_add_frame(struct gg_trace_collector *collector,
 {
     collector->last_frame_ns = frame->end_ns;
     collector->frame_offset = (uint32_t)frame->number - frame->link_frame;
-    struct gg_trace_record record = {.kind = GG_RECORD_FRAME,
-                                     .flags = GG_RECORD_NUMBERED,
-                                     .begin_ns = frame->begin_ns,
-                                     .end_ns = frame->end_ns,
-                                     .busy = {(float)frame->cpu_busy_ms, (float)frame->gpu_busy_ms},
-                                     .frame = (uint32_t)frame->number};
-    gg_trace_collector_add(collector, record, gg_limit_name(frame->limit), frame->cpu_thread);
+    gg_ring_add_frame(&collector->ring, frame);
+    extend_live_snapshot(collector);
     if (!collector->last_values)
         collector->last_values = calloc(metrics->count + 1, sizeof *collector->last_values);
     if (!collector->last_values || frame->begin_ns == frame->end_ns)

@@ -39,6 +39,14 @@ const char *gg_chunk_text(const struct gg_chunk_ref *ref, uint16_t offset)
     return offset ? ref->chunk->bytes + offset : "";
 }
 
+double gg_chunk_field(const struct gg_chunk_ref *ref, const struct gg_trace_record *frame,
+                      enum gg_field field)
+{
+    double number;
+    memcpy(&number, ref->chunk->bytes + frame->fields + field * sizeof number, sizeof number);
+    return number;
+}
+
 static void unref_chunk(struct gg_trace_chunk *chunk)
 {
     if (--chunk->ref_count == 0)
@@ -104,20 +112,48 @@ static uint16_t intern_text(struct gg_ring *ring, const char *text)
     return *offset;
 }
 
-void gg_ring_add(struct gg_ring *ring, struct gg_trace_record record, const char *name,
-                 const char *group)
+/* Leaves `extra_size` bytes free in the record's chunk. NULL if memory ran out. */
+static struct gg_trace_record *add_record(struct gg_ring *ring, struct gg_trace_record record,
+                                          const char *name, const char *group, size_t extra_size)
 {
     struct gg_trace_chunk *chunk = ring->newest;
-    if (!chunk || (chunk->count + 1) * sizeof record + 2 * GG_RECORD_TEXT_SIZE > chunk->texts_begin)
+    const size_t back_size = 2 * GG_RECORD_TEXT_SIZE + extra_size;
+    if (!chunk || (chunk->count + 1) * sizeof record + back_size > chunk->texts_begin)
         chunk = add_chunk(ring);
     if (!chunk) {
         ring->lost_until_ns = GG_MAX(ring->lost_until_ns, gg_trace_record_time(&record));
-        return;
+        return NULL;
     }
     record.name = intern_text(ring, name);
     record.group = intern_text(ring, group);
-    chunk->records[chunk->count++] = record;
+    chunk->records[chunk->count] = record;
     chunk->latest_ns = GG_MAX(chunk->latest_ns, gg_trace_record_time(&record));
+    return &chunk->records[chunk->count++];
+}
+
+void gg_ring_add(struct gg_ring *ring, struct gg_trace_record record, const char *name,
+                 const char *group)
+{
+    add_record(ring, record, name, group, 0);
+}
+
+/* Fields are stored beside the texts, so that other records do not grow with the table.
+ */
+void gg_ring_add_frame(struct gg_ring *ring, const struct gg_frame *frame)
+{
+    const struct gg_trace_record record = {.kind = GG_RECORD_FRAME,
+                                           .flags = GG_RECORD_NUMBERED,
+                                           .begin_ns = frame->begin_ns,
+                                           .end_ns = frame->end_ns,
+                                           .frame = (uint32_t)frame->number};
+    struct gg_trace_record *added = add_record(ring, record, gg_limit_name(frame->limit),
+                                               frame->cpu_thread, sizeof frame->fields);
+    if (!added)
+        return;
+    struct gg_trace_chunk *chunk = ring->newest;
+    chunk->texts_begin -= sizeof frame->fields;
+    memcpy(chunk->bytes + chunk->texts_begin, frame->fields, sizeof frame->fields);
+    added->fields = (uint16_t)chunk->texts_begin;
 }
 
 void gg_ring_drop_before(struct gg_ring *ring, uint64_t time_ns)

@@ -4,6 +4,8 @@
  * list of shares in chunks, which another thread can read while the ring moves on, or is gone. */
 #pragma once
 
+#include "common/frame/frame.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -37,9 +39,7 @@ struct gg_trace_record {
     union {
         double number;
         uint64_t submit_ns;
-        struct {
-            float cpu_ms, gpu_ms;
-        } busy;
+        uint16_t fields; /* of a frame: their offset in the chunk */
     };
     uint32_t thread;
     uint32_t frame;
@@ -62,6 +62,8 @@ struct gg_chunk_ref {
 
 const struct gg_trace_record *gg_chunk_records(const struct gg_chunk_ref *ref);
 const char *gg_chunk_text(const struct gg_chunk_ref *ref, uint16_t offset);
+double gg_chunk_field(const struct gg_chunk_ref *ref, const struct gg_trace_record *frame,
+                      enum gg_field field);
 
 /* Starts zeroed. */
 struct gg_ring_snapshot {
@@ -85,6 +87,8 @@ struct gg_ring {
 /* NULL stands for an empty text. */
 void gg_ring_add(struct gg_ring *ring, struct gg_trace_record record, const char *name,
                  const char *group);
+/* Adds a GG_RECORD_FRAME, with the frame's fields, limit and CPU thread. */
+void gg_ring_add_frame(struct gg_ring *ring, const struct gg_frame *frame);
 /* Lets go of chunks in which all is older. */
 void gg_ring_drop_before(struct gg_ring *ring, uint64_t time_ns);
 /* Extends `excerpt` by all that the ring has gained since it was last extended. */
