@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/stats/frame-totals.h"
+#include "common/stats/lows.h"
 
 enum gg_stat {
     GG_FRAMES,
@@ -38,21 +39,6 @@ struct gg_stat_info {
 };
 extern const struct gg_stat_info gg_stat_infos[GG_STAT_COUNT];
 
-enum gg_low_rule {
-    GG_LOW_MEAN_TIME,
-    GG_LOW_MEAN_FPS,
-    GG_LOW_PERCENTILE,
-    GG_LOW_INTEGRAL,
-    GG_LOW_RULE_COUNT,
-};
-
-struct gg_low_rule_info {
-    const char *name;
-    const char *meaning;
-    const char *used_by;
-};
-extern const struct gg_low_rule_info gg_low_rules[GG_LOW_RULE_COUNT];
-
 /* What is unknown is NaN. */
 struct gg_frame_stats {
     double of[GG_STAT_COUNT];
@@ -60,12 +46,6 @@ struct gg_frame_stats {
     double low_01pct_fps[GG_LOW_RULE_COUNT];
 };
 
-/* The times of a tally's timed frames, slowest first. */
-struct gg_frame_times {
-    const double *ms;
-    const uint64_t *repeats; /* how many frames took each time; NULL for one each */
-    size_t count;
-};
-
+/* `times` are those of the timed frames in `totals`. */
 struct gg_frame_stats gg_frame_stats_compute(const struct gg_frame_totals *totals,
                                              struct gg_frame_times times);

@@ -1,6 +1,7 @@
 #include "common/stats/frame-totals.h"
 
 #include "common/base/macros.h"
+#include "common/stats/percentile.h"
 
 #include <math.h>
 
@@ -9,15 +10,11 @@
 #define STUTTER_MIN_EXCESS_MS 4
 #define STUTTER_MIN_HISTORY 5
 
-/* The median of the recent frames is below a bound just when most of them are. */
 static bool is_stutter(const struct gg_frame_totals *totals, double frame_ms)
 {
     size_t history = GG_MIN(totals->timed_frames, GG_STUTTER_WINDOW);
     double bound = GG_MIN(frame_ms / STUTTER_FACTOR, frame_ms - STUTTER_MIN_EXCESS_MS);
-    size_t below = 0;
-    for (size_t i = 0; i < history; i++)
-        below += totals->recent_ms[i] < bound;
-    return history >= STUTTER_MIN_HISTORY && below * 2 > history;
+    return history >= STUTTER_MIN_HISTORY && gg_median_is_below(totals->recent_ms, history, bound);
 }
 
 static void add_throttling(struct gg_frame_totals *totals, double frame_ms, uint32_t mask)

@@ -1,15 +1,15 @@
 #include "common/stats/summary.h"
 
 #include "common/base/macros.h"
+#include "common/stats/histogram.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
-/* Bins of under 0.1% each, from a microsecond to over four hours. */
+/* Each bin is under 0.1% wide. */
 #define BINS_PER_OCTAVE 1024
-#define MIN_OCTAVE (-10)
-#define BIN_COUNT ((size_t)34 * BINS_PER_OCTAVE)
+#define BIN_COUNT ((size_t)GG_HISTOGRAM_OCTAVES * BINS_PER_OCTAVE)
 
 struct gg_summary {
     struct gg_frame_totals totals;
@@ -46,8 +46,7 @@ void gg_summary_add(struct gg_summary *summary, const struct gg_frame *frame, do
                         gg_flag_names_to_mask(&summary->throttle_names, throttle_reasons));
     if (!(ms > 0))
         return;
-    double place = (log2(ms) - MIN_OCTAVE) * BINS_PER_OCTAVE;
-    size_t bin = (size_t)fmin(fmax(place, 0), BIN_COUNT - 1);
+    const size_t bin = gg_histogram_bin(ms, BINS_PER_OCTAVE);
     summary->bin_total_ms[bin] += ms;
     summary->bin_frames[bin]++;
     summary->fastest_ms = fmin(summary->fastest_ms, ms);

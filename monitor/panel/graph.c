@@ -1,7 +1,7 @@
 #include "monitor/panel/graph.h"
 
 #include "common/base/macros.h"
-#include "monitor/panel/history.h"
+#include "common/stats/percentile.h"
 
 #include <math.h>
 
@@ -55,10 +55,10 @@ void gg_series_resample(const struct gg_series *series, uint64_t end_ns, int wid
     /* Columns are tied to the clock and not to the graph's edge, so a shape scrolls unchanged. */
     int64_t last_slot = (int64_t)(end_ns / series->slot_ns);
     int64_t first_column = ((last_slot + 1) * width - 1) / SHOWN_SLOTS - (width - 1);
-    float known[GG_PANEL_MAX_WIDTH];
+    double known[GG_PANEL_MAX_WIDTH];
     size_t count = 0;
     curve->width = width;
-    curve->min = curve->median = curve->max = NAN;
+    curve->min = curve->max = NAN;
     for (int x = 0; x < width; x++) {
         int64_t begin = (first_column + x) * SHOWN_SLOTS / width;
         int64_t end = (first_column + x + 1) * SHOWN_SLOTS / width;
@@ -72,8 +72,7 @@ void gg_series_resample(const struct gg_series *series, uint64_t end_ns, int wid
         if (!isnan(column))
             known[count++] = column;
     }
-    if (count)
-        curve->median = gg_select_largest(known, count, count / 2);
+    curve->median = (float)gg_median(known, count);
 }
 
 float gg_round_up(float number)

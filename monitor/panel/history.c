@@ -1,6 +1,7 @@
 #include "monitor/panel/history.h"
 
 #include "common/base/macros.h"
+#include "common/stats/lows.h"
 
 #include <math.h>
 #include <string.h>
@@ -38,45 +39,13 @@ static const struct gg_past_frame *past_frame(const struct gg_frame_history *his
     return newest_ns - frame->end_ns < window_ns ? frame : NULL;
 }
 
-float gg_select_largest(float *numbers, size_t count, size_t rank)
-{
-    ptrdiff_t first = 0, last = (ptrdiff_t)count - 1;
-    while (first < last) {
-        float pivot = numbers[first + (last - first) / 2];
-        ptrdiff_t left = first, right = last;
-        while (left <= right) {
-            while (numbers[left] > pivot)
-                left++;
-            while (numbers[right] < pivot)
-                right--;
-            if (left <= right) {
-                float moved = numbers[left];
-                numbers[left++] = numbers[right];
-                numbers[right--] = moved;
-            }
-        }
-        if (right < (ptrdiff_t)rank)
-            first = left;
-        if ((ptrdiff_t)rank < left)
-            last = right;
-    }
-    return numbers[rank];
-}
-
 static double low_fps(const struct gg_frame_history *history)
 {
-    float times[GG_HISTORY_FRAMES];
+    double times[GG_HISTORY_FRAMES];
     size_t count = 0;
     for (const struct gg_past_frame *frame; (frame = past_frame(history, count, LOW_WINDOW_NS));)
         times[count++] = frame->frame_ms;
-    if (count < FRAMES_PER_LOW)
-        return NAN;
-    size_t slowest = (count + FRAMES_PER_LOW - 1) / FRAMES_PER_LOW;
-    gg_select_largest(times, count, slowest - 1);
-    double total_ms = 0;
-    for (size_t i = 0; i < slowest; i++)
-        total_ms += times[i];
-    return 1000 * (double)slowest / total_ms;
+    return count < FRAMES_PER_LOW ? NAN : gg_low_fps(times, count, FRAMES_PER_LOW);
 }
 
 struct sum {

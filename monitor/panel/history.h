@@ -38,6 +38,3 @@ struct gg_frame_history {
 /* The frame's time is known and above zero. */
 void gg_frame_history_add(struct gg_frame_history *history, const struct gg_frame *frame);
 struct gg_hud_stats gg_frame_history_stats(const struct gg_frame_history *history);
-
-/* Moves the largest `rank` + 1 numbers to the front, and returns the least of them. */
-float gg_select_largest(float *numbers, size_t count, size_t rank);

@@ -1,27 +1,15 @@
 #include "report/analyse/worst.h"
 
 #include "common/base/text.h"
+#include "common/stats/percentile.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #define NEIGHBOURS_EACH_SIDE 200
 #define MIN_NEIGHBOURS 10
 /* An unusual value lies this many median deviations from the median, and this share of it. */
 #define UNUSUAL_DEVIATIONS 6
 #define UNUSUAL_SHARE 0.1
-
-static int ascending(const void *one, const void *other)
-{
-    double a = *(const double *)one, b = *(const double *)other;
-    return (a > b) - (a < b);
-}
-
-static double median_of(double *values, size_t count)
-{
-    qsort(values, count, sizeof *values, ascending);
-    return values[count / 2];
-}
 
 /* Its strength is above 1 if it is unusual. */
 static struct gg_outlier score_outlier(const struct gg_log *log, const struct gg_column *column,
@@ -36,13 +24,13 @@ static struct gg_outlier score_outlier(const struct gg_log *log, const struct gg
     if (count < MIN_NEIGHBOURS || isnan(value))
         return (struct gg_outlier){0};
 
-    double median = median_of(neighbours, count);
+    double median = gg_median(neighbours, count);
     for (size_t i = 0; i < count; i++)
         neighbours[i] = fabs(neighbours[i] - median);
     /* A duration explains nothing unless it is a fair part of the frame. */
     double scale = gg_has_suffix(column->name, "_ms") ? log->rows[row].frame_ms : fabs(median);
     double tolerance = column->words ? 0
-                                     : fmax(UNUSUAL_DEVIATIONS * median_of(neighbours, count),
+                                     : fmax(UNUSUAL_DEVIATIONS * gg_median(neighbours, count),
                                             UNUSUAL_SHARE * scale);
     return (struct gg_outlier){column, gg_cell_precision(value), gg_cell_precision(median),
                                value == median ? 0 : fabs(value - median) / tolerance};

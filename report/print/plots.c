@@ -1,5 +1,6 @@
 /* The series and histograms that the page draws. A long run's frames are taken in groups, of which
  * the lowest and the highest value are kept, so that no spike is lost. */
+#include "common/stats/histogram.h"
 #include "common/tool/json.h"
 #include "report/analyse/report.h"
 
@@ -8,9 +9,8 @@
 #define MAX_FRAME_POINTS 60000
 #define MAX_METRIC_POINTS 12000
 #define BINS_PER_OCTAVE 48
-/* The histogram runs from a microsecond to over four hours. */
-#define FIRST_BIN (-10 * BINS_PER_OCTAVE)
-#define BIN_COUNT (34 * BINS_PER_OCTAVE)
+#define FIRST_BIN (GG_HISTOGRAM_MIN_OCTAVE * BINS_PER_OCTAVE)
+#define BIN_COUNT (GG_HISTOGRAM_OCTAVES * BINS_PER_OCTAVE)
 
 static size_t groups_of(size_t count, size_t size)
 {
@@ -60,9 +60,8 @@ static json_t *histogram_json(const struct gg_log *log)
 {
     json_int_t counts[BIN_COUNT] = {0};
     for (size_t i = 0; i < log->row_count; i++) {
-        double place = log2(log->rows[i].frame_ms) * BINS_PER_OCTAVE - FIRST_BIN;
-        if (!isnan(place))
-            counts[(size_t)fmin(fmax(place, 0), BIN_COUNT - 1)]++;
+        if (!isnan(log->rows[i].frame_ms))
+            counts[gg_histogram_bin(log->rows[i].frame_ms, BINS_PER_OCTAVE)]++;
     }
     json_t *bins = json_array();
     for (int bin = 0; bin < BIN_COUNT; bin++) {
