@@ -10,6 +10,8 @@ $(BUILD)/metric-reference.md: $(BUILD)/metric-reference
 	$(call announce,GEN)
 	$< >$@
 
+test-parts: $(BUILD)/metric-reference
+
 .PHONY: docs lint-docs
 docs: $(BUILD)/metric-reference.md
 	cp $< $(METRIC_REFERENCE)

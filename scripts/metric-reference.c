@@ -1,4 +1,5 @@
 /* Prints the manual's metric reference, from the shipped catalog. `make docs` runs this. */
+#include "backends/backends.h"
 #include "counters/catalog/catalog.h"
 
 #include <stdio.h>
