@@ -1,8 +1,9 @@
 #include "cli/sample/sample.h"
 
 #include "cli/common/common.h"
-#include "common/base/error.h"
+#include "common/base/text.h"
 
+#include <glib.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,12 +25,12 @@ static bool add_set(struct gg_rows *rows, const struct gpugauge_catalog *catalog
 
 static bool add_list(struct gg_rows *rows, const char *list)
 {
-    char *copy = strdup(list);
-    bool added = copy || gg_fail_memory() == 0;
-    for (char *rest = copy, *name; added && (name = strsep(&rest, ", "));)
-        added = !*name || gg_rows_add_metric(rows, name);
-    free(copy);
-    return added;
+    g_autofree char *copy = g_strdup(list);
+    for (char *rest = copy, *name; (name = gg_next_item(&rest, ", "));) {
+        if (!gg_rows_add_metric(rows, name))
+            return false;
+    }
+    return true;
 }
 
 static bool choose_metrics(struct gg_rows *rows, const struct gg_sampling *sampling)

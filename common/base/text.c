@@ -51,6 +51,16 @@ bool gg_append(char *text, size_t size, const char *format, ...)
     return fits;
 }
 
+char *gg_next_item(char **list, const char *separators)
+{
+    for (char *item; (item = strsep(list, separators));) {
+        item = gg_trim(item);
+        if (*item)
+            return item;
+    }
+    return NULL;
+}
+
 void gg_suggest(struct gg_suggestion *suggestion, const char *known)
 {
     const char *typed = suggestion->typed;

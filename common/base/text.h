@@ -12,6 +12,9 @@ bool gg_has_suffix(const char *text, const char *suffix);
 char *gg_trim(char *text);
 /* Lowers A to Z in place, whatever the locale. Returns `text`. */
 char *gg_lower(char *text);
+/* Cuts the next item out of `*list`, in place, and advances `*list`, which may be NULL. Items are
+ * trimmed and may have any length; empty ones are skipped. Returns NULL after the last item. */
+char *gg_next_item(char **list, const char *separators);
 /* Appends to the string in `text`, a buffer of `size` bytes. False if the result was truncated. */
 bool gg_append(char *text, size_t size, const char *format, ...) GG_PRINTF(3, 4);
 bool gg_vappend(char *text, size_t size, const char *format, va_list arguments) GG_PRINTF(3, 0);

@@ -1,8 +1,10 @@
 #include "monitor/config/lists.h"
 
+#include "common/base/text.h"
 #include "monitor/game/module.h"
 
 #include <fnmatch.h>
+#include <glib.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -45,7 +47,8 @@ bool gg_program_matches(const char *program, const char *pattern)
 
 static bool is_among(const char *program, const char *patterns)
 {
-    for (char pattern[GG_ITEM_SIZE]; gg_next_item(&patterns, pattern);) {
+    g_autofree char *copy = g_strdup(patterns);
+    for (char *rest = copy, *pattern; (pattern = gg_next_item(&rest, ","));) {
         if (gg_program_matches(program, pattern))
             return true;
     }
@@ -59,8 +62,7 @@ static bool is_listed(const struct gg_settings *settings, const char *key, const
     for (size_t i = 0; (patterns = gg_settings_text_at(settings, key, i)); i++) {
         if (is_among(program, patterns))
             return true;
-        char first[GG_ITEM_SIZE];
-        if (has_items && gg_next_item(&patterns, first))
+        if (has_items && patterns[strspn(patterns, ", \t")])
             *has_items = true;
     }
     return false;

@@ -6,6 +6,7 @@
 #include "common/base/text.h"
 
 #include <errno.h>
+#include <glib.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,23 +45,12 @@ int gg_check_duration(const char *value, struct gpugauge_catalog *catalog)
 
 int gg_check_metric_list(const char *value, struct gpugauge_catalog *catalog)
 {
-    for (char name[GG_ITEM_SIZE]; gg_next_item(&value, name);) {
+    g_autofree char *copy = g_strdup(value);
+    for (char *rest = copy, *name; (name = gg_next_item(&rest, ","));) {
         if (!gpugauge_catalog_find_metric(catalog, name))
             return -1;
     }
     return 0;
-}
-
-bool gg_next_item(const char **list, char item[GG_ITEM_SIZE])
-{
-    if (!*list)
-        return false;
-    *list += strspn(*list, ", \t");
-    size_t length = strcspn(*list, ",");
-    snprintf(item, GG_ITEM_SIZE, "%.*s", (int)length, *list);
-    gg_trim(item);
-    *list += length;
-    return length > 0;
 }
 
 int gg_settings_scope_add(struct gg_settings_scope *scope, const struct gg_option *option,

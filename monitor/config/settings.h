@@ -23,9 +23,8 @@ int gg_check_metric_list(const char *value, struct gpugauge_catalog *catalog);
 /* The index of `word` in `words`, whatever its case, or gg_fail() with the choices. */
 int gg_choose_word(const char *word, const char *const *words, size_t count);
 
+/* The size of a buffer for one name or word of a setting. */
 #define GG_ITEM_SIZE 256
-/* Takes the next item of a comma-separated list, trimmed. `*list` may be NULL. */
-bool gg_next_item(const char **list, char item[GG_ITEM_SIZE]);
 
 /* The values of one profile, or of the flags. */
 struct gg_settings_scope {

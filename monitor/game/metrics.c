@@ -5,6 +5,7 @@
 #include "common/base/text.h"
 #include "monitor/config/settings.h"
 
+#include <glib.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -82,7 +83,8 @@ int gg_game_metrics_define(struct gg_game_metrics *metrics, const char *name, co
 
 int gg_game_metrics_add_list(struct gg_game_metrics *metrics, const char *names)
 {
-    for (char name[GG_ITEM_SIZE]; gg_next_item(&names, name);) {
+    g_autofree char *copy = g_strdup(names);
+    for (char *rest = copy, *name; (name = gg_next_item(&rest, ","));) {
         if (gg_game_metrics_add(metrics, name) < 0)
             return -1;
     }

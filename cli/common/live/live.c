@@ -9,6 +9,7 @@
 #include "common/tool/json.h"
 #include "monitor/server/control-client.h"
 
+#include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -61,13 +62,9 @@ static bool add_wanted(struct gpugauge_sampler *sampler, const struct gg_live_op
 {
     static const char *const usual_sets[] = {"default", "sensors", "memory"};
     bool added = !options->set || gpugauge_sampler_add_set(sampler, options->set) == 0;
-    for (const char *at = options->metrics; added && at && *(at += strspn(at, ", "));) {
-        char name[128];
-        size_t length = strcspn(at, ", ");
-        snprintf(name, sizeof name, "%.*s", (int)length, at);
+    g_autofree char *names = g_strdup(options->metrics);
+    for (char *rest = names, *name; added && (name = gg_next_item(&rest, ", "));)
         added = gpugauge_sampler_add_metric(sampler, name) >= 0;
-        at += length;
-    }
     if (options->set || options->metrics)
         return added;
     for (size_t i = 0; i < GG_COUNT(usual_sets); i++)

@@ -5,6 +5,7 @@
 #include "common/base/error.h"
 #include "common/base/ini.h"
 #include "common/base/path.h"
+#include "common/base/text.h"
 #include "counters/catalog/catalog.h"
 
 #include <errno.h>
@@ -145,7 +146,7 @@ static bool read_options(struct import *import, int argc, char **argv)
         if (option == 'o')
             import->output = optarg;
         char *rest = optarg;
-        for (char *name; option == 's' && (name = strtok_r(rest, ", ", &rest));) {
+        for (char *name; option == 's' && (name = gg_next_item(&rest, ", "));) {
             if (import->chosen_count == MAX_CHOSEN) {
                 gg_message("--set takes at most %d sets", MAX_CHOSEN);
                 return false;

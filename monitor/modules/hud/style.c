@@ -2,8 +2,10 @@
 
 #include "common/base/error.h"
 #include "common/base/number.h"
+#include "common/base/text.h"
 
 #include <errno.h>
+#include <glib.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,7 +37,8 @@ static int check_position(const char *value, struct gpugauge_catalog *catalog)
 static int parse_rows(const char *list)
 {
     int mask = 0;
-    for (char word[GG_ITEM_SIZE]; gg_next_item(&list, word);) {
+    g_autofree char *copy = g_strdup(list);
+    for (char *rest = copy, *word; (word = gg_next_item(&rest, ","));) {
         int bit = gg_choose_word(word, rows, GG_COUNT(rows));
         if (bit < 0)
             return -1;
@@ -87,7 +90,8 @@ static int check_nits(const char *value, struct gpugauge_catalog *catalog)
 static size_t take_names(const char *list, char (*names)[GG_PANEL_NAME_SIZE], size_t max)
 {
     size_t count = 0;
-    for (char name[GG_ITEM_SIZE]; gg_next_item(&list, name); count++) {
+    g_autofree char *copy = g_strdup(list);
+    for (char *rest = copy, *name; (name = gg_next_item(&rest, ",")); count++) {
         if (count < max)
             snprintf(names[count], GG_PANEL_NAME_SIZE, "%.*s", GG_PANEL_NAME_SIZE - 1, name);
     }
