@@ -9,9 +9,6 @@
 #define MAX_FLAGS 128
 #define FIRST_CODE 256
 
-static const struct gg_option profile_option = {
-    "profile", "profile", "NAME", "apply this profile, or the file at this path", .check = NULL};
-
 struct flags {
     const struct gg_option *options[MAX_FLAGS];
     struct option table[MAX_FLAGS + 1];
@@ -60,9 +57,8 @@ bool gg_read_session_flags(struct gg_session *session, int argc, char **argv, co
         return false;
     }
     fprintf(flags.usage_stream, "%s\n", synopsis);
-    for (size_t i = 0; gg_option_at(i); i++)
-        add_flag(&flags, gg_option_at(i));
-    add_flag(&flags, &profile_option);
+    for (size_t i = 0; session->options[i]; i++)
+        add_flag(&flags, session->options[i]);
     for (size_t i = 0; i < own_count; i++)
         add_flag(&flags, &own[i]);
     fclose(flags.usage_stream);

@@ -1,7 +1,7 @@
 #include "cli/common/command.h"
 #include "cli/common/common.h"
 #include "common/base/number.h"
-#include "monitor/game/module.h"
+#include "monitor/modules/modules.h"
 #include "monitor/server/control-client.h"
 
 #include <stdio.h>
@@ -21,7 +21,7 @@ static void write_usage(char *usage, size_t size)
           text);
     fprintf(text, "  %-32s %s\n", "list", "list the attached games");
     const struct gg_action *action;
-    for (size_t i = 0; (action = gg_action_at(i)); i++) {
+    for (size_t i = 0; (action = gg_action_at(&gg_modules, i)); i++) {
         char form[80];
         snprintf(form, sizeof form, "%s %s", action->name,
                  action->argument ? action->argument : "");
@@ -154,7 +154,7 @@ static int run(int argc, char **argv)
     }
     const char *action = optind < argc ? argv[optind] : "list";
     bool listing = strcmp(action, "list") == 0;
-    if (listing ? optind + 1 < argc : !gg_find_action(action)) {
+    if (listing ? optind + 1 < argc : !gg_find_action(&gg_modules, action)) {
         gg_message("ctl: %s",
                    listing ? "list takes no argument; --game chooses" : gpugauge_last_error());
         return GG_EXIT_USAGE;

@@ -3,6 +3,7 @@
 #include "cli/common/session-flags.h"
 #include "common/tool/signals.h"
 #include "monitor/launch/environment.h"
+#include "monitor/modules/modules.h"
 #include "monitor/server/server.h"
 #include "monitor/system/socket.h"
 
@@ -88,7 +89,7 @@ static int run_session(struct gg_session *session, int argc, char **argv)
 static int run(int argc, char **argv)
 {
     struct gg_session session;
-    gg_session_init(&session, "monitor");
+    gg_session_init(&session, "monitor", &gg_modules);
     int status = run_session(&session, argc, argv);
     gg_session_finish(&session);
     return status;

@@ -1,8 +1,10 @@
 #include "cli/common/command.h"
 #include "cli/common/common.h"
 #include "cli/common/session-flags.h"
+#include "cli/run/run.h"
 #include "monitor/config/store.h"
 #include "monitor/launch/launch.h"
+#include "monitor/modules/modules.h"
 
 #include <spawn.h>
 #include <stdlib.h>
@@ -71,17 +73,22 @@ static int run_session(struct gg_session *session, int argc, char **argv)
     return status;
 }
 
-static int run(int argc, char **argv)
+int gg_run_with_modules(const struct gg_module_list *modules, int argc, char **argv)
 {
     if (gg_started_by_store()) {
         gg_save_messages();
         on_exit(start_unmeasured, NULL);
     }
     struct gg_session session;
-    gg_session_init(&session, "run");
+    gg_session_init(&session, "run", modules);
     int status = run_session(&session, argc, argv);
     gg_session_finish(&session);
     return status;
+}
+
+static int run(int argc, char **argv)
+{
+    return gg_run_with_modules(&gg_modules, argc, argv);
 }
 
 const struct gg_command gg_command_run = {"run a game with the HUD, and log its frames", run};

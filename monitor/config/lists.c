@@ -1,7 +1,6 @@
 #include "monitor/config/lists.h"
 
 #include "common/base/text.h"
-#include "monitor/game/module.h"
 
 #include <fnmatch.h>
 #include <glib.h>
@@ -87,10 +86,8 @@ const char *gg_skip_reason(const struct gg_settings *settings, const struct gg_h
     return NULL;
 }
 
-static const struct gg_option options[] = {
-    {"programs.skip", "skip", "NAME", "leave these programs alone (names or globs)",
-     .repeats = true},
-    {"programs.allow", "allow", "NAME", "serve only these programs", .repeats = true},
-};
-
-const struct gg_module gg_lists_module = {.options = options, .option_count = GG_COUNT(options)};
+const struct gg_option gg_skip_option = {"programs.skip", "skip", "NAME",
+                                         "leave these programs alone (names or globs)",
+                                         .repeats = true};
+const struct gg_option gg_allow_option = {"programs.allow", "allow", "NAME",
+                                          "serve only these programs", .repeats = true};

@@ -5,7 +5,6 @@
 #include "common/base/text.h"
 #include "common/tool/message.h"
 #include "monitor/config/lists.h"
-#include "monitor/game/module.h"
 
 #include <dirent.h>
 #include <stdarg.h>
@@ -20,6 +19,7 @@
 
 struct reading {
     struct gg_profile *profile;
+    const struct gg_option *const *options;
     struct gpugauge_catalog *catalog;
     struct gg_settings_scope scope;
     char section[64];
@@ -61,8 +61,8 @@ static void read_section(void *context, const char *kind, const char *name, unsi
     struct reading *reading = context;
     snprintf(reading->section, sizeof reading->section, "%s", kind);
     bool known = strcmp(kind, "file") == 0;
-    for (size_t i = 0; !known && gg_option_at(i); i++)
-        known = name_in_section(gg_option_at(i), kind);
+    for (size_t i = 0; !known && reading->options[i]; i++)
+        known = name_in_section(reading->options[i], kind);
     reading->passing_over = !known || *name;
     if (reading->passing_over)
         mistake(reading, line, "profiles have no section [%.60s%s%.60s]", kind, *name ? " " : "",
@@ -88,7 +88,7 @@ static const struct gg_option *find_option(struct reading *reading, const char *
 {
     char keys[400] = "";
     const struct gg_option *option;
-    for (size_t i = 0; (option = gg_option_at(i)); i++) {
+    for (size_t i = 0; (option = reading->options[i]); i++) {
         const char *name = name_in_section(option, reading->section);
         if (!name)
             continue;
@@ -133,10 +133,12 @@ static void read_problem(void *context, const char *cause, unsigned line)
     mistake(context, line, "%s", cause);
 }
 
-static void read_file(struct gg_profile *profile, const struct gg_session *session)
+static void read_file(struct gg_profile *profile, const struct gg_option *const *options,
+                      const struct gg_settings *flags)
 {
     static const struct gg_ini_handler handler = {read_section, read_entry, read_problem};
-    struct reading reading = {.profile = profile, .catalog = gg_session_create_catalog(session)};
+    struct reading reading = {
+        .profile = profile, .options = options, .catalog = gg_settings_create_catalog(flags)};
     if (!reading.catalog || !gg_ini_read_file(profile->path, &handler, &reading)) {
         gg_message("%s", gpugauge_last_error());
         snprintf(profile->mistake, sizeof profile->mistake, "%s", gpugauge_last_error());
@@ -152,7 +154,8 @@ static void read_file(struct gg_profile *profile, const struct gg_session *sessi
     profile->scope = reading.scope;
 }
 
-bool gg_profile_refresh(struct gg_profile *profile, const struct gg_session *session)
+bool gg_profile_refresh(struct gg_profile *profile, const struct gg_option *const *options,
+                        const struct gg_settings *flags)
 {
     struct stat now;
     if (stat(profile->path, &now) < 0)
@@ -164,7 +167,7 @@ bool gg_profile_refresh(struct gg_profile *profile, const struct gg_session *ses
     profile->seen = now;
     profile->mistake[0] = '\0';
     if (now.st_mode)
-        read_file(profile, session);
+        read_file(profile, options, flags);
     else
         gg_settings_scope_finish(&profile->scope);
     return true;

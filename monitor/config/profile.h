@@ -8,8 +8,6 @@
 
 #define GG_PROFILE_VERSION 1
 
-struct gg_session;
-
 struct gg_profile {
     char path[PATH_MAX]; /* empty if there is none to look for */
     struct stat seen;    /* zeroed while the file is absent */
@@ -22,5 +20,7 @@ void gg_profile_init(struct gg_profile *profile, const char *name);
 /* The user's profile for a program, with or without its .exe, in any case. */
 void gg_profile_init_for_program(struct gg_profile *profile, const char *program);
 void gg_profile_finish(struct gg_profile *profile);
-/* Reads the file if it changed, and says each mistake. True if it changed. */
-bool gg_profile_refresh(struct gg_profile *profile, const struct gg_session *session);
+/* Reloads the file if it has changed, and prints each error. True if it has changed. `options` ends
+ * with NULL and lists the valid keys; `flags` may name a metric file that the values refer to. */
+bool gg_profile_refresh(struct gg_profile *profile, const struct gg_option *const *options,
+                        const struct gg_settings *flags);

@@ -12,7 +12,13 @@
 #include <string.h>
 #include <strings.h>
 
-/* The odd ones are true. */
+const struct gg_option gg_root_option = {
+    "root", "root", "DIR", "read DIR/sys and DIR/proc, and open no device", .check = NULL};
+const struct gg_option gg_metric_file_option = {
+    "metric-file", "metric-file", "PATH", "load more metrics and sets from this file or folder",
+    .check = NULL};
+
+/* Words at odd indexes mean true. */
 static const char *const switch_words[] = {"no", "yes", "off", "on", "false", "true", "0", "1"};
 
 int gg_choose_word(const char *word, const char *const *words, size_t count)
@@ -122,4 +128,17 @@ uint64_t gg_settings_duration(const struct gg_settings *settings, const char *ke
 {
     uint64_t ns;
     return gg_parse_duration(gg_settings_text(settings, key, ""), &ns) ? ns : fallback_ns;
+}
+
+struct gpugauge_catalog *gg_settings_create_catalog(const struct gg_settings *settings)
+{
+    struct gpugauge_catalog *catalog = gpugauge_catalog_create();
+    if (!catalog)
+        return NULL;
+    /* Errors in these files were reported when the flags were checked. */
+    gpugauge_catalog_load_user(catalog);
+    const char *path = gg_settings_text(settings, gg_metric_file_option.key, NULL);
+    if (path)
+        gpugauge_catalog_load(catalog, path);
+    return catalog;
 }

@@ -17,6 +17,9 @@ struct gg_option {
     bool repeats;             /* its values add up, where others replace each other */
 };
 
+/* --root and --metric-file, which most commands take. */
+extern const struct gg_option gg_root_option, gg_metric_file_option;
+
 int gg_check_switch(const char *value, struct gpugauge_catalog *catalog);
 int gg_check_duration(const char *value, struct gpugauge_catalog *catalog);
 int gg_check_metric_list(const char *value, struct gpugauge_catalog *catalog);
@@ -61,3 +64,5 @@ bool gg_settings_switch(const struct gg_settings *settings, const char *key, boo
 double gg_settings_number(const struct gg_settings *settings, const char *key, double fallback);
 uint64_t gg_settings_duration(const struct gg_settings *settings, const char *key,
                               uint64_t fallback_ns);
+/* The shipped metrics, the user's and those of --metric-file. The caller destroys the catalog. */
+struct gpugauge_catalog *gg_settings_create_catalog(const struct gg_settings *settings);

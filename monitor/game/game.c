@@ -24,7 +24,7 @@ static void release(struct gg_game *game)
         game->links = link->next;
         gg_link_destroy(link);
     }
-    for (size_t i = 0; game->module_states && i < gg_module_count; i++)
+    for (size_t i = 0; game->module_states && i < game->session->modules->count; i++)
         free(game->module_states[i]);
     free(game->module_states);
     gg_frame_pipeline_destroy(game->pipeline);
@@ -42,7 +42,7 @@ static int set_up(struct gg_game *game, const struct gg_hello *hello)
     gg_session_refresh(game->session);
     game->generation = game->session->generation;
     gg_profile_init_for_program(&game->profile, game->program);
-    gg_profile_refresh(&game->profile, game->session);
+    gg_session_refresh_profile(game->session, &game->profile);
     game->settings = game->session->settings;
     game->settings.scopes[GG_SCOPE_PROGRAM] = &game->profile.scope;
     const char *reason = gg_skip_reason(&game->settings, hello);
@@ -50,12 +50,12 @@ static int set_up(struct gg_game *game, const struct gg_hello *hello)
         return gg_fail(ECANCELED, "%s", reason);
 
     game->pipeline = gg_frame_pipeline_create();
-    game->module_states = calloc(gg_module_count, sizeof *game->module_states);
+    game->module_states = calloc(game->session->modules->count, sizeof *game->module_states);
     game->threads = gg_threads_create(game->pid);
     if (!game->pipeline || !game->module_states || !game->threads)
         return gg_fail_memory();
-    for (size_t i = 0; i < gg_module_count; i++) {
-        game->module_states[i] = calloc(1, GG_MAX(gg_modules[i]->state_size, 1));
+    for (size_t i = 0; i < game->session->modules->count; i++) {
+        game->module_states[i] = calloc(1, GG_MAX(game->session->modules->items[i]->state_size, 1));
         if (!game->module_states[i])
             return gg_fail_memory();
     }
@@ -98,9 +98,10 @@ void gg_game_destroy(struct gg_game *game)
 static uint32_t wanted_features(const struct gg_game *game)
 {
     uint32_t features = 0;
-    for (size_t i = 0; i < gg_module_count; i++)
-        features |=
-            gg_modules[i]->features ? gg_modules[i]->features(game, game->module_states[i]) : 0;
+    for (size_t i = 0; i < game->session->modules->count; i++) {
+        const struct gg_module *module = game->session->modules->items[i];
+        features |= module->features ? module->features(game, game->module_states[i]) : 0;
+    }
     return features;
 }
 
@@ -140,7 +141,7 @@ bool gg_game_is_over(const struct gg_game *game)
 static void reload_profiles(struct gg_game *game)
 {
     gg_session_refresh(game->session);
-    bool changed = gg_profile_refresh(&game->profile, game->session);
+    bool changed = gg_session_refresh_profile(game->session, &game->profile);
     if (!changed && game->generation == game->session->generation)
         return;
     game->generation = game->session->generation;
@@ -240,12 +241,12 @@ void gg_game_notify(struct gg_game *game, const char *format, ...)
 
 int gg_game_act(struct gg_game *game, const char *name, const char *argument)
 {
-    if (!gg_find_action(name))
+    if (!gg_find_action(game->session->modules, name))
         return -1;
     game->notice[0] = '\0';
-    for (size_t i = 0; i < gg_module_count; i++) {
-        for (size_t j = 0; j < gg_modules[i]->action_count; j++) {
-            const struct gg_action *action = &gg_modules[i]->actions[j];
+    for (size_t i = 0; i < game->session->modules->count; i++) {
+        for (size_t j = 0; j < game->session->modules->items[i]->action_count; j++) {
+            const struct gg_action *action = &game->session->modules->items[i]->actions[j];
             if (strcmp(action->name, name) == 0 &&
                 action->run(game, game->module_states[i], argument) < 0)
                 return -1;

@@ -62,14 +62,17 @@ struct gg_module {
     void (*session_end)(struct gg_session *session);
 };
 
-/* Hooks are called in this order. */
-extern const struct gg_module *const gg_modules[];
-extern const size_t gg_module_count;
-/* What a listed part's hooks get for this game: for the functions that it offers to others. */
+/* Hooks are called in the order of the list. */
+struct gg_module_list {
+    const struct gg_module *const *items;
+    size_t count;
+};
+
+/* A module's state for this game, for the functions that it offers to other modules. The module
+ * must be in the session's list. */
 void *gg_module_state(const struct gg_game *game, const struct gg_module *module);
 
-/* The options and actions of all parts; NULL past the end. */
-const struct gg_option *gg_option_at(size_t index);
-const struct gg_action *gg_action_at(size_t index);
-/* NULL, with the cause in gpugauge_last_error(), if there is none. */
-const struct gg_action *gg_find_action(const char *name);
+/* The actions of all modules; NULL past the end. */
+const struct gg_action *gg_action_at(const struct gg_module_list *modules, size_t index);
+/* NULL, with the cause in gpugauge_last_error(), if there is no such action. */
+const struct gg_action *gg_find_action(const struct gg_module_list *modules, const char *name);

@@ -106,7 +106,7 @@ static int renew_metrics(struct gg_game *game)
     if (!game->machine)
         game->machine = gpugauge_machine_create(gg_settings_text(&game->settings, "root", NULL));
     struct gg_game_metrics *metrics =
-        game->machine ? gg_game_metrics_create(gg_session_create_catalog(game->session)) : NULL;
+        game->machine ? gg_game_metrics_create(gg_settings_create_catalog(&game->settings)) : NULL;
     if (!metrics)
         return -1;
     const struct gpugauge_gpu *gpu = choose_gpu(game);

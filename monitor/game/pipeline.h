@@ -5,10 +5,11 @@
 
 /* Calls a hook of each part that has it, with the game and the part's state first. */
 #define GG_CALL_MODULES(game, hook, ...)                                                           \
-    for (size_t module_index = 0; module_index < gg_module_count; module_index++) {                \
-        if (gg_modules[module_index]->hook)                                                        \
-            gg_modules[module_index]->hook(game, (game)->module_states[module_index],              \
-                                           ##__VA_ARGS__);                                         \
+    for (size_t module_index = 0; module_index < (game)->session->modules->count;                  \
+         module_index++) {                                                                         \
+        const struct gg_module *called_module = (game)->session->modules->items[module_index];     \
+        if (called_module->hook)                                                                   \
+            called_module->hook(game, (game)->module_states[module_index], ##__VA_ARGS__);         \
     }
 
 struct gg_frame_pipeline *gg_frame_pipeline_create(void);

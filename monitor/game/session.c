@@ -1,11 +1,37 @@
 #include "monitor/game/session.h"
 
 #include "common/tool/message.h"
+#include "monitor/config/lists.h"
 #include "monitor/game/module.h"
 
-void gg_session_init(struct gg_session *session, const char *mode)
+#include <glib.h>
+
+static const struct gg_option profile_option = {
+    "profile", "profile", "NAME", "apply this profile, or the file at this path", .check = NULL};
+
+static const struct gg_option **collect_options(const struct gg_module_list *modules)
 {
-    *session = (struct gg_session){.mode = mode, .start_ns = gpugauge_now_ns()};
+    static const struct gg_option *const general[] = {&gg_skip_option,        &gg_allow_option,
+                                                      &gg_metric_file_option, &gg_root_option,
+                                                      &profile_option,        NULL};
+    GArray *options = g_array_new(false, false, sizeof *general);
+    for (size_t i = 0; i < modules->count; i++) {
+        for (size_t j = 0; j < modules->items[i]->option_count; j++) {
+            const struct gg_option *option = &modules->items[i]->options[j];
+            g_array_append_val(options, option);
+        }
+    }
+    g_array_append_vals(options, general, GG_COUNT(general));
+    return (void *)g_array_free(options, false);
+}
+
+void gg_session_init(struct gg_session *session, const char *mode,
+                     const struct gg_module_list *modules)
+{
+    *session = (struct gg_session){.mode = mode,
+                                   .modules = modules,
+                                   .options = collect_options(modules),
+                                   .start_ns = gpugauge_now_ns()};
     session->settings.scopes[GG_SCOPE_DEFAULT] = &session->default_profile.scope;
     session->settings.scopes[GG_SCOPE_NAMED] = &session->named_profile.scope;
     session->settings.scopes[GG_SCOPE_FLAGS] = &session->flags;
@@ -25,8 +51,9 @@ bool gg_session_start(struct gg_session *session)
     }
     if (*session->named_profile.mistake)
         return false;
-    for (size_t i = 0; i < gg_module_count; i++) {
-        if (gg_modules[i]->prepare && gg_modules[i]->prepare(session) < 0) {
+    for (size_t i = 0; i < session->modules->count; i++) {
+        const struct gg_module *module = session->modules->items[i];
+        if (module->prepare && module->prepare(session) < 0) {
             gg_message("%s", gpugauge_last_error());
             return false;
         }
@@ -34,36 +61,30 @@ bool gg_session_start(struct gg_session *session)
     return true;
 }
 
+bool gg_session_refresh_profile(const struct gg_session *session, struct gg_profile *profile)
+{
+    return gg_profile_refresh(profile, session->options, &session->settings);
+}
+
 void gg_session_refresh(struct gg_session *session)
 {
-    session->generation += gg_profile_refresh(&session->default_profile, session);
-    session->generation += gg_profile_refresh(&session->named_profile, session);
+    session->generation += gg_session_refresh_profile(session, &session->default_profile);
+    session->generation += gg_session_refresh_profile(session, &session->named_profile);
 }
 
 void gg_session_end(struct gg_session *session)
 {
-    for (size_t i = 0; i < gg_module_count; i++) {
-        if (gg_modules[i]->session_end)
-            gg_modules[i]->session_end(session);
+    for (size_t i = 0; i < session->modules->count; i++) {
+        const struct gg_module *module = session->modules->items[i];
+        if (module->session_end)
+            module->session_end(session);
     }
 }
 
 void gg_session_finish(struct gg_session *session)
 {
+    g_free(session->options);
     gg_settings_scope_finish(&session->flags);
     gg_profile_finish(&session->default_profile);
     gg_profile_finish(&session->named_profile);
-}
-
-struct gpugauge_catalog *gg_session_create_catalog(const struct gg_session *session)
-{
-    struct gpugauge_catalog *catalog = gpugauge_catalog_create();
-    if (!catalog)
-        return NULL;
-    /* Their problems were said at the start. */
-    gpugauge_catalog_load_user(catalog);
-    const char *path = gg_settings_text(&session->settings, "metric-file", NULL);
-    if (path)
-        gpugauge_catalog_load(catalog, path);
-    return catalog;
 }

@@ -3,8 +3,12 @@
 
 #include "monitor/config/profile.h"
 
+struct gg_module_list;
+
 struct gg_session {
     const char *mode; /* "run" or "monitor" */
+    const struct gg_module_list *modules;
+    const struct gg_option **options; /* the modules' and the session's own; ends with NULL */
     struct gg_settings_scope flags;
     struct gg_profile default_profile;
     struct gg_profile named_profile;
@@ -18,13 +22,14 @@ struct gg_session {
 };
 
 /* The caller then adds the flags. */
-void gg_session_init(struct gg_session *session, const char *mode);
+void gg_session_init(struct gg_session *session, const char *mode,
+                     const struct gg_module_list *modules);
 /* Reads the profiles and prepares the parts. Says why it fails. */
 bool gg_session_start(struct gg_session *session);
+/* Reloads the default and the named profile if their files have changed. */
 void gg_session_refresh(struct gg_session *session);
+/* The same for a game's own profile. True if its file has changed. */
+bool gg_session_refresh_profile(const struct gg_session *session, struct gg_profile *profile);
 /* Lets the parts conclude. */
 void gg_session_end(struct gg_session *session);
 void gg_session_finish(struct gg_session *session);
-
-/* The shipped metrics, the user's and those of --metric-file. The caller destroys it. */
-struct gpugauge_catalog *gg_session_create_catalog(const struct gg_session *session);

@@ -12,6 +12,6 @@ $(BUILD)/tests/games/itt-client: $(BUILD)/obj/tests/games/itt-client.o $(ITT_STU
 	$(LINK) -o $@ $^ -ldl
 
 # As deep in the build tree as bin/gpugauge, so that it finds the hooks.
-$(BUILD)/tests/marker-spy: $(call objects_of,cli/main.c tests/games/itt/spy.c) $(BUILD)/obj/internal.a
+$(BUILD)/tests/marker-spy: $(call objects_of,tests/games/itt/spy.c) $(BUILD)/obj/internal.a
 	$(call announce,LINK)
-	$(LINK) -Wl,--wrap=gg_modules,--wrap=gg_module_count -o $@ $^ $(TOOL_LIBS)
+	$(LINK) -o $@ $^ $(TOOL_LIBS)

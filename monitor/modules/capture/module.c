@@ -156,8 +156,8 @@ static bool is_wanted(const struct gg_game *game)
 
 static bool is_wanted_by_others(const struct gg_game *game)
 {
-    for (size_t i = 0; i < gg_module_count; i++) {
-        const struct gg_module *module = gg_modules[i];
+    for (size_t i = 0; i < game->session->modules->count; i++) {
+        const struct gg_module *module = game->session->modules->items[i];
         if (module != &gg_capture_module && module->features &&
             (module->features(game, game->module_states[i]) & GG_FEATURE_CAPTURE))
             return true;

@@ -1,8 +1,8 @@
 /* Key combinations that run the actions of `ctl`. */
-#include "monitor/game/module.h"
 #include "common/base/error.h"
 #include "common/tool/message.h"
 #include "monitor/modules/hotkeys/keyboard.h"
+#include "monitor/modules/modules.h"
 #include "monitor/system/processes.h"
 
 #include <errno.h>
@@ -85,7 +85,9 @@ static int parse_binding(const char *text, struct key_binding *binding)
     binding->argument = text;
     if (!*binding->action)
         return gg_fail(EINVAL, "an action must follow the keys, as in: Ctrl+F12 hud toggle");
-    return strcmp(binding->action, NO_ACTION) == 0 || gg_find_action(binding->action) ? 0 : -1;
+    return strcmp(binding->action, NO_ACTION) == 0 || gg_find_action(&gg_modules, binding->action)
+               ? 0
+               : -1;
 }
 
 static int check_binding(const char *value, struct gpugauge_catalog *catalog)

@@ -40,10 +40,7 @@ static uint32_t features(const struct gg_game *game, const void *state)
 
 static struct marker_reader *reader_of(const struct gg_game *game)
 {
-    size_t index = 0;
-    while (gg_modules[index] != &gg_markers_module)
-        index++;
-    return game->module_states[index];
+    return gg_module_state(game, &gg_markers_module);
 }
 
 static struct gg_markers *area_of(const struct gg_game *game)

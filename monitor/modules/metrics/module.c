@@ -25,10 +25,8 @@ static const struct gg_option options[] = {
     {"metrics.set", "set", "NAME", "the metric set to show and log", .check = check_set},
     {"metrics.metrics", "metrics", "A,B", "these metrics: alone, or after those of --set",
      .check = gg_check_metric_list},
-    {"metric-file", "metric-file", "FILE", "load more metrics and sets", .check = NULL},
     {"metrics.gpu", "gpu", "ID", "read this GPU's counters, whichever the game renders on",
      .check = NULL},
-    {"root", "root", "DIR", "read DIR/sys in place of /sys, and open no device", .check = NULL},
 };
 
 static int prepare(struct gg_session *session)
@@ -154,7 +152,7 @@ static int switch_set(struct gg_game *game, void *state, const char *argument)
     (void)state;
     if (!*argument)
         return gg_fail(EINVAL, "set needs a set's name, or next");
-    struct gpugauge_catalog *catalog = gg_session_create_catalog(game->session);
+    struct gpugauge_catalog *catalog = gg_settings_create_catalog(&game->settings);
     if (!catalog)
         return -1;
     const struct gpugauge_set *set = strcmp(argument, "next") == 0

@@ -37,7 +37,7 @@ static uint64_t find_slots(const struct gpugauge_sampler *sampler, int *slots)
 static uint64_t predict_wanted_counters(struct gg_game *game)
 {
     struct gg_game_metrics *metrics =
-        gg_game_metrics_create(gg_session_create_catalog(game->session));
+        gg_game_metrics_create(gg_settings_create_catalog(&game->settings));
     if (!metrics)
         return 0;
     GG_CALL_MODULES(game, request_metrics, metrics)

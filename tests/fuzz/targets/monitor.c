@@ -1,7 +1,7 @@
 /* A whole monitor with one game: its shared memory, its profile, and requests from `ctl`. */
 #include "cli/common/session-flags.h"
 #include "common/base/text.h"
-#include "monitor/game/module.h"
+#include "monitor/modules/modules.h"
 #include "monitor/server/control.h"
 #include "report/capture/capture.h"
 #include "report/read/log.h"
@@ -54,7 +54,7 @@ static bool stage_init(struct stage *stage, bool with_hud, struct gg_hello hello
     char *flags[] = {"monitor",    "--root",    ".",         "--out",   "out",
                      "--auto-log", "--capture", "--trigger", "fps < 5", "--no-hud"};
     *stage = (struct stage){.time_ns = gpugauge_now_ns() - 10 * GG_SECOND};
-    gg_session_init(&stage->session, "monitor");
+    gg_session_init(&stage->session, "monitor", &gg_modules);
     optind = 0;
     EXPECT(gg_read_session_flags(&stage->session, (int)GG_COUNT(flags) - with_hud, flags, "", NULL,
                                  0));
@@ -214,7 +214,7 @@ static void tick(struct stage *stage, struct fuzz_input *input)
 /* Every action with no argument, which saves files under names of our own. */
 static void act(struct stage *stage, struct fuzz_input *input)
 {
-    const struct gg_action *action = gg_action_at(fuzz_take(input, 1) % 16);
+    const struct gg_action *action = gg_action_at(&gg_modules, fuzz_take(input, 1) % 16);
     if (action)
         gg_game_act(stage->game, action->name, "");
     else

@@ -1,7 +1,9 @@
-/* Linked into gpugauge, it adds a part that writes each decoded marker to markers.csv. */
-#include "monitor/game/module.h"
+/* `gpugauge run` with one more module, which writes each decoded marker to markers.csv. */
+#include "cli/run/run.h"
 #include "monitor/modules/markers/markers.h"
+#include "monitor/modules/modules.h"
 
+#include <glib.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -37,15 +39,14 @@ static int prepare(struct gg_session *session)
 static const struct gg_module spy = {
     .prepare = prepare, .marker = write_marker, .frame_timed = write_frame};
 
-/* The linker's --wrap puts these in the place of the list of parts. */
-extern const struct gg_module *const __real_gg_modules[];
-extern const size_t __real_gg_module_count;
-const struct gg_module *__wrap_gg_modules[64];
-size_t __wrap_gg_module_count;
-
-__attribute__((constructor)) static void join_parts(void)
+/* argv[1] is "run". */
+int main(int argc, char **argv)
 {
-    for (; __wrap_gg_module_count < __real_gg_module_count; __wrap_gg_module_count++)
-        __wrap_gg_modules[__wrap_gg_module_count] = __real_gg_modules[__wrap_gg_module_count];
-    __wrap_gg_modules[__wrap_gg_module_count++] = &spy;
+    g_autofree const struct gg_module **items =
+        g_new(const struct gg_module *, gg_modules.count + 1);
+    for (size_t i = 0; i < gg_modules.count; i++)
+        items[i] = gg_modules.items[i];
+    items[gg_modules.count] = &spy;
+    return gg_run_with_modules(&(struct gg_module_list){items, gg_modules.count + 1}, argc - 1,
+                               argv + 1);
 }
