@@ -20,8 +20,3 @@ void gg_summary_add(struct gg_summary *summary, const struct gg_frame *frame, do
 struct gg_frame_stats gg_summary_stats(struct gg_summary *summary);
 /* Prints a few lines, or nothing if no frame was added. */
 void gg_summary_print(struct gg_summary *summary, FILE *stream);
-
-/* The lines on limits, throttling and energy that the full report shares. */
-void gg_print_limits_and_power(FILE *stream, const struct gg_frame_stats *stats,
-                               const struct gg_frame_totals *totals,
-                               const struct gg_flag_names *throttle_names);

@@ -3,10 +3,9 @@
 
 #include "monitor/panel/font.h"
 #include "monitor/panel/history.h"
+#include "monitor/panel/number.h"
 #include "monitor/panel/panel.h"
 
-#define GG_PANEL_NUMBER_SIZE 24
-#define GG_PANEL_NO_NUMBER "\u2013"
 #define GG_MAX_LINES (GG_PANEL_MAX_METRICS + GG_PANEL_MAX_GRAPHS + 10)
 
 enum gg_panel_line_kind {
@@ -49,8 +48,6 @@ void gg_panel_lines_compose(struct gg_panel_lines *lines, const struct gg_panel_
                             const struct gg_hud_stats *stats);
 /* Gives up the line that matters least. There is at least one. */
 void gg_panel_lines_shorten(struct gg_panel_lines *lines);
-/* Three digits or more, whatever the locale: "0.42", "16.7", "1440", "250k". */
-void gg_panel_format_number(double number, int max_decimals, char text[GG_PANEL_NUMBER_SIZE]);
 /* The value of the metric of that name, or NULL. */
 const struct gpugauge_value *gg_content_find(const struct gg_panel_content *content,
                                              const char *name);

@@ -1,12 +1,10 @@
 #include "report/analyse/run.h"
 
 #include "common/base/error.h"
-#include "common/base/text.h"
 
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define MIN_FRAMES_FOR_NOISE 100
 
@@ -123,47 +121,6 @@ static bool compute_jackknife(struct gg_run *run, struct gg_frame_times all)
     return run->has_jackknife;
 }
 
-/* A level such as a load or a power is averaged over time, and a count or a duration over frames.
- */
-static bool is_level(const char *name)
-{
-    static const char *const units[] = {"_pct", "_c",   "_w",  "_mhz",   "_mib",   "_mv",
-                                        "_v",   "_rpm", "_hz", "_cores", "_mib_s", "_per_s"};
-    for (size_t i = 0; i < GG_COUNT(units); i++) {
-        if (gg_has_suffix(name, units[i]))
-            return true;
-    }
-    return false;
-}
-
-static struct gg_column_stats compute_column_stats(const struct gg_log *log,
-                                                   const struct gg_column *column)
-{
-    struct gg_column_stats column_stats = {INFINITY, NAN, -INFINITY, 0};
-    double sum = 0, timed_sum = 0, total_ms = 0;
-    for (size_t i = 0; column->values && i < log->row_count; i++) {
-        double value = column->values[i], frame_ms = log->rows[i].frame_ms;
-        if (isnan(value))
-            continue;
-        column_stats.rows++;
-        column_stats.min = GG_MIN(column_stats.min, value);
-        column_stats.max = GG_MAX(column_stats.max, value);
-        sum += value;
-        if (!isnan(frame_ms)) {
-            timed_sum += value * frame_ms;
-            total_ms += frame_ms;
-        }
-    }
-    if (column_stats.rows == 0 || column->words)
-        return (struct gg_column_stats){NAN, NAN, NAN, column_stats.rows};
-    bool by_time = is_level(column->name) && !log->sampled && total_ms > 0;
-    column_stats.mean =
-        gg_cell_precision(by_time ? timed_sum / total_ms : sum / (double)column_stats.rows);
-    column_stats.min = gg_cell_precision(column_stats.min);
-    column_stats.max = gg_cell_precision(column_stats.max);
-    return column_stats;
-}
-
 bool gg_run_init(struct gg_run *run, struct gg_log *log, bool for_comparison)
 {
     *run = (struct gg_run){.log = log, .name = log->path};
@@ -180,7 +137,7 @@ bool gg_run_init(struct gg_run *run, struct gg_log *log, bool for_comparison)
                                        sort_times(log, (struct row_range){0, log->row_count}, ms)};
         run->stats = compute_stats(log, &run->totals, times);
         for (size_t i = 0; i < log->column_count; i++)
-            run->column_stats[i] = compute_column_stats(log, &log->columns[i]);
+            run->column_stats[i] = gg_column_stats_compute(log, &log->columns[i]);
         gg_find_worst_frames(&run->worst, log);
         if (for_comparison && times.count >= MIN_FRAMES_FOR_NOISE)
             done = compute_jackknife(run, times);

@@ -2,17 +2,12 @@
 #pragma once
 
 #include "common/stats/frame-stats.h"
+#include "report/analyse/column-stats.h"
 #include "report/analyse/threads.h"
 #include "report/analyse/worst.h"
 #include "report/read/log.h"
 
 #define GG_JACKKNIFE_BLOCKS 10
-
-/* Of a column of numbers. NaN if it has none. */
-struct gg_column_stats {
-    double min, mean, max;
-    size_t rows;
-};
 
 struct gg_run {
     struct gg_log *log;

@@ -1,5 +1,5 @@
 #include "common/base/number.h"
-#include "common/stats/summary.h"
+#include "common/stats/print.h"
 #include "common/tool/print.h"
 #include "report/analyse/report.h"
 

@@ -1,0 +1,28 @@
+/* A value's recent history, for a graph. Each time slot keeps its largest value, so no spike is
+ * averaged away. */
+#pragma once
+
+#include "common/protocol/protocol.h"
+
+#define GG_SERIES_SLOTS 1600
+
+struct gg_series {
+    uint64_t slot_ns;
+    uint64_t newest_slot;
+    float slots[GG_SERIES_SLOTS]; /* NaN where nothing is known */
+};
+
+/* A series, fitted to a width. */
+struct gg_curve {
+    int width;
+    float columns[GG_PANEL_MAX_WIDTH];
+    float min; /* these three are NaN if all the columns are */
+    float median;
+    float max;
+};
+
+/* Empties a series, whose graph will show `span_ns`. */
+void gg_series_init(struct gg_series *series, uint64_t span_ns);
+void gg_series_add(struct gg_series *series, uint64_t begin_ns, uint64_t end_ns, double number);
+void gg_series_resample(const struct gg_series *series, uint64_t end_ns, int width,
+                        struct gg_curve *curve);

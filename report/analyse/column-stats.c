@@ -1,0 +1,45 @@
+#include "report/analyse/column-stats.h"
+
+#include "common/base/text.h"
+
+#include <math.h>
+
+/* A level such as a load or a power is averaged over time, and a count or a duration over frames.
+ */
+static bool is_level(const char *name)
+{
+    static const char *const units[] = {"_pct", "_c",   "_w",  "_mhz",   "_mib",   "_mv",
+                                        "_v",   "_rpm", "_hz", "_cores", "_mib_s", "_per_s"};
+    for (size_t i = 0; i < GG_COUNT(units); i++) {
+        if (gg_has_suffix(name, units[i]))
+            return true;
+    }
+    return false;
+}
+
+struct gg_column_stats gg_column_stats_compute(const struct gg_log *log,
+                                               const struct gg_column *column)
+{
+    struct gg_column_stats stats = {INFINITY, NAN, -INFINITY, 0};
+    double sum = 0, timed_sum = 0, total_ms = 0;
+    for (size_t i = 0; column->values && i < log->row_count; i++) {
+        double value = column->values[i], frame_ms = log->rows[i].frame_ms;
+        if (isnan(value))
+            continue;
+        stats.rows++;
+        stats.min = GG_MIN(stats.min, value);
+        stats.max = GG_MAX(stats.max, value);
+        sum += value;
+        if (!isnan(frame_ms)) {
+            timed_sum += value * frame_ms;
+            total_ms += frame_ms;
+        }
+    }
+    if (stats.rows == 0 || column->words)
+        return (struct gg_column_stats){NAN, NAN, NAN, stats.rows};
+    bool by_time = is_level(column->name) && !log->sampled && total_ms > 0;
+    stats.mean = gg_cell_precision(by_time ? timed_sum / total_ms : sum / (double)stats.rows);
+    stats.min = gg_cell_precision(stats.min);
+    stats.max = gg_cell_precision(stats.max);
+    return stats;
+}

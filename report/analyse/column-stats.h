@@ -1,0 +1,13 @@
+/* The minimum, mean and maximum of a column of a log. */
+#pragma once
+
+#include "report/read/log.h"
+
+/* Of a column of numbers. NaN if it has none. */
+struct gg_column_stats {
+    double min, mean, max;
+    size_t rows;
+};
+
+struct gg_column_stats gg_column_stats_compute(const struct gg_log *log,
+                                               const struct gg_column *column);

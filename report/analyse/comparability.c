@@ -1,0 +1,83 @@
+/* Whether two runs measured the same thing, and warnings where they did not. */
+#include "report/analyse/report.h"
+
+#include <string.h>
+
+static enum gg_cpu_meaning cpu_meaning_of(const struct gg_run *run)
+{
+    const bool has_limits = run->totals.limited[GG_LIMIT_UNKNOWN] < run->totals.timed_frames;
+    return has_limits || gg_log_column(run->log, "cpu_busy_ms") ? run->log->cpu_meaning
+                                                                : GG_CPU_NOT_LOGGED;
+}
+
+static const struct gg_run *baseline_of_other_meaning(const struct gg_report *report,
+                                                      const struct gg_run *run)
+{
+    const enum gg_cpu_meaning own = cpu_meaning_of(run);
+    for (size_t i = 0; own != GG_CPU_NOT_LOGGED && i < report->baseline_count; i++) {
+        const enum gg_cpu_meaning other = cpu_meaning_of(&report->runs[i]);
+        if (other != GG_CPU_NOT_LOGGED && other != own)
+            return &report->runs[i];
+    }
+    return NULL;
+}
+
+/* Version 1 counted transfer and video queues as GPU time, which could hide a regression. */
+static bool mixes_log_versions(const struct gg_report *report, const struct gg_run *run)
+{
+    const struct gg_run *other = baseline_of_other_meaning(report, run);
+    return other && cpu_meaning_of(run) != GG_CPU_PRESENTMON &&
+           cpu_meaning_of(other) != GG_CPU_PRESENTMON;
+}
+
+bool gg_report_is_comparable(const struct gg_report *report, const struct gg_run *run,
+                             const char *name)
+{
+    static const char *const depend_on_cpu_time[] = {"cpu_busy_ms", "gpu_limited_pct",
+                                                     "cpu_limited_pct", "waiting_pct"};
+    for (size_t i = 0; i < GG_COUNT(depend_on_cpu_time); i++) {
+        if (strcmp(name, depend_on_cpu_time[i]) == 0)
+            return !baseline_of_other_meaning(report, run);
+    }
+    const bool is_gpu_time = strcmp(name, "gpu_busy_ms") == 0 || strcmp(name, "gpu_span_ms") == 0;
+    return !(is_gpu_time && mixes_log_versions(report, run));
+}
+
+static void warn_of_cpu_meaning(const struct gg_report *report, struct gg_run *run)
+{
+    static const char *const meanings[] = {
+        [GG_CPU_PRESENTING_THREAD] =
+            "the presenting thread's time outside API waits (log version 1)",
+        [GG_CPU_BUSIEST_THREAD] = "the busiest thread's time on a CPU (log version 2)",
+        [GG_CPU_PRESENTMON] = "all time outside Present (PresentMon)",
+    };
+    const struct gg_run *other = baseline_of_other_meaning(report, run);
+    if (other)
+        gg_log_warn(run->log,
+                    "cpu_busy_ms and the limit shares are not compared: CPU time is %s here, and "
+                    "%s in %s",
+                    meanings[cpu_meaning_of(run)], meanings[cpu_meaning_of(other)], other->name);
+    if (mixes_log_versions(report, run))
+        gg_log_warn(run->log, "GPU times are not compared either: version 1 counts copies in them");
+}
+
+static void warn_of_generation(const struct gg_report *report, struct gg_run *run)
+{
+    const bool generates = gg_log_has_frame_generation(run->log);
+    for (const struct gg_run *base = report->runs; base < report->runs + report->baseline_count;
+         base++) {
+        if (gg_log_has_frame_generation(base->log) == generates)
+            continue;
+        gg_log_warn(run->log,
+                    "%s has generated frames and %s shows none, so their frame rates do not "
+                    "measure the same work",
+                    (generates ? run : base)->name, (generates ? base : run)->name);
+        return;
+    }
+}
+
+void gg_report_warn_of_differences(const struct gg_report *report, struct gg_run *run)
+{
+    warn_of_cpu_meaning(report, run);
+    warn_of_generation(report, run);
+}
