@@ -103,7 +103,7 @@ static uint64_t end(struct gg_markers *markers, struct gg_open_spans *open, uint
     struct gg_marker_record *record = &open->records[at];
     record->end_ns = end_ns;
     if (record->begin_ns)
-        gg_trace_record(record);
+        gg_record(record);
     atomic_store_explicit(&open->keys[at], GG_SPAN_FREE, memory_order_release);
     return end_ns;
 }
@@ -168,7 +168,7 @@ void gg_marked_frame_submit(uint32_t domain, uint64_t begin_ns, uint64_t end_ns)
     if (!gg_recorder_markers())
         return;
     if (begin_ns)
-        gg_trace_record(&(struct gg_marker_record){
+        gg_record(&(struct gg_marker_record){
             .begin_ns = begin_ns, .end_ns = end_ns, .domain = domain, .kind = GG_MARKER_FRAME});
     if (begin_ns <= end_ns && end_ns <= gg_clock_ns())
         present_if_main_domain(domain, end_ns);

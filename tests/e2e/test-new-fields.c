@@ -91,7 +91,7 @@ TEST(a_frame_of_several_presents_sums_one_field_and_takes_the_last_of_the_other)
         present(game,
                 GG_FIELD_BIT(COMPILE) | GG_FIELD_BIT(LATENCY) | GG_FIELD_BIT(GG_PRESENT_FAILED));
         send_field(game, frame, GG_PRESENT_FAILED, frame == 1 || frame == 3);
-        send_field(game, frame, COMPILE, frame == 3 ? NAN : frame);
+        send_field(game, frame, COMPILE, frame == 3 ? NAN : (double)frame);
         send_field(game, frame, LATENCY, 100 + frame);
     }
     rig_stop(monitor);

@@ -275,7 +275,7 @@ TEST(reading_changed_bands_keeps_the_whole_picture)
         for (uint32_t i = 0; i < versions; i++) {
             const int row = (int)(test_random() % HEIGHT);
             painted[row * ROW]++;
-            gg_publisher_touch(&publisher, row, row + 1);
+            gg_publisher_mark_dirty(&publisher, row, row + 1);
             gg_publisher_publish(&publisher, &layout, painted, panel);
         }
         REQUIRE(gg_panel_is_newer(panel, &copy) && gg_panel_read(panel, &layout, &copy, read));
