@@ -58,7 +58,7 @@ void gg_read_options(int argc, char **argv, const struct option *options, const 
 
 void gg_print_json(const json_t *document)
 {
-    json_dumpf(document, stdout, JSON_INDENT(2) | GG_JSON_DIGITS);
+    gg_json_print(stdout, document, JSON_INDENT(2));
     putchar('\n');
 }
 

@@ -1,6 +1,7 @@
 #include "cli/common/command.h"
 #include "cli/common/common.h"
 #include "common/base/number.h"
+#include "common/tool/terminal.h"
 #include "monitor/modules/modules.h"
 #include "monitor/server/control-client.h"
 
@@ -54,9 +55,10 @@ static void print_list(json_t *games)
         char rate[GG_NUMBER_SIZE] = "-";
         if (json_is_number(fps))
             snprintf(rate, sizeof rate, "%.1f", json_number_value(fps));
-        printf("%-8lld %-20s %-8s %7s %9lld  %-7s %-12s %s\n", integer_of(game, "pid"),
-               text_of(game, "program"), text_of(game, "api"), rate, integer_of(game, "frames"),
-               text_of(game, "hud"), text_of(game, "set"), text_of(game, "log"));
+        gg_printf(stdout, "%-8lld %-*s %-8s %7s %9lld  %-7s %-12s %s\n", integer_of(game, "pid"),
+                  gg_field_width(text_of(game, "program"), 20), text_of(game, "program"),
+                  text_of(game, "api"), rate, integer_of(game, "frames"), text_of(game, "hud"),
+                  text_of(game, "set"), text_of(game, "log"));
     }
 }
 
@@ -73,8 +75,8 @@ static bool report_outcomes(json_t *games, bool quiet)
             gg_message("%s (%lld): %s", text_of(game, "program"), integer_of(game, "pid"),
                        text_of(game, "message"));
         else if (!quiet)
-            printf("%s (%lld): %s\n", text_of(game, "program"), integer_of(game, "pid"),
-                   text_of(game, "message"));
+            gg_printf(stdout, "%s (%lld): %s\n", text_of(game, "program"), integer_of(game, "pid"),
+                      text_of(game, "message"));
     }
     return all_done;
 }

@@ -4,6 +4,7 @@
 #include "cli/common/common.h"
 #include "cli/metrics/import/import.h"
 #include "common/tool/json.h"
+#include "common/tool/terminal.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -44,12 +45,13 @@ static void print_metrics(struct gpugauge_sampler *sampler, bool all)
             hidden++;
             continue;
         }
-        printf("%-28s %-6s %s%s\n", gpugauge_metric_name(metric), gpugauge_metric_unit(metric),
-               gpugauge_metric_description(metric),
-               value.status == GPUGAUGE_NEEDS_GAME ? " (in a game)" : "");
+        gg_printf(stdout, "%-28s %-*s %s%s\n", gpugauge_metric_name(metric),
+                  gg_field_width(gpugauge_metric_unit(metric), 6), gpugauge_metric_unit(metric),
+                  gpugauge_metric_description(metric),
+                  value.status == GPUGAUGE_NEEDS_GAME ? " (in a game)" : "");
         if (!is_offered(&value))
-            printf("%-35s %s: %s%s%s\n", "", gpugauge_status_summary(value.status), value.reason,
-                   value.fix ? "; fix: " : "", value.fix ? value.fix : "");
+            gg_printf(stdout, "%-35s %s: %s%s%s\n", "", gpugauge_status_summary(value.status),
+                      value.reason, value.fix ? "; fix: " : "", value.fix ? value.fix : "");
     }
     if (hidden)
         printf("\n%zu more are not available here; --all says why.\n", hidden);
@@ -60,7 +62,7 @@ static void print_sets(const struct gpugauge_catalog *catalog)
     const struct gpugauge_set *set;
     puts("\nSets, for --set:");
     for (size_t i = 0; (set = gpugauge_catalog_set_at(catalog, i)); i++)
-        printf("%-35s %s\n", gpugauge_set_name(set), gpugauge_set_description(set));
+        gg_printf(stdout, "%-35s %s\n", gpugauge_set_name(set), gpugauge_set_description(set));
 }
 
 static void print_json(struct gpugauge_sampler *sampler, const struct gpugauge_catalog *catalog,
@@ -191,7 +193,7 @@ static int check(int argc, char **argv)
         gpugauge_catalog_load(catalog, argv[i]);
     size_t count = gpugauge_catalog_problem_count(catalog);
     for (size_t i = 0; i < count; i++)
-        fprintf(stderr, "%s\n", gpugauge_catalog_problem_at(catalog, i));
+        gg_printf(stderr, "%s\n", gpugauge_catalog_problem_at(catalog, i));
     if (count == 0)
         printf("No problems: %zu metrics and %zu sets, with the shipped ones.\n",
                gpugauge_catalog_metric_count(catalog), gpugauge_catalog_set_count(catalog));

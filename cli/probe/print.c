@@ -1,6 +1,7 @@
 /* The probe for a terminal. Metrics that share a source or a reason are named together. */
 #include "cli/probe/probe.h"
 #include "common/base/error.h"
+#include "common/tool/terminal.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,7 +36,8 @@ static void print_facts(struct gpugauge_facts *facts, size_t first)
 {
     for (size_t i = first; facts && i < gpugauge_facts_count(facts); i++) {
         if (gpugauge_facts_text(facts, i))
-            printf("  %-16s%s\n", gpugauge_facts_label(facts, i), gpugauge_facts_text(facts, i));
+            gg_printf(stdout, "  %-16s%s\n", gpugauge_facts_label(facts, i),
+                      gpugauge_facts_text(facts, i));
     }
     gpugauge_facts_destroy(facts);
 }
@@ -71,18 +73,18 @@ static bool belong_together(const struct gpugauge_value *one, const struct gpuga
 static void print_heading(const struct gpugauge_value *value)
 {
     if (value->status == GPUGAUGE_OK) {
-        printf("    %s", value->source ? value->source : "formulas");
+        gg_printf(stdout, "    %s", value->source ? value->source : "formulas");
         if (value->verified)
-            printf(" (verified against: %s)", value->verified);
-        printf(value->note ? "\n      note: %s\n" : "\n", value->note);
+            gg_printf(stdout, " (verified against: %s)", value->verified);
+        gg_printf(stdout, value->note ? "\n      note: %s\n" : "\n", value->note);
         return;
     }
     if (section_of(value) == FIXABLE)
-        printf("    %s: %s\n", gpugauge_status_summary(value->status), value->reason);
+        gg_printf(stdout, "    %s: %s\n", gpugauge_status_summary(value->status), value->reason);
     else
-        printf("    %s\n", value->reason);
+        gg_printf(stdout, "    %s\n", value->reason);
     if (value->fix)
-        printf("      fix: %s\n", value->fix);
+        gg_printf(stdout, "      fix: %s\n", value->fix);
 }
 
 static void print_word(const char *word, size_t *column)
@@ -142,8 +144,10 @@ static bool print_metrics(struct listing *listing, const struct gg_target *targe
 {
     const char *reason = gpu ? gpugauge_gpu_unsupported_reason(gpu) : GG_NO_GPU;
     if (reason)
-        printf("\n  instrumentation is unsupported: %s\n  what still works: " GG_STILL_WORKS "\n",
-               reason);
+        gg_printf(stdout,
+                  "\n  instrumentation is unsupported: %s\n  what still works: " GG_STILL_WORKS
+                  "\n",
+                  reason);
     struct gpugauge_sampler *sampler = gg_probe_metrics(target, gpu);
     if (!sampler)
         return false;
@@ -175,7 +179,7 @@ bool gg_probe_print(const struct gg_target *target, bool all)
     for (size_t i = 0; whole && (gpu = gpugauge_machine_gpu_at(machine, i)); i++) {
         if (!gg_target_select_gpu(target, gpu))
             continue;
-        printf("\nGPU %s: %s\n", gpugauge_gpu_id(gpu), gpugauge_gpu_name(gpu));
+        gg_printf(stdout, "\nGPU %s: %s\n", gpugauge_gpu_id(gpu), gpugauge_gpu_name(gpu));
         print_facts(gpugauge_gpu_read_facts(gpu), 2); /* past the id and the name */
         whole = print_metrics(&listing, target, gpu);
     }

@@ -2,7 +2,6 @@
 #include "cli/common/common.h"
 #include "common/base/error.h"
 #include "common/base/text.h"
-#include "common/tool/print.h"
 #include "report/analyse/budget.h"
 #include "report/analyse/report.h"
 #include "report/capture/capture.h"
@@ -125,11 +124,9 @@ static bool parse_arguments(struct request *request, int argc, char **argv)
 
 static void print_warnings(const struct gg_log *log, size_t first)
 {
-    for (size_t i = first; i < json_array_size(log->warnings); i++) {
-        fprintf(stderr, "gpugauge: warning: %s: ", log->path);
-        gg_print_plain(stderr, json_string_value(json_array_get(log->warnings, i)), 0);
-        fputc('\n', stderr);
-    }
+    for (size_t i = first; i < json_array_size(log->warnings); i++)
+        gg_message("warning: %s: %s", log->path,
+                   json_string_value(json_array_get(log->warnings, i)));
 }
 
 static bool load_runs(struct gg_report *report, const struct request *request)
@@ -154,9 +151,7 @@ static bool load_runs(struct gg_report *report, const struct request *request)
 
 static int fail(void)
 {
-    fputs("gpugauge: ", stderr);
-    gg_print_plain(stderr, gpugauge_last_error(), 0);
-    fputc('\n', stderr);
+    gg_message("%s", gpugauge_last_error());
     return EXIT_FAILURE;
 }
 

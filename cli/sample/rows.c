@@ -6,6 +6,7 @@
 #include "common/base/text.h"
 #include "common/tool/json.h"
 #include "common/tool/message.h"
+#include "common/tool/terminal.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -62,7 +63,7 @@ bool gg_rows_begin(struct gg_rows *rows)
         return true;
     fputs("time_s", stdout);
     for (size_t i = 0; i < rows->column_count; i++)
-        printf(",%s", gpugauge_metric_name(metric_of(rows, i)));
+        gg_printf(stdout, ",%s", gpugauge_metric_name(metric_of(rows, i)));
     return end_row();
 }
 
@@ -77,7 +78,7 @@ static void print_csv(const struct gg_rows *rows, double time_s)
     char cell[CELL_SIZE];
     fputs(gg_format_number(time_s, cell, sizeof cell), stdout);
     for (size_t i = 0; i < rows->column_count; i++)
-        printf(",%s", format_cell(rows, i, cell));
+        gg_printf(stdout, ",%s", format_cell(rows, i, cell));
 }
 
 static void print_json(const struct gg_rows *rows, double time_s)
@@ -92,7 +93,7 @@ static void print_json(const struct gg_rows *rows, double time_s)
                             : gg_json_number(gg_parse_number(cell, NULL));
         json_object_set_new(row, gpugauge_metric_name(metric), value);
     }
-    json_dumpf(row, stdout, GG_JSON_DIGITS);
+    gg_json_print(stdout, row, 0);
     json_decref(row);
 }
 

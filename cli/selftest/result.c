@@ -1,6 +1,7 @@
 /* One GPU's findings, as JSON and as text. */
 #include "cli/selftest/rules.h"
 #include "common/tool/json.h"
+#include "common/tool/terminal.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -82,10 +83,10 @@ static void print_checked(json_t *metrics, enum gg_selftest_verdict verdict)
     json_object_foreach (metrics, name, metric) {
         if (strcmp(text_of(metric, "result"), gg_verdict_names[verdict]) != 0)
             continue;
-        printf("  %-5s%-28s", verdict == GG_FAIL ? "FAIL" : "pass", name);
+        gg_printf(stdout, "  %-5s%-28s", verdict == GG_FAIL ? "FAIL" : "pass", name);
         for (size_t phase = 0; phase < GG_PHASE_COUNT; phase++)
             print_number(metric, gg_phase_names[phase]);
-        printf("  %s\n", text_of(metric, "detail"));
+        gg_printf(stdout, "  %s\n", text_of(metric, "detail"));
     }
 }
 
@@ -106,10 +107,10 @@ static void print_unsupported(json_t *metrics)
         size_t count = json_array_size(value);
         fputs("  unsupported", stdout);
         for (size_t i = 0; i < GG_MIN(count, NAMES_SHOWN); i++)
-            printf(" %s", json_string_value(json_array_get(value, i)));
+            gg_printf(stdout, " %s", json_string_value(json_array_get(value, i)));
         if (count > NAMES_SHOWN)
             printf(" and %zu more", count - NAMES_SHOWN);
-        printf("\n      %s\n", key);
+        gg_printf(stdout, "\n      %s\n", key);
     }
     json_decref(groups);
 }
@@ -123,7 +124,7 @@ static void print_costs(json_t *costs)
     const char *source;
     json_t *cost;
     json_object_foreach (costs, source, cost) {
-        printf("\n  %-33s", source);
+        gg_printf(stdout, "\n  %-33s", source);
         for (size_t i = 0; i < GG_COUNT(columns); i++)
             print_number(cost, columns[i]);
     }
@@ -133,10 +134,11 @@ static void print_costs(json_t *costs)
 void gg_selftest_print(json_t *result)
 {
     if (text_of(result, "id"))
-        printf("GPU %s: %s\n", text_of(result, "id"), text_of(result, "name"));
+        gg_printf(stdout, "GPU %s: %s\n", text_of(result, "id"), text_of(result, "name"));
     else
         puts("No GPU was found, so only timestamps and the host are checked.");
-    printf("Load: %s\n\n  %33s", text_of(result, "load") ? text_of(result, "load") : "none", "");
+    gg_printf(stdout, "Load: %s\n\n  %33s",
+              text_of(result, "load") ? text_of(result, "load") : "none", "");
     for (size_t phase = 0; phase < GG_PHASE_COUNT; phase++)
         printf(" %10s", gg_phase_names[phase]);
     putchar('\n');

@@ -1,6 +1,7 @@
 #include "cli/top/screen.h"
 
 #include "common/tool/message.h"
+#include "common/tool/terminal.h"
 
 #include <curses.h>
 #include <langinfo.h>
@@ -117,12 +118,10 @@ int gg_screen_write(int row, int column, int width, enum gg_screen_style style, 
     va_end(arguments);
 
     int end = GG_MIN(column + width, COLS);
-    for (const char *at = text; *at;) {
-        wchar_t character;
-        size_t length = mbrtowc(&character, at, strlen(at), &(mbstate_t){0});
-        bool valid = length <= MB_CUR_MAX;
-        at += valid ? length : 1;
-        if (!valid || wcwidth(character) < 0)
+    for (const char *at = gg_replace_controls(text, '?'); *at;) {
+        wchar_t character = (wchar_t)gg_next_character(&at);
+        /* The locale cannot show this character. */
+        if (wcwidth(character) < 0)
             character = L'?';
         if (column + wcwidth(character) > end)
             break;

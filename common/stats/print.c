@@ -1,6 +1,7 @@
 #include "common/stats/print.h"
 
 #include "common/base/macros.h"
+#include "common/tool/terminal.h"
 
 #include <math.h>
 
@@ -46,8 +47,8 @@ static void print_throttling(FILE *stream, const double *of, const struct gg_fra
     const char *separator = ":";
     for (size_t i = 0; i < reasons->count; i++) {
         if (totals->throttled_for_ms[i] > 0) {
-            fprintf(stream, "%s %s %.2f s", separator, reasons->names[i],
-                    totals->throttled_for_ms[i] / 1000);
+            gg_printf(stream, "%s %s %.2f s", separator, reasons->names[i],
+                      totals->throttled_for_ms[i] / 1000);
             separator = ",";
         }
     }

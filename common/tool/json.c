@@ -1,52 +1,39 @@
 #include "common/tool/json.h"
 
 #include "common/base/macros.h"
+#include "common/tool/terminal.h"
 
+#include <glib.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #define MAX_EXACT_INTEGER 9007199254740992.0
-#define MAX_CHARACTER_BYTES 4
 #define MAX_VALUE_SIZE 1024 /* a mask with all of its words */
-
-/* The length of the character that starts `text`, or 0 if jansson accepts none there. */
-static size_t character_length(const char *text)
-{
-    size_t limit = strnlen(text, MAX_CHARACTER_BYTES);
-    for (size_t length = 1; length <= limit; length++) {
-        json_t *character = json_stringn(text, length);
-        if (character) {
-            json_decref(character);
-            return length;
-        }
-    }
-    return 0;
-}
-
-static json_t *mended_text(const char *text)
-{
-    static const char replacement[] = "\xef\xbf\xbd";
-    char *mended = malloc(strlen(text) * strlen(replacement) + 1);
-    if (!mended)
-        return NULL;
-    char *end = mended;
-    while (*text) {
-        size_t length = character_length(text);
-        end = length ? mempcpy(end, text, length) : stpcpy(end, replacement);
-        text += GG_MAX(length, 1);
-    }
-    json_t *string = json_stringn(mended, (size_t)(end - mended));
-    free(mended);
-    return string;
-}
 
 json_t *gg_json_text(const char *text)
 {
     if (!text)
         return json_null();
-    json_t *string = json_string(text);
-    return string ? string : mended_text(text);
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_string(valid);
+}
+
+/* jansson escapes C0 controls, but not DEL and C1. It never splits a character between calls. */
+static int write_escaping_controls(const char *text, size_t size, void *stream)
+{
+    for (const char *end = text + size; text < end;) {
+        const char *start = text;
+        const gunichar character = gg_next_character(&text);
+        if (character >= ' ' && g_unichar_iscntrl(character))
+            fprintf(stream, "\\u%04X", character);
+        else
+            fwrite(start, 1, (size_t)(text - start), stream);
+    }
+    return 0;
+}
+
+void gg_json_print(FILE *stream, const json_t *value, size_t flags)
+{
+    json_dump_callback(value, write_escaping_controls, stream, flags | GG_JSON_DIGITS);
 }
 
 json_t *gg_json_number(double number)

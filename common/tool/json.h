@@ -1,4 +1,4 @@
-/* The library's values as JSON. Each function returns a new reference. */
+/* The library's values as JSON. */
 #pragma once
 
 #include <gpugauge.h>
@@ -6,6 +6,11 @@
 
 /* Flags for json_dump*: fifteen digits give 0.1 where the default gives 0.10000000000000001. */
 #define GG_JSON_DIGITS JSON_REAL_PRECISION(15)
+
+/* json_dumpf for output that may reach a terminal: every control character is escaped. */
+void gg_json_print(FILE *stream, const json_t *value, size_t flags);
+
+/* These return a new reference. */
 
 /* null for NULL. Each byte that is not part of valid UTF-8 becomes U+FFFD. */
 json_t *gg_json_text(const char *text);
@@ -16,5 +21,5 @@ json_t *gg_json_facts(struct gpugauge_facts *facts);
 /* Whether a metric can be measured and how, or why not. */
 json_t *gg_json_availability(const struct gpugauge_metric *metric,
                              const struct gpugauge_value *value);
-/* That, with the metric's "label", and its "value" and "text", which are null if it has none. */
+/* The same, with the metric's "label", and its "value" and "text", both null without a value. */
 json_t *gg_json_reading(const struct gpugauge_metric *metric, const struct gpugauge_value *value);

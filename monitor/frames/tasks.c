@@ -2,7 +2,7 @@
 
 #include "common/base/proc-stat.h"
 #include "common/base/text.h"
-#include "monitor/game/link.h"
+#include "common/tool/terminal.h"
 #include "monitor/system/processes.h"
 
 #include <dirent.h>

@@ -1,6 +1,7 @@
 #include "monitor/game/link.h"
 
 #include "common/base/error.h"
+#include "common/tool/terminal.h"
 #include "monitor/system/socket.h"
 
 #include <errno.h>
@@ -27,15 +28,6 @@ const char *gg_link_api_name(const struct gg_link *link)
 {
     uint32_t api = link->hello.api;
     return api < GG_COUNT(api_names) && api_names[api] ? api_names[api] : "unknown";
-}
-
-void gg_sanitize_text(char *text, size_t size)
-{
-    text[size - 1] = '\0';
-    for (; *text; text++) {
-        if ((unsigned char)*text < ' ' || *text == '\x7f')
-            *text = '?';
-    }
 }
 
 /* The name goes into file names. Under Wine it comes as a Windows path. */

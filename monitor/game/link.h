@@ -29,8 +29,6 @@ struct gg_link *gg_link_create(int socket, const struct gg_hello *hello, int mem
 void gg_link_destroy(struct gg_link *link);
 void gg_link_answer(struct gg_link *link, enum gg_link_state state, uint32_t features);
 const char *gg_link_api_name(const struct gg_link *link);
-/* Terminates a text that the game wrote, and replaces its control characters. */
-void gg_sanitize_text(char *text, size_t size);
 
 /* False if the ring is empty. */
 bool gg_link_take_event(struct gg_link *link, struct gg_event *event);

@@ -2,7 +2,7 @@
 
 #include "common/base/macros.h"
 #include "common/frame/fields.h"
-#include "common/tool/print.h"
+#include "common/tool/terminal.h"
 
 #include <string.h>
 
@@ -10,11 +10,10 @@
 
 static void print_text(FILE *stream, const char *before, const json_t *text, const char *after)
 {
-    if (!json_is_string(text))
-        return;
-    fputs(before, stream);
-    gg_print_plain(stream, json_string_value(text), 0);
-    fputs(after, stream);
+    if (json_is_string(text)) {
+        gg_printf(stream, "%s%s", before, json_string_value(text));
+        fputs(after, stream);
+    }
 }
 
 static void print_number(FILE *stream, int width, int decimals, const json_t *number)
@@ -61,9 +60,7 @@ static void print_counts(FILE *stream, json_t *counts, const char *first, const 
     json_object_foreach (counts, name, count) {
         if (json_number_value(count) == 0)
             continue;
-        fputs(joint, stream);
-        gg_print_plain(stream, name, 0);
-        fprintf(stream, " %.15g", json_number_value(count));
+        gg_printf(stream, "%s%s %.15g", joint, name, json_number_value(count));
         joint = ", ";
     }
     fputs(joint == first ? "" : last, stream);

@@ -1,6 +1,6 @@
 #include "common/base/number.h"
 #include "common/stats/print.h"
-#include "common/tool/print.h"
+#include "common/tool/terminal.h"
 #include "report/analyse/report.h"
 
 #include <math.h>
@@ -10,7 +10,7 @@
 #define THREADS_SHOWN 3
 #define NAME_WIDTH 24
 
-static const char not_compared[] = " not compared: the logs define CPU time differently\n";
+static const char not_compared[] = " not compared: the logs define CPU time differently";
 
 /* Four digits are enough to read. */
 static const char *brief(double number, char text[GG_NUMBER_SIZE])
@@ -30,20 +30,17 @@ static void print_title(FILE *stream, const struct gg_run *run)
         json_string_value(json_object_get(json_object_get(description, "device"), "name")),
         json_string_value(json_object_get(json_object_get(description, "system"), "gpu")),
     };
-    gg_print_plain(stream, run->name, 0);
-    fprintf(stream, " (%s log): ", run->log->format);
+    gg_printf(stream, "%s (%s log): ", run->name, run->log->format);
     for (size_t i = 0; i < GG_COUNT(parts); i++) {
-        if (parts[i] && *parts[i]) {
-            gg_print_plain(stream, parts[i], 0);
-            fputs(", ", stream);
-        }
+        if (parts[i] && *parts[i])
+            gg_printf(stream, "%s, ", parts[i]);
     }
-    fprintf(stream, "%.0f %s in %.1f s\n", run->stats.of[GG_FRAMES],
-            run->log->sampled ? "samples" : "frames", run->stats.of[GG_DURATION_S]);
+    gg_printf(stream, "%.0f %s in %.1f s\n", run->stats.of[GG_FRAMES],
+              run->log->sampled ? "samples" : "frames", run->stats.of[GG_DURATION_S]);
     json_t *notes = gg_run_notes(run), *note;
     size_t index;
     json_array_foreach (notes, index, note)
-        fprintf(stream, "  Note: %s.\n", json_string_value(note));
+        gg_printf(stream, "  Note: %s.\n", json_string_value(note));
     json_decref(notes);
 }
 
@@ -51,8 +48,7 @@ static void print_busiest_threads(FILE *stream, const struct gg_busiest_threads 
 {
     for (size_t i = 0; i < GG_MIN(busiest->count, THREADS_SHOWN); i++) {
         fputs(i ? ", " : "  CPU thread   ", stream);
-        gg_print_plain(stream, busiest->threads[i].name, 0);
-        fprintf(stream, " %.1f%%", busiest->threads[i].pct);
+        gg_printf(stream, "%s %.1f%%", busiest->threads[i].name, busiest->threads[i].pct);
     }
     if (busiest->count > 0)
         fputs(" of CPU-limited frames\n", stream);
@@ -61,34 +57,34 @@ static void print_busiest_threads(FILE *stream, const struct gg_busiest_threads 
 static void print_pacing(FILE *stream, const struct gg_run *run)
 {
     const double *of = run->stats.of;
-    fprintf(stream, "\n  Average      %.2f FPS (frames divided by time)\n", of[GG_AVG_FPS]);
-    fprintf(stream, "  1%% low       %.2f FPS (the slowest 1%% of frames, divided by their time)\n",
-            of[GG_LOW_1PCT_FPS]);
-    fprintf(stream, "  0.1%% low     %.2f FPS\n", of[GG_LOW_01PCT_FPS]);
-    fprintf(stream,
-            "  Frame time   median %.2f ms; 90%% %.2f, 95%% %.2f, 99%% %.2f, 99.9%% %.2f, slowest "
-            "%.2f\n",
-            of[GG_P50_MS], of[GG_P90_MS], of[GG_P95_MS], of[GG_P99_MS], of[GG_P999_MS],
-            of[GG_MAX_MS]);
+    gg_printf(stream, "\n  Average      %.2f FPS (frames divided by time)\n", of[GG_AVG_FPS]);
+    gg_printf(stream,
+              "  1%% low       %.2f FPS (the slowest 1%% of frames, divided by their time)\n",
+              of[GG_LOW_1PCT_FPS]);
+    gg_printf(stream, "  0.1%% low     %.2f FPS\n", of[GG_LOW_01PCT_FPS]);
+    gg_printf(
+        stream,
+        "  Frame time   median %.2f ms; 90%% %.2f, 95%% %.2f, 99%% %.2f, 99.9%% %.2f, slowest "
+        "%.2f\n",
+        of[GG_P50_MS], of[GG_P90_MS], of[GG_P95_MS], of[GG_P99_MS], of[GG_P999_MS], of[GG_MAX_MS]);
     if (!isnan(of[GG_STUTTERS]))
-        fprintf(stream, "  Stutters     %.0f, taking %.1f%% of the time\n", of[GG_STUTTERS],
-                of[GG_STUTTER_TIME_PCT]);
+        gg_printf(stream, "  Stutters     %.0f, taking %.1f%% of the time\n", of[GG_STUTTERS],
+                  of[GG_STUTTER_TIME_PCT]);
     gg_print_limits_and_power(stream, &run->stats, &run->totals, gg_run_throttle_names(run));
     print_busiest_threads(stream, &run->busiest);
 
-    fprintf(stream, "\n%-*s %9s %9s\n", NAME_WIDTH + 2, "Lows by other rules", "1%", "0.1%");
+    gg_printf(stream, "\n%-*s %9s %9s\n", NAME_WIDTH + 2, "Lows by other rules", "1%", "0.1%");
     for (size_t i = GG_LOW_MEAN_TIME + 1; i < GG_LOW_RULE_COUNT; i++)
-        fprintf(stream, "  %-*s %9.2f %9.2f  %s\n", NAME_WIDTH, gg_low_rules[i].used_by,
-                run->stats.low_1pct_fps[i], run->stats.low_01pct_fps[i], gg_low_rules[i].meaning);
+        gg_printf(stream, "  %-*s %9.2f %9.2f  %s\n", NAME_WIDTH, gg_low_rules[i].used_by,
+                  run->stats.low_1pct_fps[i], run->stats.low_01pct_fps[i], gg_low_rules[i].meaning);
 }
 
 static void print_cell(FILE *stream, const struct gg_column *column, double value)
 {
     char text[GG_FLAGS_TEXT_SIZE];
-    gg_print_plain(stream,
-                   column->words ? gg_flag_names_from_mask(column->words, value, text)
-                                 : brief(value, text),
-                   0);
+    gg_printf(stream, "%s",
+              column->words ? gg_flag_names_from_mask(column->words, value, text)
+                            : brief(value, text));
 }
 
 static void print_worst_frames(FILE *stream, const struct gg_worst_frames *worst)
@@ -97,11 +93,11 @@ static void print_worst_frames(FILE *stream, const struct gg_worst_frames *worst
     for (size_t i = 0; i < GG_MIN(worst->count, WORST_FRAMES_SHOWN); i++) {
         const struct gg_worst_frame *frame = &worst->frames[i];
         const char *limit = gg_limit_names[frame->row->limit];
-        fprintf(stream, "  %9.0f %8.2f %9.2f  %-*s", frame->row->number, frame->row->time_s,
-                frame->row->frame_ms, frame->outlier_count ? 7 : 0, limit ? limit : "-");
+        gg_printf(stream, "  %9.0f %8.2f %9.2f  %-*s", frame->row->number, frame->row->time_s,
+                  frame->row->frame_ms, frame->outlier_count ? 7 : 0, limit ? limit : "-");
         for (size_t k = 0; k < frame->outlier_count; k++) {
             const struct gg_outlier *odd = &frame->outliers[k];
-            fprintf(stream, "%s%s ", k ? ", " : "", odd->column->name);
+            gg_printf(stream, "%s%s ", k ? ", " : "", odd->column->name);
             print_cell(stream, odd->column, odd->value);
             fputs(" (", stream);
             print_cell(stream, odd->column, odd->median);
@@ -120,14 +116,14 @@ static void print_metrics(FILE *stream, const struct gg_run *run)
         if (isnan(column_stats->mean))
             continue;
         if (!begun)
-            fprintf(stream, "\n%-*s %9s %9s %9s\n", NAME_WIDTH + 2, "Metrics", "min", "mean",
-                    "max");
+            gg_printf(stream, "\n%-*s %9s %9s %9s\n", NAME_WIDTH + 2, "Metrics", "min", "mean",
+                      "max");
         begun = true;
-        fprintf(stream, "  %-*s %9s %9s %9s", NAME_WIDTH, run->log->columns[i].name,
-                brief(column_stats->min, min), brief(column_stats->mean, mean),
-                brief(column_stats->max, max));
+        gg_printf(stream, "  %-*s %9s %9s %9s", NAME_WIDTH, run->log->columns[i].name,
+                  brief(column_stats->min, min), brief(column_stats->mean, mean),
+                  brief(column_stats->max, max));
         if (column_stats->rows * 10 < run->log->row_count * 9)
-            fprintf(stream, "  in %zu of %zu rows", column_stats->rows, run->log->row_count);
+            gg_printf(stream, "  in %zu of %zu rows", column_stats->rows, run->log->row_count);
         fputc('\n', stream);
     }
 }
@@ -156,19 +152,17 @@ static void print_unavailable(FILE *stream, const struct gg_run *run)
             told = have_same_reason(run, i, earlier);
         if (told)
             continue;
-        fprintf(stream, "%s  %s", heading, log->columns[i].name);
+        fputs(heading, stream);
+        gg_printf(stream, "  %s", log->columns[i].name);
         heading = "";
         for (size_t later = i + 1; later < log->column_count; later++) {
             if (have_same_reason(run, i, later))
-                fprintf(stream, ", %s", log->columns[later].name);
+                gg_printf(stream, ", %s", log->columns[later].name);
         }
-        fputs("\n    ", stream);
-        gg_print_plain(stream, reason_of(run, i), 0);
+        gg_printf(stream, "\n    %s", reason_of(run, i));
         const char *fix = gg_log_column_fact(log, &log->columns[i], "fix");
-        if (fix) {
-            fputs("\n    fix: ", stream);
-            gg_print_plain(stream, fix, 0);
-        }
+        if (fix)
+            gg_printf(stream, "\n    fix: %s", fix);
         fputc('\n', stream);
     }
 }
@@ -181,41 +175,39 @@ static void print_change(FILE *stream, const struct gg_report *report, const str
     const double values[] = {change.baseline, run->stats.of[stat]};
     if (isnan(values[0]) && isnan(values[1]))
         return;
-    fprintf(stream, "  %-*s %-4s", NAME_WIDTH - 5, kind->label, kind->unit);
+    gg_printf(stream, "  %-*s %-4s", NAME_WIDTH - 5, kind->label, kind->unit);
     if (!gg_report_is_comparable(report, run, kind->name)) {
-        fputs(not_compared, stream);
+        gg_printf(stream, "%s\n", not_compared);
         return;
     }
     for (size_t i = 0; i < GG_COUNT(values); i++) {
         if (isnan(values[i]))
-            fprintf(stream, " %9s", "-");
+            gg_printf(stream, " %9s", "-");
         else
-            fprintf(stream, " %9.*f", kind->decimals, values[i]);
+            gg_printf(stream, " %9.*f", kind->decimals, values[i]);
     }
     if (strcmp(kind->unit, "%") == 0 && !isnan(change.difference))
-        fprintf(stream, " %+5.1f pts", change.difference);
+        gg_printf(stream, " %+5.1f pts", change.difference);
     else if (isfinite(change.percent))
-        fprintf(stream, " %+8.1f%%", change.percent);
+        gg_printf(stream, " %+8.1f%%", change.percent);
     else if (change.verdict != GG_VERDICT_NONE)
-        fprintf(stream, " %9s", "");
+        gg_printf(stream, " %9s", "");
     if (change.verdict != GG_VERDICT_NONE)
-        fprintf(stream, "  %s", gg_verdict_name(change.verdict));
+        gg_printf(stream, "  %s", gg_verdict_name(change.verdict));
     if (change.noise > 0)
-        fprintf(stream, " (%s+-%.*f)", change.verdict == GG_VERDICT_NOISE ? "" : "noise ",
-                kind->decimals, change.noise);
+        gg_printf(stream, " (%s+-%.*f)", change.verdict == GG_VERDICT_NOISE ? "" : "noise ",
+                  kind->decimals, change.noise);
     fputc('\n', stream);
 }
 
 static void print_comparison(FILE *stream, const struct gg_report *report, const struct gg_run *run)
 {
-    fputc('\n', stream);
-    gg_print_plain(stream, run->name, 0);
-    fputs(" against ", stream);
+    gg_printf(stream, "\n%s against ", run->name);
     if (report->baseline_count == 1)
-        gg_print_plain(stream, report->runs[0].name, 0);
+        gg_printf(stream, "%s", report->runs[0].name);
     else
-        fprintf(stream, "the mean of %zu baselines", report->baseline_count);
-    fprintf(stream, "\n  %*s %9s %9s %9s\n", NAME_WIDTH, "", "baseline", "this run", "change");
+        gg_printf(stream, "the mean of %zu baselines", report->baseline_count);
+    gg_printf(stream, "\n  %*s %9s %9s %9s\n", NAME_WIDTH, "", "baseline", "this run", "change");
     for (enum gg_stat stat = 0; stat < GG_STAT_COUNT; stat++)
         print_change(stream, report, run, stat);
 
@@ -230,30 +222,30 @@ static void print_comparison(FILE *stream, const struct gg_report *report, const
         if (isnan(baseline + run->column_stats[i].mean))
             continue;
         if (!gg_report_is_comparable(report, run, run->log->columns[i].name))
-            fprintf(stream, "  %-*s%s", NAME_WIDTH, run->log->columns[i].name, not_compared);
+            gg_printf(stream, "  %-*s%s\n", NAME_WIDTH, run->log->columns[i].name, not_compared);
         else
-            fprintf(stream, "  %-*s %9s %9s\n", NAME_WIDTH, run->log->columns[i].name,
-                    brief(baseline, before), brief(run->column_stats[i].mean, after));
+            gg_printf(stream, "  %-*s %9s %9s\n", NAME_WIDTH, run->log->columns[i].name,
+                      brief(baseline, before), brief(run->column_stats[i].mean, after));
     }
 }
 
 void gg_print_budget(FILE *stream, json_t *result)
 {
-    fprintf(stream, "budget %s for ", json_string_value(json_object_get(result, "outcome")));
-    gg_print_plain(stream, json_string_value(json_object_get(result, "run")), 0);
-    fprintf(stream, ": fail if %s", json_string_value(json_object_get(result, "fail_if")));
+    gg_printf(stream, "budget %s for ", json_string_value(json_object_get(result, "outcome")));
+    gg_printf(stream, "%s", json_string_value(json_object_get(result, "run")));
+    gg_printf(stream, ": fail if %s", json_string_value(json_object_get(result, "fail_if")));
     const char *name;
     json_t *value;
     json_object_foreach (json_object_get(result, "values"), name, value) {
         char text[GG_NUMBER_SIZE];
-        fprintf(stream, "; %s is %s", name,
-                json_is_number(value)
-                    ? gg_format_number(json_number_value(value), text, sizeof text)
-                    : "unknown");
+        gg_printf(stream, "; %s is %s", name,
+                  json_is_number(value)
+                      ? gg_format_number(json_number_value(value), text, sizeof text)
+                      : "unknown");
     }
     size_t index;
     json_array_foreach (json_object_get(result, "within_noise"), index, value)
-        fprintf(stream, "; the change in %s is within noise", json_string_value(value));
+        gg_printf(stream, "; the change in %s is within noise", json_string_value(value));
     fputc('\n', stream);
 }
 

@@ -4,8 +4,10 @@
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/tool/message.h"
+#include "common/tool/terminal.h"
 
 #include <errno.h>
+#include <glib.h>
 #include <gpugauge.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -42,14 +44,13 @@ static void report(struct gg_conversion *conversion, const struct gg_xml_element
                    element->name, gg_xml_attribute(element, "symbol_name"), gpugauge_last_error());
 }
 
-/* On one line, and cut between characters. */
+/* Writes `text` on one line, cut at the last whole character within MAX_TEXT bytes. */
 static void write_text(FILE *out, const char *text)
 {
-    size_t length = strnlen(text, MAX_TEXT);
-    while (length && (text[length] & 0xc0) == 0x80)
-        length--;
-    for (size_t i = 0; i < length; i++)
-        putc((unsigned char)text[i] < ' ' || text[i] == 0x7f ? ' ' : text[i], out);
+    const char *end;
+    g_utf8_validate_len(text, strnlen(text, MAX_TEXT), &end);
+    g_autofree char *line = g_strndup(text, (size_t)(end - text));
+    fputs(gg_replace_controls(line, ' '), out);
 }
 
 /* Appends `text` in lower case, with an underscore for each run of other characters. */

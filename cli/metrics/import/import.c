@@ -6,6 +6,7 @@
 #include "common/base/ini.h"
 #include "common/base/path.h"
 #include "common/base/text.h"
+#include "common/tool/terminal.h"
 #include "counters/catalog/catalog.h"
 
 #include <errno.h>
@@ -127,8 +128,8 @@ static bool deliver(const struct import *import, const char *text, size_t size)
     }
     if (!save(path, text, size))
         return false;
-    printf("Wrote %zu sets with %zu metrics for %s to %s.\n", conversion->sets, conversion->metrics,
-           conversion->chipset, path);
+    gg_printf(stdout, "Wrote %zu sets with %zu metrics for %s to %s.\n", conversion->sets,
+              conversion->metrics, conversion->chipset, path);
     if (conversion->query_only)
         printf("%zu counters exist only in a program's own queries, and are left out.\n",
                conversion->query_only);

@@ -2,6 +2,7 @@
 #include "monitor/modules/markers/markers.h"
 
 #include "common/tool/message.h"
+#include "common/tool/terminal.h"
 #include "monitor/game/pipeline.h"
 
 #include <inttypes.h>

@@ -115,8 +115,9 @@ static void explain_permissions(struct gg_game_metrics *metrics)
         }
         if (count > MAX_NAMED)
             gg_append(names, sizeof names, " and %zu more", count - MAX_NAMED);
-        gg_message("a permission would add %s: %s%s%s", names, first.reason,
-                   first.fix ? "\n  fix: " : "", first.fix ? first.fix : "");
+        gg_message(first.fix ? "a permission would add %s: %s\n  fix: %s"
+                             : "a permission would add %s: %s",
+                   names, first.reason, first.fix);
     }
 }
 

@@ -162,7 +162,7 @@ static void explain_unknown(const struct gg_trigger *trigger, size_t input,
     }
     const struct gpugauge_value *value = gg_trigger_input(trigger, input, values);
     snprintf(text, REASON_SIZE, "%s: %s%s%s", gg_formula_input_name(trigger->formula, input),
-             value->reason ? value->reason : "unknown", value->fix ? "\n  fix: " : "",
+             value->reason ? value->reason : "unknown", value->fix ? "; fix: " : "",
              value->fix ? value->fix : "");
 }
 
