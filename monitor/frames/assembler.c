@@ -1,7 +1,7 @@
 #include "monitor/frames/assembler.h"
 
 #include "common/base/macros.h"
-#include "monitor/frames/underlay.h"
+#include "monitor/frames/zink-batches.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -14,9 +14,9 @@
  * frames younger, and this long has passed. */
 #define STALLED_FRAMES 16
 #define STALLED_TIMEOUT_NS (500 * GG_MILLISECOND)
-#define UNDERLAY_TIMEOUT_NS GG_SECOND
+#define ZINK_TIMEOUT_NS GG_SECOND
 
-struct slot {
+struct present_slot {
     struct gg_present_record record;
     uint64_t arrived_ns; /* of the present; 0 before it */
     uint32_t lost_batch_count;
@@ -31,10 +31,10 @@ struct gg_assembler {
     uint32_t waiting_presents;
     uint32_t newest_batch_frame;
     struct gg_frame_builder builder;
-    struct gg_underlay own_batches;
-    const struct gg_underlay *underlay; /* or NULL */
+    struct gg_zink_batches own_batches;
+    const struct gg_zink_batches *zink; /* or NULL */
     struct gg_assembler_totals totals;
-    struct slot slots[GG_ASSEMBLER_WINDOW];
+    struct present_slot slots[GG_ASSEMBLER_WINDOW];
 };
 
 struct gg_assembler *gg_assembler_create(gg_frame_receiver *receive, void *context)
@@ -47,10 +47,10 @@ struct gg_assembler *gg_assembler_create(gg_frame_receiver *receive, void *conte
     return assembler;
 }
 
-static void clear_slot(struct slot *slot)
+static void clear_slot(struct present_slot *slot)
 {
     free(slot->record.batches.items);
-    *slot = (struct slot){0};
+    *slot = (struct present_slot){0};
 }
 
 void gg_assembler_destroy(struct gg_assembler *assembler)
@@ -68,9 +68,9 @@ void gg_assembler_set_device(struct gg_assembler *assembler, uint32_t flags)
     assembler->device_flags = flags;
 }
 
-void gg_assembler_set_underlay(struct gg_assembler *opengl, const struct gg_assembler *vulkan)
+void gg_assembler_use_zink_batches(struct gg_assembler *opengl, const struct gg_assembler *vulkan)
 {
-    opengl->underlay = &vulkan->own_batches;
+    opengl->zink = &vulkan->own_batches;
 }
 
 const struct gg_assembler_totals *gg_assembler_totals(const struct gg_assembler *assembler)
@@ -78,7 +78,7 @@ const struct gg_assembler_totals *gg_assembler_totals(const struct gg_assembler 
     return &assembler->totals;
 }
 
-static struct slot *slot_of(struct gg_assembler *assembler, uint32_t frame)
+static struct present_slot *slot_of(struct gg_assembler *assembler, uint32_t frame)
 {
     return &assembler->slots[frame % GG_ASSEMBLER_WINDOW];
 }
@@ -87,7 +87,7 @@ static struct slot *slot_of(struct gg_assembler *assembler, uint32_t frame)
 static bool main_window_returns(const struct gg_assembler *assembler)
 {
     for (size_t i = 0; i < GG_ASSEMBLER_WINDOW; i++) {
-        const struct slot *slot = &assembler->slots[i];
+        const struct present_slot *slot = &assembler->slots[i];
         if (slot->arrived_ns &&
             slot->record.present.surface == assembler->builder.windows.main.surface)
             return true;
@@ -95,7 +95,7 @@ static bool main_window_returns(const struct gg_assembler *assembler)
     return false;
 }
 
-static void deliver_slot(struct gg_assembler *assembler, struct slot *slot)
+static void deliver_slot(struct gg_assembler *assembler, struct present_slot *slot)
 {
     struct gg_present_record *record = &slot->record;
     struct gg_frame_builder *builder = &assembler->builder;
@@ -103,9 +103,9 @@ static void deliver_slot(struct gg_assembler *assembler, struct slot *slot)
     record->lost_before = assembler->oldest - assembler->totals.next_frame;
     record->timed = !(record->present.flags & GG_PRESENT_UNTIMED_WORK) && !slot->lost_batch_count &&
                     record->batches.count == record->present.batch_count;
-    if (assembler->underlay && record->batches.count)
+    if (assembler->zink && record->batches.count)
         record->has_busy =
-            gg_underlay_busy_ns(assembler->underlay, record->batches.items[0], &record->busy_ns);
+            gg_zink_batches_busy_ns(assembler->zink, record->batches.items[0], &record->busy_ns);
     const bool main_returns = gg_windows_lookahead_ns(&builder->windows, record->present.surface) &&
                               main_window_returns(assembler);
 
@@ -122,7 +122,7 @@ static void deliver_slot(struct gg_assembler *assembler, struct slot *slot)
 
 static void retire_oldest(struct gg_assembler *assembler)
 {
-    struct slot *slot = slot_of(assembler, assembler->oldest);
+    struct present_slot *slot = slot_of(assembler, assembler->oldest);
     if (slot->arrived_ns)
         deliver_slot(assembler, slot);
     clear_slot(slot);
@@ -130,7 +130,7 @@ static void retire_oldest(struct gg_assembler *assembler)
 }
 
 /* NULL for a frame that has gone by. */
-static struct slot *make_room(struct gg_assembler *assembler, uint32_t frame)
+static struct present_slot *open_slot(struct gg_assembler *assembler, uint32_t frame)
 {
     if (!assembler->started) {
         assembler->started = true;
@@ -153,14 +153,14 @@ static bool add_present(struct gg_assembler *assembler, const struct gg_event *e
     const struct gg_present *present = &event->present;
     if (!present->time_ns || present->time_ns > now_ns + FUTURE_SLACK_NS)
         return false;
-    struct slot *slot = make_room(assembler, event->frame);
+    struct present_slot *slot = open_slot(assembler, event->frame);
     if (!slot || slot->arrived_ns)
         return false;
     slot->record.present = *present;
     slot->record.thread = event->thread;
     slot->arrived_ns = now_ns;
     if (present->flags & GG_PRESENT_UNTIMED_WORK)
-        gg_underlay_add_loss(&assembler->own_batches);
+        gg_zink_batches_add_loss(&assembler->own_batches);
     assembler->waiting_presents++;
     assembler->totals.presents++;
     assembler->totals.promised_fields |= present->promised_fields;
@@ -169,20 +169,20 @@ static bool add_present(struct gg_assembler *assembler, const struct gg_event *e
 }
 
 static void add_frame_batch(struct gg_assembler *assembler, const struct gg_event *event,
-                            bool sound)
+                            bool valid)
 {
     const struct gg_batch *batch = &event->batch;
     const struct gg_interval interval = {batch->begin_ns, batch->end_ns};
-    if (sound)
-        gg_underlay_add(&assembler->own_batches, interval);
+    if (valid)
+        gg_zink_batches_add(&assembler->own_batches, interval);
     else
-        gg_underlay_add_loss(&assembler->own_batches);
+        gg_zink_batches_add_loss(&assembler->own_batches);
 
-    struct slot *slot = make_room(assembler, event->frame);
+    struct present_slot *slot = open_slot(assembler, event->frame);
     if (!slot)
         return;
     struct gg_present_record *record = &slot->record;
-    if (!sound || !gg_intervals_add(&record->batches, interval)) {
+    if (!valid || !gg_intervals_add(&record->batches, interval)) {
         slot->lost_batch_count++;
         return;
     }
@@ -196,15 +196,15 @@ static bool add_batch(struct gg_assembler *assembler, const struct gg_event *eve
 {
     const struct gg_batch *batch = &event->batch;
     const bool lost = batch->flags & GG_BATCH_LOST;
-    const bool sound = !lost && batch->end_ns >= batch->begin_ns &&
+    const bool valid = !lost && batch->end_ns >= batch->begin_ns &&
                        batch->end_ns - batch->begin_ns <= GG_MAX_WORK_NS;
     if (batch->flags & GG_BATCH_HUD) {
-        assembler->totals.hud_batches += sound;
-        assembler->totals.hud_gpu_ns += sound ? batch->end_ns - batch->begin_ns : 0;
+        assembler->totals.hud_batches += valid;
+        assembler->totals.hud_gpu_ns += valid ? batch->end_ns - batch->begin_ns : 0;
     } else if (!(batch->flags & GG_BATCH_SIDE_QUEUE)) {
-        add_frame_batch(assembler, event, sound);
+        add_frame_batch(assembler, event, valid);
     }
-    return sound || lost;
+    return valid || lost;
 }
 
 static bool add_field(struct gg_assembler *assembler, const struct gg_event *event)
@@ -214,7 +214,7 @@ static bool add_field(struct gg_assembler *assembler, const struct gg_event *eve
         value->field < GG_FIELD_COUNT && gg_fields[value->field].origin != GG_COMPUTED;
     if (!is_sent_field && value->field != GG_PRESENT_FAILED)
         return false;
-    struct slot *slot = make_room(assembler, event->frame);
+    struct present_slot *slot = open_slot(assembler, event->frame);
     if (!slot)
         return true;
     slot->record.received_fields |= GG_FIELD_BIT(value->field);
@@ -234,7 +234,7 @@ void gg_assembler_add(struct gg_assembler *assembler, const struct gg_event *eve
     } else if (event->type == GG_EVENT_FIELD) {
         assembler->totals.invalid_events += !add_field(assembler, event);
     } else if (event->type == GG_EVENT_THREAD_CLOCKS) {
-        struct slot *slot = make_room(assembler, event->frame);
+        struct present_slot *slot = open_slot(assembler, event->frame);
         if (slot)
             slot->record.clocks = event->thread_clocks;
     }
@@ -242,7 +242,7 @@ void gg_assembler_add(struct gg_assembler *assembler, const struct gg_event *eve
 
 static bool is_due(struct gg_assembler *assembler, uint32_t frame, uint64_t now_ns)
 {
-    const struct slot *slot = slot_of(assembler, frame);
+    const struct present_slot *slot = slot_of(assembler, frame);
     const struct gg_present_record *record = &slot->record;
     const uint64_t waited_ns = now_ns - slot->arrived_ns;
     if (waited_ns > GG_BATCH_TIMEOUT_NS)
@@ -252,8 +252,8 @@ static bool is_due(struct gg_assembler *assembler, uint32_t frame, uint64_t now_
     if (waited_ns < gg_windows_lookahead_ns(&assembler->builder.windows, record->present.surface) &&
         !main_window_returns(assembler))
         return false;
-    if (assembler->underlay && record->batches.count && waited_ns <= UNDERLAY_TIMEOUT_NS &&
-        assembler->underlay->known_until_ns < record->batches.items[0].end_ns)
+    if (assembler->zink && record->batches.count && waited_ns <= ZINK_TIMEOUT_NS &&
+        assembler->zink->known_until_ns < record->batches.items[0].end_ns)
         return false;
     if ((int32_t)(assembler->newest_batch_frame - frame) >= STALLED_FRAMES &&
         waited_ns > STALLED_TIMEOUT_NS)

@@ -29,7 +29,7 @@ void gg_assembler_destroy(struct gg_assembler *assembler);
 /* enum gg_device_flag; without GG_DEVICE_TIMESTAMPS frames have no GPU times. */
 void gg_assembler_set_device(struct gg_assembler *assembler, uint32_t flags);
 /* Has OpenGL's assembler take its busy time from the batches of Zink's Vulkan link. */
-void gg_assembler_set_underlay(struct gg_assembler *opengl, const struct gg_assembler *vulkan);
+void gg_assembler_use_zink_batches(struct gg_assembler *opengl, const struct gg_assembler *vulkan);
 /* Passes over events of other types. It delivers frames only to make room. */
 void gg_assembler_add(struct gg_assembler *assembler, const struct gg_event *event,
                       uint64_t now_ns);

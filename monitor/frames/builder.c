@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define USUAL_FRAMES 8
+#define RECENT_FRAMES 8
 
 static const struct {
     uint32_t of_present, of_frame;
@@ -65,7 +65,7 @@ static double occupied_ms(struct gg_frame_builder *builder, const struct gg_fram
     struct gg_intervals *occupied = &builder->open.occupied;
     for (size_t i = 0; i < builder->carried_count; i++)
         gg_intervals_add(occupied, builder->carried[i]);
-    gg_intervals_unite(occupied);
+    gg_intervals_merge(occupied);
 
     builder->carried_count = 0;
     for (size_t i = 0; i < occupied->count && builder->carried_count < GG_MAX_CARRIED_INTERVALS;
@@ -82,7 +82,7 @@ static void measure_gpu(struct gg_frame_builder *builder, uint32_t device_flags,
 {
     struct gg_open_frame *open = &builder->open;
     const double occupied = device_flags & GG_DEVICE_CALIBRATED ? occupied_ms(builder, frame) : NAN;
-    gg_intervals_unite(&open->batches);
+    gg_intervals_merge(&open->batches);
     const struct gg_interval *batches = open->batches.items;
     const size_t count = open->batches.count;
     const uint64_t span_ns = count ? batches[count - 1].end_ns - batches[0].begin_ns : 0;
@@ -141,12 +141,12 @@ static void measure_threads(struct gg_frame_builder *builder,
     builder->previous_thread = load->presenting_thread = record->thread;
 }
 
-static double compare_with_usual(struct gg_frame_builder *builder, double frame_ms)
+static double compare_with_recent(struct gg_frame_builder *builder, double frame_ms)
 {
-    const double usual_ms = builder->usual_frame_ms > 0 ? builder->usual_frame_ms : frame_ms;
+    const double recent_ms = builder->recent_frame_ms > 0 ? builder->recent_frame_ms : frame_ms;
     if (frame_ms > 0)
-        builder->usual_frame_ms = usual_ms + (frame_ms - usual_ms) / USUAL_FRAMES;
-    return frame_ms / usual_ms;
+        builder->recent_frame_ms = recent_ms + (frame_ms - recent_ms) / RECENT_FRAMES;
+    return frame_ms / recent_ms;
 }
 
 bool gg_frame_builder_add(struct gg_frame_builder *builder, const struct gg_present_record *record,
@@ -182,14 +182,15 @@ bool gg_frame_builder_add(struct gg_frame_builder *builder, const struct gg_pres
     frame->begin_ns = follows ? builder->previous_ns : frame->end_ns;
     if (frame->end_ns > frame->begin_ns)
         frame->frame_ms = milliseconds(frame->end_ns - frame->begin_ns);
-    *load = (struct gg_frame_load){.of_usual = compare_with_usual(builder, frame->frame_ms)};
+    *load =
+        (struct gg_frame_load){.ratio_to_recent = compare_with_recent(builder, frame->frame_ms)};
     measure_gpu(builder, device_flags, frame, load);
     measure_threads(builder, record, frame, load);
     /* Another window's frames filled most of the stall, so all else about it is unknown. */
     if (role == GG_WINDOW_RETURNED) {
         gg_frame_clear_fields(frame);
         frame->frame_ms = milliseconds(builder->windows.interval_ns);
-        *load = (struct gg_frame_load){.gpu_occupied_ms = NAN, .of_usual = INFINITY};
+        *load = (struct gg_frame_load){.gpu_occupied_ms = NAN, .ratio_to_recent = INFINITY};
     }
 
     builder->previous_ns = frame->end_ns;

@@ -33,7 +33,7 @@ struct gg_present_record {
 struct gg_frame_load {
     double gpu_occupied_ms; /* by this frame's work or earlier frames'; NaN if unknown */
     bool gpu_partly_known;  /* some work went untimed, so that is a lower bound */
-    double of_usual;        /* the frame's time over a fading mean of the frames before */
+    double ratio_to_recent; /* the frame's time over a fading mean of the frames before */
     uint32_t presenting_thread;
     uint32_t thread_count;
     struct gg_thread_time {
@@ -45,7 +45,7 @@ struct gg_frame_load {
 /* Starts zeroed. */
 struct gg_frame_builder {
     struct gg_windows windows;
-    double usual_frame_ms;
+    double recent_frame_ms;
 
     /* At the previous frame's present. */
     uint64_t previous_ns;

@@ -21,7 +21,7 @@ static int compare_begins(const void *one, const void *other)
     return (a->begin_ns > b->begin_ns) - (a->begin_ns < b->begin_ns);
 }
 
-void gg_intervals_unite(struct gg_intervals *list)
+void gg_intervals_merge(struct gg_intervals *list)
 {
     struct gg_interval *items = list->items;
     if (list->count > 1)

@@ -20,7 +20,7 @@ struct gg_intervals {
 /* False if the list is full, or memory ran out. */
 bool gg_intervals_add(struct gg_intervals *list, struct gg_interval interval);
 /* Replaces the intervals with their union, sorted and disjoint. */
-void gg_intervals_unite(struct gg_intervals *list);
+void gg_intervals_merge(struct gg_intervals *list);
 /* Their common part, which is empty if they have none. */
 struct gg_interval gg_interval_clip(struct gg_interval interval, struct gg_interval range);
 /* How much of `range` these disjoint intervals cover. */

@@ -6,9 +6,9 @@
 #define GPU_SATURATED 0.90
 #define CPU_SATURATED 0.85
 /* When CPU and GPU take turns, their shares add up to the whole frame. */
-#define TURNS_MIN_SUM 0.90
-#define TURNS_MAX_SUM 1.05
-#define TURNS_DOMINANT 0.75
+#define SERIAL_MIN_SUM 0.90
+#define SERIAL_MAX_SUM 1.05
+#define SERIAL_DOMINANT 0.75
 #define BURST_RATIO 0.2
 
 enum gg_limit gg_limit_of(struct gg_frame_shares shares, enum gg_limit previous)
@@ -21,10 +21,10 @@ enum gg_limit gg_limit_of(struct gg_frame_shares shares, enum gg_limit previous)
     const double sum = shares.gpu + shares.cpu;
     if (isnan(sum) || shares.gpu_is_lower_bound)
         return GG_LIMIT_UNKNOWN;
-    if (sum >= TURNS_MIN_SUM && sum <= TURNS_MAX_SUM &&
-        fmax(shares.gpu, shares.cpu) >= TURNS_DOMINANT)
+    if (sum >= SERIAL_MIN_SUM && sum <= SERIAL_MAX_SUM &&
+        fmax(shares.gpu, shares.cpu) >= SERIAL_DOMINANT)
         return shares.gpu > shares.cpu ? GG_LIMIT_GPU : GG_LIMIT_CPU;
     /* Queued presents leave in a burst once the GPU lets them, with next to no time between. */
-    const bool in_burst = shares.of_usual > 0 && shares.of_usual < BURST_RATIO;
+    const bool in_burst = shares.ratio_to_recent > 0 && shares.ratio_to_recent < BURST_RATIO;
     return in_burst && previous == GG_LIMIT_GPU ? GG_LIMIT_GPU : GG_LIMIT_WAIT;
 }

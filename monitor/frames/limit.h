@@ -8,7 +8,7 @@ struct gg_frame_shares {
     double gpu;              /* the GPU had work of the game's, from this frame or earlier ones */
     bool gpu_is_lower_bound; /* some of its work went untimed */
     double cpu;              /* the busiest thread was running, or ready to run */
-    double of_usual;         /* not a share: the frame's time over that of the recent frames */
+    double ratio_to_recent;  /* not a share: the frame's time over that of the recent frames */
 };
 
 enum gg_limit gg_limit_of(struct gg_frame_shares shares, enum gg_limit previous);

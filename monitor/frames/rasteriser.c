@@ -13,8 +13,8 @@ void gg_rasteriser_sample(struct gg_rasteriser *rasteriser)
         return;
     unsigned runnable = 0;
     for (size_t i = 0; i < rasteriser->count; i++) {
-        struct gg_task_facts facts;
-        runnable += gg_task_read_facts(rasteriser->tasks[i], &facts) && facts.runnable;
+        struct gg_task_info info;
+        runnable += gg_task_read_info(rasteriser->tasks[i], &info) && info.runnable;
     }
     if (!runnable)
         return;

@@ -48,20 +48,20 @@ static void make_valid_utf8(char *name)
     json_decref(valid);
 }
 
-bool gg_task_read_facts(struct gg_task task, struct gg_task_facts *facts)
+bool gg_task_read_info(struct gg_task task, struct gg_task_info *info)
 {
     char text[2048];
     struct gg_proc_stat stat;
     if (!read_text(task, "stat", text, sizeof text) || !gg_proc_stat_parse(text, &stat))
         return false;
-    *facts = (struct gg_task_facts){
+    *info = (struct gg_task_info){
         .runnable = stat.state == 'R',
         .nice = (long)gg_proc_stat_number(&stat, GG_PROC_STAT_NICE),
         .policy = (long)gg_proc_stat_number(&stat, GG_PROC_STAT_POLICY),
     };
-    snprintf(facts->name, sizeof facts->name, "%.*s", (int)stat.name_length, stat.name);
-    gg_sanitize_text(facts->name, sizeof facts->name);
-    make_valid_utf8(facts->name);
+    snprintf(info->name, sizeof info->name, "%.*s", (int)stat.name_length, stat.name);
+    gg_sanitize_text(info->name, sizeof info->name);
+    make_valid_utf8(info->name);
     return true;
 }
 
@@ -78,7 +78,7 @@ static long read_status(struct gg_task task, const char *key)
     return last ? strtol(last, NULL, 10) : 0;
 }
 
-uint32_t gg_task_inner_id(struct gg_task task)
+uint32_t gg_task_namespace_id(struct gg_task task)
 {
     const long id = read_status(task, "NSpid");
     return (uint32_t)(id ? id : task.tid);
@@ -134,7 +134,7 @@ struct wine_identity {
     char pid_namespace[64];
 };
 
-static void identify(pid_t pid, struct wine_identity *identity)
+static void read_wine_identity(pid_t pid, struct wine_identity *identity)
 {
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/ns/pid", pid);
@@ -147,7 +147,7 @@ static void identify(pid_t pid, struct wine_identity *identity)
 pid_t gg_find_wineserver(pid_t pid)
 {
     struct wine_identity wanted, other;
-    identify(pid, &wanted);
+    read_wine_identity(pid, &wanted);
     DIR *folder = *wanted.pid_namespace ? opendir("/proc") : NULL;
     if (!folder)
         return 0;
@@ -159,7 +159,7 @@ pid_t gg_find_wineserver(pid_t pid)
             !read_text((struct gg_task){candidate, candidate}, "comm", name, sizeof name) ||
             !gg_starts_with(name, "wineserver"))
             continue;
-        identify(candidate, &other);
+        read_wine_identity(candidate, &other);
         found = memcmp(&wanted, &other, sizeof other) == 0 ? candidate : 0;
     }
     closedir(folder);

@@ -15,7 +15,7 @@ struct gg_task_times {
     uint64_t runqueue_ns; /* ready to run, without a CPU */
 };
 
-struct gg_task_facts {
+struct gg_task_info {
     char name[GG_THREAD_NAME_SIZE]; /* valid UTF-8, without control characters */
     bool runnable;
     long nice;
@@ -24,9 +24,9 @@ struct gg_task_facts {
 
 /* Each returns false, or 0, if the thread is gone or hidden from us. */
 bool gg_task_read_times(struct gg_task task, struct gg_task_times *times);
-bool gg_task_read_facts(struct gg_task task, struct gg_task_facts *facts);
+bool gg_task_read_info(struct gg_task task, struct gg_task_info *info);
 /* Its id in its own PID namespace, which is the one that the hooks know. */
-uint32_t gg_task_inner_id(struct gg_task task);
+uint32_t gg_task_namespace_id(struct gg_task task);
 /* How often it has given up its CPU to wait. */
 uint64_t gg_task_count_waits(struct gg_task task);
 /* Whether it has a seccomp filter that its process's parent lacks. */

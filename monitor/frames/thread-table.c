@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 #define SCORE_DECAY 0.9
-#define USUAL_SCANS 4
+#define RECENT_SCANS 4
 
 struct gg_thread *gg_thread_by_id(const struct gg_thread_table *table, uint32_t id)
 {
@@ -36,7 +36,8 @@ void gg_thread_table_add(struct gg_thread_table *table, struct gg_task task)
     struct gg_thread *items = gg_grow(table->items, table->count, sizeof *items);
     if (!items)
         return;
-    const uint32_t id = gg_task_inner_id(task) | (task.pid == table->pid ? 0 : GG_WHOLE_PROCESS);
+    const uint32_t id =
+        gg_task_namespace_id(task) | (task.pid == table->pid ? 0 : GG_WHOLE_PROCESS);
     items[table->count++] = (struct gg_thread){.task = task, .id = id};
     table->items = items;
 }
@@ -66,9 +67,9 @@ static bool read_times(struct gg_thread *thread, uint64_t window_ns)
         return true;
     const uint64_t ran_ns = GG_MIN(now->ran_ns - before.ran_ns, window_ns);
     const uint64_t runqueue_ns = GG_MIN(now->runqueue_ns - before.runqueue_ns, window_ns - ran_ns);
-    thread->usual_share += (thread->ran_share - thread->usual_share) / USUAL_SCANS;
+    thread->recent_share += (thread->ran_share - thread->recent_share) / RECENT_SCANS;
     thread->bursts_ns[1] = thread->bursts_ns[0];
-    thread->bursts_ns[0] = fmax((double)ran_ns - thread->usual_share * (double)window_ns, 0);
+    thread->bursts_ns[0] = fmax((double)ran_ns - thread->recent_share * (double)window_ns, 0);
     thread->ran_share = (double)ran_ns / (double)window_ns;
     thread->runqueue_share = (double)runqueue_ns / (double)window_ns;
     thread->score = fmax(thread->ran_share, thread->score * SCORE_DECAY);

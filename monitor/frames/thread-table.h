@@ -13,14 +13,14 @@ struct gg_thread {
     struct gg_task_times times;
     double ran_share, runqueue_share; /* between the last two scans */
     double score;        /* ran_share, fading slowly so that a thread with bursts keeps its rank */
-    double usual_share;  /* a fading mean of ran_share, before the last scan */
+    double recent_share; /* a fading mean of ran_share, before the last scan */
     double bursts_ns[2]; /* run time above the usual, in the last two windows */
     /* Its run-queue time at the table's two marks, and its share since the first. */
     uint64_t runqueue_marks_ns[2];
     double frame_runqueue_share;
 
     /* Kept by monitor/frames/threads.c, for the threads that matter. */
-    struct gg_task_facts facts;
+    struct gg_task_info info;
     bool in_background;
     bool runs_freely; /* always busy, and not in step with the frames */
     uint64_t waits;   /* gg_task_count_waits(), when it was last asked */

@@ -16,7 +16,7 @@
  * several scheduler ticks. */
 #define MIN_SCAN_PERIOD_NS (60 * GG_MILLISECOND)
 /* A long frame may be another thread's doing, which a scan can show if it is at least this long. */
-#define MIN_TELLING_FRAME_NS (20 * GG_MILLISECOND)
+#define MIN_RESCANNED_FRAME_NS (20 * GG_MILLISECOND)
 #define MIN_BURST_SHARE 0.25
 /* A thread is nominated while its score is at least this part of the busiest thread's share. */
 #define NOMINATION_RATIO 0.4
@@ -74,25 +74,25 @@ static struct gg_thread *pacing_thread(const struct gg_threads *threads)
     return threads->under_wine ? main_thread(threads) : presenting_thread(threads);
 }
 
-static bool is_background(const struct gg_task_facts *facts, const struct gg_task_facts *main)
+static bool is_background(const struct gg_task_info *info, const struct gg_task_info *main)
 {
     for (size_t i = 0; i < GG_COUNT(background_names); i++) {
-        if (fnmatch(background_names[i], facts->name, FNM_CASEFOLD) == 0)
+        if (fnmatch(background_names[i], info->name, FNM_CASEFOLD) == 0)
             return true;
     }
-    const bool yields = facts->policy == SCHED_IDLE || facts->policy == SCHED_BATCH;
-    return (yields && facts->policy != main->policy) ||
-           facts->nice >= GG_MAX(main->nice, 0) + BACKGROUND_NICE;
+    const bool yields = info->policy == SCHED_IDLE || info->policy == SCHED_BATCH;
+    return (yields && info->policy != main->policy) ||
+           info->nice >= GG_MAX(main->nice, 0) + BACKGROUND_NICE;
 }
 
 /* Reads each time, because a thread may be named or reprioritised after it starts. */
 static void classify(const struct gg_threads *threads, struct gg_thread *thread,
-                     const struct gg_task_facts *main)
+                     const struct gg_task_info *main)
 {
-    gg_task_read_facts(thread->task, &thread->facts);
+    gg_task_read_info(thread->task, &thread->info);
     thread->in_background = thread->task.tid != threads->table.pid &&
                             thread->id != threads->presenting_thread &&
-                            is_background(&thread->facts, main);
+                            is_background(&thread->info, main);
 }
 
 /* Chromium's sandbox kills a process that reads another thread's clock. Proton's filter, which only
@@ -105,8 +105,8 @@ static bool may_read_other_clocks(const struct gg_threads *threads)
 
 static void nominate(struct gg_threads *threads)
 {
-    struct gg_task_facts main = {0};
-    gg_task_read_facts((struct gg_task){threads->table.pid, threads->table.pid}, &main);
+    struct gg_task_info main = {0};
+    gg_task_read_info((struct gg_task){threads->table.pid, threads->table.pid}, &main);
     double top_share = 0;
     for (size_t i = 0; i < threads->table.count; i++) {
         struct gg_thread *thread = &threads->table.items[i];
@@ -153,7 +153,7 @@ static bool could_sleep_to_cap(const struct gg_threads *threads, struct gg_threa
 }
 
 /* A thread that takes part in each frame also waits in most of them. */
-static void study_waits(struct gg_threads *threads)
+static void classify_waits(struct gg_threads *threads)
 {
     struct gg_thread *pacer = pacing_thread(threads);
     threads->cap_scans_left -= threads->cap_scans_left > 0;
@@ -177,7 +177,7 @@ static void find_rasteriser(struct gg_threads *threads)
     for (size_t i = 0; i < threads->table.count && rasteriser->count < GG_MAX_RASTERISER_THREADS;
          i++) {
         const struct gg_thread *thread = &threads->table.items[i];
-        if (gg_starts_with(thread->facts.name, "llvmpipe-") && thread->ran_share > 0) {
+        if (gg_starts_with(thread->info.name, "llvmpipe-") && thread->ran_share > 0) {
             rasteriser->tasks[rasteriser->count++] = thread->task;
             rasteriser->total_share += thread->ran_share + thread->runqueue_share;
         }
@@ -191,11 +191,11 @@ static void scan(struct gg_threads *threads, uint64_t now_ns)
                              ? MIN_SCAN_PERIOD_NS
                              : GG_MIN(threads->period_ns + threads->period_ns / 2, SCAN_PERIOD_NS);
     nominate(threads);
-    study_waits(threads);
+    classify_waits(threads);
     find_rasteriser(threads);
     const struct gg_thread *presenter = presenting_thread(threads);
     if (presenter)
-        threads->wined3d_presents = strcmp(presenter->facts.name, "wined3d_cs") == 0;
+        threads->wined3d_presents = strcmp(presenter->info.name, "wined3d_cs") == 0;
 }
 
 struct gg_threads *gg_threads_create(pid_t pid)
@@ -234,10 +234,10 @@ bool gg_threads_show_wined3d(const struct gg_threads *threads)
 static void sample_pacing_thread(struct gg_threads *threads)
 {
     const struct gg_thread *pacer = pacing_thread(threads);
-    bool has_rival = false;
+    bool has_free_running_thread = false;
     for (size_t i = 0; i < threads->table.count; i++)
-        has_rival |= threads->table.items[i].runs_freely;
-    if (!pacer || !has_rival) {
+        has_free_running_thread |= threads->table.items[i].runs_freely;
+    if (!pacer || !has_free_running_thread) {
         threads->sleep_samples = 0;
         return;
     }
@@ -307,11 +307,11 @@ static bool missed_busiest(const struct gg_threads *threads, const struct gg_fra
 static bool missed_burst(const struct gg_threads *threads, const struct gg_frame_load *load,
                          double measured_ms, double frame_ms)
 {
-    const double telling_ns =
+    const double threshold_ns =
         fmax(measured_ms, MIN_BURST_SHARE * frame_ms) * (double)GG_MILLISECOND;
     for (size_t i = 0; i < threads->table.count; i++) {
         const struct gg_thread *thread = &threads->table.items[i];
-        if (thread->bursts_ns[0] + thread->bursts_ns[1] > telling_ns &&
+        if (thread->bursts_ns[0] + thread->bursts_ns[1] > threshold_ns &&
             !was_read(load, thread->id) && can_hold_up_frames(threads, thread))
             return true;
     }
@@ -324,10 +324,10 @@ double gg_threads_measure(struct gg_threads *threads, const struct gg_frame_load
     if (!threads->visible || !load->thread_count)
         return NAN;
     threads->frames_since_scan++;
-    const bool is_long = load->of_usual > GG_LONG_FRAME_RATIO &&
-                         frame->end_ns - frame->begin_ns >= MIN_TELLING_FRAME_NS;
+    const bool is_long = load->ratio_to_recent > GG_LONG_FRAME_RATIO &&
+                         frame->end_ns - frame->begin_ns >= MIN_RESCANNED_FRAME_NS;
     if (is_long && threads->table.scanned_ns < frame->end_ns &&
-        now_ns >= threads->table.scanned_ns + MIN_TELLING_FRAME_NS)
+        now_ns >= threads->table.scanned_ns + MIN_RESCANNED_FRAME_NS)
         scan(threads, now_ns);
     threads->measured_until_ns = frame->end_ns;
 
@@ -352,7 +352,7 @@ double gg_threads_measure(struct gg_threads *threads, const struct gg_frame_load
     frame->cpu_busy_ms = busiest->ran_ms;
     const struct gg_thread *thread = gg_thread_by_id(&threads->table, busiest->id);
     if (thread)
-        memcpy(frame->cpu_thread, thread->facts.name, sizeof frame->cpu_thread);
+        memcpy(frame->cpu_thread, thread->info.name, sizeof frame->cpu_thread);
     return demand;
 }
 
@@ -362,6 +362,6 @@ const char *gg_threads_name(struct gg_threads *threads, uint32_t id)
         gg_thread_table_list(&threads->table);
     struct gg_thread *thread = gg_thread_by_id(&threads->table, id);
     if (thread)
-        gg_task_read_facts(thread->task, &thread->facts);
-    return thread ? thread->facts.name : "";
+        gg_task_read_info(thread->task, &thread->info);
+    return thread ? thread->info.name : "";
 }

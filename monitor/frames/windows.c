@@ -71,13 +71,13 @@ enum gg_window_role gg_windows_add(struct gg_windows *windows, const struct gg_p
         window.area > main.area && window.presented_ns <= before.presented_ns + ACTIVE_INTERVAL_NS;
     const bool main_closed = before.presents_alone + 1 >= CLOSED_AFTER_PRESENTS &&
                              window.presented_ns >= windows->others_since_ns + CLOSED_AFTER_NS;
-    if (!before.fell_silent && !outgrows && !main_closed) {
+    if (!before.stopped_presenting && !outgrows && !main_closed) {
         window.presents_alone = before.presents_alone + 1;
         *entry = window;
         return GG_WINDOW_OTHER;
     }
     *entry = main;
-    entry->fell_silent = !before.fell_silent && !outgrows;
+    entry->stopped_presenting = !before.stopped_presenting && !outgrows;
     set_main(windows, window, before.presented_ns);
-    return before.fell_silent ? GG_WINDOW_RETURNED : GG_WINDOW_NEW_MAIN;
+    return before.stopped_presenting ? GG_WINDOW_RETURNED : GG_WINDOW_NEW_MAIN;
 }

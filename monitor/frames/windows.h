@@ -12,7 +12,7 @@ struct gg_window {
     uint32_t area;
     uint64_t presented_ns;   /* 0 if this entry is unused */
     uint32_t presents_alone; /* since the main window's last */
-    bool fell_silent;        /* it was the main one until then */
+    bool stopped_presenting; /* it was the main one until then */
 };
 
 /* Zeroed, it knows no window. */

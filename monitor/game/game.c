@@ -18,7 +18,7 @@
 #define PROFILE_PERIOD_NS (500 * GG_MILLISECOND)
 #define MAX_LINKS 32
 
-static void release(struct gg_game *game)
+static void free_game(struct gg_game *game)
 {
     for (struct gg_link *link; (link = game->links);) {
         game->links = link->next;
@@ -77,7 +77,7 @@ struct gg_game *gg_game_create(struct gg_session *session, int32_t pid,
     snprintf(game->program, sizeof game->program, "%s", hello->program);
     if (set_up(game, hello) < 0) {
         int error = errno;
-        release(game);
+        free_game(game);
         errno = error;
         return NULL;
     }
@@ -92,7 +92,7 @@ void gg_game_destroy(struct gg_game *game)
         gg_game_close_link(link);
     gg_game_flush(game);
     GG_CALL_MODULES(game, detach)
-    release(game);
+    free_game(game);
 }
 
 static uint32_t wanted_features(const struct gg_game *game)
@@ -164,12 +164,12 @@ bool gg_game_tick(struct gg_game *game, uint64_t now_ns)
     size_t events = gg_frame_pipeline_advance(game, now_ns);
     if (gg_frame_pipeline_failed(game->pipeline))
         return false;
-    game->hurry = false;
+    game->wants_early_tick = false;
     GG_CALL_MODULES(game, tick, now_ns)
     uint32_t features = wanted_features(game);
     for (struct gg_link *link = game->links; link; link = link->next)
         atomic_store_explicit(&link->shared->control.features, features, memory_order_relaxed);
-    return game->hurry || events > GG_EVENT_CAPACITY / 8;
+    return game->wants_early_tick || events > GG_EVENT_CAPACITY / 8;
 }
 
 const struct gg_device *gg_game_device(const struct gg_game *game)
@@ -200,7 +200,7 @@ bool gg_game_has_spans_only(const struct gg_game *game)
 {
     const struct gg_link *link = game->presenter;
     return link && link->device.flags & GG_DEVICE_SPANS_ONLY &&
-           !(link->device.flags & GG_DEVICE_BUSY_QUERY) && !link->has_underlay;
+           !(link->device.flags & GG_DEVICE_BUSY_QUERY) && !link->has_zink_batches;
 }
 
 const char *gg_game_missing_reason(const struct gg_game *game, enum gg_field field)
@@ -239,7 +239,7 @@ void gg_game_notify(struct gg_game *game, const char *format, ...)
     game->notice_ns = gpugauge_now_ns();
 }
 
-int gg_game_act(struct gg_game *game, const char *name, const char *argument)
+int gg_game_run_action(struct gg_game *game, const char *name, const char *argument)
 {
     if (!gg_find_action(game->session->modules, name))
         return -1;

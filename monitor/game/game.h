@@ -33,11 +33,11 @@ struct gg_game {
     uint64_t lost_frames;
     bool idle; /* nothing was presented for a while */
     bool several_windows;
-    bool told_to_quit;    /* by us */
-    bool hurry;           /* a part sets it in `tick` to have the next tick come early */
-    int fatal_signal;     /* in detach: what killed it; 0 if nothing did, -1 if we cannot tell */
-    int watch;            /* from gg_process_watch() */
-    const char *log_path; /* while a log is being written */
+    bool told_to_quit;     /* by us */
+    bool wants_early_tick; /* a part sets it in `tick` to have the next tick come early */
+    int fatal_signal;      /* in detach: what killed it; 0 if nothing did, -1 if we cannot tell */
+    int watch;             /* from gg_process_watch() */
+    const char *log_path;  /* while a log is being written */
 
     char notice[PATH_MAX + 200]; /* from gg_game_notify() */
     uint64_t notice_ns;
@@ -68,7 +68,7 @@ void gg_game_flush(struct gg_game *game);
 /* A line for the user: the HUD shows it for a few seconds, and it is the answer to `ctl`. */
 void gg_game_notify(struct gg_game *game, const char *format, ...) GG_PRINTF(2, 3);
 /* Runs an action as `ctl` would. Failure is through gg_fail(). */
-int gg_game_act(struct gg_game *game, const char *name, const char *argument);
+int gg_game_run_action(struct gg_game *game, const char *name, const char *argument);
 
 /* For the server */
 

@@ -20,7 +20,7 @@ struct gg_link {
     uint32_t device_sequence;
     struct gg_device device; /* its texts are terminated */
     struct gg_assembler *assembler;
-    bool has_underlay; /* OpenGL on Zink, whose Vulkan batches are timed */
+    bool has_zink_batches; /* OpenGL on Zink, whose Vulkan batches are timed */
 };
 
 /* Takes the socket only if it succeeds, and never the memfd. Failure is through gg_fail(). */

@@ -19,18 +19,18 @@
 #define FIRST_PRESENT_TIMEOUT_NS (2 * GG_SECOND)
 
 struct gg_frame_pipeline {
-    bool plan_due;
+    bool metrics_stale;
     bool failed;
-    bool finishing;
+    bool in_frame_hook;
     uint64_t now_ns;
-    uint64_t presented_ns; /* when we last saw a present */
-    uint64_t timed_ns;     /* the end of the last frame that was queued */
+    uint64_t presented_ns;    /* when we last saw a present */
+    uint64_t queued_until_ns; /* the end of the last frame that was queued */
     /* The finished frames follow each other without a gap over this span. */
-    uint64_t unbroken_begin_ns, unbroken_end_ns;
+    uint64_t contiguous_begin_ns, contiguous_end_ns;
     uint64_t recent_read_ns;
-    uint64_t marks_held_until_ns; /* 0 before the first marked frame */
-    uint32_t presenting_thread;   /* of the latest present */
-    enum gg_limit limit;          /* of the latest frame */
+    uint64_t marks_deferred_until_ns; /* 0 before the first marked frame */
+    uint32_t presenting_thread;       /* of the latest present */
+    enum gg_limit limit;              /* of the latest frame */
     /* Frames that wait for their samples. */
     size_t first, count;
     struct gg_frame queue[QUEUE_CAPACITY];
@@ -40,7 +40,7 @@ struct gg_frame_pipeline *gg_frame_pipeline_create(void)
 {
     struct gg_frame_pipeline *pipeline = calloc(1, sizeof *pipeline);
     if (pipeline)
-        pipeline->plan_due = true;
+        pipeline->metrics_stale = true;
     return pipeline;
 }
 
@@ -59,17 +59,17 @@ static void finish_oldest(struct gg_game *game)
     struct gg_frame_pipeline *pipeline = game->pipeline;
     struct gg_frame frame = pipeline->queue[pipeline->first];
     pipeline->first = --pipeline->count ? (pipeline->first + 1) % QUEUE_CAPACITY : 0;
-    if (frame.begin_ns != pipeline->unbroken_end_ns)
-        pipeline->unbroken_begin_ns = frame.begin_ns;
-    pipeline->unbroken_end_ns = frame.end_ns;
+    if (frame.begin_ns != pipeline->contiguous_end_ns)
+        pipeline->contiguous_begin_ns = frame.begin_ns;
+    pipeline->contiguous_end_ns = frame.end_ns;
 
     struct gg_game_metrics *metrics = game->metrics;
     gpugauge_sampler_read(metrics->sampler, frame.begin_ns, frame.end_ns, metrics->frame_values);
     if (metrics->held_gpu_busy >= 0)
         frame.gpu_busy_ms = metrics->frame_values[metrics->held_gpu_busy].number;
-    pipeline->finishing = true;
+    pipeline->in_frame_hook = true;
     GG_CALL_MODULES(game, frame, &frame, metrics->frame_values)
-    pipeline->finishing = false;
+    pipeline->in_frame_hook = false;
 }
 
 static void finish_until(struct gg_game *game, uint64_t settled_ns)
@@ -81,7 +81,7 @@ static void finish_until(struct gg_game *game, uint64_t settled_ns)
 
 void gg_game_flush(struct gg_game *game)
 {
-    if (!game->pipeline->count || game->pipeline->finishing)
+    if (!game->pipeline->count || game->pipeline->in_frame_hook)
         return;
     gpugauge_sampler_flush(game->metrics->sampler, FLUSH_TIMEOUT_NS);
     finish_until(game, UINT64_MAX);
@@ -89,7 +89,7 @@ void gg_game_flush(struct gg_game *game)
 
 void gg_game_invalidate_metrics(struct gg_game *game)
 {
-    game->pipeline->plan_due = true;
+    game->pipeline->metrics_stale = true;
 }
 
 static const struct gpugauge_gpu *choose_gpu(const struct gg_game *game)
@@ -127,7 +127,7 @@ static int renew_metrics(struct gg_game *game)
     }
     game->metrics = metrics;
     gpugauge_sampler_set_idle(metrics->sampler, game->idle);
-    game->pipeline->unbroken_end_ns = 0;
+    game->pipeline->contiguous_end_ns = 0;
     game->pipeline->recent_read_ns = 0;
     return 0;
 }
@@ -135,10 +135,10 @@ static int renew_metrics(struct gg_game *game)
 void gg_frame_pipeline_update_metrics(struct gg_game *game)
 {
     struct gg_frame_pipeline *pipeline = game->pipeline;
-    if (!pipeline->plan_due || !game->presenter || pipeline->failed || pipeline->finishing)
+    if (!pipeline->metrics_stale || !game->presenter || pipeline->failed || pipeline->in_frame_hook)
         return;
     gg_game_flush(game);
-    pipeline->plan_due = false;
+    pipeline->metrics_stale = false;
     if (renew_metrics(game) < 0) {
         gg_message("cannot measure %s: %s", game->program, gpugauge_last_error());
         pipeline->failed = true;
@@ -147,7 +147,7 @@ void gg_frame_pipeline_update_metrics(struct gg_game *game)
     GG_CALL_MODULES(game, metrics_started)
 }
 
-static bool renders_elsewhere(const struct gg_game *game)
+static bool has_rendering_link(const struct gg_game *game)
 {
     for (const struct gg_link *link = game->links; link; link = link->next) {
         if (link->has_device && !link->closed && gg_assembler_totals(link->assembler)->presents)
@@ -169,22 +169,25 @@ static bool has_presented(const struct gg_game *game)
 /* One link's presents are the frames. A link that draws goes before one that only marks frames.
  * Among equals another takes over when a whole frame of its own passes without a present of the
  * first, so that OpenGL on top of Vulkan is not counted twice. */
-static bool elect(struct gg_game *game, struct gg_link *link, const struct gg_frame *frame)
+static bool select_presenter(struct gg_game *game, struct gg_link *link,
+                             const struct gg_frame *frame)
 {
-    if (!link->has_device && renders_elsewhere(game))
+    if (!link->has_device && has_rendering_link(game))
         return false;
-    struct gg_link *holder = game->presenter;
-    if (link == holder)
+    struct gg_link *current = game->presenter;
+    if (link == current)
         return true;
-    bool outranks = link->has_device && !holder->has_device;
-    uint64_t lag_ns = holder->device.flags & GG_DEVICE_OVER_VULKAN ? LAYERED_LAG_NS : 0;
-    bool alone = frame->frame_ms > 0 && frame->end_ns < game->pipeline->now_ns &&
-                 frame->begin_ns > gg_assembler_totals(holder->assembler)->last_present_ns + lag_ns;
-    if (frame->begin_ns < game->pipeline->timed_ns || !(outranks || alone || holder->closed))
+    bool outranks = link->has_device && !current->has_device;
+    uint64_t lag_ns = current->device.flags & GG_DEVICE_OVER_VULKAN ? LAYERED_LAG_NS : 0;
+    bool current_is_silent =
+        frame->frame_ms > 0 && frame->end_ns < game->pipeline->now_ns &&
+        frame->begin_ns > gg_assembler_totals(current->assembler)->last_present_ns + lag_ns;
+    if (frame->begin_ns < game->pipeline->queued_until_ns ||
+        !(outranks || current_is_silent || current->closed))
         return false;
     /* The holder's last frames come first. */
-    gg_assembler_deliver(holder->assembler, UINT64_MAX);
-    if (frame->begin_ns < game->pipeline->timed_ns)
+    gg_assembler_deliver(current->assembler, UINT64_MAX);
+    if (frame->begin_ns < game->pipeline->queued_until_ns)
         return false;
     game->presenter = link;
     gg_game_invalidate_metrics(game);
@@ -207,19 +210,19 @@ static double held_gpu_share(struct gg_game *game)
     return gg_game_recent_values(game)[metrics->held_gpu_load].number / 100;
 }
 
-static void judge_frame(struct gg_game *game, const struct gg_frame_load *load,
-                        struct gg_frame *frame)
+static void set_cpu_time_and_limit(struct gg_game *game, const struct gg_frame_load *load,
+                                   struct gg_frame *frame)
 {
     if (!(frame->frame_ms > 0))
         return;
     /* A held load is that of the usual frames, and says nothing sure about a long one. */
     const double held = held_gpu_share(game);
-    const bool is_long = load->of_usual > GG_LONG_FRAME_RATIO;
+    const bool is_long = load->ratio_to_recent > GG_LONG_FRAME_RATIO;
     const struct gg_frame_shares shares = {
         .gpu = fmax(load->gpu_occupied_ms / frame->frame_ms, is_long ? NAN : held),
         .gpu_is_lower_bound = load->gpu_partly_known || (is_long && held > BUSY_HELD_SHARE),
         .cpu = gg_threads_measure(game->threads, load, frame, gpugauge_now_ns()),
-        .of_usual = load->of_usual,
+        .ratio_to_recent = load->ratio_to_recent,
     };
     frame->limit = game->pipeline->limit = gg_limit_of(shares, game->pipeline->limit);
 }
@@ -230,7 +233,7 @@ static void receive_frame(void *context, const struct gg_frame *received,
     struct gg_link *link = context;
     struct gg_game *game = link->game;
     struct gg_frame_pipeline *pipeline = game->pipeline;
-    if (!elect(game, link, received))
+    if (!select_presenter(game, link, received))
         return;
     gg_frame_pipeline_update_metrics(game);
     if (pipeline->failed)
@@ -239,16 +242,16 @@ static void receive_frame(void *context, const struct gg_frame *received,
     frame.number = game->next_frame + frame.lost_before;
     game->next_frame = frame.number + 1;
     game->lost_frames += frame.lost_before;
-    pipeline->timed_ns = frame.end_ns;
+    pipeline->queued_until_ns = frame.end_ns;
     game->several_windows |= gg_assembler_totals(link->assembler)->several_windows;
-    judge_frame(game, load, &frame);
+    set_cpu_time_and_limit(game, load, &frame);
 
     if (pipeline->count == QUEUE_CAPACITY)
         finish_oldest(game);
     pipeline->queue[(pipeline->first + pipeline->count++) % QUEUE_CAPACITY] = frame;
-    pipeline->finishing = true;
+    pipeline->in_frame_hook = true;
     GG_CALL_MODULES(game, frame_timed, &frame)
-    pipeline->finishing = false;
+    pipeline->in_frame_hook = false;
     const char *missing_reasons[GG_FIELD_COUNT];
     for (enum gg_field field = 0; field < GG_FIELD_COUNT; field++)
         missing_reasons[field] = gg_game_missing_reason(game, field);
@@ -271,8 +274,8 @@ static void connect_zink_links(struct gg_game *game)
             *(link->hello.api == GG_API_OPENGL ? &opengl : &vulkan) = link;
     }
     if (opengl && vulkan) {
-        gg_assembler_set_underlay(opengl->assembler, vulkan->assembler);
-        opengl->has_underlay = true;
+        gg_assembler_use_zink_batches(opengl->assembler, vulkan->assembler);
+        opengl->has_zink_batches = true;
     }
 }
 
@@ -296,7 +299,7 @@ static struct gg_link *first_presenter(struct gg_link *link)
     return link;
 }
 
-static void note_present(struct gg_link *link, uint64_t now_ns)
+static void record_present(struct gg_link *link, uint64_t now_ns)
 {
     struct gg_game *game = link->game;
     game->pipeline->presented_ns = now_ns;
@@ -308,7 +311,7 @@ static void note_present(struct gg_link *link, uint64_t now_ns)
 
 /* A game may mark frames before its first present. They wait in the ring to see whether one comes:
  * the rows are then its presents and nothing else. */
-static bool holds_marked_frames(struct gg_link *link, uint64_t now_ns)
+static bool should_defer_marked_frames(struct gg_link *link, uint64_t now_ns)
 {
     struct gg_game *game = link->game;
     const uint32_t marked = link->shared->status.frames_presented;
@@ -316,14 +319,15 @@ static bool holds_marked_frames(struct gg_link *link, uint64_t now_ns)
         return false;
     if (!marked)
         return true;
-    if (!game->pipeline->marks_held_until_ns) {
+    if (!game->pipeline->marks_deferred_until_ns) {
         bool may_draw = gg_process_has_graphics(game->pid);
-        game->pipeline->marks_held_until_ns = now_ns + (may_draw ? FIRST_PRESENT_TIMEOUT_NS : 0);
+        game->pipeline->marks_deferred_until_ns =
+            now_ns + (may_draw ? FIRST_PRESENT_TIMEOUT_NS : 0);
         /* Otherwise a meter would be made for no GPU, and the user told so in error. */
         if (gg_settings_text(&game->settings, "metrics.gpu", NULL))
-            note_present(link, now_ns);
+            record_present(link, now_ns);
     }
-    return now_ns < game->pipeline->marks_held_until_ns && marked < GG_EVENT_CAPACITY / 4 &&
+    return now_ns < game->pipeline->marks_deferred_until_ns && marked < GG_EVENT_CAPACITY / 4 &&
            !has_presented(game);
 }
 
@@ -332,7 +336,7 @@ static size_t drain(struct gg_link *link, uint64_t now_ns)
     struct gg_game *game = link->game;
     struct gg_event event;
     size_t taken = 0;
-    if (holds_marked_frames(link, now_ns))
+    if (should_defer_marked_frames(link, now_ns))
         return 0;
     refresh_device(link);
     for (; taken < GG_EVENT_CAPACITY && gg_link_take_event(link, &event); taken++) {
@@ -340,7 +344,7 @@ static size_t drain(struct gg_link *link, uint64_t now_ns)
             continue;
         if (event.type == GG_EVENT_PRESENT) {
             refresh_device(link);
-            note_present(link, now_ns);
+            record_present(link, now_ns);
             if (link == game->presenter)
                 game->pipeline->presenting_thread = event.thread;
         }
@@ -367,7 +371,7 @@ void gg_frame_pipeline_close_link(struct gg_link *link)
         game->lost_frames += unseen;
 }
 
-static void follow_threads(struct gg_game *game)
+static void update_threads(struct gg_game *game)
 {
     if (!game->presenter || !game->presenter->has_device || game->idle)
         return;
@@ -386,24 +390,24 @@ size_t gg_frame_pipeline_advance(struct gg_game *game, uint64_t now_ns)
     pipeline->now_ns = now_ns;
     /* The presenter is first, so that an election knows of its latest present. */
     struct gg_link *first = game->presenter;
-    size_t most = first && !first->closed ? drain(first, gpugauge_now_ns()) : 0;
+    size_t max_events = first && !first->closed ? drain(first, gpugauge_now_ns()) : 0;
     for (struct gg_link *link = game->links; link; link = link->next) {
         size_t taken = link == first || link->closed ? 0 : drain(link, gpugauge_now_ns());
-        most = GG_MAX(most, taken);
+        max_events = GG_MAX(max_events, taken);
     }
-    follow_threads(game);
+    update_threads(game);
     gg_frame_pipeline_update_metrics(game);
     for (struct gg_link *link = game->links; link; link = link->next)
         gg_assembler_deliver(link->assembler, gpugauge_now_ns());
     if (!game->metrics)
-        return most;
+        return max_events;
     if (pipeline->count)
         finish_until(game, gpugauge_sampler_settled_ns(game->metrics->sampler));
     bool idle = now_ns > pipeline->presented_ns + IDLE_AFTER_NS;
     if (idle != game->idle)
         gpugauge_sampler_set_idle(game->metrics->sampler, idle);
     game->idle = idle;
-    return most;
+    return max_events;
 }
 
 const struct gpugauge_value *gg_game_recent_values(struct gg_game *game)
@@ -413,10 +417,10 @@ const struct gpugauge_value *gg_game_recent_values(struct gg_game *game)
     uint64_t now_ns = gpugauge_now_ns();
     if (pipeline->recent_read_ns && now_ns - pipeline->recent_read_ns < RECENT_PERIOD_NS)
         return metrics->recent_values;
-    bool has_frames = pipeline->unbroken_end_ns > pipeline->unbroken_begin_ns && !game->idle;
-    uint64_t end_ns = has_frames ? pipeline->unbroken_end_ns : now_ns - RECENT_SPAN_NS;
+    bool has_frames = pipeline->contiguous_end_ns > pipeline->contiguous_begin_ns && !game->idle;
+    uint64_t end_ns = has_frames ? pipeline->contiguous_end_ns : now_ns - RECENT_SPAN_NS;
     uint64_t begin_ns =
-        GG_MAX(end_ns - RECENT_SPAN_NS, has_frames ? pipeline->unbroken_begin_ns : 0);
+        GG_MAX(end_ns - RECENT_SPAN_NS, has_frames ? pipeline->contiguous_begin_ns : 0);
     gpugauge_sampler_read(metrics->sampler, begin_ns, end_ns, metrics->recent_values);
     pipeline->recent_read_ns = now_ns;
     return metrics->recent_values;

@@ -19,7 +19,7 @@ static bool is_chosen(const struct gg_game *game, const char *choice)
 
 static json_t *act(struct gg_game *game, const char *action, const char *argument)
 {
-    bool done = gg_game_act(game, action, argument) == 0;
+    bool done = gg_game_run_action(game, action, argument) == 0;
     json_t *message = gg_json_text(done ? game->notice : gpugauge_last_error());
     return json_pack("{s:i, s:o, s:b, s:o}", "pid", game->pid, "program",
                      gg_json_text(game->program), "done", done, "message", message);

@@ -205,14 +205,14 @@ static void end_finished_games(struct gg_server *server, uint64_t now_ns)
 
 static void tick(struct gg_server *server, uint64_t now_ns)
 {
-    bool hurry = false;
+    bool wants_early_tick = false;
     for (struct gg_game *game = server->games; game; game = game->next)
-        hurry |= gg_game_tick(game, gpugauge_now_ns());
+        wants_early_tick |= gg_game_tick(game, gpugauge_now_ns());
     if (!server->games)
         gg_session_refresh(server->session);
     server->accept_failed = false;
     uint64_t period_ns = server->games ? TICK_NS : EMPTY_TICK_NS;
-    server->next_tick_ns = now_ns + (hurry ? HURRIED_TICK_NS : period_ns);
+    server->next_tick_ns = now_ns + (wants_early_tick ? HURRIED_TICK_NS : period_ns);
 }
 
 static bool serve(struct gg_server *server, int other, int timeout_ms)

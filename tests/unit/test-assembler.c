@@ -158,8 +158,8 @@ TEST(the_limit_is_what_is_saturated)
         {{.cpu = 0.15, .gpu = 0.83}, GG_LIMIT_GPU}, /* taking turns */
         {{.cpu = 0.8, .gpu = 0.18}, GG_LIMIT_CPU},
         {{.cpu = 0.5, .gpu = 0.5}, GG_LIMIT_WAIT},
-        {{.cpu = 0.3, .gpu = 0.3, .of_usual = 0.02}, GG_LIMIT_GPU}, /* as the frame before */
-        {{.cpu = 0.3, .gpu = 0.3, .of_usual = 0.8}, GG_LIMIT_WAIT},
+        {{.cpu = 0.3, .gpu = 0.3, .ratio_to_recent = 0.02}, GG_LIMIT_GPU}, /* as the frame before */
+        {{.cpu = 0.3, .gpu = 0.3, .ratio_to_recent = 0.8}, GG_LIMIT_WAIT},
         {{.cpu = NAN, .gpu = 0.95}, GG_LIMIT_GPU},
         {{.cpu = NAN, .gpu = 0.1}, GG_LIMIT_UNKNOWN},
         {{.cpu = 0.9, .gpu = NAN}, GG_LIMIT_CPU},
@@ -249,7 +249,7 @@ TEST(a_span_with_the_drivers_busy_time)
 TEST(under_zink_busy_time_is_the_vulkan_batches_within_the_span)
 {
     struct bench *bench = opengl_bench(), *vulkan = timed_bench();
-    gg_assembler_set_underlay(bench->assembler, vulkan->assembler);
+    gg_assembler_use_zink_batches(bench->assembler, vulkan->assembler);
     batch(bench, 0, 1, 20, 0);
     present(bench, 0, 18, 0, 1);
     batch(vulkan, 0, 0, 3, 0);

@@ -130,7 +130,8 @@ static void run_binding(struct gg_game *game, const struct gg_keyboard *keyboard
             binding_pressed(keyboard, &binding))
             best = binding;
     }
-    if (strcmp(best.action, NO_ACTION) != 0 && gg_game_act(game, best.action, best.argument) < 0) {
+    if (strcmp(best.action, NO_ACTION) != 0 &&
+        gg_game_run_action(game, best.action, best.argument) < 0) {
         gg_game_notify(game, "%s", gpugauge_last_error());
         gg_message("%s: %s", game->program, game->notice);
     }

@@ -51,7 +51,7 @@ void gg_log_writer_track_value(struct gg_log_writer *log, struct gg_log_writer_c
 
 static const char *gpu_busy_source(const struct gg_link *link)
 {
-    if (link->has_underlay)
+    if (link->has_zink_batches)
         return "GPU timestamps around Zink's Vulkan batches";
     return link->device.flags & GG_DEVICE_BUSY_QUERY ? "the driver's time-elapsed query"
                                                      : "GPU timestamps";

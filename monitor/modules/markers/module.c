@@ -141,7 +141,7 @@ static void tick(struct gg_game *game, void *state, uint64_t now_ns)
     struct gg_markers *area = area_of(game);
     for (size_t i = 0, count = count_lanes(area); i < count; i++)
         read_lane(game, reader, area, i);
-    game->hurry |= now_ns < reader->hurry_until_ns;
+    game->wants_early_tick |= now_ns < reader->hurry_until_ns;
     if (now_ns >= reader->window_begin_ns + RATE_WINDOW_NS) {
         reader->window_begin_ns = now_ns;
         memcpy(reader->read_before_window, reader->read, sizeof reader->read);

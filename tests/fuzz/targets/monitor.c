@@ -216,7 +216,7 @@ static void act(struct stage *stage, struct fuzz_input *input)
 {
     const struct gg_action *action = gg_action_at(&gg_modules, fuzz_take(input, 1) % 16);
     if (action)
-        gg_game_act(stage->game, action->name, "");
+        gg_game_run_action(stage->game, action->name, "");
     else
         json_decref(gg_game_describe(stage->game));
 }

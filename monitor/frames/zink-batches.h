@@ -6,20 +6,20 @@
 
 #include <stdbool.h>
 
-#define GG_UNDERLAY_BATCHES 4096u
+#define GG_MAX_ZINK_BATCHES 4096u
 
 /* Zeroed, it is empty. */
-struct gg_underlay {
+struct gg_zink_batches {
     uint64_t count;          /* of all batches ever added */
     uint64_t known_until_ns; /* Zink has one queue, so no earlier batch is still to come */
     uint64_t known_from_ns;  /* batches before this were lost, or no longer fit */
     bool after_loss;
-    struct gg_interval batches[GG_UNDERLAY_BATCHES];
+    struct gg_interval batches[GG_MAX_ZINK_BATCHES];
 };
 
-void gg_underlay_add(struct gg_underlay *underlay, struct gg_interval batch);
+void gg_zink_batches_add(struct gg_zink_batches *zink, struct gg_interval batch);
 /* Some batch has no times. */
-void gg_underlay_add_loss(struct gg_underlay *underlay);
+void gg_zink_batches_add_loss(struct gg_zink_batches *zink);
 /* False if batches in the span are missing. */
-bool gg_underlay_busy_ns(const struct gg_underlay *underlay, struct gg_interval span,
-                         uint64_t *busy_ns);
+bool gg_zink_batches_busy_ns(const struct gg_zink_batches *zink, struct gg_interval span,
+                             uint64_t *busy_ns);
