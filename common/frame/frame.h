@@ -29,7 +29,7 @@ enum gg_frame_flag {
 
 #define GG_FIELD_MEMBER(id, name, ...) double name;
 
-/* One present to a game's main window. What is unknown is NaN. */
+/* One present to a game's main window. Unknown fields are NaN. */
 struct gg_frame {
     uint64_t number;
     uint64_t begin_ns; /* the previous present; the same as end_ns if there was none */
@@ -44,8 +44,9 @@ struct gg_frame {
     char cpu_thread[GG_THREAD_NAME_SIZE]; /* whose time cpu_busy_ms is, or empty */
     enum gg_limit limit;
     uint32_t flags;      /* enum gg_frame_flag */
-    uint32_t link_frame; /* the number that its events carry */
-    /* So many link frames just before it are part of it: other windows' and failed presents. */
+    uint32_t link_frame; /* the frame number in its link's events */
+    /* How many preceding link frames are merged into this frame: other windows' presents, and
+     * failed ones. */
     uint32_t merged_before;
     uint32_t lost_before; /* presents between the previous frame and this one that were dropped */
     uint32_t overhead_ns; /* spent in our hooks */

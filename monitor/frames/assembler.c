@@ -6,19 +6,20 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* How long a present may trail the next one, which another thread sent. */
+/* How long to wait for a missing present: presents from two threads can arrive out of order. */
 #define PRESENT_TIMEOUT_NS (100 * GG_MILLISECOND)
-/* No event is this far ahead of our clock. */
+/* An event that is further ahead of our clock is invalid. */
 #define FUTURE_SLACK_NS (5 * GG_SECOND)
-/* A batch is stalled, as by a wait-before-signal, once the GPU has finished work that is this many
- * frames younger, and this long has passed. */
+/* A frame stops waiting once the GPU has finished work that is this many frames newer, and this
+ * long has passed. The missing event was dropped from a full ring, or its batch is stalled. (The
+ * Vulkan layer has a shorter timeout of its own, since it must free the batch's queries.) */
 #define STALLED_FRAMES 16
 #define STALLED_TIMEOUT_NS (500 * GG_MILLISECOND)
 #define ZINK_TIMEOUT_NS GG_SECOND
 
 struct present_slot {
     struct gg_present_record record;
-    uint64_t arrived_ns; /* of the present; 0 before it */
+    uint64_t arrived_ns; /* when the present arrived, or 0 if it has not */
     uint32_t lost_batch_count;
 };
 
@@ -83,7 +84,7 @@ static struct present_slot *slot_of(struct gg_assembler *assembler, uint32_t fra
     return &assembler->slots[frame % GG_ASSEMBLER_WINDOW];
 }
 
-/* Whether the main window has a present among those that wait. */
+/* Whether any waiting present is to the main window. */
 static bool main_window_returns(const struct gg_assembler *assembler)
 {
     for (size_t i = 0; i < GG_ASSEMBLER_WINDOW; i++) {
@@ -129,7 +130,7 @@ static void retire_oldest(struct gg_assembler *assembler)
     assembler->oldest++;
 }
 
-/* NULL for a frame that has gone by. */
+/* Moves the window forward until it holds `frame`. NULL if that frame was delivered already. */
 static struct present_slot *open_slot(struct gg_assembler *assembler, uint32_t frame)
 {
     if (!assembler->started) {

@@ -16,11 +16,11 @@ struct gg_assembler_totals {
     uint64_t invalid_events;
     uint64_t hud_batches;
     uint64_t hud_gpu_ns;
-    uint32_t next_frame; /* the one after the last present that was dealt with */
+    uint32_t next_frame; /* the link frame after the last present that was delivered */
     bool several_windows;
 };
 
-/* Frames are delivered in order. Their number, CPU time and limit are left to the receiver. */
+/* Gets the frames in order, and must fill in their number, CPU time and limit. */
 typedef void gg_frame_receiver(void *context, const struct gg_frame *frame,
                                const struct gg_frame_load *load);
 
@@ -30,9 +30,9 @@ void gg_assembler_destroy(struct gg_assembler *assembler);
 void gg_assembler_set_device(struct gg_assembler *assembler, uint32_t flags);
 /* Has OpenGL's assembler take its busy time from the batches of Zink's Vulkan link. */
 void gg_assembler_use_zink_batches(struct gg_assembler *opengl, const struct gg_assembler *vulkan);
-/* Passes over events of other types. It delivers frames only to make room. */
+/* Ignores event types that do not concern frames. Delivers frames only if the window is full. */
 void gg_assembler_add(struct gg_assembler *assembler, const struct gg_event *event,
                       uint64_t now_ns);
-/* Delivers the frames that are whole or overdue: all of them, for UINT64_MAX. */
+/* Delivers the frames that are complete or have timed out. UINT64_MAX delivers them all. */
 void gg_assembler_deliver(struct gg_assembler *assembler, uint64_t now_ns);
 const struct gg_assembler_totals *gg_assembler_totals(const struct gg_assembler *assembler);

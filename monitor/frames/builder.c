@@ -157,7 +157,7 @@ bool gg_frame_builder_add(struct gg_frame_builder *builder, const struct gg_pres
     const struct gg_open_frame *open = &builder->open;
     const enum gg_window_role role =
         record->failed ? GG_WINDOW_OTHER : gg_windows_add(&builder->windows, present, main_returns);
-    /* The presents of the window that was the main one are no part of this frame. */
+    /* Presents to the former main window do not belong to the new one's first frame. */
     if (role == GG_WINDOW_NEW_MAIN) {
         const uint32_t lost = open->lost;
         gg_frame_builder_discard(builder);
@@ -186,7 +186,8 @@ bool gg_frame_builder_add(struct gg_frame_builder *builder, const struct gg_pres
         (struct gg_frame_load){.ratio_to_recent = compare_with_recent(builder, frame->frame_ms)};
     measure_gpu(builder, device_flags, frame, load);
     measure_threads(builder, record, frame, load);
-    /* Another window's frames filled most of the stall, so all else about it is unknown. */
+    /* Another window was the main one for most of this stall, so only the stall's length is known.
+     */
     if (role == GG_WINDOW_RETURNED) {
         gg_frame_clear_fields(frame);
         frame->frame_ms = milliseconds(builder->windows.interval_ns);

@@ -1,4 +1,5 @@
-/* Builds the main window's frames from a link's presents, which arrive here whole and in order. */
+/* Builds the main window's frames from a link's presents, which arrive here complete and in order.
+ */
 #pragma once
 
 #include "common/frame/frame.h"
@@ -6,9 +7,10 @@
 #include "monitor/frames/windows.h"
 
 #define GG_MAX_CARRIED_INTERVALS 64
-/* No batch, and no frame's work, is this long. */
+/* A batch or a frame's GPU work that is longer than an hour is invalid. */
 #define GG_MAX_WORK_NS UINT64_C(3600000000000)
-/* A frame this much longer than the recent ones has a cause of its own. */
+/* A frame this much longer than the recent ones is a spike, which averaged readings do not explain.
+ */
 #define GG_LONG_FRAME_RATIO 1.5
 /* The presenting thread, and those that the monitor nominated. */
 #define GG_THREADS_PER_FRAME (1 + GG_NOMINATED_THREADS)
@@ -25,7 +27,7 @@ struct gg_present_record {
     double fields[GG_FIELD_COUNT];
     bool timed; /* every batch has its times */
     struct gg_intervals batches;
-    uint64_t busy_ns; /* inside a span, if the driver told */
+    uint64_t busy_ns; /* the busy time inside a span, if `has_busy` */
     bool has_busy;
 };
 
@@ -33,7 +35,7 @@ struct gg_present_record {
 struct gg_frame_load {
     double gpu_occupied_ms; /* by this frame's work or earlier frames'; NaN if unknown */
     bool gpu_partly_known;  /* some work went untimed, so that is a lower bound */
-    double ratio_to_recent; /* the frame's time over a fading mean of the frames before */
+    double ratio_to_recent; /* the frame's time divided by a moving average of earlier frames */
     uint32_t presenting_thread;
     uint32_t thread_count;
     struct gg_thread_time {
@@ -55,11 +57,11 @@ struct gg_frame_builder {
         uint32_t id;
         uint64_t ran_ns;
     } clocks[GG_THREADS_PER_FRAME];
-    /* GPU work that went on after it: sorted and disjoint. */
+    /* GPU work that ran past that present: sorted and disjoint. */
     struct gg_interval carried[GG_MAX_CARRIED_INTERVALS];
     size_t carried_count;
 
-    /* Summed over the presents since then. */
+    /* Summed over the presents since the previous frame. */
     struct gg_open_frame {
         uint32_t presents, lost, flags, overhead_ns;
         uint64_t hud_cpu_ns, busy_ns;

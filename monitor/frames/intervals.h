@@ -21,7 +21,7 @@ struct gg_intervals {
 bool gg_intervals_add(struct gg_intervals *list, struct gg_interval interval);
 /* Replaces the intervals with their union, sorted and disjoint. */
 void gg_intervals_merge(struct gg_intervals *list);
-/* Their common part, which is empty if they have none. */
+/* The intersection, which is empty if they do not overlap. */
 struct gg_interval gg_interval_clip(struct gg_interval interval, struct gg_interval range);
 /* How much of `range` these disjoint intervals cover. */
 uint64_t gg_intervals_cover_ns(const struct gg_intervals *list, struct gg_interval range);

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-/* Under vsync a GPU lowers its clock until it is some 80% busy, so the bar is above that. */
+/* Under vsync a GPU lowers its clock until it is some 80% busy, so the threshold is above that. */
 #define GPU_SATURATED 0.90
 #define CPU_SATURATED 0.85
-/* When CPU and GPU take turns, their shares add up to the whole frame. */
+/* When the CPU and the GPU work in series, their shares add up to the whole frame. */
 #define SERIAL_MIN_SUM 0.90
 #define SERIAL_MAX_SUM 1.05
 #define SERIAL_DOMINANT 0.75
@@ -24,7 +24,8 @@ enum gg_limit gg_limit_of(struct gg_frame_shares shares, enum gg_limit previous)
     if (sum >= SERIAL_MIN_SUM && sum <= SERIAL_MAX_SUM &&
         fmax(shares.gpu, shares.cpu) >= SERIAL_DOMINANT)
         return shares.gpu > shares.cpu ? GG_LIMIT_GPU : GG_LIMIT_CPU;
-    /* Queued presents leave in a burst once the GPU lets them, with next to no time between. */
+    /* Presents that queued behind the GPU come in a burst. Those very short frames are the GPU's
+     * too. */
     const bool in_burst = shares.ratio_to_recent > 0 && shares.ratio_to_recent < BURST_RATIO;
     return in_burst && previous == GG_LIMIT_GPU ? GG_LIMIT_GPU : GG_LIMIT_WAIT;
 }

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* Below this it cannot be the limit, and is not worth sampling. */
+/* Below this total load llvmpipe cannot be the limit, and is not worth sampling. */
 #define MIN_TOTAL_SHARE 0.5
 #define SAMPLE_DECAY 0.95
 #define MIN_BUSY_SAMPLES 2.5

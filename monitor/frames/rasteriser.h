@@ -1,5 +1,5 @@
-/* How busy llvmpipe is. Its threads are the GPU of a software OpenGL game, and what /proc tells of
- * them stands in for the engine times that the kernel keeps for a real GPU. */
+/* How busy llvmpipe is. Its threads are the GPU of a software OpenGL game, and their times in /proc
+ * stand in for the engine times that the kernel keeps for a real GPU. */
 #pragma once
 
 #include "monitor/frames/tasks.h"
@@ -12,12 +12,12 @@
 struct gg_rasteriser {
     struct gg_task tasks[GG_MAX_RASTERISER_THREADS];
     size_t count;
-    double total_share; /* of the time in which each was running or ready to run, summed */
-    /* Fading sums over the samples that found it at work. */
+    double total_share; /* each thread's share of time running or runnable, summed */
+    /* Exponentially decaying sums over the samples in which any thread was runnable. */
     double busy_samples, runnable_threads;
 };
 
-/* Samples how many of its threads work at once. Call it at each tick. */
+/* Samples how many of llvmpipe's threads are runnable at once. Call it at each tick. */
 void gg_rasteriser_sample(struct gg_rasteriser *rasteriser);
-/* The share of time in which any of its threads had work, or NaN if that is unknown or small. */
+/* The share of time in which any llvmpipe thread had work, or NaN if that is unknown or small. */
 double gg_rasteriser_busy_share(const struct gg_rasteriser *rasteriser);

@@ -84,7 +84,7 @@ uint32_t gg_task_namespace_id(struct gg_task task)
     return (uint32_t)(id ? id : task.tid);
 }
 
-/* Before Linux 5.9, only the mode is told. */
+/* Before Linux 5.9, the status file has the seccomp mode but no count of filters. */
 static long seccomp_depth(struct gg_task task)
 {
     const long mode = read_status(task, "Seccomp");
@@ -103,8 +103,8 @@ uint64_t gg_task_count_waits(struct gg_task task)
     return (uint64_t)read_status(task, "voluntary_ctxt_switches");
 }
 
-/* The file has the current system call's number and arguments. Yama may let only an ancestor read
- * it, and logs each refusal, so one failure is the last attempt. */
+/* The `syscall` file has the current system call's number and arguments. Yama may let only an
+ * ancestor read it, and logs each refusal, so a process is not tried again after one failure. */
 static bool first_argument_is_zero(struct gg_task task)
 {
     static pid_t refused;
@@ -122,7 +122,7 @@ enum gg_task_wait gg_task_read_wait(struct gg_task task)
     char function[128];
     if (!read_text(task, "wchan", function, sizeof function) || strcmp(function, "0") == 0)
         return GG_TASK_RUNS;
-    /* Wine sleeps in a select() with no descriptors. Some kernels name that like a poll(). */
+    /* Wine sleeps in a select() with no descriptors. Some kernels show poll()'s wchan for that. */
     const bool sleeps = strstr(function, "nanosleep") || strstr(function, "do_select") ||
                         (strstr(function, "poll_schedule") && first_argument_is_zero(task));
     return sleeps ? GG_TASK_SLEEPS : GG_TASK_IS_BLOCKED;

@@ -1,11 +1,11 @@
-/* What /proc tells of a game's threads. */
+/* Reads a game's threads in /proc. */
 #pragma once
 
 #include "common/frame/frame.h"
 
 #include <sys/types.h>
 
-/* A thread. `tid` is its id as we see it. */
+/* A thread. `tid` is its id in our PID namespace. */
 struct gg_task {
     pid_t pid, tid;
 };
@@ -25,16 +25,16 @@ struct gg_task_info {
 /* Each returns false, or 0, if the thread is gone or hidden from us. */
 bool gg_task_read_times(struct gg_task task, struct gg_task_times *times);
 bool gg_task_read_info(struct gg_task task, struct gg_task_info *info);
-/* Its id in its own PID namespace, which is the one that the hooks know. */
+/* The thread's id in the game's PID namespace, which is the id that the hooks send. */
 uint32_t gg_task_namespace_id(struct gg_task task);
-/* How often it has given up its CPU to wait. */
+/* The thread's count of voluntary context switches. */
 uint64_t gg_task_count_waits(struct gg_task task);
-/* Whether it has a seccomp filter that its process's parent lacks. */
+/* Whether the thread has a seccomp filter that the parent process lacks. */
 bool gg_task_sandboxed_itself(struct gg_task task);
 
 enum gg_task_wait {
-    GG_TASK_RUNS,       /* or the kernel does not tell */
-    GG_TASK_SLEEPS,     /* until a time of its own choosing */
+    GG_TASK_RUNS,       /* or the kernel hides its wchan */
+    GG_TASK_SLEEPS,     /* in a timed sleep */
     GG_TASK_IS_BLOCKED, /* on another thread, the GPU, the display or a file */
 };
 

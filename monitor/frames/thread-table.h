@@ -9,32 +9,32 @@
 
 struct gg_thread {
     struct gg_task task;
-    uint32_t id; /* as the hooks know it */
+    uint32_t id; /* in the game's PID namespace */
     struct gg_task_times times;
     double ran_share, runqueue_share; /* between the last two scans */
-    double score;        /* ran_share, fading slowly so that a thread with bursts keeps its rank */
-    double recent_share; /* a fading mean of ran_share, before the last scan */
-    double bursts_ns[2]; /* run time above the usual, in the last two windows */
-    /* Its run-queue time at the table's two marks, and its share since the first. */
+    double score; /* the peak of ran_share, decaying so that a bursty thread keeps its rank */
+    double recent_share; /* a moving average of ran_share, before the last scan */
+    double bursts_ns[2]; /* run time above that average, in the last two scan windows */
+    /* Run-queue time at the table's two `marks_ns`, and its share of the time since the first. */
     uint64_t runqueue_marks_ns[2];
     double frame_runqueue_share;
 
-    /* Kept by monitor/frames/threads.c, for the threads that matter. */
+    /* Kept by monitor/frames/threads.c, for the busier threads only. */
     struct gg_task_info info;
     bool in_background;
     bool runs_freely; /* always busy, and not in step with the frames */
-    uint64_t waits;   /* gg_task_count_waits(), when it was last asked */
+    uint64_t waits;   /* gg_task_count_waits(), at its last call */
 };
 
-/* Starts zeroed, but for `pid`. Free `items`. */
+/* Zero it and set `pid` to start; free `items` to finish. */
 struct gg_thread_table {
     pid_t pid;
     struct gg_thread *items; /* by falling score */
     size_t count;
     uint64_t scanned_ns;
     uint64_t window_ns; /* between the last two scans */
-    /* Two earlier scans. The first is no later than the start of the next frame to be measured,
-     * however long that frame is. */
+    /* The times of two earlier scans. The first is no later than the start of the next frame to be
+     * measured, however long that frame is. */
     uint64_t marks_ns[2];
 };
 
@@ -46,6 +46,6 @@ struct gg_thread *gg_thread_by_tid(const struct gg_thread_table *table, pid_t ti
 void gg_thread_table_add(struct gg_thread_table *table, struct gg_task task);
 /* Adds the process's new threads. */
 void gg_thread_table_list(struct gg_thread_table *table);
-/* Lists, reads and ranks them. `measured_until_ns` is the end of the last frame measured. */
+/* Lists, reads and ranks the threads. `measured_until_ns` is the end of the last frame measured. */
 void gg_thread_table_scan(struct gg_thread_table *table, uint64_t measured_until_ns,
                           uint64_t now_ns);

@@ -15,10 +15,11 @@
 /* At a game's first frame and after a pause, scans start at this period and slow down. It spans
  * several scheduler ticks. */
 #define MIN_SCAN_PERIOD_NS (60 * GG_MILLISECOND)
-/* A long frame may be another thread's doing, which a scan can show if it is at least this long. */
+/* A spike may come from a thread that is not nominated. An extra scan can show that only for a
+ * frame of at least this length. */
 #define MIN_RESCANNED_FRAME_NS (20 * GG_MILLISECOND)
 #define MIN_BURST_SHARE 0.25
-/* A thread is nominated while its score is at least this part of the busiest thread's share. */
+/* A thread is nominated while its score is at least this fraction of the busiest thread's share. */
 #define NOMINATION_RATIO 0.4
 #define IDLE_SHARE 0.05
 /* Shares from /proc are coarse, so smaller ones prove nothing. */
@@ -30,7 +31,7 @@
 #define MIN_CAP_SLEEP_NS (2 * GG_MILLISECOND)
 /* A main thread that runs less than this in a frame only pumps messages, and paces nothing. */
 #define MIN_PACER_WORK_NS (100 * GG_MICROSECOND)
-#define CAP_SCANS 2 /* one scan's signs of a cap last this long, so that noise does not end it */
+#define CAP_SCANS 2          /* a detected frame cap holds for this many scans, to ride out noise */
 #define CAP_SAMPLES_NEEDED 5 /* of the last 8 */
 #define ALWAYS_BUSY_SHARE 0.85
 
@@ -85,7 +86,8 @@ static bool is_background(const struct gg_task_info *info, const struct gg_task_
            info->nice >= GG_MAX(main->nice, 0) + BACKGROUND_NICE;
 }
 
-/* Reads each time, because a thread may be named or reprioritised after it starts. */
+/* Rereads the thread at each scan, because a thread may be named or reprioritised after it starts.
+ */
 static void classify(const struct gg_threads *threads, struct gg_thread *thread,
                      const struct gg_task_info *main)
 {
@@ -120,9 +122,10 @@ static void nominate(struct gg_threads *threads)
     memset(threads->nominees, 0, sizeof threads->nominees);
     if (!may_read_other_clocks(threads))
         return;
-    /* The main thread always is, since most engines run the game's logic there. */
+    /* The main thread is always nominated, since most engines run the game's logic there. */
     const struct gg_thread *first = main_thread(threads);
-    /* Each costs the game a system call a frame, so of nearly idle threads only the top is read. */
+    /* Each nominee costs the game a system call a frame, so of nearly idle threads only the busiest
+     * is read. */
     const double min_score = fmax(top_share * NOMINATION_RATIO, fmin(top_share, IDLE_SHARE));
     size_t count = 0;
     if (first)
@@ -152,7 +155,8 @@ static bool could_sleep_to_cap(const struct gg_threads *threads, struct gg_threa
     return sleeps_long && (works || pacer == presenting_thread(threads));
 }
 
-/* A thread that takes part in each frame also waits in most of them. */
+/* Finds frame caps and free-running threads. A thread that works in step with the frames blocks in
+ * most of them; a free-running one does not. */
 static void classify_waits(struct gg_threads *threads)
 {
     struct gg_thread *pacer = pacing_thread(threads);
@@ -230,7 +234,8 @@ bool gg_threads_show_wined3d(const struct gg_threads *threads)
     return threads->wined3d_presents;
 }
 
-/* Only matters while a thread that runs freely could be taken for the limit. */
+/* Samples whether the pacing thread is in a timed sleep, but only while a free-running thread could
+ * be mistaken for the limit. */
 static void sample_pacing_thread(struct gg_threads *threads)
 {
     const struct gg_thread *pacer = pacing_thread(threads);

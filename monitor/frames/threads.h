@@ -1,5 +1,6 @@
-/* Finds the threads that can hold up a game's frames. /proc shows all threads, but only to a
- * scheduler tick; so it ranks them, and the hooks read the busiest few exactly at each present. */
+/* Finds the threads that can hold up a game's frames. /proc shows all threads, but only as
+ * precisely as a scheduler tick; so it only ranks them, and the hooks read the CPU clocks of the
+ * busiest few (the nominees) at each present. */
 #pragma once
 
 #include "monitor/frames/builder.h"
@@ -12,9 +13,9 @@ struct gg_threads;
 /* NULL if memory ran out. `pid` is 0 for a process that we cannot see. */
 struct gg_threads *gg_threads_create(pid_t pid);
 void gg_threads_destroy(struct gg_threads *threads);
-/* False if /proc tells nothing of them. */
+/* False if /proc does not show the game's threads. */
 bool gg_threads_are_visible(const struct gg_threads *threads);
-/* Whether WineD3D's thread has presented. On OpenGL, nothing else tells of that library. */
+/* Whether WineD3D's thread has presented. On OpenGL, that is the only sign of WineD3D. */
 bool gg_threads_show_wined3d(const struct gg_threads *threads);
 
 /* Call it at each tick while the game draws. `presenting_id` is the thread of its latest present.
@@ -28,5 +29,6 @@ const uint32_t *gg_threads_nominees(const struct gg_threads *threads);
  * was running or ready to run, or NaN. */
 double gg_threads_measure(struct gg_threads *threads, const struct gg_frame_load *load,
                           struct gg_frame *frame, uint64_t now_ns);
-/* The name of a thread by the id that the hooks know, or "". It lasts until the next call. */
+/* The name of a thread by its id in the game's PID namespace, or "". It lasts until the next call.
+ */
 const char *gg_threads_name(struct gg_threads *threads, uint32_t id);

@@ -1,5 +1,5 @@
-/* Under Zink, OpenGL's frames are carried out by Vulkan batches that our layer times. This keeps
- * the latest of those, to tell how much of an OpenGL frame's span was work. */
+/* Under Zink, OpenGL's frames are carried out by Vulkan batches that our layer times. This ring
+ * keeps the latest batches, to find the busy time inside an OpenGL frame's span. */
 #pragma once
 
 #include "monitor/frames/intervals.h"
@@ -18,7 +18,7 @@ struct gg_zink_batches {
 };
 
 void gg_zink_batches_add(struct gg_zink_batches *zink, struct gg_interval batch);
-/* Some batch has no times. */
+/* Records that a batch was not timed. */
 void gg_zink_batches_add_loss(struct gg_zink_batches *zink);
 /* False if batches in the span are missing. */
 bool gg_zink_batches_busy_ns(const struct gg_zink_batches *zink, struct gg_interval span,

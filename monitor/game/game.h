@@ -1,4 +1,4 @@
-/* One attached process: its links, its frames and metrics, and the parts that work on them. */
+/* One attached process: its links, its frames and metrics, and the modules that work on them. */
 #pragma once
 
 #include "monitor/frames/threads.h"
@@ -34,7 +34,7 @@ struct gg_game {
     bool idle; /* nothing was presented for a while */
     bool several_windows;
     bool told_to_quit;     /* by us */
-    bool wants_early_tick; /* a part sets it in `tick` to have the next tick come early */
+    bool wants_early_tick; /* set by a module's `tick` hook */
     int fatal_signal;      /* in detach: what killed it; 0 if nothing did, -1 if we cannot tell */
     int watch;             /* from gg_process_watch() */
     const char *log_path;  /* while a log is being written */
@@ -44,24 +44,24 @@ struct gg_game {
 
     struct gg_frame_pipeline *pipeline; /* private to monitor/game/pipeline.c */
     void **module_states;
-    unsigned generation;
+    unsigned generation; /* of the session's profiles, when they were last applied */
     uint64_t profile_checked_ns;
 };
 
-/* For parts */
+/* For modules */
 
-/* The device that it renders on, or NULL if it has none. */
+/* The device that the game renders on, or NULL. */
 const struct gg_device *gg_game_device(const struct gg_game *game);
 /* "DXVK", "vkd3d", "WineD3D" or "Zink", or NULL if the game calls the API itself. */
 const char *gg_game_translator(const struct gg_game *game);
-/* True if its API tells only when a frame's GPU work began and ended, and no busy time. */
+/* True if the game's API gives only the start and end of a frame's GPU work, and no busy time. */
 bool gg_game_has_spans_only(const struct gg_game *game);
 /* In a few words, why none of the game's frames can have this field; or NULL if they can. */
 const char *gg_game_missing_reason(const struct gg_game *game, enum gg_field field);
 struct gg_drops gg_game_drops(const struct gg_game *game);
-/* The meter's values over the last half second. Only with a meter. */
+/* The metrics' values over the last half second. `game->metrics` must not be NULL. */
 const struct gpugauge_value *gg_game_recent_values(struct gg_game *game);
-/* Has the parts plan a new meter before the next frame. */
+/* Has the modules request their metrics again before the next frame. */
 void gg_game_invalidate_metrics(struct gg_game *game);
 /* Finishes the frames that wait for samples, now. In a `frame` hook it does nothing. */
 void gg_game_flush(struct gg_game *game);
@@ -75,14 +75,14 @@ int gg_game_run_action(struct gg_game *game, const char *name, const char *argum
 /* NULL for a program that the lists leave out (with errno ECANCELED), or on failure. */
 struct gg_game *gg_game_create(struct gg_session *session, int32_t pid,
                                const struct gg_hello *hello);
-/* Finishes its frames and detaches the parts. */
+/* Finishes the game's frames and detaches the modules. */
 void gg_game_destroy(struct gg_game *game);
-/* Answers the link, and takes it if it succeeds. */
+/* Answers the link's hello. On success the game owns the link. */
 int gg_game_add_link(struct gg_game *game, struct gg_link *link);
 void gg_game_close_link(struct gg_link *link);
 /* True once no link is open. */
 bool gg_game_is_over(const struct gg_game *game);
 /* True if events come so fast that the next tick should be early. */
 bool gg_game_tick(struct gg_game *game, uint64_t now_ns);
-/* Its entry in `ctl list --json`. */
+/* The game's entry in `ctl list --json`. */
 json_t *gg_game_describe(struct gg_game *game);

@@ -30,7 +30,7 @@ const char *gg_link_api_name(const struct gg_link *link)
     return api < GG_COUNT(api_names) && api_names[api] ? api_names[api] : "unknown";
 }
 
-/* The name goes into file names. Under Wine it comes as a Windows path. */
+/* Keeps the base name, since it goes into file names. Under Wine it arrives as a Windows path. */
 static void sanitize_program(char *program, size_t size)
 {
     gg_sanitize_text(program, size);

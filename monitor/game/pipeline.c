@@ -3,12 +3,13 @@
 #include "common/base/error.h"
 #include "common/tool/message.h"
 #include "monitor/frames/limit.h"
+#include "monitor/game/gpu-match.h"
 #include "monitor/system/processes.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* Far fewer frames than the sampler keeps. */
+/* Must stay well below the number of frames in the sampler's history. */
 #define QUEUE_CAPACITY 4000u
 #define FLUSH_TIMEOUT_NS (200 * GG_MILLISECOND)
 #define IDLE_AFTER_NS (2 * GG_SECOND)
@@ -118,7 +119,7 @@ static int renew_metrics(struct gg_game *game)
         gg_game_metrics_destroy(metrics);
         return 0;
     }
-    /* The old one goes first, because some counters serve one reader at a time. */
+    /* The old sampler is destroyed first, because some counters serve one reader at a time. */
     gg_game_metrics_destroy(game->metrics);
     game->metrics = NULL;
     if (gg_game_metrics_start(metrics, game->machine, gpu, game->pid) < 0) {
@@ -156,7 +157,7 @@ static bool has_rendering_link(const struct gg_game *game)
     return false;
 }
 
-/* Even if we have yet to read it. */
+/* True if a graphics link has presented, even if that event is still in its ring. */
 static bool has_presented(const struct gg_game *game)
 {
     for (const struct gg_link *link = game->links; link; link = link->next) {
@@ -166,9 +167,9 @@ static bool has_presented(const struct gg_game *game)
     return false;
 }
 
-/* One link's presents are the frames. A link that draws goes before one that only marks frames.
- * Among equals another takes over when a whole frame of its own passes without a present of the
- * first, so that OpenGL on top of Vulkan is not counted twice. */
+/* Only one link's presents count as frames, so that OpenGL on top of Vulkan is not counted twice. A
+ * graphics link is preferred to a marker link. Otherwise a link takes over only after a whole frame
+ * in which the current one did not present. Returns whether `link` is the presenter. */
 static bool select_presenter(struct gg_game *game, struct gg_link *link,
                              const struct gg_frame *frame)
 {
@@ -185,7 +186,7 @@ static bool select_presenter(struct gg_game *game, struct gg_link *link,
     if (frame->begin_ns < game->pipeline->queued_until_ns ||
         !(outranks || current_is_silent || current->closed))
         return false;
-    /* The holder's last frames come first. */
+    /* The current presenter's last frames must be delivered before the new one's first. */
     gg_assembler_deliver(current->assembler, UINT64_MAX);
     if (frame->begin_ns < game->pipeline->queued_until_ns)
         return false;
@@ -215,7 +216,7 @@ static void set_cpu_time_and_limit(struct gg_game *game, const struct gg_frame_l
 {
     if (!(frame->frame_ms > 0))
         return;
-    /* A held load is that of the usual frames, and says nothing sure about a long one. */
+    /* The held load is an average over recent frames, so it does not apply to a spike. */
     const double held = held_gpu_share(game);
     const bool is_long = load->ratio_to_recent > GG_LONG_FRAME_RATIO;
     const struct gg_frame_shares shares = {
@@ -264,7 +265,7 @@ int gg_frame_pipeline_add_link(struct gg_link *link)
     return link->assembler ? 0 : gg_fail_memory();
 }
 
-/* Both links' times must be on one clock. */
+/* Zink's Vulkan batches give OpenGL its busy time, if both links' times are on CLOCK_MONOTONIC. */
 static void connect_zink_links(struct gg_game *game)
 {
     struct gg_link *opengl = NULL, *vulkan = NULL;
@@ -309,8 +310,8 @@ static void record_present(struct gg_link *link, uint64_t now_ns)
     }
 }
 
-/* A game may mark frames before its first present. They wait in the ring to see whether one comes:
- * the rows are then its presents and nothing else. */
+/* A game may send frame markers before its first present. They stay unread for a while, so that
+ * they do not become log rows if real presents follow. */
 static bool should_defer_marked_frames(struct gg_link *link, uint64_t now_ns)
 {
     struct gg_game *game = link->game;
@@ -323,7 +324,8 @@ static bool should_defer_marked_frames(struct gg_link *link, uint64_t now_ns)
         bool may_draw = gg_process_has_graphics(game->pid);
         game->pipeline->marks_deferred_until_ns =
             now_ns + (may_draw ? FIRST_PRESENT_TIMEOUT_NS : 0);
-        /* Otherwise a meter would be made for no GPU, and the user told so in error. */
+        /* Without --gpu, starting the metrics now would wrongly tell the user that there is no GPU.
+         */
         if (gg_settings_text(&game->settings, "metrics.gpu", NULL))
             record_present(link, now_ns);
     }
@@ -358,7 +360,8 @@ void gg_frame_pipeline_close_link(struct gg_link *link)
 {
     struct gg_game *game = link->game;
     game->pipeline->now_ns = gpugauge_now_ns();
-    /* The state is closed by now, so only a hostile writer could go on for ever. */
+    /* The link is marked closed, so the hooks stop sending. The bound guards against a hostile
+     * game. */
     for (size_t taken = 0; taken < 2 * GG_EVENT_CAPACITY; taken++) {
         taken += drain(link, gpugauge_now_ns());
         if (!gg_link_skip_hole(link))
@@ -388,7 +391,7 @@ size_t gg_frame_pipeline_advance(struct gg_game *game, uint64_t now_ns)
 {
     struct gg_frame_pipeline *pipeline = game->pipeline;
     pipeline->now_ns = now_ns;
-    /* The presenter is first, so that an election knows of its latest present. */
+    /* The presenter is read first, so that select_presenter() sees its latest present. */
     struct gg_link *first = game->presenter;
     size_t max_events = first && !first->closed ? drain(first, gpugauge_now_ns()) : 0;
     for (struct gg_link *link = game->links; link; link = link->next) {
