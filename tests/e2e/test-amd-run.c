@@ -5,13 +5,7 @@
 
 #include <gpugauge.h>
 #include <math.h>
-#include <signal.h>
 #include <stdlib.h>
-
-struct run {
-    struct process *process;
-    pid_t game;
-};
 
 static void start_machine(void)
 {
@@ -25,22 +19,18 @@ static int plug(const char *address, uint16_t device_id, const char *settings)
     return fake_gpu_plug("amdgpu", address, 0x1002, device_id, settings);
 }
 
-static struct run start_run(int gpu, const char *options)
+static struct process *start_run(int gpu, const char *options)
 {
     fake_gpu_render_vulkan(gpu);
-    struct run run = {
-        .process = process_start("exec gpugauge run --log run.csv %s -- sh -c 'echo $$ >game.pid; "
-                                 "exec vkcube --width 640 --height 640'",
-                                 options)};
-    wait_for_text("game.pid", "\n");
-    run.game = (pid_t)strtol(test_read("game.pid"), NULL, 10);
-    return run;
+    return process_start("exec gpugauge run --log run.csv %s -- sh -c 'echo $$ >game.pid; "
+                         "exec vkcube --width 640 --height 640'",
+                         options);
 }
 
-static struct table *end_run(struct run run)
+static struct table *end_run(struct process *run)
 {
-    kill(run.game, SIGKILL);
-    process_wait(run.process);
+    process_signal_member(run, "game.pid", SIGKILL);
+    process_wait(run);
     return table_read("run.csv");
 }
 
@@ -83,7 +73,7 @@ TEST(planted_values_land_in_their_frames)
 {
     start_machine();
     int gpu = plug("0000:03:00.0", AMD_NAVI21, "power_w=111 0x2004:14=100");
-    struct run run =
+    struct process *run =
         start_run(gpu, "--no-hud --metrics gpu_power_w,texture_busy_pct,shader_busy_pct");
     wait_for_text("run.csv", ",111,100,0\n");
     fake_gpu_wait_for(gpu, 5, "read gpu_metrics");
@@ -104,7 +94,7 @@ TEST(planted_values_can_be_read_off_the_hud)
     require_program("tesseract");
     start_machine();
     int gpu = plug("0000:03:00.0", AMD_NAVI21, "clock_mhz=2345 power_w=187 vram_used_mib=900");
-    struct run run =
+    struct process *run =
         start_run(gpu, "--scale 1.5 --metrics gpu_clock_mhz,gpu_power_w,throttle_reasons");
     screen_wait_for_words((const char *[]){"2345", "187", "none", NULL});
     fake_gpu_set(gpu, "clock_mhz=1864 throttlers=%.0f", ldexp(1, 35));
@@ -122,7 +112,8 @@ static void check_laptop(bool renders_on_card, const char *other_settings)
     int other = gpus[!renders_on_card];
     fake_gpu_set(rendering, "load_pct=93 game_vram_mib=512 0x2004:22=100");
     fake_gpu_set(other, "load_pct=7 %s", other_settings);
-    struct run run = start_run(rendering, "--set sensors --metrics game_vram_mib,shader_busy_pct");
+    struct process *run =
+        start_run(rendering, "--set sensors --metrics game_vram_mib,shader_busy_pct");
     wait_for_text("run.csv", ",512,100\n");
     struct table *log = end_run(run);
     size_t measured = 0;
@@ -153,9 +144,9 @@ TEST(the_gpu_may_sleep_once_frames_stop)
 {
     start_machine();
     int gpu = plug("0000:03:00.0", AMD_NAVI21, "load_pct=11 0x2004:22=100");
-    struct run run = start_run(gpu, "--no-hud --metrics gpu_load_pct,shader_busy_pct");
+    struct process *run = start_run(gpu, "--no-hud --metrics gpu_load_pct,shader_busy_pct");
     wait_for_text("run.csv", ",11,100\n");
-    kill(run.game, SIGSTOP);
+    process_signal_member(run, "game.pid", SIGSTOP);
     fake_gpu_set(gpu, "unused=1 autosuspend_s=1.5");
     struct process *watch = process_run("until grep -q suspended /sys/class/drm/card0/device/power/"
                                         "runtime_status; do sleep 0.1; done");
@@ -164,7 +155,7 @@ TEST(the_gpu_may_sleep_once_frames_stop)
     test_sleep_ms(600);
     CHECK_EQUAL(fake_gpu_waking_accesses(gpu, asleep_ns), 0);
     fake_gpu_set(gpu, "unused=0 load_pct=12");
-    kill(run.game, SIGCONT);
+    process_signal_member(run, "game.pid", SIGCONT);
     wait_for_text("run.csv", ",12,100\n");
     end_run(run);
 }

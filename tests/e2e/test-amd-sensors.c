@@ -1,8 +1,6 @@
 /* Sensors and their faults, on the fake kernel. */
 #include "tests/support/amd.h"
 
-#include <signal.h>
-
 #define VALUE(row, metric) table_number(row, 0, metric)
 
 static struct process *start_sampling(const char *metrics)
@@ -12,7 +10,7 @@ static struct process *start_sampling(const char *metrics)
 
 static struct table *stop_sampling(struct process *sample)
 {
-    kill(sample->pid, SIGINT);
+    process_signal(sample, SIGINT);
     return table_parse(process_wait(sample)->out);
 }
 

@@ -4,7 +4,6 @@
 #include "tests/support/table.h"
 
 #include <gpugauge.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -217,12 +216,11 @@ TEST(a_stopped_monitor_does_not_hang_its_callers)
 {
     rig_isolate();
     struct process *monitor = rig_monitor("");
-    kill(monitor->pid, SIGSTOP);
-    waitpid(monitor->pid, NULL, WUNTRACED);
+    process_freeze(monitor);
     json_t *list = gg_control_list(NULL, 50);
     CHECK_TEXT(json_string_value(test_json_at(list, "monitors/0/error")), "no answer in time");
     json_decref(list);
-    kill(monitor->pid, SIGCONT);
+    process_signal(monitor, SIGCONT);
     rig_stop(monitor);
 }
 
@@ -243,10 +241,10 @@ TEST(another_user_can_neither_attach_nor_control)
     rig_isolate();
     struct process *monitor = rig_monitor("");
     rig_game("demo");
-    pid_t other = fork();
+    pid_t other = process_fork();
     if (other == 0)
         act_as_other_user();
-    int status;
+    int status = -1;
     waitpid(other, &status, 0);
     CHECK_EQUAL(status, 0);
     CHECK_TEXT(listed("games/0/hud"), "shown");
@@ -272,5 +270,5 @@ TEST(hotkeys_run_actions_under_x11)
     rig_wait_for(NULL, "games/0/set", "\"memory\"");
     CHECK_TEXT(listed("games/0/hud"), "hidden");
     CHECK(!listed("games/0/log"));
-    kill(game->pid, SIGKILL);
+    process_signal(game, SIGKILL);
 }

@@ -5,10 +5,8 @@
 
 #include <gpugauge.h>
 #include <math.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define MS GG_MILLISECOND
@@ -20,12 +18,6 @@ static json_t *described(const char *path)
 
 #define described_number(path) json_number_value(described(path))
 #define described_text(path) json_string_value(described(path))
-
-static void freeze(const struct process *monitor)
-{
-    kill(monitor->pid, SIGSTOP);
-    waitpid(monitor->pid, NULL, WUNTRACED);
-}
 
 TEST(rows_hold_exactly_what_was_sent)
 {
@@ -132,10 +124,10 @@ TEST(dropped_frames_are_counted_and_leave_a_gap)
     struct client *game = rig_game("demo");
     uint64_t time_ns = gpugauge_now_ns() - GG_SECOND;
     for (unsigned round = 0; round < 2; round++) {
-        freeze(monitor);
+        process_freeze(monitor);
         for (unsigned i = 0; i < GG_EVENT_CAPACITY + 500; i++)
             client_present(game, time_ns += 10 * GG_MICROSECOND, 1000);
-        kill(monitor->pid, SIGCONT);
+        process_signal(monitor, SIGCONT);
         REQUIRE(client_wait_until_read(game));
     }
     CHECK_CONTAINS(rig_stop(monitor)->err, "1000 events were dropped");
@@ -172,8 +164,8 @@ TEST(a_killed_monitor_leaves_whole_rows_and_says_so)
     struct process *monitor = rig_monitor("--log run.csv");
     process_start("exec scripted-game 1000000 200");
     wait_for_text("run.csv", "\n700,");
-    freeze(monitor);
-    kill(monitor->pid, SIGKILL);
+    process_freeze(monitor);
+    process_signal(monitor, SIGKILL);
     process_wait(monitor);
     struct table *log = table_read("run.csv");
     CHECK_EQUAL(table_number(log, log->rows - 1, "frame"), log->rows - 1);

@@ -2,8 +2,6 @@
 #include "tests/support/display.h"
 #include "tests/support/stand-in.h"
 
-#include <signal.h>
-
 enum {
     SKY = 0x336699,
     ORANGE = 0xe08020,
@@ -42,7 +40,7 @@ static void finish(struct run run, enum gg_hud_problem problem)
 {
     stand_in_wait_for_frames(run.monitor, 4);
     CHECK_EQUAL(run.monitor->shared->status.hud_problem, problem);
-    kill(run.game->pid, SIGTERM);
+    process_signal(run.game, SIGTERM);
     CHECK_EXIT(process_wait(run.game), 0);
     display_wait_for_pixel(0, 0, 0x000000);
 }
@@ -204,7 +202,7 @@ TEST(the_game_goes_on_without_the_hud_when_the_monitor_dies)
     display_wait_for_pixel(10, 10, ORANGE);
     stand_in_hang_up(run.monitor);
     display_wait_for_pixel(10, 10, SKY);
-    kill(run.game->pid, SIGTERM);
+    process_signal(run.game, SIGTERM);
     CHECK_EXIT(process_wait(run.game), 0);
 }
 
@@ -218,6 +216,6 @@ TEST(no_query_stays_active_after_the_monitor_has_finished)
     test_sleep_ms(20); /* most likely between two swaps, then */
     run.monitor->shared->control.state = GG_LINK_CLOSED;
     display_wait_for_pixel(10, 10, SKY);
-    kill(run.game->pid, SIGTERM);
+    process_signal(run.game, SIGTERM);
     CHECK_EXIT(process_wait(run.game), 0);
 }

@@ -2,8 +2,6 @@
 #include "tests/support/display.h"
 #include "tests/support/stand-in.h"
 
-#include <signal.h>
-
 enum {
     SKY = 0x336699,
     SHADE = 0x000000c0,
@@ -67,7 +65,7 @@ static void check_game(struct stand_in *monitor, const char *driver, const char 
     display_wait_for_pixel(0, MARK_Y, PARTIAL_REDRAW);
     const struct image *last = image_crop(display_screenshot(), (struct area){0, 0, 200, MARK_Y});
     CHECK_EQUAL(image_differences(bare, last, 0), 0);
-    kill(game->pid, SIGTERM);
+    process_signal(game, SIGTERM);
     CHECK_EXIT(process_wait(game), 0);
     display_wait_for_pixel(100, 50, 0x000000);
 }

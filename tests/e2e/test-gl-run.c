@@ -245,9 +245,8 @@ TEST(a_child_built_with_a_sanitizer_starts)
 TEST(it_is_inert_without_a_monitor_or_when_disabled)
 {
     display_start();
-    struct process *game =
-        process_run("GPUGAUGE_SOCKET=none-%d LD_PRELOAD='%s' gl-game odd_state=1", getpid(),
-                    test_build_path("lib/gpugauge/libgpugauge-gl.so"));
+    struct process *game = process_run("LD_PRELOAD='%s' gl-game odd_state=1",
+                                       test_build_path("lib/gpugauge/libgpugauge-gl.so"));
     CHECK_EXIT(game, 0);
     CHECK_TEXT(game->err, "");
     game = process_run("GPUGAUGE_DISABLE=1 gpugauge run -- gl-game");

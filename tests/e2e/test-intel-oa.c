@@ -3,7 +3,6 @@
 
 #include <gpugauge.h>
 #include <math.h>
-#include <signal.h>
 
 #define PLANTED                                                                                    \
     "busy=0.75 eu_active=0.4 eu_stall=0.25 eu_occupancy=0.6 clock_mhz=1200 pixels_hz=4e8"
@@ -37,7 +36,7 @@ static struct process *start_sampling(void)
 
 static struct table *stop_sampling(struct process *sample)
 {
-    kill(sample->pid, SIGTERM);
+    process_signal(sample, SIGTERM);
     return table_parse(process_wait(sample)->out);
 }
 
@@ -169,9 +168,9 @@ ON_BOTH_DRIVERS(a_busy_unit_is_taken_once_it_is_free)
     wait_for_text(first->out_path, ",75\n");
     struct process *second = start_sampling();
     wait_for_text(second->err_path, "another profiler holds");
-    kill(first->pid, SIGKILL);
+    process_signal(first, SIGKILL);
     wait_for_text(second->out_path, ",75\n");
-    kill(second->pid, SIGKILL);
+    process_signal(second, SIGKILL);
     process_wait(second);
     check_no_config_is_left(gpu);
 }
@@ -344,9 +343,9 @@ ON_BOTH_DRIVERS(a_stopped_sampler_catches_up)
     int gpu = start(driver, "");
     struct process *sample = start_sampling();
     wait_for_text(sample->out_path, ",75\n");
-    kill(sample->pid, SIGSTOP);
+    process_signal(sample, SIGSTOP);
     test_sleep_ms(700);
-    kill(sample->pid, SIGCONT);
+    process_signal(sample, SIGCONT);
     fake_gpu_wait_for(gpu, 10, "read stream");
     fake_gpu_set(gpu, "busy=0.5");
     wait_for_text(sample->out_path, ",50\n");

@@ -5,8 +5,6 @@
 
 #include <gpugauge.h>
 #include <math.h>
-#include <signal.h>
-#include <stdlib.h>
 
 #define BURST_NS (4 * GG_MILLISECOND)
 #define BURST_PIXELS 4e6
@@ -16,7 +14,6 @@
 struct run {
     int gpu;
     struct process *process;
-    pid_t game;
 };
 
 static struct run start_run(const char *driver, uint16_t device_id, const char *settings,
@@ -29,14 +26,12 @@ static struct run start_run(const char *driver, uint16_t device_id, const char *
     run.process = process_start("exec gpugauge run --log run.csv %s -- sh -c 'echo $$ >game.pid; "
                                 "exec vkcube --width 640 --height 640'",
                                 options);
-    wait_for_text("game.pid", "\n");
-    run.game = (pid_t)strtol(test_read("game.pid"), NULL, 10);
     return run;
 }
 
 static struct table *end_run(struct run run)
 {
-    kill(run.game, SIGKILL);
+    process_signal_member(run.process, "game.pid", SIGKILL);
     process_wait(run.process);
     return table_read("run.csv");
 }
@@ -107,10 +102,10 @@ TEST(the_unit_is_given_up_while_no_frames_come)
 {
     struct run run = start_run("i915", INTEL_TIGER_LAKE, "", "--no-hud --metrics eu_active_pct");
     wait_for_text("run.csv", ",40\n");
-    kill(run.game, SIGSTOP);
+    process_signal_member(run.process, "game.pid", SIGSTOP);
     wait_for_text(fake_kernel_path("/log"), "close stream");
     fake_gpu_set(run.gpu, "eu_active=0.3");
-    kill(run.game, SIGCONT);
+    process_signal_member(run.process, "game.pid", SIGCONT);
     wait_for_text("run.csv", ",30\n");
     CHECK(end_run(run)->rows > 1);
 }

@@ -4,7 +4,6 @@
 #include "tests/support/oa-metrics.h"
 
 #include <math.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -64,7 +63,7 @@ static void check_recording(uint16_t device_id, const char *xml, uint64_t timest
     struct process *recorder = start_recorder(gpu);
     CHECK_EXIT(process_run("i915-perf-control -f commands -d \"$PWD/stream.record\""), 0);
     wait_for_text("stream.record", "");
-    kill(recorder->pid, SIGINT);
+    process_signal(recorder, SIGINT);
     CHECK_EXIT(process_wait(recorder), 0);
     struct oa_reading reading = {.hardware = {gg_intel_find_platform(device_id), timestamp_hz}};
     CHECK(read_recording("stream.record", &reading) > 20);
@@ -112,10 +111,10 @@ TEST(the_recorder_keeps_its_unit_and_its_configs)
     CHECK(strlen(configs) > 20 * 36);
     struct process *sample = process_start("exec gpugauge sample --set oa-render-basic");
     wait_for_text(sample->err_path, "another profiler holds");
-    kill(recorder->pid, SIGINT);
+    process_signal(recorder, SIGINT);
     CHECK_EXIT(process_wait(recorder), 0);
     fake_gpu_wait_for(gpu, 5, "gpugauge gpu0 quiet read stream");
-    kill(sample->pid, SIGKILL);
+    process_signal(sample, SIGKILL);
     CHECK_TEXT(process_run("ls /sys/class/drm/card0/metrics")->out, configs);
 }
 

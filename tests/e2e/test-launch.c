@@ -4,7 +4,6 @@
 
 #include <fcntl.h>
 #include <glob.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -107,19 +106,13 @@ TEST(a_launcher_that_exits_is_followed_to_its_game)
     CHECK_EQUAL(table_read("run.csv")->rows, 50);
 }
 
-static void kill_daemon(void *pid)
-{
-    kill((pid_t)strtol(pid, NULL, 10), SIGKILL);
-}
-
 TEST(a_leftover_daemon_is_neither_waited_for_nor_harmed)
 {
     rig_isolate();
     struct process *run =
         process_run("gpugauge run -- sh -c 'sleep 600 & echo $! >pid; scripted-game'");
-    char *pid = test_defer(kill_daemon, test_read("pid"));
     CHECK_EXIT(run, 0);
-    CHECK_EXIT(process_run("kill -0 %s", pid), 0);
+    CHECK_CONTAINS(process_run("cat /proc/$(cat pid)/status")->out, "(sleeping)");
 
     run = process_run("gpugauge run --wait 100ms -- sh -c 'sleep 600 &'");
     CHECK_EXIT(run, 0);
@@ -153,7 +146,7 @@ TEST(a_signal_reaches_the_game_even_behind_a_wrapper)
         struct process *run =
             process_start("exec gpugauge run --wait 60s --log %zu.csv -- %s", i, commands[i]);
         wait_for_text(test_format("%zu.csv", i), "\n3,");
-        kill(run->pid, SIGTERM);
+        process_signal(run, SIGTERM);
         CHECK_EXIT(process_wait(run), 128 + SIGTERM);
         CHECK_CONTAINS(test_read(test_format("%zu.csv.json", i)), "\"complete\": true");
     }
@@ -165,7 +158,7 @@ TEST(a_signal_that_kills_a_wrapper_reaches_a_game_that_is_still_loading)
     test_write("game", "trap 'echo told; exit' TERM; echo loading; while :; do sleep 0.05; done\n");
     struct process *run = process_start("exec gpugauge run -- sh -c 'sh game; echo after'");
     wait_for_text(run->out_path, "loading");
-    kill(run->pid, SIGTERM);
+    process_signal(run, SIGTERM);
     wait_for_text(run->out_path, "told");
     CHECK_EXIT(process_wait(run), 128 + SIGTERM);
 }
@@ -177,14 +170,14 @@ TEST(an_interrupt_from_the_terminal_arrives_once)
     if (terminal < 0 || unlockpt(terminal) < 0)
         test_skip("there are no pseudo-terminals");
     /* run takes its signals in order, so by USR1 any second INT has come. */
-    test_write("game", "trap 'echo interrupted' INT; trap exit USR1; echo $PPID >pid; echo ready\n"
+    test_write("game", "trap 'echo interrupted' INT; trap exit USR1; echo ready\n"
                        "while :; do sleep 0.05; done\n");
     struct process *run =
-        process_start("exec setsid -w -c gpugauge run -- sh game <%s", ptsname(terminal));
+        process_start_session("exec gpugauge run -- sh game <%s", ptsname(terminal));
     wait_for_text(run->out_path, "ready");
     CHECK_EQUAL(write(terminal, "\003", 1), 1);
     wait_for_text(run->out_path, "interrupted");
-    process_run("kill -USR1 $(cat pid)");
+    process_signal(run, SIGUSR1);
     CHECK_TEXT(process_wait(run)->out, "ready\ninterrupted\n");
     close(terminal);
 }
@@ -196,7 +189,7 @@ TEST(a_game_that_handles_a_signal_is_served_on)
         "exec gpugauge run --log run.csv -- sh -c 'trap \"scripted-game 7; exit 5\" INT; "
         "echo ready; while :; do sleep 0.05; done'");
     wait_for_text(run->out_path, "ready");
-    kill(run->pid, SIGINT);
+    process_signal(run, SIGINT);
     CHECK_EXIT(process_wait(run), 5);
     CHECK_EQUAL(table_read("run.csv")->rows, 7);
 }
@@ -207,7 +200,7 @@ TEST(the_game_outlives_a_killed_run)
     struct process *run =
         process_start("exec gpugauge run -- sh -c 'scripted-game 500 2000; echo ended with $?'");
     wait_for_text(run->out_path, "drawing");
-    kill(run->pid, SIGKILL);
+    process_signal(run, SIGKILL);
     wait_for_text(run->out_path, "ended with 0");
     CHECK_EXIT(process_wait(run), 128 + SIGKILL);
 }

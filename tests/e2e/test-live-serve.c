@@ -3,7 +3,6 @@
 #include "tests/support/fake-kernel.h"
 
 #include <gpugauge.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -15,15 +14,9 @@ struct server {
     char *address;
 };
 
-static void keep_to_our_own_games(void)
-{
-    test_setenv("GPUGAUGE_SOCKET", test_format("gpugauge-test-%d", getpid()));
-}
-
 static struct server start_server(const char *options)
 {
     require_program("curl");
-    keep_to_our_own_games();
     struct process *process =
         process_start("exec gpugauge serve --interval 100ms --listen 0 %s", options);
     wait_for_text(process->err_path, "/metrics\n");
@@ -73,7 +66,7 @@ TEST(values_come_in_base_units_and_unknown_ones_are_absent)
     fake_gpu_unplug(gpu);
     char *later = scrape_until(server, "metric=\"gpugauge_gpu_load_ratio\",status=");
     CHECK(!strstr(later, "\ngpugauge_gpu_load_ratio"));
-    kill(server.process->pid, SIGTERM);
+    process_signal(server.process, SIGTERM);
     CHECK_EXIT(process_wait(server.process), 0);
     check_with_promtool(page);
 }
@@ -121,7 +114,7 @@ TEST(an_attached_game_is_served_until_it_ends)
     double seconds = strtod(strchr(strstr(page, "\ngpugauge_game_frame_seconds{"), '}') + 1, NULL);
     CHECK_THAT(seconds > 0.01 && seconds < 5, "%g", seconds);
     CHECK_CONTAINS(page, "program=\"vk-game\"");
-    kill(game->pid, SIGTERM);
+    process_signal(game, SIGTERM);
     process_wait(game);
     wait_for_output(
         test_format(CURL "http://%s/metrics | grep -c vk-game | sed 's/^/n=/'", server.address),
@@ -153,7 +146,7 @@ TEST(prometheus_scrapes_it)
     require_program("prometheus");
     /* A port that was free a moment ago. */
     struct server spare = start_server("");
-    kill(spare.process->pid, SIGTERM);
+    process_signal(spare.process, SIGTERM);
     process_wait(spare.process);
 
     fake_kernel_start();

@@ -11,7 +11,6 @@
 static void start_top(const char *locale, const char *options)
 {
     require_program("tmux");
-    test_setenv("GPUGAUGE_SOCKET", test_format("gpugauge-test-%d", getpid()));
     /* In the foreground, so that it ends with the test. */
     process_start("exec " TMUX "-D");
     CHECK_EXIT(process_run("until " TMUX "-N new-session -d -x 100 -y 40 "

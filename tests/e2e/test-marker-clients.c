@@ -98,8 +98,9 @@ TEST(intels_own_stub_sends_what_our_stand_in_does)
     CHECK_EQUAL(spied_count(spy_on("-- ./client race"), "task", NULL), 8 * 500);
     CHECK_CONTAINS(spy_on("-- ./client unpaired").run->err, "never ended: 202,");
     /* With the collector but no monitor. */
-    CHECK_EXIT(process_run("gpugauge run -- env GPUGAUGE_SOCKET=nobody-%d ./client race", getpid()),
-               0);
+    CHECK_EXIT(
+        process_run("gpugauge run -- env GPUGAUGE_SOCKET=$GPUGAUGE_SOCKET-absent ./client race"),
+        0);
 }
 
 TEST(the_rarer_calls_work_through_intels_stub)

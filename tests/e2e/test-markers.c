@@ -143,7 +143,14 @@ TEST(lanes_are_reused_and_threads_past_the_limit_are_counted)
 
 TEST(a_flood_is_dropped_and_counted_and_costs_no_frame)
 {
-    const struct spied spied = play("flood");
+    struct process *run = spy_start("-- itt-client flood");
+    wait_for_text(run->out_path, "attached");
+    process_freeze(run);
+    test_write("monitor-stopped", "");
+    wait_for_text(run->out_path, "flooded");
+    process_signal(run, SIGCONT);
+    const struct spied spied = spy_wait(run);
+    CHECK_EXIT(run, 0);
     const struct table *log = table_read("run.csv");
     REQUIRE(log->rows == 100);
     CHECK_EQUAL(table_number(log, 99, "frame"), 99);

@@ -4,7 +4,6 @@
 #include "tests/support/table.h"
 
 #include <glob.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -205,7 +204,7 @@ static void wait_for_row(const struct process *process, const char *cells)
 
 static void stop(struct process *process)
 {
-    kill(process->pid, SIGTERM);
+    process_signal(process, SIGTERM);
     CHECK_EXIT(process_wait(process), 0);
 }
 

@@ -5,7 +5,6 @@
 #include "tests/support/intel.h"
 #include "tests/support/table.h"
 
-#include <signal.h>
 #include <unistd.h>
 
 /* Away from the fakes. */
@@ -82,7 +81,7 @@ TEST(sleep_and_failure_replay_too)
     wait_for_text(live->out_path, ",73\n");
     fake_nvml_set("fail:any=15");
     wait_for_text(live->err_path, "fallen off");
-    kill(live->pid, SIGTERM);
+    process_signal(live, SIGTERM);
     CHECK_EXIT(process_wait(live), 0);
     struct process *replayed = process_run(REPLAY "sample --replay gpu.rec");
     CHECK_CONTAINS(replayed->out, ",73\n");

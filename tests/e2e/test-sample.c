@@ -5,7 +5,6 @@
 #include <glob.h>
 #include <gpugauge.h>
 #include <math.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -237,7 +236,7 @@ TEST(rows_keep_to_a_short_interval_and_an_interruption_ends_them_whole)
 {
     struct process *process = process_start("exec gpugauge sample --interval 5ms");
     wait_for_text(process->out_path, "\n0.2,");
-    kill(process->pid, SIGTERM);
+    process_signal(process, SIGTERM);
     CHECK_EXIT(process_wait(process), 0);
     CHECK_EQUAL(table_number(table_parse(process->out), 39, "time_s"), 0.2);
 }

@@ -5,12 +5,6 @@
 #include "tests/support/table.h"
 #include "tests/support/trace-file.h"
 
-#include <errno.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <signal.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -127,29 +121,38 @@ TEST(a_crash_leaves_the_last_seconds_and_the_task_that_was_open)
 }
 
 /* The monitor is stopped while each game ends, so that the script always collects it first. */
-static const char *crash_behind_script(void)
+static const char *crash_behind_script(const char *wrapper)
 {
     rig_isolate();
     display_start();
-    /* The game answers TERM with an orderly exit. */
     test_write("script", "ulimit -c 0\n"
-                         "for signal in TERM ABRT; do\n"
+                         "for round in 0 1; do\n"
                          "    vk-game --frames 0 --frame-ms 10 --size 160x120 &\n"
                          "    until gpugauge ctl --json --game $! | grep -q 'drawing.: true'; do\n"
                          "        sleep 0.05\n"
                          "    done\n"
-                         "    kill -STOP $PPID; kill -$signal $!; wait; kill -CONT $PPID\n"
-                         "done\n"
-                         "echo $! >crashed\n");
-    CHECK_EXIT(process_run("gpugauge run --out traces -- sh script"), 0);
+                         "    echo $! >$round.pid; wait; echo collected $round\n"
+                         "done\n");
+    struct process *run = process_start("exec %s gpugauge run --out traces -- sh script", wrapper);
+    /* The game answers SIGTERM with an orderly exit. */
+    static const int signals[] = {SIGTERM, SIGABRT};
+    for (size_t round = 0; round < GG_COUNT(signals); round++) {
+        const char *pid_path = test_format("%zu.pid", round);
+        wait_for_text(pid_path, "\n");
+        process_freeze(run);
+        process_signal_member(run, pid_path, signals[round]);
+        wait_for_text(run->out_path, test_format("collected %zu", round));
+        process_signal(run, SIGCONT);
+    }
+    CHECK_EXIT(process_wait(run), 0);
     json_t *trace = trace_read(trace_only_path("traces"));
-    CHECK_EQUAL(trace_number(trace, "otherData/pid"), gg_parse_number(test_read("crashed"), NULL));
+    CHECK_EQUAL(trace_number(trace, "otherData/pid"), gg_parse_number(test_read("1.pid"), NULL));
     return json_string_value(test_json_at(trace, "otherData/causes/0/cause"));
 }
 
 TEST(a_crash_is_told_from_an_exit_behind_a_script)
 {
-    const char *cause = crash_behind_script();
+    const char *cause = crash_behind_script("");
     struct utsname system;
     REQUIRE(uname(&system) == 0);
     CHECK_CONTAINS(cause, strverscmp(system.release, "6.15") >= 0 ? "signal 6" : "without exit()");
@@ -191,18 +194,10 @@ TEST(a_flood_of_markers_costs_neither_the_frame_that_fired_nor_a_row)
     CHECK(json_array_size(trace_events(trace, "particle")) < 200 * 450 / 2);
 }
 
-/* Keep it last: the filter cannot be lifted. */
 TEST(a_crash_is_noticed_on_a_kernel_that_keeps_no_exit_status)
 {
-    struct sock_filter rules[] = {
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_pidfd_open, 0, 1),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-    };
-    struct sock_fprog filter = {GG_COUNT(rules), rules};
-    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 ||
-        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) < 0)
+    const char *wrapper = test_format("'%s'", test_build_path("tests/games/no-pidfd"));
+    if (process_run("%s true", wrapper)->status)
         test_skip("the kernel has no seccomp filters");
-    CHECK_CONTAINS(crash_behind_script(), "Ended without exit()");
+    CHECK_CONTAINS(crash_behind_script(wrapper), "Ended without exit()");
 }

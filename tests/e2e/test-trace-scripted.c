@@ -7,7 +7,6 @@
 
 #include <gpugauge.h>
 #include <math.h>
-#include <signal.h>
 
 #define MS GG_MILLISECOND
 
@@ -203,10 +202,10 @@ static size_t traces_left_by(const char *flags, int signal_number)
 {
     const char *folder = test_format("out%d%s", signal_number, flags);
     struct process *run = process_start("ulimit -c 0; exec gpugauge run --out %s %s -- sh -c "
-                                        "'echo $$; exec scripted-game 1000000'",
+                                        "'echo $$ >game.pid; exec scripted-game 1000000'",
                                         folder, flags);
     wait_for_text(run->out_path, "drawing");
-    kill((pid_t)gg_parse_number(test_read(run->out_path), NULL), signal_number);
+    process_signal_member(run, "game.pid", signal_number);
     CHECK_EXIT(process_wait(run), 128 + signal_number);
     return trace_file_count(folder);
 }

@@ -150,7 +150,8 @@ TEST(quit_comes_after_the_trace_and_the_command_and_is_no_failure)
     rig_isolate();
     struct process *run = process_run(
         "gpugauge run --trace-after 100ms --trigger 'frame == 5; trace; quit; run sleep 0.2; "
-        "kill -0 $GPUGAUGE_PID && touch alive' -- scripted-game 1000000 10000");
+        "grep -q scripted-game /proc/$GPUGAUGE_PID/cmdline && touch alive' -- scripted-game "
+        "1000000 10000");
     CHECK_EXIT(run, 0);
     CHECK(access("alive", F_OK) == 0);
     trace_event_of_frame(trace_read(trace_only_path(".")), "Frame", 15);

@@ -1,8 +1,6 @@
 /* The test game by itself, so that what other tests find under the layer is the layer's doing. */
 #include "tests/support/display.h"
 
-#include <signal.h>
-
 TEST(the_screen_shows_the_colour_in_every_format_and_usage)
 {
     const char *modes[] = {"--format unorm", "--format srgb", "--format srgb --transfer-only"};
@@ -17,7 +15,7 @@ TEST(the_screen_shows_the_colour_in_every_format_and_usage)
 
         image_save_png(screen, "screen.png");
         CHECK_EQUAL(image_differences(screen, image_read_png("screen.png"), 0), 0);
-        kill(game->pid, SIGTERM);
+        process_signal(game, SIGTERM);
         CHECK_EXIT(process_wait(game), 0);
         display_wait_for_pixel(199, 99, 0x000000);
     }

@@ -2,7 +2,6 @@
 #include "tests/support/disguise.h"
 #include "tests/support/display.h"
 
-#include <signal.h>
 #include <vulkan/vulkan_core.h>
 
 static const char *text_at(json_t *root, const char *path)
@@ -130,7 +129,7 @@ static struct process *control(const char *action)
 
 static void stop(struct process *run)
 {
-    kill(run->pid, SIGTERM);
+    process_signal(run, SIGTERM);
     CHECK_VALID(process_wait(run));
 }
 

@@ -3,7 +3,6 @@
 #include "tests/support/display.h"
 #include "tests/support/stand-in.h"
 
-#include <signal.h>
 #include <stdlib.h>
 
 static const struct gg_panel_layout panel = {.width = 32, .height = 20};
@@ -26,7 +25,7 @@ static struct process *start(struct stand_in *monitor, const char *command, uint
 
 static void stop(struct stand_in *monitor, struct process *game)
 {
-    kill(game->pid, SIGTERM);
+    process_signal(game, SIGTERM);
     stand_in_wait_for_exit(monitor);
     process_wait(game);
 }

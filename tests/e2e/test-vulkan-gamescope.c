@@ -5,7 +5,6 @@
 #include "tests/support/display.h"
 #include "tests/support/stand-in.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <xcb/xcb.h>
 
@@ -62,7 +61,7 @@ static void wait_for_white(struct run *run, uint32_t white)
 static void finish(struct run *run)
 {
     gg_hud_encoding_finish(&run->encoding);
-    kill(run->game->pid, SIGTERM);
+    process_signal(run->game, SIGTERM);
     CHECK_EXIT(process_wait(run->game), 0);
     display_wait_for_pixel(10, 10, 0x000000);
 }

@@ -3,7 +3,6 @@
 #include "tests/support/display.h"
 #include "tests/support/stand-in.h"
 
-#include <signal.h>
 #include <vulkan/vulkan_core.h>
 
 enum {
@@ -38,7 +37,7 @@ static struct run start(struct stand_in *monitor, const char *options)
 static void finish(struct run run)
 {
     CHECK_EQUAL(run.monitor->shared->status.hud_problem, GG_HUD_FINE);
-    kill(run.game->pid, SIGTERM);
+    process_signal(run.game, SIGTERM);
     CHECK_EXIT(process_wait(run.game), 0);
     CHECK_VALID(run.game);
     display_wait_for_pixel(10, 10, 0x000000);

@@ -3,7 +3,6 @@
 #include "tests/support/display.h"
 #include "tests/support/table.h"
 
-#include <signal.h>
 #include <stdlib.h>
 
 struct run {
@@ -152,6 +151,6 @@ TEST(the_clocks_are_set_free_when_the_monitor_dies)
                                         "vk-game --frames 0 --frame-ms 5 --size 64x64");
     wait_for_text("run.csv", "\n9,");
     CHECK(!strstr(test_read(run->out_path), "released"));
-    kill(run->pid, SIGKILL);
+    process_signal(run, SIGKILL);
     wait_for_text(run->out_path, "locked\nreleased\n");
 }

@@ -3,8 +3,6 @@
 #include "tests/support/display.h"
 #include "tests/support/table.h"
 
-#include <signal.h>
-
 static size_t row_of_most(const struct table *log, const char *column)
 {
     size_t most = 1;
@@ -86,7 +84,7 @@ static const struct table *watch(const char *program, struct area corner)
     struct process *run = process_start("exec gpugauge run --log run.csv -- %s", program);
     display_wait_until(shows_text, &corner, "the HUD's text");
     wait_for_text("run.csv", "\n200,");
-    kill(run->pid, SIGTERM);
+    process_signal(run, SIGTERM);
     process_wait(run);
     const struct table *log = table_read("run.csv");
     for (size_t row = 1; row < 10; row++)

@@ -7,7 +7,6 @@
 #include <linux/seccomp.h>
 #include <math.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -174,17 +173,19 @@ static void play_many_threads(void)
     frame(domain);
 }
 
-/* The monitor, which is our parent, is stopped meanwhile. */
+/* The test stops the monitor for the flood, and then creates the file "monitor-stopped". */
 static void play_flood(void)
 {
     task(domain, "first");
-    kill(getppid(), SIGSTOP);
+    dprintf(STDOUT_FILENO, "attached\n");
+    while (access("monitor-stopped", F_OK) != 0)
+        usleep(1000);
     for (int i = 0; i < 100; i++) {
         for (int j = 0; j < 5000; j++)
             task(domain, "particle");
         frame(domain);
     }
-    kill(getppid(), SIGCONT);
+    dprintf(STDOUT_FILENO, "flooded\n");
 }
 
 static void play_two_rhythms(void)

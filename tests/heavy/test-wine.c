@@ -4,8 +4,6 @@
 #include "tests/support/watch.h"
 #include "tests/support/wine.h"
 
-#include <signal.h>
-
 static void check_limits(const char *program, enum wine_direct3d direct3d, const char *translator,
                          bool spans_only)
 {
@@ -53,7 +51,7 @@ TEST(the_hud_names_dxvk_the_thread_and_the_limit)
     struct process *run = process_start(
         "exec gpugauge run -- wine truth-d3d11.exe worker --frames 0 --ms 100 --side 640");
     screen_wait_for_words((const char *[]){"DXVK", "physics-simulat", "CPU-bound", NULL});
-    kill(run->pid, SIGTERM);
+    process_signal(run, SIGTERM);
     CHECK_CONTAINS(process_wait(run)->err, "truth-d3d11.exe");
 }
 

@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 
 #define TIMEOUT_NS (60 * GG_SECOND)
 #define MAX_POLLS 20000
@@ -108,20 +107,13 @@ static struct holdings least(const struct holdings *looks, size_t from, size_t t
     return low;
 }
 
-static bool has_ended(const struct process *process)
-{
-    siginfo_t info = {0};
-    waitid(P_PID, (id_t)process->pid, &info, WEXITED | WNOHANG | WNOWAIT);
-    return info.si_pid;
-}
-
 void stress_watch(struct process *game, const struct process *monitor, const char *log)
 {
     const struct process *watched[] = {game, monitor};
     struct holdings(*looks)[MAX_POLLS] = test_allocate(GG_COUNT(watched) * sizeof *looks);
     size_t count = 0;
     off_t size = 0;
-    for (uint64_t grew_ns = gpugauge_now_ns(); !has_ended(game); test_sleep_ms(100)) {
+    for (uint64_t grew_ns = gpugauge_now_ns(); !process_has_ended(game); test_sleep_ms(100)) {
         struct stat file;
         if (stat(log, &file) != 0 || file.st_size == size) {
             if (gpugauge_now_ns() - grew_ns > TIMEOUT_NS)

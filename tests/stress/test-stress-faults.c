@@ -6,7 +6,6 @@
 #include "tests/support/table.h"
 
 #include <gpugauge.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -14,7 +13,7 @@
 
 static void end_well(struct process *game)
 {
-    kill(game->pid, SIGTERM);
+    process_signal(game, SIGTERM);
     CHECK_EXIT(process_wait(game), 0);
 }
 
@@ -39,7 +38,7 @@ TEST(the_game_outlives_a_monitor_killed_at_any_moment)
         struct process *game = stress_start_game(ENDLESS_GAME);
         wait_for_text(log, "\n5,");
         stress_pause(300);
-        kill(monitor->pid, SIGKILL);
+        process_signal(monitor, SIGKILL);
         /* At times for long enough that the game notices. */
         stress_pause(1200);
         end_well(game);
@@ -56,9 +55,9 @@ TEST(the_game_starts_whenever_the_monitor_dies_or_stops)
         struct process *monitor = rig_monitor("");
         struct process *game = stress_start_game("vk-game --size 160x160 --frames 20");
         stress_pause(200);
-        kill(monitor->pid, round % 2 ? SIGKILL : SIGSTOP);
+        process_signal(monitor, round % 2 ? SIGKILL : SIGSTOP);
         CHECK_EXIT(process_wait(game), 0);
-        kill(monitor->pid, SIGKILL);
+        process_signal(monitor, SIGKILL);
         process_wait(monitor);
     }
 }
@@ -75,7 +74,7 @@ TEST(the_monitor_outlives_games_killed_at_any_moment)
         if (round % 2 == 0)
             rig_wait_for(NULL, "games/0/drawing", "true");
         stress_pause(300);
-        kill(game->pid, SIGKILL);
+        process_signal(game, SIGKILL);
         CHECK_EXIT(process_wait(game), 128 + SIGKILL);
         rig_wait_for(NULL, "games", "[]");
         after[round / half] = stress_holdings(monitor);
@@ -102,11 +101,11 @@ TEST(either_side_is_stopped_and_continued)
     const unsigned flood_frames = stress_size(20000, 400000);
     struct process *flood = process_start("exec scripted-game %u 50", flood_frames);
     for (unsigned round = 0; round < stress_size(8, 100); round++) {
-        const pid_t victim = test_random() % 2 ? game->pid : monitor->pid;
-        kill(victim, SIGSTOP);
+        const struct process *victim = test_random() % 2 ? game : monitor;
+        process_signal(victim, SIGSTOP);
         /* The long stops let the flood's ring fill, or the monitor go idle. */
         stress_pause(round % 10 == 9 ? 3000 : 100);
-        kill(victim, SIGCONT);
+        process_signal(victim, SIGCONT);
         stress_pause(100);
     }
     end_well(game);

@@ -2,7 +2,6 @@
 
 #include <glob.h>
 #include <gpugauge.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <xcb/xcb.h>
 
@@ -44,7 +43,7 @@ static void stop_server(void *object)
     struct process *server = object;
     xcb_disconnect(connection);
     connection = NULL;
-    kill(server->pid, SIGTERM);
+    process_signal(server, SIGTERM);
     process_wait(server);
 }
 

@@ -2,15 +2,25 @@
 
 #include <unistd.h>
 
-struct spied spy_on(const char *command)
+struct process *spy_start(const char *command)
 {
     unlink("markers.csv");
     unlink("run.csv");
     unlink("run.csv.json");
-    struct process *run =
-        process_run("PATH='%s':$PATH exec '%s' run --no-hud --log run.csv %s",
-                    test_build_path("tests/games"), test_build_path("tests/marker-spy"), command);
+    return process_start("PATH='%s':$PATH exec '%s' run --no-hud --log run.csv %s",
+                         test_build_path("tests/games"), test_build_path("tests/marker-spy"),
+                         command);
+}
+
+struct spied spy_wait(struct process *run)
+{
+    process_wait(run);
     return (struct spied){run, table_read("markers.csv")};
+}
+
+struct spied spy_on(const char *command)
+{
+    return spy_wait(spy_start(command));
 }
 
 static bool matches(struct spied spied, size_t row, const char *kind, const char *name)

@@ -11,6 +11,9 @@ struct spied {
 
 /* The log is run.csv. The test games are on PATH. `command` may start with flags and "--". */
 struct spied spy_on(const char *command);
+/* The same in two steps. */
+struct process *spy_start(const char *command);
+struct spied spy_wait(struct process *run);
 /* A `name` of NULL matches all. */
 size_t spied_count(struct spied spied, const char *kind, const char *name);
 /* The row of the last match. Aborts the test if there is none. */

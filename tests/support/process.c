@@ -1,24 +1,26 @@
 #include "tests/support/process.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <gpugauge.h>
-#include <signal.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* Only this function reaps a command. Until then its pid, which is also the id of its group, cannot
+ * go to another process. */
 static void end_group(void *object)
 {
     const struct process *process = object;
     kill(-process->pid, SIGKILL);
-    if (!process->out)
-        waitpid(process->pid, NULL, 0);
+    waitpid(process->pid, NULL, 0);
 }
 
-struct process *process_start(const char *command, ...)
+struct process *process_spawn(bool new_session, const char *command, ...)
 {
     static unsigned started;
     char *line;
@@ -42,7 +44,9 @@ struct process *process_start(const char *command, ...)
     sigset_t all_signals;
     sigfillset(&all_signals);
     posix_spawnattr_setsigdefault(&attributes, &all_signals);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+    posix_spawnattr_setflags(&attributes,
+                             POSIX_SPAWN_SETSIGDEF |
+                                 (new_session ? POSIX_SPAWN_SETSID : POSIX_SPAWN_SETPGROUP));
     char *argv[] = {"sh", "-c", line, NULL};
     int error = posix_spawn(&process->pid, "/bin/sh", &files, &attributes, argv, environ);
     posix_spawnattr_destroy(&attributes);
@@ -52,19 +56,69 @@ struct process *process_start(const char *command, ...)
     return test_defer(end_group, process);
 }
 
+/* Does not reap. si_pid is 0 if the process is in none of the states that `options` name. */
+static siginfo_t peek_state(const struct process *process, int options)
+{
+    siginfo_t state = {0};
+    if (waitid(P_PID, (id_t)process->pid, &state, options | WNOWAIT) < 0)
+        test_abort(__FILE__, __LINE__, "cannot wait for pid %d: %s", process->pid, strerror(errno));
+    return state;
+}
+
+bool process_has_ended(const struct process *process)
+{
+    return peek_state(process, WEXITED | WNOHANG).si_pid;
+}
+
 struct process *process_wait(struct process *process)
 {
     uint64_t deadline = gpugauge_now_ns() + 120 * GG_SECOND;
-    int status;
-    while (waitpid(process->pid, &status, WNOHANG) != process->pid) {
+    while (!process_has_ended(process)) {
         if (gpugauge_now_ns() > deadline)
             test_abort(__FILE__, __LINE__, "a command hangs: %s", test_read(process->err_path));
         test_sleep_ms(2);
     }
-    process->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    const siginfo_t end = peek_state(process, WEXITED);
+    process->status = end.si_code == CLD_EXITED ? end.si_status : 128 + end.si_status;
     process->out = test_read(process->out_path);
     process->err = test_read(process->err_path);
     return process;
+}
+
+void process_signal(const struct process *process, int number)
+{
+    /* Aborts the test unless the pid is that of our own, unreaped child. */
+    peek_state(process, WEXITED | WNOHANG);
+    kill(process->pid, number);
+}
+
+void process_freeze(const struct process *process)
+{
+    process_signal(process, SIGSTOP);
+    peek_state(process, WSTOPPED | WEXITED);
+}
+
+void process_signal_member(const struct process *process, const char *pid_path, int number)
+{
+    wait_for_text(pid_path, "\n");
+    const pid_t pid = (pid_t)strtol(test_read(pid_path), NULL, 10);
+    /* The pidfd comes before the check, so that a reused pid cannot slip in between. */
+    const int pidfd = (int)syscall(SYS_pidfd_open, pid, 0);
+    const bool sent = pidfd >= 0 && getpgid(pid) == process->pid &&
+                      syscall(SYS_pidfd_send_signal, pidfd, number, NULL, 0) == 0;
+    if (pidfd >= 0)
+        close(pidfd);
+    if (!sent)
+        test_abort(__FILE__, __LINE__, "%s names no process of group %d", pid_path, process->pid);
+}
+
+pid_t process_fork(void)
+{
+    fflush(NULL);
+    const pid_t child = fork();
+    if (child < 0)
+        test_abort(__FILE__, __LINE__, "cannot fork: %s", strerror(errno));
+    return child;
 }
 
 bool process_check_exit(const struct process *process, int expected, const char *file, int line)

@@ -1,14 +1,10 @@
 #include "tests/support/rig.h"
 
 #include <gpugauge.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 void rig_isolate(void)
 {
-    static unsigned count;
-    test_setenv(GG_SOCKET_VARIABLE, test_format("gpugauge-test-%d-%u", getpid(), count++));
     test_setenv("DISPLAY", NULL);
     test_setenv("PATH", test_format("%s:%s", test_build_path("tests/games"), getenv("PATH")));
 }
@@ -22,7 +18,7 @@ struct process *rig_monitor(const char *flags)
 
 struct process *rig_stop(struct process *monitor)
 {
-    kill(monitor->pid, SIGTERM);
+    process_signal(monitor, SIGTERM);
     CHECK_EXIT(process_wait(monitor), 0);
     return monitor;
 }

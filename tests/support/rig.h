@@ -1,4 +1,4 @@
-/* A monitor and scripted games on a socket of the test's own, which no other `ctl` reaches. */
+/* A monitor and scripted games, on the test's own socket. */
 #pragma once
 
 #include "tests/support/client.h"
@@ -6,7 +6,7 @@
 
 #define RIG_TIMED (GG_DEVICE_TIMESTAMPS | GG_DEVICE_CALIBRATED)
 
-/* Sets GPUGAUGE_SOCKET, unsets DISPLAY and puts scripted-game on PATH. */
+/* Unsets DISPLAY and puts scripted-game on PATH. */
 void rig_isolate(void);
 /* Starts `gpugauge monitor FLAGS` and waits until it listens. Call rig_isolate() first. */
 struct process *rig_monitor(const char *flags);

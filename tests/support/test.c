@@ -21,6 +21,7 @@ struct deferred {
 static struct {
     const char *name;
     void (*function)(void);
+    bool timed;
 } tests[256];
 static size_t test_count;
 
@@ -31,11 +32,12 @@ static jmp_buf test_end;
 static char skip_reason[512];
 static uint64_t random_state;
 
-void test_register(const char *name, void (*function)(void))
+void test_register(const char *name, void (*function)(void), bool timed)
 {
     if (test_count == GG_COUNT(tests))
         abort();
     tests[test_count].name = name;
+    tests[test_count].timed = timed;
     tests[test_count++].function = function;
 }
 
@@ -167,10 +169,23 @@ char *test_build_path(const char *relative)
 
 char *test_data_path(const char *relative)
 {
-    char *path = test_format("%s/../shared/data/%s", source_folder, relative);
+    const char *folder = test_format("%s/../shared/data", source_folder);
+    if (access(folder, R_OK) != 0)
+        test_skip("../shared/data is absent");
+    char *path = test_format("%s/%s", folder, relative);
     if (access(path, R_OK) != 0)
-        test_skip("../shared/data/%s is absent", relative);
+        test_skip("../shared/data lacks %s", relative);
     return path;
+}
+
+char *test_make_temporary_folder(void)
+{
+    const char *parent = getenv("TMPDIR");
+    char *folder;
+    if (asprintf(&folder, "%s/gpugauge-test-XXXXXX", parent && *parent ? parent : "/tmp") < 0 ||
+        !mkdtemp(folder))
+        abort();
+    return folder;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
@@ -180,12 +195,19 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return 0;
 }
 
+void test_remove_folder(const char *folder)
+{
+    nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
 static void run_current_test(void)
 {
     const char *name = CU_get_current_test()->pName;
-    char scratch[] = "/tmp/gpugauge-test-XXXXXX";
-    if (!mkdtemp(scratch) || chdir(scratch) != 0)
+    char *scratch = test_make_temporary_folder();
+    if (chdir(scratch) != 0)
         abort();
+    /* Named after the folder, because pids repeat across PID namespaces. */
+    setenv("GPUGAUGE_SOCKET", strrchr(scratch, '/') + 1, 1);
     setenv("XDG_CONFIG_HOME", test_format("%s/config", scratch), 1);
     skip_reason[0] = '\0';
     random_state = UINT64_C(0x9e3779b97f4a7c15);
@@ -219,7 +241,8 @@ static void run_current_test(void)
     if (getenv("KEEP_SCRATCH"))
         printf("    kept %s\n", scratch);
     else
-        nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+        test_remove_folder(scratch);
+    free(scratch);
 }
 
 /* Test programs run from the checkout's root, and lie in BUILD/tests/KIND/. */
@@ -242,7 +265,8 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < test_count; i++) {
         bool chosen = argc == 1;
         for (int word = 1; word < argc; word++)
-            chosen = chosen || strstr(tests[i].name, argv[word]);
+            chosen = chosen || strstr(tests[i].name, argv[word]) ||
+                     strcmp(argv[word], tests[i].timed ? "--timed" : "--untimed") == 0;
         if (chosen)
             CU_add_test(suite, tests[i].name, run_current_test);
     }

@@ -1,6 +1,7 @@
-/* The test harness, over CUnit. Each test starts in an empty scratch folder, with the tool on PATH
- * and XDG_CONFIG_HOME at ./config. A test program's arguments choose tests by part of their name.
- * KEEP_SCRATCH=1 keeps the folders. Memory that these helpers return is freed after the test. */
+/* The test harness, over CUnit. Each test starts in an empty scratch folder, with the tool on PATH,
+ * XDG_CONFIG_HOME at ./config and a GPUGAUGE_SOCKET of its own. A test program's arguments choose
+ * tests by part of their name, or by kind with --timed or --untimed. KEEP_SCRATCH=1 keeps the
+ * folders. Memory that these helpers return is freed after the test. */
 #pragma once
 
 #include "common/base/macros.h"
@@ -8,11 +9,15 @@
 #include <jansson.h>
 #include <string.h>
 
-#define TEST(name)                                                                                 \
+/* tests/run runs a TEST beside other programs, so it must pass however busy the machine is. */
+#define TEST(name) DEFINE_TEST(name, false)
+/* A test whose result depends on getting the CPU on time. tests/run runs nothing beside it. */
+#define TIMED_TEST(name) DEFINE_TEST(name, true)
+#define DEFINE_TEST(name, timed)                                                                   \
     static void name(void);                                                                        \
     __attribute__((constructor)) static void register_##name(void)                                 \
     {                                                                                              \
-        test_register(#name, name);                                                                \
+        test_register(#name, name, timed);                                                         \
     }                                                                                              \
     static void name(void)
 
@@ -28,7 +33,7 @@
 #define CHECK_TEXT(actual, expected) test_check_text(actual, expected, true, __FILE__, __LINE__)
 #define CHECK_CONTAINS(actual, part) test_check_text(actual, part, false, __FILE__, __LINE__)
 
-void test_register(const char *name, void (*function)(void));
+void test_register(const char *name, void (*function)(void), bool timed);
 bool test_check(bool passed, const char *file, int line, const char *format, ...) GG_PRINTF(4, 5);
 bool test_check_near(double actual, double expected, double tolerance, const char *what,
                      const char *file, int line);
@@ -51,6 +56,9 @@ void test_sleep_ms(unsigned milliseconds);
 char *test_source_path(const char *relative);
 char *test_build_path(const char *relative);
 char *test_data_path(const char *relative);
+/* A new folder in TMPDIR that outlasts the test. The caller removes it and frees the path. */
+char *test_make_temporary_folder(void);
+void test_remove_folder(const char *folder);
 
 /* Writing makes the folders on the way. Reading aborts the test on failure. */
 void test_write(const char *path, const char *text);

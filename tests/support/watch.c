@@ -2,7 +2,6 @@
 
 #include "tests/support/table.h"
 
-#include <signal.h>
 #include <sys/stat.h>
 
 enum {
@@ -39,7 +38,7 @@ struct process *watch_game(struct watched game)
     mkdir(test_build_path("screenshots"), 0777);
     image_save_png(wait_for_hud(&game, run),
                    test_build_path(test_format("screenshots/%s.png", game.picture)));
-    kill(run->pid, SIGTERM);
+    process_signal(run, SIGTERM);
     process_wait(run);
 
     const struct table *log = table_read("run.csv");

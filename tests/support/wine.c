@@ -2,8 +2,6 @@
 
 #include "tests/support/process.h"
 
-#include <ftw.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -12,8 +10,8 @@
 #define STOP_WINE "wineserver -k; wineserver -w"
 #define DXVK_FOLDER "/usr/lib/dxvk/wine64"
 
-/* Making one takes Wine many seconds. */
-static char prefix[] = "/tmp/gpugauge-wine-XXXXXX";
+/* The program's tests share a Wine prefix, because making one takes many seconds. */
+static char *prefix;
 
 static void stop_wine(void *unused)
 {
@@ -21,26 +19,17 @@ static void stop_wine(void *unused)
     process_run(STOP_WINE);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-    (void)status, (void)type, (void)walk;
-    remove(path);
-    return 0;
-}
-
 static void remove_prefix(void)
 {
-    nftw(prefix, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    test_remove_folder(prefix);
 }
 
 static void use_prefix(void)
 {
-    static bool created;
-    const bool is_new = !created;
+    const bool is_new = !prefix;
     if (is_new) {
-        REQUIRE(mkdtemp(prefix));
+        prefix = test_make_temporary_folder();
         atexit(remove_prefix);
-        created = true;
     }
     test_setenv("WINEPREFIX", prefix);
     test_defer(stop_wine, NULL);

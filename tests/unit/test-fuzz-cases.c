@@ -1,7 +1,7 @@
 /* The inputs in tests/fuzz/cases: all that fuzzing has found, and a sound one for some targets. */
 #include "common/base/text.h"
 #include "tests/fuzz/fuzz.h"
-#include "tests/support/test.h"
+#include "tests/support/process.h"
 
 #include <glob.h>
 #include <stdio.h>
@@ -16,7 +16,7 @@ static void replay(const struct fuzz_target *target, const char *path)
     REQUIRE(file);
     const size_t size = fread(bytes, 1, sizeof bytes, file);
     fclose(file);
-    const pid_t child = fork();
+    const pid_t child = process_fork();
     if (child == 0) {
         alarm(60);
         fuzz_isolate();

@@ -2,6 +2,7 @@
 #include "hud/common/frame.h"
 #include "hud/common/panel.h"
 #include "monitor/panel/publisher.h"
+#include "tests/support/process.h"
 #include "tests/support/stand-in.h"
 
 #include <errno.h>
@@ -24,8 +25,7 @@ enum {
 
 static pid_t start_game(void (*game)(void))
 {
-    fflush(NULL);
-    pid_t pid = fork();
+    pid_t pid = process_fork();
     if (pid == 0) {
         alarm(100);
         game();
