@@ -20,3 +20,24 @@ bench-overhead: $(OVERHEAD_PROGRAMS) all
 
 bench-report: all
 	BUILD=$(BUILD) bench/report
+
+.PHONY: bench-markers
+test-parts: $(BUILD)/bench/markers
+
+$(BUILD)/bench/markers: $(call objects_of,bench/markers.c tests/games/itt/stub.c)
+	$(call announce,LINK)
+	$(LINK) -o $@ $^ -ldl
+
+bench-markers: $(BUILD)/bench/markers all
+	$<
+	$(BUILD)/bin/gpugauge run --no-summary -- $<
+
+.PHONY: bench-oa
+test-parts: $(BUILD)/bench/oa
+
+$(BUILD)/bench/oa: $(call objects_of,bench/oa.c tests/support/oa-oracle.c) $(BUILD)/obj/internal.a
+	$(call announce,LINK)
+	$(LINK) -o $@ $^ $(TOOL_LIBS)
+
+bench-oa: $(BUILD)/bench/oa
+	$<

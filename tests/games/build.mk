@@ -1,0 +1,80 @@
+# The programs that tests run as games. Each lists its objects, and its libraries in GAME_LIBS.
+GAMES := $(BUILD)/tests/games
+game_objects = $(call objects_of,$(addprefix tests/games/,$(1)))
+
+# Programs with a source file of the same name. Those in VULKAN_GAMES build on tests/games/vk/.
+VULKAN_GAMES := $(addprefix $(GAMES)/,vk-game vk-scene itt-game)
+PLAIN_GAMES := $(addprefix $(GAMES)/,gl-prober itt-client no-pidfd renamed-game scripted-game \
+	threaded-game)
+PRELOADED_RIVALS := $(GAMES)/gl-rival.so $(GAMES)/gl-tiler.so
+# Games whose limit is known: one scenario driver, linked with one renderer for each API.
+TRUTH_GAMES := $(GAMES)/truth-vulkan $(GAMES)/truth-opengl
+NATIVE_GAMES := $(VULKAN_GAMES) $(PLAIN_GAMES) $(PRELOADED_RIVALS) $(TRUTH_GAMES) \
+	$(GAMES)/gl-game $(GAMES)/gl-game-linked
+
+test-parts: $(NATIVE_GAMES) $(BUILD)/tests/marker-spy
+
+$(NATIVE_GAMES):
+	$(call announce,LINK)
+	$(LINK) $(if $(filter %.so,$@),-shared) -o $@ $(filter %.o,$^) $(filter %.a,$^) \
+		$(GAME_LIBS) -lm -ldl
+
+$(VULKAN_GAMES) $(PLAIN_GAMES): $(BUILD)/%: $(BUILD)/obj/%.o
+$(PRELOADED_RIVALS): $(BUILD)/%.so: $(BUILD)/obj/%.o
+$(TRUTH_GAMES): $(GAMES)/truth-%: $(call game_objects,truth/main.c truth/%.c)
+$(GAMES)/itt-game $(GAMES)/itt-client: $(call game_objects,itt/stub.c)
+$(GAMES)/renamed-game $(GAMES)/threaded-game: $(BUILD)/obj/hud.a
+$(GAMES)/scripted-game: $(call objects_of,tests/support/client.c)
+
+# gl-game opens OpenGL at run time, and gl-game-linked links to it.
+GL_GAME_OBJECTS := $(call objects_of,$(wildcard tests/games/gl/*.c))
+$(GAMES)/gl-game: $(GL_GAME_OBJECTS)
+$(GAMES)/gl-game-linked: $(GL_GAME_OBJECTS:%/window.o=%/window-linked.o)
+$(GAMES)/gl-game-linked $(GAMES)/gl-tiler.so: private GAME_LIBS = $(call libs_of,gl egl)
+$(GAMES)/truth-opengl: private GAME_LIBS = $(call libs_of,gl x11)
+
+$(BUILD)/obj/tests/games/gl/window-linked.o: tests/games/gl/window.c
+	$(call announce,CC)
+	$(COMPILE) -DLINKED -c -o $@ $<
+
+$(VULKAN_GAMES) $(GAMES)/truth-vulkan: $(BUILD)/obj/vk-game-parts.a
+$(VULKAN_GAMES) $(GAMES)/truth-vulkan: private GAME_LIBS = $(call libs_of,vulkan xcb)
+
+$(BUILD)/obj/vk-game-parts.a: $(call objects_of,$(wildcard tests/games/vk/*.c))
+	$(call announce,AR)
+	rm -f $@ && $(AR) rcsT $@ $^
+
+generated $(call game_objects,vk/heavy.c): $(BUILD)/generated/heavy-shader.h
+generated $(call game_objects,vk/canvas.c): \
+	$(BUILD)/generated/canvas-vert.h $(BUILD)/generated/canvas-frag.h
+
+$(BUILD)/generated/heavy-shader.h: tests/games/vk/heavy.comp
+	$(call announce,GLSL)
+	glslangValidator --quiet -V --vn heavy_shader -o $@ $<
+
+$(BUILD)/generated/canvas-%.h: tests/games/vk/canvas.%
+	$(call announce,GLSL)
+	glslangValidator --quiet -V --vn canvas_$* -o $@ $<
+
+# As deep in the build tree as bin/gpugauge, so that it finds the hooks.
+$(BUILD)/tests/marker-spy: $(call objects_of,tests/games/itt/spy.c) $(BUILD)/obj/internal.a
+	$(call announce,LINK)
+	$(LINK) -o $@ $^ $(TOOL_LIBS)
+
+# The Windows games need MinGW, so only `make windows-games` and the game tests build them.
+MINGW_TARGET := x86_64-w64-mingw32
+MINGW ?= $(MINGW_TARGET)-gcc
+WINDOWS_FOLDER := tests/games/truth/windows
+WINDOWS_SOURCE_FLAGS := -std=c11 -I.
+WINDOWS_HEADERS := $(WINDOWS_FOLDER)/system.h tests/games/truth/renderer.h
+WINDOWS_GAMES := $(patsubst %,$(GAMES)/truth-%.exe,d3d9 d3d11 d3d12)
+
+.PHONY: windows-games
+windows-games: $(WINDOWS_GAMES)
+game-parts: $(if $(shell command -v $(MINGW)),windows-games)
+
+$(WINDOWS_GAMES): $(GAMES)/truth-%.exe: $(WINDOWS_FOLDER)/%.c \
+		$(WINDOWS_FOLDER)/system.c tests/games/truth/main.c $(WINDOWS_HEADERS)
+	$(call announce,CC)
+	$(MINGW) $(WINDOWS_SOURCE_FLAGS) $(WARNINGS) -O2 -static -o $@ $(filter %.c,$^) \
+		-l$* -ldxgi -ld3dcompiler -ldxguid -lpthread
