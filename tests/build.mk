@@ -54,7 +54,8 @@ check-all: game-parts $(CHOSEN_TESTS)
 	tests/run $(call chosen_of,$(TEST_PROGRAMS) $(HEAVY_TESTS))
 
 test-current:
-	scripts/in-debian-13 make --no-print-directory test-all BUILD=$(BUILD)/current ONLY=$(ONLY)
+	scripts/in-debian-13 make --no-print-directory test-all BUILD=$(BUILD)/current ONLY=$(ONLY) \
+		ALLOWED_SKIPS='$(ALLOWED_SKIPS)'
 
 # `make test` runs tests/stress small. `make stress` runs it at full size; ONLY=load chooses a half.
 .PHONY: stress

@@ -25,7 +25,7 @@ static bool most_frames_have(const struct table *log, const char *column, const 
     return log->rows > WARM_UP_FRAMES && count * 10 >= (log->rows - WARM_UP_FRAMES) * 9;
 }
 
-TEST(a_threads_name_stays_text)
+TIMED_TEST(a_threads_name_stays_text)
 {
     static const struct {
         const char *argument, *cell;
@@ -40,7 +40,7 @@ TEST(a_threads_name_stays_text)
     }
 }
 
-TEST(threads_are_found_in_another_pid_namespace)
+TIMED_TEST(threads_are_found_in_another_pid_namespace)
 {
     const char *unshare = "unshare --map-current-user --pid --fork --mount-proc";
     if (process_run("%s true", unshare)->status)
@@ -52,28 +52,28 @@ TEST(threads_are_found_in_another_pid_namespace)
     CHECK_NEAR(table_number(log, log->rows - 1, "cpu_busy_ms"), 20, 1);
 }
 
-TEST(a_game_that_sandboxed_itself_survives_and_gets_no_false_figure)
+TIMED_TEST(a_game_that_sandboxed_itself_survives_and_gets_no_false_figure)
 {
     const struct table *log = run("threaded-game sandbox physics");
     CHECK_EQUAL(log->rows, 50);
     CHECK(most_frames_have(log, "cpu_busy_ms", "") && most_frames_have(log, "limit", ""));
 }
 
-TEST(a_thread_of_low_priority_is_not_the_limit)
+TIMED_TEST(a_thread_of_low_priority_is_not_the_limit)
 {
     const struct table *log = run("threaded-game nice streamer");
     CHECK(most_frames_have(log, "limit", "wait"));
     CHECK(most_frames_have(log, "cpu_thread", "threaded-game"));
 }
 
-TEST(raising_the_main_threads_priority_hides_no_other_thread)
+TIMED_TEST(raising_the_main_threads_priority_hides_no_other_thread)
 {
     if (*process_run("nice -n -10 true")->err)
         test_skip("raising a priority needs root");
     CHECK(most_frames_have(run("threaded-game raised physics"), "cpu_thread", "physics"));
 }
 
-TEST(a_stutter_by_a_thread_that_was_idle_is_never_called_waiting)
+TIMED_TEST(a_stutter_by_a_thread_that_was_idle_is_never_called_waiting)
 {
     const struct table *log = run("threaded-game stutter loader");
     REQUIRE(table_number(log, STUTTER_FRAME, "frame_ms") > 79);

@@ -119,7 +119,7 @@ static void check_lateness(struct stand_in *monitor, const char *game)
     CHECK_THAT(loaded > 0.5 && resting < 0.25, "%s: %g loaded, %g resting", game, loaded, resting);
 }
 
-TEST(the_end_stamp_tells_a_late_gpu_from_a_sleeping_game)
+TIMED_TEST(the_end_stamp_tells_a_late_gpu_from_a_sleeping_game)
 {
     struct stand_in *monitor = set_up();
     check_lateness(monitor, "gl-game");
@@ -127,7 +127,7 @@ TEST(the_end_stamp_tells_a_late_gpu_from_a_sleeping_game)
     check_lateness(monitor, "gl-game egl=1 profile=es");
 }
 
-TEST(so_it_does_on_zink)
+TIMED_TEST(so_it_does_on_zink)
 {
     static const char *const ways[] = {"GALLIUM_DRIVER=zink",
                                        "-u GALLIUM_DRIVER MESA_LOADER_DRIVER_OVERRIDE=zink"};
@@ -145,7 +145,7 @@ TEST(so_it_does_on_zink)
 }
 
 /* The copy holds the driver's thread up until the triangles are drawn. */
-TEST(a_backlog_in_the_drivers_thread_is_no_late_gpu)
+TIMED_TEST(a_backlog_in_the_drivers_thread_is_no_late_gpu)
 {
     CHECK(lateness(set_up(), "mesa_glthread=true gl-game triangles=100 copy=1") < 0.25);
 }

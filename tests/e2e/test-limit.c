@@ -18,25 +18,25 @@ static void start_zink(void)
         test_skip("this Mesa cannot run Zink on lavapipe");
 }
 
-TEST(vulkan_frames_get_their_true_limit)
+TIMED_TEST(vulkan_frames_get_their_true_limit)
 {
     display_start();
     truth_check_scenarios(&(struct truth_game){"truth-vulkan", "truth-vulkan", NULL, false});
 }
 
-TEST(opengl_frames_get_their_true_limit)
+TIMED_TEST(opengl_frames_get_their_true_limit)
 {
     display_start();
     truth_check_scenarios(&(struct truth_game){"truth-opengl", "truth-opengl", .spans_only = true});
 }
 
-TEST(zink_frames_get_their_true_limit)
+TIMED_TEST(zink_frames_get_their_true_limit)
 {
     start_zink();
     truth_check_scenarios(&zink_game);
 }
 
-TEST(on_zink_a_sleep_between_flushes_is_in_the_span_and_not_in_busy_time)
+TIMED_TEST(on_zink_a_sleep_between_flushes_is_in_the_span_and_not_in_busy_time)
 {
     start_zink();
     const struct table *frames = truth_run(&zink_game, "flush-sleep");

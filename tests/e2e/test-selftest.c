@@ -3,7 +3,7 @@
 #include "tests/support/fake-kernel.h"
 #include "tests/support/fake-nvml.h"
 
-TEST(it_passes_on_lavapipe_under_validation_with_no_display)
+TIMED_TEST(it_passes_on_lavapipe_under_validation_with_no_display)
 {
     display_start();
     display_validate_vulkan();

@@ -14,7 +14,7 @@ static size_t row_of_most(const struct table *log, const char *column)
     return most;
 }
 
-TEST(a_cpu_stall_and_a_heavy_gpu_frame_land_in_their_own_cells)
+TIMED_TEST(a_cpu_stall_and_a_heavy_gpu_frame_land_in_their_own_cells)
 {
     const char *modes[] = {"", "--submit2 --reuse"};
     display_start();
@@ -34,7 +34,7 @@ TEST(a_cpu_stall_and_a_heavy_gpu_frame_land_in_their_own_cells)
     }
 }
 
-TEST(a_game_that_sleeps_is_waiting)
+TIMED_TEST(a_game_that_sleeps_is_waiting)
 {
     display_start();
     CHECK_EXIT(process_run("gpugauge run --no-hud --log run.csv -- vk-game --size 64x64 "

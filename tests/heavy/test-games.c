@@ -23,21 +23,21 @@ static void set_up(const char *program)
     test_setenv("ALSOFT_DRIVERS", "null");
 }
 
-TEST(glmark2_on_glx)
+TIMED_TEST(glmark2_on_glx)
 {
     set_up("glmark2");
     watch_game(
         (struct watched){"glmark2 -b jellyfish --run-forever", "OpenGL", .picture = "glmark2"});
 }
 
-TEST(glmark2_on_opengl_es)
+TIMED_TEST(glmark2_on_opengl_es)
 {
     set_up("glmark2-es2");
     watch_game((struct watched){"glmark2-es2 -b shadow --run-forever", "OpenGL",
                                 .picture = "glmark2-es2"});
 }
 
-TEST(neverball_on_sdl)
+TIMED_TEST(neverball_on_sdl)
 {
     set_up("neverball");
     watch_game((struct watched){"neverball", "OpenGL", .picture = "neverball"});
@@ -55,17 +55,17 @@ static void watch_warzone(const char *backend, const char *api)
                          api, .offline = true, .picture = test_format("warzone2100-%s", backend)});
 }
 
-TEST(warzone_2100_on_vulkan)
+TIMED_TEST(warzone_2100_on_vulkan)
 {
     watch_warzone("vulkan", "Vulkan");
 }
 
-TEST(warzone_2100_on_opengl)
+TIMED_TEST(warzone_2100_on_opengl)
 {
     watch_warzone("opengl", "OpenGL");
 }
 
-TEST(vkmark)
+TIMED_TEST(vkmark)
 {
     set_up("vkmark");
     watch_game((struct watched){"vkmark --winsys xcb -b shading --run-forever", "Vulkan",
@@ -81,12 +81,12 @@ static void watch_supertuxkart(const char *driver, const char *api)
         api, .offline = true, .picture = test_format("supertuxkart-%s", driver)});
 }
 
-TEST(supertuxkart_on_vulkan)
+TIMED_TEST(supertuxkart_on_vulkan)
 {
     watch_supertuxkart("vulkan", "Vulkan");
 }
 
-TEST(supertuxkart_on_opengl)
+TIMED_TEST(supertuxkart_on_opengl)
 {
     watch_supertuxkart("gl", "OpenGL");
 }
@@ -103,12 +103,12 @@ static void watch_beside_mangohud(const char *command, const char *api, const ch
     CHECK(image_count(screen, MANGOHUD_BACKGROUND, 2) >= MIN_MANGOHUD_PIXELS);
 }
 
-TEST(vulkan_beside_mangohud)
+TIMED_TEST(vulkan_beside_mangohud)
 {
     watch_beside_mangohud("vkcube --width 900 --height 700", "Vulkan", "mangohud-vulkan");
 }
 
-TEST(opengl_beside_mangohud)
+TIMED_TEST(opengl_beside_mangohud)
 {
     watch_beside_mangohud("glxgears -geometry 900x700", "OpenGL", "mangohud-opengl");
 }

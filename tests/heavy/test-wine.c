@@ -14,33 +14,33 @@ static void check_limits(const char *program, enum wine_direct3d direct3d, const
         &(struct truth_game){test_format("wine %s", program), program, translator, spans_only});
 }
 
-TEST(limits_of_direct3d_11_on_dxvk)
+TIMED_TEST(limits_of_direct3d_11_on_dxvk)
 {
     check_limits("truth-d3d11.exe", WINE_DXVK, "DXVK", false);
 }
 
-TEST(limits_of_direct3d_9_on_dxvk)
+TIMED_TEST(limits_of_direct3d_9_on_dxvk)
 {
     check_limits("truth-d3d9.exe", WINE_DXVK, "DXVK", false);
 }
 
 /* WineD3D draws with OpenGL, where llvmpipe gives only spans. */
-TEST(limits_of_direct3d_11_on_wined3d)
+TIMED_TEST(limits_of_direct3d_11_on_wined3d)
 {
     check_limits("truth-d3d11.exe", WINE_BUILT_IN, "WineD3D", true);
 }
 
-TEST(limits_of_direct3d_9_on_wined3d)
+TIMED_TEST(limits_of_direct3d_9_on_wined3d)
 {
     check_limits("truth-d3d9.exe", WINE_BUILT_IN, "WineD3D", true);
 }
 
-TEST(limits_of_direct3d_12_on_vkd3d)
+TIMED_TEST(limits_of_direct3d_12_on_vkd3d)
 {
     check_limits("truth-d3d12.exe", WINE_BUILT_IN, "vkd3d", false);
 }
 
-TEST(the_hud_names_dxvk_the_thread_and_the_limit)
+TIMED_TEST(the_hud_names_dxvk_the_thread_and_the_limit)
 {
     require_program("tesseract");
     display_start();
@@ -67,17 +67,17 @@ static void watch_wine(const char *program, enum wine_direct3d direct3d, const c
     CHECK(!strstr(run->err, "ld.so"));
 }
 
-TEST(the_hud_is_drawn_on_dxvk)
+TIMED_TEST(the_hud_is_drawn_on_dxvk)
 {
     watch_wine("truth-d3d11.exe", WINE_DXVK, "Vulkan", "wine-dxvk");
 }
 
-TEST(the_hud_is_drawn_on_wined3d)
+TIMED_TEST(the_hud_is_drawn_on_wined3d)
 {
     watch_wine("truth-d3d9.exe", WINE_BUILT_IN, "OpenGL", "wine-wined3d");
 }
 
-TEST(the_hud_is_drawn_on_vkd3d)
+TIMED_TEST(the_hud_is_drawn_on_vkd3d)
 {
     watch_wine("truth-d3d12.exe", WINE_BUILT_IN, "Vulkan", "wine-vkd3d");
 }
