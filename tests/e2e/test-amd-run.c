@@ -50,7 +50,7 @@ static void check_step(const struct table *log, const char *metric, double old, 
                        uint64_t changed_ns, const char *reading)
 {
     json_t *description = test_json(test_read("run.csv.json"));
-    double start_ns = json_number_value(json_object_get(description, "start_ns"));
+    double start_ns = test_json_number(json_object_get(description, "start_ns"));
     double seen_ns = seen_by_ns(changed_ns, reading);
     size_t before = 0;
     size_t after = 0;

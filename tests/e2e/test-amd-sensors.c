@@ -207,5 +207,5 @@ TEST(a_strix_value_is_said_to_stand_for_a_second)
     struct process *probe =
         process_run("gpugauge probe --json --root '%s'", test_data_path("sysfs/amd-strixpoint"));
     json_t *metric = test_json_at(test_json(probe->out), "gpus/0/metrics/gpu_load_pct");
-    CHECK_EQUAL(json_number_value(json_object_get(metric, "window_s")), 1);
+    CHECK_EQUAL(test_json_number(json_object_get(metric, "window_s")), 1);
 }

@@ -16,7 +16,7 @@ static json_t *described(const char *path)
     return test_json_at(test_json(test_read("run.csv.json")), path);
 }
 
-#define described_number(path) json_number_value(described(path))
+#define described_number(path) test_json_number(described(path))
 #define described_text(path) json_string_value(described(path))
 
 TEST(rows_hold_exactly_what_was_sent)
@@ -246,7 +246,7 @@ TEST(the_mangohud_format_has_its_header_and_no_made_up_zeros)
     columns[1] = '\0';
     CHECK_TEXT(table_text(table_parse(text), 0, "gpu"), "Scripted GPU");
     json_t *report = test_json(process_run("gpugauge report --json run.csv")->out);
-    CHECK_NEAR(json_number_value(test_json_at(report, "runs/0/avg_fps")), 250, 0.01);
+    CHECK_NEAR(test_json_number(test_json_at(report, "runs/0/avg_fps")), 250, 0.01);
 }
 
 TEST(links_of_one_process_are_one_game_whose_frames_count_once)

@@ -2,6 +2,8 @@
 #include "tests/support/display.h"
 #include "tests/support/stand-in.h"
 
+#include <unistd.h>
+
 enum {
     SKY = 0x336699,
     ORANGE = 0xe08020,
@@ -208,13 +210,15 @@ TEST(the_game_goes_on_without_the_hud_when_the_monitor_dies)
 
 TEST(no_query_stays_active_after_the_monitor_has_finished)
 {
-    struct run run = start(set_up(), "", "no_query=1 frame_ms=50");
+    struct run run = start(set_up(), "", "no_query=1");
     run.monitor->shared->control.features |= GG_FEATURE_STATISTICS;
     show_plain(run, corner, ORANGE);
     stand_in_wait_for_frames(run.monitor, 3);
     display_wait_for_pixel(10, 10, ORANGE);
-    test_sleep_ms(20); /* most likely between two swaps, then */
+    test_write("pause", "");
+    wait_for_text(run.game->out_path, "paused with a query active");
     run.monitor->shared->control.state = GG_LINK_CLOSED;
+    REQUIRE(unlink("pause") == 0);
     display_wait_for_pixel(10, 10, SKY);
     process_signal(run.game, SIGTERM);
     CHECK_EXIT(process_wait(run.game), 0);

@@ -40,7 +40,7 @@ TEST(every_way_to_a_swap_gives_one_row)
     }
 }
 
-TEST(slow_frames_show_in_their_own_rows_and_busy_time_stays_unknown)
+TIMED_TEST(slow_frames_show_in_their_own_rows_and_busy_time_stays_unknown)
 {
     display_start();
     const struct table *log = log_of("gl-game frames=30 frame_ms=10 busy=10 heavy=20 triangles=1");
@@ -64,7 +64,7 @@ static void check_limit(const char *command, const char *limit)
     CHECK_THAT(count > log->rows / 2, "%s: %s in %zu frames", command, limit, count);
 }
 
-TEST(a_span_tells_a_loaded_gpu_from_a_sleeping_game)
+TIMED_TEST(a_span_tells_a_loaded_gpu_from_a_sleeping_game)
 {
     display_start();
     check_limit("gl-game triangles=5 flush=1 frame_ms=20", "wait");
@@ -80,7 +80,7 @@ TEST(the_busy_query_reaches_the_log)
     CHECK_TEXT(table_text(log, 50, "gpu_busy_ms"), "");
 }
 
-TEST(work_left_to_the_drivers_thread_is_not_our_cost)
+TIMED_TEST(work_left_to_the_drivers_thread_is_not_our_cost)
 {
     display_start();
     test_setenv("mesa_glthread", "true");
@@ -89,7 +89,7 @@ TEST(work_left_to_the_drivers_thread_is_not_our_cost)
                0);
     const struct table *log = table_read("run.csv");
     const double heavy_ms = table_number(log, 4, "frame_ms");
-    const double cost_us = json_number_value(
+    const double cost_us = test_json_number(
         test_json_at(test_json(test_read("run.csv.json")), "cost/hooks_us_per_frame"));
     CHECK_THAT(cost_us > 0 && 8 * cost_us / 1000 < heavy_ms / 2,
                "%g us in each frame, beside a heavy one of %g ms", cost_us, heavy_ms);

@@ -52,8 +52,7 @@ static void check_burst(const char *driver, uint16_t device_id)
     json_t *description = test_json(test_read("run.csv.json"));
     CHECK_TEXT(json_string_value(test_json_at(description, "columns/written_pixels/method")),
                "counted");
-    double burst_at =
-        (double)burst_ns - json_number_value(json_object_get(description, "start_ns"));
+    double burst_at = (double)burst_ns - test_json_number(json_object_get(description, "start_ns"));
     double total = 0;
     for (size_t row = 1; row < log->rows; row++) {
         double end = 1e9 * table_number(log, row, "time_s") - burst_at;

@@ -112,7 +112,7 @@ TEST(a_leftover_daemon_is_neither_waited_for_nor_harmed)
     struct process *run =
         process_run("gpugauge run -- sh -c 'sleep 600 & echo $! >pid; scripted-game'");
     CHECK_EXIT(run, 0);
-    CHECK_CONTAINS(process_run("cat /proc/$(cat pid)/status")->out, "(sleeping)");
+    CHECK_TEXT(process_run("tr '\\0' ' ' </proc/$(cat pid)/cmdline")->out, "sleep 600 ");
 
     run = process_run("gpugauge run --wait 100ms -- sh -c 'sleep 600 &'");
     CHECK_EXIT(run, 0);

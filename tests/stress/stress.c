@@ -11,6 +11,7 @@
 
 #define TIMEOUT_NS (60 * GG_SECOND)
 #define MAX_POLLS 20000
+#define MIN_SAMPLES 10
 #define SLACK_KIB 2048
 #define SLACK_MAPPINGS 16
 
@@ -37,9 +38,9 @@ void stress_note(const char *format, ...)
     va_end(arguments);
 }
 
-void stress_pause(unsigned most_ms)
+void stress_pause(unsigned max_ms)
 {
-    test_sleep_ms((unsigned)(test_random() % most_ms));
+    test_sleep_ms((unsigned)(test_random() % max_ms));
 }
 
 struct process *stress_start_game(const char *command)
@@ -72,37 +73,53 @@ static long scan_lines(pid_t pid, const char *name, const char *key, long *numbe
     return count;
 }
 
-struct holdings stress_holdings(const struct process *process)
+struct usage stress_usage(const struct process *process)
 {
-    struct holdings holdings = {.descriptors = count_descriptors(process->pid),
-                                .mappings = scan_lines(process->pid, "maps", NULL, NULL)};
-    scan_lines(process->pid, "status", "RssAnon:", &holdings.memory_kib);
-    return holdings;
+    struct usage usage = {.descriptors = count_descriptors(process->pid),
+                          .mappings = scan_lines(process->pid, "maps", NULL, NULL)};
+    scan_lines(process->pid, "status", "RssAnon:", &usage.memory_kib);
+    return usage;
 }
 
-void stress_check_flat(const char *who, struct holdings early, struct holdings late)
+/* Why memory and mappings cannot be checked, or NULL. */
+static const char *memory_check_obstacle(void)
+{
+#ifdef __SANITIZE_ADDRESS__
+    return "the sanitizer keeps freed memory";
+#else
+    return is_full() ? NULL : "the check for growth needs STRESS=full";
+#endif
+}
+
+static void check_descriptors_and_memory(const char *who, struct usage early, struct usage late)
 {
     const char *change = test_format(
         "%s: %ld to %ld KiB, %ld to %ld descriptors, %ld to %ld mappings", who, early.memory_kib,
         late.memory_kib, early.descriptors, late.descriptors, early.mappings, late.mappings);
     stress_note("%s", change);
+    CHECK_THAT(early.descriptors > 0 && late.descriptors > 0, "%s could not be read", change);
     CHECK_THAT(late.descriptors <= early.descriptors + 1, "%s", change);
-#ifndef __SANITIZE_ADDRESS__ /* which keeps freed memory */
-    if (is_full())
+    if (!memory_check_obstacle())
         CHECK_THAT(late.memory_kib <= early.memory_kib + SLACK_KIB &&
                        late.mappings <= early.mappings + SLACK_MAPPINGS,
                    "%s", change);
-#endif
 }
 
-/* The least of each, because objects come and go between looks. */
-static struct holdings least(const struct holdings *looks, size_t from, size_t to)
+void stress_check_flat(const char *who, struct usage early, struct usage late)
 {
-    struct holdings low = looks[from];
+    if (memory_check_obstacle())
+        test_skip_check(memory_check_obstacle());
+    check_descriptors_and_memory(who, early, late);
+}
+
+/* The minimum of each figure, because objects come and go between samples. */
+static struct usage minimum(const struct usage *samples, size_t from, size_t to)
+{
+    struct usage low = samples[from];
     for (size_t i = from; i < to; i++) {
-        low.memory_kib = GG_MIN(low.memory_kib, looks[i].memory_kib);
-        low.descriptors = GG_MIN(low.descriptors, looks[i].descriptors);
-        low.mappings = GG_MIN(low.mappings, looks[i].mappings);
+        low.memory_kib = GG_MIN(low.memory_kib, samples[i].memory_kib);
+        low.descriptors = GG_MIN(low.descriptors, samples[i].descriptors);
+        low.mappings = GG_MIN(low.mappings, samples[i].mappings);
     }
     return low;
 }
@@ -110,7 +127,7 @@ static struct holdings least(const struct holdings *looks, size_t from, size_t t
 void stress_watch(struct process *game, const struct process *monitor, const char *log)
 {
     const struct process *watched[] = {game, monitor};
-    struct holdings(*looks)[MAX_POLLS] = test_allocate(GG_COUNT(watched) * sizeof *looks);
+    struct usage(*samples)[MAX_POLLS] = test_allocate(GG_COUNT(watched) * sizeof *samples);
     size_t count = 0;
     off_t size = 0;
     for (uint64_t grew_ns = gpugauge_now_ns(); !process_has_ended(game); test_sleep_ms(100)) {
@@ -123,13 +140,18 @@ void stress_watch(struct process *game, const struct process *monitor, const cha
         size = file.st_size;
         grew_ns = gpugauge_now_ns();
         for (size_t i = 0; count < MAX_POLLS && i < GG_COUNT(watched); i++)
-            looks[i][count] = stress_holdings(watched[i]);
+            samples[i][count] = stress_usage(watched[i]);
         count += count < MAX_POLLS;
     }
     REQUIRE(CHECK_EXIT(process_wait(game), 0));
-    for (size_t i = 0; count >= 10 && i < GG_COUNT(watched); i++)
-        stress_check_flat(i ? "monitor" : "game", least(looks[i], count * 4 / 10, count * 6 / 10),
-                          least(looks[i], count * 7 / 10, count * 9 / 10));
+    if (memory_check_obstacle())
+        test_skip_check(memory_check_obstacle());
+    else if (count < MIN_SAMPLES)
+        test_skip_check("the run was too short for the check for growth");
+    for (size_t i = 0; count >= MIN_SAMPLES && i < GG_COUNT(watched); i++)
+        check_descriptors_and_memory(i ? "monitor" : "game",
+                                     minimum(samples[i], count * 4 / 10, count * 6 / 10),
+                                     minimum(samples[i], count * 7 / 10, count * 9 / 10));
 }
 
 unsigned stress_presents(const struct process *game)
@@ -157,9 +179,9 @@ size_t stress_check_log(const char *log, unsigned presents)
     }
     CHECK(disordered == 0 && next <= presents);
     CHECK(json_is_true(stress_described(log, "complete")));
-    CHECK_EQUAL(json_number_value(stress_described(log, "frames")), rows);
-    CHECK_EQUAL(json_number_value(stress_described(log, "dropped/frames")), presents - rows);
-    CHECK_EQUAL(json_number_value(stress_described(log, "dropped/invalid_events")), 0);
+    CHECK_EQUAL(test_json_number(stress_described(log, "frames")), rows);
+    CHECK_EQUAL(test_json_number(stress_described(log, "dropped/frames")), presents - rows);
+    CHECK_EQUAL(test_json_number(stress_described(log, "dropped/invalid_events")), 0);
     CHECK_EXIT(process_run("gpugauge report '%s'", log), 0);
     return rows;
 }

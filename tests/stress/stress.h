@@ -6,20 +6,20 @@
 unsigned stress_size(unsigned quick, unsigned full);
 /* Prints a figure of a full run. */
 void stress_note(const char *format, ...) GG_PRINTF(1, 2);
-void stress_pause(unsigned most_ms);
+void stress_pause(unsigned max_ms);
 
 /* Starts a game that loads the hooks for the rig's monitor. Its pid is the game's own. */
 struct process *stress_start_game(const char *command);
 
-/* What a process holds. */
-struct holdings {
+/* A process's resources. */
+struct usage {
     long memory_kib, descriptors, mappings;
 };
-struct holdings stress_holdings(const struct process *process);
+struct usage stress_usage(const struct process *process);
 /* A quick run ends before caches have filled, so only a full one checks memory and mappings. */
-void stress_check_flat(const char *who, struct holdings early, struct holdings late);
+void stress_check_flat(const char *who, struct usage early, struct usage late);
 /* Waits for the game however long it takes, as long as its log grows. Checks that it ends well, and
- * that neither it nor the monitor holds more towards the end than in the middle. */
+ * that neither it nor the monitor uses more towards the end than in the middle. */
 void stress_watch(struct process *game, const struct process *monitor, const char *log);
 
 /* The number before " presents" in a test game's output. */

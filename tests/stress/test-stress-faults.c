@@ -68,7 +68,7 @@ TEST(the_monitor_outlives_games_killed_at_any_moment)
     display_start();
     struct process *monitor = rig_monitor("--auto-log --out logs");
     const unsigned half = stress_size(2, 30);
-    struct holdings after[2] = {0};
+    struct usage after[2] = {0};
     for (unsigned round = 0; round < 2 * half; round++) {
         struct process *game = stress_start_game(ENDLESS_GAME " --threads 2:1000000");
         if (round % 2 == 0)
@@ -77,7 +77,7 @@ TEST(the_monitor_outlives_games_killed_at_any_moment)
         process_signal(game, SIGKILL);
         CHECK_EXIT(process_wait(game), 128 + SIGKILL);
         rig_wait_for(NULL, "games", "[]");
-        after[round / half] = stress_holdings(monitor);
+        after[round / half] = stress_usage(monitor);
     }
     stress_check_flat("monitor", after[0], after[1]);
     rig_stop(monitor);
@@ -131,7 +131,7 @@ TEST(a_disk_that_fills_keeps_a_log_that_opens_and_says_why)
         CHECK_CONTAINS(run->err, "No space left on device");
         const size_t rows = table_read("run.csv")->rows;
         CHECK_EQUAL(report_number(report_json("run.csv"), "runs/0/frames"), rows);
-        CHECK_EQUAL(json_number_value(stress_described("run.csv", "frames")), rows);
+        CHECK_EQUAL(test_json_number(stress_described("run.csv", "frames")), rows);
         CHECK_CONTAINS(json_string_value(stress_described("run.csv", "error")), "No space left");
     }
 }

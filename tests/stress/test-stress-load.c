@@ -17,7 +17,7 @@ static struct process *play(const char *command, bool may_drop)
     CHECK(may_drop || rows == presents);
     stress_note(
         "%u presents, %zu rows, %.0f with GPU times", presents, rows,
-        json_number_value(stress_described("run.csv", "columns/gpu_busy_ms/rows_with_value")));
+        test_json_number(stress_described("run.csv", "columns/gpu_busy_ms/rows_with_value")));
     return game;
 }
 
@@ -65,12 +65,12 @@ TEST(each_child_of_a_launcher_gets_its_log)
     const unsigned half = stress_size(5, 500);
     rig_isolate();
     struct process *monitor = rig_monitor("--auto-log --out logs --no-summary");
-    struct holdings after[2] = {0};
+    struct usage after[2] = {0};
     for (unsigned i = 0; i < 2 * half; i++) {
         REQUIRE(CHECK_EXIT(process_run("scripted-game 3 100"), 0));
         if ((i + 1) % half == 0) {
             rig_wait_for(NULL, "games", "[]");
-            after[i / half] = stress_holdings(monitor);
+            after[i / half] = stress_usage(monitor);
         }
     }
     stress_check_flat("monitor", after[0], after[1]);

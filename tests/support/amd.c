@@ -64,11 +64,11 @@ char *amd_real_chip(const char *name)
                                   JSON_DECODE_INT_AS_REAL, NULL);
     REQUIRE(chip);
     char *settings =
-        test_format("apu=%d", (int)json_number_value(test_json_at(chip, "dev/ids_flags")) & 1);
+        test_format("apu=%d", (int)test_json_number(test_json_at(chip, "dev/ids_flags")) & 1);
     for (size_t i = 0; i < GG_COUNT(members); i++)
-        settings = test_format("%s %s=%.0f", settings, members[i].key,
-                               json_number_value(test_json_at(chip, members[i].path)) /
-                                   members[i].divisor);
+        settings =
+            test_format("%s %s=%.0f", settings, members[i].key,
+                        test_json_number(test_json_at(chip, members[i].path)) / members[i].divisor);
     json_decref(chip);
     return settings;
 }

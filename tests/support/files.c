@@ -65,3 +65,10 @@ json_t *test_json_at(json_t *root, const char *path)
     }
     return root;
 }
+
+double test_require_number(const json_t *value, const char *what, const char *file, int line)
+{
+    if (!json_is_number(value))
+        test_abort(file, line, "%s is not a number", what);
+    return json_number_value(value);
+}

@@ -93,6 +93,11 @@ void test_skip(const char *reason, ...)
     longjmp(test_end, 1);
 }
 
+void test_skip_check(const char *reason)
+{
+    printf("  skip %s: %s\n", CU_get_current_test()->pName, reason);
+}
+
 void *test_defer(void (*release)(void *object), void *object)
 {
     struct deferred *entry = malloc(sizeof *entry);

@@ -41,6 +41,8 @@ bool test_check_text(const char *actual, const char *expected, bool whole, const
                      int line);
 _Noreturn void test_abort(const char *file, int line, const char *format, ...) GG_PRINTF(3, 4);
 _Noreturn void test_skip(const char *reason, ...) GG_PRINTF(1, 2);
+/* Reports that one of the test's checks is left out. It counts as a skip, and the test goes on. */
+void test_skip_check(const char *reason);
 
 /* Calls `release` when the test ends, last first. Returns `object`. */
 void *test_defer(void (*release)(void *object), void *object);
@@ -67,3 +69,6 @@ char *test_read(const char *path);
 json_t *test_json(const char *text);
 /* Follows "gpus/0/name". NULL if there is no such member. */
 json_t *test_json_at(json_t *root, const char *path);
+/* Aborts the test unless the value is a number. json_number_value() would give 0. */
+#define test_json_number(value) test_require_number(value, #value, __FILE__, __LINE__)
+double test_require_number(const json_t *value, const char *what, const char *file, int line);

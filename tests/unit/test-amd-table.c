@@ -240,7 +240,7 @@ static void check_bare_table(const char *tree, uint16_t id, double reasons)
     }
     CHECK(checked >= 5);
     CHECK_NEAR(values[id == VAN_GOGH ? GG_AMD_PACKAGE_POWER : GG_AMD_GPU_POWER],
-               json_number_value(test_json_at(expected, "values/socket_power_w")), 1e-9);
+               test_json_number(test_json_at(expected, "values/socket_power_w")), 1e-9);
     CHECK_EQUAL(values[GG_AMD_THROTTLE_REASONS], reasons);
 }
 

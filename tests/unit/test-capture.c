@@ -55,8 +55,8 @@ TEST(labels_need_not_pair_up_or_nest)
 TEST(a_label_spans_what_it_holds)
 {
     json_t *tree = build("Sa(D)(D)/b/");
-    CHECK_EQUAL(json_number_value(test_json_at(tree, "0/children/0/start_ms")), 2);
-    CHECK_EQUAL(json_number_value(test_json_at(tree, "0/children/0/gpu_ms")), 4);
+    CHECK_EQUAL(test_json_number(test_json_at(tree, "0/children/0/start_ms")), 2);
+    CHECK_EQUAL(test_json_number(test_json_at(tree, "0/children/0/gpu_ms")), 4);
     CHECK(json_is_null(test_json_at(tree, "0/children/1/gpu_ms")));
 }
 

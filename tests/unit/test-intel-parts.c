@@ -164,16 +164,32 @@ TEST(neighbouring_device_ids_get_their_own_chipsets)
     }
 }
 
+static struct gg_oa_hardware parse_topology(const uint8_t *answer, size_t size)
+{
+    struct gg_oa_hardware hardware = {.platform = gg_intel_find_platform(0x1616)};
+    gg_i915_parse_topology(&hardware, answer, size);
+    return hardware;
+}
+
+/* Set bits behind the end would count as EUs. The exact copy is for AddressSanitizer. */
 TEST(a_damaged_topology_is_not_read_past_its_end)
 {
+    size_t with_eus = 0;
     for (int round = 0; round < 2000; round++) {
-        size_t size = test_random() % 64;
-        uint8_t *answer = test_allocate(size);
+        const size_t size = test_random() % 64;
+        uint8_t then_zeros[4096] = {0}, then_ones[sizeof then_zeros];
         for (size_t i = 0; i < size; i++)
-            answer[i] = (uint8_t)(test_random() % (i >= 16 ? 256 : i % 2 ? 1 : 12));
-        struct gg_oa_hardware hardware = {.platform = gg_intel_find_platform(0x1616)};
-        CHECK(gg_i915_parse_topology(&hardware, answer, size) == (hardware.eus > 0));
+            then_zeros[i] = (uint8_t)(test_random() % (i >= 16 ? 256 : i % 2 ? 1 : 12));
+        memset(then_ones, 0xff, sizeof then_ones);
+        memcpy(then_ones, then_zeros, size);
+        const uint8_t *exact = memcpy(test_allocate(size), then_zeros, size);
+        const struct gg_oa_hardware expected = parse_topology(then_zeros, size);
+        const struct gg_oa_hardware padded = parse_topology(then_ones, size);
+        CHECK(padded.eus == expected.eus && padded.subslice_mask == expected.subslice_mask);
+        CHECK_EQUAL(parse_topology(exact, size).eus, expected.eus);
+        with_eus += expected.eus > 0;
     }
+    CHECK(with_eus > 100);
 }
 
 #define SAME_FIELD(ours, our_member, theirs, their_member)                                         \

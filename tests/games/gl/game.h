@@ -31,7 +31,7 @@ struct options {
     long copy;       /* ends each frame with a copy, which the driver waits for, and no question */
     long destroy;    /* the frame in which its window goes; it swaps on */
     long no_compile; /* checks that llvmpipe compiles nothing after the first swap */
-    long no_query;   /* checks at its end that no query counts its vertices */
+    long no_query;   /* can be paused, and checks at its end that no query counts its vertices */
 };
 
 extern struct options options;

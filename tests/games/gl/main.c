@@ -297,6 +297,23 @@ static void take_turns(struct window *window, struct window *other)
     window_make_current(window);
 }
 
+static GLint active_vertex_query(void)
+{
+    GLint query = 0;
+    GL(GetQueryiv)(GL_VERTICES_SUBMITTED, GL_CURRENT_QUERY, &query);
+    return query;
+}
+
+/* Holds the game between two swaps for as long as the file "pause" exists. */
+static void pause_on_request(void)
+{
+    if (access("pause", F_OK) != 0)
+        return;
+    dprintf(STDOUT_FILENO, "paused with %s query active\n", active_vertex_query() ? "a" : "no");
+    while (access("pause", F_OK) == 0)
+        usleep(1000);
+}
+
 static void *play(void *index)
 {
     struct window window = {0}, other = {0};
@@ -313,12 +330,11 @@ static void *play(void *index)
         options.copy ? window_swap(&window) : swap_and_check(&window, frame, snapshot);
         if (options.no_compile)
             check_nothing_compiled(frame);
+        if (options.no_query)
+            pause_on_request();
     }
-    GLint query = 0;
-    if (options.no_query)
-        GL(GetQueryiv)(GL_VERTICES_SUBMITTED, GL_CURRENT_QUERY, &query);
-    if (query)
-        fail("query %d is still active", query);
+    if (options.no_query && active_vertex_query())
+        fail("query %d is still active", active_vertex_query());
     free(snapshot);
     return NULL;
 }
