@@ -297,10 +297,17 @@ static void take_turns(struct window *window, struct window *other)
     window_make_current(window);
 }
 
+/* Asks the driver through libc's own dlsym, because the hook hides its queries from the game. */
 static GLint active_vertex_query(void)
 {
+    __typeof__(dlsym) *libc_dlsym = dlvsym(RTLD_DEFAULT, "dlsym", "GLIBC_2.34");
+    void *library = dlopen("libGL.so.1", RTLD_LAZY);
+    PFNGLGETQUERYIVPROC get_query =
+        libc_dlsym && library ? libc_dlsym(library, "glGetQueryiv") : NULL;
+    if (!get_query)
+        fail("cannot find the driver's glGetQueryiv");
     GLint query = 0;
-    GL(GetQueryiv)(GL_VERTICES_SUBMITTED, GL_CURRENT_QUERY, &query);
+    get_query(GL_VERTICES_SUBMITTED, GL_CURRENT_QUERY, &query);
     return query;
 }
 
