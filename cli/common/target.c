@@ -1,7 +1,7 @@
 #include "cli/common/target.h"
 
 #include "cli/common/common.h"
-#include "cli/probe/probe.h"
+#include "cli/common/probe.h"
 #include "common/base/error.h"
 
 #include <errno.h>

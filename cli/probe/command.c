@@ -1,6 +1,7 @@
 #include "cli/common/command.h"
 #include "cli/common/common.h"
-#include "cli/probe/probe.h"
+#include "cli/common/probe.h"
+#include "cli/probe/print.h"
 
 #include <stdlib.h>
 

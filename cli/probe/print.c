@@ -1,5 +1,6 @@
-/* The probe for a terminal. Metrics that share a source or a reason are named together. */
-#include "cli/probe/probe.h"
+#include "cli/probe/print.h"
+
+#include "cli/common/probe.h"
 #include "common/base/error.h"
 #include "common/tool/terminal.h"
 

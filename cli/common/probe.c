@@ -1,4 +1,4 @@
-#include "cli/probe/probe.h"
+#include "cli/common/probe.h"
 
 #include "common/tool/json.h"
 

@@ -1,4 +1,5 @@
-/* What a machine can measure, and why not the rest. */
+/* Which metrics a machine offers, and why the others are unavailable. Used by `probe`, and at the
+ * start of every recording. */
 #pragma once
 
 #include "cli/common/target.h"
@@ -11,7 +12,5 @@
 /* A prepared sampler with every metric, which reads nothing. NULL, with the last error set. */
 struct gpugauge_sampler *gg_probe_metrics(const struct gg_target *target,
                                           const struct gpugauge_gpu *gpu);
-/* These two fail with the last error set. */
+/* NULL, with the last error set, on failure. */
 json_t *gg_probe_json(const struct gg_target *target);
-/* Long lists of metrics are cut short, unless `all`. */
-bool gg_probe_print(const struct gg_target *target, bool all);
