@@ -4,9 +4,6 @@ TOOL_LIBS = $(call libs_of,$(TOOL_PACKAGES)) $(LIBRARY_LIBS)
 
 all: $(BUILD)/bin/gpugauge
 
-LIST_FLAGS += -DGG_COMMANDS='$(call as_x_macro,$(patsubst %/command.c,%,$(wildcard cli/*/command.c)))'
-$(BUILD)/obj/cli/main.o: cli
-
 # All the code outside the game, for the tool and the tests to take what they use.
 $(BUILD)/obj/internal.a: $(TOOL_OBJECTS) $(LIBRARY_OBJECTS)
 	$(call announce,AR)

@@ -6,22 +6,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define X(name) extern const struct gg_command gg_command_##name;
-GG_COMMANDS
-#undef X
-
-#define X(name) {#name, &gg_command_##name},
-static const struct {
-    const char *name;
-    const struct gg_command *command;
-} commands[] = {GG_COMMANDS};
-#undef X
+static const struct gg_command *const commands[] = {
+    &gg_command_ctl,      &gg_command_metrics, &gg_command_monitor, &gg_command_probe,
+    &gg_command_record,   &gg_command_report,  &gg_command_run,     &gg_command_sample,
+    &gg_command_selftest, &gg_command_serve,   &gg_command_top,
+};
 
 static void print_usage(FILE *stream)
 {
     fputs("usage: gpugauge COMMAND [OPTION...]\n\n", stream);
     for (size_t i = 0; i < GG_COUNT(commands); i++)
-        fprintf(stream, "  %-10s%s\n", commands[i].name, commands[i].command->summary);
+        fprintf(stream, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
     fputs("\n`gpugauge COMMAND --help` lists a command's options; --version names the release.\n",
           stream);
 }
@@ -38,8 +33,8 @@ static int dispatch(int argc, char **argv)
         argv[2] = help;
     }
     for (size_t i = 0; i < GG_COUNT(commands); i++) {
-        if (strcmp(argv[1], commands[i].name) == 0)
-            return commands[i].command->run(argc - 1, argv + 1);
+        if (strcmp(argv[1], commands[i]->name) == 0)
+            return commands[i]->run(argc - 1, argv + 1);
     }
     if (strcmp(argv[1], "--version") == 0) {
         printf("gpugauge %s\n", gpugauge_version());

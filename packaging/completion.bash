@@ -10,7 +10,7 @@ _gpugauge() {
         fi
     done
     local path=("${COMP_WORDS[@]:1:COMP_CWORD-1}")
-    [ "${path[*]:0:2}" = "metrics import" ] && path=(metrics import) || path=("${path[@]:0:1}")
+    [[ ${path[*]:0:2} = "metrics "[a-z]* ]] && path=("${path[@]:0:2}") || path=("${path[@]:0:1}")
     if [[ $word = -* ]]; then
         choices=$("$tool" "${path[@]}" --help 2>/dev/null | grep -oE -- '--[a-z][a-z-]*')
     elif ((COMP_CWORD == 1)) || [[ $COMP_CWORD = 2 && ${path[0]} =~ ^(ctl|metrics)$ ]]; then

@@ -1,60 +1,8 @@
 #include "cli/common/common.h"
 
-#include "common/base/text.h"
 #include "common/tool/json.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-static _Noreturn void refuse(const char *command, const char *fault, const char *word)
-{
-    gg_message("%s: %s '%s'; see --help", command, fault, word);
-    exit(GG_EXIT_USAGE);
-}
-
-/* After a mistake, optind may or may not have passed the word that holds it. */
-static const char *coming_option(int argc, char **argv)
-{
-    for (int i = optind; i < argc; i++) {
-        if (argv[i][0] == '-' && argv[i][1])
-            return argv[i];
-    }
-    return "";
-}
-
-int gg_next_option(int argc, char **argv, const struct option *options, const char *usage,
-                   bool in_order)
-{
-    const char *word = coming_option(argc, argv);
-    opterr = 0;
-    optarg = NULL;
-    int option = getopt_long(argc, argv, in_order ? "+:" : ":", options, NULL);
-    /* Otherwise `--log -- GAME` would write a file called "--". */
-    if (option == ':' || (optarg && !strchr(word, '=') && gg_starts_with(optarg, "--")))
-        refuse(argv[0], "a value must follow", word);
-    if (option != '?')
-        return option;
-    if (strcmp(word, "--help") != 0 && strcmp(word, "-h") != 0)
-        refuse(argv[0], word[1] == '-' ? "unknown option" : "options have two dashes, unlike",
-               word);
-    fputs(usage, stdout);
-    exit(EXIT_SUCCESS);
-}
-
-void gg_refuse_operands(int argc, char **argv)
-{
-    if (optind < argc)
-        refuse(argv[0], "unexpected", argv[optind]);
-}
-
-void gg_read_options(int argc, char **argv, const struct option *options, const char *usage,
-                     const char **given)
-{
-    for (int option; (option = gg_next_option(argc, argv, options, usage, false)) >= 0;)
-        given[option] = optarg ? optarg : "";
-    gg_refuse_operands(argc, argv);
-}
 
 void gg_print_json(const json_t *document)
 {

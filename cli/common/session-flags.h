@@ -1,9 +1,12 @@
-/* The flags that `run` and `monitor` share: those of the parts, and --profile. */
+/* The command line of `run` and `monitor`: the session's options, and one of the command's own. */
 #pragma once
 
 #include "monitor/game/session.h"
 
-/* Reads them and the command's `own` into session->flags, up to the first operand, which optind
- * then points to. False, having said why, if one is wrong. */
-bool gg_read_session_flags(struct gg_session *session, int argc, char **argv, const char *synopsis,
-                           const struct gg_option *own, size_t own_count);
+/* Stores the flags in session->flags, and returns the operands. Exits as gg_parse_flags() does.
+ * `own` may be NULL. */
+char **gg_parse_session_flags(struct gg_session *session, const char *synopsis,
+                              const struct gg_option *own, int argc, char **argv);
+/* Checks the values, and prints each error. This is a second step because a value may name a metric
+ * of a later --metric-file. */
+bool gg_check_session_flags(const struct gg_session *session);

@@ -5,6 +5,7 @@
 #include "monitor/modules/modules.h"
 #include "monitor/server/control-client.h"
 
+#include <glib.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,24 +13,29 @@
 
 #define TIMEOUT_MS 5000
 
-static void write_usage(char *usage, size_t size)
+static const char synopsis[] =
+    "usage: gpugauge ctl [OPTION...] ACTION\n\n"
+    "Controls the games of this user's `run`s and `monitor`: all, or those of --game.\n";
+
+static const struct gg_option game_option = {
+    .flag = "game",
+    .argument = "PID|NAME",
+    .help = "only the games with this process id, name or glob"};
+
+/* The help's list of actions. The caller frees it. */
+static char *describe_actions(void)
 {
-    FILE *text = fmemopen(usage, size, "w");
-    if (!text)
-        return;
-    fputs("usage: gpugauge ctl [--game PID|NAME] [--json] ACTION\n\n"
-          "Controls the games of this user's `run`s and `monitor`: all, or those of --game.\n\n",
-          text);
-    fprintf(text, "  %-32s %s\n", "list", "list the attached games");
+    GString *text = g_string_new("Actions:\n");
+    g_string_append_printf(text, "  %-32s %s\n", "list", "list the attached games");
     const struct gg_action *action;
     for (size_t i = 0; (action = gg_action_at(&gg_modules, i)); i++) {
         char form[80];
         snprintf(form, sizeof form, "%s %s", action->name,
                  action->argument ? action->argument : "");
         if (action->help)
-            fprintf(text, "  %-32s %s\n", form, action->help);
+            g_string_append_printf(text, "  %-32s %s\n", form, action->help);
     }
-    fclose(text);
+    return g_string_free(text, false);
 }
 
 static const char *text_of(json_t *object, const char *key)
@@ -140,28 +146,25 @@ static char *join_argument(char **words, int count)
 
 static int run(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"game", required_argument, NULL, 'g'},
-        {"json", no_argument, NULL, 'j'},
-        {0},
-    };
-    char usage[4096] = "";
-    write_usage(usage, sizeof usage);
     const char *choice = NULL;
     bool as_json = false;
-    for (int option; (option = gg_next_option(argc, argv, options, usage, false)) != -1;) {
-        if (option == 'g')
-            choice = optarg;
-        as_json |= option == 'j';
-    }
-    const char *action = optind < argc ? argv[optind] : "list";
+    const struct gg_flag flags[] = {
+        {&game_option, .text = &choice},
+        {&gg_json_option, .given = &as_json},
+        {0},
+    };
+    g_autofree char *actions = describe_actions();
+    char **words =
+        gg_parse_flags(&(struct gg_usage){synopsis, flags, .notes = actions}, argc, argv);
+    const int word_count = (int)g_strv_length(words);
+    const char *action = word_count ? words[0] : "list";
     bool listing = strcmp(action, "list") == 0;
-    if (listing ? optind + 1 < argc : !gg_find_action(&gg_modules, action)) {
+    if (listing ? word_count > 1 : !gg_find_action(&gg_modules, action)) {
         gg_message("ctl: %s",
                    listing ? "list takes no argument; --game chooses" : gpugauge_last_error());
         return GG_EXIT_USAGE;
     }
-    char *argument = join_argument(argv + optind, argc - optind);
+    char *argument = join_argument(words, word_count);
     json_t *result = listing ? gg_control_list(choice, TIMEOUT_MS)
                              : gg_control_act(choice, action, argument, TIMEOUT_MS);
     free(argument);
@@ -174,4 +177,4 @@ static int run(int argc, char **argv)
     return status;
 }
 
-const struct gg_command gg_command_ctl = {"list and control the games being measured", run};
+const struct gg_command gg_command_ctl = {"ctl", "list and control the games being measured", run};

@@ -9,16 +9,24 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const char usage[] =
-    "usage: gpugauge metrics list [--gpu ID] [--set NAME] [--all] [--json] [--root DIR]\n"
-    "                             [--metric-file PATH]\n"
-    "       gpugauge metrics counters\n"
-    "       gpugauge metrics check [PATH...]\n"
-    "       gpugauge metrics import XML\n\n"
-    "  list      the metrics that this GPU offers, and the sets; --all adds the others, with why\n"
-    "  counters  the raw counters that formulas can use\n"
-    "  check     every error in these files or folders, or else in your own metrics folder\n"
-    "  import    turn Intel's XML catalogue into a metric file; see import --help\n";
+static const char synopsis[] = "usage: gpugauge metrics ACTION [OPTION...]\n\n"
+                               "  list      the metrics that a GPU offers, and the sets\n"
+                               "  counters  the raw counters that formulas can use\n"
+                               "  check     every error in metric files\n"
+                               "  import    turn Intel's XML catalogue into a metric file\n\n"
+                               "`gpugauge metrics ACTION --help` lists an action's options.\n";
+static const char list_synopsis[] =
+    "usage: gpugauge metrics list [OPTION...]\n\n"
+    "Lists the metrics that a GPU offers, by default the primary one, and the sets.\n";
+static const char counters_synopsis[] =
+    "usage: gpugauge metrics counters\n\n"
+    "Lists the raw counters that formulas can use, each with its kind and its source.\n";
+static const char check_synopsis[] =
+    "usage: gpugauge metrics check [PATH...]\n\n"
+    "Prints every error in these files or folders, or else in your own metrics folder.\n";
+
+static const struct gg_option all_option = {
+    .flag = "all", .help = "also list the unavailable metrics, with the reason"};
 
 struct listing {
     const char *gpu;
@@ -130,27 +138,18 @@ static bool show(const struct listing *listing, const struct gpugauge_catalog *c
 
 static int list(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"gpu", required_argument, NULL, 'g'},
-        {"set", required_argument, NULL, 's'},
-        {"root", required_argument, NULL, 'r'},
-        {"metric-file", required_argument, NULL, 'f'},
-        {"all", no_argument, NULL, 'a'},
-        {"json", no_argument, NULL, 'j'},
+    struct listing listing = {0};
+    const struct gg_flag flags[] = {
+        {&gg_gpu_option, .text = &listing.gpu},
+        {&gg_set_option, .text = &listing.set},
+        {&all_option, .given = &listing.all},
+        {&gg_json_option, .given = &listing.json},
+        {&gg_root_option, .text = &listing.root},
+        {&gg_metric_file_option, .text = &listing.metric_file},
         {0},
     };
-    struct listing listing = {0};
-    const char **const texts[] = {['g'] = &listing.gpu,
-                                  ['s'] = &listing.set,
-                                  ['r'] = &listing.root,
-                                  ['f'] = &listing.metric_file};
-    for (int option; (option = gg_next_option(argc, argv, options, usage, false)) >= 0;) {
-        listing.all |= option == 'a';
-        listing.json |= option == 'j';
-        if (texts[option])
-            *texts[option] = optarg;
-    }
-    gg_refuse_operands(argc, argv);
+    gg_reject_operands(
+        argv[0], gg_parse_flags(&(struct gg_usage){list_synopsis, .flags = flags}, argc, argv));
     struct gpugauge_catalog *catalog = gg_load_catalog(listing.metric_file);
     bool shown = catalog && show(&listing, catalog);
     gpugauge_catalog_destroy(catalog);
@@ -163,8 +162,8 @@ static int list_counters(int argc, char **argv)
                                         [GG_AMOUNT] = "amount",
                                         [GG_FLAGS] = "flags",
                                         [GG_CONSTANT] = "constant"};
-    gg_next_option(argc, argv, (struct option[]){{0}}, usage, false);
-    gg_refuse_operands(argc, argv);
+    gg_reject_operands(
+        argv[0], gg_parse_flags(&(struct gg_usage){.synopsis = counters_synopsis}, argc, argv));
     const struct gg_source_type *type;
     for (size_t i = 0; (type = gg_source_type_at(i)); i++) {
         for (size_t j = 0; j < type->counter_count; j++)
@@ -176,10 +175,10 @@ static int list_counters(int argc, char **argv)
 
 static int check(int argc, char **argv)
 {
-    gg_next_option(argc, argv, (struct option[]){{0}}, usage, false);
+    char **paths = gg_parse_flags(&(struct gg_usage){.synopsis = check_synopsis}, argc, argv);
     struct gpugauge_catalog *catalog = gpugauge_catalog_create();
     /* The named files may build on the user's own, unless those have problems to hide theirs. */
-    if (catalog && gpugauge_catalog_load_user(catalog) < 0 && optind < argc) {
+    if (catalog && gpugauge_catalog_load_user(catalog) < 0 && *paths) {
         gg_message(
             "your metrics folder has problems, and is left out: see `gpugauge metrics check`");
         gpugauge_catalog_destroy(catalog);
@@ -189,8 +188,8 @@ static int check(int argc, char **argv)
         gg_message("%s", gpugauge_last_error());
         return EXIT_FAILURE;
     }
-    for (int i = optind; i < argc; i++)
-        gpugauge_catalog_load(catalog, argv[i]);
+    while (*paths)
+        gpugauge_catalog_load(catalog, *paths++);
     size_t count = gpugauge_catalog_problem_count(catalog);
     for (size_t i = 0; i < count; i++)
         gg_printf(stderr, "%s\n", gpugauge_catalog_problem_at(catalog, i));
@@ -216,9 +215,10 @@ static int run(int argc, char **argv)
         if (strcmp(argv[1], actions[i].name) == 0)
             return actions[i].run(argc - 1, argv + 1);
     }
-    gg_next_option(argc, argv, (struct option[]){{0}}, usage, true);
-    fputs(usage, stderr);
+    const struct gg_usage usage = {synopsis, .stops_at_operand = true};
+    gg_parse_flags(&usage, argc, argv);
+    gg_print_usage(&usage, stderr);
     return GG_EXIT_USAGE;
 }
 
-const struct gg_command gg_command_metrics = {"list, check and import metrics", run};
+const struct gg_command gg_command_metrics = {"metrics", "list, check and import metrics", run};

@@ -20,10 +20,9 @@ static const char synopsis[] =
     "Serves this user's programs that load our hooks, however they were started, until it is\n"
     "stopped. They load the hooks if they have the variables that --environment prints.\n";
 
-static const struct gg_option options[] = {
-    {"environment", "environment", NULL, "print those variables, for sh or environment.d, and exit",
-     .check = NULL},
-};
+static const struct gg_option environment_option = {
+    "environment", "environment", NULL, "print those variables, for sh or environment.d, and exit",
+    .check = NULL};
 
 static void print_variable(const char *name, const char *value)
 {
@@ -74,10 +73,11 @@ static int serve(struct gg_session *session)
 
 static int run_session(struct gg_session *session, int argc, char **argv)
 {
-    if (!gg_read_session_flags(session, argc, argv, synopsis, options, GG_COUNT(options)))
+    char **operands = gg_parse_session_flags(session, synopsis, &environment_option, argc, argv);
+    if (!gg_check_session_flags(session))
         return GG_EXIT_USAGE;
-    if (optind < argc) {
-        gg_message("monitor: it starts nothing; try gpugauge run -- %s", argv[optind]);
+    if (*operands) {
+        gg_message("monitor: it starts nothing; try gpugauge run -- %s", *operands);
         return GG_EXIT_USAGE;
     }
     if (!gg_settings_switch(&session->settings, "environment", false))
@@ -95,4 +95,5 @@ static int run(int argc, char **argv)
     return status;
 }
 
-const struct gg_command gg_command_monitor = {"serve games that were started some other way", run};
+const struct gg_command gg_command_monitor = {"monitor",
+                                              "serve games that were started some other way", run};

@@ -5,15 +5,13 @@
 
 #include <stdlib.h>
 
-static const char usage[] =
-    "usage: gpugauge probe [--json] [--all] [--root DIR | --replay FILE] [--metric-file PATH]\n\n"
+static const char synopsis[] =
+    "usage: gpugauge probe [OPTION...]\n\n"
     "Describes this machine and each GPU: what can be measured, and why not the rest.\n"
-    "No sleeping GPU is woken.\n\n"
-    "  --json              everything, for programs\n"
-    "  --all               name every metric, however long the list\n"
-    "  --root DIR          read DIR/sys and DIR/proc, and open no device\n"
-    "  --replay FILE       describe the machine on which `gpugauge record` wrote FILE\n"
-    "  --metric-file PATH  load these metrics too\n";
+    "No sleeping GPU is woken.\n";
+
+static const struct gg_option all_option = {.flag = "all",
+                                            .help = "name every metric, however long the list"};
 
 static bool print_json(const struct gg_target *target)
 {
@@ -27,33 +25,25 @@ static bool print_json(const struct gg_target *target)
 
 static int run(int argc, char **argv)
 {
-    enum {
-        JSON,
-        ALL,
-        ROOT,
-        REPLAY,
-        METRIC_FILE,
-        OPTION_COUNT
-    };
-    static const struct option options[] = {
-        {"json", no_argument, NULL, JSON},
-        {"all", no_argument, NULL, ALL},
-        {"root", required_argument, NULL, ROOT},
-        {"replay", required_argument, NULL, REPLAY},
-        {"metric-file", required_argument, NULL, METRIC_FILE},
+    struct gg_target target = {0};
+    bool as_json = false, all = false;
+    const struct gg_flag flags[] = {
+        {&gg_json_option, .given = &as_json},
+        {&all_option, .given = &all},
+        {&gg_root_option, .text = &target.root},
+        {&gg_replay_option, .text = &target.replay},
+        {&gg_metric_file_option, .text = &target.metric_file},
         {0},
     };
-    const char *given[OPTION_COUNT] = {0};
-    gg_read_options(argc, argv, options, usage, given);
-    struct gg_target target = {
-        .root = given[ROOT], .replay = given[REPLAY], .metric_file = given[METRIC_FILE]};
+    gg_reject_operands(argv[0],
+                       gg_parse_flags(&(struct gg_usage){synopsis, .flags = flags}, argc, argv));
     bool is_open = gg_target_open(&target);
-    bool printed = is_open && (given[JSON] ? print_json(&target)
-                                           : gg_probe_print(&target, given[ALL] != NULL));
+    bool printed = is_open && (as_json ? print_json(&target) : gg_probe_print(&target, all));
     if (is_open && !printed)
         gg_message("%s", gpugauge_last_error());
     gg_target_finish(&target);
     return printed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-const struct gg_command gg_command_probe = {"say what this machine can measure, and why not", run};
+const struct gg_command gg_command_probe = {"probe",
+                                            "say what this machine can measure, and why not", run};

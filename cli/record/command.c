@@ -4,13 +4,11 @@
 
 #include <stdlib.h>
 
-static const char usage[] =
+static const char synopsis[] =
     "usage: gpugauge record [OPTION...] FILE\n\n"
-    "Saves the drivers' raw replies for a bug report, without serial numbers or user names: a "
-    "probe\n"
-    "of every GPU, then 50 rows of every metric of one, unless others are chosen. `gpugauge "
-    "probe`\n"
-    "and `gpugauge sample` decode it on any machine with --replay FILE.\n\n" GG_SAMPLING_USAGE;
+    "Saves the drivers' raw replies for a bug report, without serial numbers or user names: a\n"
+    "probe of every GPU, then by default 50 rows of every metric of the primary GPU.\n"
+    "`gpugauge probe` and `gpugauge sample` decode it on any machine with --replay FILE.\n";
 
 static int run(int argc, char **argv)
 {
@@ -18,18 +16,17 @@ static int run(int argc, char **argv)
                                    .count = 50,
                                    .format = GG_NO_ROWS,
                                    .prefers_all = true};
-    if (!gg_sampling_parse(&sampling, argc, argv, usage))
-        return GG_EXIT_USAGE;
-    if (optind != argc - 1 || sampling.target.record) {
+    char **operands = gg_sampling_parse(&sampling, synopsis, argc, argv);
+    if (!operands[0] || operands[1] || sampling.target.record) {
         gg_message("record: name one file to write; see --help");
         return GG_EXIT_USAGE;
     }
-    sampling.target.record = argv[optind];
+    sampling.target.record = operands[0];
     if (!gg_sampling_run(&sampling))
         return EXIT_FAILURE;
-    gg_message("wrote %s", argv[optind]);
+    gg_message("wrote %s", operands[0]);
     return EXIT_SUCCESS;
 }
 
-const struct gg_command gg_command_record = {"save the drivers' raw replies, for a bug report",
-                                             run};
+const struct gg_command gg_command_record = {
+    "record", "save the drivers' raw replies, for a bug report", run};

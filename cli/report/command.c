@@ -7,25 +7,37 @@
 #include "report/capture/capture.h"
 #include "report/print/html.h"
 
+#include <errno.h>
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #define EXIT_OVER_BUDGET 3
 
-static const char usage[] =
+static const char synopsis[] =
     "usage: gpugauge report [OPTION...] LOG...\n"
     "       gpugauge report [--json] [--html FILE] CAPTURE.json\n"
     "\n"
     "Reports on frame logs of gpugauge, MangoHud or PresentMon. Several logs are compared with\n"
-    "the first. Of a frame capture, it ranks the passes and draws by cost.\n"
-    "\n"
-    "  --json            print JSON\n"
-    "  --html FILE       also write a page that works offline\n"
-    "  --baseline LOG    compare with this log; given several times, with their mean\n"
-    "  --fail-if FORMULA exit with status 3 if it is true of a log; may be repeated\n"
-    "  --process NAME    the program or process id to take from a PresentMon log\n"
-    "\n"
+    "the first. Of a frame capture, it ranks the passes and draws by cost.\n";
+
+static const struct gg_option html_option = {
+    .flag = "html", .argument = "FILE", .help = "also write a page that works offline"};
+static const struct gg_option baseline_option = {
+    .flag = "baseline",
+    .argument = "LOG",
+    .help = "compare with this log; given several times, with their mean"};
+static const struct gg_option fail_if_option = {
+    .flag = "fail-if",
+    .argument = "FORMULA",
+    .help = "exit with status 3 if it is true of a log; may be repeated"};
+static const struct gg_option process_option = {
+    .flag = "process",
+    .argument = "NAME",
+    .help = "the program or process id to take from a PresentMon log"};
+
+static const char notes[] =
     "A formula uses figures, and columns with .min, .mean or .max, each also after \"baseline.\":\n"
     "  frames duration_s avg_fps low_1pct_fps low_0_1pct_fps avg_ms min_ms p50_ms p90_ms p95_ms\n"
     "  p99_ms p99_9_ms max_ms stutters stutter_time_pct gpu_limited_pct cpu_limited_pct\n"
@@ -54,14 +66,22 @@ static void add_path(struct request *request, const char *path)
         request->capture = path;
 }
 
-static bool add_budget(struct request *request, const char *text)
+static int parse_baseline(const struct gg_flag *flag, char *path)
 {
-    struct gg_budget *budget = gg_budget_create(text);
-    if (budget)
-        request->budgets[request->budget_count++] = budget;
-    else
-        gg_message("--fail-if '%s': %s", text, gpugauge_last_error());
-    return budget;
+    add_path(flag->context, path);
+    return 0;
+}
+
+static int parse_budget(const struct gg_flag *flag, char *formula)
+{
+    struct request *request = flag->context;
+    struct gg_budget *budget = gg_budget_create(formula);
+    if (!budget) {
+        g_autofree char *cause = g_strdup(gpugauge_last_error());
+        return gg_fail(EINVAL, "'%.200s': %s", formula, cause);
+    }
+    request->budgets[request->budget_count++] = budget;
+    return 0;
 }
 
 /* `report --html a.csv b.csv` must not cost a log. */
@@ -95,30 +115,22 @@ static bool check_request(const struct request *request)
 
 static bool parse_arguments(struct request *request, int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"json", no_argument, NULL, 'j'},           {"html", required_argument, NULL, 'H'},
-        {"baseline", required_argument, NULL, 'b'}, {"fail-if", required_argument, NULL, 'f'},
-        {"process", required_argument, NULL, 'p'},  {0},
+    const struct gg_flag flags[] = {
+        {&gg_json_option, .given = &request->json},
+        {&html_option, .text = &request->html},
+        {&baseline_option, .parse = parse_baseline, .context = request},
+        {&fail_if_option, .parse = parse_budget, .context = request},
+        {&process_option, .text = &request->process},
+        {0},
     };
-    for (int option; (option = gg_next_option(argc, argv, options, usage, false)) != -1;) {
-        if (option == 'j')
-            request->json = true;
-        else if (option == 'H')
-            request->html = optarg;
-        else if (option == 'p')
-            request->process = optarg;
-        else if (option == 'b')
-            add_path(request, optarg);
-        else if (!add_budget(request, optarg))
-            return false;
-    }
+    char **paths = gg_parse_flags(&(struct gg_usage){synopsis, flags, .notes = notes}, argc, argv);
     request->baseline_count = request->path_count;
-    if (optind >= argc) {
+    if (!*paths) {
         gg_message("report: name a log or a capture; see --help");
         return false;
     }
-    while (optind < argc)
-        add_path(request, argv[optind++]);
+    while (*paths)
+        add_path(request, *paths++);
     return check_request(request);
 }
 
@@ -155,11 +167,6 @@ static int fail(void)
     return EXIT_FAILURE;
 }
 
-static void print_json(const json_t *document)
-{
-    gg_print_json(document);
-}
-
 static bool write_page(const struct gg_report *report, json_t *document, const char *path)
 {
     struct gpugauge_catalog *catalog = gg_load_catalog(NULL);
@@ -185,7 +192,7 @@ static int show_report(struct gg_report *report, const struct request *request)
 
     json_t *document = gg_report_json(report), *result;
     if (request->json)
-        print_json(document);
+        gg_print_json(document);
     else
         gg_report_print(report, stdout);
     fflush(stdout);
@@ -238,7 +245,7 @@ static int report_capture(const struct request *request)
                 (!request->html || write_capture_page(capture, request->html));
     json_object_del(json_object_get(capture, "image"), "png");
     if (done && request->json)
-        print_json(capture);
+        gg_print_json(capture);
     else if (done)
         gg_capture_print(capture, stdout);
     json_decref(capture);
@@ -264,4 +271,4 @@ static int run(int argc, char **argv)
 }
 
 const struct gg_command gg_command_report = {
-    "figures, comparisons and pages from logs and captures", run};
+    "report", "figures, comparisons and pages from logs and captures", run};

@@ -17,10 +17,9 @@ static const char synopsis[] =
     "Runs a command, and measures each of its processes that draws. The command's streams and\n"
     "exit status are passed on.\n";
 
-static const struct gg_option options[] = {
-    {"wait", "wait", "TIME", "how long a game may take to start after its launcher exits",
-     .check = gg_check_duration},
-};
+static const struct gg_option wait_option = {
+    "wait", "wait", "TIME", "how long a game may take to start after its launcher exits",
+    .check = gg_check_duration};
 
 /* The command, until it has been started. */
 static char **unstarted_command;
@@ -55,18 +54,17 @@ static char **after_separator(char **argv)
 static int run_session(struct gg_session *session, int argc, char **argv)
 {
     unstarted_command = after_separator(argv);
-    const bool sound =
-        gg_read_session_flags(session, argc, argv, synopsis, options, GG_COUNT(options));
-    unstarted_command = argv + optind;
-    if (!sound)
+    char **command = gg_parse_session_flags(session, synopsis, &wait_option, argc, argv);
+    unstarted_command = command;
+    if (!gg_check_session_flags(session))
         return GG_EXIT_USAGE;
-    if (optind == argc) {
+    if (!*command) {
         gg_message("run: name a command, as in: gpugauge run -- vkcube");
         return GG_EXIT_USAGE;
     }
     if (!gg_session_start(session))
         return GG_EXIT_USAGE;
-    const int status = gg_launch(session, argv + optind);
+    const int status = gg_launch(session, command);
     if (status < 0)
         return EXIT_FAILURE;
     unstarted_command = NULL;
@@ -91,4 +89,5 @@ static int run(int argc, char **argv)
     return gg_run_with_modules(&gg_modules, argc, argv);
 }
 
-const struct gg_command gg_command_run = {"run a game with the HUD, and log its frames", run};
+const struct gg_command gg_command_run = {"run", "run a game with the HUD, and log its frames",
+                                          run};

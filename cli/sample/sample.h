@@ -16,18 +16,8 @@ struct gg_sampling {
     bool prefers_all; /* every metric, not the default set, where none are named */
 };
 
-#define GG_SAMPLING_USAGE                                                                          \
-    "  --gpu ID            a PCI address or DRM node; by default the primary GPU\n"                \
-    "  --set NAME          a set of metrics; `gpugauge metrics list` names them\n"                 \
-    "  --metrics A,B       these metrics: alone, or after those of --set\n"                        \
-    "  --interval TIME     between rows, from 1ms to 1h (100ms)\n"                                 \
-    "  --count N           stop after N rows\n"                                                    \
-    "  --pid PID           the process that the game_* metrics describe\n"                         \
-    "  --root DIR          read DIR/sys and DIR/proc, and open no device\n"                        \
-    "  --metric-file PATH  load these metrics too\n"
-
-/* Changes what the options name, and leaves optind at the first operand. Both say what went
- * wrong.
- */
-bool gg_sampling_parse(struct gg_sampling *sampling, int argc, char **argv, const char *usage);
+/* Overrides the defaults in `sampling` with the flags, and returns the operands. Exits as
+ * gg_parse_flags() does. */
+char **gg_sampling_parse(struct gg_sampling *sampling, const char *synopsis, int argc, char **argv);
+/* Prints the error if it fails. */
 bool gg_sampling_run(struct gg_sampling *sampling);

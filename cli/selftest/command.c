@@ -10,15 +10,11 @@
 #define FORMAT_VERSION 1
 #define EXIT_INCOMPLETE 3
 
-static const char usage[] =
-    "usage: gpugauge selftest [--gpu ID] [--json] [--record FILE] [--metric-file PATH]\n\n"
+static const char synopsis[] =
+    "usage: gpugauge selftest [OPTION...]\n\n"
     "Checks every metric against a known Vulkan load, for ten seconds on each GPU. It needs no\n"
     "display; close games first. It exits with 0 if all pass, 1 if one fails, and 3 if no load\n"
-    "could be applied.\n\n"
-    "  --gpu ID            only this GPU\n"
-    "  --json              everything, for programs\n"
-    "  --record FILE       also save the drivers' raw replies, for a bug report\n"
-    "  --metric-file PATH  load these metrics too\n";
+    "could be applied.\n";
 
 struct selftest {
     struct gg_target target;
@@ -96,31 +92,23 @@ static int conclude(const struct selftest *test)
 
 static int run(int argc, char **argv)
 {
-    enum {
-        GPU,
-        JSON,
-        RECORD,
-        METRIC_FILE,
-        OPTION_COUNT
-    };
-    static const struct option options[] = {
-        {"gpu", required_argument, NULL, GPU},
-        {"json", no_argument, NULL, JSON},
-        {"record", required_argument, NULL, RECORD},
-        {"metric-file", required_argument, NULL, METRIC_FILE},
+    struct selftest test = {0};
+    const char *gpu = NULL;
+    const struct gg_flag flags[] = {
+        {&gg_gpu_option, .text = &gpu},
+        {&gg_json_option, .given = &test.as_json},
+        {&gg_record_option, .text = &test.target.record},
+        {&gg_metric_file_option, .text = &test.target.metric_file},
         {0},
     };
-    const char *given[OPTION_COUNT] = {0};
-    gg_read_options(argc, argv, options, usage, given);
-    struct selftest test = {
-        .target = {.record = given[RECORD], .metric_file = given[METRIC_FILE]},
-        .as_json = given[JSON] != NULL,
-        .results = json_array(),
-    };
-    bool ran = gg_target_open(&test.target) && test_gpus(&test, given[GPU]);
+    gg_reject_operands(argv[0],
+                       gg_parse_flags(&(struct gg_usage){synopsis, .flags = flags}, argc, argv));
+    test.results = json_array();
+    bool ran = gg_target_open(&test.target) && test_gpus(&test, gpu);
     int status = ran ? conclude(&test) : EXIT_FAILURE;
     json_decref(test.results);
     return gg_target_finish(&test.target) ? status : EXIT_FAILURE;
 }
 
-const struct gg_command gg_command_selftest = {"check every metric against a known load", run};
+const struct gg_command gg_command_selftest = {"selftest",
+                                               "check every metric against a known load", run};

@@ -17,14 +17,17 @@
 #define PLAIN_TEXT "text/plain; version=0.0.4; charset=utf-8"
 #define OPENMETRICS "application/openmetrics-text"
 
-static const char usage[] =
+static const char synopsis[] =
     "usage: gpugauge serve [OPTION...]\n"
     "\n"
     "Serves the values of every GPU, its processes and the attached games at /metrics, for\n"
-    "Prometheus. It is read-only, and has no password or encryption.\n"
-    "\n"
-    "  --listen ADDRESS  PORT, HOST:PORT or [IPV6]:PORT (" DEFAULT_HOST ":" DEFAULT_PORT
-    "); port 0 is any free one\n" GG_LIVE_USAGE;
+    "Prometheus. It is read-only, and has no password or encryption.\n";
+
+static const struct gg_option listen_option = {.flag = "listen",
+                                               .argument = "ADDRESS",
+                                               .help =
+                                                   "PORT, HOST:PORT or [IPV6]:PORT (" DEFAULT_HOST
+                                                   ":" DEFAULT_PORT "); port 0 is any free one"};
 
 static struct addrinfo *resolve(const char *address)
 {
@@ -148,23 +151,15 @@ static int serve(struct gg_live *live, int listener)
 
 static int run(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"listen", required_argument, NULL, 'l'}, GG_LIVE_OPTIONS, {0}};
-    struct gg_live_options wanted = {0};
     const char *address = DEFAULT_HOST ":" DEFAULT_PORT;
-    for (int option; (option = gg_next_option(argc, argv, options, usage, false)) != -1;) {
-        if (option == 'l')
-            address = optarg;
-        else if (!gg_live_take_option(&wanted, option))
-            return GG_EXIT_USAGE;
-    }
-    gg_refuse_operands(argc, argv);
+    const struct gg_flag flags[] = {{&listen_option, .text = &address}, {0}};
+    const struct gg_live_options options = gg_live_parse(synopsis, flags, argc, argv);
     signal(SIGPIPE, SIG_IGN);
-    struct gg_live *live = gg_live_create(&wanted);
+    struct gg_live *live = gg_live_create(&options);
     int listener = live ? listen_on(address) : -1;
     int status = listener < 0 ? EXIT_FAILURE : serve(live, listener);
     gg_live_destroy(live);
     return status;
 }
 
-const struct gg_command gg_command_serve = {"live values over HTTP, for Prometheus", run};
+const struct gg_command gg_command_serve = {"serve", "live values over HTTP, for Prometheus", run};

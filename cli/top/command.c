@@ -5,12 +5,11 @@
 
 #include <stdlib.h>
 
-static const char usage[] =
+static const char synopsis[] =
     "usage: gpugauge top [OPTION...]\n"
     "\n"
     "Shows the attached games, every GPU with its processes, and the host, in the terminal.\n"
-    "q quits; the arrows, Page Up and Page Down scroll.\n"
-    "\n" GG_LIVE_USAGE;
+    "q quits; the arrows, Page Up and Page Down scroll.\n";
 
 static void watch(struct gg_live *live)
 {
@@ -25,14 +24,8 @@ static void watch(struct gg_live *live)
 
 static int run(int argc, char **argv)
 {
-    static const struct option options[] = {GG_LIVE_OPTIONS, {0}};
-    struct gg_live_options wanted = {0};
-    for (int option; (option = gg_next_option(argc, argv, options, usage, false)) != -1;) {
-        if (!gg_live_take_option(&wanted, option))
-            return GG_EXIT_USAGE;
-    }
-    gg_refuse_operands(argc, argv);
-    struct gg_live *live = gg_live_create(&wanted);
+    const struct gg_live_options options = gg_live_parse(synopsis, NULL, argc, argv);
+    struct gg_live *live = gg_live_create(&options);
     bool opened = live && gg_screen_open();
     if (opened) {
         watch(live);
@@ -42,4 +35,5 @@ static int run(int argc, char **argv)
     return opened ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-const struct gg_command gg_command_top = {"a live view of GPUs, their processes and games", run};
+const struct gg_command gg_command_top = {"top", "a live view of GPUs, their processes and games",
+                                          run};

@@ -19,6 +19,8 @@ TEST(bash_completes_commands_options_and_the_game)
     CHECK_TEXT(complete("gpugauge ctl scr"), "screenshot\n");
     CHECK_TEXT(complete("gpugauge metrics imp"), "import\n");
     CHECK_TEXT(complete("gpugauge metrics import --out"), "--output\n");
+    CHECK_TEXT(complete("gpugauge metrics list --metric"), "--metric-file\n");
+    CHECK_TEXT(complete("gpugauge ctl --ga"), "--game\n");
     CHECK_TEXT(complete("gpugauge report fra"), "\n");
     CHECK_CONTAINS(complete("gpugauge run -- mkfif"), "mkfifo");
     CHECK_TEXT(complete("gpugauge run -- game --no-hu"), "\n");
@@ -33,6 +35,7 @@ TEST(the_man_page_renders_with_each_commands_options)
     CHECK_CONTAINS(page->out, "gpugauge probe");
     CHECK_CONTAINS(page->out, "--no-hud");
     CHECK_CONTAINS(page->out, "--output");
+    CHECK_CONTAINS(page->out, "usage: gpugauge metrics list");
 }
 
 TEST(help_takes_a_command)

@@ -89,7 +89,6 @@ int fuzz_command(const struct gg_command *command, const char *words)
     FILE *real = stdout;
     free(output);
     stdout = open_memstream(&output, &output_size);
-    optind = 0;
     const int status = command->run(argc, argv);
     fclose(stdout);
     stdout = real;

@@ -4,7 +4,6 @@
 #include "backends/drm/gpu-users.h"
 #include "cli/common/live/autosuspend.h"
 #include "common/base/error.h"
-#include "common/base/number.h"
 #include "common/base/text.h"
 #include "common/tool/json.h"
 #include "monitor/server/control-client.h"
@@ -13,8 +12,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define MIN_INTERVAL (100 * GG_MILLISECOND)
-#define MAX_INTERVAL (300 * GG_SECOND)
 #define FIRST_SNAPSHOT_AFTER (300 * GG_MILLISECOND)
 #define FLUSH_TIMEOUT (100 * GG_MILLISECOND)
 #define GAME_TIMEOUT_MS 200
@@ -39,24 +36,6 @@ struct gg_live {
     size_t subject_count;
     uint64_t interval_ns, previous_ns, due_ns;
 };
-
-bool gg_live_take_option(struct gg_live_options *options, int option)
-{
-    if (option == 'g')
-        options->gpu = optarg;
-    else if (option == 's')
-        options->set = optarg;
-    else if (option == 'm')
-        options->metrics = optarg;
-    else if (option == 'r')
-        options->root = optarg;
-    else if (!gg_parse_duration(optarg, &options->interval_ns) ||
-             options->interval_ns < MIN_INTERVAL || options->interval_ns > MAX_INTERVAL) {
-        gg_message("--interval takes a time from 100ms to 5min, not '%s'", optarg);
-        return false;
-    }
-    return true;
-}
 
 static bool add_wanted(struct gpugauge_sampler *sampler, const struct gg_live_options *options)
 {
@@ -142,11 +121,11 @@ static void stop(int signal_number)
 struct gg_live *gg_live_create(const struct gg_live_options *options)
 {
     struct gg_live *live = calloc(1, sizeof *live);
-    if (!live || !(live->catalog = gg_load_catalog(NULL))) {
+    if (!live || !(live->catalog = gg_load_catalog(options->metric_file))) {
         free(live);
         return NULL;
     }
-    live->interval_ns = options->interval_ns ? options->interval_ns : GG_SECOND;
+    live->interval_ns = options->interval_ns;
     if (!start(live, options)) {
         gg_message("%s", gpugauge_last_error());
         gg_live_destroy(live);

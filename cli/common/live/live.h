@@ -11,24 +11,14 @@ struct gg_live_options {
     const char *gpu;
     const char *set;
     const char *metrics;
+    const char *metric_file;
     uint64_t interval_ns;
 };
 
-/* clang-format off */
-#define GG_LIVE_OPTIONS \
-    {"gpu", required_argument, NULL, 'g'}, {"set", required_argument, NULL, 's'}, \
-    {"metrics", required_argument, NULL, 'm'}, {"interval", required_argument, NULL, 'i'}, \
-    {"root", required_argument, NULL, 'r'}
-/* clang-format on */
-#define GG_LIVE_USAGE                                                                              \
-    "  --gpu ID          this GPU alone\n"                                                         \
-    "  --set NAME        these metrics, in place of the sets default, sensors and memory\n"        \
-    "  --metrics A,B     the same, by name\n"                                                      \
-    "  --interval TIME   the span that each value covers, from 100ms to 5min (1s)\n"               \
-    "  --root DIR        read DIR/sys and DIR/proc; open no device and ask no game\n"
-
-/* Takes one of GG_LIVE_OPTIONS, with `optarg`. Functions that fail have said why. */
-bool gg_live_take_option(struct gg_live_options *options, int option);
+/* Parses the flags that `top` and `serve` share, and the table `own_flags`, which may be NULL.
+ * Exits as gg_parse_flags() does. */
+struct gg_live_options gg_live_parse(const char *synopsis, const struct gg_flag *own_flags,
+                                     int argc, char **argv);
 
 struct gg_live;
 

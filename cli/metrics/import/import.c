@@ -20,12 +20,21 @@
     "# Made by `gpugauge metrics import` from Intel's XML, which is under the MIT licence.\n"
 #define MAX_CHOSEN 64
 
-static const char usage[] =
-    "usage: gpugauge metrics import [--set NAME,...] [--output FILE] XML\n\n"
+static const char synopsis[] =
+    "usage: gpugauge metrics import [OPTION...] XML\n\n"
     "Turns Intel's catalogue of hardware counters for one GPU into a metric file. Its sets can\n"
-    "then be used as `--set oa-render-basic`; `gpugauge metrics list` names them.\n\n"
-    "  --set NAME,...  only these sets, by Intel's names: RenderBasic,ComputeBasic\n"
-    "  --output FILE   in place of ~/.config/gpugauge/metrics/intel-CHIPSET.ini; - prints it\n\n"
+    "then be used as `--set oa-render-basic`; `gpugauge metrics list` names them.\n";
+
+static const struct gg_option set_option = {
+    .flag = "set",
+    .argument = "NAME,...",
+    .help = "only these sets, by Intel's names: RenderBasic,ComputeBasic"};
+static const struct gg_option output_option = {
+    .flag = "output",
+    .argument = "FILE",
+    .help = "in place of ~/.config/gpugauge/metrics/intel-CHIPSET.ini; - prints it"};
+
+static const char notes[] =
     "The files, such as oa-tglgt2.xml, are in the sources of IGT (lib/i915/perf-configs and\n"
     "lib/xe/oa-configs) and of Mesa (src/intel/perf).\n";
 
@@ -136,36 +145,32 @@ static bool deliver(const struct import *import, const char *text, size_t size)
     return true;
 }
 
-static bool read_options(struct import *import, int argc, char **argv)
+static int parse_sets(const struct gg_flag *flag, char *names)
 {
-    static const struct option options[] = {
-        {"set", required_argument, NULL, 's'},
-        {"output", required_argument, NULL, 'o'},
-        {0},
-    };
-    for (int option; (option = gg_next_option(argc, argv, options, usage, false)) != -1;) {
-        if (option == 'o')
-            import->output = optarg;
-        char *rest = optarg;
-        for (char *name; option == 's' && (name = gg_next_item(&rest, ", "));) {
-            if (import->chosen_count == MAX_CHOSEN) {
-                gg_message("--set takes at most %d sets", MAX_CHOSEN);
-                return false;
-            }
-            import->chosen[import->chosen_count++].name = name;
-        }
+    struct import *import = flag->context;
+    for (char *name; (name = gg_next_item(&names, ", "));) {
+        if (import->chosen_count == MAX_CHOSEN)
+            return gg_fail(E2BIG, "takes at most %d sets", MAX_CHOSEN);
+        import->chosen[import->chosen_count++].name = name;
     }
-    import->conversion.path = argv[optind];
-    return optind + 1 == argc;
+    return 0;
 }
 
 int gg_metrics_import(int argc, char **argv)
 {
     struct import import = {0};
-    if (!read_options(&import, argc, argv)) {
-        fputs(usage, stderr);
+    const struct gg_flag flags[] = {
+        {&set_option, .parse = parse_sets, .context = &import},
+        {&output_option, .text = &import.output},
+        {0},
+    };
+    const struct gg_usage usage = {synopsis, flags, .notes = notes};
+    char **operands = gg_parse_flags(&usage, argc, argv);
+    if (!operands[0] || operands[1]) {
+        gg_print_usage(&usage, stderr);
         return GG_EXIT_USAGE;
     }
+    import.conversion.path = operands[0];
     struct gg_conversion *conversion = &import.conversion;
     char *text = NULL;
     size_t size = 0;

@@ -9,8 +9,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-extern const struct gg_command gg_command_probe, gg_command_sample;
-
 FUZZ(gpu_metrics)
 {
     /* Navi 21, Van Gogh, Renoir, Phoenix, Strix Point and MI300 each have rules of their own. */

@@ -6,8 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-extern const struct gg_command gg_command_metrics;
-
 static double fetch(void *turn, size_t input)
 {
     static const double numbers[] = {3, 0, -1.5, NAN, 1e308, -1e19, 64, 5e-324};

@@ -55,9 +55,8 @@ static bool stage_init(struct stage *stage, bool with_hud, struct gg_hello hello
                      "--auto-log", "--capture", "--trigger", "fps < 5", "--no-hud"};
     *stage = (struct stage){.time_ns = gpugauge_now_ns() - 10 * GG_SECOND};
     gg_session_init(&stage->session, "monitor", &gg_modules);
-    optind = 0;
-    EXPECT(gg_read_session_flags(&stage->session, (int)GG_COUNT(flags) - with_hud, flags, "", NULL,
-                                 0));
+    gg_parse_session_flags(&stage->session, "", NULL, (int)GG_COUNT(flags) - with_hud, flags);
+    EXPECT(gg_check_session_flags(&stage->session));
     if (gg_session_start(&stage->session))
         add_link(stage, hello);
     return stage->game;

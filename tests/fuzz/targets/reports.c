@@ -4,8 +4,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-extern const struct gg_command gg_command_report;
-
 static void report(const char *files, bool with_page)
 {
     char words[200];
