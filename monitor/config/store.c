@@ -1,6 +1,6 @@
 #include "monitor/config/store.h"
 
-#include "monitor/game/output.h"
+#include "common/tool/files.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -21,18 +21,6 @@ bool gg_started_by_store(void)
     return false;
 }
 
-bool gg_state_path(const char *name, char path[PATH_MAX])
-{
-    const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
-    const bool has_state = state && state[0] == '/';
-    if ((!has_state && !home) ||
-        snprintf(path, PATH_MAX, "%s%s/gpugauge/%s", has_state ? state : home,
-                 has_state ? "" : "/.local/state", name) >= PATH_MAX)
-        return false;
-    gg_make_parent_folders(path);
-    return true;
-}
-
 static ssize_t write_to_both(void *file, const char *text, size_t size)
 {
     const ssize_t saved = write(*(const int *)file, text, size);
@@ -44,7 +32,7 @@ void gg_save_messages(void)
 {
     static int file;
     char path[PATH_MAX];
-    if (!gg_state_path(MESSAGES_FILE, path))
+    if (gg_state_path(MESSAGES_FILE, path) < 0)
         return;
     file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC | O_NONBLOCK, 0666);
     FILE *both =

@@ -1,9 +1,8 @@
 #include "report/print/html.h"
 
-#include "common/base/error.h"
 #include "common/tool/json.h"
+#include "common/tool/save.h"
 
-#include <errno.h>
 #include <string.h>
 
 /* report/build.mk puts the page together. */
@@ -29,19 +28,13 @@ static int write_escaped(const char *text, size_t size, void *stream)
 
 bool gg_html_write(const char *path, const json_t *document)
 {
-    FILE *stream = fopen(path, "we");
-    if (!stream) {
-        gg_fail(errno, "cannot create %s: %s", path, strerror(errno));
+    struct gg_save save;
+    if (gg_save_begin_named(&save, path) < 0)
         return false;
-    }
     const char *mark = strstr(gg_page, DOCUMENT_MARK);
-    fwrite(gg_page, 1, (size_t)(mark - gg_page), stream);
-    bool written =
-        json_dump_callback(document, write_escaped, stream, JSON_COMPACT | GG_JSON_DIGITS) == 0;
-    fputs(mark + strlen(DOCUMENT_MARK), stream);
-    written &= !ferror(stream);
-    written &= fclose(stream) == 0;
-    if (!written)
-        gg_fail(errno, "cannot write %s: %s", path, strerror(errno));
-    return written;
+    fwrite(gg_page, 1, (size_t)(mark - gg_page), save.stream);
+    const int dumped =
+        json_dump_callback(document, write_escaped, save.stream, JSON_COMPACT | GG_JSON_DIGITS);
+    fputs(mark + strlen(DOCUMENT_MARK), save.stream);
+    return gg_save_commit(&save, dumped == 0) == 0;
 }

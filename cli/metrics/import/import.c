@@ -6,6 +6,8 @@
 #include "common/base/ini.h"
 #include "common/base/path.h"
 #include "common/base/text.h"
+#include "common/tool/files.h"
+#include "common/tool/save.h"
 #include "common/tool/terminal.h"
 #include "counters/catalog/catalog.h"
 
@@ -14,7 +16,6 @@
 #include <stdlib.h>
 #include <strings.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #define HEADING                                                                                    \
     "# Made by `gpugauge metrics import` from Intel's XML, which is under the MIT licence.\n"
@@ -79,15 +80,6 @@ static bool convert_file(struct import *import)
            !gg_fail(EINVAL, "%s holds no usable metric set", conversion->path);
 }
 
-static void make_folders_for(char *path)
-{
-    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(path, 0777);
-        *slash = '/';
-    }
-}
-
 /* Only an earlier import is replaced. */
 static bool may_replace(const char *path)
 {
@@ -102,21 +94,11 @@ static bool may_replace(const char *path)
     return may || !gg_fail(EEXIST, "%s is not from an earlier import, and is left as it is", path);
 }
 
-/* By way of another name, so that a failure leaves the old file whole. */
 static bool save(const char *path, const char *text, size_t size)
 {
-    char partial[PATH_MAX + 32];
-    snprintf(partial, sizeof partial, "%s.%d.partial", path, getpid());
-    if (!may_replace(path))
-        return false;
-    FILE *file = fopen(partial, "wxe");
-    bool written = file && fwrite(text, 1, size, file) == size;
-    if (file && fclose(file) == 0 && written && rename(partial, path) == 0)
-        return true;
-    gg_fail(errno, "cannot write %s: %s", path, strerror(errno));
-    if (file)
-        unlink(partial);
-    return false;
+    struct gg_save file;
+    return may_replace(path) && gg_save_begin_named(&file, path) == 0 &&
+           gg_save_commit(&file, fwrite(text, 1, size, file.stream) == size) == 0;
 }
 
 static bool deliver(const struct import *import, const char *text, size_t size)
@@ -132,7 +114,7 @@ static bool deliver(const struct import *import, const char *text, size_t size)
         snprintf(name, sizeof name, "metrics/intel-%s.ini", conversion->chipset);
         if (!gg_config_path(name, usual, sizeof usual))
             return !gg_fail(ENOENT, "there is no home folder to save in: use --output");
-        make_folders_for(usual);
+        gg_make_parent_folders(usual);
         path = usual;
     }
     if (!save(path, text, size))

@@ -6,12 +6,10 @@
 #include "monitor/modules/capture/picture.h"
 #include "monitor/modules/capture/tree.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-#include <unistd.h>
 
 #define FORMAT_VERSION 1
 
@@ -56,20 +54,15 @@ json_t *gg_capture_describe(const struct gg_game *game, const struct gg_frame *f
                      "notes");
 }
 
-/* Leaves no file unless all of it was written. */
 static int save(const struct gg_game *game, const char *suffix, const void *bytes, size_t size,
                 char path[PATH_MAX])
 {
-    const int descriptor = gg_create_output(game, suffix, path);
-    if (descriptor < 0)
+    struct gg_save file;
+    if (gg_begin_output(game, suffix, &file) < 0 ||
+        gg_save_commit(&file, fwrite(bytes, 1, size, file.stream) == size) < 0)
         return -1;
-    FILE *file = fdopen(descriptor, "w");
-    const bool written = file && fwrite(bytes, 1, size, file) == size;
-    if ((file ? fclose(file) : close(descriptor)) == 0 && written)
-        return 0;
-    const int error = errno;
-    unlink(path);
-    return gg_fail(error, "cannot write %s: %s", path, strerror(error));
+    memcpy(path, file.path, PATH_MAX);
+    return 0;
 }
 
 static int encode_image(const struct gg_capture *sent, struct gg_png *png)

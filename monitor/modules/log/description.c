@@ -1,6 +1,7 @@
 /* FILE.json, beside a log. */
 #include "common/tool/json.h"
 #include "common/tool/message.h"
+#include "common/tool/save.h"
 #include "monitor/modules/log/writer.h"
 
 #include <errno.h>
@@ -255,22 +256,14 @@ static json_t *describe(struct gg_log_writer *log, bool complete)
     return root;
 }
 
-/* By way of a second file, so that a kill or a full disk leaves the earlier one whole. */
-static bool replace_file(const char *path, const json_t *root)
+static int replace_file(const char *path, const json_t *root)
 {
-    char temporary[PATH_MAX + 32];
-    snprintf(temporary, sizeof temporary, "%s.%d.new", path, getpid());
-    FILE *file = fopen(temporary, "wxe");
-    if (!file)
-        return false;
-    bool written =
-        json_dumpf(root, file, JSON_INDENT(2) | GG_JSON_DIGITS) == 0 && fputc('\n', file) != EOF;
-    if (fclose(file) == 0 && written && rename(temporary, path) == 0)
-        return true;
-    int error = errno;
-    unlink(temporary);
-    errno = error;
-    return false;
+    struct gg_save save;
+    if (gg_save_begin_replacing(&save, path) < 0)
+        return -1;
+    const int dumped = json_dumpf(root, save.stream, JSON_INDENT(2) | GG_JSON_DIGITS);
+    fputc('\n', save.stream);
+    return gg_save_commit(&save, dumped == 0);
 }
 
 /* A full disk has no room for a second file. Without its indentation, the last description fits in
@@ -297,7 +290,7 @@ void gg_log_writer_save_description(struct gg_log_writer *log, bool complete)
     char path[PATH_MAX + 8];
     snprintf(path, sizeof path, "%s.json", log->path);
     json_t *root = describe(log, complete);
-    const int error = replace_file(path, root) ? 0 : errno;
+    const int error = replace_file(path, root) < 0 ? errno : 0;
     if (error && !((error == ENOSPC || error == EDQUOT) && overwrite_file(path, root)))
         gg_message("cannot write %s: %s", path, strerror(error));
     json_decref(root);

@@ -1,6 +1,7 @@
 /* When logs start and stop, and what they are called. */
 #include "common/base/error.h"
 #include "common/base/text.h"
+#include "common/tool/files.h"
 #include "common/tool/json.h"
 #include "common/tool/message.h"
 #include "monitor/config/store.h"
@@ -101,7 +102,7 @@ static int create_variant(const char *mark, char path[PATH_MAX])
     char stem[PATH_MAX + 200], suffix[NAME_MAX + 1];
     snprintf(suffix, sizeof suffix, "%s", dot ? dot : "");
     snprintf(stem, sizeof stem, "%.*s%s", (int)(strlen(path) - strlen(suffix)), path, mark);
-    return gg_create_numbered(stem, suffix, path);
+    return gg_create_numbered(stem, suffix, "", path);
 }
 
 /* The first process to draw gets --log's name, and the others run.PROGRAM-PID.csv. A store gives

@@ -1,0 +1,121 @@
+#include "common/tool/save.h"
+
+#include "common/base/error.h"
+#include "common/tool/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define TEMPORARY_SUFFIX ".part"
+
+static int fail_creating(const char *path)
+{
+    return gg_fail(errno, "cannot create %s: %s", path, strerror(errno));
+}
+
+static int fail_writing(const struct gg_save *save, int error)
+{
+    if (*save->temporary)
+        unlink(save->temporary);
+    return gg_fail(error, "cannot write %s: %s", save->path, strerror(error));
+}
+
+static int open_stream(struct gg_save *save, int file)
+{
+    save->stream = fdopen(file, "w");
+    if (save->stream)
+        return 0;
+    close(file);
+    return fail_writing(save, ENOMEM);
+}
+
+int gg_save_begin_replacing(struct gg_save *save, const char *path)
+{
+    *save = (struct gg_save){0};
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (gg_format_path(save->path, "%s", path) < 0 ||
+        gg_format_path(save->temporary, "%s/gpugauge-XXXXXX" TEMPORARY_SUFFIX, folder) < 0)
+        return -1;
+    const int file = g_mkstemp_full(save->temporary, O_WRONLY | O_CLOEXEC, 0666);
+    if (file < 0)
+        return fail_creating(path);
+    struct stat old;
+    if (lstat(path, &old) == 0 && S_ISREG(old.st_mode))
+        fchmod(file, old.st_mode & ACCESSPERMS);
+    return open_stream(save, file);
+}
+
+int gg_save_begin_named(struct gg_save *save, const char *path)
+{
+    /* This also stops at a loop of links, and at a link that the kernel refuses to follow. */
+    if (access(path, W_OK) < 0 && errno != ENOENT)
+        return fail_creating(path);
+    if (gg_is_stream(path)) {
+        *save = (struct gg_save){.stream = fopen(path, "we")};
+        snprintf(save->path, sizeof save->path, "%s", path);
+        return save->stream ? 0 : fail_creating(path);
+    }
+    /* realpath() would fail if the link's target does not exist yet. */
+    g_autofree char *target = g_file_read_link(path, NULL);
+    if (!target)
+        return gg_save_begin_replacing(save, path);
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *relative = g_build_filename(folder, target, NULL);
+    return gg_save_begin_named(save, g_path_is_absolute(target) ? target : relative);
+}
+
+int gg_save_begin_new(struct gg_save *save, const char *stem, const char *suffix)
+{
+    *save = (struct gg_save){.suffix = suffix};
+    const int file = gg_create_numbered(stem, suffix, TEMPORARY_SUFFIX, save->path);
+    if (file < 0)
+        return -1;
+    /* gg_create_numbered() has checked that these fit. */
+    gg_format_path(save->stem, "%s", stem);
+    gg_format_path(save->temporary, "%s" TEMPORARY_SUFFIX, save->path);
+    return open_stream(save, file);
+}
+
+static int rename_without_replacing(struct gg_save *save)
+{
+    while (renameat2(AT_FDCWD, save->temporary, AT_FDCWD, save->path, RENAME_NOREPLACE) < 0) {
+        /* NFS and FUSE lack the flag, but the kernel has then found the name free already. */
+        if (errno != EEXIST)
+            return errno == EINVAL ? rename(save->temporary, save->path) : -1;
+        /* Move to the next free name's temporary file, which reserves that name. */
+        struct gg_save next;
+        if (gg_save_begin_new(&next, save->stem, save->suffix) < 0)
+            return -1;
+        fclose(next.stream);
+        if (rename(save->temporary, next.temporary) < 0)
+            return fail_writing(&next, errno);
+        *save = next;
+    }
+    return 0;
+}
+
+int gg_save_commit(struct gg_save *save, bool complete)
+{
+    const bool written = complete && !ferror(save->stream);
+    const int write_error = errno;
+    if (fclose(save->stream) != 0)
+        return fail_writing(save, errno);
+    if (!written)
+        return fail_writing(save, write_error);
+    if (!*save->temporary)
+        return 0;
+    const int renamed =
+        save->suffix ? rename_without_replacing(save) : rename(save->temporary, save->path);
+    return renamed == 0 ? 0 : fail_writing(save, errno);
+}
+
+void gg_save_cancel(struct gg_save *save)
+{
+    fclose(save->stream);
+    if (*save->temporary)
+        unlink(save->temporary);
+}
