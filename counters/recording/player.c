@@ -2,7 +2,7 @@
 
 #include "common/base/error.h"
 #include "counters/recording/recording.h"
-#include "counters/sampler/sampler.h"
+#include "counters/sampler/internal.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -133,7 +133,7 @@ struct gpugauge_machine *gg_player_create_machine(struct gg_player *player)
 
 bool gg_player_set_up_sampler(struct gg_player *player, struct gpugauge_sampler *sampler)
 {
-    if (!gg_player_enter_section(player, "samples", sampler->gpu))
+    if (!gg_player_enter_section(player, "samples", gg_sampler_get_setup(sampler).gpu))
         return false;
     const struct gg_recording_line *line;
     if ((line = take_line(player, GG_LINE_SETTING, "pid")))
@@ -147,21 +147,14 @@ bool gg_player_set_up_sampler(struct gg_player *player, struct gpugauge_sampler 
 
 int gg_player_start_sampler(struct gpugauge_sampler *sampler)
 {
-    if (gpugauge_sampler_prepare(sampler) < 0)
-        return -1;
-    for (size_t i = 0; i < sampler->type_count; i++) {
-        if (sampler->runners[i])
-            sampler->runners[i]->history.keep_ns = sampler->history_ns;
-    }
-    sampler->phase = GG_SAMPLER_STARTED;
-    return 0;
+    return gg_sampler_start_without_threads(sampler);
 }
 
 static struct gg_runner *find_runner(const struct gpugauge_sampler *sampler, const char *name)
 {
-    for (size_t i = 0; i < sampler->type_count; i++) {
-        struct gg_runner *runner = sampler->runners[i];
-        if (runner && runner->wanted && !runner->source.type->fed &&
+    struct gg_runner *runner;
+    for (size_t i = 0; (runner = gg_sampler_runner_at(sampler, i)); i++) {
+        if (runner->wanted && !runner->source.type->fed &&
             strcmp(runner->source.type->name, name) == 0)
             return runner;
     }

@@ -2,7 +2,7 @@
 
 #include "common/base/error.h"
 #include "counters/recording/format.h"
-#include "counters/sampler/sampler.h"
+#include "counters/sampler/internal.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -171,17 +171,19 @@ int gg_recorder_start_sampler(struct gg_recorder *recorder, struct gpugauge_samp
     if (!recorder)
         return gpugauge_sampler_start(sampler);
     recorder->has_sampler = true;
-    gg_recorder_begin_section(recorder, "samples", sampler->gpu);
-    write_line(recorder,
-               (struct gg_recording_line){GG_LINE_SETTING, "pid", .number = sampler->pid});
+    struct gg_sampler_setup setup = gg_sampler_get_setup(sampler);
+    gg_recorder_begin_section(recorder, "samples", setup.gpu);
+    write_line(recorder, (struct gg_recording_line){GG_LINE_SETTING, "pid", .number = setup.pid});
     write_line(recorder, (struct gg_recording_line){GG_LINE_SETTING, "history",
-                                                    .number = (int64_t)sampler->history_ns});
-    for (size_t i = 0; i < sampler->metric_count; i++)
-        write_setting(recorder, "metric", gpugauge_metric_name(sampler->metrics[i]));
+                                                    .number = (int64_t)setup.history_ns});
+    for (size_t i = 0; i < gpugauge_sampler_metric_count(sampler); i++)
+        write_setting(recorder, "metric",
+                      gpugauge_metric_name(gpugauge_sampler_metric_at(sampler, i)));
     if (gpugauge_sampler_prepare(sampler) < 0)
         return -1;
-    for (size_t i = 0; i < sampler->type_count; i++) {
-        if (sampler->runners[i] && !add_proxy(recorder, sampler->runners[i]))
+    struct gg_runner *runner;
+    for (size_t i = 0; (runner = gg_sampler_runner_at(sampler, i)); i++) {
+        if (!add_proxy(recorder, runner))
             return gg_fail_memory();
     }
     return gpugauge_sampler_start(sampler);

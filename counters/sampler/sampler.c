@@ -2,6 +2,7 @@
 
 #include "backends/backends.h"
 #include "common/base/error.h"
+#include "counters/sampler/internal.h"
 
 #include <errno.h>
 #include <math.h>
@@ -150,6 +151,30 @@ int gpugauge_sampler_start(struct gpugauge_sampler *sampler)
     }
     sampler->phase = GG_SAMPLER_STARTED;
     return 0;
+}
+
+int gg_sampler_start_without_threads(struct gpugauge_sampler *sampler)
+{
+    if (gpugauge_sampler_prepare(sampler) < 0)
+        return -1;
+    FOR_EACH_RUNNER (runner, sampler)
+        runner->history.keep_ns = sampler->history_ns;
+    sampler->phase = GG_SAMPLER_STARTED;
+    return 0;
+}
+
+struct gg_sampler_setup gg_sampler_get_setup(const struct gpugauge_sampler *sampler)
+{
+    return (struct gg_sampler_setup){sampler->gpu, sampler->pid, sampler->history_ns};
+}
+
+struct gg_runner *gg_sampler_runner_at(const struct gpugauge_sampler *sampler, size_t index)
+{
+    FOR_EACH_RUNNER (runner, sampler) {
+        if (index-- == 0)
+            return runner;
+    }
+    return NULL;
 }
 
 size_t gpugauge_sampler_metric_count(const struct gpugauge_sampler *sampler)
