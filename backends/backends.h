@@ -5,3 +5,7 @@
 
 /* Counts through the sources of every backend. NULL past the end. */
 const struct gg_source_type *gg_source_type_at(size_t index);
+/* Whether any source has a counter of this name. */
+bool gg_counter_exists(const char *name);
+/* Whether the source of this name is fed with a game's frames. `name` may be NULL. */
+bool gg_source_is_fed(const char *name);

@@ -2,7 +2,6 @@
 #include "cli/selftest/rules.h"
 
 #include "backends/backends.h"
-#include "backends/core/source.h"
 #include "common/base/text.h"
 
 #include <math.h>
@@ -227,16 +226,6 @@ static void apply(struct gg_finding *finding, const struct gg_trial *trial, size
         check_following(finding, trial, index, rule->expectation == FOLLOWS_CPU);
 }
 
-static bool is_fed_by_a_game(const char *source)
-{
-    const struct gg_source_type *type;
-    for (size_t i = 0; source && (type = gg_source_type_at(i)); i++) {
-        if (type->fed && strcmp(type->name, source) == 0)
-            return true;
-    }
-    return false;
-}
-
 static void explain_absence(struct gg_finding *finding, const struct gg_trial *trial, size_t index)
 {
     const struct gpugauge_value *described = &trial->described[index];
@@ -245,7 +234,7 @@ static void explain_absence(struct gg_finding *finding, const struct gg_trial *t
     bool is_missing = value->status == GPUGAUGE_GAP || value->status == GPUGAUGE_NOT_SAMPLED;
     if (!was_promised)
         value = described;
-    if (is_fed_by_a_game(described->source))
+    if (gg_source_is_fed(described->source))
         find(finding, GG_UNSUPPORTED, "it is measured on a game's frames");
     else if (value->status == GPUGAUGE_FAILED || (was_promised && is_missing))
         find(finding, GG_FAIL, "no value: %s", value->reason);

@@ -1,7 +1,8 @@
 #include "cli/serve/openmetrics.h"
 
 #include "cli/common/live/live.h"
-#include "counters/catalog/catalog.h"
+#include "common/base/text.h"
+#include "counters/catalog/metric.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -70,8 +71,9 @@ static double name_family(char name[NAME_SIZE], const char *prefix, const char *
 static void add_words(struct page *page, const char *name, const char *help, json_t *labels,
                       const struct gpugauge_metric *metric, uint64_t mask)
 {
-    for (unsigned bit = 0; bit < metric->word_count; bit++)
-        add_sample(page, name, help, labels, json_pack("{ss}", "word", metric->words[bit]),
+    const char *word;
+    for (unsigned bit = 0; (word = gg_metric_word_at(metric, bit)); bit++)
+        add_sample(page, name, help, labels, json_pack("{ss}", "word", word),
                    (double)(mask >> bit & 1));
 }
 

@@ -4,8 +4,8 @@
 #include "backends/core/source.h"
 #include "common/base/text.h"
 #include "common/formula/formula.h"
+#include "counters/catalog/metric.h"
 
-#define GG_METRIC_FILE_VERSION 1
 #define GG_NAME_MAX_LENGTH 127
 #define GG_METRIC_MAX_NESTING 32
 #define GG_METRIC_MAX_WORDS 52 /* the bits that a double holds */

@@ -1,4 +1,6 @@
 /* The objects that a catalog holds: metrics, sets and configs. */
+#include "counters/catalog/metric.h"
+
 #include "common/base/number.h"
 #include "common/base/text.h"
 #include "counters/catalog/catalog.h"
@@ -84,6 +86,11 @@ const char *gpugauge_metric_description(const struct gpugauge_metric *metric)
 bool gpugauge_metric_has_words(const struct gpugauge_metric *metric)
 {
     return metric->word_count > 0;
+}
+
+const char *gg_metric_word_at(const struct gpugauge_metric *metric, size_t bit)
+{
+    return bit < metric->word_count ? metric->words[bit] : NULL;
 }
 
 char *gpugauge_metric_format(const struct gpugauge_metric *metric, double number, char *text,

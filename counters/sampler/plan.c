@@ -73,16 +73,6 @@ static bool may_become_available(const struct gg_absence *absence,
     return gg_absence_is_transient(absence) || (absence == &gg_needs_game && value->source);
 }
 
-static bool is_fed(const struct gpugauge_sampler *sampler, const struct gpugauge_value *value)
-{
-    for (size_t i = 0; i < sampler->type_count; i++) {
-        const struct gg_runner *runner = sampler->runners[i];
-        if (runner && runner->source.type->fed && runner->source.type->name == value->source)
-            return true;
-    }
-    return false;
-}
-
 static void choose_alternatives(struct gpugauge_sampler *sampler,
                                 const struct gpugauge_metric *metric)
 {
@@ -118,7 +108,7 @@ static void choose_alternatives(struct gpugauge_sampler *sampler,
         if (!may_become_available(absence, &value))
             state->ruled_out[i] = absence;
         /* An earlier metric may turn out to have taken the hardware for another config. */
-        is_certain = !absence && !is_fed(sampler, &value) && !alternative->config;
+        is_certain = !absence && !gg_source_is_fed(value.source) && !alternative->config;
     }
 }
 

@@ -1,7 +1,6 @@
 #include "cli/metrics/import/equation.h"
 
 #include "backends/backends.h"
-#include "backends/core/source.h"
 #include "common/base/error.h"
 #include "common/base/number.h"
 #include "common/base/text.h"
@@ -167,18 +166,6 @@ static bool apply(const struct operation *operation, struct term *left, struct t
            (rounding != CUTS_RESULT || cut(left));
 }
 
-static bool is_counter(const char *name)
-{
-    const struct gg_source_type *type;
-    for (size_t index = 0; (type = gg_source_type_at(index)); index++) {
-        for (size_t i = 0; i < type->counter_count; i++) {
-            if (strcmp(type->counters[i].name, name) == 0)
-                return true;
-        }
-    }
-    return false;
-}
-
 static bool read_bank(struct term *bank, const struct term *index)
 {
     size_t i = 0;
@@ -189,7 +176,8 @@ static bool read_bank(struct term *bank, const struct term *index)
     bank->is_bank = false;
     return write_term(bank, ATOM, "%s%s", banks[i].counter,
                       banks[i].has_index ? index->text : "") &&
-           (is_counter(bank->text) || FAIL("no report has %s %.20s", banks[i].name, index->text));
+           (gg_counter_exists(bank->text) ||
+            FAIL("no report has %s %.20s", banks[i].name, index->text));
 }
 
 /* Reads PREFIX and a number of up to two digits, and steps past them. */

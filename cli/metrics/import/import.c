@@ -9,7 +9,7 @@
 #include "common/tool/files.h"
 #include "common/tool/save.h"
 #include "common/tool/terminal.h"
-#include "counters/catalog/catalog.h"
+#include "counters/catalog/metric.h"
 
 #include <errno.h>
 #include <limits.h>
