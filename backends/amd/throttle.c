@@ -1,16 +1,10 @@
+#include "backends/core/throttle.h"
 #include "backends/amd/table.h"
 
 #include <math.h>
 
-/* The words of throttle_reasons. A limit on the CPU cores alone is not the GPU's reason. */
-enum {
-    CPU_ONLY = 0,
-    POWER = 1,
-    THERMAL = 2,
-    CURRENT = 4,
-    OTHER = 16
-};
-
+/* A limit on the CPU cores alone is no throttle reason of the GPU. */
+#define CPU_ONLY 0
 #define NEAR_LIMIT_C 10
 #define MIN_HOTSPOT_LIMIT_C 100
 
@@ -18,14 +12,22 @@ enum {
 static const struct {
     uint8_t first, count, reason;
 } groups[] = {
-    {GG_AMD_PPT, 4, POWER},           {GG_AMD_SPL, 1, POWER},
-    {GG_AMD_FAST_PPT, 1, POWER},      {GG_AMD_SLOW_PPT, 2, POWER},
-    {GG_AMD_TDC_GFX, 5, CURRENT},     {GG_AMD_EDC_GFX, 2, CURRENT},
-    {GG_AMD_EDC_CPU, 1, CPU_ONLY},    {GG_AMD_HOT_GPU, 1, THERMAL},
-    {GG_AMD_HOT_CPU, 1, CPU_ONLY},    {GG_AMD_HOT_MEMORY, 1, THERMAL},
-    {GG_AMD_HOT_EDGE, 1, THERMAL},    {GG_AMD_HOT_SPOT, 1, THERMAL},
-    {GG_AMD_HOT_SOC, 1, THERMAL},     {GG_AMD_HOT_REGULATOR, 8, THERMAL},
-    {GG_AMD_PROCHOT_CPU, 2, THERMAL}, {GG_AMD_PPM, 2, OTHER},
+    {GG_AMD_PPT, 4, GG_THROTTLE_POWER},
+    {GG_AMD_SPL, 1, GG_THROTTLE_POWER},
+    {GG_AMD_FAST_PPT, 1, GG_THROTTLE_POWER},
+    {GG_AMD_SLOW_PPT, 2, GG_THROTTLE_POWER},
+    {GG_AMD_TDC_GFX, 5, GG_THROTTLE_CURRENT},
+    {GG_AMD_EDC_GFX, 2, GG_THROTTLE_CURRENT},
+    {GG_AMD_EDC_CPU, 1, CPU_ONLY},
+    {GG_AMD_HOT_GPU, 1, GG_THROTTLE_THERMAL},
+    {GG_AMD_HOT_CPU, 1, CPU_ONLY},
+    {GG_AMD_HOT_MEMORY, 1, GG_THROTTLE_THERMAL},
+    {GG_AMD_HOT_EDGE, 1, GG_THROTTLE_THERMAL},
+    {GG_AMD_HOT_SPOT, 1, GG_THROTTLE_THERMAL},
+    {GG_AMD_HOT_SOC, 1, GG_THROTTLE_THERMAL},
+    {GG_AMD_HOT_REGULATOR, 8, GG_THROTTLE_THERMAL},
+    {GG_AMD_PROCHOT_CPU, 2, GG_THROTTLE_THERMAL},
+    {GG_AMD_PPM, 2, GG_THROTTLE_OTHER},
 };
 
 /* The bits of an APU's own throttle word. */
@@ -79,7 +81,7 @@ void gg_amd_decode_throttling(struct gg_amd_table *table, const struct gg_amd_ta
     }
     if (throttlers) {
         words |= 1U << (GG_COUNT(groups) - 1);
-        reasons |= OTHER;
+        reasons |= GG_THROTTLE_OTHER;
     }
     table->values[GG_AMD_THROTTLERS] = words;
     table->values[GG_AMD_THROTTLE_REASONS] = reasons;

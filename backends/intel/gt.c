@@ -1,4 +1,5 @@
 /* Clocks, sleep and throttling of the graphics and media cores, from sysfs. No privilege needed. */
+#include "backends/core/throttle.h"
 #include "backends/intel/sources.h"
 
 #include <errno.h>
@@ -53,26 +54,18 @@ static const struct sysfs_layout {
      NULL},
 };
 
-/* The bits of throttle_reasons. */
-enum {
-    POWER = 1,
-    THERMAL = 2,
-    CURRENT = 4,
-    OTHER = 16
-};
-
 static const struct {
     const char *name;
     unsigned bit;
 } reasons[] = {
-    {"pl1", POWER},
-    {"pl2", POWER},
-    {"pl4", POWER},
-    {"thermal", THERMAL},
-    {"prochot", THERMAL},
-    {"ratl", THERMAL},
-    {"vr_thermalert", THERMAL},
-    {"vr_tdc", CURRENT},
+    {"pl1", GG_THROTTLE_POWER},
+    {"pl2", GG_THROTTLE_POWER},
+    {"pl4", GG_THROTTLE_POWER},
+    {"thermal", GG_THROTTLE_THERMAL},
+    {"prochot", GG_THROTTLE_THERMAL},
+    {"ratl", GG_THROTTLE_THERMAL},
+    {"vr_thermalert", GG_THROTTLE_THERMAL},
+    {"vr_tdc", GG_THROTTLE_CURRENT},
 };
 
 struct gt_state {
@@ -166,7 +159,7 @@ static unsigned read_reasons(struct gg_source *source, const struct sysfs_layout
         if (read_file(source, layout->reason_prefix, reasons[i].name, &active) && active)
             bits |= reasons[i].bit;
     }
-    return bits ? bits : OTHER;
+    return bits ? bits : GG_THROTTLE_OTHER;
 }
 
 static void read_gt(struct gg_source *source)

@@ -1,5 +1,6 @@
 #include "backends/core/pcie.h"
 #include "common/base/number.h"
+#include "common/base/text.h"
 #include "counters/machine/facts.h"
 
 #include <ctype.h>
@@ -32,9 +33,7 @@ static void add_ids(struct gpugauge_facts *facts, const struct gpugauge_gpu *gpu
         gg_io_read(io, uevent, sizeof uevent, "%s/uevent", gpu->device_path) < 0 ||
         !gg_find_field(uevent, "PCI_SUBSYS_ID", text, sizeof text))
         text[0] = '\0';
-    for (char *letter = text; *letter; letter++)
-        *letter = (char)tolower((unsigned char)*letter);
-    gg_facts_add_text(facts, "pci_subsystem_id", "PCI subsystem", text);
+    gg_facts_add_text(facts, "pci_subsystem_id", "PCI subsystem", gg_lower(text));
 
     snprintf(text, sizeof text, "0x%02x", gpu->revision);
     gg_facts_add_text(facts, "pci_revision", "PCI revision", gpu->has_revision ? text : NULL);
