@@ -5,6 +5,10 @@ SONAME := libgpugauge.so.0
 LIST_FLAGS += -DGG_METRIC_FILES='$(call as_x_macro,$(wildcard metrics/*.ini))'
 $(BUILD)/obj/counters/catalog/shipped.o: metrics $(wildcard metrics/*.ini)
 
+# For amdgpu.ids. Distributions agree on /usr, so a bundle built on one finds the file on the others.
+LIBDRM_PREFIX := $(shell pkg-config --variable=prefix libdrm 2>/dev/null)
+LIST_FLAGS += -DGG_LIBDRM_PREFIX='"$(LIBDRM_PREFIX)"'
+
 all: $(BUILD)/lib/libgpugauge.so $(BUILD)/lib/libgpugauge.a
 
 $(BUILD)/lib/$(SONAME): $(LIBRARY_OBJECTS) counters/libgpugauge.map

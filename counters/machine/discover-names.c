@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define AMD_NAMES "/usr/share/libdrm/amdgpu.ids"
+#define AMD_NAMES GG_LIBDRM_PREFIX "/share/libdrm/amdgpu.ids"
 
 /* libdrm knows the product where pci.ids knows only the family: it goes by revision too. */
 static bool name_from_libdrm(struct gpugauge_gpu *gpu)
