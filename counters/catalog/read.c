@@ -2,6 +2,7 @@
 #include "common/base/array.h"
 #include "common/base/ini.h"
 #include "common/base/number.h"
+#include "common/base/text.h"
 #include "counters/catalog/catalog.h"
 
 #include <stdio.h>
@@ -112,7 +113,7 @@ static void read_words(struct metric_file_reader *reader, char *value)
     struct gpugauge_metric *metric = reader->metric;
     gg_metric_clear_words(metric);
     metric->words = check_allocation(reader, calloc(GG_METRIC_MAX_WORDS, sizeof *metric->words));
-    for (char *word; metric->words && (word = strtok_r(value, LIST_SEPARATORS, &value));) {
+    for (char *word; metric->words && (word = gg_next_item(&value, LIST_SEPARATORS));) {
         bool fits = metric->word_count < GG_METRIC_MAX_WORDS;
         if (!fits)
             REPORT(reader, "more than the limit of %d words", GG_METRIC_MAX_WORDS);
@@ -176,7 +177,7 @@ static void read_formula(struct metric_file_reader *reader, char *value)
 static void add_members(struct metric_file_reader *reader, char *value, bool optional)
 {
     struct gpugauge_set *set = reader->set;
-    for (char *name; (name = strtok_r(value, LIST_SEPARATORS, &value));) {
+    for (char *name; (name = gg_next_item(&value, LIST_SEPARATORS));) {
         struct gg_member *members =
             check_allocation(reader, gg_grow(set->members, set->member_count, sizeof *members));
         if (!members)
