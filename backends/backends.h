@@ -3,7 +3,7 @@
 
 #include "backends/core/source.h"
 
-/* Counts through the sources of every backend. NULL past the end. */
+/* Iterates over the sources of every backend. NULL past the end. */
 const struct gg_source_type *gg_source_type_at(size_t index);
 /* Whether any source has a counter of this name. */
 bool gg_counter_exists(const char *name);

@@ -1,23 +1,19 @@
-/* Marks a program's tasks and frames for gpugauge's logs, triggers and traces.
- *
- * Copy this file into your project: there is nothing to link. Without gpugauge a call costs a load
- * and a branch. With GPUGAUGE_NO_MARKERS defined, or on another system, it costs nothing.
- *
- * Any thread may call these, but no signal handler. They keep errno. A name is copied, and cut to
- * 127 bytes; a program may use 32766 different ones. */
+/* Any thread may call these functions, but a signal handler may not. They preserve errno. A name is
+ * copied, and cut to 127 bytes; a program may use 32766 different names. */
 #ifndef GPUGAUGE_MARKERS_H
 #define GPUGAUGE_MARKERS_H
 
-/* A task of this thread. Tasks nest, and an end belongs to the innermost. */
+/* Begins and ends a task on this thread. Tasks nest, and an end closes the innermost. */
 static inline void gpugauge_mark_begin(const char *name);
 static inline void gpugauge_mark_end(void);
-/* Something that took no time. */
+/* An event without duration. */
 static inline void gpugauge_mark_instant(const char *name);
-/* A number, which holds until the next of that name. */
+/* Sets a named value, which holds until it is set again. */
 static inline void gpugauge_mark_counter(const char *name, double value);
 /* Names this thread. */
 static inline void gpugauge_mark_thread(const char *name);
-/* Ends a frame and begins the next. In a program that never presents, each is a row of the log. */
+/* Ends a frame and begins the next. In a program that never presents, these frames are the log's
+ * rows. */
 static inline void gpugauge_mark_frame(void);
 
 #ifdef __cplusplus
@@ -61,7 +57,7 @@ struct gpugauge_mark_calls {
 extern "C" {
 #endif
 
-/* One of each for a whole executable or library. */
+/* Weak and hidden, so that each executable or library has one copy of these variables. */
 extern __attribute__((weak, visibility("hidden"))) int gpugauge_mark_absent;
 extern __attribute__((weak, visibility("hidden"))) struct gpugauge_mark_calls *gpugauge_mark_found;
 int gpugauge_mark_absent;                        /* NOLINT(misc-definitions-in-headers) */
@@ -76,7 +72,8 @@ __attribute__((cold, noinline, unused)) static struct gpugauge_mark_calls *gpuga
     const int saved_errno = errno;
     const char *path = getenv(sizeof(void *) == 8 ? "GPUGAUGE_MARKERS64" : "GPUGAUGE_MARKERS32");
     struct gpugauge_mark_calls *calls = __atomic_load_n(&gpugauge_mark_found, __ATOMIC_ACQUIRE);
-    /* A set-uid program must not load what its caller names, nor a static one a second libc. */
+    /* A set-uid program must not load a library named by its caller, and a statically linked
+     * program must not load a second libc. */
     if (path && *path && !getauxval(AT_SECURE) && getauxval(AT_BASE) && gpugauge_mark_dlopen &&
         gpugauge_mark_dlsym) {
         void *library = gpugauge_mark_dlopen(path, RTLD_NOW);

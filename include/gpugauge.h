@@ -41,7 +41,7 @@ uint64_t gpugauge_now_ns(void);
 enum gpugauge_status {
     GPUGAUGE_OK = 0,
     GPUGAUGE_UNSUPPORTED = 1,    /* no such hardware, or the driver does not report it */
-    GPUGAUGE_DRIVER_TOO_OLD = 2, /* or its library is missing or mismatched */
+    GPUGAUGE_DRIVER_TOO_OLD = 2, /* or the driver's library is missing or mismatched */
     GPUGAUGE_PERMISSION = 3,
     GPUGAUGE_IN_USE = 4, /* by another program */
     GPUGAUGE_ASLEEP = 5,
@@ -56,13 +56,13 @@ enum gpugauge_method {
     GPUGAUGE_CONSTANT = 0, /* a property of the hardware */
     GPUGAUGE_COUNTED = 1,  /* counted within the span */
     GPUGAUGE_SAMPLED = 2,  /* the mean of `samples` instants within the span */
-    GPUGAUGE_HELD = 3,     /* from a slower sensor, which stands for `window_ns` */
+    GPUGAUGE_HELD = 3,     /* from a slower sensor, whose reading covers `window_ns` */
 };
 
 /* A number, or why there is none. The strings live as long as the sampler. */
 struct gpugauge_value {
     double number;      /* NaN unless status is GPUGAUGE_OK */
-    uint64_t window_ns; /* the time that the number stands for */
+    uint64_t window_ns; /* the length of time that the number covers */
     uint32_t samples;
     uint16_t status;      /* enum gpugauge_status */
     uint16_t method;      /* enum gpugauge_method */
@@ -74,7 +74,7 @@ struct gpugauge_value {
     uint64_t reserved[2];
 };
 
-/* One word for programs ("permission"), and a few for people ("no permission"). */
+/* A status as an identifier ("permission"), and as text for people ("no permission"). */
 const char *gpugauge_status_name(enum gpugauge_status status);
 const char *gpugauge_status_summary(enum gpugauge_status status);
 const char *gpugauge_method_name(enum gpugauge_method method);
@@ -99,10 +99,10 @@ const char *gpugauge_gpu_id(const struct gpugauge_gpu *gpu);
 const char *gpugauge_gpu_name(const struct gpugauge_gpu *gpu);
 /* NULL when no kernel driver is bound. */
 const char *gpugauge_gpu_driver(const struct gpugauge_gpu *gpu);
-/* Why no vendor counter can be read from it now, or NULL if some can. */
+/* Why no vendor counter can be read from the GPU now, or NULL if some can. */
 const char *gpugauge_gpu_unsupported_reason(const struct gpugauge_gpu *gpu);
 
-/* Facts: a description of the system or of a GPU, read when asked. The caller destroys it. */
+/* Facts: a list of keys and values that describe the system or a GPU. The caller destroys it. */
 struct gpugauge_facts *gpugauge_machine_read_facts(const struct gpugauge_machine *machine);
 struct gpugauge_facts *gpugauge_gpu_read_facts(const struct gpugauge_gpu *gpu);
 void gpugauge_facts_destroy(struct gpugauge_facts *facts);
@@ -120,8 +120,8 @@ double gpugauge_facts_number(const struct gpugauge_facts *facts, size_t index);
 struct gpugauge_catalog *gpugauge_catalog_create(void);
 /* Destroy its samplers first. */
 void gpugauge_catalog_destroy(struct gpugauge_catalog *catalog);
-/* These three return -1 if they found problems; all that is sound is loaded all the same. Handles
- * taken from the catalog earlier are void afterwards. `path` is a file or a folder of *.ini. */
+/* These three return -1 if they found problems, but still load every valid definition. They
+ * invalidate handles taken from the catalog earlier. `path` is a file or a folder of *.ini. */
 int gpugauge_catalog_load(struct gpugauge_catalog *catalog, const char *path);
 /* Loads $XDG_CONFIG_HOME/gpugauge/metrics, if it exists. */
 int gpugauge_catalog_load_user(struct gpugauge_catalog *catalog);
@@ -148,7 +148,7 @@ const char *gpugauge_metric_name(const struct gpugauge_metric *metric);
 const char *gpugauge_metric_label(const struct gpugauge_metric *metric);
 const char *gpugauge_metric_unit(const struct gpugauge_metric *metric);
 const char *gpugauge_metric_description(const struct gpugauge_metric *metric);
-/* True if its number is a bit mask that stands for words, as throttle reasons do. */
+/* True if the metric's number is a bit mask whose bits have names, as with throttle reasons. */
 bool gpugauge_metric_has_words(const struct gpugauge_metric *metric);
 /* Writes a number as logs show it, whatever the locale: "12.5", "power+thermal", "none", or ""
  * for NaN. Returns `text`. */
@@ -193,21 +193,22 @@ int gpugauge_sampler_describe(struct gpugauge_sampler *sampler, size_t index,
 
 /* Reading a sampler. `values` has room for gpugauge_sampler_metric_count() entries. */
 
-/* The metrics over a span within the history. It never waits for a source: let the span end at
- * gpugauge_sampler_settled_ns(), or take the time and then flush. */
+/* Evaluates the metrics over a span within the history. It never waits for a source, so either end
+ * the span at gpugauge_sampler_settled_ns(), or note the end time, flush, and then read. */
 int gpugauge_sampler_read(struct gpugauge_sampler *sampler, uint64_t begin_ns, uint64_t end_ns,
                           struct gpugauge_value *values);
 /* Spans that end by this time have all their samples. An overdue source is not waited for. */
 uint64_t gpugauge_sampler_settled_ns(struct gpugauge_sampler *sampler);
 /* Asks the sources to read now, and waits until they have, or for `timeout_ns`. */
 void gpugauge_sampler_flush(struct gpugauge_sampler *sampler, uint64_t timeout_ns);
-/* While idle, sources that would keep the GPU awake are left alone. */
+/* While idle, sources that would keep the GPU awake are not read. */
 void gpugauge_sampler_set_idle(struct gpugauge_sampler *sampler, bool idle);
 
 /* Ends a frame and begins the next. */
 void gpugauge_sampler_mark_frame(struct gpugauge_sampler *sampler);
-/* Takes the oldest marked frame whose samples are all in, and returns its number, counting from 0;
- * -1 if there is none yet. Frames that wait for more than 4096 others are passed over. */
+/* Reads and removes the oldest marked frame whose samples are complete. Returns its number,
+ * counting from 0, or -1 if there is none yet. When more than 4096 frames wait, the oldest are
+ * dropped. */
 int64_t gpugauge_sampler_next_frame(struct gpugauge_sampler *sampler,
                                     struct gpugauge_value *values);
 
@@ -215,11 +216,12 @@ int64_t gpugauge_sampler_next_frame(struct gpugauge_sampler *sampler,
 
 /* The slot of a fed counter, or -1 if none of the sampler's metrics uses it. */
 int gpugauge_sampler_feed_slot(const struct gpugauge_sampler *sampler, const char *counter);
-/* These two stage a counter of the next frame, and ignore slot -1. */
+/* These two set a counter for the next fed frame, and ignore slot -1. */
 void gpugauge_sampler_feed_number(struct gpugauge_sampler *sampler, int slot, double number);
 void gpugauge_sampler_feed_absence(struct gpugauge_sampler *sampler, int slot,
                                    enum gpugauge_status status, const char *reason);
-/* Adds the staged frame, in place of gpugauge_sampler_mark_frame(). Frames come in order. */
+/* Adds a frame with the counters set above, in place of gpugauge_sampler_mark_frame(). Feed frames
+ * in order. */
 void gpugauge_sampler_feed_frame(struct gpugauge_sampler *sampler, uint64_t begin_ns,
                                  uint64_t end_ns);
 

@@ -80,7 +80,8 @@ static const struct busy_bit {
     {COMMAND_DMA, CP_STAT, 22, GFX6, GFX12},             /* DMA */
 };
 
-/* Family 143 is both RDNA1 and RDNA2. Where nothing tells them apart, their common bits serve. */
+/* Family 143 is both RDNA1 and RDNA2. If the minor version is unknown, only their common bits are
+ * used. */
 static const struct {
     uint32_t family;
     unsigned generation;
@@ -128,7 +129,8 @@ static unsigned amdgpu_generation(struct gg_source *source)
     return 0;
 }
 
-/* radeon does not name the generation, but refuses these requests before it. */
+/* radeon does not report the generation, but it rejects each of these requests with EINVAL on chips
+ * older than the generation that introduced it. */
 static unsigned radeon_generation(struct gg_source *source)
 {
     uint32_t modes[32];
@@ -157,7 +159,8 @@ static bool ensure_open(struct gg_source *source)
 static bool has_bit(const struct gg_source *source, const struct busy_bit *bit)
 {
     const struct blocks_state *state = source->state;
-    /* Polling stands in for a missing load figure only where there is no power gating to spoil. */
+    /* Polling replaces a missing load figure only on chips without GFXOFF power gating, which the
+     * polling would prevent. */
     if (bit->counter == LOAD)
         return !state->driver_has_load &&
                (state->generation <= GFX8 || gg_amd_is_cyan_skillfish(source->gpu->device_id));
@@ -202,7 +205,7 @@ static bool read_register(struct gg_source *source, size_t which, uint32_t *valu
     return *value != UINT32_MAX;
 }
 
-/* From half to one and a half times the period, so that samples do not fall in step with frames. */
+/* A random 0.5 to 1.5 times the period, so that samples do not alias with the frame rate. */
 static uint64_t jitter(struct blocks_state *state, uint64_t period_ns)
 {
     state->random = state->random * 1664525 + 1013904223;

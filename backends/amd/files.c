@@ -26,7 +26,7 @@ static const char *const memory_files[] = {
     "mem_info_vis_vram_total", "mem_info_gtt_used",   "mem_info_gtt_total",
 };
 
-/* Each file fails on its own. */
+/* A file that fails makes only its own counter absent. */
 static void read_file(struct gg_source *source, size_t counter, const char *file)
 {
     bool is_busy = source->type == &gg_amd_busy_source;
@@ -39,7 +39,7 @@ static void read_file(struct gg_source *source, size_t counter, const char *file
         gg_source_set(source, counter, (double)number / (is_busy ? 1 : GG_AMD_MIB));
 }
 
-/* Until the sampler has chosen, every file is tried. */
+/* While the sampler is being prepared, nothing is wanted yet, so try every file. */
 static void read_files(struct gg_source *source, const char *const *files, size_t count)
 {
     bool is_probing = !gg_source_wants(source, GG_ALL_COUNTERS);
@@ -96,7 +96,7 @@ static const struct gg_counter pcie_counters[] = {
 
 static void open_pcie(struct gg_source *source)
 {
-    /* Older kernels have the file on RDNA cards too, with nothing behind it. */
+    /* Older kernels have the file on RDNA cards too, but do not implement it there. */
     if (source->gpu->device_id < FIRST_RDNA_ID &&
         gg_io_exists(source->io, "%s/pcie_bw", source->gpu->device_path))
         gg_source_offer(source, GG_ALL_COUNTERS);

@@ -3,7 +3,7 @@
 
 #include <errno.h>
 
-/* The Steam Deck gives 0 as its highest clock, and Raphael this. */
+/* A maximum clock up to this is not real: the Steam Deck reports 0, and Raphael this value. */
 #define IDLE_CLOCK_KHZ 200000
 
 enum {
@@ -79,7 +79,7 @@ static void read_counter(struct gg_source *source, size_t counter, bool is_openi
         uint64_t wide;
     } reply;
     if (!gg_amd_query(source, query, &reply, sizeof reply)) {
-        /* A sensor that fails gives the same errors as one that the chip lacks. */
+        /* A failing sensor gives the same errors as a missing one, so go by its earlier success. */
         if (state->has_succeeded[counter] && (errno == EINVAL || errno == ENOENT))
             gg_source_absent(source, counter, GPUGAUGE_GAP, NULL,
                              "the GPU's firmware did not answer, as during a reset");
@@ -125,7 +125,7 @@ static void offer_counters(struct gg_source *source)
     set_if_known(source, VRAM_TOTAL, (double)memory.vram.total_heap_size / GG_AMD_MIB);
     set_if_known(source, GTT_TOTAL, (double)memory.gtt.total_heap_size / GG_AMD_MIB);
 
-    /* An APU's power includes its CPU, and before Vega asking for it can sleep for seconds. */
+    /* An APU's power includes its CPU, and before Vega the query can sleep for seconds. */
     bool has_power =
         !(device.ids_flags & AMDGPU_IDS_FLAGS_FUSION) && device.family >= AMDGPU_FAMILY_AI;
     for (size_t i = 0; i < QUERY_COUNT; i++) {

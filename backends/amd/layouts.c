@@ -10,7 +10,7 @@
 #define U16S(location, count, target, encoding) FIELD(location, target, encoding, 2, count)
 #define ATTRIBUTE(id, target, encoding) FIELD(id, target, encoding, 0, 1)
 
-/* Runs of fields that several revisions have, at different places. */
+/* Groups of fields that several revisions have, at different offsets. */
 #define CARD_SENSORS(at) \
     U16(at, CHIP_TEMP, DEGREES), \
     U16((at) + 2, HOTSPOT_TEMP, DEGREES), \
@@ -41,7 +41,7 @@
     U16((at) + 2, CPU_POWER, THOUSANDTHS), \
     U16((at) + 4, SOC_POWER, THOUSANDTHS), \
     U16((at) + 6, GPU_POWER, THOUSANDTHS)
-/* Six mean clocks, then the same six as they are now, which some APUs leave out. */
+/* Six mean clocks, then the same six as current values, which some APUs leave out. */
 #define APU_CLOCKS(at) \
     U16((at) + 12, CLOCK, WHOLE), U16(at, MEAN_CLOCK, WHOLE), \
     U16((at) + 14, SOC_CLOCK, WHOLE), U16((at) + 2, SOC_CLOCK, WHOLE), \

@@ -29,8 +29,8 @@ struct gg_amd_field {
 
 struct gg_amd_layout {
     uint8_t format, revision;
-    uint16_t size; /* 0 for the revision that describes itself */
-    /* Revisions that extend one another share lists, and leave out the fields past their size. */
+    uint16_t size; /* 0 for revision 1.9, which is self-describing */
+    /* A revision that extends another shares its lists. Fields past `size` are skipped. */
     const struct gg_amd_field *lists[2];
 };
 

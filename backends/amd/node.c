@@ -54,7 +54,7 @@ void gg_amd_node_suspend(struct gg_source *source)
         gg_amd_node_close(source);
 }
 
-/* A descriptor stays dead after an unplug, so the next sample opens another. */
+/* After an unplug the descriptor fails for good, so close it; the next sample opens a new one. */
 static bool check_result(struct gg_source *source, int result)
 {
     if (result < 0 && errno == ENODEV) {
@@ -76,7 +76,8 @@ bool gg_amd_query(struct gg_source *source, struct drm_amdgpu_info query, void *
     memset(reply, 0, size);
     query.return_pointer = (uintptr_t)reply;
     query.return_size = (uint32_t)size;
-    /* The first word of any query's arguments tells it from the others of its kind. */
+    /* The recording's key includes the first word of the arguments (a register, a sensor or an IP
+     * block), which tells queries of one kind apart. */
     return is_open(node) &&
            check_result(source, gg_io_ioctl(source->io, node->file, DRM_IOCTL_AMDGPU_INFO, &query,
                                             reply, size, "amdgpu info %#x %#x", query.query,

@@ -58,7 +58,7 @@ struct table_state {
     struct gg_amd_table previous;
 };
 
-/* The first good table shows what the chip has. */
+/* Offers the counters that the first valid table has. */
 static void offer_counters(struct gg_source *source, struct gg_amd_table table)
 {
     gg_amd_decode_throttling(&table, &table, 0);
@@ -76,7 +76,8 @@ static void offer_counters(struct gg_source *source, struct gg_amd_table table)
                          "this GPU shares one power meter with the CPU");
 }
 
-/* One read: every read makes a new table, and the Steam Deck may answer a second with zeros. */
+/* Uses a single read(): each read makes a new table, and the Steam Deck may return zeros to a
+ * second one. */
 static bool read_and_decode(struct gg_source *source, struct gg_amd_table *table)
 {
     struct table_state *state = source->state;
@@ -162,7 +163,8 @@ static void read_table(struct gg_source *source)
     }
 }
 
-/* Throttling during a pause does not belong to the sample after it. */
+/* Drops the previous table, so that throttling while suspended is not counted in the next
+ * sample. */
 static void suspend_table(struct gg_source *source)
 {
     struct table_state *state = source->state;

@@ -29,7 +29,7 @@ static double mean_of(const uint8_t *bytes, const struct gg_amd_field *field, bo
             continue;
         bool is_negative = is_signed && raw >> (8 * field->width - 1);
         if (is_negative && field->encoding != GG_AMD_DEGREES)
-            return NAN; /* only a temperature can be */
+            return NAN; /* only a temperature can be negative */
         sum += (double)raw - (is_negative ? ldexp(1, 8 * field->width) : 0);
         present++;
     }
@@ -107,8 +107,8 @@ static bool decode_attributes(struct gg_amd_table *table, const struct gg_amd_fi
     return true;
 }
 
-/* The Steam Deck's first firmware counts activity in hundredths, and the driver then leaves out
- * the present clocks. Revision 2.4 has a mean whose unit is unconfirmed. */
+/* The Steam Deck's first firmware counts activity in hundredths. It is recognized by the current
+ * clocks, which the driver then leaves out. Revision 2.4 has a mean whose unit is unconfirmed. */
 static void apply_van_gogh_quirks(struct gg_amd_table *table)
 {
     double *values = table->values;
@@ -161,7 +161,7 @@ enum gg_amd_decode_result gg_amd_decode_table(const uint8_t *bytes, size_t size,
     else if (!decode_attributes(table, layout->lists[0], bytes, size))
         return GG_AMD_WRONG_SIZE;
     apply_quirks(table);
-    /* Every chip has one of these sensors. */
+    /* Every chip has one of these sensors, so a table with none of them is blank. */
     bool is_blank = isnan(table->values[GG_AMD_CHIP_TEMP]) &&
                     isnan(table->values[GG_AMD_HOTSPOT_TEMP]) &&
                     isnan(table->values[GG_AMD_SOC_TEMP]);

@@ -49,7 +49,7 @@ enum gg_amd_quantity {
     GG_AMD_QUANTITY_COUNT,
 };
 
-/* The kernel's numbers for what may throttle, the same on every chip. */
+/* The kernel's bit numbers for throttlers, which are the same on every chip. */
 enum gg_amd_throttler {
     GG_AMD_PPT = 0, /* four of them */
     GG_AMD_SPL = 4,

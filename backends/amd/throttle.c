@@ -48,7 +48,7 @@ static bool find_throttlers(const struct gg_amd_table *table, const struct gg_am
         for (size_t i = 0; i < GG_COUNT(apu_word); i++)
             *throttlers |= ((uint64_t)word >> i & 1) << apu_word[i];
     } else if (table->counted_throttlers && previous) {
-        /* A count that fell has been reset. */
+        /* A throttler was active if its residency grew. A decrease is a reset. */
         for (size_t i = 0; i < GG_COUNT(table->residency); i++)
             *throttlers |= (uint64_t)(table->residency[i] > previous->residency[i]) << i;
         *throttlers &= table->counted_throttlers;

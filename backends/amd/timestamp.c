@@ -46,7 +46,7 @@ static void open_timestamp(struct gg_source *source)
     gg_amd_node_close(source);
 }
 
-/* The GPU's clock is read between two readings of ours, and the tightest try counts. */
+/* Reads the GPU's clock between two readings of CLOCK_MONOTONIC, and keeps the fastest attempt. */
 static void read_timestamp(struct gg_source *source)
 {
     const struct timestamp_state *state = source->state;

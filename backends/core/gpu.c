@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Takes a hexadecimal number and the character that must follow it. */
+/* Parses a hexadecimal number and the separator that must follow it, and advances `text`. */
 static bool parse_hex(const char **text, char separator, unsigned long *number)
 {
     char *end;
@@ -54,7 +54,7 @@ bool gg_gpu_is_asleep(const struct gpugauge_gpu *gpu, struct gg_io *io)
     if (!gpu->device_path[0])
         return false;
     if (gg_io_read_line(io, state, sizeof state, "%s/power/runtime_status", gpu->device_path))
-        return gg_starts_with(state, "suspend"); /* -ed or -ing */
+        return gg_starts_with(state, "suspend"); /* "suspended" or "suspending" */
     return gg_io_read_line(io, state, sizeof state, "%s/power_state", gpu->device_path) &&
            gg_starts_with(state, "D3");
 }

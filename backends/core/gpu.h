@@ -31,8 +31,9 @@ struct gpugauge_machine {
     size_t gpu_count;
 };
 
-/* Reads the runtime power state, which wakes nothing. */
+/* Reads the runtime power state, which does not wake the GPU. */
 bool gg_gpu_is_asleep(const struct gpugauge_gpu *gpu, struct gg_io *io);
 
-/* Writes "03:00.0" or "00000000:03:00.0" as sysfs does. False if `text` is no PCI address. */
+/* Converts "03:00.0" or "00000000:03:00.0" to sysfs's form. False if `text` is not a PCI
+ * address. */
 bool gg_normalize_pci_address(const char *text, char address[16]);

@@ -20,7 +20,7 @@ static bool matches(struct gg_io *io, const char *folder, const char *names,
     char file[GG_HWMON_FILE_SIZE];
     snprintf(file, sizeof file, "%s%lu_label", channel->type, number);
     if (!is_listed(names, file)) {
-        /* Voltages count from 0, all else from 1. */
+        /* hwmon numbers voltage channels from 0, and all others from 1. */
         return !channel->label && number == (strcmp(channel->type, "in") == 0 ? 0 : 1);
     }
     char label[64];

@@ -12,6 +12,6 @@ struct gg_hwmon_channel {
 
 #define GG_HWMON_FILE_SIZE 32
 
-/* `names` is the listing of `folder`. */
+/* Writes the name of the channel's file, or returns false. `names` is gg_io_list of `folder`. */
 bool gg_hwmon_find(struct gg_io *io, const char *folder, const char *names,
                    const struct gg_hwmon_channel *channel, char file[GG_HWMON_FILE_SIZE]);

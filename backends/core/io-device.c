@@ -1,4 +1,4 @@
-/* Questions to drivers. */
+/* The part of gg_io that queries drivers: ioctls, device nodes and vendor libraries. */
 #include "backends/core/io-intercept.h"
 
 #include <errno.h>
@@ -10,7 +10,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-/* Declares `formatted`, or fails where no device may be asked. */
+/* Formats the key into a new variable `formatted`. Under another root, returns -1 with ENODEV. */
 #define FORMAT_KEY(format)                                                                         \
     if (io->root) {                                                                                \
         errno = ENODEV;                                                                            \

@@ -30,7 +30,7 @@ static bool resolve(const struct gg_io *io, struct rooted_path *path, const char
     return length < PATH_MAX;
 }
 
-/* Declares `resolved`, or returns `failure`. */
+/* Formats the path into a new variable `resolved`. Returns `failure` if it is too long. */
 #define RESOLVE(format, failure)                                                                   \
     struct rooted_path resolved;                                                                   \
     va_list arguments;                                                                             \
@@ -130,7 +130,7 @@ static int is_visible(const struct dirent *entry)
     return entry->d_name[0] != '.';
 }
 
-/* `length` leaves out the empty name at the end. */
+/* `length` excludes the empty name that ends the list. */
 static char *list_folder(const char *path, size_t *length)
 {
     struct dirent **entries;

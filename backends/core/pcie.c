@@ -2,7 +2,8 @@
 
 #include "common/base/number.h"
 
-/* From a chip, past the two ports of the switch on its card. */
+/* The card's upstream port, relative to the GPU: two levels up, above the switch's downstream
+ * port. */
 #define UPSTREAM_PORT "/../.."
 
 static int64_t vendor_at(const struct gpugauge_gpu *gpu, struct gg_io *io, const char *path)

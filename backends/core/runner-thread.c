@@ -1,4 +1,5 @@
-/* When a source is read: by its period, on request, and never while that would wake the GPU. */
+/* A runner's thread. It reads the source periodically and on a flush, but never when that would
+ * wake the GPU. */
 #include "backends/core/runner.h"
 #include "common/base/error.h"
 
@@ -6,13 +7,13 @@
 #include <stdio.h>
 #include <time.h>
 
-/* A GPU stays awake for far longer than this after a read. */
+/* How often to check the power state. A GPU stays awake for far longer than this after a read. */
 #define SLEEP_CHECK_NS (20 * GG_MILLISECOND)
 #define MAX_FRAMES_KEPT 65536
 #define SUSPENDED_PERIOD_NS (250 * GG_MILLISECOND)
-/* How often a stream is asked again for reports that a flush is waiting for. */
+/* How often to read a stream again while a flush waits for its reports. */
 #define RETRY_NS (2 * GG_MILLISECOND)
-/* A read that takes longer is waited for by nobody. */
+/* A flush stops waiting for a read that takes longer than this. */
 #define SLOW_READ_NS (250 * GG_MILLISECOND)
 #define MAX_WAIT_NS (3 * GG_SECOND)
 
@@ -62,19 +63,22 @@ static void read_once(struct gg_runner *runner)
         gg_runner_end_sample(runner, NULL);
 }
 
+/* True once a read has begun at or after `time_ns`. A source that timestamps its own samples must
+ * also have committed one that reaches that time. */
 static bool has_flushed(const struct gg_runner *runner, uint64_t time_ns)
 {
     bool lags = runner->source.type->commits_itself && !runner->suspended && runner->history.width;
     return runner->last_read_ns >= time_ns && (!lags || runner->last_end_ns >= time_ns);
 }
 
+/* When the next read is due: after one period, or sooner while a flush is pending. */
 static uint64_t due_ns(const struct gg_runner *runner)
 {
     uint64_t last_ns = runner->last_read_ns;
     if (!last_ns)
         return 0;
     uint64_t wait_ns = runner->suspended ? SUSPENDED_PERIOD_NS : runner->source.period_ns;
-    /* A source that has backed off is not hurried. */
+    /* A flush does not shorten the period of a source that has backed off. */
     bool backed_off = runner->source.period_ns > runner->source.type->period_ns;
     uint64_t min_wait_ns = backed_off ? wait_ns : runner->source.type->min_period_ns;
     if (runner->flush_requested_ns > last_ns)
@@ -140,16 +144,16 @@ static void *run(void *context)
 int gg_runner_start(struct gg_runner *runner, uint64_t history_ns)
 {
     runner->history.keep_ns = history_ns;
-    /* The program sets the rate of frames, so time alone does not bound their memory. */
+    /* Frames can come at any rate, so limit their number as well as their age. */
     runner->history.max_count = runner->source.type->fed ? MAX_FRAMES_KEPT : 0;
-    /* With no thread to do it later, it would keep the GPU awake for good. */
+    /* An unused source gets no thread that could suspend it later, and would keep the GPU awake. */
     if (!runner->wanted)
         gg_runner_suspend(runner);
     if (!runner->wanted || runner->source.type->fed || runner->has_thread)
         return 0;
     runner->active_since_ns = gpugauge_now_ns();
 
-    /* The program's signals are not ours to take. */
+    /* Block all signals in the new thread, so that the program's own threads receive them. */
     sigset_t all;
     sigset_t previous;
     sigfillset(&all);
@@ -211,7 +215,8 @@ void gg_runner_wait_for_flush(struct gg_runner *runner, uint64_t time_ns, uint64
         uint64_t limit_ns = deadline_ns;
         if (runner->reading_since_ns)
             limit_ns = GG_MIN(limit_ns, runner->reading_since_ns + SLOW_READ_NS);
-        /* A sensor that may not be read yet holds its last reading. */
+        /* Do not wait for a sensor whose minimum period has not passed: its last reading is
+         * held. */
         bool holds = runner->last_read_ns && !runner->needs_closing_sample &&
                      time_ns < runner->last_read_ns + type->min_period_ns;
         bool backed_off = runner->last_read_ns && runner->cost.period_ns > type->period_ns &&

@@ -5,11 +5,13 @@
 
 #include <stdlib.h>
 
-/* A sensor that has been silent for longer than this, and than three periods, is not believed. */
+/* A sensor's last reading is held for this long or three periods, whichever is longer. */
 #define MIN_HOLD_NS (2 * GG_SECOND)
-/* A source with a longer period than this cannot tell frames apart. */
+/* A source with a longer period cannot resolve single frames, so its values are described as
+ * held. */
 #define MAX_PER_FRAME_PERIOD_NS (2 * GG_MILLISECOND)
-/* A reading that a flush asked for comes a moment after the span that it is meant for. */
+/* A read requested by a flush lands just after the span's end, so the span is shifted by up to this
+ * much to include it. */
 #define FLUSH_SLACK_NS (25 * GG_MILLISECOND)
 
 const struct gg_absence gg_needs_game = {.status = GPUGAUGE_NEEDS_GAME,
@@ -83,7 +85,7 @@ void gg_runner_want(struct gg_runner *runner, size_t counter)
     if (state->wanted)
         return;
     state->wanted = true;
-    /* For a constant alone, a thread is only needed to open the source once the GPU wakes. */
+    /* A constant needs a thread only if the source is still to be opened, once the GPU wakes. */
     runner->wanted |= kind != GG_CONSTANT || !runner->opened;
     if (kind == GG_CONSTANT)
         return;
@@ -175,7 +177,8 @@ static struct gg_aggregate aggregate_counter(const struct gg_runner *runner, siz
 
     if (definition->kind == GG_AMOUNT) {
         struct gg_aggregate aggregate = gg_samples_prorate(&runner->history, state->column, span);
-        /* A share of much longer samples only tells of their mean. */
+        /* Prorating samples much longer than the span gives only their mean, so the value is
+         * held. */
         if (aggregate.covered_ns > length_ns + length_ns / 2)
             value->method = GPUGAUGE_HELD;
         bool held = value->method == GPUGAUGE_HELD;

@@ -1,4 +1,4 @@
-/* A source in use: its counters, its history and its thread. */
+/* A runner drives one source: it holds the source's counters, its samples and its thread. */
 #pragma once
 
 #include "backends/core/samples.h"
@@ -7,7 +7,7 @@
 #include <pthread.h>
 
 struct gg_counter_state {
-    /* The source's own thread alone touches these. */
+    /* Accessed only by the source's thread: the value for the next sample, and the last total. */
     struct gg_counter_value staged;
     bool is_staged;
     bool has_total;
@@ -15,20 +15,20 @@ struct gg_counter_state {
     /* Fixed once the sampler is prepared. */
     bool wanted;
     size_t column;
-    /* Under the lock: whether it can be measured now, and a constant's number. */
+    /* Under the lock: why the counter is absent now, if it is, and a constant's value. */
     struct gg_counter_value current;
 };
 
 struct gg_runner {
-    struct gg_source source; /* first, so that a source leads to its runner */
+    struct gg_source source; /* first, so that a source can be cast to its runner */
     struct gg_io io;
     struct gg_counter_state *counters;
     struct gg_interned_absence *absences;
-    const struct gg_config **configs; /* asked for before the source could be opened */
+    const struct gg_config **configs; /* requested before the source could be opened */
     size_t config_count;
     bool opening;
     bool wanted;
-    bool needs_closing_sample; /* a span is not whole until a sample has passed its end */
+    bool needs_closing_sample; /* a span is incomplete until a sample passes its end */
     bool has_baseline;         /* the next sample begins where the last one ended */
     bool committed;
     bool has_thread;
@@ -56,7 +56,7 @@ extern const struct gg_absence gg_asleep;
 struct gg_runner *gg_runner_create(const struct gg_source_type *type,
                                    const struct gpugauge_machine *machine,
                                    const struct gpugauge_gpu *gpu, int32_t pid);
-/* Stopping does not wait, so that several can wind down together. */
+/* Signals the thread without waiting for it, so that several runners can stop in parallel. */
 void gg_runner_stop(struct gg_runner *runner);
 void gg_runner_destroy(struct gg_runner *runner);
 
@@ -65,29 +65,31 @@ void gg_runner_want(struct gg_runner *runner, size_t counter);
 void gg_runner_want_config(struct gg_runner *runner, const struct gg_config *config);
 int gg_runner_start(struct gg_runner *runner, uint64_t history_ns);
 
-/* What stands in the way of a counter now, or a constant's number. */
+/* Why the counter is absent now, if it is, and a constant's value. */
 struct gg_counter_value gg_runner_current_value(struct gg_runner *runner, size_t counter);
-/* Why the source does not count under this config, or NULL if it does or may yet. With `alone`,
- * as though no other had been asked for. */
+/* Why the source cannot count under this config; NULL if it does, or is not open yet. With
+ * `ignore_conflicts`, another config that was chosen earlier is no obstacle. */
 const struct gg_absence *gg_runner_check_config(struct gg_runner *runner,
                                                 const struct gg_config *config,
                                                 bool ignore_conflicts);
-/* Fills in how a counter is obtained. */
+/* Fills in the counter's method, source and window, without a number. */
 void gg_runner_describe(struct gg_runner *runner, size_t counter, struct gpugauge_value *value);
 /* Fills in a counter's number over a span and how it was obtained, or returns why there is none. */
 const struct gg_absence *gg_runner_read(struct gg_runner *runner, size_t counter,
                                         struct gg_span span, struct gpugauge_value *value);
 
-/* UINT64_MAX if nothing should wait for it. */
+/* The time up to which the samples are complete. UINT64_MAX if spans need not wait for this
+ * runner. */
 uint64_t gg_runner_settled_ns(struct gg_runner *runner, uint64_t now_ns);
 void gg_runner_request_flush(struct gg_runner *runner, uint64_t time_ns);
 void gg_runner_wait_for_flush(struct gg_runner *runner, uint64_t time_ns, uint64_t deadline_ns);
 void gg_runner_set_idle(struct gg_runner *runner, bool idle);
 
-/* The steps of a runner's thread, which a replay takes in its place */
+/* The steps of a runner's thread. A replay calls them directly. */
 void gg_runner_open(struct gg_runner *runner);
 void gg_runner_suspend(struct gg_runner *runner);
-/* Ends a sample that the source did not end itself. An `excuse` says why it was not read. */
+/* Ends a sample that the source did not commit itself. `skip_reason`, if not NULL, says why the
+ * source was not read. */
 void gg_runner_end_sample(struct gg_runner *runner, const struct gg_absence *skip_reason);
 
 /* For the runner's own files */

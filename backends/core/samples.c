@@ -38,7 +38,7 @@ static bool grow(struct gg_samples *history)
     char *samples = realloc(history->samples, capacity * size);
     if (!samples)
         return false;
-    /* The part that had wrapped round now follows the rest. */
+    /* Unwrap the ring: move the samples before `oldest` to just after the old end. */
     memcpy(samples + history->capacity * size, samples, history->oldest * size);
     history->samples = samples;
     history->capacity = capacity;
@@ -48,7 +48,8 @@ static bool grow(struct gg_samples *history)
 struct gg_sample *gg_samples_add(struct gg_samples *history, uint64_t begin_ns, uint64_t end_ns)
 {
     if (history->count == history->capacity) {
-        /* By the start of the new sample, so that one long frame does not push out the others. */
+        /* Measure age from the new sample's start, so that one long frame does not evict the
+         * rest. */
         bool needed =
             !history->count || sample_at(history, 1)->end_ns + history->keep_ns > begin_ns;
         if (!needed || !grow(history)) {
@@ -89,7 +90,7 @@ struct gg_aggregate gg_samples_prorate(const struct gg_samples *history, size_t 
 {
     size_t index = first_after(history, span.begin_ns);
     if (span.begin_ns == span.end_ns) {
-        /* A first frame has no length, yet there is work before it. */
+        /* The first frame has zero length, but its sample still holds the work done before it. */
         const struct gg_sample *sample = index ? sample_at(history, index - 1) : NULL;
         if (sample && sample->begin_ns == span.end_ns)
             return (struct gg_aggregate){.value = sample->values[column], .samples = 1};

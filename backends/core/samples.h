@@ -1,4 +1,4 @@
-/* A source's recent samples, and what they come to over a span of time. */
+/* A source's recent samples, and their aggregate over a span of time. */
 #pragma once
 
 #include "common/base/macros.h"
@@ -12,7 +12,7 @@ struct gg_absence {
     enum gpugauge_status status;
     const char *reason;
     const char *fix;
-    bool is_generic; /* it is about hardware that this machine lacks: any other reason is better */
+    bool is_generic; /* only says that the hardware lacks it; any other reason is preferred */
 };
 
 struct gg_counter_value {
@@ -26,9 +26,10 @@ struct gg_sample {
     struct gg_counter_value values[];
 };
 
-/* A ring, which grows until it reaches back `keep_ns`, or holds `most` samples if that is set. */
+/* A ring buffer. It grows until it reaches back `keep_ns`, or holds `max_count` samples if that is
+ * not 0. */
 struct gg_samples {
-    size_t width; /* cells in a sample */
+    size_t width; /* values in a sample */
     uint64_t keep_ns;
     size_t max_count; /* a power of two */
     char *samples;
@@ -39,7 +40,8 @@ struct gg_samples {
 };
 
 void gg_samples_finish(struct gg_samples *history);
-/* Ends never fall. The caller fills in the cells. NULL if there is no memory for even one. */
+/* Appends a sample, whose values the caller fills in. `end_ns` must never decrease. NULL if there
+ * is no memory for even one sample. */
 struct gg_sample *gg_samples_add(struct gg_samples *history, uint64_t begin_ns, uint64_t end_ns);
 
 struct gg_span {
@@ -53,13 +55,14 @@ struct gg_aggregate {
     uint64_t covered_ns; /* by the samples that went into an amount */
 };
 
-/* The absence of a span that the samples have not reached. */
+/* The absence for a span that no sample covers. */
 extern const struct gg_absence gg_not_sampled;
 
-/* Each sample counts for the part of it that lies in the span, and the span must be covered. */
+/* Sums an amount over the span, counting each sample by the fraction of it that lies inside. Absent
+ * unless samples cover the whole span. */
 struct gg_aggregate gg_samples_prorate(const struct gg_samples *history, size_t column,
                                        struct gg_span span);
-/* The mean or the union of the readings in the span; failing those, the last before it, if that is
- * no older than `hold_ns`. */
+/* The mean of the readings in the span, or with `as_flags` their bitwise OR. If there are none, the
+ * last reading before the span, provided that it is no older than `hold_ns`. */
 struct gg_aggregate gg_samples_merge(const struct gg_samples *history, size_t column,
                                      struct gg_span span, bool as_flags, uint64_t hold_ns);

@@ -1,4 +1,4 @@
-/* What a source calls to hand in its counters. */
+/* The calls by which a source reports its counters, and their commit as a sample. */
 #include "backends/core/runner.h"
 
 #include <errno.h>
@@ -9,7 +9,8 @@
 
 #define MAX_INTERNED_ABSENCES 512
 
-/* Values point at their reasons, so each distinct one is kept for as long as the sampler. */
+/* Values point to their reason strings, so each distinct absence is interned, and lives as long as
+ * the sampler. */
 struct gg_interned_absence {
     struct gg_absence absence;
     struct gg_interned_absence *next;
@@ -160,7 +161,7 @@ void gg_source_absent_errno(struct gg_source *source, size_t counter, const char
         if (meanings[i].error == error)
             status = meanings[i].status;
     }
-    /* What was there when the source was opened, and is no longer, has gone. */
+    /* ENOENT after the source was opened means that the device was removed. */
     if (error == ENOENT && !runner_of(source)->opening)
         status = GPUGAUGE_FAILED;
     char text[128];
@@ -211,7 +212,7 @@ static struct gg_counter_value take_staged(const struct gg_runner *runner,
         return state->staged;
     }
     state->has_total = false;
-    /* A reason that will not pass holds until there is a number. */
+    /* An unset counter keeps its permanent reason for absence; without one it is a gap. */
     const struct gg_absence *known = state->current.absence;
     bool is_permanent =
         known && (known->status == GPUGAUGE_UNSUPPORTED || known->status == GPUGAUGE_PERMISSION ||

@@ -1,5 +1,5 @@
-/* The backend interface. A source is a group of raw counters that one read gives. Each runs on a
- * thread of its own, so what may be slow belongs in a source apart. */
+/* The backend interface. A source is a group of raw counters that one read gives. Each source runs
+ * on its own thread, so put slow counters in a separate source. */
 #pragma once
 
 #include "backends/core/gpu.h"
@@ -9,7 +9,7 @@
 
 enum gg_counter_kind {
     GG_LEVEL,    /* a reading; over a span, the mean of the readings */
-    GG_AMOUNT,   /* how much happened since the previous sample; spans share it by time */
+    GG_AMOUNT,   /* growth since the previous sample; spans get a share by time */
     GG_FLAGS,    /* a bit mask; over a span, the union */
     GG_CONSTANT, /* set once, in open */
 };
@@ -37,7 +37,7 @@ struct gg_source;
 
 struct gg_source_type {
     const char *name;
-    const char *verified; /* how far: "real sysfs captures", "our fake kernel only" */
+    const char *verified; /* how it was tested: "real sysfs captures", "our fake kernel only" */
     const char *note;     /* a caveat that goes with its numbers, or NULL */
     const struct gg_counter *counters;
     size_t counter_count;
@@ -48,18 +48,18 @@ struct gg_source_type {
     bool needs_process;
     bool wakes_gpu; /* neither opened nor read while the GPU sleeps or the sampler is idle */
 
-    /* Whether it is meant for this GPU, decided without I/O. NULL means always. */
+    /* Whether the source is meant for this GPU, decided without I/O. NULL means always. */
     bool (*applies)(const struct gpugauge_gpu *gpu);
     size_t state_size; /* of the zeroed source->state */
-    /* Offers each counter that exists, or says why it is absent; the rest are unsupported. It is
-     * quick and claims nothing exclusive: probing opens a source and never reads it. */
+    /* Offers each counter that exists, or says why it is absent; all others are unsupported. Must
+     * be quick and take no exclusive resource, since probing opens a source and never reads it. */
     void (*open)(struct gg_source *source);
     /* Optional, for hardware that counts one thing at a time: whether the opened source could use
      * this config. The sampler takes the first that a metric needs and the source accepts. */
     bool (*accepts_config)(struct gg_source *source, const struct gg_config *config);
     /* Sets the wanted counters; one left unset is a gap. The sample ends when read returns. */
     void (*read)(struct gg_source *source);
-    /* Optional: lets go of whatever keeps the GPU awake. A later read takes it again. */
+    /* Optional: releases whatever keeps the GPU awake. A later read acquires it again. */
     void (*suspend)(struct gg_source *source);
     /* Optional. */
     void (*close)(struct gg_source *source);
@@ -80,22 +80,25 @@ struct gg_source {
 /* A counter is named by its index in the type's table. */
 #define GG_ALL_COUNTERS SIZE_MAX
 
+/* In open, declares that the counter can be read. Does nothing at other times. */
 void gg_source_offer(struct gg_source *source, size_t counter);
 /* False until the sampler is prepared. */
 bool gg_source_wants(const struct gg_source *source, size_t counter);
-/* Calls `take` for each counter that is wanted. */
+/* Calls `read_counter` for each counter that is wanted. */
 void gg_source_read_wanted(struct gg_source *source,
                            void (*read_counter)(struct gg_source *source, size_t counter));
 /* In open, this also offers the counter. */
 void gg_source_set(struct gg_source *source, size_t counter, double number);
-/* Sets an amount from a running total. The first total, or one that fell, only sets the base. */
+/* Sets an amount from a running total. The first total, or one that decreased, only sets the
+ * baseline. */
 void gg_source_set_total(struct gg_source *source, size_t counter, double total);
-/* Both texts are copied and kept, so they hold no changing figures. `fix` may be NULL. In open,
- * the statuses that may pass (in use, asleep, gap) leave the counter in the plan. */
+/* Marks a counter as absent. Both texts are interned, so they must not contain changing numbers.
+ * `fix` may be NULL. In open, a transient status (in use, asleep, gap) keeps the counter in the
+ * sampler's plan. */
 void gg_source_absent(struct gg_source *source, size_t counter, enum gpugauge_status status,
                       const char *fix, const char *reason, ...) GG_PRINTF(5, 6);
-/* Absent because reading `what` failed with errno. EBUSY and EPERM are a gap. */
+/* Marks a counter as absent because reading `what` failed with errno. EBUSY and EPERM are a gap. */
 void gg_source_absent_errno(struct gg_source *source, size_t counter, const char *what);
-/* Ends a sample, which began where the previous one ended. The first has no beginning, so its
- * amounts are dropped; so are those of the first after a rest. */
+/* Ends a sample, which began where the previous one ended. The first sample has no known start, so
+ * its amounts are dropped; so are those of the first sample after a suspend. */
 void gg_source_commit(struct gg_source *source, uint64_t end_ns);

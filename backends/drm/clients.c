@@ -65,7 +65,7 @@ static void add_client(struct gg_clients *clients, const struct gg_client *clien
     }
 }
 
-/* False if we may not look. */
+/* Adds the descriptor's client if it is on this GPU. False if permission is denied. */
 static bool inspect(struct gg_clients *clients, int32_t pid, int32_t descriptor)
 {
     const struct gpugauge_gpu *gpu = clients->gpu;
@@ -74,14 +74,14 @@ static bool inspect(struct gg_clients *clients, int32_t pid, int32_t descriptor)
     if (gg_io_read_link(clients->io, target, sizeof target, "/proc/%d/fd/%d", pid, descriptor)) {
         if (!gg_starts_with(target, NODE_FOLDER))
             return true;
-        /* Reading about another GPU could wake it. */
+        /* Reading the fdinfo of another GPU's node could wake that GPU. */
         own_node = is_own_node(gpu, target + strlen(NODE_FOLDER));
         if (!own_node && gpu->render_node[0])
             return true;
     } else if (errno == EACCES || errno == EPERM) {
         return false;
     } else if (!clients->io->root) {
-        return true; /* closed meanwhile; only a snapshot lacks links */
+        return true; /* closed since the listing; only a snapshot has fdinfo without links */
     }
 
     struct gg_client client = {.pid = pid, .descriptor = descriptor};
@@ -106,7 +106,7 @@ bool gg_clients_scan(struct gg_clients *clients, int32_t pid)
     return allowed;
 }
 
-/* The kernel lets a total fall for a while, and asks readers to keep the larger one. */
+/* The kernel allows a total to decrease for a while, and asks readers to keep the larger value. */
 static double monotonic_delta(uint64_t *total, uint64_t before)
 {
     *total = GG_MAX(*total, before);
@@ -177,7 +177,7 @@ static void sort_into_classes(struct gg_client_work *work, const struct engine_t
 {
     for (size_t i = 0; i < totals->engines.engine_count; i++)
         add_to_class(work, class_of(totals->engines.engines[i].name), totals->busy_ns[i]);
-    /* Engines with unknown names stand for the GPU only where none is known to. */
+    /* Engines with unknown names count as the main engines only if no graphics engine is known. */
     if (work->has_class[GG_GRAPHICS_ENGINES])
         work->busy_ns[GG_MAIN_ENGINES] = 0;
     for (enum gg_engine_class group = GG_GRAPHICS_ENGINES; group <= GG_COMPUTE_ENGINES; group++) {

@@ -1,4 +1,4 @@
-/* Following the DRM clients that some processes have on one GPU, and adding up their work. */
+/* Tracks the DRM clients that some processes have on one GPU, and sums their work. */
 #pragma once
 
 #include "backends/core/gpu.h"
@@ -16,7 +16,7 @@ enum gg_engine_class {
 struct gg_client {
     int32_t pid;
     int32_t descriptor;
-    bool has_baseline; /* its engine times have been through gg_clients_read */
+    bool has_baseline; /* gg_clients_read has read its engine times once */
     struct gg_usage usage;
 };
 
@@ -25,15 +25,14 @@ struct gg_clients {
     struct gg_io *io;
     struct gg_client *items; /* each client id once */
     size_t count;
-    bool saw_node_without_usage; /* a process has the GPU open, and the driver says nothing about it
-                                  */
+    bool saw_node_without_usage; /* a process has the GPU open, but its fdinfo has no usage */
 };
 
 /* What the clients did between two reads. */
 struct gg_client_work {
     double busy_ns[GG_ENGINE_CLASS_COUNT]; /* of the class's busiest engine */
     bool has_class[GG_ENGINE_CLASS_COUNT];
-    bool is_complete; /* false if a new client had already worked, at times unknown */
+    bool is_complete; /* false if a new client had already worked, for lack of a baseline */
     double resident_bytes[GG_REGION_COUNT];
     bool has_region[GG_REGION_COUNT];
 };

@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-/* Searching costs a system call for each open file, and Wine's games have thousands. */
+/* A scan costs a system call for each open file, and Wine's games have thousands. */
 #define GAME_SCAN_PERIOD GG_SECOND
 #define FULL_SCAN_PERIOD (2 * GG_SECOND)
 
@@ -40,7 +40,7 @@ static bool applies(const struct gpugauge_gpu *gpu)
            strcmp(gpu->driver, "nvidia") != 0 && strcmp(gpu->driver, "radeon") != 0;
 }
 
-/* The searches return false when they have told the source why there is nothing to read. */
+/* On failure, the scans mark all counters absent and return false. */
 
 static bool scan_game(struct gg_source *source, struct gg_clients *clients)
 {
@@ -56,7 +56,8 @@ static bool scan_game(struct gg_source *source, struct gg_clients *clients)
     return false;
 }
 
-/* A sum that misses the compositor, or whatever runs outside a container, is no device's load. */
+/* The sum is the GPU's load only if it covers every process. Pid 2 is kthreadd only in the host's
+ * PID namespace, so that tells whether a container hides some. */
 static bool scan_all(struct gg_source *source, struct gg_clients *clients)
 {
     char name_of_pid_2[32] = "";

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A search costs a system call for each open file on the machine. */
+/* A scan costs a system call for each open file on the machine. */
 #define SCAN_PERIOD (3 * GG_SECOND)
 #define BYTES_PER_MIB (1024.0 * 1024)
 
@@ -47,7 +47,8 @@ void gg_gpu_users_destroy(struct gg_gpu_users *users)
     free(users);
 }
 
-/* The entry of a new process lies just past the end. */
+/* For a new process, returns an entry just past `count`. The caller increments `count` to keep
+ * it. */
 static struct tracked_process *entry_of(struct gg_gpu_users *users, int32_t pid)
 {
     for (size_t i = 0; i < users->count; i++) {

@@ -1,4 +1,4 @@
-/* The processes that have a GPU open, and what each does with it. backends/drm implements this. */
+/* The processes that have a GPU open, with each one's load and memory. */
 #pragma once
 
 #include <gpugauge.h>
@@ -21,5 +21,5 @@ void gg_gpu_users_destroy(struct gg_gpu_users *users);
 void gg_gpu_users_update(struct gg_gpu_users *users);
 /* NULL past the end. */
 const struct gg_gpu_user *gg_gpu_users_at(const struct gg_gpu_users *users, size_t index);
-/* Why the list may lack some, or NULL. */
+/* Why the list may be incomplete, or NULL. */
 const char *gg_gpu_users_caveat(const struct gg_gpu_users *users);

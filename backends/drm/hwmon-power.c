@@ -1,4 +1,4 @@
-/* Power and energy from hwmon. It is a source apart, and its power files are not read in open,
+/* Power and energy from hwmon. This is a separate source, and open does not read its power files,
  * because on Hawaii, Bonaire, Tonga and Fiji one read sleeps for half a second or more. */
 #include "backends/drm/sensors.h"
 #include "backends/drm/sources.h"
@@ -30,7 +30,7 @@ static const struct gg_counter counters[COUNTER_COUNT] = {
 
 static const struct gg_sensor sensors[COUNTER_COUNT] = {
     [POWER] = {"power", 1e6, 0, 5000, POWER_CHANNELS},
-    /* No running processor takes under 0.1 W; some kernels give a thousandth of the truth. */
+    /* A running processor takes at least 0.1 W; some kernels report 1000 times too little. */
     [PACKAGE_POWER] = {"package power", 1e6, 0.1, 5000, POWER_CHANNELS},
     [CARD_ENERGY] = {"power", 1e6, 0, INFINITY, {{"energy", "_input", "card"}}},
     [CHIP_ENERGY] = {"power", 1e6, 0, INFINITY,
@@ -42,7 +42,7 @@ struct power_state {
     struct gg_sensors found;
     struct energy_reading {
         double joules;
-        bool is_fresh; /* so the next rise belongs to the next sample alone */
+        bool is_fresh; /* it changed in this read, so its next increase covers one sample only */
     } last_energy[COUNTER_COUNT];
 };
 
@@ -64,7 +64,7 @@ static void open_power(struct gg_source *source)
     gg_sensors_drop_if_zero(found, source, CHIP_ENERGY, found->files[CHIP_ENERGY]);
 }
 
-/* A GPU that is awake uses energy, so a meter that stands still is no reading of 0 W. */
+/* An awake GPU always uses energy, so an unchanged counter is a gap, not 0 W. */
 static void set_energy(struct gg_source *source, size_t counter, double joules)
 {
     struct energy_reading *last = &((struct power_state *)source->state)->last_energy[counter];

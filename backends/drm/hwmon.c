@@ -57,7 +57,7 @@ static const struct gg_sensor sensors[COUNTER_COUNT] = {
 static void read_counter(struct gg_source *source, size_t counter)
 {
     double number = gg_sensors_read(source->state, source, counter);
-    /* Against hwmon's rule, nouveau's scale ends at 100. */
+    /* nouveau's pwm ranges to 100, not to hwmon's usual 255. */
     if (counter == FAN_DRIVE && strcmp(source->gpu->driver, "nouveau") == 0)
         number *= sensors[FAN_DRIVE].per_unit;
     if (counter == FAN_DRIVE && number == 0 &&
@@ -75,9 +75,9 @@ static void open_hwmon(struct gg_source *source)
     static const size_t never_zero[] = {HOTSPOT_TEMP, MEMORY_TEMP, POWER_LIMIT};
     for (size_t i = 0; i < GG_COUNT(never_zero); i++)
         gg_sensors_drop_if_zero(found, source, never_zero[i], found->files[never_zero[i]]);
-    /* An idle core may have 0 V, but the northbridge may not: then neither is measured. */
+    /* An idle core may read 0 V, but a northbridge cannot: if it does, neither is measured. */
     gg_sensors_drop_if_zero(found, source, CORE_VOLTAGE, found->northbridge);
-    /* A file can exist and still refuse to be read. */
+    /* Read each file once, since a file can exist and still fail to be read. */
     for (size_t i = 0; i < COUNTER_COUNT; i++)
         read_counter(source, i);
 }

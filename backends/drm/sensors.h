@@ -9,8 +9,8 @@
 
 struct gg_sensor {
     const char *what; /* for messages: "memory temperature" */
-    double per_unit;  /* what the file holds for one of the counter's unit */
-    double min;       /* a reading outside these is a driver's way of having none */
+    double per_unit;  /* the file's value for one unit of the counter */
+    double min;       /* a reading outside min and max means "no value" */
     double max;
     struct gg_hwmon_channel channels[GG_MAX_CHANNELS]; /* in order of preference */
 };
@@ -26,8 +26,8 @@ bool gg_sensors_applies(const struct gpugauge_gpu *gpu);
 /* Offers the counters whose files exist, without reading any. */
 void gg_sensors_find(struct gg_sensors *sensors, struct gg_source *source,
                      const struct gg_sensor *table);
-/* In the counter's unit. Otherwise NaN, and the source has been told why. */
+/* Returns the reading in the counter's unit, or NaN with the counter marked absent. */
 double gg_sensors_read(const struct gg_sensors *sensors, struct gg_source *source, size_t counter);
-/* Withdraws a counter whose file reads 0 only where nothing is connected to it. */
+/* Marks the counter unsupported if `file` reads 0, which means that no sensor is connected. */
 void gg_sensors_drop_if_zero(struct gg_sensors *sensors, struct gg_source *source, size_t counter,
                              const char *file);

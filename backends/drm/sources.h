@@ -1,4 +1,4 @@
-/* What the kernel offers for a GPU whatever its driver. */
+/* Sources that work with any kernel driver. */
 #pragma once
 
 #include "backends/core/source.h"

@@ -50,7 +50,7 @@ const struct gg_engine_usage *gg_usage_engine(const struct gg_usage *usage, cons
 
 static void parse_engine(struct gg_usage *usage, const char *key, uint64_t quantity)
 {
-    /* The first that fits counts: one prefix is the beginning of another. */
+    /* The first match wins, so "engine-capacity-" must come before "engine-". */
     static const struct {
         const char *prefix;
         size_t offset;

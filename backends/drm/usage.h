@@ -32,7 +32,7 @@ struct gg_usage {
     bool has_region[GG_REGION_COUNT];
 };
 
-/* Cuts `text` up. False if it does not name a client. Lines that make no sense are passed over. */
+/* Modifies `text`. False if it has no client id. Malformed lines are skipped. */
 bool gg_usage_parse(char *text, struct gg_usage *usage);
 /* NULL if there is none of that name. */
 const struct gg_engine_usage *gg_usage_engine(const struct gg_usage *usage, const char *name);

@@ -50,7 +50,7 @@ struct temperature_sensor {
 
 static bool find_channel(struct gg_io *io, struct temperature_sensor *found)
 {
-    /* Where a Ryzen has Tdie, its Tctl is up to 27 degrees above the truth. */
+    /* Tdie comes first: on a Ryzen that has it, Tctl has an offset of up to 27 degrees. */
     static const struct {
         const char *driver;
         const char *label;

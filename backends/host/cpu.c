@@ -33,7 +33,7 @@ struct cpu_state {
     struct cpu_ticks cpus[MAX_CPUS];
 };
 
-/* Takes the next "cpuN" line. Guests' time, in the last columns, is part of the first two. */
+/* Parses the next "cpuN" line. The guest columns are skipped, since user and nice include them. */
 static bool parse_next_cpu(char **text, size_t *cpu, struct cpu_ticks *ticks)
 {
     enum {
@@ -113,7 +113,7 @@ static void read_cpu(struct gg_source *source)
         struct cpu_ticks before = state->cpus[cpu];
         if (before.all == 0 || now.all < before.all || now.busy < before.busy)
             continue;
-        /* The kernel may take back waiting time that it has counted. */
+        /* iowait can decrease, which could leave the total below the busy time. */
         uint64_t busy = now.busy - before.busy;
         uint64_t all = GG_MAX(now.all - before.all, busy);
         sum = (struct cpu_ticks){sum.busy + busy, sum.all + all};

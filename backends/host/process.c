@@ -1,4 +1,5 @@
-/* The game's CPU time, memory and page faults. Neither file takes the lock on its address space. */
+/* The game's CPU time, memory and page faults. Reading /proc/PID/stat and status does not take the
+ * game's mmap lock. */
 #include "backends/host/sources.h"
 #include "common/base/proc-stat.h"
 
@@ -88,7 +89,7 @@ static void read_process(struct gg_source *source)
     gg_source_set_total(source, MAJOR_FAULTS, totals.major_faults);
     gg_source_set(source, THREADS, totals.threads);
 
-    /* stat has it too, but in pages, whose size a snapshot does not tell. */
+    /* stat has the resident size too, but in pages, and a snapshot does not give the page size. */
     char text[4096] = "";
     if (gg_source_wants(source, RESIDENT))
         gg_io_read(source->io, text, sizeof text, "/proc/%d/status", source->pid);

@@ -1,4 +1,4 @@
-/* The machine around the GPU, and the game's use of it. */
+/* The host's CPUs and memory, and the game's use of them. */
 #pragma once
 
 #include "backends/core/source.h"

@@ -6,9 +6,9 @@
 #include <stdio.h>
 
 #define PERIOD_NS (100 * GG_MILLISECOND)
-/* A core that sleeps between frames reads as 0 MHz most of the time. Its last clock then stands for
- * so long, while reads come often enough, and out of step with any frame rate, to catch it awake.
- */
+/* A core that sleeps between frames reads as 0 MHz most of the time. Its last non-zero clock is
+ * then held for CLOCK_HOLD_NS, while the file is polled fast to catch the core awake. After that,
+ * polling slows down. Both periods are prime, so that they do not alias with the frame rate. */
 #define CLOCK_HOLD_NS (500 * GG_MILLISECOND)
 #define FAST_POLL_PERIOD_NS (7 * GG_MILLISECOND)
 #define SLOW_POLL_PERIOD_NS (47 * GG_MILLISECOND)
@@ -36,7 +36,7 @@ static const struct gg_counter counters[FILES] = {
     [MEDIA_IDLE] = {"intel.media_idle_ms", GG_AMOUNT, 0},
 };
 
-/* Under the card's folder. */
+/* Paths under the card's sysfs folder: for xe, for i915, and for older i915. */
 static const struct sysfs_layout {
     const char *files[FILES];
     const char *reason_prefix;

@@ -13,7 +13,7 @@
 #define REVISION_WITH_MEDIA 7
 #define RENDER_TIMESTAMP_REGISTER 0x2358
 
-/* 0 if the driver does not know it. */
+/* 0 if the driver does not know the parameter. */
 static uint32_t get_parameter(struct gg_oa_device *device, int id)
 {
     int value = 0;
@@ -115,8 +115,8 @@ static bool remove_config(struct gg_oa_device *device, uint64_t id)
                        "i915 remove config %s", id == UINT64_MAX ? "none" : "ours") == 0;
 }
 
-/* On Ice Lake a stream takes half of the EUs from every program, unless it is told to keep the
- * power gating that a context has by default. */
+/* On Ice Lake, opening a stream powers off half of the EUs for every program, unless it is given a
+ * context's default slice, subslice and EU (SSEU) configuration. */
 static bool get_default_sseu(struct gg_oa_device *device,
                              struct drm_i915_gem_context_param_sseu *sseu)
 {

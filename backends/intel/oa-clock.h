@@ -3,7 +3,7 @@
 
 #include "common/base/macros.h"
 
-/* Both clocks at one instant. Recordings store it. */
+/* Both clocks at one instant. Recordings store this struct, so its layout must stay. */
 struct gg_oa_clock_pair {
     uint64_t ticks;
     uint64_t ns;
@@ -18,7 +18,8 @@ struct gg_oa_clock {
 
 void gg_oa_clock_init(struct gg_oa_clock *clock, uint64_t ticks_per_second);
 bool gg_oa_clock_wants_pair(const struct gg_oa_clock *clock, uint64_t now_ns);
-/* False if the GPU's clock has jumped, so that older reports can no longer be dated. */
+/* False if the GPU's clock has jumped, so that older timestamps can no longer be converted. */
 bool gg_oa_clock_add_pair(struct gg_oa_clock *clock, struct gg_oa_clock_pair pair);
-/* `ticks` lies at most a sixteenth of a wrap after the last pair. */
+/* `ticks` may lie up to 1/16 of the 32-bit range after the last pair; more is taken as before
+ * it. */
 uint64_t gg_oa_clock_to_ns(const struct gg_oa_clock *clock, uint32_t ticks);

@@ -30,7 +30,7 @@ extern const struct gg_counter gg_oa_counters[GG_OA_COUNTERS];
 /* GG_OA_COUNTERS if there is none of that name. */
 size_t gg_oa_find_counter(const char *name);
 
-/* What the driver says of the GPU. A count or mask of 0 is unknown. */
+/* The GPU's topology, as the driver reports it. A count or mask of 0 is unknown. */
 struct gg_oa_hardware {
     const struct gg_intel_platform *platform;
     uint64_t timestamp_hz;
@@ -41,5 +41,5 @@ struct gg_oa_hardware {
     uint8_t revision;
 };
 
-/* NaN for what is unknown or no constant. */
+/* NaN if the value is unknown, or the counter is not a constant. */
 double gg_oa_constant(const struct gg_oa_hardware *hardware, size_t counter);

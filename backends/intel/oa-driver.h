@@ -13,13 +13,13 @@ struct gg_oa_device {
         bool exists;
         uint32_t id;
         uint64_t timestamp_hz;
-        /* An engine whose timestamp runs with the unit's, though perhaps more slowly. */
+        /* An engine whose timestamp is in step with the unit's, though perhaps at a lower rate. */
         uint64_t engine_hz;
         uint16_t engine_class, engine_instance, gt;
     } units[GG_OA_UNITS];
 };
 
-/* What a read found. A loss is announced ahead of the reports around it. */
+/* Receives the contents of a read. A loss may be announced before the reports that precede it. */
 struct gg_oa_callbacks {
     void (*report)(void *context, const uint8_t *report);
     void (*reports_lost)(void *context);
@@ -38,7 +38,7 @@ struct gg_oa_driver {
     /* Returns a running stream that never blocks. Reports are 2^(exponent + 1) ticks apart. */
     int (*open_stream)(struct gg_oa_device *device, unsigned unit, uint64_t config_id,
                        const struct gg_oa_layout *layout, unsigned exponent);
-    /* One read into `buffer`. Returns its length, which is 0 when nothing waits. */
+    /* One read into `buffer`. Returns its length, which is 0 if no report is pending. */
     ssize_t (*read_stream)(struct gg_oa_device *device, int stream,
                            const struct gg_oa_layout *layout, uint8_t *buffer, size_t size,
                            const struct gg_oa_callbacks *callbacks);
@@ -49,10 +49,10 @@ struct gg_oa_driver {
 extern const struct gg_oa_driver gg_oa_i915;
 extern const struct gg_oa_driver gg_oa_xe;
 
-/* For use inside a question: ioctl(), repeated while it is interrupted. */
+/* ioctl(), repeated while it is interrupted. For use inside a gg_io_query callback. */
 int gg_oa_ioctl(int node, unsigned long request, void *argument);
 /* read() through gg_io. Returns 0 for EAGAIN. */
 ssize_t gg_oa_read_bytes(struct gg_io *io, int stream, uint8_t *buffer, size_t size);
 
-/* Reads the answer to i915's topology query into the subslice mask and the EU count. */
+/* Parses the result of i915's topology query into the subslice mask and the EU count. */
 bool gg_i915_parse_topology(struct gg_oa_hardware *hardware, const uint8_t *result, size_t size);

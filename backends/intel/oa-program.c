@@ -27,7 +27,7 @@ static double fetch_constant(void *context, size_t input)
     return gg_oa_constant(condition->hardware, gg_oa_find_counter(name));
 }
 
-/* NaN if it is faulty or needs what is unknown, with the cause in gpugauge_last_error(). */
+/* NaN if the formula is invalid or needs an unknown constant; the last error says which. */
 static double evaluate(const char *text, const struct gg_oa_hardware *hardware)
 {
     struct gg_formula *formula = gg_formula_compile(text);

@@ -1,4 +1,4 @@
-/* A [config] section, worked out for one GPU: the register writes that choose what OA counts. */
+/* A [config] section, resolved for one GPU: the register writes that choose what OA counts. */
 #pragma once
 
 #include "backends/intel/oa-counters.h"
@@ -31,12 +31,12 @@ struct gg_oa_program {
     unsigned unit;
     char uuid[GG_OA_UUID_LENGTH + 1]; /* a hash of the writes */
 
-    /* Counters that work or fail together have one number here; 0 holds all the others. */
+    /* Counters that work or fail together share a group number. Group 0 holds all the others. */
     uint8_t group_of[GG_OA_SLOTS];
     size_t busy_slot; /* counts the clocks in which the GPU works; GG_OA_SLOTS if none does */
 };
 
-/* Whether the config's `chipset` and `require` lines admit this GPU. What is unknown admits it. */
+/* Whether this GPU meets the config's `chipset` and `require` lines. An unknown result passes. */
 bool gg_oa_config_matches(const struct gg_config *config, const struct gg_oa_hardware *hardware);
 /* False for a faulty config, with the cause in gpugauge_last_error(). */
 bool gg_oa_program_build(struct gg_oa_program *program, const struct gg_config *config,

@@ -8,7 +8,7 @@
 /* Inlined with constant counts, each loop becomes vector code. */
 #define INLINE static inline __attribute__((always_inline))
 
-/* The loader picks the widest version that the CPU runs, too early for ThreadSanitizer. */
+/* An ifunc resolver picks the AVX2 clone at load time, which is too early for ThreadSanitizer. */
 #if defined __x86_64__ && defined __GLIBC__ && !defined __SANITIZE_THREAD__ && !defined __clang__
 #define WITH_AVX2_CLONE __attribute__((target_clones("avx2", "default"))) static
 #else

@@ -1,7 +1,7 @@
 #include "backends/intel/oa-stream.h"
 
-/* Without an announced loss, reports may be this many periods apart. Nothing wraps twice in that.
- */
+/* Unless the driver announced a loss, reports may be this many periods apart. No counter wraps
+ * twice in that time. */
 #define MAX_PERIODS_APART 16
 #define REPORT_TIMEOUT_NS (250 * GG_MILLISECOND)
 #define CLOCK_SLACK_NS (5 * GG_MILLISECOND)
@@ -9,7 +9,7 @@
 #define CLOCK_ATTEMPTS 3
 /* Enough to empty the kernel's 16 MiB ring. */
 #define MAX_READS 512
-/* A GPU that has worked this long has run a shader, or soon will. */
+/* After this many busy clocks, a counter group that has not moved is taken to be broken. */
 #define MIN_BUSY_CLOCKS UINT64_C(100000000)
 
 static const char LOST[] = "the GPU lost some OA reports";
@@ -31,8 +31,8 @@ static void commit_gap(struct gg_oa_stream *stream, uint64_t end_ns)
     gg_oa_stream_commit(stream, end_ns);
 }
 
-/* A counter that the config failed to start stays at zero, so zeros count only once some counter of
- * the same group has moved. */
+/* A counter that the config failed to start stays at zero. So a zero is trusted only once some
+ * counter of the same group has moved. */
 static void set_counters(struct gg_oa_stream *stream)
 {
     const struct gg_oa_program *program = stream->program;
@@ -109,14 +109,15 @@ static void on_report(void *context, const uint8_t *report)
     memcpy(stream->previous, report, layout->size);
     stream->has_previous = true;
 
-    /* Context switches add reports, at times thousands a second, which share a sample. */
+    /* Context switches add reports, up to thousands a second. Merge those into one sample. */
     if (!is_first && !stream->gap && stream->totals[GG_OA_TICKS] < stream->period_ticks * 3 / 4)
         return;
     end_sample(stream, gg_oa_timestamp(layout, report), is_first);
     memset(stream->totals, 0, sizeof stream->totals);
 }
 
-/* The timestamps show where. Haswell announces its first loss alone, so this stays on. */
+/* From now on, add_report finds losses by the timestamps. The flag stays set, since Haswell
+ * announces only its first loss. */
 static void on_reports_lost(void *context)
 {
     ((struct gg_oa_stream *)context)->loses_reports = true;
@@ -149,8 +150,8 @@ static bool update_clock(struct gg_oa_stream *stream)
     return !stream->fault;
 }
 
-/* Neither driver restores the unit after a system suspend or a reset of the GPU. One quiet read
- * proves little, as it may have come just after an overflow. */
+/* Neither driver restores the unit after a system suspend or a GPU reset, and reports just stop.
+ * One empty read is not enough evidence, since it may follow an overflow. */
 static void check_report_timeout(struct gg_oa_stream *stream, uint64_t now_ns)
 {
     if (now_ns <= stream->committed_ns + REPORT_TIMEOUT_NS) {

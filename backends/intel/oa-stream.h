@@ -20,9 +20,9 @@ struct gg_oa_stream {
     uint8_t previous[GG_OA_MAX_REPORT_SIZE];
     bool has_previous;
     uint64_t totals[GG_OA_SLOTS]; /* since the last sample */
-    const char *gap;              /* why the sample under way is void, or NULL */
+    const char *gap;              /* why the sample in progress is invalid, or NULL */
     bool loses_reports;
-    uint64_t behind_since_ns; /* when reads began to bring no recent report, or 0 */
+    uint64_t behind_since_ns; /* since when reads have had no recent report, or 0 */
     const char *fault;        /* why the unit must be programmed again, or NULL */
 
     bool group_has_moved[GG_OA_SLOTS + 1];
@@ -31,15 +31,16 @@ struct gg_oa_stream {
     uint8_t buffer[64 << 10];
 };
 
-/* Loads the program and starts the unit. On failure, *step says which part the kernel refused. */
 enum gg_oa_step {
     GG_OA_STEP_CONFIG,
     GG_OA_STEP_OPEN
 };
+
+/* Loads the program and starts the unit. On failure, *step says which step the kernel refused. */
 bool gg_oa_stream_open(struct gg_oa_stream *stream, enum gg_oa_step *step);
-/* Commits a sample for each report that has come. False if the stream is of no more use, with
- * `fault` set, or else errno. */
+/* Commits a sample for each pending report. False if the stream has failed; then `fault` is set, or
+ * else errno. */
 bool gg_oa_stream_drain(struct gg_oa_stream *stream);
 void gg_oa_stream_close(struct gg_oa_stream *stream);
-/* Ends a sample, never before the last one. */
+/* Ends a sample at `end_ns`, or just after the previous sample if that is later. */
 void gg_oa_stream_commit(struct gg_oa_stream *stream, uint64_t end_ns);

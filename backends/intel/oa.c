@@ -1,4 +1,5 @@
-/* The source of Intel's hardware counters: what can be had, and why not. */
+/* The source of Intel's hardware counters (OA): probing, starting the stream, and reasons for
+ * failure. */
 #include "backends/intel/oa-stream.h"
 #include "backends/intel/sources.h"
 
@@ -24,7 +25,7 @@ struct oa_state {
     struct gg_oa_stream stream;
     struct oa_failure failure;
     bool is_unavailable; /* open found that no stream may be started */
-    uint64_t tried_ns;   /* when the stream was last started or refused */
+    uint64_t tried_ns;   /* when starting the stream was last tried */
     uint64_t retry_ns;   /* how long after that the next try may come */
     uint64_t backoff_ns;
 };
@@ -70,7 +71,7 @@ static void report_failure(struct gg_source *source, size_t counter)
                      failure->reason);
 }
 
-/* A snapshot has no device to ask, but may hold the sysctl. */
+/* A snapshot has no device to query, but may hold the paranoid sysctl. */
 static void fail_snapshot(struct gg_source *source, struct oa_state *state)
 {
     const struct gg_oa_driver *driver = state->device.driver;
@@ -120,16 +121,17 @@ static ssize_t query_opt_in(void *context, void *reply, size_t size)
     return value && strcmp(value, "1") == 0 ? 0 : -1;
 }
 
-/* A stream fixes the power gating of every program. Half of the EUs would slow the game, and with
- * all of them, a video encoder's motion estimation can hang the GPU. */
+/* On Ice Lake a stream pins the power gating for every program. With half of the EUs the game would
+ * slow down, and with all of them a video encoder's motion estimation can hang the GPU. So the user
+ * must opt in. */
 static bool lacks_opt_in(const struct gg_oa_device *device)
 {
     return device->hardware.platform->version == 1100 &&
            gg_io_query(device->io, query_opt_in, NULL, NULL, 0, "oa consent") < 0;
 }
 
-/* Removing a config that cannot exist tells whether OA is there and allowed, and changes nothing.
- */
+/* Tests whether OA exists and is permitted by removing a config id that cannot exist, which changes
+ * nothing. */
 static void probe_driver(struct oa_state *state)
 {
     struct gg_oa_device *device = &state->device;
@@ -204,11 +206,12 @@ static void open_oa(struct gg_source *source)
 static bool accepts_config(struct gg_source *source, const struct gg_config *config)
 {
     const struct gg_oa_hardware *hardware = &((struct oa_state *)source->state)->device.hardware;
-    /* On an unknown GPU the counters' own reason says more than a refusal here. */
+    /* On an unknown GPU, accept the config, so that the counters' more precise reason is
+     * reported. */
     return !hardware->platform || gg_oa_config_matches(config, hardware);
 }
 
-/* Returns false with the refusal set. */
+/* On failure, returns false and sets `failure`. */
 static bool start(struct gg_source *source, struct oa_state *state)
 {
     const struct gg_oa_device *device = &state->device;
@@ -243,7 +246,7 @@ static bool start(struct gg_source *source, struct oa_state *state)
     return false;
 }
 
-/* A start can stall the GPU's work, so a stream that keeps failing is started ever less often. */
+/* Starting a stream can stall the GPU's work, so restarts back off exponentially. */
 static void close_failed_stream(struct oa_state *state, uint64_t now_ns)
 {
     if (state->stream.fault)

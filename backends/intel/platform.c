@@ -2,7 +2,7 @@
 
 #define MAX_RANGES 8
 
-/* The first row with a range that holds the id counts. A range without an end is one id. */
+/* The first row whose ranges include the id wins. A range without an end is a single id. */
 static const struct {
     struct gg_intel_platform platform;
     uint16_t ranges[MAX_RANGES][2];

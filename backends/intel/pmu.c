@@ -23,8 +23,7 @@ enum engine_class {
 };
 static const char *const class_names[CLASSES] = {"rcs", "bcs", "vcs", "vecs", "ccs"};
 
-/* For each class, the time that its engines worked and the time that they could have. The unit is
- * the driver's. */
+/* For each class, its engines' busy time and total time, in the driver's own unit. */
 static const struct gg_counter counters[] = {
     {"intel.render_busy_ticks", GG_AMOUNT, 0},  {"intel.render_total_ticks", GG_AMOUNT, 0},
     {"intel.copy_busy_ticks", GG_AMOUNT, 0},    {"intel.copy_total_ticks", GG_AMOUNT, 0},
@@ -103,7 +102,7 @@ static bool find_pmu(struct gg_source *source, struct pmu_state *state)
     snprintf(state->name, sizeof state->name, "%.8s_%s", gpu->driver, gpu->pci_address);
     for (char *colon; (colon = strchr(state->name, ':'));)
         *colon = '_';
-    /* i915 leaves the address out for built-in graphics, which sit at one place. */
+    /* i915 omits the address for integrated graphics, which is always at 0000:00:02.0. */
     if (!gg_io_exists(source->io, DEVICES "%s", state->name) && !gg_intel_is_xe(gpu) &&
         strcmp(gpu->pci_address, "0000:00:02.0") == 0)
         snprintf(state->name, sizeof state->name, "i915");
@@ -125,7 +124,7 @@ static void add_engine(struct pmu_state *state, size_t engine_class, uint64_t bu
             (struct pmu_engine){engine_class, {busy, total}, {-1, -1}};
 }
 
-/* These two leave errno as the kernel's answer to opening an event, where it refused. */
+/* If the kernel refuses to open an event, the next two functions leave its error in errno. */
 
 static bool find_i915_engines(struct gg_source *source, struct pmu_state *state)
 {
@@ -143,7 +142,7 @@ static bool find_i915_engines(struct gg_source *source, struct pmu_state *state)
     return state->engine_count && can_open(source, state->engines[0].events[0]);
 }
 
-/* xe lists no engines among its events, but refuses those that do not exist. */
+/* xe does not list its engines as events, so probe each one: opening fails if it does not exist. */
 static bool find_xe_engines(struct gg_source *source, struct pmu_state *state)
 {
     uint64_t busy, total, gt_shift, class_shift, instance_shift;
@@ -201,7 +200,7 @@ static ssize_t query_count(void *context, void *reply, size_t size)
     return read(*(const int *)context, reply, size);
 }
 
-/* Adds the engine's running totals of busy and possible time. */
+/* Adds the engine's running totals of busy time and total time to `sums`. */
 static bool read_engine(struct gg_source *source, struct pmu_engine *engine, double sums[2])
 {
     size_t events = ((struct pmu_state *)source->state)->events_per_engine;

@@ -7,6 +7,6 @@ extern const struct gg_source_type gg_intel_gt_source;
 extern const struct gg_source_type gg_intel_oa_source;
 extern const struct gg_source_type gg_intel_pmu_source;
 
-/* Whether i915 or xe drives it. */
+/* Whether the GPU's driver is i915 or xe. */
 bool gg_intel_applies(const struct gpugauge_gpu *gpu);
 bool gg_intel_is_xe(const struct gpugauge_gpu *gpu);

@@ -18,7 +18,7 @@ enum gg_xe_query_id {
 struct gg_xe_query {
     uint64_t extensions;
     uint32_t id;
-    uint32_t size; /* 0 asks for it; then it must be exact */
+    uint32_t size; /* 0 queries the size; then it must be exact */
     uint64_t data;
     uint64_t reserved[2];
 };
@@ -29,7 +29,7 @@ struct gg_xe_engine_id {
     uint16_t engine_class, instance, gt, pad;
 };
 
-/* The answers about engines, the config and GTs: a count of 32 bits, then entries from here. */
+/* Where the entries begin in the results for engines, the config and GTs, after a 32-bit count. */
 #define GG_XE_LIST_START 8
 
 struct gg_xe_engine {

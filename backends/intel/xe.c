@@ -38,7 +38,7 @@ static bool query(struct gg_oa_device *device, enum gg_xe_query_id id, struct qu
     return size >= 0;
 }
 
-/* Copies the item at *at and steps past it. False at the end of the answer. */
+/* Copies the item at *at and steps past it. False at the end of the result. */
 static bool read_item(const struct query_result *result, size_t *at, void *item, size_t size)
 {
     if (*at > result->size || size > result->size - *at)
@@ -205,8 +205,8 @@ static bool handle_status(struct gg_oa_device *device, int stream,
            gg_io_ioctl(device->io, stream, GG_XE_STREAM_ENABLE, NULL, NULL, 0, "xe enable") == 0;
 }
 
-/* Any status bit, even that of a counter that wrapped, holds the reports back for one read. By the
- * next period it may be set again, so the read is repeated at once. */
+/* While any status bit is set, even that of a wrapped counter, read() fails with EIO and returns no
+ * reports. The bit may be set again by the next period, so retry at once. */
 static ssize_t read_past_status(struct gg_oa_device *device, int stream, uint8_t *buffer,
                                 size_t size, const struct gg_oa_callbacks *callbacks)
 {

@@ -1,5 +1,5 @@
-/* The little of NVML's binary interface that we use, so that building needs nothing of NVIDIA's.
- * tests/fake-nvml/abi-check.c holds it to NVIDIA's header. */
+/* The subset of NVML's binary interface that we use, so that building needs no NVIDIA header.
+ * tests/fake-nvml/abi-check.c checks it against NVIDIA's header. */
 #pragma once
 
 #include <stdint.h>
@@ -77,7 +77,7 @@ enum {
 };
 
 #define GG_NVML_NAME_SIZE 96
-/* Unlike the other structures, GPM's carry a plain number. */
+/* Unlike in the other structures, GPM's version is a plain number, without the size. */
 #define GG_NVML_GPM_VERSION 1
 /* NVIDIA has lengthened the array twice without changing the version. */
 #define GG_NVML_GPM_CAPACITY 1024
@@ -85,7 +85,7 @@ enum {
 struct gg_nvml_pci_info {
     char legacy_bus_id[16];
     uint32_t domain, bus, device;
-    uint32_t ids; /* the device's above the vendor's */
+    uint32_t ids; /* the device id in the high half, the vendor id in the low */
     uint32_t subsystem_ids;
     char bus_id[32];
 };
@@ -166,7 +166,7 @@ struct gg_nvml_gpm_request {
     struct gg_nvml_gpm_metric metrics[GG_NVML_GPM_CAPACITY];
 };
 
-/* The shapes of NVML's functions. Each returns a status. */
+/* The signatures of NVML's functions. Each returns a status. */
 typedef int gg_nvml_plain(void);
 typedef int gg_nvml_one(void *only);
 typedef int gg_nvml_get(void *subject, void *reply);

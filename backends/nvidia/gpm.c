@@ -5,7 +5,7 @@
 #define MIN_SPAN_NS (110 * GG_MILLISECOND)
 #define WHAT "hardware counters (GPM)"
 
-/* A share of time is multiplied by the time, so that spans can add samples up. */
+/* Percentages are converted to busy time, so that the samples in a span can be summed. */
 #define COUNTERS(X)                                                                                \
     X(GRAPHICS_UTIL, "active_ns", 1e7)                                                             \
     X(SM_UTIL, "sm_busy_ns", 1e7)                                                                  \
@@ -25,7 +25,7 @@ static const struct gg_counter counters[] = {COUNTERS(AS_COUNTER)};
 #define AS_METRIC(id, name, per_second) {GG_NVML_GPM_METRIC_##id, per_second},
 static const struct {
     uint32_t id;
-    double per_second; /* the amount that a value of 1 comes to */
+    double per_second; /* the amount per second for a value of 1 */
 } metrics[] = {COUNTERS(AS_METRIC)};
 
 #define COUNTER_COUNT GG_COUNT(counters)
@@ -156,7 +156,7 @@ static void open_gpm(struct gg_source *source)
         source->state, &(struct gg_nvml_call){"nvmlGpmQueryDeviceSupport", gg_nvml_invoke_reply,
                                               .reply = &support, .size = sizeof support});
     bool is_supported = status == GG_NVML_SUCCESS && support.is_supported;
-    /* A container may be refused the samples of a GPU that has them. */
+    /* In a container, taking a sample can be denied even though the GPU supports GPM. */
     if (is_supported)
         status = take_sample(source->state);
     if (is_supported && status == GG_NVML_SUCCESS) {

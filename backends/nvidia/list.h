@@ -3,6 +3,6 @@
 
 #include "backends/core/gpu.h"
 
-/* This wakes them all. Without NVML it finds none. */
+/* Wakes every NVIDIA GPU. Finds none if NVML is not installed. */
 void gg_nvml_list_gpus(struct gg_io *io,
                        void (*found)(void *context, const struct gpugauge_gpu *gpu), void *context);

@@ -5,9 +5,10 @@
 #include <dlfcn.h>
 #include <errno.h>
 
-/* A status travels through gg_io as an error number this much higher. */
+/* An NVML status passes through gg_io as errno, offset by this. */
 #define ERRNO_BASE 10000
-/* Calls take locks that the game needs: a source may hold them for a fiftieth of the time. */
+/* NVML calls take locks that the game needs, so a source spends at most 1/50 of its time in
+ * them. */
 #define PERIOD_PER_CALL_TIME 50
 #define MAX_PERIOD_NS (10 * GG_SECOND)
 
@@ -35,13 +36,13 @@ static int status_of(ssize_t io_result)
 
 static int load_and_init(struct gg_nvml *nvml)
 {
-    /* It may leave threads and exit handlers behind, so it is never unloaded. */
+    /* NVML may leave threads and exit handlers behind, so it is never unloaded. */
     nvml->library = dlopen(GG_NVML_LIBRARY, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
     if (!nvml->library) {
         bool is_missing = gg_starts_with(dlerror(), GG_NVML_LIBRARY ": cannot open");
         return is_missing ? GG_NVML_LIBRARY_NOT_FOUND : GG_NVML_IS_UNLOADABLE;
     }
-    /* Any other call makes the toolkit's stub print a warning to standard output. */
+    /* Detect the CUDA toolkit's stub by this call: any other makes it print to standard output. */
     gg_nvml_error_string *describe = (gg_nvml_error_string *)find(nvml, "nvmlErrorString");
     const char *success = describe ? describe(GG_NVML_SUCCESS) : NULL;
     if (success && strstr(success, "stub"))
@@ -191,7 +192,7 @@ void gg_nvml_detach(struct gg_source *source)
 void gg_nvml_adjust_period(struct gg_source *source)
 {
     struct gg_nvml *nvml = source->state;
-    /* One slow read may only mean that this thread had to wait for a CPU. */
+    /* Use the faster of the last two reads, since one slow read may be due to preemption. */
     uint64_t spent_ns = GG_MIN(GG_MIN(nvml->spent_ns, nvml->last_spent_ns), GG_SECOND);
     source->period_ns =
         GG_MAX(source->type->period_ns, GG_MIN(PERIOD_PER_CALL_TIME * spent_ns, MAX_PERIOD_NS));

@@ -109,7 +109,7 @@ static int fetch_samples(struct nvml_process_state *state, size_t *count)
     *count = GG_MIN(call.size / sizeof *state->reply.samples, MAX_PROCESSES);
     if (!gg_nvml_is_unsupported(status))
         return status;
-    /* Blackwell answers only this one. */
+    /* Blackwell supports only this newer call. */
     call = (struct gg_nvml_call){"nvmlDeviceGetProcessesUtilizationInfo", .invoke = invoke_usages};
     int newer_status = call_with_reply(state, &call);
     *count = call.size / sizeof *state->reply.usages;
@@ -126,7 +126,7 @@ static struct gg_nvml_process_sample sample_at(const struct nvml_process_state *
                                            usage->memory, usage->encoder, usage->decoder};
 }
 
-/* Drivers have been seen to pad their answer with leftovers. */
+/* Some drivers pad their reply with stale entries. */
 static bool is_valid(const struct gg_nvml_process_sample *sample, uint64_t since_us)
 {
     return sample->pid != 0 && sample->time_us > since_us && sample->sm <= 100 &&
@@ -138,7 +138,8 @@ static void read_load(struct gg_source *source)
     struct nvml_process_state *state = source->state;
     size_t count;
     int status = fetch_samples(state, &count);
-    /* The first answer, or the first after a silence, would reach back too far. */
+    /* Without an earlier timestamp, NVML's reply reaches back too far, and only sets the
+     * baseline. */
     uint64_t base_us = state->since_us;
     state->since_us = 0;
     double sums[MEMORY] = {0};
@@ -158,7 +159,7 @@ static void read_load(struct gg_source *source)
         }
     }
     for (size_t counter = LOAD; counter <= VIDEO; counter++) {
-        /* An idle process is left out, so only one that NVML knows may be called idle. */
+        /* NVML omits idle processes, so no sample means 0% only if NVML lists the game. */
         double mean = own ? sums[counter] / (double)own : 0;
         if (status != GG_NVML_SUCCESS && status != GG_NVML_NOT_FOUND)
             gg_nvml_report_failure(source, counter, status, "load per process");
@@ -168,14 +169,15 @@ static void read_load(struct gg_source *source)
             gg_source_absent(source, counter, GPUGAUGE_NOT_SAMPLED, NULL, "NVML has no new sample");
         else
             gg_source_set(source, counter, mean);
-        /* In open, having no sample yet is no reason against it. */
+        /* In open, offer the counter even if there is no sample yet. */
         if (state->was_listed && (status == GG_NVML_SUCCESS || status == GG_NVML_NOT_FOUND))
             gg_source_offer(source, counter);
     }
 }
 
-/* Loads come under the host's process numbers, and memory under either kind, by the driver's age.
- * So a busy game would look idle, or be taken for a program of the host's. */
+/* NVML reports load by the host's pids, and memory by the host's or the container's, depending on
+ * the driver's version. In a container, a busy game would thus look idle, or be confused with one
+ * of the host's processes. */
 static bool check_namespace(struct gg_source *source)
 {
     char name[64];

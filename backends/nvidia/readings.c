@@ -58,7 +58,8 @@ static int read_variant(struct gg_nvml *nvml, const struct gg_nvml_variant *vari
     return status;
 }
 
-/* A limit may rise, so it is read again before it is held against a number. */
+/* True if the number is over twice the limit. The limit may have been raised, so it is read again
+ * before a number is rejected. */
 static bool exceeds_limit(struct gg_nvml_readings *state, const struct gg_nvml_reading *reading,
                           double number)
 {
@@ -71,7 +72,7 @@ static bool exceeds_limit(struct gg_nvml_readings *state, const struct gg_nvml_r
     return number > 2 * state->limit;
 }
 
-/* False if the GPU does not have it. */
+/* False if the counter is unsupported or denied, or the GPU is lost. */
 static bool read_counter(struct gg_source *source, size_t counter)
 {
     struct gg_nvml_readings *state = source->state;

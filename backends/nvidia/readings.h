@@ -23,11 +23,11 @@ struct gg_nvml_variant {
 
 struct gg_nvml_reading {
     const char *what;                   /* for messages */
-    double per_unit;                    /* what NVML gives for one of the counter's unit */
-    double max;                         /* more is NVML's way of having none */
+    double per_unit;                    /* NVML's value for one unit of the counter */
+    double max;                         /* a larger value means "no value" */
     struct gg_nvml_variant variants[2]; /* the newer first */
     bool is_never_zero;
-    const struct gg_nvml_variant *limit; /* more than twice this, where there is one, is false */
+    const struct gg_nvml_variant *limit; /* optional; a value over twice this is rejected */
 };
 
 struct gg_nvml_readings {

@@ -1,4 +1,4 @@
-/* NVML's readings. Each kind is a source apart, so that a slow call is backed off alone. */
+/* NVML's readings. Each kind is a separate source, so that a slow call backs off only its own. */
 #include "backends/nvidia/readings.h"
 
 #include <stddef.h>

@@ -15,7 +15,7 @@ const char *gpugauge_last_error(void)
 
 int gg_fail(int error, const char *format, ...)
 {
-    /* An argument may be the last error itself. */
+    /* Format into a copy, since an argument may point at last_error itself. */
     char text[sizeof last_error];
     va_list arguments;
     va_start(arguments, format);

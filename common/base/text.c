@@ -70,7 +70,7 @@ void gg_suggest(struct gg_suggestion *suggestion, const char *known)
     size_t edits[128];
     if (length == 0 || length >= GG_COUNT(edits) || (suggestion->best && !suggestion->distance))
         return;
-    /* A name that only lacks its unit is as close as can be. */
+    /* A name typed without its suffix ("gpu_load" for "gpu_load_pct") counts as one edit. */
     bool lacks_end = gg_starts_with(known, typed) && known[length] == '_';
     if (!lacks_end && GG_MAX(length, known_length) - GG_MIN(length, known_length) > allowed)
         return;

@@ -6,7 +6,7 @@
 #include <stdarg.h>
 
 bool gg_starts_with(const char *text, const char *prefix);
-/* Case does not count. */
+/* Ignores case. */
 bool gg_has_suffix(const char *text, const char *suffix);
 /* Cuts the white space off both ends, in place. */
 char *gg_trim(char *text);
@@ -19,7 +19,8 @@ char *gg_next_item(char **list, const char *separators);
 bool gg_append(char *text, size_t size, const char *format, ...) GG_PRINTF(3, 4);
 bool gg_vappend(char *text, size_t size, const char *format, va_list arguments) GG_PRINTF(3, 0);
 
-/* Finds what a mistyped name may have meant: show it each known name, then read `best`. */
+/* Finds the known name nearest to a mistyped one, by edit distance. Call gg_suggest with each known
+ * name, then read `best`. */
 struct gg_suggestion {
     const char *typed;
     const char *best; /* NULL while nothing is close */

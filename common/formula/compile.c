@@ -12,14 +12,15 @@
 #define LETTERS "abcdefghijklmnopqrstuvwxyz_"
 #define DIGITS "0123456789"
 
-/* Each parse_* returns its node, which is the last so far, or -1. */
+/* Each parse_* function returns the index of its node, which is the last one added, or -1. */
 struct formula_parser {
     struct gg_formula *formula;
     char *at;
     unsigned nesting;
 };
 
-/* Longer symbols first. Unlike in C, `flags & 1 == 1` means what it seems to. */
+/* Longer symbols come first, so that "<" does not match "<=". Unlike in C, bit operators bind
+ * tighter than comparisons: `flags & 1 == 1` is `(flags & 1) == 1`. */
 static const struct {
     const char *symbol;
     enum gg_operation operation;
@@ -34,7 +35,8 @@ static const struct {
 };
 #define COMPARISON_PRECEDENCE 3
 
-/* Each further argument is folded in: clamp(x, a, b) is min(max(x, a), b). */
+/* Calls fold left: `first` joins the first two arguments, and `further` adds each later one. So
+ * clamp(x, a, b) is min(max(x, a), b). */
 static const struct formula_function {
     const char *name;
     enum gg_operation first;

@@ -5,7 +5,7 @@
 
 #define GG_FORMULA_MAX_LENGTH 4000
 #define GG_FORMULA_MAX_NESTING 64 /* of parentheses, calls and signs */
-#define GG_FORMULA_MAX_CHAIN 256  /* of operations, each on the result of the last */
+#define GG_FORMULA_MAX_CHAIN 256  /* the height of the expression tree */
 
 struct gg_formula;
 
@@ -13,7 +13,7 @@ struct gg_formula;
 struct gg_formula *gg_formula_compile(const char *text);
 void gg_formula_destroy(struct gg_formula *formula);
 
-/* The distinct names that it uses, in lower case. An input is the index of one. */
+/* The distinct names that the formula uses, in lower case. An input is an index into them. */
 size_t gg_formula_input_count(const struct gg_formula *formula);
 const char *gg_formula_input_name(const struct gg_formula *formula, size_t input);
 
@@ -24,12 +24,13 @@ struct gg_formula_result {
 };
 #define GG_FORMULA_UNDEFINED SIZE_MAX
 
-/* `fetch` gives an input, or NaN if it is absent. Only inputs that decide the result are fetched,
- * some perhaps twice. `a && b` and `a || b` have a value whenever either side settles it. */
+/* `fetch` returns an input's value, or NaN if it is absent. Only inputs that affect the result are
+ * fetched, some more than once. `a && b` and `a || b` have a value whenever one side alone decides
+ * the result, even if the other is absent. */
 struct gg_formula_result gg_formula_run(const struct gg_formula *formula,
                                         double (*fetch)(void *context, size_t input),
                                         void *context);
 
-/* Whether it could have a value, given how hopeless each input is; 0 is the best. Returns the input
- * that stands in the way most, or GG_FORMULA_UNDEFINED if it needs none. */
+/* `severity` ranks how unavailable each input is; 0 is available. Returns the worst input that the
+ * formula cannot do without, or GG_FORMULA_UNDEFINED if it needs no input. */
 size_t gg_formula_weakest_input(const struct gg_formula *formula, const unsigned *severity);

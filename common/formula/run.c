@@ -111,6 +111,8 @@ struct gg_formula_result gg_formula_run(const struct gg_formula *formula,
     return evaluate(&(struct formula_run){formula->nodes, fetch, context}, formula->node_count - 1);
 }
 
+/* Of two inputs, the one of higher severity if `worse`, else the one of lower severity.
+ * GG_FORMULA_UNDEFINED stands for a constant, which is better than any input. */
 static size_t pick(size_t a, size_t b, const unsigned *severity, bool worse)
 {
     if (a == GG_FORMULA_UNDEFINED || b == GG_FORMULA_UNDEFINED)
@@ -126,7 +128,7 @@ static size_t weakest(const struct gg_formula_node *nodes, size_t index, const u
     size_t inputs[3] = {GG_FORMULA_UNDEFINED, GG_FORMULA_UNDEFINED, GG_FORMULA_UNDEFINED};
     for (size_t i = 0; i < node->operand_count; i++)
         inputs[i] = weakest(nodes, node->operands[i], severity);
-    /* `a ? b : 0` is no use without b, but either of two inputs may be enough. */
+    /* `a ? b : 0` is useless without b, whereas `a ? b : c` may need only one of b and c. */
     if (node->operation == GG_OP_CONDITIONAL) {
         bool needs_one = inputs[1] == GG_FORMULA_UNDEFINED || inputs[2] == GG_FORMULA_UNDEFINED;
         inputs[1] = pick(inputs[1], inputs[2], severity, needs_one);

@@ -1,4 +1,4 @@
-/* What the compiler of formulas gives their evaluator. */
+/* The expression tree of a compiled formula. */
 #pragma once
 
 #include "common/formula/formula.h"
@@ -10,7 +10,7 @@ enum gg_operation {
     GG_OP_FIRST,
     GG_OP_AND,
     GG_OP_OR,
-    /* The rest need all their operands. */
+    /* The operations below evaluate all their operands. */
     GG_OP_NEGATE,
     GG_OP_NOT,
     GG_OP_ABS,

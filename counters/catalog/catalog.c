@@ -47,7 +47,7 @@ static int compare_problems(const void *a, const void *b)
     return strverscmp(*(char *const *)a, *(char *const *)b);
 }
 
-/* Links, and fails if there are more problems than `before` had. */
+/* Links the catalog. Fails if this load added problems to those of `before`. */
 static int finish_loading(struct gpugauge_catalog *catalog, const struct gpugauge_catalog *before)
 {
     gg_catalog_link(catalog);

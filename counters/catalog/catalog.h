@@ -1,4 +1,4 @@
-/* The inside of a catalog, for its reader, its linker and the sampler. */
+/* A catalog's internal structures, for its reader, its linker and the sampler. */
 #pragma once
 
 #include "backends/core/source.h"
@@ -34,7 +34,7 @@ struct gg_expression {
     struct gg_input *inputs;
 };
 
-/* One way to get a metric. */
+/* One of a metric's formulas. The first alternative that has a value is used. */
 struct gg_alternative {
     struct gg_file_position position;
     struct gg_expression value;
@@ -42,10 +42,10 @@ struct gg_alternative {
     char *config_name;
     const struct gg_config *config;
     char *problem;    /* why it cannot be used, or NULL */
-    bool is_compiled; /* if so, a later file may cure its problem */
+    bool is_compiled; /* it parsed, so a later file may still resolve its problem */
 };
 
-/* Everything in a gg_index begins with its name. */
+/* Every struct kept in a gg_index has its name as the first member. */
 struct gpugauge_metric {
     char *name;
     size_t index;
@@ -56,7 +56,7 @@ struct gpugauge_metric {
     size_t word_count;
     struct gg_alternative *alternatives;
     size_t alternative_count;
-    unsigned depth; /* of the metrics under it, while linking */
+    unsigned depth; /* of the metrics that it depends on; used while linking */
 };
 
 struct gpugauge_set {
@@ -78,7 +78,7 @@ struct gg_counter_name {
     size_t index;
 };
 
-/* Objects in the order of their coming, and by name. */
+/* Named objects, in insertion order, with a search tree by name. */
 struct gg_index {
     void **items;
     size_t count;
@@ -98,11 +98,11 @@ struct gpugauge_catalog {
     struct gg_index metrics;
     struct gg_index sets;
     struct gg_index configs;
-    struct gg_index files; /* names alone, for places to point at */
+    struct gg_index files; /* file names, which gg_file_position points to */
     unsigned files_loaded;
     char **problems;
     size_t problem_count;
-    size_t total_problems; /* those past the limit too */
+    size_t total_problems; /* including those past GG_CATALOG_MAX_PROBLEMS */
 };
 
 /* "FILE:LINE: cause", for the caller to free. NULL if memory ran out. */

@@ -12,14 +12,15 @@
 
 struct linker {
     struct gpugauge_catalog *catalog;
-    /* The way down to the metric that is being visited. */
+    /* The chain of dependencies that leads to the metric being visited. */
     struct {
         const struct gpugauge_metric *metric;
         const struct gg_alternative *alternative;
     } path[GG_METRIC_MAX_NESTING + 1];
 };
 
-/* Takes the cause from the last error. An alternative is only reported the first time. */
+/* Marks an alternative as unusable, with the last error as the cause. The problem is not reported
+ * again if an earlier link already rejected the alternative. */
 static void reject(struct gpugauge_catalog *catalog, struct gg_alternative *alternative,
                    struct gg_file_position position, bool was_rejected)
 {
@@ -30,7 +31,7 @@ static void reject(struct gpugauge_catalog *catalog, struct gg_alternative *alte
     alternative->is_compiled &= alternative->problem != NULL;
 }
 
-/* Looking for a suggestion is slow, so it is only done for what will be listed. */
+/* Finding a suggestion is slow, so skip it once the list of problems is full. */
 static void fail_unknown(const struct gpugauge_catalog *catalog, const struct gg_index *index,
                          const char *kind, const char *name)
 {
@@ -90,7 +91,8 @@ static void resolve_alternative(struct gpugauge_catalog *catalog,
     }
 }
 
-/* Sets the last error, and returns the place that closed the cycle: the one loaded last. */
+/* Sets the last error. Returns the position of the formula that was loaded last, since that one
+ * closed the cycle. */
 static struct gg_file_position fail_cycle(const struct linker *linker, size_t level,
                                           const struct gpugauge_metric *repeated)
 {
@@ -112,7 +114,7 @@ static struct gg_file_position fail_cycle(const struct linker *linker, size_t le
 
 static void visit(struct linker *linker, struct gpugauge_metric *metric, size_t level);
 
-/* How many metrics deep it reaches. */
+/* Returns the depth of the expression's dependencies on other metrics. */
 static unsigned visit_expression(struct linker *linker, struct gg_alternative *alternative,
                                  const struct gg_expression *expression, size_t level,
                                  bool was_rejected)
@@ -163,7 +165,7 @@ static void visit(struct linker *linker, struct gpugauge_metric *metric, size_t 
     metric->depth = depth;
 }
 
-/* `listed_in` says for each metric which set had it last. */
+/* `listed_in` holds the last set that listed each metric, to skip duplicate members. */
 static void link_set(struct gpugauge_catalog *catalog, struct gpugauge_set *set,
                      const struct gpugauge_set **listed_in)
 {

@@ -12,7 +12,7 @@
 #define DIGITS "0123456789"
 #define LIST_SEPARATORS ",; \t"
 
-/* Pairs of terminated strings, a name and a text, then an empty one. */
+/* Pairs of NUL-terminated strings, a file's name and its text. An empty name ends the list. */
 extern const char gg_shipped_metrics[];
 
 enum metric_file_section {
@@ -34,8 +34,8 @@ struct metric_file_reader {
     struct gpugauge_metric *metric;
     struct gpugauge_set *set;
     struct gg_config *config;
-    bool replaced;    /* this section has dropped the earlier formulas or members */
-    bool added;       /* it has added some */
+    bool replaced;    /* this section has cleared the earlier formulas or members */
+    bool added;       /* this section has added a formula or a member */
     size_t preferred; /* how many formulas this section has put in front */
     char *config_name;
     char *requirement;
@@ -43,7 +43,7 @@ struct metric_file_reader {
 
 #define REPORT(reader, ...) gg_catalog_report((reader)->catalog, (reader)->position, __VA_ARGS__)
 
-/* Passes an allocation on, and gives up the file if it failed. */
+/* Returns `memory`. If it is NULL, reports that and aborts reading the file. */
 static void *check_allocation(struct metric_file_reader *reader, void *memory)
 {
     if (!memory && !reader->aborted)
@@ -276,7 +276,7 @@ static void on_entry(void *context, const char *key, const char *value, unsigned
 
 static void close_section(struct metric_file_reader *reader)
 {
-    /* A shipped file may name a metric that only other files can measure. */
+    /* A shipped file may declare a metric whose formulas come from the vendors' files. */
     if (reader->section == SECTION_METRIC && !reader->metric->alternative_count &&
         !reader->shipped && !reader->aborted)
         gg_catalog_report(reader->catalog, reader->section_position, "metric '%s' has no formula",

@@ -1,4 +1,5 @@
-/* The name lists are reference works, not the machine's state, so a snapshot uses ours too. */
+/* Names GPUs from pci.ids and amdgpu.ids. These are not part of a machine's state, so the local
+ * files are used even under another root. */
 #include "common/base/text.h"
 #include "counters/machine/discover.h"
 
@@ -9,7 +10,8 @@
 
 #define AMD_NAMES GG_LIBDRM_PREFIX "/share/libdrm/amdgpu.ids"
 
-/* libdrm knows the product where pci.ids knows only the family: it goes by revision too. */
+/* libdrm's list includes the revision, so it names the product where pci.ids has only the
+ * family. */
 static bool name_from_libdrm(struct gpugauge_gpu *gpu)
 {
     if (gpu->vendor_id != GG_VENDOR_AMD || !gpu->has_revision)
@@ -67,7 +69,7 @@ static void name_from_libpci(struct pci_access *pci, struct gpugauge_gpu *gpu)
         name_from_ids(gpu, vendor);
         return;
     }
-    /* In "AD103 [GeForce RTX 4080]" the brackets hold what is on the box. */
+    /* In "AD103 [GeForce RTX 4080]" the brackets hold the marketing name. */
     const char *bracket = strchr(device, '[');
     if (bracket)
         device = bracket + 1;
@@ -76,7 +78,7 @@ static void name_from_libpci(struct pci_access *pci, struct gpugauge_gpu *gpu)
     snprintf(gpu->name, sizeof gpu->name, "%s %.*s", vendor, (int)strcspn(device, "]"), device);
 }
 
-/* Left to itself, libpci prints and exits when its list is damaged. */
+/* libpci's default error handler prints and exits if pci.ids is damaged, so ours jumps out. */
 static _Thread_local jmp_buf libpci_failed;
 
 __attribute__((noreturn)) static void on_libpci_error(char *format, ...)
@@ -103,7 +105,7 @@ static void look_up_names(struct pci_access *pci, struct gpugauge_machine *machi
 
 void gg_name_gpus(struct gpugauge_machine *machine)
 {
-    /* Without pci_init, which would look at the bus. */
+    /* Skip pci_init, which would access the PCI bus. */
     struct pci_access *pci = pci_alloc();
     pci->error = on_libpci_error;
     pci->warning = ignore_message;

@@ -15,9 +15,9 @@
 
 struct gpu_candidate {
     struct gpugauge_gpu gpu;
-    char key[128]; /* the same for every way of reaching one device */
+    char key[128]; /* identifies the device, however it was found */
     bool boot_display;
-    bool is_inaccessible; /* from this container */
+    bool is_inaccessible; /* this container has no device file for it */
     int rank;
 };
 
@@ -74,7 +74,7 @@ static void read_pci_identity(struct gg_io *io, struct gpu_candidate *candidate,
     candidate->boot_display = read_attribute(io, gpu, "boot_vga", 0) == 1;
 }
 
-/* Reads what the folder at gpu.device_path says of itself. */
+/* Reads the driver, name and ids from the sysfs folder at gpu.device_path. */
 static void identify(struct gg_io *io, struct gpu_candidate *candidate)
 {
     struct gpugauge_gpu *gpu = &candidate->gpu;
@@ -84,14 +84,14 @@ static void identify(struct gg_io *io, struct gpu_candidate *candidate)
     if (!gg_find_field(uevent, "DRIVER", gpu->driver, sizeof gpu->driver) &&
         gg_io_read_link(io, link, sizeof link, "%s/driver", gpu->device_path))
         snprintf(gpu->driver, sizeof gpu->driver, "%s", basename(link));
-    /* A bug report may hold this one file, which no other driver has. */
+    /* A snapshot from a bug report may hold only gpu_metrics, which only amdgpu has. */
     if (!*uevent && !gpu->driver[0] && gg_io_exists(io, "%s/gpu_metrics", gpu->device_path))
         snprintf(gpu->driver, sizeof gpu->driver, "amdgpu");
 
     char model[96];
     if (gg_find_field(uevent, "OF_COMPATIBLE_0", model, sizeof model))
         snprintf(gpu->name, sizeof gpu->name, "%s", model);
-    /* A virtio GPU may hang below the PCI device that carries it. */
+    /* A virtio GPU's PCI ids may be on its parent device. */
     if (strcmp(gpu->driver, "virtio_gpu") == 0)
         gg_io_read(io, uevent, sizeof uevent, "%s/../uevent", gpu->device_path);
     read_pci_identity(io, candidate, uevent);
@@ -153,7 +153,7 @@ static bool is_display_class(struct gg_io *io, const struct gpugauge_gpu *gpu)
     return class / 0x10000 == PCI_BASE_CLASS_DISPLAY;
 }
 
-/* These have no DRM node when no driver is bound, under vfio, or without nvidia-drm. */
+/* A PCI GPU has no DRM node when no driver is bound, under vfio, or without nvidia-drm. */
 static void find_pci_devices(struct gpu_search *search)
 {
     char *names = gg_io_list(search->io, PCI_FOLDER);
@@ -180,7 +180,7 @@ static void find_nvidia_devices(struct gpu_search *search)
             continue;
         snprintf(candidate.key, sizeof candidate.key, "%s", candidate.gpu.pci_address);
         struct gpu_candidate *entry = add_candidate(search, &candidate);
-        /* This file wakes the GPU, so it is left alone wherever sysfs has the ids. */
+        /* Reading this file wakes the GPU, so read it only if sysfs lacks the device. */
         char text[TEXT_SIZE];
         if (entry && !entry->gpu.device_path[0] &&
             gg_io_read(search->io, text, sizeof text, NVIDIA_FOLDER "/%s/information", name) > 0)
@@ -203,8 +203,8 @@ static void add_nvml_gpu(void *search, const struct gpugauge_gpu *gpu)
         entry->is_inaccessible = false;
 }
 
-/* A sandbox may show NVIDIA's device files and nothing else. Without them NVML is left alone: it
- * would try to load the kernel module. */
+/* A sandbox may show NVIDIA's device files and nothing else. Without those files, do not start
+ * NVML: it would try to load the kernel module. */
 static void find_nvml_devices(struct gpu_search *search)
 {
     for (size_t i = 0; i < search->count; i++) {
@@ -214,15 +214,15 @@ static void find_nvml_devices(struct gpu_search *search)
     bool has_driver = gg_io_exists(search->io, "/dev/nvidiactl");
     if (has_driver || gg_io_exists(search->io, "/dev/dxg")) /* WSL's */
         gg_nvml_list_gpus(search->io, add_nvml_gpu, search);
-    /* A GPU with no address, whose metrics will say what is wrong with NVML. */
+    /* NVML listed nothing. Add a placeholder GPU, whose metrics will report why NVML fails. */
     if (has_driver && search->count == 0)
         add_candidate(search, &(struct gpu_candidate){.gpu = {.name = "NVIDIA GPU",
                                                               .driver = "nvidia",
                                                               .vendor_id = GG_VENDOR_NVIDIA}});
 }
 
-/* A container sees all of the host's GPUs in sysfs, and has device files only for its own. Which
- * those are, NVML knows; asking it wakes them all. */
+/* A container sees all of the host's GPUs in sysfs, but has device files only for its own. NVML can
+ * tell which those are. Starting NVML wakes every GPU, so skip this if any is asleep. */
 static void mark_inaccessible_devices(struct gpu_search *search)
 {
     size_t count = 0;
@@ -258,7 +258,8 @@ static bool is_gpu(const struct gpu_candidate *candidate, bool render_nodes_are_
     return gpu->render_node[0] || !render_nodes_are_listed;
 }
 
-/* One that can render beats a server's console chip; among those, the boot display wins. */
+/* The highest rank becomes the primary GPU. A GPU that can render outranks a server's console chip,
+ * and the boot display breaks ties. */
 static int rank_of(const struct gpu_candidate *candidate, bool render_nodes_are_listed)
 {
     const struct gpugauge_gpu *gpu = &candidate->gpu;

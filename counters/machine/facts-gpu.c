@@ -39,7 +39,7 @@ static void add_ids(struct gpugauge_facts *facts, const struct gpugauge_gpu *gpu
     gg_facts_add_text(facts, "pci_revision", "PCI revision", gpu->has_revision ? text : NULL);
 }
 
-/* Asked without opening it, which would wake the GPU. */
+/* Uses access(), since opening the node would wake the GPU. */
 static ssize_t query_access(void *path, void *reply, size_t size)
 {
     (void)reply, (void)size;
@@ -51,7 +51,7 @@ static void add_driver(struct gpugauge_facts *facts, const struct gpugauge_gpu *
 {
     gg_facts_add_text(facts, "driver", "Driver", gpu->driver);
     char text[FIELD_SIZE] = "";
-    /* Only drivers from outside the kernel's tree have one. */
+    /* Only out-of-tree drivers have a version file. */
     if (gpu->driver[0])
         gg_io_read_line(io, text, sizeof text, "/sys/module/%s/version", gpu->driver);
     gg_facts_add_text(facts, "driver_version", "Driver version", text);

@@ -1,4 +1,5 @@
-/* Every machine has the same keys. What a snapshot does not hold is unknown, never ours. */
+/* Facts about the system. Every machine has the same keys. A fact that a snapshot lacks is unknown,
+ * and is never filled in from the local machine. */
 #include "backends/core/gpu.h"
 #include "common/base/number.h"
 #include "counters/machine/facts.h"

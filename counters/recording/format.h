@@ -1,4 +1,4 @@
-/* The lines of a recording (docs/recordings.md). */
+/* The lines of a recording (docs/user/recordings.md). */
 #pragma once
 
 #include "backends/core/io-intercept.h"
@@ -9,10 +9,10 @@
 #define GG_RECORDING_VERSION 1
 #define GG_RECORDING_MAX_BYTES ((size_t)1 << 30)
 
-/* A line holds a reply, whose kind is its verb, or one of these. */
+/* A line's kind is either the gg_io_operation of a reply, or one of these. */
 enum gg_recording_line_kind {
     GG_LINE_SETTING = GG_IO_OPERATION_COUNT,
-    /* Each of the rest ends the block of lines before it. */
+    /* Each kind from here on ends the previous block of lines, and begins a new block. */
     GG_LINE_SECTION,
     GG_LINE_OPEN,
     GG_LINE_SAMPLE,
@@ -34,12 +34,12 @@ struct gg_recording_line {
 };
 
 void gg_recording_line_write(FILE *stream, const struct gg_recording_line *line);
-/* Decodes `text` in place, leaving the key and the bytes terminated. NULL, or what is wrong. */
+/* Decodes `text` in place, and terminates the key and the bytes. Returns NULL, or what is wrong. */
 const char *gg_recording_line_parse(char *text, struct gg_recording_line *line);
 
-/* The name of the part that holds a GPU's probe or its samples. `gpu` is an id, or NULL. */
+/* The name of the section that holds a GPU's probe or its samples. `gpu` is an id, or NULL. */
 #define GG_SECTION_NAME_SIZE 64
 char *gg_recording_section_name(char name[GG_SECTION_NAME_SIZE], const char *what, const char *gpu);
 
-/* Writes a reply without what could tell who or which machine it came from. */
+/* Writes a reply, without any data that could identify the user or the machine. */
 void gg_recording_line_write_scrubbed(FILE *stream, const struct gg_io_reply *reply);

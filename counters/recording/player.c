@@ -8,19 +8,19 @@
 #include <stdlib.h>
 
 struct gg_player {
-    struct gg_io_interceptor interceptor; /* first */
+    struct gg_io_interceptor interceptor; /* first, so that it can be cast to the player */
     char *path;
     struct gg_recording recording;
     bool *used; /* for each line */
-    /* The block that answers now: the lines from `first` up to `end`. */
+    /* The current block, which replies are taken from: the lines from `first` up to `end`. */
     size_t first;
     size_t end;
     size_t cursor;
-    bool may_repeat; /* files are read again and again while sources are opened */
+    bool may_repeat; /* a file's reply may be used again, since several sources open it */
     int64_t now_ns;
 };
 
-/* `mark` is the line that begins it. */
+/* `mark` is the index of the line that begins the block. */
 static void enter_block(struct gg_player *player, size_t mark)
 {
     const struct gg_recording_line *lines = player->recording.lines;
@@ -32,7 +32,7 @@ static void enter_block(struct gg_player *player, size_t mark)
     player->may_repeat = lines[mark].kind == GG_LINE_SECTION;
 }
 
-/* Questions mostly come in the recorded order, so the search starts after the last answer. */
+/* Requests mostly come in the recorded order, so the search starts after the last match. */
 static const struct gg_recording_line *take_line(struct gg_player *player, unsigned kind,
                                                  const char *key)
 {
@@ -161,7 +161,7 @@ static struct gg_runner *find_runner(const struct gpugauge_sampler *sampler, con
     return NULL;
 }
 
-/* Does to a source what its thread did. */
+/* Repeats the step that the source's thread took during the recording. */
 static void play(struct gg_runner *runner, const struct gg_recording_line *mark)
 {
     struct gg_source *source = &runner->source;

@@ -9,26 +9,26 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* What is written after the last row must still fit. */
+/* Leaves room under the size limit for what is written after the last row. */
 #define MAX_BYTES_BEFORE_ROW (GG_RECORDING_MAX_BYTES / 8 * 7)
 
-/* Stands between a runner and its source, to learn where each call begins and ends. */
+/* Wraps a source's type, to record where each of the runner's calls begins and ends. */
 struct source_proxy {
     struct gg_source_type type;
     const struct gg_source_type *real;
     struct gg_recorder *recorder;
     const struct gg_runner *runner;
-    FILE *block; /* during a call, whose lines are kept together */
+    FILE *block; /* buffers the lines of the call in progress, to keep them together */
     struct source_proxy *next;
 };
 
 struct gg_recorder {
-    struct gg_io_interceptor interceptor; /* first */
+    struct gg_io_interceptor interceptor; /* first, so that it can be cast to the recorder */
     char *path;
-    FILE *file; /* its lock is the recorder's */
+    FILE *file; /* flockfile on it also guards `error` */
     int error;
     bool has_sampler;
-    bool error_reported; /* of the error */
+    bool error_reported; /* a row has returned `error` to the caller */
     struct source_proxy *proxies;
 };
 
@@ -65,7 +65,7 @@ static void record_reply(struct gg_io_interceptor *interceptor, struct gg_io *io
     } else if (proxy->block) {
         gg_recording_line_write_scrubbed(proxy->block, reply);
     } else if (reply->operation == GG_IO_CLOCK) {
-        /* Between calls, a runner asks the time only to date a sample. */
+        /* Outside the source's calls, a runner reads the clock only to end a sample. */
         const struct gg_counter_state *state = &proxy->runner->counters[0];
         bool asleep = state->is_staged && state->staged.absence == &gg_asleep;
         write_line(recorder, (struct gg_recording_line){asleep ? GG_LINE_ASLEEP : GG_LINE_COMMIT,
@@ -205,7 +205,7 @@ bool gg_recorder_mark_row(struct gg_recorder *recorder, uint64_t begin_ns, uint6
 {
     if (!recorder)
         return true;
-    /* What came before is flushed first, so that the caller's read follows the mark closely. */
+    /* Flush before writing the row, so that no slow write delays the caller's read after it. */
     recorder->error_reported = !flush(recorder);
     if (recorder->error_reported)
         return false;

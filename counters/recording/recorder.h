@@ -1,13 +1,13 @@
-/* Saving all that this process learns from the system. It is written in parts:
+/* Records all I/O that passes through gg_io. A recording is written in sections:
  *
- *     recorder = gg_recorder_create(path, root);     then create the machine and read its facts
- *     gg_recorder_begin_section(recorder, "probe", gpu);       then probe that GPU
+ *     recorder = gg_recorder_create(path, root);            then create the machine, read its facts
+ *     gg_recorder_begin_section(recorder, "probe", gpu);    then probe that GPU
  *     gg_recorder_start_sampler(recorder, sampler);         in place of gpugauge_sampler_start
  *     gg_recorder_mark_row(recorder, begin_ns, end_ns);     before each gpugauge_sampler_read
  *     gg_recorder_close(recorder);                          once the samplers are destroyed
  *
- * One sampler runs at a time. With a NULL recorder each call does only what it stands in for.
- * Failure sets the last error. */
+ * One sampler runs at a time. With a NULL recorder nothing is recorded, but the sampler is still
+ * started. Failure sets the last error. */
 #pragma once
 
 #include <gpugauge.h>

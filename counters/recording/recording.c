@@ -26,7 +26,7 @@ static bool check_header(const char *path, const char *text)
     return version >= 1 && version <= GG_RECORDING_VERSION;
 }
 
-/* The header is checked as soon as it is in, so that a wrong file is not read to its end. */
+/* Checks the header after the first chunk, so that a wrong file is not read to its end. */
 static bool read_all(struct gg_recording *recording, const char *path, FILE *file, size_t *length)
 {
     for (size_t capacity = FIRST_CAPACITY; capacity <= GG_RECORDING_MAX_BYTES; capacity *= 2) {

@@ -10,6 +10,6 @@ struct gg_recording {
     bool is_cut_off;
 };
 
-/* False, with the last error set. */
+/* Reads and parses the file. On failure, returns false and sets the last error. */
 bool gg_recording_init(struct gg_recording *recording, const char *path);
 void gg_recording_finish(struct gg_recording *recording);

@@ -5,7 +5,7 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 
-/* Of these files, only the lines that begin in one of the listed ways are kept. */
+/* In these files, only lines that start with one of the listed prefixes are kept. */
 static const struct scrub_filter {
     const char *pattern;
     const char *interned[10];

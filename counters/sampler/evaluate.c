@@ -1,9 +1,9 @@
-/* From counters to metrics: a value over a span, or whether there can be one. */
+/* Evaluates metrics from counters: their values over a span, or only their availability. */
 #include "counters/sampler/sampler.h"
 
 #include <math.h>
 
-/* A formula has at least two characters to each input. */
+/* Each input takes at least two characters of a formula: a name and an operator. */
 #define MAX_INPUTS (GG_FORMULA_MAX_LENGTH / 2 + 1)
 
 static const struct gg_absence undefined = {
@@ -13,7 +13,8 @@ static const struct gg_absence requirement_unmet = {
 static const struct gg_absence no_formula = {
     .status = GPUGAUGE_UNSUPPORTED, .reason = "no source gives it", .is_generic = true};
 
-/* Of several reasons, people want the one that is nearest to a number. */
+/* Ranks the reasons for an absence. Of several, the lowest is reported, since it is the easiest to
+ * overcome. 0 means available. */
 static unsigned absence_severity(const struct gg_absence *absence)
 {
     static const unsigned ranks[] = {
@@ -31,7 +32,7 @@ bool gg_absence_is_transient(const struct gg_absence *absence)
            absence_severity(&(struct gg_absence){.status = GPUGAUGE_IN_USE});
 }
 
-/* A result is as coarse as the coarsest of what went into it. */
+/* A result takes the method and source of its least precise input, and the longest window. */
 static void merge_provenance(struct gpugauge_value *result, const struct gpugauge_value *input)
 {
     if (!input->source)
@@ -108,7 +109,7 @@ static const struct gg_absence *find_weakest(const struct gg_evaluation *evaluat
                : evaluate_input(evaluation, expression->inputs[input], &value);
 }
 
-/* Without a span, only constants have numbers, and the result may be NaN without being absent. */
+/* Without a span, only constants have numbers, so the result may be NaN without being absent. */
 static const struct gg_absence *evaluate_expression(const struct gg_evaluation *evaluation,
                                                     const struct gg_expression *expression,
                                                     struct gpugauge_value *value)
@@ -126,7 +127,7 @@ static const struct gg_absence *evaluate_expression(const struct gg_evaluation *
     const struct gg_absence *absence = find_weakest(evaluation, expression);
     if (!absence && evaluation->span)
         absence = evaluate_input(evaluation, expression->inputs[result.absent_input], &input);
-    /* Even with no number, it is worth saying where one would come from. */
+    /* An absent value still names the source that it would come from. */
     for (size_t i = 0; i < gg_formula_input_count(expression->formula); i++) {
         if (evaluate_input(evaluation, expression->inputs[i], &input) == absence)
             merge_provenance(value, &input);
@@ -177,7 +178,8 @@ const struct gg_metric_state *gg_evaluate_metric(const struct gg_evaluation *eva
     for (size_t i = 0; i < state->considered_count && state->absence; i++) {
         struct gpugauge_value value = {0};
         const struct gg_absence *absence = state->ruled_out[i];
-        /* What was ruled out cannot have a number, but describing it tells of its source. */
+        /* A ruled-out alternative has no number. Without a span, evaluate it anyway to learn which
+         * source it uses. */
         if (!absence)
             absence = gg_evaluate_alternative(evaluation, &metric->alternatives[i], &value);
         else if (!evaluation->span && !metric->alternatives[i].problem &&

@@ -1,4 +1,4 @@
-/* Frames: marked by a program that links us, or fed by the monitor with what it measured. */
+/* A sampler's frames: marked by a program that links the library, or fed by the monitor. */
 #include "common/base/error.h"
 #include "counters/sampler/sampler.h"
 

@@ -22,7 +22,8 @@ static const struct gg_absence *check_type(const struct gpugauge_sampler *sample
     return type->needs_process && !sampler->pid ? &gg_needs_game : NULL;
 }
 
-/* Several types may have a counter of one name, each for other GPUs. */
+/* Several source types may have a counter of the same name, each for different GPUs. The first type
+ * that applies to this GPU wins. */
 static void bind_counters(struct gpugauge_sampler *sampler)
 {
     for (size_t i = 0; i < sampler->catalog->counters.count; i++)
@@ -54,7 +55,7 @@ static struct gg_runner *find_or_create_runner(struct gpugauge_sampler *sampler,
     return *runner;
 }
 
-/* Goes through the inputs of an alternative's formula and of its requirement. */
+/* Iterates over the inputs of an alternative's formula, then over those of its requirement. */
 static const struct gg_input *input_at(const struct gg_alternative *alternative, size_t index)
 {
     size_t count = gg_formula_input_count(alternative->value.formula);
@@ -66,7 +67,7 @@ static const struct gg_input *input_at(const struct gg_alternative *alternative,
     return exists ? &requirement->inputs[index - count] : NULL;
 }
 
-/* A fed counter may come with the first frame, or never. */
+/* A fed counter is absent until the first frame, so that absence does not rule it out. */
 static bool may_become_available(const struct gg_absence *absence,
                                  const struct gpugauge_value *value)
 {
@@ -107,7 +108,8 @@ static void choose_alternatives(struct gpugauge_sampler *sampler,
             &(struct gg_evaluation){.sampler = sampler}, alternative, &value);
         if (!may_become_available(absence, &value))
             state->ruled_out[i] = absence;
-        /* An earlier metric may turn out to have taken the hardware for another config. */
+        /* An alternative with a config is never certain, since an earlier metric may have
+         * programmed the hardware with another config. */
         is_certain = !absence && !gg_source_is_fed(value.source) && !alternative->config;
     }
 }

@@ -12,7 +12,8 @@ struct gpugauge_sampler *gpugauge_sampler_create(const struct gpugauge_machine *
                                                  const struct gpugauge_gpu *gpu,
                                                  const struct gpugauge_catalog *catalog)
 {
-    /* So that a failure to create either of them surfaces here, with its message. */
+    /* Keep the last error of the failed create call, so that callers need only check the
+     * sampler. */
     if (!machine || !catalog)
         return NULL;
     struct gpugauge_sampler *sampler = malloc(sizeof *sampler);
@@ -45,7 +46,7 @@ struct gpugauge_sampler *gpugauge_sampler_create(const struct gpugauge_machine *
     return NULL;
 }
 
-/* Goes through the runners that exist. */
+/* Iterates over the runners that exist. */
 #define FOR_EACH_RUNNER(runner, sampler)                                                           \
     for (struct gg_runner **slot = (sampler)->runners, *(runner) = NULL;                           \
          slot && slot < (sampler)->runners + (sampler)->type_count; slot++)                        \

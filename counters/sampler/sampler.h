@@ -1,4 +1,4 @@
-/* The inside of a sampler, for its own files. */
+/* A sampler's internal structures, for the files of this folder. */
 #pragma once
 
 #include "backends/core/runner.h"
@@ -14,16 +14,16 @@ struct gg_binding {
     const struct gg_absence *absence; /* NULL if a source serves it */
 };
 
-/* One of the catalog's metrics, in this sampler. */
+/* The plan and the cached result for one of the catalog's metrics. */
 struct gg_metric_state {
-    int position; /* among the values, plus one */
+    int position; /* its index among the values plus 1; 0 if it was not added */
     bool planned;
-    /* The alternatives in use are those before `considered_count` that are not ruled out. */
+    /* The alternatives in use are the first `considered_count`, except those ruled out. */
     size_t considered_count;
     const struct gg_absence **ruled_out;
     struct gg_absence *problems;
 
-    /* The result, while `round` is the sampler's. */
+    /* The cached result, valid while `generation` equals the sampler's. */
     uint64_t generation;
     struct gpugauge_value value;
     const struct gg_absence *absence;
@@ -51,7 +51,7 @@ struct gpugauge_sampler {
     struct gg_metric_state *metric_states;
     size_t metric_state_count;
 
-    pthread_mutex_t lock; /* for the steps' results and the frames */
+    pthread_mutex_t lock; /* for the cached results and the frames */
     uint64_t generation;
     int frame_slots[3];
     uint64_t frames_fed;
@@ -65,7 +65,7 @@ struct gpugauge_sampler {
 void gg_sampler_plan(struct gpugauge_sampler *sampler);
 void gg_sampler_prepare_frames(struct gpugauge_sampler *sampler);
 
-/* What a metric's value is built from. With `span` NULL, whether there could be one. */
+/* The context of an evaluation. With `span` NULL, only availability is determined. */
 struct gg_evaluation {
     struct gpugauge_sampler *sampler;
     const struct gg_span *span;
@@ -77,5 +77,5 @@ const struct gg_metric_state *gg_evaluate_metric(const struct gg_evaluation *eva
 const struct gg_absence *gg_evaluate_alternative(const struct gg_evaluation *evaluation,
                                                  const struct gg_alternative *alternative,
                                                  struct gpugauge_value *value);
-/* Whether the same may have a value later, with nothing changed by the user. */
+/* Whether the absence may end without any action by the user. True for NULL. */
 bool gg_absence_is_transient(const struct gg_absence *absence);

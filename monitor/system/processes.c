@@ -70,7 +70,7 @@ static bool read_exit_status(int watch, int *status)
 int gg_process_fatal_signal(pid_t pid, int watch)
 {
     int status = (int)read_stat_field(pid, GG_PROC_STAT_EXIT_CODE);
-    /* Its parent may have collected it already. */
+    /* If the parent has already reaped the process, only the pidfd still has its exit status. */
     if (!status && (pid <= 0 || gg_process_is_gone(pid)) && !read_exit_status(watch, &status))
         return -1;
     return WIFSIGNALED(status) ? WTERMSIG(status) : 0;
@@ -155,7 +155,7 @@ bool gg_process_variable(pid_t pid, const char *name, char *value, size_t size)
     return found;
 }
 
-/* 1 for a child of ours, 2 for its child, and 0 for no descendant. */
+/* 1 for a child of this process, 2 for a grandchild, and so on; 0 if it is not a descendant. */
 static unsigned descendant_depth(pid_t pid)
 {
     for (unsigned depth = 1; pid > 1 && depth < MAX_PROCESS_DEPTH; depth++) {

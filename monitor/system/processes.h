@@ -1,4 +1,4 @@
-/* What /proc tells of other processes. */
+/* Information about other processes, from /proc and pidfds. */
 #pragma once
 
 #include <jansson.h>
@@ -7,18 +7,18 @@
 #include <sys/types.h>
 
 bool gg_process_is_gone(pid_t pid);
-/* 0 if it is gone. */
+/* 0 if the process is gone. */
 pid_t gg_process_parent(pid_t pid);
-/* A descriptor that remembers how the process ends, since Linux 6.15; or -1. */
+/* Opens a pidfd, or returns -1. Since Linux 6.15 a pidfd keeps the process's exit status. */
 int gg_process_watch(pid_t pid);
-/* The signal that a process is dying or has died of; 0 if none, and -1 if that cannot be told. */
+/* The signal that is killing or has killed a process; 0 if none, and -1 if unknown. */
 int gg_process_fatal_signal(pid_t pid, int watch);
-/* Whether it has loaded Vulkan, OpenGL or EGL. */
+/* Whether the process has loaded Vulkan, OpenGL or EGL. */
 bool gg_process_has_graphics(pid_t pid);
 bool gg_process_is_wine(pid_t pid);
-/* The file names of the Vulkan layers that it has loaded, without ours; JSON's null if unknown. */
+/* The file names of the process's Vulkan layers, except ours; JSON's null if unknown. */
 json_t *gg_process_vulkan_layers(pid_t pid);
-/* Copies a variable that it was started with. False if it has none, or will not show it. */
+/* Copies a variable of the process's initial environment. False if it is unset or unreadable. */
 bool gg_process_variable(pid_t pid, const char *name, char *value, size_t size);
-/* Calls `visit` for each living descendant of ours, until that returns true. */
+/* Calls `visit` for each descendant of this process, until a call returns true. */
 bool gg_find_descendant(bool (*visit)(pid_t pid, bool is_child, void *context), void *context);

@@ -110,7 +110,8 @@ ssize_t gg_socket_receive(int socket, void *message, size_t size, int *descripto
 {
     struct iovec data = {message, size};
     union one_descriptor control = {.bytes = {0}};
-    /* Without the padding there is room for one descriptor, and the kernel closes any more. */
+    /* CMSG_LEN, unlike CMSG_SPACE, leaves room for one descriptor only; the kernel closes
+     * others. */
     struct msghdr header = {.msg_iov = &data,
                             .msg_iovlen = 1,
                             .msg_control = &control,

@@ -9,13 +9,13 @@
 /* Where `monitor` listens. Each `run` listens on this name, a dot and a suffix of its own. */
 const char *gg_socket_base_name(char name[GG_SOCKET_NAME_SIZE]);
 
-/* Neither this socket nor those that it accepts ever block. */
+/* The listening socket and the connections that it accepts are non-blocking. */
 int gg_socket_listen(const char *name);
-/* Both refuse another user's process with EPERM. They give the peer's pid, which is 0 if it lives
- * in a namespace that we cannot see into. */
+/* Both refuse another user's process with EPERM. They return the peer's pid in `pid`, which is 0 if
+ * the peer is outside our PID namespace. */
 int gg_socket_accept(int listener, pid_t *pid);
 int gg_socket_connect(const char *name, unsigned timeout_ms, pid_t *pid);
 
-/* A message, and with it a descriptor or -1. A message that does not fit is an error. */
+/* Each message carries one descriptor, or -1 for none. A message that does not fit is an error. */
 int gg_socket_send(int socket, const void *message, size_t size, int descriptor);
 ssize_t gg_socket_receive(int socket, void *message, size_t size, int *descriptor);
