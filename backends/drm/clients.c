@@ -36,15 +36,16 @@ static bool is_own_node(const struct gpugauge_gpu *gpu, const char *node)
 }
 
 static bool read_usage(const struct gg_clients *clients, const struct gg_client *client,
-                       struct gg_usage *usage)
+                       struct gg_drm_usage *usage)
 {
     char text[FDINFO_SIZE];
     return gg_io_read(clients->io, text, sizeof text, "/proc/%d/fdinfo/%d", client->pid,
                       client->descriptor) > 0 &&
-           gg_usage_parse(text, usage);
+           gg_drm_usage_parse(text, usage);
 }
 
-static bool is_on_gpu(const struct gpugauge_gpu *gpu, const struct gg_usage *usage, bool own_node)
+static bool is_on_gpu(const struct gpugauge_gpu *gpu, const struct gg_drm_usage *usage,
+                      bool own_node)
 {
     if (usage->pci_address[0])
         return strcmp(usage->pci_address, gpu->pci_address) == 0;
@@ -113,11 +114,11 @@ static double monotonic_delta(uint64_t *total, uint64_t before)
     return (double)(*total - before);
 }
 
-static double busy_since(struct gg_engine_usage *engine, const struct gg_usage *previous,
+static double busy_since(struct gg_engine_usage *engine, const struct gg_drm_usage *previous,
                          uint64_t elapsed_ns)
 {
     static const struct gg_engine_usage unused;
-    const struct gg_engine_usage *before = gg_usage_engine(previous, engine->name);
+    const struct gg_engine_usage *before = gg_drm_usage_engine(previous, engine->name);
     before = before ? before : &unused;
     double busy_ns = monotonic_delta(&engine->busy_ns, before->busy_ns);
     double total_cycles = monotonic_delta(&engine->total_cycles, before->total_cycles);
@@ -129,14 +130,14 @@ static double busy_since(struct gg_engine_usage *engine, const struct gg_usage *
 
 /* The time of each engine, over all clients. */
 struct engine_totals {
-    struct gg_usage engines;
+    struct gg_drm_usage engines;
     double busy_ns[GG_MAX_ENGINES];
 };
 
 static void add_busy(struct engine_totals *totals, const struct gg_engine_usage *engine,
                      double busy_ns)
 {
-    const struct gg_engine_usage *known = gg_usage_engine(&totals->engines, engine->name);
+    const struct gg_engine_usage *known = gg_drm_usage_engine(&totals->engines, engine->name);
     size_t index = known ? (size_t)(known - totals->engines.engines) : totals->engines.engine_count;
     if (index == GG_MAX_ENGINES)
         return;
@@ -146,7 +147,8 @@ static void add_busy(struct engine_totals *totals, const struct gg_engine_usage 
 }
 
 static void add_client_work(struct gg_client_work *work, struct engine_totals *totals,
-                            struct gg_client *client, struct gg_usage *usage, uint64_t elapsed_ns)
+                            struct gg_client *client, struct gg_drm_usage *usage,
+                            uint64_t elapsed_ns)
 {
     for (size_t i = 0; i < usage->engine_count; i++) {
         struct gg_engine_usage *engine = &usage->engines[i];
@@ -193,7 +195,7 @@ struct gg_client_work gg_clients_read(struct gg_clients *clients, uint64_t elaps
     size_t kept = 0;
     for (size_t i = 0; i < clients->count; i++) {
         struct gg_client *client = &clients->items[i];
-        struct gg_usage usage;
+        struct gg_drm_usage usage;
         if (read_usage(clients, client, &usage) && usage.client_id == client->usage.client_id &&
             strcmp(usage.pci_address, client->usage.pci_address) == 0) {
             add_client_work(&work, &totals, client, &usage, elapsed_ns);

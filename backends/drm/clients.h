@@ -17,7 +17,7 @@ struct gg_client {
     int32_t pid;
     int32_t descriptor;
     bool has_baseline; /* gg_clients_read has read its engine times once */
-    struct gg_usage usage;
+    struct gg_drm_usage usage;
 };
 
 struct gg_clients {

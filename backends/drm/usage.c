@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 struct usage_parser {
-    struct gg_usage *usage;
+    struct gg_drm_usage *usage;
     bool has_id;
     /* amdgpu's older name for resident memory, which newer kernels print as well. */
     uint64_t alias_bytes[GG_REGION_COUNT];
@@ -39,7 +39,8 @@ static bool parse_quantity(const char *text, uint64_t *quantity)
     return false;
 }
 
-const struct gg_engine_usage *gg_usage_engine(const struct gg_usage *usage, const char *name)
+const struct gg_engine_usage *gg_drm_usage_engine(const struct gg_drm_usage *usage,
+                                                  const char *name)
 {
     for (size_t i = 0; i < usage->engine_count; i++) {
         if (strcmp(usage->engines[i].name, name) == 0)
@@ -48,7 +49,7 @@ const struct gg_engine_usage *gg_usage_engine(const struct gg_usage *usage, cons
     return NULL;
 }
 
-static void parse_engine(struct gg_usage *usage, const char *key, uint64_t quantity)
+static void parse_engine(struct gg_drm_usage *usage, const char *key, uint64_t quantity)
 {
     /* The first match wins, so "engine-capacity-" must come before "engine-". */
     static const struct {
@@ -68,7 +69,7 @@ static void parse_engine(struct gg_usage *usage, const char *key, uint64_t quant
         return;
 
     const char *name = key + strlen(keys[row].prefix);
-    const struct gg_engine_usage *known = gg_usage_engine(usage, name);
+    const struct gg_engine_usage *known = gg_drm_usage_engine(usage, name);
     size_t index = known ? (size_t)(known - usage->engines) : usage->engine_count;
     if (index == GG_MAX_ENGINES || strlen(name) >= sizeof known->name)
         return;
@@ -99,7 +100,7 @@ static void parse_memory(const char *region, uint64_t bytes, uint64_t *sums, boo
 
 static void parse_line(struct usage_parser *parser, const char *key, const char *value)
 {
-    struct gg_usage *usage = parser->usage;
+    struct gg_drm_usage *usage = parser->usage;
     uint64_t quantity;
     if (strcmp(key, "driver") == 0) {
         snprintf(usage->driver, sizeof usage->driver, "%s", value);
@@ -119,9 +120,9 @@ static void parse_line(struct usage_parser *parser, const char *key, const char 
     }
 }
 
-bool gg_usage_parse(char *text, struct gg_usage *usage)
+bool gg_drm_usage_parse(char *text, struct gg_drm_usage *usage)
 {
-    *usage = (struct gg_usage){0};
+    *usage = (struct gg_drm_usage){0};
     struct usage_parser parser = {.usage = usage};
     for (char *value; (value = strsep(&text, "\n"));) {
         char *key = gg_trim(strsep(&value, ":"));

@@ -22,7 +22,7 @@ enum gg_memory_region {
     GG_REGION_COUNT
 };
 
-struct gg_usage {
+struct gg_drm_usage {
     char driver[32];
     char pci_address[16]; /* or empty */
     uint64_t client_id;
@@ -33,6 +33,7 @@ struct gg_usage {
 };
 
 /* Modifies `text`. False if it has no client id. Malformed lines are skipped. */
-bool gg_usage_parse(char *text, struct gg_usage *usage);
+bool gg_drm_usage_parse(char *text, struct gg_drm_usage *usage);
 /* NULL if there is none of that name. */
-const struct gg_engine_usage *gg_usage_engine(const struct gg_usage *usage, const char *name);
+const struct gg_engine_usage *gg_drm_usage_engine(const struct gg_drm_usage *usage,
+                                                  const char *name);

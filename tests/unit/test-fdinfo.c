@@ -10,16 +10,17 @@
 #define MIB (1024 * KIB)
 #define PID 77
 
-static struct gg_usage parse_example(const char *name)
+static struct gg_drm_usage parse_example(const char *name)
 {
-    struct gg_usage usage;
-    REQUIRE(gg_usage_parse(test_read(test_data_path(test_format("fdinfo/%s.txt", name))), &usage));
+    struct gg_drm_usage usage;
+    REQUIRE(
+        gg_drm_usage_parse(test_read(test_data_path(test_format("fdinfo/%s.txt", name))), &usage));
     return usage;
 }
 
-static struct gg_engine_usage engine(const struct gg_usage *usage, const char *name)
+static struct gg_engine_usage engine(const struct gg_drm_usage *usage, const char *name)
 {
-    const struct gg_engine_usage *found = gg_usage_engine(usage, name);
+    const struct gg_engine_usage *found = gg_drm_usage_engine(usage, name);
     REQUIRE(found);
     return *found;
 }
@@ -42,7 +43,7 @@ TEST(every_example_gives_its_client_engine_time_and_memory)
         {"xe-kdoc", "xe", 3, "rcs", 0, 192 * KIB},
     };
     for (size_t i = 0; i < GG_COUNT(examples); i++) {
-        struct gg_usage usage = parse_example(examples[i].name);
+        struct gg_drm_usage usage = parse_example(examples[i].name);
         CHECK_TEXT(usage.driver, examples[i].driver);
         CHECK_EQUAL(usage.client_id, examples[i].id);
         CHECK_EQUAL(engine(&usage, examples[i].engine).busy_ns, examples[i].busy_ns);
@@ -52,13 +53,13 @@ TEST(every_example_gives_its_client_engine_time_and_memory)
 
 TEST(capacities_and_total_cycles_are_neither_engines_nor_memory)
 {
-    struct gg_usage i915 = parse_example("i915-kdoc");
+    struct gg_drm_usage i915 = parse_example("i915-kdoc");
     CHECK_EQUAL(i915.engine_count, 4);
     CHECK_EQUAL(engine(&i915, "video").capacity, 2);
     CHECK_EQUAL(engine(&i915, "video-enhance").capacity, 1);
     CHECK(!i915.has_region[GG_REGION_VRAM]);
 
-    struct gg_usage xe = parse_example("xe-kdoc");
+    struct gg_drm_usage xe = parse_example("xe-kdoc");
     CHECK_TEXT(xe.pci_address, "0000:03:00.0");
     CHECK_EQUAL(xe.engine_count, 5);
     CHECK_EQUAL(engine(&xe, "rcs").cycles, 28257900);
@@ -68,24 +69,24 @@ TEST(capacities_and_total_cycles_are_neither_engines_nor_memory)
 
 TEST(amdgpu_memory_counts_once_under_either_name)
 {
-    struct gg_usage usage;
+    struct gg_drm_usage usage;
     const char *old = "drm-client-id:\t1\ndrm-memory-vram:\t2048 KiB\ndrm-memory-gtt: \t4 KiB\n";
-    REQUIRE(gg_usage_parse(test_format("%s", old), &usage));
+    REQUIRE(gg_drm_usage_parse(test_format("%s", old), &usage));
     CHECK_EQUAL(usage.resident_bytes[GG_REGION_VRAM], 2 * MIB);
-    REQUIRE(gg_usage_parse(test_format("drm-resident-vram:\t2 MiB\n%s", old), &usage));
+    REQUIRE(gg_drm_usage_parse(test_format("drm-resident-vram:\t2 MiB\n%s", old), &usage));
     CHECK_EQUAL(usage.resident_bytes[GG_REGION_VRAM], 2 * MIB);
     CHECK_EQUAL(usage.resident_bytes[GG_REGION_SYSTEM], 4 * KIB);
 }
 
 TEST(nonsense_is_passed_over)
 {
-    struct gg_usage usage;
-    CHECK(!gg_usage_parse(test_format("pos:\t0\nflags:\t02\n"), &usage));
+    struct gg_drm_usage usage;
+    CHECK(!gg_drm_usage_parse(test_format("pos:\t0\nflags:\t02\n"), &usage));
     char *text =
         test_format("drm-client-id: 1\r\ndrm-engine-a: -5 ns\ndrm-engine-b: 5 ms\n"
                     "drm-engine-c: 99999999999999999999999 ns\ndrm-\n:\ndrm-engine-d: 7 ns\n"
                     "drm-engine-capacity-d: 0\ndrm-resident-vram: 3 furlongs\n");
-    REQUIRE(gg_usage_parse(text, &usage));
+    REQUIRE(gg_drm_usage_parse(text, &usage));
     CHECK_EQUAL(usage.engine_count, 1);
     CHECK_EQUAL(engine(&usage, "d").capacity, 1);
     CHECK(!usage.has_region[GG_REGION_VRAM]);

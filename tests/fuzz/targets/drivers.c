@@ -29,13 +29,13 @@ FUZZ(gpu_metrics)
 FUZZ(fdinfo)
 {
     char *text = fuzz_text(input);
-    struct gg_usage usage;
-    gg_usage_parse(text, &usage);
+    struct gg_drm_usage usage;
+    gg_drm_usage_parse(text, &usage);
     free(text);
     EXPECT(usage.engine_count <= GG_MAX_ENGINES);
     for (size_t i = 0; i < usage.engine_count; i++)
         EXPECT(usage.engines[i].capacity >= 1 &&
-               gg_usage_engine(&usage, usage.engines[i].name) == &usage.engines[i]);
+               gg_drm_usage_engine(&usage, usage.engines[i].name) == &usage.engines[i]);
 }
 
 struct stream {
