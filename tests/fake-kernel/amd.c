@@ -20,12 +20,12 @@ static const struct {
 
 double fake_amd_value(const struct fake_gpu *gpu, const char *key)
 {
-    double otherwise = 0;
+    double fallback = 0;
     for (size_t i = 0; i < GG_COUNT(defaults); i++) {
         if (strcmp(defaults[i].key, key) == 0)
-            otherwise = defaults[i].value;
+            fallback = defaults[i].value;
     }
-    return fake_value(gpu, key, otherwise);
+    return fake_value(gpu, key, fallback);
 }
 
 uint32_t fake_amd_read_register(struct fake_gpu *gpu, uint32_t dword_offset)

@@ -24,7 +24,7 @@ int fake_open_state(const struct fake_gpu *gpu, const char *name);
 unsigned fake_new_client_id(struct fake_gpu *gpu);
 /* Every access lies between these two, which hold the lock. Beginning plays the scripted delay
  * of `name`, and returns its scripted failure or 0. Ending logs it, and returns as libc would. */
-int fake_begin_access(struct fake_gpu *gpu, const char *verb, const char *name);
+int fake_begin_access(struct fake_gpu *gpu, const char *operation, const char *name);
 long fake_end_access(struct fake_gpu *gpu, long result);
 
 /* tree.c */

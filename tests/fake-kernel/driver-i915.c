@@ -155,12 +155,12 @@ static long add_config(struct fake_gpu *gpu, const struct drm_i915_perf_oa_confi
     if (!fake_oa_is_allowed(gpu))
         return -EACCES;
     if (!(request->n_mux_regs | request->n_boolean_regs | request->n_flex_regs) ||
-        !fake_oa_take_writes(gpu, &config, FAKE_OA_MUX, request->mux_regs_ptr,
-                             request->n_mux_regs) ||
-        !fake_oa_take_writes(gpu, &config, FAKE_OA_BOOLEAN, request->boolean_regs_ptr,
-                             request->n_boolean_regs) ||
-        !fake_oa_take_writes(gpu, &config, FAKE_OA_FLEX, request->flex_regs_ptr,
-                             request->n_flex_regs))
+        !fake_oa_add_writes(gpu, &config, FAKE_OA_MUX, request->mux_regs_ptr,
+                            request->n_mux_regs) ||
+        !fake_oa_add_writes(gpu, &config, FAKE_OA_BOOLEAN, request->boolean_regs_ptr,
+                            request->n_boolean_regs) ||
+        !fake_oa_add_writes(gpu, &config, FAKE_OA_FLEX, request->flex_regs_ptr,
+                            request->n_flex_regs))
         return -EINVAL;
     return fake_oa_add_config(gpu, &config, request->uuid);
 }
@@ -184,11 +184,11 @@ static long read_stream(struct fake_gpu *gpu, void *state, void *bytes, size_t s
     if (size < header + report)
         return -ENOSPC;
     size_t length = 0;
-    unsigned trouble = fake_oa_take_trouble(gpu, stream);
-    if (trouble & FAKE_OA_OVERFLOW) {
+    unsigned status = fake_oa_take_status(gpu, stream);
+    if (status & FAKE_OA_OVERFLOW) {
         length += put_header(buffer, DRM_I915_PERF_RECORD_OA_BUFFER_LOST, 0);
         fake_oa_enable(gpu, stream);
-    } else if (trouble & FAKE_OA_REPORT_LOST) {
+    } else if (status & FAKE_OA_REPORT_LOST) {
         length += put_header(buffer, DRM_I915_PERF_RECORD_OA_REPORT_LOST, 0);
     }
     uint64_t until_ns = fake_now_ns() / stream->poll_ns * stream->poll_ns;
@@ -240,8 +240,8 @@ static long open_stream(struct fake_gpu *gpu, const struct drm_i915_perf_open_pa
         return -ENODEV;
     if (given >> DRM_I915_PERF_PROP_CTX_HANDLE & 1)
         return -ENOENT;
-    long most_hz = fake_file_number(gpu, "/proc/sys/dev/i915/oa_max_sample_rate", 0);
-    if (!fake_oa_is_allowed(gpu) || ((long)((uint64_t)chip->oa_hz >> (exponent + 1)) > most_hz &&
+    long max_hz = fake_file_number(gpu, "/proc/sys/dev/i915/oa_max_sample_rate", 0);
+    if (!fake_oa_is_allowed(gpu) || ((long)((uint64_t)chip->oa_hz >> (exponent + 1)) > max_hz &&
                                      !fake_value(gpu, "capable", 0)))
         return -EACCES;
     const struct fake_oa_config *config =

@@ -199,7 +199,7 @@ static long read_stream(struct fake_gpu *gpu, void *state, void *buffer, size_t 
     size_t report = fake_oa_report_size(gpu, stream);
     if (!stream->is_enabled)
         return -EINVAL;
-    if ((stream->status = fake_oa_take_trouble(gpu, stream)))
+    if ((stream->status = fake_oa_take_status(gpu, stream)))
         return -EIO;
     size_t length = 0;
     uint64_t now_ns = fake_now_ns();
@@ -265,8 +265,8 @@ static long add_config(struct fake_gpu *gpu, uint64_t request)
     if (!fake_oa_is_allowed(gpu))
         return -EACCES;
     if (get(request, 0, 8) || !count ||
-        !fake_oa_take_writes(gpu, &config, FAKE_OA_MUX | FAKE_OA_BOOLEAN | FAKE_OA_FLEX,
-                             get(request, 48, 8), count))
+        !fake_oa_add_writes(gpu, &config, FAKE_OA_MUX | FAKE_OA_BOOLEAN | FAKE_OA_FLEX,
+                            get(request, 48, 8), count))
         return -EINVAL;
     return fake_oa_add_config(gpu, &config, (const char *)(uintptr_t)request + 8);
 }

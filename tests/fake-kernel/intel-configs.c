@@ -68,8 +68,8 @@ bool fake_oa_is_allowed(struct fake_gpu *gpu)
     return !fake_file_number(gpu, sysctl, 1) || fake_value(gpu, "capable", 0);
 }
 
-static bool take_write(unsigned version, struct fake_oa_config *config, unsigned lists,
-                       uint32_t address, uint32_t value)
+static bool add_write(unsigned version, struct fake_oa_config *config, unsigned lists,
+                      uint32_t address, uint32_t value)
 {
     for (size_t i = 0; lists & FAKE_OA_FLEX && version >= 800 && i < GG_COUNT(flex_registers);
          i++) {
@@ -90,13 +90,13 @@ static bool take_write(unsigned version, struct fake_oa_config *config, unsigned
     return false;
 }
 
-bool fake_oa_take_writes(const struct fake_gpu *gpu, struct fake_oa_config *config, unsigned lists,
-                         uint64_t pairs, uint32_t count)
+bool fake_oa_add_writes(const struct fake_gpu *gpu, struct fake_oa_config *config, unsigned lists,
+                        uint64_t pairs, uint32_t count)
 {
     const uint32_t *words = (const uint32_t *)(uintptr_t)pairs;
     for (size_t i = 0; i < count; i++) {
-        if (!take_write(fake_intel_chip(gpu)->version, config, lists, words[2 * i],
-                        words[2 * i + 1])) {
+        if (!add_write(fake_intel_chip(gpu)->version, config, lists, words[2 * i],
+                       words[2 * i + 1])) {
             fake_note("register=0x%x", words[2 * i]);
             return false;
         }

@@ -188,7 +188,7 @@ long fake_oa_open(struct fake_gpu *gpu, const struct fake_stream_type *type,
     return file;
 }
 
-unsigned fake_oa_take_trouble(struct fake_gpu *gpu, struct fake_oa_stream *stream)
+unsigned fake_oa_take_status(struct fake_gpu *gpu, struct fake_oa_stream *stream)
 {
     uint64_t now_ns = fake_now_ns();
     uint64_t next_ns = fake_intel_oa_ticks_to_ns(gpu, stream->next_ticks);
@@ -197,16 +197,16 @@ unsigned fake_oa_take_trouble(struct fake_gpu *gpu, struct fake_oa_stream *strea
     stream->was_losing =
         fake_integral(gpu, "lose_reports", GG_MIN(next_ns, now_ns), now_ns, 0) > 0 ||
         fake_value(gpu, "lose_reports", 0);
-    unsigned trouble = stream->was_losing && !was_losing ? FAKE_OA_REPORT_LOST : 0;
+    unsigned status = stream->was_losing && !was_losing ? FAKE_OA_REPORT_LOST : 0;
     if (fake_value(gpu, "overflow", 0) != stream->overflows ||
         fake_intel_oa_ticks(gpu, now_ns) > stream->next_ticks + room_ticks)
-        trouble |= FAKE_OA_OVERFLOW;
+        status |= FAKE_OA_OVERFLOW;
     uint64_t ticks = fake_intel_oa_ticks(gpu, now_ns);
     if (fake_value(gpu, "counters_wrap", 0) &&
         ticks / stream->period_ticks != stream->status_read_ticks / stream->period_ticks)
-        trouble |= FAKE_OA_COUNTER_WRAPPED;
+        status |= FAKE_OA_COUNTER_WRAPPED;
     stream->status_read_ticks = ticks;
-    return trouble;
+    return status;
 }
 
 bool fake_oa_take_report(struct fake_gpu *gpu, struct fake_oa_stream *stream, uint64_t until_ns,

@@ -57,8 +57,8 @@ struct fake_oa_config {
 
 bool fake_oa_is_allowed(struct fake_gpu *gpu);
 /* Takes in address and value pairs. False if one is on none of the whitelists in `lists`. */
-bool fake_oa_take_writes(const struct fake_gpu *gpu, struct fake_oa_config *config, unsigned lists,
-                         uint64_t pairs, uint32_t count);
+bool fake_oa_add_writes(const struct fake_gpu *gpu, struct fake_oa_config *config, unsigned lists,
+                        uint64_t pairs, uint32_t count);
 long fake_oa_add_config(struct fake_gpu *gpu, struct fake_oa_config *config, const char uuid[36]);
 long fake_oa_remove_config(struct fake_gpu *gpu, uint64_t id);
 const struct fake_oa_config *fake_oa_find_config(struct fake_gpu *gpu, uint64_t id);
@@ -92,7 +92,7 @@ long fake_oa_open(struct fake_gpu *gpu, const struct fake_stream_type *type,
 /* Empties the ring. */
 void fake_oa_enable(struct fake_gpu *gpu, struct fake_oa_stream *stream);
 /* What has gone wrong since it was last asked. */
-unsigned fake_oa_take_trouble(struct fake_gpu *gpu, struct fake_oa_stream *stream);
+unsigned fake_oa_take_status(struct fake_gpu *gpu, struct fake_oa_stream *stream);
 /* Writes the oldest report up to `until_ns`, if there is one. */
 bool fake_oa_take_report(struct fake_gpu *gpu, struct fake_oa_stream *stream, uint64_t until_ns,
                          uint8_t *report);

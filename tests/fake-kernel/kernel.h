@@ -50,17 +50,17 @@ void fake_add_live_file(struct fake_gpu *gpu, const char *name, const char *path
     GG_PRINTF(3, 4);
 void fake_remove_file(struct fake_gpu *gpu, const char *path, ...) GG_PRINTF(2, 3);
 /* The number in a plain file, such as a sysctl. */
-long fake_file_number(struct fake_gpu *gpu, const char *path, long otherwise);
+long fake_file_number(struct fake_gpu *gpu, const char *path, long fallback);
 
 /* The script: values that the test sets, each from some time on. Times are CLOCK_MONOTONIC. */
 
 uint64_t fake_now_ns(void);
-double fake_value_at(const struct fake_gpu *gpu, const char *key, uint64_t ns, double otherwise);
-#define fake_value(gpu, key, otherwise) fake_value_at(gpu, key, fake_now_ns(), otherwise)
-const char *fake_text(const struct fake_gpu *gpu, const char *key, const char *otherwise);
+double fake_value_at(const struct fake_gpu *gpu, const char *key, uint64_t ns, double fallback);
+#define fake_value(gpu, key, fallback) fake_value_at(gpu, key, fake_now_ns(), fallback)
+const char *fake_text(const struct fake_gpu *gpu, const char *key, const char *fallback);
 /* The sum of value times seconds, which turns a planted rate into a counter. */
 double fake_integral(const struct fake_gpu *gpu, const char *key, uint64_t from_ns, uint64_t to_ns,
-                     double otherwise);
+                     double fallback);
 
 /* Runtime power management and the log. */
 

@@ -32,7 +32,7 @@ static pthread_mutex_t mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static _Thread_local struct {
     const char *effect;
     char words[PATH_MAX];
-} present;
+} current_access;
 
 const char *fake_root(void)
 {
@@ -54,7 +54,7 @@ static void reset_lock(void)
     mutex = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 }
 
-__attribute__((constructor)) static void survive_forks(void)
+__attribute__((constructor)) static void install_fork_handlers(void)
 {
     pthread_atfork(fake_lock, fake_unlock, reset_lock);
 }
@@ -127,15 +127,15 @@ bool fake_is_asleep(struct fake_gpu *gpu)
 
 void fake_wake(struct fake_gpu *gpu)
 {
-    if (!present.effect)
-        present.effect = fake_is_asleep(gpu) ? "wakes" : "keeps";
+    if (!current_access.effect)
+        current_access.effect = fake_is_asleep(gpu) ? "wakes" : "keeps";
     shared[gpu->index]->last_waking_ns = fake_now_ns();
 }
 
 void fake_note(const char *format, ...)
 {
-    char *end = strchr(present.words, '\0');
-    size_t room = sizeof present.words - (size_t)(end - present.words);
+    char *end = strchr(current_access.words, '\0');
+    size_t room = sizeof current_access.words - (size_t)(end - current_access.words);
     if (room < 2)
         return;
     *end = ' ';
@@ -152,7 +152,7 @@ static double fault(const struct fake_gpu *gpu, const char *kind, const char *na
     return fake_value(gpu, key, 0);
 }
 
-int fake_begin_access(struct fake_gpu *gpu, const char *verb, const char *name)
+int fake_begin_access(struct fake_gpu *gpu, const char *operation, const char *name)
 {
     fake_lock();
     fake_load_script();
@@ -162,8 +162,8 @@ int fake_begin_access(struct fake_gpu *gpu, const char *verb, const char *name)
         usleep((useconds_t)(delay_s * 1e6));
         fake_lock();
     }
-    present.effect = NULL;
-    snprintf(present.words, sizeof present.words, "%s %s", verb, name);
+    current_access.effect = NULL;
+    snprintf(current_access.words, sizeof current_access.words, "%s %s", operation, name);
     return fake_value(gpu, "unplugged", 0) ? -ENODEV : -(int)fault(gpu, "fail", name);
 }
 
@@ -175,7 +175,8 @@ long fake_end_access(struct fake_gpu *gpu, long result)
     snprintf(path, sizeof path, "%s/log", fake_root());
     int log = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
     dprintf(log, "%" PRIu64 " %s gpu%d %s %s\n", fake_now_ns(), program_invocation_short_name,
-            gpu->index, present.effect ? present.effect : "quiet", present.words);
+            gpu->index, current_access.effect ? current_access.effect : "quiet",
+            current_access.words);
     close(log);
     fake_unlock();
     if (result >= 0)

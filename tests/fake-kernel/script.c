@@ -61,39 +61,39 @@ void fake_load_script(void)
     fclose(script);
 }
 
-static bool concerns(const struct change *change, const struct fake_gpu *gpu, const char *key)
+static bool matches(const struct change *change, const struct fake_gpu *gpu, const char *key)
 {
     return change->gpu == gpu->index && strcmp(change->key, key) == 0;
 }
 
-static const struct change *in_force(const struct fake_gpu *gpu, const char *key, uint64_t ns)
+static const struct change *change_at(const struct fake_gpu *gpu, const char *key, uint64_t ns)
 {
     for (size_t i = change_count; i-- > 0;) {
-        if (changes[i].ns <= ns && concerns(&changes[i], gpu, key))
+        if (changes[i].ns <= ns && matches(&changes[i], gpu, key))
             return &changes[i];
     }
     return NULL;
 }
 
-double fake_value_at(const struct fake_gpu *gpu, const char *key, uint64_t ns, double otherwise)
+double fake_value_at(const struct fake_gpu *gpu, const char *key, uint64_t ns, double fallback)
 {
-    const struct change *change = in_force(gpu, key, ns);
-    return change ? change->number : otherwise;
+    const struct change *change = change_at(gpu, key, ns);
+    return change ? change->number : fallback;
 }
 
-const char *fake_text(const struct fake_gpu *gpu, const char *key, const char *otherwise)
+const char *fake_text(const struct fake_gpu *gpu, const char *key, const char *fallback)
 {
-    const struct change *change = in_force(gpu, key, fake_now_ns());
-    return change ? change->text : otherwise;
+    const struct change *change = change_at(gpu, key, fake_now_ns());
+    return change ? change->text : fallback;
 }
 
 double fake_integral(const struct fake_gpu *gpu, const char *key, uint64_t from_ns, uint64_t to_ns,
-                     double otherwise)
+                     double fallback)
 {
-    double value = otherwise;
+    double value = fallback;
     double sum = 0;
     for (size_t i = 0; i < change_count && changes[i].ns < to_ns; i++) {
-        if (!concerns(&changes[i], gpu, key))
+        if (!matches(&changes[i], gpu, key))
             continue;
         if (changes[i].ns > from_ns) {
             sum += value * (double)(changes[i].ns - from_ns);

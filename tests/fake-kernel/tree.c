@@ -122,7 +122,7 @@ void fake_remove_file(struct fake_gpu *gpu, const char *path, ...)
     remove(full);
 }
 
-long fake_file_number(struct fake_gpu *gpu, const char *path, long otherwise)
+long fake_file_number(struct fake_gpu *gpu, const char *path, long fallback)
 {
     char full[PATH_MAX];
     locate(gpu, path, full);
@@ -130,5 +130,5 @@ long fake_file_number(struct fake_gpu *gpu, const char *path, long otherwise)
     int file = open(full, O_RDONLY | O_CLOEXEC);
     bool found = read(file, text, sizeof text - 1) > 0;
     close(file);
-    return found ? strtol(text, NULL, 0) : otherwise;
+    return found ? strtol(text, NULL, 0) : fallback;
 }

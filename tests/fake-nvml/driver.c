@@ -12,17 +12,17 @@
 char fake_device;
 static atomic_int starts;
 
-double fake_setting(const char *key, double otherwise)
+double fake_setting(const char *key, double fallback)
 {
     FILE *file = fopen(getenv("FAKE_NVML"), "re");
     char word[128];
     while (file && fscanf(file, "%127s", word) == 1) {
         if (strncmp(word, key, strlen(key)) == 0 && word[strlen(key)] == '=')
-            otherwise = strtod(word + strlen(key) + 1, NULL);
+            fallback = strtod(word + strlen(key) + 1, NULL);
     }
     if (file)
         fclose(file);
-    return otherwise;
+    return fallback;
 }
 
 static double fault(const char *kind, const char *call)

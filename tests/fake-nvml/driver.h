@@ -27,7 +27,7 @@
 extern char fake_device;
 
 int fake_enter(const char *call, const void *device);
-double fake_setting(const char *key, double otherwise);
+double fake_setting(const char *key, double fallback);
 uint64_t fake_now_us(void);
 /* Fills in `samples`, and returns how many there are: another program's, and the busy game's. */
 uint32_t fake_process_samples(struct gg_nvml_process_sample samples[FAKE_SAMPLES],

@@ -1,11 +1,11 @@
 /* What every driver since 470 has. */
 #include "tests/fake-nvml/driver.h"
 
-#define READING(name, type, key, otherwise)                                                        \
+#define READING(name, type, key, fallback)                                                         \
     CALL(name, void *device, void *reply)                                                          \
     {                                                                                              \
         ENTER(device);                                                                             \
-        *(type *)reply = (type)fake_setting(key, otherwise);                                       \
+        *(type *)reply = (type)fake_setting(key, fallback);                                        \
         return GG_NVML_SUCCESS;                                                                    \
     }
 
