@@ -33,7 +33,8 @@ uint32_t fake_amd_read_register(struct fake_gpu *gpu, uint32_t dword_offset)
     fake_note("register %#x", dword_offset);
     if (fake_value(gpu, "powered_off", 0))
         return UINT32_MAX;
-    /* Steps of the golden ratio spread evenly, so that few reads give the planted share. */
+    /* Golden-ratio steps spread evenly over [0, 1), so even a few reads match the scripted
+     * share. */
     static double phases[16];
     double *phase = &phases[dword_offset % GG_COUNT(phases)];
     *phase = fmod(*phase + (sqrt(5) - 1) / 2, 1);

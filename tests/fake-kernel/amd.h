@@ -5,9 +5,9 @@
 
 #define FAKE_MIB (1024.0 * 1024.0)
 
-/* A planted value, or that of a Radeon RX 6800 at rest. */
+/* The script's value for the key, or else that of an idle Radeon RX 6800. */
 double fake_amd_value(const struct fake_gpu *gpu, const char *key);
-/* Bit N is set for the share of reads that "0xOFFSET:N" gives, in percent. */
+/* Sets bit N in the percentage of reads that the script's key "0xOFFSET:N" gives. */
 uint32_t fake_amd_read_register(struct fake_gpu *gpu, uint32_t dword_offset);
 
 void fake_amdgpu_plug(struct fake_gpu *gpu);

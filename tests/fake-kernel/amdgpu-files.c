@@ -1,4 +1,4 @@
-/* amdgpu's sysfs, after pm/amdgpu_pm.c. */
+/* amdgpu's sysfs files, modelled on the kernel's pm/amdgpu_pm.c. */
 #include "tests/fake-kernel/amd.h"
 
 #include <errno.h>
@@ -38,7 +38,7 @@ static const struct attribute {
     {HWMON "power1_input", "power_w", 1e6, BOTH, NULL, NULL},
 };
 
-/* Revision 1.3, laid out by the compiler as the kernel's is. */
+/* gpu_metrics 1.3 as a plain struct, so that the compiler lays it out as it does the kernel's. */
 struct table {
     uint16_t size;
     uint8_t format, revision;

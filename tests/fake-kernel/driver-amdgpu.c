@@ -1,4 +1,4 @@
-/* amdgpu's INFO ioctl and fdinfo, after amdgpu_kms.c and amdgpu_fdinfo.c. */
+/* amdgpu's INFO ioctl and fdinfo, modelled on amdgpu_kms.c and amdgpu_fdinfo.c. */
 #include "tests/fake-kernel/amd.h"
 
 #include <amdgpu_drm.h>

@@ -1,4 +1,4 @@
-/* i915, after i915_perf.c, i915_query.c and i915_pmu.c. The settings are in intel.h. */
+/* i915, modelled on i915_perf.c, i915_query.c and i915_pmu.c. The settings are in intel.h. */
 #include "tests/fake-kernel/intel.h"
 
 #include <errno.h>
@@ -172,7 +172,7 @@ static size_t put_header(uint8_t *buffer, uint32_t type, size_t payload)
     return header.size;
 }
 
-/* A read sees only what the last tick of the poll timer saw. */
+/* As in the kernel, a read returns only the reports up to the poll timer's last tick. */
 static long read_stream(struct fake_gpu *gpu, void *state, void *bytes, size_t size)
 {
     struct fake_oa_stream *stream = state;

@@ -1,4 +1,4 @@
-/* The radeon driver, after radeon_kms.c. `generation` is 5 (before GCN), 6 or 7. */
+/* The radeon driver, modelled on radeon_kms.c. `generation` is 5 (before GCN), 6 or 7. */
 #include "tests/fake-kernel/amd.h"
 
 #include <errno.h>

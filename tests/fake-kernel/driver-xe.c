@@ -1,5 +1,5 @@
-/* xe, after xe_oa.c, xe_query.c and xe_pmu.c. The settings are in intel.h. It goes by the byte
- * offsets of xe_drm.h, so that a mistake in the backend's structures shows. */
+/* xe, modelled on xe_oa.c, xe_query.c and xe_pmu.c. The settings are in intel.h. It uses the raw
+ * byte offsets of xe_drm.h, so that a mistake in the backend's structures fails a test. */
 #include "tests/fake-kernel/intel.h"
 
 #include <errno.h>
@@ -76,7 +76,7 @@ static void plug(struct fake_gpu *gpu)
     add_pmu(gpu);
 }
 
-/* Each of these writes an answer and returns its size. */
+/* Each list_* function writes a query's result and returns its size. */
 
 static size_t list_engines(const struct fake_gpu *gpu, uint8_t *answer)
 {

@@ -47,7 +47,8 @@ static double any_counter(const struct work *work, size_t index)
     return (double)(index + 1) * 1e6 * work->seconds;
 }
 
-/* A selector's three digits are a filter, a stage and an event. Filters 7 to 10 see a quarter. */
+/* A selector's three hex digits are a filter, a stage and an event. Filters 7 to 10 count a quarter
+ * of the EUs. */
 static double flexible_counter(const struct work *work, size_t index)
 {
     uint32_t selector = work->config->flex[(index - 7) / 2] >> (index - 7) % 2 * 12 & 0xfff;

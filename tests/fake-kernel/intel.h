@@ -24,7 +24,7 @@
 struct fake_intel_chip {
     uint16_t device_id;
     unsigned version;                         /* times 100 */
-    unsigned slices, subslices, eus, threads; /* each for one of the former */
+    unsigned slices, subslices, eus, threads; /* each per unit of the field before it */
     unsigned engine_hz, oa_hz;
 };
 
@@ -56,7 +56,7 @@ struct fake_oa_config {
 };
 
 bool fake_oa_is_allowed(struct fake_gpu *gpu);
-/* Takes in address and value pairs. False if one is on none of the whitelists in `lists`. */
+/* Stores address and value pairs. False if an address is on none of the whitelists in `lists`. */
 bool fake_oa_add_writes(const struct fake_gpu *gpu, struct fake_oa_config *config, unsigned lists,
                         uint64_t pairs, uint32_t count);
 long fake_oa_add_config(struct fake_gpu *gpu, struct fake_oa_config *config, const char uuid[36]);
@@ -89,9 +89,9 @@ size_t fake_oa_report_size(const struct fake_gpu *gpu, const struct fake_oa_stre
 /* Opens a copy of `wanted`, which needs its config, is_media, period_ticks and poll_ns. */
 long fake_oa_open(struct fake_gpu *gpu, const struct fake_stream_type *type,
                   const struct fake_oa_stream *wanted, bool enabled, int flags);
-/* Empties the ring. */
+/* Starts the stream with an empty ring. */
 void fake_oa_enable(struct fake_gpu *gpu, struct fake_oa_stream *stream);
-/* What has gone wrong since it was last asked. */
+/* The FAKE_OA_* status bits that have been set since the last call. */
 unsigned fake_oa_take_status(struct fake_gpu *gpu, struct fake_oa_stream *stream);
 /* Writes the oldest report up to `until_ns`, if there is one. */
 bool fake_oa_take_report(struct fake_gpu *gpu, struct fake_oa_stream *stream, uint64_t until_ns,

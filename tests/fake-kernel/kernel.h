@@ -1,6 +1,6 @@
-/* What a fake driver sees of the fake kernel (docs/fake-kernel.md). A file driver-NAME.c defines
- * fake_NAME_driver. Its functions run inside the client, one at a time in each process, and fail
- * with a negative errno, as the kernel's do. */
+/* The fake kernel's interface for fake drivers (docs/dev/fake-kernel.md). A file driver-NAME.c
+ * defines fake_NAME_driver. Its functions run inside the client, one at a time in each process, and
+ * fail with a negative errno, as the kernel's do. */
 #pragma once
 
 #include "common/base/macros.h"
@@ -36,8 +36,8 @@ struct fake_driver {
     long (*ioctl)(struct fake_gpu *gpu, unsigned long request, void *argument);
     /* Optional: the lines after drm-driver, drm-client-id and drm-pdev. */
     void (*fdinfo)(struct fake_gpu *gpu, FILE *page);
-    /* Optional: gives a stream, or -ENOENT for another PMU's event. `group` is the leader's state.
-     */
+    /* Optional: returns a stream, or -ENOENT for another PMU's event. `group` is the state of the
+     * group's leader. */
     long (*perf_event_open)(struct fake_gpu *gpu, const struct perf_event_attr *event, pid_t pid,
                             int cpu, void *group, unsigned long flags);
 };
@@ -58,16 +58,17 @@ uint64_t fake_now_ns(void);
 double fake_value_at(const struct fake_gpu *gpu, const char *key, uint64_t ns, double fallback);
 #define fake_value(gpu, key, fallback) fake_value_at(gpu, key, fake_now_ns(), fallback)
 const char *fake_text(const struct fake_gpu *gpu, const char *key, const char *fallback);
-/* The sum of value times seconds, which turns a planted rate into a counter. */
+/* The integral of the key's value over time, in seconds. This turns a scripted rate into a
+ * counter. */
 double fake_integral(const struct fake_gpu *gpu, const char *key, uint64_t from_ns, uint64_t to_ns,
                      double fallback);
 
 /* Runtime power management and the log. */
 
 bool fake_is_asleep(struct fake_gpu *gpu);
-/* Marks the present access as one that resumes the GPU, or restarts its autosuspend delay. */
+/* Marks the current access as one that resumes the GPU, or restarts its autosuspend delay. */
 void fake_wake(struct fake_gpu *gpu);
-/* Adds words to the present access's line in the log. */
+/* Appends text to the current access's line in the log. */
 void fake_note(const char *format, ...) GG_PRINTF(1, 2);
 
 /* Streams. poll, select, epoll, fcntl and blocking reads work on them; dup does not. */
@@ -82,8 +83,8 @@ struct fake_stream_type {
     bool keeps_gpu_awake;
 };
 
-/* Returns a descriptor. `flags` may hold O_NONBLOCK and O_CLOEXEC. Only one stream of all clients
- * holds a `claim` (or NULL); another gets -EBUSY, and the caller still owns the state. Any function
- * of the type may be NULL. */
+/* Returns a descriptor. `flags` may hold O_NONBLOCK and O_CLOEXEC. `claim` names an exclusive
+ * resource, or is NULL. If a stream in any process holds that resource, this returns -EBUSY, and
+ * the caller still owns the state. Any function of the type may be NULL. */
 long fake_stream_open(struct fake_gpu *gpu, const struct fake_stream_type *type, void *state,
                       int flags, const char *claim);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* For texts that are used at once. */
+/* Formats into one of eight rotating buffers, so use the result at once. */
 GG_PRINTF(1, 2) static const char *text(const char *format, ...)
 {
     static char texts[8][PATH_MAX];
@@ -20,7 +20,7 @@ GG_PRINTF(1, 2) static const char *text(const char *format, ...)
 
 static void add_link(struct fake_gpu *gpu, const char *path, const char *target)
 {
-    fake_add_file(gpu, "", "%s", path); /* for the folders on the way */
+    fake_add_file(gpu, "", "%s", path); /* creates the parent folders */
     fake_remove_file(gpu, "%s", path);
     if (symlink(text("%s%s", fake_root(), target), text("%s%s", fake_root(), path)) != 0)
         abort();

@@ -1,5 +1,5 @@
-/* The functions of libc that the fake kernel stands in front of. Each has a name of its own here
- * and libc's in the object file. On a 64-bit system the variants that end in 64 are the same. */
+/* The libc functions that the fake kernel interposes. Each is defined as our_NAME and exported as
+ * NAME. On a 64-bit system the variants that end in 64 are the same. */
 #include "tests/fake-kernel/core.h"
 
 #include <dirent.h>
@@ -18,7 +18,7 @@
     EXPORT(function, name);                                                                        \
     EXPORT(function, name##64)
 
-/* Declares `next`, the function that we hide. */
+/* Declares `next`, a pointer to libc's own function. */
 #define NEXT(function, name)                                                                       \
     static __typeof__(function) *_Atomic next;                                                     \
     if (!next)                                                                                     \
@@ -61,7 +61,7 @@ EXPORT_64(our_open, open);
 EXPORT(our_open, __open_2);
 EXPORT(our_open, __open64_2);
 
-/* stdio reads past us, so a live file is sampled when it is opened. */
+/* stdio's internal reads cannot be interposed, so a live file is filled when it is opened. */
 static FILE *our_fopen(const char *path, const char *mode)
 {
     NEXT(our_fopen, fopen64);

@@ -10,7 +10,7 @@
 
 #define PCI_FOLDER "/sys/devices/pci0000:00/"
 
-/* All below these is the fake's, so that the machine's own GPUs are out of reach. */
+/* Paths with these prefixes are always redirected, so that the real GPUs are out of reach. */
 static const char *const replaced[] = {
     "/dev/dri",         "/dev/mem",         "/dev/nvidia",           "/proc/driver/nvidia",
     "/proc/sys/dev",    "/sys/bus/pci",     "/sys/dev/char",         "/sys/class/drm",
@@ -32,8 +32,8 @@ const char *fake_redirect(const char *path, char redirected[PATH_MAX])
         if (starts_with(path, replaced[i]))
             return redirected;
     }
-    /* Elsewhere a file of the tree hides the machine's. A folder only fills in for a missing one.
-     */
+    /* Elsewhere a fake file hides the real one, but a fake folder is used only if the real one is
+     * missing. */
     struct stat status;
     if (lstat(redirected, &status) != 0)
         return path;

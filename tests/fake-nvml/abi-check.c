@@ -1,4 +1,4 @@
-/* Holds our declarations to NVIDIA's header. A test compiles it where that is installed. */
+/* Checks our declarations against NVIDIA's header. A test compiles this where that is installed. */
 #include "backends/nvidia/abi.h"
 
 #if __has_include(<nvml.h>)

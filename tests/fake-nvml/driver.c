@@ -66,9 +66,9 @@ uint64_t fake_now_us(void)
 uint32_t fake_process_samples(struct gg_nvml_process_sample samples[FAKE_SAMPLES],
                               uint64_t since_us)
 {
-    /* Asked for all that it remembers, the driver's mean includes times long past. */
+    /* Without a start time, a real driver averages over its whole history, so give a wrong load. */
     uint32_t load = since_us ? (uint32_t)fake_setting("game_load_pct", 40) : 3;
-    /* In a container the lists have its own numbers, and these the host's. */
+    /* In a container, the process lists have the container's pids, but samples have the host's. */
     uint32_t pid = (uint32_t)fake_setting("host_pid", fake_setting("pid", 2));
     uint32_t count = 0;
     samples[count++] = (struct gg_nvml_process_sample){1, fake_now_us(), .sm = 9};

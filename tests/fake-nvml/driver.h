@@ -1,7 +1,7 @@
-/* A fake NVML with one GPU, at 0000:01:00.0. It reads "key=value" words from the file that
- * FAKE_NVML names at every call; the last of a key counts. `fail:CALL=STATUS` and `delay:CALL=MS`
- * inject faults, and the CALL `any` stands for all that concern the GPU. Each call's name is added
- * to that file's name plus ".log". */
+/* A fake NVML with one GPU, at 0000:01:00.0. At every call it reads "key=value" words from the file
+ * $FAKE_NVML; a key's last value wins. `fail:CALL=STATUS` and `delay:CALL=MS` inject faults, and
+ * `fail:any` applies to every call but nvmlInit_v2 and nvmlShutdown. Each call's name is appended
+ * to $FAKE_NVML.log. */
 #pragma once
 
 #include "backends/nvidia/abi.h"
@@ -13,7 +13,7 @@
     __attribute__((visibility("default"))) int name(__VA_ARGS__);                                  \
     int name(__VA_ARGS__)
 
-/* Leaves the function if it is to fail. */
+/* Logs the call, and returns from the calling function if the call is to fail. */
 #define ENTER(device)                                                                              \
     do {                                                                                           \
         int status = fake_enter(__func__, device);                                                 \
@@ -21,7 +21,7 @@
             return status;                                                                         \
     } while (0)
 
-/* The room that a real driver asks for, however few processes there are. */
+/* The array length that a real driver demands, however few processes there are. */
 #define FAKE_SAMPLES 100
 
 extern char fake_device;

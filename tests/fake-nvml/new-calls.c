@@ -1,4 +1,4 @@
-/* What later drivers added. */
+/* The calls that drivers after 470 added. */
 #include "tests/fake-nvml/driver.h"
 
 #include <stdlib.h>
@@ -80,7 +80,7 @@ CALL(nvmlGpmSampleGet, void *device, uint64_t *sample)
     return GG_NVML_SUCCESS;
 }
 
-/* A metric's value is five times its id, up to 65%. It has no FP64 unit. */
+/* Each metric's value is five times its id. FP64 (id 11) is unsupported. */
 CALL(nvmlGpmMetricsGet, struct gg_nvml_gpm_request *request)
 {
     ENTER(&fake_device);

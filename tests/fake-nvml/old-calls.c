@@ -1,4 +1,4 @@
-/* What every driver since 470 has. */
+/* The calls that every driver since 470 has. */
 #include "tests/fake-nvml/driver.h"
 
 #define READING(name, type, key, fallback)                                                         \
