@@ -8,7 +8,6 @@
 #include "monitor/system/socket.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,11 +36,10 @@ static void print_variable(const char *name, const char *value)
     puts("\"");
 }
 
-static bool told_to_stop(int watched)
+/* Reaps the commands that triggers started. True if a stop signal has come. */
+static bool handle_signals(int signals)
 {
-    bool stop = false;
-    for (struct signalfd_siginfo signal; gg_signals_take(watched, &signal);)
-        stop |= gg_signal_means_stop((int)signal.ssi_signo);
+    const bool stop = gg_signals_take_stop(signals);
     while (waitpid(-1, NULL, WNOHANG) > 0)
         continue;
     return stop;
@@ -50,9 +48,9 @@ static bool told_to_stop(int watched)
 static int serve(struct gg_session *session)
 {
     char name[GG_SOCKET_NAME_SIZE];
-    int watched = gg_signals_watch();
+    int signals = gg_signals_watch_as_parent();
     struct gg_server *server =
-        watched < 0 ? NULL : gg_server_create(session, gg_socket_base_name(name));
+        signals < 0 ? NULL : gg_server_create(session, gg_socket_base_name(name));
     if (!server) {
         gg_message("%s%s", gpugauge_last_error(),
                    errno == EADDRINUSE ? "; is another monitor running?" : "");
@@ -62,12 +60,12 @@ static int serve(struct gg_session *session)
     bool started = gg_session_start(session);
     if (started)
         gg_message("waiting for games on @%s", name);
-    while (started && !(gg_server_step(server, watched) && told_to_stop(watched)))
+    while (started && !(gg_server_step(server, signals) && handle_signals(signals)))
         continue;
     gg_server_destroy(server);
     if (started)
         gg_session_end(session);
-    close(watched);
+    close(signals);
     return started ? session->exit_status : GG_EXIT_USAGE;
 }
 

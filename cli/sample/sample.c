@@ -2,12 +2,12 @@
 
 #include "cli/common/common.h"
 #include "common/base/text.h"
+#include "common/tool/signals.h"
 
 #include <glib.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
+#include <unistd.h>
 
 #define FLUSH_TIMEOUT_NS GG_SECOND
 /* Rows may lag by this much; past it, as after a suspension, they are left out. */
@@ -50,14 +50,11 @@ static bool choose_metrics(struct gg_rows *rows, const struct gg_sampling *sampl
     }
 }
 
-/* False if one of the blocked `signals` came first. */
-static bool sleep_until(uint64_t time_ns, const sigset_t *signals)
+/* False if a stop signal came first. */
+static bool sleep_until(uint64_t time_ns, int signals)
 {
     do {
-        uint64_t now_ns = gpugauge_now_ns();
-        uint64_t left_ns = time_ns > now_ns ? time_ns - now_ns : 0;
-        struct timespec left = {(time_t)(left_ns / GG_SECOND), (long)(left_ns % GG_SECOND)};
-        if (sigtimedwait(signals, NULL, &left) > 0)
+        if (gg_signals_wait_for_stop(signals, -1, time_ns))
             return false;
     } while (gpugauge_now_ns() < time_ns);
     return true;
@@ -66,12 +63,6 @@ static bool sleep_until(uint64_t time_ns, const sigset_t *signals)
 /* Rows lie on an exact grid. Where a source is slower than the interval they come in bursts. */
 static bool print_rows(struct gg_rows *rows, const struct gg_sampling *sampling)
 {
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, &signals, NULL);
-
     uint64_t interval_ns = sampling->interval_ns;
     gpugauge_sampler_flush(rows->sampler, FLUSH_TIMEOUT_NS);
     uint64_t start_ns = gpugauge_now_ns();
@@ -79,7 +70,7 @@ static bool print_rows(struct gg_rows *rows, const struct gg_sampling *sampling)
     uint64_t flushed_ns = start_ns;
     for (uint64_t row = 0; row < sampling->count || !sampling->count; row++) {
         end_ns += interval_ns;
-        if (!sleep_until(end_ns, &signals))
+        if (!sleep_until(end_ns, sampling->signals))
             break;
         uint64_t now_ns = gpugauge_now_ns();
         if (now_ns - end_ns > MAX_LAG_NS)
@@ -151,8 +142,16 @@ static bool sample_gpu(const struct gg_sampling *sampling, const struct gpugauge
 
 bool gg_sampling_run(struct gg_sampling *sampling)
 {
+    /* A replay never waits, so there a signal keeps its default action. */
+    sampling->signals = -1;
+    if (!sampling->target.replay && (sampling->signals = gg_signals_watch()) < 0) {
+        gg_message("%s", gpugauge_last_error());
+        return false;
+    }
     const struct gpugauge_gpu *gpu;
     bool done = gg_target_open(&sampling->target) && choose_gpu(sampling, &gpu) &&
                 sample_gpu(sampling, gpu);
+    if (sampling->signals >= 0)
+        close(sampling->signals);
     return gg_target_finish(&sampling->target) && done;
 }

@@ -14,6 +14,7 @@ struct gg_sampling {
     int32_t pid;
     enum gg_row_format format;
     bool prefers_all; /* every metric, not the default set, where none are named */
+    int signals;      /* from gg_signals_watch(), while it runs */
 };
 
 /* Overrides the defaults in `sampling` with the flags, and returns the operands. Exits as

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <microhttpd.h>
 #include <netdb.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -123,26 +124,41 @@ static void refresh(struct gg_live *live, char **text)
     json_decref(snapshot);
 }
 
-/* Takes over `listener`. */
+/* When MHD_run() must be called even if no socket is ready. */
+static uint64_t http_deadline_ns(struct MHD_Daemon *daemon)
+{
+    MHD_UNSIGNED_LONG_LONG timeout_ms;
+    if (MHD_get_timeout(daemon, &timeout_ms) != MHD_YES)
+        return UINT64_MAX;
+    return gpugauge_now_ns() + timeout_ms * GG_MILLISECOND;
+}
+
+/* Takes ownership of `listener`. */
 static int serve(struct gg_live *live, int listener)
 {
     char *text = NULL;
     struct MHD_Daemon *daemon =
-        MHD_start_daemon(MHD_USE_AUTO, 0, NULL, NULL, answer, &text, MHD_OPTION_LISTEN_SOCKET,
+        MHD_start_daemon(MHD_USE_EPOLL, 0, NULL, NULL, answer, &text, MHD_OPTION_LISTEN_SOCKET,
                          listener, MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS,
                          MHD_OPTION_CONNECTION_TIMEOUT, IDLE_CONNECTION_S, MHD_OPTION_END);
     if (!daemon) {
         gg_message("cannot start the HTTP server: %s", strerror(errno));
         return EXIT_FAILURE;
     }
-    usleep((useconds_t)gg_live_wait_ms(live) * 1000);
-    refresh(live, &text);
-    announce(listener);
-    while (!gg_live_stopping) {
-        int wait_ms = gg_live_wait_ms(live);
-        if (wait_ms == 0)
+    /* Requests wait in the listen queue until the first snapshot. */
+    bool running = true;
+    while (running && !gg_live_is_due(live))
+        running = gg_live_wait(live, -1, UINT64_MAX);
+    if (running) {
+        refresh(live, &text);
+        announce(listener);
+    }
+    const int events = MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
+    while (running) {
+        if (gg_live_is_due(live))
             refresh(live, &text);
-        MHD_run_wait(daemon, wait_ms);
+        MHD_run(daemon);
+        running = gg_live_wait(live, events, http_deadline_ns(daemon));
     }
     MHD_stop_daemon(daemon);
     free(text);

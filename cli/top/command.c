@@ -4,6 +4,7 @@
 #include "cli/top/view.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 static const char synopsis[] =
     "usage: gpugauge top [OPTION...]\n"
@@ -15,10 +16,10 @@ static void watch(struct gg_live *live)
 {
     struct gg_view view = {0};
     do {
-        if (gg_live_wait_ms(live) == 0)
+        if (gg_live_is_due(live))
             gg_view_update(&view, gg_live_snapshot(live));
         gg_view_draw(&view);
-    } while (gg_screen_wait(gg_live_wait_ms(live)) && !gg_live_stopping);
+    } while (gg_live_wait(live, STDIN_FILENO, UINT64_MAX) && gg_screen_read_keys());
     gg_view_finish(&view);
 }
 

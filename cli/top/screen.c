@@ -33,7 +33,7 @@ static const struct {
 /* ncurses keeps one terminal for the process, and so does this. */
 static SCREEN *terminal;
 static WINDOW *page;
-static int first_row;
+static int first_row, max_first_row;
 static bool has_unicode;
 
 bool gg_screen_open(void)
@@ -54,6 +54,7 @@ bool gg_screen_open(void)
     noecho();
     curs_set(0);
     keypad(stdscr, TRUE);
+    nodelay(stdscr, TRUE);
     const char *no_colour = getenv("NO_COLOR");
     if (!(no_colour && *no_colour) && start_color() == OK && use_default_colors() == OK) {
         for (int style = 0; style < GG_STYLE_COUNT; style++)
@@ -81,16 +82,15 @@ int gg_screen_begin(void)
 
 void gg_screen_show(int height)
 {
-    first_row = GG_MAX(GG_MIN(first_row, GG_MIN(height, MAX_ROWS) - LINES), 0);
+    max_first_row = GG_MAX(GG_MIN(height, MAX_ROWS) - LINES, 0);
+    first_row = GG_MIN(first_row, max_first_row);
     wnoutrefresh(stdscr);
     pnoutrefresh(page, first_row, 0, 0, 0, LINES - 1, COLS - 1);
     doupdate();
 }
 
-bool gg_screen_wait(int milliseconds)
+static void scroll_by_key(int key)
 {
-    timeout(milliseconds);
-    int key = getch();
     const struct {
         int key, rows;
     } moves[] = {{KEY_DOWN, 1},      {'j', 1},     {KEY_UP, -1},        {'k', -1},
@@ -98,8 +98,19 @@ bool gg_screen_wait(int milliseconds)
                  {KEY_END, MAX_ROWS}};
     for (size_t i = 0; i < GG_COUNT(moves); i++)
         first_row += key == moves[i].key ? moves[i].rows : 0;
-    /* A terminal that has gone makes every wait return at once. */
-    return key != 'q' && key != 'Q' && isatty(STDIN_FILENO);
+    first_row = GG_MAX(GG_MIN(first_row, max_first_row), 0);
+}
+
+bool gg_screen_read_keys(void)
+{
+    /* getch() also applies a resize that ncurses's SIGWINCH handler has noted. */
+    for (int key; (key = getch()) != ERR;) {
+        if (key == 'q' || key == 'Q')
+            return false;
+        scroll_by_key(key);
+    }
+    /* After a hangup, stdin is always readable and no longer a terminal. */
+    return isatty(STDIN_FILENO);
 }
 
 static void put(int row, int column, enum gg_screen_style style, wchar_t character)

@@ -24,8 +24,8 @@ void gg_screen_close(void);
 int gg_screen_begin(void);
 /* Shows a page of `height` rows, as far as it is scrolled. */
 void gg_screen_show(int height);
-/* Waits for a key, and scrolls. False if the user quits. */
-bool gg_screen_wait(int milliseconds);
+/* Handles the pending keys, without waiting. False if the user quits or the terminal is gone. */
+bool gg_screen_read_keys(void);
 
 /* Writes at most `width` columns, and returns the column after the text. */
 int gg_screen_write(int row, int column, int width, enum gg_screen_style style, const char *format,

@@ -1,14 +1,29 @@
-/* Signals reach `run` and `monitor` through a descriptor, so that nothing is interrupted. */
+/* Signals are blocked and read from a signalfd, so that no handler interrupts anything.
+ *
+ * The stop signals are SIGINT, SIGTERM, SIGHUP and SIGQUIT. A signal that was ignored at startup,
+ * as under nohup, stays ignored. Start watching before any thread starts, a library's included:
+ * threads inherit the mask, and a thread without it would take the signal's default action. */
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/signalfd.h>
 #include <sys/types.h>
 
-/* Call it before any thread starts. Returns the descriptor, or gg_fail(). */
+/* Watches the stop signals. Returns the descriptor, or gg_fail(). */
 int gg_signals_watch(void);
-/* False if none waits. */
-bool gg_signals_take(int watched, struct signalfd_siginfo *signal);
-bool gg_signal_means_stop(int number);
-/* In a forked child: puts the signals back as we found them. The main loop collects any child. */
+/* For a command with child processes: also watches SIGCHLD, SIGUSR1 and SIGUSR2, and turns SIGPIPE
+ * and SIGXFSZ into errors of the write that caused them. */
+int gg_signals_watch_as_parent(void);
+/* Undoes gg_signals_watch_as_parent(), so that a program started next inherits the original state.
+ */
 void gg_signals_restore(void);
+
+/* False if no signal is pending. */
+bool gg_signals_take(int signals, struct signalfd_siginfo *signal);
+bool gg_signal_means_stop(int number);
+/* Takes all pending signals. True if a stop signal was among them. */
+bool gg_signals_take_stop(int signals);
+/* Waits for a signal, for `other` (or -1) to be readable, or until the deadline on
+ * gpugauge_now_ns(), but for at most a second. Returns gg_signals_take_stop(). */
+bool gg_signals_wait_for_stop(int signals, int other, uint64_t deadline_ns);

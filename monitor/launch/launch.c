@@ -228,7 +228,7 @@ int gg_launch(struct gg_session *session, char **command)
     char base[GG_SOCKET_NAME_SIZE], socket[GG_SOCKET_NAME_SIZE];
     snprintf(socket, sizeof socket, "%.90s.%08x", gg_socket_base_name(base), secret);
 
-    int watched = gg_signals_watch();
+    int watched = gg_signals_watch_as_parent();
     struct launch launch = {.session = session};
     launch.server = watched < 0 ? NULL : gg_server_create(session, socket);
     if (!launch.server) {

@@ -36,6 +36,7 @@ TEST(a_wrong_flag_launches_nothing)
     static const char *const cases[][2] = {
         {"--set defualt", "default"},
         {"--metrics fps,gpu_tmp_c", "gpu_temp_c"},
+        {"--metrics \"fps$(printf %300s x)\"", "fps  "}, /* not cut to a valid name */
         {"--log-format xml", "mangohud"},
         {"--profile absent", "absent.ini"},
         {"--scale 0", "0.25"},

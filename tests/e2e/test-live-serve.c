@@ -14,14 +14,18 @@ struct server {
     char *address;
 };
 
-static struct server start_server(const char *options)
+static struct server await_server(struct process *process)
 {
-    require_program("curl");
-    struct process *process =
-        process_start("exec gpugauge serve --interval 100ms --listen 0 %s", options);
     wait_for_text(process->err_path, "/metrics\n");
     const char *address = strstr(test_read(process->err_path), "http://") + strlen("http://");
     return (struct server){process, test_format("%.*s", (int)strcspn(address, "/"), address)};
+}
+
+static struct server start_server(const char *options)
+{
+    require_program("curl");
+    return await_server(
+        process_start("exec gpugauge serve --interval 100ms --listen 0 %s", options));
 }
 
 /* Repeats a command until its output holds `text`. */
@@ -69,6 +73,21 @@ TEST(values_come_in_base_units_and_unknown_ones_are_absent)
     process_signal(server.process, SIGTERM);
     CHECK_EXIT(process_wait(server.process), 0);
     check_with_promtool(page);
+}
+
+TEST(it_outlives_an_ignored_hangup_and_serves_a_metric_file)
+{
+    require_program("curl");
+    test_write("own.ini", "[metric twice_mib]\nunit = MiB\nformula = 2 * ram_total_mib\n");
+    /* --metric abbreviates --metrics, although --metric-file begins with it too. */
+    struct server server =
+        await_server(process_start("trap '' HUP; exec gpugauge serve --interval 5min --listen 0 "
+                                   "--metric-file own.ini --metric twice_mib"));
+    process_signal(server.process, SIGHUP);
+    scrape_until(server, "\ngpugauge_twice_bytes ");
+    CHECK(!process_has_ended(server.process));
+    process_signal(server.process, SIGINT);
+    CHECK_EXIT(process_wait(server.process), 0);
 }
 
 TEST(a_process_is_listed_with_its_load_and_an_escaped_name)

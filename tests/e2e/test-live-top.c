@@ -14,7 +14,8 @@ static void start_top(const char *locale, const char *options)
     /* In the foreground, so that it ends with the test. */
     process_start("exec " TMUX "-D");
     CHECK_EXIT(process_run("until " TMUX "-N new-session -d -x 100 -y 40 "
-                           "'LC_ALL=%s gpugauge top --interval 100ms %s; echo status $? >ended'; "
+                           "'trap : INT; LC_ALL=%s gpugauge top --interval 100ms %s; "
+                           "echo status $? >ended'; "
                            "do sleep 0.05; done",
                            locale, options),
                0);
@@ -97,6 +98,17 @@ TEST(an_attached_game_is_shown)
     start_top("C.UTF-8", "");
     process_start("exec gpugauge run --no-hud -- vk-game --frame-ms 20 --frames 100000");
     CHECK_CONTAINS(wait_for_screen("Frame time "), "vk-game pid ");
+}
+
+TEST(between_snapshots_it_follows_a_resize_and_stops_at_ctrl_c)
+{
+    start_top("C", "--interval 5min");
+    wait_for_screen("RAM");
+    CHECK_EXIT(process_run(TMUX "resize-window -x 200 -y 40"), 0);
+    char long_rule[111] = "";
+    wait_for_screen(memset(long_rule, '-', sizeof long_rule - 1));
+    CHECK_EXIT(process_run(TMUX "send-keys C-c"), 0);
+    wait_for_text("ended", "status 0");
 }
 
 TEST(without_a_terminal_it_says_what_to_use)

@@ -241,6 +241,29 @@ TEST(rows_keep_to_a_short_interval_and_an_interruption_ends_them_whole)
     CHECK_EQUAL(table_number(table_parse(process->out), 39, "time_s"), 0.2);
 }
 
+TEST(every_stop_signal_ends_it_cleanly_unless_it_was_ignored_at_the_start)
+{
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+    for (size_t i = 0; i < GG_COUNT(signals); i++) {
+        struct process *process = process_start("exec gpugauge sample --interval 1h");
+        wait_for_text(process->out_path, "\n");
+        process_signal(process, signals[i]);
+        CHECK_EXIT(process_wait(process), 0);
+    }
+    struct process *process = process_start("trap '' HUP; exec gpugauge sample --count 10");
+    wait_for_text(process->out_path, "\n");
+    process_signal(process, SIGHUP);
+    CHECK_EXIT(process_wait(process), 0);
+    CHECK_CONTAINS(process->out, "\n1,");
+}
+
+TEST(a_closed_pipe_ends_it_silently)
+{
+    struct process *process = process_run("gpugauge sample --metrics ram_total_mib | head -1");
+    CHECK_TEXT(process->out, "time_s,ram_total_mib\n");
+    CHECK(!strstr(process->err, "cannot write"));
+}
+
 TEST(wrong_options_say_what_is_wanted)
 {
     static const struct {

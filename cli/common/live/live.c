@@ -6,18 +6,18 @@
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/tool/json.h"
+#include "common/tool/signals.h"
 #include "monitor/server/control-client.h"
 
 #include <glib.h>
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define FIRST_SNAPSHOT_AFTER (300 * GG_MILLISECOND)
 #define FLUSH_TIMEOUT (100 * GG_MILLISECOND)
 #define GAME_TIMEOUT_MS 200
 #define BUSY_PCT 1
-
-volatile sig_atomic_t gg_live_stopping;
 
 /* The host, or a GPU. */
 struct subject {
@@ -35,6 +35,7 @@ struct gg_live {
     struct subject *subjects; /* the host first */
     size_t subject_count;
     uint64_t interval_ns, previous_ns, due_ns;
+    int signals;
 };
 
 static bool add_wanted(struct gpugauge_sampler *sampler, const struct gg_live_options *options)
@@ -112,12 +113,6 @@ static bool start(struct gg_live *live, const struct gg_live_options *options)
     return started;
 }
 
-static void stop(int signal_number)
-{
-    (void)signal_number;
-    gg_live_stopping = 1;
-}
-
 struct gg_live *gg_live_create(const struct gg_live_options *options)
 {
     struct gg_live *live = calloc(1, sizeof *live);
@@ -126,16 +121,14 @@ struct gg_live *gg_live_create(const struct gg_live_options *options)
         return NULL;
     }
     live->interval_ns = options->interval_ns;
-    if (!start(live, options)) {
+    live->signals = gg_signals_watch();
+    if (live->signals < 0 || !start(live, options)) {
         gg_message("%s", gpugauge_last_error());
         gg_live_destroy(live);
         return NULL;
     }
     live->previous_ns = gpugauge_now_ns();
     live->due_ns = live->previous_ns + GG_MIN(live->interval_ns, FIRST_SNAPSHOT_AFTER);
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
-    for (size_t i = 0; i < GG_COUNT(signals); i++)
-        sigaction(signals[i], &(struct sigaction){.sa_handler = stop}, NULL);
     return live;
 }
 
@@ -151,6 +144,8 @@ void gg_live_destroy(struct gg_live *live)
     free(live->subjects);
     gpugauge_catalog_destroy(live->catalog);
     gpugauge_machine_destroy(live->machine);
+    if (live->signals >= 0)
+        close(live->signals);
     free(live);
 }
 
@@ -159,11 +154,14 @@ const struct gpugauge_catalog *gg_live_catalog(const struct gg_live *live)
     return live->catalog;
 }
 
-int gg_live_wait_ms(const struct gg_live *live)
+bool gg_live_is_due(const struct gg_live *live)
 {
-    /* A signal may come just before a wait, so no wait is long. */
-    uint64_t left_ns = live->due_ns - GG_MIN(gpugauge_now_ns(), live->due_ns);
-    return (int)((GG_MIN(left_ns, GG_SECOND) + GG_MILLISECOND - 1) / GG_MILLISECOND);
+    return gpugauge_now_ns() >= live->due_ns;
+}
+
+bool gg_live_wait(const struct gg_live *live, int other, uint64_t deadline_ns)
+{
+    return !gg_signals_wait_for_stop(live->signals, other, GG_MIN(deadline_ns, live->due_ns));
 }
 
 const char *gg_live_text(const json_t *object, const char *key)

@@ -4,7 +4,6 @@
 #include "cli/common/common.h"
 
 #include <jansson.h>
-#include <signal.h>
 
 struct gg_live_options {
     const char *root;
@@ -22,14 +21,16 @@ struct gg_live_options gg_live_parse(const char *synopsis, const struct gg_flag 
 
 struct gg_live;
 
-/* From now on SIGINT, SIGTERM and SIGHUP set gg_live_stopping. */
+/* Prints the error if it fails. From now on, stop signals arrive through gg_live_wait(). */
 struct gg_live *gg_live_create(const struct gg_live_options *options);
 void gg_live_destroy(struct gg_live *live);
-extern volatile sig_atomic_t gg_live_stopping;
 
 const struct gpugauge_catalog *gg_live_catalog(const struct gg_live *live);
-/* How long to wait for other things before the next snapshot: 0 if it is due. */
-int gg_live_wait_ms(const struct gg_live *live);
+/* True if it is time for the next snapshot. */
+bool gg_live_is_due(const struct gg_live *live);
+/* Waits until a snapshot is due, `other` (or -1) is readable or the deadline has passed. It may
+ * return earlier. False if a stop signal has come. */
+bool gg_live_wait(const struct gg_live *live, int other, uint64_t deadline_ns);
 /* A new reference to the values since the previous snapshot:
  *     {"host": {"metrics"},
  *      "gpus": [{"id", "name", "driver", "state", "metrics", "caveat",
