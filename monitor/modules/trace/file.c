@@ -23,7 +23,10 @@ struct gg_trace {
     struct gg_trace_content content;
 };
 
-static atomic_uint being_written;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* Broadcast whenever a trace leaves GG_TRACE_PENDING. */
+static pthread_cond_t trace_finished = PTHREAD_COND_INITIALIZER;
+static unsigned being_written; /* guarded by `lock` */
 
 struct gg_trace *gg_trace_create(const struct gg_game *game)
 {
@@ -78,9 +81,12 @@ static void conclude(struct gg_trace *trace, bool saved)
     gg_ring_snapshot_finish(&content->snapshot);
     json_decref(content->threads);
     json_decref(content->description);
+    pthread_mutex_lock(&lock);
     trace->state = saved ? GG_TRACE_SAVED : GG_TRACE_FAILED;
     gg_trace_unref(trace);
     being_written--;
+    pthread_cond_broadcast(&trace_finished);
+    pthread_mutex_unlock(&lock);
 }
 
 static void *write_in_background(void *context)
@@ -98,7 +104,9 @@ void gg_trace_write(struct gg_trace *trace, struct gg_trace_content *content)
 {
     trace->content = *content;
     *content = (struct gg_trace_content){0};
+    pthread_mutex_lock(&lock);
     being_written++;
+    pthread_mutex_unlock(&lock);
     pthread_t thread;
     int error = pthread_create(&thread, NULL, write_in_background, gg_trace_ref(trace));
     if (!error) {
@@ -110,8 +118,19 @@ void gg_trace_write(struct gg_trace *trace, struct gg_trace_content *content)
     conclude(trace, false);
 }
 
+enum gg_trace_state gg_trace_await(struct gg_trace *trace, const char **text)
+{
+    pthread_mutex_lock(&lock);
+    while (trace->state == GG_TRACE_PENDING)
+        pthread_cond_wait(&trace_finished, &lock);
+    pthread_mutex_unlock(&lock);
+    return gg_trace_poll(trace, text);
+}
+
 void gg_trace_await_all(void)
 {
+    pthread_mutex_lock(&lock);
     while (being_written)
-        usleep(2000);
+        pthread_cond_wait(&trace_finished, &lock);
+    pthread_mutex_unlock(&lock);
 }

@@ -22,6 +22,9 @@ struct gg_trace *gg_trace_ref(struct gg_trace *trace);
 void gg_trace_unref(struct gg_trace *trace);
 /* Sets `*text` to the file's path, or to the reason why there is none. */
 enum gg_trace_state gg_trace_poll(struct gg_trace *trace, const char **text);
+/* As gg_trace_poll(), but blocks while the trace is pending. Not for the main thread, which has to
+ * go on collecting the trace. */
+enum gg_trace_state gg_trace_await(struct gg_trace *trace, const char **text);
 
 /* Returns once nothing is being written. */
 void gg_trace_await_all(void);

@@ -15,7 +15,6 @@
 #include <unistd.h>
 
 #define MAX_RUNNING 8
-#define POLL_US 5000
 /* The main thread collects every child's status, so an outer shell reports this one's. */
 #define STATUS_DESCRIPTOR 3
 #define OUTER_SCRIPT "/bin/sh -c \"$1\" 3>&-; echo $? >&3"
@@ -26,6 +25,10 @@ static struct job {
     json_t *variables;
     struct gg_trace *trace;
 } jobs[MAX_RUNNING];
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* Broadcast whenever a job's ticket goes back to 0. */
+static pthread_cond_t job_finished = PTHREAD_COND_INITIALIZER;
 
 static bool is_replaced(const char *entry, json_t *variables)
 {
@@ -105,16 +108,17 @@ static void job_free(struct job *job)
     free(job->command);
     json_decref(job->variables);
     gg_trace_unref(job->trace);
+    pthread_mutex_lock(&lock);
     job->ticket = 0;
+    pthread_cond_broadcast(&job_finished);
+    pthread_mutex_unlock(&lock);
 }
 
 static void *command_thread(void *context)
 {
     struct job *job = context;
     const char *path = "";
-    while (job->trace && gg_trace_poll(job->trace, &path) == GG_TRACE_PENDING)
-        usleep(POLL_US);
-    bool saved = job->trace && gg_trace_poll(job->trace, &path) == GG_TRACE_SAVED;
+    const bool saved = job->trace && gg_trace_await(job->trace, &path) == GG_TRACE_SAVED;
     json_object_set_new(job->variables, "GPUGAUGE_TRACE", json_string_nocheck(saved ? path : ""));
     if (run_and_wait(job) < 0)
         gg_message("a trigger's command %s: %s", gpugauge_last_error(), job->command);
@@ -159,15 +163,24 @@ bool gg_command_is_running(int ticket)
     return ticket > 0 && find_job(ticket);
 }
 
+static size_t count_running(void)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < MAX_RUNNING; i++)
+        count += jobs[i].ticket != 0;
+    return count;
+}
+
 void gg_command_await_all(void)
 {
-    uint64_t deadline_ns = gpugauge_now_ns() + GG_COMMAND_TIMEOUT_NS;
-    size_t left_running = 0;
-    for (size_t i = 0; i < MAX_RUNNING; i++) {
-        while (jobs[i].ticket && gpugauge_now_ns() < deadline_ns)
-            usleep(POLL_US);
-        left_running += jobs[i].ticket != 0;
-    }
+    const uint64_t deadline_ns = gpugauge_now_ns() + GG_COMMAND_TIMEOUT_NS;
+    const struct timespec deadline = {(time_t)(deadline_ns / GG_SECOND),
+                                      (long)(deadline_ns % GG_SECOND)};
+    pthread_mutex_lock(&lock);
+    for (int error = 0; !error && count_running() > 0;)
+        error = pthread_cond_clockwait(&job_finished, &lock, CLOCK_MONOTONIC, &deadline);
+    const size_t left_running = count_running();
+    pthread_mutex_unlock(&lock);
     if (left_running)
         gg_message("triggers' commands that are left running: %zu", left_running);
 }
