@@ -6,7 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-/* GG_MAX_FLAG_NAMES if there is no room for it. */
+/* Returns the name's bit number, or GG_MAX_FLAG_NAMES if the name is too long or the table full. */
 static size_t find_or_add(struct gg_flag_names *flags, const char *name, size_t length)
 {
     if (length >= GG_FLAG_NAME_SIZE)

@@ -1,4 +1,4 @@
-/* Cells such as "power+thermal", kept as bit masks. */
+/* Converts cells that list flags, such as "power+thermal", to bit masks and back. */
 #pragma once
 
 #include <stddef.h>
@@ -13,7 +13,8 @@ struct gg_flag_names {
     char names[GG_MAX_FLAG_NAMES][GG_FLAG_NAME_SIZE];
 };
 
-/* Learns new words as they come. "none" is 0. NaN for no text, or for too many or too long. */
+/* Gives each new name the next free bit. "none" is 0. Returns NaN for empty text, too many names,
+ * or a name that is too long. */
 double gg_flag_names_to_mask(struct gg_flag_names *flags, const char *text);
 /* Returns `text`. */
 char *gg_flag_names_from_mask(const struct gg_flag_names *flags, double mask,

@@ -32,8 +32,8 @@ static double ratio(double part, double whole)
     return whole > 0 ? part / whole : NAN;
 }
 
-/* Of all frames, since some hooks can tell one limit only. Having seen none of a kind then says
- * nothing, unless nearly every frame was judged. */
+/* The share is of all frames, because some hooks can detect only one kind of limit. For the same
+ * reason, 0% is reported only if the limit is known in at least 95% of the frames. */
 static double limited_pct(const struct gg_frame_totals *totals, enum gg_limit limit)
 {
     const double all = (double)totals->timed_frames;

@@ -1,4 +1,4 @@
-/* The numbers that describe a run. docs/report.md defines each. */
+/* The statistics of a run. docs/user/report.md defines each. */
 #pragma once
 
 #include "common/stats/frame-totals.h"
@@ -35,11 +35,11 @@ struct gg_stat_info {
     const char *label;
     const char *unit;
     int decimals;
-    int better; /* 1 if more is better, -1 if less is, 0 if runs are not judged by it */
+    int better; /* 1 if higher is better, -1 if lower is, 0 if comparisons give no verdict */
 };
 extern const struct gg_stat_info gg_stat_infos[GG_STAT_COUNT];
 
-/* What is unknown is NaN. */
+/* Unknown statistics are NaN. */
 struct gg_frame_stats {
     double of[GG_STAT_COUNT];
     double low_1pct_fps[GG_LOW_RULE_COUNT];

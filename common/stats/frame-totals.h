@@ -1,4 +1,4 @@
-/* The sums over a run's frames that need no second look at any of them. Starts zeroed. */
+/* Running totals over a run's frames, in constant memory. Initialise with zeros. */
 #pragma once
 
 #include "common/frame/frame.h"
@@ -28,6 +28,6 @@ struct gg_frame_totals {
     double energy_j;
 };
 
-/* What is unknown is NaN. Returns whether the frame is a stutter. */
+/* Pass NaN for an unknown number. Returns whether the frame is a stutter. */
 bool gg_frame_totals_add(struct gg_frame_totals *totals, double frame_ms, enum gg_limit limit,
                          double power_w, double throttle_mask);

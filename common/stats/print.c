@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-/* A figure that rests on part of the run says so. */
+/* Ends the line, with a caveat if the statistic is known for under 95% of the run. */
 static void end_line(FILE *stream, double known, double whole)
 {
     if (known < 0.95 * whole)

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-/* The lines on limits, throttling and energy that the full report shares. */
+/* Prints the lines on limits, throttling and energy, leaving out those that are unknown. */
 void gg_print_limits_and_power(FILE *stream, const struct gg_frame_stats *stats,
                                const struct gg_frame_totals *totals,
                                const struct gg_flag_names *throttle_names);

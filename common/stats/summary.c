@@ -18,7 +18,7 @@ struct gg_summary {
     double fastest_ms, slowest_ms;
     double bin_total_ms[BIN_COUNT];
     uint64_t bin_frames[BIN_COUNT];
-    /* The bins in use, slowest first, as of the last look. */
+    /* Scratch space for gg_summary_stats(): the bins that are not empty, slowest first. */
     double times_ms[BIN_COUNT];
     uint64_t repeats[BIN_COUNT];
 };

@@ -1,6 +1,6 @@
-/* The short form of a report, gathered frame by frame in bounded memory. It uses the report's
- * definitions; its percentiles and lows are within 0.1% of the exact ones, and the rest is exact.
- */
+/* The end-of-run summary: a short report that is built frame by frame in bounded memory.
+ * Percentiles and lows come from a histogram and are within 0.1% of the report's; the other
+ * statistics are exact. */
 #pragma once
 
 #include "common/frame/frame.h"

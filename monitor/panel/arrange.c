@@ -1,3 +1,4 @@
+/* Chooses the HUD's text size and position, and drops lines until the HUD fits the window. */
 #include "common/base/macros.h"
 #include "monitor/panel/theme.h"
 
@@ -6,7 +7,7 @@
 
 #define REFERENCE_LINES 1080.0
 #define REFERENCE_EM 17.0
-/* Small windows get more than their share, to stay readable. */
+/* In small windows the text is larger than in proportion, to stay readable. */
 #define READABLE_EM 14.0
 #define READABLE_LINES 540.0
 #define TINY_WINDOW_EM 11.0
@@ -38,7 +39,7 @@ void gg_theme_arrange(struct gg_theme *theme, struct gg_panel_lines *lines, uint
     theme->em = (int)lround(fmax(fmin(natural_em * style->scale, width / 10.0), MIN_EM));
     while (theme->em > MIN_EM && gg_theme_width(theme) > width)
         theme->em--;
-    /* Text shrinks by a third, and no more, before lines go. */
+    /* Shrink the text by up to a third before dropping lines. */
     int min_em = GG_MAX((int)fmin(theme->em, natural_em) * 2 / 3, MIN_EM);
     while (theme->em > min_em && !fits(theme, lines, width, height))
         theme->em--;

@@ -10,7 +10,7 @@ static uint8_t *pixel_at(const struct gg_canvas *canvas, int x, int y)
     return canvas->pixels + ((size_t)y * (size_t)canvas->width + (size_t)x) * 4;
 }
 
-/* Two bytes at once, one in each half of a word. */
+/* Blends two 8-bit channels at once, one in each 16-bit half of the word. */
 static uint32_t mix_pair(uint32_t under, uint32_t over, uint32_t alpha)
 {
     uint32_t sum = (over & 0xff00ff) * alpha + (under & 0xff00ff) * (255 - alpha) + 0x800080;
@@ -34,7 +34,7 @@ static inline void blend(uint8_t *pixel, uint32_t over, float opacity)
     memcpy(pixel, &under, sizeof(under));
 }
 
-/* How far the middle of a pixel lies past the start of a corner, along one side. */
+/* How far a pixel's centre lies inside a rounded corner, along one axis; 0 or less outside. */
 static float depth_in_corner(int position, int length, float radius)
 {
     return radius - 0.5f - (float)GG_MIN(position, length - 1 - position);
@@ -49,7 +49,7 @@ static float rounded_coverage(struct gg_pixel_box box, float radius, int x, int 
     return fminf(fmaxf(radius + 0.5f - hypotf(across, down), 0), 1);
 }
 
-/* Most runs lie on one flat colour, so the last result is used again. */
+/* Most runs of pixels cover one flat colour, so the previous pixel's result is reused. */
 static void blend_run(uint8_t *pixel, size_t step, int count, uint32_t over, float opacity)
 {
     uint8_t under[4] = {0}, result[4] = {0};

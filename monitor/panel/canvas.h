@@ -1,4 +1,4 @@
-/* Anti-aliased shapes on premultiplied R, G, B, A bytes. */
+/* Draws anti-aliased shapes on RGBA pixels with premultiplied alpha. */
 #pragma once
 
 #include <stdint.h>
@@ -7,7 +7,7 @@ struct gg_canvas {
     uint8_t *pixels;
     int width;
     int height;
-    /* Only rows from `top` up to `bottom` are touched. */
+    /* The clip range: only rows from `top` up to, but not including, `bottom` are drawn. */
     int top;
     int bottom;
 };
@@ -24,11 +24,11 @@ struct gg_brush {
     float opacity;
 };
 
-/* Replaces the rows with those of a rounded rectangle as large as the canvas. */
+/* Overwrites the clip range with the background: a rounded rectangle as large as the canvas. */
 void gg_canvas_clear(const struct gg_canvas *canvas, float radius, struct gg_brush brush);
 void gg_canvas_fill(const struct gg_canvas *canvas, struct gg_pixel_box box, float radius,
                     struct gg_brush brush);
-/* One pixel wide, between two heights that need not be whole. */
+/* Draws a vertical line one pixel wide. `top` and `bottom` may be fractional. */
 void gg_canvas_column(const struct gg_canvas *canvas, int x, float top, float bottom,
                       struct gg_brush brush);
 /* `coverage` has a byte for each pixel of the box. */

@@ -26,7 +26,7 @@ struct glyph {
     wchar_t character; /* 0 in a free slot */
     int size;
     int advance;
-    struct gg_pixel_box box; /* from the pen */
+    struct gg_pixel_box box; /* relative to the glyph's origin on the baseline */
     const uint8_t *coverage;
 };
 
@@ -34,7 +34,7 @@ struct gg_font {
     FT_Library library;
     FT_Face face;
     iconv_t decoder;
-    /* A cache of fixed size, which starts afresh when it is full. */
+    /* The glyph cache: a hash table of fixed size, which is emptied when it fills up. */
     struct glyph glyphs[GLYPH_SLOTS];
     size_t glyph_count;
     size_t coverage_used;
@@ -78,7 +78,7 @@ static struct glyph *find_slot(struct gg_font *font, wchar_t character, int size
     }
 }
 
-/* Light hinting snaps heights alone, so small text is crisp and keeps its shapes. */
+/* Light hinting snaps outlines only vertically, so small text is crisp and keeps its shapes. */
 static FT_GlyphSlot render(FT_Face face, wchar_t character, int size)
 {
     FT_UInt index = FT_Get_Char_Index(face, (FT_ULong)character);
@@ -90,7 +90,7 @@ static FT_GlyphSlot render(FT_Face face, wchar_t character, int size)
     return face->glyph;
 }
 
-/* Valid until the next call. */
+/* The result is valid until the next call, which may empty the cache. */
 static const struct glyph *get_glyph(struct gg_font *font, wchar_t character, int size)
 {
     static const struct glyph blank;
@@ -120,8 +120,8 @@ static const struct glyph *get_glyph(struct gg_font *font, wchar_t character, in
     *glyph = (struct glyph){
         .character = character,
         .size = size,
-        /* Not the hinted advance, which may differ from digit to digit. Spaces round up, or
-         * small words would run together. */
+        /* Use the unhinted advance, because the hinted one may differ from digit to digit. Round
+         * spaces up, or words in small text would run together. */
         .advance =
             (int)((rendered->linearHoriAdvance + (character == L' ' ? 0xffff : 0x8000)) >> 16),
         .box = {rendered->bitmap_left, -rendered->bitmap_top, (int)bitmap->width,
@@ -153,7 +153,7 @@ static size_t decode(struct gg_font *font, const char *text, wchar_t characters[
     return count;
 }
 
-/* How many of the characters fit in `room`, and their width. */
+/* Returns how many of the characters fit in `max_width`, and sets `*width` to their width. */
 static size_t count_fitting(struct gg_font *font, int size, const wchar_t *characters, size_t count,
                             int max_width, int *width)
 {

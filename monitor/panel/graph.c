@@ -26,7 +26,7 @@ float gg_axis_max_update(struct gg_axis_max *y_max, float needed, uint64_t now_n
     return y_max->value;
 }
 
-/* The top edge of the line. */
+/* The y coordinate of the line's top edge for a value. */
 static float y_of(const struct gg_plot *plot, float number)
 {
     float range = plot->y_max - plot->y_min;
@@ -44,7 +44,7 @@ void gg_curve_draw(const struct gg_curve *curve, const struct gg_plot *plot,
         float number = curve->columns[x];
         if (isnan(number))
             continue;
-        /* The line runs down to its lower neighbours, which gives a step its side. */
+        /* Extend the line down to its lowest neighbour, so that a jump is drawn without a gap. */
         float lowest = number;
         for (int near = GG_MAX(x - reach, 0); near <= x + reach && near < curve->width; near++)
             if (curve->columns[near] < lowest)

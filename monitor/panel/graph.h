@@ -1,10 +1,11 @@
-/* Scrolling graphs. Time runs along them, and each column shows the largest number in its time. */
+/* Scales and draws scrolling graphs. */
 #pragma once
 
 #include "monitor/panel/canvas.h"
 #include "monitor/panel/series.h"
 
-/* The top of a graph, which rises at once and sinks only after a while. Zeroed, it is unset. */
+/* The top of a graph's y axis. It rises at once but falls only after a delay, so that the scale
+ * does not flicker. Initialise with zeros. */
 struct gg_axis_max {
     float value;
     uint64_t needed_ns;
@@ -13,15 +14,15 @@ struct gg_axis_max {
 struct gg_plot {
     struct gg_pixel_box box;
     float y_min;
-    float y_max; /* what is above it is cut off */
+    float y_max; /* larger values are clipped */
     float thickness;
     float area_opacity;
     uint32_t color;
-    float spike; /* columns above it take `spike_color` */
+    float spike; /* columns above this value are drawn in `spike_color` */
     uint32_t spike_color;
 };
 
-/* The least round number that is `number` or more. */
+/* Rounds up to 1, 1.5, 2, 3, 4, 6 or 8 times a power of ten; 0 if `number` is not positive. */
 float gg_round_up(float number);
 float gg_axis_max_update(struct gg_axis_max *y_max, float needed, uint64_t now_ns);
 void gg_curve_draw(const struct gg_curve *curve, const struct gg_plot *plot,

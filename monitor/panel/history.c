@@ -27,7 +27,7 @@ void gg_frame_history_add(struct gg_frame_history *history, const struct gg_fram
     memcpy(past->cpu_thread, frame->cpu_thread, sizeof past->cpu_thread);
 }
 
-/* The frame that is `age` before the newest, or NULL if it ended outside the window. */
+/* The frame `age` frames before the newest, or NULL if it ended outside the time window. */
 static const struct gg_past_frame *past_frame(const struct gg_frame_history *history, size_t age,
                                               uint64_t window_ns)
 {
@@ -61,14 +61,14 @@ static void add_known(struct sum *sum, float number)
     }
 }
 
-/* A minority of the frames does not speak for them all. */
+/* NaN unless more than half of the frames have a value. */
 static double mean(struct sum sum, size_t frames)
 {
     return sum.count * 2 > frames ? sum.total / (double)sum.count : NAN;
 }
 
-/* The thread that was the busiest for more than half of the CPU time, if there is one; otherwise
- * one of the contenders. This is the Boyer-Moore majority vote. */
+/* One step of a Boyer-Moore majority vote, weighted by CPU time. The vote finds the thread with
+ * more than half of the CPU time if there is one, and otherwise any of the threads. */
 static void vote_for_thread(struct gg_hud_stats *stats, double *lead_ms,
                             const struct gg_past_frame *frame)
 {

@@ -1,4 +1,4 @@
-/* The latest frames, and the figures that the HUD takes from them. */
+/* A ring buffer of the latest frames, and the statistics that the HUD computes from them. */
 #pragma once
 
 #include "common/frame/frame.h"
@@ -7,7 +7,7 @@
 
 #define GG_HISTORY_FRAMES 10000
 
-/* What is unknown is NaN. */
+/* Unknown numbers are NaN. */
 struct gg_hud_stats {
     double fps;
     double low_fps; /* 1000 over the mean time of the slowest 1% of frames */
@@ -15,13 +15,13 @@ struct gg_hud_stats {
     double cpu_ms;
     double gpu_ms;
     enum gg_limit limit;
-    char cpu_thread[GG_THREAD_NAME_SIZE]; /* the one with most of the CPU time, or empty */
+    char cpu_thread[GG_THREAD_NAME_SIZE]; /* the thread with most of the CPU time, or empty */
     bool generation;                      /* some of the frames were generated */
 };
 
 extern const struct gg_hud_stats gg_unknown_hud_stats;
 
-/* Zeroed, it is empty. */
+/* Initialise with zeros. */
 struct gg_frame_history {
     uint64_t count; /* of all frames ever added */
     struct gg_past_frame {
@@ -35,6 +35,6 @@ struct gg_frame_history {
     } frames[GG_HISTORY_FRAMES];
 };
 
-/* The frame's time is known and above zero. */
+/* The frame time must be known and above zero. */
 void gg_frame_history_add(struct gg_frame_history *history, const struct gg_frame *frame);
 struct gg_hud_stats gg_frame_history_stats(const struct gg_frame_history *history);

@@ -1,4 +1,5 @@
-/* A line that is being drawn, and the room that is left in it. Lengths in doubles are ems. */
+/* The state for drawing one line of the HUD: `left` and `right` bound the space that is still free.
+ * Lengths of type double are in ems. */
 #pragma once
 
 #include "common/base/macros.h"
@@ -42,7 +43,8 @@ static inline struct gg_pen pen_at(const struct gg_line_context *context, double
     };
 }
 
-/* These two write at one side of the room that is left, and take that much of it and a gap. */
+/* write_left() and write_right() draw at one end of the free space, and shrink that space by the
+ * text's width and a gap. */
 static inline void write_left(struct gg_line_context *context, struct gg_pen pen, const char *text)
 {
     if (*text)

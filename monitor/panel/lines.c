@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-/* So many rows that are missing for one reason become one. */
+/* This many metrics or more that are missing for the same reason share one row. */
 #define COLLAPSE_FROM 3
 #define ANY_DECIMALS 3
 
@@ -26,7 +26,7 @@ static const struct {
     {"gpu_busy_ms", GG_ROW_TIMES},
 };
 
-/* Units whose last digits would only flicker. */
+/* Fixed decimals for units in which further digits would only flicker. */
 static const struct {
     const char *unit;
     const char *shown;
@@ -37,7 +37,7 @@ static const struct {
     {"W", "W", 1},     {"ms", "ms", 2},
 };
 
-/* A crawl must not read as 0. */
+/* Low frame rates get decimals, so that they do not show as 0. */
 static void format_fps(double fps, char text[GG_PANEL_NUMBER_SIZE])
 {
     gg_panel_format_number(fps, fps < 0.995 ? 2 : fps < 9.95 ? 1 : 0, text);
@@ -142,7 +142,7 @@ static bool is_unsupported_optional(const struct gg_panel_content *content, size
            gpugauge_set_has_optional(content->set, content->metrics[index]);
 }
 
-/* A passing absence keeps its row, or the panel would keep changing its height. */
+/* A metric that is missing only briefly keeps its row, so that the panel's height stays steady. */
 static bool is_lasting_absence(uint16_t status)
 {
     return status != GPUGAUGE_OK && status != GPUGAUGE_NOT_SAMPLED && status != GPUGAUGE_GAP &&
@@ -168,7 +168,7 @@ static void add_value(struct gg_panel_lines *lines, const struct gpugauge_metric
         line->percent = (uint32_t)lround(fmin(fmax(value->number, 0), 100));
         line->accent = strstr(gpugauge_metric_name(metric), "cpu") ? GG_COLOR_CPU : GG_COLOR_GPU;
     }
-    /* A count of things has no decimals. */
+    /* A whole number without a unit is a count, and gets no decimals. */
     int decimals = !*unit && value->number == floor(value->number) ? 0 : ANY_DECIMALS;
     for (size_t i = 0; i < GG_COUNT(units); i++)
         if (strcmp(unit, units[i].unit) == 0) {
@@ -197,7 +197,7 @@ static void add_metric(struct gg_panel_lines *lines, const struct gg_panel_style
         }
 }
 
-/* How many of the first `count` chosen metrics have this status. */
+/* How many of the first `count` selected metrics have this status. */
 static size_t count_status(const struct metric_selection *selection, size_t count,
                            const struct gg_panel_content *content, uint16_t status)
 {
@@ -219,7 +219,7 @@ static void add_metric_lines(struct gg_panel_lines *lines, const struct gg_panel
     for (size_t i = 0; i < style->graph_count; i++)
         select_metric(&selection, content, gg_content_find(content, style->graphs[i]));
 
-    /* What can be measured comes first. */
+    /* Metrics that can be measured come first, and then the missing ones. */
     for (size_t i = 0; i < selection.count; i++)
         if (!is_lasting_absence(content->values[selection.indexes[i]].status))
             add_metric(lines, style, content, selection.indexes[i]);
@@ -245,7 +245,7 @@ static void add_device_line(struct gg_panel_lines *lines, const struct gg_panel_
         add_line(lines, GG_PANEL_LINE_DEVICE, named ? content->gpu_name : NULL,
                  named ? content->api_name : NULL);
     line->logging = content->logging;
-    /* Drivers add their own details: "AMD Radeon RX 6800 XT (RADV NAVI21)". */
+    /* Strip the driver's details from a name such as "AMD Radeon RX 6800 XT (RADV NAVI21)". */
     char *details = strstr(line->label, " (");
     if (details)
         memset(details, 0, strlen(details));
@@ -288,7 +288,7 @@ void gg_panel_lines_shorten(struct gg_panel_lines *lines)
         remove_line(lines, victim);
         return;
     }
-    /* The last row of the metrics counts those that are gone. */
+    /* Count the removed metrics in a "+N more" line after the remaining ones. */
     uint32_t removed = 1 + victim->others;
     if (victim + 1 < end && victim[1].kind == GG_PANEL_LINE_LEFT_OUT) {
         victim[1].others += removed;

@@ -1,4 +1,4 @@
-/* What the HUD says: its lines from top to bottom, as text. */
+/* The HUD's content as lines of text, from top to bottom, before layout and drawing. */
 #pragma once
 
 #include "monitor/panel/font.h"
@@ -8,12 +8,12 @@
 
 #define GG_MAX_LINES (GG_PANEL_MAX_METRICS + GG_PANEL_MAX_GRAPHS + 10)
 
+/* Each kind's comment lists the members of struct gg_panel_line that it uses. */
 enum gg_panel_line_kind {
-    GG_PANEL_LINE_HEADLINE, /* figures: FPS and the low; text: the limit. Each is empty if left out
-                             */
-    GG_PANEL_LINE_TIMES,    /* figures: frame, CPU and GPU ms */
+    GG_PANEL_LINE_HEADLINE, /* numbers: FPS, 1% low; text: the limit; each empty if hidden */
+    GG_PANEL_LINE_TIMES,    /* numbers: frame, CPU and GPU ms */
     GG_PANEL_LINE_FRAME_GRAPH,
-    GG_PANEL_LINE_METRIC,       /* label; figure and unit, or words in `text` */
+    GG_PANEL_LINE_METRIC,       /* label; numbers[0] and unit, or words in `text` */
     GG_PANEL_LINE_MISSING,      /* label; others; text: the reason */
     GG_PANEL_LINE_LEFT_OUT,     /* others */
     GG_PANEL_LINE_METRIC_GRAPH, /* graph */
@@ -26,11 +26,11 @@ struct gg_panel_line {
     enum gg_panel_line_kind kind;
     enum gg_limit limit;
     enum gpugauge_method method;
-    enum gg_panel_color accent; /* of a metric's meter or words */
+    enum gg_panel_color accent; /* the colour of a metric's bar or words */
     uint32_t has_bar;           /* the metric is a percentage */
     uint32_t percent;
-    uint32_t graph;  /* among the style's */
-    uint32_t others; /* how many metrics it stands for without naming them */
+    uint32_t graph;  /* an index into the style's graphs */
+    uint32_t others; /* how many further metrics the line stands for */
     uint32_t logging;
     char numbers[3][GG_PANEL_NUMBER_SIZE];
     char unit[GG_PANEL_NUMBER_SIZE];
@@ -46,8 +46,8 @@ struct gg_panel_lines {
 void gg_panel_lines_compose(struct gg_panel_lines *lines, const struct gg_panel_style *style,
                             const struct gg_panel_content *content,
                             const struct gg_hud_stats *stats);
-/* Gives up the line that matters least. There is at least one. */
+/* Drops the least important line. `lines` must not be empty. */
 void gg_panel_lines_shorten(struct gg_panel_lines *lines);
-/* The value of the metric of that name, or NULL. */
+/* The value of the named metric, or NULL if the content has no such metric. */
 const struct gpugauge_value *gg_content_find(const struct gg_panel_content *content,
                                              const char *name);

@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Figures that change faster cannot be read. */
+/* Numbers that change more often than this cannot be read. */
 #define STATS_PERIOD_NS (500 * GG_MILLISECOND)
-/* Figures are stale after this long without a frame, plus two of the last frame's time. */
+/* The statistics are stale after this long without a frame, plus twice the last frame time. */
 #define STALE_NS GG_SECOND
 #define MAX_EXPECTED_FRAME_MS 2000.0
 #define FRAME_GRAPH_SPAN_NS (6 * GG_SECOND)
@@ -41,7 +41,7 @@ const struct gg_panel_style gg_panel_default_style = {
     .all_metrics = true,
 };
 
-/* Large, but the pages that a panel does not reach cost no memory. */
+/* Large, but calloc() commits only the pages that are used. */
 struct gg_painter {
     struct gg_font *font;
     struct gg_panel_style style;
@@ -50,14 +50,14 @@ struct gg_painter {
     struct gg_graphs graphs;
     struct gg_hud_stats stats;
     uint64_t stats_ns;
-    uint64_t frames_seen;    /* by the last paint */
-    uint64_t fresh_until_ns; /* when the figures go stale, unless a frame comes */
+    uint64_t frames_seen;    /* history.count at the last paint */
+    uint64_t fresh_until_ns; /* when the statistics go stale, unless a frame arrives */
     uint64_t last_end_ns;
     double last_frame_ms;
 
     struct gg_panel_lines lines;
     struct gg_panel_line drawn[GG_MAX_LINES];
-    struct gg_arrangement arrangement; /* of what is drawn; zeroed, all is drawn anew */
+    struct gg_arrangement arrangement; /* as last drawn; zero it to force a full redraw */
     struct gg_publisher publisher;
     uint8_t pixels[GG_PANEL_MAX_WIDTH * GG_PANEL_MAX_HEIGHT * 4];
 };
@@ -136,7 +136,8 @@ void gg_painter_add_frame(struct gg_painter *painter, const struct gg_frame *fra
     painter->last_frame_ms = frame->frame_ms;
 }
 
-/* Staleness goes by arrival, since frames come late by however long their GPU times take. */
+/* Staleness is measured from a frame's arrival and not from its end, because a frame arrives only
+ * once its GPU times are known. */
 static void update_frame_stats(struct gg_painter *painter, uint64_t now_ns)
 {
     if (painter->frames_seen != painter->history.count) {
@@ -157,7 +158,7 @@ static void update_frame_stats(struct gg_painter *painter, uint64_t now_ns)
 static void update_metric_graphs(struct gg_painter *painter, const struct gg_panel_content *content,
                                  uint64_t now_ns)
 {
-    /* A value does not stand for a time in which nobody painted. */
+    /* After a pause in painting, leave a gap instead of stretching the value over the pause. */
     uint64_t begin_ns = painter->graphs.now_ns;
     if (now_ns - begin_ns > STALE_NS)
         begin_ns = now_ns;
@@ -181,7 +182,7 @@ static void draw_changes(struct gg_painter *painter, const struct gg_theme *them
             line->kind == GG_PANEL_LINE_FRAME_GRAPH || line->kind == GG_PANEL_LINE_METRIC_GRAPH;
         if (!moved && !scrolls && memcmp(line, &painter->drawn[i], sizeof(*line)) == 0)
             continue;
-        /* The first and the last line take the padding with them. */
+        /* The first and the last line also repaint the padding above and below. */
         const struct gg_canvas rows = {
             painter->pixels, width, height, i == 0 ? 0 : arrangement->edges[i],
             i + 1 == painter->lines.count ? height : arrangement->edges[i + 1]};

@@ -15,9 +15,9 @@ struct gg_panel_content {
     const char *gpu_name;
     const char *api_name;
     const char *gpu_time_reason;                /* in short, why frames have no GPU time; or NULL */
-    const struct gpugauge_value *held_gpu_busy; /* stands in for the frames' GPU time; or NULL */
+    const struct gpugauge_value *held_gpu_busy; /* replaces the frames' GPU time; or NULL */
     const struct gpugauge_metric *const *metrics;
-    const struct gpugauge_value *values; /* the caller renews them a few times a second */
+    const struct gpugauge_value *values; /* the caller updates these a few times a second */
     size_t metric_count;
     const struct gpugauge_set *set; /* tells which metrics are optional; or NULL */
     const char *notice;             /* a line at the foot, or NULL */
@@ -27,15 +27,15 @@ struct gg_panel_content {
 /* NULL on failure, with gpugauge_last_error() set. */
 struct gg_painter *gg_painter_create(void);
 void gg_painter_destroy(struct gg_painter *painter);
-/* Frames come in order, once their GPU times are known or given up. */
+/* Call it for each frame in order, once the frame's GPU times are known or have timed out. */
 void gg_painter_add_frame(struct gg_painter *painter, const struct gg_frame *frame);
-/* Call it about 30 times a second. It publishes what changed. */
+/* Call it about 30 times a second. Publishes only the pixels that changed. */
 void gg_painter_paint(struct gg_painter *painter, const struct gg_panel_content *content,
                       uint64_t now_ns, struct gg_panel *panel);
 
-/* How the HUD looks */
+/* The HUD's style */
 
-/* In reading order: the remainder by 3 is the column, the quotient the row. */
+/* In reading order, so anchor % 3 is the column and anchor / 3 the row. */
 enum gg_anchor {
     GG_ANCHOR_TOP_LEFT,
     GG_ANCHOR_TOP,
@@ -76,26 +76,26 @@ enum gg_panel_color {
 #define GG_PANEL_MAX_GRAPHS 8
 #define GG_PANEL_NAME_SIZE 64
 
-/* A plain value. Names that are not among the content's metrics are passed over. */
+/* Holds no pointers, so it can be copied. Names of metrics that the content lacks are ignored. */
 struct gg_panel_style {
     bool visible;
     enum gg_anchor anchor;
     uint32_t margin;                 /* pixels in a 1080-line window; it scales with the window */
-    double scale;                    /* times the size that follows from the window */
+    double scale;                    /* multiplies the size that follows from the window */
     uint32_t colors[GG_COLOR_COUNT]; /* 0xRRGGBB */
     double opacity;                  /* of the background, 0 to 1 */
     uint32_t white_nits;
     uint32_t rows;    /* enum gg_panel_row */
-    bool all_metrics; /* each of the content's that no built-in row shows, in place of `metrics` */
+    bool all_metrics; /* ignore `metrics`, and show every metric that no built-in row shows */
     size_t metric_count;
     char metrics[GG_PANEL_MAX_METRICS][GG_PANEL_NAME_SIZE];
-    size_t graph_count; /* these get a row with a graph under it */
+    size_t graph_count; /* each of these metrics gets a row with a graph under it */
     char graphs[GG_PANEL_MAX_GRAPHS][GG_PANEL_NAME_SIZE];
 };
 
 extern const struct gg_panel_style gg_panel_default_style;
 
-/* Copies the style, with what is out of range brought into range. It shows from the next paint. */
+/* Copies the style and clamps its values. Takes effect at the next paint. */
 void gg_painter_set_style(struct gg_painter *painter, const struct gg_panel_style *style);
 /* Forgets the frames so far: the 1% low and the graphs start again. */
 void gg_painter_reset_statistics(struct gg_painter *painter);

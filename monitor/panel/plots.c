@@ -4,7 +4,7 @@
 
 #define CAPTION_TEXT 0.74
 #define CAPTION_HEIGHT 1.3
-/* Times the median frame time. */
+/* These three are multiples of the median frame time. */
 #define SPIKE_FACTOR 2.0f
 #define MIN_AXIS_FACTOR 1.5f
 #define MAX_AXIS_FACTOR 4.0f
@@ -28,7 +28,7 @@ static struct gg_plot begin_plot(const struct gg_line_context *context, enum gg_
     return plot;
 }
 
-/* Under the plot, where it hides none of it: the scale, and the highest point. */
+/* Writes the scale and the maximum below the plot, where they hide none of the curve. */
 static void write_caption(struct gg_line_context *context, const struct gg_plot *plot, float max,
                           const char *unit)
 {
@@ -56,7 +56,7 @@ void gg_draw_frame_graph(struct gg_line_context *context)
     struct gg_curve frames, gpu;
     gg_series_resample(&graphs->frame.series, graphs->frames_end_ns, plot.box.width, &frames);
     gg_series_resample(&graphs->gpu, graphs->frames_end_ns, plot.box.width, &gpu);
-    /* A huge spike is cut off, and not allowed to flatten the rest; `max` tells its height. */
+    /* Clip a huge spike so that it does not flatten the curve; the caption gives its height. */
     float needed = fminf(fmaxf(fmaxf(frames.max, gpu.max), frames.median * MIN_AXIS_FACTOR),
                          frames.median * MAX_AXIS_FACTOR);
     plot.y_max = gg_axis_max_update(&graphs->frame.y_max, needed, graphs->now_ns);

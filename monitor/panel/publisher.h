@@ -1,12 +1,12 @@
-/* Copies what changed in a picture to the shared panel, by the rules of common/protocol/protocol.h.
- */
+/* Copies the changed bands of a picture to the shared panel, as common/protocol/panel.h lays
+ * out. */
 #pragma once
 
 #include "common/protocol/protocol.h"
 
 #include <stdbool.h>
 
-/* Zeroed, it has published nothing. The game can write to the panel, so the versions live here. */
+/* Initialise with zeros. The versions are kept here because the game can overwrite the panel's. */
 struct gg_publisher {
     const struct gg_panel *panel;
     uint32_t version;
@@ -15,8 +15,8 @@ struct gg_publisher {
     bool dirty[GG_PANEL_BANDS];
 };
 
-/* The rows from `top` up to `bottom` may have changed. */
+/* Marks the rows from `top` up to `bottom` as possibly changed. */
 void gg_publisher_mark_dirty(struct gg_publisher *publisher, int top, int bottom);
-/* Makes a new version, unless nothing differs from the last. */
+/* Publishes a new version of the panel, unless nothing has changed. */
 void gg_publisher_publish(struct gg_publisher *publisher, const struct gg_panel_layout *layout,
                           const uint8_t *pixels, struct gg_panel *panel);

@@ -5,13 +5,14 @@
 
 #include <math.h>
 
-/* The rest of the slots are for a column that reaches back past the span. */
+/* The span covers this many slots. The spare ones are for the oldest column, which can begin before
+ * the span. */
 #define SHOWN_SLOTS 1536
 #define MAX_PLOTTED 1e30
 
 _Static_assert(SHOWN_SLOTS >= GG_PANEL_MAX_WIDTH, "each column has a slot of its own");
 
-/* As fmaxf, which is a call. */
+/* Like fmaxf(), but inlined: this runs for every slot in every paint. */
 static float max_known(float maybe_nan, float other)
 {
     return other > maybe_nan || isnan(maybe_nan) ? other : maybe_nan;
@@ -51,7 +52,8 @@ void gg_series_add(struct gg_series *series, uint64_t begin_ns, uint64_t end_ns,
 void gg_series_resample(const struct gg_series *series, uint64_t end_ns, int width,
                         struct gg_curve *curve)
 {
-    /* Columns are tied to the clock and not to the graph's edge, so a shape scrolls unchanged. */
+    /* Column boundaries are fixed in time, not relative to the graph's edge, so the curve keeps its
+     * shape as it scrolls. */
     int64_t last_slot = (int64_t)(end_ns / series->slot_ns);
     int64_t first_column = ((last_slot + 1) * width - 1) / SHOWN_SLOTS - (width - 1);
     double known[GG_PANEL_MAX_WIDTH];

@@ -12,16 +12,16 @@ struct gg_series {
     float slots[GG_SERIES_SLOTS]; /* NaN where nothing is known */
 };
 
-/* A series, fitted to a width. */
+/* A series resampled to one value for each column of pixels. */
 struct gg_curve {
     int width;
     float columns[GG_PANEL_MAX_WIDTH];
-    float min; /* these three are NaN if all the columns are */
+    float min; /* min, median and max are NaN if all columns are */
     float median;
     float max;
 };
 
-/* Empties a series, whose graph will show `span_ns`. */
+/* Empties the series, and sets the time span that its graph shows. */
 void gg_series_init(struct gg_series *series, uint64_t span_ns);
 void gg_series_add(struct gg_series *series, uint64_t begin_ns, uint64_t end_ns, double number);
 void gg_series_resample(const struct gg_series *series, uint64_t end_ns, int width,

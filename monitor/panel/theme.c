@@ -17,7 +17,8 @@
 #define NOTICE_PITCH 1.15
 #define NOTICE_LINES 3
 
-/* Writes a figure in at least the room of `widest`, so that its neighbour stays put. */
+/* Right-aligns a number in at least the width of `widest`, so that the text beside it does not move
+ * when the number changes. */
 static void write_number(struct gg_line_context *context, struct gg_pen pen, const char *number,
                          const char *widest)
 {
@@ -60,7 +61,7 @@ static void draw_headline(struct gg_line_context *context)
         write_right(context, pen_at(context, SMALL_TEXT, GG_COLOR_LABEL, lower), "1% low");
     }
     if (*line->numbers[0]) {
-        /* A number is never cut short: it shrinks. */
+        /* Shrink the font rather than truncate the number. */
         struct gg_pen pen = pen_at(context, LARGE_TEXT, GG_COLOR_TEXT, lower);
         struct gg_pen unit = pen_at(context, SMALL_TEXT, GG_COLOR_LABEL, lower);
         int max_width =
@@ -74,7 +75,7 @@ static void draw_headline(struct gg_line_context *context)
     }
 }
 
-/* In the margin: a dot for a mean of samples, a ring for what a slower sensor holds. */
+/* Marks the method in the right margin: a dot for a sampled value, a ring for a held one. */
 static void draw_method(const struct gg_line_context *context)
 {
     enum gpugauge_method method = context->line->method;
@@ -93,7 +94,7 @@ static void draw_method(const struct gg_line_context *context)
     }
 }
 
-/* Their colours are the graph's legend. */
+/* The labels' colours serve as the legend of the frame graph. */
 static void draw_times(struct gg_line_context *context)
 {
     static const struct {
@@ -101,7 +102,7 @@ static void draw_times(struct gg_line_context *context)
         enum gg_panel_color color;
     } times[] = {{"Frame", GG_COLOR_FRAME}, {"CPU", GG_COLOR_CPU}, {"GPU", GG_COLOR_GPU}};
     const double upper = 1.05, lower = 2.25;
-    draw_method(context); /* of the GPU's time, which stands at that edge */
+    draw_method(context); /* applies to the GPU time, the rightmost number */
     for (int i = 0; i < (int)GG_COUNT(times); i++) {
         struct gg_line_context cell = *context;
         cell.left += (context->right - context->left) * i * 7 / 20;
@@ -115,7 +116,7 @@ static void draw_times(struct gg_line_context *context)
 
 #define ROW_BASELINE 1.02
 
-/* At the right of the room that is left, if there is enough. */
+/* Draws a percentage bar at the right end of the free space, if it fits. */
 static void draw_bar(const struct gg_line_context *context)
 {
     const struct gg_theme *theme = context->theme;
@@ -183,7 +184,7 @@ static void draw_left_out(struct gg_line_context *context)
     write_left(context, faint_pen(context), text);
 }
 
-/* A GPU's model stands last in its name, so the maker and the brand go first. */
+/* Drops up to two leading words, the vendor and the brand, since the model comes last. */
 static const char *shorten_name(const struct gg_line_context *context, struct gg_pen pen,
                                 const char *name)
 {

@@ -1,4 +1,4 @@
-/* How each kind of line looks, and where it goes. All lengths follow from `em`, the text's size. */
+/* Lays out and draws each kind of line. All lengths scale with `em`, the font size in pixels. */
 #pragma once
 
 #include "monitor/panel/graph.h"
@@ -10,7 +10,7 @@ struct gg_theme {
     int em;
 };
 
-/* Line i has the rows from edges[i] up to edges[i + 1]. Unused edges are zero. */
+/* Line i covers the pixel rows from edges[i] up to edges[i + 1]. Unused edges are zero. */
 struct gg_arrangement {
     struct gg_panel_layout layout;
     int em;
@@ -22,7 +22,7 @@ struct gg_graph {
     struct gg_axis_max y_max;
 };
 
-/* What scrolls. */
+/* The data of all graphs. */
 struct gg_graphs {
     uint64_t now_ns;
     uint64_t frames_end_ns;
@@ -31,14 +31,14 @@ struct gg_graphs {
     struct gg_graph metrics[GG_PANEL_MAX_GRAPHS];
 };
 
-/* Sets `look->em` so that the lines fit the window, and gives up lines if it must. */
+/* Sets `theme->em` so that the lines fit the window, and drops lines if that is not enough. */
 void gg_theme_arrange(struct gg_theme *theme, struct gg_panel_lines *lines, uint32_t surface_width,
                       uint32_t surface_height, struct gg_arrangement *arrangement);
 
 int gg_theme_width(const struct gg_theme *theme);
-/* The room above the first line and below the last. */
+/* The padding above the first line and below the last. */
 int gg_theme_padding(const struct gg_theme *theme);
 int gg_theme_height(const struct gg_theme *theme, const struct gg_panel_line *line);
-/* Repaints the canvas's rows, with a line that starts at `y`. */
+/* Repaints the canvas's clip range with the background and a line whose top is at `y`. */
 void gg_theme_draw(const struct gg_theme *theme, const struct gg_panel_line *line,
                    struct gg_graphs *graphs, const struct gg_canvas *canvas, int y);

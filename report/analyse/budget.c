@@ -149,7 +149,7 @@ static double fetch_input(void *context, size_t index)
         gg_report_change(evaluation->report, evaluation->run, input->stat);
     if (input->operand == NOISE || isnan(change.noise))
         return change.noise;
-    /* From a baseline of 0, any rise is without bound; the formula wants a finite number. */
+    /* A rise from a baseline of 0 is infinite in percent, but formulas need finite numbers. */
     return change.verdict == GG_VERDICT_WORSE ? fmin(fabs(change.percent), 1e9) : 0;
 }
 

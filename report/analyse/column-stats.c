@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-/* A level such as a load or a power is averaged over time, and a count or a duration over frames.
- */
+/* Levels, such as a load or a power, are averaged over time. Counts and durations are averaged over
+ * frames. */
 static bool is_level(const char *name)
 {
     static const char *const units[] = {"_pct", "_c",   "_w",  "_mhz",   "_mib",   "_mv",

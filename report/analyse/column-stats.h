@@ -3,7 +3,7 @@
 
 #include "report/read/log.h"
 
-/* Of a column of numbers. NaN if it has none. */
+/* `min`, `mean` and `max` are NaN if the column has no numbers. */
 struct gg_column_stats {
     double min, mean, max;
     size_t rows;

@@ -22,7 +22,8 @@ static const struct gg_run *baseline_of_other_meaning(const struct gg_report *re
     return NULL;
 }
 
-/* Version 1 counted transfer and video queues as GPU time, which could hide a regression. */
+/* Log version 1 counted transfer and video queues as GPU time, so comparing it with version 2 could
+ * hide a regression. */
 static bool mixes_log_versions(const struct gg_report *report, const struct gg_run *run)
 {
     const struct gg_run *other = baseline_of_other_meaning(report, run);

@@ -6,7 +6,8 @@
 /* Student's t for 95% and nine degrees of freedom. */
 #define CONFIDENCE_FACTOR 2.262
 _Static_assert(GG_JACKKNIFE_BLOCKS == 10, "the factor follows from the number of parts");
-/* One run cannot show how far the next would differ, and no two agree more closely than this. */
+/* The floor of the noise, as a share of the baseline. A single run cannot show run-to-run
+ * variation, and repeated runs differ by at least this much. */
 #define MIN_NOISE_SHARE 0.005
 
 const char *gg_verdict_name(enum gg_comparison_verdict verdict)
@@ -38,8 +39,9 @@ void gg_report_name_runs(struct gg_report *report)
     }
 }
 
-/* The jackknife: how much the difference moves when the same tenth is left out of every run. A
- * scene that is heavy in all runs thus cancels, and a lone spike in one does not. */
+/* Estimates the noise with a block jackknife: how much the difference from the baseline varies when
+ * the same tenth is left out of every run. A scene that is heavy in all runs cancels out, while a
+ * spike in only one run counts as noise. */
 static double noise_within_runs(const struct gg_report *report, const struct gg_run *run,
                                 enum gg_stat stat)
 {

@@ -73,7 +73,7 @@ static int slowest_first(const void *one, const void *other)
     return (a < b) - (a > b);
 }
 
-/* Returns how many there are. */
+/* Copies the range's known frame times to `ms`, slowest first, and returns their count. */
 static size_t sort_times(const struct gg_log *log, struct row_range range, double *ms)
 {
     size_t count = 0;
@@ -85,7 +85,8 @@ static size_t sort_times(const struct gg_log *log, struct row_range range, doubl
     return count;
 }
 
-/* Sums over the rows of a sampled log are not sums over the run. */
+/* A sampled log holds only some of the frames: its duration comes from the timestamps, and its
+ * stutters are unknown. */
 static struct gg_frame_stats compute_stats(const struct gg_log *log,
                                            const struct gg_frame_totals *totals,
                                            struct gg_frame_times times)
@@ -98,6 +99,8 @@ static struct gg_frame_stats compute_stats(const struct gg_log *log,
     return stats;
 }
 
+/* Computes the statistics with each block left out in turn. To avoid sorting the whole run again,
+ * the block's frames get a repeat count of 0 in the sorted times. */
 static bool compute_jackknife(struct gg_run *run, struct gg_frame_times all)
 {
     const struct gg_log *log = run->log;

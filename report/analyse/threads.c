@@ -15,7 +15,7 @@ bool gg_find_busiest_threads(struct gg_busiest_threads *busiest, const struct gg
             total++;
         }
     }
-    frames[0] = 0; /* those of no known thread */
+    frames[0] = 0; /* index 0 stands for an unknown thread */
     for (busiest->count = 0; busiest->count < GG_MAX_BUSIEST_THREADS; busiest->count++) {
         size_t best = 0;
         for (size_t thread = 1; thread <= last_thread; thread++) {

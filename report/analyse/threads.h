@@ -6,7 +6,7 @@
 #define GG_MAX_BUSIEST_THREADS 10
 
 struct gg_thread_share {
-    const char *name; /* the log's */
+    const char *name; /* owned by the log */
     size_t frames;
     double pct; /* of all CPU-limited frames */
 };

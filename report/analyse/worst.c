@@ -7,11 +7,12 @@
 
 #define NEIGHBOURS_EACH_SIDE 200
 #define MIN_NEIGHBOURS 10
-/* An unusual value lies this many median deviations from the median, and this share of it. */
+/* An outlier differs from the median of its neighbours by more than this many median absolute
+ * deviations, and by more than this share of the median. */
 #define UNUSUAL_DEVIATIONS 6
 #define UNUSUAL_SHARE 0.1
 
-/* Its strength is above 1 if it is unusual. */
+/* Compares the row's value with the neighbouring rows. A score above 1 marks an outlier. */
 static struct gg_outlier score_outlier(const struct gg_log *log, const struct gg_column *column,
                                        size_t row)
 {
@@ -27,7 +28,7 @@ static struct gg_outlier score_outlier(const struct gg_log *log, const struct gg
     double median = gg_median(neighbours, count);
     for (size_t i = 0; i < count; i++)
         neighbours[i] = fabs(neighbours[i] - median);
-    /* A duration explains nothing unless it is a fair part of the frame. */
+    /* A duration can explain a slow frame only if it is a sizeable share of the frame time. */
     double scale = gg_has_suffix(column->name, "_ms") ? log->rows[row].frame_ms : fabs(median);
     double tolerance = column->words ? 0
                                      : fmax(UNUSUAL_DEVIATIONS * gg_median(neighbours, count),

@@ -1,4 +1,4 @@
-/* A run's slowest frames, and what set each apart from the frames around it. */
+/* A run's slowest frames, each with the columns that are outliers among the nearby frames. */
 #pragma once
 
 #include "report/read/log.h"
@@ -16,7 +16,7 @@ struct gg_outlier {
 struct gg_worst_frame {
     const struct gg_row *row;
     size_t outlier_count;
-    struct gg_outlier outliers[GG_MAX_OUTLIERS]; /* the strongest first */
+    struct gg_outlier outliers[GG_MAX_OUTLIERS]; /* the highest score first */
 };
 
 struct gg_worst_frames {

@@ -1,8 +1,8 @@
-/* Frame captures and screenshots, for other parts. The actions `capture` and `screenshot` are here
- * too.
+/* Lets other modules request frame captures and screenshots.
  *
- * A capture needs hooks that go in when the game creates its device: a part that may ask for one
- * returns GG_FEATURE_CAPTURE from its `features` hook from the start. Screenshots need nothing. */
+ * A capture needs hooks that are installed when the game creates its device. A module that may
+ * request one must therefore return GG_FEATURE_CAPTURE from its `features` hook from the start.
+ * Screenshots need no feature. */
 #pragma once
 
 #include "monitor/game/game.h"
@@ -20,10 +20,11 @@ enum gg_capture_state {
 
 #define GG_NEXT_FRAME UINT64_MAX
 
-/* Requests are served in order. `cause` goes in the file, and may be NULL. Returns a ticket, or
- * gg_fail() if this game cannot give one or eight are waiting. The outcome is told to the user. */
+/* Requests are served in order. `cause` is stored in the file, and may be NULL. Returns a ticket
+ * for gg_capture_poll(), or gg_fail() if the game cannot be captured or eight requests are waiting.
+ * The outcome is also reported to the user. */
 int gg_capture_request(struct gg_game *game, enum gg_capture_kind kind, uint64_t frame,
                        const char *cause);
-/* Sets `*text` to the file's path or the reason; it lasts until the next request. Nothing is
- * pending in the `detach` of parts that are listed after this one. */
+/* Sets `*text` to the file's path or the error, valid until the next request. Modules that are
+ * listed after this one never see GG_CAPTURE_PENDING in their `detach` hook. */
 enum gg_capture_state gg_capture_poll(struct gg_game *game, int ticket, const char **text);

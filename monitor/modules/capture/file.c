@@ -19,7 +19,7 @@ static json_t *describe_metrics(const struct gg_game_metrics *metrics,
     json_t *readings = json_object();
     for (size_t i = 0; i < metrics->chosen_count; i++) {
         json_t *entry = gg_json_reading(metrics->items[i], &values[i]);
-        /* In a capture, only words are text. */
+        /* A capture stores "text" only for metrics whose values are words. */
         if (!gpugauge_metric_has_words(metrics->items[i]) || values[i].status != GPUGAUGE_OK)
             json_object_del(entry, "text");
         json_object_set_new(readings, metrics->names[i], entry);

@@ -1,12 +1,13 @@
-/* The files of docs/capture.md. Failure is through gg_fail(). */
+/* Saves captures and screenshots (docs/user/capture.md). Errors are reported with gg_fail(). */
 #pragma once
 
 #include "monitor/game/game.h"
 
-/* All of a capture that the monitor knows by itself, while the frame's values are at hand. */
+/* The capture's metadata and metrics. Call it from the `frame` hook, while `values` are valid. */
 json_t *gg_capture_describe(const struct gg_game *game, const struct gg_frame *frame,
                             const struct gpugauge_value *values, const char *cause);
-/* Adds what the game sent to `description`, and saves it. `present` is the frame's. */
+/* Adds the game's command tree and image to `description`, and saves it. `present` is the captured
+ * frame's present event. */
 int gg_capture_save(const struct gg_game *game, json_t *description, const struct gg_capture *sent,
                     const struct gg_present *present, bool has_image, char path[PATH_MAX]);
 int gg_screenshot_save(const struct gg_game *game, const struct gg_capture *sent,

@@ -21,20 +21,20 @@ struct capture_request {
     enum gg_capture_kind kind;
     uint64_t frame;
     enum gg_capture_state state;
-    char text[PATH_MAX + 200]; /* the cause, and then the outcome */
+    char text[PATH_MAX + 200]; /* the cause while pending; then the path or the error */
 };
 
 struct captures {
-    struct gg_link *link;          /* the Vulkan layer's */
-    bool hooked, has_image_memory; /* as they were when it was answered */
-    uint32_t frame_offset;         /* from the link's numbers to the game's */
+    struct gg_link *link;          /* the link to the Vulkan layer */
+    bool hooked, has_image_memory; /* fixed when the link connected */
+    uint32_t frame_offset;         /* the game's frame number minus the link's */
     struct capture_request requests[REQUESTS_KEPT];
-    int issued, served; /* tickets */
+    int issued, served; /* the next ticket to issue, and the ticket being served */
 
-    /* Of the request that is being served. Its serial number is its ticket plus one. */
+    /* The state of the current request. Its serial number in shared memory is its ticket plus 1. */
     bool sent;
     struct gg_present present;
-    uint64_t frame_ns; /* when its frame came, or 0 */
+    uint64_t frame_ns; /* when the captured frame arrived, or 0 */
     bool misnumbered;
     json_t *description;
 };
@@ -53,7 +53,7 @@ static bool is_current(const struct captures *captures, uint32_t serial)
     return captures->sent && serial == (uint32_t)captures->served + 1;
 }
 
-/* Without `path`, it failed as gpugauge_last_error() says. */
+/* `path` is NULL if the request failed, with the cause in gpugauge_last_error(). */
 static void finish_request(struct gg_game *game, struct captures *captures, const char *path)
 {
     struct capture_request *request = current(captures);
@@ -190,7 +190,8 @@ static uint32_t features(const struct gg_game *game, const void *state)
     return is_wanted(game) ? GG_FEATURE_CAPTURE : 0;
 }
 
-/* How many frames this one comes after the chosen one; negative before it, or if there is none. */
+/* How many frames `frame` comes after the one that the layer chose to capture. Negative for earlier
+ * frames, or if the layer has not chosen yet. */
 static int32_t frames_since_chosen(const struct captures *captures, const struct gg_link *link,
                                    uint32_t frame)
 {
@@ -219,7 +220,7 @@ static void on_frame(struct gg_game *game, void *state, const struct gg_frame *f
     if (since < 0 || captures->frame_ns)
         return;
     captures->frame_ns = gpugauge_now_ns();
-    /* The hook counts presents to all windows, so it reached the number too early. */
+    /* The layer counts presents to all windows, so with several it captures too early a frame. */
     const uint64_t wanted = current(captures)->frame;
     captures->misnumbered =
         game->several_windows && wanted != GG_NEXT_FRAME && wanted != frame->number;

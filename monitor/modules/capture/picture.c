@@ -29,8 +29,8 @@ static const float to_bt709[][3][3] = {
 };
 
 struct tables {
-    float linear[1 << 16];    /* by a channel's bits; 1 is white */
-    uint8_t encoded[1 << 16]; /* by light */
+    float linear[1 << 16];    /* a channel's code to linear light; 1 is white */
+    uint8_t encoded[1 << 16]; /* linear light to 8-bit sRGB */
 };
 
 static float from_half(unsigned bits)

@@ -1,4 +1,4 @@
-/* A game's image as a PNG. */
+/* Converts a game's swapchain image to an sRGB PNG. */
 #pragma once
 
 #include "common/protocol/protocol.h"
@@ -7,12 +7,13 @@
 
 struct gg_png {
     uint32_t width, height;
-    uint8_t *bytes; /* to be freed */
+    uint8_t *bytes; /* the caller frees them */
     size_t size;
 };
 
-/* `image` is our own copy, not yet checked; `pixels` has GG_IMAGE_BYTE_LIMIT bytes. HDR is cut off
- * at 203 nits. Failure, the game's included, is through gg_fail(). */
+/* `image` must be a private copy of the game's header; it is validated here. `pixels` has
+ * GG_IMAGE_BYTE_LIMIT bytes. HDR is clipped at 203 nits. Errors, including those that the game
+ * reported in `image`, go to gg_fail(). */
 int gg_png_encode(const struct gg_image *image, const uint8_t *pixels, struct gg_png *png);
 /* NULL if memory runs out. */
 json_t *gg_png_json(const struct gg_png *png);

@@ -13,18 +13,18 @@ enum {
     MAX_QUEUES = 16,
 };
 
-/* Labels stay open from one submit of a queue to its next. */
+/* A queue's stack of open debug labels, which carries over from one submit to the next. */
 struct labels {
     uint32_t family, index;
     const struct gg_capture_node *open[MAX_LABELS];
-    size_t depth; /* counts on past the limit */
+    size_t depth; /* may exceed MAX_LABELS; deeper labels are only counted */
 };
 
 struct level {
     json_t *json;
     const struct gg_capture_node *node;
-    uint64_t begin_ns, end_ns; /* of a label: the span of what it holds */
-    bool untimed;              /* some of that has no time */
+    uint64_t begin_ns, end_ns; /* for a label, the span of its children */
+    bool untimed;              /* this node or a child has no GPU time */
 };
 
 struct builder {
@@ -143,9 +143,9 @@ static void close_down_to(struct builder *builder, size_t depth)
         close_level(builder);
 }
 
-/* Makes the open levels agree with the game's open labels. A label that ends inside a pass that it
- * began before stays open to the end of the pass; one that outlives a pass or submit is repeated.
- */
+/* Opens and closes levels of the tree to match the game's open labels. A label that began before a
+ * pass and ends inside it stays open until the pass ends. A label that outlives a pass or a submit
+ * is repeated after it. */
 static void sync_labels(struct builder *builder)
 {
     const struct labels *labels = builder->labels;
@@ -210,7 +210,7 @@ static int compare_submits(const void *one, const void *other)
     return (a > b) - (a < b);
 }
 
-/* One node of the game's can open every label again. */
+/* Keeps a margin, because one input node can reopen every label. */
 static bool has_room(const struct builder *builder)
 {
     return builder->node_count + GG_COUNT(builder->levels) <= GG_NODE_LIMIT;

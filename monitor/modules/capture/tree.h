@@ -6,6 +6,6 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-/* `nodes` are our own copy, not yet checked. Returns the list of submits, or NULL if memory runs
- * out. Sets `*cut` if it stopped at GG_NODE_LIMIT. */
+/* `nodes` must be a private copy of the game's; they are validated here. Returns the list of
+ * submits, or NULL if memory runs out. Sets `*cut` if the tree was truncated at GG_NODE_LIMIT. */
 json_t *gg_capture_tree(const struct gg_capture_node *nodes, size_t count, bool *cut);

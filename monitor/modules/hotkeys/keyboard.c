@@ -8,7 +8,7 @@
 #include <xcb/xinput.h>
 
 #define KEYCODES 256
-/* Plain and shifted, in the first two layouts. */
+/* Keysyms kept for each key: unshifted and shifted, in the first two layouts. */
 #define LEVELS 4
 
 struct gg_keyboard {
@@ -86,7 +86,7 @@ void gg_keyboard_close(struct gg_keyboard *keyboard)
     free(keyboard);
 }
 
-/* True for a press. */
+/* Updates the key state. True for a key press that is not an auto-repeat. */
 static bool take_event(struct gg_keyboard *keyboard, const xcb_generic_event_t *event)
 {
     if (event->response_type == XCB_MAPPING_NOTIFY)

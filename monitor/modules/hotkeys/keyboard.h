@@ -1,4 +1,4 @@
-/* Watches an X server's keys without grabbing any, so the game gets them all the same. */
+/* Watches an X server's keys without grabbing them, so the game still receives every key. */
 #pragma once
 
 #include <stdbool.h>
@@ -6,11 +6,12 @@
 
 struct gg_keyboard;
 
-/* NULL on failure, through gg_fail(). */
+/* NULL on failure, with the cause in gpugauge_last_error(). */
 struct gg_keyboard *gg_keyboard_open(const char *display);
 void gg_keyboard_close(struct gg_keyboard *keyboard);
-/* Goes on to the next key that was pressed. False if there is none now. */
+/* Advances to the next key press. False if none is queued. */
 bool gg_keyboard_next_press(struct gg_keyboard *keyboard);
-/* Whether that key bears this keysym, and whether one that does was down at that moment. */
+/* Whether the current press is of a key with this keysym. */
 bool gg_keyboard_pressed(const struct gg_keyboard *keyboard, uint32_t keysym);
+/* Whether a key with this keysym was down at the time of the current press. */
 bool gg_keyboard_is_down(const struct gg_keyboard *keyboard, uint32_t keysym);

@@ -15,14 +15,14 @@
 #define MAX_KEYS 4
 #define NO_ACTION "none"
 
-/* A profile's bindings come after these, and of two for the same keys the later holds. */
+/* A profile's bindings come after these. If two bind the same keys, the later one wins. */
 static const char *const default_bindings[] = {
     "Shift_R+F12 hud toggle", "Shift_R+F11 set next", "Shift_R+F10 log toggle",
     "Shift_R+F9 reset",       "Shift_R+F8 trace",
 };
 
 struct key {
-    uint32_t left, right; /* keysyms; `right` is 0 unless either side will do */
+    uint32_t left, right; /* keysyms; `right` is 0 unless the left and the right key both match */
 };
 
 struct key_binding {
@@ -59,7 +59,8 @@ static int parse_key(const char *name, struct key *key)
                      : gg_fail(EINVAL, "'%.60s' is not a key's name, such as Ctrl or F12", name);
 }
 
-/* Copies up to one of `stops`, and moves past that and the blanks that follow. */
+/* Copies `*text` up to the first character in `stops`, then advances `*text` past the word and any
+ * blanks. */
 static void take_word(const char **text, const char *stops, char word[GG_ITEM_SIZE])
 {
     size_t length = strcspn(*text, stops);
@@ -68,7 +69,7 @@ static void take_word(const char **text, const char *stops, char word[GG_ITEM_SI
     *text += strspn(*text, " \t");
 }
 
-/* "Ctrl+F12 hud toggle" */
+/* Parses a binding such as "Ctrl+F12 hud toggle". */
 static int parse_binding(const char *text, struct key_binding *binding)
 {
     for (binding->key_count = 0;; text += 1 + strspn(text + 1, " \t")) {
@@ -103,7 +104,7 @@ static const struct gg_option options[] = {
     {"keys.bind", .check = check_binding, .repeats = true},
 };
 
-/* All its keys are down, and the last was pressed just now. */
+/* True if the binding's last key is the current press and its other keys are down. */
 static bool binding_pressed(const struct gg_keyboard *keyboard, const struct key_binding *binding)
 {
     const struct key *last = &binding->keys[binding->key_count - 1];
@@ -137,7 +138,7 @@ static void run_binding(struct gg_game *game, const struct gg_keyboard *keyboard
     }
 }
 
-/* The game's own display if that is on this machine, as inside gamescope; otherwise ours. */
+/* Prefers the game's DISPLAY if it is local, since under gamescope it differs from ours. */
 static struct gg_keyboard *open_keyboard(const struct gg_game *game)
 {
     char game_display[64];

@@ -12,8 +12,9 @@ enum {
     MAX_ANCESTORS = 64,
 };
 
-/* gamescope reports on its first X server, whose name it gives to the program that it starts. Steam
- * then moves games to another, so the name is that of the game's oldest ancestor in gamescope. */
+/* gamescope sets its properties on its first X server, which it passes as DISPLAY to the program
+ * that it starts. Steam then moves games to another server, so take DISPLAY from the game's oldest
+ * ancestor in the same gamescope session. */
 static bool find_first_display(pid_t pid, char display[VALUE_SIZE])
 {
     char session[VALUE_SIZE], value[VALUE_SIZE];
@@ -47,7 +48,7 @@ static xcb_get_property_cookie_t request_property(const struct gg_hud_encoding *
     return cookie;
 }
 
-/* Frees the reply. -1 for a property that is not set. */
+/* Frees the reply and returns its value, or -1 if the property is not set. */
 static int64_t take_number(xcb_get_property_reply_t *reply)
 {
     const bool set = reply && xcb_get_property_value_length(reply) == sizeof(uint32_t);
@@ -81,7 +82,7 @@ static void poll_gamescope(struct gg_hud_encoding *encoding)
         gg_hud_encoding_finish(encoding);
         return;
     }
-    /* gamescope first sets the property when a game turns HDR on. */
+    /* The property stays unset until a game turns HDR on, so unset means SDR. */
     encoding->reported = take_number(reply) > 0 ? GG_HINT_NONE : GG_HINT_GAMESCOPE_SDR;
     encoding->request = request_property(encoding, encoding->property).sequence;
 }

@@ -1,18 +1,18 @@
-/* Tells a game's Vulkan layer what it cannot see about its swapchain's colour space: the user's
- * choice, or whether gamescope is showing the game in HDR. */
+/* Gives the Vulkan layer a hint about its swapchain's colour encoding, which the layer cannot find
+ * out itself: the user's setting, or whether gamescope shows the game in HDR. */
 #pragma once
 
 #include "common/protocol/panel.h"
 
 #include <stdbool.h>
 
-/* Zeroed, it has not looked for gamescope yet. */
+/* Initialise with zeros. */
 struct gg_hud_encoding {
-    enum gg_encoding_hint forced; /* by the setting, or GG_HINT_NONE */
+    enum gg_encoding_hint forced; /* by hud.encoding, or GG_HINT_NONE */
     bool searched;
     struct xcb_connection_t *gamescope;
     uint32_t root, property;
-    unsigned request; /* the one whose reply is awaited */
+    unsigned request; /* the sequence number of the pending X request */
     enum gg_encoding_hint reported;
 };
 

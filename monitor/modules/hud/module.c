@@ -1,4 +1,4 @@
-/* Keeps a game's panel painted. */
+/* The HUD module: feeds a game's frames and metrics to the painter, and repaints the panel. */
 #include "monitor/game/module.h"
 #include "common/base/error.h"
 #include "common/tool/message.h"
@@ -17,7 +17,7 @@ struct hud {
     bool configured;
     bool enabled;
     bool broken;
-    bool visible_in_settings; /* what `ctl` chose stays until this changes */
+    bool visible_in_settings; /* `ctl hud` overrides the setting until the setting changes */
     struct gg_panel_style style;
     struct gg_painter *painter;
     struct gg_link *painted_link;
@@ -88,7 +88,8 @@ static void metrics_started(struct gg_game *game, void *state)
     }
 }
 
-/* The first frame may be long in coming, since it waits for its GPU times. */
+/* Takes the window size from the first present events, because the first frame is delayed until its
+ * GPU times are known. */
 static void note_first_size(struct gg_game *game, void *state, struct gg_link *link,
                             const struct gg_event *event)
 {

@@ -10,11 +10,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* By enum gg_anchor. */
+/* Indexed by enum gg_anchor. */
 static const char *const positions[] = {"top-left",    "top",    "top-right",
                                         "left",        "center", "right",
                                         "bottom-left", "bottom", "bottom-right"};
-/* By the bits of enum gg_panel_row. */
+/* Indexed by bit number in enum gg_panel_row. */
 static const char *const rows[] = {"fps", "low", "limit", "times", "graph", "device", "cpu_thread"};
 
 static const char *const encodings[] = {[GG_HINT_NONE] = "auto",
@@ -86,7 +86,7 @@ static int check_nits(const char *value, struct gpugauge_catalog *catalog)
     return check_range(value, 10, 10000);
 }
 
-/* Copies the names if there is a place for them, and returns their count. */
+/* Copies up to `max` names, and returns how many the list has in all. */
 static size_t take_names(const char *list, char (*names)[GG_PANEL_NAME_SIZE], size_t max)
 {
     size_t count = 0;
@@ -129,7 +129,7 @@ static int check_color(const char *value, struct gpugauge_catalog *catalog)
     return parse_color(value) < 0 ? -1 : 0;
 }
 
-/* The colours come first, by enum gg_panel_color. */
+/* The colours come first, so that enum gg_panel_color indexes them. */
 const struct gg_option gg_hud_options[GG_HUD_OPTION_COUNT] = {
     [GG_COLOR_BACKGROUND] = {"colors.background", .check = check_color},
     [GG_COLOR_TEXT] = {"colors.text", .check = check_color},

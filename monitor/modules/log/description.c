@@ -1,4 +1,4 @@
-/* FILE.json, beside a log. */
+/* Writes FILE.json, the description that is saved beside a log. */
 #include "common/tool/json.h"
 #include "common/tool/message.h"
 #include "common/tool/save.h"
@@ -39,7 +39,7 @@ void gg_log_writer_track_value(struct gg_log_writer *log, struct gg_log_writer_c
     column->rows_with_value += has_value;
     if (described || column->index < 0)
         return;
-    /* A row's value has that frame's window, where the sampler knows the sensor's. */
+    /* Prefer the sampler's description: it has the sensor's window, not this one frame's. */
     const struct gg_game_metrics *metrics = log->game->metrics;
     struct gpugauge_value general;
     gpugauge_sampler_describe(metrics->sampler, (size_t)column->index, &general);
@@ -58,7 +58,7 @@ static const char *gpu_busy_source(const struct gg_link *link)
                                                      : "GPU timestamps";
 }
 
-/* gpu_busy_ms is then an ordinary metric, with a sensor's method, window and obstacles. */
+/* When gpu_busy_ms is derived from the GPU load, it is described like any sensor's metric. */
 static json_t *describe_held_gpu_busy(const struct gg_log_writer *log)
 {
     const struct gg_game_metrics *metrics = log->game->metrics;
@@ -242,7 +242,7 @@ static json_t *describe(struct gg_log_writer *log, bool complete)
     put(root, "columns", columns);
     put(root, "several_windows", json_boolean(game->several_windows));
 
-    /* Totals from the start of a log would be false of what it comes to hold. */
+    /* Totals are null until the log ends, because they would be out of date after a crash. */
     bool ended = complete || *log->error;
     put(root, "frames", ended ? whole(log->rows) : json_null());
     put(root, "dropped", ended ? describe_drops(log) : json_null());

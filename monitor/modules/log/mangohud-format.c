@@ -1,5 +1,5 @@
-/* The layout that MangoHud's readers accept. They find columns by name, so where MangoHud writes 0
- * for a sensor that is missing, we leave the column out. */
+/* Writes logs in MangoHud's CSV layout. Tools that read it find columns by name, so the column of a
+ * missing sensor is left out, where MangoHud would write 0. */
 #include "common/base/number.h"
 #include "monitor/modules/log/writer.h"
 
@@ -31,7 +31,7 @@ static const struct {
     double factor;
 } columns[] = {COLUMNS(AS_ROW)};
 
-/* The readers know no quoting. */
+/* Tools that read this format do not support quoting, so special characters become spaces. */
 static void write_field(FILE *text, const char *field, char end)
 {
     for (; field && *field; field++)
@@ -89,12 +89,12 @@ static void write_number(FILE *text, double number)
 static void write_row(struct gg_log_writer *log, const struct gg_frame *frame,
                       const struct gpugauge_value *values)
 {
-    /* This format cannot flag a frame that we slowed. */
+    /* This format has no flags column, so frames that gpugauge slowed are left out. */
     if (isnan(frame->frame_ms) || frame->flags & GG_FRAME_SLOWED)
         return;
     write_number(log->text, 1000 / frame->frame_ms);
     write_number(log->text, frame->frame_ms);
-    /* The log's columns are some of the table's, in its order. */
+    /* The log's columns are a subset of `columns`, in the same order. */
     const struct gg_log_writer_column *column = log->columns;
     for (size_t i = 0, taken = 0; i < GG_COUNT(columns) && taken < log->column_count; i++) {
         if (strcmp(column[taken].name, columns[i].metric) != 0)

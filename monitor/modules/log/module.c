@@ -1,4 +1,4 @@
-/* When logs start and stop, and what they are called. */
+/* The log module: starts and stops a game's log. */
 #include "common/base/error.h"
 #include "common/base/text.h"
 #include "common/tool/files.h"
@@ -19,7 +19,7 @@ static const struct gg_log_writer_format *const formats[] = {&gg_own_log_format,
 
 struct logger {
     struct gg_log_writer *log;
-    bool wanted_by_settings; /* what `ctl` chose stays until this changes */
+    bool wanted_by_settings; /* `ctl log` overrides the setting until the setting changes */
     bool start_pending;
 };
 
@@ -59,14 +59,15 @@ static const struct gg_option options[] = {
     {"output.folder", "out", "DIR", "where files go that gpugauge names", .check = check_path},
 };
 
-/* An empty file, as mktemp leaves one, has nothing to lose. */
+/* An empty file, such as mktemp creates, may be overwritten without --overwrite. */
 static bool holds_data(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0;
 }
 
-/* The old log goes before the game starts, so that it is never taken for this run's. */
+/* With --overwrite, empties the old log before the game starts, so that it cannot be mistaken for
+ * this run's if the game never draws. */
 static int prepare(struct gg_session *session)
 {
     const char *name = gg_settings_text(&session->settings, "log", NULL);
@@ -87,7 +88,7 @@ static int open_named(const char *path, bool overwrite)
 {
     bool reusable = access(path, F_OK) == 0 && !holds_data(path);
     int flags = reusable ? 0 : O_CREAT | (overwrite ? O_TRUNC : O_EXCL);
-    /* A pipe that nobody reads fails to open, where it would hold up every game. */
+    /* With O_NONBLOCK, opening a FIFO that has no reader fails instead of blocking the monitor. */
     int file = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK | flags, 0666);
     if (file < 0)
         return gg_fail(errno, "cannot create %s: %s", path, strerror(errno));
@@ -95,7 +96,8 @@ static int open_named(const char *path, bool overwrite)
     return file;
 }
 
-/* Creates a new file whose name is `path` with `mark`, and perhaps a number, before its suffix. */
+/* Creates a new file named like `path`, with `mark` and, if needed, a number before the extension.
+ * Updates `path`. */
 static int create_variant(const char *mark, char path[PATH_MAX])
 {
     const char *dot = strrchr(basename(path), '.');
@@ -105,8 +107,9 @@ static int create_variant(const char *mark, char path[PATH_MAX])
     return gg_create_numbered(stem, suffix, "", path);
 }
 
-/* The first process to draw gets --log's name, and the others run.PROGRAM-PID.csv. A store gives
- * the same name at every start, so there the first gets run-2.csv once run.csv is taken. */
+/* The first process to draw gets the name given with --log, and later ones get run.PROGRAM-PID.csv.
+ * A store such as Steam passes the same name at every launch, so there the first process gets
+ * run-2.csv if run.csv exists. */
 static int open_log_flag_path(struct gg_game *game, const char *name, char path[PATH_MAX])
 {
     if (gg_expand_path(name, path) < 0)

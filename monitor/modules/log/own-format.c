@@ -1,4 +1,4 @@
-/* Our own CSV; docs/log-format.md describes it. */
+/* Writes logs in gpugauge's CSV format; see docs/user/log-format.md. */
 #include "common/base/number.h"
 #include "monitor/modules/log/writer.h"
 
@@ -16,7 +16,7 @@ const char *gg_frame_column_name(enum gg_frame_column column)
     return names[column] ? names[column] : gg_fields[column - GG_COLUMN_FIELDS].name;
 }
 
-/* By the bits of enum gg_frame_flag. */
+/* Indexed by bit number in enum gg_frame_flag. */
 static const char *const flag_words[] = {"capture", "hud_setup", "frame_generation"};
 
 static bool is_reserved_name(const char *name)
@@ -52,14 +52,14 @@ static int begin(struct gg_log_writer *log)
     return 0;
 }
 
-/* Numbers and our own words hold nothing that needs quoting. */
+/* For numbers and fixed words, which never need quoting. */
 static void write_cell(FILE *text, const char *cell)
 {
     fputc_unlocked(',', text);
     fputs_unlocked(cell, text);
 }
 
-/* A spreadsheet would run a cell that starts like a formula; an apostrophe keeps it text. */
+/* For text from the game. A leading apostrophe stops spreadsheets from running it as a formula. */
 static void write_text_cell(FILE *text, const char *cell)
 {
     const bool quoted = strpbrk(cell, ",;\"");

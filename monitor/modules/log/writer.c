@@ -107,7 +107,7 @@ static void stop_writing(struct gg_log_writer *log, int error)
     gg_message("%s; the log ends here, and the game goes on", log->error);
 }
 
-/* Keeps the whole rows of a write that came short. */
+/* After a short write, truncates the file to its last complete row and corrects the row count. */
 static void truncate_to_whole_rows(struct gg_log_writer *log, size_t written)
 {
     size_t lines_left = 0, kept = 0;

@@ -1,4 +1,4 @@
-/* One open log. */
+/* Writes one log file, in any format. */
 #pragma once
 
 #include "monitor/game/game.h"
@@ -9,17 +9,17 @@ struct gg_log_writer;
 
 struct gg_log_writer_column {
     char *name;
-    int index; /* among the meter's values, or -1 */
+    int index; /* in the game's metrics, or -1 */
     uint64_t rows_with_value;
-    uint16_t status; /* that `description` tells of */
+    uint16_t status; /* the status that `description` was made for */
     json_t *description;
 };
 
 struct gg_log_writer_format {
     const char *name;
-    const char *metrics; /* that the meter must hold beforehand, or NULL */
-    bool described;      /* by a file beside it */
-    /* Chooses the columns, with gg_log_writer_add_column(), and writes the header. */
+    const char *metrics; /* a comma list of the metrics that the format needs, or NULL */
+    bool described;      /* whether FILE.json is written beside the log */
+    /* Adds the columns with gg_log_writer_add_column(), and writes the header. */
     int (*begin)(struct gg_log_writer *log);
     void (*write_row)(struct gg_log_writer *log, const struct gg_frame *frame,
                       const struct gpugauge_value *values);
@@ -54,39 +54,41 @@ struct gg_log_writer {
     off_t size;
     char error[PATH_MAX + 200]; /* why writing stopped, or empty */
 
-    FILE *text; /* whole rows that are not yet written */
+    FILE *text; /* a memory stream of complete rows that are not yet written */
     char *text_bytes;
     size_t text_size;
 
-    struct gg_log_writer_column *columns; /* those of metrics */
+    struct gg_log_writer_column *columns; /* the metric columns, after the frame's own */
     size_t column_count;
-    uint64_t frame_cells[GG_FRAME_COLUMNS]; /* how many are not empty */
+    uint64_t frame_cells[GG_FRAME_COLUMNS]; /* the count of non-empty cells */
     uint64_t frames;
     uint64_t rows, unwritten_rows;
     uint64_t start_ns;
     uint64_t overhead_ns;
     uint64_t held_gpu_rows; /* whose gpu_busy_ms came from the GPU load */
-    uint32_t flags;         /* of any frame so far */
+    uint32_t flags;         /* the union of all frames' flags so far */
     struct gg_drops drops_before;
     json_t *system, *gpu, *vulkan_layers;
 };
 
-/* Takes `file`, even when it fails. The game has a meter. Failure is through gg_fail(). */
+/* Takes ownership of `file`, even on failure. game->metrics must exist. NULL on failure, with the
+ * cause in gpugauge_last_error(). */
 struct gg_log_writer *gg_log_writer_create(struct gg_game *game,
                                            const struct gg_log_writer_format *format, int file,
                                            const char *path);
-/* Writes what is left and the final description, and says where the log is. */
+/* Flushes the log, writes its final description, and prints its path. */
 void gg_log_writer_destroy(struct gg_log_writer *log);
 int gg_log_writer_add_column(struct gg_log_writer *log, const char *name);
-/* Has a new meter hold the columns. */
+/* Adds the log's columns to a new set of metrics, and updates their indexes. */
 void gg_log_writer_request_metrics(struct gg_log_writer *log, struct gg_game_metrics *metrics);
 void gg_log_writer_add_frame(struct gg_log_writer *log, const struct gg_frame *frame,
                              const struct gpugauge_value *values);
-/* False once the file takes no more. */
+/* False once a write has failed, which ends the log. */
 bool gg_log_writer_flush(struct gg_log_writer *log);
 
-/* Keeps a column's description up with a row's value, which is NULL before the first row. */
+/* Counts a row's value, and updates the column's description if the status changed before the first
+ * known value. `value` is NULL before the first row. */
 void gg_log_writer_track_value(struct gg_log_writer *log, struct gg_log_writer_column *column,
                                const struct gpugauge_value *value);
-/* Writes FILE.json, and says if it cannot. */
+/* Writes FILE.json, and prints a message if that fails. */
 void gg_log_writer_save_description(struct gg_log_writer *log, bool complete);

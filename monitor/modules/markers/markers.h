@@ -1,9 +1,8 @@
-/* The game's markers, decoded. A part receives them through its `marker` hook
- * (monitor/game/module.h), before its `tick` and `detach`, provided that it is listed after the
- * markers part.
+/* The game's markers, decoded. A module that is listed after the markers module receives them
+ * through its `marker` hook (monitor/game/module.h), before its `tick` and `detach` hooks.
  *
- * A task arrives once, when it has ended, so inner ones come before outer ones. Threads arrive in
- * no order among themselves. Whatever is open when the game ends arrives as unfinished. */
+ * A task is delivered once, when it ends, so inner tasks come before outer ones. There is no order
+ * between threads. Tasks and spans that are open when the game ends are delivered as unfinished. */
 #pragma once
 
 #include "monitor/game/game.h"
@@ -12,29 +11,30 @@ struct gg_marker {
     enum gg_marker_kind kind;
     enum gg_marker_scope scope; /* of an instant */
     uint32_t thread;            /* as in gg_event */
-    bool unfinished;            /* no end was marked: end_ns is when we last knew it open */
+    bool unfinished;            /* no end was marked; end_ns is when it was last seen open */
     uint64_t begin_ns;          /* CLOCK_MONOTONIC */
     uint64_t end_ns;            /* the same as begin_ns, for kinds that have no length */
     double value;               /* of a counter; finite */
-    /* Never NULL. They last until every part has detached, and have no control characters, but
-     * need not be UTF-8. A frame is named after its domain. A later thread name replaces an
-     * earlier one. */
+    /* `name` and `domain` are never NULL, and stay valid until every module has detached. They have
+     * no control characters, but need not be UTF-8. A frame marker is named after its domain. A
+     * later thread name replaces an earlier one. */
     const char *name;
     const char *domain; /* may be empty */
 };
 
 struct gg_marker_totals {
     uint64_t received;
-    uint64_t dropped; /* no room in the game */
+    uint64_t dropped; /* the game's marker buffers were full */
     uint64_t invalid;
     uint64_t unpaired_begins;
     uint64_t unpaired_ends;
 };
 
-/* So far; all 0 for a game without markers. Both functions work in `detach` too. */
+/* The totals so far; all 0 for a game without markers. This function and the next may also be
+ * called from a `detach` hook. */
 struct gg_marker_totals gg_markers_totals(const struct gg_game *game);
-/* Visits the tasks and spans that are open now, as unfinished, outer ones first. They will still
- * arrive through the hook when they end. After the game has ended it visits none. */
+/* Visits the tasks and spans that are open now, marked as unfinished, outer ones first. The
+ * `marker` hook still receives them when they end. Visits nothing after the game has ended. */
 void gg_markers_visit_open(struct gg_game *game,
                            void (*visit)(void *context, const struct gg_marker *marker),
                            void *context);

@@ -1,4 +1,5 @@
-/* Reads the collector's lanes, checks each record and hands it to the other parts. */
+/* Reads marker records from the game's per-thread ring buffers (lanes), validates them and passes
+ * them to the other modules. */
 #include "monitor/modules/markers/markers.h"
 
 #include "common/tool/message.h"
@@ -11,7 +12,7 @@
 #include <string.h>
 
 #define FUTURE_SLACK_NS (5 * GG_SECOND)
-/* Ticks come early while some thread writes a lane's worth in this time. */
+/* If a thread writes more than a lane's capacity in this time, the monitor ticks more often. */
 #define RATE_WINDOW_NS (100 * GG_MILLISECOND)
 #define STACK_ATTEMPTS 100
 
@@ -25,7 +26,7 @@ struct marker_reader {
     uint32_t read[GG_LANE_COUNT];
     uint32_t read_before_window[GG_LANE_COUNT];
     uint64_t window_begin_ns, hurry_until_ns;
-    char names[GG_NAME_COUNT][GG_NAME_SIZE]; /* each is copied when it is first used */
+    char names[GG_NAME_COUNT][GG_NAME_SIZE]; /* copied from shared memory on first use */
 };
 
 static const struct gg_option options[] = {
@@ -148,7 +149,8 @@ static void tick(struct gg_game *game, void *state, uint64_t now_ns)
     }
 }
 
-/* Returns the depth: 0 if the stack never held still. */
+/* Copies a lane's stack of open tasks under its seqlock. Returns the depth, or 0 if the stack
+ * changed during every attempt. */
 static size_t copy_stack(const struct gg_lane *lane, struct gg_open_task *tasks, uint32_t *thread)
 {
     for (int attempt = 0; attempt < STACK_ATTEMPTS; attempt++) {
@@ -278,7 +280,7 @@ static void detach(struct gg_game *game, void *state)
     tick(game, reader, gpugauge_now_ns());
     gg_markers_visit_open(game, dispatch_unfinished, game);
     reader->ended = true;
-    /* A program that had no frames is none of the user's concern. */
+    /* Stay silent about helper processes that never presented a frame. */
     if (area && game->presenter)
         report_problems(game, reader, area);
 }

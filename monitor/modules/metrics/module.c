@@ -1,4 +1,4 @@
-/* Which metrics a game gets, and a word on those that it cannot have. */
+/* Selects a game's metrics, and tells the user why any of them cannot be measured. */
 #include "monitor/game/module.h"
 #include "common/base/error.h"
 #include "common/base/text.h"
@@ -9,7 +9,7 @@
 #include <string.h>
 
 struct metrics_state {
-    char from_settings[GG_ITEM_SIZE]; /* a set chosen by `ctl` stays until this changes */
+    char from_settings[GG_ITEM_SIZE]; /* `ctl set` overrides this set until the setting changes */
     bool configured;
     bool gpu_explained;
     const struct gpugauge_gpu *explained_gpu;
@@ -91,7 +91,7 @@ static bool needs_same_permission(const struct gpugauge_value *one,
     return other->status == GPUGAUGE_PERMISSION && same_text(one->fix, other->fix);
 }
 
-/* One line for each fix. */
+/* Reports the metrics that lack a permission, with one message for each distinct fix. */
 static void explain_permissions(struct gg_game_metrics *metrics)
 {
     enum {

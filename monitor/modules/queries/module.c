@@ -1,4 +1,5 @@
-/* Asks a game for the queries that its metrics use, and feeds their counts to the meter. */
+/* Asks a game to run the GPU queries that its metrics need, and feeds the results to the
+ * sampler. */
 #include "common/protocol/counter-names.h"
 #include "common/tool/message.h"
 #include "monitor/game/pipeline.h"
@@ -13,11 +14,11 @@ enum {
 
 struct queries {
     struct gg_link *link; /* from counting_link() */
-    uint32_t offered;     /* the features that it had when it made its device */
+    uint32_t offered;     /* the features enabled when the game created its device */
     uint64_t wanted;      /* a bit for each count */
     int slots[GG_COUNT_LIMIT];
     struct gg_frame_counts *frames;
-    const char *reported_reasons[GG_QUERY_PROBLEMS + 4]; /* reasons */
+    const char *reported_reasons[GG_QUERY_PROBLEMS + 4];
     bool reported_pinning;
 };
 
@@ -33,7 +34,8 @@ static uint64_t find_slots(const struct gpugauge_sampler *sampler, int *slots)
     return wanted;
 }
 
-/* The meter comes with the first frame, but the game needs to know before it makes its device. */
+/* The game's metrics are created at its first frame, but the game must know which queries to run
+ * before it creates its device. So resolve the metrics in a temporary sampler. */
 static uint64_t predict_wanted_counters(struct gg_game *game)
 {
     struct gg_game_metrics *metrics =
@@ -68,7 +70,8 @@ static void adopt_link(struct gg_game *game, struct queries *queries, struct gg_
         queries->frames = calloc(FRAMES_KEPT, sizeof *queries->frames);
 }
 
-/* A link is greeted before it presents. Under Zink, OpenGL's takes over from Vulkan's. */
+/* The link that runs the queries, which is chosen before the first present. Under Zink the game has
+ * both an OpenGL and a Vulkan link, and the OpenGL link is used. */
 static struct gg_link *counting_link(const struct gg_game *game)
 {
     for (struct gg_link *link = game->links; link; link = link->next) {
@@ -123,7 +126,7 @@ check_count(const struct gg_game *game, const struct queries *queries, uint32_t 
     return gg_frame_counts_check(counts_of(queries, frame), count);
 }
 
-/* Each lasting reason is said once, and so is what counting does to the GPU. */
+/* Reports each permanent reason for missing counts once, and once that counting pins the clocks. */
 static void report_absence(struct gg_game *game, struct queries *queries, size_t count,
                            struct gg_absence_reason absence)
 {

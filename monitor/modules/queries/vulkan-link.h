@@ -2,8 +2,8 @@
 
 #include "monitor/game/game.h"
 
-/* The newest link of the Vulkan layer, or NULL. A part's `features` hook is the first to see it,
- * before it is answered. */
+/* The newest link of the Vulkan layer, or NULL. Modules first see a new link in their `features`
+ * hook, before the monitor replies to the link's hello. */
 static inline struct gg_link *gg_vulkan_link(const struct gg_game *game)
 {
     struct gg_link *newest = NULL;

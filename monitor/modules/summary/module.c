@@ -1,4 +1,4 @@
-/* The short report at a game's end, and the frame figures that `ctl list` always has. */
+/* Prints the summary when a game ends, and requests the frame metrics that `ctl list` shows. */
 #include "monitor/game/module.h"
 #include "common/stats/summary.h"
 #include "common/tool/message.h"
@@ -24,7 +24,8 @@ static void request_metrics(struct gg_game *game, void *state, struct gg_game_me
     gg_game_metrics_add(metrics, "fps");
     for (size_t i = 0; i < GG_FIELD_COUNT; i++)
         gg_game_metrics_add(metrics, gg_fields[i].name);
-    /* No sensor is read for the summary's sake alone. */
+    /* Use power and throttling only if they are measured anyway: the summary adds no sensor
+     * reads. */
     self->power = gg_game_metrics_find(metrics, "gpu_power_w");
     self->throttle = gg_game_metrics_find(metrics, "throttle_reasons");
 }

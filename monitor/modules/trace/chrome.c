@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Tracks of our own are threads with ids that Linux never gives out. */
+/* gpugauge's own tracks appear as threads, with ids above the highest that Linux assigns. */
 enum {
     TRIGGER_TRACK = 5000000,
     NOTE_TRACK,
@@ -16,11 +16,13 @@ enum {
 };
 
 #define MAX_LANES 256
-/* Eighths of a microsecond are exact in binary. With finer times, readers find that `ts` plus `dur`
- * passes the next slice's start, and drop that slice. */
+/* Times are rounded down to eighths of a microsecond, which are exact in binary floating point.
+ * With finer times, rounding can push `ts` + `dur` past the next slice's start, and trace viewers
+ * then drop that slice. */
 #define RESOLUTION_NS 125
 
-/* Slices on a track must nest, and a queue's batches may overlap: those go on further lanes. */
+/* A lane is one track of a GPU queue. Slices on a track must nest, so batches that overlap go on
+ * extra lanes. */
 struct lane {
     uint32_t queue;
     uint8_t link;
@@ -35,7 +37,7 @@ struct chrome_writer {
     uint64_t overlapping_slices;
     struct lane lanes[MAX_LANES];
     size_t lane_count;
-    /* For each link, what brings an unaligned GPU clock to ours. */
+    /* For each link with an uncalibrated GPU clock, the estimated offset to CLOCK_MONOTONIC. */
     struct {
         bool known;
         int64_t ns;
@@ -74,7 +76,7 @@ static void begin_event(struct chrome_writer *writer, char phase, uint32_t track
     put_text(writer, "cat", category);
 }
 
-/* The next event, or the end of the list, closes them. */
+/* The next begin_event(), or the end of the list, writes the closing braces. */
 static void begin_arguments(const struct chrome_writer *writer)
 {
     fputs(",\"args\":{", writer->file);
@@ -116,7 +118,7 @@ static void write_slice(struct chrome_writer *writer, uint32_t track, const char
     begin_arguments(writer);
 }
 
-/* A slice that may overlap any other. Its arguments follow. */
+/* Writes an async slice, which may overlap other slices. The caller then writes its arguments. */
 static void write_async_slice(struct chrome_writer *writer, uint32_t track, const char *name,
                               const char *category, uint64_t begin_ns, uint64_t end_ns)
 {
@@ -162,7 +164,7 @@ static void write_frame(struct chrome_writer *writer, const struct gg_trace_reco
     put_text(writer, "cpu_thread", record->group ? group_of(writer, record) : NULL);
 }
 
-/* The track of a lane that is free at `begin_ns`, or 0. */
+/* Returns the track of a lane that is free at `begin_ns`, or 0 if there are too many lanes. */
 static uint32_t take_lane(struct chrome_writer *writer, const struct gg_trace_record *batch,
                           uint64_t begin_ns, uint64_t end_ns)
 {
@@ -217,7 +219,7 @@ static void write_present(struct chrome_writer *writer, const struct gg_trace_re
 
 static void write_counter(struct chrome_writer *writer, const struct gg_trace_record *record)
 {
-    /* Readers tell counters apart by name alone. */
+    /* Trace viewers identify counters by name alone, so the name includes the group. */
     char name[2 * GG_RECORD_TEXT_SIZE + 2];
     snprintf(name, sizeof name, "%s%s%s", group_of(writer, record), record->group ? ": " : "",
              name_of(writer, record));
@@ -282,7 +284,8 @@ static void write_record(struct chrome_writer *writer, const struct gg_trace_rec
     writers[record->kind](writer, record);
 }
 
-/* No batch starts before it is submitted, and the promptest is taken to start at once. */
+/* Estimates the offset of an uncalibrated GPU clock. No batch starts before it is submitted, so
+ * assume that the batch with the shortest wait started at once. */
 static void estimate_shift(struct chrome_writer *writer, const struct gg_trace_record *record)
 {
     int64_t shift_ns = (int64_t)(record->submit_ns - record->begin_ns);

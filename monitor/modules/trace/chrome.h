@@ -1,4 +1,4 @@
-/* Chrome's trace JSON; docs/triggers.md describes what goes in it. */
+/* Writes a trace in Chrome's JSON format; see docs/user/triggers.md. */
 #pragma once
 
 #include "monitor/modules/trace/ring.h"
@@ -8,15 +8,15 @@
 
 #define GG_TRACE_VERSION 1
 
-/* All that a trace is made from. It points into no game. */
+/* Everything needed to write a trace. Holds no pointer into the game, which may end first. */
 struct gg_trace_content {
     struct gg_ring_snapshot snapshot;
-    uint64_t begin_ns, end_ns; /* records that touch this span are written */
+    uint64_t begin_ns, end_ns; /* records that overlap this span are written */
     uint64_t lost_until_ns;
     int32_t pid;
     json_t *threads;     /* names, by the thread's id in decimal */
-    json_t *description; /* becomes `otherData`, and has the `program` */
+    json_t *description; /* written as `otherData`; must have a `program` member */
 };
 
-/* False if memory ran out. Failed writes show on the stream. */
+/* False if memory ran out. Check ferror() for failed writes. */
 bool gg_chrome_write(const struct gg_trace_content *content, FILE *file);

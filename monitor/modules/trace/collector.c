@@ -10,7 +10,7 @@
 
 #define FUTURE_SLACK_NS (5 * GG_SECOND)
 #define MAX_BATCH_NS (3600 * GG_SECOND)
-/* A value that stays the same is repeated this often, so that any part of the ring has it. */
+/* An unchanged value is recorded again this often, so that every trace has it near its start. */
 #define REPEAT_NS (100 * GG_MILLISECOND)
 #define MAX_THREADS 4096
 
@@ -35,7 +35,7 @@ static void add_note(struct gg_trace_collector *collector, uint64_t time_ns, con
     gg_trace_collector_add(collector, record, text, NULL);
 }
 
-/* Without a `name` it keeps the one that it has, or takes the kernel's. */
+/* With `name` NULL, keeps the thread's recorded name, or else records the kernel's name for it. */
 static void name_thread(struct gg_trace_collector *collector, const struct gg_game *game,
                         uint32_t thread, const char *name)
 {
@@ -99,7 +99,7 @@ void gg_trace_collector_add_event(struct gg_trace_collector *collector, const st
     if (!link->has_device)
         return;
     name_thread(collector, game, event->thread, NULL);
-    /* With several windows, a present's frame is known only later. */
+    /* With several windows, the frame that a present belongs to is not known yet. */
     const bool numbered = (!game->presenter || link == game->presenter) && !game->several_windows;
     struct gg_trace_record record = {
         .thread = event->thread,
@@ -159,7 +159,7 @@ static void add_open_task(void *context, const struct gg_marker *marker)
     gg_ring_add(&open->ring, record_of(marker), marker->name, group_of(marker));
 }
 
-/* They stay out of the game's ring, which gets them when they end. */
+/* Open tasks go in a temporary ring, because the game's ring gets them when they end. */
 void gg_trace_collector_add_open_tasks(struct gg_trace_collector *collector, struct gg_game *game,
                                        struct gg_ring_snapshot *snapshot)
 {
@@ -174,7 +174,7 @@ static void add_value(struct gg_trace_collector *collector, const char *name,
                       struct gg_last_value *last)
 {
     if (!isfinite(value->number)) {
-        /* Readers draw a counter's last value onwards, so say where it stopped being known. */
+        /* Trace viewers extend a counter's last value, so add a note where it became unknown. */
         if (last->time_ns && !isnan(last->number)) {
             char text[GG_RECORD_TEXT_SIZE];
             snprintf(text, sizeof text, "%s has no value: %s", name,

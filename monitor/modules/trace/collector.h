@@ -1,22 +1,22 @@
-/* Turns what a game sends, and its metrics, into records in a ring. */
+/* Turns a game's events, markers and metrics into trace records in a ring buffer. */
 #pragma once
 
 #include "monitor/modules/markers/markers.h"
 #include "monitor/modules/trace/ring.h"
 
-/* Starts zeroed, but for `ring.max_chunks`. */
+/* Initialise with zeros, then set `ring.max_chunks`. */
 struct gg_trace_collector {
     struct gg_ring ring;
-    struct gg_ring_snapshot *live_snapshot; /* is kept up with the ring, unless it is NULL */
+    struct gg_ring_snapshot *live_snapshot; /* extended with each new record, unless NULL */
     json_t *threads;                        /* names, by the thread's id in decimal */
     uint32_t seen_threads[256];
     uint64_t last_frame_ns;
-    uint32_t frame_offset; /* from the presenter's numbers to the game's */
+    uint32_t frame_offset; /* the game's frame number minus the presenting link's */
     uint64_t dropped_events, dropped_markers;
     struct gg_last_value {
-        double number; /* NaN if it had none */
+        double number; /* NaN if the metric had no value */
         uint64_t time_ns;
-    } * last_values; /* by the meter's indexes */
+    } * last_values; /* indexed like the game's metrics */
 };
 
 void gg_trace_collector_add(struct gg_trace_collector *collector, struct gg_trace_record record,
@@ -29,13 +29,13 @@ void gg_trace_collector_add_frame(struct gg_trace_collector *collector,
                                   const struct gg_game_metrics *metrics,
                                   const struct gg_frame *frame,
                                   const struct gpugauge_value *values);
-/* Call it whenever the meter may be another. */
+/* Call it whenever the game's metrics have been replaced, since their indexes change. */
 void gg_trace_collector_reset_values(struct gg_trace_collector *collector);
-/* Notes what the game has had to drop since the last call. */
+/* Adds a note for the events and markers that the game has dropped since the last call. */
 void gg_trace_collector_note_drops(struct gg_trace_collector *collector, const struct gg_game *game,
                                    uint64_t now_ns);
-/* Adds the tasks that are open now to `excerpt`, which must not follow the ring any more. */
+/* Adds the tasks that are open now to `snapshot`, which must no longer be the live snapshot. */
 void gg_trace_collector_add_open_tasks(struct gg_trace_collector *collector, struct gg_game *game,
                                        struct gg_ring_snapshot *snapshot);
-/* Leaves it zeroed. */
+/* Frees the collector's contents and zeroes it. */
 void gg_trace_collector_finish(struct gg_trace_collector *collector);

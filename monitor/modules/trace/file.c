@@ -92,7 +92,7 @@ static void conclude(struct gg_trace *trace, bool saved)
 static void *write_in_background(void *context)
 {
     struct gg_trace *trace = context;
-    /* On Linux this is the thread's alone. Saving one slow frame should not cause the next. */
+    /* On Linux this affects only the calling thread. Saving a trace must not slow the game. */
     setpriority(PRIO_PROCESS, 0, GG_MAX(getpriority(PRIO_PROCESS, 0), WRITER_NICENESS));
     __fsetlocking(trace->save.stream, FSETLOCKING_BYCALLER);
     const bool written = gg_chrome_write(&trace->content, trace->save.stream);

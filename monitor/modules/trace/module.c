@@ -1,4 +1,4 @@
-/* When traces begin and end. */
+/* The trace module: keeps a game's last seconds, and decides when a trace begins and ends. */
 #include "monitor/game/module.h"
 #include "common/base/error.h"
 #include "common/base/number.h"
@@ -17,9 +17,9 @@
 #define DEFAULT_MIB 8
 #define MAX_MIB 4096
 #define MIB (1024 * 1024)
-/* How far the requests that join a trace may put off its end. */
+/* Further requests join the trace being collected, and extend it by at most this much. */
 #define MAX_EXTENSION_NS (10 * GG_SECOND)
-/* For a frame to reach the trace's end, in a game that may have stopped drawing. */
+/* How long to wait for a frame past the trace's end, since the game may have stopped drawing. */
 #define FRAME_TIMEOUT_NS GG_SECOND
 #define MAX_BEING_WRITTEN 3
 #define MAX_CAUSES 100
@@ -31,16 +31,16 @@ struct tracer {
     uint64_t before_ns, after_ns;
     struct gg_trace_collector collector;
 
-    /* The trace that waits for its end, if any. */
+    /* The trace that is still being collected, if any. */
     struct gg_trace *collecting;
     struct gg_trace_content content;
     json_t *causes;
-    uint64_t requested_until_ns; /* the end of the last frame that it was asked for */
+    uint64_t requested_until_ns; /* the end of the latest frame that requested it */
     uint64_t max_end_ns;
     size_t max_snapshot_chunks;
 
-    struct gg_trace *writing[MAX_BEING_WRITTEN]; /* by their threads; NULL where there is room */
-    json_t *saved;                               /* the last one's path */
+    struct gg_trace *writing[MAX_BEING_WRITTEN]; /* NULL in a free slot */
+    json_t *saved;                               /* the path of the last saved trace */
 };
 
 static int check_memory(const char *value, struct gpugauge_catalog *catalog)
@@ -81,7 +81,7 @@ static json_t *microseconds(uint64_t ns)
     return json_integer((json_int_t)(ns / GG_MICROSECOND));
 }
 
-/* Takes `causes`. */
+/* Steals the reference to `causes`. */
 static json_t *describe(const struct gg_game *game, const struct gg_trace_content *content,
                         json_t *causes, bool complete)
 {
@@ -113,7 +113,7 @@ static json_t *describe(const struct gg_game *game, const struct gg_trace_conten
     return description;
 }
 
-/* Tells of those that are done. Returns a free place, or NULL. */
+/* Reports and releases the traces that have been written. Returns a free slot, or NULL. */
 static struct gg_trace **reap_written(struct gg_game *game, struct tracer *tracer)
 {
     struct gg_trace **free_slot = NULL;
@@ -139,7 +139,7 @@ static void stop_collecting(struct gg_game *game, struct tracer *tracer, bool is
 {
     struct gg_trace_content *content = &tracer->content;
     struct gg_trace_collector *collector = &tracer->collector;
-    /* Markers run ahead of frames, so what is cut short ends with the last frame. */
+    /* Markers arrive before their frames, so a trace that is cut short ends at the last frame. */
     uint64_t known_until_ns = is_full ? tracer->requested_until_ns : gpugauge_now_ns();
     content->end_ns = GG_MIN(content->end_ns, GG_MAX(known_until_ns, collector->last_frame_ns));
     collector->live_snapshot = NULL;
@@ -192,7 +192,7 @@ struct gg_trace *gg_trace_request(struct gg_game *game, const struct gg_frame *f
     record.begin_ns = frame ? frame->begin_ns : record.end_ns;
     record.flags = frame ? GG_RECORD_NUMBERED : 0;
     record.frame = frame ? (uint32_t)frame->number : 0;
-    /* In a game that hangs, the frame under way began long ago. */
+    /* Start from the last frame's end, which is long ago if the game hangs. */
     uint64_t last_frame_ns = tracer->collector.last_frame_ns;
     uint64_t begin_ns = last_frame_ns ? GG_MIN(last_frame_ns, record.begin_ns) : record.begin_ns;
     if (!tracer->collecting && start_collecting(game, tracer, begin_ns) < 0)
@@ -276,7 +276,7 @@ static void tick(struct gg_game *game, void *state, uint64_t now_ns)
     if (tracer->collecting && (collector->last_frame_ns >= tracer->content.end_ns ||
                                now_ns > tracer->content.end_ns + FRAME_TIMEOUT_NS))
         stop_collecting(game, tracer, false);
-    /* The next frame may fire a trigger, however long it takes. */
+    /* Keep the time before the next frame, which may fire a trigger however long it takes. */
     uint64_t next_ns = game->presenter ? collector->last_frame_ns : now_ns;
     gg_ring_drop_before(&collector->ring, next_ns - GG_MIN(next_ns, tracer->before_ns));
 }
@@ -289,7 +289,8 @@ static void list(struct gg_game *game, void *state, json_t *entry)
     json_object_set(entry, "last_trace", tracer->saved ? tracer->saved : json_null());
 }
 
-/* KILL is how a hang or a lack of memory ends, but also how helper processes are dismissed. */
+/* SIGKILL ends a hung game or one that is out of memory, but also ordinary helper processes, so it
+ * counts only for a process that has drawn. */
 static bool died_of_fault(const struct gg_game *game)
 {
     static const int faults[] = {SIGSEGV, SIGBUS,  SIGILL, SIGFPE,
@@ -301,7 +302,8 @@ static bool died_of_fault(const struct gg_game *game)
     return game->fatal_signal == SIGKILL && game->presenter && !game->told_to_quit;
 }
 
-/* This may as well be Ctrl+C or _exit(), so it only counts for those who expect files. */
+/* Ctrl+C and _exit() look the same as a crash here, so this counts only if the user has set a
+ * trigger or an output folder, and thus expects files. */
 static bool ended_without_exit(const struct gg_game *game)
 {
     return game->fatal_signal < 0 && game->presenter && !game->told_to_quit &&

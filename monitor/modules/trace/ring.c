@@ -8,7 +8,7 @@
 
 #define PAYLOAD_SIZE (GG_CHUNK_SIZE - 64)
 
-/* Records fill it from the front, and texts from the back. */
+/* Records fill a chunk from the front, and their strings from the back. */
 struct gg_trace_chunk {
     atomic_uint ref_count;
     struct gg_trace_chunk *next; /* while it is in the ring */

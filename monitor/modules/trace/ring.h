@@ -1,7 +1,8 @@
-/* A game's last seconds, in chunks of bounded total size.
+/* A ring buffer of a game's last seconds, as a list of chunks of bounded total size.
  *
- * A chunk holds its records' texts too, and what is written in it never changes. So a trace is a
- * list of shares in chunks, which another thread can read while the ring moves on, or is gone. */
+ * Chunks are append-only and reference-counted, and hold their records' strings too. A snapshot is
+ * a list of references to chunks, so another thread can read it while the ring moves on or is
+ * freed. */
 #pragma once
 
 #include "common/frame/frame.h"
@@ -14,13 +15,13 @@
 #define GG_RECORD_TEXT_SIZE 256u /* longer texts are cut */
 
 enum gg_trace_record_kind {
-    GG_RECORD_FRAME,   /* `name` is what limited it */
+    GG_RECORD_FRAME,   /* `name` is the frame's limit */
     GG_RECORD_BATCH,   /* `thread` submitted it */
     GG_RECORD_PRESENT, /* an instant */
-    GG_RECORD_COUNTER, /* `number`, from then on; only the game's own have a `group` */
+    GG_RECORD_COUNTER, /* `number` from then on; only the game's counters have a `group` */
     GG_RECORD_TASK,
     GG_RECORD_MARK,    /* an instant */
-    GG_RECORD_SPAN,    /* of the game's, on no thread */
+    GG_RECORD_SPAN,    /* a span that the game marked; it belongs to no thread */
     GG_RECORD_TRIGGER, /* the frame that fired, or an instant */
     GG_RECORD_NOTE,    /* an instant at which something went missing */
     GG_RECORD_KINDS,
@@ -28,14 +29,14 @@ enum gg_trace_record_kind {
 
 enum gg_trace_record_flag {
     GG_RECORD_NUMBERED = 1u << 0,   /* `frame` is known */
-    GG_RECORD_UNALIGNED = 1u << 1,  /* a batch on a clock that only ticks like ours */
-    GG_RECORD_SUBMITTED = 1u << 2,  /* a batch that stands for a call of the game's */
+    GG_RECORD_UNALIGNED = 1u << 1,  /* a batch timed on a GPU clock with an unknown offset */
+    GG_RECORD_SUBMITTED = 1u << 2,  /* a batch that corresponds to a submit call of the game */
     GG_RECORD_UNFINISHED = 1u << 3, /* a task whose end was not seen */
 };
 
 struct gg_trace_record {
     uint64_t begin_ns;
-    uint64_t end_ns; /* the same, for an instant */
+    uint64_t end_ns; /* equals begin_ns for an instant */
     union {
         double number;
         uint64_t submit_ns;
@@ -44,13 +45,13 @@ struct gg_trace_record {
     uint32_t thread;
     uint32_t frame;
     uint32_t queue;
-    uint16_t name, group; /* places in the chunk */
+    uint16_t name, group; /* offsets of strings in the chunk; 0 if empty */
     uint8_t kind;
     uint8_t flags;
     uint8_t link;
 };
 
-/* When it ended on our clock, as nearly as is known. */
+/* The record's end on CLOCK_MONOTONIC; an estimate for an unaligned batch. */
 uint64_t gg_trace_record_time(const struct gg_trace_record *record);
 
 struct gg_trace_chunk;
@@ -65,33 +66,34 @@ const char *gg_chunk_text(const struct gg_chunk_ref *ref, uint16_t offset);
 double gg_chunk_field(const struct gg_chunk_ref *ref, const struct gg_trace_record *frame,
                       enum gg_field field);
 
-/* Starts zeroed. */
+/* Initialise with zeros. */
 struct gg_ring_snapshot {
     struct gg_chunk_ref *chunks;
     size_t count;
 };
 
-/* From any thread. */
+/* May be called from any thread. */
 void gg_ring_snapshot_finish(struct gg_ring_snapshot *snapshot);
 
-/* Starts zeroed, but for `max_chunks`. */
+/* Initialise with zeros, then set `max_chunks`. */
 struct gg_ring {
     size_t max_chunks;
     size_t chunk_count;
     struct gg_trace_chunk *oldest, *newest;
-    uint64_t lost_until_ns; /* records up to this time have made way for want of room */
-    /* Where texts stand in the newest chunk, by their hash. */
+    uint64_t lost_until_ns; /* records up to this time were dropped for lack of memory */
+    /* A hash table of the strings' offsets in the newest chunk, to avoid storing them
+     * repeatedly. */
     uint16_t text_offsets[1024];
 };
 
-/* NULL stands for an empty text. */
+/* `name` and `group` are copied, and may be NULL. */
 void gg_ring_add(struct gg_ring *ring, struct gg_trace_record record, const char *name,
                  const char *group);
 /* Adds a GG_RECORD_FRAME, with the frame's fields, limit and CPU thread. */
 void gg_ring_add_frame(struct gg_ring *ring, const struct gg_frame *frame);
-/* Lets go of chunks in which all is older. */
+/* Drops the chunks whose records all ended before `time_ns`. */
 void gg_ring_drop_before(struct gg_ring *ring, uint64_t time_ns);
-/* Extends `excerpt` by all that the ring has gained since it was last extended. */
+/* Adds to `snapshot` the records that it lacks. False if memory ran out. */
 bool gg_ring_extend_snapshot(struct gg_ring *ring, struct gg_ring_snapshot *snapshot);
-/* Leaves it empty and usable. */
+/* Empties the ring, which stays usable. */
 void gg_ring_clear(struct gg_ring *ring);

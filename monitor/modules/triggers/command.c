@@ -15,12 +15,13 @@
 #include <unistd.h>
 
 #define MAX_RUNNING 8
-/* The main thread collects every child's status, so an outer shell reports this one's. */
+/* The main thread reaps every child, so waitpid() cannot be used here. An outer shell writes the
+ * command's exit status to a pipe instead. */
 #define STATUS_DESCRIPTOR 3
 #define OUTER_SCRIPT "/bin/sh -c \"$1\" 3>&-; echo $? >&3"
 
 static struct job {
-    atomic_int ticket; /* 0 while the place is free */
+    atomic_int ticket; /* 0 while the slot is free */
     char *command;
     json_t *variables;
     struct gg_trace *trace;
@@ -35,7 +36,7 @@ static bool is_replaced(const char *entry, json_t *variables)
     return json_object_getn(variables, entry, strcspn(entry, "="));
 }
 
-/* The first json_object_size(variables) entries are the caller's to free. */
+/* The caller frees the array and its first json_object_size(variables) entries. */
 static char **make_environment(json_t *variables)
 {
     size_t count = 0, inherited = 0;
@@ -58,7 +59,8 @@ static char **make_environment(json_t *variables)
     return entries;
 }
 
-/* Returns an error number. The game's input and output stay its own. */
+/* Returns 0 or an errno value. The command reads /dev/null and writes to stderr, which leaves stdin
+ * and stdout to the game. */
 static int spawn(const struct job *job, int status_pipe)
 {
     char **environment = make_environment(job->variables);

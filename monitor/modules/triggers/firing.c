@@ -31,12 +31,12 @@ static const struct {
 struct gg_firing {
     struct gg_firing *next;
     struct gg_trace *trace;
-    int tickets[GG_COUNT(capture_kinds)]; /* -1 once there is nothing to wait for */
-    char *command;                        /* until it is started */
+    int tickets[GG_COUNT(capture_kinds)]; /* capture tickets; -1 if not requested or finished */
+    char *command;                        /* NULL once it has been started */
     json_t *variables;
     int command_ticket;
     bool quits;
-    uint64_t deadline_ns; /* for the pictures, and then for the command */
+    uint64_t deadline_ns; /* first for the captures, and then for the command */
 };
 
 void gg_trigger_describe_inputs(const struct gg_trigger *trigger,
@@ -51,7 +51,7 @@ void gg_trigger_describe_inputs(const struct gg_trigger *trigger,
     }
 }
 
-/* A path need not be UTF-8. */
+/* Skips jansson's UTF-8 check, because a path need not be UTF-8. */
 static void set_variable(struct gg_firing *firing, const char *name, const char *value)
 {
     json_object_set_new(firing->variables, name, json_string_nocheck(value));
@@ -69,7 +69,7 @@ static void set_variables(struct gg_firing *firing, const struct gg_game *game,
     firing->variables = json_object();
     set_variable(firing, "GPUGAUGE_TRIGGER", trigger->title);
     set_variable(firing, "GPUGAUGE_PROGRAM", game->program);
-    /* `kill 0` would reach the whole process group. */
+    /* Leave an unknown pid empty: `kill 0` in the command would signal the whole process group. */
     set_variable(firing, "GPUGAUGE_PID", game->pid ? pid : "");
     set_variable(firing, "GPUGAUGE_FRAME", number);
     set_variable(firing, "GPUGAUGE_VALUES", inputs);
@@ -165,7 +165,7 @@ static void start_command(struct gg_firing *firing)
     firing->deadline_ns = gpugauge_now_ns() + GG_COMMAND_TIMEOUT_NS;
 }
 
-/* True once nothing is left to do. */
+/* Takes the firing's next steps. True once it is finished. */
 static bool advance(struct gg_firings *firings, struct gg_firing *firing, struct gg_game *game,
                     uint64_t now_ns)
 {

@@ -1,4 +1,5 @@
-/* A game's triggers: arming them, judging each frame, and saying what came of them. */
+/* The triggers module: arms a game's triggers, evaluates them in each frame, and reports the
+ * results. */
 #include "monitor/game/module.h"
 #include "common/base/error.h"
 #include "common/tool/json.h"
@@ -22,11 +23,11 @@ struct trigger_entry {
     struct trigger_entry *next;
     struct gg_trigger *trigger;
     bool was_armed;
-    char refusal_reason[REASON_SIZE]; /* while it cannot be judged */
+    char refusal_reason[REASON_SIZE]; /* set while an input cannot be measured */
     bool was_refused;                 /* at any time */
-    char unknown_reason[REASON_SIZE]; /* in the last frame without a value */
+    char unknown_reason[REASON_SIZE]; /* why the latest unknown result was unknown */
     uint64_t manual_firings, failures;
-    uint64_t slowed_frames; /* left out, because we slowed them */
+    uint64_t slowed_frames; /* not evaluated, because gpugauge slowed them */
 };
 
 struct triggers {
@@ -35,7 +36,8 @@ struct triggers {
     uint64_t first_frame_ns;
 };
 
-/* Whether a trigger that could fail the run was blind. A failure that was seen counts for more. */
+/* Set if a trigger with a `fail` action could not be evaluated. The run then exits with
+ * GG_EXIT_TRIGGER_UNJUDGED, unless a trigger has failed it outright. */
 static bool has_unjudged_trigger;
 
 static const struct gg_option options[] = {
@@ -88,7 +90,7 @@ static void report_and_free(const struct gg_game *game, struct trigger_entry *en
 {
     for (struct trigger_entry *entry; (entry = entries);) {
         entries = entry->next;
-        /* A launcher or a compiler that never drew is none of the user's concern. */
+        /* Stay silent about processes that never drew, such as launchers and shader compilers. */
         if (game->metrics || entry->manual_firings)
             report_trigger(game, entry);
         gg_trigger_destroy(entry->trigger);
@@ -113,7 +115,7 @@ static struct trigger_entry *create_entry(const char *text)
     return NULL;
 }
 
-/* A trigger whose text stays keeps its counts. */
+/* Rebuilds the list from the settings. A trigger whose text is unchanged keeps its state. */
 static void configure(struct gg_game *game, void *state)
 {
     struct triggers *triggers = state;
@@ -166,7 +168,8 @@ static void explain_unknown(const struct gg_trigger *trigger, size_t input,
              value->fix ? value->fix : "");
 }
 
-/* Only a frame's values tell all that cannot be measured, and that may change with the GPU. */
+/* False if the condition needs an input that cannot be measured. Checked in every frame, because
+ * only a frame's values show that, and it can change with the GPU. */
 static bool check_armed(struct gg_game *game, struct trigger_entry *entry,
                         const struct gpugauge_value *values)
 {
@@ -236,7 +239,7 @@ static void evaluate_triggers(struct gg_game *game, void *state, const struct gg
             continue;
         }
         struct gg_formula_result result = gg_trigger_evaluate(trigger, values);
-        /* The first frame has no length, which is not worth a word. */
+        /* The first frame never has a frame time, so do not count it as unknown. */
         if (isnan(result.number) && frame->number == 0)
             continue;
         if (isnan(result.number))
@@ -294,8 +297,8 @@ static void session_end(struct gg_session *session)
     session->exit_status = GG_EXIT_TRIGGER_UNJUDGED;
 }
 
-/* A command can only be one of those configured: whatever reaches our socket from inside a sandbox
- * must not be able to run its own outside. */
+/* Fires only configured triggers, and takes no command from the client. Otherwise a sandboxed
+ * process that reaches our socket could run a command outside its sandbox. */
 static int trigger_action(struct gg_game *game, void *state, const char *argument)
 {
     struct triggers *triggers = state;
@@ -323,7 +326,7 @@ static int quit_action(struct gg_game *game, void *state, const char *argument)
 {
     if (*argument)
         return gg_fail(EINVAL, "quit takes no argument; --game chooses");
-    /* Any program with markers may be attached to the monitor. */
+    /* Any program with markers may be attached, so only end processes that have drawn. */
     if (!game->presenter)
         return gg_fail(EAGAIN, "it has not drawn yet");
     if (gg_quit_game(&((struct triggers *)state)->firings, game) < 0)

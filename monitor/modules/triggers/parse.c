@@ -12,7 +12,7 @@
 #include <string.h>
 #include <strings.h>
 
-/* As long as a trace goes on by default, so that no frame that is passed over goes unrecorded. */
+/* Equals the default --trace-after, so frames ignored during the delay are still in the trace. */
 #define DEFAULT_DELAY_NS (2 * GG_SECOND)
 #define DEFAULT_MAX_TIMES 100
 #define BLANKS " \t"
@@ -80,7 +80,7 @@ static int read_status(struct gg_trigger *trigger, const char *argument)
 
 static const struct clause {
     const char *word;
-    int (*read)(struct gg_trigger *trigger, const char *argument); /* NULL if it takes none */
+    int (*read)(struct gg_trigger *trigger, const char *argument); /* NULL if no argument */
     unsigned action;
 } clauses[] = {
     {"hold", read_hold, 0},
@@ -107,7 +107,7 @@ static int find_clause(const char *text, size_t length)
     return gg_choose_word(word, words, GG_COUNT(words));
 }
 
-/* "; hold 1s; trace; run COMMAND", where the command is all the rest. */
+/* Parses "; hold 1s; trace; run COMMAND". The command extends to the end of the text. */
 static int read_clauses(struct gg_trigger *trigger, const char *text)
 {
     for (unsigned seen = 0; *(text += strspn(text, ";" BLANKS));) {

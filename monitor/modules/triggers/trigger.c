@@ -7,8 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Meters hold only metrics, so a raw counter or the elapsed time is given one. False for a name
- * that needs none. */
+/* A game samples only metrics, so a raw counter or the elapsed time needs a helper metric. Writes
+ * that metric's name, and returns false if `input` needs none. */
 static bool needs_helper_metric(const char *input, char name[GG_ITEM_SIZE])
 {
     snprintf(name, GG_ITEM_SIZE, "raw_%s", input);
@@ -88,7 +88,7 @@ struct gg_formula_result gg_trigger_evaluate(const struct gg_trigger *trigger,
 
 bool gg_trigger_step(struct gg_trigger *trigger, const struct gg_frame *frame, double value)
 {
-    /* What is unknown, like a frame that was lost, breaks a hold but does not count as false. */
+    /* An unknown value or a lost frame restarts the hold time, but does not count as false. */
     bool holds = !isnan(value) && value != 0;
     if (!trigger->holding || frame->lost_before)
         trigger->held_from_ns = frame->begin_ns;

@@ -1,4 +1,4 @@
-/* One trigger: what its text says, and in which frames it fires. */
+/* One trigger: its parsed text, and the state that decides in which frames it fires. */
 #pragma once
 
 #include "common/formula/formula.h"
@@ -28,33 +28,33 @@ struct gg_trigger {
     bool repeats;
     unsigned actions; /* enum gg_trigger_action */
     int exit_status;
-    const char *command; /* within `text` */
+    const char *command; /* points into `text` */
 
     /* For each of the formula's inputs. */
-    int *indexes; /* in the meter, or -1 */
+    int *indexes; /* in the game's metrics, or -1 */
     unsigned *severity;
 
     bool has_metrics;
 
-    bool holding; /* since `held_from_ns`, without a break */
+    bool holding; /* the condition has been true ever since `held_from_ns` */
     uint64_t held_from_ns;
-    bool latched; /* it has fired, and not been false since */
+    bool latched; /* the trigger has fired, and its condition has not been false since */
     uint64_t fired_ns;
     uint64_t times;
     uint64_t true_frames, false_frames, unknown_frames;
 };
 
-/* NULL on failure, through gg_fail(). */
+/* NULL on failure, with the cause in gpugauge_last_error(). */
 struct gg_trigger *gg_trigger_create(const char *text);
 void gg_trigger_destroy(struct gg_trigger *trigger);
-/* Adds what the condition reads to a meter that has not started. */
+/* Adds the condition's inputs to `metrics`, which must not have started sampling. */
 void gg_trigger_request_metrics(struct gg_trigger *trigger, struct gg_game_metrics *metrics);
-/* What follows `fail`, which may be nothing. Returns the status, or gg_fail(). */
+/* Parses the argument of `fail`, which may be empty. Returns the exit status, or gg_fail(). */
 int gg_read_exit_status(const char *text);
-/* For struct gg_option. */
+/* The `check` function of the trigger option. */
 int gg_check_trigger(const char *text, struct gpugauge_catalog *catalog);
 
-/* `values` are a frame's, by the meter's indexes. */
+/* Below, `values` are one frame's, indexed like the game's metrics. */
 
 /* The value of one of the formula's inputs. */
 const struct gpugauge_value *gg_trigger_input(const struct gg_trigger *trigger, size_t input,
@@ -64,5 +64,5 @@ size_t gg_trigger_unmeasurable_input(struct gg_trigger *trigger,
                                      const struct gpugauge_value *values);
 struct gg_formula_result gg_trigger_evaluate(const struct gg_trigger *trigger,
                                              const struct gpugauge_value *values);
-/* Takes the condition's value in the next frame, NaN for unknown. True if it fires. */
+/* Call it for each frame with the condition's value, NaN if unknown. True if the trigger fires. */
 bool gg_trigger_step(struct gg_trigger *trigger, const struct gg_frame *frame, double value);
