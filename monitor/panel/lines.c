@@ -280,20 +280,22 @@ void gg_panel_lines_shorten(struct gg_panel_lines *lines)
         [GG_PANEL_LINE_TIMES] = 5,        [GG_PANEL_LINE_NOTICE] = 6,
         [GG_PANEL_LINE_HEADLINE] = 7,
     };
-    struct gg_panel_line *victim = lines->items, *end = lines->items + lines->count;
+    struct gg_panel_line *least_important = lines->items, *end = lines->items + lines->count;
     for (struct gg_panel_line *line = lines->items; line < end; line++)
-        if (importance[line->kind] <= importance[victim->kind])
-            victim = line;
-    if (victim->kind != GG_PANEL_LINE_METRIC && victim->kind != GG_PANEL_LINE_MISSING) {
-        remove_line(lines, victim);
+        if (importance[line->kind] <= importance[least_important->kind])
+            least_important = line;
+    if (least_important->kind != GG_PANEL_LINE_METRIC &&
+        least_important->kind != GG_PANEL_LINE_MISSING) {
+        remove_line(lines, least_important);
         return;
     }
     /* Count the removed metrics in a "+N more" line after the remaining ones. */
-    uint32_t removed = 1 + victim->others;
-    if (victim + 1 < end && victim[1].kind == GG_PANEL_LINE_LEFT_OUT) {
-        victim[1].others += removed;
-        remove_line(lines, victim);
+    uint32_t removed = 1 + least_important->others;
+    if (least_important + 1 < end && least_important[1].kind == GG_PANEL_LINE_LEFT_OUT) {
+        least_important[1].others += removed;
+        remove_line(lines, least_important);
     } else {
-        *victim = (struct gg_panel_line){.kind = GG_PANEL_LINE_LEFT_OUT, .others = removed};
+        *least_important =
+            (struct gg_panel_line){.kind = GG_PANEL_LINE_LEFT_OUT, .others = removed};
     }
 }

@@ -15,7 +15,7 @@
 #define WRITER_NICENESS 10
 
 struct gg_trace {
-    atomic_uint holders;
+    atomic_uint ref_count;
     _Atomic enum gg_trace_state state;
     struct gg_save save;
     char intended_path[PATH_MAX]; /* a copy, since the writer thread may renumber `save` */
@@ -35,7 +35,7 @@ struct gg_trace *gg_trace_create(const struct gg_game *game)
         gg_fail_memory();
         return NULL;
     }
-    trace->holders = 1;
+    trace->ref_count = 1;
     if (gg_begin_output(game, ".trace.json", &trace->save) < 0) {
         free(trace);
         return NULL;
@@ -47,13 +47,13 @@ struct gg_trace *gg_trace_create(const struct gg_game *game)
 struct gg_trace *gg_trace_ref(struct gg_trace *trace)
 {
     if (trace)
-        trace->holders++;
+        trace->ref_count++;
     return trace;
 }
 
 void gg_trace_unref(struct gg_trace *trace)
 {
-    if (trace && --trace->holders == 0)
+    if (trace && --trace->ref_count == 0)
         free(trace);
 }
 
@@ -64,7 +64,7 @@ enum gg_trace_state gg_trace_poll(struct gg_trace *trace, const char **text)
     return state;
 }
 
-static void conclude(struct gg_trace *trace, bool saved)
+static void finish_writing(struct gg_trace *trace, bool saved)
 {
     struct gg_trace_content *content = &trace->content;
     const char *program = json_string_value(json_object_get(content->description, "program"));
@@ -96,7 +96,7 @@ static void *write_in_background(void *context)
     setpriority(PRIO_PROCESS, 0, GG_MAX(getpriority(PRIO_PROCESS, 0), WRITER_NICENESS));
     __fsetlocking(trace->save.stream, FSETLOCKING_BYCALLER);
     const bool written = gg_chrome_write(&trace->content, trace->save.stream);
-    conclude(trace, gg_save_commit(&trace->save, written) == 0);
+    finish_writing(trace, gg_save_commit(&trace->save, written) == 0);
     return NULL;
 }
 
@@ -115,7 +115,7 @@ void gg_trace_write(struct gg_trace *trace, struct gg_trace_content *content)
     }
     gg_save_cancel(&trace->save);
     gg_fail(error, "cannot write %s: %s", trace->intended_path, strerror(error));
-    conclude(trace, false);
+    finish_writing(trace, false);
 }
 
 enum gg_trace_state gg_trace_await(struct gg_trace *trace, const char **text)

@@ -186,12 +186,12 @@ static bool advance(struct gg_firings *firings, struct gg_firing *firing, struct
 
 void gg_firings_advance(struct gg_firings *firings, struct gg_game *game, uint64_t now_ns)
 {
-    for (struct gg_firing **place = &firings->waiting, *firing; (firing = *place);) {
+    for (struct gg_firing **link = &firings->waiting, *firing; (firing = *link);) {
         if (!advance(firings, firing, game, now_ns)) {
-            place = &firing->next;
+            link = &firing->next;
             continue;
         }
-        *place = firing->next;
+        *link = firing->next;
         firings->count--;
         destroy(firing);
     }

@@ -98,11 +98,11 @@ static void report_and_free(const struct gg_game *game, struct trigger_entry *en
     }
 }
 
-static struct trigger_entry **find_text(struct trigger_entry **place, const char *text)
+static struct trigger_entry **find_text(struct trigger_entry **link, const char *text)
 {
-    while (*place && strcmp((*place)->trigger->text, text + strspn(text, " \t")) != 0)
-        place = &(*place)->next;
-    return place;
+    while (*link && strcmp((*link)->trigger->text, text + strspn(text, " \t")) != 0)
+        link = &(*link)->next;
+    return link;
 }
 
 static struct trigger_entry *create_entry(const char *text)
