@@ -1,4 +1,4 @@
-/* From a scripted game's events to the log and its description. */
+/* Checks the log and its description against the events that a scripted game sends. */
 #include "common/base/text.h"
 #include "tests/support/rig.h"
 #include "tests/support/table.h"
@@ -360,7 +360,7 @@ TEST(opengl_without_busy_time_holds_it_from_the_kernels_accounting)
     }
     CHECK_THAT(held > 200 && gpu_limited > 100, "%zu held, %zu limited", held, gpu_limited);
     CHECK_TEXT(described_text("columns/gpu_busy_ms/method"), "held");
-    /* The load of the frames before does not outvote a hitch on the CPU. */
+    /* The GPU load held from earlier frames must not make a CPU hitch look GPU-limited. */
     CHECK_TEXT(table_text(log, log->rows - 1, "limit"), "cpu");
 }
 

@@ -1,8 +1,8 @@
-/* The default HUD on the screen, in programs that know nothing of it. */
+/* Checks the default HUD's pixels on the screen, in unmodified programs. */
 #include "monitor/panel/panel.h"
 #include "tests/support/display.h"
 
-/* vkcube's window lies here, and is cleared to this colour. */
+/* The screen position of vkcube's window, and its clear colour. */
 #define CORNER 100
 #define CLEAR 0x333333
 
@@ -48,7 +48,8 @@ TEST(vkcube_shows_a_translucent_live_panel)
     struct image *screen = display_wait_until(shows_gpu_times, NULL, "a graph of GPU times");
     image_save_png(screen, "hud.png");
 
-    /* The margin and the round corner are the game's; through the panel it shows dimly. */
+    /* The game shows unchanged in the margin and outside the round corner, and dimmed under the
+     * panel. */
     CHECK(colour_near(image_pixel(screen, CORNER + 2, CORNER + 50), CLEAR, 1));
     CHECK(colour_near(image_pixel(screen, CORNER + 7, CORNER + 7), CLEAR, 1));
     CHECK(colour_near(image_pixel(screen, CORNER + 10, CORNER + 50), panel_over(CLEAR), 2));

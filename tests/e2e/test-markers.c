@@ -1,4 +1,4 @@
-/* The collector, from a program's calls to what the monitor's parts receive. */
+/* Checks markers from a program's calls through to what the monitor's modules receive. */
 #include "tests/support/display.h"
 #include "tests/support/markers.h"
 #include "tests/support/rig.h"

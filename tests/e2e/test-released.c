@@ -76,7 +76,7 @@ static void check_members_stay(json_t *released, json_t *current)
         CHECK_THAT(json_object_get(current, name), "%s is gone", name);
 }
 
-/* Only other programs read traces, so today's must keep what they find in a released one. */
+/* gpugauge never reads traces, so check that a new trace has all that a released one has. */
 TEST(trace_of_version_1)
 {
     rig_isolate();

@@ -1,4 +1,4 @@
-/* Reading logs: real ones of other programs, and ours as users bring them. */
+/* Reads real logs of other programs, and our own logs as users edit and save them. */
 #include "tests/support/frame-log.h"
 
 #include <math.h>

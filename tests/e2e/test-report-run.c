@@ -1,4 +1,4 @@
-/* What `run` writes, read back. */
+/* Checks that `report` reads the logs that `run` writes. */
 #include "tests/support/display.h"
 #include "tests/support/frame-log.h"
 

@@ -1,4 +1,4 @@
-/* What version 2 of the log adds, and how it stands beside version 1. */
+/* The columns that log version 2 adds, and comparisons with logs of version 1. */
 #include "tests/support/browser.h"
 #include "tests/support/frame-log.h"
 
@@ -131,7 +131,7 @@ TEST(cpu_times_of_different_meanings_are_never_compared)
     check_cpu_time_is_not_compared("presentmon.csv new.csv", "(PresentMon) in presentmon.csv");
     check_cpu_time_is_not_compared("presentmon.csv old.csv", "(PresentMon) in presentmon.csv");
 
-    /* The description outranks the columns, of which a user may have deleted some. */
+    /* The version in the description wins over the columns, since a user may have deleted some. */
     describe("old.csv", "\"version\": 2");
     json_t *run = test_json_at(report_json("old.csv new.csv"), "runs/1");
     CHECK_EQUAL(report_number(run, "changes/cpu_limited_pct/difference"), -50);

@@ -14,7 +14,7 @@
 #define SLOW_GAME "itt-game --frames 60 --slow 30:2000"
 #define TRIGGER "--trigger 'fps < 0.55' --trace-before 1min --trace-after 1min --out traces"
 
-/* What goes before a command to run it without privilege. The other user may not reach the build
+/* A prefix that runs a command as an unprivileged user. That user may be unable to read the build
  * tree, so it gets a copy. */
 static const char *as_plain_user(void)
 {
@@ -93,7 +93,7 @@ TEST(chromium_reads_every_slice_and_nests_them_alike)
                            "--trace-after 1min -- itt-game --slow 30:100"),
                0);
     json_t *tracks = trace_ask_devtools(trace_only_path("."));
-    /* The first frame has no length. */
+    /* The first frame has no frame time, and thus no slice. */
     CHECK_EQUAL(json_array_size(json_object_get(tracks, "Frames")), 59);
     CHECK(json_array_size(json_object_get(tracks, "GPU queue 0.0")) >= 60);
     CHECK_EQUAL(json_array_size(json_object_get(tracks, "worker 0")), 60);
@@ -120,7 +120,8 @@ TEST(a_crash_leaves_the_last_seconds_and_the_task_that_was_open)
     CHECK(trace_number(task, "dur") >= 100000);
 }
 
-/* The monitor is stopped while each game ends, so that the script always collects it first. */
+/* Stops the monitor while each game ends, so that the wrapper script always reaps the game
+ * first. */
 static const char *crash_behind_script(const char *wrapper)
 {
     rig_isolate();

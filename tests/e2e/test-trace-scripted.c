@@ -1,4 +1,4 @@
-/* What a trace holds, from a scripted game whose exact times must come out. */
+/* Checks that a trace holds the exact times that a scripted game sent. */
 #include "common/base/number.h"
 #include "common/base/text.h"
 #include "tests/support/display.h"
@@ -10,7 +10,8 @@
 
 #define MS GG_MILLISECOND
 
-/* A whole millisecond, so long ago that a script never reaches the present. */
+/* A start time on a whole millisecond, far enough back that no scripted event lies in the
+ * future. */
 static uint64_t script_start(void)
 {
     return gpugauge_now_ns() / MS * MS - 3 * GG_SECOND;
@@ -190,7 +191,7 @@ TEST(a_trace_that_cannot_be_written_is_reported_and_the_game_goes_on)
     CHECK_CONTAINS(run->err, "no trace: cannot create file/x/");
     CHECK_CONTAINS(run->err, "an action failed 1 time");
 
-    /* The game needs the limit lifted for its shared memory. */
+    /* The game lifts the file size limit again, because its shared memory counts as a file. */
     run = process_run("ulimit -S -f 8; gpugauge run --trigger 'frame == 90' --out small -- "
                       "sh -c 'ulimit -S -f unlimited; exec scripted-game 100'");
     CHECK_EXIT(run, 0);

@@ -59,7 +59,7 @@ TEST(each_trigger_counts_for_itself_and_the_end_says_how_often)
     CHECK_CONTAINS(said, "trigger 'frame == 0' fires in frame 0");
     CHECK_CONTAINS(said, "trigger 'fps < 1' fired 0 times; it held in 0 of 12 frames\n");
     CHECK_CONTAINS(said, "it had no value in 6 frames: the formula has no result");
-    /* They all join one trace. */
+    /* All firings join one trace. */
     CHECK_EQUAL(json_array_size(test_json_at(trace_read(trace_only_path(".")), "otherData/causes")),
                 5);
 }

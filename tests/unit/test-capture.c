@@ -1,4 +1,4 @@
-/* What the monitor makes of a game's nodes, pixels and counts, sound or not. */
+/* How the monitor handles a game's capture nodes, pixels and counts, valid or not. */
 #include "monitor/modules/capture/picture.h"
 #include "monitor/modules/capture/tree.h"
 #include "monitor/modules/queries/counts.h"
@@ -12,7 +12,8 @@ static void release(void *json)
     json_decref(json);
 }
 
-/* S submit, a-z label, / its end, ( and ) a pass, D draw. Each takes 1 ms, after the one before. */
+/* Builds a tree from a script: S is a submit, a-z a label, / a label's end, ( and ) a pass, D a
+ * draw. Each takes 1 ms, and starts when the previous one ends. */
 static json_t *build(const char *script)
 {
     const size_t count = strlen(script);
@@ -114,7 +115,7 @@ TEST(every_pixel_format_comes_out_as_srgb)
     CHECK_EQUAL(colour_of((struct gg_image){.format = GG_PIXELS_RGB10A2}, 1023 | 513 << 10),
                 0xff8000);
     CHECK_EQUAL(colour_of((struct gg_image){.format = GG_PIXELS_BGR10A2}, 1023), 0x0000ff);
-    /* Halves of 8, 0.5 and -1; 40 of 203 nits are 123 in sRGB. */
+    /* The half floats 8, 0.5 and -1. In scRGB 0.5 is 40 nits, and 40 of 203 nits is 123 in sRGB. */
     CHECK_EQUAL(
         colour_of((struct gg_image){.format = GG_PIXELS_RGBA16F, .transfer = GG_TRANSFER_SCRGB},
                   0xbc0038004800),

@@ -1,4 +1,4 @@
-/* What the painter says and publishes. */
+/* The lines that the painter composes, and the pixels that it publishes. */
 #include "monitor/panel/lines.h"
 #include "tests/support/test.h"
 
@@ -287,7 +287,7 @@ TEST(bands_add_up_to_a_picture_painted_whole)
                 memcpy(copy + i * band, page->pixels + i * band, GG_MIN(band, size - i * band));
         copied = scene->panel->version;
 
-        /* Setting a style has every line drawn anew. */
+        /* Setting a style forces a full redraw. */
         gg_painter_set_style(scene->painter, &style);
         REQUIRE(memcmp(copy, paint(scene)->pixels, size) == 0);
     }

@@ -1,4 +1,4 @@
-/* A trigger's text and timing, and the ring behind traces. */
+/* Parsing and timing of triggers, and the trace ring buffer. */
 #include "tests/support/test.h"
 
 #include "monitor/modules/trace/ring.h"
@@ -13,8 +13,8 @@ static void destroy_trigger(void *trigger)
     gg_trigger_destroy(trigger);
 }
 
-/* A frame of a second for each character: true, false, ? for unknown, and L for true after a lost
- * frame. Returns a ^ under each that fires. */
+/* Plays a one-second frame for each character of `script`, which gives the condition's value: true,
+ * false, ? for unknown, or L for true after a lost frame. Returns a ^ for each frame that fires. */
 static const char *firings(const char *text, const char *script)
 {
     struct gg_trigger *trigger = test_defer(destroy_trigger, gg_trigger_create(text));
