@@ -54,19 +54,19 @@ json_t *gg_probe_json(const struct gg_target *target)
                                gg_json_facts(gpugauge_machine_read_facts(machine)), "gpus", gpus);
     bool has_gpu = gpugauge_machine_gpu_count(machine) > 0;
     add_support(report, has_gpu ? NULL : GG_NO_GPU);
-    bool whole =
+    bool succeeded =
         has_gpu || !gg_target_select_gpu(target, NULL) || add_metrics(report, target, NULL);
 
     const struct gpugauge_gpu *gpu;
-    for (size_t i = 0; whole && (gpu = gpugauge_machine_gpu_at(machine, i)); i++) {
+    for (size_t i = 0; succeeded && (gpu = gpugauge_machine_gpu_at(machine, i)); i++) {
         if (!gg_target_select_gpu(target, gpu))
             continue;
         json_t *object = gg_json_facts(gpugauge_gpu_read_facts(gpu));
         add_support(object, gpugauge_gpu_unsupported_reason(gpu));
-        whole = add_metrics(object, target, gpu);
+        succeeded = add_metrics(object, target, gpu);
         json_array_append_new(gpus, object);
     }
-    if (whole)
+    if (succeeded)
         return report;
     json_decref(report);
     return NULL;

@@ -69,7 +69,7 @@ static void print_list(json_t *games)
 }
 
 /* True if it was done for each game. */
-static bool report_outcomes(json_t *games, bool quiet)
+static bool print_outcomes(json_t *games, bool quiet)
 {
     bool all_done = true;
     size_t index;
@@ -88,7 +88,7 @@ static bool report_outcomes(json_t *games, bool quiet)
 }
 
 /* True if each answered. */
-static bool report_monitors(json_t *monitors)
+static bool print_monitor_errors(json_t *monitors)
 {
     bool all_answered = true;
     size_t index;
@@ -102,27 +102,27 @@ static bool report_monitors(json_t *monitors)
     return all_answered;
 }
 
-static int report(json_t *result, const char *choice, bool listing, bool as_json)
+static int print_result(json_t *result, const char *selector, bool listing, bool as_json)
 {
     json_t *monitors = json_object_get(result, "monitors");
     json_t *games = json_object_get(result, "games");
-    bool fine = report_monitors(monitors);
+    bool succeeded = print_monitor_errors(monitors);
     if (as_json)
         gg_print_json(result);
     if (json_array_size(games) == 0) {
         if (json_array_size(monitors) == 0)
             gg_message("this user has no gpugauge run or gpugauge monitor running");
-        else if (choice)
-            gg_message("no attached game matches '%s'", choice);
-        else if (fine)
+        else if (selector)
+            gg_message("no attached game matches '%s'", selector);
+        else if (succeeded)
             gg_message("no game is attached");
-        fine &= listing;
+        succeeded &= listing;
     } else if (!listing) {
-        fine &= report_outcomes(games, as_json);
+        succeeded &= print_outcomes(games, as_json);
     } else if (!as_json) {
         print_list(games);
     }
-    return fine ? EXIT_SUCCESS : EXIT_FAILURE;
+    return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 /* The monitor works in another folder, so the FILE of `log start FILE` goes as a whole path. */
@@ -146,10 +146,10 @@ static char *join_argument(char **words, int count)
 
 static int run(int argc, char **argv)
 {
-    const char *choice = NULL;
+    const char *selector = NULL;
     bool as_json = false;
     const struct gg_flag flags[] = {
-        {&game_option, .text = &choice},
+        {&game_option, .text = &selector},
         {&gg_json_option, .given = &as_json},
         {0},
     };
@@ -165,14 +165,14 @@ static int run(int argc, char **argv)
         return GG_EXIT_USAGE;
     }
     char *argument = join_argument(words, word_count);
-    json_t *result = listing ? gg_control_list(choice, TIMEOUT_MS)
-                             : gg_control_act(choice, action, argument, TIMEOUT_MS);
+    json_t *result = listing ? gg_control_list(selector, TIMEOUT_MS)
+                             : gg_control_act(selector, action, argument, TIMEOUT_MS);
     free(argument);
     if (!result) {
         gg_message("%s", gpugauge_last_error());
         return EXIT_FAILURE;
     }
-    int status = report(result, choice, listing, as_json);
+    int status = print_result(result, selector, listing, as_json);
     json_decref(result);
     return status;
 }

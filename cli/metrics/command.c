@@ -28,7 +28,7 @@ static const char check_synopsis[] =
 static const struct gg_option all_option = {
     .flag = "all", .help = "also list the unavailable metrics, with the reason"};
 
-struct listing {
+struct list_options {
     const char *gpu;
     const char *set;
     const char *root;
@@ -112,23 +112,23 @@ static bool prepare(struct gpugauge_sampler *sampler, const struct gpugauge_cata
     return gpugauge_sampler_prepare(sampler) == 0;
 }
 
-static bool show(const struct listing *listing, const struct gpugauge_catalog *catalog)
+static bool print_list(const struct list_options *options, const struct gpugauge_catalog *catalog)
 {
-    struct gpugauge_machine *machine = gpugauge_machine_create(listing->root);
+    struct gpugauge_machine *machine = gpugauge_machine_create(options->root);
     const struct gpugauge_gpu *gpu = NULL;
-    if (machine && !gg_choose_gpu(machine, listing->gpu, &gpu)) {
+    if (machine && !gg_choose_gpu(machine, options->gpu, &gpu)) {
         gpugauge_machine_destroy(machine);
         return false;
     }
     struct gpugauge_sampler *sampler = gpugauge_sampler_create(machine, gpu, catalog);
-    bool prepared = prepare(sampler, catalog, listing->set);
+    bool prepared = prepare(sampler, catalog, options->set);
     if (!prepared) {
         gg_message("%s", gpugauge_last_error());
-    } else if (listing->json) {
-        print_json(sampler, catalog, listing->all);
+    } else if (options->json) {
+        print_json(sampler, catalog, options->all);
     } else {
-        print_metrics(sampler, listing->all);
-        if (!listing->set)
+        print_metrics(sampler, options->all);
+        if (!options->set)
             print_sets(catalog);
     }
     gpugauge_sampler_destroy(sampler);
@@ -138,20 +138,20 @@ static bool show(const struct listing *listing, const struct gpugauge_catalog *c
 
 static int list(int argc, char **argv)
 {
-    struct listing listing = {0};
+    struct list_options options = {0};
     const struct gg_flag flags[] = {
-        {&gg_gpu_option, .text = &listing.gpu},
-        {&gg_set_option, .text = &listing.set},
-        {&all_option, .given = &listing.all},
-        {&gg_json_option, .given = &listing.json},
-        {&gg_root_option, .text = &listing.root},
-        {&gg_metric_file_option, .text = &listing.metric_file},
+        {&gg_gpu_option, .text = &options.gpu},
+        {&gg_set_option, .text = &options.set},
+        {&all_option, .given = &options.all},
+        {&gg_json_option, .given = &options.json},
+        {&gg_root_option, .text = &options.root},
+        {&gg_metric_file_option, .text = &options.metric_file},
         {0},
     };
     gg_reject_operands(
         argv[0], gg_parse_flags(&(struct gg_usage){list_synopsis, .flags = flags}, argc, argv));
-    struct gpugauge_catalog *catalog = gg_load_catalog(listing.metric_file);
-    bool shown = catalog && show(&listing, catalog);
+    struct gpugauge_catalog *catalog = gg_load_catalog(options.metric_file);
+    bool shown = catalog && print_list(&options, catalog);
     gpugauge_catalog_destroy(catalog);
     return shown ? EXIT_SUCCESS : EXIT_FAILURE;
 }

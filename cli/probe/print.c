@@ -10,8 +10,8 @@
 
 #define WIDTH 100
 #define NAME_INDENT 6
-#define NAMES_WHEN_AVAILABLE 30
-#define NAMES_WHEN_NOT 10
+#define MAX_AVAILABLE_NAMES 30
+#define MAX_UNAVAILABLE_NAMES 10
 
 enum section {
     AVAILABLE,
@@ -26,11 +26,11 @@ struct entry {
     struct gpugauge_value value;
 };
 
-struct listing {
+struct metric_listing {
     struct entry *entries;
     size_t count;
     bool all;
-    bool was_cut;
+    bool truncated;
 };
 
 static void print_facts(struct gpugauge_facts *facts, size_t first)
@@ -62,7 +62,7 @@ static bool same_text(const char *one, const char *other)
     return one == other || (one && other && strcmp(one, other) == 0);
 }
 
-static bool belong_together(const struct gpugauge_value *one, const struct gpugauge_value *other)
+static bool in_same_group(const struct gpugauge_value *one, const struct gpugauge_value *other)
 {
     if (one->status != other->status)
         return false;
@@ -97,16 +97,16 @@ static void print_word(const char *word, size_t *column)
     *column += (size_t)printf("%*s%s", *column ? 1 : NAME_INDENT, "", word);
 }
 
-static void print_group(struct listing *listing, size_t first)
+static void print_group(struct metric_listing *listing, size_t first)
 {
     const struct gpugauge_value *value = &listing->entries[first].value;
     print_heading(value);
-    size_t limit = section_of(value) <= IN_GAME ? NAMES_WHEN_AVAILABLE : NAMES_WHEN_NOT;
+    size_t limit = section_of(value) <= IN_GAME ? MAX_AVAILABLE_NAMES : MAX_UNAVAILABLE_NAMES;
     size_t members = 0;
     size_t column = 0;
     for (size_t i = first; i < listing->count; i++) {
         struct entry *entry = &listing->entries[i];
-        if (!entry->name || !belong_together(&entry->value, value))
+        if (!entry->name || !in_same_group(&entry->value, value))
             continue;
         if (listing->all || ++members <= limit)
             print_word(entry->name, &column);
@@ -116,12 +116,12 @@ static void print_group(struct listing *listing, size_t first)
         char more[48];
         snprintf(more, sizeof more, "and %zu more", members - limit);
         print_word(more, &column);
-        listing->was_cut = true;
+        listing->truncated = true;
     }
     putchar('\n');
 }
 
-static void print_section(struct listing *listing, enum section section)
+static void print_section(struct metric_listing *listing, enum section section)
 {
     static const char *const titles[SECTION_COUNT] = {
         [AVAILABLE] = "Available",
@@ -140,7 +140,7 @@ static void print_section(struct listing *listing, enum section section)
     }
 }
 
-static bool print_metrics(struct listing *listing, const struct gg_target *target,
+static bool print_metrics(struct metric_listing *listing, const struct gg_target *target,
                           const struct gpugauge_gpu *gpu)
 {
     const char *reason = gpu ? gpugauge_gpu_unsupported_reason(gpu) : GG_NO_GPU;
@@ -165,7 +165,8 @@ static bool print_metrics(struct listing *listing, const struct gg_target *targe
 bool gg_probe_print(const struct gg_target *target, bool all)
 {
     const struct gpugauge_machine *machine = target->machine;
-    struct listing listing = {.count = gpugauge_catalog_metric_count(target->catalog), .all = all};
+    struct metric_listing listing = {.count = gpugauge_catalog_metric_count(target->catalog),
+                                     .all = all};
     listing.entries = calloc(listing.count, sizeof *listing.entries);
     if (!listing.entries) {
         gg_fail_memory();
@@ -173,19 +174,19 @@ bool gg_probe_print(const struct gg_target *target, bool all)
     }
     puts("System");
     print_facts(gpugauge_machine_read_facts(machine), 0);
-    bool whole = gpugauge_machine_gpu_count(machine) > 0 || !gg_target_select_gpu(target, NULL) ||
-                 print_metrics(&listing, target, NULL);
+    bool succeeded = gpugauge_machine_gpu_count(machine) > 0 ||
+                     !gg_target_select_gpu(target, NULL) || print_metrics(&listing, target, NULL);
 
     const struct gpugauge_gpu *gpu;
-    for (size_t i = 0; whole && (gpu = gpugauge_machine_gpu_at(machine, i)); i++) {
+    for (size_t i = 0; succeeded && (gpu = gpugauge_machine_gpu_at(machine, i)); i++) {
         if (!gg_target_select_gpu(target, gpu))
             continue;
         gg_printf(stdout, "\nGPU %s: %s\n", gpugauge_gpu_id(gpu), gpugauge_gpu_name(gpu));
         print_facts(gpugauge_gpu_read_facts(gpu), 2); /* past the id and the name */
-        whole = print_metrics(&listing, target, gpu);
+        succeeded = print_metrics(&listing, target, gpu);
     }
-    if (listing.was_cut)
+    if (listing.truncated)
         puts("\n--all names every metric; --json describes each.");
     free(listing.entries);
-    return whole;
+    return succeeded;
 }

@@ -15,7 +15,7 @@ static int run(int argc, char **argv)
     struct gg_sampling sampling = {.interval_ns = 100 * GG_MILLISECOND,
                                    .count = 50,
                                    .format = GG_NO_ROWS,
-                                   .prefers_all = true};
+                                   .defaults_to_all = true};
     char **operands = gg_sampling_parse(&sampling, synopsis, argc, argv);
     if (!operands[0] || operands[1] || sampling.target.record) {
         gg_message("record: name one file to write; see --help");

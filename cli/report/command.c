@@ -85,7 +85,7 @@ static int parse_budget(const struct gg_flag *flag, char *formula)
 }
 
 /* `report --html a.csv b.csv` must not cost a log. */
-static bool holds_something_else(const char *page)
+static bool would_overwrite_other_file(const char *page)
 {
     struct stat status;
     return !gg_has_suffix(page, ".html") && !gg_has_suffix(page, ".htm") &&
@@ -94,7 +94,7 @@ static bool holds_something_else(const char *page)
 
 static bool check_request(const struct request *request)
 {
-    if (request->html && holds_something_else(request->html)) {
+    if (request->html && would_overwrite_other_file(request->html)) {
         gg_message(
             "--html takes the page to write; %s exists and is not named *.html, so it is kept",
             request->html);
@@ -161,7 +161,7 @@ static bool load_runs(struct gg_report *report, const struct request *request)
     return true;
 }
 
-static int fail(void)
+static int print_last_error(void)
 {
     gg_message("%s", gpugauge_last_error());
     return EXIT_FAILURE;
@@ -184,10 +184,10 @@ static int show_report(struct gg_report *report, const struct request *request)
         [GG_OUTCOME_UNKNOWN] = EXIT_FAILURE,
         [GG_OUTCOME_FAILED] = EXIT_OVER_BUDGET,
     };
-    enum gg_budget_outcome gravest = GG_OUTCOME_PASSED;
+    enum gg_budget_outcome worst = GG_OUTCOME_PASSED;
     for (size_t i = 0; i < request->budget_count; i++) {
         enum gg_budget_outcome outcome = gg_budget_evaluate(request->budgets[i], report);
-        gravest = GG_MAX(gravest, outcome);
+        worst = GG_MAX(worst, outcome);
     }
 
     json_t *document = gg_report_json(report), *result;
@@ -203,7 +203,7 @@ static int show_report(struct gg_report *report, const struct request *request)
     }
     bool written = !request->html || write_page(report, document, request->html);
     json_decref(document);
-    return written ? statuses[gravest] : fail();
+    return written ? statuses[worst] : print_last_error();
 }
 
 static int report_logs(const struct request *request)
@@ -217,8 +217,8 @@ static int report_logs(const struct request *request)
     };
     if (!report.runs)
         gg_fail_memory();
-    int status =
-        report.runs && load_runs(&report, request) ? show_report(&report, request) : fail();
+    int status = report.runs && load_runs(&report, request) ? show_report(&report, request)
+                                                            : print_last_error();
     for (size_t i = 0; i < report.run_count; i++)
         gg_run_finish(&report.runs[i]);
     free(report.runs);
@@ -249,7 +249,7 @@ static int report_capture(const struct request *request)
     else if (done)
         gg_capture_print(capture, stdout);
     json_decref(capture);
-    return done ? EXIT_SUCCESS : fail();
+    return done ? EXIT_SUCCESS : print_last_error();
 }
 
 static int run(int argc, char **argv)
@@ -259,7 +259,7 @@ static int run(int argc, char **argv)
     int status = GG_EXIT_USAGE;
     if (!request.paths || !request.budgets) {
         gg_fail_memory();
-        status = fail();
+        status = print_last_error();
     } else if (parse_arguments(&request, argc, argv)) {
         status = request.capture ? report_capture(&request) : report_logs(&request);
     }

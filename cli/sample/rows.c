@@ -98,7 +98,7 @@ static void print_json(const struct gg_rows *rows, double time_s)
 }
 
 /* Marks the column as explained if its reason is `reason`, and that is news. */
-static bool take_reason(struct gg_rows *rows, size_t column, const char *reason)
+static bool mark_explained(struct gg_rows *rows, size_t column, const char *reason)
 {
     const char *own = value_of(rows, column)->reason;
     const char **explained = &rows->columns[column].explained;
@@ -108,16 +108,16 @@ static bool take_reason(struct gg_rows *rows, size_t column, const char *reason)
     return true;
 }
 
-static void explain(struct gg_rows *rows)
+static void explain_missing_values(struct gg_rows *rows)
 {
     for (size_t i = 0; i < rows->column_count; i++) {
         const struct gpugauge_value *value = value_of(rows, i);
-        if (!value->reason || !take_reason(rows, i, value->reason))
+        if (!value->reason || !mark_explained(rows, i, value->reason))
             continue;
         char names[CELL_SIZE];
         snprintf(names, sizeof names, "%s", gpugauge_metric_name(metric_of(rows, i)));
         for (size_t j = i + 1; j < rows->column_count && strlen(names) < sizeof names / 2; j++) {
-            if (take_reason(rows, j, value->reason))
+            if (mark_explained(rows, j, value->reason))
                 gg_append(names, sizeof names, ", %s", gpugauge_metric_name(metric_of(rows, j)));
         }
         gg_message("no %s: %s%s%s", names, value->reason, value->fix ? "; fix: " : "",
@@ -131,7 +131,7 @@ bool gg_rows_print(struct gg_rows *rows, uint64_t start_ns, uint64_t begin_ns, u
         return true;
     if (gpugauge_sampler_read(rows->sampler, begin_ns, end_ns, rows->values) < 0)
         return false;
-    explain(rows);
+    explain_missing_values(rows);
     (rows->format == GG_CSV_ROWS ? print_csv : print_json)(rows,
                                                            (double)(end_ns - start_ns) / GG_SECOND);
     return end_row();

@@ -39,7 +39,7 @@ static bool choose_metrics(struct gg_rows *rows, const struct gg_sampling *sampl
     if (sampling->set || sampling->metrics)
         return (!sampling->set || add_set(rows, catalog, sampling->set)) &&
                (!sampling->metrics || add_list(rows, sampling->metrics));
-    if (!sampling->target.player && !sampling->prefers_all)
+    if (!sampling->target.player && !sampling->defaults_to_all)
         return add_set(rows, catalog, "default");
     for (size_t i = 0;; i++) {
         const struct gpugauge_metric *metric = sampling->target.player
@@ -99,19 +99,19 @@ static bool sample_live(struct gg_rows *rows, const struct gg_sampling *sampling
 static bool replay(struct gg_rows *rows, const struct gg_sampling *sampling)
 {
     struct gg_player *player = sampling->target.player;
-    bool is_sound = gg_player_set_up_sampler(player, rows->sampler) &&
-                    choose_metrics(rows, sampling) && gg_player_start_sampler(rows->sampler) == 0 &&
-                    gg_rows_begin(rows);
+    bool succeeded = gg_player_set_up_sampler(player, rows->sampler) &&
+                     choose_metrics(rows, sampling) &&
+                     gg_player_start_sampler(rows->sampler) == 0 && gg_rows_begin(rows);
     uint64_t start_ns = 0;
     uint64_t begin_ns;
     uint64_t end_ns;
-    for (uint64_t row = 0; is_sound && (row < sampling->count || !sampling->count) &&
+    for (uint64_t row = 0; succeeded && (row < sampling->count || !sampling->count) &&
                            gg_player_next_row(player, rows->sampler, &begin_ns, &end_ns);
          row++) {
         start_ns = row ? start_ns : begin_ns;
-        is_sound = gg_rows_print(rows, start_ns, begin_ns, end_ns);
+        succeeded = gg_rows_print(rows, start_ns, begin_ns, end_ns);
     }
-    return is_sound;
+    return succeeded;
 }
 
 static bool choose_gpu(const struct gg_sampling *sampling, const struct gpugauge_gpu **gpu)

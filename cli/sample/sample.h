@@ -13,8 +13,8 @@ struct gg_sampling {
     uint64_t count; /* 0 for no end */
     int32_t pid;
     enum gg_row_format format;
-    bool prefers_all; /* every metric, not the default set, where none are named */
-    int signals;      /* from gg_signals_watch(), while it runs */
+    bool defaults_to_all; /* every metric, not the default set, where none are named */
+    int signals;          /* from gg_signals_watch(), while it runs */
 };
 
 /* Overrides the defaults in `sampling` with the flags, and returns the operands. Exits as

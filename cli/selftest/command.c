@@ -45,9 +45,9 @@ static bool test_gpu(struct selftest *test, const struct gpugauge_gpu *gpu)
     if (ran) {
         json_t *result = json_pack("{so so}", "id", gg_json_text(gpu ? gpugauge_gpu_id(gpu) : NULL),
                                    "name", gg_json_text(gpu ? gpugauge_gpu_name(gpu) : NULL));
-        json_object_update_new(result, gg_trial_judge(&trial));
+        json_object_update_new(result, gg_trial_evaluate(&trial));
         count_verdicts(test, result);
-        test->had_load |= !*trial.no_load;
+        test->had_load |= !*trial.load_error;
         if (!test->as_json)
             gg_selftest_print(result);
         json_array_append_new(test->results, result);
@@ -62,7 +62,7 @@ static bool test_gpus(struct selftest *test, const char *name)
 {
     const struct gpugauge_machine *machine = test->target.machine;
     const struct gpugauge_gpu *gpu;
-    test->metric_count = gg_selftest_add_witnesses(test->target.catalog);
+    test->metric_count = gg_selftest_add_references(test->target.catalog);
     if (name || gpugauge_machine_gpu_count(machine) == 0)
         return gg_choose_gpu(machine, name, &gpu) && test_gpu(test, gpu);
     for (size_t i = 0; (gpu = gpugauge_machine_gpu_at(machine, i)); i++) {
@@ -72,7 +72,7 @@ static bool test_gpus(struct selftest *test, const char *name)
     return true;
 }
 
-static int conclude(const struct selftest *test)
+static int print_summary(const struct selftest *test)
 {
     const size_t *counts = test->counts;
     const char *outcome = counts[GG_FAIL] ? "fail" : test->had_load ? "pass" : "incomplete";
@@ -105,7 +105,7 @@ static int run(int argc, char **argv)
                        gg_parse_flags(&(struct gg_usage){synopsis, .flags = flags}, argc, argv));
     test.results = json_array();
     bool ran = gg_target_open(&test.target) && test_gpus(&test, gpu);
-    int status = ran ? conclude(&test) : EXIT_FAILURE;
+    int status = ran ? print_summary(&test) : EXIT_FAILURE;
     json_decref(test.results);
     return gg_target_finish(&test.target) ? status : EXIT_FAILURE;
 }

@@ -39,11 +39,11 @@ static bool create_buffer(struct gg_load *load)
                                .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT};
     if (!GG_VK(vk, CreateBuffer, vk->device, &info, NULL, &load->buffer))
         return false;
-    VkMemoryRequirements needs;
-    vk->GetBufferMemoryRequirements(vk->device, load->buffer, &needs);
-    VkMemoryAllocateInfo memory = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-                                   .allocationSize = needs.size,
-                                   .memoryTypeIndex = (uint32_t)ffs((int)needs.memoryTypeBits) - 1};
+    VkMemoryRequirements requirements;
+    vk->GetBufferMemoryRequirements(vk->device, load->buffer, &requirements);
+    VkMemoryAllocateInfo memory = {
+        VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = requirements.size,
+        .memoryTypeIndex = (uint32_t)ffs((int)requirements.memoryTypeBits) - 1};
     return GG_VK(vk, AllocateMemory, vk->device, &memory, NULL, &load->memory) &&
            GG_VK(vk, BindBufferMemory, vk->device, load->buffer, load->memory, 0);
 }

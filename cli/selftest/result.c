@@ -7,10 +7,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#define NAMES_SHOWN 4
+#define MAX_NAMES_SHOWN 4
 
-static json_t *describe(const struct gg_finding *finding, const double numbers[GG_PHASE_COUNT],
-                        const char *source)
+static json_t *finding_json(const struct gg_finding *finding, const double numbers[GG_PHASE_COUNT],
+                            const char *source)
 {
     json_t *object = json_pack("{ss so so}", "result", gg_verdict_names[finding->verdict], "detail",
                                gg_json_text(finding->detail), "source", gg_json_text(source));
@@ -19,22 +19,22 @@ static json_t *describe(const struct gg_finding *finding, const double numbers[G
     return object;
 }
 
-static json_t *judge_metrics(const struct gg_trial *trial)
+static json_t *evaluate_metrics(const struct gg_trial *trial)
 {
     json_t *metrics = json_object();
     double numbers[GG_PHASE_COUNT];
     for (enum gg_phase phase = 0; phase < GG_PHASE_COUNT; phase++)
-        numbers[phase] = *trial->no_load ? NAN : trial->phases[phase].busy_pct;
-    struct gg_finding finding = gg_judge_timestamps(trial);
-    json_object_set_new(metrics, "gpu_timestamps_pct", describe(&finding, numbers, "vulkan"));
+        numbers[phase] = *trial->load_error ? NAN : trial->phases[phase].busy_pct;
+    struct gg_finding finding = gg_selftest_check_timestamps(trial);
+    json_object_set_new(metrics, "gpu_timestamps_pct", finding_json(&finding, numbers, "vulkan"));
 
     for (size_t i = 0; i < trial->metric_count; i++) {
         for (enum gg_phase phase = 0; phase < GG_PHASE_COUNT; phase++)
             numbers[phase] = gg_trial_number(trial, phase, i);
-        finding = gg_judge_metric(trial, i);
+        finding = gg_selftest_check_metric(trial, i);
         json_object_set_new(metrics,
                             gpugauge_metric_name(gpugauge_sampler_metric_at(trial->sampler, i)),
-                            describe(&finding, numbers, trial->described[i].source));
+                            finding_json(&finding, numbers, trial->described[i].source));
     }
     return metrics;
 }
@@ -54,10 +54,10 @@ static json_t *list_costs(struct gpugauge_sampler *sampler)
     return costs;
 }
 
-json_t *gg_trial_judge(const struct gg_trial *trial)
+json_t *gg_trial_evaluate(const struct gg_trial *trial)
 {
-    return json_pack("{so so so}", "load", gg_json_text(*trial->no_load ? NULL : trial->device),
-                     "metrics", judge_metrics(trial), "costs", list_costs(trial->sampler));
+    return json_pack("{so so so}", "load", gg_json_text(*trial->load_error ? NULL : trial->device),
+                     "metrics", evaluate_metrics(trial), "costs", list_costs(trial->sampler));
 }
 
 static const char *text_of(const json_t *object, const char *key)
@@ -106,10 +106,10 @@ static void print_unsupported(json_t *metrics)
     json_object_foreach (groups, key, value) {
         size_t count = json_array_size(value);
         fputs("  unsupported", stdout);
-        for (size_t i = 0; i < GG_MIN(count, NAMES_SHOWN); i++)
+        for (size_t i = 0; i < GG_MIN(count, MAX_NAMES_SHOWN); i++)
             gg_printf(stdout, " %s", json_string_value(json_array_get(value, i)));
-        if (count > NAMES_SHOWN)
-            printf(" and %zu more", count - NAMES_SHOWN);
+        if (count > MAX_NAMES_SHOWN)
+            printf(" and %zu more", count - MAX_NAMES_SHOWN);
         gg_printf(stdout, "\n      %s\n", key);
     }
     json_decref(groups);

@@ -10,8 +10,8 @@
 #include <string.h>
 
 #define NAME_SIZE 48
-#define LOAD_TOLERANCE 18.0  /* points */
-#define BUSY_WITHOUT_US 50.0 /* percent */
+#define LOAD_TOLERANCE 18.0    /* points */
+#define MAX_IDLE_LOAD_PCT 50.0 /* percent */
 
 const char *const gg_verdict_names[GG_VERDICT_COUNT] = {"pass", "fail", "unsupported"};
 
@@ -40,15 +40,15 @@ enum expectation {
     FOLLOWS_CPU,  /* this process's own clock */
     RISES,        /* from idle to full load, by more than `margin` */
     AGREES,       /* with another source, within `margin` and `share` of its number */
-    STAYS_UNDER,  /* another figure, likewise */
+    STAYS_BELOW,  /* another figure, likewise */
 };
 
 static const struct rule {
     const char *metric;
     enum expectation expectation;
-    const char *witness; /* a formula */
+    const char *reference; /* a formula */
     double margin;
-    double share;
+    double relative_margin;
 } rules[] = {
     {"gpu_load_pct", .expectation = FOLLOWS_LOAD},
     {"game_gpu_load_pct", .expectation = FOLLOWS_LOAD},
@@ -69,48 +69,49 @@ static const struct rule {
     {"gpu_temp_c", AGREES, "hwmon.chip_temp_c", 5, 0},
     {"gpu_hotspot_c", AGREES, "hwmon.hotspot_temp_c", 10, 0},
     {"gpu_power_w", AGREES, "first(hwmon.power_w, nvml.mean_power_w)", 3, 0.25},
-    {"gpu_power_w", STAYS_UNDER, "gpu_power_limit_w", 0, 1},
-    {"gpu_clock_mhz", STAYS_UNDER, "gpu_clock_max_mhz", 0, 0.5},
-    {"vram_used_mib", STAYS_UNDER, "vram_total_mib", 0, 0},
-    {"ram_used_mib", STAYS_UNDER, "ram_total_mib", 0, 0},
-    {"game_ram_mib", STAYS_UNDER, "ram_total_mib", 0, 0},
+    {"gpu_power_w", STAYS_BELOW, "gpu_power_limit_w", 0, 1},
+    {"gpu_clock_mhz", STAYS_BELOW, "gpu_clock_max_mhz", 0, 0.5},
+    {"vram_used_mib", STAYS_BELOW, "vram_total_mib", 0, 0},
+    {"ram_used_mib", STAYS_BELOW, "ram_total_mib", 0, 0},
+    {"game_ram_mib", STAYS_BELOW, "ram_total_mib", 0, 0},
 };
 
-static char *witness_name(const struct rule *rule, char name[NAME_SIZE])
+static char *reference_name(const struct rule *rule, char name[NAME_SIZE])
 {
-    snprintf(name, NAME_SIZE, "selftest_witness_%td", rule - rules);
+    snprintf(name, NAME_SIZE, "selftest_reference_%td", rule - rules);
     return name;
 }
 
-size_t gg_selftest_add_witnesses(struct gpugauge_catalog *catalog)
+size_t gg_selftest_add_references(struct gpugauge_catalog *catalog)
 {
     size_t count = gpugauge_catalog_metric_count(catalog);
     for (const struct rule *rule = rules; rule < rules + GG_COUNT(rules); rule++) {
         char name[NAME_SIZE];
-        if (rule->witness)
-            gpugauge_catalog_define(catalog, witness_name(rule, name), rule->witness);
+        if (rule->reference)
+            gpugauge_catalog_define(catalog, reference_name(rule, name), rule->reference);
     }
     return count;
 }
 
 double gg_trial_number(const struct gg_trial *trial, enum gg_phase phase, size_t index)
 {
-    return phase == GG_IDLE || !*trial->no_load ? trial->phases[phase].values[index].number : NAN;
+    return phase == GG_IDLE || !*trial->load_error ? trial->phases[phase].values[index].number
+                                                   : NAN;
 }
 
 /* The phase with the most load that there was. */
 static enum gg_phase last_phase(const struct gg_trial *trial)
 {
-    return *trial->no_load ? GG_IDLE : GG_FULL_LOAD;
+    return *trial->load_error ? GG_IDLE : GG_FULL_LOAD;
 }
 
 /* A worse verdict replaces what was said; an equal one adds to it. */
 GG_PRINTF(3, 4)
-static void find(struct gg_finding *finding, enum gg_selftest_verdict verdict, const char *format,
-                 ...)
+static void add_verdict(struct gg_finding *finding, enum gg_selftest_verdict verdict,
+                        const char *format, ...)
 {
-    static const int weights[] = {[GG_PASS] = 0, [GG_UNSUPPORTED] = 1, [GG_FAIL] = 2};
-    if (weights[verdict] < weights[finding->verdict])
+    static const int severities[] = {[GG_PASS] = 0, [GG_UNSUPPORTED] = 1, [GG_FAIL] = 2};
+    if (severities[verdict] < severities[finding->verdict])
         return;
     if (verdict != finding->verdict)
         finding->detail[0] = '\0';
@@ -137,11 +138,11 @@ static void check_range(struct gg_finding *finding, const struct gg_trial *trial
         double lowest =
             phase == GG_FULL_LOAD ? GG_MAX(range->lowest, range->lowest_under_load) : range->lowest;
         if (number < lowest || number > range->highest) {
-            find(finding, GG_FAIL, "%g is outside %g to %g", number, lowest, range->highest);
+            add_verdict(finding, GG_FAIL, "%g is outside %g to %g", number, lowest, range->highest);
             return;
         }
     }
-    find(finding, GG_PASS, "in range");
+    add_verdict(finding, GG_PASS, "in range");
 }
 
 /* A GPU that sleeps gives nothing, and does nothing. */
@@ -151,99 +152,99 @@ static double idle_number(const struct gg_trial *trial, size_t index)
     return isnan(number) ? 0 : number;
 }
 
-static void check_following(struct gg_finding *finding, const struct gg_trial *trial, size_t index,
-                            bool of_cpu)
+static void check_tracking(struct gg_finding *finding, const struct gg_trial *trial, size_t index,
+                           bool is_cpu)
 {
-    const char *truth = of_cpu ? "the process's own clock" : "the timestamps";
-    double others = of_cpu ? 0 : idle_number(trial, index);
+    const char *reference_clock = is_cpu ? "the process's own clock" : "the timestamps";
+    double idle_load = is_cpu ? 0 : idle_number(trial, index);
     /* Stuck at a high number is not told from another program's load, so neither may pass. */
-    if (others > BUSY_WITHOUT_US) {
-        find(finding, GG_FAIL, "%.0f when idle: it is stuck, or another program is using the GPU",
-             others);
+    if (idle_load > MAX_IDLE_LOAD_PCT) {
+        add_verdict(finding, GG_FAIL,
+                    "%.0f when idle: it is stuck, or another program is using the GPU", idle_load);
         return;
     }
     for (enum gg_phase phase = 0; phase < GG_PHASE_COUNT; phase++) {
         double number = gg_trial_number(trial, phase, index);
-        double expected = of_cpu ? trial->phases[phase].cpu_cores : trial->phases[phase].busy_pct;
-        double tolerance = of_cpu ? 0.15 + expected / 5 : LOAD_TOLERANCE;
-        if (number < expected - tolerance || number > expected + others + tolerance) {
-            find(finding, GG_FAIL, "%.3g at %s load, but %.3g by %s", number, gg_phase_names[phase],
-                 expected, truth);
+        double expected = is_cpu ? trial->phases[phase].cpu_cores : trial->phases[phase].busy_pct;
+        double tolerance = is_cpu ? 0.15 + expected / 5 : LOAD_TOLERANCE;
+        if (number < expected - tolerance || number > expected + idle_load + tolerance) {
+            add_verdict(finding, GG_FAIL, "%.3g at %s load, but %.3g by %s", number,
+                        gg_phase_names[phase], expected, reference_clock);
             return;
         }
     }
-    find(finding, GG_PASS, "agrees with %s", truth);
+    add_verdict(finding, GG_PASS, "agrees with %s", reference_clock);
 }
 
 static void check_rise(struct gg_finding *finding, const struct gg_trial *trial, size_t index,
                        double margin)
 {
     if (gg_trial_number(trial, GG_FULL_LOAD, index) > idle_number(trial, index) + margin)
-        find(finding, GG_PASS, "rises under load");
+        add_verdict(finding, GG_PASS, "rises under load");
     else
-        find(finding, GG_FAIL, "does not rise under load");
+        add_verdict(finding, GG_FAIL, "does not rise under load");
 }
 
-static void check_witness(struct gg_finding *finding, const struct gg_trial *trial, size_t index,
-                          const struct rule *rule)
+static void check_reference(struct gg_finding *finding, const struct gg_trial *trial, size_t index,
+                            const struct rule *rule)
 {
     char name[NAME_SIZE];
-    int witness_index = gpugauge_sampler_add_metric(trial->sampler, witness_name(rule, name));
+    int reference_index = gpugauge_sampler_add_metric(trial->sampler, reference_name(rule, name));
     const struct gpugauge_value *values = trial->phases[last_phase(trial)].values;
-    if (witness_index < 0 || values[witness_index].status != GPUGAUGE_OK)
+    if (reference_index < 0 || values[reference_index].status != GPUGAUGE_OK)
         return;
-    const struct gpugauge_value *witness = &values[witness_index];
-    double excess = values[index].number - witness->number;
-    double allowed = rule->margin + rule->share * witness->number;
-    if (rule->expectation == STAYS_UNDER) {
+    const struct gpugauge_value *reference = &values[reference_index];
+    double excess = values[index].number - reference->number;
+    double allowed = rule->margin + rule->relative_margin * reference->number;
+    if (rule->expectation == STAYS_BELOW) {
         if (excess > allowed)
-            find(finding, GG_FAIL, "%g exceeds %s, which is %g", values[index].number,
-                 rule->witness, witness->number);
+            add_verdict(finding, GG_FAIL, "%g exceeds %s, which is %g", values[index].number,
+                        rule->reference, reference->number);
     } else if (fabs(excess) > allowed) {
-        find(finding, GG_FAIL, "%g, but %g by %s", values[index].number, witness->number,
-             witness->source);
-    } else if (excess != 0 || witness->source != values[index].source) {
-        find(finding, GG_PASS, "agrees with %s", witness->source);
+        add_verdict(finding, GG_FAIL, "%g, but %g by %s", values[index].number, reference->number,
+                    reference->source);
+    } else if (excess != 0 || reference->source != values[index].source) {
+        add_verdict(finding, GG_PASS, "agrees with %s", reference->source);
     }
 }
 
-static void apply(struct gg_finding *finding, const struct gg_trial *trial, size_t index,
-                  const struct rule *rule)
+static void apply_rule(struct gg_finding *finding, const struct gg_trial *trial, size_t index,
+                       const struct rule *rule)
 {
     /* A source that was backed off may still hold its reading from the phase before. */
     uint64_t window_ns = trial->phases[last_phase(trial)].values[index].window_ns;
-    if (rule->witness)
-        check_witness(finding, trial, index, rule);
+    if (rule->reference)
+        check_reference(finding, trial, index, rule);
     else if (window_ns > GG_PHASE_NS)
-        find(finding, GG_UNSUPPORTED,
-             "in range, but too slow to check: a reading stands for %.1f s",
-             (double)window_ns / GG_SECOND);
-    else if (*trial->no_load)
-        find(finding, GG_UNSUPPORTED, "in range, but no load could be applied to check it");
+        add_verdict(finding, GG_UNSUPPORTED,
+                    "in range, but too slow to check: a reading stands for %.1f s",
+                    (double)window_ns / GG_SECOND);
+    else if (*trial->load_error)
+        add_verdict(finding, GG_UNSUPPORTED, "in range, but no load could be applied to check it");
     else if (rule->expectation == RISES)
         check_rise(finding, trial, index, rule->margin);
     else
-        check_following(finding, trial, index, rule->expectation == FOLLOWS_CPU);
+        check_tracking(finding, trial, index, rule->expectation == FOLLOWS_CPU);
 }
 
 static void explain_absence(struct gg_finding *finding, const struct gg_trial *trial, size_t index)
 {
     const struct gpugauge_value *described = &trial->described[index];
     const struct gpugauge_value *value = &trial->phases[last_phase(trial)].values[index];
-    bool was_promised = described->status == GPUGAUGE_OK;
+    bool was_available = described->status == GPUGAUGE_OK;
     bool is_missing = value->status == GPUGAUGE_GAP || value->status == GPUGAUGE_NOT_SAMPLED;
-    if (!was_promised)
+    if (!was_available)
         value = described;
     if (gg_source_is_fed(described->source))
-        find(finding, GG_UNSUPPORTED, "it is measured on a game's frames");
-    else if (value->status == GPUGAUGE_FAILED || (was_promised && is_missing))
-        find(finding, GG_FAIL, "no value: %s", value->reason);
+        add_verdict(finding, GG_UNSUPPORTED, "it is measured on a game's frames");
+    else if (value->status == GPUGAUGE_FAILED || (was_available && is_missing))
+        add_verdict(finding, GG_FAIL, "no value: %s", value->reason);
     else
-        find(finding, GG_UNSUPPORTED, "%s%s%s", value->reason, value->fix ? "; fix: " : "",
-             value->fix ? value->fix : "");
+        add_verdict(finding, GG_UNSUPPORTED, "%s%s%s", value->reason, value->fix ? "; fix: " : "",
+                    value->fix ? value->fix : "");
 }
 
-struct gg_finding gg_judge_metric(const struct gg_trial *trial, size_t index)
+struct gg_finding gg_selftest_check_metric(const struct gg_trial *trial, size_t index)
 {
     struct gg_finding finding = {0};
     if (isnan(gg_trial_number(trial, last_phase(trial), index))) {
@@ -254,21 +255,22 @@ struct gg_finding gg_judge_metric(const struct gg_trial *trial, size_t index)
     const char *name = gpugauge_metric_name(gpugauge_sampler_metric_at(trial->sampler, index));
     for (size_t i = 0; i < GG_COUNT(rules); i++) {
         if (strcmp(rules[i].metric, name) == 0)
-            apply(&finding, trial, index, &rules[i]);
+            apply_rule(&finding, trial, index, &rules[i]);
     }
     return finding;
 }
 
 /* A batch cannot take longer than the wait for it, and the least delayed takes nearly that long. */
-struct gg_finding gg_judge_timestamps(const struct gg_trial *trial)
+struct gg_finding gg_selftest_check_timestamps(const struct gg_trial *trial)
 {
     struct gg_finding finding = {0};
-    if (*trial->no_load)
-        find(&finding, trial->load_broke ? GG_FAIL : GG_UNSUPPORTED, "%s", trial->no_load);
-    else if (trial->timestamp_share > 1.05 || trial->best_timestamp_share < 0.7)
-        find(&finding, GG_FAIL, "batches took %.3g of their time on the CPU's clock",
-             trial->timestamp_share);
+    if (*trial->load_error)
+        add_verdict(&finding, trial->load_failed_midway ? GG_FAIL : GG_UNSUPPORTED, "%s",
+                    trial->load_error);
+    else if (trial->timestamp_ratio > 1.05 || trial->best_timestamp_ratio < 0.7)
+        add_verdict(&finding, GG_FAIL, "batches took %.3g of their time on the CPU's clock",
+                    trial->timestamp_ratio);
     else
-        find(&finding, GG_PASS, "agree with the CPU's clock");
+        add_verdict(&finding, GG_PASS, "agree with the CPU's clock");
     return finding;
 }

@@ -17,7 +17,7 @@ struct gg_finding {
     char detail[512]; /* the checks that it passed, or why it did not */
 };
 
-struct gg_finding gg_judge_metric(const struct gg_trial *trial, size_t index);
-struct gg_finding gg_judge_timestamps(const struct gg_trial *trial);
+struct gg_finding gg_selftest_check_metric(const struct gg_trial *trial, size_t index);
+struct gg_finding gg_selftest_check_timestamps(const struct gg_trial *trial);
 /* NaN where there is none. */
 double gg_trial_number(const struct gg_trial *trial, enum gg_phase phase, size_t index);

@@ -27,20 +27,20 @@ struct gg_trial {
         double busy_pct;  /* by the load's timestamps */
         double cpu_cores; /* by this process's own clock */
     } phases[GG_PHASE_COUNT];
-    char device[256];  /* the Vulkan device's name */
-    char no_load[256]; /* why none could be applied, or empty */
-    bool load_broke;   /* it began, and then failed */
+    char device[256];        /* the Vulkan device's name */
+    char load_error[256];    /* why none could be applied, or empty */
+    bool load_failed_midway; /* it began, and then failed */
     /* Timestamps against the CPU's clock: of all batches, and of the one least delayed. */
-    double timestamp_share;
-    double best_timestamp_share;
+    double timestamp_ratio;
+    double best_timestamp_ratio;
 };
 
 /* Adds the metrics that give second opinions. Returns how many the catalog had before. */
-size_t gg_selftest_add_witnesses(struct gpugauge_catalog *catalog);
+size_t gg_selftest_add_references(struct gpugauge_catalog *catalog);
 /* `gpu` may be NULL. False, with the last error set, if nothing could be sampled. */
 bool gg_trial_run(struct gg_trial *trial, const struct gg_target *target,
                   const struct gpugauge_gpu *gpu);
 void gg_trial_finish(struct gg_trial *trial);
 /* An object with the members "load", "metrics" and "costs" (docs/selftest.md). */
-json_t *gg_trial_judge(const struct gg_trial *trial);
+json_t *gg_trial_evaluate(const struct gg_trial *trial);
 void gg_selftest_print(json_t *result);

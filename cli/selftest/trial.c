@@ -13,7 +13,7 @@
 #define MEASURE_NS (GG_PHASE_NS / 2)
 #define FLUSH_TIMEOUT_NS (2 * GG_SECOND)
 /* The load goes on this long past the span, since samples that reach over its end count too. */
-#define OVERHANG_NS (300 * GG_MILLISECOND)
+#define TAIL_NS (300 * GG_MILLISECOND)
 
 const char *const gg_phase_names[GG_PHASE_COUNT] = {"idle", "half", "full"};
 
@@ -29,27 +29,27 @@ static void sleep_for(uint64_t ns)
     nanosleep(&(struct timespec){(time_t)(ns / GG_SECOND), (long)(ns % GG_SECOND)}, NULL);
 }
 
-static void give_up_load(struct gg_trial *trial)
+static void record_load_error(struct gg_trial *trial)
 {
-    snprintf(trial->no_load, sizeof trial->no_load, "%s", gpugauge_last_error());
+    snprintf(trial->load_error, sizeof trial->load_error, "%s", gpugauge_last_error());
 }
 
 /* Returns the sum of the batches. */
-static struct gg_load_batch work(struct gg_trial *trial, struct gg_load *load, enum gg_phase phase,
-                                 uint64_t length_ns)
+static struct gg_load_batch run_phase(struct gg_trial *trial, struct gg_load *load,
+                                      enum gg_phase phase, uint64_t length_ns)
 {
     struct gg_load_batch sum = {0};
     for (uint64_t end_ns = gpugauge_now_ns() + length_ns; gpugauge_now_ns() < end_ns;) {
         struct gg_load_batch batch;
-        if (phase == GG_IDLE || *trial->no_load) {
+        if (phase == GG_IDLE || *trial->load_error) {
             sleep_for(20 * GG_MILLISECOND);
         } else if (!gg_load_run(load, &batch)) {
-            give_up_load(trial);
-            trial->load_broke = true;
+            record_load_error(trial);
+            trial->load_failed_midway = true;
         } else {
             sum = (struct gg_load_batch){sum.gpu_ns + batch.gpu_ns, sum.wall_ns + batch.wall_ns};
-            trial->best_timestamp_share =
-                GG_MAX(trial->best_timestamp_share, (double)batch.gpu_ns / (double)batch.wall_ns);
+            trial->best_timestamp_ratio =
+                GG_MAX(trial->best_timestamp_ratio, (double)batch.gpu_ns / (double)batch.wall_ns);
             /* Uneven pauses keep a sampler from falling into step with the batches. */
             if (phase == GG_HALF_LOAD)
                 sleep_for(batch.wall_ns * (50 + batch.wall_ns / GG_MICROSECOND % 101) / 100);
@@ -62,17 +62,17 @@ static bool measure(struct gg_trial *trial, const struct gg_target *target, stru
                     enum gg_phase phase)
 {
     struct gg_measurement *measurement = &trial->phases[phase];
-    work(trial, load, phase, SETTLE_NS);
+    run_phase(trial, load, phase, SETTLE_NS);
     uint64_t begin_ns = gpugauge_now_ns();
     uint64_t cpu_ns = cpu_time_ns();
-    struct gg_load_batch sum = work(trial, load, phase, MEASURE_NS);
+    struct gg_load_batch sum = run_phase(trial, load, phase, MEASURE_NS);
     uint64_t end_ns = gpugauge_now_ns();
     measurement->cpu_cores = (double)(cpu_time_ns() - cpu_ns) / (double)(end_ns - begin_ns);
     measurement->busy_pct = 100 * (double)sum.gpu_ns / (double)(end_ns - begin_ns);
     if (sum.wall_ns)
-        trial->timestamp_share = (double)sum.gpu_ns / (double)sum.wall_ns;
+        trial->timestamp_ratio = (double)sum.gpu_ns / (double)sum.wall_ns;
 
-    work(trial, load, phase, OVERHANG_NS);
+    run_phase(trial, load, phase, TAIL_NS);
     gpugauge_sampler_flush(trial->sampler, FLUSH_TIMEOUT_NS);
     return gg_recorder_mark_row(target->recorder, begin_ns, end_ns) &&
            gpugauge_sampler_read(trial->sampler, begin_ns, end_ns, measurement->values) == 0;
@@ -107,20 +107,21 @@ static bool start_sampler(struct gg_trial *trial, const struct gg_target *target
 bool gg_trial_run(struct gg_trial *trial, const struct gg_target *target,
                   const struct gpugauge_gpu *gpu)
 {
-    static const char *const doing[GG_PHASE_COUNT] = {"idle", "half load", "full load"};
+    static const char *const phase_labels[GG_PHASE_COUNT] = {"idle", "half load", "full load"};
     struct gg_load *load = gg_load_create(gpu);
     if (load)
         snprintf(trial->device, sizeof trial->device, "%s", gg_load_device_name(load));
     else
-        give_up_load(trial);
-    bool is_sound = start_sampler(trial, target, gpu);
+        record_load_error(trial);
+    bool succeeded = start_sampler(trial, target, gpu);
     for (enum gg_phase phase = 0;
-         is_sound && phase < GG_PHASE_COUNT && (phase == GG_IDLE || !*trial->no_load); phase++) {
-        gg_message("%s: %s", gpu ? gpugauge_gpu_id(gpu) : "no GPU", doing[phase]);
-        is_sound = measure(trial, target, load, phase);
+         succeeded && phase < GG_PHASE_COUNT && (phase == GG_IDLE || !*trial->load_error);
+         phase++) {
+        gg_message("%s: %s", gpu ? gpugauge_gpu_id(gpu) : "no GPU", phase_labels[phase]);
+        succeeded = measure(trial, target, load, phase);
     }
     gg_load_destroy(load);
-    return is_sound;
+    return succeeded;
 }
 
 void gg_trial_finish(struct gg_trial *trial)

@@ -23,9 +23,9 @@ static bool create_instance(struct gg_vulkan *vk)
 {
     /* Drivers leave threads behind, so the loader is never closed. */
     void *loader = dlopen("libvulkan.so.1", RTLD_NOW | RTLD_LOCAL);
-    PFN_vkGetInstanceProcAddr find =
+    PFN_vkGetInstanceProcAddr get_proc_address =
         loader ? (PFN_vkGetInstanceProcAddr)dlsym(loader, "vkGetInstanceProcAddr") : NULL;
-    if (!find) {
+    if (!get_proc_address) {
         gg_fail(ENOENT, "Vulkan's loader libvulkan.so.1 is not installed");
         return false;
     }
@@ -36,7 +36,7 @@ static bool create_instance(struct gg_vulkan *vk)
                                  .pApplicationInfo = &application};
     VkInstance instance;
     VkResult result =
-        ((PFN_vkCreateInstance)find(NULL, "vkCreateInstance"))(&info, NULL, &instance);
+        ((PFN_vkCreateInstance)get_proc_address(NULL, "vkCreateInstance"))(&info, NULL, &instance);
     if (result == VK_ERROR_INCOMPATIBLE_DRIVER) {
         gg_fail(ENOENT, "no Vulkan driver is installed");
         return false;
@@ -44,7 +44,7 @@ static bool create_instance(struct gg_vulkan *vk)
     if (!gg_vulkan_check(result, "vkCreateInstance"))
         return false;
     vk->instance = instance;
-#define X(name) vk->name = (PFN_vk##name)find(instance, "vk" #name);
+#define X(name) vk->name = (PFN_vk##name)get_proc_address(instance, "vk" #name);
     GG_VULKAN_FUNCTIONS(X)
 #undef X
     return true;
@@ -95,15 +95,16 @@ static bool is_gpu(struct gg_vulkan *vk, VkPhysicalDevice physical, const struct
 /* The graphics queue is the one that games use, and that every load figure counts. */
 static bool choose_family(struct gg_vulkan *vk, VkPhysicalDevice physical)
 {
-    static const VkQueueFlags wishes[] = {VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT,
-                                          VK_QUEUE_COMPUTE_BIT};
+    static const VkQueueFlags preferred_flags[] = {VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT,
+                                                   VK_QUEUE_COMPUTE_BIT};
     VkQueueFamilyProperties families[MAX_FAMILIES];
     uint32_t count = MAX_FAMILIES;
     vk->GetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
-    for (size_t i = 0; i < GG_COUNT(wishes); i++) {
+    for (size_t i = 0; i < GG_COUNT(preferred_flags); i++) {
         for (vk->family = 0; vk->family < count; vk->family++) {
             vk->timestamp_bits = families[vk->family].timestampValidBits;
-            if ((families[vk->family].queueFlags & wishes[i]) == wishes[i] && vk->timestamp_bits)
+            if ((families[vk->family].queueFlags & preferred_flags[i]) == preferred_flags[i] &&
+                vk->timestamp_bits)
                 return true;
         }
     }

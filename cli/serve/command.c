@@ -68,7 +68,7 @@ static int listen_on(const char *address)
     return listener;
 }
 
-static void announce(int listener)
+static void print_address(int listener)
 {
     struct sockaddr_storage address = {0};
     socklen_t size = sizeof address;
@@ -98,9 +98,9 @@ static enum MHD_Result respond(struct MHD_Connection *connection, unsigned statu
 }
 
 /* A request only copies the latest text, so no client can make us read a GPU more often. */
-static enum MHD_Result answer(void *latest, struct MHD_Connection *connection, const char *url,
-                              const char *method, const char *version, const char *upload,
-                              size_t *upload_size, void **state)
+static enum MHD_Result handle_request(void *latest, struct MHD_Connection *connection,
+                                      const char *url, const char *method, const char *version,
+                                      const char *upload, size_t *upload_size, void **state)
 {
     (void)version, (void)upload, (void)upload_size, (void)state;
     const char *text = *(char **)latest;
@@ -111,9 +111,10 @@ static enum MHD_Result answer(void *latest, struct MHD_Connection *connection, c
     if (!text)
         return respond(connection, MHD_HTTP_SERVICE_UNAVAILABLE, PLAIN_TEXT, "Out of memory.\n");
     const char *accept = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Accept");
-    bool open = accept && strstr(accept, OPENMETRICS);
+    bool wants_openmetrics = accept && strstr(accept, OPENMETRICS);
     return respond(connection, MHD_HTTP_OK,
-                   open ? OPENMETRICS "; version=1.0.0; charset=utf-8" : PLAIN_TEXT, text);
+                   wants_openmetrics ? OPENMETRICS "; version=1.0.0; charset=utf-8" : PLAIN_TEXT,
+                   text);
 }
 
 static void refresh(struct gg_live *live, char **text)
@@ -137,10 +138,10 @@ static uint64_t http_deadline_ns(struct MHD_Daemon *daemon)
 static int serve(struct gg_live *live, int listener)
 {
     char *text = NULL;
-    struct MHD_Daemon *daemon =
-        MHD_start_daemon(MHD_USE_EPOLL, 0, NULL, NULL, answer, &text, MHD_OPTION_LISTEN_SOCKET,
-                         listener, MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS,
-                         MHD_OPTION_CONNECTION_TIMEOUT, IDLE_CONNECTION_S, MHD_OPTION_END);
+    struct MHD_Daemon *daemon = MHD_start_daemon(
+        MHD_USE_EPOLL, 0, NULL, NULL, handle_request, &text, MHD_OPTION_LISTEN_SOCKET, listener,
+        MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT,
+        IDLE_CONNECTION_S, MHD_OPTION_END);
     if (!daemon) {
         gg_message("cannot start the HTTP server: %s", strerror(errno));
         return EXIT_FAILURE;
@@ -151,7 +152,7 @@ static int serve(struct gg_live *live, int listener)
         running = gg_live_wait(live, -1, UINT64_MAX);
     if (running) {
         refresh(live, &text);
-        announce(listener);
+        print_address(listener);
     }
     const int events = MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
     while (running) {

@@ -56,7 +56,7 @@ static void add_sample(struct page *page, const char *name, const char *help, js
 }
 
 /* Returns the factor that goes with the name. */
-static double name_family(char name[NAME_SIZE], const char *prefix, const char *metric)
+static double format_family_name(char name[NAME_SIZE], const char *prefix, const char *metric)
 {
     size_t length = strlen(metric), unit = 0;
     while (!gg_has_suffix(metric, units[unit].suffix))
@@ -78,17 +78,17 @@ static void add_words(struct page *page, const char *name, const char *help, jso
 }
 
 /* Takes over `labels`. */
-static void add_subject(struct page *page, const char *prefix, json_t *subject, json_t *labels)
+static void add_metrics(struct page *page, const char *prefix, json_t *owner, json_t *labels)
 {
     const char *key;
     json_t *entry;
-    json_object_foreach (json_object_get(subject, "metrics"), key, entry) {
+    json_object_foreach (json_object_get(owner, "metrics"), key, entry) {
         /* A game's gpu_load_pct is the whole GPU's, and must not pass for game_gpu_load_pct. */
         char name[NAME_SIZE];
         snprintf(name, sizeof name, "%s%s", prefix, key);
         if (*prefix && gpugauge_catalog_find_metric(page->catalog, name))
             continue;
-        double factor = name_family(name, prefix, key), value = gg_live_value(subject, key);
+        double factor = format_family_name(name, prefix, key), value = gg_live_value(owner, key);
         const char *help = gg_live_text(entry, "description");
         const struct gpugauge_metric *metric = gpugauge_catalog_find_metric(page->catalog, key);
         if (!isnan(value) && metric && gpugauge_metric_has_words(metric))
@@ -120,10 +120,10 @@ static void add_gpu(struct page *page, json_t *gpu)
                1);
     add_sample(page, "gpugauge_gpu_asleep", "1 while the GPU is powered down, and so not read.",
                labels, NULL, strcmp(gg_live_text(gpu, "state"), "asleep") == 0);
-    add_subject(page, "", gpu, labels);
+    add_metrics(page, "", gpu, labels);
     size_t index;
     json_array_foreach (json_object_get(gpu, "processes"), index, process)
-        add_subject(page, "process_", process, process_labels(process, id));
+        add_metrics(page, "process_", process, process_labels(process, id));
 }
 
 static void add_game(struct page *page, json_t *game)
@@ -131,7 +131,7 @@ static void add_game(struct page *page, json_t *game)
     json_t *labels = process_labels(game, gg_live_text(game, "gpu"));
     add_sample(page, "gpugauge_game_frames", "The frames that a game has presented so far.", labels,
                NULL, json_number_value(json_object_get(game, "frames")));
-    add_subject(page, "game_", game, labels);
+    add_metrics(page, "game_", game, labels);
 }
 
 /* The two formats disagree on whether a help text escapes quotes, so it gets none. */
@@ -149,16 +149,16 @@ static void write_escaped(FILE *stream, const char *text, const char *quote)
 
 static void write_sample(FILE *stream, const char *name, json_t *sample)
 {
-    const char *joint = "{", *key;
+    const char *separator = "{", *key;
     json_t *value;
     fputs(name, stream);
     json_object_foreach (json_array_get(sample, 0), key, value) {
-        fprintf(stream, "%s%s=\"", joint, key);
+        fprintf(stream, "%s%s=\"", separator, key);
         write_escaped(stream, json_string_value(value), "\\\"");
         fputc('"', stream);
-        joint = ",";
+        separator = ",";
     }
-    fprintf(stream, "%s %.12g\n", *joint == ',' ? "}" : "",
+    fprintf(stream, "%s %.12g\n", *separator == ',' ? "}" : "",
             json_number_value(json_array_get(sample, 1)));
 }
 
@@ -171,7 +171,7 @@ char *gg_openmetrics_text(json_t *snapshot, const struct gpugauge_catalog *catal
         return NULL;
     struct page page = {json_object(), catalog};
     json_t *member, *family;
-    add_subject(&page, "", json_object_get(snapshot, "host"), json_object());
+    add_metrics(&page, "", json_object_get(snapshot, "host"), json_object());
     json_array_foreach (json_object_get(snapshot, "gpus"), index, member)
         add_gpu(&page, member);
     json_array_foreach (json_object_get(snapshot, "games"), index, member)

@@ -20,8 +20,8 @@ static const struct {
     attr_t attributes;
 } styles[GG_STYLE_COUNT] = {
     [GG_STYLE_PLAIN] = {-1, A_NORMAL},
-    [GG_STYLE_SOFT] = {-1, A_DIM},
-    [GG_STYLE_STRONG] = {-1, A_BOLD},
+    [GG_STYLE_DIM] = {-1, A_DIM},
+    [GG_STYLE_BOLD] = {-1, A_BOLD},
     [GG_STYLE_TITLE] = {COLOR_CYAN, A_BOLD},
     [GG_STYLE_WARNING] = {COLOR_RED, A_BOLD},
     [GG_STYLE_GRAPH] = {COLOR_GREEN, A_NORMAL},
@@ -113,7 +113,7 @@ bool gg_screen_read_keys(void)
     return isatty(STDIN_FILENO);
 }
 
-static void put(int row, int column, enum gg_screen_style style, wchar_t character)
+static void put_character(int row, int column, enum gg_screen_style style, wchar_t character)
 {
     wattr_set(page, styles[style].attributes, (short)(style + 1), NULL);
     mvwaddnwstr(page, row, column, &character, 1);
@@ -136,7 +136,7 @@ int gg_screen_write(int row, int column, int width, enum gg_screen_style style, 
             character = L'?';
         if (column + wcwidth(character) > end)
             break;
-        put(row, column, style, character);
+        put_character(row, column, style, character);
         column += wcwidth(character);
     }
     return column;
@@ -145,7 +145,7 @@ int gg_screen_write(int row, int column, int width, enum gg_screen_style style, 
 void gg_screen_rule(int row, int column, int width)
 {
     for (int i = 0; i < width; i++)
-        put(row, column + i, GG_STYLE_SOFT, has_unicode ? L'\x2500' : L'-');
+        put_character(row, column + i, GG_STYLE_DIM, has_unicode ? L'\x2500' : L'-');
 }
 
 void gg_screen_graph(struct gg_screen_box box, enum gg_screen_style style, const double *values,
@@ -153,14 +153,14 @@ void gg_screen_graph(struct gg_screen_box box, enum gg_screen_style style, const
 {
     const wchar_t *steps =
         has_unicode ? L" \x2581\x2582\x2583\x2584\x2585\x2586\x2587\x2588" : L" __..::##";
-    int bottom = box.row + box.height - 1, most = box.height * STEPS_PER_ROW;
+    int bottom = box.row + box.height - 1, max_steps = box.height * STEPS_PER_ROW;
     for (int x = 0; x < box.width; x++) {
         if (isnan(values[x])) {
-            put(bottom, box.column + x, GG_STYLE_SOFT, has_unicode ? L'\xb7' : L' ');
+            put_character(bottom, box.column + x, GG_STYLE_DIM, has_unicode ? L'\xb7' : L' ');
             continue;
         }
-        int left = (int)fmin(fmax(round(values[x] / top * most), 1), most);
+        int left = (int)fmin(fmax(round(values[x] / top * max_steps), 1), max_steps);
         for (int row = bottom; left > 0; row--, left -= STEPS_PER_ROW)
-            put(row, box.column + x, style, steps[GG_MIN(left, STEPS_PER_ROW)]);
+            put_character(row, box.column + x, style, steps[GG_MIN(left, STEPS_PER_ROW)]);
     }
 }

@@ -5,8 +5,8 @@
 
 enum gg_screen_style {
     GG_STYLE_PLAIN,
-    GG_STYLE_SOFT,
-    GG_STYLE_STRONG,
+    GG_STYLE_DIM,
+    GG_STYLE_BOLD,
     GG_STYLE_TITLE,
     GG_STYLE_WARNING,
     GG_STYLE_GRAPH, /* and the next three */

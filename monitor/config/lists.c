@@ -9,7 +9,7 @@
 #include <strings.h>
 
 /* Programs that draw around a game, and that nobody means to measure. */
-static const char *const built_in_programs[] = {
+static const char *const skipped_by_default[] = {
     /* Steam and its helpers */
     "steam, steamwebhelper, gldriverquery, vulkandriverquery, fossilize_replay",
     "gamescope, gamescope-wl, gamescopereaper, mangoapp",
@@ -44,7 +44,7 @@ bool gg_program_matches(const char *program, const char *pattern)
            fnmatch(pattern, stem, FNM_CASEFOLD) == 0;
 }
 
-static bool is_among(const char *program, const char *patterns)
+static bool matches_any(const char *program, const char *patterns)
 {
     g_autofree char *copy = g_strdup(patterns);
     for (char *rest = copy, *pattern; (pattern = gg_next_item(&rest, ","));) {
@@ -59,7 +59,7 @@ static bool is_listed(const struct gg_settings *settings, const char *key, const
 {
     const char *patterns;
     for (size_t i = 0; (patterns = gg_settings_text_at(settings, key, i)); i++) {
-        if (is_among(program, patterns))
+        if (matches_any(program, patterns))
             return true;
         if (has_items && patterns[strspn(patterns, ", \t")])
             *has_items = true;
@@ -77,8 +77,8 @@ const char *gg_skip_reason(const struct gg_settings *settings, const struct gg_h
         return NULL;
     if (has_allow_list)
         return "it is not on the allow list";
-    for (size_t i = 0; i < GG_COUNT(built_in_programs); i++) {
-        if (is_among(program, built_in_programs[i]))
+    for (size_t i = 0; i < GG_COUNT(skipped_by_default); i++) {
+        if (matches_any(program, skipped_by_default[i]))
             return "it is a launcher or desktop, unless --allow names it";
     }
     if (strcmp(hello->engine, toolkit_engine) == 0)

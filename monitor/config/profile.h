@@ -9,10 +9,10 @@
 #define GG_PROFILE_VERSION 1
 
 struct gg_profile {
-    char path[PATH_MAX]; /* empty if there is none to look for */
-    struct stat seen;    /* zeroed while the file is absent */
+    char path[PATH_MAX];     /* empty if there is none to look for */
+    struct stat file_status; /* zeroed while the file is absent */
     struct gg_settings_scope scope;
-    char mistake[256]; /* the first in the file as it stands, or empty */
+    char first_error[256]; /* the first in the file as it stands, or empty */
 };
 
 /* `name` is a path if it has a slash, and otherwise names a file of the user's. */

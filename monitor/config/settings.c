@@ -82,7 +82,7 @@ void gg_settings_scope_finish(struct gg_settings_scope *scope)
 }
 
 /* The value at `index` among those of a key, or for SIZE_MAX the last. */
-static const char *find(const struct gg_settings *settings, const char *key, size_t index)
+static const char *find_value(const struct gg_settings *settings, const char *key, size_t index)
 {
     const char *last = NULL;
     size_t seen = 0;
@@ -102,13 +102,13 @@ static const char *find(const struct gg_settings *settings, const char *key, siz
 const char *gg_settings_text(const struct gg_settings *settings, const char *key,
                              const char *fallback)
 {
-    const char *text = find(settings, key, SIZE_MAX);
+    const char *text = find_value(settings, key, SIZE_MAX);
     return text ? text : fallback;
 }
 
 const char *gg_settings_text_at(const struct gg_settings *settings, const char *key, size_t index)
 {
-    return find(settings, key, index);
+    return find_value(settings, key, index);
 }
 
 bool gg_settings_switch(const struct gg_settings *settings, const char *key, bool fallback)

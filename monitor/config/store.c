@@ -21,7 +21,7 @@ bool gg_started_by_store(void)
     return false;
 }
 
-static ssize_t write_to_both(void *file, const char *text, size_t size)
+static ssize_t write_to_file_and_stderr(void *file, const char *text, size_t size)
 {
     const ssize_t saved = write(*(const int *)file, text, size);
     const ssize_t shown = write(STDERR_FILENO, text, size);
@@ -35,10 +35,12 @@ void gg_save_messages(void)
     if (gg_state_path(MESSAGES_FILE, path) < 0)
         return;
     file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC | O_NONBLOCK, 0666);
-    FILE *both =
-        file < 0 ? NULL : fopencookie(&file, "w", (cookie_io_functions_t){.write = write_to_both});
-    if (!both)
+    FILE *stream =
+        file < 0
+            ? NULL
+            : fopencookie(&file, "w", (cookie_io_functions_t){.write = write_to_file_and_stderr});
+    if (!stream)
         return;
-    setvbuf(both, NULL, _IONBF, 0);
-    stderr = both;
+    setvbuf(stream, NULL, _IONBF, 0);
+    stderr = stream;
 }

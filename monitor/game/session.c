@@ -44,12 +44,12 @@ bool gg_session_start(struct gg_session *session)
     if (profile)
         gg_profile_init(&session->named_profile, profile);
     gg_session_refresh(session);
-    if (profile && !session->named_profile.seen.st_mode) {
+    if (profile && !session->named_profile.file_status.st_mode) {
         gg_message("there is no profile %s",
                    *session->named_profile.path ? session->named_profile.path : profile);
         return false;
     }
-    if (*session->named_profile.mistake)
+    if (*session->named_profile.first_error)
         return false;
     for (size_t i = 0; i < session->modules->count; i++) {
         const struct gg_module *module = session->modules->items[i];

@@ -18,7 +18,7 @@ struct gg_session {
     size_t games_drawn;
     size_t logs_named; /* after --log, which only the first of them gets whole */
     int exit_status;   /* unless 0, it stands in for the command's */
-    bool told_game_to_quit;
+    bool quit_requested;
 };
 
 /* The caller then adds the flags. */

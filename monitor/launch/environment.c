@@ -30,22 +30,22 @@ enum folder {
 /* Paths are within the installation, which the build tree mirrors. */
 static const struct variable {
     const char *name;
-    const char *text;  /* its value, */
-    const char *path;  /* or this */
-    const char *needs; /* a file without which it is not set */
+    const char *text;          /* its value, */
+    const char *path;          /* or this */
+    const char *required_file; /* a file without which it is not set */
     const char *purpose;
     const char *list_default; /* it is a list, which holds this when unset: ours goes in front */
     enum folder folder;
     bool also_last; /* of two layers with one name, Vulkan loaders differ in which they take */
 } variables[] = {
     {GG_ENABLE_VARIABLE, .text = "1"},
-    {"XDG_DATA_DIRS", .path = "share/gpugauge", .needs = "lib/gpugauge/libgpugauge-vulkan.so",
-     .purpose = "Vulkan programs", .list_default = "/usr/local/share:/usr/share",
-     .also_last = true},
-    {"LD_PRELOAD", .path = PRELOAD_FOLDER "/" GL_HOOK, .needs = "lib/gpugauge/" GL_HOOK,
+    {"XDG_DATA_DIRS", .path = "share/gpugauge",
+     .required_file = "lib/gpugauge/libgpugauge-vulkan.so", .purpose = "Vulkan programs",
+     .list_default = "/usr/local/share:/usr/share", .also_last = true},
+    {"LD_PRELOAD", .path = PRELOAD_FOLDER "/" GL_HOOK, .required_file = "lib/gpugauge/" GL_HOOK,
      .purpose = "OpenGL programs", .list_default = "", .folder = WITHOUT_SPACE},
-    {"LD_PRELOAD", .text = GL_HOOK, .needs = "lib/gpugauge/" GL_HOOK, .purpose = "OpenGL programs",
-     .list_default = "", .folder = WITH_SPACE},
+    {"LD_PRELOAD", .text = GL_HOOK, .required_file = "lib/gpugauge/" GL_HOOK,
+     .purpose = "OpenGL programs", .list_default = "", .folder = WITH_SPACE},
     {"LD_LIBRARY_PATH", .path = PRELOAD_FOLDER, .list_default = "", .folder = WITH_SPACE},
     /* A program built with AddressSanitizer would refuse to start behind any preload. */
     {"ASAN_OPTIONS", .text = "verify_asan_link_order=0", .list_default = ""},
@@ -85,8 +85,9 @@ static bool is_usable(const struct variable *variable, const char *prefix)
     if (!suits_folder(variable, prefix))
         return false;
     char path[2 * PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s", prefix, variable->needs ? variable->needs : "");
-    if (variable->needs && access(path, R_OK) < 0) {
+    snprintf(path, sizeof path, "%s/%s", prefix,
+             variable->required_file ? variable->required_file : "");
+    if (variable->required_file && access(path, R_OK) < 0) {
         gg_message("%s cannot be measured: %s: %s", variable->purpose, path, strerror(errno));
         return false;
     }
@@ -104,36 +105,37 @@ static bool starts_with_item(const char *list, const char *item)
     return gg_starts_with(list, item) && strchr(":", list[strlen(item)]);
 }
 
-static void write_our_value(const struct variable *variable, const char *prefix,
-                            char ours[2 * PATH_MAX])
+static void format_our_value(const struct variable *variable, const char *prefix,
+                             char our_value[2 * PATH_MAX])
 {
     if (variable->path)
-        snprintf(ours, 2 * PATH_MAX, "%s/%s", prefix, variable->path);
+        snprintf(our_value, 2 * PATH_MAX, "%s/%s", prefix, variable->path);
     else
-        snprintf(ours, 2 * PATH_MAX, "%s", variable->text);
+        snprintf(our_value, 2 * PATH_MAX, "%s", variable->text);
 }
 
-static void apply(const struct variable *variable, const char *prefix,
-                  void (*set)(const char *name, const char *value))
+static void export_variable(const struct variable *variable, const char *prefix,
+                            void (*set)(const char *name, const char *value))
 {
-    char ours[2 * PATH_MAX];
-    write_our_value(variable, prefix, ours);
-    const char *rest = variable->list_default ? getenv(variable->name) : "";
-    if (!rest || !*rest)
-        rest = variable->list_default ? variable->list_default : "";
+    char our_value[2 * PATH_MAX];
+    format_our_value(variable, prefix, our_value);
+    const char *old_value = variable->list_default ? getenv(variable->name) : "";
+    if (!old_value || !*old_value)
+        old_value = variable->list_default ? variable->list_default : "";
     char *value;
-    int length = starts_with_item(rest, ours)
-                     ? asprintf(&value, "%s", rest)
-                     : asprintf(&value, "%s%s%s%s%s", ours, *rest ? ":" : "", rest,
-                                variable->also_last ? ":" : "", variable->also_last ? ours : "");
+    int length =
+        starts_with_item(old_value, our_value)
+            ? asprintf(&value, "%s", old_value)
+            : asprintf(&value, "%s%s%s%s%s", our_value, *old_value ? ":" : "", old_value,
+                       variable->also_last ? ":" : "", variable->also_last ? our_value : "");
     if (length >= 0) {
         set(variable->name, value);
         free(value);
     }
 }
 
-static void offer_collector(const struct variable *variable, const char *prefix,
-                            void (*set)(const char *name, const char *value))
+static void export_collector(const struct variable *variable, const char *prefix,
+                             void (*set)(const char *name, const char *value))
 {
     char path[2 * PATH_MAX];
     snprintf(path, sizeof path, "%s/%s", prefix, variable->path);
@@ -160,12 +162,12 @@ void gg_game_environment(const struct gg_settings *settings, const char *socket_
     }
     for (size_t i = 0; i < GG_COUNT(variables); i++) {
         if (is_usable(&variables[i], prefix))
-            apply(&variables[i], prefix, set);
+            export_variable(&variables[i], prefix, set);
     }
     if (!gg_settings_switch(settings, "markers.collect", true))
         return;
     for (size_t i = 0; i < GG_COUNT(collectors); i++)
-        offer_collector(&collectors[i], prefix, set);
+        export_collector(&collectors[i], prefix, set);
 }
 
 static void set_variable(const char *name, const char *value)
@@ -201,7 +203,7 @@ static char **restore_loader_variables(char **command, size_t game)
         return command;
     for (size_t i = 0; i < GG_COUNT(variables); i++) {
         const char *name = variables[i].name, *value = getenv(name);
-        write_our_value(&variables[i], prefix, values[i]);
+        format_our_value(&variables[i], prefix, values[i]);
         if (!gg_starts_with(name, "LD_") || !value || !starts_with_item(value, values[i]))
             continue;
         inserted[inserted_count++] = values[i];
@@ -213,13 +215,13 @@ static char **restore_loader_variables(char **command, size_t game)
 
     while (command[count])
         count++;
-    char **longer = calloc(count + inserted_count + 1, sizeof *longer);
-    if (!longer)
+    char **wrapped = calloc(count + inserted_count + 1, sizeof *wrapped);
+    if (!wrapped)
         return command;
-    memcpy(longer, command, game * sizeof *longer);
-    memcpy(longer + game, inserted, inserted_count * sizeof *longer);
-    memcpy(longer + game + inserted_count, command + game, (count - game) * sizeof *longer);
-    return longer;
+    memcpy(wrapped, command, game * sizeof *wrapped);
+    memcpy(wrapped + game, inserted, inserted_count * sizeof *wrapped);
+    memcpy(wrapped + game + inserted_count, command + game, (count - game) * sizeof *wrapped);
+    return wrapped;
 }
 
 char **gg_prepare_command(const struct gg_settings *settings, const char *socket_name,

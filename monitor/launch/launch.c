@@ -35,16 +35,16 @@ struct launch {
     bool has_children;
     bool stopping; /* `stop_signal` asked for it */
     struct signalfd_siginfo stop_signal;
-    uint64_t quiet_since_ns;
-    uint64_t looked_ns;
+    uint64_t idle_since_ns;
+    uint64_t scanned_ns;
     size_t games_drawn;
 };
 
 /* Returns the pid, or -1 with errno. No other thread runs yet. */
 static pid_t start_command(const struct gg_session *session, char **command, const char *socket)
 {
-    int report[2];
-    if (pipe2(report, O_CLOEXEC) < 0)
+    int error_pipe[2];
+    if (pipe2(error_pipe, O_CLOEXEC) < 0)
         return -1;
     pid_t pid = fork();
     int error = errno;
@@ -53,19 +53,19 @@ static pid_t start_command(const struct gg_session *session, char **command, con
         gg_signals_restore();
         execvp(command[0], command);
         error = errno;
-        _exit(write(report[1], &error, sizeof error) < 0 ? EXIT_FAILURE : EXIT_NOT_FOUND);
+        _exit(write(error_pipe[1], &error, sizeof error) < 0 ? EXIT_FAILURE : EXIT_NOT_FOUND);
     }
-    close(report[1]);
-    if (pid > 0 && read(report[0], &error, sizeof error) == sizeof error) {
+    close(error_pipe[1]);
+    if (pid > 0 && read(error_pipe[0], &error, sizeof error) == sizeof error) {
         waitpid(pid, NULL, 0);
         pid = -1;
     }
-    close(report[0]);
+    close(error_pipe[0]);
     errno = error;
     return pid;
 }
 
-static void collect_children(struct launch *launch)
+static void reap_children(struct launch *launch)
 {
     int wait_status;
     pid_t pid;
@@ -82,16 +82,16 @@ static void collect_children(struct launch *launch)
     launch->has_children = pid == 0;
 }
 
-static void pass_on(const struct signalfd_siginfo *signal, pid_t pid)
+static void forward_signal(const struct signalfd_siginfo *signal, pid_t pid)
 {
     /* The terminal sends its keys' signals to the whole group itself. */
-    bool has_it =
+    bool already_received =
         signal->ssi_code == SI_KERNEL && signal->ssi_signo != SIGHUP && getpgid(pid) == getpgrp();
-    if (pid > 0 && !has_it && (pid_t)signal->ssi_pid != pid)
+    if (pid > 0 && !already_received && (pid_t)signal->ssi_pid != pid)
         kill(pid, (int)signal->ssi_signo);
 }
 
-static bool is_attached(struct launch *launch, pid_t pid)
+static bool is_drawing_game(struct launch *launch, pid_t pid)
 {
     for (struct gg_game *game = gg_server_games(launch->server); game; game = game->next) {
         if (game->pid == pid && game->presenter)
@@ -100,42 +100,43 @@ static bool is_attached(struct launch *launch, pid_t pid)
     return false;
 }
 
-struct delivery {
+struct forwarding {
     struct launch *launch;
     const struct signalfd_siginfo *signal;
-    bool games_have_it;
+    bool skip_drawing_games;
 };
 
 /* To the command and the games; once the command is gone, to what it left as well. */
-static bool deliver(pid_t pid, bool is_child, void *context)
+static bool forward_to_descendant(pid_t pid, bool is_child, void *context)
 {
-    const struct delivery *delivery = context;
-    struct launch *launch = delivery->launch;
-    bool left_to_us = is_child && !launch->command;
+    const struct forwarding *forwarding = context;
+    struct launch *launch = forwarding->launch;
+    bool is_orphan = is_child && !launch->command;
     if (pid != launch->command &&
-        (is_attached(launch, pid) ? !delivery->games_have_it : left_to_us))
-        pass_on(delivery->signal, pid);
+        (is_drawing_game(launch, pid) ? !forwarding->skip_drawing_games : is_orphan))
+        forward_signal(forwarding->signal, pid);
     return false;
 }
 
-static void take_signals(struct launch *launch, int watched)
+static void handle_signals(struct launch *launch, int signals)
 {
-    for (struct signalfd_siginfo signal; gg_signals_take(watched, &signal);) {
+    for (struct signalfd_siginfo signal; gg_signals_take(signals, &signal);) {
         if (signal.ssi_signo == SIGCHLD) {
             bool was_running = launch->command;
-            collect_children(launch);
+            reap_children(launch);
             /* A wrapper that died of it has not told a game that is still loading. */
             if (was_running && !launch->command && launch->stopping &&
                 launch->status == EXIT_BY_SIGNAL + (int)launch->stop_signal.ssi_signo)
-                gg_find_descendant(deliver, &(struct delivery){launch, &launch->stop_signal, true});
+                gg_find_descendant(forward_to_descendant,
+                                   &(struct forwarding){launch, &launch->stop_signal, true});
             continue;
         }
         if (gg_signal_means_stop((int)signal.ssi_signo)) {
             launch->stopping = true;
             launch->stop_signal = signal;
         }
-        gg_find_descendant(deliver, &(struct delivery){launch, &signal, false});
-        pass_on(&signal, launch->command);
+        gg_find_descendant(forward_to_descendant, &(struct forwarding){launch, &signal, false});
+        forward_signal(&signal, launch->command);
     }
 }
 
@@ -146,7 +147,7 @@ static bool may_be_loading(pid_t pid, bool is_child, void *context)
     return gg_process_has_graphics(pid);
 }
 
-static bool is_over(struct launch *launch)
+static bool is_finished(struct launch *launch)
 {
     uint64_t now_ns = gpugauge_now_ns();
     bool drawing = false;
@@ -154,29 +155,29 @@ static bool is_over(struct launch *launch)
         drawing = drawing || game->presenter;
     if (launch->command || drawing || launch->games_drawn != launch->session->games_drawn) {
         launch->games_drawn = launch->session->games_drawn;
-        launch->quiet_since_ns = now_ns;
+        launch->idle_since_ns = now_ns;
         return false;
     }
     if (!launch->has_children && !gg_server_games(launch->server))
         return true;
-    uint64_t quiet_ns = now_ns - launch->quiet_since_ns;
+    uint64_t idle_ns = now_ns - launch->idle_since_ns;
     /* A game's links close a moment before its status comes. */
     if (launch->stopping)
-        return quiet_ns > GG_SECOND / 2;
+        return idle_ns > GG_SECOND / 2;
     const struct gg_settings *settings = &launch->session->settings;
     if (gg_settings_text(settings, "wait", NULL))
-        return quiet_ns >= gg_settings_duration(settings, "wait", 0);
-    if (quiet_ns < (launch->games_drawn ? WAIT_FOR_NEXT_GAME_NS : WAIT_FOR_FIRST_GAME_NS) ||
-        now_ns - launch->looked_ns < GG_SECOND)
+        return idle_ns >= gg_settings_duration(settings, "wait", 0);
+    if (idle_ns < (launch->games_drawn ? WAIT_FOR_NEXT_GAME_NS : WAIT_FOR_FIRST_GAME_NS) ||
+        now_ns - launch->scanned_ns < GG_SECOND)
         return false;
-    launch->looked_ns = now_ns;
-    return quiet_ns > WAIT_FOR_LOADING_GAME_NS || !gg_find_descendant(may_be_loading, NULL);
+    launch->scanned_ns = now_ns;
+    return idle_ns > WAIT_FOR_LOADING_GAME_NS || !gg_find_descendant(may_be_loading, NULL);
 }
 
 static void explain_nothing_drawn(const struct launch *launch, const char *program,
-                                  size_t turned_away)
+                                  size_t rejected_count)
 {
-    if (turned_away)
+    if (rejected_count)
         gg_message("nothing was measured: no program that we serve drew a frame");
     else if (launch->has_children && !launch->stopping)
         gg_message(
@@ -191,7 +192,7 @@ static void explain_nothing_drawn(const struct launch *launch, const char *progr
             program);
 }
 
-static int follow(struct launch *launch, char **command, const char *socket, int watched)
+static int supervise(struct launch *launch, char **command, const char *socket, int signals)
 {
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     launch->command = start_command(launch->session, command, socket);
@@ -203,17 +204,17 @@ static int follow(struct launch *launch, char **command, const char *socket, int
         gg_server_destroy(launch->server);
         return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
     }
-    while (!is_over(launch)) {
-        if (gg_server_step(launch->server, watched))
-            take_signals(launch, watched);
+    while (!is_finished(launch)) {
+        if (gg_server_step(launch->server, signals))
+            handle_signals(launch, signals);
     }
-    size_t turned_away = gg_server_turned_away(launch->server);
+    size_t rejected_count = gg_server_rejected_count(launch->server);
     gg_server_destroy(launch->server);
     if (!launch->session->games_drawn)
-        explain_nothing_drawn(launch, command[0], turned_away);
+        explain_nothing_drawn(launch, command[0], rejected_count);
     gg_session_end(launch->session);
     /* Dying of our signal is no failure of the game's. */
-    if (launch->session->told_game_to_quit &&
+    if (launch->session->quit_requested &&
         (launch->status == EXIT_BY_SIGNAL + SIGTERM || launch->status == EXIT_BY_SIGNAL + SIGKILL))
         launch->status = 0;
     return launch->session->exit_status ? launch->session->exit_status : launch->status;
@@ -222,21 +223,21 @@ static int follow(struct launch *launch, char **command, const char *socket, int
 int gg_launch(struct gg_session *session, char **command)
 {
     /* Nobody can take a name first that they cannot guess. */
-    uint32_t secret = (uint32_t)gpugauge_now_ns();
-    if (getrandom(&secret, sizeof secret, GRND_NONBLOCK) < 0)
-        secret ^= (uint32_t)getpid();
+    uint32_t nonce = (uint32_t)gpugauge_now_ns();
+    if (getrandom(&nonce, sizeof nonce, GRND_NONBLOCK) < 0)
+        nonce ^= (uint32_t)getpid();
     char base[GG_SOCKET_NAME_SIZE], socket[GG_SOCKET_NAME_SIZE];
-    snprintf(socket, sizeof socket, "%.90s.%08x", gg_socket_base_name(base), secret);
+    snprintf(socket, sizeof socket, "%.90s.%08x", gg_socket_base_name(base), nonce);
 
-    int watched = gg_signals_watch_as_parent();
+    int signals = gg_signals_watch_as_parent();
     struct launch launch = {.session = session};
-    launch.server = watched < 0 ? NULL : gg_server_create(session, socket);
+    launch.server = signals < 0 ? NULL : gg_server_create(session, socket);
     if (!launch.server) {
         gg_message("%s", gpugauge_last_error());
         gg_signals_restore();
         return -1;
     }
-    int status = follow(&launch, command, socket, watched);
-    close(watched);
+    int status = supervise(&launch, command, socket, signals);
+    close(signals);
     return status;
 }

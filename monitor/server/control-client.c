@@ -16,7 +16,7 @@
 #define ACCEPTS_CONNECTIONS 0x10000u
 
 /* The name in a line of the kernel's list, if that is of a listener of ours. */
-static const char *listener_in(char *line, const char *base)
+static const char *parse_listener_name(char *line, const char *base)
 {
     unsigned flags;
     int start = 0;
@@ -45,7 +45,8 @@ static json_t *exchange(int connection, const char *request)
     return answer;
 }
 
-static void ask(const char *name, const char *request, unsigned timeout_ms, json_t *result)
+static void query_monitor(const char *name, const char *request, unsigned timeout_ms,
+                          json_t *result)
 {
     pid_t pid = 0;
     int connection = gg_socket_connect(name, timeout_ms, &pid);
@@ -83,7 +84,7 @@ static json_t *find_listeners(void)
     gg_socket_base_name(base);
     json_t *names = json_object();
     while (fgets(line, sizeof line, list)) {
-        const char *name = listener_in(line, base);
+        const char *name = parse_listener_name(line, base);
         if (name)
             json_object_set_new_nocheck(names, name, json_true());
     }
@@ -91,18 +92,18 @@ static json_t *find_listeners(void)
     return names;
 }
 
-static json_t *ask_all(const char *game, const char *action, const char *argument,
-                       unsigned timeout_ms)
+static json_t *query_monitors(const char *game, const char *action, const char *argument,
+                              unsigned timeout_ms)
 {
-    json_t *asked = json_pack("{s:i}", "version", GG_CONTROL_VERSION);
+    json_t *parsed = json_pack("{s:i}", "version", GG_CONTROL_VERSION);
     const char *const members[][2] = {{"game", game}, {"action", action}, {"argument", argument}};
     bool valid = true;
     for (size_t i = 0; i < GG_COUNT(members); i++) {
         if (members[i][1])
-            valid &= json_object_set_new(asked, members[i][0], json_string(members[i][1])) == 0;
+            valid &= json_object_set_new(parsed, members[i][0], json_string(members[i][1])) == 0;
     }
-    char *request = valid ? json_dumps(asked, JSON_COMPACT) : NULL;
-    json_decref(asked);
+    char *request = valid ? json_dumps(parsed, JSON_COMPACT) : NULL;
+    json_decref(parsed);
     json_t *names = NULL;
     if (!request || strlen(request) > GG_REQUEST_SIZE)
         gg_fail(EINVAL, "a request must be UTF-8, and under %d bytes", GG_REQUEST_SIZE);
@@ -110,7 +111,7 @@ static json_t *ask_all(const char *game, const char *action, const char *argumen
         names = find_listeners();
     json_t *result = names ? json_pack("{s:[], s:[]}", "monitors", "games") : NULL;
     for (void *at = json_object_iter(names); at; at = json_object_iter_next(names, at))
-        ask(json_object_iter_key(at), request, timeout_ms, result);
+        query_monitor(json_object_iter_key(at), request, timeout_ms, result);
     json_decref(names);
     free(request);
     return result;
@@ -118,11 +119,11 @@ static json_t *ask_all(const char *game, const char *action, const char *argumen
 
 json_t *gg_control_list(const char *game, unsigned timeout_ms)
 {
-    return ask_all(game, NULL, NULL, timeout_ms);
+    return query_monitors(game, NULL, NULL, timeout_ms);
 }
 
 json_t *gg_control_act(const char *game, const char *action, const char *argument,
                        unsigned timeout_ms)
 {
-    return ask_all(game, action, argument, timeout_ms);
+    return query_monitors(game, action, argument, timeout_ms);
 }

@@ -15,32 +15,32 @@
 #include <unistd.h>
 
 #define TICK_NS (33 * GG_MILLISECOND)
-#define HURRIED_TICK_NS (2 * GG_MILLISECOND)
-#define EMPTY_TICK_NS (250 * GG_MILLISECOND)
-#define CALLER_TIMEOUT_NS (5 * GG_SECOND)
-#define MAX_CALLERS 64
+#define EARLY_TICK_NS (2 * GG_MILLISECOND)
+#define IDLE_TICK_NS (250 * GG_MILLISECOND)
+#define FIRST_MESSAGE_TIMEOUT_NS (5 * GG_SECOND)
+#define MAX_PENDING_CLIENTS 64
 #define MAX_LINKS 256
-#define MAX_COMPLAINTS 50
+#define MAX_REJECTION_MESSAGES 50
 
 /* A connection whose first message has not come. */
-struct caller {
+struct pending_client {
     int socket;
     pid_t pid;
-    uint64_t since_ns;
+    uint64_t accepted_ns;
 };
 
 struct gg_server {
     struct gg_session *session;
     int listener;
-    struct caller callers[MAX_CALLERS];
-    size_t caller_count;
+    struct pending_client clients[MAX_PENDING_CLIENTS];
+    size_t client_count;
     struct gg_game *games;
     uint64_t next_tick_ns;
-    uint64_t checked_ns;
+    uint64_t liveness_checked_ns;
     bool accept_failed; /* for want of descriptors: the listener rests until the next tick */
-    size_t turned_away;
-    pid_t drew[16]; /* the last that ended */
-    size_t drew_count;
+    size_t rejected_count;
+    pid_t ended_games[16]; /* the last that ended */
+    size_t ended_game_count;
 };
 
 struct gg_server *gg_server_create(struct gg_session *session, const char *socket_name)
@@ -64,28 +64,28 @@ struct gg_game *gg_server_games(struct gg_server *server)
     return server->games;
 }
 
-size_t gg_server_turned_away(const struct gg_server *server)
+size_t gg_server_rejected_count(const struct gg_server *server)
 {
-    return server->turned_away;
+    return server->rejected_count;
 }
 
 static void end_game(struct gg_server *server, struct gg_game *game)
 {
-    struct gg_game **place = &server->games;
-    while (*place != game)
-        place = &(*place)->next;
-    *place = game->next;
+    struct gg_game **slot = &server->games;
+    while (*slot != game)
+        slot = &(*slot)->next;
+    *slot = game->next;
     for (struct gg_link *link = game->links; link; link = link->next)
         gg_game_close_link(link);
     if (game->presenter)
-        server->drew[server->drew_count++ % GG_COUNT(server->drew)] = game->pid;
+        server->ended_games[server->ended_game_count++ % GG_COUNT(server->ended_games)] = game->pid;
     gg_game_destroy(game);
 }
 
-static void reject_client(struct gg_server *server, const char *who)
+static void reject_client(struct gg_server *server, const char *program)
 {
-    if (server->turned_away++ < MAX_COMPLAINTS)
-        gg_message("leaving %s alone: %s", who, gpugauge_last_error());
+    if (server->rejected_count++ < MAX_REJECTION_MESSAGES)
+        gg_message("leaving %s alone: %s", program, gpugauge_last_error());
 }
 
 static size_t count_open_links(const struct gg_server *server)
@@ -102,23 +102,23 @@ static int attach(struct gg_server *server, struct gg_link *link, pid_t pid)
 {
     if (count_open_links(server) == MAX_LINKS)
         return gg_fail(EMLINK, "%d links are open already", MAX_LINKS);
-    struct gg_game **place = &server->games;
-    while (*place && !(pid && (*place)->pid == pid && !gg_game_is_over(*place)))
-        place = &(*place)->next;
-    if (!*place)
-        *place = gg_game_create(server->session, pid, &link->hello);
+    struct gg_game **slot = &server->games;
+    while (*slot && !(pid && (*slot)->pid == pid && !gg_game_is_over(*slot)))
+        slot = &(*slot)->next;
+    if (!*slot)
+        *slot = gg_game_create(server->session, pid, &link->hello);
     server->next_tick_ns = GG_MIN(server->next_tick_ns, gpugauge_now_ns() + TICK_NS);
-    return *place ? gg_game_add_link(*place, link) : -1;
+    return *slot ? gg_game_add_link(*slot, link) : -1;
 }
 
-static void accept_link(struct gg_server *server, const struct caller *caller,
+static void accept_link(struct gg_server *server, const struct pending_client *client,
                         const struct gg_hello *hello, int memfd)
 {
-    struct gg_link *link = gg_link_create(caller->socket, hello, memfd);
+    struct gg_link *link = gg_link_create(client->socket, hello, memfd);
     if (!link) {
         reject_client(server, "a program");
-        close(caller->socket);
-    } else if (attach(server, link, caller->pid) < 0) {
+        close(client->socket);
+    } else if (attach(server, link, client->pid) < 0) {
         reject_client(server, link->hello.program);
         gg_link_answer(link, GG_LINK_CLOSED, 0);
         gg_link_destroy(link);
@@ -126,37 +126,37 @@ static void accept_link(struct gg_server *server, const struct caller *caller,
 }
 
 /* False if it has said nothing yet. */
-static bool read_first_message(struct gg_server *server, const struct caller *caller)
+static bool read_first_message(struct gg_server *server, const struct pending_client *client)
 {
     union {
         struct gg_hello hello;
         char request[GG_REQUEST_SIZE];
     } message = {0};
     int memfd;
-    ssize_t size = gg_socket_receive(caller->socket, &message, sizeof message, &memfd);
+    ssize_t size = gg_socket_receive(client->socket, &message, sizeof message, &memfd);
     if (size < 0 && errno == EAGAIN)
         return false;
     if (size > 0 && message.hello.magic == GG_PROTOCOL_MAGIC) {
-        accept_link(server, caller, &message.hello, memfd);
+        accept_link(server, client, &message.hello, memfd);
     } else {
         if (size > 0)
-            gg_control_answer(server->session, server->games, caller->socket, message.request,
+            gg_control_answer(server->session, server->games, client->socket, message.request,
                               (size_t)size);
-        close(caller->socket);
+        close(client->socket);
     }
     if (memfd >= 0)
         close(memfd);
     return true;
 }
 
-static void accept_callers(struct gg_server *server)
+static void accept_clients(struct gg_server *server)
 {
-    for (size_t i = server->caller_count; i < MAX_CALLERS; i++) {
-        struct caller *caller = &server->callers[server->caller_count];
-        caller->socket = gg_socket_accept(server->listener, &caller->pid);
-        caller->since_ns = gpugauge_now_ns();
-        if (caller->socket >= 0) {
-            server->caller_count++;
+    for (size_t i = server->client_count; i < MAX_PENDING_CLIENTS; i++) {
+        struct pending_client *client = &server->clients[server->client_count];
+        client->socket = gg_socket_accept(server->listener, &client->pid);
+        client->accepted_ns = gpugauge_now_ns();
+        if (client->socket >= 0) {
+            server->client_count++;
         } else if (errno == EPERM) {
             reject_client(server, "a program");
         } else {
@@ -166,19 +166,19 @@ static void accept_callers(struct gg_server *server)
     }
 }
 
-static void hear_callers(struct gg_server *server)
+static void read_pending_clients(struct gg_server *server)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < server->caller_count; i++) {
-        const struct caller caller = server->callers[i];
-        if (read_first_message(server, &caller))
+    for (size_t i = 0; i < server->client_count; i++) {
+        const struct pending_client client = server->clients[i];
+        if (read_first_message(server, &client))
             continue;
-        if (gpugauge_now_ns() - caller.since_ns > CALLER_TIMEOUT_NS)
-            close(caller.socket);
+        if (gpugauge_now_ns() - client.accepted_ns > FIRST_MESSAGE_TIMEOUT_NS)
+            close(client.socket);
         else
-            server->callers[kept++] = caller;
+            server->clients[kept++] = client;
     }
-    server->caller_count = kept;
+    server->client_count = kept;
 }
 
 static void record_exit_signal(struct gg_game *game)
@@ -190,9 +190,9 @@ static void record_exit_signal(struct gg_game *game)
 static void end_finished_games(struct gg_server *server, uint64_t now_ns)
 {
     /* A forked child may hold the socket of a game that is gone. */
-    bool check = now_ns - server->checked_ns > GG_SECOND;
+    bool check = now_ns - server->liveness_checked_ns > GG_SECOND;
     if (check)
-        server->checked_ns = now_ns;
+        server->liveness_checked_ns = now_ns;
     for (struct gg_game *game = server->games, *next; game; game = next) {
         next = game->next;
         bool gone = check && game->pid && gg_process_is_gone(game->pid);
@@ -211,19 +211,19 @@ static void tick(struct gg_server *server, uint64_t now_ns)
     if (!server->games)
         gg_session_refresh(server->session);
     server->accept_failed = false;
-    uint64_t period_ns = server->games ? TICK_NS : EMPTY_TICK_NS;
-    server->next_tick_ns = now_ns + (wants_early_tick ? HURRIED_TICK_NS : period_ns);
+    uint64_t period_ns = server->games ? TICK_NS : IDLE_TICK_NS;
+    server->next_tick_ns = now_ns + (wants_early_tick ? EARLY_TICK_NS : period_ns);
 }
 
-static bool serve(struct gg_server *server, int other, int timeout_ms)
+static bool poll_sockets(struct gg_server *server, int other, int timeout_ms)
 {
     enum {
         OTHER,
         LISTENER,
         FIRST_LINK
     };
-    bool listening = server->caller_count < MAX_CALLERS && !server->accept_failed;
-    struct pollfd watched[FIRST_LINK + MAX_LINKS + MAX_CALLERS] = {
+    bool listening = server->client_count < MAX_PENDING_CLIENTS && !server->accept_failed;
+    struct pollfd descriptors[FIRST_LINK + MAX_LINKS + MAX_PENDING_CLIENTS] = {
         [OTHER] = {.fd = other, .events = POLLIN},
         [LISTENER] = {.fd = listening ? server->listener : -1, .events = POLLIN},
     };
@@ -233,33 +233,34 @@ static bool serve(struct gg_server *server, int other, int timeout_ms)
         for (struct gg_link *link = game->links; link; link = link->next) {
             if (link->closed)
                 continue;
-            watched[FIRST_LINK + link_count] = (struct pollfd){link->socket, POLLRDHUP, 0};
+            descriptors[FIRST_LINK + link_count] = (struct pollfd){link->socket, POLLRDHUP, 0};
             links[link_count++] = link;
         }
     }
     size_t count = FIRST_LINK + link_count;
-    for (size_t i = 0; i < server->caller_count; i++)
-        watched[count++] = (struct pollfd){server->callers[i].socket, POLLIN, 0};
-    poll(watched, count, timeout_ms);
+    for (size_t i = 0; i < server->client_count; i++)
+        descriptors[count++] = (struct pollfd){server->clients[i].socket, POLLIN, 0};
+    poll(descriptors, count, timeout_ms);
 
     for (size_t i = 0; i < link_count; i++) {
-        if (!watched[FIRST_LINK + i].revents)
+        if (!descriptors[FIRST_LINK + i].revents)
             continue;
         record_exit_signal(links[i]->game);
         gg_game_close_link(links[i]);
     }
     end_finished_games(server, gpugauge_now_ns());
-    if (watched[LISTENER].revents)
-        accept_callers(server);
-    hear_callers(server);
-    return watched[OTHER].revents;
+    if (descriptors[LISTENER].revents)
+        accept_clients(server);
+    read_pending_clients(server);
+    return descriptors[OTHER].revents;
 }
 
 bool gg_server_step(struct gg_server *server, int other)
 {
     uint64_t now_ns = gpugauge_now_ns();
     uint64_t wait_ns = server->next_tick_ns > now_ns ? server->next_tick_ns - now_ns : 0;
-    bool readable = serve(server, other, (int)((wait_ns + GG_MILLISECOND - 1) / GG_MILLISECOND));
+    bool readable =
+        poll_sockets(server, other, (int)((wait_ns + GG_MILLISECOND - 1) / GG_MILLISECOND));
     now_ns = gpugauge_now_ns();
     if (now_ns >= server->next_tick_ns)
         tick(server, now_ns);
@@ -269,8 +270,8 @@ bool gg_server_step(struct gg_server *server, int other)
 bool gg_server_process_ended(struct gg_server *server, pid_t pid, int wait_status)
 {
     /* It may have come and gone before we got to its call. */
-    accept_callers(server);
-    hear_callers(server);
+    accept_clients(server);
+    read_pending_clients(server);
     for (struct gg_game *game = server->games, *next; game; game = next) {
         next = game->next;
         if (game->pid != pid)
@@ -278,8 +279,8 @@ bool gg_server_process_ended(struct gg_server *server, pid_t pid, int wait_statu
         game->fatal_signal = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
         end_game(server, game);
     }
-    for (size_t i = 0; i < GG_COUNT(server->drew); i++) {
-        if (server->drew[i] == pid)
+    for (size_t i = 0; i < GG_COUNT(server->ended_games); i++) {
+        if (server->ended_games[i] == pid)
             return true;
     }
     return false;
@@ -290,8 +291,8 @@ void gg_server_destroy(struct gg_server *server)
     if (!server)
         return;
     close(server->listener);
-    for (size_t i = 0; i < server->caller_count; i++)
-        close(server->callers[i].socket);
+    for (size_t i = 0; i < server->client_count; i++)
+        close(server->clients[i].socket);
     while (server->games)
         end_game(server, server->games);
     free(server);

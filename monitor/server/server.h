@@ -16,4 +16,4 @@ struct gg_game *gg_server_games(struct gg_server *server);
 /* Ends a process's game. True if it has drawn, now or lately. */
 bool gg_server_process_ended(struct gg_server *server, pid_t pid, int wait_status);
 /* How many processes were refused or skipped. */
-size_t gg_server_turned_away(const struct gg_server *server);
+size_t gg_server_rejected_count(const struct gg_server *server);

@@ -11,9 +11,9 @@
 #define GG_AUTOSUSPEND_RETRY (600 * GG_SECOND)
 
 struct gg_autosuspend {
-    uint64_t quiet_since_ns;
-    uint64_t until_ns;
-    uint64_t not_before_ns;
+    uint64_t idle_since_ns;
+    uint64_t paused_until_ns;
+    uint64_t next_pause_ns;
 };
 
 /* Whether to leave the GPU alone from now on. `busy` is what the last look at it showed. */

@@ -20,7 +20,7 @@
 #define BUSY_PCT 1
 
 /* The host, or a GPU. */
-struct subject {
+struct live_scope {
     const struct gpugauge_gpu *gpu;
     struct gpugauge_sampler *sampler;
     struct gpugauge_value *values;
@@ -32,58 +32,60 @@ struct subject {
 struct gg_live {
     struct gpugauge_machine *machine;
     struct gpugauge_catalog *catalog;
-    struct subject *subjects; /* the host first */
-    size_t subject_count;
+    struct live_scope *scopes; /* the host first */
+    size_t scope_count;
     uint64_t interval_ns, previous_ns, due_ns;
     int signals;
 };
 
-static bool add_wanted(struct gpugauge_sampler *sampler, const struct gg_live_options *options)
+static bool add_requested_metrics(struct gpugauge_sampler *sampler,
+                                  const struct gg_live_options *options)
 {
-    static const char *const usual_sets[] = {"default", "sensors", "memory"};
+    static const char *const default_sets[] = {"default", "sensors", "memory"};
     bool added = !options->set || gpugauge_sampler_add_set(sampler, options->set) == 0;
     g_autofree char *names = g_strdup(options->metrics);
     for (char *rest = names, *name; added && (name = gg_next_item(&rest, ", "));)
         added = gpugauge_sampler_add_metric(sampler, name) >= 0;
     if (options->set || options->metrics)
         return added;
-    for (size_t i = 0; i < GG_COUNT(usual_sets); i++)
-        added &= gpugauge_sampler_add_set(sampler, usual_sets[i]) == 0;
+    for (size_t i = 0; i < GG_COUNT(default_sets); i++)
+        added &= gpugauge_sampler_add_set(sampler, default_sets[i]) == 0;
     return added && gpugauge_sampler_add_metric(sampler, "ram_total_mib") >= 0;
 }
 
 /* What can be had without a GPU is the host's. What needs a game is shown with the games. */
-static bool share_out_metrics(struct gg_live *live, const struct gg_live_options *options)
+static bool distribute_metrics(struct gg_live *live, const struct gg_live_options *options)
 {
     struct gpugauge_sampler *all = gpugauge_sampler_create(live->machine, NULL, live->catalog);
-    bool shared = all && add_wanted(all, options) && gpugauge_sampler_prepare(all) == 0;
-    for (size_t i = 0; shared && i < gpugauge_sampler_metric_count(all); i++) {
+    bool prepared =
+        all && add_requested_metrics(all, options) && gpugauge_sampler_prepare(all) == 0;
+    for (size_t i = 0; prepared && i < gpugauge_sampler_metric_count(all); i++) {
         const char *name = gpugauge_metric_name(gpugauge_sampler_metric_at(all, i));
         struct gpugauge_value value;
         gpugauge_sampler_describe(all, i, &value);
         if (value.status == GPUGAUGE_NEEDS_GAME || gg_starts_with(name, "game_"))
             continue;
-        bool of_host = value.status == GPUGAUGE_OK || gg_starts_with(name, "cpu_");
-        for (size_t k = 0; k < live->subject_count; k++) {
-            if (of_host == (k == 0))
-                gpugauge_sampler_add_metric(live->subjects[k].sampler, name);
+        bool is_host_metric = value.status == GPUGAUGE_OK || gg_starts_with(name, "cpu_");
+        for (size_t k = 0; k < live->scope_count; k++) {
+            if (is_host_metric == (k == 0))
+                gpugauge_sampler_add_metric(live->scopes[k].sampler, name);
         }
     }
     gpugauge_sampler_destroy(all);
-    return shared;
+    return prepared;
 }
 
-static bool add_subject(struct gg_live *live, const struct gpugauge_gpu *gpu)
+static bool add_scope(struct gg_live *live, const struct gpugauge_gpu *gpu)
 {
-    struct subject *subject = &live->subjects[live->subject_count++];
-    subject->gpu = gpu;
-    subject->sampler = gpugauge_sampler_create(live->machine, gpu, live->catalog);
-    subject->processes = gpu ? gg_gpu_users_create(gpu) : NULL;
-    subject->values = calloc(gpugauge_catalog_metric_count(live->catalog), sizeof *subject->values);
-    if (!subject->values)
+    struct live_scope *scope = &live->scopes[live->scope_count++];
+    scope->gpu = gpu;
+    scope->sampler = gpugauge_sampler_create(live->machine, gpu, live->catalog);
+    scope->processes = gpu ? gg_gpu_users_create(gpu) : NULL;
+    scope->values = calloc(gpugauge_catalog_metric_count(live->catalog), sizeof *scope->values);
+    if (!scope->values)
         gg_fail_memory();
-    return subject->sampler && subject->values && (subject->processes || !gpu) &&
-           gpugauge_sampler_keep_history(subject->sampler, 2 * live->interval_ns) == 0;
+    return scope->sampler && scope->values && (scope->processes || !gpu) &&
+           gpugauge_sampler_keep_history(scope->sampler, 2 * live->interval_ns) == 0;
 }
 
 static bool start(struct gg_live *live, const struct gg_live_options *options)
@@ -95,20 +97,20 @@ static bool start(struct gg_live *live, const struct gg_live_options *options)
     if (options->gpu && !(only = gpugauge_machine_find_gpu(live->machine, options->gpu)))
         return false;
     size_t gpu_count = gpugauge_machine_gpu_count(live->machine);
-    live->subjects = calloc(gpu_count + 1, sizeof *live->subjects);
-    if (!live->subjects) {
+    live->scopes = calloc(gpu_count + 1, sizeof *live->scopes);
+    if (!live->scopes) {
         gg_fail_memory();
         return false;
     }
-    bool started = add_subject(live, NULL);
+    bool started = add_scope(live, NULL);
     for (size_t i = 0; started && i < gpu_count; i++) {
         const struct gpugauge_gpu *gpu = gpugauge_machine_gpu_at(live->machine, i);
-        started = (only && gpu != only) || add_subject(live, gpu);
+        started = (only && gpu != only) || add_scope(live, gpu);
     }
-    started = started && share_out_metrics(live, options);
-    for (size_t i = 0; started && i < live->subject_count; i++) {
-        started = gpugauge_sampler_start(live->subjects[i].sampler) == 0;
-        gpugauge_sampler_flush(live->subjects[i].sampler, FLUSH_TIMEOUT);
+    started = started && distribute_metrics(live, options);
+    for (size_t i = 0; started && i < live->scope_count; i++) {
+        started = gpugauge_sampler_start(live->scopes[i].sampler) == 0;
+        gpugauge_sampler_flush(live->scopes[i].sampler, FLUSH_TIMEOUT);
     }
     return started;
 }
@@ -136,12 +138,12 @@ void gg_live_destroy(struct gg_live *live)
 {
     if (!live)
         return;
-    for (size_t i = 0; i < live->subject_count; i++) {
-        gpugauge_sampler_destroy(live->subjects[i].sampler);
-        gg_gpu_users_destroy(live->subjects[i].processes);
-        free(live->subjects[i].values);
+    for (size_t i = 0; i < live->scope_count; i++) {
+        gpugauge_sampler_destroy(live->scopes[i].sampler);
+        gg_gpu_users_destroy(live->scopes[i].processes);
+        free(live->scopes[i].values);
     }
-    free(live->subjects);
+    free(live->scopes);
     gpugauge_catalog_destroy(live->catalog);
     gpugauge_machine_destroy(live->machine);
     if (live->signals >= 0)
@@ -170,22 +172,22 @@ const char *gg_live_text(const json_t *object, const char *key)
     return text ? text : "";
 }
 
-double gg_live_value(const json_t *subject, const char *metric)
+double gg_live_value(const json_t *owner, const char *metric)
 {
-    const json_t *entry = json_object_get(json_object_get(subject, "metrics"), metric);
+    const json_t *entry = json_object_get(json_object_get(owner, "metrics"), metric);
     const json_t *value = json_object_get(entry, "value");
     return json_is_number(value) ? json_number_value(value) : NAN;
 }
 
-static json_t *metrics_json(struct subject *subject, uint64_t begin_ns, uint64_t end_ns)
+static json_t *metrics_json(struct live_scope *scope, uint64_t begin_ns, uint64_t end_ns)
 {
     json_t *metrics = json_object();
-    gpugauge_sampler_flush(subject->sampler, FLUSH_TIMEOUT);
-    gpugauge_sampler_read(subject->sampler, begin_ns, end_ns, subject->values);
-    for (size_t i = 0; i < gpugauge_sampler_metric_count(subject->sampler); i++) {
-        const struct gpugauge_metric *metric = gpugauge_sampler_metric_at(subject->sampler, i);
+    gpugauge_sampler_flush(scope->sampler, FLUSH_TIMEOUT);
+    gpugauge_sampler_read(scope->sampler, begin_ns, end_ns, scope->values);
+    for (size_t i = 0; i < gpugauge_sampler_metric_count(scope->sampler); i++) {
+        const struct gpugauge_metric *metric = gpugauge_sampler_metric_at(scope->sampler, i);
         json_object_set_new(metrics, gpugauge_metric_name(metric),
-                            gg_json_reading(metric, &subject->values[i]));
+                            gg_json_reading(metric, &scope->values[i]));
     }
     return metrics;
 }
@@ -228,23 +230,23 @@ static bool has_game(json_t *games, const struct gpugauge_gpu *gpu)
     return false;
 }
 
-static json_t *gpu_json(struct subject *subject, json_t *metrics, json_t *games)
+static json_t *gpu_json(struct live_scope *scope, json_t *metrics, json_t *games)
 {
-    const struct gpugauge_gpu *gpu = subject->gpu;
+    const struct gpugauge_gpu *gpu = scope->gpu;
     struct gg_io io = {.root = gpu->machine->root};
     bool asleep = gg_gpu_is_asleep(gpu, &io), busy = has_game(games, gpu);
-    const char *state = asleep ? "asleep" : subject->paused ? "resting" : "awake";
+    const char *state = asleep ? "asleep" : scope->paused ? "resting" : "awake";
     json_t *processes =
-        asleep || subject->paused ? json_array() : processes_json(subject->processes, &busy);
+        asleep || scope->paused ? json_array() : processes_json(scope->processes, &busy);
     json_t *entry =
         json_pack("{sssoss?sssoss?so}", "id", gpu->id, "name", gg_json_text(gpu->name), "driver",
                   gpugauge_gpu_driver(gpu), "state", state, "metrics", metrics, "caveat",
-                  gg_gpu_users_caveat(subject->processes), "processes", processes);
-    busy |= !subject->paused && gg_live_value(entry, "gpu_load_pct") >= BUSY_PCT;
-    subject->paused =
+                  gg_gpu_users_caveat(scope->processes), "processes", processes);
+    busy |= !scope->paused && gg_live_value(entry, "gpu_load_pct") >= BUSY_PCT;
+    scope->paused =
         can_sleep(gpu, &io) &&
-        gg_autosuspend_should_pause(&subject->autosuspend, gpugauge_now_ns(), asleep, busy);
-    gpugauge_sampler_set_idle(subject->sampler, subject->paused);
+        gg_autosuspend_should_pause(&scope->autosuspend, gpugauge_now_ns(), asleep, busy);
+    gpugauge_sampler_set_idle(scope->sampler, scope->paused);
     return entry;
 }
 
@@ -256,8 +258,8 @@ static json_t *games_json(const struct gg_live *live)
     json_decref(answer);
     size_t index;
     json_array_foreach (games, index, game) {
-        for (size_t i = 0; i < live->subject_count; i++) {
-            const struct gpugauge_sampler *sampler = live->subjects[i].sampler;
+        for (size_t i = 0; i < live->scope_count; i++) {
+            const struct gpugauge_sampler *sampler = live->scopes[i].sampler;
             for (size_t k = 0; k < gpugauge_sampler_metric_count(sampler); k++)
                 json_object_del(json_object_get(game, "metrics"),
                                 gpugauge_metric_name(gpugauge_sampler_metric_at(sampler, k)));
@@ -274,11 +276,10 @@ json_t *gg_live_snapshot(struct gg_live *live)
     live->due_ns = end_ns + live->interval_ns;
 
     json_t *games = games_json(live), *gpus = json_array();
-    for (size_t i = 1; i < live->subject_count; i++) {
-        struct subject *subject = &live->subjects[i];
-        json_array_append_new(gpus,
-                              gpu_json(subject, metrics_json(subject, begin_ns, end_ns), games));
+    for (size_t i = 1; i < live->scope_count; i++) {
+        struct live_scope *scope = &live->scopes[i];
+        json_array_append_new(gpus, gpu_json(scope, metrics_json(scope, begin_ns, end_ns), games));
     }
-    return json_pack("{s{so}soso}", "host", "metrics",
-                     metrics_json(live->subjects, begin_ns, end_ns), "gpus", gpus, "games", games);
+    return json_pack("{s{so}soso}", "host", "metrics", metrics_json(live->scopes, begin_ns, end_ns),
+                     "gpus", gpus, "games", games);
 }

@@ -42,4 +42,4 @@ json_t *gg_live_snapshot(struct gg_live *live);
 /* A member's text, or "". */
 const char *gg_live_text(const json_t *object, const char *key);
 /* The value of one of a subject's metrics, or NaN. */
-double gg_live_value(const json_t *subject, const char *metric);
+double gg_live_value(const json_t *owner, const char *metric);

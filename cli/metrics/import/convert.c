@@ -17,7 +17,7 @@
 #define NAME_SIZE 128
 #define SET_NAME_SIZE 48
 #define MAX_TEXT 1000
-#define MAX_SAID 20
+#define MAX_ERROR_MESSAGES 20
 #define MAX_ALTERNATIVES 16
 #define WRITES_PER_LINE 4
 #define FAIL(...) (!gg_fail(EINVAL, __VA_ARGS__))
@@ -35,11 +35,11 @@ static const struct unit {
 static const struct {
     const char *type;
     const char *key;
-} lists[] = {{"NOA", "mux"}, {"OA", "boolean"}, {"FLEX", "flex"}};
+} register_lists[] = {{"NOA", "mux"}, {"OA", "boolean"}, {"FLEX", "flex"}};
 
-static void report(struct gg_conversion *conversion, const struct gg_xml_element *element)
+static void report_skipped(struct gg_conversion *conversion, const struct gg_xml_element *element)
 {
-    if (conversion->problems++ < MAX_SAID)
+    if (conversion->problems++ < MAX_ERROR_MESSAGES)
         gg_message("%s:%lu: %s %.80s is left out: %s", conversion->path, element->line,
                    element->name, gg_xml_attribute(element, "symbol_name"), gpugauge_last_error());
 }
@@ -76,7 +76,7 @@ static bool append_name_of(char *name, size_t size, const struct gg_xml_element 
            (name[length] || FAIL("it has no name"));
 }
 
-static bool take_name(struct gg_conversion *conversion, const char *name)
+static bool reserve_name(struct gg_conversion *conversion, const char *name)
 {
     if (json_object_get(conversion->names, name))
         return FAIL("the name %s is already taken", name);
@@ -131,18 +131,19 @@ static bool write_alternatives(FILE *out, const char *key, const struct gg_xml_e
     return true;
 }
 
-static bool write_list(FILE *out, size_t list, const struct gg_xml_element *set, size_t *written)
+static bool write_register_list(FILE *out, size_t list, const struct gg_xml_element *set,
+                                size_t *written)
 {
     const struct gg_xml_element *alternatives[MAX_ALTERNATIVES];
     size_t count = 0;
     for (size_t child = 0; child < set->child_count; child++) {
         const struct gg_xml_element *block = &set->children[child];
         if (strcmp(block->name, "register_config") != 0 ||
-            strcasecmp(gg_xml_attribute(block, "type"), lists[list].type) != 0)
+            strcasecmp(gg_xml_attribute(block, "type"), register_lists[list].type) != 0)
             continue;
         ++*written;
         if (!*gg_xml_attribute(block, "availability")) {
-            if (!write_registers(out, lists[list].key, block))
+            if (!write_registers(out, register_lists[list].key, block))
                 return false;
             continue;
         }
@@ -153,7 +154,7 @@ static bool write_list(FILE *out, size_t list, const struct gg_xml_element *set,
             alternatives[place] = alternatives[place - 1];
         alternatives[place] = block;
     }
-    return write_alternatives(out, lists[list].key, set, alternatives, count);
+    return write_alternatives(out, register_lists[list].key, set, alternatives, count);
 }
 
 static bool write_config(FILE *out, const struct gg_xml_element *set, const char *chipset,
@@ -177,8 +178,8 @@ static bool write_config(FILE *out, const struct gg_xml_element *set, const char
     size_t blocks = 0, written = 0;
     for (size_t i = 0; i < set->child_count; i++)
         blocks += strcmp(set->children[i].name, "register_config") == 0;
-    for (size_t list = 0; list < GG_COUNT(lists); list++) {
-        if (!write_list(out, list, set, &written))
+    for (size_t list = 0; list < GG_COUNT(register_lists); list++) {
+        if (!write_register_list(out, list, set, &written))
             return false;
     }
     if (written < blocks)
@@ -219,7 +220,7 @@ static enum gg_translation write_metric(struct gg_conversion *conversion,
     char name[NAME_SIZE];
     snprintf(name, sizeof name, "%s_", names->plain);
     if (!append_name_of(name, sizeof name, counter) ||
-        !append_name(name, sizeof name, unit->suffix) || !take_name(conversion, name))
+        !append_name(name, sizeof name, unit->suffix) || !reserve_name(conversion, name))
         return GG_UNTRANSLATED;
 
     FILE *out = conversion->out;
@@ -240,8 +241,8 @@ static enum gg_translation write_metric(struct gg_conversion *conversion,
     return GG_TRANSLATED;
 }
 
-static bool name_set(struct gg_conversion *conversion, const struct gg_xml_element *set,
-                     struct set_names *names)
+static bool make_set_names(struct gg_conversion *conversion, const struct gg_xml_element *set,
+                           struct set_names *names)
 {
     char chipset[sizeof conversion->chipset] = "";
     if (!append_name(chipset, sizeof chipset, gg_xml_attribute(set, "chipset")) || !*chipset)
@@ -256,7 +257,7 @@ static bool name_set(struct gg_conversion *conversion, const struct gg_xml_eleme
         *underscore = '-';
     snprintf(names->config, sizeof names->config, "%s-%.*s", chipset, SET_NAME_SIZE,
              names->set + strlen("oa-"));
-    return take_name(conversion, names->set);
+    return reserve_name(conversion, names->set);
 }
 
 /* The config goes through `scratch`, so that a faulty one leaves no trace. */
@@ -264,7 +265,7 @@ static bool convert(struct gg_conversion *conversion, const struct gg_xml_elemen
                     FILE *scratch, char *const *text, const size_t *size)
 {
     struct set_names names = {0};
-    if (!name_set(conversion, set, &names) ||
+    if (!make_set_names(conversion, set, &names) ||
         !write_config(scratch, set, conversion->chipset, names.config))
         return false;
     if (fflush(scratch) != 0)
@@ -283,7 +284,7 @@ static bool convert(struct gg_conversion *conversion, const struct gg_xml_elemen
         conversion->metrics += result == GG_TRANSLATED;
         conversion->query_only += result == GG_QUERY_ONLY;
         if (result == GG_UNTRANSLATED)
-            report(conversion, counter);
+            report_skipped(conversion, counter);
     }
     if (fflush(scratch) != 0)
         return !gg_fail_memory();
@@ -299,7 +300,7 @@ void gg_convert_set(struct gg_conversion *conversion, const struct gg_xml_elemen
     if (scratch ? convert(conversion, set, scratch, &text, &size) : !gg_fail_memory())
         conversion->sets++;
     else
-        report(conversion, set);
+        report_skipped(conversion, set);
     if (scratch)
         fclose(scratch);
     free(text);

@@ -17,8 +17,8 @@
 #define MAX_TOKENS 4096
 #define SPACES " \t\r\n"
 
-enum binding {
-    LOOSE,
+enum precedence {
+    LOWEST,
     SUM,
     PRODUCT,
     ATOM
@@ -26,8 +26,8 @@ enum binding {
 
 struct term {
     char text[GG_EQUATION_SIZE];
-    enum binding binding;
-    bool is_whole;
+    enum precedence precedence;
+    bool is_integer;
     bool is_bank; /* awaits an index and READ */
 };
 
@@ -41,44 +41,44 @@ struct translator {
 
 /* Intel's U operators cut their result to a whole number; UDIV cuts its operands too. */
 enum rounding {
-    KEEPS,
-    FRACTIONS,
-    CUTS_RESULT,
-    CUTS_ALL,
-    WHOLE
+    EXACT,
+    FRACTIONAL,
+    FLOORS_RESULT,
+    FLOORS_ALL,
+    INTEGER
 };
 
 /* A difference stops at zero, where Intel's own code wraps around to 1.8e19. */
 static const struct operation {
     const char *name;
     const char *before, *between, *after;
-    enum binding left, right; /* the least that an operand needs to go without brackets */
-    enum binding result;
+    enum precedence left, right; /* the least that an operand needs to go without brackets */
+    enum precedence result;
     enum rounding rounding;
 } operations[] = {
-    {"FADD", "", " + ", "", SUM, PRODUCT, SUM, KEEPS},
-    {"UADD", "", " + ", "", SUM, PRODUCT, SUM, CUTS_RESULT},
-    {"FSUB", "max(", " - ", ", 0)", SUM, PRODUCT, ATOM, KEEPS},
-    {"USUB", "max(", " - ", ", 0)", SUM, PRODUCT, ATOM, CUTS_RESULT},
-    {"FMUL", "", " * ", "", PRODUCT, ATOM, PRODUCT, KEEPS},
-    {"UMUL", "", " * ", "", PRODUCT, ATOM, PRODUCT, CUTS_RESULT},
-    {"FDIV", "", " / ", "", PRODUCT, ATOM, PRODUCT, FRACTIONS},
-    {"UDIV", "floor(", " / ", ")", PRODUCT, ATOM, ATOM, CUTS_ALL},
-    {"FMAX", "max(", ", ", ")", LOOSE, LOOSE, ATOM, KEEPS},
-    {"UMAX", "max(", ", ", ")", LOOSE, LOOSE, ATOM, CUTS_RESULT},
-    {"FMIN", "min(", ", ", ")", LOOSE, LOOSE, ATOM, KEEPS},
-    {"UMIN", "min(", ", ", ")", LOOSE, LOOSE, ATOM, CUTS_RESULT},
-    {"AND", "", " & ", "", ATOM, ATOM, LOOSE, WHOLE},
-    {"OR", "", " | ", "", ATOM, ATOM, LOOSE, WHOLE},
-    {"<<", "", " << ", "", ATOM, ATOM, LOOSE, WHOLE},
-    {">>", "", " >> ", "", ATOM, ATOM, LOOSE, WHOLE},
-    {"&&", "", " && ", "", ATOM, ATOM, LOOSE, WHOLE},
-    {"||", "", " || ", "", ATOM, ATOM, LOOSE, WHOLE},
-    {"==", "", " == ", "", ATOM, ATOM, LOOSE, WHOLE},
-    {"UGT", "", " > ", "", ATOM, ATOM, LOOSE, WHOLE},
-    {"UGTE", "", " >= ", "", ATOM, ATOM, LOOSE, WHOLE},
-    {"ULT", "", " < ", "", ATOM, ATOM, LOOSE, WHOLE},
-    {"ULTE", "", " <= ", "", ATOM, ATOM, LOOSE, WHOLE},
+    {"FADD", "", " + ", "", SUM, PRODUCT, SUM, EXACT},
+    {"UADD", "", " + ", "", SUM, PRODUCT, SUM, FLOORS_RESULT},
+    {"FSUB", "max(", " - ", ", 0)", SUM, PRODUCT, ATOM, EXACT},
+    {"USUB", "max(", " - ", ", 0)", SUM, PRODUCT, ATOM, FLOORS_RESULT},
+    {"FMUL", "", " * ", "", PRODUCT, ATOM, PRODUCT, EXACT},
+    {"UMUL", "", " * ", "", PRODUCT, ATOM, PRODUCT, FLOORS_RESULT},
+    {"FDIV", "", " / ", "", PRODUCT, ATOM, PRODUCT, FRACTIONAL},
+    {"UDIV", "floor(", " / ", ")", PRODUCT, ATOM, ATOM, FLOORS_ALL},
+    {"FMAX", "max(", ", ", ")", LOWEST, LOWEST, ATOM, EXACT},
+    {"UMAX", "max(", ", ", ")", LOWEST, LOWEST, ATOM, FLOORS_RESULT},
+    {"FMIN", "min(", ", ", ")", LOWEST, LOWEST, ATOM, EXACT},
+    {"UMIN", "min(", ", ", ")", LOWEST, LOWEST, ATOM, FLOORS_RESULT},
+    {"AND", "", " & ", "", ATOM, ATOM, LOWEST, INTEGER},
+    {"OR", "", " | ", "", ATOM, ATOM, LOWEST, INTEGER},
+    {"<<", "", " << ", "", ATOM, ATOM, LOWEST, INTEGER},
+    {">>", "", " >> ", "", ATOM, ATOM, LOWEST, INTEGER},
+    {"&&", "", " && ", "", ATOM, ATOM, LOWEST, INTEGER},
+    {"||", "", " || ", "", ATOM, ATOM, LOWEST, INTEGER},
+    {"==", "", " == ", "", ATOM, ATOM, LOWEST, INTEGER},
+    {"UGT", "", " > ", "", ATOM, ATOM, LOWEST, INTEGER},
+    {"UGTE", "", " >= ", "", ATOM, ATOM, LOWEST, INTEGER},
+    {"ULT", "", " < ", "", ATOM, ATOM, LOWEST, INTEGER},
+    {"ULTE", "", " <= ", "", ATOM, ATOM, LOWEST, INTEGER},
 };
 
 /* Each is a whole number. The counts of pipes follow Intel's metrics-discovery. */
@@ -124,8 +124,8 @@ static const struct {
 #define FAIL(...) (!gg_fail(EINVAL, __VA_ARGS__))
 
 /* The arguments may be the term's own text. */
-static GG_PRINTF(3, 4) bool write_term(struct term *term, enum binding binding, const char *format,
-                                       ...)
+static GG_PRINTF(3, 4) bool write_term(struct term *term, enum precedence precedence,
+                                       const char *format, ...)
 {
     char text[GG_EQUATION_SIZE];
     va_list arguments;
@@ -135,20 +135,20 @@ static GG_PRINTF(3, 4) bool write_term(struct term *term, enum binding binding, 
     if (length >= GG_EQUATION_SIZE)
         return FAIL("its formula would be longer than %d characters", GG_EQUATION_SIZE);
     memcpy(term->text, text, (size_t)length + 1);
-    term->binding = binding;
+    term->precedence = precedence;
     return true;
 }
 
-static bool cut(struct term *term)
+static bool floor_term(struct term *term)
 {
-    bool was_whole = term->is_whole;
-    term->is_whole = true;
-    return was_whole || write_term(term, ATOM, "floor(%s)", term->text);
+    bool was_integer = term->is_integer;
+    term->is_integer = true;
+    return was_integer || write_term(term, ATOM, "floor(%s)", term->text);
 }
 
-static bool bind(struct term *term, enum binding least)
+static bool parenthesize(struct term *term, enum precedence min)
 {
-    return term->binding >= least || write_term(term, ATOM, "(%s)", term->text);
+    return term->precedence >= min || write_term(term, ATOM, "(%s)", term->text);
 }
 
 static bool apply(const struct operation *operation, struct term *left, struct term *right)
@@ -156,14 +156,14 @@ static bool apply(const struct operation *operation, struct term *left, struct t
     enum rounding rounding = operation->rounding;
     if (left->is_bank || right->is_bank)
         return FAIL("a bank is used without READ");
-    if (rounding == CUTS_ALL && !(cut(left) && cut(right)))
+    if (rounding == FLOORS_ALL && !(floor_term(left) && floor_term(right)))
         return false;
-    left->is_whole =
-        rounding == WHOLE || (rounding != FRACTIONS && left->is_whole && right->is_whole);
-    return bind(left, operation->left) && bind(right, operation->right) &&
+    left->is_integer =
+        rounding == INTEGER || (rounding != FRACTIONAL && left->is_integer && right->is_integer);
+    return parenthesize(left, operation->left) && parenthesize(right, operation->right) &&
            write_term(left, operation->result, "%s%s%s%s%s", operation->before, left->text,
                       operation->between, right->text, operation->after) &&
-           (rounding != CUTS_RESULT || cut(left));
+           (rounding != FLOORS_RESULT || floor_term(left));
 }
 
 static bool read_bank(struct term *bank, const struct term *index)
@@ -181,7 +181,7 @@ static bool read_bank(struct term *bank, const struct term *index)
 }
 
 /* Reads PREFIX and a number of up to two digits, and steps past them. */
-static bool take_numbered(const char **text, const char *prefix, long *number)
+static bool parse_numbered(const char **text, const char *prefix, long *number)
 {
     size_t length = strlen(prefix);
     size_t digits = gg_starts_with(*text, prefix) ? strspn(*text + length, "0123456789") : 0;
@@ -199,22 +199,22 @@ static bool write_presence(struct term *term, const char *token)
     if (!gg_starts_with(token, "$Gt"))
         return false;
     token += strlen("$Gt");
-    take_numbered(&token, "Slice", &slice);
-    if (!take_numbered(&token, "XeCore", &core))
-        take_numbered(&token, "DualSubslice", &core);
+    parse_numbered(&token, "Slice", &slice);
+    if (!parse_numbered(&token, "XeCore", &core))
+        parse_numbered(&token, "DualSubslice", &core);
     if (*token || (slice < 0 && core < 0))
         return false;
     if (core < 0)
-        return write_term(term, LOOSE, "(oa.slice_mask >> %ld) & 1", slice);
+        return write_term(term, LOWEST, "(oa.slice_mask >> %ld) & 1", slice);
     if (slice <= 0)
-        return write_term(term, LOOSE, "(oa.subslice_mask >> %ld) & 1", core);
-    return write_term(term, LOOSE, "(oa.subslice_mask >> (%ld * oa.slice_stride + %ld)) & 1", slice,
-                      core);
+        return write_term(term, LOWEST, "(oa.subslice_mask >> %ld) & 1", core);
+    return write_term(term, LOWEST, "(oa.subslice_mask >> (%ld * oa.slice_stride + %ld)) & 1",
+                      slice, core);
 }
 
 static bool write_operand(struct term *term, const char *token)
 {
-    term->is_whole = true;
+    term->is_integer = true;
     term->is_bank = false;
     for (size_t i = 0; i < GG_COUNT(banks); i++)
         term->is_bank |= strcmp(banks[i].name, token) == 0;
@@ -234,9 +234,9 @@ static bool write_operand(struct term *term, const char *token)
     double number = gg_parse_number(token, &end);
     if (*end || *token < '0' || *token > '9' || number > 0x1p63)
         return FAIL("'%s' is not known", token);
-    term->is_whole = number == (double)(uint64_t)number;
-    return term->is_whole ? write_term(term, ATOM, "%.0f", number)
-                          : write_term(term, ATOM, "%s", token);
+    term->is_integer = number == (double)(uint64_t)number;
+    return term->is_integer ? write_term(term, ATOM, "%.0f", number)
+                            : write_term(term, ATOM, "%s", token);
 }
 
 static const struct gg_xml_element *find_counter(const struct gg_xml_element *set,
@@ -259,7 +259,7 @@ static bool push_counter(struct translator *translator, const struct gg_xml_elem
                     MAX_REFERENCE_DEPTH);
     return push_equation(translator, gg_xml_attribute(counter, "equation"), depth) &&
            (!gg_starts_with(gg_xml_attribute(counter, "data_type"), "uint") ||
-            cut(&translator->stack[translator->height - 1]));
+            floor_term(&translator->stack[translator->height - 1]));
 }
 
 /* The equation's own operands lie above `base`. */

@@ -89,10 +89,11 @@ static bool may_replace(const char *path)
         return true;
     char line[sizeof HEADING] = "";
     FILE *file = S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
-    bool may = file && (!fgets(line, sizeof line, file) || strcmp(line, HEADING) == 0);
+    bool allowed = file && (!fgets(line, sizeof line, file) || strcmp(line, HEADING) == 0);
     if (file)
         fclose(file);
-    return may || !gg_fail(EEXIST, "%s is not from an earlier import, and is left as it is", path);
+    return allowed ||
+           !gg_fail(EEXIST, "%s is not from an earlier import, and is left as it is", path);
 }
 
 static bool save(const char *path, const char *text, size_t size)
@@ -102,21 +103,21 @@ static bool save(const char *path, const char *text, size_t size)
            gg_save_commit(&file, fwrite(text, 1, size, file.stream) == size) == 0;
 }
 
-static bool deliver(const struct import *import, const char *text, size_t size)
+static bool write_output(const struct import *import, const char *text, size_t size)
 {
     const struct gg_conversion *conversion = &import->conversion;
     const char *path = import->output;
-    char usual[PATH_MAX];
+    char default_path[PATH_MAX];
     if (path && strcmp(path, "-") == 0)
         return (fwrite(text, 1, size, stdout) == size && fflush(stdout) == 0) ||
                !gg_fail(errno, "cannot write the output: %s", strerror(errno));
     if (!path) {
         char name[64];
         snprintf(name, sizeof name, "metrics/intel-%s.ini", conversion->chipset);
-        if (!gg_config_path(name, usual, sizeof usual))
+        if (!gg_config_path(name, default_path, sizeof default_path))
             return !gg_fail(ENOENT, "there is no home folder to save in: use --output");
-        gg_make_parent_folders(usual);
-        path = usual;
+        gg_make_parent_folders(default_path);
+        path = default_path;
     }
     if (!save(path, text, size))
         return false;
@@ -160,7 +161,7 @@ int gg_metrics_import(int argc, char **argv)
     conversion->out = open_memstream(&text, &size);
     conversion->names = json_object();
     bool done = (conversion->out || !gg_fail_memory()) && convert_file(&import) &&
-                deliver(&import, text, size);
+                write_output(&import, text, size);
     if (!done)
         gg_message("%s", gpugauge_last_error());
     else if (conversion->problems)

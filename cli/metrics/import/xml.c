@@ -19,9 +19,9 @@ static unsigned long current_line(XML_Parser parser)
 #endif
 }
 
-struct reader {
+struct xml_reader {
     XML_Parser parser;
-    const char *trouble;
+    const char *error;
     struct gg_xml_element top; /* the root's child that is being read */
     struct gg_xml_element *open[GG_XML_MAX_DEPTH];
     size_t depth;
@@ -64,7 +64,8 @@ static bool copy_element(struct gg_xml_element *element, const char *name, const
 }
 
 /* Returns what is wrong, or NULL. */
-static const char *open_element(struct reader *reader, const char *name, const char **attributes)
+static const char *open_element(struct xml_reader *reader, const char *name,
+                                const char **attributes)
 {
     if (reader->depth == 0)
         return strcmp(name, "metrics") ? "this is not Intel's metric XML, whose root is <metrics>"
@@ -89,23 +90,23 @@ static const char *open_element(struct reader *reader, const char *name, const c
 
 static void on_start(void *context, const char *name, const char **attributes)
 {
-    struct reader *reader = context;
-    if ((reader->trouble = open_element(reader, name, attributes)))
+    struct xml_reader *reader = context;
+    if ((reader->error = open_element(reader, name, attributes)))
         XML_StopParser(reader->parser, XML_FALSE);
     reader->depth++;
 }
 
 static void on_end(void *context, const char *name)
 {
-    struct reader *reader = context;
-    if (reader->trouble || --reader->depth != 1)
+    struct xml_reader *reader = context;
+    if (reader->error || --reader->depth != 1)
         return;
     if (strcmp(name, "set") == 0)
         reader->on_set(reader->context, &reader->top);
     finish_element(&reader->top);
 }
 
-static bool parse(struct reader *reader, FILE *file, const char *path)
+static bool parse(struct xml_reader *reader, FILE *file, const char *path)
 {
     for (size_t total = 0; !feof(file);) {
         char chunk[1 << 16];
@@ -116,8 +117,8 @@ static bool parse(struct reader *reader, FILE *file, const char *path)
             return !gg_fail(EFBIG, "%s is larger than %d MiB", path, GG_XML_MAX_SIZE >> 20);
         if (XML_Parse(reader->parser, chunk, (int)length, feof(file)) != XML_STATUS_OK)
             return !gg_fail(EINVAL, "%s:%lu: %s", path, current_line(reader->parser),
-                            reader->trouble ? reader->trouble
-                                            : XML_ErrorString(XML_GetErrorCode(reader->parser)));
+                            reader->error ? reader->error
+                                          : XML_ErrorString(XML_GetErrorCode(reader->parser)));
     }
     return true;
 }
@@ -129,7 +130,8 @@ bool gg_xml_read_sets(const char *path,
     FILE *file = fopen(path, "re");
     if (!file)
         return !gg_fail(errno, "cannot read %s: %s", path, strerror(errno));
-    struct reader reader = {.parser = XML_ParserCreate(NULL), .on_set = on_set, .context = context};
+    struct xml_reader reader = {
+        .parser = XML_ParserCreate(NULL), .on_set = on_set, .context = context};
     bool parsed = reader.parser || !gg_fail_memory();
     if (parsed) {
         XML_SetUserData(reader.parser, &reader);

@@ -164,8 +164,8 @@ static const char *current_notice(const struct gg_game *game, const struct hud *
     const struct gg_profile *profiles[] = {&game->session->named_profile, &game->profile,
                                            &game->session->default_profile};
     for (size_t i = 0; i < GG_COUNT(profiles); i++) {
-        if (*profiles[i]->mistake)
-            return profiles[i]->mistake;
+        if (*profiles[i]->first_error)
+            return profiles[i]->first_error;
     }
     return now_ns < hud->metrics_started_ns + FIX_NOTICE_NS ? hud->fix : NULL;
 }

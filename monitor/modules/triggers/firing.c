@@ -221,7 +221,7 @@ int gg_quit_game(struct gg_firings *firings, struct gg_game *game)
         return gg_fail(errno, "%s", strerror(errno));
     if (!game->told_to_quit)
         firings->kill_ns = gpugauge_now_ns() + QUIT_TIMEOUT_NS;
-    game->told_to_quit = game->session->told_game_to_quit = true;
+    game->told_to_quit = game->session->quit_requested = true;
     gg_message("ending %s (pid %d)", game->program, game->pid);
     return 0;
 }
