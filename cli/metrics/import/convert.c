@@ -20,7 +20,8 @@
 #define MAX_ERROR_MESSAGES 20
 #define MAX_ALTERNATIVES 16
 #define WRITES_PER_LINE 4
-#define FAIL(...) (!gg_fail(EINVAL, __VA_ARGS__))
+/* Sets the last error, and evaluates to false. */
+#define FAIL(...) (gg_fail(EINVAL, __VA_ARGS__), false)
 
 static const struct unit {
     const char *intel;
@@ -80,7 +81,11 @@ static bool reserve_name(struct gg_conversion *conversion, const char *name)
 {
     if (json_object_get(conversion->names, name))
         return FAIL("the name %s is already taken", name);
-    return json_object_set_new(conversion->names, name, json_null()) == 0 || !gg_fail_memory();
+    if (json_object_set_new(conversion->names, name, json_null()) != 0) {
+        gg_fail_memory();
+        return false;
+    }
+    return true;
 }
 
 static bool write_registers(FILE *out, const char *key, const struct gg_xml_element *block)
@@ -268,8 +273,10 @@ static bool convert(struct gg_conversion *conversion, const struct gg_xml_elemen
     if (!make_set_names(conversion, set, &names) ||
         !write_config(scratch, set, conversion->chipset, names.config))
         return false;
-    if (fflush(scratch) != 0)
-        return !gg_fail_memory();
+    if (fflush(scratch) != 0) {
+        gg_fail_memory();
+        return false;
+    }
     fwrite(*text, 1, *size, conversion->out);
 
     rewind(scratch);
@@ -286,8 +293,10 @@ static bool convert(struct gg_conversion *conversion, const struct gg_xml_elemen
         if (result == GG_UNTRANSLATED)
             report_skipped(conversion, counter);
     }
-    if (fflush(scratch) != 0)
-        return !gg_fail_memory();
+    if (fflush(scratch) != 0) {
+        gg_fail_memory();
+        return false;
+    }
     fwrite(*text, 1, *size, conversion->out);
     return true;
 }
@@ -297,7 +306,9 @@ void gg_convert_set(struct gg_conversion *conversion, const struct gg_xml_elemen
     char *text = NULL;
     size_t size = 0;
     FILE *scratch = open_memstream(&text, &size);
-    if (scratch ? convert(conversion, set, scratch, &text, &size) : !gg_fail_memory())
+    if (!scratch)
+        gg_fail_memory();
+    if (scratch && convert(conversion, set, scratch, &text, &size))
         conversion->sets++;
     else
         report_skipped(conversion, set);

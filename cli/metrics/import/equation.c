@@ -121,7 +121,8 @@ static const struct {
     {"GPU_CLOCK", "oa.clocks", false},
 };
 
-#define FAIL(...) (!gg_fail(EINVAL, __VA_ARGS__))
+/* Sets the last error, and evaluates to false. */
+#define FAIL(...) (gg_fail(EINVAL, __VA_ARGS__), false)
 
 /* The arguments may be the term's own text. */
 static GG_PRINTF(3, 4) bool write_term(struct term *term, enum precedence precedence,

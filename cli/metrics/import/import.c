@@ -68,17 +68,26 @@ static bool convert_file(struct import *import)
     fprintf(conversion->out, HEADING "[file]\nversion = %d\n", GG_METRIC_FILE_VERSION);
     if (!gg_xml_read_sets(conversion->path, on_set, import))
         return false;
-    if (fflush(conversion->out) != 0 || ferror(conversion->out))
-        return !gg_fail_memory();
-    if (ftell(conversion->out) > GG_INI_MAX_SIZE)
-        return !gg_fail(EFBIG, "%s would make a metric file of over %d MiB: choose sets with --set",
-                        conversion->path, GG_INI_MAX_SIZE >> 20);
-    for (size_t i = 0; i < import->chosen_count; i++) {
-        if (!import->chosen[i].found)
-            return !gg_fail(ENOENT, "%s has no set %s", conversion->path, import->chosen[i].name);
+    if (fflush(conversion->out) != 0 || ferror(conversion->out)) {
+        gg_fail_memory();
+        return false;
     }
-    return conversion->metrics ||
-           !gg_fail(EINVAL, "%s holds no usable metric set", conversion->path);
+    if (ftell(conversion->out) > GG_INI_MAX_SIZE) {
+        gg_fail(EFBIG, "%s would make a metric file of over %d MiB: choose sets with --set",
+                conversion->path, GG_INI_MAX_SIZE >> 20);
+        return false;
+    }
+    for (size_t i = 0; i < import->chosen_count; i++) {
+        if (!import->chosen[i].found) {
+            gg_fail(ENOENT, "%s has no set %s", conversion->path, import->chosen[i].name);
+            return false;
+        }
+    }
+    if (!conversion->metrics) {
+        gg_fail(EINVAL, "%s holds no usable metric set", conversion->path);
+        return false;
+    }
+    return true;
 }
 
 /* Only an earlier import is replaced. */
@@ -92,8 +101,11 @@ static bool may_replace(const char *path)
     bool allowed = file && (!fgets(line, sizeof line, file) || strcmp(line, HEADING) == 0);
     if (file)
         fclose(file);
-    return allowed ||
-           !gg_fail(EEXIST, "%s is not from an earlier import, and is left as it is", path);
+    if (!(allowed)) {
+        gg_fail(EEXIST, "%s is not from an earlier import, and is left as it is", path);
+        return false;
+    }
+    return true;
 }
 
 static bool save(const char *path, const char *text, size_t size)
@@ -103,19 +115,29 @@ static bool save(const char *path, const char *text, size_t size)
            gg_save_commit(&file, fwrite(text, 1, size, file.stream) == size) == 0;
 }
 
+static bool print_output(const char *text, size_t size)
+{
+    if (fwrite(text, 1, size, stdout) != size || fflush(stdout) != 0) {
+        gg_fail(errno, "cannot write the output: %s", strerror(errno));
+        return false;
+    }
+    return true;
+}
+
 static bool write_output(const struct import *import, const char *text, size_t size)
 {
     const struct gg_conversion *conversion = &import->conversion;
     const char *path = import->output;
     char default_path[PATH_MAX];
     if (path && strcmp(path, "-") == 0)
-        return (fwrite(text, 1, size, stdout) == size && fflush(stdout) == 0) ||
-               !gg_fail(errno, "cannot write the output: %s", strerror(errno));
+        return print_output(text, size);
     if (!path) {
         char name[64];
         snprintf(name, sizeof name, "metrics/intel-%s.ini", conversion->chipset);
-        if (!gg_config_path(name, default_path, sizeof default_path))
-            return !gg_fail(ENOENT, "there is no home folder to save in: use --output");
+        if (!gg_config_path(name, default_path, sizeof default_path)) {
+            gg_fail(ENOENT, "there is no home folder to save in: use --output");
+            return false;
+        }
         gg_make_parent_folders(default_path);
         path = default_path;
     }
@@ -160,8 +182,9 @@ int gg_metrics_import(int argc, char **argv)
     size_t size = 0;
     conversion->out = open_memstream(&text, &size);
     conversion->names = json_object();
-    bool done = (conversion->out || !gg_fail_memory()) && convert_file(&import) &&
-                write_output(&import, text, size);
+    if (!conversion->out)
+        gg_fail_memory();
+    bool done = conversion->out && convert_file(&import) && write_output(&import, text, size);
     if (!done)
         gg_message("%s", gpugauge_last_error());
     else if (conversion->problems)

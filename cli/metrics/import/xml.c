@@ -111,14 +111,20 @@ static bool parse(struct xml_reader *reader, FILE *file, const char *path)
     for (size_t total = 0; !feof(file);) {
         char chunk[1 << 16];
         size_t length = fread(chunk, 1, sizeof chunk, file);
-        if (ferror(file))
-            return !gg_fail(errno, "cannot read %s: %s", path, strerror(errno));
-        if ((total += length) > GG_XML_MAX_SIZE)
-            return !gg_fail(EFBIG, "%s is larger than %d MiB", path, GG_XML_MAX_SIZE >> 20);
-        if (XML_Parse(reader->parser, chunk, (int)length, feof(file)) != XML_STATUS_OK)
-            return !gg_fail(EINVAL, "%s:%lu: %s", path, current_line(reader->parser),
-                            reader->error ? reader->error
-                                          : XML_ErrorString(XML_GetErrorCode(reader->parser)));
+        if (ferror(file)) {
+            gg_fail(errno, "cannot read %s: %s", path, strerror(errno));
+            return false;
+        }
+        if ((total += length) > GG_XML_MAX_SIZE) {
+            gg_fail(EFBIG, "%s is larger than %d MiB", path, GG_XML_MAX_SIZE >> 20);
+            return false;
+        }
+        if (XML_Parse(reader->parser, chunk, (int)length, feof(file)) != XML_STATUS_OK) {
+            gg_fail(EINVAL, "%s:%lu: %s", path, current_line(reader->parser),
+                    reader->error ? reader->error
+                                  : XML_ErrorString(XML_GetErrorCode(reader->parser)));
+            return false;
+        }
     }
     return true;
 }
@@ -128,12 +134,16 @@ bool gg_xml_read_sets(const char *path,
                       void *context)
 {
     FILE *file = fopen(path, "re");
-    if (!file)
-        return !gg_fail(errno, "cannot read %s: %s", path, strerror(errno));
+    if (!file) {
+        gg_fail(errno, "cannot read %s: %s", path, strerror(errno));
+        return false;
+    }
     struct xml_reader reader = {
         .parser = XML_ParserCreate(NULL), .on_set = on_set, .context = context};
-    bool parsed = reader.parser || !gg_fail_memory();
-    if (parsed) {
+    bool parsed = false;
+    if (!reader.parser) {
+        gg_fail_memory();
+    } else {
         XML_SetUserData(reader.parser, &reader);
         XML_SetElementHandler(reader.parser, on_start, on_end);
         parsed = parse(&reader, file, path);
