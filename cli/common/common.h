@@ -1,4 +1,4 @@
-/* What the subcommands share. Functions that fail have said why on standard error. */
+/* Helpers for all commands. A function that fails has printed the error. */
 #pragma once
 
 #include "cli/common/flags.h"
@@ -8,13 +8,14 @@
 #include <gpugauge.h>
 #include <jansson.h>
 
-/* What --json prints. */
+/* Prints the output of --json. */
 void gg_print_json(const json_t *document);
 
-/* The shipped metrics, the user's, then those of `path` if it is not NULL. Problems in the user's
- * folder are warnings; problems in `path` are failure. */
+/* The shipped metrics, the user's, then those of `path` unless it is NULL. Errors in the user's
+ * folder are only warnings; an error in `path` makes it return NULL. */
 struct gpugauge_catalog *gg_load_catalog(const char *path);
 
-/* The GPU called `name`, or the primary one for NULL, which is NULL on a machine with none. */
+/* Finds the GPU called `name`. Without a name it chooses the primary GPU, or NULL if there is
+ * none. */
 bool gg_choose_gpu(const struct gpugauge_machine *machine, const char *name,
                    const struct gpugauge_gpu **gpu);

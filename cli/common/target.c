@@ -24,7 +24,7 @@ static bool open_machine(struct gg_target *target)
     target->machine = gpugauge_machine_create(target->root);
     if (!target->machine || !target->recorder)
         return target->machine != NULL;
-    /* Every recording begins with a whole probe. */
+    /* Every recording begins with the reads of a full probe, so that `probe --replay` works. */
     json_t *report = gg_probe_json(target);
     json_decref(report);
     return report != NULL;

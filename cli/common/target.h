@@ -1,12 +1,12 @@
-/* What `probe`, `sample`, `record` and `selftest` look at: this machine, a snapshot or a recording.
- */
+/* The machine that `probe`, `sample`, `record` and `selftest` read: this one, a sysfs snapshot
+ * (--root) or a recording (--replay). */
 #pragma once
 
 #include "counters/recording/player.h"
 #include "counters/recording/recorder.h"
 
 struct gg_target {
-    /* Set by the caller, each or NULL. */
+    /* Paths set by the caller; any may be NULL. */
     const char *root;
     const char *replay;
     const char *record;
@@ -18,8 +18,10 @@ struct gg_target {
     struct gg_recorder *recorder;
 };
 
-/* Both say what went wrong. Finish it even if it could not be opened, after its samplers. */
+/* Both print their errors. Call gg_target_finish() even if opening failed, and only after the
+ * target's samplers are destroyed. */
 bool gg_target_open(struct gg_target *target);
 bool gg_target_finish(struct gg_target *target);
-/* Comes before the questions about one GPU, or about none. False if a replay lacks them. */
+/* Begins the recording's section for probing a GPU (NULL for none), or seeks to it in a replay.
+ * False if the replay has no such section. */
 bool gg_target_select_gpu(const struct gg_target *target, const struct gpugauge_gpu *gpu);

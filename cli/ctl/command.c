@@ -68,7 +68,7 @@ static void print_list(json_t *games)
     }
 }
 
-/* True if it was done for each game. */
+/* True if the action succeeded for every game. */
 static bool print_outcomes(json_t *games, bool quiet)
 {
     bool all_done = true;
@@ -87,7 +87,7 @@ static bool print_outcomes(json_t *games, bool quiet)
     return all_done;
 }
 
-/* True if each answered. */
+/* True if every monitor answered. */
 static bool print_monitor_errors(json_t *monitors)
 {
     bool all_answered = true;
@@ -125,7 +125,8 @@ static int print_result(json_t *result, const char *selector, bool listing, bool
     return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-/* The monitor works in another folder, so the FILE of `log start FILE` goes as a whole path. */
+/* Joins the words after the action's name. The FILE of `log start FILE` is made absolute, because
+ * the monitor has another working directory. */
 static char *join_argument(char **words, int count)
 {
     char *argument = NULL, folder[PATH_MAX];

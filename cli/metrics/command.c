@@ -177,7 +177,8 @@ static int check(int argc, char **argv)
 {
     char **paths = gg_parse_flags(&(struct gg_usage){.synopsis = check_synopsis}, argc, argv);
     struct gpugauge_catalog *catalog = gpugauge_catalog_create();
-    /* The named files may build on the user's own, unless those have problems to hide theirs. */
+    /* The named files may refer to the user's metrics. If those have errors they are left out, so
+     * that only errors of the named files are printed. */
     if (catalog && gpugauge_catalog_load_user(catalog) < 0 && *paths) {
         gg_message(
             "your metrics folder has problems, and is left out: see `gpugauge metrics check`");

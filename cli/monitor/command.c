@@ -27,7 +27,8 @@ static void print_variable(const char *name, const char *value)
 {
     printf("%s=\"", name);
     for (; *value; value++) {
-        /* systemd expands even an escaped dollar, but like sh it keeps one that is a default. */
+        /* systemd expands even an escaped dollar sign. Both it and sh keep one that is the default
+         * value of an unset variable. */
         if (*value == '$')
             fputs("${GPUGAUGE_DOLLAR:-\\$}", stdout);
         else
@@ -56,7 +57,8 @@ static int serve(struct gg_session *session)
                    errno == EADDRINUSE ? "; is another monitor running?" : "");
         return EXIT_FAILURE;
     }
-    /* Only now, so that a second monitor does not clear the log of the first. */
+    /* After binding the socket, so that a second monitor fails before it truncates the first one's
+     * log. */
     bool started = gg_session_start(session);
     if (started)
         gg_message("waiting for games on @%s", name);

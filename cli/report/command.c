@@ -46,7 +46,7 @@ static const char notes[] =
     "  --fail-if 'low_1pct_fps < 45 || gpu_temp_c.max > 90'\n"
     "  --baseline old.csv --fail-if 'regression_pct.avg_fps > 3'\n";
 
-/* Each array has room for every argument. */
+/* Both arrays have argc elements, so they cannot overflow. */
 struct request {
     bool json;
     const char *html;
@@ -84,7 +84,7 @@ static int parse_budget(const struct gg_flag *flag, char *formula)
     return 0;
 }
 
-/* `report --html a.csv b.csv` must not cost a log. */
+/* Keeps `report --html a.csv b.csv` from overwriting the log a.csv. */
 static bool would_overwrite_other_file(const char *page)
 {
     struct stat status;
@@ -226,7 +226,7 @@ static int report_logs(const struct request *request)
     return status;
 }
 
-/* The page takes its draws and labels from the tree. */
+/* "draws" and "labels" are left out, because the page derives them from the capture's tree. */
 static bool write_capture_page(json_t *capture, const char *path)
 {
     json_t *page = json_copy(capture);

@@ -21,18 +21,19 @@ static const struct gg_option wait_option = {
     "wait", "wait", "TIME", "how long a game may take to start after its launcher exits",
     .check = gg_check_duration};
 
-/* The command, until it has been started. */
+/* The game's command line; NULL once it has been started. */
 static char **unstarted_command;
 
-/* A store shows no refusal: its Play button would just do nothing. The hooks stay out, since the
- * options that we could not read may have said so. An exit handler, as the option parser exits. */
+/* A store does not show our errors, so its Play button would seem to do nothing: start the game
+ * anyway. It gets no hooks, since the flags that failed to parse may have excluded it. This is an
+ * exit handler because gg_parse_flags() exits. */
 static void start_unmeasured(int status, void *unused)
 {
     (void)unused;
     if (status == EXIT_SUCCESS || !unstarted_command || !*unstarted_command)
         return;
     gg_message("starting the game without gpugauge");
-    /* We then exit with our own failure, so that a check that was not made does not pass. */
+    /* The exit status stays our failure, so that a trigger that never ran cannot pass. */
     pid_t game;
     const int error =
         posix_spawnp(&game, unstarted_command[0], NULL, NULL, unstarted_command, environ);

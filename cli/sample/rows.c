@@ -97,7 +97,7 @@ static void print_json(const struct gg_rows *rows, double time_s)
     json_decref(row);
 }
 
-/* Marks the column as explained if its reason is `reason`, and that is news. */
+/* True if the column is missing for `reason`, and that has not been printed for it yet. */
 static bool mark_explained(struct gg_rows *rows, size_t column, const char *reason)
 {
     const char *own = value_of(rows, column)->reason;

@@ -1,4 +1,4 @@
-/* Printing a sampler's values, a row for each interval. */
+/* Prints a sampler's values, one row per interval. */
 #pragma once
 
 #include <gpugauge.h>
@@ -15,15 +15,15 @@ struct gg_rows {
 
     struct gg_column {
         size_t index;          /* among the sampler's metrics */
-        const char *explained; /* the last reason for a missing value that was told */
+        const char *explained; /* the reason last printed for a missing value */
     } * columns;
     size_t column_count;
     struct gpugauge_value *values;
 };
 
-/* These fail with the last error set. Adding a metric again changes nothing. */
+/* These set the last error when they fail. A metric that is added twice gets one column. */
 bool gg_rows_add_metric(struct gg_rows *rows, const char *name);
-/* Prints the header, once the sampler has all its metrics. */
+/* Prints the header. Call it after all metrics are added. */
 bool gg_rows_begin(struct gg_rows *rows);
 /* time_s is the span's end, counted from `start_ns`. */
 bool gg_rows_print(struct gg_rows *rows, uint64_t start_ns, uint64_t begin_ns, uint64_t end_ns);

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #define FLUSH_TIMEOUT_NS GG_SECOND
-/* Rows may lag by this much; past it, as after a suspension, they are left out. */
+/* Rows that are further behind than this, as after Ctrl-Z, are skipped. */
 #define MAX_LAG_NS (3 * GG_SECOND)
 
 static bool add_set(struct gg_rows *rows, const struct gpugauge_catalog *catalog, const char *name)
@@ -60,7 +60,8 @@ static bool sleep_until(uint64_t time_ns, int signals)
     return true;
 }
 
-/* Rows lie on an exact grid. Where a source is slower than the interval they come in bursts. */
+/* Rows end at exact multiples of the interval. If flushing a source takes longer than the interval,
+ * several rows are printed at once. */
 static bool print_rows(struct gg_rows *rows, const struct gg_sampling *sampling)
 {
     uint64_t interval_ns = sampling->interval_ns;

@@ -10,10 +10,10 @@ struct gg_sampling {
     const char *metrics; /* separated by commas */
     struct gg_target target;
     uint64_t interval_ns;
-    uint64_t count; /* 0 for no end */
+    uint64_t count; /* of rows; 0 is unlimited */
     int32_t pid;
     enum gg_row_format format;
-    bool defaults_to_all; /* every metric, not the default set, where none are named */
+    bool defaults_to_all; /* if none are named: all metrics, not the default set */
     int signals;          /* from gg_signals_watch(), while it runs */
 };
 

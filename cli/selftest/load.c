@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <strings.h>
 
-/* Long enough to hide the cost of submitting, and short enough for the desktop to go on. */
+/* Batches are long enough to hide the cost of submitting, and short enough to keep the desktop
+ * responsive. */
 #define MIN_BATCH_NS (6 * GG_MILLISECOND)
 #define MAX_BATCH_NS (18 * GG_MILLISECOND)
 #define TIMEOUT_NS (20 * GG_SECOND)
@@ -118,7 +119,7 @@ struct gg_load *gg_load_create(const struct gpugauge_gpu *gpu)
         return NULL;
     }
     load->groups = 1;
-    /* The first batch opens what the driver opens late, and compiles the shader. */
+    /* A warm-up batch triggers the driver's lazy initialisation and shader compilation. */
     if (gg_vulkan_init(&load->vk, gpu) && create_buffer(load) && create_descriptors(load) &&
         create_pipeline(load) && create_commands(load) &&
         gg_load_run(load, &(struct gg_load_batch){0}))
@@ -144,7 +145,7 @@ static void destroy_objects(const struct gg_load *load)
 
 void gg_load_destroy(struct gg_load *load)
 {
-    /* What a hung GPU may still be using is left to the kernel. */
+    /* A hung GPU may still be using the objects, so the kernel frees them when we exit. */
     if (load && !load->is_pending) {
         if (load->vk.device)
             destroy_objects(load);
@@ -201,7 +202,8 @@ bool gg_load_run(struct gg_load *load, struct gg_load_batch *batch)
     double gpu_ns = (double)((ticks[1] - ticks[0]) & mask) * vk->properties.limits.timestampPeriod;
     batch->gpu_ns = (uint64_t)GG_MIN(gpu_ns, 1000.0 * TIMEOUT_NS);
 
-    /* Waiting behind other programs is no work of ours, but timestamps alone are not trusted. */
+    /* Batches are sized by GPU time, since wall time includes waiting for other programs. Wall time
+     * limits the change in case the timestamps are wrong. */
     if (batch->gpu_ns < MIN_BATCH_NS && batch->wall_ns < 10 * MAX_BATCH_NS &&
         load->groups < MAX_GROUPS)
         load->groups *= 2;

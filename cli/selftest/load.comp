@@ -1,5 +1,5 @@
 #version 450
-/* Arithmetic that takes time. The store hardly ever happens, but keeps it from being dropped. */
+/* Slow arithmetic. The store almost never runs, but keeps the compiler from removing the loop. */
 layout(local_size_x = 64) in;
 layout(binding = 0) buffer Sink { vec4 sink; };
 

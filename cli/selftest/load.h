@@ -8,7 +8,7 @@ struct gg_load;
 
 struct gg_load_batch {
     uint64_t gpu_ns;  /* between its timestamps */
-    uint64_t wall_ns; /* from submitting it until it was seen to be done */
+    uint64_t wall_ns; /* from its submission until the fence wait returned */
 };
 
 /* On `gpu`, or with NULL on the first Vulkan device. */

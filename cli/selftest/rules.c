@@ -15,7 +15,7 @@
 
 const char *const gg_verdict_names[GG_VERDICT_COUNT] = {"pass", "fail", "unsupported"};
 
-/* By name, or else by unit. */
+/* Plausible values. The first row whose key is the metric's name or unit applies. */
 static const struct range {
     const char *key;
     double lowest;
@@ -36,11 +36,11 @@ static const struct range {
 };
 
 enum expectation {
-    FOLLOWS_LOAD, /* the timestamps' busy share, and up to what it showed when idle on top */
-    FOLLOWS_CPU,  /* this process's own clock */
+    FOLLOWS_LOAD, /* equals the busy time by timestamps, plus at most its own idle value */
+    FOLLOWS_CPU,  /* equals this process's CPU time */
     RISES,        /* from idle to full load, by more than `margin` */
-    AGREES,       /* with another source, within `margin` and `share` of its number */
-    STAYS_BELOW,  /* another figure, likewise */
+    AGREES,       /* with `reference`, within `margin` plus `relative_margin` of it */
+    STAYS_BELOW,  /* `reference`, with the same tolerance */
 };
 
 static const struct rule {
@@ -99,13 +99,14 @@ double gg_trial_number(const struct gg_trial *trial, enum gg_phase phase, size_t
                                                    : NAN;
 }
 
-/* The phase with the most load that there was. */
+/* The last phase that ran, which has the highest load. */
 static enum gg_phase last_phase(const struct gg_trial *trial)
 {
     return *trial->load_error ? GG_IDLE : GG_FULL_LOAD;
 }
 
-/* A worse verdict replaces what was said; an equal one adds to it. */
+/* A worse verdict replaces the finding's detail, an equal one appends to it, and a better one is
+ * ignored. */
 GG_PRINTF(3, 4)
 static void add_verdict(struct gg_finding *finding, enum gg_selftest_verdict verdict,
                         const char *format, ...)
@@ -145,7 +146,7 @@ static void check_range(struct gg_finding *finding, const struct gg_trial *trial
     add_verdict(finding, GG_PASS, "in range");
 }
 
-/* A GPU that sleeps gives nothing, and does nothing. */
+/* A suspended GPU reports no value, which for the comparisons here means no load. */
 static double idle_number(const struct gg_trial *trial, size_t index)
 {
     double number = gg_trial_number(trial, GG_IDLE, index);
@@ -157,7 +158,7 @@ static void check_tracking(struct gg_finding *finding, const struct gg_trial *tr
 {
     const char *reference_clock = is_cpu ? "the process's own clock" : "the timestamps";
     double idle_load = is_cpu ? 0 : idle_number(trial, index);
-    /* Stuck at a high number is not told from another program's load, so neither may pass. */
+    /* A stuck counter cannot be distinguished from another program's load, so both fail. */
     if (idle_load > MAX_IDLE_LOAD_PCT) {
         add_verdict(finding, GG_FAIL,
                     "%.0f when idle: it is stuck, or another program is using the GPU", idle_load);
@@ -211,7 +212,7 @@ static void check_reference(struct gg_finding *finding, const struct gg_trial *t
 static void apply_rule(struct gg_finding *finding, const struct gg_trial *trial, size_t index,
                        const struct rule *rule)
 {
-    /* A source that was backed off may still hold its reading from the phase before. */
+    /* A slow source is read less often, so its value may date from the previous phase. */
     uint64_t window_ns = trial->phases[last_phase(trial)].values[index].window_ns;
     if (rule->reference)
         check_reference(finding, trial, index, rule);
@@ -260,7 +261,8 @@ struct gg_finding gg_selftest_check_metric(const struct gg_trial *trial, size_t 
     return finding;
 }
 
-/* A batch cannot take longer than the wait for it, and the least delayed takes nearly that long. */
+/* A batch's GPU time cannot exceed its wall time, and for the least delayed batch the two must be
+ * close. */
 struct gg_finding gg_selftest_check_timestamps(const struct gg_trial *trial)
 {
     struct gg_finding finding = {0};

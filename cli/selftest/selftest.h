@@ -1,4 +1,4 @@
-/* Measuring a GPU at rest and under a known load, and judging what its metrics said. */
+/* Measures a GPU idle and under a known load, and checks its metrics against that load. */
 #pragma once
 
 #include "cli/common/target.h"
@@ -17,10 +17,10 @@ enum gg_phase {
 
 extern const char *const gg_phase_names[GG_PHASE_COUNT];
 
-/* What was seen on one GPU. The values live as long as the sampler. */
+/* The measurements of one GPU. The values live as long as the sampler. */
 struct gg_trial {
     struct gpugauge_sampler *sampler;
-    size_t metric_count; /* the witnesses come after these */
+    size_t metric_count; /* the reference metrics come after these */
     struct gpugauge_value *described;
     struct gg_measurement {
         struct gpugauge_value *values;
@@ -28,19 +28,21 @@ struct gg_trial {
         double cpu_cores; /* by this process's own clock */
     } phases[GG_PHASE_COUNT];
     char device[256];        /* the Vulkan device's name */
-    char load_error[256];    /* why none could be applied, or empty */
-    bool load_failed_midway; /* it began, and then failed */
-    /* Timestamps against the CPU's clock: of all batches, and of the one least delayed. */
+    char load_error[256];    /* why no load could be applied, or empty */
+    bool load_failed_midway; /* the load ran at first */
+    /* GPU time by timestamps divided by wall time: over the last measured phase, and the highest of
+     * any batch. */
     double timestamp_ratio;
     double best_timestamp_ratio;
 };
 
-/* Adds the metrics that give second opinions. Returns how many the catalog had before. */
+/* Defines the reference metrics that others are compared with. Returns the number of metrics that
+ * the catalog had before. */
 size_t gg_selftest_add_references(struct gpugauge_catalog *catalog);
 /* `gpu` may be NULL. False, with the last error set, if nothing could be sampled. */
 bool gg_trial_run(struct gg_trial *trial, const struct gg_target *target,
                   const struct gpugauge_gpu *gpu);
 void gg_trial_finish(struct gg_trial *trial);
-/* An object with the members "load", "metrics" and "costs" (docs/selftest.md). */
+/* An object with the members "load", "metrics" and "costs" (docs/user/selftest.md). */
 json_t *gg_trial_evaluate(const struct gg_trial *trial);
 void gg_selftest_print(json_t *result);

@@ -12,7 +12,8 @@
 #define SETTLE_NS (GG_PHASE_NS / 2)
 #define MEASURE_NS (GG_PHASE_NS / 2)
 #define FLUSH_TIMEOUT_NS (2 * GG_SECOND)
-/* The load goes on this long past the span, since samples that reach over its end count too. */
+/* The load continues this long after the measured span, because samples that straddle its end count
+ * towards it. */
 #define TAIL_NS (300 * GG_MILLISECOND)
 
 const char *const gg_phase_names[GG_PHASE_COUNT] = {"idle", "half", "full"};
@@ -34,7 +35,7 @@ static void record_load_error(struct gg_trial *trial)
     snprintf(trial->load_error, sizeof trial->load_error, "%s", gpugauge_last_error());
 }
 
-/* Returns the sum of the batches. */
+/* Applies the phase's load for `length_ns`, and returns the summed times of its batches. */
 static struct gg_load_batch run_phase(struct gg_trial *trial, struct gg_load *load,
                                       enum gg_phase phase, uint64_t length_ns)
 {
@@ -50,7 +51,7 @@ static struct gg_load_batch run_phase(struct gg_trial *trial, struct gg_load *lo
             sum = (struct gg_load_batch){sum.gpu_ns + batch.gpu_ns, sum.wall_ns + batch.wall_ns};
             trial->best_timestamp_ratio =
                 GG_MAX(trial->best_timestamp_ratio, (double)batch.gpu_ns / (double)batch.wall_ns);
-            /* Uneven pauses keep a sampler from falling into step with the batches. */
+            /* Pauses vary in length, so that sampling cannot alias with the batches. */
             if (phase == GG_HALF_LOAD)
                 sleep_for(batch.wall_ns * (50 + batch.wall_ns / GG_MICROSECOND % 101) / 100);
         }

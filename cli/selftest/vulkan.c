@@ -21,7 +21,7 @@ bool gg_vulkan_check(VkResult result, const char *call)
 
 static bool create_instance(struct gg_vulkan *vk)
 {
-    /* Drivers leave threads behind, so the loader is never closed. */
+    /* The loader is never closed, because drivers leave threads running. */
     void *loader = dlopen("libvulkan.so.1", RTLD_NOW | RTLD_LOCAL);
     PFN_vkGetInstanceProcAddr get_proc_address =
         loader ? (PFN_vkGetInstanceProcAddr)dlsym(loader, "vkGetInstanceProcAddr") : NULL;
@@ -64,7 +64,7 @@ static bool has_extension(const struct gg_vulkan *vk, VkPhysicalDevice physical,
     return found;
 }
 
-/* Takes the device's properties too. */
+/* True if `physical` is `gpu`, or `gpu` is NULL. Also fills in vk->properties. */
 static bool is_gpu(struct gg_vulkan *vk, VkPhysicalDevice physical, const struct gpugauge_gpu *gpu)
 {
     VkPhysicalDevicePCIBusInfoPropertiesEXT pci = {
@@ -92,7 +92,7 @@ static bool is_gpu(struct gg_vulkan *vk, VkPhysicalDevice physical, const struct
     return drm.hasRender && strcmp(name, gpu->render_node) == 0;
 }
 
-/* The graphics queue is the one that games use, and that every load figure counts. */
+/* Prefers the graphics queue: games use it, and every load counter includes it. */
 static bool choose_family(struct gg_vulkan *vk, VkPhysicalDevice physical)
 {
     static const VkQueueFlags preferred_flags[] = {VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT,

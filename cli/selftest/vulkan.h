@@ -37,6 +37,6 @@ struct gg_vulkan {
 /* Opens the device that is `gpu`, or with NULL the first. Failure sets the last error. */
 bool gg_vulkan_init(struct gg_vulkan *vk, const struct gpugauge_gpu *gpu);
 void gg_vulkan_finish(struct gg_vulkan *vk);
-/* False, with the last error set, unless it is VK_SUCCESS. */
+/* False, with the last error set, unless `result` is VK_SUCCESS. */
 bool gg_vulkan_check(VkResult result, const char *call);
 #define GG_VK(vk, name, ...) gg_vulkan_check((vk)->name(__VA_ARGS__), "vk" #name)

@@ -97,7 +97,7 @@ static enum MHD_Result respond(struct MHD_Connection *connection, unsigned statu
     return result;
 }
 
-/* A request only copies the latest text, so no client can make us read a GPU more often. */
+/* A request only copies the latest snapshot's text, so clients cannot cause extra GPU reads. */
 static enum MHD_Result handle_request(void *latest, struct MHD_Connection *connection,
                                       const char *url, const char *method, const char *version,
                                       const char *upload, size_t *upload_size, void **state)

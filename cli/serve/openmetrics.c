@@ -12,7 +12,7 @@
 #define MIB (1024.0 * 1024)
 #define NAME_SIZE 192
 
-/* Prometheus wants base units. A longer suffix stands before one that it ends in. */
+/* Prometheus expects base units. The first matching suffix wins, so "_mib_s" must precede "_s". */
 static const struct {
     const char *suffix, *base;
     double factor;
@@ -36,14 +36,14 @@ static const struct {
     {"", "", 1},
 };
 
-/* A family's samples must stand together, so they are gathered first:
- * {family: {"help": text, "samples": [[labels, value]]}}. */
+/* The format requires a family's samples to be adjacent, so they are collected first as {family:
+ * {"help": text, "samples": [[labels, value]]}}. */
 struct page {
     json_t *families;
     const struct gpugauge_catalog *catalog;
 };
 
-/* Takes over `extra_labels`, which may be NULL. */
+/* Takes ownership of `extra_labels`, which may be NULL. */
 static void add_sample(struct page *page, const char *name, const char *help, json_t *labels,
                        json_t *extra_labels, double value)
 {
@@ -55,7 +55,7 @@ static void add_sample(struct page *page, const char *name, const char *help, js
                           json_pack("[of]", all_labels, value));
 }
 
-/* Returns the factor that goes with the name. */
+/* Returns the factor that converts the metric's values to the base unit in `name`. */
 static double format_family_name(char name[NAME_SIZE], const char *prefix, const char *metric)
 {
     size_t length = strlen(metric), unit = 0;
@@ -77,13 +77,14 @@ static void add_words(struct page *page, const char *name, const char *help, jso
                    (double)(mask >> bit & 1));
 }
 
-/* Takes over `labels`. */
+/* Adds the metrics of the host, a GPU, a process or a game. Takes ownership of `labels`. */
 static void add_metrics(struct page *page, const char *prefix, json_t *owner, json_t *labels)
 {
     const char *key;
     json_t *entry;
     json_object_foreach (json_object_get(owner, "metrics"), key, entry) {
-        /* A game's gpu_load_pct is the whole GPU's, and must not pass for game_gpu_load_pct. */
+        /* Skips a metric whose prefixed name is another metric's: a game's gpu_load_pct is the
+         * whole GPU's load, not game_gpu_load_pct. */
         char name[NAME_SIZE];
         snprintf(name, sizeof name, "%s%s", prefix, key);
         if (*prefix && gpugauge_catalog_find_metric(page->catalog, name))
@@ -134,7 +135,8 @@ static void add_game(struct page *page, json_t *game)
     add_metrics(page, "game_", game, labels);
 }
 
-/* The two formats disagree on whether a help text escapes quotes, so it gets none. */
+/* `quote` replaces each double quote. Help texts use an apostrophe, because OpenMetrics and
+ * Prometheus's older format disagree on escaping quotes there. */
 static void write_escaped(FILE *stream, const char *text, const char *quote)
 {
     for (; *text; text++) {

@@ -30,7 +30,7 @@ static const struct {
     {COLOR_MAGENTA, A_NORMAL},
 };
 
-/* ncurses keeps one terminal for the process, and so does this. */
+/* Global, like ncurses's own state: a process has one terminal. */
 static SCREEN *terminal;
 static WINDOW *page;
 static int first_row, max_first_row;

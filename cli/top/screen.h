@@ -9,7 +9,7 @@ enum gg_screen_style {
     GG_STYLE_BOLD,
     GG_STYLE_TITLE,
     GG_STYLE_WARNING,
-    GG_STYLE_GRAPH, /* and the next three */
+    GG_STYLE_GRAPH, /* the first of four graph colours */
     GG_STYLE_COUNT = GG_STYLE_GRAPH + 4,
 };
 
@@ -17,12 +17,12 @@ struct gg_screen_box {
     int row, column, width, height;
 };
 
-/* Says why it fails. */
+/* Prints the error if it fails. */
 bool gg_screen_open(void);
 void gg_screen_close(void);
 /* Starts an empty page, and returns its width. */
 int gg_screen_begin(void);
-/* Shows a page of `height` rows, as far as it is scrolled. */
+/* Shows the part of the page that is scrolled into view. `height` is the page's, in rows. */
 void gg_screen_show(int height);
 /* Handles the pending keys, without waiting. False if the user quits or the terminal is gone. */
 bool gg_screen_read_keys(void);

@@ -21,11 +21,11 @@
 
 struct graph {
     const char *metric;
-    const char *top_metric; /* that gives the top of the scale, or NULL */
+    const char *top_metric; /* the metric that gives the top of the scale, or NULL */
     double min_top;
 };
 
-/* In order of preference, as far as the width allows. */
+/* In order of preference: as many are drawn as fit the width. */
 static const struct graph gpu_graphs[] = {
     {"gpu_load_pct", NULL, 100},
     {"vram_used_mib", "vram_total_mib", 1},
@@ -122,7 +122,7 @@ static int draw_reading(struct gg_screen_box box, const json_t *owner, const cha
     if (*words >= 'a')
         return gg_screen_write(box.row, at, end - at, value > 0 ? GG_STYLE_WARNING : GG_STYLE_BOLD,
                                "%s", words);
-    /* A number that is cut short would be a false one. */
+    /* A truncated number would be wrong, so one that does not fit is left out. */
     const char *number = format_rounded(value, text);
     if ((int)strlen(number) > end - at)
         return at;

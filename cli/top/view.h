@@ -5,10 +5,10 @@
 
 struct gg_view {
     json_t *snapshot;
-    json_t *history; /* for each subject and graph, the values so far */
+    json_t *history; /* the past values of each graph, by history_key() */
 };
 
-/* Takes over `snapshot`. */
+/* Takes ownership of `snapshot`. */
 void gg_view_update(struct gg_view *view, json_t *snapshot);
 void gg_view_draw(const struct gg_view *view);
 void gg_view_finish(struct gg_view *view);

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
-/* Programs that draw around a game, and that nobody means to measure. */
+/* Launchers, overlays and compositors: they present frames, but are not games. */
 static const char *const skipped_by_default[] = {
     /* Steam and its helpers */
     "steam, steamwebhelper, gldriverquery, vulkandriverquery, fossilize_replay",
@@ -30,7 +30,7 @@ static const char *const skipped_by_default[] = {
     "Xorg, Xwayland, gnome-shell, kwin_x11, kwin_wayland, plasmashell, sway, Hyprland, weston",
 };
 
-/* GTK 4 draws every window with Vulkan, whatever the program is called. */
+/* GTK 4 draws every window with Vulkan, so its programs are recognised by the engine name. */
 static const char toolkit_engine[] = "GTK";
 
 bool gg_program_matches(const char *program, const char *pattern)

@@ -6,7 +6,7 @@
 
 extern const struct gg_option gg_skip_option, gg_allow_option;
 
-/* `pattern` is a name or a glob. Case does not count, and it may leave out a final ".exe". */
+/* `pattern` is a name or a glob. Matching ignores case, and the pattern may omit a final ".exe". */
 bool gg_program_matches(const char *program, const char *pattern);
-/* Why a program is left alone, or NULL if it is served. */
+/* The reason for skipping a program, or NULL if it is to be measured. */
 const char *gg_skip_reason(const struct gg_settings *settings, const struct gg_hello *hello);

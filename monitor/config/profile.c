@@ -23,7 +23,7 @@ struct profile_reader {
     struct gpugauge_catalog *catalog;
     struct gg_settings_scope scope;
     char section[64];
-    bool skipping_section; /* the entries of a section that was refused */
+    bool skipping_section; /* the current section is unknown */
     bool aborted;
     unsigned error_count;
 };
@@ -48,7 +48,7 @@ static void report_error(struct profile_reader *reader, unsigned line, const cha
     reader->aborted = reader->error_count == MAX_ERRORS_REPORTED;
 }
 
-/* The option's name if it belongs to `section`. */
+/* The option's key without "SECTION.", or NULL if it belongs to another section. */
 static const char *name_in_section(const struct gg_option *option, const char *section)
 {
     size_t length = strlen(section);

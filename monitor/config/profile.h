@@ -1,4 +1,4 @@
-/* A profile file, and its last good settings. */
+/* A profile file. While the file has errors, its last valid settings stay in effect. */
 #pragma once
 
 #include "monitor/config/settings.h"
@@ -9,15 +9,16 @@
 #define GG_PROFILE_VERSION 1
 
 struct gg_profile {
-    char path[PATH_MAX];     /* empty if there is none to look for */
-    struct stat file_status; /* zeroed while the file is absent */
+    char path[PATH_MAX];     /* empty if no file applies */
+    struct stat file_status; /* at the last read; zeroed if the file is absent */
     struct gg_settings_scope scope;
-    char first_error[256]; /* the first in the file as it stands, or empty */
+    char first_error[256]; /* in the current file, or empty */
 };
 
-/* `name` is a path if it has a slash, and otherwise names a file of the user's. */
+/* `name` is a path if it has a slash, and otherwise a file in the user's profiles folder. */
 void gg_profile_init(struct gg_profile *profile, const char *name);
-/* The user's profile for a program, with or without its .exe, in any case. */
+/* Finds the user's profile for a program. The file's name may omit .exe, differ in case or be a
+ * glob. */
 void gg_profile_init_for_program(struct gg_profile *profile, const char *program);
 void gg_profile_finish(struct gg_profile *profile);
 /* Reloads the file if it has changed, and prints each error. True if it has changed. `options` ends

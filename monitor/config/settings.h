@@ -1,4 +1,5 @@
-/* What flags and profiles say. Both are checked when read, and kept as text under one key. */
+/* Settings from flags and profiles. A value is checked when it is read, and stored as text under
+ * its option's key. */
 #pragma once
 
 #include "common/base/macros.h"
@@ -6,15 +7,17 @@
 #include <gpugauge.h>
 
 struct gg_option {
-    const char *key;      /* "section.name" in a profile; without a dot, only a flag sets it */
+    /* "section.name" in a profile. Without a dot, only the flag sets the option. NULL for a flag
+     * that a command stores itself, outside any settings. */
+    const char *key;
     const char *flag;     /* without the dashes, or NULL */
     const char *argument; /* "FILE" in the help; NULL for a switch */
     const char *help;
-    /* Returns gg_fail() with the cause if the value is wrong. `catalog` is a scratch copy, in
-     * which it may define things. NULL takes any text. */
+    /* Returns gg_fail() with the cause if the value is wrong. `catalog` is a scratch copy, in which
+     * it may define metrics. Without a check, any text is accepted. */
     int (*check)(const char *value, struct gpugauge_catalog *catalog);
-    const char *switch_value; /* what a switch stands for; NULL is "yes" */
-    bool repeats;             /* its values add up, where others replace each other */
+    const char *switch_value; /* the value that a switch sets; NULL is "yes" */
+    bool repeats;             /* all its values count, not only the last */
 };
 
 /* --root and --metric-file, which most commands take. */
@@ -23,7 +26,7 @@ extern const struct gg_option gg_root_option, gg_metric_file_option;
 int gg_check_switch(const char *value, struct gpugauge_catalog *catalog);
 int gg_check_duration(const char *value, struct gpugauge_catalog *catalog);
 int gg_check_metric_list(const char *value, struct gpugauge_catalog *catalog);
-/* The index of `word` in `words`, whatever its case, or gg_fail() with the choices. */
+/* The index of `word` in `words`, ignoring case, or gg_fail() with the choices. */
 int gg_choose_word(const char *word, const char *const *words, size_t count);
 
 /* The size of a buffer for one name or word of a setting. */
@@ -42,7 +45,7 @@ int gg_settings_scope_add(struct gg_settings_scope *scope, const struct gg_optio
                           const char *value);
 void gg_settings_scope_finish(struct gg_settings_scope *scope);
 
-/* The later overrides the earlier. */
+/* A later scope overrides an earlier one. */
 enum gg_scope_rank {
     GG_SCOPE_DEFAULT,
     GG_SCOPE_PROGRAM,
@@ -55,10 +58,10 @@ struct gg_settings {
     const struct gg_settings_scope *scopes[GG_SCOPE_COUNT]; /* any may be NULL */
 };
 
-/* Texts last until a profile is reloaded: copy what you keep. */
+/* The strings are freed when a profile is reloaded, so copy any that must last. */
 const char *gg_settings_text(const struct gg_settings *settings, const char *key,
                              const char *fallback);
-/* Each value of a key that repeats, then NULL. */
+/* The value at `index` of an option that repeats; NULL past the end. */
 const char *gg_settings_text_at(const struct gg_settings *settings, const char *key, size_t index);
 bool gg_settings_switch(const struct gg_settings *settings, const char *key, bool fallback);
 double gg_settings_number(const struct gg_settings *settings, const char *key, double fallback);

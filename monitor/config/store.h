@@ -1,5 +1,5 @@
-/* Running from the launch options of a game store: Steam, Lutris or Heroic. Those are reused at
- * every start, and nobody sees our messages or exit status. */
+/* Running from the launch options of a game store: Steam, Lutris or Heroic. The same options are
+ * used at every start, and the user sees neither our messages nor our exit status. */
 #pragma once
 
 #include <stdbool.h>

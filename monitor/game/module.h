@@ -1,20 +1,21 @@
-/* A part is one thing that is done for each game: the HUD, the log, hotkeys. To add one, define a
+/* A module is one feature that runs for each game: the HUD, the log, hotkeys. To add one, define a
  * struct gg_module and list it in monitor/modules/modules.c. It then works under `run` and
  * `monitor` alike, and its options and actions appear in profiles, in --help and in `ctl`.
  *
- * One thread serves all games, so no hook may wait for long. Every hook is optional. */
+ * One thread serves all games, so no hook may block for long. Every hook is optional. */
 #pragma once
 
 #include "monitor/game/game.h"
 
 struct gg_marker;
 
-/* What `gpugauge ctl NAME [ARGUMENT]` and hotkeys do. Several parts may share a name. */
+/* An action for `gpugauge ctl NAME [ARGUMENT]` and hotkeys. If several modules have an action of
+ * the same name, all of them run. */
 struct gg_action {
     const char *name;
     const char *argument; /* for the help */
     const char *help;
-    /* `argument` is "" if there is none. Says what it did with gg_game_notify(), or returns
+    /* `argument` is "" if there is none. Reports its result with gg_game_notify(), or returns
      * gg_fail(). */
     int (*run)(struct gg_game *game, void *state, const char *argument);
 };
@@ -29,25 +30,28 @@ struct gg_module {
     /* Once, before any game. Returning gg_fail() stops `run` before it launches anything. */
     int (*prepare)(struct gg_session *session);
 
-    /* When a process attaches, which may never draw, and whenever game->settings change. */
+    /* When a process attaches, even one that never draws, and whenever game->settings change. */
     void (*configure)(struct gg_game *game, void *state);
-    /* The enum gg_feature bits that it wants now: asked before a link is answered, and each tick.
-     */
+    /* The enum gg_feature bits that the module needs now. Called before a link is answered, and on
+     * each tick. */
     uint32_t (*features)(const struct gg_game *game, const void *state);
-    /* Adds what it needs to a new meter, and keeps the indexes. It runs before the first frame,
-     * and again after a change of settings or GPU, or gg_game_invalidate_metrics(). */
+    /* Adds the module's metrics to a new set, and keeps their indexes. Called before the first
+     * frame, after a change of settings or GPU, and after gg_game_invalidate_metrics(). */
     void (*request_metrics)(struct gg_game *game, void *state, struct gg_game_metrics *metrics);
-    /* After each plan, once game->meter samples: the time to describe metrics and find slots. */
+    /* After each request_metrics, once game->metrics is sampling. Metrics can now be described and
+     * slots looked up. */
     void (*metrics_started)(struct gg_game *game, void *state);
 
-    /* A copy of each event of each link, of any type, in the ring's order. Trust none of it. */
+    /* A copy of each event of each link, in the ring's order. The game wrote it, so every field
+     * needs checking. */
     void (*event)(struct gg_game *game, void *state, struct gg_link *link,
                   const struct gg_event *event);
     /* Each of the game's own markers: see monitor/modules/markers/markers.h. */
     void (*marker)(struct gg_game *game, void *state, const struct gg_marker *marker);
-    /* Once a frame's batches are in. It may stage fed counters in game->meter->sampler. */
+    /* When a frame's GPU times have arrived. It may stage fed counters in
+     * game->metrics->sampler. */
     void (*frame_timed)(struct gg_game *game, void *state, const struct gg_frame *frame);
-    /* Later, once its samples are in too. `values` go by the meter's indexes. */
+    /* Later, when the frame's samples have arrived too. `values` is indexed like game->metrics. */
     void (*frame)(struct gg_game *game, void *state, const struct gg_frame *frame,
                   const struct gpugauge_value *values);
     /* About 30 times a second, after the events and frames. */
@@ -55,8 +59,8 @@ struct gg_module {
     /* Adds members to the game's entry in `ctl list --json`. */
     void (*list)(struct gg_game *game, void *state, json_t *entry);
 
-    /* After the last frame, while the links and the meter (NULL if it never drew) still stand.
-     * It says its summary, may set game->session->exit_status, and frees what it holds. */
+    /* After the last frame, while the links and game->metrics (NULL if the game never drew) still
+     * exist. It prints its summary, may set game->session->exit_status, and frees its resources. */
     void (*detach)(struct gg_game *game, void *state);
     /* Once, after the last game. It may set session->exit_status too. */
     void (*session_end)(struct gg_session *session);

@@ -1,4 +1,4 @@
-/* What all games of one `run` or `monitor` share. */
+/* The state that all games of one `run` or `monitor` share. */
 #pragma once
 
 #include "monitor/config/profile.h"
@@ -13,23 +13,23 @@ struct gg_session {
     struct gg_profile default_profile;
     struct gg_profile named_profile;
     struct gg_settings settings; /* without any program's profile */
-    unsigned generation;         /* rises when a profile changes */
+    unsigned generation;         /* incremented when one of these profiles changes */
     uint64_t start_ns;
     size_t games_drawn;
-    size_t logs_named; /* after --log, which only the first of them gets whole */
-    int exit_status;   /* unless 0, it stands in for the command's */
+    size_t logs_named; /* logs named by --log; only the first gets that exact name */
+    int exit_status;   /* if not 0, it replaces the command's */
     bool quit_requested;
 };
 
-/* The caller then adds the flags. */
+/* Afterwards the caller parses the flags into `flags`. */
 void gg_session_init(struct gg_session *session, const char *mode,
                      const struct gg_module_list *modules);
-/* Reads the profiles and prepares the parts. Says why it fails. */
+/* Reads the profiles and calls each module's `prepare`. Prints the error if it fails. */
 bool gg_session_start(struct gg_session *session);
 /* Reloads the default and the named profile if their files have changed. */
 void gg_session_refresh(struct gg_session *session);
 /* The same for a game's own profile. True if its file has changed. */
 bool gg_session_refresh_profile(const struct gg_session *session, struct gg_profile *profile);
-/* Lets the parts conclude. */
+/* Calls each module's `session_end`. */
 void gg_session_end(struct gg_session *session);
 void gg_session_finish(struct gg_session *session);

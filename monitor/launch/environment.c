@@ -12,7 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Each program's loader puts its own architecture in the place of $PLATFORM. */
+/* The dynamic loader expands $PLATFORM to each program's architecture. */
 #ifdef __x86_64__
 #define PRELOAD_FOLDER "lib/gpugauge/preload/$PLATFORM"
 #else
@@ -20,23 +20,24 @@
 #endif
 #define GL_HOOK "libgpugauge-gl.so"
 
-/* LD_PRELOAD cannot hold a space, so in such a folder the loader has to search for the hook. */
+/* LD_PRELOAD cannot hold a path with a space. If the installation's path has one, the hook is
+ * preloaded by its file name and found through LD_LIBRARY_PATH. */
 enum folder {
     ANY_FOLDER,
     WITHOUT_SPACE,
     WITH_SPACE
 };
 
-/* Paths are within the installation, which the build tree mirrors. */
+/* Paths are relative to the installation's prefix; the build tree has the same layout. */
 static const struct variable {
     const char *name;
-    const char *text;          /* its value, */
-    const char *path;          /* or this */
-    const char *required_file; /* a file without which it is not set */
+    const char *text;          /* the value, unless `path` is set */
+    const char *path;          /* the value */
+    const char *required_file; /* the variable is skipped if this file is missing */
     const char *purpose;
-    const char *list_default; /* it is a list, which holds this when unset: ours goes in front */
+    const char *list_default; /* for a list, which we prepend to: its value when unset */
     enum folder folder;
-    bool also_last; /* of two layers with one name, Vulkan loaders differ in which they take */
+    bool also_last; /* append too: Vulkan loaders take either the first or last duplicate layer */
 } variables[] = {
     {GG_ENABLE_VARIABLE, .text = "1"},
     {"XDG_DATA_DIRS", .path = "share/gpugauge",
@@ -47,14 +48,14 @@ static const struct variable {
     {"LD_PRELOAD", .text = GL_HOOK, .required_file = "lib/gpugauge/" GL_HOOK,
      .purpose = "OpenGL programs", .list_default = "", .folder = WITH_SPACE},
     {"LD_LIBRARY_PATH", .path = PRELOAD_FOLDER, .list_default = "", .folder = WITH_SPACE},
-    /* A program built with AddressSanitizer would refuse to start behind any preload. */
+    /* Otherwise a program built with AddressSanitizer refuses to start with any preload. */
     {"ASAN_OPTIONS", .text = "verify_asan_link_order=0", .list_default = ""},
 };
 
 #define COLLECTOR "libgpugauge-itt.so"
 
-/* Each names one library, so another tool's stays. Without a 32-bit build, those two are not set.
- */
+/* Each variable names a single library, so another tool's value is kept. The last two are set only
+ * if there is a 32-bit build. */
 static const struct variable collectors[] = {
     {sizeof(void *) == 8 ? "INTEL_LIBITTNOTIFY64" : "INTEL_LIBITTNOTIFY32",
      .path = "lib/gpugauge/" COLLECTOR, .purpose = "ITT markers"},
@@ -175,8 +176,8 @@ static void set_variable(const char *name, const char *value)
     setenv(name, value, 1);
 }
 
-/* Steam's container has a /usr of its own, and shows the host's under /run/host. It corrects
- * preloads and layer manifests itself, but knows nothing of these variables. */
+/* Steam's container has its own /usr, and mounts the host's under /run/host. It rewrites the paths
+ * of preloads and layer manifests itself, but not those in the collectors' variables. */
 static void move_collectors_into_container(void)
 {
     for (size_t i = 0; i < GG_COUNT(collectors); i++) {
@@ -189,9 +190,9 @@ static void move_collectors_into_container(void)
     }
 }
 
-/* Where gamescope has CAP_SYS_NICE, glibc drops the loader's variables as it starts. A shell
- * between gamescope and the game puts our part of them back, unless it is still there. The result
- * lives until the exec. */
+/* If gamescope has CAP_SYS_NICE, glibc removes the LD_* variables when it starts. This inserts a
+ * shell between gamescope and the game that adds our entries back if they are missing. The result
+ * is never freed, since exec follows. */
 static char **restore_loader_variables(char **command, size_t game)
 {
     static char script[1024], values[GG_COUNT(variables)][2 * PATH_MAX];

@@ -18,7 +18,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* How long what the command left behind gets to start drawing. */
+/* After the command exits, its remaining descendants get this long to start drawing. */
 #define WAIT_FOR_FIRST_GAME_NS (5 * GG_SECOND)
 #define WAIT_FOR_NEXT_GAME_NS (2 * GG_SECOND)
 #define WAIT_FOR_LOADING_GAME_NS (60 * GG_SECOND)
@@ -33,14 +33,14 @@ struct launch {
     pid_t command; /* 0 once it has ended */
     int status;
     bool has_children;
-    bool stopping; /* `stop_signal` asked for it */
+    bool stopping; /* `stop_signal` has arrived */
     struct signalfd_siginfo stop_signal;
     uint64_t idle_since_ns;
     uint64_t scanned_ns;
     size_t games_drawn;
 };
 
-/* Returns the pid, or -1 with errno. No other thread runs yet. */
+/* Returns the pid, or -1 with errno. No other thread runs yet, so the child may allocate memory. */
 static pid_t start_command(const struct gg_session *session, char **command, const char *socket)
 {
     int error_pipe[2];
@@ -73,7 +73,7 @@ static void reap_children(struct launch *launch)
         int status = WIFSIGNALED(wait_status) ? EXIT_BY_SIGNAL + WTERMSIG(wait_status)
                                               : WEXITSTATUS(wait_status);
         bool drew = gg_server_process_ended(launch->server, pid, wait_status);
-        /* A launcher's success does not hide the failure of the game that it left to us. */
+        /* A launcher's status 0 must not hide the failure of a game that it started. */
         if (pid == launch->command ? status != 0 : drew && launch->status == 0)
             launch->status = status;
         if (pid == launch->command)
@@ -84,7 +84,7 @@ static void reap_children(struct launch *launch)
 
 static void forward_signal(const struct signalfd_siginfo *signal, pid_t pid)
 {
-    /* The terminal sends its keys' signals to the whole group itself. */
+    /* The terminal sends Ctrl-C and Ctrl-\ to the whole foreground process group. */
     bool already_received =
         signal->ssi_code == SI_KERNEL && signal->ssi_signo != SIGHUP && getpgid(pid) == getpgrp();
     if (pid > 0 && !already_received && (pid_t)signal->ssi_pid != pid)
@@ -106,7 +106,8 @@ struct forwarding {
     bool skip_drawing_games;
 };
 
-/* To the command and the games; once the command is gone, to what it left as well. */
+/* Forwards a signal to a game that draws and, once the command has exited, to the orphans that we
+ * adopted. The caller signals the command itself. */
 static bool forward_to_descendant(pid_t pid, bool is_child, void *context)
 {
     const struct forwarding *forwarding = context;
@@ -124,7 +125,8 @@ static void handle_signals(struct launch *launch, int signals)
         if (signal.ssi_signo == SIGCHLD) {
             bool was_running = launch->command;
             reap_children(launch);
-            /* A wrapper that died of it has not told a game that is still loading. */
+            /* If the stop signal killed a wrapper, forward it to the orphans that have not drawn
+             * yet, such as a game that is still loading. */
             if (was_running && !launch->command && launch->stopping &&
                 launch->status == EXIT_BY_SIGNAL + (int)launch->stop_signal.ssi_signo)
                 gg_find_descendant(forward_to_descendant,
@@ -161,7 +163,7 @@ static bool is_finished(struct launch *launch)
     if (!launch->has_children && !gg_server_games(launch->server))
         return true;
     uint64_t idle_ns = now_ns - launch->idle_since_ns;
-    /* A game's links close a moment before its status comes. */
+    /* A game's links close shortly before its exit status can be reaped. */
     if (launch->stopping)
         return idle_ns > GG_SECOND / 2;
     const struct gg_settings *settings = &launch->session->settings;
@@ -213,7 +215,7 @@ static int supervise(struct launch *launch, char **command, const char *socket, 
     if (!launch->session->games_drawn)
         explain_nothing_drawn(launch, command[0], rejected_count);
     gg_session_end(launch->session);
-    /* Dying of our signal is no failure of the game's. */
+    /* A game that the `quit` action killed has not failed. */
     if (launch->session->quit_requested &&
         (launch->status == EXIT_BY_SIGNAL + SIGTERM || launch->status == EXIT_BY_SIGNAL + SIGKILL))
         launch->status = 0;
@@ -222,7 +224,7 @@ static int supervise(struct launch *launch, char **command, const char *socket, 
 
 int gg_launch(struct gg_session *session, char **command)
 {
-    /* Nobody can take a name first that they cannot guess. */
+    /* A random suffix keeps other users from binding the socket's name first. */
     uint32_t nonce = (uint32_t)gpugauge_now_ns();
     if (getrandom(&nonce, sizeof nonce, GRND_NONBLOCK) < 0)
         nonce ^= (uint32_t)getpid();

@@ -1,4 +1,4 @@
-/* Programs in a game's command that change how the hooks must be offered. */
+/* Recognises wrapper programs in a game's command line that affect how the hooks are loaded. */
 #pragma once
 
 #include <stdbool.h>

@@ -15,7 +15,7 @@
 #define SOCKET_LIST "/proc/net/unix"
 #define ACCEPTS_CONNECTIONS 0x10000u
 
-/* The name in a line of the kernel's list, if that is of a listener of ours. */
+/* The socket's name if this line of /proc/net/unix is a gpugauge listener, or else NULL. */
 static const char *parse_listener_name(char *line, const char *base)
 {
     unsigned flags;
@@ -51,7 +51,7 @@ static void query_monitor(const char *name, const char *request, unsigned timeou
     pid_t pid = 0;
     int connection = gg_socket_connect(name, timeout_ms, &pid);
     json_t *answer = connection < 0 ? NULL : exchange(connection, request);
-    /* It is another user's, or has just ended. */
+    /* These errors mean that the monitor is another user's, or has just exited. */
     bool absent = !answer && (errno == EPERM || errno == ECONNREFUSED || errno == ECONNRESET ||
                               errno == EPIPE);
     if (connection >= 0)
@@ -72,7 +72,8 @@ static void query_monitor(const char *name, const char *request, unsigned timeou
     json_decref(answer);
 }
 
-/* The names are gathered first, because asking changes the kernel's list under its reader. */
+/* Collects all names before connecting to any, because a connection changes /proc/net/unix while it
+ * is being read. */
 static json_t *find_listeners(void)
 {
     FILE *list = fopen(SOCKET_LIST, "re");

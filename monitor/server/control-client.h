@@ -1,10 +1,11 @@
-/* Asks this user's running `run`s and `monitor`. With GPUGAUGE_SOCKET set, it finds only those that
- * were started with the same value. docs/control.md describes the members.
+/* The client of this user's running monitors. With GPUGAUGE_SOCKET set, it finds only those that
+ * were started with the same value. docs/user/control.md describes the members.
  *
  * Each call returns a new reference to
  *     {"monitors": [{"pid", "mode", "error"}], "games": [...]}
- * or NULL if it cannot even look, with the cause in gpugauge_last_error(). A monitor that does not
- * answer within `timeout_ms` has an "error", and its games are missing. Any thread may call. */
+ * or NULL if the request is invalid or the sockets cannot be listed, with the cause in
+ * gpugauge_last_error(). A monitor that does not answer within `timeout_ms` has an "error", and its
+ * games are missing. Any thread may call. */
 #pragma once
 
 #include <jansson.h>

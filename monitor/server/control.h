@@ -1,6 +1,6 @@
-/* The server's side of `ctl`. A request is one message of JSON: `version`, and unless it asks for
- * the list, `action`, `argument` and perhaps `game`. The answer is one byte with a memfd that holds
- * JSON, so that it has any length and the server never waits for its reader. */
+/* The server's side of `ctl`. A request is one JSON message with `version`, optionally `game`, and
+ * `action` and `argument` unless it asks for the list. The answer is one byte with a memfd that
+ * holds JSON, so that it can have any length and the server never waits for the client to read. */
 #pragma once
 
 #include "monitor/game/game.h"

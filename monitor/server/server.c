@@ -22,7 +22,7 @@
 #define MAX_LINKS 256
 #define MAX_REJECTION_MESSAGES 50
 
-/* A connection whose first message has not come. */
+/* A connection whose first message has not arrived yet. */
 struct pending_client {
     int socket;
     pid_t pid;
@@ -37,9 +37,9 @@ struct gg_server {
     struct gg_game *games;
     uint64_t next_tick_ns;
     uint64_t liveness_checked_ns;
-    bool accept_failed; /* for want of descriptors: the listener rests until the next tick */
+    bool accept_failed; /* out of descriptors: do not poll the listener until the next tick */
     size_t rejected_count;
-    pid_t ended_games[16]; /* the last that ended */
+    pid_t ended_games[16]; /* a ring of the latest games that drew and ended */
     size_t ended_game_count;
 };
 
@@ -125,7 +125,7 @@ static void accept_link(struct gg_server *server, const struct pending_client *c
     }
 }
 
-/* False if it has said nothing yet. */
+/* Handles a hook's hello or a `ctl` request. False if no message has arrived yet. */
 static bool read_first_message(struct gg_server *server, const struct pending_client *client)
 {
     union {
@@ -189,7 +189,7 @@ static void record_exit_signal(struct gg_game *game)
 
 static void end_finished_games(struct gg_server *server, uint64_t now_ns)
 {
-    /* A forked child may hold the socket of a game that is gone. */
+    /* A forked child may keep a dead game's socket open, so /proc is checked once a second too. */
     bool check = now_ns - server->liveness_checked_ns > GG_SECOND;
     if (check)
         server->liveness_checked_ns = now_ns;
@@ -269,7 +269,7 @@ bool gg_server_step(struct gg_server *server, int other)
 
 bool gg_server_process_ended(struct gg_server *server, pid_t pid, int wait_status)
 {
-    /* It may have come and gone before we got to its call. */
+    /* The process may have connected and exited before its connection was accepted. */
     accept_clients(server);
     read_pending_clients(server);
     for (struct gg_game *game = server->games, *next; game; game = next) {

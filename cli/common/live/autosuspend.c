@@ -3,7 +3,8 @@
 bool gg_autosuspend_should_pause(struct gg_autosuspend *autosuspend, uint64_t now_ns, bool asleep,
                                  bool busy)
 {
-    /* Samplers leave a sleeping GPU alone, and whatever wakes it should be seen at once. */
+    /* A suspended GPU needs no pause: samplers skip it anyway, and must see at once when it
+     * wakes. */
     if (asleep || busy) {
         *autosuspend = (struct gg_autosuspend){0};
     } else if (autosuspend->paused_until_ns) {

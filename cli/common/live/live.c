@@ -19,7 +19,7 @@
 #define GAME_TIMEOUT_MS 200
 #define BUSY_PCT 1
 
-/* The host, or a GPU. */
+/* What one sampler measures: a GPU, or the host if `gpu` is NULL. */
 struct live_scope {
     const struct gpugauge_gpu *gpu;
     struct gpugauge_sampler *sampler;
@@ -53,7 +53,8 @@ static bool add_requested_metrics(struct gpugauge_sampler *sampler,
     return added && gpugauge_sampler_add_metric(sampler, "ram_total_mib") >= 0;
 }
 
-/* What can be had without a GPU is the host's. What needs a game is shown with the games. */
+/* Gives the host the metrics that need no GPU, and each GPU the others. Metrics that need a game
+ * are left out, because the game's monitor reports them. */
 static bool distribute_metrics(struct gg_live *live, const struct gg_live_options *options)
 {
     struct gpugauge_sampler *all = gpugauge_sampler_create(live->machine, NULL, live->catalog);
@@ -250,7 +251,7 @@ static json_t *gpu_json(struct live_scope *scope, json_t *metrics, json_t *games
     return entry;
 }
 
-/* What the host and the GPUs show is not repeated for each game. */
+/* The attached games, without the metrics that the host or a GPU already shows. */
 static json_t *games_json(const struct gg_live *live)
 {
     json_t *answer = live->machine->root ? NULL : gg_control_list(NULL, GAME_TIMEOUT_MS);

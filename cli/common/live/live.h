@@ -39,7 +39,8 @@ bool gg_live_wait(const struct gg_live *live, int other, uint64_t deadline_ns);
  * Games and "metrics" are as in gg_control_list(). "state" is "awake", "asleep" or "resting". */
 json_t *gg_live_snapshot(struct gg_live *live);
 
-/* A member's text, or "". */
+/* The string under `key`, or "". */
 const char *gg_live_text(const json_t *object, const char *key);
-/* The value of one of a subject's metrics, or NaN. */
+/* The value of a metric of `owner`: a snapshot's host, GPU, process or game. NaN if it is
+ * missing. */
 double gg_live_value(const json_t *owner, const char *metric);

@@ -114,8 +114,8 @@ static long priority_of(const struct gg_xml_element *block)
     return strtol(gg_xml_attribute(block, "priority"), NULL, 10);
 }
 
-/* Of the blocks that have a condition, the first by priority that holds is written, as Intel's
- * metrics-discovery does. If none holds, the GPU cannot use the set. */
+/* Writes conditional register blocks, sorted by priority. As in Intel's metrics-discovery, only the
+ * first whose condition is true applies; if none is, the GPU cannot use the set. */
 static bool write_alternatives(FILE *out, const char *key, const struct gg_xml_element *set,
                                const struct gg_xml_element **blocks, size_t count)
 {
@@ -205,7 +205,7 @@ static const struct unit *unit_of(const struct gg_xml_element *counter)
 struct set_names {
     char plain[SET_NAME_SIZE]; /* render_basic */
     char config[NAME_SIZE];    /* tglgt2-render-basic */
-    char set[NAME_SIZE];       /* render-basic, after "oa-" */
+    char set[NAME_SIZE];       /* oa-render-basic */
 };
 
 /* `fallback` and `add` let the files of several GPUs share names, each with its own formulas. */
@@ -265,7 +265,7 @@ static bool make_set_names(struct gg_conversion *conversion, const struct gg_xml
     return reserve_name(conversion, names->set);
 }
 
-/* The config goes through `scratch`, so that a faulty one leaves no trace. */
+/* The config is written to `scratch` first, so that a faulty one adds nothing to the output. */
 static bool convert(struct gg_conversion *conversion, const struct gg_xml_element *set,
                     FILE *scratch, char *const *text, const size_t *size)
 {

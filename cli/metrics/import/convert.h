@@ -12,9 +12,9 @@ struct gg_conversion {
     json_t *names;    /* an object whose keys are the names that are taken */
     char chipset[32]; /* of the first set */
     size_t sets, metrics;
-    size_t query_only; /* counters that no stream can give */
+    size_t query_only; /* counters that exist in queries but not in the OA stream */
     size_t problems;
 };
 
-/* Leaves out what is faulty, and says so on standard error. */
+/* Skips a faulty set or counter, and prints why on standard error. */
 void gg_convert_set(struct gg_conversion *conversion, const struct gg_xml_element *set);

@@ -28,7 +28,7 @@ struct term {
     char text[GG_EQUATION_SIZE];
     enum precedence precedence;
     bool is_integer;
-    bool is_bank; /* awaits an index and READ */
+    bool is_bank; /* a counter bank, such as A, that still needs an index and READ */
 };
 
 struct translator {
@@ -39,7 +39,7 @@ struct translator {
     bool is_query_only;
 };
 
-/* Intel's U operators cut their result to a whole number; UDIV cuts its operands too. */
+/* Intel's unsigned (U) operators round their result down; UDIV rounds its operands too. */
 enum rounding {
     EXACT,
     FRACTIONAL,
@@ -48,11 +48,11 @@ enum rounding {
     INTEGER
 };
 
-/* A difference stops at zero, where Intel's own code wraps around to 1.8e19. */
+/* Subtraction saturates at zero, where Intel's own code wraps around to 1.8e19. */
 static const struct operation {
     const char *name;
     const char *before, *between, *after;
-    enum precedence left, right; /* the least that an operand needs to go without brackets */
+    enum precedence left, right; /* an operand of lower precedence gets parentheses */
     enum precedence result;
     enum rounding rounding;
 } operations[] = {
@@ -81,9 +81,9 @@ static const struct operation {
     {"ULTE", "", " <= ", "", ATOM, ATOM, LOWEST, INTEGER},
 };
 
-/* Each is a whole number. The counts of pipes follow Intel's metrics-discovery. */
+/* Intel's variables, all integers. The pipe counts follow Intel's metrics-discovery. */
 static const struct {
-    const char *names; /* each between spaces */
+    const char *names; /* each with a space on both sides */
     const char *formula;
 } variables[] = {
     {" true ", "1"},
@@ -124,7 +124,7 @@ static const struct {
 /* Sets the last error, and evaluates to false. */
 #define FAIL(...) (gg_fail(EINVAL, __VA_ARGS__), false)
 
-/* The arguments may be the term's own text. */
+/* Formats into a temporary buffer, because the arguments may point to the term's own text. */
 static GG_PRINTF(3, 4) bool write_term(struct term *term, enum precedence precedence,
                                        const char *format, ...)
 {
@@ -181,7 +181,7 @@ static bool read_bank(struct term *bank, const struct term *index)
             FAIL("no report has %s %.20s", banks[i].name, index->text));
 }
 
-/* Reads PREFIX and a number of up to two digits, and steps past them. */
+/* Parses `prefix` and a number of one or two digits, and advances `*text` past them. */
 static bool parse_numbered(const char **text, const char *prefix, long *number)
 {
     size_t length = strlen(prefix);
@@ -193,7 +193,7 @@ static bool parse_numbered(const char **text, const char *prefix, long *number)
     return true;
 }
 
-/* $GtSlice1, $GtSlice1XeCore2, $GtXeCore7 */
+/* Translates a test of whether a slice or core exists: $GtSlice1, $GtSlice1XeCore2, $GtXeCore7. */
 static bool write_presence(struct term *term, const char *token)
 {
     long slice = -1, core = -1;
@@ -263,7 +263,7 @@ static bool push_counter(struct translator *translator, const struct gg_xml_elem
             floor_term(&translator->stack[translator->height - 1]));
 }
 
-/* The equation's own operands lie above `base`. */
+/* Stack entries below `base` belong to the equation that referred to this one. */
 static bool push_token(struct translator *translator, const char *token, size_t base,
                        unsigned depth)
 {

@@ -8,15 +8,15 @@
 
 enum gg_translation {
     GG_TRANSLATED,
-    GG_QUERY_ONLY,  /* it needs a register that streams lack */
+    GG_QUERY_ONLY,  /* it needs a register that the OA stream does not report */
     GG_UNTRANSLATED /* gpugauge_last_error() says why */
 };
 
-/* The counters of `set` that the equation names are written out in full, so that a formula stands
- * even where they are unavailable. */
+/* References to other counters of `set` are expanded inline, so that the formula works even where
+ * those counters are unavailable. */
 enum gg_translation gg_translate_equation(const struct gg_xml_element *set, const char *equation,
                                           char formula[GG_EQUATION_SIZE]);
-/* The same for a counter's own equation, cut to a whole number if that is the counter's type. */
+/* The same for a counter's own equation, rounded down if the counter has an integer type. */
 enum gg_translation gg_translate_counter(const struct gg_xml_element *set,
                                          const struct gg_xml_element *counter,
                                          char formula[GG_EQUATION_SIZE]);

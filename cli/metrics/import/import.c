@@ -90,7 +90,7 @@ static bool convert_file(struct import *import)
     return true;
 }
 
-/* Only an earlier import is replaced. */
+/* Never overwrites a file that an import did not write. */
 static bool may_replace(const char *path)
 {
     struct stat status;
@@ -101,7 +101,7 @@ static bool may_replace(const char *path)
     bool allowed = file && (!fgets(line, sizeof line, file) || strcmp(line, HEADING) == 0);
     if (file)
         fclose(file);
-    if (!(allowed)) {
+    if (!allowed) {
         gg_fail(EEXIST, "%s is not from an earlier import, and is left as it is", path);
         return false;
     }

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Expat 2.9 deprecates the call that all earlier versions have. */
+/* Expat 2.9 deprecates XML_GetCurrentLineNumber(), and earlier versions lack its replacement. */
 static unsigned long current_line(XML_Parser parser)
 {
 #if XML_MAJOR_VERSION * 100 + XML_MINOR_VERSION >= 209
@@ -63,7 +63,7 @@ static bool copy_element(struct gg_xml_element *element, const char *name, const
     return copied;
 }
 
-/* Returns what is wrong, or NULL. */
+/* Returns an error message, or NULL. */
 static const char *open_element(struct xml_reader *reader, const char *name,
                                 const char **attributes)
 {

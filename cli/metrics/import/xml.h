@@ -9,13 +9,13 @@
 
 struct gg_xml_element {
     char *name;
-    char **attributes; /* names and values in turn, then NULL */
+    char **attributes; /* alternating names and values, then NULL */
     unsigned long line;
     struct gg_xml_element *children;
     size_t child_count;
 };
 
-/* "" if it is missing. */
+/* The attribute's value, or "" if it is missing. */
 const char *gg_xml_attribute(const struct gg_xml_element *element, const char *name);
 
 /* Calls `on_set` for each <set> of <metrics>. False if the file is no such XML, with the file, line
