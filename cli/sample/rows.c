@@ -24,13 +24,13 @@ bool gg_rows_add_metric(struct gg_rows *rows, const char *name)
         if (rows->columns[i].index == (size_t)index)
             return true;
     }
-    struct gg_column *columns = gg_grow(rows->columns, rows->column_count, sizeof *columns);
+    struct gg_sample_column *columns = gg_grow(rows->columns, rows->column_count, sizeof *columns);
     if (!columns) {
         gg_fail_memory();
         return false;
     }
     rows->columns = columns;
-    columns[rows->column_count++] = (struct gg_column){.index = (size_t)index};
+    columns[rows->column_count++] = (struct gg_sample_column){.index = (size_t)index};
     return true;
 }
 

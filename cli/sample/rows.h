@@ -13,7 +13,7 @@ struct gg_rows {
     struct gpugauge_sampler *sampler;
     enum gg_row_format format;
 
-    struct gg_column {
+    struct gg_sample_column {
         size_t index;          /* among the sampler's metrics */
         const char *explained; /* the reason last printed for a missing value */
     } * columns;

@@ -11,7 +11,7 @@
 
 /* inih keeps 200 characters of a line and 50 of a section, and numbers no lines. So it is fed a
  * line at a time, and what it finds is taken from the whole line. */
-struct reader {
+struct ini_reader {
     const char *at;
     const char *end;
     const struct gg_ini_handler *handler;
@@ -23,12 +23,12 @@ struct reader {
     char buffer[GG_INI_MAX_LINE + 1];
 };
 
-static void complain(const struct reader *reader, const char *cause)
+static void complain(const struct ini_reader *reader, const char *cause)
 {
     reader->handler->problem(reader->context, cause, reader->number);
 }
 
-static void take_section(struct reader *reader)
+static void take_section(struct ini_reader *reader)
 {
     char *close = strchr(reader->line, ']');
     const char *rest = close ? gg_trim(close + 1) : "";
@@ -56,7 +56,7 @@ static void copy_line(char *line, const char *start, const char *stop)
 
 static char *give_line(char *copy, int size, void *stream)
 {
-    struct reader *reader = stream;
+    struct ini_reader *reader = stream;
     if (reader->expects_entry)
         complain(reader, "expected 'key = value', a [section] or a # comment");
     reader->expects_entry = false;
@@ -117,7 +117,7 @@ static char *bare_value(char *value)
 static int take_entry(void *user, const char *section, const char *key, const char *value)
 {
     (void)section;
-    struct reader *reader = user;
+    struct ini_reader *reader = user;
     if (!key || !value || !*key)
         return 1;
     char *lowered = gg_lower(strdupa(key));
@@ -134,7 +134,8 @@ void gg_ini_read_text(const char *text, size_t size, const struct gg_ini_handler
         handler->problem(context, "this is not UTF-8 text (UTF-16, perhaps): save it as UTF-8", 1);
         return;
     }
-    struct reader reader = {.at = text, .end = text + size, .handler = handler, .context = context};
+    struct ini_reader reader = {
+        .at = text, .end = text + size, .handler = handler, .context = context};
     if (size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0)
         reader.at += 3;
     ini_parse_stream(give_line, &reader, take_entry, &reader);

@@ -73,7 +73,7 @@ struct gg_game *gg_game_create(struct gg_session *session, int32_t pid,
     }
     game->session = session;
     game->pid = pid;
-    game->watch = gg_process_watch(pid);
+    game->watch = gg_process_open_pidfd(pid);
     snprintf(game->program, sizeof game->program, "%s", hello->program);
     if (set_up(game, hello) < 0) {
         int error = errno;

@@ -48,13 +48,13 @@ bool gg_process_is_gone(pid_t pid)
     return kill(pid, 0) < 0 && errno == ESRCH;
 }
 
-int gg_process_watch(pid_t pid)
+int gg_process_open_pidfd(pid_t pid)
 {
     return (int)syscall(SYS_pidfd_open, pid, 0);
 }
 
 /* PIDFD_GET_INFO, which older headers lack. */
-static bool read_exit_status(int watch, int *status)
+static bool read_exit_status(int pidfd, int *status)
 {
     const uint64_t exit_bit = 1u << 3;
     struct {
@@ -62,16 +62,16 @@ static bool read_exit_status(int watch, int *status)
         uint32_t ids[11];
         int32_t status;
     } info = {.mask = exit_bit};
-    bool known = ioctl(watch, _IOWR(0xff, 11, info), &info) == 0 && info.mask & exit_bit;
+    bool known = ioctl(pidfd, _IOWR(0xff, 11, info), &info) == 0 && info.mask & exit_bit;
     *status = info.status;
     return known;
 }
 
-int gg_process_fatal_signal(pid_t pid, int watch)
+int gg_process_fatal_signal(pid_t pid, int pidfd)
 {
     int status = (int)read_stat_field(pid, GG_PROC_STAT_EXIT_CODE);
     /* If the parent has already reaped the process, only the pidfd still has its exit status. */
-    if (!status && (pid <= 0 || gg_process_is_gone(pid)) && !read_exit_status(watch, &status))
+    if (!status && (pid <= 0 || gg_process_is_gone(pid)) && !read_exit_status(pidfd, &status))
         return -1;
     return WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 }

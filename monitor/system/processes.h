@@ -10,9 +10,9 @@ bool gg_process_is_gone(pid_t pid);
 /* 0 if the process is gone. */
 pid_t gg_process_parent(pid_t pid);
 /* Opens a pidfd, or returns -1. Since Linux 6.15 a pidfd keeps the process's exit status. */
-int gg_process_watch(pid_t pid);
+int gg_process_open_pidfd(pid_t pid);
 /* The signal that is killing or has killed a process; 0 if none, and -1 if unknown. */
-int gg_process_fatal_signal(pid_t pid, int watch);
+int gg_process_fatal_signal(pid_t pid, int pidfd);
 /* Whether the process has loaded Vulkan, OpenGL or EGL. */
 bool gg_process_has_graphics(pid_t pid);
 bool gg_process_is_wine(pid_t pid);

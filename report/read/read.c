@@ -13,7 +13,7 @@
 
 #define ROWS_BETWEEN_PROGRESS 8192
 
-struct reader {
+struct log_reader {
     struct gg_log *log;
     struct gg_csv csv;
     struct gg_header header;
@@ -32,7 +32,7 @@ struct row_cells {
     double number[GG_ROLE_COUNT];
 };
 
-static bool refuse_cell(struct reader *reader, size_t index, enum gg_cell_kind kind)
+static bool refuse_cell(struct log_reader *reader, size_t index, enum gg_cell_kind kind)
 {
     const char *name = reader->header.cells[index].name, *text = reader->csv.cells[index];
     if (kind == GG_CELL_OTHER_MARK)
@@ -51,7 +51,7 @@ static bool is_word(const char *text)
     return isalpha((unsigned char)*text) && !gg_csv_is_blank(text);
 }
 
-static bool read_words(struct reader *reader, size_t index, struct gg_column *column)
+static bool read_words(struct log_reader *reader, size_t index, struct gg_column *column)
 {
     struct gg_header_cell *cell = &reader->header.cells[index];
     const char *text = reader->csv.cells[index];
@@ -68,7 +68,7 @@ static bool read_words(struct reader *reader, size_t index, struct gg_column *co
 }
 
 /* A column's first value tells whether it holds numbers or words. */
-static bool read_metric(struct reader *reader, size_t index)
+static bool read_metric(struct log_reader *reader, size_t index)
 {
     const struct gg_header_cell *cell = &reader->header.cells[index];
     struct gg_column *column = &reader->log->columns[cell->column];
@@ -87,7 +87,7 @@ static bool read_metric(struct reader *reader, size_t index)
     return kind == GG_CELL_NUMBER || kind == GG_CELL_BLANK || refuse_cell(reader, index, kind);
 }
 
-static bool read_cell(struct reader *reader, size_t index, struct row_cells *row)
+static bool read_cell(struct log_reader *reader, size_t index, struct row_cells *row)
 {
     const struct gg_header_cell *cell = &reader->header.cells[index];
     switch (cell->role) {
@@ -108,7 +108,7 @@ static bool read_cell(struct reader *reader, size_t index, struct row_cells *row
     }
 }
 
-static bool read_limit(struct reader *reader, const char *text, uint8_t *limit)
+static bool read_limit(struct log_reader *reader, const char *text, uint8_t *limit)
 {
     for (*limit = GG_LIMIT_WAIT; *limit != GG_LIMIT_UNKNOWN; (*limit)--) {
         if (strcasecmp(text, gg_limit_names[*limit]) == 0)
@@ -142,7 +142,7 @@ static uint8_t read_flags(const char *text)
 }
 
 /* The log puts an apostrophe before a name that a spreadsheet would take for a formula. */
-static uint16_t read_thread(struct reader *reader, const char *text)
+static uint16_t read_thread(struct log_reader *reader, const char *text)
 {
     const char *name = text + (*text == '\'');
     if (!*name)
@@ -161,7 +161,7 @@ static uint16_t read_thread(struct reader *reader, const char *text)
     return reader->last_thread;
 }
 
-static uint32_t count_in_stream(struct reader *reader, const struct row_cells *row)
+static uint32_t count_in_stream(struct log_reader *reader, const struct row_cells *row)
 {
     char key[128];
     snprintf(key, sizeof key, "%s %s", row->text[GG_ROLE_PID], row->text[GG_ROLE_SWAPCHAIN]);
@@ -180,7 +180,7 @@ static uint32_t count_in_stream(struct reader *reader, const struct row_cells *r
     return stream;
 }
 
-static bool read_row(struct reader *reader)
+static bool read_row(struct log_reader *reader)
 {
     struct gg_log *log = reader->log;
     struct row_cells cells;
@@ -225,7 +225,7 @@ static bool cells_are_empty_from(const struct gg_csv *csv, size_t first)
     return true;
 }
 
-static bool take_line(struct reader *reader, char *line)
+static bool take_line(struct log_reader *reader, char *line)
 {
     struct gg_csv *csv = &reader->csv;
     size_t expected = reader->header.count;
@@ -258,7 +258,7 @@ static bool take_line(struct reader *reader, char *line)
     return read_row(reader);
 }
 
-static bool read_rows(struct reader *reader)
+static bool read_rows(struct log_reader *reader)
 {
     struct gg_csv *csv = &reader->csv;
     struct gg_progress progress = gg_progress_begin();
@@ -303,7 +303,7 @@ static void fill_in_rows(struct gg_log *log)
 struct gg_log *gg_log_read(const char *path, const char *process)
 {
     struct gg_log *log = calloc(1, sizeof *log);
-    struct reader *reader = calloc(1, sizeof *reader);
+    struct log_reader *reader = calloc(1, sizeof *reader);
     if (!log || !reader) {
         free(log);
         free(reader);
