@@ -48,8 +48,7 @@ static bool grow(struct gg_samples *history)
 struct gg_sample *gg_samples_add(struct gg_samples *history, uint64_t begin_ns, uint64_t end_ns)
 {
     if (history->count == history->capacity) {
-        /* Measure age from the new sample's start, so that one long frame does not evict the
-         * rest. */
+        /* Ages count from the new sample's start, so that one long frame evicts no others. */
         bool needed =
             !history->count || sample_at(history, 1)->end_ns + history->keep_ns > begin_ns;
         if (!needed || !grow(history)) {

@@ -13,7 +13,7 @@
 #define FAST_POLL_PERIOD_NS (7 * GG_MILLISECOND)
 #define SLOW_POLL_PERIOD_NS (47 * GG_MILLISECOND)
 
-/* The first CLOCKS of these are the counters of one source, and the rest those of another. */
+/* The files before CLOCKS are the counters of intel-clock, and the others those of intel-gt. */
 enum gt_file {
     CLOCK,
     MEDIA_CLOCK,
