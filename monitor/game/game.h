@@ -36,7 +36,7 @@ struct gg_game {
     bool told_to_quit;     /* by us */
     bool wants_early_tick; /* set by a module's `tick` hook */
     int fatal_signal;      /* in detach: what killed it; 0 if nothing did, -1 if we cannot tell */
-    int watch;             /* from gg_process_open_pidfd() */
+    int pidfd;             /* from gg_process_open_pidfd() */
     const char *log_path;  /* while a log is being written */
 
     char notice[PATH_MAX + 200]; /* from gg_game_notify() */

@@ -82,22 +82,27 @@ static void reap_children(struct launch *launch)
     launch->has_children = pid == 0;
 }
 
-static void forward_signal(const struct signalfd_siginfo *signal, pid_t pid)
+/* The terminal sends Ctrl-C and Ctrl-\ to the whole foreground process group. */
+static bool needs_forwarding(const struct signalfd_siginfo *signal, pid_t pid)
 {
-    /* The terminal sends Ctrl-C and Ctrl-\ to the whole foreground process group. */
-    bool already_received =
-        signal->ssi_code == SI_KERNEL && signal->ssi_signo != SIGHUP && getpgid(pid) == getpgrp();
-    if (pid > 0 && !already_received && (pid_t)signal->ssi_pid != pid)
+    bool from_terminal = signal->ssi_code == SI_KERNEL && signal->ssi_signo != SIGHUP;
+    return !(from_terminal && getpgid(pid) == getpgrp()) && (pid_t)signal->ssi_pid != pid;
+}
+
+/* A child's pid cannot be reused before we reap the child, so kill() is safe here. */
+static void forward_to_child(const struct signalfd_siginfo *signal, pid_t pid)
+{
+    if (pid > 0 && needs_forwarding(signal, pid))
         kill(pid, (int)signal->ssi_signo);
 }
 
-static bool is_drawing_game(struct launch *launch, pid_t pid)
+static const struct gg_game *find_drawing_game(struct launch *launch, pid_t pid)
 {
     for (struct gg_game *game = gg_server_games(launch->server); game; game = game->next) {
         if (game->pid == pid && game->presenter)
-            return true;
+            return game;
     }
-    return false;
+    return NULL;
 }
 
 struct forwarding {
@@ -112,10 +117,15 @@ static bool forward_to_descendant(pid_t pid, bool is_child, void *context)
 {
     const struct forwarding *forwarding = context;
     struct launch *launch = forwarding->launch;
+    const struct gg_game *game = find_drawing_game(launch, pid);
     bool is_orphan = is_child && !launch->command;
-    if (pid != launch->command &&
-        (is_drawing_game(launch, pid) ? !forwarding->skip_drawing_games : is_orphan))
-        forward_signal(forwarding->signal, pid);
+    bool wanted = game ? !forwarding->skip_drawing_games : is_orphan;
+    if (pid == launch->command || !wanted)
+        return false;
+    if (is_child)
+        forward_to_child(forwarding->signal, pid);
+    else if (needs_forwarding(forwarding->signal, pid))
+        gg_process_signal(game->pidfd, (int)forwarding->signal->ssi_signo);
     return false;
 }
 
@@ -138,7 +148,7 @@ static void handle_signals(struct launch *launch, int signals)
             launch->stop_signal = signal;
         }
         gg_find_descendant(forward_to_descendant, &(struct forwarding){launch, &signal, false});
-        forward_signal(&signal, launch->command);
+        forward_to_child(&signal, launch->command);
     }
 }
 

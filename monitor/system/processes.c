@@ -1,5 +1,6 @@
 #include "monitor/system/processes.h"
 
+#include "common/base/error.h"
 #include "common/base/proc-stat.h"
 #include "common/base/text.h"
 #include "common/tool/json.h"
@@ -51,6 +52,15 @@ bool gg_process_is_gone(pid_t pid)
 int gg_process_open_pidfd(pid_t pid)
 {
     return (int)syscall(SYS_pidfd_open, pid, 0);
+}
+
+int gg_process_signal(int pidfd, int number)
+{
+    if (pidfd < 0)
+        return gg_fail(ENOSYS, "the kernel gave no pidfd for it; that needs Linux 5.3");
+    if (syscall(SYS_pidfd_send_signal, pidfd, number, NULL, 0) < 0)
+        return gg_fail(errno, "%s", strerror(errno));
+    return 0;
 }
 
 /* PIDFD_GET_INFO, which older headers lack. */

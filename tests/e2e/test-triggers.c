@@ -167,6 +167,18 @@ TEST(a_game_that_ignores_quit_is_killed)
     CHECK_EQUAL(trace_file_count("."), 0);
 }
 
+TEST(a_game_is_never_signalled_by_its_stored_pid)
+{
+    rig_isolate();
+    if (process_run("no-pidfd true")->status)
+        test_skip("the kernel has no seccomp filters");
+    struct process *run = process_start(
+        "exec no-pidfd gpugauge run --trigger 'frame == 5; quit' -- scripted-game 1000000 10000");
+    wait_for_text(run->err_path, "cannot end scripted-game: the kernel gave no pidfd");
+    process_signal(run, SIGINT);
+    CHECK_EXIT(process_wait(run), 128 + SIGINT);
+}
+
 TEST(ctl_fires_only_what_is_configured)
 {
     rig_isolate();

@@ -7,6 +7,7 @@
 #include "monitor/modules/capture/capture.h"
 #include "monitor/modules/trace/trace.h"
 #include "monitor/modules/triggers/command.h"
+#include "monitor/system/processes.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -197,7 +198,7 @@ void gg_firings_advance(struct gg_firings *firings, struct gg_game *game, uint64
     }
     if (firings->kill_ns && now_ns >= firings->kill_ns) {
         gg_message("killing %s, which did not quit", game->program);
-        kill(game->pid, SIGKILL);
+        gg_process_signal(game->pidfd, SIGKILL);
         firings->kill_ns = 0;
     }
 }
@@ -217,8 +218,8 @@ int gg_quit_game(struct gg_firings *firings, struct gg_game *game)
 {
     if (game->pid <= 0)
         return gg_fail(ESRCH, "it runs in a namespace that we cannot see into");
-    if (kill(game->pid, SIGTERM) < 0)
-        return gg_fail(errno, "%s", strerror(errno));
+    if (gg_process_signal(game->pidfd, SIGTERM) < 0)
+        return -1;
     if (!game->told_to_quit)
         firings->kill_ns = gpugauge_now_ns() + QUIT_TIMEOUT_NS;
     game->told_to_quit = game->session->quit_requested = true;
