@@ -1,7 +1,10 @@
 # Each test-*.c in tests/unit, e2e and stress is a program. `make check` runs them all, and
 # `make check ONLY=formula` those whose name holds that word.
 programs_in = $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard $(1:%=tests/%/test-*.c))))
-TEST_PROGRAMS := $(call programs_in,unit e2e stress)
+# tests/run starts programs in this order. The longest come first, so that none is left to run alone.
+LONGEST_TESTS := $(addprefix $(BUILD)/tests/e2e/test-,gl-events intel-oa install vulkan-events \
+	trace-games selftest gl-run gl-hud nvidia live-serve intel-sensors intel-run amd-run live-top)
+TEST_PROGRAMS := $(LONGEST_TESTS) $(filter-out $(LONGEST_TESTS),$(call programs_in,stress e2e unit))
 HEAVY_TESTS := $(call programs_in,heavy)
 chosen_of = $(if $(ONLY),$(foreach test,$(1),$(if $(findstring $(ONLY),$(notdir $(test))),$(test))),$(1))
 CHOSEN_TESTS := $(call chosen_of,$(TEST_PROGRAMS))

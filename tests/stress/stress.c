@@ -105,11 +105,18 @@ static void check_descriptors_and_memory(const char *who, struct usage early, st
                    "%s", change);
 }
 
-void stress_check_flat(const char *who, struct usage early, struct usage late)
+void stress_check_flat(const struct process *monitor, struct usage early)
 {
     if (memory_check_obstacle())
         test_skip_check(memory_check_obstacle());
-    check_descriptors_and_memory(who, early, late);
+    /* The monitor may still be closing the last caller's socket or the last game's files. */
+    const uint64_t deadline_ns = gpugauge_now_ns() + TIMEOUT_NS;
+    struct usage late = stress_usage(monitor);
+    while (late.descriptors > early.descriptors + 1 && gpugauge_now_ns() < deadline_ns) {
+        test_sleep_ms(20);
+        late = stress_usage(monitor);
+    }
+    check_descriptors_and_memory("monitor", early, late);
 }
 
 /* The minimum of each figure, because objects come and go between samples. */

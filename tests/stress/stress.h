@@ -16,8 +16,9 @@ struct usage {
     long memory_kib, descriptors, mappings;
 };
 struct usage stress_usage(const struct process *process);
-/* A quick run ends before caches have filled, so only a full one checks memory and mappings. */
-void stress_check_flat(const char *who, struct usage early, struct usage late);
+/* Checks that an idle monitor uses no more than it did earlier. A quick run ends before caches have
+ * filled, so it checks only descriptors, and reports a skip. */
+void stress_check_flat(const struct process *monitor, struct usage early);
 /* Waits for the game however long it takes, as long as its log grows. Checks that it ends well, and
  * that neither it nor the monitor uses more towards the end than in the middle. */
 void stress_watch(struct process *game, const struct process *monitor, const char *log);

@@ -68,7 +68,7 @@ TEST(the_monitor_outlives_games_killed_at_any_moment)
     display_start();
     struct process *monitor = rig_monitor("--auto-log --out logs");
     const unsigned half = stress_size(2, 30);
-    struct usage after[2] = {0};
+    struct usage halfway = {0};
     for (unsigned round = 0; round < 2 * half; round++) {
         struct process *game = stress_start_game(ENDLESS_GAME " --threads 2:1000000");
         if (round % 2 == 0)
@@ -77,9 +77,10 @@ TEST(the_monitor_outlives_games_killed_at_any_moment)
         process_signal(game, SIGKILL);
         CHECK_EXIT(process_wait(game), 128 + SIGKILL);
         rig_wait_for(NULL, "games", "[]");
-        after[round / half] = stress_usage(monitor);
+        if (round + 1 == half)
+            halfway = stress_usage(monitor);
     }
-    stress_check_flat("monitor", after[0], after[1]);
+    stress_check_flat(monitor, halfway);
     rig_stop(monitor);
     char *logs = process_run("ls logs/*.csv")->out;
     unsigned found = 0;

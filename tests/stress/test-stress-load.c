@@ -65,15 +65,16 @@ TEST(each_child_of_a_launcher_gets_its_log)
     const unsigned half = stress_size(5, 500);
     rig_isolate();
     struct process *monitor = rig_monitor("--auto-log --out logs --no-summary");
-    struct usage after[2] = {0};
+    struct usage halfway = {0};
     for (unsigned i = 0; i < 2 * half; i++) {
         REQUIRE(CHECK_EXIT(process_run("scripted-game 3 100"), 0));
         if ((i + 1) % half == 0) {
             rig_wait_for(NULL, "games", "[]");
-            after[i / half] = stress_usage(monitor);
         }
+        if (i + 1 == half)
+            halfway = stress_usage(monitor);
     }
-    stress_check_flat("monitor", after[0], after[1]);
+    stress_check_flat(monitor, halfway);
     rig_stop(monitor);
     CHECK_TEXT(process_run("grep -l '\"frames\": 3,' logs/*.json | wc -l")->out,
                test_format("%u\n", 2 * half));
