@@ -59,7 +59,7 @@ char *amd_real_chip(const char *name)
         {"max_mem_clock_mhz", "dev/max_memory_clock", 1000},
         {"timestamp_khz", "dev/gpu_counter_freq", 1},
     };
-    /* Some addresses in it are too large for jansson's integers. */
+    /* Some addresses in the file are too large for jansson's integers. */
     json_t *chip = json_load_file(test_data_path(test_format("amdgpu-info/%s.json", name)),
                                   JSON_DECODE_INT_AS_REAL, NULL);
     REQUIRE(chip);

@@ -16,7 +16,7 @@ static struct process *browse(const char *action, const char *page)
         "%s \"file://$PWD/%s\"",
         geteuid() == 0 ? "--no-sandbox" : "", action, page);
     REQUIRE(CHECK_EXIT(process, 0));
-    /* Faults of the script, and whatever the page's policy kept it from loading. */
+    /* The console shows script errors, and loads that the page's security policy blocked. */
     const char *complaint = strstr(process->err, ":CONSOLE");
     CHECK_THAT(!complaint, "%.300s", complaint);
     return process;

@@ -52,7 +52,7 @@ static void say_hello(int peer, const struct client_setup *setup, int memory)
     struct cmsghdr rights = {CMSG_LEN(sizeof memory), SOL_SOCKET, SCM_RIGHTS};
     memcpy(control, &rights, sizeof rights);
     memcpy(control + CMSG_LEN(0), &memory, sizeof memory);
-    /* It fails if the monitor has refused us already, which the answer shows. */
+    /* Sending fails if the monitor has already refused the link, which its answer shows. */
     sendmsg(peer, &message, MSG_NOSIGNAL);
 }
 

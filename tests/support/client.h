@@ -10,14 +10,14 @@ struct client {
     int socket;
     struct gg_shared *shared;
     uint32_t events_written;
-    uint32_t frame;                 /* the one that is open */
+    uint32_t frame;                 /* the number of the open frame */
     uint32_t batch_count;           /* of that frame */
-    uint64_t cpu_clock_ns;          /* of its one thread */
+    uint64_t cpu_clock_ns;          /* of the game's only thread */
     bool waits_for_room;            /* where a real game would drop events */
     struct gg_present next_present; /* what client_present() starts from */
 };
 
-/* Zeroed, it is a sound Vulkan client of the socket in GPUGAUGE_SOCKET. */
+/* A zeroed setup is a valid Vulkan client of the socket in GPUGAUGE_SOCKET. */
 struct client_setup {
     const char *socket_name;
     const char *program;

@@ -55,7 +55,7 @@ void display_start_sized(unsigned width, unsigned height)
     choose_software_drivers();
     test_setenv("PATH", test_format("%s:%s", test_build_path("tests/games"), getenv("PATH")));
 
-    /* With -terminate it ends with our connection, even if this program crashes. */
+    /* With -terminate, Xvfb exits when our connection closes, even if this program crashes. */
     struct process *server = process_start(
         "exec Xvfb -displayfd 1 -nolisten tcp -terminate -screen 0 %ux%ux24", width, height);
     wait_for_text(server->out_path, "\n");

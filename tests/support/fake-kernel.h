@@ -10,14 +10,14 @@ void fake_kernel_start(void);
 /* `settings` is "key=value key=value", or NULL. The driver sees them when it adds its files. */
 int fake_gpu_plug(const char *driver, const char *address, uint16_t vendor_id, uint16_t device_id,
                   const char *settings);
-/* Its files vanish, and descriptors that are open fail with ENODEV. */
+/* The GPU's files vanish, and open descriptors fail with ENODEV. */
 void fake_gpu_unplug(int gpu);
 /* lavapipe takes on the GPU's PCI address and ids, and the game opens its render node. */
 void fake_gpu_render_vulkan(int gpu);
 
 /* Changes settings now, which running clients see at their next access. Returns the time. */
 uint64_t fake_gpu_set(int gpu, const char *settings, ...) GG_PRINTF(2, 3);
-/* The same from a time on CLOCK_MONOTONIC. */
+/* Changes settings from a given time on CLOCK_MONOTONIC. */
 void fake_gpu_set_at(int gpu, uint64_t ns, const char *settings, ...) GG_PRINTF(3, 4);
 
 /* Where "/proc/sys/dev/..." or a file in the GPU's device folder really is, for test_write. */

@@ -5,9 +5,9 @@
 
 #define FAKE_NVML_ADDRESS "0000:01:00.0"
 
-/* `age` is "new" or "old". The machine's own GPUs are hidden, and this one shows in NVML alone. */
+/* `age` is "new" or "old". The machine's own GPUs are hidden, and only NVML shows the fake. */
 void fake_nvml_start(const char *age, const char *settings);
-/* What /proc/self/ns/pid leads to. At the start it is the host's, wherever the test runs. */
+/* Sets the target of /proc/self/ns/pid. The default is the host's, wherever the test runs. */
 void fake_nvml_enter_namespace(const char *name);
 /* Running clients see the change at their next call. */
 void fake_nvml_set(const char *settings);

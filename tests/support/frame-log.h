@@ -10,6 +10,6 @@ double *frame_times(size_t count, double mean_ms, double jitter_ms);
 
 /* Runs `gpugauge report --json ARGUMENTS`, which must succeed. */
 json_t *report_json(const char *arguments);
-/* A member of that, by path. NaN or NULL if it is missing or of another type. */
+/* A member of the report, by path. NaN or NULL if it is missing or of another type. */
 double report_number(json_t *report, const char *path);
 const char *report_text(json_t *report, const char *path);

@@ -79,7 +79,7 @@ void spy_check_all_kinds(const char *program)
     CHECK_EQUAL(spied_count(spied, "task", "resumed"), 1);
     CHECK_EQUAL(spied_number(spied, "task", "own", "thread"), main_thread);
 
-    /* The frame in the pause is a row, though no marker. */
+    /* A frame that ends while collection is paused gets a row, but no marker. */
     CHECK_EQUAL(spied_count(spied, "frame", "client"), 1);
     CHECK_EQUAL(table_read("run.csv")->rows, 2);
     const double end_ns = spied_number(spied, "frame", "client", "end_ns");

@@ -11,7 +11,7 @@ struct spied {
 
 /* The log is run.csv. The test games are on PATH. `command` may start with flags and "--". */
 struct spied spy_on(const char *command);
-/* The same in two steps. */
+/* spy_on() in two steps, for a test that acts while the program runs. */
 struct process *spy_start(const char *command);
 struct spied spy_wait(struct process *run);
 /* A `name` of NULL matches all. */

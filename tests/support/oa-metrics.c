@@ -151,7 +151,7 @@ struct oa_reference oa_run_equation(const struct gg_xml_element *set, const char
     struct oa_reference result = {.needs_query =
                                       strstr(equation, "PERFCNT") || strstr(equation, "QueryMode")};
     double stack[32] = {0};
-    size_t height = 2; /* so that a faulty equation stays inside */
+    size_t height = 2; /* so that a faulty equation cannot underflow the stack */
     char *rest = strdupa(equation);
     for (char *token;
          !result.needs_query && height < GG_COUNT(stack) && (token = strtok_r(rest, " ", &rest));) {

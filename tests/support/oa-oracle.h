@@ -54,7 +54,7 @@ struct oracle {
 size_t oracle_write_topology(uint8_t topology[256], unsigned slices, unsigned subslices,
                              uint32_t fused);
 
-/* Returns why it cannot be used, or NULL. */
+/* Returns why Intel's decoder cannot be used, or NULL. */
 const char *oracle_open(struct oracle *oracle, uint16_t device_id, uint8_t revision,
                         uint64_t timestamp_hz, const uint8_t *topology);
 void oracle_close(struct oracle *oracle);

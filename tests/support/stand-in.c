@@ -45,7 +45,7 @@ struct stand_in *stand_in_start(void)
     *monitor = (struct stand_in){.listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0),
                                  .peer = -1};
     test_defer(stop, monitor);
-    /* Bound without a name, it gets an unused one. */
+    /* Autobind: the kernel picks an unused abstract name. */
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     socklen_t size = sizeof address;
     REQUIRE(bind(monitor->listener, (struct sockaddr *)&address, sizeof(sa_family_t)) == 0 &&
@@ -108,8 +108,8 @@ void stand_in_take(struct stand_in *monitor)
     }
 }
 
-/* Takes events for a moment. True if the game has hung up. */
-static bool linger(struct stand_in *monitor, uint64_t since_ns)
+/* Waits up to 2 ms, then drains the ring. True if the game has hung up. */
+static bool poll_game(struct stand_in *monitor, uint64_t since_ns)
 {
     if (gpugauge_now_ns() - since_ns > TIMEOUT_MS * GG_MILLISECOND)
         test_abort(__FILE__, __LINE__, "the game is stuck");
@@ -123,14 +123,14 @@ void stand_in_wait_for_frames(struct stand_in *monitor, uint32_t more)
     const _Atomic uint32_t *presented = &monitor->shared->status.frames_presented;
     const uint32_t wanted = *presented + more;
     for (const uint64_t since_ns = gpugauge_now_ns(); *presented < wanted;) {
-        if (linger(monitor, since_ns) && *presented < wanted)
+        if (poll_game(monitor, since_ns) && *presented < wanted)
             test_abort(__FILE__, __LINE__, "the game ended after %u frames", *presented);
     }
 }
 
 void stand_in_wait_for_exit(struct stand_in *monitor)
 {
-    for (const uint64_t since_ns = gpugauge_now_ns(); !linger(monitor, since_ns);)
+    for (const uint64_t since_ns = gpugauge_now_ns(); !poll_game(monitor, since_ns);)
         continue;
 }
 

@@ -9,7 +9,7 @@ struct stand_in {
     struct gg_hello hello;
     int seals;
     struct gg_shared *shared;
-    struct gg_event *events; /* all that were taken */
+    struct gg_event *events; /* all events drained from the ring so far */
     size_t event_count;
 };
 

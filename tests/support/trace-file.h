@@ -5,13 +5,13 @@
 
 /* How many finished traces a folder holds. */
 size_t trace_file_count(const char *folder);
-/* Aborts the test unless the folder holds just one. */
+/* Aborts the test unless the folder holds exactly one trace. */
 char *trace_only_path(const char *folder);
 json_t *trace_read(const char *path);
 
 /* The events of that name, other than labels, in the file's order. */
 json_t *trace_events(json_t *trace, const char *name);
-/* The first of them for that frame. Aborts the test if there is none. */
+/* The first event of that name in that frame. Aborts the test if there is none. */
 json_t *trace_event_of_frame(json_t *trace, const char *name, unsigned frame);
 /* The name of the event's thread or track, or "". */
 const char *trace_track(json_t *trace, json_t *event);

@@ -25,7 +25,7 @@ static const struct scenario {
     {"gpu-waiter", "gpu", NULL},
 };
 
-/* Where the game's work and the X server's take turns, longer frames keep the latter small. */
+/* Where the game and the X server do not overlap, longer frames keep the server's share small. */
 #define LONG_PLANTED_MS (2 * TRUTH_PLANTED_MS)
 
 static struct table *run_for(const struct truth_game *game, const char *scenario, int planted_ms)

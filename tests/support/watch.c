@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 enum {
-    /* No game has this much of it, and the profile gives it to the HUD's background. */
+    /* The profile paints the HUD's background in this colour, which games hardly use. */
     MARK = 0x5a1e46,
     MIN_MARKED_PIXELS = 10000,
     MAX_POLLS = 240,
@@ -14,7 +14,7 @@ enum {
 
 static struct image *wait_for_hud(const struct watched *game, const struct process *run)
 {
-    for (int look = 0; look < MAX_POLLS; look++) {
+    for (int attempt = 0; attempt < MAX_POLLS; attempt++) {
         test_sleep_ms(LOOK_PERIOD_MS);
         struct image *screen = game->screenshot ? game->screenshot() : display_screenshot();
         if (image_count(screen, MARK, 2) >= MIN_MARKED_PIXELS)

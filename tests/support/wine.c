@@ -42,7 +42,7 @@ static void use_prefix(void)
     process_run(STOP_WINE);
 }
 
-/* Debian names them .dll.so, but they are ordinary DLLs. */
+/* Debian names DXVK's libraries .dll.so, but they are ordinary DLLs. */
 static void install_dxvk(void)
 {
     if (access(DXVK_FOLDER, F_OK) != 0)
