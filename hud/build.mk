@@ -8,3 +8,4 @@ $(BUILD)/obj/hud.a: $(HUD_OBJECTS)
 	rm -f $@ && $(AR) rcsT $@ $^
 
 $(BUILD)/tests/unit/test-link: $(BUILD)/obj/hud.a
+$(BUILD)/tests/unit/test-gpu-clock: $(call objects_of,hud/common/gpu-clock.c)

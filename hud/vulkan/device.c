@@ -176,7 +176,7 @@ static void free_state(struct gg_device_state *device)
 {
     gg_queries_destroy(device->queries);
     gg_physical_finish(&device->physical);
-    pthread_mutex_destroy(&device->clock.lock);
+    pthread_mutex_destroy(&device->clock_lock);
     pthread_mutex_destroy(&device->lock);
     free(device->queues);
     free(device);
@@ -226,7 +226,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical,
     if (!device)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     pthread_mutex_init(&device->lock, NULL);
-    pthread_mutex_init(&device->clock.lock, NULL);
+    pthread_mutex_init(&device->clock_lock, NULL);
     const VkLayerDeviceCreateInfo *callback = find_loader_info(info, VK_LOADER_DATA_CALLBACK);
     device->linked = callback && gg_link_open(GG_API_VULKAN, gg_instance_of(physical)->engine);
     if (device->linked) {
@@ -237,6 +237,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical,
     VkResult result = create_in_next_layer(device, physical, info, allocator, handle);
     if (result == VK_SUCCESS) {
         if (device->linked) {
+            gg_clock_init(device);
             find_queues(device, info);
             describe(device);
             gg_capture_poll();

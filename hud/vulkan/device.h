@@ -5,6 +5,8 @@
 #include "hud/vulkan/timing/clock.h"
 #include "hud/vulkan/timing/timestamps.h"
 
+#include <pthread.h>
+
 #define GG_SHADER_QUEUES (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT)
 
 struct gg_queue {
@@ -31,6 +33,7 @@ struct gg_device_state {
     struct gg_device description;
     uint32_t description_id;
     bool is_device_group; /* a device group, which we neither time nor draw on */
+    pthread_mutex_t clock_lock;
     struct gg_gpu_clock clock;
     struct gg_queue *queues;
     uint32_t queue_count;

@@ -4,11 +4,7 @@
 #include "hud/common/frame.h"
 #include "hud/gl/loader.h"
 
-#define RECALIBRATE_NS GG_SECOND
 #define ROUNDING_NS GG_MICROSECOND
-#define GOOD_READING_NS (100 * GG_MICROSECOND)
-/* How far a poor reading, or the drift since, may put the two clocks apart. */
-#define CLOCK_SLACK_NS (10 * GG_MILLISECOND)
 
 static void note_unhooked_queries(struct gg_gl_timestamps *timestamps)
 {
@@ -36,6 +32,18 @@ static void create_busy_queries(struct gg_gl_timestamps *timestamps, const struc
         timestamps->spans[i].busy.query = names[i];
 }
 
+/* OpenGL reads only the GPU's clock, so we take the middle of the call as the CPU's time. */
+static bool read_clocks(const void *context, struct gg_gpu_clock_reading *reading)
+{
+    const struct gg_gl *gl = context;
+    GLint64 ticks = 0;
+    const uint64_t before_ns = gg_clock_ns();
+    gl->GetInteger64v(GL_TIMESTAMP, &ticks);
+    const uint64_t half_ns = (gg_clock_ns() - before_ns) / 2;
+    *reading = (struct gg_gpu_clock_reading){(uint64_t)ticks, before_ns + half_ns, half_ns};
+    return true;
+}
+
 uint32_t gg_gl_timestamps_init(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl,
                                const struct gg_device *device)
 {
@@ -45,6 +53,11 @@ uint32_t gg_gl_timestamps_init(struct gg_gl_timestamps *timestamps, const struct
     if (bits <= 0)
         return 0;
     timestamps->valid_bits = (unsigned)GG_MIN(bits, 64);
+    /* No extra tolerance for late spans: it would hide disjoint events (see read_oldest()). */
+    timestamps->clock = (struct gg_gpu_clock){.read = gl->has[GG_GL_CLOCK] ? read_clocks : NULL,
+                                              .context = gl,
+                                              .tick_ns = 1,
+                                              .max_tolerance_ns = GG_GPU_CLOCK_MIN_TOLERANCE_NS};
     /* llvmpipe runs a whole frame tile by tile, and would give both stamps for the last tile. */
     timestamps->flush_first = device->flags & GG_DEVICE_SOFTWARE;
     gg_gl_generate_names(gl, gl->GenQueries, gl->DeleteQueries, 2 * GG_GL_SPAN_COUNT,
@@ -151,46 +164,11 @@ bool gg_gl_timestamps_end(struct gg_gl_timestamps *timestamps, const struct gg_g
     return true;
 }
 
-static int64_t ns_between(const struct gg_gl_timestamps *timestamps, uint64_t from, uint64_t to)
-{
-    const unsigned unused_bits = 64 - timestamps->valid_bits;
-    return (int64_t)((to - from) << unused_bits) >> unused_bits;
-}
-
-/* A reading is poor when the thread was preempted in the middle of it. */
-static void calibrate(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl)
-{
-    uint64_t best_ns = UINT64_MAX;
-    for (int attempt = 0; attempt < 3 && best_ns > GOOD_READING_NS; attempt++) {
-        GLint64 ticks = 0;
-        const uint64_t before_ns = gg_clock_ns();
-        gl->GetInteger64v(GL_TIMESTAMP, &ticks);
-        const uint64_t taken_ns = gg_clock_ns() - before_ns;
-        if (taken_ns < best_ns) {
-            best_ns = taken_ns;
-            timestamps->clock_ticks = (uint64_t)ticks;
-            timestamps->clock_ns = before_ns + taken_ns / 2;
-        }
-    }
-}
-
 static void send_oldest(struct gg_gl_timestamps *timestamps, struct gg_batch batch)
 {
     const struct gg_gl_span *span = &timestamps->spans[timestamps->collected++ % GG_GL_SPAN_COUNT];
     batch.submit_ns = span->begun_ns;
     gg_frame_send_batch(span->frame, span->thread, &batch);
-}
-
-/* False unless the span lies between its begin on the CPU and now. */
-static bool place(const struct gg_gl_timestamps *timestamps, uint64_t begin_ticks,
-                  uint64_t length_ns, struct gg_batch *batch)
-{
-    const uint64_t begun_ns = timestamps->spans[timestamps->collected % GG_GL_SPAN_COUNT].begun_ns;
-    batch->begin_ns = timestamps->clock_ns +
-                      (uint64_t)ns_between(timestamps, timestamps->clock_ticks, begin_ticks);
-    batch->end_ns = batch->begin_ns + length_ns;
-    return (int64_t)(batch->begin_ns + CLOCK_SLACK_NS - begun_ns) >= 0 &&
-           (int64_t)(gg_clock_ns() + CLOCK_SLACK_NS - batch->end_ns) >= 0;
 }
 
 /* The query lies between the two stamps, so a longer result is wrong. */
@@ -216,25 +194,19 @@ static struct gg_batch read_oldest(struct gg_gl_timestamps *timestamps, const st
     GLuint64 begin = 0, end = 0;
     gl->GetQueryObjectui64v(timestamps->queries[index][0], GL_QUERY_RESULT, &begin);
     gl->GetQueryObjectui64v(timestamps->queries[index][1], GL_QUERY_RESULT, &end);
-    const int64_t length_ns = ns_between(timestamps, begin, end);
-    const uint64_t now_ns = gg_clock_ns(), waited_ns = now_ns - timestamps->spans[index].begun_ns;
-    if (!begin || length_ns < 0 || (uint64_t)length_ns > waited_ns + waited_ns / 100)
+    const struct gg_gpu_ticks ticks = {begin, end, timestamps->valid_bits};
+    const int64_t length_ns = gg_gpu_clock_duration_ns(&timestamps->clock, ticks);
+    const uint64_t begun_ns = timestamps->spans[index].begun_ns;
+    const uint64_t waited_ns = gg_clock_ns() - begun_ns;
+    struct gg_gpu_interval interval = {begun_ns, begun_ns + (uint64_t)length_ns};
+    if (!begin || length_ns < 0 || (uint64_t)length_ns > waited_ns + waited_ns / 100 ||
+        (timestamps->clock.read &&
+         !gg_gpu_clock_convert(&timestamps->clock, ticks, begun_ns, &interval)))
         return (struct gg_batch){.flags = GG_BATCH_LOST};
 
-    const uint64_t begun_ns = timestamps->spans[index].begun_ns;
-    struct gg_batch batch = {.begin_ns = begun_ns, .end_ns = begun_ns + (uint64_t)length_ns};
+    struct gg_batch batch = {.begin_ns = interval.begin_ns, .end_ns = interval.end_ns};
     add_busy_time(&timestamps->spans[index].busy, gl, &batch);
-    if (!gl->has[GG_GL_CLOCK])
-        return batch;
-    /* The clock may also have jumped between two spans: after a suspend, or as Intel's does every
-     * 69 s under a Mesa that masks it to 36 bits. */
-    if (now_ns - timestamps->clock_ns <= RECALIBRATE_NS &&
-        place(timestamps, begin, (uint64_t)length_ns, &batch))
-        return batch;
-    calibrate(timestamps, gl);
-    return place(timestamps, begin, (uint64_t)length_ns, &batch)
-               ? batch
-               : (struct gg_batch){.flags = GG_BATCH_LOST};
+    return batch;
 }
 
 static bool is_ready(const struct gg_gl *gl, GLuint query)

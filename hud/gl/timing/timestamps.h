@@ -2,6 +2,7 @@
  * submitted, so the span between them may hold idle time. Busy time needs a query (busy.h). */
 #pragma once
 
+#include "hud/common/gpu-clock.h"
 #include "hud/gl/timing/busy.h"
 #include "hud/gl/timing/statistics.h"
 
@@ -27,7 +28,7 @@ struct gg_gl_timestamps {
     bool begun;
     bool has_unhooked_queries; /* the game may begin a query without passing through our hooks */
     uint64_t load_count;       /* of libraries, when that was last checked */
-    uint64_t clock_ticks, clock_ns; /* one moment on both clocks */
+    struct gg_gpu_clock clock;
 };
 
 /* Returns the gg_device_flag bits that the context earns for good. */
