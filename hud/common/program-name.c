@@ -3,6 +3,8 @@
  * file confirms it, or where it has not been rewritten. */
 #include "hud/common/program-name.h"
 
+#include "hud/common/utf8.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <stdbool.h>
@@ -77,9 +79,7 @@ static const char *file_name_in_proc(char *path)
 
 static void copy_name(char *name, size_t size, const char *text)
 {
-    size_t length = strnlen(text, size - 1);
-    while (length > 0 && (text[length] & 0xc0) == 0x80)
-        length--;
+    const size_t length = gg_utf8_fitting_length(text, size);
     memcpy(name, text, length);
     name[length] = '\0';
 }

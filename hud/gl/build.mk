@@ -29,5 +29,5 @@ $(OLD_HOMES_NATIVE) $(OLD_HOMES_32): hud/gl/build.mk
 $(GL_HOOK): $(OLD_HOMES_NATIVE)
 $(BUILD)/lib/gpugauge/32/libgpugauge-gl.so: $(OLD_HOMES_32)
 
-$(BUILD)/tests/unit/test-gl-timestamps: $(call objects_of,hud/common/gpu-clock.c hud/gl/calls.c \
+$(BUILD)/tests/unit/test-gl-timestamps: $(call objects_of,hud/common/counts.c hud/common/gpu-clock.c hud/gl/calls.c \
 	hud/gl/timing/timestamps.c hud/gl/timing/statistics.c)

@@ -2,6 +2,7 @@
 
 #include "common/base/macros.h"
 #include "hud/common/frame.h"
+#include "hud/common/hash.h"
 #include "hud/gl/timing/game-queries.h"
 
 #include <errno.h>
@@ -39,20 +40,12 @@ static const char *get_string(const struct gg_gl *gl, GLenum name)
     return text ? text : "";
 }
 
-static uint32_t hash_of(const void *bytes, size_t size)
-{
-    uint32_t hash = 2166136261u;
-    for (size_t i = 0; i < size; i++)
-        hash = (hash ^ ((const uint8_t *)bytes)[i]) * 16777619u;
-    return hash ? hash : 1;
-}
-
 /* Without the driver's text, which names the profile: those of one GPU are one device. */
 static uint32_t id_of(const struct gg_device *device)
 {
     struct gg_device identity = *device;
     memset(identity.driver, 0, sizeof identity.driver);
-    return hash_of(&identity, sizeof identity);
+    return gg_hash_id(&identity, sizeof identity);
 }
 
 static void init_context(const struct gg_gl_swap *swap, struct gg_gl_context *context)
@@ -151,7 +144,7 @@ static void close_frame(const struct gg_gl_swap *swap, const struct gg_gl_window
     gg_frame_set_device(context->device_id, &context->device);
     if (!swap->may_call_gl || !gg_gl_timestamps_end(&context->timestamps, &context->gl))
         gg_frame_add_untimed_work();
-    gg_frame_present(time_ns, hash_of(&swap->window, sizeof swap->window), window->width,
+    gg_frame_present(time_ns, gg_hash_id(&swap->window, sizeof swap->window), window->width,
                      window->height, 0, 0);
 }
 

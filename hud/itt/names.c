@@ -1,4 +1,5 @@
 /* The table of names: a hash set that only grows, and so needs no lock. */
+#include "hud/common/utf8.h"
 #include "hud/itt/recorder.h"
 
 #include <string.h>
@@ -7,18 +8,6 @@
 
 static _Atomic uint16_t buckets[BUCKET_COUNT];
 static _Atomic uint32_t last_name = GG_NAME_OVERFLOW;
-
-/* Never within a UTF-8 character. */
-static size_t truncated_length(const char *text)
-{
-    size_t length = strnlen(text, GG_NAME_SIZE);
-    if (length < GG_NAME_SIZE)
-        return length;
-    length = GG_NAME_SIZE - 1;
-    while (length > GG_NAME_SIZE - 4 && ((unsigned char)text[length] & 0xc0) == 0x80)
-        length--;
-    return length;
-}
 
 static uint32_t hash_of(const char *text, size_t length)
 {
@@ -52,7 +41,7 @@ uint32_t gg_name_intern(const char *text)
     struct gg_markers *markers = gg_recorder_markers();
     if (!markers || !text || !*text)
         return GG_NAME_NONE;
-    const size_t length = truncated_length(text);
+    const size_t length = gg_utf8_fitting_length(text, GG_NAME_SIZE);
     uint16_t stored = GG_NAME_NONE;
     /* At most half the buckets ever fill, so this ends. */
     for (uint32_t at = hash_of(text, length);; at++) {

@@ -1,5 +1,6 @@
 #include "hud/vulkan/device.h"
 
+#include "hud/common/hash.h"
 #include "hud/common/link.h"
 #include "hud/vulkan/capture/capture.h"
 #include "hud/vulkan/create-info.h"
@@ -152,12 +153,8 @@ static void describe(struct gg_device_state *device)
     if (device->vk.GetCalibratedTimestamps)
         description->flags |= GG_DEVICE_CALIBRATED;
     description->translator = device->physical.instance->translator;
-
-    /* FNV-1a, so that two devices on one GPU count as one. */
-    uint32_t hash = 2166136261u;
-    for (size_t i = 0; i < sizeof *description; i++)
-        hash = (hash ^ ((const uint8_t *)description)[i]) * 16777619u;
-    device->description_id = hash | 1;
+    /* A hash, so that two logical devices on one GPU get the same id. */
+    device->description_id = gg_hash_id(description, sizeof *description);
 }
 
 static void release_objects(struct gg_device_state *device)

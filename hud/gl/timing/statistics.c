@@ -1,7 +1,8 @@
 #include "hud/gl/timing/statistics.h"
 
-#include "common/base/macros.h"
-#include "hud/common/link.h"
+#include "hud/common/counts.h"
+
+#include <stddef.h>
 
 /* In the order of GG_STATISTICS. */
 static const struct {
@@ -81,7 +82,7 @@ bool gg_gl_statistics_send(const struct gg_gl_statistics *statistics, const stru
 {
     if (!statistics->requested)
         return true;
-    GLuint64 values[GG_STATISTIC_COUNT] = {0};
+    double values[GG_STATISTIC_COUNT] = {0};
     for (size_t i = 0; i < GG_STATISTIC_COUNT; i++) {
         if (statistics->problems[i])
             continue;
@@ -89,16 +90,10 @@ bool gg_gl_statistics_send(const struct gg_gl_statistics *statistics, const stru
         gl->GetQueryObjectuiv(statistics->queries[i], GL_QUERY_RESULT_AVAILABLE, &ready);
         if (!ready)
             return false;
-        gl->GetQueryObjectui64v(statistics->queries[i], GL_QUERY_RESULT, &values[i]);
+        GLuint64 value = 0;
+        gl->GetQueryObjectui64v(statistics->queries[i], GL_QUERY_RESULT, &value);
+        values[i] = (double)value;
     }
-    for (uint8_t first = 0; first < GG_STATISTIC_COUNT; first += GG_COUNTS_PER_EVENT) {
-        struct gg_event event = {.type = GG_EVENT_COUNTS, .frame = frame, .counts.first = first};
-        event.counts.count = (uint8_t)GG_MIN(GG_STATISTIC_COUNT - first, GG_COUNTS_PER_EVENT);
-        for (size_t i = 0; i < event.counts.count; i++) {
-            event.counts.values[i] = (double)values[first + i];
-            event.counts.problems[i] = statistics->problems[first + i];
-        }
-        gg_link_send(&event);
-    }
+    gg_counts_send(frame, 0, GG_STATISTIC_COUNT, values, statistics->problems);
     return true;
 }

@@ -1,5 +1,6 @@
 #include "hud/vulkan/queries/readback.h"
 
+#include "hud/common/counts.h"
 #include "hud/common/link.h"
 #include "hud/vulkan/capture/capture.h"
 #include "hud/vulkan/objects.h"
@@ -193,19 +194,6 @@ VkCommandBuffer gg_readback_start(struct gg_queue *queue, struct gg_timestamp_sl
     return readback->work.copied ? readback->commands : NULL;
 }
 
-static void send_counts(const struct readback_work *work, uint32_t first, uint32_t count,
-                        const double *values, const uint8_t *problems)
-{
-    for (uint32_t sent = 0; sent < count; sent += GG_COUNTS_PER_EVENT) {
-        struct gg_event event = {.type = GG_EVENT_COUNTS, .frame = work->frame};
-        event.counts.first = (uint8_t)(first + sent);
-        event.counts.count = (uint8_t)GG_MIN(count - sent, GG_COUNTS_PER_EVENT);
-        memcpy(event.counts.values, values + sent, event.counts.count * sizeof *values);
-        memcpy(event.counts.problems, problems + sent, event.counts.count);
-        gg_link_send(&event);
-    }
-}
-
 static void add_statistics(const struct gg_readback *readback, uint32_t first, uint32_t count,
                            uint64_t *sums)
 {
@@ -226,7 +214,7 @@ static void send_statistics(const struct gg_readback *readback, bool lost)
         values[i] = (double)sums[i];
         problems[i] = (uint8_t)(lost ? GG_QUERY_RESOURCES : work->statistics_problem);
     }
-    send_counts(work, 0, GG_STATISTIC_COUNT, values, problems);
+    gg_counts_send(work->frame, 0, GG_STATISTIC_COUNT, values, problems);
 }
 
 static void send_counters(const struct gg_readback *readback, bool lost)
@@ -241,7 +229,8 @@ static void send_counters(const struct gg_readback *readback, bool lost)
         problems[i] =
             unavailable ? unavailable : (uint8_t)(lost ? GG_QUERY_RESOURCES : sums->problem);
     }
-    send_counts(&readback->work, GG_STATISTIC_COUNT, GG_COUNTER_LIMIT, sums->values, problems);
+    gg_counts_send(readback->work.frame, GG_STATISTIC_COUNT, GG_COUNTER_LIMIT, sums->values,
+                   problems);
 }
 
 static struct gg_capture_node resolve(const struct gg_readback *readback,
