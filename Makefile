@@ -43,7 +43,7 @@ $(BUILD)/obj/%.o: %.c | $(BUILD)/packages-found
 	$(COMPILE) -c -o $@ $<
 
 # These add to `all`, to `generated` (headers that sources include) and to `test-parts`.
-include $(addsuffix /build.mk,counters cli hud hud/gl hud/itt hud/vulkan monitor report)
+include $(addsuffix /build.mk,counters cli hud monitor report)
 include tests/build.mk $(sort $(wildcard tests/*/*.mk examples/*.mk bench/*.mk make/*.mk))
 
 clean:

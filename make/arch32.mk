@@ -14,21 +14,8 @@ $(BUILD)/obj/32/%.o: %.c | $(BUILD)/packages-found generated
 	$(COMPILE) -m32 -Wno-psabi -c -o $@ $<
 
 ifeq ($(CAN_BUILD_32),yes)
-HUD_PARTS := $(notdir $(patsubst %/build.mk,%,$(wildcard hud/*/build.mk)))
-all: $(HUD_PARTS:%=$(LIBRARIES_32)/libgpugauge-%.so) $(VULKAN_MANIFEST:.json=-32.json)
-
-$(BUILD)/obj/32/hud.a: $(call objects32_of,$(wildcard hud/common/*.c))
-	$(call announce,AR)
-	rm -f $@ && $(AR) rcsT $@ $^
-
-$(foreach part,$(HUD_PARTS),$(eval $(LIBRARIES_32)/libgpugauge-$(part).so: \
-	$(call objects32_of,$(wildcard hud/$(part)/*.c hud/$(part)/*/*.c))))
-
-$(HUD_PARTS:%=$(LIBRARIES_32)/libgpugauge-%.so): $(BUILD)/obj/32/hud.a
-	$(call announce,LINK)
-	$(HUD_LINK) -m32 -o $@ $(filter %.o,$^) $(filter %.a,$^) $(filter $(OLD_HOMES_32),$^) -ldl
-	objcopy --only-keep-debug $@ $@.debug
-	objcopy --strip-debug --add-gnu-debuglink=$@.debug $@
+$(eval $(call hud_rules,32/,-m32))
+all: $(HUD_LIBRARIES:%=$(LIBRARIES_32)/libgpugauge-%.so) $(VULKAN_MANIFEST:.json=-32.json)
 
 # The loader takes one layer of each name, and passes over a library of the other architecture.
 $(VULKAN_MANIFEST:.json=-32.json): $(VULKAN_MANIFEST)
