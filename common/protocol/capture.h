@@ -1,8 +1,9 @@
-/* One frame's commands and image. Part of common/protocol/protocol.h.
+/* A frame capture: one frame's commands and its image. Included by protocol.h.
  *
  * The monitor fills in the request and then changes its serial number. At a present, the game
  * chooses the frame and copies the serial to `accepted`. Each batch of that frame appends its nodes
- * before it sends its GG_EVENT_BATCH. The image comes some time later, and then `image_done`. */
+ * before sending its GG_EVENT_BATCH. The game writes the image later, and then copies the serial to
+ * `image_done`. */
 #pragma once
 
 #include "common/protocol/queries.h"
@@ -13,7 +14,7 @@
 #define GG_IMAGE_BYTE_LIMIT (64u << 20)
 
 enum gg_capture_flag {
-    GG_CAPTURE_NODES = 1u << 0, /* and not just the image; needs GG_FEATURE_CAPTURE */
+    GG_CAPTURE_NODES = 1u << 0, /* record commands as well; needs GG_FEATURE_CAPTURE */
     GG_CAPTURE_SOON = 1u << 1,  /* the game chooses the frame */
 };
 
@@ -23,7 +24,8 @@ struct gg_capture_request {
     uint32_t frame;
 };
 
-/* A batch is a SUBMIT and all up to the next. Labels need not pair up, or nest with passes. */
+/* A batch is a SUBMIT node and the nodes up to the next SUBMIT. Labels may be unpaired, and may
+ * overlap passes. */
 enum gg_capture_node_type {
     GG_NODE_SUBMIT = 0,
     GG_NODE_LABEL = 1,
@@ -32,10 +34,10 @@ enum gg_capture_node_type {
     GG_NODE_PASS_END = 4,
     GG_NODE_DISPATCH = 5,
     GG_NODE_DRAW = 6,
-    GG_NODE_COMMANDS = 7, /* not looked into */
+    GG_NODE_COMMANDS = 7, /* commands whose contents were not recorded */
 };
 
-/* What a node's `details` are. */
+/* The meaning of a node's `details`. */
 enum gg_capture_node_shape {
     GG_SHAPE_NONE = 0,
     GG_SHAPE_QUEUE = 1,    /* family, index, thread */
@@ -53,8 +55,8 @@ struct gg_capture_node {
     uint8_t problem; /* a gg_query_problem */
     uint8_t has_statistics;
     uint32_t details[3];
-    uint64_t submit_ns;        /* of a submit */
-    uint64_t begin_ns, end_ns; /* on the batches' clock; 0 if unknown */
+    uint64_t submit_ns;        /* only in a GG_NODE_SUBMIT */
+    uint64_t begin_ns, end_ns; /* on the same clock as gg_batch; 0 if unknown */
     uint64_t statistics[GG_STATISTIC_COUNT];
     char name[64];
 };
@@ -71,7 +73,7 @@ enum gg_pixel_format {
 
 enum gg_image_problem {
     GG_IMAGE_FINE = 0,
-    GG_IMAGE_MISSED = 1, /* the frame had begun already; there are no nodes either */
+    GG_IMAGE_MISSED = 1, /* the request came too late; there are no nodes either */
     GG_IMAGE_USAGE = 2,
     GG_IMAGE_FORMAT = 3,
     GG_IMAGE_SIZE = 4,
@@ -90,7 +92,7 @@ struct gg_capture {
     struct gg_capture_request request;
     _Atomic uint32_t accepted;
     uint32_t frame;
-    _Atomic uint32_t node_count; /* goes on counting past the limit */
+    _Atomic uint32_t node_count; /* may exceed GG_NODE_LIMIT, which shows the overflow */
     _Atomic uint32_t image_done;
     struct gg_image image;
     alignas(64) struct gg_capture_node nodes[GG_NODE_LIMIT];

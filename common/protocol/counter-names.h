@@ -1,4 +1,4 @@
-/* The counters that are queries in a Vulkan game's own commands. */
+/* Names of the counters that come from queries in a Vulkan game's command buffers. */
 #pragma once
 
 #include "common/protocol/queries.h"
@@ -8,8 +8,9 @@
 #define GG_BLOCK_NOTE                                                                              \
     "the driver pins the GPU's clocks and idles it around each pass while it counts"
 
-/* Ours, RADV's name, and how it is summed. Ratios are weighted by cycles, and one that can be NaN
- * has weights of its own. The bytes read come last: they take a whole pass of the L2's counters. */
+/* X(our name, RADV's name, gg_counter_sum). Ratios are weighted by cycles; a ratio that can be NaN
+ * has its own sum of weights. vram_read_bytes comes last, so that it is dropped first: it needs all
+ * the L2 counters of a pass. */
 /* clang-format off */
 #define GG_BLOCK_COUNTERS(X) \
     X(active_cycles, "GPU active cycles", GG_SUM_VALUES) \

@@ -1,4 +1,4 @@
-/* The part of the protocol that concerns the HUD. */
+/* The HUD's picture ("panel") and its colour encoding. Included by protocol.h. */
 #pragma once
 
 #include <stdalign.h>
@@ -16,7 +16,7 @@ enum gg_hud_problem {
     GG_HUD_GAME_STATE = 6,
 };
 
-/* How the numbers in a game's image stand for colours. The HUD's shader knows these values. */
+/* The colour encoding of a game's image. panel.glsl repeats these values. */
 
 enum gg_transfer {
     GG_TRANSFER_SRGB = 0,
@@ -53,15 +53,16 @@ enum gg_encoding_hint {
 struct gg_panel_layout {
     uint32_t width; /* 0 hides the HUD */
     uint32_t height;
-    /* Where it sits in the room left inside the margin: 0 left or top, 1 centre, 2 the far side. */
+    /* Alignment inside the margin: 0 left or top, 1 centre, 2 right or bottom. */
     uint32_t align_x;
     uint32_t align_y;
     uint32_t margin;
     uint32_t white_nits; /* on HDR swapchains */
 };
 
-/* The monitor writes the page that is not published, then publishes it. Page `version & 1` is
- * whole if `version` is the same after it was copied; otherwise the game keeps what it had. */
+/* Double-buffered: the monitor writes the unpublished page, then increments `version`. A copy of
+ * page `version & 1` is valid if `version` is unchanged afterwards; otherwise the game keeps its
+ * previous picture. */
 struct gg_panel_page {
     struct gg_panel_layout layout;
     uint32_t band_versions[GG_PANEL_BANDS]; /* the version in which each band last changed */

@@ -1,13 +1,13 @@
-/* What a game's hooks and the monitor share. The layout is the same for 32 and 64 bits.
+/* The memory and the handshake that a game's hooks share with the monitor. The layout is the same
+ * for 32 and 64 bits.
  *
- * Each hooking library makes one link: it creates a sealed memfd that holds struct gg_shared,
- * connects to the monitor's abstract SOCK_SEQPACKET socket, checks the peer's uid, and sends
- * struct gg_hello with the memfd. The monitor fills in `control` and answers with one byte. The
- * game waits for that byte once, for at most GG_ANSWER_TIMEOUT_MS, and then goes on regardless.
- * After that the socket only tells each side of the other's death.
+ * Each hooking library opens one "link": it creates a sealed memfd that holds struct gg_shared,
+ * connects to the monitor's abstract SOCK_SEQPACKET socket, checks the peer's uid, and sends struct
+ * gg_hello with the memfd. The monitor fills in `control` and answers with one byte. The game waits
+ * for that byte once, for at most GG_ANSWER_TIMEOUT_MS, and then continues regardless. After that
+ * the socket serves only to detect the other side's death.
  *
- * Neither side trusts what the other wrote: copy it, then check the copy.
- */
+ * Neither side trusts what the other wrote: copy it, then check the copy. */
 #pragma once
 
 #include "common/protocol/capture.h"
@@ -24,7 +24,7 @@
 #define GG_PROTOCOL_VERSION 3u
 #define GG_ANSWER_TIMEOUT_MS 250
 
-/* The socket's name, without the leading NUL. Unset, it is the default, with the uid. */
+/* The socket's name, without the leading NUL. If unset, GG_DEFAULT_SOCKET_FORMAT with the uid. */
 #define GG_SOCKET_VARIABLE "GPUGAUGE_SOCKET"
 #define GG_DEFAULT_SOCKET_FORMAT "gpugauge-%u"
 /* Set to 1, it makes the Vulkan loader add the implicit layer. */
@@ -64,15 +64,15 @@ enum gg_feature {
 };
 
 #define GG_NOMINATED_THREADS 4
-/* In a nominated id: it is another process, such as wineserver. */
+/* Set in a nominated id that names a whole process, such as wineserver, and not a thread. */
 #define GG_WHOLE_PROCESS (UINT32_C(1) << 31)
 
 struct gg_control {
     _Atomic uint32_t state;
     _Atomic uint32_t features;
-    _Atomic uint32_t events_read; /* how many the monitor has taken, wrapping */
-    /* Threads whose CPU clocks are read at each present, by their ids in the game's PID namespace.
-     * 0 ends the list. */
+    _Atomic uint32_t events_read; /* count of events consumed; wraps */
+    /* The "nominated" threads, whose CPU clocks the game reads at each present. The ids are those
+     * of the game's PID namespace, and 0 marks an unused entry. */
     _Atomic uint32_t threads[GG_NOMINATED_THREADS];
 };
 
@@ -103,19 +103,19 @@ enum gg_device_flag {
     GG_DEVICE_SOFTWARE = 1u << 0,
     GG_DEVICE_TIMESTAMPS = 1u << 1,
     GG_DEVICE_CALIBRATED = 1u << 2,  /* batch times are on CLOCK_MONOTONIC, not the GPU's clock */
-    GG_DEVICE_SPANS_ONLY = 1u << 3,  /* a frame's one batch may hold idle time */
-    GG_DEVICE_OVER_VULKAN = 1u << 4, /* its presents may come again on the Vulkan link */
+    GG_DEVICE_SPANS_ONLY = 1u << 3,  /* one batch per frame, which may include idle time */
+    GG_DEVICE_OVER_VULKAN = 1u << 4, /* the Vulkan link may repeat its presents (Zink) */
     GG_DEVICE_BUSY_QUERY = 1u << 5,  /* with SPANS_ONLY: its batches can have GG_BATCH_HAS_BUSY */
 };
 
 struct gg_status {
     _Atomic uint32_t events_dropped;
-    _Atomic uint32_t frames_presented; /* wrapping; tells of frames dropped at the very end */
+    _Atomic uint32_t frames_presented; /* wraps; reveals presents dropped at the very end */
     _Atomic uint32_t hud_problem;
-    /* Odd while `device` is being written; it is written before the present that it concerns. */
+    /* Seqlock: odd while `device` is written, which precedes that device's first present. */
     _Atomic uint32_t device_sequence;
     struct gg_device device;
-    _Atomic uint32_t exited; /* by exit(), which tells an orderly end from a crash */
+    _Atomic uint32_t exited; /* set in exit(), to distinguish that from a crash */
 };
 
 enum gg_event_type {
@@ -134,17 +134,17 @@ enum gg_present_flag {
     GG_PRESENT_GENERATION = 1u << 4, /* the game is presenting generated frames */
 };
 
-/* Sent before the present is passed on. It closes `frame`: all work since the previous one. */
+/* Sent before the real present call. It closes `frame`: all work since the previous present. */
 struct gg_present {
-    uint64_t time_ns;      /* when the game called it */
-    uint64_t cpu_clock_ns; /* the presenting thread's time on a CPU since it started */
+    uint64_t time_ns;      /* when the game called present */
+    uint64_t cpu_clock_ns; /* the presenting thread's total CPU time */
     uint32_t batch_count;  /* batch events that belong to this frame, sent earlier or later */
     uint32_t flags;
     uint32_t overhead_ns; /* spent in our hooks since the previous present */
-    uint32_t surface;     /* tells windows apart; the largest of this present */
+    uint32_t surface;     /* id of the largest window in this present */
     uint16_t width;
     uint16_t height;
-    uint32_t hud_cpu_ns;      /* of the previous present's thread, spent on drawing the HUD there */
+    uint32_t hud_cpu_ns;      /* CPU time spent on the HUD in the previous present */
     uint64_t promised_fields; /* by GG_FIELD_BIT(); the frame waits for a GG_EVENT_FIELD of each */
 };
 
@@ -163,9 +163,9 @@ struct gg_field_value {
 
 enum gg_batch_flag {
     GG_BATCH_LOST = 1u << 0, /* its times will never be known */
-    /* Our own drawing, timed in some frames only: no part of batch_count or of GPU busy time. */
+    /* The HUD's drawing, timed in some frames only. Not counted in batch_count or GPU busy time. */
     GG_BATCH_HUD = 1u << 1,
-    /* On a transfer or video queue: no part of batch_count or of GPU busy time either. */
+    /* On a transfer or video queue. Not counted in batch_count or GPU busy time. */
     GG_BATCH_SIDE_QUEUE = 1u << 2,
     GG_BATCH_HAS_BUSY = 1u << 3,
 };
@@ -180,7 +180,7 @@ struct gg_batch {
 };
 
 struct gg_event {
-    /* The event's index in the stream plus one, stored last. */
+    /* The event's index in the stream plus one. Stored last, so it marks the event as complete. */
     alignas(8) _Atomic uint32_t sequence;
     uint32_t type;
     uint32_t thread;
@@ -198,17 +198,17 @@ struct gg_event {
 /* A ring with many writers. When it is full, events are dropped and counted. */
 #define GG_EVENT_CAPACITY 16384u
 
-/* Pages that nobody touches cost no memory. */
+/* This is large, but pages that are never touched take no memory. */
 struct gg_shared {
     alignas(64) struct gg_control control;
     alignas(64) struct gg_status status;
     alignas(64) struct gg_event events[GG_EVENT_CAPACITY];
     union {
         alignas(64) struct gg_panel panel;
-        struct gg_markers markers; /* on a GG_API_MARKERS link, which has nowhere to draw */
+        struct gg_markers markers; /* on a GG_API_MARKERS link, which has no HUD */
     };
     alignas(64) struct gg_counter_request counter_request;
-    /* Keep it last: a 32-bit game unmaps most of it, unless the answer has GG_FEATURE_CAPTURE. */
+    /* Must be last: a 32-bit game unmaps it, unless the monitor's answer has GG_FEATURE_CAPTURE. */
     alignas(64) struct gg_capture capture;
 };
 

@@ -1,8 +1,8 @@
-/* Counters that are queries in the game's own command buffers. Part of common/protocol/protocol.h.
+/* Counters that come from queries in the game's command buffers. Included by protocol.h.
  *
- * The monitor asks with GG_FEATURE_STATISTICS, or with GG_FEATURE_COUNTERS and gg_counter_request,
- * before it answers the link: a device can only get them when it is created. Each batch then sends
- * every one of that kind once, in GG_EVENT_COUNTS, before its own GG_EVENT_BATCH. */
+ * The monitor sets GG_FEATURE_STATISTICS, or GG_FEATURE_COUNTERS and gg_counter_request, before it
+ * answers the hello, because a Vulkan device's features are fixed at creation. Each batch then
+ * sends every requested count once, in GG_EVENT_COUNTS, before its GG_EVENT_BATCH. */
 #pragma once
 
 #include <stdalign.h>
@@ -21,17 +21,18 @@
 /* Counts are numbered: the statistics, then the driver's counters in the order of the request. */
 #define GG_COUNT_LIMIT (GG_STATISTIC_COUNT + GG_COUNTER_LIMIT)
 
-/* What is summed over the passes and dispatches. Those in which a counter is NaN are left out. */
+/* What is summed over a batch's passes and dispatches, skipping those where the counter is NaN. */
 enum gg_counter_sum {
     GG_SUM_VALUES = 0,
-    GG_SUM_WEIGHTED = 1, /* each value times the first counter's, which counts cycles */
-    GG_SUM_WEIGHTS = 2,  /* the first counter's values */
+    GG_SUM_WEIGHTED = 1, /* each value times the first counter, which counts cycles */
+    GG_SUM_WEIGHTS = 2,  /* the cycles: the divisor of a weighted sum */
 };
 
-/* Counters of VK_KHR_performance_query. Where they need several passes, the earlier ones win. */
+/* Counters of VK_KHR_performance_query, by priority: later ones are dropped if they need a second
+ * pass. */
 struct gg_counter_request {
     struct {
-        char name[47]; /* the driver's; empty if the place is unused */
+        char name[47]; /* the driver's name for it; empty in an unused entry */
         uint8_t sum;
     } counters[GG_COUNTER_LIMIT];
 };

@@ -5,8 +5,8 @@
 #include <errno.h>
 #include <time.h>
 
-/* One word holds the frame's number, this flag and its batch count, so that a batch submitted
- * during another thread's present is counted in the very frame that it names. */
+/* One atomic word holds the frame's number, the untimed flag and the batch count, so that a batch
+ * submitted during another thread's present is counted in the same frame that its event names. */
 #define NUMBER_SHIFT 32
 #define UNTIMED_BIT (UINT64_C(1) << 31)
 #define COUNT_MASK (UNTIMED_BIT - 1)
@@ -30,7 +30,7 @@ uint32_t gg_frame_number(void)
 
 uint32_t gg_frame_add_batch(void)
 {
-    /* A program that never presents must not carry into the number. */
+    /* In a program that never presents, the count must not overflow into the other fields. */
     if ((self.open & COUNT_MASK) > COUNT_MASK / 2)
         return (uint32_t)(atomic_fetch_or(&self.open, UNTIMED_BIT) >> NUMBER_SHIFT);
     return (uint32_t)(self.open++ >> NUMBER_SHIFT);

@@ -1,34 +1,35 @@
-/* The frame that the game is making: its number, its batches and the CPU's time in it. Whatever the
- * graphics API, and from any thread. */
+/* The current frame's number, GPU batches and CPU time, for any graphics API. Thread-safe. */
 #pragma once
 
 #include "hud/common/link.h"
 
 /* The number that the next present will carry. */
 uint32_t gg_frame_number(void);
-/* Promises one batch event, and returns the frame that it must name. */
+/* Counts a batch in the current frame, and returns that frame's number. The monitor then waits for
+ * a matching gg_frame_send_batch(). */
 uint32_t gg_frame_add_batch(void);
-/* This frame has GPU work whose time will not be known. */
+/* Notes that the current frame has GPU work that is not timed. */
 void gg_frame_add_untimed_work(void);
 void gg_frame_send_batch(uint32_t frame, uint32_t thread, const struct gg_batch *batch);
-/* Counts the time from `since_ns` until now as ours. */
+/* Counts the time from `since_ns` until now as the hooks' overhead. */
 void gg_frame_add_overhead(uint64_t since_ns);
 
-/* Sets gg_present_flag bits in the next present's event. After gg_frame_present(), that is the
- * frame whose time includes the rest of this present. */
+/* Sets gg_present_flag bits on the current frame. After gg_frame_present() that is the next frame,
+ * whose time includes the rest of the present call. */
 void gg_frame_add_flags(uint32_t flags);
 
-/* Before a present is passed on: closes the frame, sends its event and returns its number.
- * `flags` are gg_present_flag bits. Each of `promised_fields` needs one gg_frame_send_field(). */
+/* Call before the real present. Closes the frame, sends its event and returns its number. `flags`
+ * are gg_present_flag bits. Each of `promised_fields` needs one gg_frame_send_field(). */
 uint32_t gg_frame_present(uint64_t time_ns, uint32_t surface, uint32_t width, uint32_t height,
                           uint32_t flags, uint64_t promised_fields);
-/* After drawing the HUD: this thread's CPU time since gg_frame_present() is not the game's. */
+/* Call after drawing the HUD, so that this thread's CPU time since gg_frame_present() does not
+ * count as the game's. */
 void gg_frame_exclude_own_work(void);
 /* Sends a value that the frame's present promised, once it is known. NaN if it never will be. */
 void gg_frame_send_field(uint32_t frame, uint32_t field, double number);
 
-/* Names the GPU that presents, if it is not the one named last. `id` is not 0, and is the same
- * whenever `device` is. */
+/* Tells the monitor which GPU presents, if that has changed. `id` is nonzero, and equal for equal
+ * `device` contents. */
 void gg_frame_set_device(uint32_t id, const struct gg_device *device);
-/* True unless another GPU is the one that presents. */
+/* True if this GPU's batches count: it is the one that presents, or none has presented yet. */
 bool gg_frame_counts_device(uint32_t id);

@@ -22,7 +22,7 @@
 #define UNREAD_TIMEOUT_NS (GG_SECOND / 2)
 
 static struct {
-    pthread_mutex_t lock; /* for opening and watching */
+    pthread_mutex_t lock; /* held by gg_link_open() and gg_link_watch() */
     struct gg_shared *_Atomic shared;
     bool connected; /* stays set after the link has ended */
     bool refused;
@@ -32,7 +32,7 @@ static struct {
     ino_t socket_inode;
     _Atomic uint32_t events_written;
     uint32_t events_read;
-    uint64_t read_ns; /* when events_read was last seen to move */
+    uint64_t read_ns; /* when events_read was last seen to change */
 } self = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static pthread_key_t thread_id_key;
@@ -45,7 +45,8 @@ uint64_t gg_clock_ns(void)
     return (uint64_t)now.tv_sec * GG_SECOND + (uint64_t)now.tv_nsec;
 }
 
-/* A key, because thread-local variables in a loaded library allocate or can fail to load. */
+/* Cached in a pthread key, because _Thread_local in a dlopen()ed library may allocate memory or
+ * make the library fail to load. */
 uint32_t gg_thread_id(void)
 {
     uintptr_t id = has_thread_id_key ? (uintptr_t)pthread_getspecific(thread_id_key) : 0;
@@ -57,8 +58,8 @@ uint32_t gg_thread_id(void)
     return (uint32_t)id;
 }
 
-/* Calls that glibc gave a new version after 2.17 go straight to the kernel here and below, so that
- * the OpenGL hook loads wherever it is inherited. */
+/* This file uses raw system calls for functions whose glibc symbol is newer than 2.17, so that the
+ * OpenGL hook loads in any program that inherits the preload. */
 static bool raw_fstat(int descriptor, struct stat *status)
 {
 #if defined __x86_64__
@@ -70,7 +71,7 @@ static bool raw_fstat(int descriptor, struct stat *status)
 #endif
 }
 
-/* Some programs close every descriptor, after which the number may be one of theirs. */
+/* Some programs close every descriptor, and may then reuse our socket's number. */
 static bool socket_is_ours(void)
 {
     struct stat status;
@@ -103,7 +104,8 @@ static void init_process(void)
     pthread_atfork(NULL, NULL, reset_after_fork);
 }
 
-/* A program started with a standard stream closed must not print into our descriptors. */
+/* Moves a descriptor above 2. A program that was started with a standard stream closed would
+ * otherwise print into it. */
 static int above_standard_streams(int descriptor)
 {
     if (descriptor < 0 || descriptor > STDERR_FILENO)
@@ -159,7 +161,7 @@ static bool send_hello(int peer, enum gg_api api, const char *engine, int memory
     return sendmsg(peer, &message, MSG_NOSIGNAL) == (ssize_t)sizeof hello;
 }
 
-/* Growing a file past this limit raises SIGXFSZ, even for a memfd. */
+/* Growing a file past RLIMIT_FSIZE raises SIGXFSZ, even for a memfd. */
 static bool file_size_allowed(size_t size)
 {
     struct rlimit limit;
@@ -190,7 +192,7 @@ static struct gg_shared *share_memory(int peer, enum gg_api api, const char *eng
     return shared;
 }
 
-/* False if the monitor hung up. No answer in time is no refusal. */
+/* False if the monitor hung up. A timeout counts as acceptance. */
 static bool await_answer(int peer)
 {
     const uint64_t deadline_ns = gg_clock_ns() + GG_ANSWER_TIMEOUT_MS * GG_MILLISECOND;
@@ -206,7 +208,8 @@ static bool await_answer(int peer)
     return true;
 }
 
-/* A 32-bit game needs its address space. False if the room for captures was given back. */
+/* Unmaps the capture area of a 32-bit game, which is short of address space, unless the monitor
+ * wants captures. True if the area stays mapped. */
 static bool keep_or_unmap_capture(struct gg_shared *shared)
 {
     if (sizeof(void *) > 4 || (shared->control.features & GG_FEATURE_CAPTURE))
@@ -243,8 +246,8 @@ static void open_link(enum gg_api api, const char *engine)
     }
 }
 
-/* The monitor may refuse a toolkit's engine, and serve a game's that follows in the same process.
- */
+/* The monitor may refuse a UI toolkit's engine, but accept the game's engine that starts later in
+ * the same process. */
 static bool may_reconnect(const char *engine)
 {
     return self.refused &&
@@ -289,7 +292,7 @@ void gg_link_send(const struct gg_event *event)
         return;
     uint32_t index;
     do {
-        /* In this order, so that the monitor cannot seem to be ahead of us. */
+        /* Load the read count first, so that it cannot be ahead of `index`. */
         uint32_t read = shared->control.events_read;
         index = self.events_written;
         if (index - read >= GG_EVENT_CAPACITY) {

@@ -1,14 +1,14 @@
-/* A hooking library's one link to the monitor. It starts no thread, prints nothing and keeps errno.
- * A forked child starts without a link. Any thread may call these. */
+/* A hooking library's connection to the monitor. These functions are thread-safe, start no thread,
+ * print nothing and preserve errno. A forked child starts without a link. */
 #pragma once
 
 #include "common/protocol/protocol.h"
 
 #include <stdbool.h>
 
-/* Connects, unless that was done before, and waits for the answer. True if there is a live link.
- * `engine` is the name that the game gave Vulkan for its engine, or ""; after a refusal, another
- * engine connects again. */
+/* Connects on the first call, and waits for the monitor's answer. True if the link is live.
+ * `engine` is Vulkan's pEngineName, or "". After a refusal, a call with another engine tries
+ * again. */
 bool gg_link_open(enum gg_api api, const char *engine);
 /* NULL unless there is a live link. The memory stays mapped for as long as the process lives. */
 struct gg_shared *gg_link_shared(void);
@@ -18,10 +18,10 @@ struct gg_capture *gg_link_capture(void);
 bool gg_link_wants(uint32_t features);
 /* Copies the event into the ring, or counts it as dropped. No lock, no system call. */
 void gg_link_send(const struct gg_event *event);
-/* Call now and then. Ends the link if the monitor has died, which it asks the kernel only after
- * the ring has gone unread for a while. */
+/* Call regularly. Ends the link if the monitor has died. It polls the socket only after the ring
+ * has gone unread for half a second. */
 void gg_link_watch(uint64_t now_ns);
 
 uint64_t gg_clock_ns(void);
-/* The kernel's id of this thread, without a system call after the first. Needs an open link. */
+/* gettid(), cached. The cache works only after gg_link_open(). */
 uint32_t gg_thread_id(void);

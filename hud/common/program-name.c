@@ -1,6 +1,6 @@
 /* argv[0] alone cannot be trusted. Wine puts the first word of the Windows command line there,
- * which need not be the program, and Chromium the whole command line. So it counts only where a
- * file confirms it, or where it has not been rewritten. */
+ * which need not be the program, and Chromium puts the whole command line there. So argv[0] is used
+ * only if it matches a file's name, or has not been rewritten. */
 #include "hud/common/program-name.h"
 
 #include "hud/common/utf8.h"
@@ -39,8 +39,8 @@ __attribute__((constructor)) static void remember_arguments(int argc, char **arg
     arguments = argv;
 }
 
-/* True if argv[0] is one word, which still ends where the next argument begins. That one may no
- * longer be argv[1], since getopt() reorders them. */
+/* True if argv[0] is one word and still ends where another argument begins. That argument need not
+ * be argv[1], since getopt() reorders argv. */
 static bool is_unmodified_argv0(const char *first)
 {
     bool ends_in_place = argument_count == 1;
@@ -68,7 +68,7 @@ static bool has_suffix(const char *text, const char *suffix)
     return length >= suffix_length && strcasecmp(text + length - suffix_length, suffix) == 0;
 }
 
-/* The kernel adds a mark to the path of a file that an update has replaced. */
+/* Strips the folder, and the suffix that /proc adds when an update has replaced the file. */
 static const char *file_name_in_proc(char *path)
 {
     static const char mark[] = " (deleted)";
@@ -138,8 +138,8 @@ void gg_program_name(char *name, size_t size)
         copy_name(name, size, mappings.program);
         return;
     }
-    /* Wine reads a program on removable media instead of mapping it. Natively, a parent may choose
-     * a better name than the file's, as wrapper scripts do. */
+    /* Wine reads a program from removable media instead of mapping it, which leaves only argv[0]. A
+     * native program's parent, such as a wrapper script, may pass a better name than the file's. */
     const bool confirmed = mappings.has_wine ? has_suffix(claimed, ".exe")
                                              : !is_self_link && is_unmodified_argv0(argument);
     copy_name(name, size, confirmed ? claimed : executable);

@@ -1,8 +1,8 @@
-/* The name by which lists, profiles and file names know this process. */
+/* This process's name, as used in allow and skip lists, profiles and file names. */
 #pragma once
 
 #include <stddef.h>
 
-/* The name of the program's file, or under Wine of the Windows program's. It never holds an
- * argument, which may be a secret. A long name is cut between UTF-8 characters. */
+/* The executable's file name, or under Wine the Windows program's. It never includes arguments,
+ * which may hold secrets. A long name is truncated at a UTF-8 character boundary. */
 void gg_program_name(char *name, size_t size);

@@ -11,7 +11,7 @@ enum {
     NAMES_LEFT_FREE = 1024,
 };
 
-/* The first versions of OpenGL and of OpenGL ES that have each. */
+/* The first versions of OpenGL and of OpenGL ES that have each capability. */
 static const struct {
     uint8_t desktop, es;
 } versions[GG_GL_CAPABILITY_COUNT] = {
@@ -48,7 +48,7 @@ static const struct {
     [GG_GL_COMPUTE] = {43, NEVER},
 };
 
-/* Extensions that bring an ability sooner, and what its functions' names then end in. */
+/* Extensions that provide a capability in earlier versions, and the suffix of their functions. */
 static const struct {
     enum gg_gl_capability capability;
     const char *name, *suffix;
@@ -87,7 +87,7 @@ static const struct {
 static const struct {
     enum gg_gl_capability capability;
     uint16_t offset;
-    char name[26]; /* in place, which spares every process that loads us a relocation */
+    char name[26]; /* an array, since a pointer would cost a relocation in every process */
 } calls[] = {GG_GL_CALLS(DESCRIBE_CALL)};
 
 GLint gg_gl_integer(const struct gg_gl *gl, GLenum name)

@@ -1,14 +1,14 @@
-/* What a context can do, and the functions for it. We never call glGetError, which would take the
- * game's errors, so every call and every enum must be known to be valid beforehand. */
+/* A context's capabilities and functions. We never call glGetError, which would consume the game's
+ * errors, so every call and every enum must be known to be valid beforehand. */
 #pragma once
 
 #include "hud/gl/hooks.h"
 
-#define GL_GLEXT_PROTOTYPES /* for their types alone */
+#define GL_GLEXT_PROTOTYPES /* only for __typeof__ */
 #include <GL/glcorearb.h>
 #include <stdbool.h>
 
-/* Of the compatibility profile, and so not in that header. */
+/* Compatibility-profile enums, which glcorearb.h lacks. */
 #define GL_ALPHA_BITS 0x0D55
 #define GL_ALPHA_TEST 0x0BC0
 #define GL_LIST_INDEX 0x0B33
@@ -52,7 +52,7 @@ enum gg_gl_capability {
     GG_GL_CAPABILITY_COUNT,
 };
 
-/* X(ability, name) */
+/* X(capability, name) */
 #define GG_GL_CALLS(X)                                                                             \
     X(ANY, BindTexture)                                                                            \
     X(ANY, ColorMask)                                                                              \
@@ -142,13 +142,15 @@ struct gg_gl {
 
 typedef gg_function *gg_gl_lookup(const char *name);
 
-/* Learns about the current context. False if it is none that we understand. */
+/* Reads the current context's capabilities and loads its functions. False if it is unusable. */
 bool gg_gl_load(struct gg_gl *gl, gg_gl_lookup *look_up);
 GLint gg_gl_integer(const struct gg_gl *gl, GLenum name);
-/* True if a list of extensions, which may be NULL, holds this one. */
+/* True if the space-separated `list`, which may be NULL, contains `extension`. */
 bool gg_gl_has_extension(const char *list, const char *extension);
-/* Generates names out of the way of an old game that makes up its own, counting from 1. */
+/* Generates object names above 1024 where the API lets a game choose names without glGen*(), as old
+ * games do, counting from 1. */
 void gg_gl_generate_names(const struct gg_gl *gl, void (*generate)(GLsizei, GLuint *),
                           void (*delete)(GLsizei, const GLuint *), GLsizei count, GLuint *names);
-/* True while commands would go into a display list of the game's, or select in place of drawing. */
+/* True while the game compiles a display list or is in selection or feedback mode. Our commands
+ * would then be recorded, or would not draw. */
 bool gg_gl_is_listing_or_selecting(const struct gg_gl *gl);

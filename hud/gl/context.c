@@ -5,7 +5,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-/* The monitor holds later frames back for the spans of a context that has stopped swapping. */
+/* A context that has not swapped for this long abandons its pending spans, since the monitor delays
+ * later frames until they arrive. */
 #define IDLE_CONTEXT_TIMEOUT_NS (250 * GG_MILLISECOND)
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -85,10 +86,11 @@ void gg_gl_context_note_destroyed(void *handle)
 
 void *gg_gl_context_note_created(void *handle, const void *share)
 {
-    /* The game may render in one and swap in the other, and a query covers only its own. */
+    /* With shared contexts the game may render in one and swap in another, but the busy query
+     * covers only the context that swaps. */
     if (handle && share)
         gg_gl_busy_stop();
-    /* It may have the address of a context that was destroyed past our hooks. */
+    /* The new context may reuse the address of one that was destroyed without passing our hooks. */
     gg_gl_context_note_destroyed(handle);
     return handle;
 }

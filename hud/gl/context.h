@@ -1,4 +1,4 @@
-/* What we keep for each context that swaps. */
+/* Our state for each OpenGL context that swaps. */
 #pragma once
 
 #include "hud/gl/overlay/overlay.h"
@@ -20,7 +20,8 @@ struct gg_gl_context {
     struct gg_gl_overlay overlay;
 };
 
-/* For the thread on which it is current, until it lets go. NULL if memory ran out. */
+/* Finds or creates the state of the calling thread's current context, which stays valid until
+ * gg_gl_context_release(). NULL if memory ran out. */
 struct gg_gl_context *gg_gl_context_acquire(void *handle, uint64_t now_ns);
 void gg_gl_context_release(struct gg_gl_context *context);
 /* Call when a context is destroyed. */

@@ -11,7 +11,7 @@
 #include <string.h>
 
 static struct {
-    gg_gl_lookup *_Atomic look_up; /* set last */
+    gg_gl_lookup *_Atomic look_up; /* set last, so it shows that the others are loaded */
     _Atomic PFNEGLGETCURRENTCONTEXTPROC current_context;
     _Atomic PFNEGLGETCURRENTSURFACEPROC current_surface;
     _Atomic PFNEGLQUERYSURFACEPROC query_surface;
@@ -79,7 +79,7 @@ static void measure(void *display, const struct gg_device *device, struct gg_gl_
                      space == EGL_GL_COLORSPACE_SCRGB_LINEAR_EXT;
 }
 
-/* Asked at each swap: the game may change the behaviour at any time. */
+/* Called at each swap, since the game may change EGL_SWAP_BEHAVIOR at any time. */
 static bool describe_target(void *display, uintptr_t window, struct gg_gl_target *target)
 {
     target->preserved = attribute_of(display, window, EGL_SWAP_BEHAVIOR) == EGL_BUFFER_PRESERVED;
@@ -122,7 +122,7 @@ unsigned gg_egl_swap(unsigned (*next)(void *, void *), void *display, void *surf
     return swapped;
 }
 
-/* No areas means that all has changed. */
+/* A count of 0 damages the whole surface. */
 unsigned gg_egl_swap_with_damage(unsigned (*next)(void *, void *, const int32_t *, int32_t),
                                  void *display, void *surface, const int32_t *rectangles,
                                  int32_t count)

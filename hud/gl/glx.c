@@ -14,7 +14,7 @@ enum {
 };
 
 static struct {
-    gg_gl_lookup *_Atomic look_up; /* set last */
+    gg_gl_lookup *_Atomic look_up; /* set last, so it shows that the others are loaded */
     void *(*_Atomic current_context)(void);
     unsigned long (*_Atomic current_drawable)(void);
     void (*_Atomic query_drawable)(void *display, unsigned long drawable, int name,
@@ -59,7 +59,7 @@ static void measure(void *display, const struct gg_device *device, struct gg_gl_
     glx.query_drawable(display, window->handle, GLX_HEIGHT, &window->height);
 }
 
-/* GLX tells no address or node, only the PCI ids. */
+/* GLX reports only the PCI vendor and device ids, not the bus address or the DRM node. */
 static void identify(void *display, struct gg_device *device)
 {
     int (*query_context)(void *, void *, int, int *) = (void *)look_up("glXQueryContext");

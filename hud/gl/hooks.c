@@ -1,6 +1,6 @@
-/* The ways into each handler: an exported function for games that link to OpenGL, and a few
- * wrappers for those that look it up. A wrapper is tied to the one function that the lookup gave,
- * so whatever other hooks there are, and in whichever order, they call each other as without us. */
+/* The entry points of each hook: an exported function for games that link to OpenGL, and a few
+ * wrappers for games that use dlsym or GetProcAddress. Each wrapper is bound to the function that
+ * the lookup returned, so other overlays' hooks chain in the same order as without us. */
 #include "hud/gl/hooks.h"
 
 #include "common/base/macros.h"

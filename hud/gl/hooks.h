@@ -1,7 +1,5 @@
-/* The functions that we stand in for. Each handler gets the function that the game would have
- * called, and then the game's arguments. Handles are opaque, so no window system's header is
- * needed.
- */
+/* The functions that we intercept. Each handler gets the function that the game would have called,
+ * and then the game's arguments. Handles are opaque, so no window system's header is needed. */
 #pragma once
 
 #include <stdbool.h>
@@ -11,9 +9,9 @@ typedef void gg_function(void);
 
 #define GG_LIST(...) __VA_ARGS__
 
-/* X(visibility, result, name, handler, parameters, arguments). What games look up is not exported:
- * a game's library may have a variable of that name for the pointer, and our symbol would take its
- * place. */
+/* X(visibility, result, name, handler, parameters, arguments). Functions that games load at run
+ * time are hidden: a game's library may keep the pointer in a global variable of the same name,
+ * which an exported symbol of ours would override. */
 #define GG_GL_HOOKS(X)                                                                             \
     X(hidden, void, glBeginQuery, gg_gl_begin_query, (unsigned target, unsigned query),            \
       (target, query))                                                                             \
@@ -81,12 +79,12 @@ GG_GL_HOOKS(GG_DECLARE_HANDLER)
 
 struct gg_gl_hook;
 
-/* NULL if we do not stand in for this name. For other APIs' names it calls nothing in libc. */
+/* NULL if we do not hook `name`. Calls no libc function unless `name` looks like OpenGL's. */
 struct gg_gl_hook *gg_hook_find(const char *name);
-/* What to give the game in place of `found`, which its lookup gave. NULL if it found only our own
- * export, with nothing behind it. */
+/* Returns the function to give the game instead of `found`, the result of its lookup. NULL if
+ * `found` is our own export and no library after us has the function. */
 gg_function *gg_hook_wrap(struct gg_gl_hook *hook, gg_function *found);
-/* The game's lookup is answered past us. It calls nothing in libc. */
+/* Records that the game got this function without our wrapper. Calls no libc function. */
 void gg_hook_note_bypass(struct gg_gl_hook *hook);
-/* True if that has happened to a function whose name starts so. */
+/* True if any hook whose name starts with `name` was bypassed. */
 bool gg_hook_was_bypassed(const char *name);

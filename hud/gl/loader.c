@@ -1,4 +1,4 @@
-/* dlsym, which every process that inherits the preload calls, some before malloc works. */
+/* Our dlsym. Every process that inherits the preload calls it, some before malloc works. */
 #include "hud/gl/loader.h"
 
 #include "common/base/macros.h"
@@ -21,7 +21,7 @@
 
 typedef void *lookup_function(void *handle, const char *name);
 
-/* Never a tail call, so that RTLD_NEXT means the library after ours. */
+/* `volatile` prevents a tail call, so that RTLD_NEXT means the library after ours. */
 static void *call_libc_dlsym(void *handle, const char *name)
 {
     static lookup_function *_Atomic libc_dlsym;
@@ -31,7 +31,7 @@ static void *call_libc_dlsym(void *handle, const char *name)
     return found;
 }
 
-/* Another preloaded library's, or libc's. */
+/* The dlsym of the next preloaded library, or libc's. */
 static lookup_function *next_dlsym(void)
 {
     static lookup_function *_Atomic next;
@@ -67,7 +67,8 @@ gg_function *gg_loader_find_next(const char *name)
         gg_loader_pin(found);
         return found;
     }
-    /* A plug-in's own libraries are out of RTLD_NEXT's sight. The last is ANGLE's name. */
+    /* RTLD_NEXT does not search the dependencies of a plug-in loaded with RTLD_LOCAL. "libEGL.so"
+     * is ANGLE's name. */
     found = gg_loader_find_system(name);
     return found ? found : gg_loader_find_in("libEGL.so", name);
 }
@@ -95,7 +96,7 @@ uint64_t gg_loader_load_count(void)
     return count;
 }
 
-/* These provide OpenGL's functions. libGLX_ is followed by a vendor's name. */
+/* True for the libraries that implement OpenGL. libGLX_ is followed by a vendor's name. */
 static bool is_system_gl(const char *path)
 {
     static const char *const prefixes[] = {"libGL.so", "libOpenGL.so", "libGLESv2.so",
@@ -123,7 +124,7 @@ static int has_dynamic_string(struct dl_phdr_info *object, size_t size, void *na
             length = entry->d_tag == DT_STRSZ ? entry->d_un.d_val : length;
         }
     }
-    /* The loader relocates the address only where the table is writable. */
+    /* The loader relocates DT_STRTAB only if the dynamic section is writable. */
     names += names && names < object->dlpi_addr ? object->dlpi_addr : 0;
     return names && memmem((void *)names, length, name, strlen(name));
 }
@@ -139,11 +140,12 @@ __attribute__((noinline)) static void *look_up_hooked(void *handle, const char *
     if (!found)
         return NULL;
     gg_function *wrapper = gg_hook_wrap(gg_hook_find(name), found);
-    /* The second lookup fails, and so gives dlerror() its text. */
+    /* Without a wrapper, repeat the lookup so that it fails and sets dlerror(). */
     return wrapper ? (void *)wrapper : call_libc_dlsym(RTLD_NEXT, name);
 }
 
-/* RTLD_DEFAULT takes in the caller's own libraries, which we cannot see if it is a plug-in. */
+/* False where the result depends on who calls: for RTLD_NEXT, and for RTLD_DEFAULT when the name is
+ * not global, since that also searches a plug-in's own dependencies. */
 static bool may_look_up_for_caller(void *handle, const char *name)
 {
     struct gg_gl_hook *hook = gg_hook_find(name);
@@ -155,7 +157,8 @@ static bool may_look_up_for_caller(void *handle, const char *name)
     return false;
 }
 
-/* libc tells who asks by the return address, so this must end in a jump. The build sees to it. */
+/* libc identifies the caller by the return address, so this must end in a tail call. hud/build.mk
+ * forces the optimization. */
 __attribute__((visibility("default"))) void *dlsym(void *restrict handle, const char *restrict name)
 {
     lookup_function *look_up = may_look_up_for_caller(handle, name) ? look_up_hooked : next_dlsym();

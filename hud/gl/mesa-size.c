@@ -11,7 +11,7 @@ struct xcb_cookie {
 
 struct xcb_reply {
     uint32_t header, word_count, padding[6];
-    uint32_t words[]; /* names and values in turn */
+    uint32_t words[]; /* pairs of attribute and value */
 };
 
 static struct {
@@ -19,7 +19,7 @@ static struct {
     struct xcb_cookie (*_Atomic request)(void *connection, uint32_t drawable);
     struct xcb_reply *(*_Atomic get_reply)(void *connection, struct xcb_cookie cookie,
                                            void **error);
-    void (*_Atomic discard)(void *connection, unsigned sequence); /* set last */
+    void (*_Atomic discard)(void *connection, unsigned sequence); /* set last, as a "loaded" flag */
 } xcb;
 
 static void *find(const char *name)

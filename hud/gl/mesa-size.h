@@ -1,6 +1,7 @@
-/* A GLX window's size under Mesa. Its glXQueryDrawable waits for the X server, needs the Xlib lock
- * that a game may never have set up, and ends the game with an X error if the window has gone, all
- * of which its swap avoids. So we send the same request through the xcb that Mesa has loaded. */
+/* Gets a GLX window's size under Mesa. Mesa's glXQueryDrawable waits for the X server, needs Xlib
+ * locking that the game may not have initialized, and kills the game with an X error if the window
+ * is gone. A swap has none of these risks, so we send the same request through the xcb that Mesa
+ * has loaded. */
 #pragma once
 
 #include "hud/gl/window.h"
@@ -10,6 +11,7 @@ enum {
     GLX_HEIGHT = 0x801E,
 };
 
-/* Waits only if the window has changed; else the size is that at the call before. A window that has
- * gone gets none. False if Mesa's GLX library is not loaded. */
+/* Reads the reply to the previous call's request, and sends the next. Waits for the server only on
+ * a new connection or if `window->changed`. Sets no size for a destroyed window. False if Mesa's
+ * GLX library is not loaded. */
 bool gg_mesa_query_size(void *display, struct gg_gl_window *window);

@@ -13,12 +13,12 @@
 #define CONNECT_PERIOD_NS (2 * GG_SECOND)
 #define NVIDIA_PCI_VENDOR 0x10de
 
-/* A preloaded library's thread-local variables cost no allocation. */
+/* In a preloaded library, initial-exec thread-local variables need no allocation. */
 static _Thread_local __attribute__((tls_model("initial-exec"))) struct {
-    bool swapping; /* another hook, or a layered driver, may lead back to us */
+    bool swapping; /* guards against re-entry through another hook or a layered driver */
 } thread;
 
-/* With no monitor, it looks for one now and then. */
+/* Without a link, retries the connection every CONNECT_PERIOD_NS. */
 static bool ensure_link(void)
 {
     static _Atomic uint64_t next_attempt_ns;
@@ -40,7 +40,7 @@ static const char *get_string(const struct gg_gl *gl, GLenum name)
     return text ? text : "";
 }
 
-/* Without the driver's text, which names the profile: those of one GPU are one device. */
+/* Ignores the GL_VERSION string, which names the profile, so that all contexts on a GPU match. */
 static uint32_t id_of(const struct gg_device *device)
 {
     struct gg_device identity = *device;
@@ -71,7 +71,7 @@ static void init_context(const struct gg_gl_swap *swap, struct gg_gl_context *co
     context->device_id = id_of(device);
 }
 
-/* A new id makes the monitor choose its source of busy time again. */
+/* A new device id makes the monitor choose its source of busy time again. */
 static void update_busy_flag(struct gg_gl_context *context)
 {
     const bool has_flag = context->device.flags & GG_DEVICE_BUSY_QUERY;
@@ -81,7 +81,7 @@ static void update_busy_flag(struct gg_gl_context *context)
     context->device_id = id_of(&context->device);
 }
 
-/* False if the HUD could not be taken out of this window again. */
+/* False if the window is preserved and the HUD could not be erased from it. */
 static bool describe_target(const struct gg_gl_swap *swap, const struct gg_gl_window *window,
                             struct gg_gl_target *target)
 {
@@ -90,8 +90,8 @@ static bool describe_target(const struct gg_gl_swap *swap, const struct gg_gl_wi
            swap->platform->describe_target(swap->display, swap->window, target);
 }
 
-/* True if it did, which takes a while. A hidden HUD is prepared too, so showing it costs nothing.
- */
+/* True if shaders were built, which is slow. A hidden HUD is prepared too, so that showing it later
+ * causes no hitch. */
 static bool prepare_hud(const struct gg_gl_swap *swap, const struct gg_gl_window *window)
 {
     struct gg_gl_context *context = swap->context;
@@ -148,10 +148,9 @@ static void close_frame(const struct gg_gl_swap *swap, const struct gg_gl_window
                      window->height, 0, 0);
 }
 
-/* A driver with a thread of its own answers a question only when that thread has done all the
- * game's commands, a wait for the display included. That time belongs to the frame that is ending,
- * as it does without the thread: it is neither our cost nor a late GPU. Returns when it was over.
- */
+/* With a threaded driver (glthread), a glGet waits until the driver's thread has run all the game's
+ * commands, including any wait for the display. That time belongs to the ending frame, as it would
+ * without threading, and must not count as our overhead. Returns the time after the wait. */
 static uint64_t sync_driver_thread(PFNGLGETINTEGERVPROC get_integers)
 {
     GLint viewport[4];
@@ -180,10 +179,10 @@ static void measure_and_draw(struct gg_gl_swap *swap)
     swap->context = context;
     swap->may_call_gl = !gg_gl_is_listing_or_selecting(&context->gl);
     struct gg_gl_window *window = measure_window(swap, time_ns);
-    /* The first present starts the first frame's clock, so no frame pays for what precedes it. */
+    /* Frame times start at the first present, so preparing the HUD before it slows no frame. */
     if (gg_frame_number() == 0) {
         if (prepare_hud(swap, window) && gg_frame_number() != 0)
-            gg_frame_add_flags(GG_PRESENT_HUD_SETUP); /* another thread has started it meanwhile */
+            gg_frame_add_flags(GG_PRESENT_HUD_SETUP); /* another thread presented meanwhile */
         time_ns = gg_clock_ns();
     }
     close_frame(swap, window, time_ns);
@@ -202,7 +201,8 @@ static void begin(struct gg_gl_swap *swap)
     if (thread.swapping || !swap->window)
         return;
     if (ensure_link()) {
-        /* ANGLE's windows are not the system's, and its own swaps come by here later. */
+        /* Skip a window that the system's library does not know, such as ANGLE's. ANGLE's own swap
+         * reaches us later. */
         if (!platform->load() || platform->current_window() != swap->window)
             return;
         thread.swapping = swap->outermost = true;
@@ -237,7 +237,7 @@ static void open_frame(const struct gg_gl_swap *swap)
     gg_frame_add_overhead(returned_ns);
 }
 
-/* It calls nothing of EGL, which would reset the error that the swap left. */
+/* Must not call EGL, which would reset the swap's eglGetError(). */
 void gg_gl_swap_end(struct gg_gl_swap *swap)
 {
     if (!swap->outermost)

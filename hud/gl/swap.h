@@ -1,19 +1,20 @@
-/* What happens around a swap, whichever the window system. */
+/* The work before and after a buffer swap, common to GLX and EGL. */
 #pragma once
 
 #include "hud/gl/context.h"
 #include "hud/gl/overlay/buffer-age.h"
 
 struct gg_gl_platform {
-    /* False if the system's library is not loaded. The others are called only after it. */
+    /* False if the system's library is not loaded. Must succeed before the other functions are
+     * used. */
     bool (*load)(void);
     gg_gl_lookup *look_up;
     void *(*current_context)(void);
     uintptr_t (*current_window)(void);
     /* Fills in the size and the colour space of the current window. */
     void (*measure)(void *display, const struct gg_device *device, struct gg_gl_window *window);
-    /* Sets `preserved`, and then also the colour space, which must be up to date for a copy. False
-     * if the window is preserved but cannot be read. May be NULL. */
+    /* Sets `preserved` and, if that is true, refreshes the colour space, which a copy must match.
+     * False if the window is preserved but is not the read surface. May be NULL. */
     bool (*describe_target)(void *display, uintptr_t window, struct gg_gl_target *target);
     /* Adds what the window system knows of the current context's GPU. */
     void (*identify)(void *display, struct gg_device *device);
@@ -25,15 +26,15 @@ struct gg_gl_swap {
     uintptr_t window;
 
     /* The rest is set by gg_gl_swap_begin(). */
-    bool damages_all; /* the HUD appears, changes or goes */
-    bool outermost;   /* it set the thread's flag */
+    bool damages_all; /* the HUD changes pixels outside the game's damage */
+    bool outermost;   /* not nested in another swap on this thread */
     enum gg_gl_hud_outcome hud_outcome;
-    struct gg_gl_context *context; /* NULL if this swap is left alone */
+    struct gg_gl_context *context; /* NULL if this swap is not measured */
     bool may_call_gl;
 };
 
-/* Before and after the swap is passed on. They keep errno. */
+/* Call these before and after the real swap. They preserve errno. */
 void gg_gl_swap_begin(struct gg_gl_swap *swap);
 void gg_gl_swap_end(struct gg_gl_swap *swap);
-/* True on a thread that is between those two. */
+/* True while this thread is between gg_gl_swap_begin() and gg_gl_swap_end(). */
 bool gg_gl_is_swapping(void);

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* Measuring may ask the X server. */
+/* Measuring a window may need a request to the X server, so it is rate-limited. */
 #define MEASURE_PERIOD_NS (250 * GG_MILLISECOND)
 
 struct gg_gl_window *gg_gl_window_find(struct gg_gl_window windows[GG_GL_MAX_WINDOWS],
@@ -17,14 +17,16 @@ struct gg_gl_window *gg_gl_window_find(struct gg_gl_window windows[GG_GL_MAX_WIN
         if (window->swapped_ns < oldest->swapped_ns)
             oldest = window;
     }
-    /* The unanswered question stays, to be discarded when the new window is measured. */
+    /* Keep the pending xcb request, so that its reply is discarded when the new window is
+     * measured. */
     *oldest = (struct gg_gl_window){.handle = handle,
                                     .connection = oldest->connection,
                                     .request_sequence = oldest->request_sequence};
     return oldest;
 }
 
-/* A game that follows its window's size changes its viewport, so a resize is seen at once. */
+/* A game changes its viewport when its window is resized, so watching that detects a resize at
+ * once. */
 bool gg_gl_window_expire(struct gg_gl_window *window, const struct gg_gl *gl, uint64_t now_ns)
 {
     GLint viewport[4] = {0};

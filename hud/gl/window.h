@@ -1,10 +1,10 @@
-/* What a context knows of the windows that it swaps. */
+/* A context's cache of the size and colour space of the windows that it swaps. */
 #pragma once
 
 #include "hud/gl/calls.h"
 
 enum {
-    GG_GL_MAX_WINDOWS = 8 /* for each context; with more, each is measured at every swap */
+    GG_GL_MAX_WINDOWS = 8 /* per context; beyond this, windows are measured at every swap */
 };
 
 struct gg_gl_window {
@@ -14,13 +14,13 @@ struct gg_gl_window {
     uint32_t width, height;
     bool encodes_srgb, is_hdr;
     uint64_t measured_ns;
-    GLint viewport[4]; /* the game's, at that time */
-    bool changed;      /* an earlier question's answer may be out of date */
-    void *connection;  /* on which `question` about its size is unanswered, or NULL */
+    GLint viewport[4]; /* the game's viewport at `measured_ns` */
+    bool changed;      /* the reply to the pending request may be out of date */
+    void *connection;  /* the xcb connection with a pending size request, or NULL */
     unsigned request_sequence;
 };
 
-/* The record of this window. A new one replaces the one that swapped longest ago. */
+/* Finds or adds the window's record. A new record replaces the least recently swapped. */
 struct gg_gl_window *gg_gl_window_find(struct gg_gl_window windows[GG_GL_MAX_WINDOWS],
                                        uintptr_t handle);
 /* True, with the size and colour space cleared, if the caller must measure them again. */

@@ -1,5 +1,5 @@
-/* The records that ITT's static stub shares with a collector, as far as we touch them. Each
- * instrumented binary has a stub of its own, of any age. */
+/* The structures that ITT's static stub (ittnotify) shares with a collector, up to the last field
+ * that we use. Each instrumented binary links its own stub, of any version. */
 #pragma once
 
 #include <pthread.h>
@@ -21,7 +21,7 @@ struct itt_entry {
     int group;
 };
 
-/* It goes on past this, by an amount that depends on its age. */
+/* More fields follow, depending on the stub's version. */
 struct itt_global {
     unsigned char magic[8];
     unsigned long major, minor, build;
@@ -33,10 +33,11 @@ struct itt_global {
     const struct itt_entry *entries;
 };
 
-/* The stub makes these three itself until it has loaded us, and sets our fields to 0. */
+/* Until it has loaded the collector, the stub creates the next three structures itself, with the
+ * our_* fields set to 0. */
 
 struct itt_domain {
-    _Atomic int enabled; /* the program may clear it, and the stub then keeps its calls from us */
+    _Atomic int enabled; /* if the program clears this, the stub drops the domain's calls */
     const char *_Atomic text;
     void *wide_text;
     _Atomic uint32_t our_name_id;
@@ -58,7 +59,7 @@ struct itt_counter {
     const char *domain_text;
     void *wide_domain_text;
     int type;
-    _Atomic long our_index; /* the spare fields after it are left unset */
+    _Atomic long our_index; /* index plus one; the stub leaves later fields unset */
 };
 
 struct itt_id {

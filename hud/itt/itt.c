@@ -1,4 +1,5 @@
-/* The ITT collector. Each function has the name and the arguments of ITT's own. */
+/* The ITT collector. Each function has the name and the parameters of the __itt_ function that it
+ * implements. */
 #include "common/base/macros.h"
 #include "hud/itt/counters.h"
 #include "hud/itt/recorder.h"
@@ -6,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* By name, so that a program which asks again and again costs no memory. */
+/* Indexed by interned name, so that creating the same handle repeatedly takes no more memory. */
 static struct itt_domain domains[GG_NAME_COUNT];
 static struct itt_string strings[GG_NAME_COUNT];
 
@@ -66,7 +67,7 @@ static void task_begin(struct itt_domain *domain, struct itt_id id, struct itt_i
     gg_task_begin(domain_of(domain), name_of(name));
 }
 
-/* Named by its address, because looking up a symbol takes the loader's lock. */
+/* The task is named by the function's address, because dladdr() takes the loader's lock. */
 static void task_begin_fn(struct itt_domain *domain, struct itt_id id, struct itt_id parent,
                           void *function)
 {
@@ -98,7 +99,7 @@ static void task_end_overlapped(struct itt_domain *domain, struct itt_id id)
     gg_span_end(key_of(domain, &id));
 }
 
-/* A region may share its id with a task. */
+/* A region may have the same id as a task, so its key must differ. */
 static uint64_t region_key_of(struct itt_domain *domain, const struct itt_id *id)
 {
     return key_of(domain, id) ^ 1;
@@ -262,8 +263,8 @@ static itt_function *function_for(const struct itt_entry *entry)
     return entry->fallback;
 }
 
-/* Each stub calls it once, with its mutex held. Without a monitor it is left as if we were absent.
- */
+/* Each stub calls this once, with its mutex held. Without a monitor the stub gets its own fallback
+ * functions, as if there were no collector. */
 GG_EXPORT void __itt_api_init(struct itt_global *stub, int groups);
 void __itt_api_init(struct itt_global *stub, int groups)
 {

@@ -6,15 +6,15 @@
 #include <string.h>
 #include <sys/prctl.h>
 
-/* Room that only a thread's name may take. */
+/* Records at the end of a full lane that are kept free for thread names. */
 #define THREAD_NAME_RESERVE 8u
 
-/* What the lane's thread alone touches. It trusts these, and not their copies in the lane. */
+/* Private to the lane's thread, which trusts these values and not their copies in shared memory. */
 struct lane_writer {
     alignas(64) struct gg_lane *lane;
     uint32_t thread;
     uint32_t written;
-    uint32_t read; /* as last seen */
+    uint32_t read; /* cached from the lane */
     uint32_t depth;
     uint32_t open_sequence;
 };
@@ -23,7 +23,7 @@ static struct lane_writer writers[GG_LANE_COUNT];
 static _Atomic bool taken[GG_LANE_COUNT];
 static _Atomic uint32_t taken_count;
 static pthread_key_t writer_key;
-static bool usable; /* never in a forked child, whose names would mean nothing on a new link */
+static bool usable; /* false in a forked child, whose name ids would be wrong on a new link */
 static _Atomic bool is_paused;
 
 static void publish(_Atomic uint32_t *destination, uint32_t value)
@@ -120,7 +120,8 @@ static struct lane_writer *set_up_writer(struct gg_markers *markers, uint32_t in
     return writer;
 }
 
-/* An emptier lane first: threads that come and go would otherwise all fill the same one. */
+/* Prefers a lane that is at most half full. Short-lived threads would otherwise all fill the
+ * first. */
 __attribute__((noinline)) static struct lane_writer *claim_lane(struct gg_markers *markers)
 {
     for (uint32_t max_unread = GG_LANE_CAPACITY / 2; max_unread <= GG_LANE_CAPACITY;
@@ -186,7 +187,8 @@ void gg_task_begin(uint32_t domain, uint32_t name)
     if (!writer)
         return;
     uint32_t depth = writer->depth;
-    /* A begin that lacks its end in every frame must not block the tasks after it. */
+    /* The stack is full: drop the oldest task, so that begins without an end cannot block later
+     * tasks. */
     if (depth == GG_LANE_DEPTH) {
         markers->unpaired_name = remove_open_task(writer, 0, depth--).name;
         markers->unpaired_begins++;

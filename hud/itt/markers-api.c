@@ -1,4 +1,4 @@
-/* What stands behind include/gpugauge-markers.h. Its tasks have no domain. */
+/* Implements include/gpugauge-markers.h. Its tasks have no domain. */
 #include "hud/itt/recorder.h"
 
 #include <gpugauge-markers.h>

@@ -1,4 +1,4 @@
-/* The table of names: a hash set that only grows, and so needs no lock. */
+/* Interns names in a lock-free hash set that only grows. */
 #include "hud/common/utf8.h"
 #include "hud/itt/recorder.h"
 
@@ -43,7 +43,7 @@ uint32_t gg_name_intern(const char *text)
         return GG_NAME_NONE;
     const size_t length = gg_utf8_fitting_length(text, GG_NAME_SIZE);
     uint16_t stored = GG_NAME_NONE;
-    /* At most half the buckets ever fill, so this ends. */
+    /* At most half of the buckets are ever used, so the probing ends. */
     for (uint32_t at = hash_of(text, length);; at++) {
         _Atomic uint16_t *bucket = &buckets[at % BUCKET_COUNT];
         uint16_t name = *bucket;

@@ -1,6 +1,6 @@
-/* Records markers, for ITT and for our own header alike. Any thread may call these. Only opening
- * takes a lock. Without a live link they do nothing. Names and domains come from gg_name_intern().
- */
+/* Records markers, both for ITT and for gpugauge-markers.h. These functions are thread-safe, and
+ * only gg_recorder_open() takes a lock. Without a live link they do nothing. Names and domains are
+ * ids from gg_name_intern(). */
 #pragma once
 
 #include "hud/common/link.h"
@@ -11,7 +11,7 @@
 
 /* True if a monitor wants this process's markers. */
 bool gg_recorder_open(void);
-/* While paused, nothing begins and nothing is recorded, but frames still make rows. */
+/* While paused, new tasks, spans and other markers are not recorded. Frames still reach the log. */
 void gg_recorder_pause(bool paused);
 bool gg_recorder_is_paused(void);
 
@@ -21,9 +21,9 @@ static inline struct gg_markers *gg_recorder_markers(void)
     return shared ? &shared->markers : NULL;
 }
 
-/* The same text gives the same name. A long one is cut. */
+/* Returns the same id for the same text. Long text is truncated. */
 uint32_t gg_name_intern(const char *text);
-/* It lasts as long as the process. */
+/* The text stays valid until the process ends. */
 const char *gg_name_text(uint32_t name);
 
 /* A `thread` of 0 stands for the caller. */

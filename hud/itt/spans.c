@@ -1,21 +1,23 @@
-/* What is paired by a key and not by nesting: overlapped tasks, regions and frames. */
+/* Markers whose begin and end are paired by a key and not by nesting: overlapped tasks, regions and
+ * frames. */
 #include "common/base/macros.h"
 #include "hud/common/frame.h"
 #include "hud/itt/recorder.h"
 
 #include <string.h>
 
-/* A key has its place among this many. More and smaller sets would miss the cache more. */
+/* The table is set-associative, with this many slots in a set. More and smaller sets would cause
+ * more cache misses. */
 #define SET_SIZE 16u
 #define NOT_FOUND GG_SPAN_COUNT
-/* After this long between frames, a domain gives up making the log's rows to any other. */
+/* After this long without a frame, another domain may become the main one. */
 #define MAIN_DOMAIN_TIMEOUT_NS (2 * GG_SECOND)
 
-/* Apart, so that spans which never end cannot displace a frame. */
+/* Frames have their own table, so that spans which never end cannot evict them. */
 static struct gg_open_spans frames;
 static _Atomic uint64_t latest_frame_keys[GG_NAME_COUNT];
 
-/* The domain whose frames are the log's rows. */
+/* The domain whose frames are sent as presents, and so become the log's rows. */
 static _Atomic uint32_t main_domain;
 static _Atomic uint64_t last_frame_ns;
 
@@ -53,7 +55,7 @@ static void count_unpaired_begin(struct gg_markers *markers, const struct gg_mar
     markers->unpaired_begins++;
 }
 
-/* In a full set the oldest gives way. */
+/* Locks a free slot. In a full set, evicts the oldest span. */
 static size_t take_slot(struct gg_markers *markers, struct gg_open_spans *open, size_t set)
 {
     for (size_t at = set; at < set + SET_SIZE; at++) {
@@ -91,7 +93,7 @@ static void begin(struct gg_markers *markers, struct gg_open_spans *open, uint64
     atomic_store_explicit(&open->keys[at], key, memory_order_release);
 }
 
-/* Returns the time of the end, or 0 if nothing had begun. */
+/* Returns the end time, or 0 if there was no matching begin. */
 static uint64_t end(struct gg_markers *markers, struct gg_open_spans *open, uint64_t key)
 {
     const size_t at = find(open, key);
@@ -122,7 +124,7 @@ void gg_span_end(uint64_t key)
         end(markers, &markers->spans, key);
 }
 
-/* The OpenMP runtime calls each parallel region and barrier a frame. */
+/* The OpenMP runtime reports each parallel region and barrier as a frame. */
 static bool has_real_frames(uint32_t domain)
 {
     return !strstr(gg_name_text(domain), "$omp$");
@@ -149,7 +151,8 @@ void gg_marked_frame_begin(uint64_t key, uint32_t domain)
         return;
     begin(markers, &frames, key, GG_MARKER_FRAME, domain, GG_NAME_NONE);
     latest_frame_keys[domain] = key;
-    /* The outer frame begins first, though one within it ends first. */
+    /* Choose the main domain at a begin: with nested frames, the outermost begins first but ends
+     * last. */
     if (!main_domain && has_real_frames(domain))
         atomic_compare_exchange_strong(&main_domain, &(uint32_t){0}, domain);
 }

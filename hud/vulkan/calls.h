@@ -1,4 +1,4 @@
-/* The next layer's functions. One that it lacks is NULL. */
+/* Dispatch tables of the next layer's functions. A function that it lacks is NULL. */
 #pragma once
 
 #define VK_NO_PROTOTYPES
@@ -40,7 +40,7 @@
     X(CmdPushConstants) X(CmdSetViewport) X(CmdSetScissor) X(CmdDraw) X(CmdDispatch) \
     GG_RECORDING_CALLS(X)
 
-/* Those that only queries and captures need. */
+/* The functions that only queries and captures need. */
 #define GG_RECORDING_CALLS(X) \
     X(AcquireProfilingLockKHR) X(ReleaseProfilingLockKHR) \
     X(CreateRenderPass2) X(CreateRenderPass2KHR) X(CmdExecuteCommands) \
@@ -67,7 +67,7 @@
 struct gg_instance_calls {
     PFN_vkGetInstanceProcAddr GetInstanceProcAddr;
     GG_INSTANCE_CALLS(GG_DECLARE_CALL)
-    /* Under whichever name the instance has them. */
+    /* Loaded under the core name or the extension's, whichever the instance has. */
     PFN_vkGetPhysicalDeviceProperties2 GetPhysicalDeviceProperties2;
     PFN_vkGetPhysicalDeviceFeatures2 GetPhysicalDeviceFeatures2;
     PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT GetTimeDomainsEXT, GetTimeDomainsKHR;

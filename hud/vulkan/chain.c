@@ -1,4 +1,4 @@
-/* Some headers declare a provisional structure, but its type only with this. */
+/* Some headers always declare a provisional structure, but its sType only with this macro. */
 #define VK_ENABLE_BETA_EXTENSIONS
 #include "hud/vulkan/chain.h"
 

@@ -1,5 +1,5 @@
-/* Changes a pNext chain without writing to the game's memory, by copying the structures that lead
- * to the change. Their sizes come from the Vulkan registry of the build. */
+/* Changes a pNext chain without writing to the game's memory, by copying the structures before the
+ * change. Their sizes are generated from vk.xml at build time. */
 #pragma once
 
 #include "hud/vulkan/calls.h"
@@ -8,12 +8,13 @@
 
 #define GG_CHAIN_UNKNOWN SIZE_MAX
 
-/* The room that gg_chain_splice needs, a multiple of 8. GG_CHAIN_UNKNOWN if a structure before
- * `link` is newer than the registry. */
+/* The bytes that gg_chain_splice() needs, a multiple of 8. GG_CHAIN_UNKNOWN if a structure before
+ * `link` is newer than our vk.xml. */
 size_t gg_chain_prefix_size(const void *chain, const void *link);
-/* Returns a chain of copies, in `room`, of the structures before `link`, and then `rest`. */
+/* Copies the structures before `link` into `storage`, and returns that chain continued by
+ * `rest`. */
 const void *gg_chain_splice(void *storage, const void *chain, const void *link, const void *rest);
 
-/* Replaces `link`, of `size` bytes, in `*chain` by a copy, and returns that. The caller frees it
- * when it is done with the chain. NULL, with `*chain` as it was, if that cannot be done. */
+/* Replaces `link`, of `size` bytes, in `*chain` by a writable copy. Returns the copy, which the
+ * caller frees when done with the chain. On failure returns NULL and leaves `*chain` unchanged. */
 void *gg_chain_copy_link(const void **chain, const void *link, size_t size);

@@ -1,4 +1,4 @@
-/* Adds extensions and features to what the game asked for, without writing to the game's memory. */
+/* Adds extensions and features to a copy of the game's create info, never writing to its memory. */
 #pragma once
 
 #include "hud/vulkan/calls.h"
@@ -8,11 +8,11 @@
 struct gg_extension_list {
     const char *const *items;
     uint32_t count;
-    const char **owned; /* to be freed; NULL until a name was added */
+    const char **owned; /* the caller frees this; NULL until a name is added */
 };
 
 bool gg_extension_list_has(const struct gg_extension_list *names, const char *name);
-/* True if the name is now there. */
+/* Adds the name unless it is there already. False if memory ran out. */
 bool gg_extension_list_add(struct gg_extension_list *names, const char *name);
 
 struct gg_create_info {
@@ -27,7 +27,8 @@ struct gg_create_info {
 
 void gg_create_info_init(struct gg_create_info *create_info, const VkDeviceCreateInfo *info);
 void gg_create_info_finish(struct gg_create_info *create_info);
-/* Each of these returns true if the device will have it. The caller has checked that it can. */
+/* Each returns true if the extension or feature is now enabled. The caller checks that the device
+ * supports it. */
 bool gg_create_info_enable_extension(struct gg_create_info *create_info, const char *name);
 bool gg_create_info_enable_host_query_reset(struct gg_create_info *create_info);
 bool gg_create_info_enable_pipeline_statistics(struct gg_create_info *create_info);

@@ -12,7 +12,7 @@
 
 static struct gg_registry devices = GG_REGISTRY_INIT;
 
-/* The names of the functions that come with what we added; NULL for what we could not. */
+/* The names of the functions that our added features provide; NULL where a feature is missing. */
 struct added_functions {
     const char *reset_queries;
     const char *get_timestamps;
@@ -179,7 +179,7 @@ static void free_state(struct gg_device_state *device)
     free(device);
 }
 
-/* Creates the device with our additions or, failing that, as the game asked. */
+/* Creates the device with our added features or, if that fails, exactly as the game asked. */
 static VkResult create_in_next_layer(struct gg_device_state *device, VkPhysicalDevice physical,
                                      const VkDeviceCreateInfo *info,
                                      const VkAllocationCallbacks *allocator, VkDevice *handle)

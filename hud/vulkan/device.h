@@ -14,31 +14,31 @@ struct gg_queue {
     struct gg_device_state *device;
     uint32_t family, index;
     VkQueueFamilyProperties properties;
-    bool side; /* for transfers or video: it runs no shaders, and is no part of a frame's time */
+    bool side; /* a transfer or video queue, whose work is not part of a frame's time */
     _Atomic bool presents_out_of_band;
-    /* Held through a submit. Others only try it, to collect results. */
+    /* Held during a submit. Threads that collect results only use trylock. */
     pthread_mutex_t lock;
     struct gg_timestamps timestamps;
     VkCommandPool readback_pool;
-    void *scratch; /* for the amended copy of a submit */
+    void *scratch; /* for the instrumented copy of a submit */
     size_t scratch_size;
 };
 
 struct gg_device_state {
     VkDevice handle;
     struct gg_device_calls vk;
-    /* Without a monitor, only the above is set and nothing is hooked. */
+    /* False without a monitor. Then the fields below are unused and only destruction is hooked. */
     bool linked;
     struct gg_physical physical;
     struct gg_device description;
     uint32_t description_id;
-    bool is_device_group; /* a device group, which we neither time nor draw on */
+    bool is_device_group; /* spans several GPUs; we neither time it nor draw on it */
     pthread_mutex_t clock_lock;
     struct gg_gpu_clock clock;
     struct gg_queue *queues;
     uint32_t queue_count;
     struct gg_queries *queries;        /* NULL unless the monitor asked for queries or captures */
-    _Atomic uint32_t metered_presents; /* still to come in this batch of them */
+    _Atomic uint32_t metered_presents; /* left in this VK_NV_present_metering batch */
 
     pthread_mutex_t lock; /* for the lists below */
     struct gg_swapchain *swapchains;
@@ -51,5 +51,5 @@ extern const struct gg_vulkan_hook gg_device_hooks[];
 struct gg_device_state *gg_device_of(const void *handle);
 /* NULL for a queue that the device was not created with. */
 struct gg_queue *gg_device_find_queue(const struct gg_device_state *device, VkQueue handle);
-/* Sends the results that every device has ready. Never waits. */
+/* Sends the available results of all devices. Never waits. */
 void gg_devices_collect(void);

@@ -24,7 +24,7 @@ static VkLayerInstanceCreateInfo *find_layer_link(const VkInstanceCreateInfo *in
     return (VkLayerInstanceCreateInfo *)link;
 }
 
-/* Now, because later the loader answers with the functions at the top of the chain. */
+/* Must run during vkCreateInstance: afterwards the loader returns the top of the layer chain. */
 static void load_calls(struct gg_instance *instance, bool has_extension)
 {
     struct gg_instance_calls *vk = &instance->vk;
@@ -84,7 +84,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo
         (PFN_vkCreateInstance)instance->vk.GetInstanceProcAddr(NULL, "vkCreateInstance");
     VkLayerInstanceLink *below = link->u.pLayerInfo->pNext;
 
-    /* Under Vulkan 1.0, a GPU's address and its clock are behind this extension. */
+    /* Under Vulkan 1.0, the PCI address and calibrated timestamps need this extension. */
     struct gg_extension_list names = {info->ppEnabledExtensionNames, info->enabledExtensionCount,
                                       NULL};
     bool has_extension =

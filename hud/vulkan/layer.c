@@ -1,4 +1,4 @@
-/* The loader's way in. */
+/* The layer's entry points for the Vulkan loader. */
 #include "hud/common/link.h"
 #include "hud/vulkan/device.h"
 #include "hud/vulkan/hooks.h"
@@ -63,7 +63,8 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_function(VkInstance
     PFN_vkVoidFunction surface_hook = next ? find_hook(gg_surface_hooks, name) : NULL;
     if (surface_hook)
         return surface_hook;
-    /* Labels belong to an instance's extension, so some loaders ask for them here. */
+    /* VK_EXT_debug_utils is an instance extension, so some loaders look up its label commands
+     * here. */
     PFN_vkVoidFunction label =
         next && gg_link_wants(GG_FEATURE_CAPTURE) ? find_hook(gg_label_hooks, name) : NULL;
     return label ? label : next;

@@ -1,5 +1,5 @@
-/* Vulkan objects of our own. What fails returns a null handle or false; what destroys takes that.
- */
+/* Creates the layer's own Vulkan objects. A failure returns a null handle or false, and the finish
+ * functions accept an object that failed to initialize. */
 #pragma once
 
 #include "hud/vulkan/calls.h"
@@ -9,7 +9,8 @@
 
 struct gg_device_state;
 
-/* Calls a vkCreate function, and is true on success. A driver may leave rubbish in `*made`. */
+/* Calls a vkCreate function; true on success. Zeroes the handle on failure, where a driver may
+ * leave garbage. */
 #define GG_CREATE(device, function, info, created)                                                 \
     gg_succeeded((device)->vk.function((device)->handle, info, NULL, created), created,            \
                  sizeof *(created))
@@ -21,7 +22,7 @@ static inline bool gg_succeeded(VkResult result, void *created, size_t size)
     return result == VK_SUCCESS;
 }
 
-/* Mapped and coherent. */
+/* A buffer that is mapped and host-coherent. */
 struct gg_host_buffer {
     VkBuffer handle;
     VkDeviceMemory memory;
@@ -34,7 +35,7 @@ bool gg_host_buffer_init(struct gg_host_buffer *buffer, const struct gg_device_s
                          VkDeviceSize size, VkBufferUsageFlags usage);
 void gg_host_buffer_finish(struct gg_host_buffer *buffer, const struct gg_device_state *device);
 
-/* In the GPU's own memory, if there is room. */
+/* A buffer in device-local memory, if that has room. */
 struct gg_device_buffer {
     VkBuffer handle;
     VkDeviceMemory memory;
@@ -56,7 +57,7 @@ bool gg_begin_commands(const struct gg_device_state *device, VkCommandBuffer com
 /* Allocates a command buffer and begins it. */
 VkCommandBuffer gg_start_commands(const struct gg_device_state *device, VkCommandPool pool,
                                   VkCommandBufferUsageFlags usage);
-/* Puts the transfers so far before later transfers and the host's reads. */
+/* Makes earlier transfer writes visible to later transfer writes and to the host's reads. */
 void gg_record_transfer_barrier(const struct gg_device_state *device, VkCommandBuffer commands);
 
 struct gg_stage_access {

@@ -1,4 +1,4 @@
-/* What a physical device is and can do. */
+/* A physical device's properties, queue families and extensions. */
 #pragma once
 
 #include "common/protocol/protocol.h"
@@ -23,9 +23,10 @@ struct gg_physical {
 
 void gg_physical_init(struct gg_physical *physical, VkPhysicalDevice handle);
 void gg_physical_finish(struct gg_physical *physical);
-/* All the extensions that we use need vkGetPhysicalDeviceProperties2; without it, this is false. */
+/* Always false without vkGetPhysicalDeviceProperties2, which all the extensions that we use
+ * need. */
 bool gg_physical_has_extension(const struct gg_physical *physical, const char *extension);
-/* Fills in one structure of features, which the device must know. */
+/* Fills in one features structure, whose type the device must support. */
 void gg_physical_get_features(const struct gg_physical *physical, void *features);
-/* Sets everything but the flags for timestamps. */
+/* Sets everything but the timestamp flags and the translator. */
 void gg_physical_describe(const struct gg_physical *physical, struct gg_device *description);

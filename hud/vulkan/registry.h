@@ -1,6 +1,6 @@
-/* Finds our state for a dispatchable handle, without a lock. The loader starts each such handle
- * with a pointer that an instance shares with its physical devices, and a device with its queues
- * and command buffers. */
+/* Finds our state for a dispatchable handle, without a lock. The key is the loader's dispatch table
+ * pointer at the start of the handle, which an instance shares with its physical devices, and a
+ * device with its queues and command buffers. */
 #pragma once
 
 #include <pthread.h>
@@ -18,5 +18,5 @@ struct gg_registry {
 bool gg_registry_add(struct gg_registry *registry, const void *handle, void *state);
 void gg_registry_remove(struct gg_registry *registry, const void *handle);
 void *gg_registry_find(const struct gg_registry *registry, const void *handle);
-/* Visits each state while none can be removed. Does nothing if another thread is at it. */
+/* Visits each state under the lock. Does nothing if another thread holds the lock. */
 void gg_registry_try_each(struct gg_registry *registry, void (*visit)(void *state));

@@ -1,6 +1,6 @@
 # usage: awk -f structure-sizes.awk vulkan_core.h vk.xml
-# Prints a row of {type, size} for each structure that can extend a call which the layer amends.
-# The registry also has those of other platforms and of Vulkan SC, which the header lacks.
+# Prints a row of {type, size} for each structure that can extend a call whose chain we change.
+# The registry also has structures of other platforms and of Vulkan SC, which the header lacks.
 FNR == NR {
     if ($1 == "typedef" && $2 == "struct")
         declared[$3] = 1

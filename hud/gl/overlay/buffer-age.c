@@ -9,16 +9,16 @@ enum {
     MAX_AGE = 256,
 };
 
-/* Of a window that has shown the HUD lately, or has a damage region. Kept by window and not by
- * context, since two contexts may swap the same buffers. */
+/* The state of a window that recently showed the HUD, or has a damage region. Kept per window and
+ * not per context, since two contexts may swap the same buffers. */
 static struct window_history {
     _Atomic uintptr_t window;
     _Atomic uint32_t last_use;
     _Atomic uint32_t clean_swaps; /* since the HUD was last left in a buffer, or was postponed */
     atomic_bool on_screen;
-    /* These concern the frame being drawn. */
+    /* The rest describes the frame being drawn. */
     atomic_bool redraws_all, has_region;
-    _Atomic int32_t region_width, region_height; /* what it covers from the origin */
+    _Atomic int32_t region_width, region_height; /* the first rectangle, if at the origin; else 0 */
 } histories[MAX_WINDOWS];
 
 static _Atomic uint32_t uses;

@@ -7,7 +7,7 @@
 
 #define WARM_UP_SIZE 3u
 
-/* The texture is addressed by window position, which glClipControl does not turn over. */
+/* The texture is addressed by gl_FragCoord, which glClipControl does not flip. */
 static const char vertex_source[] = "IN vec2 corner;\n"
                                     "void main() { gl_Position = vec4(corner, 0.0, 1.0); }\n";
 static const char fragment_source[] =
@@ -68,7 +68,7 @@ static bool create_program(struct gg_gl_overlay *overlay, const struct gg_gl *gl
     return true;
 }
 
-/* Leaves their buffer bound. */
+/* Points attribute 0 at the quad's vertices, and leaves their buffer bound. */
 static void set_vertex_attribute(struct gg_gl_overlay *overlay, const struct gg_gl *gl)
 {
     static const GLfloat vertices[] = {-1, -1, 1, -1, -1, 1, 1, 1};
@@ -165,8 +165,8 @@ static bool update_picture(struct gg_gl_overlay *overlay, const struct gg_gl *gl
     return sized;
 }
 
-/* The texture must be bound. `area` counts from the window's bottom left. The picture's first row
- * is its top one, and the backdrop's is its bottom one. */
+/* `texture` must be bound. `area` is measured from the window's bottom left. The picture is stored
+ * top row first, and the backdrop bottom row first. */
 static void draw(struct gg_gl_overlay *overlay, const struct gg_gl *gl,
                  const struct gg_gl_texture *texture, struct gg_rectangle area)
 {
@@ -200,7 +200,7 @@ static void draw_backdrop(struct gg_gl_overlay *overlay, const struct gg_gl *gl)
     gg_gl_set_blending(gl, true);
 }
 
-/* Drivers compile at the first draw. These draws change no pixel. */
+/* Drivers compile shaders at the first draw, so do invisible draws now. */
 static void warm_up(struct gg_gl_overlay *overlay, const struct gg_gl *gl,
                     const struct gg_gl_target *target)
 {

@@ -1,4 +1,5 @@
-/* Only what differs from our needs is touched: each change makes the driver validate anew. */
+/* Changes only the state that differs from what we need, since each change makes the driver
+ * revalidate. */
 #include "hud/gl/overlay/state.h"
 
 #include "common/base/macros.h"
@@ -68,8 +69,9 @@ static bool has_counting_query(const struct gg_gl *gl)
     return query;
 }
 
-/* A program that was deleted, or failed to link again, works only until another is chosen. Choosing
- * one also forgets its subroutines. */
+/* False if the game's program could not be bound again: one that was deleted, or failed to relink,
+ * works only while it stays bound. glUseProgram also resets subroutine uniforms, so they are
+ * saved. */
 static bool save_program(const struct gg_gl *gl, struct gg_gl_state *state)
 {
     state->program = gg_gl_integer(gl, GL_CURRENT_PROGRAM);
@@ -84,7 +86,7 @@ static bool save_program(const struct gg_gl *gl, struct gg_gl_state *state)
         return false;
     for (size_t i = 0; gl->has[GG_GL_SUBROUTINES] && i < GG_GL_STAGE_COUNT; i++) {
         GLint *count = &state->subroutine_counts[i];
-        /* Mesa refuses the second question for a stage that the program lacks. */
+        /* Mesa raises an error on the second query for a stage that the program lacks. */
         gl->GetProgramStageiv(program, stages[i], GL_ACTIVE_SUBROUTINE_UNIFORMS, count);
         if (*count)
             gl->GetProgramStageiv(program, stages[i], GL_ACTIVE_SUBROUTINE_UNIFORM_LOCATIONS,
@@ -107,8 +109,8 @@ static void restore_program(const struct gg_gl *gl, const struct gg_gl_state *st
     }
 }
 
-/* The plain calls here and below would set every draw buffer's or viewport's state to the first's.
- */
+/* This and the next setters use indexed calls where they exist. Restoring with the plain calls
+ * would copy the first draw buffer's or viewport's state to all the others. */
 static void set_enabled(const struct gg_gl *gl, GLenum name, bool on)
 {
     const bool indexed =
@@ -142,7 +144,7 @@ void gg_gl_set_viewport(const struct gg_gl *gl, const GLfloat viewport[4])
                      (GLsizei)viewport[3]);
 }
 
-/* The advanced equations are refused by the calls that take two. */
+/* glBlendEquationSeparate rejects the equations of KHR_blend_equation_advanced. */
 static void set_blending(const struct gg_gl *gl, const struct gg_gl_blending *blending)
 {
     const GLenum colour = (GLenum)blending->colour_equation;

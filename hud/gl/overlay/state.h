@@ -1,4 +1,4 @@
-/* Sets a context up for drawing the HUD, and puts back all that this changed. */
+/* Saves the game's OpenGL state, sets it up for drawing the HUD, and restores it. */
 #pragma once
 
 #include "hud/gl/calls.h"
@@ -33,15 +33,16 @@ struct gg_gl_unpack_state {
     GLint values[GG_GL_UNPACK_COUNT];
 };
 
-/* Makes `unit` the active texture unit. The caller may then change its 2D texture, the program and
- * the viewport. False, with nothing changed, if the game has state that drawing would spoil. */
+/* Saves and sets up the state, with `unit` as the active texture unit. The caller may then change
+ * that unit's 2D texture, the program and the viewport. False, with nothing changed, if drawing
+ * would disturb state that cannot be restored. */
 bool gg_gl_state_set_up(const struct gg_gl *gl, GLuint unit, struct gg_gl_state *state);
 void gg_gl_state_restore(const struct gg_gl *gl, GLuint unit, const struct gg_gl_state *state);
-/* After gg_gl_state_set_up(), which turns it on. Turn it on again before restoring. */
+/* gg_gl_state_set_up() enables blending. If you disable it, enable it again before restoring. */
 void gg_gl_set_blending(const struct gg_gl *gl, bool on);
-/* Changes only the first, where there are several. */
+/* Sets only viewport 0 of a viewport array. */
 void gg_gl_set_viewport(const struct gg_gl *gl, const GLfloat viewport[4]);
 
-/* Around an upload of packed rows from memory. */
+/* Call these around an upload of tightly packed rows from client memory. */
 void gg_gl_unpack_set_up(const struct gg_gl *gl, struct gg_gl_unpack_state *state);
 void gg_gl_unpack_restore(const struct gg_gl *gl, const struct gg_gl_unpack_state *state);

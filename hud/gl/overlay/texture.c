@@ -2,8 +2,8 @@
 
 #include "common/base/macros.h"
 
-/* llvmpipe compiles another shader for a texture with a side that is a power of two. Ours have
- * none, so the warm-up draw serves every size of panel. */
+/* llvmpipe compiles another shader variant for a texture whose width or height is a power of two.
+ * Ours are always odd and at least 3, so the warm-up draw covers every panel size. */
 GLsizei gg_gl_texture_storage_size(uint32_t picture_size)
 {
     return (GLsizei)GG_MAX(picture_size | 1, 3u);
@@ -49,7 +49,8 @@ void gg_gl_texture_allocate(struct gg_gl_texture *texture, const struct gg_gl *g
                    GL_RGBA, GL_UNSIGNED_BYTE, NULL);
 }
 
-/* GL_NONE if there is none. OpenGL ES copies only to a format that matches the window's. */
+/* A format that holds the window's pixels exactly, or GL_NONE. OpenGL ES copies only to a format
+ * that matches the window's. */
 static GLenum format_for_copy(const struct gg_gl *gl, bool srgb)
 {
     if (gl->has[GG_GL_DESKTOP])

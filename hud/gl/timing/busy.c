@@ -11,9 +11,9 @@
 
 static atomic_bool stopped;
 
-/* radeonsi and r600 stop their queries at each flush and add up the pieces. Only they put the
- * kernel driver's version in their name, as in "AMD CAYMAN (DRM 2.50.0 / 6.1.0)". virgl repeats the
- * host's name, but flushes as it likes. */
+/* radeonsi and r600 suspend their queries at each flush and sum the pieces. Only they put the DRM
+ * version in GL_RENDERER, as in "AMD CAYMAN (DRM 2.50.0 / 6.1.0)". virgl repeats the host's
+ * renderer string, but flushes differently. */
 bool gg_gl_busy_is_supported(const char *renderer, const char *version)
 {
     return strstr(version, "Mesa") && (strstr(renderer, "(DRM ") || strstr(renderer, ", DRM ")) &&
@@ -30,8 +30,9 @@ bool gg_gl_busy_is_stopped(void)
     return stopped;
 }
 
-/* A library loaded in mid-frame may call glBeginQuery past our hooks, which fails while our query
- * is active. Games load libraries in bursts, so the query waits until a burst is over. */
+/* A library loaded in mid-frame may call glBeginQuery without passing our hooks, which fails while
+ * our query is active. Games load libraries in bursts, so the query pauses until a burst is
+ * over. */
 bool gg_gl_busy_may_begin(void)
 {
     static _Atomic uint64_t last_load_count, resume_ns;

@@ -4,23 +4,23 @@
 
 #include "hud/gl/calls.h"
 
-/* Zeroed, it has measured nothing. */
+/* Starts zeroed. */
 struct gg_gl_busy {
     GLuint query;
     bool active;
-    bool complete; /* it ran from the span's begin to its end */
+    bool complete; /* the query covered the whole span */
 };
 
 /* True for a driver that pauses the query between submissions, given its GL_RENDERER and
- * GL_VERSION. Any other counts idle time too. */
+ * GL_VERSION. Other drivers count idle time too. */
 bool gg_gl_busy_is_supported(const char *renderer, const char *version);
-/* Stops measuring busy time for good, in the whole process. It calls no OpenGL: a query that is
- * still active gives no value, and is ended by its context's next swap at the latest. */
+/* Permanently stops measuring busy time in the whole process. Makes no OpenGL call: an active query
+ * gives no value, and ends at its context's next swap at the latest. */
 void gg_gl_busy_stop(void);
 bool gg_gl_busy_is_stopped(void);
 /* False once stopped, and for a few seconds after a library was loaded. Call it at each swap. */
 bool gg_gl_busy_may_begin(void);
-/* Stops instead if a query of the game's is active. */
+/* If the game has a timer query active, calls gg_gl_busy_stop() instead. */
 void gg_gl_busy_begin(struct gg_gl_busy *busy, const struct gg_gl *gl);
-/* Harmless if it is not active. False if the game has ended it. */
+/* Does nothing if the query is not active. False if the game has ended our query. */
 bool gg_gl_busy_end(struct gg_gl_busy *busy, const struct gg_gl *gl);

@@ -18,7 +18,7 @@ void gg_game_queries_watch(const struct gg_gl_platform *platform)
     }
 }
 
-/* NULL if no query of ours can be active in it. */
+/* NULL if the thread has no current context on a platform where we have begun queries. */
 static struct gg_gl_context *acquire_current_context(void)
 {
     for (size_t i = 0; i < GG_COUNT(watched) && watched[i]; i++) {

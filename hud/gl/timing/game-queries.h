@@ -1,11 +1,11 @@
-/* Keeps our active queries out of the game's way, and out of its sight. */
+/* Ends our active queries when the game needs their target, and hides them from glGetQueryiv. */
 #pragma once
 
 #include "hud/gl/swap.h"
 
-/* From now on this platform's contexts may have queries of ours active. */
+/* Notes that this platform's contexts may have active queries of ours. */
 void gg_game_queries_watch(const struct gg_gl_platform *platform);
-/* Ends ours in the current context, once there is no monitor. */
+/* Ends our queries in the current context. Call when the monitor has gone. */
 void gg_game_queries_end_ours(void);
-/* Ends ours in a context that is about to be destroyed, if it is current. */
+/* Ends our queries in a context that is about to be destroyed, if it is current. */
 void gg_game_queries_end_ours_in(void *handle);

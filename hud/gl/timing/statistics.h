@@ -1,11 +1,11 @@
-/* Pipeline statistics of a span, when the monitor asks. Only one query of a kind can be active, so
- * ours give way to the game's. */
+/* A span's pipeline statistics, if the monitor requests them. Only one query can be active on a
+ * target, so ours ends when the game begins its own. */
 #pragma once
 
 #include "common/protocol/protocol.h"
 #include "hud/gl/calls.h"
 
-/* Zeroed, it has counted nothing. */
+/* Starts zeroed. */
 struct gg_gl_statistics {
     bool requested, active;
     GLuint queries[GG_STATISTIC_COUNT];
@@ -13,14 +13,14 @@ struct gg_gl_statistics {
 };
 
 bool gg_gl_is_statistic(GLenum target);
-/* `obstacle` is why this context can count none, or GG_QUERY_FINE. */
+/* `context_problem` is why this context cannot count any statistic, or GG_QUERY_FINE. */
 void gg_gl_statistics_begin(struct gg_gl_statistics *statistics, const struct gg_gl *gl,
                             enum gg_query_problem context_problem);
-/* The game is about to begin a query of its own. */
+/* Ends our query on `target`, where the game is about to begin its own. */
 void gg_gl_statistics_yield_target(struct gg_gl_statistics *statistics, const struct gg_gl *gl,
                                    GLenum target);
-/* Harmless if none are active. */
+/* Does nothing if no query is active. */
 void gg_gl_statistics_end(struct gg_gl_statistics *statistics, const struct gg_gl *gl);
-/* With no query buffer bound. False, with nothing sent, if it would have to wait. */
+/* No query buffer may be bound. False, with nothing sent, if a result is not available yet. */
 bool gg_gl_statistics_send(const struct gg_gl_statistics *statistics, const struct gg_gl *gl,
                            uint32_t frame);

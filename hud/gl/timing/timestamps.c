@@ -12,7 +12,7 @@ static void note_unhooked_queries(struct gg_gl_timestamps *timestamps)
     gg_gl_busy_stop();
 }
 
-/* A library that links to glBeginQuery calls it past our hooks, and may be loaded at any time. */
+/* A library that links to glBeginQuery bypasses our hooks, and may be loaded at any time. */
 static bool game_queries_are_hooked(struct gg_gl_timestamps *timestamps)
 {
     const uint64_t load_count = gg_loader_load_count();
@@ -58,7 +58,8 @@ uint32_t gg_gl_timestamps_init(struct gg_gl_timestamps *timestamps, const struct
                                               .context = gl,
                                               .tick_ns = 1,
                                               .max_tolerance_ns = GG_GPU_CLOCK_MIN_TOLERANCE_NS};
-    /* llvmpipe runs a whole frame tile by tile, and would give both stamps for the last tile. */
+    /* Without a flush, llvmpipe renders the whole frame tile by tile and takes both timestamps in
+     * the last tile. */
     timestamps->flush_first = device->flags & GG_DEVICE_SOFTWARE;
     gg_gl_generate_names(gl, gl->GenQueries, gl->DeleteQueries, 2 * GG_GL_SPAN_COUNT,
                          timestamps->queries[0]);
@@ -111,10 +112,11 @@ void gg_gl_timestamps_yield_target(struct gg_gl_timestamps *timestamps, const st
                                    GLenum target)
 {
     struct gg_gl_span *span = &timestamps->spans[timestamps->ended % GG_GL_SPAN_COUNT];
-    /* Asking the driver anything would make the game wait for the driver's thread. */
+    /* Return before any glGet, which would make the game wait for a threaded driver. */
     if (target == GL_TIME_ELAPSED && !span->busy.active)
         return;
-    /* A display list would record our call too, and later begins the game's query unseen. */
+    /* A display list would record our glEndQuery too, and later begin the game's query without
+     * passing our hooks. */
     if (gl->has[GG_GL_COMPATIBILITY] && gg_gl_integer(gl, GL_LIST_INDEX))
         note_unhooked_queries(timestamps);
     else if (target == GL_TIME_ELAPSED)
@@ -127,7 +129,8 @@ void gg_gl_timestamps_end_queries(struct gg_gl_timestamps *timestamps, const str
 {
     struct gg_gl_span *span = &timestamps->spans[timestamps->ended % GG_GL_SPAN_COUNT];
     gg_gl_statistics_end(&span->statistics, gl);
-    /* If the game has ended our query, it began its own by a way that we do not know. */
+    /* If the game has ended our query, it must have called glBeginQuery without passing our
+     * hooks. */
     if (!gg_gl_busy_end(&span->busy, gl))
         note_unhooked_queries(timestamps);
 }
@@ -153,7 +156,7 @@ bool gg_gl_timestamps_end(struct gg_gl_timestamps *timestamps, const struct gg_g
 {
     const uint32_t index = timestamps->ended % GG_GL_SPAN_COUNT;
     gg_gl_timestamps_end_queries(timestamps, gl);
-    /* If another context swapped meanwhile, the span is more than this frame's. */
+    /* If another context swapped meanwhile, the span covers more than this frame. */
     const bool timed = timestamps->begun && timestamps->spans[index].frame == gg_frame_number();
     timestamps->begun = false;
     if (!timed)
@@ -171,7 +174,7 @@ static void send_oldest(struct gg_gl_timestamps *timestamps, struct gg_batch bat
     gg_frame_send_batch(span->frame, span->thread, &batch);
 }
 
-/* The query lies between the two stamps, so a longer result is wrong. */
+/* The busy query runs between the span's two timestamps, so a longer result is wrong. */
 static void add_busy_time(const struct gg_gl_busy *busy, const struct gg_gl *gl,
                           struct gg_batch *batch)
 {
@@ -186,8 +189,8 @@ static void add_busy_time(const struct gg_gl_busy *busy, const struct gg_gl *gl,
     batch->flags |= GG_BATCH_HAS_BUSY;
 }
 
-/* Reading OpenGL ES's disjoint flag would hide it from the game, so a jump of the GPU's clock is
- * told by its result: no span is longer than we have waited for it. */
+/* Reading GL_GPU_DISJOINT_EXT would clear it for the game, so we detect a jump of the GPU's clock
+ * from the result: a span cannot be longer than the CPU time since it began. */
 static struct gg_batch read_oldest(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl)
 {
     const uint32_t index = timestamps->collected % GG_GL_SPAN_COUNT;
@@ -220,7 +223,7 @@ void gg_gl_timestamps_collect(struct gg_gl_timestamps *timestamps, const struct 
 {
     if (timestamps->collected == timestamps->ended)
         return;
-    /* With a query buffer bound, our pointers would be taken for offsets into it. */
+    /* With a query buffer bound, our pointers would be treated as offsets into that buffer. */
     const GLint buffer =
         gl->has[GG_GL_QUERY_BUFFER] ? gg_gl_integer(gl, GL_QUERY_BUFFER_BINDING) : 0;
     if (buffer)

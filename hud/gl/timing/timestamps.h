@@ -1,5 +1,6 @@
-/* A GPU timestamp after one swap and another before the next. OpenGL does not show when work is
- * submitted, so the span between them may hold idle time. Busy time needs a query (busy.h). */
+/* Times a frame's "span": from a GPU timestamp after one swap to another before the next. OpenGL
+ * does not show when work is submitted, so a span may include idle time. For busy time, see
+ * busy.h. */
 #pragma once
 
 #include "hud/common/gpu-clock.h"
@@ -17,39 +18,41 @@ struct gg_gl_span {
     struct gg_gl_statistics statistics;
 };
 
-/* One context's. Zeroed, it measures nothing. */
+/* One context's state. Zeroed, it measures nothing. */
 struct gg_gl_timestamps {
     unsigned valid_bits;
     bool flush_first, supports_busy;
-    bool measures_busy; /* when the last span began */
+    bool measures_busy; /* as of the start of the latest span */
     GLuint queries[GG_GL_SPAN_COUNT][2];
     struct gg_gl_span spans[GG_GL_SPAN_COUNT];
     uint32_t ended, collected; /* counts of spans */
     bool begun;
     bool has_unhooked_queries; /* the game may begin a query without passing through our hooks */
-    uint64_t load_count;       /* of libraries, when that was last checked */
+    uint64_t load_count;       /* gg_loader_load_count() at the last check for that */
     struct gg_gpu_clock clock;
 };
 
-/* Returns the gg_device_flag bits that the context earns for good. */
+/* Returns the gg_device_flag bits that always hold for this context. `gl` must outlive
+ * `timestamps`. */
 uint32_t gg_gl_timestamps_init(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl,
                                const struct gg_device *device);
-/* True while the device earns GG_DEVICE_BUSY_QUERY. */
+/* True while the device should have GG_DEVICE_BUSY_QUERY. */
 bool gg_gl_timestamps_is_measuring_busy(const struct gg_gl_timestamps *timestamps);
-/* After a swap. */
+/* Begins a span. Call after a swap. */
 void gg_gl_timestamps_begin(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl);
-/* Before a swap, and before the frame is closed. False if the frame goes untimed. */
+/* Ends the span. Call before the swap and gg_frame_present(). False if the frame has no span. */
 bool gg_gl_timestamps_end(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl);
 
-/* These concern the queries that stay active from one swap to the next. */
+/* The next four handle the busy and statistics queries, which stay active between swaps. */
 bool gg_gl_timestamps_has_active_query(const struct gg_gl_timestamps *timestamps);
 bool gg_gl_timestamps_is_active_query(const struct gg_gl_timestamps *timestamps, GLuint query);
-/* The game is about to begin a query of its own. For a timer, call gg_gl_busy_stop() first. */
+/* Ends our query on `target`, where the game is about to begin its own. For GL_TIME_ELAPSED, call
+ * gg_gl_busy_stop() first. */
 void gg_gl_timestamps_yield_target(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl,
                                    GLenum target);
 void gg_gl_timestamps_end_queries(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl);
 
-/* Sends the spans that are ready. It never waits. */
+/* Sends the spans whose results are available. Never waits. */
 void gg_gl_timestamps_collect(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl);
-/* Tells the monitor not to wait for the rest. The context need not be current. */
+/* Reports all pending spans as lost. The context need not be current. */
 void gg_gl_timestamps_abandon(struct gg_gl_timestamps *timestamps);

@@ -9,12 +9,13 @@ enum {
     /* Engines record commands a frame or two before they submit them. */
     LEAD_FRAMES = 2,
     NEAR_FRAMES = 4,
-    /* No game runs this far ahead of its GPU. A window that stops presenting is never read back. */
+    /* The most frames to flag for unfinished capture work. No game runs this far ahead of its GPU,
+     * but the screenshot of a window that stops presenting never finishes. */
     MAX_SLOWED_FRAMES = 16,
 };
 
 static struct {
-    _Atomic uint32_t seen; /* the last request */
+    _Atomic uint32_t seen; /* serial of the last request taken */
     _Atomic uint32_t serial, frame;
     _Atomic bool nodes;
     _Atomic uint32_t unfinished_work, last_work_frame;

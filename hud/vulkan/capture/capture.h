@@ -1,5 +1,5 @@
-/* The game's side of the exchange in common/protocol/capture.h. A request is known by its serial
- * number, which is never 0. */
+/* The game's side of a frame capture (common/protocol/capture.h). A request is identified by its
+ * serial number, which is never 0. */
 #pragma once
 
 #include "common/protocol/protocol.h"
@@ -7,21 +7,21 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Takes up a new request, if there is one. Call between frames. */
+/* Accepts a new request, if there is one. Call between frames. */
 void gg_capture_poll(void);
 /* True while commands that are being recorded may end up in a capture. */
 bool gg_capture_is_near(void);
-/* The request that wants this of the frame, or 0. */
+/* These two return the request that wants the frame's nodes or its image, or 0. */
 uint32_t gg_capture_wants_nodes(uint32_t frame);
 uint32_t gg_capture_wants_image(uint32_t frame);
 
-/* Around GPU work that a capture adds, from its submit until it has been read back. */
+/* Call these around GPU work that a capture adds: at its submit, and after its readback. */
 void gg_capture_begin_work(void);
 void gg_capture_end_work(void);
-/* GG_PRESENT_CAPTURE while such work may hold up the open frame, and otherwise 0. */
+/* GG_PRESENT_CAPTURE while such work may slow the current frame, and otherwise 0. */
 uint32_t gg_capture_frame_flags(void);
 
-/* Room for a batch's nodes. Lowers `*count` to what fits, or to 0 if the request is over. */
+/* Reserves `*count` nodes. Lowers `*count` to what fits, or to 0 if the request was replaced. */
 struct gg_capture_node *gg_capture_add_nodes(uint32_t request, uint32_t *count);
 void gg_capture_send_image(uint32_t request, const struct gg_image *image, const void *pixels,
                            size_t size);

@@ -5,7 +5,8 @@
 
 #include <stdlib.h>
 
-/* Making a new layout's buffers is usually quicker than this, and then marks no frame. */
+/* Creating a new layout's resources flags the frame only if it takes longer than this, which is
+ * rare. */
 #define SLOW_SETUP_NS GG_MILLISECOND
 
 struct render_target {
@@ -19,9 +20,10 @@ struct gg_overlay {
     const struct gg_queue *queue;
     struct gg_overlay_pipeline *pipeline;
     struct gg_encoding encoding;
-    enum gg_hud_problem problem; /* once there is one, it stays */
+    enum gg_hud_problem problem; /* permanent once set */
     struct gg_overlay_resources *current;
-    /* For a new layout, until it holds a whole picture; and the old one, until the GPU is done. */
+    /* `pending` is for a new layout, until it holds a complete picture. `retired` is the previous
+     * layout's, until the GPU has finished with it. */
     struct gg_overlay_resources *pending, *retired;
     struct render_target targets[];
 };
@@ -31,7 +33,7 @@ static bool has_graphics(const struct gg_overlay *overlay)
     return overlay->queue->properties.queueFlags & VK_QUEUE_GRAPHICS_BIT;
 }
 
-/* The compute shader writes stored numbers, even in an SRGB format. */
+/* The compute shader writes raw bytes, so an SRGB format does not encode for it. */
 static bool choose_encoding(const struct gg_overlay *overlay, struct gg_encoding *encoding)
 {
     const struct gg_swapchain *swapchain = overlay->swapchain;
@@ -54,7 +56,7 @@ static enum gg_hud_problem choose_pipeline(struct gg_overlay *overlay)
         (!graphics && !gg_pixel_format_of(swapchain->format, &pixels)))
         return GG_HUD_FORMAT;
 
-    /* An encoding that can change is not compiled in, so that a change costs no frame. */
+    /* An encoding that can change goes in push constants, so that a change compiles no pipeline. */
     const struct gg_encoding pushed = {GG_ENCODING_PUSHED, GG_ENCODING_PUSHED};
     overlay->pipeline = gg_overlay_pipeline_get(
         swapchain->device, graphics ? swapchain->format : VK_FORMAT_UNDEFINED,
@@ -99,14 +101,14 @@ void gg_overlay_disable(struct gg_overlay *overlay)
         overlay->problem = GG_HUD_RESOURCES;
 }
 
-/* Made at an image's first present, before which it may have no memory. */
+/* Created at the image's first present, since the image may have no memory before that. */
 static VkFramebuffer get_framebuffer(struct gg_overlay *overlay, uint32_t image)
 {
     const struct gg_swapchain *swapchain = overlay->swapchain;
     struct render_target *target = &overlay->targets[image];
     if (target->view)
         return target->framebuffer;
-    /* The images of a mutable swapchain can have usage that their own format lacks. */
+    /* A mutable-format swapchain's images may have usage that their own format does not support. */
     VkImageViewUsageCreateInfo usage = {VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO, NULL,
                                         VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT};
     VkImageViewCreateInfo view = {
@@ -144,7 +146,8 @@ static struct gg_overlay_resources *create_resources(struct gg_overlay *overlay,
     return resources;
 }
 
-/* Brings in the monitor's newest picture. True if the shown scene has one to upload. */
+/* Copies the monitor's newest picture to a staging buffer. True if `current` then needs an
+ * upload. */
 static bool refresh(struct gg_overlay *overlay, const struct gg_panel *panel,
                     const struct gg_overlay_resources_key *key)
 {

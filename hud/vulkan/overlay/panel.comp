@@ -1,5 +1,5 @@
 #version 450
-// Blends the panel into a copy of the rectangle that it covers.
+// Blends the panel into a buffer that holds a copy of the image's pixels under the panel.
 #extension GL_GOOGLE_include_directive : require
 #include "panel.glsl"
 

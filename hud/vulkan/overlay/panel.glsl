@@ -49,7 +49,7 @@ vec4 panel_colour(uvec2 place)
     if (transfer == SRGB && primaries == BT709)
         return texel;
     if (transfer == LINEAR || transfer == SCRGB) {
-        // Decoding what shines through, too, keeps the panel as dark as in an encoded blend.
+        // Decoding 1 - alpha too keeps the panel as dark as when blended in sRGB encoding.
         vec4 light = decode_srgb(vec4(texel.rgb, 1.0 - texel.a));
         float white = transfer == SCRGB ? white_nits / 80.0 : 1.0;
         return vec4(from_bt709(light.rgb, primaries) * white, 1.0 - light.a);

@@ -19,7 +19,7 @@ static bool create_pass(const struct gg_device_state *device, struct gg_overlay_
                                           .finalLayout = VK_IMAGE_LAYOUT_PRESENT_SRC_KHR};
     VkAttachmentReference reference = {0, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL};
     VkSubpassDescription subpass = {.colorAttachmentCount = 1, .pColorAttachments = &reference};
-    /* A present need not wait for any semaphore. */
+    /* Order our pass after the game's rendering, since a present may have no wait semaphores. */
     VkSubpassDependency after_game = {.srcSubpass = VK_SUBPASS_EXTERNAL,
                                       .srcStageMask = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
                                       .dstStageMask = VK_PIPELINE_STAGE_COLOR_ATTACHMENT_OUTPUT_BIT,
@@ -41,7 +41,8 @@ static bool create_layout(const struct gg_device_state *device,
 {
     const VkShaderStageFlags reader =
         pipeline->stages & ~(VkShaderStageFlags)VK_SHADER_STAGE_VERTEX_BIT;
-    /* The panel, and for the compute shader the rectangle under it. */
+    /* Binding 0 is the panel. Binding 1, for the compute shader, is the image's pixels under the
+     * panel. */
     VkDescriptorSetLayoutBinding bindings[] = {
         {0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, reader, NULL},
         {1, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, reader, NULL},

@@ -1,11 +1,11 @@
-/* The pipelines that draw the panel. A device keeps each until it is destroyed, so that a resized
+/* The pipelines that draw the panel. They are cached for the device's lifetime, so that resizing a
  * window compiles nothing. */
 #pragma once
 
 #include "hud/vulkan/device.h"
 #include "hud/vulkan/swapchain/encoding.h"
 
-/* As a pipeline's transfer and primaries: its shader takes them from the push constants. */
+/* As a transfer or primaries, makes the shader read the real value from the push constants. */
 #define GG_ENCODING_PUSHED 255u
 #define GG_COMPUTE_GROUP_SIZE 8u /* in x and y */
 
@@ -29,7 +29,7 @@ struct gg_overlay_pipeline {
     VkPipeline handle;
 };
 
-/* VK_FORMAT_UNDEFINED gives the compute pipeline. NULL if it cannot be made. */
+/* VK_FORMAT_UNDEFINED gives the compute pipeline. NULL on failure. */
 struct gg_overlay_pipeline *gg_overlay_pipeline_get(struct gg_device_state *device, VkFormat format,
                                                     struct gg_encoding encoding);
 void gg_overlay_pipelines_finish(struct gg_device_state *device);

@@ -143,8 +143,8 @@ static uint32_t groups_for(uint32_t pixels)
     return (pixels + GG_COMPUTE_GROUP_SIZE - 1) / GG_COMPUTE_GROUP_SIZE;
 }
 
-/* Copies the rectangle out and back. Writing to the image directly would need storage usage, which
- * makes some GPUs give up compressing it. */
+/* Copies the pixels under the panel to a buffer, blends there, and copies them back. Writing to the
+ * image directly would need storage usage, which disables compression on some GPUs. */
 static void record_dispatch(const struct gg_overlay_resources *resources, VkCommandBuffer commands,
                             VkImage image)
 {

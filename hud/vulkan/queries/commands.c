@@ -1,10 +1,10 @@
-/* The hooks on the game's commands. Each passes its call on unchanged. */
+/* The vkCmd* hooks. Each passes its call on unchanged. */
 #include "hud/vulkan/hooks.h"
 #include "hud/vulkan/queries/recording.h"
 
 #define UNWRAP(...) __VA_ARGS__
 
-/* `before` and `after` see `recording`, and the call's name as `called`. */
+/* The statements `before` and `after` may use `recording`, and `called`, the function's name. */
 #define HOOK(name, parameters, arguments, before, after)                                           \
     static VKAPI_ATTR void VKAPI_CALL hook_##name(VkCommandBuffer commands UNWRAP parameters)      \
     {                                                                                              \
@@ -25,7 +25,7 @@ static void begin_pass(struct gg_command_recording *recording, const char *calle
                        const VkRenderPassBeginInfo *info)
 {
     const VkExtent2D size = info->renderArea.extent;
-    /* With several views, one query takes as many places in its pool. */
+    /* In a multiview pass, a query uses one pool index for each view. */
     const bool multiview =
         recording && gg_map_find(&recording->queries->multiview_passes, (uint64_t)info->renderPass);
     gg_scope_begin_pass(recording, CALL(AREA, size.width, size.height),
@@ -48,7 +48,7 @@ static void begin_subpass(struct gg_command_recording *recording, VkSubpassConte
     gg_scope_begin_subpass(recording, contents != VK_SUBPASS_CONTENTS_INLINE);
 }
 
-/* Only one query of a type can be active. */
+/* Only one query of a type can be active, so ours ends when the game begins a statistics query. */
 static void track_game_query(struct gg_command_recording *recording, VkQueryPool pool, bool begins)
 {
     if (!recording || (!recording->queries->tracking_failed &&
@@ -80,7 +80,8 @@ static void track_game_query(struct gg_command_recording *recording, VkQueryPool
              (, x0, y0, z0, x, y, z), CALL(GROUPS, x, y, z))
 #define DRAW(X, name, parameters, arguments, command) \
     X(name, parameters, arguments, NOTHING, gg_scope_add_draw(recording, command))
-/* Mesh shaders are illegal under most pipeline statistics, and generated commands may hold some. */
+/* Mesh draws are invalid while most pipeline statistics are active, and device-generated commands
+ * may contain mesh draws. */
 #define MESH(X, name, parameters, arguments, command) \
     X(name, parameters, arguments, gg_scope_stop_statistics(recording, GG_QUERY_MESH), \
       gg_scope_add_draw(recording, command))

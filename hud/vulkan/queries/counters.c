@@ -58,7 +58,8 @@ void gg_counters_release_objects(struct gg_counters *counters)
     counters->device->vk.DestroyQueryPool(counters->device->handle, counters->pool, NULL);
 }
 
-/* The lease's command buffer is not pending, so its results are there unless it never ran. */
+/* Adds the lease's unread results to its reader. The command buffer is not pending, so they are
+ * available unless it never ran. */
 static void read_lease(struct gg_counters *counters, struct gg_counter_lease *lease)
 {
     const struct gg_device_state *device = counters->device;

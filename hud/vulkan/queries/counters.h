@@ -1,6 +1,7 @@
 /* VK_KHR_performance_query on the graphics queue. Its results cannot be copied on the GPU, and a
- * command buffer can use one pool only, so the device has one pool that the host reads and resets.
- * The profiling lock is held while any command buffer has a lease. */
+ * command buffer may use only one pool, so the device has one pool that the host reads and resets.
+ * Each command buffer leases queries from that pool. The profiling lock is held while any lease
+ * is. */
 #pragma once
 
 #include "hud/vulkan/create-info.h"
@@ -17,18 +18,18 @@ struct gg_counter_sums {
     double values[GG_COUNTER_LIMIT];
 };
 
-/* The queries in one command buffer. Zeroed, it is not held. */
+/* The queries that one command buffer has taken from the pool. Zeroed, the lease is not held. */
 struct gg_counter_lease {
     bool held;
-    uint32_t first; /* a query plus one, or 0 */
-    /* Where the results of its last submit go, until they are read. */
+    uint32_t first; /* head of the list of queries: an index plus one, or 0 */
+    /* The sums that get the last submit's results; NULL once those are read. */
     struct gg_counter_sums *reader;
     struct gg_counter_lease *next_unread;
 };
 
 struct gg_counters {
     const struct gg_device_state *device;
-    enum gg_query_problem problem; /* why the device has none */
+    enum gg_query_problem problem; /* why the device has no counters */
     struct gg_selection selection;
 
     pthread_mutex_t lock;
@@ -36,7 +37,8 @@ struct gg_counters {
     uint32_t leases;
     uint64_t refused_ns; /* when the profiling lock was last refused */
     struct gg_counter_lease *unread;
-    /* Lists of queries, each as its number plus one: the leases' and the free one. */
+    /* Linked lists of queries, one per lease and one of free queries. A link is an index plus
+     * one. */
     uint32_t first_free;
     uint32_t next[GG_COUNTER_QUERIES];
 };
@@ -46,15 +48,16 @@ void gg_counters_enable(struct gg_counters *counters, struct gg_create_info *cre
                         const struct gg_counter_request *request);
 void gg_counters_release_objects(struct gg_counters *counters);
 
-/* Before a command buffer is begun or freed: ends its lease and, if `renew`, starts another. */
+/* Call before a command buffer is begun or freed. Ends its lease and, if `renew`, starts
+ * another. */
 enum gg_query_problem gg_counters_lease(struct gg_counters *counters,
                                         struct gg_counter_lease *lease, bool renew);
-/* False if all are taken. */
+/* False if the pool has no free query. */
 bool gg_counters_take_query(struct gg_counters *counters, struct gg_counter_lease *lease,
                             uint32_t *query);
-/* Before each submit: reads what the last one counted, and resets the queries. */
+/* Call before each submit. Reads the previous submit's results, and resets the queries. */
 void gg_counters_reset_queries(struct gg_counters *counters, struct gg_counter_lease *lease);
 void gg_counters_set_reader(struct gg_counters *counters, struct gg_counter_lease *lease,
                             struct gg_counter_sums *reader);
-/* Once a batch has finished: completes its sums. */
+/* Call when a batch has finished. Adds the results that are still unread to `reader`. */
 void gg_counters_read(struct gg_counters *counters, const struct gg_counter_sums *reader);

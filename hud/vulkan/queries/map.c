@@ -18,7 +18,7 @@ void gg_map_finish(struct gg_map *map, void (*release)(void *entry))
     pthread_rwlock_destroy(&map->lock);
 }
 
-/* Where the key's entry hangs, or would. */
+/* The link that points to the key's entry, or the NULL link at the end of its bucket. */
 static struct gg_map_entry **find_link(struct gg_map *map, uint64_t key)
 {
     struct gg_map_entry **link =

@@ -1,4 +1,4 @@
-/* From Vulkan handles to our state, for many threads. The caller embeds the entries. */
+/* A thread-safe hash map from Vulkan handles to our state, which embeds the entries. */
 #pragma once
 
 #include <pthread.h>
@@ -18,7 +18,7 @@ struct gg_map {
 
 /* The map must be zeroed. */
 void gg_map_init(struct gg_map *map);
-/* Hands each entry that is left to `release`. */
+/* Calls `release` on each remaining entry. */
 void gg_map_finish(struct gg_map *map, void (*release)(void *entry));
 void gg_map_add(struct gg_map *map, struct gg_map_entry *entry, uint64_t key);
 /* These return the entry, or NULL. */

@@ -1,6 +1,6 @@
-/* Queries in the game's own command buffers: pipeline statistics, the driver's counters, and the
- * timestamps of a capture. A query covers one subpass or one dispatch and no more, so that we can
- * always end it before the game does something that forbids it. */
+/* Queries in the game's own command buffers: pipeline statistics, the driver's counters, and a
+ * capture's timestamps. A query covers only one subpass or dispatch, so that we can always end it
+ * before a command of the game's that is invalid inside a query. */
 #pragma once
 
 #include "hud/vulkan/create-info.h"
@@ -15,7 +15,7 @@ enum gg_query_chunk_kind {
     GG_CHUNK_KINDS
 };
 
-/* A query pool that one recording has to itself. */
+/* A query pool that one command buffer uses exclusively. */
 struct gg_query_chunk {
     struct gg_query_chunk *next;
     enum gg_query_chunk_kind kind;
@@ -30,24 +30,25 @@ struct gg_queries {
     bool has_statistics;
     struct gg_counters counters;
     struct gg_map pools, recordings;
-    /* The game's objects that keep our queries out. */
+    /* Sets of the game's objects that our queries must avoid. */
     struct gg_map multiview_passes, statistics_pools;
-    _Atomic bool tracking_failed; /* of one of those, for lack of memory */
+    _Atomic bool tracking_failed; /* memory ran out, so those sets are incomplete */
 
     pthread_mutex_t lock;
     struct gg_query_chunk *spare[GG_CHUNK_KINDS];
 };
 
-/* Adds the features that the monitor's wishes need. NULL if it has none. */
+/* Enables the device features for the queries that the monitor requested. NULL if it requested
+ * none, or memory ran out. */
 struct gg_queries *gg_queries_create(struct gg_device_state *device,
                                      struct gg_create_info *create_info, bool has_host_reset);
-/* These three take NULL. */
+/* These three accept NULL. */
 void gg_queries_disable_features(struct gg_queries *queries);
 void gg_queries_release_objects(struct gg_queries *queries);
 void gg_queries_destroy(struct gg_queries *queries);
 
-/* NULL if none can be made. */
+/* Reuses or creates a chunk. NULL on failure. */
 struct gg_query_chunk *gg_queries_take_chunk(struct gg_queries *queries,
                                              enum gg_query_chunk_kind kind);
-/* Takes a list. */
+/* Returns a linked list of chunks for reuse. */
 void gg_queries_return_chunks(struct gg_queries *queries, struct gg_query_chunk *chunk);

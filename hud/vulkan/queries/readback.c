@@ -10,17 +10,17 @@
 struct gg_readback {
     struct gg_queue *queue;
     VkCommandBuffer commands;
-    struct gg_host_buffer results; /* all the statistics, then all the stamps */
+    struct gg_host_buffer results; /* all the statistics, then all the timestamps */
 
     struct readback_work {
         uint32_t frame;
-        uint32_t features; /* the counts that it sends */
+        uint32_t features; /* the gg_feature bits of the counts to send */
         uint32_t capture;  /* the request that wants its nodes, or 0 */
         bool copied;
         uint32_t statistics_count, timestamp_count;
         enum gg_query_problem statistics_problem;
         struct gg_counter_sums counters;
-        struct gg_pending_node *pending_nodes; /* their numbers count through the whole batch */
+        struct gg_pending_node *pending_nodes; /* with query indexes relative to the whole batch */
         uint32_t node_count;
     } work;
 };
@@ -39,7 +39,8 @@ static VkDeviceSize timestamps_offset(const struct readback_work *work)
     return (VkDeviceSize)work->statistics_count * GG_STATISTIC_COUNT * sizeof(uint64_t);
 }
 
-/* Only the last run's results would be left. */
+/* True if the command buffer has queries and occurs again later in this batch, which overwrites
+ * their results. */
 static bool is_repeated_in_batch(struct gg_queries *queries, struct gg_batch_buffers buffers,
                                  uint32_t index)
 {

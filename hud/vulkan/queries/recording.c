@@ -1,4 +1,5 @@
-/* The life of the game's command buffers, and of its objects that bear on our queries. */
+/* Tracks the game's command buffers, and the render passes and query pools that restrict our
+ * queries. */
 #include "hud/vulkan/queries/recording.h"
 
 #include "hud/common/frame.h"
@@ -8,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The game keeps other threads away from a pool and its buffers while one uses them. */
+/* Needs no lock: Vulkan makes the game synchronize a command pool and its buffers. */
 struct command_pool {
     struct gg_map_entry entry;
     uint32_t family;
@@ -44,7 +45,8 @@ bool gg_command_recordings_have_requested_capture(struct gg_queries *queries,
 {
     for (uint32_t i = 0; (queries->features & GG_FEATURE_CAPTURE) && i < buffers.count; i++) {
         const struct gg_command_recording *recording = gg_command_recording_at(queries, buffers, i);
-        /* One that is submitted again and again is slow for good, like any other that lasts. */
+        /* Only the first submit counts. Later ones are always this slow, like any reusable
+         * buffer's. */
         if (recording && recording->state.capturing_on_request && recording->state.submits == 1)
             return true;
     }
@@ -165,7 +167,7 @@ static enum gg_query_problem lease_counters(struct gg_command_recording *recordi
 {
     struct gg_counters *counters = &recording->queries->counters;
     enum gg_query_problem problem = counters->problem;
-    /* The host could not reset the queries between two submits. */
+    /* With simultaneous use, the host could not reset the queries between two submits. */
     if (!problem && recording->state.simultaneous)
         problem = GG_QUERY_SIMULTANEOUS;
     if (!problem && !wanted(recording->queries, GG_FEATURE_COUNTERS))
@@ -180,7 +182,8 @@ static void begin_recording(struct gg_command_recording *recording, VkCommandBuf
 {
     const struct gg_queries *queries = recording->queries;
     struct gg_recorded_state *state = &recording->state;
-    /* What may be submitted again and again must be ready for a capture at any time. */
+    /* A buffer that may be resubmitted must be ready for a capture at any time. If its previous
+     * recording was submitted exactly once, we assume that this one will be too. */
     const bool reusable =
         !(usage & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT) && state->submits != 1;
     clear(recording);
@@ -210,7 +213,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL begin_buffer(VkCommandBuffer commands,
     return device->vk.BeginCommandBuffer(commands, info);
 }
 
-/* Each new object corrects the set, so a handle that comes back is never mistaken. */
+/* Called for every new object, so a reused handle never keeps a destroyed object's entry. */
 static void note_object(struct gg_queries *queries, struct gg_map *set, uint64_t handle,
                         bool belongs)
 {

@@ -1,4 +1,4 @@
-/* Puts queries and marks around the game's passes, dispatches and draws. */
+/* Records queries and capture nodes around the game's passes, dispatches and draws. */
 #include "hud/vulkan/queries/recording.h"
 
 #include <stdlib.h>
@@ -15,7 +15,7 @@ static void keep_first(enum gg_query_problem *kept, enum gg_query_problem proble
         *kept = problem;
 }
 
-/* NULL unless the recording is marked. The mark lasts until the next. */
+/* NULL unless the recording is capturing and has room. The pointer is valid until the next call. */
 static struct gg_pending_node *add_node(struct gg_command_recording *recording,
                                         enum gg_capture_node_type type,
                                         struct gg_command_info command)
@@ -47,7 +47,8 @@ static struct gg_pending_node *scope_node(const struct gg_command_recording *rec
     return number ? &recording->pending_nodes[number - 1] : NULL;
 }
 
-/* True if the newest chunk has this many queries left, or a new one could be reset. */
+/* Ensures that the newest chunk has `count` unused queries. Adding a chunk resets it, which is not
+ * possible inside a pass. */
 static bool reserve(struct gg_command_recording *recording, struct gg_query_chunk **newest,
                     enum gg_query_chunk_kind kind, uint32_t count)
 {
@@ -73,11 +74,11 @@ static bool reserve_statistics(struct gg_command_recording *recording, uint32_t 
                    graphics ? GG_CHUNK_STATISTICS : GG_CHUNK_COMPUTE_STATISTICS, count);
 }
 
-/* Returns the stamp as a mark names it. */
+/* Returns the timestamp's index plus one, or 0 if none was written. */
 static uint32_t add_timestamp(struct gg_command_recording *recording)
 {
     struct gg_recorded_state *state = &recording->state;
-    /* lavapipe takes a stamp only when it next flushes, which a second stamp makes it do. */
+    /* lavapipe takes a timestamp only at its next flush, which a second timestamp forces. */
     const uint32_t count =
         recording->queries->device->description.flags & GG_DEVICE_SOFTWARE ? 2 : 1;
     state->last_timestamp = 0;
@@ -192,7 +193,8 @@ void gg_scope_begin_pass(struct gg_command_recording *recording, struct gg_comma
         reserve(recording, &state->timestamps, GG_CHUNK_TIMESTAMPS, GG_MAX_PASS_TIMESTAMPS);
     if (!problem && !state->no_statistics)
         reserve_statistics(recording, GG_MAX_SUBPASSES);
-    /* Nothing may come between the halves of a suspended pass. */
+    /* No command may come between a suspended pass and its resumption, so such a pass is not
+     * timed. */
     begin_scope(recording, GG_NODE_PASS, command, problem != GG_QUERY_SUSPENDED);
     state->in_pass = true;
     state->pass_problem = problem;
@@ -224,7 +226,7 @@ void gg_scope_begin_dispatch(struct gg_command_recording *recording, struct gg_c
 {
     if (!recording)
         return;
-    /* Some GPUs can dispatch inside a pass, whose queries then count it. */
+    /* Some GPUs can dispatch inside a pass. The pass's queries then count the dispatch. */
     if (recording->state.in_pass)
         return;
     begin_scope(recording, GG_NODE_DISPATCH, command, true);
@@ -267,7 +269,7 @@ void gg_scope_add_secondaries(struct gg_command_recording *recording)
     note_missing_statistics(recording, GG_QUERY_SECONDARY);
     keep_first(&recording->state.counters_problem,
                recording->lease.held ? GG_QUERY_SECONDARY : recording->state.no_counters);
-    /* They get no stamps: they may begin or end with half of a suspended pass. */
+    /* Secondary command buffers get no timestamps, since they may resume or suspend a pass. */
     struct gg_pending_node *pending = add_node(
         recording, GG_NODE_COMMANDS, (struct gg_command_info){.name = "vkCmdExecuteCommands"});
     if (pending)

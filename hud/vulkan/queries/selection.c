@@ -30,7 +30,7 @@ static struct driver_counters list_counters(const struct gg_instance_calls *vk,
     return available;
 }
 
-/* Counters of a wider scope cannot begin inside a subpass. */
+/* Returns `count` if not found. Only counters of command scope can begin inside a subpass. */
 static uint32_t find_counter(const struct driver_counters *available, const char *name)
 {
     uint32_t index = 0;

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-/* Until then, what gamescope says may be about the swapchain before. */
+/* For this long after a swapchain's creation, gamescope's hint may describe the previous one. */
 #define HINT_DELAY_NS (500 * GG_MILLISECOND)
 
 struct gg_colour_space gg_colour_space_of(const VkSwapchainCreateInfoKHR *info)
@@ -47,6 +47,7 @@ VkColorSpaceKHR gg_colour_space_current(const struct gg_colour_space *space)
     default:
         break;
     }
-    /* In doubt, HDR: that makes the HUD grey in SDR, while sRGB's white is 10,000 nits in HDR10. */
+    /* If unsure, assume HDR. That mistake only makes the HUD grey, while sRGB white on an HDR10
+     * swapchain would be 10,000 nits. */
     return space->maybe_overridden ? space->hdr : space->declared;
 }

@@ -32,7 +32,7 @@ bool gg_encoding_choose(VkFormat format, VkColorSpaceKHR space, struct gg_encodi
         *encoding = spaces[i].encoding;
         if (!is_srgb(format))
             return true;
-        /* Such a format does the encoding itself. */
+        /* An SRGB format encodes on write, so the shader must output linear values. */
         encoding->transfer = GG_TRANSFER_LINEAR;
         return spaces[i].encoding.transfer == GG_TRANSFER_SRGB;
     }

@@ -1,4 +1,4 @@
-/* How the numbers in a swapchain's image stand for colours. */
+/* The transfer function, primaries and pixel format of a swapchain's images. */
 #pragma once
 
 #include "common/protocol/protocol.h"
@@ -11,8 +11,8 @@ struct gg_encoding {
     uint32_t primaries; /* a gg_primaries */
 };
 
-/* False for a colour space that we do not know. With VK_FORMAT_UNDEFINED it gives the encoding of
- * what is stored, whether the format or a shader encoded it. */
+/* The encoding that a shader must write to an image of `format`. VK_FORMAT_UNDEFINED gives the
+ * encoding of the stored bytes. False for an unsupported colour space. */
 bool gg_encoding_choose(VkFormat format, VkColorSpaceKHR space, struct gg_encoding *encoding);
 
 /* False for a format that we cannot read from a buffer. */

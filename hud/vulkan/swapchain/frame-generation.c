@@ -5,7 +5,7 @@
 uint32_t gg_frame_generation_flags(struct gg_device_state *device, const struct gg_queue *queue,
                                    const VkPresentInfoKHR *info)
 {
-    /* The first present of a metered batch announces the others. */
+    /* VK_NV_present_metering: the first present of a batch says how many presents the batch has. */
     const struct gg_set_present_config_nv *config =
         gg_find_in_chain(info->pNext, GG_STRUCTURE_TYPE_SET_PRESENT_CONFIG_NV);
     uint32_t left = device->metered_presents;
@@ -16,7 +16,8 @@ uint32_t gg_frame_generation_flags(struct gg_device_state *device, const struct 
     return left || (queue && queue->presents_out_of_band) ? GG_PRESENT_GENERATION : 0;
 }
 
-/* vkd3d-proton marks one queue for both rendering and presenting, in either order. */
+/* vkd3d-proton marks one queue as out of band for both rendering and presenting, in either order,
+ * so the flag is never cleared. */
 static VKAPI_ATTR void VKAPI_CALL notify_out_of_band(VkQueue handle,
                                                      const VkOutOfBandQueueTypeInfoNV *info)
 {

@@ -1,5 +1,5 @@
-/* The signs that a game presents generated frames. A generator inside the game presents each frame
- * that it makes, so the layer counts those like rendered ones. */
+/* Detects frame generation. A generator inside the game presents each generated frame, so the layer
+ * counts those like rendered frames. */
 #pragma once
 
 #include "hud/vulkan/device.h"

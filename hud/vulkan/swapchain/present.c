@@ -1,4 +1,4 @@
-/* A present closes the frame, and gets the HUD drawn on its images. */
+/* The vkQueuePresentKHR hook: closes the frame and draws the HUD on the presented images. */
 #include "hud/common/frame.h"
 #include "hud/vulkan/capture/capture.h"
 #include "hud/vulkan/capture/screenshot.h"
@@ -9,9 +9,9 @@
 #define WARM_UP_TIMEOUT_NS (2 * GG_SECOND)
 
 enum {
-    MAX_SWAPCHAINS = 16, /* of one present, that we draw on */
+    MAX_SWAPCHAINS = 16, /* per present; further swapchains get no HUD */
     MAX_WAIT_SEMAPHORES = 64,
-    TIMED_HUD_PERIOD = 16, /* frames; the HUD costs the same in each, and timing it is not free */
+    TIMED_HUD_PERIOD = 16, /* time the HUD once in this many frames, as timing has a cost */
 };
 
 struct present_call {
@@ -24,10 +24,10 @@ struct present_call {
     bool wants_hud;
     const struct gg_swapchain *largest;
     uint32_t capture; /* the request that wants this frame's image, or 0 */
-    /* Once we have submitted anything, the present waits for these instead of the game's. */
+    /* The semaphores that our submits signal. The present waits for these instead of the game's. */
     VkSemaphore ours[MAX_SWAPCHAINS];
     uint32_t our_count;
-    VkSemaphore waits[MAX_SWAPCHAINS]; /* what `info` then points to */
+    VkSemaphore waits[MAX_SWAPCHAINS]; /* storage for info.pWaitSemaphores */
 };
 
 static uint64_t area_of(const struct gg_swapchain *swapchain)
@@ -62,7 +62,7 @@ static void close_frame(struct gg_device_state *device, struct present_call *pre
     gg_capture_poll();
 }
 
-/* The first of our submits takes over the game's semaphores; the queue orders the rest after it. */
+/* Our first submit waits for the game's semaphores. Later ones follow it in queue order. */
 static bool submit(struct present_call *present, struct gg_swapchain *swapchain, uint32_t image,
                    const struct gg_command_list *work, bool time_it)
 {
@@ -108,16 +108,16 @@ static void wait_for_ours(struct present_call *present)
     present->our_count = 0;
 }
 
-/* Under Zink the OpenGL hook draws the HUD, and its frames would pay for our setting up. The
- * monitor paints a panel for us only if that hook is missing. */
+/* Under Zink the OpenGL hook draws the HUD, and our setup would only slow its frames. The monitor
+ * publishes a panel on this link only if that hook is missing. */
 static bool wants_hud(const struct gg_device_state *device, const struct gg_shared *shared)
 {
     return gg_link_wants(GG_FEATURE_HUD) &&
            (device->description.translator != GG_TRANSLATOR_ZINK || shared->panel.version);
 }
 
-/* True if a pipeline had to be built. That takes the presenting queue, which is ours to use only in
- * a present, and decides between graphics and compute. */
+/* True if a pipeline had to be built. This cannot be done earlier: it needs the presenting queue,
+ * which we may use only during a present, and whose type selects graphics or compute. */
 static bool set_up_hud(struct present_call *present)
 {
     bool built = false;
@@ -171,7 +171,7 @@ static void add_our_work(struct present_call *present, struct gg_shared *shared)
     wait_for_ours(present);
 }
 
-/* Of several swapchains, the frame is the largest one's. VK_SUBOPTIMAL_KHR is a success. */
+/* With several swapchains, the largest one's result counts. VK_SUBOPTIMAL_KHR is a success. */
 static bool has_failed(const struct present_call *present, VkResult result)
 {
     const VkResult *results = present->info.pResults;
@@ -197,7 +197,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL queue_present(VkQueue handle, const VkPres
     const bool can_add_work = present.queue && info->waitSemaphoreCount <= MAX_WAIT_SEMAPHORES;
     present.wants_hud = can_add_work && wants_hud(device, shared);
     find_swapchains(device, &present);
-    /* Frame times begin with the first present, so what comes before its time is in no frame. */
+    /* Frame times start at the first present, so setup before that timestamp slows no frame. */
     if (present.wants_hud && set_up_hud(&present)) {
         time_ns = gg_clock_ns();
         if (gg_frame_number())

@@ -6,8 +6,8 @@ enum {
     BUCKETS = 251
 };
 
-/* A destroyed surface's handle is soon reused. If its id came back too, a window that is made again
- * and again would look like two windows that take turns. */
+/* How many surfaces were destroyed, by handle hash. Handles are soon reused; if ids were too, a
+ * window that is recreated repeatedly would look like two alternating windows. */
 static _Atomic uint32_t destroyed[BUCKETS];
 
 static uint32_t hash_of(VkSurfaceKHR surface)

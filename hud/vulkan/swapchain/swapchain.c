@@ -31,7 +31,7 @@ struct gg_swapchain *gg_swapchain_find(struct gg_device_state *device, VkSwapcha
 bool gg_swapchain_finished(const struct gg_swapchain *swapchain, uint64_t submit)
 {
     const struct gg_device_state *device = swapchain->device;
-    /* gg_swapchain_prepare has seen the older ones finish. */
+    /* Older submits' fences are reused, but gg_swapchain_prepare() has already seen them signal. */
     return !submit || submit + GG_MAX_SUBMITS_IN_FLIGHT <= swapchain->submits + 1 ||
            device->vk.GetFenceStatus(
                device->handle, swapchain->fences[submit % GG_MAX_SUBMITS_IN_FLIGHT]) == VK_SUCCESS;
@@ -40,7 +40,7 @@ bool gg_swapchain_finished(const struct gg_swapchain *swapchain, uint64_t submit
 bool gg_swapchain_wait(const struct gg_swapchain *swapchain, uint64_t timeout_ns)
 {
     const struct gg_device_state *device = swapchain->device;
-    /* On different queues they can finish in any order. */
+    /* Wait for every fence, since submits on different queues can finish in any order. */
     VkFence fences[GG_MAX_SUBMITS_IN_FLIGHT];
     const uint32_t count = (uint32_t)GG_MIN(swapchain->submits, GG_MAX_SUBMITS_IN_FLIGHT - 1);
     for (uint32_t i = 0; i < count; i++)
@@ -56,7 +56,7 @@ bool gg_swapchain_prepare(struct gg_swapchain *swapchain, uint32_t image)
         return false;
     VkSemaphore *semaphore = &swapchain->images[image].finished;
     VkFence *fence = &swapchain->fences[(swapchain->submits + 1) % GG_MAX_SUBMITS_IN_FLIGHT];
-    /* The submit whose fence comes after the next. */
+    /* The submit that last used the fence after the one that is about to be reused. */
     const uint64_t oldest =
         GG_MAX(swapchain->submits + 2, GG_MAX_SUBMITS_IN_FLIGHT) - GG_MAX_SUBMITS_IN_FLIGHT;
     return (*semaphore || (*semaphore = gg_create_semaphore(device))) &&
@@ -87,7 +87,8 @@ static bool has_compute_only_queue(const struct gg_device_state *device)
     return false;
 }
 
-/* The usage that we need and may have, beside `given`, which is the game's. */
+/* The image usage that we can rely on: the game's (`given`), plus what we need and the surface
+ * supports. 0 for a swapchain that we must not touch. */
 static VkImageUsageFlags choose_usage(const struct gg_device_state *device,
                                       const VkSwapchainCreateInfoKHR *info, VkImageUsageFlags given)
 {
@@ -164,7 +165,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_swapchain(VkDevice handle,
                                                        VkSwapchainKHR *created)
 {
     struct gg_device_state *device = gg_device_of(handle);
-    /* Where this is chained, it takes the place of imageUsage. */
+    /* If chained, this structure overrides imageUsage. */
     const VkImageUsageFlags2CreateInfoKHR *chained =
         gg_find_in_chain(info->pNext, VK_STRUCTURE_TYPE_IMAGE_USAGE_FLAGS_2_CREATE_INFO_KHR);
     const VkImageUsageFlags given = chained ? (VkImageUsageFlags)chained->usage : info->imageUsage;
@@ -183,7 +184,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_swapchain(VkDevice handle,
     if (result != VK_SUCCESS && (usage & ~given)) {
         usage &= given;
         extended = *info;
-        extended.oldSwapchain = VK_NULL_HANDLE; /* even the failure has retired it */
+        extended.oldSwapchain = VK_NULL_HANDLE; /* the failed call has already retired it */
         result = device->vk.CreateSwapchainKHR(handle, &extended, allocator, created);
     }
     if (result == VK_SUCCESS)
@@ -191,7 +192,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_swapchain(VkDevice handle,
     return result;
 }
 
-/* Ends our use of the images. False if the GPU hangs: what it may still use is then never freed. */
+/* Waits for our work and frees what refers to the images. False if the GPU hangs; we then leak the
+ * objects that it may still use. */
 static bool release_images(struct gg_swapchain *swapchain)
 {
     if (!gg_swapchain_wait(swapchain, DRAIN_TIMEOUT_NS))
@@ -225,7 +227,7 @@ static VKAPI_ATTR void VKAPI_CALL destroy_swapchain(VkDevice handle, VkSwapchain
 
     const bool released = swapchain && release_images(swapchain);
     device->vk.DestroySwapchainKHR(handle, object, allocator);
-    /* Only now are no presents waiting for our semaphores. */
+    /* Only after the swapchain is destroyed can no present be waiting for our semaphores. */
     if (released)
         free_swapchain(swapchain);
 }

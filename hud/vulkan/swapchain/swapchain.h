@@ -1,20 +1,20 @@
-/* A swapchain of the game, and the work of ours that goes between the game's and its present. The
- * game keeps other threads away from a swapchain that it presents or destroys. */
+/* A swapchain of the game, and our submits between the game's rendering and its present. These need
+ * no lock: Vulkan makes the game synchronize a swapchain that it presents or destroys. */
 #pragma once
 
 #include "hud/vulkan/device.h"
 #include "hud/vulkan/swapchain/colour-space.h"
 
-/* What the HUD needs of the images where a queue without graphics presents. */
+/* The image usage that the HUD needs when a compute-only queue presents. */
 #define GG_COMPUTE_HUD_USAGE (VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT)
 
 enum {
-    GG_MAX_SUBMITS_IN_FLIGHT = 16 /* our submits on one swapchain that may be unfinished */
+    GG_MAX_SUBMITS_IN_FLIGHT = 16 /* of ours, per swapchain */
 };
 
 struct gg_swapchain_image {
     VkImage handle;
-    VkSemaphore finished; /* by our work; the present waits for it */
+    VkSemaphore finished; /* signalled by our submit; the present waits for it */
 };
 
 struct gg_swapchain {
@@ -37,17 +37,18 @@ struct gg_swapchain {
     struct gg_screenshot *screenshot;
 };
 
-/* NULL for a swapchain that we know nothing of. */
+/* NULL for a swapchain that we do not track. */
 struct gg_swapchain *gg_swapchain_find(struct gg_device_state *device, VkSwapchainKHR handle);
 /* Releases what is left when the device is destroyed. */
 void gg_swapchains_finish(struct gg_device_state *device);
 
-/* True if gg_swapchain_submit can follow for this image. */
+/* Creates the semaphore and fence for a submit on this image. False if that fails, or too many
+ * submits are in flight. */
 bool gg_swapchain_prepare(struct gg_swapchain *swapchain, uint32_t image);
-/* Submits the batch, made to signal the image's semaphore. Its number is then `submits`. */
+/* Submits `batch`, adding a signal of the image's semaphore. `submits` is then its number. */
 bool gg_swapchain_submit(struct gg_swapchain *swapchain, const struct gg_queue *queue,
                          uint32_t image, VkSubmitInfo batch);
-/* Never waits. Submit 0 has always finished. */
+/* True if that submit has finished, which number 0 always has. Never waits. */
 bool gg_swapchain_finished(const struct gg_swapchain *swapchain, uint64_t submit);
 /* Waits for all our submits. False if the time ran out. */
 bool gg_swapchain_wait(const struct gg_swapchain *swapchain, uint64_t timeout_ns);

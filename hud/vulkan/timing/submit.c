@@ -1,4 +1,5 @@
-/* Puts our command buffers around those of each batch. Semaphores and fences stay as they are. */
+/* The vkQueueSubmit hooks: put our command buffers around the game's in each batch. Semaphores and
+ * fences are unchanged. */
 #include "hud/common/frame.h"
 #include "hud/vulkan/chain.h"
 #include "hud/vulkan/device.h"
@@ -12,7 +13,8 @@ enum {
     MAX_ADDED_BUFFERS = 3 /* command buffers that we add to a batch */
 };
 
-/* A batch's list of command buffers, which vkQueueSubmit and vkQueueSubmit2 spell differently. */
+/* A batch's array of command buffers, whose item type differs between vkQueueSubmit and
+ * vkQueueSubmit2. */
 struct buffer_list {
     const void *items;
     uint32_t count;
@@ -87,8 +89,8 @@ static const struct submit_api submit2 = {sizeof(VkSubmitInfo2),
                                           set_item2,
                                           accepts_timestamps2};
 
-/* A device group's structure has a mask for each command buffer, and none for ours. It says nothing
- * on one GPU, the only kind of device that we time, so it is left out. */
+/* VkDeviceGroupSubmitInfo has a device mask for each of the game's command buffers, and none for
+ * ours. We time only single-GPU devices, where it has no effect, so we remove it from the chain. */
 static const VkBaseInStructure *find_device_group(const void *batch)
 {
     return gg_find_in_chain(((const VkBaseInStructure *)batch)->pNext,
@@ -139,7 +141,7 @@ static struct gg_batch_buffers buffers_of(const struct submit_api *api, const vo
     return (struct gg_batch_buffers){list.items, api->item_size, api->handle_offset, list.count};
 }
 
-/* Writes the batch's new chain and list at `items`, and returns where they end. */
+/* Writes the batch's new pNext chain and command buffer array at `items`, and returns their end. */
 static char *instrument_batch(struct gg_queue *queue, const struct submit_api *api, void *batch,
                               char *items, uint64_t submit_ns)
 {
@@ -171,12 +173,14 @@ static char *instrument_batch(struct gg_queue *queue, const struct submit_api *a
     return items + count * size;
 }
 
-/* Replaces `batches` by our copy. Returns the queue, locked, or NULL to leave the submit alone. */
+/* Replaces `*batches` by an instrumented copy. Returns the queue, locked, or NULL if the submit is
+ * passed on unchanged. */
 static struct gg_queue *begin_submit(const struct gg_device_state *device, VkQueue handle,
                                      const struct submit_api *api, const void **batches,
                                      uint32_t count)
 {
-    /* Queries that are in the game's commands need this even after the monitor has gone. */
+    /* Queries already recorded in the game's command buffers need this even after the monitor has
+     * gone. */
     for (uint32_t i = 0; device->queries && i < count; i++)
         gg_command_recordings_prepare(
             device->queries, buffers_of(api, (const char *)*batches + i * api->batch_size));
@@ -240,7 +244,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL queue_submit2_khr(VkQueue handle, uint32_t
     return end_submit(queue, device->vk.QueueSubmit2KHR(handle, count, batches, fence));
 }
 
-/* A game that is about to pause or exit waits for the device, and may not present again. */
+/* Collect results here too: a game that is about to pause or exit may not present again. */
 static VKAPI_ATTR VkResult VKAPI_CALL device_wait_idle(VkDevice handle)
 {
     const VkResult result = gg_device_of(handle)->vk.DeviceWaitIdle(handle);

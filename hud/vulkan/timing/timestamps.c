@@ -16,7 +16,7 @@
 enum {
     BLOCK_SLOTS = 32,
     MAX_BLOCKS = 128,
-    FIRST_BLOCKS = 2, /* one fills while the other drains */
+    FIRST_BLOCKS = 2, /* one is in use while the other's results are pending */
 };
 
 struct block_slot {
@@ -39,12 +39,12 @@ struct gg_timestamp_block {
     struct gg_timestamp_block *next;
     VkQueryPool queries;
     struct gg_host_buffer copies;
-    /* Submitted after the last slot: only a fence proves that command buffers may be used again. */
+    /* Submitted after the last slot, since only a fence proves that command buffers may be
+     * reused. */
     VkFence fence;
     bool fenced;
-    /* With GG_TIMESTAMPS_READ_AFTER_GPU_RESET. Until the fence signals, the queries hold old
-     * results.
-     */
+    /* For GG_TIMESTAMPS_READ_AFTER_GPU_RESET. The queries hold old results until `reset_fence`
+     * signals. */
     VkCommandBuffer reset;
     VkFence reset_fence;
     bool resetting;
@@ -86,7 +86,7 @@ static bool record_slot(const struct gg_queue *queue, struct gg_timestamp_block 
     const struct gg_device_state *device = queue->device;
     const struct gg_device_calls *vk = &device->vk;
     const bool copied = queue->timestamps.method == GG_TIMESTAMPS_COPIED;
-    /* At the top of the pipe, the first stamp would count the tail of the batch before. */
+    /* At TOP_OF_PIPE, the first timestamp would include the end of the previous batch. */
     const VkPipelineStageFlagBits stage = VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT;
     struct gg_timestamp_slot *slot = &block->slots[index].base;
 
@@ -96,8 +96,9 @@ static bool record_slot(const struct gg_queue *queue, struct gg_timestamp_block 
         vk->CmdResetQueryPool(slot->first, block->queries, 2 * index, 1);
     vk->CmdWriteTimestamp(slot->first, stage, block->queries, 2 * index);
     if (copied) {
-        /* lavapipe takes a stamp only when it next flushes, which a dispatch does not make it do.
-         * A barrier does, unless it comes last. On hardware this one orders nothing. */
+        /* lavapipe takes a timestamp only at its next flush. A dispatch does not flush, but a
+         * barrier does unless it is the last command. On hardware this barrier would order
+         * nothing. */
         vk->CmdPipelineBarrier(slot->first, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, stage, 0, 0, NULL, 0,
                                NULL, 0, NULL);
         vk->CmdResetQueryPool(slot->first, block->queries, 2 * index + 1, 1);
@@ -172,7 +173,7 @@ static void add_block(struct gg_queue *queue)
                              VK_BUFFER_USAGE_TRANSFER_DST_BIT));
     for (uint32_t i = 0; created && i < BLOCK_SLOTS; i++)
         created = record_slot(queue, block, i);
-    /* Memory is short: leave the rest of it to the game. */
+    /* After a failure, create no more blocks, and leave the remaining memory to the game. */
     timestamps->block_count = created ? timestamps->block_count + 1 : MAX_BLOCKS;
     if (created)
         add_to_spares(queue, block);
@@ -319,7 +320,7 @@ void gg_timestamps_finish(struct gg_queue *queue)
 {
     const struct gg_device_state *device = queue->device;
     gg_timestamps_collect(queue);
-    /* What an idle queue has not finished went down with a lost device. */
+    /* The queue is idle, so any batch that is still unfinished was lost with the device. */
     for (struct gg_timestamp_block *block = queue->timestamps.oldest; block; block = block->next) {
         for (uint32_t i = block->sent; i < block->submitted; i++)
             block->slots[i].flags |= GG_BATCH_LOST;
