@@ -1,5 +1,5 @@
-/* Looks for OpenGL as engines do before they choose a renderer, and prints what it finds. That
- * must be the same with our hook and without. */
+/* Probes for OpenGL as engines do before choosing a renderer, and prints what it finds. The output
+ * must be the same with and without our hook. */
 #include <dirent.h>
 #include <dlfcn.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
-/* Another overlay, to be preloaded beside ours. At exit it prints the swaps that it saw. With
- * RIVAL_LOOKS_UP set it finds the real function in libGL, and else with RTLD_NEXT. */
+/* Another overlay, to be preloaded beside ours. At exit it prints how many swaps it saw. It finds
+ * the real function with RTLD_NEXT, or in libGL if RIVAL_LOOKS_UP is set. */
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
-/* Preloaded behind our hook, it gives llvmpipe what a tiling GPU's driver has: two buffers that
- * take turns, their age, and damage regions. It ends the game if a pixel changes outside the damage
- * that it was told of. For gl-game-linked, in the compatibility profile and at its usual size. */
+/* Preloaded after our hook, this adds a tiling GPU's features to llvmpipe: two alternating back
+ * buffers, buffer age and damage regions. It ends the game if a pixel changes outside the declared
+ * damage. For gl-game-linked, in the compatibility profile and at its default size. */
 #define GL_GLEXT_PROTOTYPES
 #include <EGL/egl.h>
 #include <EGL/eglext.h>

@@ -1,4 +1,4 @@
-/* Draws nothing, and plays the scene of ITT calls that its argument names. */
+/* Draws nothing, and makes the sequence of ITT calls that its argument names. */
 #include "common/base/macros.h"
 #include "tests/games/itt/stub.h"
 
@@ -217,7 +217,8 @@ static void play_fork(void)
     frame(domain);
 }
 
-/* Any system call but these kills it. Some machines have no clock that works without one. */
+/* A seccomp filter kills the program at any system call but exit and clock_gettime, which some
+ * machines lack a vDSO for. */
 static void play_without_system_calls(void)
 {
     struct sock_filter filter[] = {

@@ -1,8 +1,10 @@
-/* Changes its argv as Wine or Chromium do, and opens the hooks' real link. These variables steer
- * it, so that the arguments are free: REWRITE  "wine" moves the arguments down over argv[0];
- * "title" joins them all into argv[0] MAP      files to map, divided by colons, as Wine maps its
- * own library and the program ENGINES  an engine's name for each attempt to link, divided by
- * colons; each answer is printed */
+/* Changes its argv as Wine or Chromium do, and opens the hooks' real link. Environment variables
+ * control it, so that the arguments are free:
+ *
+ * - REWRITE: "wine" moves the arguments down over argv[0]; "title" joins them all into argv[0].
+ * - MAP: colon-separated files to map, as Wine maps its own library and the program.
+ * - ENGINES: colon-separated engine names, one for each attempt to link. Each answer is printed.
+ */
 #include "hud/common/link.h"
 
 #include <fcntl.h>

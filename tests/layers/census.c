@@ -1,4 +1,4 @@
-/* Watches, and can fail, the calls of gpugauge that a steady frame must not make. */
+/* Logs, and can fail, the calls that gpugauge must not make in a steady frame. */
 #include "tests/layers/disguise.h"
 
 #include <stdio.h>

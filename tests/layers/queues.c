@@ -1,4 +1,5 @@
-/* More queue families than lavapipe's one. It serves one thread, and vkQueueSubmit alone. */
+/* Fakes more queue families than lavapipe's one. Supports only one thread, and only
+ * vkQueueSubmit. */
 #include "tests/layers/disguise.h"
 
 enum family {

@@ -1,6 +1,6 @@
-/* An OpenGL program for tests. It links to OpenGL if LINKED is defined, and else opens it at run
- * time as SDL does. Xlib is always opened, so that a 32-bit build needs no 32-bit development
- * files. */
+/* An OpenGL program for tests. It links to OpenGL if LINKED is defined, and otherwise uses dlopen()
+ * as SDL does. Xlib is always loaded by dlopen(), so that a 32-bit build needs no 32-bit
+ * development files. */
 #pragma once
 
 #define GL_GLEXT_PROTOTYPES
@@ -11,27 +11,27 @@
 struct options {
     const char *profile;   /* compatibility, core or es */
     const char *swap;      /* symbol, looked-up or extended */
-    const char *across;    /* what it leaves open across swaps: query, deleted-program or list */
-    const char *partial;   /* what lets it redraw less than all: age, region or preserved */
+    const char *across;    /* kept across swaps: query, deleted-program or list */
+    const char *partial;   /* partial redraws by: age, region or preserved */
     const char *own_timer; /* times some frames: plain, ARB, EXT, indexed or across */
     const char *two;       /* swaps two windows or two contexts in turn */
     const char *plug_in;   /* a library that it loads before its first swap */
     long settle;           /* sleeps in frame 1 until the hook's busy query may begin */
     long share;            /* the frame in which it creates a context that shares with its own */
-    long flush;            /* before it sleeps */
+    long flush;            /* calls glFlush before each frame's sleep */
     long egl, srgb, frames, frame_ms, width, height, colour, threads;
-    long renew;         /* frames after which it makes a new context */
+    long renew;         /* makes a new context every this many frames */
     long grow;          /* the frame in which the window doubles its height */
-    long keep_viewport; /* when it grows */
+    long keep_viewport; /* keeps the old viewport when the window grows */
     long heavy, busy;   /* the frames that are slow on the GPU and on the CPU */
-    long triangles;     /* drawn in each frame, unseen */
+    long triangles;     /* transparent triangles drawn in each frame */
     long odd_state;     /* swaps in unusual state, and checks that all of it survives */
-    long own_names;  /* makes up names of textures and queries, and checks that they stay its own */
-    long own_query;  /* counts its vertices in every other frame, and checks the result */
-    long copy;       /* ends each frame with a copy, which the driver waits for, and no question */
-    long destroy;    /* the frame in which its window goes; it swaps on */
-    long no_compile; /* checks that llvmpipe compiles nothing after the first swap */
-    long no_query;   /* can be paused, and checks at its end that no query counts its vertices */
+    long own_names;     /* from this frame, uses texture and query names without glGen* */
+    long own_query;     /* counts its vertices in every other frame, and checks the result */
+    long copy;          /* ends frames with a copy, which syncs llvmpipe, and no glGet */
+    long destroy;       /* destroys its window in this frame, and keeps swapping */
+    long no_compile;    /* checks that llvmpipe compiles nothing after the first swap */
+    long no_query;      /* can be paused; checks at exit that no vertex query is active */
 };
 
 extern struct options options;
@@ -74,10 +74,10 @@ void run_own_timer(long frame);
 
 struct snapshot;
 struct snapshot *snapshot_create(void);
-/* Once for each context. */
+/* Call once for each context. */
 void set_odd_state(void);
 /* Fills the window, leaving the state as it is. */
 void clear_in_odd_state(void);
 void snapshot_take(struct snapshot *snapshot);
-/* Fails the program if the state has changed since. */
+/* Fails the program if the state has changed since snapshot_take(). */
 void snapshot_check(struct snapshot *snapshot);

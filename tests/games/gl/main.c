@@ -95,7 +95,7 @@ static void add_shader(GLuint program, GLenum stage, const char *source)
     GL(AttachShader)(program, shader);
 }
 
-/* Its triangles cover the window, and are wholly transparent. */
+/* Returns a program whose triangles cover the window and are fully transparent. */
 static GLuint prepare_triangles(void)
 {
     static const GLfloat corners[] = {-1, -1, 3, -1, -1, 3};
@@ -139,7 +139,7 @@ static void draw_counted_triangles(void)
         fail("its own query counted %u vertices", vertices);
 }
 
-/* As a game of the 1990s does when it loads a level. */
+/* Uses texture and query names without generating them, as games of the 1990s do. */
 static void use_own_names(bool first)
 {
     for (GLuint name = 1; name <= OWN_NAMES; name++) {
@@ -192,7 +192,7 @@ static void swap_with_something_open(struct window *window)
     }
 }
 
-/* Every other swap has an error waiting, which must still be there afterwards. */
+/* Before every other swap it causes an OpenGL error, which must still be pending afterwards. */
 static void swap_and_check(struct window *window, long frame, struct snapshot *snapshot)
 {
     GLenum error = GL(GetError)();
@@ -264,7 +264,7 @@ static void draw(struct window *window, long frame)
         use_own_names(frame == options.own_names);
 }
 
-/* llvmpipe puts the code that it compiles into executable memory that has no file. */
+/* llvmpipe puts the shaders that it compiles into anonymous executable mappings. */
 static void check_nothing_compiled(long frame)
 {
     static unsigned long first_size;
@@ -281,7 +281,7 @@ static void check_nothing_compiled(long frame)
         fail("%lu bytes of shaders in frame %ld, and %lu at first", size, frame, first_size);
 }
 
-/* Exchanges the two, and makes the new first one current. */
+/* Exchanges `window` and `other`, and makes the new `window` current. */
 static void take_turns(struct window *window, struct window *other)
 {
     if (!other->display && strcmp(options.two, "windows") == 0) {

@@ -1,11 +1,11 @@
-/* Unusual state, and a check of all state that knows nothing of what a HUD might touch: it asks for
- * every enum that the driver answers. */
+/* Sets unusual OpenGL state, and checks that a swap changes none. The check does not assume what a
+ * HUD might touch: it queries every enum that the driver accepts. */
 #include "tests/games/gl/game.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* Past the limit are device ids, and asking for those crashes llvmpipe. */
+/* The enums from ENUM_LIMIT on include device UUIDs, and querying those crashes llvmpipe. */
 enum {
     ENUM_LIMIT = 0x9590,
     MAX_ITEMS = 2048,
@@ -49,7 +49,7 @@ static void note(struct snapshot *snapshot, const char *kind, GLenum name, GLuin
     *kept = item;
 }
 
-/* The clock and the memory figures are no state: they change by themselves. */
+/* The clock and the memory figures are not state: they change by themselves. */
 static bool is_measurement(GLenum name)
 {
     return name == GL_TIMESTAMP ||
@@ -146,7 +146,7 @@ void snapshot_check(struct snapshot *snapshot)
     note_all(snapshot, true);
 }
 
-/* Mesa obeys what it was told to hide, but an old game cannot know of it. */
+/* Mesa accepts calls from versions that an override hides, but an old game would not make them. */
 static bool is_modern(void)
 {
     return context_version() >= 30;
@@ -208,7 +208,8 @@ static void start_feedback_with_subroutine(void)
         fail("cannot start transform feedback");
 }
 
-/* Each of these would hide or spoil a HUD. What a profile lacks gives an error and no more. */
+/* Each of these settings would hide or corrupt a HUD. One that the profile lacks only raises an
+ * error, which is cleared. */
 void set_odd_state(void)
 {
     static const GLenum switches[] = {GL_SCISSOR_TEST,    GL_DEPTH_TEST,       GL_STENCIL_TEST,

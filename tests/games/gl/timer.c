@@ -1,4 +1,4 @@
-/* A game that times its own drawing, through each name that the calls have. */
+/* A game with timer queries of its own, using each alias of the query functions. */
 #include "tests/games/gl/game.h"
 
 #include <stdio.h>
@@ -31,7 +31,7 @@ static void check_active_timer(GLuint expected)
         fail("the active timer is %d, not %u", active, expected);
 }
 
-/* From frame 5 on it times every fourth frame, or from there across the swap into the next. */
+/* From frame 5 on, times every fourth frame. With "across", the query ends in the next frame. */
 void run_own_timer(long frame)
 {
     static _Thread_local GLuint query;

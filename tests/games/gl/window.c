@@ -127,7 +127,8 @@ void window_set_preserved(const struct window *window, bool preserved)
         fail("cannot set the swap behaviour");
 }
 
-/* In a context that was destroyed while current. The hook has forgotten it, so hides no query. */
+/* Call in a context that was destroyed while current. The hook has dropped its state for that
+ * context, and so no longer hides its query. */
 static void check_no_timer(void)
 {
     GLint query = 0;
@@ -155,7 +156,7 @@ static bool renew_glx_context(struct window *window)
     return window->context && GLX(MakeCurrent)(display, window->drawable, window->context);
 }
 
-/* The old context is destroyed while it is current, and swaps once more before it goes. */
+/* The old context is destroyed while it is current, and swaps once more before it is released. */
 static bool renew_egl_context(struct window *window)
 {
     static const EGLint core[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 2,
@@ -196,8 +197,8 @@ void window_resize(struct window *window, unsigned width, unsigned height)
     X11(Sync)(window->display, False);
 }
 
-/* Only the server's GLX window goes, behind Mesa's back: llvmpipe, unlike a GPU's driver, cannot
- * swap without the X window. */
+/* Destroys only the server's GLX window, without Mesa's knowledge. The X window stays because
+ * llvmpipe, unlike a GPU's driver, cannot swap without it. */
 void window_destroy(struct window *window)
 {
     struct cookie {

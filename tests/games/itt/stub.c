@@ -59,7 +59,8 @@ const struct stub_calls *stub_load(void)
     return &calls;
 }
 
-/* Never freed, as in the real stub. Names are not copied: the tests' early ones are literals. */
+/* Never freed, as in the real stub. Names are not copied, since tests pass literals before
+ * loading. */
 static void *keep(const void *record, size_t size)
 {
     void *copy = malloc(size);

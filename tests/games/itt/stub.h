@@ -1,6 +1,7 @@
 /* A stand-in for ittnotify.h and its static stub, which Debian does not package. With REAL_ITTAPI
  * defined, the same programs build against the real ones. It shares no declaration with the
- * collector. As in the real stub, creating a domain, string or counter does not load that. */
+ * collector. As in the real stub, creating a domain, string or counter does not load the
+ * collector. */
 #pragma once
 
 #ifdef REAL_ITTAPI
@@ -64,7 +65,7 @@ struct stub_calls {
 };
 /* clang-format on */
 
-/* Loads the collector, if that has not been tried. A member is NULL if it offers no such call. */
+/* Loads the collector at the first call. A member is NULL if the collector lacks that function. */
 const struct stub_calls *stub_load(void);
 
 __itt_domain *__itt_domain_create(const char *name);

@@ -84,8 +84,8 @@ static void sleep_ns(int64_t ns)
 #endif
 }
 
-/* Wine's thread clock ticks only every 10 ms. So CPU time is added up from the wall clock, without
- * the long steps, in which the thread was preempted. */
+/* Wine's thread clock ticks only every 10 ms. So CPU time is summed from the wall clock, leaving
+ * out long steps, in which the thread was preempted. */
 static void spin_for(int64_t ns)
 {
     for (int64_t spun = 0, before = now_ns(); spun < ns;) {
@@ -198,7 +198,7 @@ static int64_t time_layers_ns(unsigned layers)
     return shortest;
 }
 
-/* Returns how many layers take the planted time. It compares two loads, so that the fixed cost of
+/* Returns how many layers take --ms to draw. It compares two loads, so that the fixed cost of
  * submitting and waking cancels. */
 static unsigned calibrate(void)
 {

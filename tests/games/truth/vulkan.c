@@ -11,7 +11,7 @@ static struct gpu gpu;
 static struct window window;
 static struct canvas canvas;
 static VkFence fence;
-/* Draws take turns, so one is recorded while earlier ones run. */
+/* A ring of command buffers, so that one is recorded while earlier ones run. */
 static struct slot {
     VkCommandBuffer commands;
     VkFence done;

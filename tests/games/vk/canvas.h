@@ -1,5 +1,5 @@
-/* An image off the screen, and draws that each cover it once. With gpu->submit2 and one view it
- * uses dynamic rendering, and otherwise a render pass. */
+/* An offscreen image, and draws that each cover it once. Uses dynamic rendering with gpu->submit2
+ * and a single view, and otherwise a render pass. */
 #pragma once
 
 #include "tests/games/vk/gpu.h"
@@ -22,7 +22,7 @@ struct canvas {
 
 void canvas_init(struct canvas *canvas, struct gpu *gpu, bool multiview);
 void canvas_finish(const struct canvas *canvas);
-/* Of the flags, a render pass takes only the one for secondary command buffers. */
+/* With a render pass, the only valid flag is the one for secondary command buffers. */
 void canvas_begin(const struct canvas *canvas, VkCommandBuffer commands, VkRenderingFlags flags);
 void canvas_draw(const struct canvas *canvas, VkCommandBuffer commands, uint32_t instances,
                  uint32_t rounds);

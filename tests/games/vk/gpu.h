@@ -21,7 +21,7 @@ struct gpu {
     bool timelines;
     bool statistics;
     const char *engine;
-    bool all_families; /* it gets a queue of each */
+    bool all_families; /* creates a queue in every family */
     bool device_group; /* vkQueueSubmit's batches have a VkDeviceGroupSubmitInfo */
     uint32_t chained;  /* if not 0, a zeroed structure of this type leads the device's features */
 
@@ -72,5 +72,5 @@ struct buffer gpu_create_buffer(const struct gpu *gpu, VkDeviceSize size);
 void gpu_destroy_buffer(const struct gpu *gpu, const struct buffer *buffer);
 
 void commands_begin(VkCommandBuffer commands, VkCommandBufferUsageFlags usage);
-/* Orders all that came before ahead of all that follows, the host's reads included. */
+/* A full memory barrier, which also covers the host's reads. */
 void commands_barrier(VkCommandBuffer commands);

@@ -22,5 +22,5 @@ struct heavy {
 void heavy_init(struct heavy *heavy, struct gpu *gpu);
 void heavy_finish(struct heavy *heavy);
 void heavy_record(const struct heavy *heavy, VkCommandBuffer commands, uint32_t rounds);
-/* A command buffer that does only that, and may be submitted again while it is pending. */
+/* A command buffer with only that work, which may be resubmitted while it is pending. */
 VkCommandBuffer heavy_prepare(const struct heavy *heavy, uint32_t rounds);

@@ -6,7 +6,7 @@
 /* Threads that make objects, submit work with them and destroy them, `rounds` times each. */
 struct workers *workers_start(struct gpu *gpu, unsigned count, unsigned rounds);
 bool workers_busy(const struct workers *workers);
-/* Returns the rounds done in all. */
+/* Returns the total number of rounds done. */
 uint64_t workers_join(struct workers *workers);
 
 /* Makes another instance and device, submits to it and destroys it. */

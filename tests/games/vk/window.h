@@ -46,11 +46,11 @@ struct window {
 
 void window_init(struct window *window, struct gpu *gpu, struct window_settings settings);
 void window_finish(struct window *window);
-/* Makes a new swapchain out of the old one, even if the size is the same. */
+/* Recreates the swapchain with oldSwapchain set, even if the size is the same. */
 void window_resize(struct window *window, VkExtent2D size);
 /* Acquires an image and submits its clearing. */
 void window_draw(struct window *window);
 /* One vkQueuePresentKHR for all the windows, each of which has been drawn. */
 void windows_present(struct window *windows, uint32_t count);
-/* Likewise from any queue, with `chain` as its pNext. */
+/* The same on `queue`, with `chain` as the pNext. */
 void windows_present_on(struct window *windows, uint32_t count, VkQueue queue, const void *chain);

@@ -20,7 +20,7 @@ static struct buffer {
     ID3D12Resource *resource;
     D3D12_CPU_DESCRIPTOR_HANDLE view;
 } buffers[BUFFER_COUNT], *back;
-/* Command lists take turns with these, so one is recorded while earlier ones run. */
+/* A ring of allocators, so that a command list is recorded while earlier ones run. */
 static ID3D12CommandAllocator *allocators[SLOT_COUNT];
 /* Each submission signals its number. */
 static ID3D12Fence *progress;

@@ -56,7 +56,7 @@ void renderer_begin_frame(void)
     MUST(IDirect3DDevice9_Clear(device, 0, NULL, D3DCLEAR_TARGET, 0xff000020, 1, 0));
 }
 
-/* Direct3D 9 has no flush but this one. */
+/* In Direct3D 9, polling an event query is the only way to flush. */
 static void submit_with(IDirect3DQuery9 *query)
 {
     MUST(IDirect3DQuery9_Issue(query, D3DISSUE_END));
