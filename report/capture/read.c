@@ -1,10 +1,11 @@
 #include "report/capture/capture.h"
 
 #include "common/base/error.h"
-#include "common/base/text.h"
 
 #include <errno.h>
+#include <glib.h>
 #include <math.h>
+#include <png.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -13,8 +14,7 @@
 #define MAX_DEPTH 34
 #define MAX_NODES 65536
 #define MAX_NUMBER 1e20
-#define PNG_SIGNATURE_IN_BASE64 "iVBORw0KGgo"
-#define BASE64 "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+#define PNG_SIGNATURE_SIZE 8
 
 enum shape {
     TEXT,
@@ -102,12 +102,16 @@ static bool is_node_type(const char *text)
     return false;
 }
 
-static bool is_png(const char *text)
+static bool is_png(const char *base64)
 {
-    if (!text || !gg_starts_with(text, PNG_SIGNATURE_IN_BASE64) || strlen(text) % 4 != 0)
+    if (!base64)
         return false;
-    text += strspn(text, BASE64);
-    return text[strspn(text, "=")] == '\0';
+    size_t size;
+    g_autofree uint8_t *bytes = g_base64_decode(base64, &size);
+    /* GLib skips invalid characters, so only a round trip shows that there were none. */
+    g_autofree char *encoded = g_base64_encode(bytes, size);
+    return strcmp(encoded, base64) == 0 && size >= PNG_SIGNATURE_SIZE &&
+           png_sig_cmp(bytes, 0, PNG_SIGNATURE_SIZE) == 0;
 }
 
 static bool has_shape(const json_t *value, enum shape shape)

@@ -56,3 +56,20 @@ TEST(public_headers_are_cpp)
     CHECK_EXIT(process_run("c++ -c -I'%s' main.cpp", test_source_path("include")), 0);
     CHECK_CONTAINS(process_run("nm main.o")->out, " U gpugauge_version\n");
 }
+
+/* GLib aborts when memory runs out, which must not happen in another program or in a game. */
+TEST(only_the_command_uses_glib)
+{
+    static const char glib_uses[] = "nm --undefined-only $files | grep -E ' g(lib)?_'; "
+                                    "ldd $files 2>/dev/null | grep libglib";
+    const char *build = test_build_path("");
+    const struct process *command =
+        process_run("cd '%s' && files=bin/gpugauge && %s", build, glib_uses);
+    CHECK_CONTAINS(command->out, " g_free");
+    CHECK_CONTAINS(command->out, "libglib");
+    const struct process *libraries = process_run(
+        "cd '%s' && files=$(ls lib/libgpugauge.so lib/libgpugauge.a lib/gpugauge/*.so) && %s",
+        build, glib_uses);
+    CHECK_TEXT(libraries->err, "");
+    CHECK_TEXT(libraries->out, "");
+}

@@ -3,6 +3,7 @@
 #include "common/base/error.h"
 
 #include <errno.h>
+#include <glib.h>
 #include <math.h>
 #include <png.h>
 #include <stdlib.h>
@@ -134,20 +135,7 @@ int gg_png_encode(const struct gg_image *image, const uint8_t *pixels, struct gg
 
 json_t *gg_png_json(const struct gg_png *png)
 {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    char *text = malloc(png->size / 3 * 4 + 4);
-    size_t length = 0;
-    for (size_t i = 0; text && i < png->size; i += 3) {
-        const size_t count = GG_MIN(png->size - i, 3);
-        uint32_t group = 0;
-        for (size_t j = 0; j < count; j++)
-            group |= (uint32_t)png->bytes[i + j] << (16 - 8 * j);
-        for (size_t j = 0; j < 4; j++)
-            text[length++] = (char)(j <= count ? digits[group >> (18 - 6 * j) & 63] : '=');
-    }
-    json_t *json = text ? json_pack("{s:I, s:I, s:s%}", "width", (json_int_t)png->width, "height",
-                                    (json_int_t)png->height, "png", text, length)
-                        : NULL;
-    free(text);
-    return json;
+    g_autofree char *text = g_base64_encode(png->bytes, png->size);
+    return json_pack("{s:I, s:I, s:s}", "width", (json_int_t)png->width, "height",
+                     (json_int_t)png->height, "png", text);
 }
