@@ -1,13 +1,12 @@
 #include "report/capture/capture.h"
 
 #include "common/base/error.h"
+#include "common/tool/formats.h"
 #include "common/tool/json.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define REPORT_VERSION 1
 
 static const struct {
     const char *type, *list;
@@ -105,8 +104,8 @@ bool gg_capture_rank(json_t *capture)
             walk.total_ms = fmax(walk.total_ms, 0) + time_of(submit);
     }
     json_object_update_new(capture,
-                           json_pack("{sssisos[]s[]s[]}", "format", "gpugauge-capture-report",
-                                     "version", REPORT_VERSION, "total_gpu_ms",
+                           json_pack("{sssisos[]s[]s[]}", "format", GG_CAPTURE_REPORT_FORMAT,
+                                     "version", GG_CAPTURE_REPORT_VERSION, "total_gpu_ms",
                                      gg_json_number(walk.total_ms), "passes", "labels", "draws"));
     visit(&walk, tree, no_labels);
     json_decref(no_labels);

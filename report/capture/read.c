@@ -1,6 +1,8 @@
 #include "report/capture/capture.h"
 
 #include "common/base/error.h"
+#include "common/base/text.h"
+#include "common/tool/formats.h"
 
 #include <errno.h>
 #include <glib.h>
@@ -9,7 +11,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define NEWEST_VERSION 1
 #define MAX_FILE_MIB 256
 #define MAX_DEPTH 34
 #define MAX_NODES 65536
@@ -195,16 +196,17 @@ static bool check_capture(const char *path, json_t *capture)
 {
     const char *format = json_string_value(json_object_get(capture, "format"));
     double version = json_number_value(json_object_get(capture, "version"));
-    if (format && strcmp(format, "gpugauge-log") == 0)
+    if (format && strcmp(format, GG_LOG_FORMAT) == 0)
         gg_fail(EINVAL, "%s describes a log; name the log itself, without .json", path);
     else if (json_object_get(capture, "traceEvents"))
         gg_fail(EINVAL, "%s is a trace; open it in Perfetto, or in Chrome's Performance panel",
                 path);
-    else if (!format || strcmp(format, "gpugauge-capture") != 0)
-        gg_fail(EINVAL, "%s is no frame capture: its \"format\" is not \"gpugauge-capture\"", path);
-    else if (version > NEWEST_VERSION)
+    else if (!format || strcmp(format, GG_CAPTURE_FORMAT) != 0)
+        gg_fail(EINVAL, "%s is no frame capture: its \"format\" is not \"%s\"", path,
+                GG_CAPTURE_FORMAT);
+    else if (version > GG_CAPTURE_VERSION)
         gg_fail(ENOTSUP, "%s: the capture has version %g, and this gpugauge reads up to version %d",
-                path, version, NEWEST_VERSION);
+                path, version, GG_CAPTURE_VERSION);
     else
         return check_contents(&(struct checker){.path = path}, capture,
                               &(struct member){NULL, OBJECT, true, capture_members});

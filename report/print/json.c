@@ -1,9 +1,8 @@
 #include "common/tool/json.h"
+#include "common/tool/formats.h"
 #include "report/analyse/report.h"
 
 #include <math.h>
-
-#define REPORT_VERSION 1
 
 static json_t *lows_json(const struct gg_frame_stats *stats)
 {
@@ -163,6 +162,6 @@ json_t *gg_report_json(const struct gg_report *report)
     json_t *runs = json_array();
     for (size_t i = 0; i < report->run_count; i++)
         json_array_append_new(runs, run_json(report, &report->runs[i]));
-    return json_pack("{sssisosO}", "format", "gpugauge-report", "version", REPORT_VERSION, "runs",
+    return json_pack("{sssisosO}", "format", GG_REPORT_FORMAT, "version", GG_REPORT_VERSION, "runs",
                      runs, "budgets", report->budgets);
 }

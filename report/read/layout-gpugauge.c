@@ -1,4 +1,5 @@
 #include "common/base/error.h"
+#include "common/tool/formats.h"
 #include "report/read/layout.h"
 
 #include <errno.h>
@@ -6,8 +7,6 @@
 #include <math.h>
 #include <string.h>
 #include <unistd.h>
-
-#define NEWEST_VERSION 2
 
 /* Version 1 lacks the first two, and may have a user's metrics of those names. */
 #define FIELDS_ADDED_IN_VERSION_2 2
@@ -29,7 +28,7 @@ static bool read_description(struct gg_log *log)
     json_t *description = json_load_file(path, 0, &error);
     const char *format = json_string_value(json_object_get(description, "format"));
     double version = json_number_value(json_object_get(description, "version"));
-    bool ours = format && strcmp(format, "gpugauge-log") == 0;
+    bool ours = format && strcmp(format, GG_LOG_FORMAT) == 0;
     if (!description)
         gg_log_warn(log, "the description is left out: %s:%d: %s", path, error.line, error.text);
     else if (!ours)
@@ -37,9 +36,9 @@ static bool read_description(struct gg_log *log)
     else
         json_object_update(log->description, description);
     json_decref(description);
-    if (ours && version > NEWEST_VERSION) {
+    if (ours && version > GG_LOG_VERSION) {
         gg_fail(ENOTSUP, "%s: the log has version %g, and this gpugauge reads up to version %d",
-                path, version, NEWEST_VERSION);
+                path, version, GG_LOG_VERSION);
         return false;
     }
     return true;

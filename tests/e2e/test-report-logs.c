@@ -236,3 +236,15 @@ TEST(damage_never_crashes_the_reader)
             CHECK_THAT(process->status == 1 && strstr(process->err, "run.csv"), "%s", process->err);
     }
 }
+
+TEST(a_page_that_cannot_be_written_leaves_the_old_page)
+{
+    test_write("run.csv", ours);
+    test_write("out/run.html", "old");
+    const struct process *full =
+        process_run("trap '' XFSZ; ulimit -f 16; gpugauge report --html out/run.html run.csv");
+    CHECK_EXIT(full, 1);
+    CHECK_CONTAINS(full->err, "cannot write out/run.html: File too large");
+    CHECK_TEXT(process_run("cat out/*")->out, "old");
+    CHECK_CONTAINS(process_run("gpugauge report --html /dev/stdout run.csv | cat")->out, "<script");
+}

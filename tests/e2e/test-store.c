@@ -100,3 +100,13 @@ TEST(a_game_that_fails_is_not_started_again)
     CHECK_TEXT(run->out, "ran\n");
     CHECK(!strstr(process_run("gpugauge run --help -- echo started")->out, "started\n"));
 }
+
+TEST(a_relative_state_folder_is_ignored)
+{
+    enter_store("SteamAppId");
+    CHECK_EXIT(process_run("HOME=$PWD/home XDG_STATE_HOME=relative gpugauge run --log game.csv -- "
+                           "scripted-game 3"),
+               0);
+    CHECK_CONTAINS(test_read("home/.local/state/gpugauge/last-run.txt"), "3 frames");
+    CHECK(access("relative", F_OK) < 0);
+}

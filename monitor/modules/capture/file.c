@@ -1,6 +1,7 @@
 #include "monitor/modules/capture/file.h"
 
 #include "common/base/error.h"
+#include "common/tool/formats.h"
 #include "common/tool/json.h"
 #include "monitor/game/output.h"
 #include "monitor/modules/capture/picture.h"
@@ -10,8 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-
-#define FORMAT_VERSION 1
 
 static json_t *describe_metrics(const struct gg_game_metrics *metrics,
                                 const struct gpugauge_value *values)
@@ -44,7 +43,7 @@ json_t *gg_capture_describe(const struct gg_game *game, const struct gg_frame *f
     const struct gg_device *device = &game->presenter->device;
     const struct gpugauge_gpu *gpu = game->metrics->gpu;
     return json_pack("{s:s, s:i, s:s, s:o, s:i, s:s, s:o, s:{s:o, s:o}, s:o, s:o, s:o, s:o, s:[]}",
-                     "format", "gpugauge-capture", "version", FORMAT_VERSION, "gpugauge",
+                     "format", GG_CAPTURE_FORMAT, "version", GG_CAPTURE_VERSION, "gpugauge",
                      gpugauge_version(), "program", gg_json_text(game->program), "pid", game->pid,
                      "time", date, "cause", gg_json_text(*cause ? cause : NULL), "device", "name",
                      gg_json_text(device->name), "driver", gg_json_text(device->driver), "system",

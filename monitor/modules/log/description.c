@@ -1,4 +1,5 @@
 /* Writes FILE.json, the description that is saved beside a log. */
+#include "common/tool/formats.h"
 #include "common/tool/json.h"
 #include "common/tool/message.h"
 #include "common/tool/save.h"
@@ -13,8 +14,6 @@
 #include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
-
-#define LOG_VERSION 2
 
 static void put(json_t *object, const char *key, json_t *value)
 {
@@ -222,8 +221,8 @@ static json_t *describe(struct gg_log_writer *log, bool complete)
     if (!log->gpu && game->metrics && game->metrics->gpu)
         log->gpu = gg_json_facts(gpugauge_gpu_read_facts(game->metrics->gpu));
     json_t *root = json_object();
-    put(root, "format", json_string("gpugauge-log"));
-    put(root, "version", json_integer(LOG_VERSION));
+    put(root, "format", json_string(GG_LOG_FORMAT));
+    put(root, "version", json_integer(GG_LOG_VERSION));
     put(root, "complete", json_boolean(complete));
     put(root, "error", gg_json_text(*log->error ? log->error : NULL));
     put(root, "program", gg_json_text(game->program));

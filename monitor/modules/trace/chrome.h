@@ -6,8 +6,6 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#define GG_TRACE_VERSION 1
-
 /* Everything needed to write a trace. Holds no pointer into the game, which may end first. */
 struct gg_trace_content {
     struct gg_ring_snapshot snapshot;

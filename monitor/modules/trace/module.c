@@ -2,6 +2,7 @@
 #include "monitor/game/module.h"
 #include "common/base/error.h"
 #include "common/base/number.h"
+#include "common/tool/formats.h"
 #include "common/tool/json.h"
 #include "common/tool/message.h"
 #include "monitor/modules/trace/collector.h"
@@ -91,7 +92,7 @@ static json_t *describe(const struct gg_game *game, const struct gg_trace_conten
         const char *key;
         json_t *value;
     } members[] = {
-        {"format", json_string("gpugauge-trace")},
+        {"format", json_string(GG_TRACE_FORMAT)},
         {"version", json_integer(GG_TRACE_VERSION)},
         {"gpugauge", json_string(GG_VERSION)},
         {"program", gg_json_text(game->program)},
