@@ -15,8 +15,8 @@ function attribute(key) {
 
 /<type / && attribute("category") == "struct" {
     extends = "," attribute("structextends") ","
-    amended = extends ~ /,Vk(DeviceCreateInfo|SubmitInfo|SwapchainCreateInfoKHR),/
-    name = amended ? attribute("name") : ""
+    wanted = extends ~ /,Vk(DeviceCreateInfo|SubmitInfo|SwapchainCreateInfoKHR),/
+    name = wanted ? attribute("name") : ""
 }
 
 (name in declared) && /<name>sType</ {
