@@ -2,10 +2,10 @@
 #include "monitor/game/module.h"
 #include "common/base/error.h"
 #include "common/base/number.h"
-#include "common/tool/formats.h"
 #include "common/tool/json.h"
 #include "common/tool/message.h"
 #include "monitor/modules/trace/collector.h"
+#include "monitor/modules/trace/description.h"
 #include "monitor/modules/trace/trace.h"
 
 #include <errno.h>
@@ -65,55 +65,6 @@ static const struct gg_option options[] = {
      .check = check_memory},
 };
 
-static json_t *describe_metrics(const struct gg_game_metrics *metrics)
-{
-    json_t *described = json_object();
-    for (size_t i = 0; metrics && i < metrics->count; i++) {
-        struct gpugauge_value value;
-        if (gpugauge_sampler_describe(metrics->sampler, i, &value) == 0)
-            json_object_set_new(described, metrics->names[i],
-                                gg_json_availability(metrics->items[i], &value));
-    }
-    return described;
-}
-
-static json_t *microseconds(uint64_t ns)
-{
-    return json_integer((json_int_t)(ns / GG_MICROSECOND));
-}
-
-/* Steals the reference to `causes`. */
-static json_t *describe(const struct gg_game *game, const struct gg_trace_content *content,
-                        json_t *causes, bool complete)
-{
-    const struct gg_device *device = gg_game_device(game);
-    const struct gpugauge_gpu *gpu = game->metrics ? game->metrics->gpu : NULL;
-    const struct {
-        const char *key;
-        json_t *value;
-    } members[] = {
-        {"format", json_string(GG_TRACE_FORMAT)},
-        {"version", json_integer(GG_TRACE_VERSION)},
-        {"gpugauge", json_string(GG_VERSION)},
-        {"program", gg_json_text(game->program)},
-        {"pid", json_integer(game->pid)},
-        {"api", gg_json_text(game->presenter ? gg_link_api_name(game->presenter) : NULL)},
-        {"device", gg_json_text(device ? device->name : NULL)},
-        {"driver", gg_json_text(device ? device->driver : NULL)},
-        {"gpu", gg_json_text(gpu ? gpugauge_gpu_id(gpu) : NULL)},
-        {"clock", json_string("CLOCK_MONOTONIC")},
-        {"begin_us", microseconds(content->begin_ns)},
-        {"end_us", microseconds(content->end_ns)},
-        {"complete", json_boolean(complete)},
-        {"causes", causes},
-        {"metrics", describe_metrics(game->metrics)},
-    };
-    json_t *description = json_object();
-    for (size_t i = 0; i < GG_COUNT(members); i++)
-        json_object_set_new(description, members[i].key, members[i].value);
-    return description;
-}
-
 /* Reports and releases the traces that have been written. Returns a free slot, or NULL. */
 static struct gg_trace **reap_written(struct gg_game *game, struct tracer *tracer)
 {
@@ -147,8 +98,8 @@ static void stop_collecting(struct gg_game *game, struct tracer *tracer, bool is
     gg_trace_collector_add_open_tasks(collector, game, &content->snapshot);
     content->pid = game->pid;
     content->threads = json_deep_copy(collector->threads);
-    content->description = describe(game, content, tracer->causes,
-                                    !is_full && content->lost_until_ns <= content->begin_ns);
+    content->description = gg_trace_describe(
+        game, content, tracer->causes, !is_full && content->lost_until_ns <= content->begin_ns);
     gg_trace_write(tracer->collecting, content);
     *reap_written(game, tracer) = tracer->collecting;
     tracer->collecting = NULL;
@@ -207,10 +158,7 @@ struct gg_trace *gg_trace_request(struct gg_game *game, const struct gg_frame *f
     tracer->requested_until_ns = GG_MAX(tracer->requested_until_ns, record.end_ns);
     gg_trace_collector_add(&tracer->collector, record, cause, NULL);
     if (json_array_size(tracer->causes) < MAX_CAUSES)
-        json_array_append_new(
-            tracer->causes, json_pack("{s:o, s:o, s:o}", "cause", gg_json_text(cause), "frame",
-                                      frame ? json_integer((json_int_t)frame->number) : json_null(),
-                                      "time_us", microseconds(record.end_ns)));
+        json_array_append_new(tracer->causes, gg_trace_describe_cause(cause, frame, record.end_ns));
     return gg_trace_ref(tracer->collecting);
 }
 
