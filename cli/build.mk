@@ -1,6 +1,7 @@
 TOOL_OBJECTS := $(call objects_of,$(filter-out cli/main.c, \
 	$(call sources_in,common/frame common/stats common/tool monitor report cli)))
-TOOL_LIBS = $(call libs_of,$(TOOL_PACKAGES)) $(LIBRARY_LIBS)
+# libcsv has no pkg-config file.
+TOOL_LIBS = $(call libs_of,$(TOOL_PACKAGES)) -lcsv $(LIBRARY_LIBS)
 
 all: $(BUILD)/bin/gpugauge
 

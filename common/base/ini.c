@@ -1,6 +1,7 @@
 #include "common/base/ini.h"
 
 #include "common/base/error.h"
+#include "common/base/text-file.h"
 #include "common/base/text.h"
 
 #include <errno.h>
@@ -9,91 +10,48 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* inih keeps 200 characters of a line and 50 of a section, and numbers no lines. So it is fed a
- * line at a time, and what it finds is taken from the whole line. */
+/* inih is given one line at a time, and only that line's start. It recognises comments, keys and
+ * syntax errors. Section names and values are read here, because inih silently cuts a section name
+ * at 49 bytes and a value at 200 bytes or at " ;", and reports no empty section and only the first
+ * error's line. Its options do not help: they are set at compile time or, in Debian's build alone,
+ * in globals that belong to the program that loaded libgpugauge. */
+#define MAX_INIH_LINE (INI_MAX_LINE - 3)
+
 struct ini_reader {
-    const char *at;
-    const char *end;
     const struct gg_ini_handler *handler;
     void *context;
-    unsigned number;
-    bool expects_entry;
-    const char *given; /* inih's copy of the start of `line` */
+    unsigned line_number;
     char *line;
-    char buffer[GG_INI_MAX_LINE + 1];
 };
 
-static void complain(const struct ini_reader *reader, const char *cause)
+static void report_problem(const struct ini_reader *reader, const char *cause)
 {
-    reader->handler->problem(reader->context, cause, reader->number);
+    reader->handler->problem(reader->context, cause, reader->line_number);
 }
 
-static void take_section(struct ini_reader *reader)
+static void read_section(const struct ini_reader *reader)
 {
     char *close = strchr(reader->line, ']');
-    const char *rest = close ? gg_trim(close + 1) : "";
-    if (!close || (*rest && !strchr("#;", *rest)))
-        complain(reader, "a section's line must end with ']'");
+    const char *after = close ? gg_trim(close + 1) : "";
+    if (!close || (*after && !strchr(INI_START_COMMENT_PREFIXES, *after)))
+        report_problem(reader, "a section's line must end with ']'");
     if (close)
         *close = '\0';
     char *kind = gg_trim(reader->line + 1);
     char *name = kind + strcspn(kind, " \t");
     if (*name)
         *name++ = '\0';
-    reader->handler->section(reader->context, gg_lower(kind), gg_trim(name), reader->number);
+    reader->handler->section(reader->context, gg_lower(kind), gg_trim(name), reader->line_number);
 }
 
-/* Text from a web page has no-break spaces. */
-static void copy_line(char *line, const char *start, const char *stop)
-{
-    for (; start < stop; start++) {
-        bool no_break = stop - start > 1 && memcmp(start, "\xc2\xa0", 2) == 0;
-        start += no_break;
-        *line++ = (char)(no_break ? ' ' : *start);
-    }
-    *line = '\0';
-}
-
-static char *give_line(char *copy, int size, void *stream)
-{
-    struct ini_reader *reader = stream;
-    if (reader->expects_entry)
-        complain(reader, "expected 'key = value', a [section] or a # comment");
-    reader->expects_entry = false;
-    while (reader->at < reader->end) {
-        const char *start = reader->at;
-        const char *stop = start;
-        while (stop < reader->end && *stop != '\n' && *stop != '\r')
-            stop++;
-        bool two_marks = reader->end - stop > 1 && stop[0] == '\r' && stop[1] == '\n';
-        reader->at = stop + (stop < reader->end) + two_marks;
-        reader->number++;
-        if (stop - start > GG_INI_MAX_LINE) {
-            complain(reader, "the line is longer than the limit of 4000 characters");
-            continue;
-        }
-        copy_line(reader->buffer, start, stop);
-        reader->line = gg_trim(reader->buffer);
-        if (reader->line[0] == '[') {
-            take_section(reader);
-        } else if (reader->line[0] && !strchr("#;", reader->line[0])) {
-            snprintf(copy, (size_t)size, "%.*s\n", size - 3, reader->line);
-            reader->given = copy;
-            reader->expects_entry = true;
-            return copy;
-        }
-    }
-    return NULL;
-}
-
-/* A # without blanks around it stays, as in a colour. */
+/* A '#' starts an inline comment only between blanks, so that #ff8800 remains a value. */
 static bool begins_comment(const char *text)
 {
     size_t blanks = strspn(text, " \t");
     return blanks && text[blanks] == '#' && strchr(" \t", text[blanks + 1]);
 }
 
-static char *bare_value(char *value)
+static char *strip_comment_and_quotes(char *value)
 {
     char *close = value[0] == '"' ? strchr(value + 1, '"') : NULL;
     if (close && (!close[1] || begins_comment(close + 1))) {
@@ -114,66 +72,104 @@ static char *bare_value(char *value)
     return value;
 }
 
-static int take_entry(void *user, const char *section, const char *key, const char *value)
+/* An ini_handler. Returning 0 makes the line an error. */
+static int read_entry(void *user, const char *section, const char *key, const char *cut_value)
 {
     (void)section;
-    struct ini_reader *reader = user;
-    if (!key || !value || !*key)
-        return 1;
-    char *lowered = gg_lower(strdupa(key));
-    char *whole = bare_value(gg_trim(reader->line + (value - reader->given)));
-    reader->expects_entry = false;
-    reader->handler->entry(reader->context, lowered, whole, reader->number);
+    const struct ini_reader *reader = user;
+    if (!key || !*key || !cut_value)
+        return 0;
+    char *value = strip_comment_and_quotes(gg_trim(strpbrk(reader->line, "=:") + 1));
+    reader->handler->entry(reader->context, gg_lower(strdupa(key)), value, reader->line_number);
     return 1;
 }
 
-void gg_ini_read_text(const char *text, size_t size, const struct gg_ini_handler *handler,
-                      void *context)
+/* Text pasted from a web page has no-break spaces, and joined files have byte-order marks. */
+static size_t unusual_space_length(const char *text)
 {
-    if (memchr(text, '\0', size)) {
-        handler->problem(context, "this is not UTF-8 text (UTF-16, perhaps): save it as UTF-8", 1);
-        return;
+    static const char *const spaces[] = {"\xc2\xa0", "\xef\xbb\xbf", "\f", "\v"};
+    for (size_t i = 0; i < GG_COUNT(spaces); i++) {
+        if (*text == *spaces[i] && gg_starts_with(text, spaces[i]))
+            return strlen(spaces[i]);
     }
-    struct ini_reader reader = {
-        .at = text, .end = text + size, .handler = handler, .context = context};
-    if (size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0)
-        reader.at += 3;
-    ini_parse_stream(give_line, &reader, take_entry, &reader);
+    return 0;
 }
 
-/* Stops one byte past the limit. A pipe has no size to ask for. */
+static char *normalise_spaces(char *line)
+{
+    char *end = line;
+    for (const char *next = line; *next;) {
+        const size_t length = unusual_space_length(next);
+        *end++ = (char)(length ? ' ' : *next);
+        next += GG_MAX(length, 1);
+    }
+    *end = '\0';
+    return gg_trim(line);
+}
+
+static void read_line(struct ini_reader *reader, const char *text, size_t length)
+{
+    if (length > GG_INI_MAX_LINE) {
+        report_problem(reader, "the line is longer than the limit of 4000 characters");
+        return;
+    }
+    reader->line = normalise_spaces(strndupa(text, length));
+    if (reader->line[0] == '[')
+        read_section(reader);
+    else if (ini_parse_string(strndupa(reader->line, MAX_INIH_LINE), read_entry, reader) != 0)
+        report_problem(reader, "expected 'key = value', a [section] or a # comment");
+}
+
+void gg_ini_read_text(const char *text, const struct gg_ini_handler *handler, void *context)
+{
+    struct ini_reader reader = {.handler = handler, .context = context};
+    while (*text) {
+        const size_t length = strcspn(text, "\r\n");
+        reader.line_number++;
+        read_line(&reader, text, length);
+        text += length;
+        text += *text == '\r';
+        text += *text == '\n';
+    }
+}
+
+/* Stops one byte past the limit. Grows the buffer as it reads, since a pipe has no size. */
 static char *read_all(FILE *file, size_t *size)
 {
     char *text = NULL;
-    for (size_t room = 0; *size == room && room <= GG_INI_MAX_SIZE;) {
-        room = GG_MIN(4 * room + BUFSIZ, GG_INI_MAX_SIZE + 1);
-        char *larger = realloc(text, room);
+    for (size_t capacity = 0; *size == capacity && capacity <= GG_INI_MAX_SIZE;) {
+        capacity = GG_MIN(4 * capacity + BUFSIZ, GG_INI_MAX_SIZE + 1);
+        char *larger = realloc(text, capacity + 1);
         if (!larger) {
             free(text);
             return NULL;
         }
         text = larger;
-        *size += fread(text + *size, 1, room - *size, file);
+        *size += fread(text + *size, 1, capacity - *size, file);
+        text[*size] = '\0';
     }
     return text;
 }
 
 bool gg_ini_read_file(const char *path, const struct gg_ini_handler *handler, void *context)
 {
-    FILE *file = fopen(path, "re");
+    FILE *file = gg_open_text(path);
+    if (!file)
+        return false;
     size_t size = 0;
-    char *text = file ? read_all(file, &size) : NULL;
+    char *text = read_all(file, &size);
     bool read = false;
     if (!text || ferror(file))
-        gg_fail(errno, "%s: %s", path, strerror(errno));
+        gg_fail(errno, "cannot read %s: %s", path, strerror(errno));
     else if (size > GG_INI_MAX_SIZE)
         gg_fail(EFBIG, "%s: larger than the limit of %d MiB", path, GG_INI_MAX_SIZE >> 20);
+    else if (strlen(text) < size)
+        gg_fail(EILSEQ, "%s: this is not text: byte %zu is a NUL", path, strlen(text) + 1);
     else
         read = true;
-    if (file)
-        fclose(file);
+    fclose(file);
     if (read)
-        gg_ini_read_text(text, size, handler, context);
+        gg_ini_read_text(text, handler, context);
     free(text);
     return read;
 }

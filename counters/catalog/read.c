@@ -377,7 +377,7 @@ void gg_catalog_read_shipped(struct gpugauge_catalog *catalog)
         const char *text = name + strlen(name) + 1;
         struct metric_file_reader reader = begin_file(catalog, name);
         reader.shipped = true;
-        gg_ini_read_text(text, strlen(text), &handler, &reader);
+        gg_ini_read_text(text, &handler, &reader);
         close_section(&reader);
         name = text + strlen(text) + 1;
     }

@@ -1,6 +1,7 @@
 #include "report/capture/capture.h"
 
 #include "common/base/error.h"
+#include "common/base/text-file.h"
 #include "common/base/text.h"
 #include "common/tool/formats.h"
 
@@ -215,17 +216,13 @@ static bool check_capture(const char *path, json_t *capture)
 
 json_t *gg_capture_read(const char *path)
 {
-    struct stat status;
-    FILE *file = fopen(path, "re");
-    if (!file) {
-        gg_fail(errno, "cannot open %s: %s", path, strerror(errno));
+    FILE *file = gg_open_text(path);
+    if (!file)
         return NULL;
-    }
+    struct stat status;
     json_t *capture = NULL;
     json_error_t error;
-    /* An editor may have put a byte-order mark in front. */
-    (void)!fscanf(file, "%*[\xef\xbb\xbf]");
-    if (fstat(fileno(file), &status) == 0 && status.st_size > (off_t)MAX_FILE_MIB << 20)
+    if (stat(path, &status) == 0 && status.st_size > (off_t)MAX_FILE_MIB << 20)
         gg_fail(EFBIG, "%s is larger than %d MiB", path, MAX_FILE_MIB);
     else if (!(capture = json_loadf(file, JSON_REJECT_DUPLICATES, &error)))
         gg_fail(EINVAL, "%s:%d:%d: %s", path, error.line, error.column, error.text);

@@ -1,10 +1,10 @@
 #include "report/read/csv.h"
 
 #include "common/base/error.h"
-#include "common/base/text.h"
+#include "common/base/text-file.h"
 
+#include <csv.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -12,9 +12,9 @@
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+/* Cells never take more than the row itself, and a NUL each. */
+#define CELL_TEXT_SIZE (GG_CSV_MAX_ROW + GG_CSV_MAX_CELLS)
 #define MAX_NUMBER 1e30
 #define MAX_DIGITS 18
 
@@ -29,128 +29,186 @@ bool gg_csv_fail(const struct gg_csv *csv, const char *format, ...)
     return false;
 }
 
-/* Moves what is left to the front and fills the buffer, unless the file ends first. */
+/* Moves the unread bytes to the front, and fills the buffer unless the file ends first. */
 static bool refill(struct gg_csv *csv)
 {
     csv->end -= csv->begin;
     memmove(csv->buffer, csv->buffer + csv->begin, csv->end);
     csv->begin = 0;
-    while (csv->end < GG_CSV_MAX_LINE) {
-        ssize_t got = read(csv->fd, csv->buffer + csv->end, GG_CSV_MAX_LINE - csv->end);
-        if (got == 0)
-            break;
-        if (got < 0) {
-            gg_fail(errno, "cannot read %s: %s", csv->path, strerror(errno));
-            return false;
-        }
-        csv->end += (size_t)got;
-        csv->bytes_read += (uint64_t)got;
-    }
+    const size_t count = fread(csv->buffer + csv->end, 1, GG_CSV_MAX_ROW - csv->end, csv->file);
+    csv->end += count;
+    csv->bytes_read += count;
     csv->buffer[csv->end] = '\0';
-    return true;
+    if (!ferror(csv->file))
+        return true;
+    gg_fail(errno, "cannot read %s: %s", csv->path, strerror(errno));
+    return false;
+}
+
+/* Lines are split before libcsv sees them, so a CR is just padding. */
+static int is_row_end(unsigned char character)
+{
+    return character == '\n';
+}
+
+static int is_padding(unsigned char character)
+{
+    return character <= ' ' && character != '\n';
 }
 
 bool gg_csv_open(struct gg_csv *csv, const char *path)
 {
-    *csv = (struct gg_csv){.path = path, .fd = open(path, O_RDONLY | O_CLOEXEC)};
-    struct stat status;
-    if (csv->fd < 0 || fstat(csv->fd, &status) < 0) {
-        gg_fail(errno, "cannot open %s: %s", path, strerror(errno));
+    *csv = (struct gg_csv){.path = path, .file = gg_open_text(path)};
+    if (!csv->file)
         return false;
-    }
-    csv->size = S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0;
-    csv->buffer = malloc(GG_CSV_MAX_LINE + 1);
-    if (!csv->buffer) {
+    struct stat status;
+    csv->size = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0;
+    csv_init(&csv->parser, 0);
+    csv_set_term_func(&csv->parser, is_row_end);
+    csv_set_space_func(&csv->parser, is_padding);
+    csv_set_blk_size(&csv->parser, GG_CSV_MAX_ROW);
+    csv->buffer = malloc(GG_CSV_MAX_ROW + 1);
+    csv->cell_text = malloc(CELL_TEXT_SIZE);
+    if (!csv->buffer || !csv->cell_text) {
         gg_fail_memory();
         return false;
     }
     if (!refill(csv))
         return false;
-    if (csv->end > 0 && memchr(csv->buffer, '\0', GG_MIN(csv->end, 16))) {
-        gg_fail(EINVAL, "%s is not UTF-8 text; from a spreadsheet, save it as CSV (UTF-8)", path);
-        return false;
-    }
-    if (gg_starts_with(csv->buffer, BYTE_ORDER_MARK))
-        csv->begin = strlen(BYTE_ORDER_MARK);
     csv->line_end = memchr(csv->buffer, '\n', csv->end) ? '\n' : '\r';
     return true;
 }
 
 void gg_csv_close(struct gg_csv *csv)
 {
-    if (csv->fd >= 0)
-        close(csv->fd);
+    if (!csv->file)
+        return;
+    fclose(csv->file);
+    csv_free(&csv->parser);
     free(csv->buffer);
+    free(csv->cell_text);
+}
+
+/* Finds the length of the line that starts `offset` bytes into the unread text. A line that reaches
+ * csv->end has no line break: either the file or the buffer ends there. */
+static bool measure_line(struct gg_csv *csv, size_t offset, size_t *length)
+{
+    for (bool refilled = false;; refilled = true) {
+        const char *start = csv->buffer + csv->begin + offset;
+        const size_t available = csv->end - csv->begin - offset;
+        const char *stop = memchr(start, csv->line_end, available);
+        *length = stop ? (size_t)(stop - start) : available;
+        if (stop || refilled)
+            return true;
+        if (!refill(csv))
+            return false;
+    }
 }
 
 int gg_csv_next_line(struct gg_csv *csv, char **line)
 {
-    char *stop = memchr(csv->buffer + csv->begin, csv->line_end, csv->end - csv->begin);
-    if (!stop) {
-        if (!refill(csv))
-            return -1;
-        if (csv->end == 0)
-            return 0;
-        stop = memchr(csv->buffer, csv->line_end, csv->end);
-    }
-    csv->line_number++;
-    if (!stop && csv->end == GG_CSV_MAX_LINE) {
-        gg_csv_fail(csv, "the line is longer than %d KiB", GG_CSV_MAX_LINE / 1024);
+    size_t length;
+    if (!measure_line(csv, 0, &length))
+        return -1;
+    if (csv->begin == csv->end)
+        return 0;
+    csv->line_number += 1 + csv->extra_lines;
+    csv->extra_lines = 0;
+    if (length == GG_CSV_MAX_ROW) {
+        gg_csv_fail(csv, "the line is longer than %d KiB", GG_CSV_MAX_ROW / 1024);
         return -1;
     }
-    csv->unfinished = !stop;
+    csv->unterminated = csv->begin + length == csv->end;
     *line = csv->buffer + csv->begin;
-    csv->begin = stop ? (size_t)(stop + 1 - csv->buffer) : csv->end;
-    if (stop)
-        *stop = '\0';
+    (*line)[length] = '\0';
+    csv->begin += length + !csv->unterminated;
     return 1;
 }
 
-static bool is_padding(char character, char separator)
+/* What libcsv's callbacks share while one row is split. */
+struct row_split {
+    struct gg_csv *csv;
+    char *free_text;
+    bool complete;
+};
+
+static void add_cell(void *text, size_t length, void *context)
 {
-    return (unsigned char)character <= ' ' && character != '\0' && character != separator;
+    struct row_split *split = context;
+    struct gg_csv *csv = split->csv;
+    if (csv->cell_count++ >= GG_CSV_MAX_CELLS)
+        return;
+    /* libcsv trims only what is outside quotes. */
+    while (length > 0 && ((const unsigned char *)text)[length - 1] <= ' ')
+        length--;
+    csv->cells[csv->cell_count - 1] = split->free_text;
+    split->free_text = mempcpy(split->free_text, text, length);
+    *split->free_text++ = '\0';
 }
 
-/* Moves a quoted text down over its quotes. Returns what follows it, or NULL if it never ends. */
-static char *unquote(char *text, char **end)
+static void end_row(int terminator, void *context)
 {
-    *end = text;
-    for (text++; *text; text++) {
-        if (*text == '"' && *++text != '"')
-            return text;
-        *(*end)++ = *text;
-    }
-    return NULL;
+    (void)terminator;
+    ((struct row_split *)context)->complete = true;
 }
 
-bool gg_csv_split(struct gg_csv *csv, char *line, char separator)
+static bool parse_line(struct row_split *split, const char *line, size_t length)
 {
-    for (size_t count = 0; count < GG_CSV_MAX_CELLS; line++) {
-        while (is_padding(*line, separator))
-            line++;
-        char *cell = line, *end;
-        if (*line == '"') {
-            line = unquote(line, &end);
-            if (!line)
-                return gg_csv_fail(csv, "a quote is not closed");
-            while (*line && *line != separator)
-                *end++ = *line++;
-        } else {
-            while (*line && *line != separator)
-                line++;
-            end = line;
-        }
-        while (end > cell && is_padding(end[-1], separator))
-            end--;
-        bool last = *line == '\0';
-        *end = '\0';
-        csv->cells[count++] = cell;
-        if (last) {
-            csv->cell_count = count;
-            return true;
-        }
+    struct csv_parser *parser = &split->csv->parser;
+    return csv_parse(parser, line, length, add_cell, end_row, split) == length &&
+           csv_parse(parser, "\n", 1, add_cell, end_row, split) == 1;
+}
+
+/* Parses further lines until the open quote is closed. They stay unread unless that succeeds.
+ * Strict mode keeps a stray quote from pairing up with another cell's opening quote. */
+static bool continue_row(struct row_split *split, size_t first_length)
+{
+    struct gg_csv *csv = split->csv;
+    csv_set_opts(&csv->parser, CSV_STRICT);
+    size_t offset = 0, lines = 0;
+    bool unterminated = false;
+    for (size_t length; !split->complete; lines++) {
+        if (!measure_line(csv, offset, &length))
+            return false;
+        const size_t start = csv->begin + offset;
+        if (start == csv->end || first_length + offset + length >= GG_CSV_MAX_ROW ||
+            !parse_line(split, csv->buffer + start, length))
+            return gg_csv_fail(csv, "a quote is not closed");
+        unterminated = start + length == csv->end;
+        offset += length + !unterminated;
     }
-    return gg_csv_fail(csv, "the row has more than %d cells", GG_CSV_MAX_CELLS);
+    csv->begin += offset;
+    csv->extra_lines = lines;
+    csv->unterminated = unterminated;
+    return true;
+}
+
+bool gg_csv_split(struct gg_csv *csv, const char *line, char separator)
+{
+    struct row_split split = {.csv = csv, .free_text = csv->cell_text};
+    const size_t length = strlen(line);
+    csv->cell_count = 0;
+    csv_set_delim(&csv->parser, (unsigned char)separator);
+    /* With this option an empty line is a row too, of no cells. */
+    csv_set_opts(&csv->parser, CSV_REPALL_NL);
+    if (!parse_line(&split, line, length)) {
+        gg_fail_memory();
+        return false;
+    }
+    if (!split.complete && !continue_row(&split, length)) {
+        csv_fini(&csv->parser, NULL, NULL, NULL); /* resets the parser */
+        return false;
+    }
+    return csv->cell_count <= GG_CSV_MAX_CELLS ||
+           gg_csv_fail(csv, "the row has more than %d cells", GG_CSV_MAX_CELLS);
+}
+
+size_t gg_csv_count_cells(const char *text, char separator)
+{
+    size_t count = 1;
+    for (; (text = strchr(text, separator)); text++)
+        count++;
+    return count;
 }
 
 bool gg_csv_is_blank(const char *cell)

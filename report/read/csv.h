@@ -4,32 +4,42 @@
 
 #include "common/base/macros.h"
 
+#include <csv.h>
+#include <stdio.h>
+
 #define GG_CSV_MAX_CELLS 1024
-#define GG_CSV_MAX_LINE (1 << 20)
+#define GG_CSV_MAX_ROW (1 << 20) /* bytes */
 
 struct gg_csv {
     const char *path;
-    int fd;
+    FILE *file;
     uint64_t size; /* 0 for a pipe */
     uint64_t bytes_read;
     char *buffer;
     size_t begin, end; /* of the bytes not yet handed out */
     char line_end;     /* LF, or CR in a file that has no LF */
 
-    size_t line_number;
-    bool unfinished;   /* the file ends within this line */
-    char decimal_mark; /* 0 until a number has shown it */
+    size_t line_number; /* of the current row's first line */
+    size_t extra_lines; /* the line breaks inside its quoted cells */
+    bool unterminated;  /* the file ends after this row, without a line break */
+    char decimal_mark;  /* 0 until a number has shown it */
 
+    struct csv_parser parser;
+    char *cell_text; /* what `cells` point into */
     size_t cell_count;
     char *cells[GG_CSV_MAX_CELLS];
 };
 
 bool gg_csv_open(struct gg_csv *csv, const char *path);
 void gg_csv_close(struct gg_csv *csv);
-/* 1 with the line, which lasts until the next call; 0 at the end of the file; -1 on failure. */
+/* 1 with the line, valid until the next call or split; 0 at the end of the file; -1 on failure. */
 int gg_csv_next_line(struct gg_csv *csv, char **line);
-/* Cuts `line` into trimmed, unquoted cells. False on an unclosed quote or too many cells. */
-bool gg_csv_split(struct gg_csv *csv, char *line, char separator);
+/* Splits the row that starts with the line just read into trimmed, unquoted cells. A quoted line
+ * break makes it read further lines. False on an unclosed quote or too many cells. */
+bool gg_csv_split(struct gg_csv *csv, const char *line, char separator);
+
+/* How many cells `text` would have if quotes meant nothing. */
+size_t gg_csv_count_cells(const char *text, char separator);
 
 enum gg_cell_kind {
     GG_CELL_NUMBER,

@@ -54,9 +54,7 @@ static bool split_best(struct gg_header *header, struct gg_csv *csv, char *line)
     size_t most = 0;
     header->separator = SEPARATORS[0];
     for (const char *separator = SEPARATORS; *separator; separator++) {
-        size_t count = 0;
-        for (const char *at = line; (at = strchr(at, *separator)); at++)
-            count++;
+        const size_t count = gg_csv_count_cells(line, *separator);
         if (count > most) {
             most = count;
             header->separator = *separator;

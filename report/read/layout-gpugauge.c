@@ -1,8 +1,10 @@
 #include "common/base/error.h"
+#include "common/base/text-file.h"
 #include "common/tool/formats.h"
 #include "report/read/layout.h"
 
 #include <errno.h>
+#include <gpugauge.h>
 #include <limits.h>
 #include <math.h>
 #include <string.h>
@@ -24,8 +26,14 @@ static bool read_description(struct gg_log *log)
     if ((size_t)snprintf(path, sizeof path, "%s.json", log->path) >= sizeof path ||
         access(path, F_OK) < 0)
         return true;
+    FILE *file = gg_open_text(path);
+    if (!file) {
+        gg_log_warn(log, "the description is left out: %s", gpugauge_last_error());
+        return true;
+    }
     json_error_t error;
-    json_t *description = json_load_file(path, 0, &error);
+    json_t *description = json_loadf(file, 0, &error);
+    fclose(file);
     const char *format = json_string_value(json_object_get(description, "format"));
     double version = json_number_value(json_object_get(description, "version"));
     bool ours = format && strcmp(format, GG_LOG_FORMAT) == 0;

@@ -225,6 +225,18 @@ static bool cells_are_empty_from(const struct gg_csv *csv, size_t first)
     return true;
 }
 
+/* Two stray quotes in one column are valid CSV, but would hide the rows between them in one cell.
+ */
+static bool hides_rows_in_cell(const struct gg_csv *csv, const struct gg_header *header)
+{
+    for (size_t i = 0; csv->extra_lines && i < csv->cell_count; i++) {
+        if (strchr(csv->cells[i], '\n') &&
+            gg_csv_count_cells(csv->cells[i], header->separator) >= header->count)
+            return true;
+    }
+    return false;
+}
+
 static bool take_line(struct log_reader *reader, char *line)
 {
     struct gg_csv *csv = &reader->csv;
@@ -232,12 +244,15 @@ static bool take_line(struct log_reader *reader, char *line)
     if (line[0] == '#')
         return true;
     if (!gg_csv_split(csv, line, reader->header.separator)) {
-        if (!csv->unfinished)
+        if (!csv->unterminated)
             return false;
         csv->cell_count = 1;
     } else if (cells_are_empty_from(csv, 0)) {
         return true;
     }
+    if (hides_rows_in_cell(csv, &reader->header))
+        return gg_csv_fail(csv, "a quote is not closed until line %zu",
+                           csv->line_number + csv->extra_lines);
     if (reader->short_line) {
         csv->line_number = reader->short_line;
         return gg_csv_fail(csv, "the row has %zu cells, and the header %zu", reader->short_cells,
@@ -245,7 +260,7 @@ static bool take_line(struct log_reader *reader, char *line)
     }
     /* Editors drop the last line break, so a row without one is taken if it looks whole. */
     size_t length = csv->cell_count < expected ? 0 : strlen(csv->cells[expected - 1]);
-    if (csv->cell_count < expected || (csv->unfinished && length < reader->last_cell_length)) {
+    if (csv->cell_count < expected || (csv->unterminated && length < reader->last_cell_length)) {
         reader->short_line = csv->line_number;
         reader->short_cells = csv->cell_count;
         return true;

@@ -133,6 +133,10 @@ TEST(a_log_reads_the_same_after_a_spreadsheet)
         "sed 's/$/,,/; s/,,/,NA,/' | sed '1s/,NA,/,,/' | tr a-z A-Z",
         "tr '\\n' '\\r'",
         "head -c -1",
+        "iconv -f UTF-8 -t UTF-16",
+        "sed '1s/^/\\xef\\xbb\\xbf/' | iconv -f UTF-8 -t UTF-16BE",
+        "sed '1s/^/\"A title\\nof two lines\",,\\n/'",
+        "sed '1s/^/\"A title whose quote stays open\\n/'",
     };
     test_write("clean.csv", ours);
     const char *expected = process_run("cp clean.csv run.csv; gpugauge report --json run.csv")->out;
@@ -140,6 +144,21 @@ TEST(a_log_reads_the_same_after_a_spreadsheet)
         struct process *process =
             process_run("cat clean.csv | %s >run.csv; gpugauge report --json run.csv", edits[i]);
         CHECK_THAT(strcmp(process->out, expected) == 0, "%s: %s", edits[i], process->err);
+    }
+}
+
+TEST(a_quoted_line_break_stays_in_its_cell)
+{
+    /* Over 1 MiB, so that rows straddle the reader's buffer. */
+    CHECK_EXIT(
+        process_run("(echo frame_ms,cpu_thread,limit; yes '10,\"one, \"\"two\"\"\nthree\",cpu' | "
+                    "head -n 200000) >run.csv && iconv -f UTF-8 -t UTF-16 run.csv >wide.csv"),
+        0);
+    static const char *const paths[] = {"run.csv", "wide.csv"};
+    for (size_t i = 0; i < GG_COUNT(paths); i++) {
+        json_t *report = report_json(paths[i]);
+        CHECK_EQUAL(report_number(report, "runs/0/frames"), 100000);
+        CHECK_TEXT(report_text(report, "runs/0/worst_frames/0/cpu_thread"), "one, \"two\"\nthree");
     }
 }
 
@@ -181,6 +200,10 @@ TEST(a_bad_log_is_refused_with_the_place_and_the_cause)
         {"frame,frame_ms\n0,5,25\n", "run.csv:2: the row has 3 cells, and the header 2; are there"},
         {"frame;frame_ms\n999;5,5\n1.000;5,5\n", "run.csv:3: '1.000' in frame is ambiguous"},
         {"frame,frame_ms\n0,\"5\n1,5\n", "run.csv:2: a quote is not closed"},
+        {"frame_ms,cpu_thread\n5,\"a\n6,b\n7,\"c\"\n", "run.csv:2: a quote is not closed"},
+        {"frame_ms,cpu_thread\n5,\"\n6,\"\n7,c\n", "run.csv:2: a quote is not closed until line 3"},
+        {"frame_ms,cpu_thread\n5,\"a\nb\nc\"\nx,d\n", "run.csv:5: 'x' in frame_ms"},
+        {"frame_ms,cpu_thread\n5,a\nx,\"a\nb\"\n", "run.csv:3: 'x' in frame_ms"},
         {"frame,frame_ms\n0,5\nframe,frame_ms\n", "run.csv:3: a second header"},
         {"frame_ms,frame_ms\n5,6\n", "run.csv:1: two columns are called frame_ms"},
         {"frame_ms,limit\n5,disk\n", "run.csv:2: the limit 'disk'"},
@@ -194,13 +217,15 @@ TEST(a_bad_log_is_refused_with_the_place_and_the_cause)
         CHECK_CONTAINS(process->err, cases[i].message);
         CHECK_TEXT(process->out, "");
     }
-    test_write_bytes("run.csv",
-                     "\xff\xfe"
-                     "f\0r\0",
-                     6);
+    test_write_bytes("run.csv", "f\0r\0", 4);
     CHECK_CONTAINS(process_run("gpugauge report run.csv")->err, "not UTF-8");
     CHECK_CONTAINS(process_run("yes | tr -d '\\n' | gpugauge report /dev/stdin")->err,
                    ":1: the line is longer than 1024 KiB");
+    CHECK_CONTAINS(
+        process_run("(echo frame_ms; echo '\"5'; yes 5) | gpugauge report /dev/stdin")->err,
+        ":2: a quote is not closed");
+    CHECK_CONTAINS(process_run("(echo frame_ms,a; seq -s, 1025) | gpugauge report /dev/stdin")->err,
+                   ":2: the row has more than 1024 cells");
 }
 
 TEST(a_newer_version_is_refused_and_a_damaged_description_is_left_out)

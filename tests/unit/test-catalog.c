@@ -144,11 +144,11 @@ TEST(what_cannot_be_read_says_why)
                "my.ini:2: format version '2' is not known; this gpugauge reads version 1\n");
     CHECK(!gpugauge_catalog_find_metric(catalog, "a"));
 
-    test_write_bytes("wide.ini", "\xff\xfe[\0m\0", 6);
+    test_write_bytes("wide.ini", "[\0m\0", 4);
     CHECK_EQUAL(gpugauge_catalog_load(catalog, "wide.ini"), -1);
     CHECK_CONTAINS(gpugauge_last_error(), "wide.ini:1: this is not UTF-8");
     CHECK_EQUAL(gpugauge_catalog_load(catalog, "none.ini"), -1);
-    CHECK_TEXT(gpugauge_last_error(), "none.ini: No such file or directory");
+    CHECK_TEXT(gpugauge_last_error(), "cannot open none.ini: No such file or directory");
 }
 
 TEST(users_files_add_and_override)

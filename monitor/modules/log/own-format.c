@@ -2,6 +2,8 @@
 #include "common/base/number.h"
 #include "monitor/modules/log/writer.h"
 
+#include <csv.h>
+#include <glib.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -62,18 +64,13 @@ static void write_cell(FILE *text, const char *cell)
 /* For text from the game. A leading apostrophe stops spreadsheets from running it as a formula. */
 static void write_text_cell(FILE *text, const char *cell)
 {
-    const bool quoted = strpbrk(cell, ",;\"");
     const char first = cell[strspn(cell, " ")];
-    fputs_unlocked(quoted ? ",\"" : ",", text);
-    if (first && strchr("=+-@'", first))
-        fputc_unlocked('\'', text);
-    for (; *cell; cell++) {
-        if (*cell == '"')
-            fputc_unlocked('"', text);
-        fputc_unlocked(*cell, text);
-    }
-    if (quoted)
-        fputc_unlocked('"', text);
+    g_autofree char *escaped = g_strconcat(first && strchr("=+-@'", first) ? "'" : "", cell, NULL);
+    fputc_unlocked(',', text);
+    if (strpbrk(escaped, ",;\""))
+        csv_fwrite(text, escaped, strlen(escaped));
+    else
+        fputs_unlocked(escaped, text);
 }
 
 static void write_flags_cell(FILE *text, uint32_t flags)
