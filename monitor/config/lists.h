@@ -1,4 +1,4 @@
-/* Which programs are served: the allow and skip lists. */
+/* The allow and skip lists, which decide which programs are measured. */
 #pragma once
 
 #include "common/protocol/protocol.h"

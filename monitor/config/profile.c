@@ -52,8 +52,8 @@ static void report_error(struct profile_reader *reader, unsigned line, const cha
 static const char *name_in_section(const struct gg_option *option, const char *section)
 {
     size_t length = strlen(section);
-    bool within = strncmp(option->key, section, length) == 0 && option->key[length] == '.';
-    return within ? option->key + length + 1 : NULL;
+    bool in_section = strncmp(option->key, section, length) == 0 && option->key[length] == '.';
+    return in_section ? option->key + length + 1 : NULL;
 }
 
 static void read_section(void *context, const char *kind, const char *name, unsigned line)

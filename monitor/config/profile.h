@@ -17,8 +17,8 @@ struct gg_profile {
 
 /* `name` is a path if it has a slash, and otherwise a file in the user's profiles folder. */
 void gg_profile_init(struct gg_profile *profile, const char *name);
-/* Finds the user's profile for a program. The file's name may omit .exe, differ in case or be a
- * glob. */
+/* Finds the user's profile for a program. The profile's file name may omit .exe, differ in case or
+ * be a glob. */
 void gg_profile_init_for_program(struct gg_profile *profile, const char *program);
 void gg_profile_finish(struct gg_profile *profile);
 /* Reloads the file if it has changed, and prints each error. True if it has changed. `options` ends

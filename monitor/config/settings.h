@@ -17,7 +17,7 @@ struct gg_option {
      * it may define metrics. Without a check, any text is accepted. */
     int (*check)(const char *value, struct gpugauge_catalog *catalog);
     const char *switch_value; /* the value that a switch sets; NULL is "yes" */
-    bool repeats;             /* all its values count, not only the last */
+    bool repeats;             /* may be given several times, and every value applies */
 };
 
 /* --root and --metric-file, which most commands take. */

@@ -8,7 +8,7 @@
 
 /* How long to wait for a missing present: presents from two threads can arrive out of order. */
 #define PRESENT_TIMEOUT_NS (100 * GG_MILLISECOND)
-/* An event that is further ahead of our clock is invalid. */
+/* A present whose time is further in the future than this is invalid. */
 #define FUTURE_SLACK_NS (5 * GG_SECOND)
 /* A frame stops waiting once the GPU has finished work that is this many frames newer, and this
  * long has passed. The missing event was dropped from a full ring, or its batch is stalled. (The
@@ -33,7 +33,7 @@ struct gg_assembler {
     uint32_t newest_batch_frame;
     struct gg_frame_builder builder;
     struct gg_zink_batches own_batches;
-    const struct gg_zink_batches *zink; /* or NULL */
+    const struct gg_zink_batches *zink; /* the Vulkan link's batches under Zink, or NULL */
     struct gg_assembler_totals totals;
     struct present_slot slots[GG_ASSEMBLER_WINDOW];
 };
@@ -85,7 +85,7 @@ static struct present_slot *slot_of(struct gg_assembler *assembler, uint32_t fra
 }
 
 /* Whether any waiting present is to the main window. */
-static bool main_window_returns(const struct gg_assembler *assembler)
+static bool main_window_presents_again(const struct gg_assembler *assembler)
 {
     for (size_t i = 0; i < GG_ASSEMBLER_WINDOW; i++) {
         const struct present_slot *slot = &assembler->slots[i];
@@ -108,7 +108,7 @@ static void deliver_slot(struct gg_assembler *assembler, struct present_slot *sl
         record->has_busy =
             gg_zink_batches_busy_ns(assembler->zink, record->batches.items[0], &record->busy_ns);
     const bool main_returns = gg_windows_lookahead_ns(&builder->windows, record->present.surface) &&
-                              main_window_returns(assembler);
+                              main_window_presents_again(assembler);
 
     assembler->totals.next_frame = assembler->oldest + 1;
     assembler->waiting_presents--;
@@ -130,7 +130,7 @@ static void retire_oldest(struct gg_assembler *assembler)
     assembler->oldest++;
 }
 
-/* Moves the window forward until it holds `frame`. NULL if that frame was delivered already. */
+/* Retires old frames until `frame` has a slot. NULL if that frame was already delivered. */
 static struct present_slot *open_slot(struct gg_assembler *assembler, uint32_t frame)
 {
     if (!assembler->started) {
@@ -241,7 +241,7 @@ void gg_assembler_add(struct gg_assembler *assembler, const struct gg_event *eve
     }
 }
 
-static bool is_due(struct gg_assembler *assembler, uint32_t frame, uint64_t now_ns)
+static bool is_ready_to_deliver(struct gg_assembler *assembler, uint32_t frame, uint64_t now_ns)
 {
     const struct present_slot *slot = slot_of(assembler, frame);
     const struct gg_present_record *record = &slot->record;
@@ -251,7 +251,7 @@ static bool is_due(struct gg_assembler *assembler, uint32_t frame, uint64_t now_
     if (frame != assembler->oldest && waited_ns <= PRESENT_TIMEOUT_NS)
         return false;
     if (waited_ns < gg_windows_lookahead_ns(&assembler->builder.windows, record->present.surface) &&
-        !main_window_returns(assembler))
+        !main_window_presents_again(assembler))
         return false;
     if (assembler->zink && record->batches.count && waited_ns <= ZINK_TIMEOUT_NS &&
         assembler->zink->known_until_ns < record->batches.items[0].end_ns)
@@ -269,7 +269,7 @@ void gg_assembler_deliver(struct gg_assembler *assembler, uint64_t now_ns)
         uint32_t first = assembler->oldest;
         while (!slot_of(assembler, first)->arrived_ns)
             first++;
-        if (!is_due(assembler, first, now_ns))
+        if (!is_ready_to_deliver(assembler, first, now_ns))
             return;
         while (assembler->oldest != first + 1)
             retire_oldest(assembler);

@@ -1,9 +1,9 @@
-/* Collects one link's events by present, and delivers frames once their late events are in. */
+/* Groups one link's events by present, and delivers each frame once all its events arrive. */
 #pragma once
 
 #include "monitor/frames/builder.h"
 
-/* A frame's batches and promised fields are given up after this many later frames, or this long. */
+/* A frame waits for its batches and promised fields for at most this many frames, or this long. */
 #define GG_ASSEMBLER_WINDOW 256u
 #define GG_BATCH_TIMEOUT_NS UINT64_C(10000000000)
 
@@ -12,25 +12,25 @@ struct gg_assembler;
 struct gg_assembler_totals {
     uint64_t presents;
     uint64_t last_present_ns;
-    uint64_t promised_fields; /* by any present so far */
+    uint64_t promised_fields; /* the union over all presents so far */
     uint64_t invalid_events;
     uint64_t hud_batches;
     uint64_t hud_gpu_ns;
-    uint32_t next_frame; /* the link frame after the last present that was delivered */
+    uint32_t next_frame; /* the link's frame number that follows the last delivered present */
     bool several_windows;
 };
 
-/* Gets the frames in order, and must fill in their number, CPU time and limit. */
+/* Receives frames in order. The receiver fills in each frame's number, CPU time and limit. */
 typedef void gg_frame_receiver(void *context, const struct gg_frame *frame,
                                const struct gg_frame_load *load);
 
 struct gg_assembler *gg_assembler_create(gg_frame_receiver *receive, void *context);
 void gg_assembler_destroy(struct gg_assembler *assembler);
-/* enum gg_device_flag; without GG_DEVICE_TIMESTAMPS frames have no GPU times. */
+/* `flags` are enum gg_device_flag. Without GG_DEVICE_TIMESTAMPS, frames have no GPU times. */
 void gg_assembler_set_device(struct gg_assembler *assembler, uint32_t flags);
-/* Has OpenGL's assembler take its busy time from the batches of Zink's Vulkan link. */
+/* Makes the OpenGL assembler take its busy time from the batches of Zink's Vulkan link. */
 void gg_assembler_use_zink_batches(struct gg_assembler *opengl, const struct gg_assembler *vulkan);
-/* Ignores event types that do not concern frames. Delivers frames only if the window is full. */
+/* Ignores events that do not concern frames. Delivers frames only to make room for newer ones. */
 void gg_assembler_add(struct gg_assembler *assembler, const struct gg_event *event,
                       uint64_t now_ns);
 /* Delivers the frames that are complete or have timed out. UINT64_MAX delivers them all. */

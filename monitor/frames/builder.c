@@ -9,7 +9,7 @@
 #define RECENT_FRAMES 8
 
 static const struct {
-    uint32_t of_present, of_frame;
+    uint32_t present_flag, frame_flag;
 } flags[] = {{GG_PRESENT_CAPTURE, GG_FRAME_CAPTURE},
              {GG_PRESENT_HUD_SETUP, GG_FRAME_HUD_SETUP},
              {GG_PRESENT_GENERATION, GG_FRAME_GENERATION}};
@@ -22,8 +22,8 @@ static double milliseconds(uint64_t ns)
 static void add_batches(struct gg_open_frame *open, const struct gg_present_record *record,
                         bool are_spans)
 {
-    /* Before the swap call, a span may be idle, waiting for the game's next command. After it, the
-     * GPU has all the commands and works without a break. */
+    /* Before the swap call, the GPU may idle within a span, waiting for the game's next command.
+     * After the call, it has all the commands and works without a break. */
     const struct gg_interval working = {are_spans ? record->present.time_ns : 0, UINT64_MAX};
     for (size_t i = 0; i < record->batches.count; i++) {
         const struct gg_interval batch = record->batches.items[i];
@@ -32,7 +32,8 @@ static void add_batches(struct gg_open_frame *open, const struct gg_present_reco
     }
 }
 
-/* The main window's present is the last of its frame. One unknown value makes a sum unknown. */
+/* Summed fields add up over the frame's presents, and one unknown value makes the sum unknown.
+ * Other fields take the value of the last present, which is the main window's. */
 static void add_fields(struct gg_open_frame *open, const struct gg_present_record *record)
 {
     const uint64_t known = record->received_fields & record->present.promised_fields;
@@ -51,7 +52,7 @@ static void add_to_open_frame(struct gg_open_frame *open, const struct gg_presen
     open->lost += record->lost_before;
     open->overhead_ns += present->overhead_ns;
     for (size_t i = 0; i < GG_COUNT(flags); i++)
-        open->flags |= present->flags & flags[i].of_present ? flags[i].of_frame : 0;
+        open->flags |= present->flags & flags[i].present_flag ? flags[i].frame_flag : 0;
     open->untimed |= !record->timed || !(device_flags & GG_DEVICE_TIMESTAMPS);
     open->busy_ns += record->busy_ns;
     open->lacks_busy |= !record->has_busy;
@@ -132,7 +133,7 @@ static void measure_threads(struct gg_frame_builder *builder,
         uint64_t ran_ns = clocks[i].ran_ns - before->ran_ns;
         if (clocks[i].id == builder->previous_thread)
             ran_ns -= GG_MIN(ran_ns, builder->open.hud_cpu_ns);
-        /* The clocks are read a moment after the present's time, which could overshoot. */
+        /* Clamp to the frame time, because the clocks are read just after the present's time. */
         load->threads[load->thread_count++] =
             (struct gg_thread_time){clocks[i].id, fmin(milliseconds(ran_ns), frame->frame_ms)};
     }
@@ -178,16 +179,15 @@ bool gg_frame_builder_add(struct gg_frame_builder *builder, const struct gg_pres
         .height = present->height,
     };
     memcpy(frame->fields, open->fields, sizeof frame->fields);
-    const bool follows = builder->previous_ns && !open->lost && role != GG_WINDOW_NEW_MAIN;
-    frame->begin_ns = follows ? builder->previous_ns : frame->end_ns;
+    const bool is_contiguous = builder->previous_ns && !open->lost && role != GG_WINDOW_NEW_MAIN;
+    frame->begin_ns = is_contiguous ? builder->previous_ns : frame->end_ns;
     if (frame->end_ns > frame->begin_ns)
         frame->frame_ms = milliseconds(frame->end_ns - frame->begin_ns);
     *load =
         (struct gg_frame_load){.ratio_to_recent = compare_with_recent(builder, frame->frame_ms)};
     measure_gpu(builder, device_flags, frame, load);
     measure_threads(builder, record, frame, load);
-    /* Another window was the main one for most of this stall, so only the stall's length is known.
-     */
+    /* Another window was the main one for most of this stall, so only its length is known. */
     if (role == GG_WINDOW_RETURNED) {
         gg_frame_clear_fields(frame);
         frame->frame_ms = milliseconds(builder->windows.interval_ns);

@@ -1,5 +1,4 @@
-/* Builds the main window's frames from a link's presents, which arrive here complete and in order.
- */
+/* Builds the main window's frames from a link's complete, ordered present records. */
 #pragma once
 
 #include "common/frame/frame.h"
@@ -9,13 +8,12 @@
 #define GG_MAX_CARRIED_INTERVALS 64
 /* A batch or a frame's GPU work that is longer than an hour is invalid. */
 #define GG_MAX_WORK_NS UINT64_C(3600000000000)
-/* A frame this much longer than the recent ones is a spike, which averaged readings do not explain.
- */
+/* A frame this many times longer than recent ones is a spike; averaged readings do not apply. */
 #define GG_LONG_FRAME_RATIO 1.5
-/* The presenting thread, and those that the monitor nominated. */
+/* The presenting thread, and the threads that the monitor nominated (see threads.h). */
 #define GG_THREADS_PER_FRAME (1 + GG_NOMINATED_THREADS)
 
-/* All that the hooks sent about one present. */
+/* Everything that the hooks sent about one present. */
 struct gg_present_record {
     struct gg_present present;
     uint32_t link_frame;
@@ -23,18 +21,18 @@ struct gg_present_record {
     uint32_t thread;
     struct gg_thread_clocks clocks;
     bool failed;
-    uint64_t received_fields; /* by GG_FIELD_BIT() */
+    uint64_t received_fields; /* a mask of GG_FIELD_BIT() */
     double fields[GG_FIELD_COUNT];
-    bool timed; /* every batch has its times */
+    bool timed; /* every batch has GPU timestamps */
     struct gg_intervals batches;
     uint64_t busy_ns; /* the busy time inside a span, if `has_busy` */
     bool has_busy;
 };
 
-/* What a frame's CPU time and limit are worked out from. */
+/* The inputs for computing a frame's CPU time and limit. */
 struct gg_frame_load {
-    double gpu_occupied_ms; /* by this frame's work or earlier frames'; NaN if unknown */
-    bool gpu_partly_known;  /* some work went untimed, so that is a lower bound */
+    double gpu_occupied_ms; /* GPU time in this frame, earlier frames' work included; or NaN */
+    bool gpu_partly_known;  /* some work was not timed, so gpu_occupied_ms is a lower bound */
     double ratio_to_recent; /* the frame's time divided by a moving average of earlier frames */
     uint32_t presenting_thread;
     uint32_t thread_count;
@@ -44,12 +42,12 @@ struct gg_frame_load {
     } threads[GG_THREADS_PER_FRAME];
 };
 
-/* Starts zeroed. */
+/* Initialise with zeros. */
 struct gg_frame_builder {
     struct gg_windows windows;
     double recent_frame_ms;
 
-    /* At the previous frame's present. */
+    /* The state at the previous frame's present. */
     uint64_t previous_ns;
     uint32_t previous_thread;
     uint32_t clock_count;
@@ -57,18 +55,18 @@ struct gg_frame_builder {
         uint32_t id;
         uint64_t ran_ns;
     } clocks[GG_THREADS_PER_FRAME];
-    /* GPU work that ran past that present: sorted and disjoint. */
+    /* GPU work that ran past the previous frame's present, sorted and disjoint. */
     struct gg_interval carried[GG_MAX_CARRIED_INTERVALS];
     size_t carried_count;
 
-    /* Summed over the presents since the previous frame. */
+    /* The frame being built: sums over the presents since the previous frame. */
     struct gg_open_frame {
         uint32_t presents, lost, flags, overhead_ns;
         uint64_t hud_cpu_ns, busy_ns;
-        double fields[GG_FIELD_COUNT]; /* those that hooks send */
+        double fields[GG_FIELD_COUNT]; /* the fields that the hooks send */
         bool untimed, lacks_busy;
         struct gg_intervals batches;
-        struct gg_intervals occupied; /* each batch, or the part of a span that is surely work */
+        struct gg_intervals occupied; /* when the GPU is known to have been working */
     } open;
 };
 
@@ -77,5 +75,5 @@ struct gg_frame_builder {
 bool gg_frame_builder_add(struct gg_frame_builder *builder, const struct gg_present_record *record,
                           uint32_t device_flags, bool main_returns, struct gg_frame *frame,
                           struct gg_frame_load *load);
-/* Frees the presents that have not become a frame. */
+/* Discards the presents that have not become a frame yet. */
 void gg_frame_builder_discard(struct gg_frame_builder *builder);

@@ -47,8 +47,8 @@ uint64_t gg_intervals_cover_ns(const struct gg_intervals *list, struct gg_interv
 {
     uint64_t length = 0;
     for (size_t i = 0; i < list->count; i++) {
-        const struct gg_interval common = gg_interval_clip(list->items[i], range);
-        length += common.end_ns - common.begin_ns;
+        const struct gg_interval overlap = gg_interval_clip(list->items[i], range);
+        length += overlap.end_ns - overlap.begin_ns;
     }
     return length;
 }

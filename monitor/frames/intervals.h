@@ -11,7 +11,7 @@ struct gg_interval {
 
 #define GG_MAX_INTERVALS 16384u
 
-/* Zeroed, it is empty. Free `items`. */
+/* Initialise with zeros. The owner frees `items`. */
 struct gg_intervals {
     struct gg_interval *items;
     size_t count;
@@ -21,7 +21,7 @@ struct gg_intervals {
 bool gg_intervals_add(struct gg_intervals *list, struct gg_interval interval);
 /* Replaces the intervals with their union, sorted and disjoint. */
 void gg_intervals_merge(struct gg_intervals *list);
-/* The intersection, which is empty if they do not overlap. */
+/* The intersection of `interval` and `range`; empty if they do not overlap. */
 struct gg_interval gg_interval_clip(struct gg_interval interval, struct gg_interval range);
 /* How much of `range` these disjoint intervals cover. */
 uint64_t gg_intervals_cover_ns(const struct gg_intervals *list, struct gg_interval range);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* Under vsync a GPU lowers its clock until it is some 80% busy, so the threshold is above that. */
+/* Under vsync a GPU lowers its clock until it is about 80% busy, so the threshold is higher. */
 #define GPU_SATURATED 0.90
 #define CPU_SATURATED 0.85
 /* When the CPU and the GPU work in series, their shares add up to the whole frame. */
@@ -24,8 +24,8 @@ enum gg_limit gg_limit_of(struct gg_frame_shares shares, enum gg_limit previous)
     if (sum >= SERIAL_MIN_SUM && sum <= SERIAL_MAX_SUM &&
         fmax(shares.gpu, shares.cpu) >= SERIAL_DOMINANT)
         return shares.gpu > shares.cpu ? GG_LIMIT_GPU : GG_LIMIT_CPU;
-    /* Presents that queued behind the GPU come in a burst. Those very short frames are the GPU's
-     * too. */
+    /* Presents that queued up behind the GPU arrive in a burst. The resulting very short frames
+     * are GPU-bound too. */
     const bool in_burst = shares.ratio_to_recent > 0 && shares.ratio_to_recent < BURST_RATIO;
     return in_burst && previous == GG_LIMIT_GPU ? GG_LIMIT_GPU : GG_LIMIT_WAIT;
 }

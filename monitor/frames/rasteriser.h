@@ -1,5 +1,5 @@
-/* How busy llvmpipe is. Its threads are the GPU of a software OpenGL game, and their times in /proc
- * stand in for the engine times that the kernel keeps for a real GPU. */
+/* Estimates llvmpipe's load. Its threads act as the GPU of a software OpenGL game, so their CPU
+ * times in /proc replace the engine times that the kernel keeps for a real GPU. */
 #pragma once
 
 #include "monitor/frames/tasks.h"
@@ -8,7 +8,7 @@
 
 #define GG_MAX_RASTERISER_THREADS 32 /* llvmpipe's own limit */
 
-/* Zeroed, it has no threads. */
+/* Initialise with zeros. */
 struct gg_rasteriser {
     struct gg_task tasks[GG_MAX_RASTERISER_THREADS];
     size_t count;

@@ -107,10 +107,10 @@ uint64_t gg_task_count_waits(struct gg_task task)
  * ancestor read it, and logs each refusal, so a process is not tried again after one failure. */
 static bool first_argument_is_zero(struct gg_task task)
 {
-    static pid_t refused;
+    static pid_t refused_pid;
     char text[256];
-    if (task.pid == refused || !read_text(task, "syscall", text, sizeof text)) {
-        refused = task.pid;
+    if (task.pid == refused_pid || !read_text(task, "syscall", text, sizeof text)) {
+        refused_pid = task.pid;
         return false;
     }
     const char *space = strchr(text, ' ');
@@ -128,7 +128,7 @@ enum gg_task_wait gg_task_read_wait(struct gg_task task)
     return sleeps ? GG_TASK_SLEEPS : GG_TASK_IS_BLOCKED;
 }
 
-/* Processes share a wineserver if these are equal. */
+/* Two processes share a wineserver if their identities are equal. */
 struct wine_identity {
     char prefix[PATH_MAX];
     char pid_namespace[64];

@@ -22,7 +22,7 @@ struct gg_task_info {
     long policy;
 };
 
-/* Each returns false, or 0, if the thread is gone or hidden from us. */
+/* The functions below return false, or 0, if the thread has exited or is hidden from us. */
 bool gg_task_read_times(struct gg_task task, struct gg_task_times *times);
 bool gg_task_read_info(struct gg_task task, struct gg_task_info *info);
 /* The thread's id in the game's PID namespace, which is the id that the hooks send. */
@@ -33,7 +33,7 @@ uint64_t gg_task_count_waits(struct gg_task task);
 bool gg_task_sandboxed_itself(struct gg_task task);
 
 enum gg_task_wait {
-    GG_TASK_RUNS,       /* or the kernel hides its wchan */
+    GG_TASK_RUNS,       /* also if the kernel hides the thread's wchan */
     GG_TASK_SLEEPS,     /* in a timed sleep */
     GG_TASK_IS_BLOCKED, /* on another thread, the GPU, the display or a file */
 };

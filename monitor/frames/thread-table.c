@@ -57,7 +57,7 @@ void gg_thread_table_list(struct gg_thread_table *table)
     closedir(folder);
 }
 
-/* False if the thread is gone. All of a new thread's time falls into this window. */
+/* False if the thread has exited. A new thread's whole run time counts towards this window. */
 static bool read_times(struct gg_thread *thread, uint64_t window_ns)
 {
     const struct gg_task_times before = thread->times, *now = &thread->times;
@@ -78,20 +78,20 @@ static bool read_times(struct gg_thread *thread, uint64_t window_ns)
 
 static void measure_runqueues(struct gg_thread_table *table, uint64_t measured_until_ns)
 {
-    const bool advances = table->marks_ns[1] <= measured_until_ns;
+    const bool advances = table->checkpoints_ns[1] <= measured_until_ns;
     if (advances) {
-        table->marks_ns[0] = table->marks_ns[1];
-        table->marks_ns[1] = table->scanned_ns;
+        table->checkpoints_ns[0] = table->checkpoints_ns[1];
+        table->checkpoints_ns[1] = table->scanned_ns;
     }
     for (size_t i = 0; i < table->count; i++) {
         struct gg_thread *thread = &table->items[i];
-        uint64_t *marks_ns = thread->runqueue_marks_ns;
+        uint64_t *checkpoints_ns = thread->runqueue_checkpoints_ns;
         if (advances) {
-            marks_ns[0] = marks_ns[1];
-            marks_ns[1] = thread->times.runqueue_ns;
+            checkpoints_ns[0] = checkpoints_ns[1];
+            checkpoints_ns[1] = thread->times.runqueue_ns;
         }
-        thread->frame_runqueue_share = (double)(thread->times.runqueue_ns - marks_ns[0]) /
-                                       (double)(table->scanned_ns - table->marks_ns[0]);
+        thread->frame_runqueue_share = (double)(thread->times.runqueue_ns - checkpoints_ns[0]) /
+                                       (double)(table->scanned_ns - table->checkpoints_ns[0]);
     }
 }
 

@@ -15,34 +15,34 @@ struct gg_thread {
     double score; /* the peak of ran_share, decaying so that a bursty thread keeps its rank */
     double recent_share; /* a moving average of ran_share, before the last scan */
     double bursts_ns[2]; /* run time above that average, in the last two scan windows */
-    /* Run-queue time at the table's two `marks_ns`, and its share of the time since the first. */
-    uint64_t runqueue_marks_ns[2];
+    /* Run-queue time at the table's two checkpoints, and its share of the time since the first. */
+    uint64_t runqueue_checkpoints_ns[2];
     double frame_runqueue_share;
 
     /* Kept by monitor/frames/threads.c, for the busier threads only. */
     struct gg_task_info info;
     bool in_background;
     bool runs_freely; /* always busy, and not in step with the frames */
-    uint64_t waits;   /* gg_task_count_waits(), at its last call */
+    uint64_t waits;   /* the last result of gg_task_count_waits() */
 };
 
-/* Zero it and set `pid` to start; free `items` to finish. */
+/* Initialise with zeros, then set `pid`. The owner frees `items`. */
 struct gg_thread_table {
     pid_t pid;
-    struct gg_thread *items; /* by falling score */
+    struct gg_thread *items; /* sorted by descending score */
     size_t count;
     uint64_t scanned_ns;
     uint64_t window_ns; /* between the last two scans */
     /* The times of two earlier scans. The first is no later than the start of the next frame to be
      * measured, however long that frame is. */
-    uint64_t marks_ns[2];
+    uint64_t checkpoints_ns[2];
 };
 
-/* These return NULL for none. A thread's address lasts until the table changes. */
+/* These return NULL if there is no such thread. The result is valid until the table changes. */
 struct gg_thread *gg_thread_by_id(const struct gg_thread_table *table, uint32_t id);
 struct gg_thread *gg_thread_by_tid(const struct gg_thread_table *table, pid_t tid);
 
-/* Adds a thread, which may be another process's, unless it is known. */
+/* Adds a thread unless it is already in the table. It may belong to another process. */
 void gg_thread_table_add(struct gg_thread_table *table, struct gg_task task);
 /* Adds the process's new threads. */
 void gg_thread_table_list(struct gg_thread_table *table);

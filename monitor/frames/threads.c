@@ -12,8 +12,8 @@
 #include <string.h>
 
 #define SCAN_PERIOD_NS (250 * GG_MILLISECOND)
-/* At a game's first frame and after a pause, scans start at this period and slow down. It spans
- * several scheduler ticks. */
+/* The scan period at a game's first frame and after a pause; it then grows to SCAN_PERIOD_NS. It
+ * must span several scheduler ticks. */
 #define MIN_SCAN_PERIOD_NS (60 * GG_MILLISECOND)
 /* A spike may come from a thread that is not nominated. An extra scan can show that only for a
  * frame of at least this length. */
@@ -22,20 +22,20 @@
 /* A thread is nominated while its score is at least this fraction of the busiest thread's share. */
 #define NOMINATION_RATIO 0.4
 #define IDLE_SHARE 0.05
-/* Shares from /proc are coarse, so smaller ones prove nothing. */
+/* Shares from /proc are coarse, so an unread thread with a share below this is ignored. */
 #define MIN_SHARE 0.1
 #define MIN_CLASSIFIED_SHARE 0.02
 #define UNREAD_MARGIN 1.5
 #define BACKGROUND_NICE 10
 /* A frame cap is one long sleep in each frame; a thread that polls takes many short ones. */
 #define MIN_CAP_SLEEP_NS (2 * GG_MILLISECOND)
-/* A main thread that runs less than this in a frame only pumps messages, and paces nothing. */
+/* A main thread that runs less than this per frame is only a message loop, not a frame limiter. */
 #define MIN_PACER_WORK_NS (100 * GG_MICROSECOND)
 #define CAP_SCANS 2          /* a detected frame cap holds for this many scans, to ride out noise */
-#define CAP_SAMPLES_NEEDED 5 /* of the last 8 */
+#define CAP_SAMPLES_NEEDED 5 /* timed sleeps among the last 8 sampled waits */
 #define ALWAYS_BUSY_SHARE 0.85
 
-/* Threads that do the GPU's work, or compile shaders beside the frames. */
+/* Threads that do the GPU's work in software, or compile shaders in the background. */
 static const char *const background_names[] = {
     "llvmpipe-*",  "SwiftShader*", "dxvk-shader*", "dxvk-pcompiler",  "dxvk-cache*",
     "dxvk-writer", "vkd3d-disk*",  "*:sh[0-9]*",   "*:shlo[0-9]*",    "*:sh_opt[0-9]*",
@@ -53,7 +53,7 @@ struct gg_threads {
     uint64_t frames_since_scan;
     uint32_t presenting_thread;
     uint32_t nominees[GG_NOMINATED_THREADS];
-    /* Of the pacing thread: a bit for each of its last waits, 1 for a timed sleep. */
+    /* A bit for each of the pacing thread's last sampled waits: 1 for a timed sleep. */
     uint8_t sleep_samples;
     unsigned cap_scans_left;
     struct gg_rasteriser rasteriser;
@@ -69,7 +69,8 @@ static struct gg_thread *presenting_thread(const struct gg_threads *threads)
     return gg_thread_by_id(&threads->table, threads->presenting_thread);
 }
 
-/* The thread that would sleep to cap the frame rate. Under Wine a library's thread presents. */
+/* The thread that would sleep to cap the frame rate. Under Wine that is the main thread, because
+ * presents come from a thread of the translation layer. */
 static struct gg_thread *pacing_thread(const struct gg_threads *threads)
 {
     return threads->under_wine ? main_thread(threads) : presenting_thread(threads);
@@ -81,13 +82,12 @@ static bool is_background(const struct gg_task_info *info, const struct gg_task_
         if (fnmatch(background_names[i], info->name, FNM_CASEFOLD) == 0)
             return true;
     }
-    const bool yields = info->policy == SCHED_IDLE || info->policy == SCHED_BATCH;
-    return (yields && info->policy != main->policy) ||
+    const bool low_priority = info->policy == SCHED_IDLE || info->policy == SCHED_BATCH;
+    return (low_priority && info->policy != main->policy) ||
            info->nice >= GG_MAX(main->nice, 0) + BACKGROUND_NICE;
 }
 
-/* Rereads the thread at each scan, because a thread may be named or reprioritised after it starts.
- */
+/* Rereads the thread's name and priority at each scan, because they can change at any time. */
 static void classify(const struct gg_threads *threads, struct gg_thread *thread,
                      const struct gg_task_info *main)
 {
@@ -124,8 +124,8 @@ static void nominate(struct gg_threads *threads)
         return;
     /* The main thread is always nominated, since most engines run the game's logic there. */
     const struct gg_thread *first = main_thread(threads);
-    /* Each nominee costs the game a system call a frame, so of nearly idle threads only the busiest
-     * is read. */
+    /* Each nominee costs the game one system call per frame, so if all threads are nearly idle,
+     * nominate only the busiest. */
     const double min_score = fmax(top_share * NOMINATION_RATIO, fmin(top_share, IDLE_SHARE));
     size_t count = 0;
     if (first)
@@ -274,8 +274,8 @@ const uint32_t *gg_threads_nominees(const struct gg_threads *threads)
     return threads->nominees;
 }
 
-/* A game that sleeps to a cap is not waiting for a thread that runs freely. */
-static bool can_hold_up_frames(const struct gg_threads *threads, const struct gg_thread *thread)
+/* A game that sleeps to cap its frame rate is not waiting for a free-running thread. */
+static bool can_delay_frames(const struct gg_threads *threads, const struct gg_thread *thread)
 {
     const bool capped =
         threads->cap_scans_left && __builtin_popcount(threads->sleep_samples) >= CAP_SAMPLES_NEEDED;
@@ -291,7 +291,8 @@ static bool was_read(const struct gg_frame_load *load, uint32_t id)
     return false;
 }
 
-/* Whether the hooks did not read the main thread, or one that /proc shows to be clearly busier. */
+/* True if the hooks missed the main thread, or a thread that /proc shows to be clearly busier than
+ * those they read. */
 static bool missed_busiest(const struct gg_threads *threads, const struct gg_frame_load *load,
                            double measured_share)
 {
@@ -302,13 +303,13 @@ static bool missed_busiest(const struct gg_threads *threads, const struct gg_fra
     for (size_t i = 0; i < threads->table.count; i++) {
         const struct gg_thread *thread = &threads->table.items[i];
         double *share = was_read(load, thread->id) ? &read_share : &unread_share;
-        if (thread->ran_share > *share && can_hold_up_frames(threads, thread))
+        if (thread->ran_share > *share && can_delay_frames(threads, thread))
             *share = thread->ran_share;
     }
     return unread_share > fmax(read_share * UNREAD_MARGIN, MIN_SHARE);
 }
 
-/* Whether a thread that the hooks did not read has just had a burst that could be this frame. */
+/* True if a thread that the hooks did not read just had a burst that could explain this frame. */
 static bool missed_burst(const struct gg_threads *threads, const struct gg_frame_load *load,
                          double measured_ms, double frame_ms)
 {
@@ -317,7 +318,7 @@ static bool missed_burst(const struct gg_threads *threads, const struct gg_frame
     for (size_t i = 0; i < threads->table.count; i++) {
         const struct gg_thread *thread = &threads->table.items[i];
         if (thread->bursts_ns[0] + thread->bursts_ns[1] > threshold_ns &&
-            !was_read(load, thread->id) && can_hold_up_frames(threads, thread))
+            !was_read(load, thread->id) && can_delay_frames(threads, thread))
             return true;
     }
     return false;
@@ -341,7 +342,7 @@ double gg_threads_measure(struct gg_threads *threads, const struct gg_frame_load
     for (uint32_t i = 0; i < load->thread_count; i++) {
         const struct gg_thread_time *time = &load->threads[i];
         const struct gg_thread *thread = gg_thread_by_id(&threads->table, time->id);
-        if (thread && time->id != load->presenting_thread && !can_hold_up_frames(threads, thread))
+        if (thread && time->id != load->presenting_thread && !can_delay_frames(threads, thread))
             continue;
         if (!busiest || time->ran_ms > busiest->ran_ms)
             busiest = time;

@@ -1,5 +1,5 @@
-/* Finds the threads that can hold up a game's frames. /proc shows all threads, but only as
- * precisely as a scheduler tick; so it only ranks them, and the hooks read the CPU clocks of the
+/* Finds the threads that can delay a game's frames. /proc shows all threads, but is only as precise
+ * as a scheduler tick. It is therefore used to rank them, and the hooks read the CPU clocks of the
  * busiest few (the nominees) at each present. */
 #pragma once
 
@@ -18,17 +18,15 @@ bool gg_threads_are_visible(const struct gg_threads *threads);
 /* Whether WineD3D's thread has presented. On OpenGL, that is the only sign of WineD3D. */
 bool gg_threads_show_wined3d(const struct gg_threads *threads);
 
-/* Call it at each tick while the game draws. `presenting_id` is the thread of its latest present.
- */
+/* Call it at each tick while the game draws. `presenting_id` is the thread that presented last. */
 void gg_threads_update(struct gg_threads *threads, uint32_t presenting_id, uint64_t now_ns);
 struct gg_rasteriser *gg_threads_rasteriser(struct gg_threads *threads);
-/* GG_NOMINATED_THREADS ids, for struct gg_control. */
+/* The ids of the GG_NOMINATED_THREADS threads whose clocks the hooks should read. */
 const uint32_t *gg_threads_nominees(const struct gg_threads *threads);
 
 /* Sets the frame's cpu_busy_ms and cpu_thread. Returns the share of the frame in which that thread
  * was running or ready to run, or NaN. */
 double gg_threads_measure(struct gg_threads *threads, const struct gg_frame_load *load,
                           struct gg_frame *frame, uint64_t now_ns);
-/* The name of a thread by its id in the game's PID namespace, or "". It lasts until the next call.
- */
+/* A thread's name, or "". `id` is in the game's PID namespace. Valid until the next call. */
 const char *gg_threads_name(struct gg_threads *threads, uint32_t id);

@@ -5,7 +5,8 @@
 #define MIN_LOOKAHEAD_NS (100 * GG_MILLISECOND)
 #define LOOKAHEAD_FRAMES 4
 #define MAX_LOOKAHEAD_NS GG_SECOND
-/* The main window counts as closed once another has presented this long and often without it. */
+/* The main window counts as closed once another has presented alone for this long, and at least
+ * this many times. */
 #define CLOSED_AFTER_NS (3 * GG_SECOND)
 #define CLOSED_AFTER_PRESENTS 3
 /* A larger window must present at least this often to become the main one. */
@@ -67,17 +68,17 @@ enum gg_window_role gg_windows_add(struct gg_windows *windows, const struct gg_p
         windows->others_since_ns = window.presented_ns;
     struct gg_window *entry = index < 0 ? least_recent_other(windows) : &windows->others[index];
     const struct gg_window before = index < 0 ? (struct gg_window){0} : *entry;
-    const bool outgrows =
+    const bool larger_and_active =
         window.area > main.area && window.presented_ns <= before.presented_ns + ACTIVE_INTERVAL_NS;
     const bool main_closed = before.presents_alone + 1 >= CLOSED_AFTER_PRESENTS &&
                              window.presented_ns >= windows->others_since_ns + CLOSED_AFTER_NS;
-    if (!before.stopped_presenting && !outgrows && !main_closed) {
+    if (!before.stopped_presenting && !larger_and_active && !main_closed) {
         window.presents_alone = before.presents_alone + 1;
         *entry = window;
         return GG_WINDOW_OTHER;
     }
     *entry = main;
-    entry->stopped_presenting = !before.stopped_presenting && !outgrows;
+    entry->stopped_presenting = !before.stopped_presenting && !larger_and_active;
     set_main(windows, window, before.presented_ns);
     return before.stopped_presenting ? GG_WINDOW_RETURNED : GG_WINDOW_NEW_MAIN;
 }

@@ -4,14 +4,14 @@
 
 void gg_zink_batches_add(struct gg_zink_batches *zink, struct gg_interval batch)
 {
-    struct gg_interval *place = &zink->batches[zink->count++ % GG_MAX_ZINK_BATCHES];
+    struct gg_interval *slot = &zink->batches[zink->count++ % GG_MAX_ZINK_BATCHES];
     zink->known_from_ns =
-        GG_MAX(zink->known_from_ns, zink->after_loss ? batch.begin_ns : place->end_ns);
+        GG_MAX(zink->known_from_ns, zink->after_loss ? batch.begin_ns : slot->end_ns);
     zink->after_loss = false;
     /* A GPU may start a batch before the previous one ends; that time counts once. */
-    *place = (struct gg_interval){GG_MAX(batch.begin_ns, zink->known_until_ns),
-                                  GG_MAX(batch.end_ns, zink->known_until_ns)};
-    zink->known_until_ns = place->end_ns;
+    *slot = (struct gg_interval){GG_MAX(batch.begin_ns, zink->known_until_ns),
+                                 GG_MAX(batch.end_ns, zink->known_until_ns)};
+    zink->known_until_ns = slot->end_ns;
 }
 
 void gg_zink_batches_add_loss(struct gg_zink_batches *zink)
@@ -27,8 +27,8 @@ bool gg_zink_batches_busy_ns(const struct gg_zink_batches *zink, struct gg_inter
         const struct gg_interval *batch = &zink->batches[(zink->count - age) % GG_MAX_ZINK_BATCHES];
         if (batch->end_ns <= span.begin_ns)
             break;
-        const struct gg_interval common = gg_interval_clip(*batch, span);
-        *busy_ns += common.end_ns - common.begin_ns;
+        const struct gg_interval overlap = gg_interval_clip(*batch, span);
+        *busy_ns += overlap.end_ns - overlap.begin_ns;
     }
     return span.begin_ns >= zink->known_from_ns && span.end_ns <= zink->known_until_ns;
 }

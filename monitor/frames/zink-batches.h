@@ -8,11 +8,11 @@
 
 #define GG_MAX_ZINK_BATCHES 4096u
 
-/* Zeroed, it is empty. */
+/* Initialise with zeros. */
 struct gg_zink_batches {
     uint64_t count;          /* of all batches ever added */
     uint64_t known_until_ns; /* Zink has one queue, so no earlier batch is still to come */
-    uint64_t known_from_ns;  /* batches before this were lost, or no longer fit */
+    uint64_t known_from_ns;  /* earlier batches were lost or overwritten */
     bool after_loss;
     struct gg_interval batches[GG_MAX_ZINK_BATCHES];
 };

@@ -17,7 +17,7 @@ struct gg_drops {
 struct gg_game {
     struct gg_game *next;
     struct gg_session *session;
-    int32_t pid; /* 0 if it lives in a namespace that we cannot see into */
+    int32_t pid; /* 0 if the game is in a PID namespace that we cannot see */
     char program[sizeof((struct gg_hello){0}.program)];
     struct gg_settings settings;
     struct gg_profile profile;
@@ -33,9 +33,9 @@ struct gg_game {
     uint64_t lost_frames;
     bool idle; /* nothing was presented for a while */
     bool several_windows;
-    bool told_to_quit;     /* by us */
+    bool told_to_quit;     /* we have sent it SIGTERM */
     bool wants_early_tick; /* set by a module's `tick` hook */
-    int fatal_signal;      /* in detach: what killed it; 0 if nothing did, -1 if we cannot tell */
+    int fatal_signal;      /* for `detach`: the signal that killed it; 0 if none, -1 if unknown */
     int pidfd;             /* from gg_process_open_pidfd() */
     const char *log_path;  /* while a log is being written */
 
@@ -44,7 +44,7 @@ struct gg_game {
 
     struct gg_frame_pipeline *pipeline; /* private to monitor/game/pipeline.c */
     void **module_states;
-    unsigned generation; /* of the session's profiles, when they were last applied */
+    unsigned generation; /* session->generation when the profiles were last applied */
     uint64_t profile_checked_ns;
 };
 
@@ -56,23 +56,24 @@ const struct gg_device *gg_game_device(const struct gg_game *game);
 const char *gg_game_translator(const struct gg_game *game);
 /* True if the game's API gives only the start and end of a frame's GPU work, and no busy time. */
 bool gg_game_has_spans_only(const struct gg_game *game);
-/* In a few words, why none of the game's frames can have this field; or NULL if they can. */
+/* A short reason why none of the game's frames can have this field, or NULL if they can. */
 const char *gg_game_missing_reason(const struct gg_game *game, enum gg_field field);
 struct gg_drops gg_game_drops(const struct gg_game *game);
 /* The metrics' values over the last half second. `game->metrics` must not be NULL. */
 const struct gpugauge_value *gg_game_recent_values(struct gg_game *game);
-/* Has the modules request their metrics again before the next frame. */
+/* Makes the modules request their metrics again before the next frame. */
 void gg_game_invalidate_metrics(struct gg_game *game);
-/* Finishes the frames that wait for samples, now. In a `frame` hook it does nothing. */
+/* Finishes the frames that are still waiting for samples. Does nothing inside a `frame`
+ * or `frame_timed` hook. */
 void gg_game_flush(struct gg_game *game);
-/* A line for the user: the HUD shows it for a few seconds, and it is the answer to `ctl`. */
+/* Sets a one-line notice. The HUD shows it for a few seconds, and `ctl` gets it as its answer. */
 void gg_game_notify(struct gg_game *game, const char *format, ...) GG_PRINTF(2, 3);
-/* Runs an action as `ctl` would. Failure is through gg_fail(). */
+/* Runs an action as `ctl` would. Returns 0 or gg_fail(). */
 int gg_game_run_action(struct gg_game *game, const char *name, const char *argument);
 
 /* For the server */
 
-/* NULL for a program that the lists leave out (with errno ECANCELED), or on failure. */
+/* NULL on failure, or with errno ECANCELED if the allow and skip lists exclude the program. */
 struct gg_game *gg_game_create(struct gg_session *session, int32_t pid,
                                const struct gg_hello *hello);
 /* Finishes the game's frames and detaches the modules. */
@@ -82,7 +83,7 @@ int gg_game_add_link(struct gg_game *game, struct gg_link *link);
 void gg_game_close_link(struct gg_link *link);
 /* True once no link is open. */
 bool gg_game_is_over(const struct gg_game *game);
-/* True if events come so fast that the next tick should be early. */
+/* Returns true if the next tick should come early, because events or markers arrive quickly. */
 bool gg_game_tick(struct gg_game *game, uint64_t now_ns);
 /* The game's entry in `ctl list --json`. */
 json_t *gg_game_describe(struct gg_game *game);

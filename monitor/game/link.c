@@ -17,7 +17,7 @@
 
 #define MAX_HOLE_EVENTS 1024u
 
-/* By enum gg_api. */
+/* Indexed by enum gg_api. */
 static const char *const api_names[] = {
     [GG_API_VULKAN] = "Vulkan",
     [GG_API_OPENGL] = "OpenGL",
@@ -49,10 +49,10 @@ static bool is_safe_to_map(int memfd)
 {
     int seals = fcntl(memfd, F_GET_SEALS);
     struct stat file;
-    struct statfs system;
+    struct statfs filesystem;
     return seals >= 0 && seals & F_SEAL_SHRINK && fstat(memfd, &file) == 0 &&
-           file.st_size >= (off_t)sizeof(struct gg_shared) && fstatfs(memfd, &system) == 0 &&
-           system.f_type == TMPFS_MAGIC;
+           file.st_size >= (off_t)sizeof(struct gg_shared) && fstatfs(memfd, &filesystem) == 0 &&
+           filesystem.f_type == TMPFS_MAGIC;
 }
 
 struct gg_link *gg_link_create(int socket, const struct gg_hello *hello, int memfd)

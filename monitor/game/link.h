@@ -1,4 +1,5 @@
-/* Our end of one hooking library's link. Whatever is read from `shared` is copied, then checked. */
+/* The monitor's end of a link. The game can write to `shared` at any time, so values are copied out
+ * of it before they are validated. */
 #pragma once
 
 #include "common/protocol/protocol.h"
@@ -12,8 +13,8 @@ struct gg_link {
     struct gg_link *next;
     struct gg_game *game;
     int socket;
-    bool closed;           /* the game's end is gone, and all its events are taken */
-    struct gg_hello hello; /* `program` is a file's name without control characters */
+    bool closed;           /* the link has ended, and all its events have been read */
+    struct gg_hello hello; /* `program` is a base name without control characters */
     struct gg_shared *shared;
     uint32_t events_read;
     bool has_device; /* false for a link that only marks frames */
@@ -23,17 +24,17 @@ struct gg_link {
     bool has_zink_batches; /* OpenGL on Zink, whose Vulkan batches are timed */
 };
 
-/* Owns the socket on success; the caller always keeps the memfd. Failure is through gg_fail(). */
+/* Takes ownership of the socket on success, but never of the memfd. NULL on failure, with the
+ * cause in gpugauge_last_error(). */
 struct gg_link *gg_link_create(int socket, const struct gg_hello *hello, int memfd);
-/* Tells the game to stop sending. */
+/* Also tells the game to stop sending. */
 void gg_link_destroy(struct gg_link *link);
 void gg_link_answer(struct gg_link *link, enum gg_link_state state, uint32_t features);
 const char *gg_link_api_name(const struct gg_link *link);
 
 /* False if the ring is empty. */
 bool gg_link_take_event(struct gg_link *link, struct gg_event *event);
-/* Steps over an event that a killed thread left half written. False if no complete event follows.
- */
+/* Skips an event that a killed thread left half written. False if no complete event follows. */
 bool gg_link_skip_hole(struct gg_link *link);
 /* True if the device changed. */
 bool gg_link_refresh_device(struct gg_link *link);

@@ -1,5 +1,4 @@
-/* A game's metrics: a catalog of its own, the metrics that the modules requested, and their
- * sampler. */
+/* A game's metrics: its own catalog, the metrics that the modules requested, and their sampler. */
 #pragma once
 
 #include "common/frame/frame.h"
@@ -10,7 +9,7 @@ struct gg_game_metrics {
     struct gpugauge_catalog *catalog;
     char **names;
     size_t count;
-    size_t chosen_count; /* the first are the user's choice: the set, then --metrics */
+    size_t chosen_count; /* the first `chosen_count` are the user's: the set, then --metrics */
     char *definitions;   /* the text of every definition, for gg_game_metrics_equal() */
     /* Indexes from gg_game_metrics_hold_gpu_busy(), or -1. */
     int held_gpu_busy, held_gpu_load;
@@ -21,15 +20,15 @@ struct gg_game_metrics {
     const struct gpugauge_metric **items;
     struct gpugauge_value *frame_values;
     struct gpugauge_value *recent_values;
-    /* Where the sampler takes the counters that frames feed. */
+    /* The sampler's feed slots for the counters that come from frames. */
     int number_slot, pixels_slot, field_slots[GG_FIELD_COUNT];
 };
 
-/* Takes ownership of the catalog, even on failure. Failures here are through gg_fail(). */
+/* Takes ownership of the catalog, even on failure. Errors in this file go to gg_fail(). */
 struct gg_game_metrics *gg_game_metrics_create(struct gpugauge_catalog *catalog);
 void gg_game_metrics_destroy(struct gg_game_metrics *metrics);
 
-/* Only before gg_game_metrics_start(). These two return the metric's index among the values. */
+/* Call these two before gg_game_metrics_start(). They return the metric's index in the values. */
 int gg_game_metrics_add(struct gg_game_metrics *metrics, const char *name);
 int gg_game_metrics_define(struct gg_game_metrics *metrics, const char *name, const char *formula);
 /* `names` is a comma-separated list, or NULL. */

@@ -15,8 +15,7 @@ struct gg_action {
     const char *name;
     const char *argument; /* for the help */
     const char *help;
-    /* `argument` is "" if there is none. Reports its result with gg_game_notify(), or returns
-     * gg_fail(). */
+    /* `argument` may be "". Reports its result with gg_game_notify(), or returns gg_fail(). */
     int (*run)(struct gg_game *game, void *state, const char *argument);
 };
 
@@ -25,7 +24,7 @@ struct gg_module {
     size_t option_count;
     const struct gg_action *actions;
     size_t action_count;
-    size_t state_size; /* zeroed for each game */
+    size_t state_size; /* bytes of zeroed state to allocate for each game */
 
     /* Once, before any game. Returning gg_fail() stops `run` before it launches anything. */
     int (*prepare)(struct gg_session *session);
@@ -48,8 +47,7 @@ struct gg_module {
                   const struct gg_event *event);
     /* Each of the game's own markers: see monitor/modules/markers/markers.h. */
     void (*marker)(struct gg_game *game, void *state, const struct gg_marker *marker);
-    /* When a frame's GPU times have arrived. It may stage fed counters in
-     * game->metrics->sampler. */
+    /* Once a frame's GPU times have arrived. The hook may feed counters to the game's sampler. */
     void (*frame_timed)(struct gg_game *game, void *state, const struct gg_frame *frame);
     /* Later, when the frame's samples have arrived too. `values` is indexed like game->metrics. */
     void (*frame)(struct gg_game *game, void *state, const struct gg_frame *frame,

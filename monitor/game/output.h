@@ -1,6 +1,6 @@
-/* New files that gpugauge names itself: OUT/PROGRAM_DATE_TIME`suffix`, numbered if that name is
- * taken. The folder is created if need be. Under a game store, the state folder replaces an OUT
- * that cannot be written. Failure is through gg_fail(). */
+/* Creates output files named OUT/PROGRAM_DATE_TIME`suffix`, with a number added if that name is
+ * taken. OUT is created if needed. If it is not writable and a game store started us, the state
+ * folder is used instead. Errors go to gg_fail(). */
 #pragma once
 
 #include "common/tool/save.h"
@@ -8,5 +8,5 @@
 
 /* For a file that grows, such as a log. Returns its descriptor. */
 int gg_create_output(const struct gg_game *game, const char *suffix, char path[PATH_MAX]);
-/* For a file that is saved whole. */
+/* For a file that is written in one go, and then committed with gg_save_commit(). */
 int gg_begin_output(const struct gg_game *game, const char *suffix, struct gg_save *save);

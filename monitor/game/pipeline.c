@@ -26,13 +26,13 @@ struct gg_frame_pipeline {
     uint64_t now_ns;
     uint64_t presented_ns;    /* when we last saw a present */
     uint64_t queued_until_ns; /* the end of the last frame that was queued */
-    /* The finished frames follow each other without a gap over this span. */
+    /* The latest span that finished frames cover without a gap. */
     uint64_t contiguous_begin_ns, contiguous_end_ns;
     uint64_t recent_read_ns;
     uint64_t marks_deferred_until_ns; /* 0 before the first marked frame */
     uint32_t presenting_thread;       /* of the latest present */
     enum gg_limit limit;              /* of the latest frame */
-    /* Frames that wait for their samples. */
+    /* A ring buffer of the frames that wait for their samples. */
     size_t first, count;
     struct gg_frame queue[QUEUE_CAPACITY];
 };
@@ -102,7 +102,7 @@ static const struct gpugauge_gpu *choose_gpu(const struct gg_game *game)
     return device ? gg_match_gpu(game->machine, device) : NULL;
 }
 
-static int renew_metrics(struct gg_game *game)
+static int rebuild_metrics(struct gg_game *game)
 {
     if (!game->machine)
         game->machine = gpugauge_machine_create(gg_settings_text(&game->settings, "root", NULL));
@@ -140,7 +140,7 @@ void gg_frame_pipeline_update_metrics(struct gg_game *game)
         return;
     gg_game_flush(game);
     pipeline->metrics_stale = false;
-    if (renew_metrics(game) < 0) {
+    if (rebuild_metrics(game) < 0) {
         gg_message("cannot measure %s: %s", game->program, gpugauge_last_error());
         pipeline->failed = true;
         return;
@@ -178,13 +178,13 @@ static bool select_presenter(struct gg_game *game, struct gg_link *link,
     struct gg_link *current = game->presenter;
     if (link == current)
         return true;
-    bool outranks = link->has_device && !current->has_device;
+    bool has_priority = link->has_device && !current->has_device;
     uint64_t lag_ns = current->device.flags & GG_DEVICE_OVER_VULKAN ? LAYERED_LAG_NS : 0;
     bool current_is_silent =
         frame->frame_ms > 0 && frame->end_ns < game->pipeline->now_ns &&
         frame->begin_ns > gg_assembler_totals(current->assembler)->last_present_ns + lag_ns;
     if (frame->begin_ns < game->pipeline->queued_until_ns ||
-        !(outranks || current_is_silent || current->closed))
+        !(has_priority || current_is_silent || current->closed))
         return false;
     /* The current presenter's last frames must be delivered before the new one's first. */
     gg_assembler_deliver(current->assembler, UINT64_MAX);
@@ -195,7 +195,7 @@ static bool select_presenter(struct gg_game *game, struct gg_link *link,
     return true;
 }
 
-static bool rasterises_untimed(const struct gg_game *game)
+static bool is_untimed_software_renderer(const struct gg_game *game)
 {
     return gg_game_has_spans_only(game) && game->presenter->device.flags & GG_DEVICE_SOFTWARE;
 }
@@ -204,7 +204,7 @@ static bool rasterises_untimed(const struct gg_game *game)
 static double held_gpu_share(struct gg_game *game)
 {
     const struct gg_game_metrics *metrics = game->metrics;
-    if (rasterises_untimed(game))
+    if (is_untimed_software_renderer(game))
         return gg_rasteriser_busy_share(gg_threads_rasteriser(game->threads));
     if (metrics->held_gpu_busy < 0)
         return NAN;
@@ -289,7 +289,8 @@ static void refresh_device(struct gg_link *link)
     }
 }
 
-/* Zink's Vulkan presents come from a thread of its own: the game's frames are its OpenGL swaps. */
+/* Prefers the OpenGL link under Zink. Zink presents to Vulkan from its own thread, so the game's
+ * frames are the OpenGL swaps. */
 static struct gg_link *first_presenter(struct gg_link *link)
 {
     for (struct gg_link *other = link->game->links; other; other = other->next) {
@@ -324,8 +325,7 @@ static bool should_defer_marked_frames(struct gg_link *link, uint64_t now_ns)
         bool may_draw = gg_process_has_graphics(game->pid);
         game->pipeline->marks_deferred_until_ns =
             now_ns + (may_draw ? FIRST_PRESENT_TIMEOUT_NS : 0);
-        /* Without --gpu, starting the metrics now would wrongly tell the user that there is no GPU.
-         */
+        /* Without --gpu, starting the metrics now would wrongly report that there is no GPU. */
         if (gg_settings_text(&game->settings, "metrics.gpu", NULL))
             record_present(link, now_ns);
     }
@@ -360,18 +360,18 @@ void gg_frame_pipeline_close_link(struct gg_link *link)
 {
     struct gg_game *game = link->game;
     game->pipeline->now_ns = gpugauge_now_ns();
-    /* The link is marked closed, so the hooks stop sending. The bound guards against a hostile
-     * game. */
+    /* The hooks stop sending once the link is closed. The bound guards against a hostile game. */
     for (size_t taken = 0; taken < 2 * GG_EVENT_CAPACITY; taken++) {
         taken += drain(link, gpugauge_now_ns());
         if (!gg_link_skip_hole(link))
             break;
     }
     gg_assembler_deliver(link->assembler, UINT64_MAX);
-    uint32_t unseen = atomic_load(&link->shared->status.frames_presented) -
-                      gg_assembler_totals(link->assembler)->next_frame;
-    if (link == game->presenter && unseen <= atomic_load(&link->shared->status.events_dropped))
-        game->lost_frames += unseen;
+    uint32_t unreceived_frames = atomic_load(&link->shared->status.frames_presented) -
+                                 gg_assembler_totals(link->assembler)->next_frame;
+    if (link == game->presenter &&
+        unreceived_frames <= atomic_load(&link->shared->status.events_dropped))
+        game->lost_frames += unreceived_frames;
 }
 
 static void update_threads(struct gg_game *game)
@@ -379,7 +379,7 @@ static void update_threads(struct gg_game *game)
     if (!game->presenter || !game->presenter->has_device || game->idle)
         return;
     gg_threads_update(game->threads, game->pipeline->presenting_thread, gpugauge_now_ns());
-    if (rasterises_untimed(game))
+    if (is_untimed_software_renderer(game))
         gg_rasteriser_sample(gg_threads_rasteriser(game->threads));
     const uint32_t *nominees = gg_threads_nominees(game->threads);
     for (size_t i = 0; i < GG_NOMINATED_THREADS; i++)

@@ -1,5 +1,4 @@
-/* Turns the events of a game's links into frames, adds the metrics, and hands both to the modules.
- */
+/* Turns a game's events into frames, evaluates the metrics, and passes both to the modules. */
 #pragma once
 
 #include "monitor/game/module.h"

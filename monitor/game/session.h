@@ -17,7 +17,7 @@ struct gg_session {
     uint64_t start_ns;
     size_t games_drawn;
     size_t logs_named; /* logs named by --log; only the first gets that exact name */
-    int exit_status;   /* if not 0, it replaces the command's */
+    int exit_status;   /* if not 0, replaces the command's exit status */
     bool quit_requested;
 };
 

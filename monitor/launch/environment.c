@@ -31,8 +31,8 @@ enum folder {
 /* Paths are relative to the installation's prefix; the build tree has the same layout. */
 static const struct variable {
     const char *name;
-    const char *text;          /* the value, unless `path` is set */
-    const char *path;          /* the value */
+    const char *text;          /* the value, if `path` is NULL */
+    const char *path;          /* the value, as a path under the prefix */
     const char *required_file; /* the variable is skipped if this file is missing */
     const char *purpose;
     const char *list_default; /* for a list, which we prepend to: its value when unset */
@@ -75,7 +75,7 @@ static bool find_installation(char prefix[PATH_MAX])
     return true;
 }
 
-static bool suits_folder(const struct variable *variable, const char *prefix)
+static bool applies_to_prefix(const struct variable *variable, const char *prefix)
 {
     return !variable->folder ||
            variable->folder == (strchr(prefix, ' ') ? WITH_SPACE : WITHOUT_SPACE);
@@ -83,7 +83,7 @@ static bool suits_folder(const struct variable *variable, const char *prefix)
 
 static bool is_usable(const struct variable *variable, const char *prefix)
 {
-    if (!suits_folder(variable, prefix))
+    if (!applies_to_prefix(variable, prefix))
         return false;
     char path[2 * PATH_MAX];
     snprintf(path, sizeof path, "%s/%s", prefix,

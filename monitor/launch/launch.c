@@ -18,10 +18,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* After the command exits, its remaining descendants get this long to start drawing. */
-#define WAIT_FOR_FIRST_GAME_NS (5 * GG_SECOND)
-#define WAIT_FOR_NEXT_GAME_NS (2 * GG_SECOND)
-#define WAIT_FOR_LOADING_GAME_NS (60 * GG_SECOND)
+/* How long to wait, after the command exits, for one of its descendants to start drawing. */
+#define FIRST_GAME_TIMEOUT_NS (5 * GG_SECOND)
+#define NEXT_GAME_TIMEOUT_NS (2 * GG_SECOND)
+#define LOADING_GAME_TIMEOUT_NS (60 * GG_SECOND)
 
 #define EXIT_CANNOT_EXECUTE 126
 #define EXIT_NOT_FOUND 127
@@ -30,7 +30,7 @@
 struct launch {
     struct gg_session *session;
     struct gg_server *server;
-    pid_t command; /* 0 once it has ended */
+    pid_t command; /* the command's pid; 0 once it has exited */
     int status;
     bool has_children;
     bool stopping; /* `stop_signal` has arrived */
@@ -179,11 +179,11 @@ static bool is_finished(struct launch *launch)
     const struct gg_settings *settings = &launch->session->settings;
     if (gg_settings_text(settings, "wait", NULL))
         return idle_ns >= gg_settings_duration(settings, "wait", 0);
-    if (idle_ns < (launch->games_drawn ? WAIT_FOR_NEXT_GAME_NS : WAIT_FOR_FIRST_GAME_NS) ||
+    if (idle_ns < (launch->games_drawn ? NEXT_GAME_TIMEOUT_NS : FIRST_GAME_TIMEOUT_NS) ||
         now_ns - launch->scanned_ns < GG_SECOND)
         return false;
     launch->scanned_ns = now_ns;
-    return idle_ns > WAIT_FOR_LOADING_GAME_NS || !gg_find_descendant(may_be_loading, NULL);
+    return idle_ns > LOADING_GAME_TIMEOUT_NS || !gg_find_descendant(may_be_loading, NULL);
 }
 
 static void explain_nothing_drawn(const struct launch *launch, const char *program,

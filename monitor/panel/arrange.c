@@ -5,11 +5,11 @@
 #include <math.h>
 #include <string.h>
 
-#define REFERENCE_LINES 1080.0
+#define REFERENCE_HEIGHT 1080.0
 #define REFERENCE_EM 17.0
-/* In small windows the text is larger than in proportion, to stay readable. */
+/* In small windows the text shrinks less than the window does, to stay readable. */
 #define READABLE_EM 14.0
-#define READABLE_LINES 540.0
+#define READABLE_HEIGHT 540.0
 #define TINY_WINDOW_EM 11.0
 #define MIN_EM 9
 
@@ -29,12 +29,12 @@ void gg_theme_arrange(struct gg_theme *theme, struct gg_panel_lines *lines, uint
 {
     const struct gg_panel_style *style = theme->style;
     uint32_t short_side = GG_MIN(surface_width, surface_height);
-    double window_scale = short_side / REFERENCE_LINES;
+    double window_scale = short_side / REFERENCE_HEIGHT;
     uint32_t margin = (uint32_t)fmin(round(style->margin * window_scale), short_side / 4.0);
     int width = (int)GG_MIN(surface_width - 2 * margin, GG_PANEL_MAX_WIDTH);
     int height = (int)GG_MIN(surface_height - 2 * margin, GG_PANEL_MAX_HEIGHT);
 
-    double readable_em = fmax(READABLE_EM * fmin(short_side / READABLE_LINES, 1), TINY_WINDOW_EM);
+    double readable_em = fmax(READABLE_EM * fmin(short_side / READABLE_HEIGHT, 1), TINY_WINDOW_EM);
     double natural_em = fmax(REFERENCE_EM * window_scale, readable_em);
     theme->em = (int)lround(fmax(fmin(natural_em * style->scale, width / 10.0), MIN_EM));
     while (theme->em > MIN_EM && gg_theme_width(theme) > width)

@@ -42,11 +42,11 @@ static float depth_in_corner(int position, int length, float radius)
 
 static float rounded_coverage(struct gg_pixel_box box, float radius, int x, int y)
 {
-    float across = depth_in_corner(x - box.x, box.width, radius);
-    float down = depth_in_corner(y - box.y, box.height, radius);
-    if (across <= 0 || down <= 0)
+    float depth_x = depth_in_corner(x - box.x, box.width, radius);
+    float depth_y = depth_in_corner(y - box.y, box.height, radius);
+    if (depth_x <= 0 || depth_y <= 0)
         return 1;
-    return fminf(fmaxf(radius + 0.5f - hypotf(across, down), 0), 1);
+    return fminf(fmaxf(radius + 0.5f - hypotf(depth_x, depth_y), 0), 1);
 }
 
 /* Most runs of pixels cover one flat colour, so the previous pixel's result is reused. */

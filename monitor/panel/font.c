@@ -205,18 +205,18 @@ int gg_font_write_lines(struct gg_font *font, const struct gg_canvas *canvas, st
     size_t count = decode(font, text, characters);
     int lines = 0;
     for (size_t start = 0; start < count; pen.baseline += pitch) {
-        wchar_t *rest = characters + start;
+        wchar_t *line = characters + start;
         int width;
-        size_t length = count_fitting(font, pen.size, rest, count - start, pen.max_width, &width);
+        size_t length = count_fitting(font, pen.size, line, count - start, pen.max_width, &width);
         if (++lines == max_lines || length == 0)
             length = count - start;
         for (size_t end = length; start + length < count && end > 0; end--)
-            if (rest[end] == L' ') {
+            if (line[end] == L' ') {
                 length = end;
                 start++;
                 break;
             }
-        write_characters(font, canvas, pen, rest, length);
+        write_characters(font, canvas, pen, line, length);
         start += length;
     }
     return lines;

@@ -38,7 +38,7 @@ static float y_of(const struct gg_plot *plot, float number)
 void gg_curve_draw(const struct gg_curve *curve, const struct gg_plot *plot,
                    const struct gg_canvas *canvas)
 {
-    int reach = GG_MAX((int)plot->thickness, 1);
+    int radius = GG_MAX((int)plot->thickness, 1);
     float base = (float)(plot->box.y + plot->box.height);
     for (int x = 0; x < curve->width; x++) {
         float number = curve->columns[x];
@@ -46,9 +46,10 @@ void gg_curve_draw(const struct gg_curve *curve, const struct gg_plot *plot,
             continue;
         /* Extend the line down to its lowest neighbour, so that a jump is drawn without a gap. */
         float lowest = number;
-        for (int near = GG_MAX(x - reach, 0); near <= x + reach && near < curve->width; near++)
-            if (curve->columns[near] < lowest)
-                lowest = curve->columns[near];
+        for (int neighbour = GG_MAX(x - radius, 0);
+             neighbour <= x + radius && neighbour < curve->width; neighbour++)
+            if (curve->columns[neighbour] < lowest)
+                lowest = curve->columns[neighbour];
         bool spike = number > plot->spike;
         uint32_t color = spike ? plot->spike_color : plot->color;
         float top = y_of(plot, number);

@@ -6,8 +6,8 @@
 #include <string.h>
 
 /* This many metrics or more that are missing for the same reason share one row. */
-#define COLLAPSE_FROM 3
-#define ANY_DECIMALS 3
+#define MIN_COLLAPSED_METRICS 3
+#define DEFAULT_DECIMALS 3
 
 static const char *const limit_labels[] = {
     [GG_LIMIT_UNKNOWN] = "",
@@ -169,7 +169,7 @@ static void add_value(struct gg_panel_lines *lines, const struct gpugauge_metric
         line->accent = strstr(gpugauge_metric_name(metric), "cpu") ? GG_COLOR_CPU : GG_COLOR_GPU;
     }
     /* A whole number without a unit is a count, and gets no decimals. */
-    int decimals = !*unit && value->number == floor(value->number) ? 0 : ANY_DECIMALS;
+    int decimals = !*unit && value->number == floor(value->number) ? 0 : DEFAULT_DECIMALS;
     for (size_t i = 0; i < GG_COUNT(units); i++)
         if (strcmp(unit, units[i].unit) == 0) {
             unit = units[i].shown;
@@ -227,12 +227,14 @@ static void add_metric_lines(struct gg_panel_lines *lines, const struct gg_panel
         uint16_t status = content->values[selection.indexes[i]].status;
         if (!is_lasting_absence(status))
             continue;
-        size_t alike = count_status(&selection, selection.count, content, status);
-        if (alike >= COLLAPSE_FROM && count_status(&selection, i, content, status) > 0)
+        size_t same_status_count = count_status(&selection, selection.count, content, status);
+        if (same_status_count >= MIN_COLLAPSED_METRICS &&
+            count_status(&selection, i, content, status) > 0)
             continue;
         add_metric(lines, style, content, selection.indexes[i]);
         struct gg_panel_line *line = &lines->items[lines->count - 1];
-        line->others = alike >= COLLAPSE_FROM ? (uint32_t)alike - 1 : 0;
+        line->others =
+            same_status_count >= MIN_COLLAPSED_METRICS ? (uint32_t)same_status_count - 1 : 0;
     }
     if (selection.left_out)
         add_line(lines, GG_PANEL_LINE_LEFT_OUT, NULL, NULL)->others = (uint32_t)selection.left_out;

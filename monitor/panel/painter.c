@@ -10,7 +10,7 @@
 /* Numbers that change more often than this cannot be read. */
 #define STATS_PERIOD_NS (500 * GG_MILLISECOND)
 /* The statistics are stale after this long without a frame, plus twice the last frame time. */
-#define STALE_NS GG_SECOND
+#define STALE_TIMEOUT_NS GG_SECOND
 #define MAX_EXPECTED_FRAME_MS 2000.0
 #define FRAME_GRAPH_SPAN_NS (6 * GG_SECOND)
 #define METRIC_GRAPH_SPAN_NS (30 * GG_SECOND)
@@ -143,7 +143,8 @@ static void update_frame_stats(struct gg_painter *painter, uint64_t now_ns)
     if (painter->frames_seen != painter->history.count) {
         painter->frames_seen = painter->history.count;
         double expected_ms = fmin(painter->last_frame_ms, MAX_EXPECTED_FRAME_MS);
-        painter->fresh_until_ns = now_ns + STALE_NS + 2 * (uint64_t)expected_ms * GG_MILLISECOND;
+        painter->fresh_until_ns =
+            now_ns + STALE_TIMEOUT_NS + 2 * (uint64_t)expected_ms * GG_MILLISECOND;
     }
     painter->graphs.frames_end_ns = painter->last_end_ns;
     if (now_ns >= painter->fresh_until_ns) {
@@ -160,7 +161,7 @@ static void update_metric_graphs(struct gg_painter *painter, const struct gg_pan
 {
     /* After a pause in painting, leave a gap instead of stretching the value over the pause. */
     uint64_t begin_ns = painter->graphs.now_ns;
-    if (now_ns - begin_ns > STALE_NS)
+    if (now_ns - begin_ns > STALE_TIMEOUT_NS)
         begin_ns = now_ns;
     for (size_t i = 0; i < painter->style.graph_count; i++) {
         const struct gpugauge_value *value = gg_content_find(content, painter->style.graphs[i]);

@@ -14,13 +14,13 @@ struct gg_panel_content {
     uint32_t surface_height;
     const char *gpu_name;
     const char *api_name;
-    const char *gpu_time_reason;                /* in short, why frames have no GPU time; or NULL */
+    const char *gpu_time_reason; /* a short reason why frames have no GPU time, or NULL */
     const struct gpugauge_value *held_gpu_busy; /* replaces the frames' GPU time; or NULL */
     const struct gpugauge_metric *const *metrics;
     const struct gpugauge_value *values; /* the caller updates these a few times a second */
     size_t metric_count;
     const struct gpugauge_set *set; /* tells which metrics are optional; or NULL */
-    const char *notice;             /* a line at the foot, or NULL */
+    const char *notice;             /* a line at the bottom, or NULL */
     bool logging;
 };
 
@@ -81,7 +81,7 @@ struct gg_panel_style {
     bool visible;
     enum gg_anchor anchor;
     uint32_t margin;                 /* pixels in a 1080-line window; it scales with the window */
-    double scale;                    /* multiplies the size that follows from the window */
+    double scale;                    /* multiplies the default size for the window */
     uint32_t colors[GG_COLOR_COUNT]; /* 0xRRGGBB */
     double opacity;                  /* of the background, 0 to 1 */
     uint32_t white_nits;

@@ -34,16 +34,16 @@ static void write_caption(struct gg_line_context *context, const struct gg_plot 
 {
     if (isnan(max))
         return;
-    char one[GG_PANEL_NUMBER_SIZE], other[GG_PANEL_NUMBER_SIZE], text[GG_TEXT_SIZE];
+    char number_text[GG_PANEL_NUMBER_SIZE], max_text[GG_PANEL_NUMBER_SIZE], text[GG_TEXT_SIZE];
     context->y = plot->box.y + plot->box.height;
     enum gg_panel_color color = max > plot->spike ? GG_COLOR_ALERT : GG_COLOR_LABEL;
-    gg_panel_format_number(max, 2, one);
-    snprintf(text, sizeof(text), "max %s%s", one, unit);
+    gg_panel_format_number(max, 2, number_text);
+    snprintf(text, sizeof(text), "max %s%s", number_text, unit);
     write_right(context, pen_at(context, CAPTION_TEXT, color, 0.95), text);
 
-    gg_panel_format_number(plot->y_min, plot->y_min == floorf(plot->y_min) ? 0 : 2, one);
-    gg_panel_format_number(plot->y_max, plot->y_max == floorf(plot->y_max) ? 0 : 2, other);
-    snprintf(text, sizeof(text), "%s to %s%s", one, other, unit);
+    gg_panel_format_number(plot->y_min, plot->y_min == floorf(plot->y_min) ? 0 : 2, number_text);
+    gg_panel_format_number(plot->y_max, plot->y_max == floorf(plot->y_max) ? 0 : 2, max_text);
+    snprintf(text, sizeof(text), "%s to %s%s", number_text, max_text, unit);
     struct gg_pen pen = pen_at(context, CAPTION_TEXT, GG_COLOR_LABEL, 0.95);
     pen.brush.opacity = 0.7f;
     write_left(context, pen, text);

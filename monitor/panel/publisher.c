@@ -47,7 +47,7 @@ void gg_publisher_publish(struct gg_publisher *publisher, const struct gg_panel_
     /* Order the last version store before the writes below, so that a game that is still copying
      * this page sees the new version and discards its copy. */
     atomic_thread_fence(memory_order_seq_cst);
-    /* This page was last written two versions ago, so copy the bands that changed in either. */
+    /* This page is two versions old, so copy the bands that changed in the last version or this. */
     struct gg_panel_page *page = &panel->pages[next & 1];
     for (size_t i = 0; i < GG_PANEL_BANDS; i++)
         if (publisher->band_versions[i] == next || publisher->band_versions[i] == last) {

@@ -1,12 +1,11 @@
-/* Copies the changed bands of a picture to the shared panel, as common/protocol/panel.h lays
- * out. */
+/* Copies a picture's changed bands to the shared panel; see common/protocol/panel.h. */
 #pragma once
 
 #include "common/protocol/protocol.h"
 
 #include <stdbool.h>
 
-/* Initialise with zeros. The versions are kept here because the game can overwrite the panel's. */
+/* Initialise with zeros. Keeps its own versions, because the game can overwrite the panel's. */
 struct gg_publisher {
     const struct gg_panel *panel;
     uint32_t version;

@@ -8,9 +8,9 @@
 
 /* Lengths are in ems. */
 #define WIDTH 15.8
-#define SIDE 0.85
+#define SIDE_PADDING 0.85
 #define PADDING 0.55
-#define CORNER 0.7
+#define CORNER_RADIUS 0.7
 #define SMALL_TEXT 0.82
 #define LARGE_TEXT 2.5
 #define BAR_WIDTH 3.6
@@ -33,10 +33,10 @@ static void draw_badge(struct gg_line_context *context, enum gg_panel_color colo
     const struct gg_theme *theme = context->theme;
     struct gg_pen pen = pen_at(context, SMALL_TEXT, color, baseline);
     int side = pixels(theme, 0.45), inset = pixels(theme, 0.26);
-    int capitals = (int)lround(pen.size * 0.73);
-    struct gg_pixel_box box = {.y = pen.baseline - capitals - inset,
+    int cap_height = (int)lround(pen.size * 0.73);
+    struct gg_pixel_box box = {.y = pen.baseline - cap_height - inset,
                                .width = width_of(context, pen, text) + 2 * side,
-                               .height = capitals + 2 * inset};
+                               .height = cap_height + 2 * inset};
     box.x = context->right - box.width;
     gg_canvas_fill(context->canvas, box, (float)box.height / 2, brush(context, color, 0.18f));
     context->right -= side;
@@ -83,7 +83,7 @@ static void draw_method(const struct gg_line_context *context)
         return;
     const struct gg_theme *theme = context->theme;
     int size = GG_MAX(pixels(theme, 0.27), 4), inset = GG_MAX(pixels(theme, 0.06), 1);
-    struct gg_pixel_box box = {context->right + (pixels(theme, SIDE) - size) / 2,
+    struct gg_pixel_box box = {context->right + (pixels(theme, SIDE_PADDING) - size) / 2,
                                context->y + pixels(theme, 0.72) - size / 2, size, size};
     gg_canvas_fill(context->canvas, box, (float)size / 2, brush(context, GG_COLOR_LABEL, 0.4f));
     if (method == GPUGAUGE_HELD) {
@@ -251,7 +251,7 @@ int gg_theme_padding(const struct gg_theme *theme)
 static struct gg_line_context context_for(const struct gg_theme *theme,
                                           const struct gg_panel_line *line)
 {
-    int side = pixels(theme, SIDE);
+    int side = pixels(theme, SIDE_PADDING);
     return (struct gg_line_context){
         .theme = theme, .line = line, .left = side, .right = gg_theme_width(theme) - side};
 }
@@ -272,7 +272,7 @@ void gg_theme_draw(const struct gg_theme *theme, const struct gg_panel_line *lin
     context.graphs = graphs;
     context.canvas = canvas;
     context.y = y;
-    gg_canvas_clear(canvas, (float)pixels(theme, CORNER),
+    gg_canvas_clear(canvas, (float)pixels(theme, CORNER_RADIUS),
                     brush(&context, GG_COLOR_BACKGROUND, (float)theme->style->opacity));
     kinds[line->kind].draw(&context);
 }

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #define SOCKET_LIST "/proc/net/unix"
-#define ACCEPTS_CONNECTIONS 0x10000u
+#define LISTENING_FLAG 0x10000u
 
 /* The socket's name if this line of /proc/net/unix is a gpugauge listener, or else NULL. */
 static const char *parse_listener_name(char *line, const char *base)
@@ -21,7 +21,7 @@ static const char *parse_listener_name(char *line, const char *base)
     unsigned flags;
     int start = 0;
     if (sscanf(line, "%*s %*x %*x %x %*x %*x %*u @%n", &flags, &start) != 1 || !start ||
-        !(flags & ACCEPTS_CONNECTIONS))
+        !(flags & LISTENING_FLAG))
         return NULL;
     char *name = line + start;
     name[strcspn(name, "\n")] = '\0';

@@ -5,7 +5,7 @@
  *     {"monitors": [{"pid", "mode", "error"}], "games": [...]}
  * or NULL if the request is invalid or the sockets cannot be listed, with the cause in
  * gpugauge_last_error(). A monitor that does not answer within `timeout_ms` has an "error", and its
- * games are missing. Any thread may call. */
+ * games are missing. These functions are thread-safe. */
 #pragma once
 
 #include <jansson.h>

@@ -5,11 +5,11 @@
 
 struct gg_server;
 
-/* NULL on failure, through gg_fail(). */
+/* NULL on failure, with the cause in gpugauge_last_error(). */
 struct gg_server *gg_server_create(struct gg_session *session, const char *socket_name);
-/* Detaches its games, which keep running. */
+/* Detaches the server's games, which keep running. */
 void gg_server_destroy(struct gg_server *server);
-/* One iteration of the event loop, which waits until the next tick at most. True if the descriptor
+/* One iteration of the event loop; waits no longer than the next tick. True if the descriptor
  * `other` is readable. */
 bool gg_server_step(struct gg_server *server, int other);
 /* The list of attached games, oldest first. */

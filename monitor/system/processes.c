@@ -63,7 +63,7 @@ int gg_process_signal(int pidfd, int number)
     return 0;
 }
 
-/* PIDFD_GET_INFO, which older headers lack. */
+/* Uses the PIDFD_GET_INFO ioctl, defined here because older headers lack it. */
 static bool read_exit_status(int pidfd, int *status)
 {
     const uint64_t exit_bit = 1u << 3;
@@ -135,7 +135,7 @@ json_t *gg_process_vulkan_layers(pid_t pid)
     bool alive = false;
     for (char line[4400]; fgets(line, sizeof line, maps); alive = true) {
         const char *slash = strrchr(gg_trim(line), '/');
-        /* A library's mappings follow each other. */
+        /* A library's mappings are adjacent, so comparing with the last name skips duplicates. */
         if (!slash || strcmp(slash + 1, last) == 0 || !is_vulkan_layer(slash + 1))
             continue;
         snprintf(last, sizeof last, "%s", slash + 1);

@@ -11,7 +11,7 @@ bool gg_process_is_gone(pid_t pid);
 pid_t gg_process_parent(pid_t pid);
 /* Opens a pidfd, or returns -1. Since Linux 6.15 a pidfd keeps the process's exit status. */
 int gg_process_open_pidfd(pid_t pid);
-/* Sends a signal through a pidfd, which unlike a stored pid never comes to mean another process. */
+/* Signals through a pidfd, because a stored pid could have been reused by another process. */
 int gg_process_signal(int pidfd, int number);
 /* The signal that is killing or has killed a process; 0 if none, and -1 if unknown. */
 int gg_process_fatal_signal(pid_t pid, int pidfd);

@@ -35,12 +35,12 @@ static socklen_t address_of(const char *name, struct sockaddr_un *address)
     return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + length);
 }
 
-static int fail_and_close(int socket, const char *doing, const char *name)
+static int fail_and_close(int socket, const char *operation, const char *name)
 {
     int error = errno;
     if (socket >= 0)
         close(socket);
-    return gg_fail(error, "cannot %s @%s: %s", doing, name, strerror(error));
+    return gg_fail(error, "cannot %s @%s: %s", operation, name, strerror(error));
 }
 
 int gg_socket_listen(const char *name)
@@ -110,8 +110,7 @@ ssize_t gg_socket_receive(int socket, void *message, size_t size, int *descripto
 {
     struct iovec data = {message, size};
     union one_descriptor control = {.bytes = {0}};
-    /* CMSG_LEN, unlike CMSG_SPACE, leaves room for one descriptor only; the kernel closes
-     * others. */
+    /* CMSG_LEN, unlike CMSG_SPACE, fits only one descriptor; the kernel closes any others. */
     struct msghdr header = {.msg_iov = &data,
                             .msg_iovlen = 1,
                             .msg_control = &control,

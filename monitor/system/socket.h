@@ -1,4 +1,4 @@
-/* Abstract sockets between one user's processes. Failure is -1, through gg_fail(). */
+/* Abstract Unix sockets between one user's processes. Errors return -1 through gg_fail(). */
 #pragma once
 
 #include <stdbool.h>
@@ -6,7 +6,7 @@
 
 #define GG_SOCKET_NAME_SIZE 108
 
-/* Where `monitor` listens. Each `run` listens on this name, a dot and a suffix of its own. */
+/* The socket name of `gpugauge monitor`. Each `run` appends a dot and a random suffix to it. */
 const char *gg_socket_base_name(char name[GG_SOCKET_NAME_SIZE]);
 
 /* The listening socket and the connections that it accepts are non-blocking. */

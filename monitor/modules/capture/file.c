@@ -87,14 +87,15 @@ static int add_tree(json_t *description, const struct gg_capture *sent,
     struct gg_capture_node *nodes = calloc(count + 1, sizeof *nodes);
     if (!nodes)
         return gg_fail_memory();
-    bool cut;
-    json_t *tree = gg_capture_tree(memcpy(nodes, sent->nodes, count * sizeof *nodes), count, &cut);
+    bool truncated;
+    json_t *tree =
+        gg_capture_tree(memcpy(nodes, sent->nodes, count * sizeof *nodes), count, &truncated);
     free(nodes);
     if (json_object_set_new(description, "tree", tree) < 0)
         return gg_fail_memory();
 
     json_t *notes = json_object_get(description, "notes");
-    if (cut || sent_count > count)
+    if (truncated || sent_count > count)
         json_array_append_new(notes,
                               json_string("The frame has more commands than a capture holds."));
     else if (json_array_size(tree) < present->batch_count)
@@ -116,10 +117,10 @@ int gg_capture_save(const struct gg_game *game, json_t *description, const struc
                               json_sprintf("There is no image: %s.",
                                            has_image ? gpugauge_last_error()
                                                      : "the game stopped before it was sent"));
-    const bool whole =
+    const bool complete =
         json_object_set_new(description, "image", png.bytes ? gg_png_json(&png) : json_null()) == 0;
     free(png.bytes);
-    char *text = whole ? json_dumps(description, JSON_COMPACT | GG_JSON_DIGITS) : NULL;
+    char *text = complete ? json_dumps(description, JSON_COMPACT | GG_JSON_DIGITS) : NULL;
     const int result =
         text ? save(game, ".capture.json", text, strlen(text), path) : gg_fail_memory();
     free(text);

@@ -14,7 +14,7 @@
 
 enum {
     MAX_WAITING = 8,
-    REQUESTS_KEPT = 2 * MAX_WAITING,
+    MAX_STORED_REQUESTS = 2 * MAX_WAITING,
 };
 
 struct capture_request {
@@ -28,14 +28,14 @@ struct captures {
     struct gg_link *link;          /* the link to the Vulkan layer */
     bool hooked, has_image_memory; /* fixed when the link connected */
     uint32_t frame_offset;         /* the game's frame number minus the link's */
-    struct capture_request requests[REQUESTS_KEPT];
+    struct capture_request requests[MAX_STORED_REQUESTS];
     int issued, served; /* the next ticket to issue, and the ticket being served */
 
     /* The state of the current request. Its serial number in shared memory is its ticket plus 1. */
     bool sent;
     struct gg_present present;
     uint64_t frame_ns; /* when the captured frame arrived, or 0 */
-    bool misnumbered;
+    bool wrong_frame;
     json_t *description;
 };
 
@@ -43,9 +43,9 @@ extern const struct gg_module gg_capture_module;
 
 static const char *const kind_names[] = {"capture", "screenshot"};
 
-static struct capture_request *current(struct captures *captures)
+static struct capture_request *current_request(struct captures *captures)
 {
-    return &captures->requests[captures->served % REQUESTS_KEPT];
+    return &captures->requests[captures->served % MAX_STORED_REQUESTS];
 }
 
 static bool is_current(const struct captures *captures, uint32_t serial)
@@ -56,7 +56,7 @@ static bool is_current(const struct captures *captures, uint32_t serial)
 /* `path` is NULL if the request failed, with the cause in gpugauge_last_error(). */
 static void finish_request(struct gg_game *game, struct captures *captures, const char *path)
 {
-    struct capture_request *request = current(captures);
+    struct capture_request *request = current_request(captures);
     snprintf(request->text, sizeof request->text, "%s", path ? path : gpugauge_last_error());
     request->state = path ? GG_CAPTURE_SAVED : GG_CAPTURE_FAILED;
     gg_game_notify(game, path ? "saved a %s: %s" : "no %s: %s", kind_names[request->kind],
@@ -65,7 +65,7 @@ static void finish_request(struct gg_game *game, struct captures *captures, cons
     json_decref(captures->description);
     captures->description = NULL;
     captures->frame_ns = 0;
-    captures->misnumbered = false;
+    captures->wrong_frame = false;
     captures->sent = false;
     captures->served++;
 }
@@ -85,11 +85,11 @@ static int check_game(const struct gg_game *game, const struct captures *capture
 static void send_next(struct gg_game *game, struct captures *captures)
 {
     while (captures->served < captures->issued &&
-           check_game(game, captures, current(captures)->kind) < 0)
+           check_game(game, captures, current_request(captures)->kind) < 0)
         finish_request(game, captures, NULL);
     if (captures->sent || captures->served == captures->issued || !captures->link)
         return;
-    const struct capture_request *request = current(captures);
+    const struct capture_request *request = current_request(captures);
     struct gg_capture_request *shared = &captures->link->shared->capture.request;
     shared->flags = (request->kind == GG_CAPTURE_FRAME ? GG_CAPTURE_NODES : 0) |
                     (request->frame == GG_NEXT_FRAME ? GG_CAPTURE_SOON : 0);
@@ -109,7 +109,7 @@ int gg_capture_request(struct gg_game *game, enum gg_capture_kind kind, uint64_t
     if (captures->issued - captures->served == MAX_WAITING || captures->issued == INT_MAX)
         return gg_fail(EBUSY, "%d captures and screenshots are waiting already", MAX_WAITING);
     const int ticket = captures->issued++;
-    struct capture_request *request = &captures->requests[ticket % REQUESTS_KEPT];
+    struct capture_request *request = &captures->requests[ticket % MAX_STORED_REQUESTS];
     *request = (struct capture_request){kind, frame, GG_CAPTURE_PENDING, ""};
     snprintf(request->text, sizeof request->text, "%s", cause ? cause : "");
     send_next(game, captures);
@@ -120,9 +120,9 @@ enum gg_capture_state gg_capture_poll(struct gg_game *game, int ticket, const ch
 {
     const struct captures *captures = gg_module_state(game, &gg_capture_module);
     *text = "its outcome is no longer known";
-    if (ticket < 0 || ticket >= captures->issued || captures->issued - ticket > REQUESTS_KEPT)
+    if (ticket < 0 || ticket >= captures->issued || captures->issued - ticket > MAX_STORED_REQUESTS)
         return GG_CAPTURE_FAILED;
-    const struct capture_request *request = &captures->requests[ticket % REQUESTS_KEPT];
+    const struct capture_request *request = &captures->requests[ticket % MAX_STORED_REQUESTS];
     *text = request->state != GG_CAPTURE_PENDING ? request->text : "";
     return request->state;
 }
@@ -190,7 +190,7 @@ static uint32_t features(const struct gg_game *game, const void *state)
     return is_wanted(game) ? GG_FEATURE_CAPTURE : 0;
 }
 
-/* How many frames `frame` comes after the one that the layer chose to capture. Negative for earlier
+/* How many frames `frame` is past the frame that the layer chose to capture. Negative for earlier
  * frames, or if the layer has not chosen yet. */
 static int32_t frames_since_chosen(const struct captures *captures, const struct gg_link *link,
                                    uint32_t frame)
@@ -220,12 +220,14 @@ static void on_frame(struct gg_game *game, void *state, const struct gg_frame *f
     if (since < 0 || captures->frame_ns)
         return;
     captures->frame_ns = gpugauge_now_ns();
-    /* The layer counts presents to all windows, so with several it captures too early a frame. */
-    const uint64_t wanted = current(captures)->frame;
-    captures->misnumbered =
+    /* The layer counts presents to all windows, so with several windows it captures too early. */
+    const uint64_t wanted = current_request(captures)->frame;
+    captures->wrong_frame =
         game->several_windows && wanted != GG_NEXT_FRAME && wanted != frame->number;
-    if ((uint32_t)since <= frame->merged_before && current(captures)->kind == GG_CAPTURE_FRAME)
-        captures->description = gg_capture_describe(game, frame, values, current(captures)->text);
+    if ((uint32_t)since <= frame->merged_before &&
+        current_request(captures)->kind == GG_CAPTURE_FRAME)
+        captures->description =
+            gg_capture_describe(game, frame, values, current_request(captures)->text);
 }
 
 static void save(struct gg_game *game, struct captures *captures, bool has_image)
@@ -235,12 +237,12 @@ static void save(struct gg_game *game, struct captures *captures, bool has_image
     int result;
     if (has_image && sent->image.problem == GG_IMAGE_MISSED)
         result = gg_fail(EINVAL, "the game was past that frame");
-    else if (captures->misnumbered)
+    else if (captures->wrong_frame)
         result = gg_fail(ENOTSUP, "a game with several windows cannot give a frame by its number");
     else if (captures->description)
         result =
             gg_capture_save(game, captures->description, sent, &captures->present, has_image, path);
-    else if (has_image && current(captures)->kind == GG_CAPTURE_SCREENSHOT)
+    else if (has_image && current_request(captures)->kind == GG_CAPTURE_SCREENSHOT)
         result = gg_screenshot_save(game, sent, path);
     else
         result = gg_fail(ENODATA, captures->frame_ns ? "the frame did not reach the monitor whole"
@@ -258,9 +260,9 @@ static void tick(struct gg_game *game, void *state, uint64_t now_ns)
     struct captures *captures = state;
     const bool has_image = image_is_ready(captures);
     const bool overdue = captures->frame_ns && now_ns > captures->frame_ns + IMAGE_TIMEOUT_NS;
-    if (overdue ||
-        (has_image && (captures->frame_ns || (current(captures)->kind == GG_CAPTURE_SCREENSHOT &&
-                                              !game->several_windows))))
+    if (overdue || (has_image && (captures->frame_ns ||
+                                  (current_request(captures)->kind == GG_CAPTURE_SCREENSHOT &&
+                                   !game->several_windows))))
         save(game, captures, has_image);
     send_next(game, captures);
 }

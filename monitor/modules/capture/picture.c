@@ -86,7 +86,7 @@ static void convert(const struct gg_image *image, const uint8_t *pixels,
     }
 }
 
-static int check(const struct gg_image *image)
+static int check_image(const struct gg_image *image)
 {
     static const char *const reasons[GG_IMAGE_PROBLEMS] = {
         [GG_IMAGE_MISSED] = "the game was past that frame",
@@ -107,7 +107,7 @@ static int check(const struct gg_image *image)
 int gg_png_encode(const struct gg_image *image, const uint8_t *pixels, struct gg_png *png)
 {
     *png = (struct gg_png){0};
-    if (check(image) < 0)
+    if (check_image(image) < 0)
         return -1;
     png_image writer = {.version = PNG_IMAGE_VERSION,
                         .width = image->width,

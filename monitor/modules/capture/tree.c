@@ -216,7 +216,7 @@ static bool has_room(const struct builder *builder)
     return builder->node_count + GG_COUNT(builder->levels) <= GG_NODE_LIMIT;
 }
 
-json_t *gg_capture_tree(const struct gg_capture_node *nodes, size_t count, bool *cut)
+json_t *gg_capture_tree(const struct gg_capture_node *nodes, size_t count, bool *truncated)
 {
     const struct gg_capture_node **submits = calloc(count + 1, sizeof *submits);
     if (!submits)
@@ -239,7 +239,7 @@ json_t *gg_capture_tree(const struct gg_capture_node *nodes, size_t count, bool 
             add_node(&builder, node);
         close_down_to(&builder, 0);
     }
-    *cut = !has_room(&builder);
+    *truncated = !has_room(&builder);
     free(submits);
     return builder.submits;
 }

@@ -8,4 +8,4 @@
 
 /* `nodes` must be a private copy of the game's; they are validated here. Returns the list of
  * submits, or NULL if memory runs out. Sets `*cut` if the tree was truncated at GG_NODE_LIMIT. */
-json_t *gg_capture_tree(const struct gg_capture_node *nodes, size_t count, bool *cut);
+json_t *gg_capture_tree(const struct gg_capture_node *nodes, size_t count, bool *truncated);

@@ -35,7 +35,7 @@ struct key_binding {
 struct hotkeys {
     struct gg_keyboard *keyboard;
     bool enabled;
-    bool tried;
+    bool open_attempted;
 };
 
 static int parse_key(const char *name, struct key *key)
@@ -59,11 +59,11 @@ static int parse_key(const char *name, struct key *key)
                      : gg_fail(EINVAL, "'%.60s' is not a key's name, such as Ctrl or F12", name);
 }
 
-/* Copies `*text` up to the first character in `stops`, then advances `*text` past the word and any
- * blanks. */
-static void take_word(const char **text, const char *stops, char word[GG_ITEM_SIZE])
+/* Copies `*text` up to the first character in `delimiters`, then advances `*text` past the word and
+ * any blanks. */
+static void take_word(const char **text, const char *delimiters, char word[GG_ITEM_SIZE])
 {
-    size_t length = strcspn(*text, stops);
+    size_t length = strcspn(*text, delimiters);
     snprintf(word, GG_ITEM_SIZE, "%.*s", (int)length, *text);
     *text += length;
     *text += strspn(*text, " \t");
@@ -174,8 +174,9 @@ static void tick(struct gg_game *game, void *state, uint64_t now_ns)
 {
     (void)now_ns;
     struct hotkeys *hotkeys = state;
-    if (hotkeys->enabled && !hotkeys->tried && game->presenter && game->presenter->has_device) {
-        hotkeys->tried = true;
+    if (hotkeys->enabled && !hotkeys->open_attempted && game->presenter &&
+        game->presenter->has_device) {
+        hotkeys->open_attempted = true;
         hotkeys->keyboard = open_keyboard(game);
     }
     while (hotkeys->keyboard && gg_keyboard_next_press(hotkeys->keyboard))

@@ -8,7 +8,7 @@
 
 /* Initialise with zeros. */
 struct gg_hud_encoding {
-    enum gg_encoding_hint forced; /* by hud.encoding, or GG_HINT_NONE */
+    enum gg_encoding_hint forced; /* from the hud.encoding setting, or GG_HINT_NONE */
     bool searched;
     struct xcb_connection_t *gamescope;
     uint32_t root, property;

@@ -10,8 +10,8 @@
 #include <string.h>
 
 #define MIN_PAINT_PERIOD_NS (25 * GG_MILLISECOND)
-#define NOTICE_NS (3 * GG_SECOND)
-#define FIX_NOTICE_NS (20 * GG_SECOND)
+#define NOTICE_DURATION_NS (3 * GG_SECOND)
+#define FIX_NOTICE_DURATION_NS (20 * GG_SECOND)
 
 struct hud {
     bool configured;
@@ -90,8 +90,8 @@ static void metrics_started(struct gg_game *game, void *state)
 
 /* Takes the window size from the first present events, because the first frame is delayed until its
  * GPU times are known. */
-static void note_first_size(struct gg_game *game, void *state, struct gg_link *link,
-                            const struct gg_event *event)
+static void record_initial_size(struct gg_game *game, void *state, struct gg_link *link,
+                                const struct gg_event *event)
 {
     struct hud *hud = state;
     if (event->type == GG_EVENT_PRESENT && link == game->presenter && !game->next_frame) {
@@ -159,7 +159,7 @@ static void report_problem(const struct gg_game *game, struct hud *hud)
 static const char *current_notice(const struct gg_game *game, const struct hud *hud,
                                   uint64_t now_ns)
 {
-    if (*game->notice && now_ns < game->notice_ns + NOTICE_NS)
+    if (*game->notice && now_ns < game->notice_ns + NOTICE_DURATION_NS)
         return game->notice;
     const struct gg_profile *profiles[] = {&game->session->named_profile, &game->profile,
                                            &game->session->default_profile};
@@ -167,7 +167,7 @@ static const char *current_notice(const struct gg_game *game, const struct hud *
         if (*profiles[i]->first_error)
             return profiles[i]->first_error;
     }
-    return now_ns < hud->metrics_started_ns + FIX_NOTICE_NS ? hud->fix : NULL;
+    return now_ns < hud->metrics_started_ns + FIX_NOTICE_DURATION_NS ? hud->fix : NULL;
 }
 
 static void tick(struct gg_game *game, void *state, uint64_t now_ns)
@@ -265,7 +265,7 @@ const struct gg_module gg_hud_module = {
     .features = features,
     .request_metrics = request_metrics,
     .metrics_started = metrics_started,
-    .event = note_first_size,
+    .event = record_initial_size,
     .frame_timed = add_frame,
     .tick = tick,
     .list = list,

@@ -87,7 +87,7 @@ static int check_nits(const char *value, struct gpugauge_catalog *catalog)
 }
 
 /* Copies up to `max` names, and returns how many the list has in all. */
-static size_t take_names(const char *list, char (*names)[GG_PANEL_NAME_SIZE], size_t max)
+static size_t parse_names(const char *list, char (*names)[GG_PANEL_NAME_SIZE], size_t max)
 {
     size_t count = 0;
     g_autofree char *copy = g_strdup(list);
@@ -100,7 +100,7 @@ static size_t take_names(const char *list, char (*names)[GG_PANEL_NAME_SIZE], si
 
 static int check_names(const char *value, struct gpugauge_catalog *catalog, size_t max)
 {
-    if (take_names(value, NULL, 0) > max)
+    if (parse_names(value, NULL, 0) > max)
         return gg_fail(EINVAL, "the HUD holds at most %zu of these", max);
     return gg_check_metric_list(value, catalog);
 }
@@ -169,9 +169,9 @@ void gg_hud_read_style(const struct gg_settings *settings, struct gg_panel_style
         style->rows = (uint32_t)parse_rows(list);
     list = gg_settings_text(settings, "hud.metrics", NULL);
     style->all_metrics = !list;
-    style->metric_count = take_names(list, style->metrics, GG_PANEL_MAX_METRICS);
+    style->metric_count = parse_names(list, style->metrics, GG_PANEL_MAX_METRICS);
     list = gg_settings_text(settings, "hud.graphs", NULL);
-    style->graph_count = take_names(list, style->graphs, GG_PANEL_MAX_GRAPHS);
+    style->graph_count = parse_names(list, style->graphs, GG_PANEL_MAX_GRAPHS);
     for (size_t i = 0; i < GG_COLOR_COUNT; i++) {
         const char *color = gg_settings_text(settings, gg_hud_options[i].key, NULL);
         if (color)

@@ -20,14 +20,14 @@ static void put(json_t *object, const char *key, json_t *value)
     json_object_set_new(object, key, value);
 }
 
-static json_t *whole(uint64_t number)
+static json_t *integer(uint64_t number)
 {
     return json_integer((json_int_t)number);
 }
 
-static json_t *ratio(double amount, double of)
+static json_t *ratio(double amount, double total)
 {
-    return gg_json_number(round(amount / of * 1000) / 1000);
+    return gg_json_number(round(amount / total * 1000) / 1000);
 }
 
 void gg_log_writer_track_value(struct gg_log_writer *log, struct gg_log_writer_column *column,
@@ -65,7 +65,7 @@ static json_t *describe_held_gpu_busy(const struct gg_log_writer *log)
     gpugauge_sampler_describe(metrics->sampler, (size_t)metrics->held_gpu_busy, &value);
     json_t *entry = gg_json_availability(metrics->items[metrics->held_gpu_busy], &value);
     put(entry, "description", json_string("The game's GPU load times the frame's time"));
-    put(entry, "rows_with_value", whole(log->frame_cells[GG_COLUMN_FIELDS + GG_FIELD_GPU_BUSY]));
+    put(entry, "rows_with_value", integer(log->frame_cells[GG_COLUMN_FIELDS + GG_FIELD_GPU_BUSY]));
     return entry;
 }
 
@@ -88,7 +88,7 @@ static json_t *describe_counted_column(struct column_notes notes, uint64_t rows_
     put(entry, "description", gg_json_text(notes.description));
     put(entry, "method", gg_json_text(reason ? NULL : gpugauge_method_name(GPUGAUGE_COUNTED)));
     put(entry, "source", gg_json_text(reason ? NULL : notes.source));
-    put(entry, "rows_with_value", whole(rows_with_value));
+    put(entry, "rows_with_value", integer(rows_with_value));
     return entry;
 }
 
@@ -109,7 +109,7 @@ static json_t *describe_field(const struct gg_log_writer *log, enum gg_field fie
                                        json_string_value(json_object_get(texts, "description")),
                                        sources[field], gg_game_missing_reason(game, field)};
     json_t *entry = describe_counted_column(notes, log->frame_cells[GG_COLUMN_FIELDS + field]);
-    /* The driver's query can stop in mid-run, and a column claims only its weakest rows' method. */
+    /* The driver's query can stop mid-run. A column reports the weakest method of its rows. */
     if (field == GG_FIELD_GPU_BUSY && log->held_gpu_rows) {
         put(entry, "method", json_string(gpugauge_method_name(GPUGAUGE_HELD)));
         put(entry, "note",
@@ -140,7 +140,7 @@ static json_t *describe_columns(const struct gg_log_writer *log)
     json_decref(fields);
     for (size_t i = 0; i < log->column_count; i++) {
         const struct gg_log_writer_column *column = &log->columns[i];
-        put(column->description, "rows_with_value", whole(column->rows_with_value));
+        put(column->description, "rows_with_value", integer(column->rows_with_value));
         json_object_set(columns, column->name, column->description);
     }
     return columns;
@@ -166,7 +166,7 @@ static json_t *describe_sources(const struct gg_game_metrics *metrics)
         json_t *source = json_object();
         put(source, "name", gg_json_text(cost.source));
         put(source, "period_ms", ratio((double)cost.period_ns, 1e6));
-        put(source, "reads", whole(cost.reads));
+        put(source, "reads", integer(cost.reads));
         put(source, "mean_us", ratio((double)cost.total_ns, 1e3 * (double)cost.reads));
         put(source, "longest_us", ratio((double)cost.longest_ns, 1e3));
         json_array_append_new(sources, source);
@@ -198,9 +198,9 @@ static json_t *describe_drops(const struct gg_log_writer *log)
 {
     struct gg_drops drops = gg_game_drops(log->game);
     json_t *entry = json_object();
-    put(entry, "frames", whole(drops.frames - log->drops_before.frames));
-    put(entry, "events", whole(drops.events - log->drops_before.events));
-    put(entry, "invalid_events", whole(drops.invalid_events - log->drops_before.invalid_events));
+    put(entry, "frames", integer(drops.frames - log->drops_before.frames));
+    put(entry, "events", integer(drops.events - log->drops_before.events));
+    put(entry, "invalid_events", integer(drops.invalid_events - log->drops_before.invalid_events));
     return entry;
 }
 
@@ -232,7 +232,7 @@ static json_t *describe(struct gg_log_writer *log, bool complete)
     put(root, "vulkan_layers", json_incref(log->vulkan_layers));
     put(root, "frame_generation", json_boolean(log->flags & GG_FRAME_GENERATION));
     put(root, "started", describe_start(log));
-    put(root, "start_ns", log->frames ? whole(log->start_ns) : json_null());
+    put(root, "start_ns", log->frames ? integer(log->start_ns) : json_null());
     put(root, "system", json_incref(log->system));
     put(root, "device", describe_device(gg_game_device(game)));
     put(root, "gpu", log->gpu ? json_incref(log->gpu) : json_null());
@@ -243,7 +243,7 @@ static json_t *describe(struct gg_log_writer *log, bool complete)
 
     /* Totals are null until the log ends, because they would be out of date after a crash. */
     bool ended = complete || *log->error;
-    put(root, "frames", ended ? whole(log->rows) : json_null());
+    put(root, "frames", ended ? integer(log->rows) : json_null());
     put(root, "dropped", ended ? describe_drops(log) : json_null());
     put(root, "cost", ended ? describe_cost(log) : json_null());
     const char *name;
@@ -265,8 +265,8 @@ static int replace_file(const char *path, const json_t *root)
     return gg_save_commit(&save, dumped == 0);
 }
 
-/* A full disk has no room for a second file. Without its indentation, the last description fits in
- * the blocks of the first. */
+/* The fallback for a full disk, which has no room for a temporary file. Without indentation, the
+ * final description fits in the blocks of the initial one. */
 static bool overwrite_file(const char *path, const json_t *root)
 {
     char *text = json_dumps(root, JSON_COMPACT | GG_JSON_DIGITS);

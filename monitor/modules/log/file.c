@@ -47,14 +47,14 @@ static int open_named(const char *path, bool overwrite)
     return file;
 }
 
-/* Creates a new file named like `path`, with `mark` and, if needed, a number before the extension.
+/* Creates a new file named like `path`, with `infix` and, if needed, a number before the extension.
  * Updates `path`. */
-static int create_variant(const char *mark, char path[PATH_MAX])
+static int create_variant(const char *infix, char path[PATH_MAX])
 {
     const char *dot = strrchr(basename(path), '.');
     char stem[PATH_MAX + 200], suffix[NAME_MAX + 1];
     snprintf(suffix, sizeof suffix, "%s", dot ? dot : "");
-    snprintf(stem, sizeof stem, "%.*s%s", (int)(strlen(path) - strlen(suffix)), path, mark);
+    snprintf(stem, sizeof stem, "%.*s%s", (int)(strlen(path) - strlen(suffix)), path, infix);
     return gg_create_numbered(stem, suffix, "", path);
 }
 
@@ -78,9 +78,9 @@ static int open_log_flag_path(struct gg_game *game, const char *name, char path[
     } else if (gg_is_stream(path)) {
         return gg_create_output(game, ".csv", path);
     }
-    char mark[sizeof game->program + 16];
-    snprintf(mark, sizeof mark, ".%s-%d", game->program, game->pid);
-    return create_variant(mark, path);
+    char infix[sizeof game->program + 16];
+    snprintf(infix, sizeof infix, ".%s-%d", game->program, game->pid);
+    return create_variant(infix, path);
 }
 
 int gg_log_file_open_default(struct gg_game *game, char path[PATH_MAX])

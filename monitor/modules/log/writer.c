@@ -15,7 +15,7 @@
 
 #define MAX_UNWRITTEN_ROWS 512
 
-static void release(struct gg_log_writer *log)
+static void free_writer(struct gg_log_writer *log)
 {
     for (size_t i = 0; i < log->column_count; i++) {
         free(log->columns[i].name);
@@ -54,7 +54,7 @@ struct gg_log_writer *gg_log_writer_create(struct gg_game *game,
     log->text = open_memstream(&log->text_bytes, &log->text_size);
     if (!log->text || format->begin(log) < 0) {
         close(file);
-        release(log);
+        free_writer(log);
         gg_fail_memory();
         return NULL;
     }
@@ -154,5 +154,5 @@ void gg_log_writer_destroy(struct gg_log_writer *log)
     gg_log_writer_save_description(log, !*log->error);
     gg_message("wrote %" PRIu64 " frame%s of %s to %s", log->rows, log->rows == 1 ? "" : "s",
                log->game->program, log->path);
-    release(log);
+    free_writer(log);
 }

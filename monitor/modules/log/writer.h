@@ -27,11 +27,11 @@ struct gg_log_writer_format {
 
 extern const struct gg_log_writer_format gg_own_log_format, gg_mangohud_log_format;
 
-/* The fields that stand before `limit`. Later ones follow `flags`, as metric columns, so that the
- * leading columns keep their places. */
+/* The number of frame fields that come before the `limit` column. Later fields come after `flags`,
+ * as metric columns, so that the leading columns keep their positions. */
 #define GG_LEADING_FIELDS (GG_FIELD_GPU_SPAN + 1)
 
-/* The columns that every log of our own starts with. */
+/* The columns that every log in gpugauge's format starts with. */
 enum gg_frame_column {
     GG_COLUMN_FRAME,
     GG_COLUMN_TIME,
@@ -65,7 +65,7 @@ struct gg_log_writer {
     uint64_t rows, unwritten_rows;
     uint64_t start_ns;
     uint64_t overhead_ns;
-    uint64_t held_gpu_rows; /* whose gpu_busy_ms came from the GPU load */
+    uint64_t held_gpu_rows; /* rows whose gpu_busy_ms came from the GPU load */
     uint32_t flags;         /* the union of all frames' flags so far */
     struct gg_drops drops_before;
     json_t *system, *gpu, *vulkan_layers;

@@ -14,7 +14,7 @@
 #define FUTURE_SLACK_NS (5 * GG_SECOND)
 /* If a thread writes more than a lane's capacity in this time, the monitor ticks more often. */
 #define RATE_WINDOW_NS (100 * GG_MILLISECOND)
-#define STACK_ATTEMPTS 100
+#define MAX_STACK_COPY_ATTEMPTS 100
 
 extern const struct gg_module gg_markers_module;
 
@@ -25,7 +25,7 @@ struct marker_reader {
     bool names_overflowed;
     uint32_t read[GG_LANE_COUNT];
     uint32_t read_before_window[GG_LANE_COUNT];
-    uint64_t window_begin_ns, hurry_until_ns;
+    uint64_t window_begin_ns, early_ticks_until_ns;
     char names[GG_NAME_COUNT][GG_NAME_SIZE]; /* copied from shared memory on first use */
 };
 
@@ -45,7 +45,7 @@ static struct marker_reader *reader_of(const struct gg_game *game)
     return gg_module_state(game, &gg_markers_module);
 }
 
-static struct gg_markers *area_of(const struct gg_game *game)
+static struct gg_markers *shared_markers_of(const struct gg_game *game)
 {
     for (const struct gg_link *link = game->links; link; link = link->next) {
         if (link->hello.api == GG_API_MARKERS)
@@ -122,7 +122,7 @@ static void read_lane(struct gg_game *game, struct marker_reader *reader, struct
     }
     if (written - read > GG_LANE_CAPACITY / 2 ||
         written - reader->read_before_window[index] > GG_LANE_CAPACITY)
-        reader->hurry_until_ns = now_ns + 5 * RATE_WINDOW_NS;
+        reader->early_ticks_until_ns = now_ns + 5 * RATE_WINDOW_NS;
     for (; read != written; read++) {
         struct gg_marker_record record;
         struct gg_marker marker;
@@ -139,10 +139,10 @@ static void read_lane(struct gg_game *game, struct marker_reader *reader, struct
 static void tick(struct gg_game *game, void *state, uint64_t now_ns)
 {
     struct marker_reader *reader = state;
-    struct gg_markers *area = area_of(game);
+    struct gg_markers *area = shared_markers_of(game);
     for (size_t i = 0, count = count_lanes(area); i < count; i++)
         read_lane(game, reader, area, i);
-    game->wants_early_tick |= now_ns < reader->hurry_until_ns;
+    game->wants_early_tick |= now_ns < reader->early_ticks_until_ns;
     if (now_ns >= reader->window_begin_ns + RATE_WINDOW_NS) {
         reader->window_begin_ns = now_ns;
         memcpy(reader->read_before_window, reader->read, sizeof reader->read);
@@ -153,7 +153,7 @@ static void tick(struct gg_game *game, void *state, uint64_t now_ns)
  * changed during every attempt. */
 static size_t copy_stack(const struct gg_lane *lane, struct gg_open_task *tasks, uint32_t *thread)
 {
-    for (int attempt = 0; attempt < STACK_ATTEMPTS; attempt++) {
+    for (int attempt = 0; attempt < MAX_STACK_COPY_ATTEMPTS; attempt++) {
         uint32_t sequence = atomic_load_explicit(&lane->open_sequence, memory_order_acquire);
         size_t depth = atomic_load(&lane->depth);
         depth = GG_MIN(depth, GG_LANE_DEPTH);
@@ -185,7 +185,7 @@ void gg_markers_visit_open(struct gg_game *game,
                            void *context)
 {
     struct marker_reader *reader = reader_of(game);
-    const struct gg_markers *area = reader->ended ? NULL : area_of(game);
+    const struct gg_markers *area = reader->ended ? NULL : shared_markers_of(game);
     for (size_t i = 0, count = count_lanes(area); i < count; i++) {
         struct gg_open_task tasks[GG_LANE_DEPTH];
         struct gg_marker_record record = {
@@ -212,7 +212,7 @@ void gg_markers_visit_open(struct gg_game *game,
 struct gg_marker_totals gg_markers_totals(const struct gg_game *game)
 {
     const struct marker_reader *reader = reader_of(game);
-    const struct gg_markers *area = area_of(game);
+    const struct gg_markers *area = shared_markers_of(game);
     if (!area)
         return (struct gg_marker_totals){0};
     struct gg_marker_totals totals = {
@@ -230,7 +230,7 @@ struct gg_marker_totals gg_markers_totals(const struct gg_game *game)
 static void list(struct gg_game *game, void *state, json_t *entry)
 {
     (void)state;
-    if (!area_of(game))
+    if (!shared_markers_of(game))
         return;
     const struct gg_marker_totals totals = gg_markers_totals(game);
     json_object_set_new(entry, "markers",
@@ -276,7 +276,7 @@ static void dispatch_unfinished(void *context, const struct gg_marker *marker)
 static void detach(struct gg_game *game, void *state)
 {
     struct marker_reader *reader = state;
-    const struct gg_markers *area = area_of(game);
+    const struct gg_markers *area = shared_markers_of(game);
     tick(game, reader, gpugauge_now_ns());
     gg_markers_visit_open(game, dispatch_unfinished, game);
     reader->ended = true;

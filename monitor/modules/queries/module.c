@@ -1,5 +1,4 @@
-/* Asks a game to run the GPU queries that its metrics need, and feeds the results to the
- * sampler. */
+/* Asks a game to run the GPU queries that its metrics need, and feeds the sampler the results. */
 #include "common/protocol/counter-names.h"
 #include "common/tool/message.h"
 #include "monitor/game/pipeline.h"
@@ -9,13 +8,13 @@
 #include <stdlib.h>
 
 enum {
-    FRAMES_KEPT = 2 * GG_ASSEMBLER_WINDOW
+    MAX_STORED_FRAMES = 2 * GG_ASSEMBLER_WINDOW
 };
 
 struct queries {
-    struct gg_link *link; /* from counting_link() */
-    uint32_t offered;     /* the features enabled when the game created its device */
-    uint64_t wanted;      /* a bit for each count */
+    struct gg_link *link;      /* from counting_link() */
+    uint32_t enabled_features; /* the features enabled when the game created its device */
+    uint64_t wanted;           /* a mask with a bit for each count */
     int slots[GG_COUNT_LIMIT];
     struct gg_frame_counts *frames;
     const char *reported_reasons[GG_QUERY_PROBLEMS + 4];
@@ -63,11 +62,11 @@ static void adopt_link(struct gg_game *game, struct queries *queries, struct gg_
     if (!game->metrics)
         queries->wanted = predict_wanted_counters(game);
     queries->link = link;
-    queries->offered = gg_counts_features(queries->wanted);
-    if (queries->offered & GG_FEATURE_COUNTERS)
+    queries->enabled_features = gg_counts_features(queries->wanted);
+    if (queries->enabled_features & GG_FEATURE_COUNTERS)
         gg_counts_request(queries->wanted, &link->shared->counter_request);
-    if (queries->offered && !queries->frames)
-        queries->frames = calloc(FRAMES_KEPT, sizeof *queries->frames);
+    if (queries->enabled_features && !queries->frames)
+        queries->frames = calloc(MAX_STORED_FRAMES, sizeof *queries->frames);
 }
 
 /* The link that runs the queries, which is chosen before the first present. Under Zink the game has
@@ -87,7 +86,7 @@ static uint32_t features(const struct gg_game *game, const void *state)
     struct gg_link *link = counting_link(game);
     if (link && link != queries->link)
         adopt_link(link->game, gg_module_state(game, &gg_queries_module), link);
-    return gg_counts_features(queries->wanted) & queries->offered;
+    return gg_counts_features(queries->wanted) & queries->enabled_features;
 }
 
 static void metrics_started(struct gg_game *game, void *state)
@@ -98,7 +97,7 @@ static void metrics_started(struct gg_game *game, void *state)
 
 static struct gg_frame_counts *counts_of(const struct queries *queries, uint32_t frame)
 {
-    struct gg_frame_counts *counts = &queries->frames[frame % FRAMES_KEPT];
+    struct gg_frame_counts *counts = &queries->frames[frame % MAX_STORED_FRAMES];
     if (counts->frame != frame)
         *counts = (struct gg_frame_counts){.frame = frame};
     return counts;
@@ -120,13 +119,14 @@ check_count(const struct gg_game *game, const struct queries *queries, uint32_t 
     const bool opengl = game->presenter->hello.api == GG_API_OPENGL;
     if (game->presenter != queries->link || (opengl && count >= GG_STATISTIC_COUNT))
         return (struct gg_absence_reason){GPUGAUGE_UNSUPPORTED, "only Vulkan games have it"};
-    if (!queries->frames || !(queries->offered & gg_counts_features(UINT64_C(1) << count)))
+    if (!queries->frames || !(queries->enabled_features & gg_counts_features(UINT64_C(1) << count)))
         return (struct gg_absence_reason){GPUGAUGE_NOT_SAMPLED,
                                           "it must be chosen before the game starts"};
     return gg_frame_counts_check(counts_of(queries, frame), count);
 }
 
-/* Reports each permanent reason for missing counts once, and once that counting pins the clocks. */
+/* Reports each permanent reason for missing counts once. Also warns once that performance counters
+ * pin the GPU's clocks. */
 static void report_absence(struct gg_game *game, struct queries *queries, size_t count,
                            struct gg_absence_reason absence)
 {
@@ -156,7 +156,7 @@ static struct gg_absence_reason sum_count(const struct gg_game *game, const stru
 {
     struct gg_absence_reason absence = {0};
     *sum = 0;
-    if (frame->merged_before >= FRAMES_KEPT - GG_ASSEMBLER_WINDOW)
+    if (frame->merged_before >= MAX_STORED_FRAMES - GG_ASSEMBLER_WINDOW)
         return (struct gg_absence_reason){GPUGAUGE_GAP, "other windows presented too often"};
     for (uint32_t age = 0; age <= frame->merged_before && !absence.status; age++) {
         absence = check_count(game, queries, frame->link_frame - age, count);

@@ -24,8 +24,7 @@ static void request_metrics(struct gg_game *game, void *state, struct gg_game_me
     gg_game_metrics_add(metrics, "fps");
     for (size_t i = 0; i < GG_FIELD_COUNT; i++)
         gg_game_metrics_add(metrics, gg_fields[i].name);
-    /* Use power and throttling only if they are measured anyway: the summary adds no sensor
-     * reads. */
+    /* The summary reads no extra sensors: it uses these two only if they are measured anyway. */
     self->power = gg_game_metrics_find(metrics, "gpu_power_w");
     self->throttle = gg_game_metrics_find(metrics, "throttle_reasons");
 }

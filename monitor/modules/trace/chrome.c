@@ -41,7 +41,7 @@ struct chrome_writer {
     struct {
         bool known;
         int64_t ns;
-    } shifts[UINT8_MAX + 1];
+    } clock_offsets[UINT8_MAX + 1];
 };
 
 static void put_text(const struct chrome_writer *writer, const char *key, const char *text)
@@ -165,8 +165,8 @@ static void write_frame(struct chrome_writer *writer, const struct gg_trace_reco
 }
 
 /* Returns the track of a lane that is free at `begin_ns`, or 0 if there are too many lanes. */
-static uint32_t take_lane(struct chrome_writer *writer, const struct gg_trace_record *batch,
-                          uint64_t begin_ns, uint64_t end_ns)
+static uint32_t allocate_lane(struct chrome_writer *writer, const struct gg_trace_record *batch,
+                              uint64_t begin_ns, uint64_t end_ns)
 {
     size_t index = 0;
     bool overlaps = false;
@@ -198,9 +198,9 @@ static void write_batch(struct chrome_writer *writer, const struct gg_trace_reco
         write_instant(writer, record->thread, "Submit", "api", record->submit_ns);
         put_frame(writer, record);
     }
-    uint64_t shift_ns = unaligned ? (uint64_t)writer->shifts[record->link].ns : 0;
-    uint64_t begin_ns = record->begin_ns + shift_ns, end_ns = record->end_ns + shift_ns;
-    uint32_t track = take_lane(writer, record, begin_ns, end_ns);
+    uint64_t offset_ns = unaligned ? (uint64_t)writer->clock_offsets[record->link].ns : 0;
+    uint64_t begin_ns = record->begin_ns + offset_ns, end_ns = record->end_ns + offset_ns;
+    uint32_t track = allocate_lane(writer, record, begin_ns, end_ns);
     if (track)
         write_slice(writer, track, name_of(writer, record), "gpu", begin_ns, end_ns);
     else
@@ -286,14 +286,16 @@ static void write_record(struct chrome_writer *writer, const struct gg_trace_rec
 
 /* Estimates the offset of an uncalibrated GPU clock. No batch starts before it is submitted, so
  * assume that the batch with the shortest wait started at once. */
-static void estimate_shift(struct chrome_writer *writer, const struct gg_trace_record *record)
+static void estimate_clock_offset(struct chrome_writer *writer,
+                                  const struct gg_trace_record *record)
 {
-    int64_t shift_ns = (int64_t)(record->submit_ns - record->begin_ns);
+    int64_t offset_ns = (int64_t)(record->submit_ns - record->begin_ns);
     if (!(record->flags & GG_RECORD_UNALIGNED) ||
-        (writer->shifts[record->link].known && shift_ns <= writer->shifts[record->link].ns))
+        (writer->clock_offsets[record->link].known &&
+         offset_ns <= writer->clock_offsets[record->link].ns))
         return;
-    writer->shifts[record->link].known = true;
-    writer->shifts[record->link].ns = shift_ns;
+    writer->clock_offsets[record->link].known = true;
+    writer->clock_offsets[record->link].ns = offset_ns;
 }
 
 static void visit_records(struct chrome_writer *writer,
@@ -336,10 +338,10 @@ bool gg_chrome_write(const struct gg_trace_content *content, FILE *file)
     if (content->lost_until_ns > content->begin_ns)
         write_slice(&writer, NOTE_TRACK, "Incomplete: the ring was full", "missing",
                     content->begin_ns, GG_MIN(content->lost_until_ns, content->end_ns));
-    visit_records(&writer, estimate_shift);
+    visit_records(&writer, estimate_clock_offset);
     visit_records(&writer, write_record);
     fputs("}}\n],\n\"displayTimeUnit\":\"ms\",\n\"otherData\":", file);
-    bool whole = json_dumpf(content->description, file, JSON_INDENT(1) | GG_JSON_DIGITS) == 0;
+    bool written = json_dumpf(content->description, file, JSON_INDENT(1) | GG_JSON_DIGITS) == 0;
     fputs("}\n", file);
-    return whole;
+    return written;
 }

@@ -11,7 +11,7 @@
 #define FUTURE_SLACK_NS (5 * GG_SECOND)
 #define MAX_BATCH_NS (3600 * GG_SECOND)
 /* An unchanged value is recorded again this often, so that every trace has it near its start. */
-#define REPEAT_NS (100 * GG_MILLISECOND)
+#define REPEAT_PERIOD_NS (100 * GG_MILLISECOND)
 #define MAX_THREADS 4096
 
 static void extend_live_snapshot(struct gg_trace_collector *collector)
@@ -182,7 +182,7 @@ static void add_value(struct gg_trace_collector *collector, const char *name,
             add_note(collector, frame->begin_ns, text);
         }
         last->number = NAN;
-    } else if (value->number != last->number || frame->end_ns - last->time_ns >= REPEAT_NS) {
+    } else if (value->number != last->number || frame->end_ns - last->time_ns >= REPEAT_PERIOD_NS) {
         struct gg_trace_record record = {.kind = GG_RECORD_COUNTER,
                                          .begin_ns = frame->begin_ns,
                                          .end_ns = frame->end_ns,

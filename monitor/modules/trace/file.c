@@ -26,7 +26,7 @@ struct gg_trace {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 /* Broadcast whenever a trace leaves GG_TRACE_PENDING. */
 static pthread_cond_t trace_finished = PTHREAD_COND_INITIALIZER;
-static unsigned being_written; /* guarded by `lock` */
+static unsigned active_writers; /* guarded by `lock` */
 
 struct gg_trace *gg_trace_create(const struct gg_game *game)
 {
@@ -84,7 +84,7 @@ static void finish_writing(struct gg_trace *trace, bool saved)
     pthread_mutex_lock(&lock);
     trace->state = saved ? GG_TRACE_SAVED : GG_TRACE_FAILED;
     gg_trace_unref(trace);
-    being_written--;
+    active_writers--;
     pthread_cond_broadcast(&trace_finished);
     pthread_mutex_unlock(&lock);
 }
@@ -105,7 +105,7 @@ void gg_trace_write(struct gg_trace *trace, struct gg_trace_content *content)
     trace->content = *content;
     *content = (struct gg_trace_content){0};
     pthread_mutex_lock(&lock);
-    being_written++;
+    active_writers++;
     pthread_mutex_unlock(&lock);
     pthread_t thread;
     int error = pthread_create(&thread, NULL, write_in_background, gg_trace_ref(trace));
@@ -130,7 +130,7 @@ enum gg_trace_state gg_trace_await(struct gg_trace *trace, const char **text)
 void gg_trace_await_all(void)
 {
     pthread_mutex_lock(&lock);
-    while (being_written)
+    while (active_writers)
         pthread_cond_wait(&trace_finished, &lock);
     pthread_mutex_unlock(&lock);
 }

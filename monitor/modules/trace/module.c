@@ -22,7 +22,7 @@
 #define MAX_EXTENSION_NS (10 * GG_SECOND)
 /* How long to wait for a frame past the trace's end, since the game may have stopped drawing. */
 #define FRAME_TIMEOUT_NS GG_SECOND
-#define MAX_BEING_WRITTEN 3
+#define MAX_CONCURRENT_WRITES 3
 #define MAX_CAUSES 100
 
 extern const struct gg_module gg_trace_module;
@@ -40,8 +40,8 @@ struct tracer {
     uint64_t max_end_ns;
     size_t max_snapshot_chunks;
 
-    struct gg_trace *writing[MAX_BEING_WRITTEN]; /* NULL in a free slot */
-    json_t *saved;                               /* the path of the last saved trace */
+    struct gg_trace *writing[MAX_CONCURRENT_WRITES]; /* NULL in a free slot */
+    json_t *saved;                                   /* the path of the last saved trace */
 };
 
 static int check_memory(const char *value, struct gpugauge_catalog *catalog)
@@ -69,7 +69,7 @@ static const struct gg_option options[] = {
 static struct gg_trace **reap_written(struct gg_game *game, struct tracer *tracer)
 {
     struct gg_trace **free_slot = NULL;
-    for (size_t i = 0; i < MAX_BEING_WRITTEN; i++) {
+    for (size_t i = 0; i < MAX_CONCURRENT_WRITES; i++) {
         struct gg_trace **slot = &tracer->writing[i];
         const char *text;
         enum gg_trace_state state = *slot ? gg_trace_poll(*slot, &text) : GG_TRACE_PENDING;
@@ -108,7 +108,7 @@ static void stop_collecting(struct gg_game *game, struct tracer *tracer, bool is
 static int start_collecting(struct gg_game *game, struct tracer *tracer, uint64_t begin_ns)
 {
     if (!reap_written(game, tracer))
-        return gg_fail(EBUSY, "%d earlier traces are still being written", MAX_BEING_WRITTEN);
+        return gg_fail(EBUSY, "%d earlier traces are still being written", MAX_CONCURRENT_WRITES);
     tracer->collecting = gg_trace_create(game);
     if (!tracer->collecting)
         return -1;
@@ -225,7 +225,8 @@ static void tick(struct gg_game *game, void *state, uint64_t now_ns)
     if (tracer->collecting && (collector->last_frame_ns >= tracer->content.end_ns ||
                                now_ns > tracer->content.end_ns + FRAME_TIMEOUT_NS))
         stop_collecting(game, tracer, false);
-    /* Keep the time before the next frame, which may fire a trigger however long it takes. */
+    /* Trim relative to the last frame's end: however long the next frame takes, it may fire a
+     * trigger that needs the time before it. */
     uint64_t next_ns = game->presenter ? collector->last_frame_ns : now_ns;
     gg_ring_drop_before(&collector->ring, next_ns - GG_MIN(next_ns, tracer->before_ns));
 }
@@ -239,8 +240,8 @@ static void list(struct gg_game *game, void *state, json_t *entry)
 }
 
 /* SIGKILL ends a hung game or one that is out of memory, but also ordinary helper processes, so it
- * counts only for a process that has drawn. */
-static bool died_of_fault(const struct gg_game *game)
+ * counts as a crash only for a process that has drawn. */
+static bool crashed(const struct gg_game *game)
 {
     static const int faults[] = {SIGSEGV, SIGBUS,  SIGILL, SIGFPE,
                                  SIGABRT, SIGTRAP, SIGSYS, SIGQUIT};
@@ -251,7 +252,7 @@ static bool died_of_fault(const struct gg_game *game)
     return game->fatal_signal == SIGKILL && game->presenter && !game->told_to_quit;
 }
 
-/* Ctrl+C and _exit() look the same as a crash here, so this counts only if the user has set a
+/* Ctrl+C and _exit() look the same as a crash here. So a trace is saved only if the user has set a
  * trigger or an output folder, and thus expects files. */
 static bool ended_without_exit(const struct gg_game *game)
 {
@@ -265,7 +266,7 @@ static void detach(struct gg_game *game, void *state)
 {
     struct tracer *tracer = state;
     char cause[100] = "";
-    if (died_of_fault(game))
+    if (crashed(game))
         snprintf(cause, sizeof cause, "Died of signal %d (%s)", game->fatal_signal,
                  strsignal(game->fatal_signal));
     else if (ended_without_exit(game))
@@ -281,7 +282,7 @@ static void detach(struct gg_game *game, void *state)
         gg_trace_collector_note_drops(&tracer->collector, game, gpugauge_now_ns());
         stop_collecting(game, tracer, false);
     }
-    for (size_t i = 0; i < MAX_BEING_WRITTEN; i++)
+    for (size_t i = 0; i < MAX_CONCURRENT_WRITES; i++)
         gg_trace_unref(tracer->writing[i]);
     json_decref(tracer->saved);
     gg_trace_collector_finish(&tracer->collector);

@@ -137,8 +137,8 @@ void gg_ring_add(struct gg_ring *ring, struct gg_trace_record record, const char
     add_record(ring, record, name, group, 0);
 }
 
-/* Fields are stored beside the texts, so that other records do not grow with the table.
- */
+/* A frame's fields are stored with the strings, so that adding a field does not
+ * enlarge every record. */
 void gg_ring_add_frame(struct gg_ring *ring, const struct gg_frame *frame)
 {
     const struct gg_trace_record record = {.kind = GG_RECORD_FRAME,

@@ -1,8 +1,7 @@
 /* A ring buffer of a game's last seconds, as a list of chunks of bounded total size.
  *
  * Chunks are append-only and reference-counted, and hold their records' strings too. A snapshot is
- * a list of references to chunks, so another thread can read it while the ring moves on or is
- * freed. */
+ * a list of references to chunks, so another thread can read it even after the ring is freed. */
 #pragma once
 
 #include "common/frame/frame.h"
@@ -40,7 +39,7 @@ struct gg_trace_record {
     union {
         double number;
         uint64_t submit_ns;
-        uint16_t fields; /* of a frame: their offset in the chunk */
+        uint16_t fields; /* for a frame: the offset of its fields in the chunk */
     };
     uint32_t thread;
     uint32_t frame;
@@ -81,8 +80,7 @@ struct gg_ring {
     size_t chunk_count;
     struct gg_trace_chunk *oldest, *newest;
     uint64_t lost_until_ns; /* records up to this time were dropped for lack of memory */
-    /* A hash table of the strings' offsets in the newest chunk, to avoid storing them
-     * repeatedly. */
+    /* A hash table of string offsets in the newest chunk, so that repeated strings are shared. */
     uint16_t text_offsets[1024];
 };
 

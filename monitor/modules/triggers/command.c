@@ -90,14 +90,14 @@ static int spawn(const struct job *job, int status_pipe)
 
 static int run_and_wait(const struct job *job)
 {
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) < 0)
+    int pipe_fds[2];
+    if (pipe2(pipe_fds, O_CLOEXEC) < 0)
         return gg_fail(errno, "did not start: %s", strerror(errno));
-    int error = spawn(job, ends[1]);
-    close(ends[1]);
+    int error = spawn(job, pipe_fds[1]);
+    close(pipe_fds[1]);
     char status[16] = "";
-    bool reported = !error && read(ends[0], status, sizeof status - 1) > 0;
-    close(ends[0]);
+    bool reported = !error && read(pipe_fds[0], status, sizeof status - 1) > 0;
+    close(pipe_fds[0]);
     if (error)
         return gg_fail(error, "did not start: %s", strerror(error));
     if (!reported)

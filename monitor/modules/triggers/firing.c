@@ -86,7 +86,7 @@ static void destroy(struct gg_firing *firing)
     free(firing);
 }
 
-static void note_failure(char *failures, size_t size, const char *what)
+static void append_failure(char *failures, size_t size, const char *what)
 {
     gg_append(failures, size, "%sno %s: %s", *failures ? "; " : "", what, gpugauge_last_error());
 }
@@ -104,13 +104,13 @@ int gg_trigger_fire(struct gg_firings *firings, struct gg_game *game,
     const char *cause = trigger->title;
     if (trigger->actions & GG_TRIGGER_TRACE &&
         !(firing->trace = gg_trace_request(game, frame, cause)))
-        note_failure(failures, sizeof failures, "trace");
+        append_failure(failures, sizeof failures, "trace");
     for (size_t i = 0; i < GG_COUNT(capture_kinds); i++) {
         bool wanted = trigger->actions & capture_kinds[i].action;
         firing->tickets[i] =
             wanted ? gg_capture_request(game, capture_kinds[i].kind, GG_NEXT_FRAME, cause) : -1;
         if (wanted && firing->tickets[i] < 0)
-            note_failure(failures, sizeof failures, capture_kinds[i].word);
+            append_failure(failures, sizeof failures, capture_kinds[i].word);
     }
     if (trigger->actions & GG_TRIGGER_RUN) {
         if (firings->count >= MAX_WAITING)
@@ -120,7 +120,7 @@ int gg_trigger_fire(struct gg_firings *firings, struct gg_game *game,
         if (firing->command)
             set_variables(firing, game, trigger, frame, values);
         else
-            note_failure(failures, sizeof failures, "command");
+            append_failure(failures, sizeof failures, "command");
     }
     firing->quits = trigger->actions & GG_TRIGGER_QUIT && !firings->quitting;
     firings->quitting |= firing->quits;

@@ -1,5 +1,5 @@
-/* The triggers module: arms a game's triggers, evaluates them in each frame, and reports the
- * results. */
+/* The triggers module: arms a game's triggers, evaluates them in each frame, and
+ * reports on them. */
 #include "monitor/game/module.h"
 #include "common/base/error.h"
 #include "common/tool/json.h"
@@ -24,8 +24,8 @@ struct trigger_entry {
     struct gg_trigger *trigger;
     bool was_armed;
     char refusal_reason[REASON_SIZE]; /* set while an input cannot be measured */
-    bool was_refused;                 /* at any time */
-    char unknown_reason[REASON_SIZE]; /* why the latest unknown result was unknown */
+    bool was_refused;                 /* it was refused at some point */
+    char unknown_reason[REASON_SIZE]; /* why the condition last had no value */
     uint64_t manual_firings, failures;
     uint64_t slowed_frames; /* not evaluated, because gpugauge slowed them */
 };
@@ -38,7 +38,7 @@ struct triggers {
 
 /* Set if a trigger with a `fail` action could not be evaluated. The run then exits with
  * GG_EXIT_TRIGGER_UNJUDGED, unless a trigger has failed it outright. */
-static bool has_unjudged_trigger;
+static bool has_unevaluated_trigger;
 
 static const struct gg_option options[] = {
     {KEY, "trigger", "EXPR", "save a trace, or do more, whenever this holds: 'fps < 25'",
@@ -53,7 +53,7 @@ static const char *plural(uint64_t count)
 static void report_trigger(const struct gg_game *game, const struct trigger_entry *entry)
 {
     const struct gg_trigger *trigger = entry->trigger;
-    uint64_t judged = trigger->true_frames + trigger->false_frames;
+    uint64_t evaluated_frames = trigger->true_frames + trigger->false_frames;
     char text[3 * REASON_SIZE] = "";
     FILE *line = fmemopen(text, sizeof text - 1, "w");
     if (!line)
@@ -66,9 +66,9 @@ static void report_trigger(const struct gg_game *game, const struct trigger_entr
     if (entry->failures)
         fprintf(line, "; an action failed %" PRIu64 " time%s", entry->failures,
                 plural(entry->failures));
-    if (judged)
+    if (evaluated_frames)
         fprintf(line, "; it held in %" PRIu64 " of %" PRIu64 " frame%s", trigger->true_frames,
-                judged, plural(judged));
+                evaluated_frames, plural(evaluated_frames));
     if (trigger->unknown_frames)
         fprintf(line, "; it had no value in %" PRIu64 " frame%s: %s", trigger->unknown_frames,
                 plural(trigger->unknown_frames), entry->unknown_reason);
@@ -78,12 +78,12 @@ static void report_trigger(const struct gg_game *game, const struct trigger_entr
     if (entry->was_refused)
         fprintf(line, "; it was refused%s%s", *entry->refusal_reason ? ": " : " for a while",
                 entry->refusal_reason);
-    else if (!judged && !trigger->unknown_frames && !entry->slowed_frames)
+    else if (!evaluated_frames && !trigger->unknown_frames && !entry->slowed_frames)
         fputs(trigger->warmup_ns ? "; no frame came after its warm-up" : "; no frame came", line);
     fclose(line);
     gg_message("%s: trigger '%.200s' %s", game->program, trigger->title, text);
-    has_unjudged_trigger |=
-        trigger->actions & GG_TRIGGER_FAIL && (!judged || *entry->refusal_reason);
+    has_unevaluated_trigger |=
+        trigger->actions & GG_TRIGGER_FAIL && (!evaluated_frames || *entry->refusal_reason);
 }
 
 static void report_and_free(const struct gg_game *game, struct trigger_entry *entries)
@@ -288,10 +288,10 @@ static void session_end(struct gg_session *session)
         if (!trigger)
             continue;
         gg_message("trigger '%.200s' was never armed: there was no frame", trigger->title);
-        has_unjudged_trigger |= (trigger->actions & GG_TRIGGER_FAIL) != 0;
+        has_unevaluated_trigger |= (trigger->actions & GG_TRIGGER_FAIL) != 0;
         gg_trigger_destroy(trigger);
     }
-    if (session->exit_status || !has_unjudged_trigger)
+    if (session->exit_status || !has_unevaluated_trigger)
         return;
     gg_message("the run fails, because a trigger that could fail it could not be judged");
     session->exit_status = GG_EXIT_TRIGGER_UNJUDGED;

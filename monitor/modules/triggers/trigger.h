@@ -30,7 +30,7 @@ struct gg_trigger {
     int exit_status;
     const char *command; /* points into `text` */
 
-    /* For each of the formula's inputs. */
+    /* These two arrays have an element for each of the formula's inputs. */
     int *indexes; /* in the game's metrics, or -1 */
     unsigned *severity;
 
