@@ -15,13 +15,13 @@ static struct {
     _Atomic uint64_t open;
     _Atomic uint32_t overhead_ns;
     _Atomic uint32_t device_id;
-    atomic_flag naming_device;
+    atomic_flag setting_device;
     _Atomic uint32_t flags;
     /* The thread that presented last, and its CPU clock then. */
     _Atomic uint32_t thread;
     _Atomic uint64_t cpu_clock_ns;
     _Atomic uint32_t hud_cpu_ns;
-} self = {.naming_device = ATOMIC_FLAG_INIT};
+} self = {.setting_device = ATOMIC_FLAG_INIT};
 
 uint32_t gg_frame_number(void)
 {
@@ -57,7 +57,7 @@ void gg_frame_add_flags(uint32_t flags)
     self.flags |= flags;
 }
 
-/* 0 if the clock's thread is gone. */
+/* 0 if the clock's thread has exited. */
 static uint64_t read_cpu_clock(clockid_t clock)
 {
     const int saved_errno = errno;
@@ -67,7 +67,8 @@ static uint64_t read_cpu_clock(clockid_t clock)
     return (uint64_t)ran.tv_sec * GG_SECOND + (uint64_t)ran.tv_nsec;
 }
 
-/* The kernel's encoding, as in pthread_getcpuclockid() and clock_getcpuclockid(). */
+/* Builds a CPU clock id in the kernel's encoding, as pthread_getcpuclockid()
+ * and clock_getcpuclockid() do. */
 static clockid_t cpu_clock_of(uint32_t id)
 {
     enum {
@@ -150,13 +151,13 @@ void gg_frame_send_field(uint32_t frame, uint32_t field, double number)
 void gg_frame_set_device(uint32_t id, const struct gg_device *device)
 {
     struct gg_shared *shared = gg_link_shared();
-    if (!shared || self.device_id == id || atomic_flag_test_and_set(&self.naming_device))
+    if (!shared || self.device_id == id || atomic_flag_test_and_set(&self.setting_device))
         return;
     shared->status.device_sequence++;
     shared->status.device = *device;
     shared->status.device_sequence++;
     self.device_id = id;
-    atomic_flag_clear(&self.naming_device);
+    atomic_flag_clear(&self.setting_device);
 }
 
 bool gg_frame_counts_device(uint32_t id)

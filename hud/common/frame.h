@@ -31,5 +31,5 @@ void gg_frame_send_field(uint32_t frame, uint32_t field, double number);
 /* Tells the monitor which GPU presents, if that has changed. `id` is nonzero, and equal for equal
  * `device` contents. */
 void gg_frame_set_device(uint32_t id, const struct gg_device *device);
-/* True if this GPU's batches count: it is the one that presents, or none has presented yet. */
+/* True if this GPU's batches belong to frames: it is the presenting GPU, or none has presented. */
 bool gg_frame_counts_device(uint32_t id);

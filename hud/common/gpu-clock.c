@@ -16,7 +16,7 @@ int64_t gg_gpu_clock_duration_ns(const struct gg_gpu_clock *clock, struct gg_gpu
     return (int64_t)GG_MAX(GG_MIN(ns, MAX_DURATION_NS), -MAX_DURATION_NS);
 }
 
-/* Keeps the best of a few readings, since a thread that is preempted in one gets a poor one. */
+/* Keeps the best of a few readings, since preemption during a reading makes it imprecise. */
 static void calibrate(struct gg_gpu_clock *clock)
 {
     uint64_t best_ns = UINT64_MAX;
@@ -32,9 +32,10 @@ static void calibrate(struct gg_gpu_clock *clock)
 static struct gg_gpu_interval to_interval(const struct gg_gpu_clock *clock,
                                           struct gg_gpu_ticks ticks)
 {
-    const struct gg_gpu_ticks lead = {clock->calibration.ticks, ticks.begin, ticks.valid_bits};
+    const struct gg_gpu_ticks since_calibration = {clock->calibration.ticks, ticks.begin,
+                                                   ticks.valid_bits};
     const uint64_t begin_ns =
-        clock->calibration.ns + (uint64_t)gg_gpu_clock_duration_ns(clock, lead);
+        clock->calibration.ns + (uint64_t)gg_gpu_clock_duration_ns(clock, since_calibration);
     return (struct gg_gpu_interval){begin_ns,
                                     begin_ns + (uint64_t)gg_gpu_clock_duration_ns(clock, ticks)};
 }
@@ -71,7 +72,7 @@ static bool convert_calibrated(struct gg_gpu_clock *clock, struct gg_gpu_ticks t
     return convert_within(clock, ticks, submit_ns, gg_clock_ns(), interval);
 }
 
-/* The reference point follows the timestamps, so that it is never half a wrap away from them. */
+/* The reference point advances with the timestamps, so that wraparound stays unambiguous. */
 static struct gg_gpu_interval convert_uncalibrated(struct gg_gpu_clock *clock,
                                                    struct gg_gpu_ticks ticks)
 {

@@ -14,14 +14,14 @@ struct gg_gpu_clock_reading {
 };
 
 struct gg_gpu_clock {
-    /* Reads both clocks; false on failure. NULL if the driver cannot: times are then on a timeline
-     * of their own, which starts near CLOCK_MONOTONIC and does not wrap. */
+    /* Reads both clocks; false on failure. NULL if the driver cannot calibrate. Times are then on a
+     * separate timeline, which starts near CLOCK_MONOTONIC and does not wrap. */
     bool (*read)(const void *context, struct gg_gpu_clock_reading *reading);
     const void *context;
     double tick_ns;
-    /* Timestamps that are read seconds late have drifted more, so their tolerance grows to this. */
+    /* The upper bound of the tolerance, which grows because timestamps read late drift more. */
     uint64_t max_tolerance_ns;
-    struct gg_gpu_clock_reading calibration; /* zeroed until the first */
+    struct gg_gpu_clock_reading calibration; /* zeroed until the first calibration */
 };
 
 /* Two timestamps from a counter that wraps at `valid_bits`, from 1 to 64. */

@@ -119,11 +119,11 @@ static int connect_to_monitor(void)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     char *name = address.sun_path + 1;
-    const size_t room = sizeof address.sun_path - 1;
+    const size_t capacity = sizeof address.sun_path - 1;
     const char *chosen = secure_getenv(GG_SOCKET_VARIABLE);
-    int length = chosen && *chosen ? snprintf(name, room, "%s", chosen)
-                                   : snprintf(name, room, GG_DEFAULT_SOCKET_FORMAT, getuid());
-    if (length < 0 || (size_t)length >= room)
+    int length = chosen && *chosen ? snprintf(name, capacity, "%s", chosen)
+                                   : snprintf(name, capacity, GG_DEFAULT_SOCKET_FORMAT, getuid());
+    if (length < 0 || (size_t)length >= capacity)
         return -1;
 
     int peer =
@@ -326,7 +326,7 @@ void gg_link_watch(uint64_t now_ns)
     pthread_mutex_unlock(&self.lock);
 }
 
-__attribute__((destructor)) static void note_exit(void)
+__attribute__((destructor)) static void record_exit(void)
 {
     struct gg_shared *shared = gg_link_shared();
     if (shared)

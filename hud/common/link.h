@@ -7,12 +7,11 @@
 #include <stdbool.h>
 
 /* Connects on the first call, and waits for the monitor's answer. True if the link is live.
- * `engine` is Vulkan's pEngineName, or "". After a refusal, a call with another engine tries
- * again. */
+ * `engine` is Vulkan's pEngineName, or "". After a refusal, only a different engine retries. */
 bool gg_link_open(enum gg_api api, const char *engine);
 /* NULL unless there is a live link. The memory stays mapped for as long as the process lives. */
 struct gg_shared *gg_link_shared(void);
-/* NULL without a link, and in a 32-bit game unless the monitor asked for captures in time. */
+/* NULL without a link, and in a 32-bit game unless captures were requested when it connected. */
 struct gg_capture *gg_link_capture(void);
 /* True if the monitor has asked for any of these gg_feature bits. */
 bool gg_link_wants(uint32_t features);

@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-/* Which version of the picture a private copy holds. Zeroed, the copy is empty. */
+/* Which version of the picture a private copy holds. Initialise with zeros. */
 struct gg_panel_copy {
     uint32_t version;
     uint32_t band_versions[GG_PANEL_BANDS];

@@ -18,7 +18,7 @@
 /* How likely a mapped file is to be Wine's main program. */
 enum program_rank {
     RANK_NONE,
-    RANK_NAMED, /* argv[0] names it; some games end in .bin or .dat */
+    RANK_NAMED, /* argv[0] names the file; some games end in .bin or .dat */
     RANK_EXE,
     RANK_NAMED_EXE,
 };
@@ -71,9 +71,9 @@ static bool has_suffix(const char *text, const char *suffix)
 /* Strips the folder, and the suffix that /proc adds when an update has replaced the file. */
 static const char *file_name_in_proc(char *path)
 {
-    static const char mark[] = " (deleted)";
-    if (has_suffix(path, mark))
-        path[strlen(path) - strlen(mark)] = '\0';
+    static const char deleted_suffix[] = " (deleted)";
+    if (has_suffix(path, deleted_suffix))
+        path[strlen(path) - strlen(deleted_suffix)] = '\0';
     return last_component(path);
 }
 
@@ -84,18 +84,18 @@ static void copy_name(char *name, size_t size, const char *text)
     name[length] = '\0';
 }
 
-static enum program_rank rank_mapped_file(const char *file, const char *claimed)
+static enum program_rank rank_mapped_file(const char *file, const char *argv0_name)
 {
     if (!has_suffix(file, ".exe"))
-        return strcasecmp(file, claimed) == 0 ? RANK_NAMED : RANK_NONE;
+        return strcasecmp(file, argv0_name) == 0 ? RANK_NAMED : RANK_NONE;
     /* A Windows command line may leave out the suffix. */
-    const size_t length = strlen(claimed);
-    const bool named = strncasecmp(file, claimed, length) == 0 &&
+    const size_t length = strlen(argv0_name);
+    const bool named = strncasecmp(file, argv0_name, length) == 0 &&
                        (!file[length] || strcasecmp(file + length, ".exe") == 0);
     return named ? RANK_NAMED_EXE : RANK_EXE;
 }
 
-static void read_mappings(struct mappings *mappings, const char *claimed)
+static void read_mappings(struct mappings *mappings, const char *argv0_name)
 {
     FILE *maps = fopen("/proc/self/maps", "re");
     if (!maps)
@@ -107,7 +107,7 @@ static void read_mappings(struct mappings *mappings, const char *claimed)
         line[strcspn(line, "\n")] = '\0';
         const char *file = file_name_in_proc(line);
         mappings->has_wine |= strcmp(file, "ntdll.so") == 0;
-        const enum program_rank rank = rank_mapped_file(file, claimed);
+        const enum program_rank rank = rank_mapped_file(file, argv0_name);
         if (rank > mappings->rank) {
             mappings->rank = rank;
             copy_name(mappings->program, sizeof mappings->program, file);
@@ -120,27 +120,27 @@ static void read_mappings(struct mappings *mappings, const char *claimed)
 void gg_program_name(char *name, size_t size)
 {
     /* Not program_invocation_short_name, whose offset goes stale when argv[0] is rewritten. */
-    const char *argument = program_invocation_name, *claimed = last_component(argument);
-    const char *started_path = (const char *)getauxval(AT_EXECFN);
-    const char *started = last_component(started_path ? started_path : "");
+    const char *argument = program_invocation_name, *argv0_name = last_component(argument);
+    const char *exec_path = (const char *)getauxval(AT_EXECFN);
+    const char *exec_name = last_component(exec_path ? exec_path : "");
     const bool is_self_link = strcmp(argument, "/proc/self/exe") == 0;
-    if (!is_self_link && strcmp(claimed, started) == 0) {
-        copy_name(name, size, claimed);
+    if (!is_self_link && strcmp(argv0_name, exec_name) == 0) {
+        copy_name(name, size, argv0_name);
         return;
     }
 
     char path[PATH_MAX] = "";
     const char *executable =
-        readlink("/proc/self/exe", path, sizeof path - 1) > 0 ? file_name_in_proc(path) : started;
+        readlink("/proc/self/exe", path, sizeof path - 1) > 0 ? file_name_in_proc(path) : exec_name;
     struct mappings mappings = {.has_wine = strncmp(executable, "wine", strlen("wine")) == 0};
-    read_mappings(&mappings, claimed);
+    read_mappings(&mappings, argv0_name);
     if (mappings.has_wine && mappings.rank != RANK_NONE) {
         copy_name(name, size, mappings.program);
         return;
     }
-    /* Wine reads a program from removable media instead of mapping it, which leaves only argv[0]. A
-     * native program's parent, such as a wrapper script, may pass a better name than the file's. */
-    const bool confirmed = mappings.has_wine ? has_suffix(claimed, ".exe")
+    /* Wine reads a program from removable media instead of mapping it, which leaves only argv[0].
+     * For a native program, a wrapper script may pass a better name than the executable's. */
+    const bool confirmed = mappings.has_wine ? has_suffix(argv0_name, ".exe")
                                              : !is_self_link && is_unmodified_argv0(argument);
-    copy_name(name, size, confirmed ? claimed : executable);
+    copy_name(name, size, confirmed ? argv0_name : executable);
 }

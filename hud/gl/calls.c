@@ -8,7 +8,7 @@
 
 enum {
     NEVER = 99,
-    NAMES_LEFT_FREE = 1024,
+    RESERVED_NAMES = 1024,
 };
 
 /* The first versions of OpenGL and of OpenGL ES that have each capability. */
@@ -185,13 +185,13 @@ bool gg_gl_load(struct gg_gl *gl, gg_gl_lookup *look_up)
 void gg_gl_generate_names(const struct gg_gl *gl, void (*generate)(GLsizei, GLuint *),
                           void (*delete)(GLsizei, const GLuint *), GLsizei count, GLuint *names)
 {
-    GLuint spare[NAMES_LEFT_FREE];
+    GLuint spare[RESERVED_NAMES];
     const bool allows_user_names = gl->has[GG_GL_COMPATIBILITY] || !gl->has[GG_GL_DESKTOP];
     if (allows_user_names)
-        generate(NAMES_LEFT_FREE, spare);
+        generate(RESERVED_NAMES, spare);
     generate(count, names);
     if (allows_user_names)
-        delete (NAMES_LEFT_FREE, spare);
+        delete (RESERVED_NAMES, spare);
 }
 
 bool gg_gl_is_listing_or_selecting(const struct gg_gl *gl)

@@ -147,8 +147,8 @@ bool gg_gl_load(struct gg_gl *gl, gg_gl_lookup *look_up);
 GLint gg_gl_integer(const struct gg_gl *gl, GLenum name);
 /* True if the space-separated `list`, which may be NULL, contains `extension`. */
 bool gg_gl_has_extension(const char *list, const char *extension);
-/* Generates object names above 1024 where the API lets a game choose names without glGen*(), as old
- * games do, counting from 1. */
+/* Generates object names above 1024 if the API lets a game choose names without glGen*(). Old games
+ * do that, counting from 1, and would collide with ours. */
 void gg_gl_generate_names(const struct gg_gl *gl, void (*generate)(GLsizei, GLuint *),
                           void (*delete)(GLsizei, const GLuint *), GLsizei count, GLuint *names);
 /* True while the game compiles a display list or is in selection or feedback mode. Our commands

@@ -26,6 +26,5 @@ struct gg_gl_context *gg_gl_context_acquire(void *handle, uint64_t now_ns);
 void gg_gl_context_release(struct gg_gl_context *context);
 /* Call when a context is destroyed. */
 void gg_gl_context_note_destroyed(void *handle);
-/* Call with the result of creating a context, and the context that it shares with, if any. Returns
- * `handle`. */
+/* Call with a newly created context, and its share context if any. Returns `handle`. */
 void *gg_gl_context_note_created(void *handle, const void *share);

@@ -11,7 +11,7 @@
 #include <string.h>
 
 static struct {
-    gg_gl_lookup *_Atomic look_up; /* set last, so it shows that the others are loaded */
+    gg_gl_lookup *_Atomic look_up; /* set last, as a "loaded" flag */
     _Atomic PFNEGLGETCURRENTCONTEXTPROC current_context;
     _Atomic PFNEGLGETCURRENTSURFACEPROC current_surface;
     _Atomic PFNEGLQUERYSURFACEPROC query_surface;
@@ -138,10 +138,10 @@ unsigned gg_egl_swap_with_damage(unsigned (*next)(void *, void *, const int32_t 
 unsigned gg_egl_query_surface(unsigned (*next)(void *, void *, int32_t, int32_t *), void *display,
                               void *surface, int32_t name, int32_t *value)
 {
-    const unsigned answered = next(display, surface, name, value);
-    if (answered && name == EGL_BUFFER_AGE_EXT)
+    const unsigned succeeded = next(display, surface, name, value);
+    if (succeeded && name == EGL_BUFFER_AGE_EXT)
         *value = (int32_t)gg_buffer_age_adjust((uintptr_t)surface, (uint32_t)*value);
-    return answered;
+    return succeeded;
 }
 
 unsigned gg_egl_set_damage_region(unsigned (*next)(void *, void *, int32_t *, int32_t),

@@ -14,7 +14,7 @@ enum {
 };
 
 static struct {
-    gg_gl_lookup *_Atomic look_up; /* set last, so it shows that the others are loaded */
+    gg_gl_lookup *_Atomic look_up; /* set last, as a "loaded" flag */
     void *(*_Atomic current_context)(void);
     unsigned long (*_Atomic current_drawable)(void);
     void (*_Atomic query_drawable)(void *display, unsigned long drawable, int name,

@@ -56,15 +56,15 @@ static gg_function *next_function(struct gg_gl_hook *hook)
 
 GG_GL_HOOKS(DEFINE_HOOK)
 
-#define POINT_AT_HOOK(symbol_visibility, result, name, ...) &name##_hook,
-static struct gg_gl_hook *const hooks[] = {GG_GL_HOOKS(POINT_AT_HOOK)};
+#define HOOK_ADDRESS(symbol_visibility, result, name, ...) &name##_hook,
+static struct gg_gl_hook *const hooks[] = {GG_GL_HOOKS(HOOK_ADDRESS)};
 
 struct gg_gl_hook *gg_hook_find(const char *name)
 {
     if (!name)
         return NULL;
-    const char *rest = name + (name[0] == 'e');
-    if (rest[0] != 'g' || rest[1] != 'l' || rest[2] < 'A' || rest[2] > 'Z')
+    const char *unprefixed = name + (name[0] == 'e');
+    if (unprefixed[0] != 'g' || unprefixed[1] != 'l' || unprefixed[2] < 'A' || unprefixed[2] > 'Z')
         return NULL;
     for (size_t i = 0; i < GG_COUNT(hooks); i++) {
         if (strcmp(hooks[i]->name, name) == 0)
@@ -78,12 +78,12 @@ gg_function *gg_hook_wrap(struct gg_gl_hook *hook, gg_function *found)
     if (found == hook->exported)
         return next_function(hook) ? found : NULL;
     for (size_t i = 0; i < WRAPPER_COUNT; i++) {
-        gg_function *taken = NULL;
-        if (atomic_compare_exchange_strong(&hook->wrapped[i], &taken, found)) {
+        gg_function *existing = NULL;
+        if (atomic_compare_exchange_strong(&hook->wrapped[i], &existing, found)) {
             gg_loader_pin(found);
             return hook->wrappers[i];
         }
-        if (taken == found || hook->wrappers[i] == found)
+        if (existing == found || hook->wrappers[i] == found)
             return hook->wrappers[i];
     }
     gg_hook_note_bypass(hook);

@@ -144,8 +144,8 @@ __attribute__((noinline)) static void *look_up_hooked(void *handle, const char *
     return wrapper ? (void *)wrapper : call_libc_dlsym(RTLD_NEXT, name);
 }
 
-/* False where the result depends on who calls: for RTLD_NEXT, and for RTLD_DEFAULT when the name is
- * not global, since that also searches a plug-in's own dependencies. */
+/* False if the result depends on the caller: for RTLD_NEXT, and for RTLD_DEFAULT when the name is
+ * not global, since dlsym then also searches a plug-in's own dependencies. */
 static bool may_look_up_for_caller(void *handle, const char *name)
 {
     struct gg_gl_hook *hook = gg_hook_find(name);

@@ -7,8 +7,7 @@
 
 /* What a game that links to `name` would call without us, or NULL. */
 gg_function *gg_loader_find_next(const char *name);
-/* Finds `name` in the system's GLX or EGL library, bypassing all hooks. NULL if the library is not
- * loaded. */
+/* Finds `name` in the system's GLX or EGL library, bypassing all hooks. NULL if not loaded. */
 gg_function *gg_loader_find_system(const char *name);
 /* Finds `name` in `library` or its dependencies. NULL if the library is not loaded. */
 gg_function *gg_loader_find_in(const char *library, const char *name);
@@ -16,6 +15,6 @@ gg_function *gg_loader_find_in(const char *library, const char *name);
 void gg_loader_pin(gg_function *function);
 /* Grows whenever a library is loaded. */
 uint64_t gg_loader_load_count(void);
-/* True if any loaded object but the system's OpenGL libraries has `name` in its dynamic string
- * table, as it does when it imports a function whose name contains `name`. */
+/* True if any loaded object except the system's OpenGL libraries has `name` in its dynamic string
+ * table, which means that it probably imports a function whose name contains `name`. */
 bool gg_loader_is_imported(const char *name);

@@ -1,7 +1,6 @@
 /* Gets a GLX window's size under Mesa. Mesa's glXQueryDrawable waits for the X server, needs Xlib
  * locking that the game may not have initialized, and kills the game with an X error if the window
- * is gone. A swap has none of these risks, so we send the same request through the xcb that Mesa
- * has loaded. */
+ * is gone. To avoid that, we send the same request through the xcb that Mesa has loaded. */
 #pragma once
 
 #include "hud/gl/window.h"

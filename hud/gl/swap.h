@@ -5,8 +5,7 @@
 #include "hud/gl/overlay/buffer-age.h"
 
 struct gg_gl_platform {
-    /* False if the system's library is not loaded. Must succeed before the other functions are
-     * used. */
+    /* False if the system's library is not loaded. Must succeed before the other calls are used. */
     bool (*load)(void);
     gg_gl_lookup *look_up;
     void *(*current_context)(void);
@@ -16,7 +15,7 @@ struct gg_gl_platform {
     /* Sets `preserved` and, if that is true, refreshes the colour space, which a copy must match.
      * False if the window is preserved but is not the read surface. May be NULL. */
     bool (*describe_target)(void *display, uintptr_t window, struct gg_gl_target *target);
-    /* Adds what the window system knows of the current context's GPU. */
+    /* Adds what the window system knows about the current context's GPU to `device`. */
     void (*identify)(void *display, struct gg_device *device);
 };
 
@@ -25,7 +24,7 @@ struct gg_gl_swap {
     void *display;
     uintptr_t window;
 
-    /* The rest is set by gg_gl_swap_begin(). */
+    /* The fields below are set by gg_gl_swap_begin(). */
     bool damages_all; /* the HUD changes pixels outside the game's damage */
     bool outermost;   /* not nested in another swap on this thread */
     enum gg_gl_hud_outcome hud_outcome;

@@ -17,16 +17,14 @@ struct gg_gl_window *gg_gl_window_find(struct gg_gl_window windows[GG_GL_MAX_WIN
         if (window->swapped_ns < oldest->swapped_ns)
             oldest = window;
     }
-    /* Keep the pending xcb request, so that its reply is discarded when the new window is
-     * measured. */
+    /* Keep the pending xcb request, so that measuring the new window discards its reply. */
     *oldest = (struct gg_gl_window){.handle = handle,
                                     .connection = oldest->connection,
                                     .request_sequence = oldest->request_sequence};
     return oldest;
 }
 
-/* A game changes its viewport when its window is resized, so watching that detects a resize at
- * once. */
+/* A game changes its viewport when its window is resized, which reveals a resize at once. */
 bool gg_gl_window_expire(struct gg_gl_window *window, const struct gg_gl *gl, uint64_t now_ns)
 {
     GLint viewport[4] = {0};

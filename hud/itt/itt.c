@@ -1,5 +1,4 @@
-/* The ITT collector. Each function has the name and the parameters of the __itt_ function that it
- * implements. */
+/* The ITT collector. Each function has the name and parameters of its __itt_ counterpart. */
 #include "common/base/macros.h"
 #include "hud/itt/counters.h"
 #include "hud/itt/recorder.h"
@@ -243,12 +242,16 @@ static const struct itt_implementation {
 } implementations[] = {
     SAME_NAME(domain_create), SAME_NAME(string_handle_create), SAME_NAME(thread_set_name),
     SAME_NAME(task_begin), SAME_NAME(task_begin_fn), SAME_NAME(task_end),
-    SAME_NAME(task_begin_overlapped), SAME_NAME(task_end_overlapped), SAME_NAME(region_begin), SAME_NAME(region_end),
-    SAME_NAME(marker), SAME_NAME(frame_begin_v3), SAME_NAME(frame_end_v3), SAME_NAME(frame_submit_v3), SAME_NAME(get_timestamp),
+    SAME_NAME(task_begin_overlapped), SAME_NAME(task_end_overlapped),
+    SAME_NAME(region_begin), SAME_NAME(region_end),
+    SAME_NAME(marker), SAME_NAME(frame_begin_v3), SAME_NAME(frame_end_v3),
+    SAME_NAME(frame_submit_v3), SAME_NAME(get_timestamp),
     SAME_NAME(counter_create), SAME_NAME(counter_create_typed), SAME_NAME(counter_create_v3),
     AS(counter_set_value, gg_counter_set), AS(counter_set_value_v3, gg_counter_set),
-    SAME_NAME(counter_inc), SAME_NAME(counter_inc_delta), SAME_NAME(counter_inc_v3), SAME_NAME(counter_inc_delta_v3),
-    SAME_NAME(counter_dec), SAME_NAME(counter_dec_delta), SAME_NAME(counter_dec_v3), SAME_NAME(counter_dec_delta_v3),
+    SAME_NAME(counter_inc), SAME_NAME(counter_inc_delta),
+    SAME_NAME(counter_inc_v3), SAME_NAME(counter_inc_delta_v3),
+    SAME_NAME(counter_dec), SAME_NAME(counter_dec_delta),
+    SAME_NAME(counter_dec_v3), SAME_NAME(counter_dec_delta_v3),
     AS(pause, pause_all), AS(resume, resume_all), SAME_NAME(pause_scoped), SAME_NAME(resume_scoped),
     SAME_NAME(detach),
 };

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 
-/* Records at the end of a full lane that are kept free for thread names. */
+/* How many of a lane's records are reserved for thread names. */
 #define THREAD_NAME_RESERVE 8u
 
 /* Private to the lane's thread, which trusts these values and not their copies in shared memory. */
@@ -34,11 +34,11 @@ static void publish(_Atomic uint32_t *destination, uint32_t value)
 static void append(struct lane_writer *writer, const struct gg_marker_record *record)
 {
     struct gg_lane *lane = writer->lane;
-    const uint32_t room =
+    const uint32_t capacity =
         GG_LANE_CAPACITY - (record->kind == GG_MARKER_THREAD_NAME ? 0 : THREAD_NAME_RESERVE);
-    if (writer->written - writer->read >= room)
+    if (writer->written - writer->read >= capacity)
         writer->read = lane->read;
-    if (writer->written - writer->read >= room) {
+    if (writer->written - writer->read >= capacity) {
         publish(&lane->dropped, lane->dropped + 1);
         return;
     }
@@ -120,8 +120,8 @@ static struct lane_writer *set_up_writer(struct gg_markers *markers, uint32_t in
     return writer;
 }
 
-/* Prefers a lane that is at most half full. Short-lived threads would otherwise all fill the
- * first. */
+/* Prefers a lane that is at most half full, or short-lived threads would all fill
+ * the first lane. */
 __attribute__((noinline)) static struct lane_writer *claim_lane(struct gg_markers *markers)
 {
     for (uint32_t max_unread = GG_LANE_CAPACITY / 2; max_unread <= GG_LANE_CAPACITY;
@@ -187,8 +187,7 @@ void gg_task_begin(uint32_t domain, uint32_t name)
     if (!writer)
         return;
     uint32_t depth = writer->depth;
-    /* The stack is full: drop the oldest task, so that begins without an end cannot block later
-     * tasks. */
+    /* The stack is full. Drop the oldest task, so that unpaired begins cannot block new tasks. */
     if (depth == GG_LANE_DEPTH) {
         markers->unpaired_name = remove_open_task(writer, 0, depth--).name;
         markers->unpaired_begins++;

@@ -26,7 +26,7 @@ uint32_t gg_name_intern(const char *text);
 /* The text stays valid until the process ends. */
 const char *gg_name_text(uint32_t name);
 
-/* A `thread` of 0 stands for the caller. */
+/* If `record->thread` is 0, it is set to the calling thread. */
 void gg_record(struct gg_marker_record *record);
 void gg_record_instant(uint32_t domain, uint32_t name, enum gg_marker_scope scope);
 void gg_record_counter(uint32_t domain, uint32_t name, double value);

@@ -1,5 +1,4 @@
-/* Markers whose begin and end are paired by a key and not by nesting: overlapped tasks, regions and
- * frames. */
+/* Markers whose begin and end are paired by a key: overlapped tasks, regions and frames. */
 #include "common/base/macros.h"
 #include "hud/common/frame.h"
 #include "hud/itt/recorder.h"
@@ -151,8 +150,8 @@ void gg_marked_frame_begin(uint64_t key, uint32_t domain)
         return;
     begin(markers, &frames, key, GG_MARKER_FRAME, domain, GG_NAME_NONE);
     latest_frame_keys[domain] = key;
-    /* Choose the main domain at a begin: with nested frames, the outermost begins first but ends
-     * last. */
+    /* Choose the main domain when a frame begins, not when it ends, so that the outermost of
+     * nested frames wins. */
     if (!main_domain && has_real_frames(domain))
         atomic_compare_exchange_strong(&main_domain, &(uint32_t){0}, domain);
 }

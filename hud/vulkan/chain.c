@@ -41,7 +41,7 @@ size_t gg_chain_prefix_size(const void *chain, const void *link)
     return storage;
 }
 
-const void *gg_chain_splice(void *storage, const void *chain, const void *link, const void *rest)
+const void *gg_chain_splice(void *storage, const void *chain, const void *link, const void *tail)
 {
     VkBaseInStructure head, *last = &head;
     for (const VkBaseInStructure *before = chain; before != link; before = before->pNext) {
@@ -50,7 +50,7 @@ const void *gg_chain_splice(void *storage, const void *chain, const void *link, 
         last = storage;
         storage = (char *)storage + aligned(size);
     }
-    last->pNext = rest;
+    last->pNext = tail;
     return head.pNext;
 }
 

@@ -11,9 +11,9 @@
 /* The bytes that gg_chain_splice() needs, a multiple of 8. GG_CHAIN_UNKNOWN if a structure before
  * `link` is newer than our vk.xml. */
 size_t gg_chain_prefix_size(const void *chain, const void *link);
-/* Copies the structures before `link` into `storage`, and returns that chain continued by
- * `rest`. */
-const void *gg_chain_splice(void *storage, const void *chain, const void *link, const void *rest);
+/* Copies the structures before `link` into `storage`, links `tail` after them, and returns
+ * the new chain. */
+const void *gg_chain_splice(void *storage, const void *chain, const void *link, const void *tail);
 
 /* Replaces `link`, of `size` bytes, in `*chain` by a writable copy. Returns the copy, which the
  * caller frees when done with the chain. On failure returns NULL and leaves `*chain` unchanged. */

@@ -118,12 +118,12 @@ static void add_queue(struct gg_device_state *device, const VkDeviceQueueCreateI
     pthread_mutex_init(&queue->lock, NULL);
     if (queue->family < GG_MAX_QUEUE_FAMILIES && !device->is_device_group)
         queue->properties = device->physical.families[queue->family];
-    queue->side =
+    queue->is_side_queue =
         queue->properties.queueFlags && !(queue->properties.queueFlags & GG_SHADER_QUEUES);
-    VkDeviceQueueInfo2 which = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_INFO_2, NULL, info->flags,
-                                queue->family, index};
+    VkDeviceQueueInfo2 queue_info = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_INFO_2, NULL, info->flags,
+                                     queue->family, index};
     if (info->flags)
-        device->vk.GetDeviceQueue2(device->handle, &which, &queue->handle);
+        device->vk.GetDeviceQueue2(device->handle, &queue_info, &queue->handle);
     else
         device->vk.GetDeviceQueue(device->handle, queue->family, index, &queue->handle);
     device->vk.SetDeviceLoaderData(device->handle, queue->handle);
@@ -147,7 +147,8 @@ static void describe(struct gg_device_state *device)
     struct gg_device *description = &device->description;
     gg_physical_describe(&device->physical, description);
     for (uint32_t i = 0; i < device->queue_count; i++) {
-        if (device->queues[i].timestamps.method != GG_TIMESTAMPS_NONE && !device->queues[i].side)
+        if (device->queues[i].timestamps.method != GG_TIMESTAMPS_NONE &&
+            !device->queues[i].is_side_queue)
             description->flags |= GG_DEVICE_TIMESTAMPS;
     }
     if (device->vk.GetCalibratedTimestamps)
@@ -256,7 +257,7 @@ static VKAPI_ATTR void VKAPI_CALL destroy_device(VkDevice handle,
         return;
     struct gg_device_state *device = gg_device_of(handle);
     gg_registry_remove(&devices, handle);
-    /* The game has waited for its own work, but knows nothing of ours. */
+    /* The game has waited only for its own work, so wait for ours. */
     if (device->linked)
         device->vk.DeviceWaitIdle(handle);
     release_objects(device);

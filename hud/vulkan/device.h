@@ -14,7 +14,7 @@ struct gg_queue {
     struct gg_device_state *device;
     uint32_t family, index;
     VkQueueFamilyProperties properties;
-    bool side; /* a transfer or video queue, whose work is not part of a frame's time */
+    bool is_side_queue; /* a transfer or video queue, whose work is not part of a frame's time */
     _Atomic bool presents_out_of_band;
     /* Held during a submit. Threads that collect results only use trylock. */
     pthread_mutex_t lock;
@@ -27,7 +27,7 @@ struct gg_queue {
 struct gg_device_state {
     VkDevice handle;
     struct gg_device_calls vk;
-    /* False without a monitor. Then the fields below are unused and only destruction is hooked. */
+    /* False without a monitor. The fields below are then unused, and only destruction is hooked. */
     bool linked;
     struct gg_physical physical;
     struct gg_device description;
@@ -38,16 +38,16 @@ struct gg_device_state {
     struct gg_queue *queues;
     uint32_t queue_count;
     struct gg_queries *queries;        /* NULL unless the monitor asked for queries or captures */
-    _Atomic uint32_t metered_presents; /* left in this VK_NV_present_metering batch */
+    _Atomic uint32_t metered_presents; /* presents left in this VK_NV_present_metering batch */
 
-    pthread_mutex_t lock; /* for the lists below */
+    pthread_mutex_t lock; /* guards the lists below */
     struct gg_swapchain *swapchains;
     struct gg_overlay_pipeline *pipelines;
 };
 
 extern const struct gg_vulkan_hook gg_device_hooks[];
 
-/* Takes a device, a queue or a command buffer. */
+/* `handle` is a device, a queue or a command buffer. */
 struct gg_device_state *gg_device_of(const void *handle);
 /* NULL for a queue that the device was not created with. */
 struct gg_queue *gg_device_find_queue(const struct gg_device_state *device, VkQueue handle);

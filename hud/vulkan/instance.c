@@ -82,7 +82,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo
     instance->vk.GetInstanceProcAddr = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
     PFN_vkCreateInstance create =
         (PFN_vkCreateInstance)instance->vk.GetInstanceProcAddr(NULL, "vkCreateInstance");
-    VkLayerInstanceLink *below = link->u.pLayerInfo->pNext;
+    VkLayerInstanceLink *next_link = link->u.pLayerInfo->pNext;
 
     /* Under Vulkan 1.0, the PCI address and calibrated timestamps need this extension. */
     struct gg_extension_list names = {info->ppEnabledExtensionNames, info->enabledExtensionCount,
@@ -94,12 +94,12 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo
     extended.ppEnabledExtensionNames = names.items;
     extended.enabledExtensionCount = names.count;
     const VkInstance loader_handle = *handle;
-    link->u.pLayerInfo = below;
+    link->u.pLayerInfo = next_link;
     VkResult result = create(&extended, allocator, handle);
     if (result == VK_ERROR_EXTENSION_NOT_PRESENT && names.owned) {
         has_extension = false;
         *handle = loader_handle;
-        link->u.pLayerInfo = below;
+        link->u.pLayerInfo = next_link;
         result = create(info, allocator, handle);
     }
     free(names.owned);

@@ -15,5 +15,5 @@ struct gg_instance {
 
 extern const struct gg_vulkan_hook gg_instance_hooks[];
 
-/* Takes an instance or a physical device. */
+/* `handle` is an instance or a physical device. */
 struct gg_instance *gg_instance_of(const void *handle);

@@ -63,8 +63,7 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_function(VkInstance
     PFN_vkVoidFunction surface_hook = next ? find_hook(gg_surface_hooks, name) : NULL;
     if (surface_hook)
         return surface_hook;
-    /* VK_EXT_debug_utils is an instance extension, so some loaders look up its label commands
-     * here. */
+    /* VK_EXT_debug_utils is an instance extension, so some loaders look up its commands here. */
     PFN_vkVoidFunction label =
         next && gg_link_wants(GG_FEATURE_CAPTURE) ? find_hook(gg_label_hooks, name) : NULL;
     return label ? label : next;

@@ -30,8 +30,7 @@ typedef struct VkOutOfBandQueueTypeInfoNV {
 typedef void(VKAPI_PTR *PFN_vkQueueNotifyOutOfBandNV)(VkQueue, const VkOutOfBandQueueTypeInfoNV *);
 #endif
 
-/* Some headers have VK_NV_present_metering only as a provisional extension, so we use our own
- * names. */
+/* Some headers have VK_NV_present_metering only as provisional, so we use our own names. */
 #define GG_STRUCTURE_TYPE_SET_PRESENT_CONFIG_NV ((VkStructureType)1000613000)
 struct gg_set_present_config_nv {
     VkStructureType sType;

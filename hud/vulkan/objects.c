@@ -39,7 +39,7 @@ static VkDeviceMemory allocate_memory(const struct gg_device_state *device,
     return VK_NULL_HANDLE;
 }
 
-/* On failure the caller still destroys what was made. */
+/* On failure, the caller must still destroy whatever was created. */
 static bool create_buffer(struct gg_device_buffer *buffer, const struct gg_device_state *device,
                           VkDeviceSize size, VkBufferUsageFlags usage, VkMemoryPropertyFlags needed,
                           VkMemoryPropertyFlags preferred)

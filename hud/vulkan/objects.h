@@ -35,7 +35,7 @@ bool gg_host_buffer_init(struct gg_host_buffer *buffer, const struct gg_device_s
                          VkDeviceSize size, VkBufferUsageFlags usage);
 void gg_host_buffer_finish(struct gg_host_buffer *buffer, const struct gg_device_state *device);
 
-/* A buffer in device-local memory, if that has room. */
+/* A buffer in device-local memory if possible, and otherwise in any memory. */
 struct gg_device_buffer {
     VkBuffer handle;
     VkDeviceMemory memory;
@@ -79,7 +79,7 @@ void gg_record_image_barrier(const struct gg_device_state *device, VkCommandBuff
                              VkImage image, struct gg_image_state before,
                              struct gg_image_state after);
 
-/* The command buffers of one batch of ours. */
+/* The command buffers of one of our own batches. */
 struct gg_command_list {
     VkCommandBuffer items[6];
     uint32_t count;

@@ -23,10 +23,9 @@ struct gg_physical {
 
 void gg_physical_init(struct gg_physical *physical, VkPhysicalDevice handle);
 void gg_physical_finish(struct gg_physical *physical);
-/* Always false without vkGetPhysicalDeviceProperties2, which all the extensions that we use
- * need. */
+/* Always false without vkGetPhysicalDeviceProperties2, which all our extensions depend on. */
 bool gg_physical_has_extension(const struct gg_physical *physical, const char *extension);
 /* Fills in one features structure, whose type the device must support. */
 void gg_physical_get_features(const struct gg_physical *physical, void *features);
-/* Sets everything but the timestamp flags and the translator. */
+/* Fills in `description`, except for the timestamp flags and the translator. */
 void gg_physical_describe(const struct gg_physical *physical, struct gg_device *description);

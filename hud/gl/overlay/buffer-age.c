@@ -16,16 +16,16 @@ static struct window_history {
     _Atomic uint32_t last_use;
     _Atomic uint32_t clean_swaps; /* since the HUD was last left in a buffer, or was postponed */
     atomic_bool on_screen;
-    /* The rest describes the frame being drawn. */
+    /* The fields below describe the frame being drawn. */
     atomic_bool redraws_all, has_region;
     _Atomic int32_t region_width, region_height; /* the first rectangle, if at the origin; else 0 */
 } histories[MAX_WINDOWS];
 
-static _Atomic uint32_t uses;
+static _Atomic uint32_t use_counter;
 
 static struct window_history *find(uintptr_t window)
 {
-    for (size_t i = 0; window && uses && i < MAX_WINDOWS; i++) {
+    for (size_t i = 0; window && use_counter && i < MAX_WINDOWS; i++) {
         if (histories[i].window == window)
             return &histories[i];
     }
@@ -50,14 +50,14 @@ static struct window_history *find_or_add(uintptr_t window)
     while (!history) {
         struct window_history *spare = find_free_or_oldest();
         uintptr_t previous = spare->window;
-        spare->last_use = ++uses;
+        spare->last_use = ++use_counter;
         if (!atomic_compare_exchange_strong(&spare->window, &previous, window))
             continue;
         history = spare;
         history->clean_swaps = MAX_AGE;
         history->on_screen = history->redraws_all = history->has_region = false;
     }
-    history->last_use = ++uses;
+    history->last_use = ++use_counter;
     return history;
 }
 

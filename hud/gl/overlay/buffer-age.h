@@ -16,8 +16,8 @@ enum gg_gl_hud_outcome {
 
 /* The age to give the game in place of the driver's. */
 uint32_t gg_buffer_age_adjust(uintptr_t window, uint32_t age);
-/* The game sets a damage region of `count` rectangles (EGL_KHR_partial_update). Returns the count
- * to pass on: 0, the whole window, if we have asked for a full redraw. */
+/* Call when the game sets a damage region of `count` rectangles (EGL_KHR_partial_update). Returns
+ * the count to pass on: 0, meaning the whole window, if we have asked for a full redraw. */
 int32_t gg_buffer_age_set_region(uintptr_t window, const int32_t *rectangles, int32_t count);
 /* False if this frame's damage region may be smaller than the window. Drawing outside the region
  * would make the whole buffer undefined. */

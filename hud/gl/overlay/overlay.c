@@ -84,18 +84,18 @@ static void set_vertex_attribute(struct gg_gl_overlay *overlay, const struct gg_
 
 static void draw_with_own_array(struct gg_gl_overlay *overlay, const struct gg_gl *gl)
 {
-    const GLint games_array = gg_gl_integer(gl, GL_VERTEX_ARRAY_BINDING);
+    const GLint saved_array = gg_gl_integer(gl, GL_VERTEX_ARRAY_BINDING);
     const bool first = !overlay->vertex_array;
     if (first)
         gl->GenVertexArrays(1, &overlay->vertex_array);
     gl->BindVertexArray(overlay->vertex_array);
     if (first) {
-        const GLint games_buffer = gg_gl_integer(gl, GL_ARRAY_BUFFER_BINDING);
+        const GLint saved_buffer = gg_gl_integer(gl, GL_ARRAY_BUFFER_BINDING);
         set_vertex_attribute(overlay, gl);
-        gl->BindBuffer(GL_ARRAY_BUFFER, (GLuint)games_buffer);
+        gl->BindBuffer(GL_ARRAY_BUFFER, (GLuint)saved_buffer);
     }
     gl->DrawArrays(GL_TRIANGLE_STRIP, 0, 4);
-    gl->BindVertexArray((GLuint)games_array);
+    gl->BindVertexArray((GLuint)saved_array);
 }
 
 static GLint first_attribute(const struct gg_gl *gl, GLenum name)
@@ -107,7 +107,7 @@ static GLint first_attribute(const struct gg_gl *gl, GLenum name)
 
 static void draw_with_borrowed_attribute(struct gg_gl_overlay *overlay, const struct gg_gl *gl)
 {
-    const GLint games_buffer = gg_gl_integer(gl, GL_ARRAY_BUFFER_BINDING);
+    const GLint saved_buffer = gg_gl_integer(gl, GL_ARRAY_BUFFER_BINDING);
     const GLint enabled = first_attribute(gl, GL_VERTEX_ATTRIB_ARRAY_ENABLED);
     const GLint source = first_attribute(gl, GL_VERTEX_ATTRIB_ARRAY_BUFFER_BINDING);
     const GLint size = first_attribute(gl, GL_VERTEX_ATTRIB_ARRAY_SIZE);
@@ -124,7 +124,7 @@ static void draw_with_borrowed_attribute(struct gg_gl_overlay *overlay, const st
     gl->VertexAttribPointer(0, size, (GLenum)type, (GLboolean)normalized, stride, pointer);
     if (!enabled)
         gl->DisableVertexAttribArray(0);
-    gl->BindBuffer(GL_ARRAY_BUFFER, (GLuint)games_buffer);
+    gl->BindBuffer(GL_ARRAY_BUFFER, (GLuint)saved_buffer);
 }
 
 static bool resize(struct gg_gl_overlay *overlay, const struct gg_gl *gl)
@@ -230,7 +230,7 @@ bool gg_gl_overlay_needs_preparing(const struct gg_gl_overlay *overlay, const st
 bool gg_gl_overlay_prepare(struct gg_gl_overlay *overlay, const struct gg_gl *gl,
                            const struct gg_gl_target *target)
 {
-    /* The last unit is the one that a game is least likely to use. */
+    /* The game is least likely to use the last texture unit. */
     overlay->unit = (GLuint)GG_MAX(gg_gl_integer(gl, GL_MAX_TEXTURE_IMAGE_UNITS), 1) - 1;
     overlay->max_texture_size = gg_gl_integer(gl, GL_MAX_TEXTURE_SIZE);
     overlay->program = 0;
@@ -241,7 +241,7 @@ bool gg_gl_overlay_prepare(struct gg_gl_overlay *overlay, const struct gg_gl *gl
     if (!overlay->failed)
         warm_up(overlay, gl, target);
     gg_gl_state_restore(gl, overlay->unit, &state);
-    /* A driver may compile on a thread of its own, which would slow a later frame. */
+    /* Wait now, since a driver may compile on its own thread and so slow a later frame. */
     gl->Finish();
     return true;
 }

@@ -3,9 +3,8 @@
 
 #include "hud/gl/overlay/texture.h"
 
-/* One context's overlay; starts zeroed. We never delete its OpenGL objects, which are freed with
- * the share group: while another context is current, the same names would refer to the game's
- * objects. */
+/* One context's overlay. Initialise with zeros. We never delete its OpenGL objects, because in
+ * another context the same names would refer to the game's. They are freed with the share group. */
 struct gg_gl_overlay {
     bool failed;
     GLuint program, vertices, vertex_array;

@@ -1,5 +1,5 @@
-/* Changes only the state that differs from what we need, since each change makes the driver
- * revalidate. */
+/* Changes only the state that differs from what we need, since changes make
+ * the driver revalidate. */
 #include "hud/gl/overlay/state.h"
 
 #include "common/base/macros.h"
@@ -69,9 +69,9 @@ static bool has_counting_query(const struct gg_gl *gl)
     return query;
 }
 
-/* False if the game's program could not be bound again: one that was deleted, or failed to relink,
- * works only while it stays bound. glUseProgram also resets subroutine uniforms, so they are
- * saved. */
+/* False if the game's program could not be bound again: one that was deleted, or
+ * failed to relink, works only while it stays bound. Also saves the subroutine
+ * uniforms, which glUseProgram resets. */
 static bool save_program(const struct gg_gl *gl, struct gg_gl_state *state)
 {
     state->program = gg_gl_integer(gl, GL_CURRENT_PROGRAM);
@@ -109,8 +109,8 @@ static void restore_program(const struct gg_gl *gl, const struct gg_gl_state *st
     }
 }
 
-/* This and the next setters use indexed calls where they exist. Restoring with the plain calls
- * would copy the first draw buffer's or viewport's state to all the others. */
+/* The setters below use indexed calls where they exist. Restoring with the plain calls would copy
+ * the first draw buffer's or viewport's state to all the others. */
 static void set_enabled(const struct gg_gl *gl, GLenum name, bool on)
 {
     const bool indexed =

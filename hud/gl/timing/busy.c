@@ -30,9 +30,9 @@ bool gg_gl_busy_is_stopped(void)
     return stopped;
 }
 
-/* A library loaded in mid-frame may call glBeginQuery without passing our hooks, which fails while
- * our query is active. Games load libraries in bursts, so the query pauses until a burst is
- * over. */
+/* A library loaded mid-frame may call glBeginQuery without passing our hooks, and that call would
+ * fail while our query is active. Games load libraries in bursts, so the query pauses until a
+ * burst is over. */
 bool gg_gl_busy_may_begin(void)
 {
     static _Atomic uint64_t last_load_count, resume_ns;

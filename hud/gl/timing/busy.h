@@ -4,7 +4,7 @@
 
 #include "hud/gl/calls.h"
 
-/* Starts zeroed. */
+/* Initialise with zeros. */
 struct gg_gl_busy {
     GLuint query;
     bool active;
@@ -20,7 +20,7 @@ void gg_gl_busy_stop(void);
 bool gg_gl_busy_is_stopped(void);
 /* False once stopped, and for a few seconds after a library was loaded. Call it at each swap. */
 bool gg_gl_busy_may_begin(void);
-/* If the game has a timer query active, calls gg_gl_busy_stop() instead. */
+/* Begins the query. If the game has a timer query active, calls gg_gl_busy_stop() instead. */
 void gg_gl_busy_begin(struct gg_gl_busy *busy, const struct gg_gl *gl);
 /* Does nothing if the query is not active. False if the game has ended our query. */
 bool gg_gl_busy_end(struct gg_gl_busy *busy, const struct gg_gl *gl);

@@ -3,7 +3,7 @@
 
 #include "hud/gl/swap.h"
 
-/* Notes that this platform's contexts may have active queries of ours. */
+/* Records that this platform's contexts may have our queries active. */
 void gg_game_queries_watch(const struct gg_gl_platform *platform);
 /* Ends our queries in the current context. Call when the monitor has gone. */
 void gg_game_queries_end_ours(void);

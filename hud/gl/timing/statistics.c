@@ -33,13 +33,13 @@ bool gg_gl_is_statistic(GLenum target)
 
 static enum gg_query_problem begin_one(const struct gg_gl *gl, size_t kind, GLuint query)
 {
-    GLint bits = 0, games_query = 0;
+    GLint bits = 0, game_query = 0;
     if (gl->has[kinds[kind].needs])
         gl->GetQueryiv(kinds[kind].target, GL_QUERY_COUNTER_BITS, &bits);
     if (!bits)
         return GG_QUERY_UNSUPPORTED;
-    gl->GetQueryiv(kinds[kind].target, GL_CURRENT_QUERY, &games_query);
-    if (games_query)
+    gl->GetQueryiv(kinds[kind].target, GL_CURRENT_QUERY, &game_query);
+    if (game_query)
         return GG_QUERY_OWN_QUERIES;
     gl->BeginQuery(kinds[kind].target, query);
     return GG_QUERY_FINE;

@@ -5,7 +5,7 @@
 #include "common/protocol/protocol.h"
 #include "hud/gl/calls.h"
 
-/* Starts zeroed. */
+/* Initialise with zeros. */
 struct gg_gl_statistics {
     bool requested, active;
     GLuint queries[GG_STATISTIC_COUNT];

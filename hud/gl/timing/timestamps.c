@@ -4,9 +4,9 @@
 #include "hud/common/frame.h"
 #include "hud/gl/loader.h"
 
-#define ROUNDING_NS GG_MICROSECOND
+#define ROUNDING_TOLERANCE_NS GG_MICROSECOND
 
-static void note_unhooked_queries(struct gg_gl_timestamps *timestamps)
+static void mark_queries_unhooked(struct gg_gl_timestamps *timestamps)
 {
     timestamps->has_unhooked_queries = true;
     gg_gl_busy_stop();
@@ -19,7 +19,7 @@ static bool game_queries_are_hooked(struct gg_gl_timestamps *timestamps)
     if (!timestamps->has_unhooked_queries &&
         (gg_hook_was_bypassed("glBeginQuery") ||
          (load_count != timestamps->load_count && gg_loader_is_imported("glBeginQuery"))))
-        note_unhooked_queries(timestamps);
+        mark_queries_unhooked(timestamps);
     timestamps->load_count = load_count;
     return !timestamps->has_unhooked_queries;
 }
@@ -118,7 +118,7 @@ void gg_gl_timestamps_yield_target(struct gg_gl_timestamps *timestamps, const st
     /* A display list would record our glEndQuery too, and later begin the game's query without
      * passing our hooks. */
     if (gl->has[GG_GL_COMPATIBILITY] && gg_gl_integer(gl, GL_LIST_INDEX))
-        note_unhooked_queries(timestamps);
+        mark_queries_unhooked(timestamps);
     else if (target == GL_TIME_ELAPSED)
         gg_gl_busy_end(&span->busy, gl);
     else
@@ -129,10 +129,9 @@ void gg_gl_timestamps_end_queries(struct gg_gl_timestamps *timestamps, const str
 {
     struct gg_gl_span *span = &timestamps->spans[timestamps->ended % GG_GL_SPAN_COUNT];
     gg_gl_statistics_end(&span->statistics, gl);
-    /* If the game has ended our query, it must have called glBeginQuery without passing our
-     * hooks. */
+    /* If the game ended our query, it must have called glBeginQuery without passing our hooks. */
     if (!gg_gl_busy_end(&span->busy, gl))
-        note_unhooked_queries(timestamps);
+        mark_queries_unhooked(timestamps);
 }
 
 void gg_gl_timestamps_begin(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl)
@@ -183,7 +182,7 @@ static void add_busy_time(const struct gg_gl_busy *busy, const struct gg_gl *gl,
     const uint64_t length_ns = batch->end_ns - batch->begin_ns;
     GLuint64 busy_ns = 0;
     gl->GetQueryObjectui64v(busy->query, GL_QUERY_RESULT, &busy_ns);
-    if (busy_ns > length_ns + ROUNDING_NS)
+    if (busy_ns > length_ns + ROUNDING_TOLERANCE_NS)
         return;
     batch->busy_ns = GG_MIN(busy_ns, length_ns);
     batch->flags |= GG_BATCH_HAS_BUSY;

@@ -1,6 +1,5 @@
 /* Times a frame's "span": from a GPU timestamp after one swap to another before the next. OpenGL
- * does not show when work is submitted, so a span may include idle time. For busy time, see
- * busy.h. */
+ * does not show when work is submitted, so a span may include idle time; see also busy.h. */
 #pragma once
 
 #include "hud/common/gpu-clock.h"
@@ -18,22 +17,21 @@ struct gg_gl_span {
     struct gg_gl_statistics statistics;
 };
 
-/* One context's state. Zeroed, it measures nothing. */
+/* One context's state. While it is zeroed, nothing is measured. */
 struct gg_gl_timestamps {
     unsigned valid_bits;
     bool flush_first, supports_busy;
     bool measures_busy; /* as of the start of the latest span */
     GLuint queries[GG_GL_SPAN_COUNT][2];
     struct gg_gl_span spans[GG_GL_SPAN_COUNT];
-    uint32_t ended, collected; /* counts of spans */
+    uint32_t ended, collected; /* how many spans have ended, and been collected */
     bool begun;
     bool has_unhooked_queries; /* the game may begin a query without passing through our hooks */
-    uint64_t load_count;       /* gg_loader_load_count() at the last check for that */
+    uint64_t load_count;       /* gg_loader_load_count() when imports were last checked */
     struct gg_gpu_clock clock;
 };
 
-/* Returns the gg_device_flag bits that always hold for this context. `gl` must outlive
- * `timestamps`. */
+/* Returns the gg_device_flag bits that never change for this context. Keeps a pointer to `gl`. */
 uint32_t gg_gl_timestamps_init(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl,
                                const struct gg_device *device);
 /* True while the device should have GG_DEVICE_BUSY_QUERY. */
@@ -43,7 +41,7 @@ void gg_gl_timestamps_begin(struct gg_gl_timestamps *timestamps, const struct gg
 /* Ends the span. Call before the swap and gg_frame_present(). False if the frame has no span. */
 bool gg_gl_timestamps_end(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl);
 
-/* The next four handle the busy and statistics queries, which stay active between swaps. */
+/* The next four functions handle the busy and statistics queries, which span a whole frame. */
 bool gg_gl_timestamps_has_active_query(const struct gg_gl_timestamps *timestamps);
 bool gg_gl_timestamps_is_active_query(const struct gg_gl_timestamps *timestamps, GLuint query);
 /* Ends our query on `target`, where the game is about to begin its own. For GL_TIME_ELAPSED, call

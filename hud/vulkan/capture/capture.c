@@ -9,8 +9,8 @@ enum {
     /* Engines record commands a frame or two before they submit them. */
     LEAD_FRAMES = 2,
     NEAR_FRAMES = 4,
-    /* The most frames to flag for unfinished capture work. No game runs this far ahead of its GPU,
-     * but the screenshot of a window that stops presenting never finishes. */
+    /* How many frames unfinished capture work may flag as slowed. No game runs this far ahead of
+     * its GPU, but the screenshot of a window that stops presenting never finishes. */
     MAX_SLOWED_FRAMES = 16,
 };
 
@@ -27,16 +27,16 @@ void gg_capture_poll(void)
     const uint32_t serial = capture ? capture->request.serial : 0;
     if (!serial || serial == self.seen || atomic_exchange(&self.seen, serial) == serial)
         return;
-    const uint32_t flags = capture->request.flags, open = gg_frame_number();
+    const uint32_t flags = capture->request.flags, current_frame = gg_frame_number();
     const uint32_t lead = flags & GG_CAPTURE_NODES ? LEAD_FRAMES : 0;
-    const uint32_t frame = flags & GG_CAPTURE_SOON ? open + lead : capture->request.frame;
+    const uint32_t frame = flags & GG_CAPTURE_SOON ? current_frame + lead : capture->request.frame;
     self.serial = 0;
     self.frame = capture->frame = frame;
     self.nodes = flags & GG_CAPTURE_NODES;
     capture->node_count = 0;
     self.serial = serial;
     capture->accepted = serial;
-    if ((int32_t)(frame - open) < 0)
+    if ((int32_t)(frame - current_frame) < 0)
         gg_capture_send_image(serial, &(struct gg_image){.problem = GG_IMAGE_MISSED}, NULL, 0);
 }
 

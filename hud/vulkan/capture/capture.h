@@ -9,9 +9,9 @@
 
 /* Accepts a new request, if there is one. Call between frames. */
 void gg_capture_poll(void);
-/* True while commands that are being recorded may end up in a capture. */
+/* True if commands that are recorded now may end up in a capture. */
 bool gg_capture_is_near(void);
-/* These two return the request that wants the frame's nodes or its image, or 0. */
+/* These return the serial of the request that wants this frame's nodes or image, or else 0. */
 uint32_t gg_capture_wants_nodes(uint32_t frame);
 uint32_t gg_capture_wants_image(uint32_t frame);
 

@@ -43,11 +43,11 @@ static VkCommandBuffer record_copy(const struct gg_swapchain *swapchain, uint32_
     if (!commands || !gg_host_buffer_init(&shot->pixels, device, size_of(&shot->image),
                                           VK_BUFFER_USAGE_TRANSFER_DST_BIT))
         return NULL;
-    VkBufferImageCopy whole = {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
-                               .imageExtent = {shot->image.width, shot->image.height, 1}};
+    VkBufferImageCopy region = {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
+                                .imageExtent = {shot->image.width, shot->image.height, 1}};
     gg_record_image_barrier(device, commands, image, gg_image_presentable, gg_image_copy_source);
     device->vk.CmdCopyImageToBuffer(commands, image, gg_image_copy_source.layout,
-                                    shot->pixels.handle, 1, &whole);
+                                    shot->pixels.handle, 1, &region);
     gg_record_image_barrier(device, commands, image, gg_image_copy_source, gg_image_presentable);
     gg_record_transfer_barrier(device, commands);
     return device->vk.EndCommandBuffer(commands) == VK_SUCCESS ? commands : NULL;

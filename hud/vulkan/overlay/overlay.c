@@ -5,8 +5,8 @@
 
 #include <stdlib.h>
 
-/* Creating a new layout's resources flags the frame only if it takes longer than this, which is
- * rare. */
+/* Creating a new layout's resources rarely takes longer than this. If it does, the frame is
+ * flagged with GG_PRESENT_HUD_SETUP. */
 #define SLOW_SETUP_NS GG_MILLISECOND
 
 struct render_target {
@@ -22,8 +22,8 @@ struct gg_overlay {
     struct gg_encoding encoding;
     enum gg_hud_problem problem; /* permanent once set */
     struct gg_overlay_resources *current;
-    /* `pending` is for a new layout, until it holds a complete picture. `retired` is the previous
-     * layout's, until the GPU has finished with it. */
+    /* `pending` belongs to a new layout, until it holds a complete picture. `retired` belongs to
+     * the previous layout, until the GPU has finished with it. */
     struct gg_overlay_resources *pending, *retired;
     struct render_target targets[];
 };
@@ -33,7 +33,7 @@ static bool has_graphics(const struct gg_overlay *overlay)
     return overlay->queue->properties.queueFlags & VK_QUEUE_GRAPHICS_BIT;
 }
 
-/* The compute shader writes raw bytes, so an SRGB format does not encode for it. */
+/* The compute shader writes raw bytes, so it must do the encoding even for an SRGB format. */
 static bool choose_encoding(const struct gg_overlay *overlay, struct gg_encoding *encoding)
 {
     const struct gg_swapchain *swapchain = overlay->swapchain;
@@ -146,8 +146,7 @@ static struct gg_overlay_resources *create_resources(struct gg_overlay *overlay,
     return resources;
 }
 
-/* Copies the monitor's newest picture to a staging buffer. True if `current` then needs an
- * upload. */
+/* Copies the monitor's newest picture to a staging buffer. True if `current` needs an upload. */
 static bool refresh(struct gg_overlay *overlay, const struct gg_panel *panel,
                     const struct gg_overlay_resources_key *key)
 {

@@ -13,8 +13,8 @@ void gg_overlay_disable(struct gg_overlay *overlay);
 /* The GPU must have finished with the swapchain's overlays. */
 void gg_overlays_destroy(struct gg_swapchain *swapchain);
 
-/* The next two append to `work`. The caller must make `work` the swapchain's next submit, or call
- * gg_overlay_disable(). */
+/* The next two functions append to `work`. The caller must make `work` the swapchain's next submit,
+ * or call gg_overlay_disable(). */
 
 /* If the pipeline is new, appends an invisible draw and returns true. Drivers may defer compiling
  * until a draw is recorded, and lavapipe until it runs. */

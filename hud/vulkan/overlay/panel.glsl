@@ -41,11 +41,11 @@ vec3 from_bt709(vec3 v, uint primaries)
     return v;
 }
 
-vec4 panel_colour(uvec2 place)
+vec4 panel_colour(uvec2 position)
 {
     uint transfer = fixed_transfer == PUSHED ? pushed_transfer : fixed_transfer;
     uint primaries = fixed_primaries == PUSHED ? pushed_primaries : fixed_primaries;
-    vec4 texel = unpackUnorm4x8(texels[place.y * panel_width + place.x]);
+    vec4 texel = unpackUnorm4x8(texels[position.y * panel_width + position.x]);
     if (transfer == SRGB && primaries == BT709)
         return texel;
     if (transfer == LINEAR || transfer == SCRGB) {

@@ -41,8 +41,7 @@ static bool create_layout(const struct gg_device_state *device,
 {
     const VkShaderStageFlags reader =
         pipeline->stages & ~(VkShaderStageFlags)VK_SHADER_STAGE_VERTEX_BIT;
-    /* Binding 0 is the panel. Binding 1, for the compute shader, is the image's pixels under the
-     * panel. */
+    /* Binding 0 is the panel. Binding 1 (compute only) is the image's pixels under the panel. */
     VkDescriptorSetLayoutBinding bindings[] = {
         {0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, reader, NULL},
         {1, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, reader, NULL},

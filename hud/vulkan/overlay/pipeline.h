@@ -5,7 +5,7 @@
 #include "hud/vulkan/device.h"
 #include "hud/vulkan/swapchain/encoding.h"
 
-/* As a transfer or primaries, makes the shader read the real value from the push constants. */
+/* As a `transfer` or `primaries` value, tells the shader to use the push constant instead. */
 #define GG_ENCODING_PUSHED 255u
 #define GG_COMPUTE_GROUP_SIZE 8u /* in x and y */
 

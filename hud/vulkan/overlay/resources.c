@@ -39,13 +39,13 @@ static bool create_descriptors(struct gg_overlay_resources *resources)
     if (device->vk.AllocateDescriptorSets(device->handle, &set, &resources->set) != VK_SUCCESS)
         return false;
     for (uint32_t i = 0; i < GG_COUNT(buffers) && buffers[i]; i++) {
-        VkDescriptorBufferInfo whole = {buffers[i], 0, VK_WHOLE_SIZE};
+        VkDescriptorBufferInfo buffer_info = {buffers[i], 0, VK_WHOLE_SIZE};
         VkWriteDescriptorSet write = {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                       .dstSet = resources->set,
                                       .dstBinding = i,
                                       .descriptorCount = 1,
                                       .descriptorType = type,
-                                      .pBufferInfo = &whole};
+                                      .pBufferInfo = &buffer_info};
         device->vk.UpdateDescriptorSets(device->handle, 1, &write, 0, NULL);
     }
     return true;

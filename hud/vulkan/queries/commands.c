@@ -4,24 +4,24 @@
 
 #define UNWRAP(...) __VA_ARGS__
 
-/* The statements `before` and `after` may use `recording`, and `called`, the function's name. */
+/* The statements `before` and `after` may use `recording` and `command_name`. */
 #define HOOK(name, parameters, arguments, before, after)                                           \
     static VKAPI_ATTR void VKAPI_CALL hook_##name(VkCommandBuffer commands UNWRAP parameters)      \
     {                                                                                              \
         const struct gg_device_state *device = gg_device_of(commands);                             \
         struct gg_command_recording *recording =                                                   \
             gg_command_recording_find(device->queries, commands);                                  \
-        const char *called = "vk" #name;                                                           \
-        (void)called;                                                                              \
+        const char *command_name = "vk" #name;                                                     \
+        (void)command_name;                                                                        \
         before;                                                                                    \
         device->vk.name(commands UNWRAP arguments);                                                \
         after;                                                                                     \
     }
 
-#define CALL(shape, ...) ((struct gg_command_info){called, GG_SHAPE_##shape, {__VA_ARGS__}})
+#define CALL(shape, ...) ((struct gg_command_info){command_name, GG_SHAPE_##shape, {__VA_ARGS__}})
 #define NOTHING (void)0
 
-static void begin_pass(struct gg_command_recording *recording, const char *called,
+static void begin_pass(struct gg_command_recording *recording, const char *command_name,
                        const VkRenderPassBeginInfo *info)
 {
     const VkExtent2D size = info->renderArea.extent;
@@ -32,7 +32,7 @@ static void begin_pass(struct gg_command_recording *recording, const char *calle
                         multiview ? GG_QUERY_MULTIVIEW : GG_QUERY_FINE);
 }
 
-static void begin_rendering(struct gg_command_recording *recording, const char *called,
+static void begin_rendering(struct gg_command_recording *recording, const char *command_name,
                             const VkRenderingInfo *info)
 {
     const VkExtent2D size = info->renderArea.extent;
@@ -62,12 +62,13 @@ static void track_game_query(struct gg_command_recording *recording, VkQueryPool
 /* clang-format off */
 #define BEGIN_PASS2(X, name) \
     X(name, (, const VkRenderPassBeginInfo *info, const VkSubpassBeginInfo *next), (, info, next), \
-      begin_pass(recording, called, info), begin_subpass(recording, next->contents))
+      begin_pass(recording, command_name, info), begin_subpass(recording, next->contents))
 #define NEXT_SUBPASS2(X, name) \
     X(name, (, const VkSubpassBeginInfo *next, const VkSubpassEndInfo *end), (, next, end), \
       gg_scope_end_queries(recording), begin_subpass(recording, next->contents))
 #define BEGIN_RENDERING(X, name) \
-    X(name, (, const VkRenderingInfo *info), (, info), begin_rendering(recording, called, info), \
+    X(name, (, const VkRenderingInfo *info), (, info), \
+      begin_rendering(recording, command_name, info), \
       gg_scope_begin_subpass(recording, \
                              info->flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT))
 #define END_PASS(X, name, parameters, arguments) \
@@ -76,7 +77,8 @@ static void track_game_query(struct gg_command_recording *recording, VkQueryPool
     X(name, parameters, arguments, gg_scope_begin_dispatch(recording, command), \
       gg_scope_end_dispatch(recording))
 #define DISPATCH_BASE(X, name) \
-    DISPATCH(X, name, (, uint32_t x0, uint32_t y0, uint32_t z0, uint32_t x, uint32_t y, uint32_t z), \
+    DISPATCH(X, name, \
+             (, uint32_t x0, uint32_t y0, uint32_t z0, uint32_t x, uint32_t y, uint32_t z), \
              (, x0, y0, z0, x, y, z), CALL(GROUPS, x, y, z))
 #define DRAW(X, name, parameters, arguments, command) \
     X(name, parameters, arguments, NOTHING, gg_scope_add_draw(recording, command))
@@ -89,8 +91,9 @@ static void track_game_query(struct gg_command_recording *recording, VkQueryPool
     KIND(X, name, (, VkBuffer buffer, VkDeviceSize offset, uint32_t count, uint32_t stride), \
          (, buffer, offset, count, stride), CALL(DRAWS, count))
 #define COUNTED(X, KIND, name) \
-    KIND(X, name, (, VkBuffer buffer, VkDeviceSize offset, VkBuffer counts, VkDeviceSize count_offset, \
-                   uint32_t max_count, uint32_t stride), \
+    KIND(X, name, \
+         (, VkBuffer buffer, VkDeviceSize offset, VkBuffer counts, VkDeviceSize count_offset, \
+          uint32_t max_count, uint32_t stride), \
          (, buffer, offset, counts, count_offset, max_count, stride), CALL(NONE, 0))
 #define TABLES , const VkStridedDeviceAddressRegionKHR *rays, \
     const VkStridedDeviceAddressRegionKHR *misses, const VkStridedDeviceAddressRegionKHR *hits, \
@@ -98,7 +101,8 @@ static void track_game_query(struct gg_command_recording *recording, VkQueryPool
 
 #define COMMANDS(X) \
     X(CmdBeginRenderPass, (, const VkRenderPassBeginInfo *info, VkSubpassContents contents), \
-      (, info, contents), begin_pass(recording, called, info), begin_subpass(recording, contents)) \
+      (, info, contents), begin_pass(recording, command_name, info), \
+      begin_subpass(recording, contents)) \
     BEGIN_PASS2(X, CmdBeginRenderPass2) \
     BEGIN_PASS2(X, CmdBeginRenderPass2KHR) \
     X(CmdNextSubpass, (, VkSubpassContents contents), (, contents), \
@@ -143,8 +147,9 @@ static void track_game_query(struct gg_command_recording *recording, VkQueryPool
     INDIRECT(X, MESH, CmdDrawMeshTasksIndirectNV) \
     COUNTED(X, MESH, CmdDrawMeshTasksIndirectCountEXT) \
     COUNTED(X, MESH, CmdDrawMeshTasksIndirectCountNV) \
-    MESH(X, CmdExecuteGeneratedCommandsNV, (, VkBool32 ready, const VkGeneratedCommandsInfoNV *info), \
-         (, ready, info), CALL(NONE, 0)) \
+    MESH(X, CmdExecuteGeneratedCommandsNV, \
+         (, VkBool32 ready, const VkGeneratedCommandsInfoNV *info), (, ready, info), \
+         CALL(NONE, 0)) \
     MESH(X, CmdExecuteGeneratedCommandsEXT, \
          (, VkBool32 ready, const VkGeneratedCommandsInfoEXT *info), (, ready, info), CALL(NONE, 0))
 

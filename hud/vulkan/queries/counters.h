@@ -1,7 +1,7 @@
 /* VK_KHR_performance_query on the graphics queue. Its results cannot be copied on the GPU, and a
- * command buffer may use only one pool, so the device has one pool that the host reads and resets.
- * Each command buffer leases queries from that pool. The profiling lock is held while any lease
- * is. */
+ * command buffer may use only one pool, so the device has one pool that the host reads and
+ * resets. Each command buffer leases queries from that pool. We hold the profiling lock while any
+ * lease is held. */
 #pragma once
 
 #include "hud/vulkan/create-info.h"
@@ -18,11 +18,11 @@ struct gg_counter_sums {
     double values[GG_COUNTER_LIMIT];
 };
 
-/* The queries that one command buffer has taken from the pool. Zeroed, the lease is not held. */
+/* The queries that one command buffer has taken from the pool. Initialise with zeros. */
 struct gg_counter_lease {
     bool held;
     uint32_t first; /* head of the list of queries: an index plus one, or 0 */
-    /* The sums that get the last submit's results; NULL once those are read. */
+    /* The sums that the last submit's results are added to; NULL once they have been read. */
     struct gg_counter_sums *reader;
     struct gg_counter_lease *next_unread;
 };
@@ -37,8 +37,7 @@ struct gg_counters {
     uint32_t leases;
     uint64_t refused_ns; /* when the profiling lock was last refused */
     struct gg_counter_lease *unread;
-    /* Linked lists of queries, one per lease and one of free queries. A link is an index plus
-     * one. */
+    /* Linked lists of queries: one per lease, and a free list. A link is an index plus one. */
     uint32_t first_free;
     uint32_t next[GG_COUNTER_QUERIES];
 };
@@ -48,8 +47,8 @@ void gg_counters_enable(struct gg_counters *counters, struct gg_create_info *cre
                         const struct gg_counter_request *request);
 void gg_counters_release_objects(struct gg_counters *counters);
 
-/* Call before a command buffer is begun or freed. Ends its lease and, if `renew`, starts
- * another. */
+/* Call before a command buffer is begun or freed. Ends its lease, and starts a new
+ * one if `renew`. */
 enum gg_query_problem gg_counters_lease(struct gg_counters *counters,
                                         struct gg_counter_lease *lease, bool renew);
 /* False if the pool has no free query. */

@@ -15,7 +15,7 @@ struct gg_readback {
     struct readback_work {
         uint32_t frame;
         uint32_t features; /* the gg_feature bits of the counts to send */
-        uint32_t capture;  /* the request that wants its nodes, or 0 */
+        uint32_t capture;  /* the serial of the request that wants the batch's nodes, or 0 */
         bool copied;
         uint32_t statistics_count, timestamp_count;
         enum gg_query_problem statistics_problem;

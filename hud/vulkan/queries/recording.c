@@ -1,5 +1,4 @@
-/* Tracks the game's command buffers, and the render passes and query pools that restrict our
- * queries. */
+/* Tracks the game's command buffers, and the passes and query pools that restrict our queries. */
 #include "hud/vulkan/queries/recording.h"
 
 #include "hud/common/frame.h"
@@ -45,8 +44,8 @@ bool gg_command_recordings_have_requested_capture(struct gg_queries *queries,
 {
     for (uint32_t i = 0; (queries->features & GG_FEATURE_CAPTURE) && i < buffers.count; i++) {
         const struct gg_command_recording *recording = gg_command_recording_at(queries, buffers, i);
-        /* Only the first submit counts. Later ones are always this slow, like any reusable
-         * buffer's. */
+        /* Flag only the first submit. After that the buffer counts as reusable, and reusable
+         * buffers always carry timestamps. */
         if (recording && recording->state.capturing_on_request && recording->state.submits == 1)
             return true;
     }
@@ -150,7 +149,7 @@ static VKAPI_ATTR void VKAPI_CALL free_buffers(VkDevice handle, VkCommandPool po
     device->vk.FreeCommandBuffers(handle, pool, count, object);
 }
 
-static bool wanted(const struct gg_queries *queries, uint32_t feature)
+static bool is_feature_wanted(const struct gg_queries *queries, uint32_t feature)
 {
     return (queries->features & feature) && gg_link_wants(feature);
 }
@@ -170,12 +169,13 @@ static enum gg_query_problem lease_counters(struct gg_command_recording *recordi
     /* With simultaneous use, the host could not reset the queries between two submits. */
     if (!problem && recording->state.simultaneous)
         problem = GG_QUERY_SIMULTANEOUS;
-    if (!problem && !wanted(recording->queries, GG_FEATURE_COUNTERS))
+    if (!problem && !is_feature_wanted(recording->queries, GG_FEATURE_COUNTERS))
         problem = GG_QUERY_RECORDED_BEFORE;
     if (recording->family != counters->selection.family)
         return GG_QUERY_FINE;
-    const enum gg_query_problem refusal = gg_counters_lease(counters, &recording->lease, !problem);
-    return problem ? problem : refusal;
+    const enum gg_query_problem lease_problem =
+        gg_counters_lease(counters, &recording->lease, !problem);
+    return problem ? problem : lease_problem;
 }
 
 static void begin_recording(struct gg_command_recording *recording, VkCommandBufferUsageFlags usage)
@@ -193,13 +193,14 @@ static void begin_recording(struct gg_command_recording *recording, VkCommandBuf
         state->no_statistics = GG_QUERY_SIMULTANEOUS;
         return;
     }
-    state->capturing = wanted(queries, GG_FEATURE_CAPTURE) && (reusable || gg_capture_is_near());
+    state->capturing =
+        is_feature_wanted(queries, GG_FEATURE_CAPTURE) && (reusable || gg_capture_is_near());
     state->capturing_on_request = state->capturing && !reusable;
     if (state->capturing_on_request)
         gg_frame_add_flags(GG_PRESENT_CAPTURE);
     if (!queries->has_statistics)
         state->no_statistics = GG_QUERY_UNSUPPORTED;
-    else if (!state->capturing && !wanted(queries, GG_FEATURE_STATISTICS))
+    else if (!state->capturing && !is_feature_wanted(queries, GG_FEATURE_STATISTICS))
         state->no_statistics = GG_QUERY_RECORDED_BEFORE;
 }
 
@@ -213,15 +214,16 @@ static VKAPI_ATTR VkResult VKAPI_CALL begin_buffer(VkCommandBuffer commands,
     return device->vk.BeginCommandBuffer(commands, info);
 }
 
-/* Called for every new object, so a reused handle never keeps a destroyed object's entry. */
-static void note_object(struct gg_queries *queries, struct gg_map *set, uint64_t handle,
-                        bool belongs)
+/* Adds the handle to `set`, or removes it. Called for every new object, so that a reused handle
+ * never keeps a destroyed object's entry. */
+static void set_membership(struct gg_queries *queries, struct gg_map *set, uint64_t handle,
+                           bool is_member)
 {
     free(gg_map_remove(set, handle));
-    struct gg_map_entry *entry = belongs ? malloc(sizeof *entry) : NULL;
+    struct gg_map_entry *entry = is_member ? malloc(sizeof *entry) : NULL;
     if (entry)
         gg_map_add(set, entry, handle);
-    else if (belongs)
+    else if (is_member)
         queries->tracking_failed = true;
 }
 
@@ -233,8 +235,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_query_pool(VkDevice handle,
     const struct gg_device_state *device = gg_device_of(handle);
     const VkResult result = device->vk.CreateQueryPool(handle, info, allocator, created);
     if (result == VK_SUCCESS)
-        note_object(device->queries, &device->queries->statistics_pools, (uint64_t)*created,
-                    info->queryType == VK_QUERY_TYPE_PIPELINE_STATISTICS);
+        set_membership(device->queries, &device->queries->statistics_pools, (uint64_t)*created,
+                       info->queryType == VK_QUERY_TYPE_PIPELINE_STATISTICS);
     return result;
 }
 
@@ -258,8 +260,8 @@ static bool has_views2(const VkRenderPassCreateInfo2 *info)
         const struct gg_device_state *device = gg_device_of(handle);                               \
         const VkResult result = device->vk.name(handle, info, allocator, created);                 \
         if (result == VK_SUCCESS)                                                                  \
-            note_object(device->queries, &device->queries->multiview_passes, (uint64_t)*created,   \
-                        is_multiview(info));                                                       \
+            set_membership(device->queries, &device->queries->multiview_passes,                    \
+                           (uint64_t)*created, is_multiview(info));                                \
         return result;                                                                             \
     }
 

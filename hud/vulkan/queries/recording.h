@@ -34,8 +34,8 @@ struct gg_command_recording {
         bool simultaneous;
         bool capturing;            /* records nodes and timestamps for a capture */
         bool capturing_on_request; /* and only because a capture was requested */
-        /* no_*: why the whole buffer gets no such queries. *_problem: the first reason why some
-         * command in it got none. */
+        /* no_*: why the whole buffer gets no such queries. *_problem: why the first command without
+         * such a query got none. */
         enum gg_query_problem no_statistics, no_counters, statistics_problem, counters_problem;
         struct gg_query_chunk *timestamps, *statistics; /* the newest first */
         uint32_t node_count;
@@ -75,7 +75,7 @@ static inline uint32_t gg_chunks_used(const struct gg_query_chunk *newest)
     return newest ? newest->first + newest->used : 0;
 }
 
-/* Describes a command of the game's, for a capture. */
+/* Describes one of the game's commands, for a capture. */
 struct gg_command_info {
     const char *name;
     enum gg_capture_node_shape shape;

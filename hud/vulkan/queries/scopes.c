@@ -9,7 +9,7 @@ static const struct gg_device_calls *calls_of(const struct gg_command_recording 
     return &recording->queries->device->vk;
 }
 
-static void keep_first(enum gg_query_problem *kept, enum gg_query_problem problem)
+static void keep_first_problem(enum gg_query_problem *kept, enum gg_query_problem problem)
 {
     if (!*kept)
         *kept = problem;
@@ -96,7 +96,7 @@ static void note_missing_statistics(struct gg_command_recording *recording,
                                     enum gg_query_problem problem)
 {
     struct gg_pending_node *pending = scope_node(recording);
-    keep_first(&recording->state.statistics_problem, problem);
+    keep_first_problem(&recording->state.statistics_problem, problem);
     if (pending && !pending->problem)
         pending->problem = problem;
 }
@@ -104,9 +104,9 @@ static void note_missing_statistics(struct gg_command_recording *recording,
 static void begin_statistics(struct gg_command_recording *recording, enum gg_query_problem problem)
 {
     struct gg_recorded_state *state = &recording->state;
-    keep_first(&problem, state->no_statistics);
+    keep_first_problem(&problem, state->no_statistics);
     if (state->game_queries)
-        keep_first(&problem, GG_QUERY_OWN_QUERIES);
+        keep_first_problem(&problem, GG_QUERY_OWN_QUERIES);
     if (problem || !reserve_statistics(recording, 1)) {
         note_missing_statistics(recording, problem ? problem : GG_QUERY_RESOURCES);
         return;
@@ -137,7 +137,7 @@ static void begin_counters(struct gg_command_recording *recording, enum gg_query
     else if (!problem &&
              !gg_counters_take_query(counters, &recording->lease, &state->counter_query))
         problem = GG_QUERY_RESOURCES;
-    keep_first(&state->counters_problem, problem);
+    keep_first_problem(&state->counters_problem, problem);
     state->counters_active = recording->lease.held && !problem;
     if (state->counters_active)
         calls_of(recording)->CmdBeginQuery(recording->handle, counters->pool, state->counter_query,
@@ -147,7 +147,7 @@ static void begin_counters(struct gg_command_recording *recording, enum gg_query
 static void begin_queries(struct gg_command_recording *recording, enum gg_query_problem problem)
 {
     if (recording->queries->tracking_failed)
-        keep_first(&problem, GG_QUERY_RESOURCES);
+        keep_first_problem(&problem, GG_QUERY_RESOURCES);
     begin_statistics(recording, problem);
     begin_counters(recording, problem);
 }
@@ -188,13 +188,12 @@ void gg_scope_begin_pass(struct gg_command_recording *recording, struct gg_comma
         return;
     struct gg_recorded_state *state = &recording->state;
     if (recording->queries->tracking_failed)
-        keep_first(&problem, GG_QUERY_RESOURCES);
+        keep_first_problem(&problem, GG_QUERY_RESOURCES);
     if (!problem && state->capturing)
         reserve(recording, &state->timestamps, GG_CHUNK_TIMESTAMPS, GG_MAX_PASS_TIMESTAMPS);
     if (!problem && !state->no_statistics)
         reserve_statistics(recording, GG_MAX_SUBPASSES);
-    /* No command may come between a suspended pass and its resumption, so such a pass is not
-     * timed. */
+    /* A suspended pass is not timed, since no command may come before its resumption. */
     begin_scope(recording, GG_NODE_PASS, command, problem != GG_QUERY_SUSPENDED);
     state->in_pass = true;
     state->pass_problem = problem;
@@ -207,7 +206,7 @@ void gg_scope_begin_subpass(struct gg_command_recording *recording, bool has_sec
     struct gg_recorded_state *state = &recording->state;
     state->subpass_problem = state->pass_problem;
     if (has_secondaries)
-        keep_first(&state->subpass_problem, GG_QUERY_SECONDARY);
+        keep_first_problem(&state->subpass_problem, GG_QUERY_SECONDARY);
     begin_queries(recording, state->subpass_problem);
     if (!state->subpass_problem)
         add_timestamp(recording);
@@ -267,8 +266,8 @@ void gg_scope_add_secondaries(struct gg_command_recording *recording)
         return;
     gg_scope_end_queries(recording);
     note_missing_statistics(recording, GG_QUERY_SECONDARY);
-    keep_first(&recording->state.counters_problem,
-               recording->lease.held ? GG_QUERY_SECONDARY : recording->state.no_counters);
+    keep_first_problem(&recording->state.counters_problem,
+                       recording->lease.held ? GG_QUERY_SECONDARY : recording->state.no_counters);
     /* Secondary command buffers get no timestamps, since they may resume or suspend a pass. */
     struct gg_pending_node *pending = add_node(
         recording, GG_NODE_COMMANDS, (struct gg_command_info){.name = "vkCmdExecuteCommands"});
@@ -283,6 +282,6 @@ void gg_scope_stop_statistics(struct gg_command_recording *recording, enum gg_qu
     end_statistics(recording);
     note_missing_statistics(recording, problem);
     if (!recording->state.in_pass)
-        keep_first(&recording->state.counters_problem,
-                   recording->lease.held ? problem : recording->state.no_counters);
+        keep_first_problem(&recording->state.counters_problem,
+                           recording->lease.held ? problem : recording->state.no_counters);
 }

@@ -15,7 +15,7 @@ struct gg_colour_space gg_colour_space_of(const VkSwapchainCreateInfoKHR *info)
     if (!gg_pixel_format_of(info->imageFormat, &pixels) || pixels == GG_PIXELS_RGBA8 ||
         pixels == GG_PIXELS_BGRA8)
         return (struct gg_colour_space){.declared = info->imageColorSpace};
-    /* gamescope offers one HDR colour space for each format, and always passes down mailbox. */
+    /* gamescope offers one HDR colour space per format, and always requests mailbox mode. */
     return (struct gg_colour_space){
         .declared = info->imageColorSpace,
         .hdr = pixels == GG_PIXELS_RGBA16F ? VK_COLOR_SPACE_EXTENDED_SRGB_LINEAR_EXT

@@ -11,7 +11,7 @@ struct gg_colour_space {
     VkColorSpaceKHR declared;
     /* This format's HDR colour space, if `hdr_capable`. */
     VkColorSpaceKHR hdr;
-    bool hdr_capable;      /* only then can a hint override `declared` */
+    bool hdr_capable;      /* a hint can override `declared` only if this is set */
     bool maybe_overridden; /* gamescope's layer may have replaced `declared` */
     uint64_t created_ns;
 };

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 
 struct gg_encoding {
-    uint32_t transfer;  /* a gg_transfer, of what a shader writes */
+    uint32_t transfer;  /* a gg_transfer, for the shader's output */
     uint32_t primaries; /* a gg_primaries */
 };
 

@@ -8,12 +8,12 @@ uint32_t gg_frame_generation_flags(struct gg_device_state *device, const struct 
     /* VK_NV_present_metering: the first present of a batch says how many presents the batch has. */
     const struct gg_set_present_config_nv *config =
         gg_find_in_chain(info->pNext, GG_STRUCTURE_TYPE_SET_PRESENT_CONFIG_NV);
-    uint32_t left = device->metered_presents;
+    uint32_t remaining = device->metered_presents;
     if (config)
-        left = config->numFramesPerBatch > 1 ? config->numFramesPerBatch : 0;
-    if (config || left)
-        device->metered_presents = left ? left - 1 : 0;
-    return left || (queue && queue->presents_out_of_band) ? GG_PRESENT_GENERATION : 0;
+        remaining = config->numFramesPerBatch > 1 ? config->numFramesPerBatch : 0;
+    if (config || remaining)
+        device->metered_presents = remaining ? remaining - 1 : 0;
+    return remaining || (queue && queue->presents_out_of_band) ? GG_PRESENT_GENERATION : 0;
 }
 
 /* vkd3d-proton marks one queue as out of band for both rendering and presenting, in either order,

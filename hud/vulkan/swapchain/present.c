@@ -25,8 +25,8 @@ struct present_call {
     const struct gg_swapchain *largest;
     uint32_t capture; /* the request that wants this frame's image, or 0 */
     /* The semaphores that our submits signal. The present waits for these instead of the game's. */
-    VkSemaphore ours[MAX_SWAPCHAINS];
-    uint32_t our_count;
+    VkSemaphore our_semaphores[MAX_SWAPCHAINS];
+    uint32_t our_semaphore_count;
     VkSemaphore waits[MAX_SWAPCHAINS]; /* storage for info.pWaitSemaphores */
 };
 
@@ -64,17 +64,17 @@ static void close_frame(struct gg_device_state *device, struct present_call *pre
 
 /* Our first submit waits for the game's semaphores. Later ones follow it in queue order. */
 static bool submit(struct present_call *present, struct gg_swapchain *swapchain, uint32_t image,
-                   const struct gg_command_list *work, bool time_it)
+                   const struct gg_command_list *work, bool with_timestamps)
 {
     VkPipelineStageFlags stages[MAX_WAIT_SEMAPHORES];
-    const uint32_t wait_count = present->our_count ? 0 : present->info.waitSemaphoreCount;
+    const uint32_t wait_count = present->our_semaphore_count ? 0 : present->info.waitSemaphoreCount;
     for (uint32_t i = 0; i < wait_count; i++)
         stages[i] = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
 
     struct gg_queue *queue = present->queue;
     pthread_mutex_lock(&queue->lock);
     const struct gg_timestamp_slot *timed =
-        time_it ? gg_timestamps_claim(queue, gg_clock_ns(), GG_BATCH_HUD) : NULL;
+        with_timestamps ? gg_timestamps_claim(queue, gg_clock_ns(), GG_BATCH_HUD) : NULL;
     struct gg_command_list list = {0};
     if (timed)
         list.items[list.count++] = timed->first;
@@ -93,19 +93,19 @@ static bool submit(struct present_call *present, struct gg_swapchain *swapchain,
     gg_timestamps_submitted(queue, submitted ? VK_SUCCESS : VK_ERROR_UNKNOWN);
     pthread_mutex_unlock(&queue->lock);
     if (submitted)
-        present->ours[present->our_count++] = swapchain->images[image].finished;
+        present->our_semaphores[present->our_semaphore_count++] = swapchain->images[image].finished;
     return submitted;
 }
 
 /* Makes the present, or our next submit, wait for what we have submitted so far. */
-static void wait_for_ours(struct present_call *present)
+static void wait_on_our_semaphores(struct present_call *present)
 {
-    if (!present->our_count)
+    if (!present->our_semaphore_count)
         return;
-    present->info.pWaitSemaphores =
-        memcpy(present->waits, present->ours, present->our_count * sizeof(VkSemaphore));
-    present->info.waitSemaphoreCount = present->our_count;
-    present->our_count = 0;
+    present->info.pWaitSemaphores = memcpy(present->waits, present->our_semaphores,
+                                           present->our_semaphore_count * sizeof(VkSemaphore));
+    present->info.waitSemaphoreCount = present->our_semaphore_count;
+    present->our_semaphore_count = 0;
 }
 
 /* Under Zink the OpenGL hook draws the HUD, and our setup would only slow its frames. The monitor
@@ -135,13 +135,13 @@ static bool set_up_hud(struct present_call *present)
         else if (swapchain->device->description.flags & GG_DEVICE_SOFTWARE)
             gg_swapchain_wait(swapchain, WARM_UP_TIMEOUT_NS);
     }
-    wait_for_ours(present);
+    wait_on_our_semaphores(present);
     return built;
 }
 
 static void add_our_work(struct present_call *present, struct gg_shared *shared)
 {
-    const bool time_it = present->frame % TIMED_HUD_PERIOD == 0;
+    const bool with_timestamps = present->frame % TIMED_HUD_PERIOD == 0;
     enum gg_hud_problem problem = GG_HUD_FINE;
     for (uint32_t i = 0; i < present->swapchain_count; i++) {
         struct gg_swapchain *swapchain = present->swapchains[i];
@@ -158,7 +158,7 @@ static void add_our_work(struct present_call *present, struct gg_shared *shared)
                 overlay ? gg_overlay_draw(overlay, image, &shared->panel, &work) : GG_HUD_RESOURCES;
             problem = found ? found : problem;
         }
-        if (work.count && !submit(present, swapchain, image, &work, time_it)) {
+        if (work.count && !submit(present, swapchain, image, &work, with_timestamps)) {
             gg_overlay_disable(overlay);
             gg_screenshot_cancel(swapchain);
             problem = GG_HUD_RESOURCES;
@@ -166,9 +166,9 @@ static void add_our_work(struct present_call *present, struct gg_shared *shared)
     }
     if (shared->status.hud_problem != problem)
         shared->status.hud_problem = problem;
-    if (present->our_count)
+    if (present->our_semaphore_count)
         gg_frame_exclude_own_work();
-    wait_for_ours(present);
+    wait_on_our_semaphores(present);
 }
 
 /* With several swapchains, the largest one's result counts. VK_SUBOPTIMAL_KHR is a success. */

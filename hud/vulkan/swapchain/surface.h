@@ -1,4 +1,4 @@
-/* Gives each surface the id by which the monitor tells windows apart. */
+/* Gives each surface an id, which the monitor uses to tell windows apart. */
 #pragma once
 
 #include "hud/vulkan/calls.h"

@@ -56,7 +56,7 @@ bool gg_swapchain_prepare(struct gg_swapchain *swapchain, uint32_t image)
         return false;
     VkSemaphore *semaphore = &swapchain->images[image].finished;
     VkFence *fence = &swapchain->fences[(swapchain->submits + 1) % GG_MAX_SUBMITS_IN_FLIGHT];
-    /* The submit that last used the fence after the one that is about to be reused. */
+    /* This submit must finish first, so that at most GG_MAX_SUBMITS_IN_FLIGHT - 1 are pending. */
     const uint64_t oldest =
         GG_MAX(swapchain->submits + 2, GG_MAX_SUBMITS_IN_FLIGHT) - GG_MAX_SUBMITS_IN_FLIGHT;
     return (*semaphore || (*semaphore = gg_create_semaphore(device))) &&
@@ -227,7 +227,7 @@ static VKAPI_ATTR void VKAPI_CALL destroy_swapchain(VkDevice handle, VkSwapchain
 
     const bool released = swapchain && release_images(swapchain);
     device->vk.DestroySwapchainKHR(handle, object, allocator);
-    /* Only after the swapchain is destroyed can no present be waiting for our semaphores. */
+    /* A present may wait for our semaphores until the swapchain is destroyed, so free them last. */
     if (released)
         free_swapchain(swapchain);
 }

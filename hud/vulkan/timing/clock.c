@@ -2,7 +2,7 @@
 
 #include "hud/vulkan/device.h"
 
-/* A batch stays unread while the game stops presenting, as on a loading screen. */
+/* Generous, because batches stay unread while the game does not present, as when it loads. */
 #define MAX_TOLERANCE_NS (250 * GG_MILLISECOND)
 
 static bool can_calibrate(const struct gg_physical *physical, const char *extension,
@@ -26,7 +26,7 @@ const struct gg_calibration_names *gg_clock_find_calibration(const struct gg_phy
     static const struct gg_calibration_names khr = {"VK_KHR_calibrated_timestamps",
                                                     "vkGetCalibratedTimestampsKHR"};
     const struct gg_instance_calls *vk = &physical->instance->vk;
-    /* The older name first: every loader and layer knows it. */
+    /* Prefer the EXT name, which every loader and layer knows. */
     if (can_calibrate(physical, ext.extension, vk->GetTimeDomainsEXT))
         return &ext;
     return can_calibrate(physical, khr.extension, vk->GetTimeDomainsKHR) ? &khr : NULL;

@@ -1,4 +1,4 @@
-/* A device's GPU clock, calibrated by VK_EXT_calibrated_timestamps or its KHR twin. */
+/* A device's GPU clock, calibrated by the EXT or KHR calibrated_timestamps extension. */
 #pragma once
 
 #include "hud/common/gpu-clock.h"

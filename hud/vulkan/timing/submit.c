@@ -13,8 +13,7 @@ enum {
     MAX_ADDED_BUFFERS = 3 /* command buffers that we add to a batch */
 };
 
-/* A batch's array of command buffers, whose item type differs between vkQueueSubmit and
- * vkQueueSubmit2. */
+/* A batch's command buffers. The item type differs between vkQueueSubmit and vkQueueSubmit2. */
 struct buffer_list {
     const void *items;
     uint32_t count;
@@ -112,7 +111,7 @@ static void remove_device_group(VkBaseInStructure *batch, void *storage)
 
 static void note_untimed_batch(const struct gg_queue *queue)
 {
-    if (!queue->side)
+    if (!queue->is_side_queue)
         gg_frame_add_untimed_work();
 }
 
@@ -151,7 +150,7 @@ static char *instrument_batch(struct gg_queue *queue, const struct submit_api *a
     const size_t prefix_size = chain_prefix_size(batch);
     struct gg_timestamp_slot *slot =
         api->accepts_timestamps(batch) && prefix_size != GG_CHAIN_UNKNOWN
-            ? gg_timestamps_claim(queue, submit_ns, queue->side ? GG_BATCH_SIDE_QUEUE : 0)
+            ? gg_timestamps_claim(queue, submit_ns, queue->is_side_queue ? GG_BATCH_SIDE_QUEUE : 0)
             : NULL;
     if (!slot) {
         note_untimed_batch(queue);
@@ -159,15 +158,15 @@ static char *instrument_batch(struct gg_queue *queue, const struct submit_api *a
     }
     remove_device_group(batch, items);
     items += prefix_size;
-    VkCommandBuffer reading = queue->device->queries && !queue->side
-                                  ? gg_readback_start(queue, slot, buffers_of(api, batch))
-                                  : NULL;
+    VkCommandBuffer readback = queue->device->queries && !queue->is_side_queue
+                                   ? gg_readback_start(queue, slot, buffers_of(api, batch))
+                                   : NULL;
     const size_t size = api->item_size;
     uint32_t count = 1 + list.count;
     api->set_item(items, slot->first);
     memcpy(items + size, list.items, list.count * size);
-    if (reading)
-        api->set_item(items + count++ * size, reading);
+    if (readback)
+        api->set_item(items + count++ * size, readback);
     api->set_item(items + count++ * size, slot->last);
     api->set_list(batch, (struct buffer_list){items, count});
     return items + count * size;
@@ -179,8 +178,7 @@ static struct gg_queue *begin_submit(const struct gg_device_state *device, VkQue
                                      const struct submit_api *api, const void **batches,
                                      uint32_t count)
 {
-    /* Queries already recorded in the game's command buffers need this even after the monitor has
-     * gone. */
+    /* Queries already recorded in the game's buffers need this even after the monitor has gone. */
     for (uint32_t i = 0; device->queries && i < count; i++)
         gg_command_recordings_prepare(
             device->queries, buffers_of(api, (const char *)*batches + i * api->batch_size));

@@ -8,15 +8,15 @@
 
 #include <stdlib.h>
 
-/* A batch that is this far behind the presents, in both frames and time, waits for something that
- * the game has yet to signal. It is reported as lost, so that later frames need not wait for it. */
+/* A batch that is this far behind the presents, in both frames and time, is waiting for something
+ * that the game has yet to signal. It is reported as lost, so that later frames need not wait. */
 #define OVERDUE_FRAMES 16
-#define OVERDUE_NS (100 * GG_MILLISECOND)
+#define OVERDUE_TIMEOUT_NS (100 * GG_MILLISECOND)
 
 enum {
     BLOCK_SLOTS = 32,
     MAX_BLOCKS = 128,
-    FIRST_BLOCKS = 2, /* one is in use while the other's results are pending */
+    INITIAL_BLOCKS = 2, /* one is in use while the other's results are pending */
 };
 
 struct block_slot {
@@ -39,12 +39,10 @@ struct gg_timestamp_block {
     struct gg_timestamp_block *next;
     VkQueryPool queries;
     struct gg_host_buffer copies;
-    /* Submitted after the last slot, since only a fence proves that command buffers may be
-     * reused. */
+    /* Submitted after the last slot: only a fence proves that command buffers may be reused. */
     VkFence fence;
     bool fenced;
-    /* For GG_TIMESTAMPS_READ_AFTER_GPU_RESET. The queries hold old results until `reset_fence`
-     * signals. */
+    /* For GG_TIMESTAMPS_READ_AFTER_GPU_RESET. Results are stale until `reset_fence` signals. */
     VkCommandBuffer reset;
     VkFence reset_fence;
     bool resetting;
@@ -60,7 +58,7 @@ void gg_timestamps_init(struct gg_queue *queue)
         return;
     if (device->vk.ResetQueryPool && !software)
         queue->timestamps.method = GG_TIMESTAMPS_READ;
-    else if (!queue->side) /* a transfer queue cannot reset queries */
+    else if (!queue->is_side_queue) /* a transfer queue cannot reset queries */
         queue->timestamps.method =
             software ? GG_TIMESTAMPS_COPIED : GG_TIMESTAMPS_READ_AFTER_GPU_RESET;
 }
@@ -97,8 +95,7 @@ static bool record_slot(const struct gg_queue *queue, struct gg_timestamp_block 
     vk->CmdWriteTimestamp(slot->first, stage, block->queries, 2 * index);
     if (copied) {
         /* lavapipe takes a timestamp only at its next flush. A dispatch does not flush, but a
-         * barrier does unless it is the last command. On hardware this barrier would order
-         * nothing. */
+         * barrier does unless it is the last command. On hardware this barrier is a no-op. */
         vk->CmdPipelineBarrier(slot->first, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, stage, 0, 0, NULL, 0,
                                NULL, 0, NULL);
         vk->CmdResetQueryPool(slot->first, block->queries, 2 * index + 1, 1);
@@ -212,7 +209,7 @@ static VkResult read_slot(const struct gg_queue *queue, struct gg_timestamp_bloc
 static bool is_overdue(const struct block_slot *slot)
 {
     return gg_frame_number() - slot->base.frame > OVERDUE_FRAMES &&
-           gg_clock_ns() - slot->submit_ns > OVERDUE_NS;
+           gg_clock_ns() - slot->submit_ns > OVERDUE_TIMEOUT_NS;
 }
 
 static bool send_slot(struct gg_queue *queue, struct gg_timestamp_block *block, uint32_t index)
@@ -273,7 +270,7 @@ static struct gg_timestamp_block *block_with_room(struct gg_queue *queue)
     if (timestamps->newest && timestamps->newest->claimed < BLOCK_SLOTS)
         return timestamps->newest;
     recycle_blocks(queue);
-    while (timestamps->block_count < (timestamps->spare ? FIRST_BLOCKS : MAX_BLOCKS))
+    while (timestamps->block_count < (timestamps->spare ? INITIAL_BLOCKS : MAX_BLOCKS))
         add_block(queue);
     struct gg_timestamp_block *block = timestamps->spare;
     if (!block || (block->reset && !submit_reset(queue, block)))

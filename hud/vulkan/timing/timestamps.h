@@ -13,10 +13,10 @@ enum gg_timestamp_method {
     GG_TIMESTAMPS_NONE,
     /* The host reads and resets the queries, so the GPU only writes two timestamps. */
     GG_TIMESTAMPS_READ,
-    /* The same without hostQueryReset: an extra submit resets a whole block. */
+    /* Also read by the host, but without hostQueryReset an extra submit resets each block. */
     GG_TIMESTAMPS_READ_AFTER_GPU_RESET,
-    /* The GPU resets the queries and copies them to our memory. That would stall hardware, and is
-     * for lavapipe, where reading a query waits until the whole device is idle. */
+    /* The GPU resets the queries and copies them to our memory. Only for lavapipe, where reading a
+     * query waits until the whole device is idle; on hardware the copy would stall the GPU. */
     GG_TIMESTAMPS_COPIED,
 };
 
@@ -40,12 +40,12 @@ struct gg_timestamp_slot {
 void gg_timestamps_init(struct gg_queue *queue);
 /* The queue must be idle. */
 void gg_timestamps_finish(struct gg_queue *queue);
-/* Takes a slot for a batch of the current frame, or with GG_BATCH_HUD of the frame just presented.
- * NULL if none is free. May submit, so call only while the game has handed us the queue. */
+/* Takes a slot for a batch of the current frame or, with GG_BATCH_HUD, of the frame just
+ * presented. NULL if none is free. May submit, so call it only inside one of the game's calls
+ * on this queue. */
 struct gg_timestamp_slot *gg_timestamps_claim(struct gg_queue *queue, uint64_t submit_ns,
                                               uint32_t flags);
-/* Call after the submit that the slots were claimed for, before returning to the game. May
- * submit. */
+/* Call after submitting the claimed slots, before returning to the game. May submit. */
 void gg_timestamps_submitted(struct gg_queue *queue, VkResult result);
 /* Sends an event for each batch that has finished or is overdue. Never waits. */
 void gg_timestamps_collect(struct gg_queue *queue);
