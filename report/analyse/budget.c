@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The prefix of a name in a budget: the run's own value, or a comparison with the baseline. */
 enum operand {
     OWN,
     BASELINE,
@@ -47,12 +48,12 @@ struct evaluation {
     const struct gg_run *run;
 };
 
-static int resolve_input(struct input *input, const char *whole_name)
+static int resolve_input(struct input *input, const char *full_name)
 {
     input->operand = OPERAND_COUNT - 1;
-    while (!gg_starts_with(whole_name, prefixes[input->operand]))
+    while (!gg_starts_with(full_name, prefixes[input->operand]))
         input->operand--;
-    const char *name = whole_name + strlen(prefixes[input->operand]);
+    const char *name = full_name + strlen(prefixes[input->operand]);
     bool needs_noise = input->operand == NOISE || input->operand == REGRESSION;
 
     for (input->stat = 0; input->stat < GG_STAT_COUNT; input->stat++) {
@@ -74,7 +75,7 @@ static int resolve_input(struct input *input, const char *whole_name)
     return gg_fail(EINVAL,
                    "'%s' is neither a figure, such as avg_fps, nor a column with .min, .mean or "
                    ".max; --help lists the figures",
-                   whole_name);
+                   full_name);
 }
 
 struct gg_budget *gg_budget_create(const char *text)

@@ -15,6 +15,5 @@ enum gg_budget_outcome {
 struct gg_budget *gg_budget_create(const char *text);
 void gg_budget_destroy(struct gg_budget *budget);
 bool gg_budget_needs_baseline(const struct gg_budget *budget);
-/* Appends to report->budgets one result for each run that the budget applies to. Returns the worst
- * outcome. */
+/* Appends a result to report->budgets for each run that is checked. Returns the worst outcome. */
 enum gg_budget_outcome gg_budget_evaluate(const struct gg_budget *budget, struct gg_report *report);

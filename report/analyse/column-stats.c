@@ -4,8 +4,7 @@
 
 #include <math.h>
 
-/* Levels, such as a load or a power, are averaged over time. Counts and durations are averaged over
- * frames. */
+/* Levels, such as load or power, are averaged over time; counts and durations over frames. */
 static bool is_level(const char *name)
 {
     static const char *const units[] = {"_pct", "_c",   "_w",  "_mhz",   "_mib",   "_mv",
@@ -38,8 +37,8 @@ struct gg_column_stats gg_column_stats_compute(const struct gg_log *log,
     if (stats.rows == 0 || column->words)
         return (struct gg_column_stats){NAN, NAN, NAN, stats.rows};
     bool by_time = is_level(column->name) && !log->sampled && total_ms > 0;
-    stats.mean = gg_cell_precision(by_time ? timed_sum / total_ms : sum / (double)stats.rows);
-    stats.min = gg_cell_precision(stats.min);
-    stats.max = gg_cell_precision(stats.max);
+    stats.mean = gg_round_cell_value(by_time ? timed_sum / total_ms : sum / (double)stats.rows);
+    stats.min = gg_round_cell_value(stats.min);
+    stats.max = gg_round_cell_value(stats.max);
     return stats;
 }

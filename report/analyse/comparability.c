@@ -1,4 +1,4 @@
-/* Whether two runs measured the same thing, and warnings where they did not. */
+/* Detects runs that define a value differently, and so cannot be compared, and warns about them. */
 #include "report/analyse/report.h"
 
 #include <string.h>
@@ -10,8 +10,8 @@ static enum gg_cpu_meaning cpu_meaning_of(const struct gg_run *run)
                                                                 : GG_CPU_NOT_LOGGED;
 }
 
-static const struct gg_run *baseline_of_other_meaning(const struct gg_report *report,
-                                                      const struct gg_run *run)
+static const struct gg_run *find_incompatible_baseline(const struct gg_report *report,
+                                                       const struct gg_run *run)
 {
     const enum gg_cpu_meaning own = cpu_meaning_of(run);
     for (size_t i = 0; own != GG_CPU_NOT_LOGGED && i < report->baseline_count; i++) {
@@ -26,7 +26,7 @@ static const struct gg_run *baseline_of_other_meaning(const struct gg_report *re
  * hide a regression. */
 static bool mixes_log_versions(const struct gg_report *report, const struct gg_run *run)
 {
-    const struct gg_run *other = baseline_of_other_meaning(report, run);
+    const struct gg_run *other = find_incompatible_baseline(report, run);
     return other && cpu_meaning_of(run) != GG_CPU_PRESENTMON &&
            cpu_meaning_of(other) != GG_CPU_PRESENTMON;
 }
@@ -38,13 +38,13 @@ bool gg_report_is_comparable(const struct gg_report *report, const struct gg_run
                                                      "cpu_limited_pct", "waiting_pct"};
     for (size_t i = 0; i < GG_COUNT(depend_on_cpu_time); i++) {
         if (strcmp(name, depend_on_cpu_time[i]) == 0)
-            return !baseline_of_other_meaning(report, run);
+            return !find_incompatible_baseline(report, run);
     }
     const bool is_gpu_time = strcmp(name, "gpu_busy_ms") == 0 || strcmp(name, "gpu_span_ms") == 0;
     return !(is_gpu_time && mixes_log_versions(report, run));
 }
 
-static void warn_of_cpu_meaning(const struct gg_report *report, struct gg_run *run)
+static void warn_about_cpu_meaning(const struct gg_report *report, struct gg_run *run)
 {
     static const char *const meanings[] = {
         [GG_CPU_PRESENTING_THREAD] =
@@ -52,7 +52,7 @@ static void warn_of_cpu_meaning(const struct gg_report *report, struct gg_run *r
         [GG_CPU_BUSIEST_THREAD] = "the busiest thread's time on a CPU (log version 2)",
         [GG_CPU_PRESENTMON] = "all time outside Present (PresentMon)",
     };
-    const struct gg_run *other = baseline_of_other_meaning(report, run);
+    const struct gg_run *other = find_incompatible_baseline(report, run);
     if (other)
         gg_log_warn(run->log,
                     "cpu_busy_ms and the limit shares are not compared: CPU time is %s here, and "
@@ -62,7 +62,7 @@ static void warn_of_cpu_meaning(const struct gg_report *report, struct gg_run *r
         gg_log_warn(run->log, "GPU times are not compared either: version 1 counts copies in them");
 }
 
-static void warn_of_generation(const struct gg_report *report, struct gg_run *run)
+static void warn_about_frame_generation(const struct gg_report *report, struct gg_run *run)
 {
     const bool generates = gg_log_has_frame_generation(run->log);
     for (const struct gg_run *base = report->runs; base < report->runs + report->baseline_count;
@@ -79,6 +79,6 @@ static void warn_of_generation(const struct gg_report *report, struct gg_run *ru
 
 void gg_report_warn_of_differences(const struct gg_report *report, struct gg_run *run)
 {
-    warn_of_cpu_meaning(report, run);
-    warn_of_generation(report, run);
+    warn_about_cpu_meaning(report, run);
+    warn_about_frame_generation(report, run);
 }

@@ -5,9 +5,9 @@
 
 /* Student's t for 95% and nine degrees of freedom. */
 #define CONFIDENCE_FACTOR 2.262
-_Static_assert(GG_JACKKNIFE_BLOCKS == 10, "the factor follows from the number of parts");
-/* The floor of the noise, as a share of the baseline. A single run cannot show run-to-run
- * variation, and repeated runs differ by at least this much. */
+_Static_assert(GG_JACKKNIFE_BLOCKS == 10, "the factor follows from the number of blocks");
+/* The minimum noise, as a fraction of the baseline. A single run cannot show run-to-run variation,
+ * and repeated runs differ by at least this much. */
 #define MIN_NOISE_SHARE 0.005
 
 const char *gg_verdict_name(enum gg_comparison_verdict verdict)

@@ -52,7 +52,7 @@ json_t *gg_run_notes(const struct gg_run *run)
     return notes;
 }
 
-static struct gg_frame_totals totals_without(const struct gg_log *log, struct row_range left_out)
+static struct gg_frame_totals totals_excluding(const struct gg_log *log, struct row_range excluded)
 {
     const struct gg_column *power = gg_log_column(log, "gpu_power_w");
     const struct gg_column *throttle = throttle_column(log);
@@ -60,7 +60,7 @@ static struct gg_frame_totals totals_without(const struct gg_log *log, struct ro
         power = NULL;
     struct gg_frame_totals totals = {0};
     for (size_t i = 0; i < log->row_count; i++) {
-        if (i < left_out.begin || i >= left_out.end)
+        if (i < excluded.begin || i >= excluded.end)
             gg_frame_totals_add(&totals, log->rows[i].frame_ms, log->rows[i].limit,
                                 gg_column_at(power, i), gg_column_at(throttle, i));
     }
@@ -104,22 +104,22 @@ static struct gg_frame_stats compute_stats(const struct gg_log *log,
 static bool compute_jackknife(struct gg_run *run, struct gg_frame_times all)
 {
     const struct gg_log *log = run->log;
-    double *left_out = calloc(log->row_count / GG_JACKKNIFE_BLOCKS + 1, sizeof *left_out);
+    double *excluded = calloc(log->row_count / GG_JACKKNIFE_BLOCKS + 1, sizeof *excluded);
     uint64_t *repeats = calloc(all.count, sizeof *repeats);
-    run->has_jackknife = left_out && repeats;
+    run->has_jackknife = excluded && repeats;
     for (size_t block = 0; run->has_jackknife && block < GG_JACKKNIFE_BLOCKS; block++) {
         struct row_range range = {log->row_count * block / GG_JACKKNIFE_BLOCKS,
                                   log->row_count * (block + 1) / GG_JACKKNIFE_BLOCKS};
-        size_t count = sort_times(log, range, left_out);
+        size_t count = sort_times(log, range, excluded);
         for (size_t i = 0, next = 0; i < all.count; i++) {
-            repeats[i] = next == count || left_out[next] != all.ms[i];
+            repeats[i] = next == count || excluded[next] != all.ms[i];
             next += !repeats[i];
         }
-        struct gg_frame_totals totals = totals_without(log, range);
+        struct gg_frame_totals totals = totals_excluding(log, range);
         run->without_block[block] =
             compute_stats(log, &totals, (struct gg_frame_times){all.ms, repeats, all.count});
     }
-    free(left_out);
+    free(excluded);
     free(repeats);
     return run->has_jackknife;
 }
@@ -127,7 +127,7 @@ static bool compute_jackknife(struct gg_run *run, struct gg_frame_times all)
 bool gg_run_init(struct gg_run *run, struct gg_log *log, bool for_comparison)
 {
     *run = (struct gg_run){.log = log, .name = log->path};
-    run->totals = totals_without(log, (struct row_range){0, 0});
+    run->totals = totals_excluding(log, (struct row_range){0, 0});
     if (run->totals.timed_frames == 0) {
         gg_fail(EINVAL, "%s has no row with a frame time", log->path);
         return false;

@@ -9,8 +9,8 @@
 #define MIN_NEIGHBOURS 10
 /* An outlier differs from the median of its neighbours by more than this many median absolute
  * deviations, and by more than this share of the median. */
-#define UNUSUAL_DEVIATIONS 6
-#define UNUSUAL_SHARE 0.1
+#define OUTLIER_MIN_DEVIATIONS 6
+#define OUTLIER_MIN_SHARE 0.1
 
 /* Compares the row's value with the neighbouring rows. A score above 1 marks an outlier. */
 static struct gg_outlier score_outlier(const struct gg_log *log, const struct gg_column *column,
@@ -31,9 +31,9 @@ static struct gg_outlier score_outlier(const struct gg_log *log, const struct gg
     /* A duration can explain a slow frame only if it is a sizeable share of the frame time. */
     double scale = gg_has_suffix(column->name, "_ms") ? log->rows[row].frame_ms : fabs(median);
     double tolerance = column->words ? 0
-                                     : fmax(UNUSUAL_DEVIATIONS * gg_median(neighbours, count),
-                                            UNUSUAL_SHARE * scale);
-    return (struct gg_outlier){column, gg_cell_precision(value), gg_cell_precision(median),
+                                     : fmax(OUTLIER_MIN_DEVIATIONS * gg_median(neighbours, count),
+                                            OUTLIER_MIN_SHARE * scale);
+    return (struct gg_outlier){column, gg_round_cell_value(value), gg_round_cell_value(median),
                                value == median ? 0 : fabs(value - median) / tolerance};
 }
 

@@ -1,12 +1,13 @@
-/* The frame analyzer: a capture (docs/capture.md), with its work ranked by cost. */
+/* The frame analyzer: reads a capture (docs/user/capture.md) and ranks its work by GPU time. */
 #pragma once
 
 #include <jansson.h>
 #include <stdbool.h>
 #include <stdio.h>
 
-/* The checked file. NULL on failure, with the place and cause in gpugauge_last_error(). */
+/* Reads and validates a capture. NULL on failure, with the cause in gpugauge_last_error(). */
 json_t *gg_capture_read(const char *path);
-/* Makes a capture its own report, as docs/report.md describes it. False if memory ran out. */
+/* Turns the capture into its report (docs/user/capture.md), in place, by adding totals and
+ * rankings. False if memory ran out. */
 bool gg_capture_rank(json_t *capture);
 void gg_capture_print(json_t *ranked, FILE *stream);

@@ -44,7 +44,8 @@ static void add_to_ranking(struct walk *walk, json_t *node, json_t *labels)
     }
 }
 
-/* `labels` are those around the nodes. Returns how many draws they hold. */
+/* Adds an id, a draw count and a share to each node, and adds the node to its ranking. `labels`
+ * names the enclosing labels. Returns the number of draws in `nodes` and their descendants. */
 static json_int_t visit(struct walk *walk, json_t *nodes, json_t *labels)
 {
     json_int_t draws = 0;
@@ -66,7 +67,7 @@ static json_int_t visit(struct walk *walk, json_t *nodes, json_t *labels)
     return draws;
 }
 
-/* What has no time comes last, and equals keep their order. */
+/* Untimed nodes sort last. Ties go by id, because qsort() is not stable. */
 static int costliest_first(const void *one, const void *other)
 {
     const json_t *a = *(json_t *const *)one, *b = *(json_t *const *)other;

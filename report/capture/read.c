@@ -1,3 +1,4 @@
+/* Reads a capture and validates it against a schema, so that later code can trust its types. */
 #include "report/capture/capture.h"
 
 #include "common/base/error.h"
@@ -18,11 +19,11 @@
 #define MAX_NUMBER 1e20
 #define PNG_SIGNATURE_SIZE 8
 
-enum shape {
+enum value_type {
     TEXT,
     NODE_TYPE,
     NUMBER,
-    AMOUNT,
+    NON_NEGATIVE,
     PNG,
     OBJECT,
     NUMBERS,
@@ -31,27 +32,27 @@ enum shape {
     NODES
 };
 
-static const char *const shape_names[] = {
+static const char *const type_names[] = {
     [TEXT] = "a text",         [NODE_TYPE] = "submit, label, pass, dispatch, draw or commands",
-    [NUMBER] = "a number",     [AMOUNT] = "a number of at least 0",
+    [NUMBER] = "a number",     [NON_NEGATIVE] = "a number of at least 0",
     [PNG] = "a PNG in base64", [OBJECT] = "an object",
     [NUMBERS] = "an object",   [METRICS] = "an object",
     [TEXTS] = "a list",        [NODES] = "a list",
 };
 
-/* A list of these ends with a NULL key. A member that is not required may be missing or null. */
+/* A JSON member's schema. A NULL key ends a list. An optional member may be missing or null. */
 struct member {
     const char *key;
-    enum shape shape;
+    enum value_type type;
     bool required;
-    const struct member *members; /* of an OBJECT, or NULL for any */
+    const struct member *members; /* an OBJECT's schema; NULL accepts any object */
 };
 
 static const struct member node_members[] = {
     {"type", NODE_TYPE, true, NULL},
     {"name", TEXT, true, NULL},
     {"start_ms", NUMBER, false, NULL},
-    {"gpu_ms", AMOUNT, false, NULL},
+    {"gpu_ms", NON_NEGATIVE, false, NULL},
     {"reason", TEXT, false, NULL},
     {"details", NUMBERS, false, NULL},
     {"statistics", NUMBERS, false, NULL},
@@ -63,10 +64,12 @@ static const struct member metric_members[] = {
     {"text", TEXT, false, NULL},  {"reason", TEXT, false, NULL}, {0},
 };
 static const struct member device_members[] = {{"name", TEXT, false, NULL}, {0}};
-static const struct member image_members[] = {
-    {"width", AMOUNT, true, NULL}, {"height", AMOUNT, true, NULL}, {"png", PNG, true, NULL}, {0}};
+static const struct member image_members[] = {{"width", NON_NEGATIVE, true, NULL},
+                                              {"height", NON_NEGATIVE, true, NULL},
+                                              {"png", PNG, true, NULL},
+                                              {0}};
 static const struct member capture_members[] = {
-    {"version", AMOUNT, true, NULL},
+    {"version", NON_NEGATIVE, true, NULL},
     {"program", TEXT, false, NULL},
     {"time", TEXT, false, NULL},
     {"cause", TEXT, false, NULL},
@@ -83,14 +86,14 @@ static const struct member capture_members[] = {
 
 struct checker {
     const char *path;
-    char place[256]; /* such as ".tree[0].children[2]" */
+    char location[256]; /* such as ".tree[0].children[2]" */
     size_t nodes;
     unsigned depth;
 };
 
-static bool refuse(const struct checker *checker, const char *problem, const char *detail)
+static bool fail_at(const struct checker *checker, const char *problem, const char *detail)
 {
-    gg_fail(EINVAL, "%s: %s %s%s", checker->path, checker->place + 1, problem, detail);
+    gg_fail(EINVAL, "%s: %s %s%s", checker->path, checker->location + 1, problem, detail);
     return false;
 }
 
@@ -116,17 +119,17 @@ static bool is_png(const char *base64)
            png_sig_cmp(bytes, 0, PNG_SIGNATURE_SIZE) == 0;
 }
 
-static bool has_shape(const json_t *value, enum shape shape)
+static bool has_type(const json_t *value, enum value_type type)
 {
     double number = json_is_number(value) ? json_number_value(value) : NAN;
-    switch (shape) {
+    switch (type) {
     case TEXT:
         return json_is_string(value);
     case NODE_TYPE:
         return is_node_type(json_string_value(value));
     case NUMBER:
         return fabs(number) < MAX_NUMBER;
-    case AMOUNT:
+    case NON_NEGATIVE:
         return number >= 0 && number < MAX_NUMBER;
     case PNG:
         return is_png(json_string_value(value));
@@ -143,53 +146,53 @@ static bool check(struct checker *checker, json_t *value, const struct member *m
 
 static bool check_contents(struct checker *checker, json_t *value, const struct member *member)
 {
-    bool sound = true;
-    for (const struct member *inner = member->members; sound && inner && inner->key; inner++)
-        sound = check(checker, json_object_get(value, inner->key), inner, 0);
+    bool valid = true;
+    for (const struct member *inner = member->members; valid && inner && inner->key; inner++)
+        valid = check(checker, json_object_get(value, inner->key), inner, 0);
 
-    if (member->shape == NUMBERS || member->shape == METRICS) {
+    if (member->type == NUMBERS || member->type == METRICS) {
         const char *key;
         json_t *item;
         json_object_foreach (value, key, item) {
             const struct member number = {key, NUMBER, false, NULL};
             const struct member metric = {key, OBJECT, true, metric_members};
-            sound = sound && check(checker, item, member->shape == NUMBERS ? &number : &metric, 0);
+            valid = valid && check(checker, item, member->type == NUMBERS ? &number : &metric, 0);
         }
     }
 
     static const struct member text = {NULL, TEXT, true, NULL};
     static const struct member node = {NULL, OBJECT, true, node_members};
-    bool of_nodes = member->shape == NODES && json_array_size(value) > 0;
-    checker->nodes += of_nodes ? json_array_size(value) : 0;
-    checker->depth += of_nodes;
+    bool is_node_list = member->type == NODES && json_array_size(value) > 0;
+    checker->nodes += is_node_list ? json_array_size(value) : 0;
+    checker->depth += is_node_list;
     if (checker->nodes > MAX_NODES || checker->depth > MAX_DEPTH) {
         gg_fail(E2BIG, "%s: the tree has more than %d nodes, or is over %d deep", checker->path,
                 MAX_NODES, MAX_DEPTH);
         return false;
     }
-    for (size_t i = 0; sound && i < json_array_size(value); i++)
-        sound = check(checker, json_array_get(value, i), of_nodes ? &node : &text, i);
-    checker->depth -= of_nodes;
-    return sound;
+    for (size_t i = 0; valid && i < json_array_size(value); i++)
+        valid = check(checker, json_array_get(value, i), is_node_list ? &node : &text, i);
+    checker->depth -= is_node_list;
+    return valid;
 }
 
-/* A member without a key is item `index` of a list. */
+/* If `member` has no key, `value` is element `index` of an array. */
 static bool check(struct checker *checker, json_t *value, const struct member *member, size_t index)
 {
-    size_t length = strlen(checker->place);
+    size_t length = strlen(checker->location);
     if (member->key)
-        gg_append(checker->place, sizeof checker->place, ".%s", member->key);
+        gg_append(checker->location, sizeof checker->location, ".%s", member->key);
     else
-        gg_append(checker->place, sizeof checker->place, "[%zu]", index);
+        gg_append(checker->location, sizeof checker->location, "[%zu]", index);
     if (!value || json_is_null(value)) {
         if (member->required)
-            return refuse(checker, "is missing", "");
-    } else if (!has_shape(value, member->shape)) {
-        return refuse(checker, "is not ", shape_names[member->shape]);
+            return fail_at(checker, "is missing", "");
+    } else if (!has_type(value, member->type)) {
+        return fail_at(checker, "is not ", type_names[member->type]);
     } else if (!check_contents(checker, value, member)) {
         return false;
     }
-    checker->place[length] = '\0';
+    checker->location[length] = '\0';
     return true;
 }
 

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-#define ROWS_SHOWN 10
+#define MAX_ROWS_SHOWN 10
 
 static void print_text(FILE *stream, const char *before, const json_t *text, const char *after)
 {
@@ -37,7 +37,7 @@ static void print_fields(FILE *stream, const json_t *frame)
     json_decref(fields);
 }
 
-static void print_head(FILE *stream, json_t *capture)
+static void print_header(FILE *stream, json_t *capture)
 {
     json_t *frame = json_object_get(capture, "frame"), *note;
     fputs("Frame ", stream);
@@ -52,18 +52,18 @@ static void print_head(FILE *stream, json_t *capture)
         print_text(stream, "  Note         ", note, "\n");
 }
 
-/* Counts of 0 say little, and are left to JSON. */
-static void print_counts(FILE *stream, json_t *counts, const char *first, const char *last)
+/* Skips zero counts to keep the line short; the JSON output has them. */
+static void print_counts(FILE *stream, json_t *counts, const char *prefix, const char *suffix)
 {
-    const char *joint = first, *name;
+    const char *separator = prefix, *name;
     json_t *count;
     json_object_foreach (counts, name, count) {
         if (json_number_value(count) == 0)
             continue;
-        gg_printf(stream, "%s%s %.15g", joint, name, json_number_value(count));
-        joint = ", ";
+        gg_printf(stream, "%s%s %.15g", separator, name, json_number_value(count));
+        separator = ", ";
     }
-    fputs(joint == first ? "" : last, stream);
+    fputs(separator == prefix ? "" : suffix, stream);
 }
 
 static void print_entry(FILE *stream, json_t *entry)
@@ -92,15 +92,15 @@ static void print_ranking(FILE *stream, const char *title, json_t *list)
     size_t count = json_array_size(list);
     if (count)
         fprintf(stream, "\n%s\n%10s%7s%7s\n", title, "GPU ms", "%", "node");
-    for (size_t i = 0; i < GG_MIN(count, ROWS_SHOWN); i++)
+    for (size_t i = 0; i < GG_MIN(count, MAX_ROWS_SHOWN); i++)
         print_entry(stream, json_array_get(list, i));
-    if (count > ROWS_SHOWN)
-        fprintf(stream, "  and %zu more, which --json and --html give\n", count - ROWS_SHOWN);
+    if (count > MAX_ROWS_SHOWN)
+        fprintf(stream, "  and %zu more, which --json and --html give\n", count - MAX_ROWS_SHOWN);
 }
 
 void gg_capture_print(json_t *ranked, FILE *stream)
 {
-    print_head(stream, ranked);
+    print_header(stream, ranked);
     print_ranking(stream, "Passes and dispatches", json_object_get(ranked, "passes"));
     print_ranking(stream, "Labels", json_object_get(ranked, "labels"));
     print_ranking(stream, "Draws", json_object_get(ranked, "draws"));

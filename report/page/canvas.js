@@ -1,9 +1,9 @@
-// The room left of every plot for the labels of its scale.
+// The width of the y axis labels, to the left of every plot.
 const SCALE_WIDTH = 46;
 
 const colourOf = (name) => getComputedStyle(document.documentElement).getPropertyValue(name);
 
-// A canvas that calls paint(context, width) when asked, resized, or given other colours.
+// A canvas that calls paint(context, width) on repaint(), on a resize and on a theme change.
 function makeCanvas(height, label, paint) {
   const canvas = el("canvas", { role: "img", ariaLabel: label });
   canvas.style.height = `${height}px`;
@@ -33,12 +33,12 @@ function paintBox(context, colour, x, y, width, height) {
   context.fillRect(x, y, width, height);
 }
 
-// At most about `count` round numbers between two values.
+// Up to about `count` round tick values between `low` and `high`.
 function linearTicks(low, high, count) {
-  const rough = (high - low) / count;
-  if (!(rough > 0)) return [];
-  const power = 10 ** Math.floor(Math.log10(rough));
-  const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough * 0.999);
+  const roughStep = (high - low) / count;
+  if (!(roughStep > 0)) return [];
+  const power = 10 ** Math.floor(Math.log10(roughStep));
+  const step = power * [1, 2, 5, 10].find((factor) => factor * power >= roughStep * 0.999);
   const first = Math.ceil(low / step);
   const length = clamp(Math.floor(high / step) - first + 1, 0, 100);
   return Array.from({ length }, (_, index) => Number(((first + index) * step).toPrecision(12)));
@@ -55,10 +55,10 @@ function logTicks(low, high, count) {
   return choices.find((ticks) => ticks.length <= count) ?? choices.at(-1);
 }
 
-// Maps values to pixels, from `start` to `end`.
+// Returns a function that maps values (`low` to `high`) to pixels (`start` to `end`).
 function makeScale(low, high, start, end, logarithmic) {
-  const warp = logarithmic ? Math.log : (value) => value;
-  const scale = (value) => start + ((warp(value) - warp(low)) / (warp(high) - warp(low))) * (end - start);
+  const transform = logarithmic ? Math.log : (value) => value;
+  const scale = (value) => start + ((transform(value) - transform(low)) / (transform(high) - transform(low))) * (end - start);
   scale.ticks = (spacing) =>
     (logarithmic ? logTicks : linearTicks)(low, high, Math.max(Math.abs(end - start) / spacing, 2));
   return scale;
@@ -66,7 +66,7 @@ function makeScale(low, high, start, end, logarithmic) {
 
 const compactFormat = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 4 });
 
-function paintRules(context, width, ticks, y) {
+function paintGridLines(context, width, ticks, y) {
   for (const tick of ticks) {
     paintBox(context, "--grid", SCALE_WIDTH, Math.round(y(tick)), width, 1);
     const label = Math.abs(tick) >= 1e4 ? compactFormat.format(tick) : String(tick);

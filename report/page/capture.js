@@ -1,6 +1,7 @@
-const PASSES_SHOWN = 8;
+const MAX_PASSES_SHOWN = 8;
 
-// Lists the tree in order, and tells each node where it stands.
+// Returns the nodes in depth-first order, and adds to each its ancestors, enclosing labels
+// (`within`), queue and depth.
 function flatten(list, ancestors = [], nodes = []) {
   const within = ancestors.filter((node) => node.type === "label").map((node) => node.name);
   for (const node of list) {
@@ -25,38 +26,38 @@ function passesCard(passes, selection) {
   const node = table(["", "#GPU ms", "#Share"], passes.map((pass) => [
     [key(nodeColour(pass)), pass.within.map((label) => `${label} › `), el(pass.within.length ? "span.soft" : "span", {}, pass.name)],
     fixed(pass.gpu_ms, 3), el("span.share", {}, shareBar(pass))]));
-  node.querySelectorAll("tbody tr").forEach((row, index) => onChoose(row, () => selection.choose(passes[index])));
+  node.querySelectorAll("tbody tr").forEach((row, index) => onActivate(row, () => selection.choose(passes[index])));
   node.classList.add("passes");
   return passes.length > 0 && card("Costliest passes", null, node);
 }
 
 function selectionCard(selection) {
-  const holder = el("div.selection");
-  selection.watchers.push((node) => {
+  const container = el("div.selection");
+  selection.listeners.push((node) => {
     const counts = Object.entries({ ...node.details, ...node.statistics })
-      .map(([name, count]) => [spell(name), name === "thread" ? String(count) : fixed(count, 0)]);
-    fill(holder, card(node.name, isPlaced(node) && el("button", { onclick: () => selection.zoom(node) }, "Zoom to it"),
+      .map(([name, count]) => [formatLabel(name), name === "thread" ? String(count) : fixed(count, 0)]);
+    fill(container, card(node.name, isTimed(node) && el("button", { onclick: () => selection.zoom(node) }, "Zoom to it"),
       el("p.soft", {}, [node.queue, ...node.within].join(" › ")),
       table(["", "#"], [["Start, ms", fixed(node.start_ms, 3)], ["GPU time, ms", fixed(node.gpu_ms, 3)], ...counts]),
       node.reason && el("p.note", {}, node.reason)));
   });
-  return holder;
+  return container;
 }
 
 function frameMetricsCard(metrics) {
   const rows = Object.entries(metrics ?? {}).map(([name, { label, unit, value, text, reason }]) => [label || name,
-    value == null ? el("span.soft", {}, reason ?? "unknown") : /^[a-z]/.test(text ?? "") ? text : withUnit(brief(value), unit)]);
-  return rows.length > 0 && card("Metrics in this frame", null, pairs(rows));
+    value == null ? el("span.soft", {}, reason ?? "unknown") : /^[a-z]/.test(text ?? "") ? text : withUnit(formatRounded(value), unit)]);
+  return rows.length > 0 && card("Metrics in this frame", null, keyValueTable(rows));
 }
 
 function showCapture(capture, main) {
   const nodes = flatten(capture.tree), frame = capture.frame ?? {};
   const count = (type) => fixed(nodes.filter((node) => node.type === type).length, 0);
-  const passes = capture.passes.slice(0, PASSES_SHOWN).map(({ id }) => nodes[id - 1]);
-  const selection = { node: null, watchers: [] };
+  const passes = capture.passes.slice(0, MAX_PASSES_SHOWN).map(({ id }) => nodes[id - 1]);
+  const selection = { node: null, listeners: [] };
   selection.choose = (node) => {
     selection.node = node;
-    selection.watchers.forEach((watcher) => watcher(node));
+    selection.listeners.forEach((listener) => listener(node));
   };
   fill(main,
     heading("FRAME CAPTURE", `${capture.program ?? "Unknown program"}, frame ${frame.number ?? "unknown"}`,

@@ -1,4 +1,5 @@
-// Every text goes in as a text node, so a name with markup in it stays text.
+// Creates an element from "tag.class.class". Strings become text nodes, so markup in a name is
+// never parsed as HTML.
 function el(tag, properties, ...children) {
   const [name, ...classes] = tag.split(".");
   const node = document.createElement(name);
@@ -8,6 +9,7 @@ function el(tag, properties, ...children) {
   return node;
 }
 
+// Replaces the node's children. Arrays are flattened; null, undefined and false are skipped.
 function fill(node, ...children) {
   const fragment = new DocumentFragment();
   for (const child of children.flat(Infinity))
@@ -20,8 +22,8 @@ function fixed(number, decimals) {
   return number.toLocaleString("en-US", { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
 }
 
-// Four digits are enough to read.
-function brief(value) {
+// Rounds to four significant digits, or to an integer from 1000 up.
+function formatRounded(value) {
   if (typeof value !== "number") return value ?? "–";
   return Math.abs(value) >= 1000 ? fixed(value, 0) : String(Number(value.toPrecision(4)));
 }
@@ -30,6 +32,7 @@ const withUnit = (text, unit) => (unit ? `${text} ${unit === "C" ? "°C" : unit}
 const seriesColour = (index) => `--series-${index % 6}`;
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
+// A legend entry: a colour swatch, then the text.
 function key(colour, ...text) {
   const node = el("span.key", {}, text);
   node.style.setProperty("--key", `var(${colour})`);
@@ -50,15 +53,15 @@ const notice = (kind, label, text) => el(`p.notice.${kind}`, {}, el("b", {}, lab
 const tile = (label, value, unit, note) => el("div.tile", {}, el("span.soft", {}, label),
   el("strong", {}, value, el("small", {}, unit)), el("span.note", {}, note));
 
-// A head that begins with "#" is that of a column of numbers.
-function table(heads, rows) {
-  const cell = (tag, index, content) => el(heads[index].startsWith("#") ? `${tag}.number` : tag, {}, content);
+// A header that starts with "#" marks a numeric, right-aligned column.
+function table(headers, rows) {
+  const cell = (tag, index, content) => el(headers[index].startsWith("#") ? `${tag}.number` : tag, {}, content);
   return el("div.scroll", {}, el("table", {},
-    el("thead", {}, el("tr", {}, heads.map((head, index) => cell("th", index, head.replace(/^#/, ""))))),
+    el("thead", {}, el("tr", {}, headers.map((header, index) => cell("th", index, header.replace(/^#/, ""))))),
     el("tbody", {}, rows.map((row) => el("tr", {}, row.map((content, index) => cell("td", index, content)))))));
 }
 
-function onChoose(node, action) {
+function onActivate(node, action) {
   node.tabIndex = 0;
   node.onclick = action;
   node.onkeydown = (event) => event.key === "Enter" && event.target === node && action(event);
@@ -76,23 +79,23 @@ function toggle(label, pressed, onChange) {
 const SPELLINGS = { us: "µs", mib: "MiB", kib: "KiB", mhz: "MHz", pct: "%", gt: "GT" };
 
 // "monitor_cpu_pct" becomes "Monitor CPU %".
-function spell(name) {
+function formatLabel(name) {
   const text = name.replaceAll("_", " ").replace(/\b(us|mib|kib|mhz|pct|gt)\b/g, (word) => SPELLINGS[word])
     .replace(/\b(os|[cg]pu|hud|pcie?|numa|v?ram|id|api)\b/g, (word) => word.toUpperCase());
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-// The members of an object at any depth, as rows of a name and a text.
+// Flattens a nested object into [label, text] rows.
 function factRows(value, path = []) {
   if (value == null) return [];
-  if (typeof value !== "object") return [[spell(path.join(" ")), String(value)]];
+  if (typeof value !== "object") return [[formatLabel(path.join(" ")), String(value)]];
   return Object.entries(value).flatMap(([name, member]) => factRows(member, [...path, name]));
 }
 
-const pairs = (rows) =>
+const keyValueTable = (rows) =>
   el("table.facts", {}, el("tbody", {}, rows.map((row) => el("tr", {}, row.map((cell) => el("td", {}, cell))))));
 
 function factsCard(title, facts) {
   const rows = factRows(facts);
-  return rows.length > 0 && card(title, null, pairs(rows));
+  return rows.length > 0 && card(title, null, keyValueTable(rows));
 }

@@ -3,9 +3,9 @@ const NODE_COLOURS = new Map([["submit", "--wait"], ["label", "--series-3"], ["p
 const ROW_HEIGHT = 22;
 
 const nodeColour = (node) => NODE_COLOURS.get(node.type) ?? "--wait";
-const isPlaced = (node) => node.start_ms != null && node.gpu_ms != null;
+const isTimed = (node) => node.start_ms != null && node.gpu_ms != null;
 
-// One queue's work, with what each node holds drawn beneath it.
+// The flame chart of one queue: a node's children are drawn beneath it.
 function flameLane(span, title, nodes, selection) {
   const height = ROW_HEIGHT * (1 + nodes.reduce((deepest, node) => Math.max(deepest, node.depth), 0)) + 10;
   const canvas = makeCanvas(height, title, (context, width) => {
@@ -35,9 +35,9 @@ function flameLane(span, title, nodes, selection) {
   });
 
   const nodesAt = (time) => {
-    const reach = (span.to - span.from) / 700;
+    const tolerance = (span.to - span.from) / 700;
     const within = (margin) => nodes.filter((node) => time >= node.start_ms - margin && time <= node.start_ms + node.gpu_ms + margin);
-    return [...within(reach), ...within(0)];
+    return [...within(tolerance), ...within(0)];
   };
   const readout = el("span.soft");
   const point = (time) => {
@@ -54,19 +54,19 @@ function flameLane(span, title, nodes, selection) {
 }
 
 function flameCard(nodes, selection) {
-  const placed = nodes.filter(isPlaced);
-  if (!placed.length) return null;
-  const first = placed.reduce((time, node) => Math.min(time, node.start_ms), 0);
-  const last = placed.reduce((time, node) => Math.max(time, node.start_ms + node.gpu_ms), first + 1e-3);
+  const timed = nodes.filter(isTimed);
+  if (!timed.length) return null;
+  const first = timed.reduce((time, node) => Math.min(time, node.start_ms), 0);
+  const last = timed.reduce((time, node) => Math.max(time, node.start_ms + node.gpu_ms), first + 1e-3);
   const span = makeSpan(first, last, 1e-3, "ms"), queues = new Map();
-  for (const node of placed) {
+  for (const node of timed) {
     if (!queues.has(node.queue)) queues.set(node.queue, []);
     queues.get(node.queue).push(node);
   }
   const lanes = [...queues].map(([title, work]) => flameLane(span, title, work, selection));
-  selection.watchers.push(() => lanes.forEach((lane) => lane.canvas.repaint()));
+  selection.listeners.push(() => lanes.forEach((lane) => lane.canvas.repaint()));
   selection.zoom = (node) => span.go(node.start_ms - node.gpu_ms / 10, node.start_ms + node.gpu_ms * 1.1);
-  const legend = [...NODE_COLOURS].filter(([type]) => placed.some((node) => node.type === type));
+  const legend = [...NODE_COLOURS].filter(([type]) => timed.some((node) => node.type === type));
   return card("GPU timeline", [legend.map(([type, colour]) => el("span.note", {}, key(colour, type))), span.hint, span.buttons],
     span.mount(lanes, (time) => `${fixed(time, 3)} ms`));
 }

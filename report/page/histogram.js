@@ -1,24 +1,24 @@
-const MOST_BARS = 90;
+const MAX_BARS = 90;
 
-// Both scales favour the tail: frame times by ratio, and shares by their square root.
+// To keep rare slow frames visible, the x axis is logarithmic and the y axis is a square root.
 function histogramCard(runs) {
   const height = 230, bottom = height - 24, perOctave = runs[0].plots.histogram.per_octave;
   const bins = runs.flatMap((run) => run.plots.histogram.bins.map(([bin]) => bin));
   const lowest = Math.min(...bins) - 4, highest = Math.max(...bins) + 4;
-  const merged = Math.ceil((highest - lowest + 1) / MOST_BARS), count = Math.ceil((highest - lowest + 1) / merged);
-  const edge = (bar) => 2 ** ((lowest + bar * merged) / perOctave);
+  const binsPerBar = Math.ceil((highest - lowest + 1) / MAX_BARS), count = Math.ceil((highest - lowest + 1) / binsPerBar);
+  const edge = (bar) => 2 ** ((lowest + bar * binsPerBar) / perOctave);
   const shares = runs.map((run) => {
     const bars = new Array(count).fill(0);
     for (const [bin, frames] of run.plots.histogram.bins)
-      bars[Math.floor((bin - lowest) / merged)] += (100 * frames) / run.timed_frames;
+      bars[Math.floor((bin - lowest) / binsPerBar)] += (100 * frames) / run.timed_frames;
     return bars;
   });
 
   const canvas = makeCanvas(height, "histogram of frame times", (context, width) => {
-    const most = Math.max(...shares.flat());
+    const maxShare = Math.max(...shares.flat());
     const x = makeScale(edge(0), edge(count), SCALE_WIDTH, width - 12, true);
-    const y = (share) => bottom - Math.sqrt(share / most) * (bottom - 22);
-    paintRules(context, width, [0, 1, 2, 5, 10, 20, 50, 100].filter((tick) => tick <= most && (!tick || tick > most / 20)), y);
+    const y = (share) => bottom - Math.sqrt(share / maxShare) * (bottom - 22);
+    paintGridLines(context, width, [0, 1, 2, 5, 10, 20, 50, 100].filter((tick) => tick <= maxShare && (!tick || tick > maxShare / 20)), y);
     for (const tick of x.ticks(50)) paintText(context, `${tick} ms`, x(tick), height - 9, "center");
     shares.forEach((bars, index) => bars.forEach((share, bar) => {
       const top = Math.min(y(share), bottom - 3), left = x(edge(bar));

@@ -1,5 +1,5 @@
-// A track is one run's values of one metric. Its point i lasts from begin(i) to end(i), and has a
-// `low` and a `high`, which differ where it stands for several frames.
+// A track is one run's values of one metric. Point i lasts from begin(i) to end(i). Its `low` and
+// `high` values differ only if the point covers several frames.
 function makeTrack(run, series, colour, label) {
   const { end_s: ends, series: { frame_ms: frames } } = run.plots;
   const groups = series.stride / frames.stride;
@@ -7,7 +7,7 @@ function makeTrack(run, series, colour, label) {
   const start = ends[0] - (frames.stride === 1 ? frames.high[0] ?? 0 : 0) / 1000;
   const track = { colour, label, end, high: series.high, low: series.low ?? series.high };
   track.begin = (index) => (index ? end(index - 1) : start);
-  // The first point that ends at or after `time`.
+  // Binary search for the first point that ends at or after `time`.
   track.find = (time) => {
     let low = 0, high = series.high.length;
     while (low < high) {
@@ -20,7 +20,7 @@ function makeTrack(run, series, colour, label) {
   return track;
 }
 
-// Calls visit(column, index) for each pixel column that each point with a value touches.
+// Calls visit(column, index) for each pixel column that a visible, non-null point covers.
 function eachColumn(track, span, count, visit) {
   const columnOf = (time) => clamp(Math.floor(((time - span.from) / (span.to - span.from)) * count), 0, count - 1);
   for (let index = track.find(span.from); index < track.high.length && track.begin(index) <= span.to; index++) {
@@ -30,7 +30,7 @@ function eachColumn(track, span, count, visit) {
   }
 }
 
-// Each column keeps its extremes, so the slowest frame shows at any zoom.
+// The minimum and maximum of each pixel column, so that the slowest frame shows at any zoom.
 function envelope(track, span, count) {
   const low = new Array(count).fill(Infinity), high = new Array(count).fill(-Infinity);
   eachColumn(track, span, count, (column, index) => {
@@ -40,15 +40,15 @@ function envelope(track, span, count) {
   return { low, high };
 }
 
-function paintEnvelope(context, { low, high }, colour, y, bottom, alone) {
+function paintEnvelope(context, { low, high }, colour, y, bottom, isOnlyTrack) {
   const pixel = 1 / devicePixelRatio;
   context.fillStyle = colourOf(colour);
   high.forEach((value, column) => {
     if (value === -Infinity) return;
     const x = SCALE_WIDTH + column * pixel;
-    context.globalAlpha = alone ? 0.08 : 0;
+    context.globalAlpha = isOnlyTrack ? 0.08 : 0;
     context.fillRect(x, y(value), pixel, bottom - y(value));
-    context.globalAlpha = alone ? 1 : 0.75;
+    context.globalAlpha = isOnlyTrack ? 1 : 0.75;
     context.fillRect(x, y(value) - 0.75, pixel, y(low[column]) - y(value) + 1.5);
   });
   context.globalAlpha = 1;
@@ -56,12 +56,13 @@ function paintEnvelope(context, { low, high }, colour, y, bottom, alone) {
 
 const columnCount = (width) => Math.max(Math.floor((width - SCALE_WIDTH) * devicePixelRatio), 1);
 
-// The highest point within a pixel or so of `time`: a spike is easy to point at.
+// The index of the highest point within a pixel or two of `time`, so that spikes are easy to hover
+// over. Null if there is none.
 function indexNear(track, span, time) {
-  const reach = (span.to - span.from) / 700;
+  const tolerance = (span.to - span.from) / 700;
   let best = track.find(time);
-  if (best === track.high.length || track.begin(best) > time + reach) return null;
-  for (let index = track.find(time - reach); index < track.high.length && track.begin(index) <= time + reach; index++)
+  if (best === track.high.length || track.begin(best) > time + tolerance) return null;
+  for (let index = track.find(time - tolerance); index < track.high.length && track.begin(index) <= time + tolerance; index++)
     if ((track.high[index] ?? -Infinity) > (track.high[best] ?? -Infinity)) best = index;
   return track.high[best] === null ? null : best;
 }
@@ -74,12 +75,12 @@ function valueLane(span, title, unit, tracks, height) {
     let high = Math.max(...envelopes.map((one) => Math.max(...one.high)));
     for (const tick of span.ticks(width)) paintBox(context, "--grid", Math.round(span.scale(width)(tick)), 0, 1, height);
     if (low > high) return;
-    // A temperature has no natural zero.
+    // A linear axis includes zero, except for temperatures, where 0 °C is arbitrary.
     if (lane.logarithmic) [low, high] = [low / 1.15, high * 1.15];
     else if (unit === "C") [low, high] = [low - 2, high + 2];
     else [low, high] = [Math.min(low, 0), high > 0 ? high * 1.06 : 1];
     const y = makeScale(low, high, height - 8, 8, lane.logarithmic);
-    paintRules(context, width, y.ticks(height > 100 ? 28 : 16), y);
+    paintGridLines(context, width, y.ticks(height > 100 ? 28 : 16), y);
     envelopes.forEach((one, index) => paintEnvelope(context, one, tracks[index].colour, y, height - 8, tracks.length === 1));
   });
 
@@ -88,7 +89,7 @@ function valueLane(span, title, unit, tracks, height) {
     if (time === null) return key(track.colour, track.label);
     const index = indexNear(track, span, time);
     if (index === null) return key(track.colour, "no value");
-    const range = [...new Set([track.low[index], track.high[index]].map(brief))].join("–");
+    const range = [...new Set([track.low[index], track.high[index]].map(formatRounded))].join("–");
     return key(track.colour, withUnit(range, unit));
   }));
   lane.node = el("div.lane", {}, el("div", {}, el("b", {}, title), readout), lane.canvas);

@@ -1,5 +1,5 @@
 const FORMATS = { gpugauge: "gpugauge log", mangohud: "MangoHud log", presentmon: "PresentMon log" };
-const LIMIT_OF_WORD = { cpu: LIMITS[1], gpu: LIMITS[2], wait: LIMITS[3] };
+const LIMIT_BY_NAME = { cpu: LIMITS[1], gpu: LIMITS[2], wait: LIMITS[3] };
 
 const metricTitle = (run, name) =>
   [el("span", { title: name }, labelOf(run, name)), el("span.note", {}, withUnit("", seriesOf(run, name).unit))];
@@ -16,7 +16,7 @@ function runsHeading(runs) {
 
 function notices({ runs, budgets }) {
   const values = (budget) =>
-    Object.entries(budget.values).map(([name, value]) => `${name} is ${value === null ? "unknown" : brief(value)}`);
+    Object.entries(budget.values).map(([name, value]) => `${name} is ${value === null ? "unknown" : formatRounded(value)}`);
   return [
     budgets.map((budget) => notice(budget.outcome, `Budget ${budget.outcome}`,
       [`${budget.run}: fail if ${budget.fail_if}`, ...values(budget),
@@ -29,7 +29,7 @@ function notices({ runs, budgets }) {
 function tiles(run) {
   const limits = [["GPU-limited", run.gpu_limited_pct], ["CPU-limited", run.cpu_limited_pct], ["Waiting", run.waiting_pct]]
     .filter(([, share]) => share !== null);
-  limits.push(["Limit unknown", Math.max(0, limits.reduce((rest, [, share]) => rest - share, 100))]);
+  limits.push(["Limit unknown", Math.max(0, limits.reduce((remaining, [, share]) => remaining - share, 100))]);
   limits.sort((a, b) => b[1] - a[1]);
   const reasons = Object.entries(run.throttled_by_s ?? {}).map(([reason, seconds]) => `${reason} ${fixed(seconds, 1)} s`);
   return el("div.tiles", {},
@@ -59,7 +59,7 @@ function comparisonCard({ runs, figures }) {
     [[label, " ", el("span.note", {}, unit)],
       ...perRun((run) => fixed(run[name], decimals), (run) => changeText(run.changes[name], unit, decimals))]);
   const node = table(["", ...perRun((run) => `#${run.name}${run.baseline ? " (baseline)" : ""}`, () => "Change")], rows);
-  node.querySelectorAll("th.number").forEach((head, index) => fill(head, key(seriesColour(index), head.textContent)));
+  node.querySelectorAll("th.number").forEach((header, index) => fill(header, key(seriesColour(index), header.textContent)));
   return card("Side by side", null, node, el("p.note", {},
     "A low is the slowest frames divided by their time. Noise is how far the difference moves when any tenth of the runs is left out."));
 }
@@ -67,7 +67,7 @@ function comparisonCard({ runs, figures }) {
 function meansCard(runs) {
   const names = [...new Set(runs.flatMap((run) => Object.keys(run.metrics)))];
   const rows = names.filter((name) => isCompared(runs, name)).map((name) =>
-    [metricTitle(runs.find((run) => seriesOf(run, name)), name), ...runs.map((run) => brief(run.metrics[name]?.mean))]);
+    [metricTitle(runs.find((run) => seriesOf(run, name)), name), ...runs.map((run) => formatRounded(run.metrics[name]?.mean))]);
   return rows.length > 0 && card("Means", null, table(["", ...runs.map((run) => `#${run.name}`)], rows));
 }
 
@@ -88,14 +88,14 @@ function threadsCard({ cpu_threads: threads }) {
 }
 
 function worstCard(run, timeline) {
-  const oddity = ({ metric, value, usual }) => el("span.tag", { title: metric },
-    `${labelOf(run, metric)} `, el("b", {}, withUnit(brief(value), seriesOf(run, metric).unit)),
-    el("span.soft", {}, ` usually ${brief(usual)}`));
-  const limit = ({ limit: word, cpu_thread: thread }) => (word ? [key(LIMIT_OF_WORD[word][1], LIMIT_OF_WORD[word][0]),
+  const outlierTag = ({ metric, value, usual }) => el("span.tag", { title: metric },
+    `${labelOf(run, metric)} `, el("b", {}, withUnit(formatRounded(value), seriesOf(run, metric).unit)),
+    el("span.soft", {}, ` usually ${formatRounded(usual)}`));
+  const limit = ({ limit: word, cpu_thread: thread }) => (word ? [key(LIMIT_BY_NAME[word][1], LIMIT_BY_NAME[word][0]),
     word === "cpu" && thread && el("span.note", {}, ` ${thread}`)] : "–");
   const node = table(["#Frame", "#At s", "#ms", "Limit", "Unusual in it"], run.worst_frames.map((frame) =>
-    [String(frame.frame), fixed(frame.time_s, 2), fixed(frame.frame_ms, 2), limit(frame), frame.unusual.map(oddity)]));
-  node.querySelectorAll("tbody tr").forEach((row, index) => onChoose(row, () => {
+    [String(frame.frame), fixed(frame.time_s, 2), fixed(frame.frame_ms, 2), limit(frame), frame.unusual.map(outlierTag)]));
+  node.querySelectorAll("tbody tr").forEach((row, index) => onActivate(row, () => {
     const frame = run.worst_frames[index], margin = (frame.frame_ms + 30 * run.p50_ms) / 1000;
     timeline.span.go(frame.time_s - frame.frame_ms / 1000 - margin, frame.time_s + margin);
     timeline.node.scrollIntoView({ behavior: "smooth" });
@@ -105,13 +105,13 @@ function worstCard(run, timeline) {
 }
 
 function metricsCard(run) {
-  const obtained = (name, { method, rows }) => {
+  const methodText = (name, { method, rows }) => {
     const seconds = run.description.columns?.[name]?.window_s;
     return [method === "held" && seconds ? `held for ${seconds} s` : method,
       rows < 0.9 * run.frames && `in ${fixed(rows, 0)} rows`].filter(Boolean).join(", ");
   };
   const rows = Object.entries(run.metrics).map(([name, metric]) => [metricTitle(run, name),
-    brief(metric.min), brief(metric.mean), brief(metric.max), el("span.note", {}, obtained(name, metric))]);
+    formatRounded(metric.min), formatRounded(metric.mean), formatRounded(metric.max), el("span.note", {}, methodText(name, metric))]);
   return rows.length > 0 && card("Metrics", null, table(["", "#Min", "#Mean", "#Max", "Obtained"], rows));
 }
 
@@ -132,7 +132,7 @@ function details(run, timeline) {
   const { system, device, gpu, cost, dropped, vulkan_layers: layers } = run.description;
   const sources = Array.isArray(cost?.sources) ? cost.sources : [];
   const costs = { ...cost, sources: Object.fromEntries(sources.map((source) =>
-    [source.name, `${brief(source.mean_us)} µs a read, every ${brief(source.period_ms)} ms`])), dropped };
+    [source.name, `${formatRounded(source.mean_us)} µs a read, every ${formatRounded(source.period_ms)} ms`])), dropped };
   return [worstCard(run, timeline), columns(
     stack(threadsCard(run), metricsCard(run), unavailableCard(run), factsCard("Cost of measuring", costs)),
     stack(factsCard("System", { ...system, device, translator: run.translator,

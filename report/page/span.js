@@ -1,9 +1,9 @@
-// Plots above one another that share a span of time, which the reader zooms and pans. The span is
-// kept in the address (#from,to), so that a link shows the same moment.
+// Stacked plots (lanes) with a shared time axis that the user can zoom and pan. The visible range
+// is kept in the URL fragment (#from,to), so that a link opens the same view.
 //
-// A lane has `node`, `canvas`, and perhaps `point(time)`, which gets null when the pointer leaves,
-// and `choose(time, y)` for a click.
-function makeSpan(first, last, shortest, unit) {
+// A lane has `node` and `canvas`. It may also have `point(time)`, called on hover and with null
+// when the pointer leaves, and `choose(time, y)`, called on a click.
+function makeSpan(first, last, minLength, unit) {
   const span = { from: first, to: last, lanes: [] };
   const pointer = el("div.pointer", { hidden: true });
   const surface = el("div.surface", {}, pointer);
@@ -18,19 +18,19 @@ function makeSpan(first, last, shortest, unit) {
   const point = (time) => span.lanes.forEach((lane) => lane.point?.(time));
 
   span.show = (from, to) => {
-    const length = clamp(to - from, Math.min(shortest, last - first), last - first);
+    const length = clamp(to - from, Math.min(minLength, last - first), last - first);
     span.from = clamp((from + to - length) / 2, first, last - length);
     span.to = span.from + length;
     plots.dataset.span = [span.from, span.to].map((time) => Number(time.toPrecision(9)));
     span.lanes.forEach((lane) => lane.canvas.repaint());
     point(null);
   };
-  let remembering;
+  let urlUpdateTimer;
   span.go = (from, to) => {
     span.show(from, to);
-    // Browsers refuse to change the address many times a second.
-    clearTimeout(remembering);
-    remembering = setTimeout(() => history.replaceState(null, "", `#${plots.dataset.span}`), 200);
+    // Debounced, because browsers rate-limit history.replaceState().
+    clearTimeout(urlUpdateTimer);
+    urlUpdateTimer = setTimeout(() => history.replaceState(null, "", `#${plots.dataset.span}`), 200);
   };
   const zoom = (factor, centre = (span.from + span.to) / 2) =>
     span.go(centre - (centre - span.from) * factor, centre + (span.to - centre) * factor);
@@ -88,7 +88,7 @@ function makeSpan(first, last, shortest, unit) {
     }
   });
 
-  // describe(time) words the moment under the pointer.
+  // describe(time) returns the axis label for the time under the pointer.
   span.mount = (lanes, describe) => {
     const point = (time) => fill(axisLabel, time === null ? "" : describe(time));
     span.lanes = [...lanes, { node: el("div.lane", {}, axisLabel, axis), canvas: axis, point }];

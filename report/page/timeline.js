@@ -1,9 +1,9 @@
 // In the order of enum gg_limit.
 const LIMITS = [["unknown", "--card"], ["CPU", "--cpu"], ["GPU", "--gpu"], ["waiting", "--wait"]];
 const BUSY_TIMES = [["gpu_busy_ms", "--gpu", "GPU"], ["cpu_busy_ms", "--cpu", "CPU"]];
-const SHOWN_FIRST = ["gpu_busy_ms", "cpu_busy_ms", "throttle_reasons", "gpu_load_pct", "gpu_clock_mhz",
+const METRIC_ORDER = ["gpu_busy_ms", "cpu_busy_ms", "throttle_reasons", "gpu_load_pct", "gpu_clock_mhz",
   "gpu_power_w", "gpu_temp_c", "vram_used_mib", "cpu_load_pct"];
-const LANES_AT_FIRST = 6;
+const MAX_INITIAL_LANES = 6;
 
 const seriesOf = (run, name) => (Object.hasOwn(run.plots.series, name) ? run.plots.series[name] : null);
 const labelOf = (run, name) => seriesOf(run, name)?.label || name;
@@ -30,7 +30,7 @@ function limitLanes(span, runs) {
 
 // Each choice is a button that shows or hides the lanes of one metric.
 function metricChoices(span, runs) {
-  const rank = (name) => (SHOWN_FIRST.includes(name) ? SHOWN_FIRST.indexOf(name) : SHOWN_FIRST.length);
+  const rank = (name) => (METRIC_ORDER.includes(name) ? METRIC_ORDER.indexOf(name) : METRIC_ORDER.length);
   const names = new Set(runs.flatMap((run) => Object.keys(run.plots.series)).sort((a, b) => rank(a) - rank(b)));
   names.delete("frame_ms");
   names.forEach((name) => isCompared(runs, name) || names.delete(name));
@@ -67,11 +67,11 @@ function timelineCard(runs) {
   });
 
   const choices = metricChoices(span, runs), limits = limitLanes(span, runs);
-  const atFirst = choices.filter((choice) => choice.varies).slice(0, LANES_AT_FIRST);
+  const initiallyShown = choices.filter((choice) => choice.varies).slice(0, MAX_INITIAL_LANES);
   const buttons = choices.map((choice) => {
     const show = (pressed) => choice.lanes.forEach((lane) => (lane.node.hidden = !pressed));
-    show(atFirst.includes(choice));
-    return toggle(choice.label, atFirst.includes(choice), show);
+    show(initiallyShown.includes(choice));
+    return toggle(choice.label, initiallyShown.includes(choice), show);
   });
 
   const plots = span.mount([frames, ...limits, ...choices.flatMap((choice) => choice.lanes)], (time) => {

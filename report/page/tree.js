@@ -1,5 +1,5 @@
-// A list shows this many more each time it is asked to.
-const TREE_STEP = 200;
+// How many rows a list shows at first, and adds on each click of its "more" button.
+const TREE_PAGE_SIZE = 200;
 
 const TREE_ORDERS = [
   ["Node", (a, b) => a.id - b.id],
@@ -15,7 +15,8 @@ function shareBar(node) {
   return [bar, node.share_pct === null ? "–" : `${fixed(node.share_pct, 1)}%`];
 }
 
-// The frame's work as a tree, or as a flat list of one kind. It starts open down to the passes.
+// The frame's nodes as a tree, or as a flat list by type. A large tree starts with its passes and
+// deep nodes collapsed.
 function treeCard(roots, nodes, selection) {
   const views = [["Tree", null], ["Passes", ["pass", "dispatch", "commands"]], ["Labels", ["label"]], ["Draws", ["draw"]]];
   const open = new Set(nodes.filter((node) => nodes.length < 40 || (node.type !== "pass" && node.depth < 3)));
@@ -32,16 +33,16 @@ function treeCard(roots, nodes, selection) {
     const row = el("tr", { ariaSelected: String(node === selection.node), title: node.reason ?? "" },
       el("td.number.soft", {}, String(node.id)), name, el("td.number", {}, node.draw_count ? fixed(node.draw_count, 0) : ""),
       el("td.number", {}, fixed(node.gpu_ms, 3)), el("td.number.share", {}, shareBar(node)));
-    onChoose(row, () => selection.choose(node));
+    onActivate(row, () => selection.choose(node));
     return row;
   }
 
   function rowsOf(list, owner, flat) {
     const sorted = [...list].sort(order[1]);
-    const limit = limits.get(owner) ?? TREE_STEP;
+    const limit = limits.get(owner) ?? TREE_PAGE_SIZE;
     const more = el("button", {}, `${fixed(list.length - limit, 0)} more`);
     more.onclick = () => {
-      limits.set(owner, limit + TREE_STEP);
+      limits.set(owner, limit + TREE_PAGE_SIZE);
       render();
     };
     const leadsToSelection = (node) => node === selection.node || selection.node?.ancestors.includes(node);
@@ -55,21 +56,21 @@ function treeCard(roots, nodes, selection) {
   function render() {
     const hadFocus = body.contains(document.activeElement), [, types] = view;
     fill(body, rowsOf(types ? nodes.filter((node) => types.includes(node.type)) : roots, view, Boolean(types)));
-    heads.forEach((head, index) => (head.ariaPressed = String(TREE_ORDERS[index] === order)));
+    headers.forEach((header, index) => (header.ariaPressed = String(TREE_ORDERS[index] === order)));
     tabs.forEach((tab, index) => (tab.ariaPressed = String(views[index] === view)));
     if (hadFocus) body.querySelector("[aria-selected=true]")?.focus({ preventScroll: true });
   }
 
   const choiceButton = (label, apply) => el("button", { onclick: () => { apply(); render(); } }, label);
-  const heads = TREE_ORDERS.map((one) => choiceButton(one[0], () => (order = one)));
+  const headers = TREE_ORDERS.map((one) => choiceButton(one[0], () => (order = one)));
   const tabs = views.map((one) => choiceButton(one[0], () => {
     view = one;
     order = one[1] ? TREE_ORDERS.at(-1) : TREE_ORDERS[0];
   }));
   const scroller = el("div.scroll.tree", {}, el("table", {},
-    el("thead", {}, el("tr", {}, heads.map((head, index) => el(index === 1 ? "th" : "th.number", {}, head)), el("th.number", {}, "Share"))),
+    el("thead", {}, el("tr", {}, headers.map((header, index) => el(index === 1 ? "th" : "th.number", {}, header)), el("th.number", {}, "Share"))),
     body));
-  selection.watchers.push((node) => {
+  selection.listeners.push((node) => {
     node.ancestors.forEach((ancestor) => open.add(ancestor));
     render();
     const row = body.querySelector("[aria-selected=true]");

@@ -42,11 +42,12 @@ static json_t *worst_json(const struct gg_run *run)
     for (const struct gg_worst_frame *frame = worst->frames; frame < worst->frames + worst->count;
          frame++) {
         json_t *unusual = json_array();
-        for (const struct gg_outlier *odd = frame->outliers;
-             odd < frame->outliers + frame->outlier_count; odd++)
-            json_array_append_new(unusual, json_pack("{sssoso}", "metric", odd->column->name,
-                                                     "value", cell_json(odd->column, odd->value),
-                                                     "usual", cell_json(odd->column, odd->median)));
+        for (const struct gg_outlier *outlier = frame->outliers;
+             outlier < frame->outliers + frame->outlier_count; outlier++)
+            json_array_append_new(unusual,
+                                  json_pack("{sssoso}", "metric", outlier->column->name, "value",
+                                            cell_json(outlier->column, outlier->value), "usual",
+                                            cell_json(outlier->column, outlier->median)));
         const struct gg_row *row = frame->row;
         json_array_append_new(
             frames,
@@ -69,7 +70,7 @@ static json_t *threads_json(const struct gg_busiest_threads *busiest)
     return threads;
 }
 
-/* Only logs of version 2 and later tell of these. */
+/* Only gpugauge logs of version 2 and later have frame flags; other logs get null. */
 static void add_flags(json_t *object, const struct gg_log *log)
 {
     const bool known = log->cpu_meaning == GG_CPU_BUSIEST_THREAD;
@@ -100,15 +101,15 @@ static void add_columns(json_t *object, const struct gg_run *run)
         if (column_stats->rows == 0)
             json_object_set_new(unavailable, column->name,
                                 json_pack("{ss?ss?}", "reason",
-                                          gg_log_column_fact(run->log, column, "reason"), "fix",
-                                          gg_log_column_fact(run->log, column, "fix")));
+                                          gg_log_column_info(run->log, column, "reason"), "fix",
+                                          gg_log_column_info(run->log, column, "fix")));
         else if (!column->words)
             json_object_set_new(metrics, column->name,
                                 json_pack("{sosososIss?}", "min", gg_json_number(column_stats->min),
                                           "mean", gg_json_number(column_stats->mean), "max",
                                           gg_json_number(column_stats->max), "rows",
                                           (json_int_t)column_stats->rows, "method",
-                                          gg_log_column_fact(run->log, column, "method")));
+                                          gg_log_column_info(run->log, column, "method")));
     }
     json_object_set_new(object, "metrics", metrics);
     json_object_set_new(object, "unavailable", unavailable);

@@ -1,5 +1,5 @@
-/* The series and histograms that the page draws. A long run's frames are taken in groups, of which
- * the lowest and the highest value are kept, so that no spike is lost. */
+/* The series and histograms that the HTML page draws. A long run is downsampled: each group of
+ * frames keeps its minimum and maximum, so that no spike is lost. */
 #include "common/stats/histogram.h"
 #include "common/tool/json.h"
 #include "report/analyse/report.h"
@@ -12,12 +12,12 @@
 #define FIRST_BIN (GG_HISTOGRAM_MIN_OCTAVE * BINS_PER_OCTAVE)
 #define BIN_COUNT (GG_HISTOGRAM_OCTAVES * BINS_PER_OCTAVE)
 
-static size_t groups_of(size_t count, size_t size)
+static size_t divide_rounding_up(size_t count, size_t divisor)
 {
-    return (count + size - 1) / size;
+    return (count + divisor - 1) / divisor;
 }
 
-/* `column` is NULL for the frame times. A mask's `high` is the union of its group. */
+/* `column` is NULL for the frame times. For bit masks, "high" is each group's bitwise OR. */
 static json_t *series_json(const struct gg_log *log, const struct gg_column *column, size_t stride)
 {
     bool is_mask = column && column->words;
@@ -32,8 +32,8 @@ static json_t *series_json(const struct gg_log *log, const struct gg_column *col
             high = fmax(high, value);
         }
         if (lows)
-            json_array_append_new(lows, gg_json_number(gg_cell_precision(low)));
-        json_array_append_new(highs, gg_json_number(gg_cell_precision(high)));
+            json_array_append_new(lows, gg_json_number(gg_round_cell_value(low)));
+        json_array_append_new(highs, gg_json_number(gg_round_cell_value(high)));
     }
     return json_pack("{sIso*so}", "stride", (json_int_t)stride, "low", lows, "high", highs);
 }
@@ -42,7 +42,7 @@ static void describe_column(json_t *series, const struct gg_log *log,
                             const struct gg_column *column, const struct gpugauge_catalog *catalog)
 {
     const struct gpugauge_metric *metric = gpugauge_catalog_find_metric(catalog, column->name);
-    const char *unit = gg_log_column_fact(log, column, "unit");
+    const char *unit = gg_log_column_info(log, column, "unit");
     json_object_set_new(series, "label",
                         gg_json_text(metric ? gpugauge_metric_label(metric) : column->name));
     json_object_set_new(series, "unit",
@@ -73,10 +73,11 @@ static json_t *histogram_json(const struct gg_log *log)
 
 static json_t *plots_json(const struct gg_log *log, const struct gpugauge_catalog *catalog)
 {
-    size_t stride = groups_of(log->row_count, MAX_FRAME_POINTS);
-    size_t metric_stride = stride * groups_of(groups_of(log->row_count, stride), MAX_METRIC_POINTS);
+    size_t stride = divide_rounding_up(log->row_count, MAX_FRAME_POINTS);
+    size_t metric_stride =
+        stride * divide_rounding_up(divide_rounding_up(log->row_count, stride), MAX_METRIC_POINTS);
 
-    /* Of each group's last frame, and the limit of its slowest. */
+    /* For each group: the time and number of its last frame, and the limit of its slowest frame. */
     json_t *ends = json_array(), *numbers = json_array(), *limits = json_array();
     for (size_t begin = 0; begin < log->row_count; begin += stride) {
         const struct gg_row *last = &log->rows[GG_MIN(begin + stride, log->row_count) - 1];
@@ -96,9 +97,9 @@ static json_t *plots_json(const struct gg_log *log, const struct gpugauge_catalo
         const struct gg_column *column = &log->columns[i];
         if (!column->values)
             continue;
-        json_t *one = series_json(log, column, metric_stride);
-        describe_column(one, log, column, catalog);
-        json_object_set_new(series, column->name, one);
+        json_t *column_series = series_json(log, column, metric_stride);
+        describe_column(column_series, log, column, catalog);
+        json_object_set_new(series, column->name, column_series);
     }
     return json_pack("{sososososo}", "end_s", ends, "frame", numbers, "limit", limits, "series",
                      series, "histogram", histogram_json(log));
@@ -111,10 +112,10 @@ void gg_report_add_plots(const struct gg_report *report, const struct gpugauge_c
     for (size_t i = 0; i < report->run_count; i++)
         json_object_set_new(json_array_get(runs, i), "plots",
                             plots_json(report->runs[i].log, catalog));
-    for (const struct gg_stat_info *kind = gg_stat_infos; kind < gg_stat_infos + GG_STAT_COUNT;
-         kind++)
+    for (const struct gg_stat_info *info = gg_stat_infos; info < gg_stat_infos + GG_STAT_COUNT;
+         info++)
         json_array_append_new(infos,
-                              json_pack("{sssssssi}", "name", kind->name, "label", kind->label,
-                                        "unit", kind->unit, "decimals", kind->decimals));
+                              json_pack("{sssssssi}", "name", info->name, "label", info->label,
+                                        "unit", info->unit, "decimals", info->decimals));
     json_object_set_new(document, "figures", infos);
 }

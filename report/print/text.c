@@ -6,14 +6,14 @@
 #include <math.h>
 #include <string.h>
 
-#define WORST_FRAMES_SHOWN 5
-#define THREADS_SHOWN 3
+#define MAX_WORST_FRAMES_SHOWN 5
+#define MAX_THREADS_SHOWN 3
 #define NAME_WIDTH 24
 
 static const char not_compared[] = " not compared: the logs define CPU time differently";
 
-/* Four digits are enough to read. */
-static const char *brief(double number, char text[GG_NUMBER_SIZE])
+/* Rounds to four significant digits, or to an integer from 1000 up. NaN becomes "-". */
+static const char *format_rounded(double number, char text[GG_NUMBER_SIZE])
 {
     double power =
         fabs(number) >= 1000 || number == 0 ? 1 : pow(10, 3 - floor(log10(fabs(number))));
@@ -46,7 +46,7 @@ static void print_title(FILE *stream, const struct gg_run *run)
 
 static void print_busiest_threads(FILE *stream, const struct gg_busiest_threads *busiest)
 {
-    for (size_t i = 0; i < GG_MIN(busiest->count, THREADS_SHOWN); i++) {
+    for (size_t i = 0; i < GG_MIN(busiest->count, MAX_THREADS_SHOWN); i++) {
         fputs(i ? ", " : "  CPU thread   ", stream);
         gg_printf(stream, "%s %.1f%%", busiest->threads[i].name, busiest->threads[i].pct);
     }
@@ -84,23 +84,23 @@ static void print_cell(FILE *stream, const struct gg_column *column, double valu
     char text[GG_FLAGS_TEXT_SIZE];
     gg_printf(stream, "%s",
               column->words ? gg_flag_names_from_mask(column->words, value, text)
-                            : brief(value, text));
+                            : format_rounded(value, text));
 }
 
 static void print_worst_frames(FILE *stream, const struct gg_worst_frames *worst)
 {
     fputs("\nSlowest frames\n      frame     at s        ms  limit  unusual (usual)\n", stream);
-    for (size_t i = 0; i < GG_MIN(worst->count, WORST_FRAMES_SHOWN); i++) {
+    for (size_t i = 0; i < GG_MIN(worst->count, MAX_WORST_FRAMES_SHOWN); i++) {
         const struct gg_worst_frame *frame = &worst->frames[i];
         const char *limit = gg_limit_names[frame->row->limit];
         gg_printf(stream, "  %9.0f %8.2f %9.2f  %-*s", frame->row->number, frame->row->time_s,
                   frame->row->frame_ms, frame->outlier_count ? 7 : 0, limit ? limit : "-");
         for (size_t k = 0; k < frame->outlier_count; k++) {
-            const struct gg_outlier *odd = &frame->outliers[k];
-            gg_printf(stream, "%s%s ", k ? ", " : "", odd->column->name);
-            print_cell(stream, odd->column, odd->value);
+            const struct gg_outlier *outlier = &frame->outliers[k];
+            gg_printf(stream, "%s%s ", k ? ", " : "", outlier->column->name);
+            print_cell(stream, outlier->column, outlier->value);
             fputs(" (", stream);
-            print_cell(stream, odd->column, odd->median);
+            print_cell(stream, outlier->column, outlier->median);
             fputc(')', stream);
         }
         fputc('\n', stream);
@@ -109,48 +109,49 @@ static void print_worst_frames(FILE *stream, const struct gg_worst_frames *worst
 
 static void print_metrics(FILE *stream, const struct gg_run *run)
 {
-    bool begun = false;
+    bool has_heading = false;
     for (size_t i = 0; i < run->log->column_count; i++) {
         const struct gg_column_stats *column_stats = &run->column_stats[i];
         char min[GG_NUMBER_SIZE], mean[GG_NUMBER_SIZE], max[GG_NUMBER_SIZE];
         if (isnan(column_stats->mean))
             continue;
-        if (!begun)
+        if (!has_heading)
             gg_printf(stream, "\n%-*s %9s %9s %9s\n", NAME_WIDTH + 2, "Metrics", "min", "mean",
                       "max");
-        begun = true;
+        has_heading = true;
         gg_printf(stream, "  %-*s %9s %9s %9s", NAME_WIDTH, run->log->columns[i].name,
-                  brief(column_stats->min, min), brief(column_stats->mean, mean),
-                  brief(column_stats->max, max));
+                  format_rounded(column_stats->min, min), format_rounded(column_stats->mean, mean),
+                  format_rounded(column_stats->max, max));
         if (column_stats->rows * 10 < run->log->row_count * 9)
             gg_printf(stream, "  in %zu of %zu rows", column_stats->rows, run->log->row_count);
         fputc('\n', stream);
     }
 }
 
-static const char *reason_of(const struct gg_run *run, size_t column)
+static const char *unavailable_reason(const struct gg_run *run, size_t column)
 {
     if (run->column_stats[column].rows > 0)
         return NULL;
-    const char *reason = gg_log_column_fact(run->log, &run->log->columns[column], "reason");
+    const char *reason = gg_log_column_info(run->log, &run->log->columns[column], "reason");
     return reason ? reason : "empty in every row";
 }
 
 static bool have_same_reason(const struct gg_run *run, size_t column, size_t other)
 {
-    return reason_of(run, other) && strcmp(reason_of(run, column), reason_of(run, other)) == 0;
+    return unavailable_reason(run, other) &&
+           strcmp(unavailable_reason(run, column), unavailable_reason(run, other)) == 0;
 }
 
-/* The columns that lack values for one reason share an entry. */
+/* Lists the empty columns, grouped by the reason why they are empty. */
 static void print_unavailable(FILE *stream, const struct gg_run *run)
 {
     const struct gg_log *log = run->log;
     const char *heading = "\nUnavailable\n";
     for (size_t i = 0; i < log->column_count; i++) {
-        bool told = !reason_of(run, i);
-        for (size_t earlier = 0; !told && earlier < i; earlier++)
-            told = have_same_reason(run, i, earlier);
-        if (told)
+        bool skip = !unavailable_reason(run, i);
+        for (size_t earlier = 0; !skip && earlier < i; earlier++)
+            skip = have_same_reason(run, i, earlier);
+        if (skip)
             continue;
         fputs(heading, stream);
         gg_printf(stream, "  %s", log->columns[i].name);
@@ -159,8 +160,8 @@ static void print_unavailable(FILE *stream, const struct gg_run *run)
             if (have_same_reason(run, i, later))
                 gg_printf(stream, ", %s", log->columns[later].name);
         }
-        gg_printf(stream, "\n    %s", reason_of(run, i));
-        const char *fix = gg_log_column_fact(log, &log->columns[i], "fix");
+        gg_printf(stream, "\n    %s", unavailable_reason(run, i));
+        const char *fix = gg_log_column_info(log, &log->columns[i], "fix");
         if (fix)
             gg_printf(stream, "\n    fix: %s", fix);
         fputc('\n', stream);
@@ -170,13 +171,13 @@ static void print_unavailable(FILE *stream, const struct gg_run *run)
 static void print_change(FILE *stream, const struct gg_report *report, const struct gg_run *run,
                          enum gg_stat stat)
 {
-    const struct gg_stat_info *kind = &gg_stat_infos[stat];
+    const struct gg_stat_info *info = &gg_stat_infos[stat];
     struct gg_stat_change change = gg_report_change(report, run, stat);
     const double values[] = {change.baseline, run->stats.of[stat]};
     if (isnan(values[0]) && isnan(values[1]))
         return;
-    gg_printf(stream, "  %-*s %-4s", NAME_WIDTH - 5, kind->label, kind->unit);
-    if (!gg_report_is_comparable(report, run, kind->name)) {
+    gg_printf(stream, "  %-*s %-4s", NAME_WIDTH - 5, info->label, info->unit);
+    if (!gg_report_is_comparable(report, run, info->name)) {
         gg_printf(stream, "%s\n", not_compared);
         return;
     }
@@ -184,9 +185,9 @@ static void print_change(FILE *stream, const struct gg_report *report, const str
         if (isnan(values[i]))
             gg_printf(stream, " %9s", "-");
         else
-            gg_printf(stream, " %9.*f", kind->decimals, values[i]);
+            gg_printf(stream, " %9.*f", info->decimals, values[i]);
     }
-    if (strcmp(kind->unit, "%") == 0 && !isnan(change.difference))
+    if (strcmp(info->unit, "%") == 0 && !isnan(change.difference))
         gg_printf(stream, " %+5.1f pts", change.difference);
     else if (isfinite(change.percent))
         gg_printf(stream, " %+8.1f%%", change.percent);
@@ -196,7 +197,7 @@ static void print_change(FILE *stream, const struct gg_report *report, const str
         gg_printf(stream, "  %s", gg_verdict_name(change.verdict));
     if (change.noise > 0)
         gg_printf(stream, " (%s+-%.*f)", change.verdict == GG_VERDICT_NOISE ? "" : "noise ",
-                  kind->decimals, change.noise);
+                  info->decimals, change.noise);
     fputc('\n', stream);
 }
 
@@ -225,7 +226,8 @@ static void print_comparison(FILE *stream, const struct gg_report *report, const
             gg_printf(stream, "  %-*s%s\n", NAME_WIDTH, run->log->columns[i].name, not_compared);
         else
             gg_printf(stream, "  %-*s %9s %9s\n", NAME_WIDTH, run->log->columns[i].name,
-                      brief(baseline, before), brief(run->column_stats[i].mean, after));
+                      format_rounded(baseline, before),
+                      format_rounded(run->column_stats[i].mean, after));
     }
 }
 

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_LINES_ABOVE 100
+#define MAX_PREAMBLE_LINES 100
 #define SEPARATORS ",;\t|"
 
 static const struct gg_layout *const layouts[] = {&gg_layout_gpugauge, &gg_layout_presentmon,
@@ -34,8 +34,8 @@ static bool has_role(const struct gg_layout *layout, const struct gg_header *hea
     return false;
 }
 
-/* "Frame ms" is frame_ms. Empty cells at the end are no columns. */
-static void take_names(struct gg_header *header, const struct gg_csv *csv)
+/* Normalises the names, so that "Frame ms" becomes frame_ms. Trailing empty cells are ignored. */
+static void read_column_names(struct gg_header *header, const struct gg_csv *csv)
 {
     header->count = 0;
     for (size_t i = 0; i < csv->cell_count; i++) {
@@ -48,15 +48,15 @@ static void take_names(struct gg_header *header, const struct gg_csv *csv)
     }
 }
 
-/* Splits `line` by the separator that gives most cells. */
-static bool split_best(struct gg_header *header, struct gg_csv *csv, char *line)
+/* The separator is the candidate that splits `line` into the most cells. */
+static bool detect_separator_and_split(struct gg_header *header, struct gg_csv *csv, char *line)
 {
-    size_t most = 0;
+    size_t max_count = 0;
     header->separator = SEPARATORS[0];
     for (const char *separator = SEPARATORS; *separator; separator++) {
         const size_t count = gg_csv_count_cells(line, *separator);
-        if (count > most) {
-            most = count;
+        if (count > max_count) {
+            max_count = count;
             header->separator = *separator;
         }
     }
@@ -97,8 +97,8 @@ static bool assign_roles(struct gg_header *header, const struct gg_csv *csv, str
     return true;
 }
 
-/* The names of the line before are still in `header`. */
-static void take_preamble(const struct gg_header *header, const struct gg_csv *csv,
+/* MangoHud's preamble is a row of names, which `header` still holds, then this row of values. */
+static void read_preamble(const struct gg_header *header, const struct gg_csv *csv,
                           json_t *preamble)
 {
     for (size_t i = 0; i < GG_MIN(header->count, csv->cell_count); i++) {
@@ -121,18 +121,19 @@ bool gg_header_read(struct gg_header *header, struct gg_csv *csv, struct gg_log 
     char *line;
     int status = 0;
     header->count = 0;
-    while (csv->line_number <= MAX_LINES_ABOVE && (status = gg_csv_next_line(csv, &line)) > 0) {
-        if (line[strspn(line, SEPARATORS " \r\"")] == '\0' || !split_best(header, csv, line))
+    while (csv->line_number <= MAX_PREAMBLE_LINES && (status = gg_csv_next_line(csv, &line)) > 0) {
+        if (line[strspn(line, SEPARATORS " \r\"")] == '\0' ||
+            !detect_separator_and_split(header, csv, line))
             continue;
         if (starts_with_names(header, "os", "cpu"))
-            take_preamble(header, csv, preamble);
-        take_names(header, csv);
+            read_preamble(header, csv, preamble);
+        read_column_names(header, csv);
         if (starts_with_names(header, "0_1__min_fps", "1__min_fps"))
             return gg_csv_fail(csv, "this is MangoHud's summary; its log is the file beside it");
         for (size_t i = 0; i < GG_COUNT(layouts); i++) {
             header->layout = layouts[i];
             if (has_role(layouts[i], header, GG_ROLE_FRAME_TIME) &&
-                has_role(layouts[i], header, layouts[i]->telltale))
+                has_role(layouts[i], header, layouts[i]->identifying_role))
                 return assign_roles(header, csv, log);
         }
     }
@@ -143,6 +144,6 @@ bool gg_header_read(struct gg_header *header, struct gg_csv *csv, struct gg_log 
             EINVAL,
             "%s is no frame log: its first %d lines have no header with frame_ms (gpugauge), fps "
             "and frametime (MangoHud), or ProcessID and a frame time (PresentMon)",
-            csv->path, MAX_LINES_ABOVE);
+            csv->path, MAX_PREAMBLE_LINES);
     return false;
 }

@@ -1,4 +1,4 @@
-/* Finding a log's header, below whatever stands above it. */
+/* Finds a log's header row, skipping any preamble, and detects which program wrote the log. */
 #pragma once
 
 #include "report/read/csv.h"
@@ -7,7 +7,7 @@
 struct gg_header_cell {
     enum gg_column_role role;
     double scale;
-    size_t column; /* of the log, for a metric */
+    size_t column; /* for a metric: its index in the log's columns */
     char name[64];
 };
 
@@ -18,6 +18,7 @@ struct gg_header {
     struct gg_header_cell cells[GG_CSV_MAX_CELLS];
 };
 
-/* Reads up to the header, and gives `log` its columns and `preamble` what MangoHud put above. */
+/* Reads through the header row and adds its metric columns to `log`. MangoHud's system information
+ * goes into `preamble`. False on failure, with the cause in gpugauge_last_error(). */
 bool gg_header_read(struct gg_header *header, struct gg_csv *csv, struct gg_log *log,
                     json_t *preamble);

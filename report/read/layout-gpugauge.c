@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Version 1 lacks the first two, and may have a user's metrics of those names. */
+/* Version 1 lacks the first two columns below, so there a user's metric may have either name. */
 #define FIELDS_ADDED_IN_VERSION_2 2
 static const struct gg_layout_column fields[] = {
     {"cpu_thread", GG_ROLE_THREAD, NULL, 1},   {"flags", GG_ROLE_FLAGS, NULL, 1},
@@ -19,7 +19,7 @@ static const struct gg_layout_column fields[] = {
     {"fps", GG_ROLE_IGNORED, NULL, 1},         {0},
 };
 
-/* The rows stand without it, so only a newer version is a failure. */
+/* Reads the optional description, LOG.json. Fails only if its version is newer than ours. */
 static bool read_description(struct gg_log *log)
 {
     char path[PATH_MAX];
@@ -52,7 +52,7 @@ static bool read_description(struct gg_log *log)
     return true;
 }
 
-static void warn_of_flaws(struct gg_log *log)
+static void add_warnings(struct gg_log *log)
 {
     double missing = 0;
     for (size_t row = 1; row < log->row_count; row++)
@@ -66,7 +66,7 @@ static void warn_of_flaws(struct gg_log *log)
     else if (json_is_false(json_object_get(log->description, "complete")))
         gg_log_warn(log,
                     "the log was not closed: it is still being written, or gpugauge was killed");
-    /* A user's metric of that name would hold numbers. */
+    /* Words in a "flags" metric reveal a version 2 log: a user's metric would hold numbers. */
     const struct gg_column *flags = gg_log_column(log, "flags");
     if (flags && flags->words)
         gg_log_warn(log, "it is read as version 1, so its flagged frames count like any other; "
@@ -80,14 +80,14 @@ static void warn_of_flaws(struct gg_log *log)
 static bool finish(struct gg_log *log, const struct gg_log_metadata *metadata)
 {
     (void)metadata;
-    warn_of_flaws(log);
+    add_warnings(log);
     return true;
 }
 
 static const struct gg_layout version_1 = {
     .format = "gpugauge",
     .fields = fields + FIELDS_ADDED_IN_VERSION_2,
-    .telltale = GG_ROLE_FRAME_TIME,
+    .identifying_role = GG_ROLE_FRAME_TIME,
     .other_columns = GG_ROLE_METRIC,
     .cpu_meaning = GG_CPU_PRESENTING_THREAD,
     .finish = finish,
@@ -106,7 +106,7 @@ static const struct gg_layout *choose_version(struct gg_log *log, bool has_threa
 const struct gg_layout gg_layout_gpugauge = {
     .format = "gpugauge",
     .fields = fields,
-    .telltale = GG_ROLE_FRAME_TIME,
+    .identifying_role = GG_ROLE_FRAME_TIME,
     .other_columns = GG_ROLE_METRIC,
     .cpu_meaning = GG_CPU_BUSIEST_THREAD,
     .choose_version = choose_version,

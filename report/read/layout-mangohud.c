@@ -3,9 +3,10 @@
 #include <math.h>
 
 #define MIB_PER_GIB 1024
-/* fps times frametime is near 1e3 in milliseconds, and 1e6 in the microseconds of up to 0.6.8. */
-#define MICROSECONDS_ABOVE 3e4
-#define MIN_ROWS_TO_JUDGE 5
+/* Detects frametime's unit: fps * frametime is about 1e3 for milliseconds, and 1e6 for the
+ * microseconds that MangoHud wrote up to 0.6.8. */
+#define MICROSECONDS_THRESHOLD 3e4
+#define MIN_ROWS_TO_DETECT_SAMPLING 5
 
 static const struct gg_layout_column fields[] = {
     {"fps", GG_ROLE_FPS, NULL, 1},
@@ -27,8 +28,8 @@ static const struct gg_layout_column fields[] = {
     {0},
 };
 
-/* MangoHud writes 0 for a sensor that it lacks, and before its first reading of one that it has. */
-static void forget_false_zeros(struct gg_log *log)
+/* MangoHud writes 0 for a missing sensor, and before a sensor's first reading: make those NaN. */
+static void clear_leading_zeros(struct gg_log *log)
 {
     json_t *described = json_object();
     for (size_t i = 0; i < log->column_count; i++) {
@@ -53,8 +54,8 @@ static void detect_sampling(struct gg_log *log)
     for (size_t row = 1; row < log->row_count; row++)
         logged_s += fmax(log->rows[row].frame_ms, 0) / 1000;
     double span_s = log->rows[log->row_count - 1].time_s - log->rows[0].time_s;
-    log->sampled =
-        log->row_count >= MIN_ROWS_TO_JUDGE && span_s > 0 && fabs(logged_s / span_s - 1) > 0.2;
+    log->sampled = log->row_count >= MIN_ROWS_TO_DETECT_SAMPLING && span_s > 0 &&
+                   fabs(logged_s / span_s - 1) > 0.2;
     if (log->sampled)
         gg_log_warn(
             log,
@@ -66,12 +67,12 @@ static void detect_sampling(struct gg_log *log)
 
 static bool finish(struct gg_log *log, const struct gg_log_metadata *metadata)
 {
-    if (metadata->fps_times_ms > MICROSECONDS_ABOVE) {
+    if (metadata->fps_times_ms > MICROSECONDS_THRESHOLD) {
         for (size_t row = 0; row < log->row_count; row++)
             log->rows[row].frame_ms /= 1000;
     }
     json_object_set(log->description, "system", metadata->preamble);
-    forget_false_zeros(log);
+    clear_leading_zeros(log);
     detect_sampling(log);
     return true;
 }
@@ -79,7 +80,7 @@ static bool finish(struct gg_log *log, const struct gg_log_metadata *metadata)
 const struct gg_layout gg_layout_mangohud = {
     .format = "mangohud",
     .fields = fields,
-    .telltale = GG_ROLE_FPS,
+    .identifying_role = GG_ROLE_FPS,
     .other_columns = GG_ROLE_METRIC,
     .finish = finish,
 };

@@ -8,8 +8,8 @@
 
 #define LIMITING_SHARE 0.75
 
-/* The current layout's names, then those of --v2_metrics, then those of 1.x. The times of day and
- * counter ticks are not used: the log does not say how fast the counter runs. */
+/* Column names of current PresentMon, then of --v2_metrics, then of 1.x. Timestamp columns (time of
+ * day, counter ticks) are not used: the log does not give the counter's frequency. */
 static const struct gg_layout_column fields[] = {
     {"application", GG_ROLE_PROGRAM, NULL, 1},
     {"processid", GG_ROLE_PID, NULL, 1},
@@ -71,7 +71,7 @@ static bool choose_stream(struct gg_log *log, const struct gg_log_metadata *meta
     return true;
 }
 
-/* PresentMon's CPU time includes waits for the GPU outside Present, so the GPU is asked first. */
+/* PresentMon's CPU time includes waits for the GPU outside Present, so test the GPU first. */
 static enum gg_limit limit_of(double frame_ms, double cpu_ms, double gpu_ms)
 {
     if (isnan(frame_ms + cpu_ms + gpu_ms))
@@ -81,8 +81,8 @@ static enum gg_limit limit_of(double frame_ms, double cpu_ms, double gpu_ms)
     return cpu_ms >= LIMITING_SHARE * frame_ms ? GG_LIMIT_CPU : GG_LIMIT_WAIT;
 }
 
-/* 1.x writes 0 for a frame that was never displayed. */
-static void forget_false_zeros(struct gg_log *log)
+/* PresentMon 1.x writes 0 for a frame that was never displayed: make that NaN. */
+static void clear_undisplayed_frames(struct gg_log *log)
 {
     const struct gg_column *column = gg_log_column(log, "until_displayed_ms");
     for (size_t row = 0; column && row < log->row_count; row++) {
@@ -95,7 +95,7 @@ static bool finish(struct gg_log *log, const struct gg_log_metadata *metadata)
 {
     if (!choose_stream(log, metadata))
         return false;
-    forget_false_zeros(log);
+    clear_undisplayed_frames(log);
     const struct gg_column *cpu = gg_log_column(log, "cpu_busy_ms");
     const struct gg_column *gpu = gg_log_column(log, "gpu_busy_ms");
     for (size_t row = 0; row < log->row_count; row++)
@@ -107,7 +107,7 @@ static bool finish(struct gg_log *log, const struct gg_log_metadata *metadata)
 const struct gg_layout gg_layout_presentmon = {
     .format = "presentmon",
     .fields = fields,
-    .telltale = GG_ROLE_PID,
+    .identifying_role = GG_ROLE_PID,
     .other_columns = GG_ROLE_IGNORED,
     .cpu_meaning = GG_CPU_PRESENTMON,
     .finish = finish,

@@ -1,4 +1,4 @@
-/* What the columns of each program's log mean. */
+/* A layout describes one program's CSV log: which columns it has, and what they mean. */
 #pragma once
 
 #include "report/read/log.h"
@@ -26,23 +26,24 @@ struct gg_layout_column {
     double scale;
 };
 
-/* What a reader saw besides the rows. */
+/* Data collected while the log is read, for the layout's finish(). */
 struct gg_log_metadata {
     json_t *preamble;    /* the two rows above MangoHud's header, as an object */
-    json_t *streams;     /* for each, in order of appearance: its `program`, `pid` and `rows` */
-    double fps_times_ms; /* in the first row that has both; 0 if none has */
-    const char *process; /* the user's choice, or NULL */
+    json_t *streams;     /* each swapchain's "program", "pid" and "rows", in order of appearance */
+    double fps_times_ms; /* fps * frame time, in the first row that has both; else 0 */
+    const char *process; /* the value of --process, or NULL */
 };
 
 struct gg_layout {
     const char *format;
     const struct gg_layout_column *fields; /* ends with a NULL header */
-    enum gg_column_role telltale;          /* a header has this and a frame time */
+    enum gg_column_role identifying_role;  /* required in the header, with a frame time */
     enum gg_column_role other_columns;
     enum gg_cpu_meaning cpu_meaning;
-    /* Optional. Once the header is found, gives the layout of the log's version, or fails. */
+    /* Optional. Called once the header is found. Returns the layout for the log's version, or NULL
+     * on failure. */
     const struct gg_layout *(*choose_version)(struct gg_log *log, bool has_thread_column);
-    /* Completes the log once its rows are read. */
+    /* Post-processes the log after all rows are read. */
     bool (*finish)(struct gg_log *log, const struct gg_log_metadata *metadata);
 };
 

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FIRST_ROOM 1024
+#define INITIAL_ROW_CAPACITY 1024
 
 const char *const gg_limit_names[] = {
     [GG_LIMIT_CPU] = "cpu", [GG_LIMIT_GPU] = "gpu", [GG_LIMIT_WAIT] = "wait"};
@@ -53,7 +53,7 @@ const struct gg_column *gg_log_column(const struct gg_log *log, const char *name
     return NULL;
 }
 
-const char *gg_log_column_fact(const struct gg_log *log, const struct gg_column *column,
+const char *gg_log_column_info(const struct gg_log *log, const struct gg_column *column,
                                const char *key)
 {
     const json_t *columns = json_object_get(log->description, "columns");
@@ -81,7 +81,7 @@ double gg_column_at(const struct gg_column *column, size_t row)
     return column ? column->values[row] : NAN;
 }
 
-double gg_cell_precision(double value)
+double gg_round_cell_value(double value)
 {
     bool exact_integer = value == trunc(value) && fabs(value) <= 1 << FLT_MANT_DIG;
     if (exact_integer || !isfinite(value))
@@ -102,28 +102,28 @@ bool gg_log_add_column(struct gg_log *log, const char *name)
 
 bool gg_log_reserve_row(struct gg_log *log)
 {
-    if (log->row_count < log->row_room)
+    if (log->row_count < log->row_capacity)
         return true;
-    size_t room = GG_MAX(log->row_room * 2, FIRST_ROOM);
-    struct gg_row *rows = reallocarray(log->rows, room, sizeof *rows);
+    size_t capacity = GG_MAX(log->row_capacity * 2, INITIAL_ROW_CAPACITY);
+    struct gg_row *rows = reallocarray(log->rows, capacity, sizeof *rows);
     if (!rows)
         return out_of_memory();
     log->rows = rows;
     for (size_t i = 0; i < log->column_count; i++) {
         if (!log->columns[i].values)
             continue;
-        float *values = reallocarray(log->columns[i].values, room, sizeof *values);
+        float *values = reallocarray(log->columns[i].values, capacity, sizeof *values);
         if (!values)
             return out_of_memory();
         log->columns[i].values = values;
     }
-    log->row_room = room;
+    log->row_capacity = capacity;
     return true;
 }
 
-bool gg_log_begin_column(struct gg_log *log, struct gg_column *column, bool has_words)
+bool gg_log_allocate_column(struct gg_log *log, struct gg_column *column, bool has_words)
 {
-    column->values = reallocarray(NULL, log->row_room, sizeof *column->values);
+    column->values = reallocarray(NULL, log->row_capacity, sizeof *column->values);
     column->words = has_words ? calloc(1, sizeof *column->words) : NULL;
     if (!column->values || (has_words && !column->words))
         return out_of_memory();

@@ -12,7 +12,7 @@ enum gg_row_flag {
     GG_ROW_GENERATION = 1u << 1, /* presented while the game generated frames */
 };
 
-/* Logs define cpu_busy_ms in different ways, and the limit follows from it. */
+/* Each log format defines cpu_busy_ms differently, and a frame's limit is derived from it. */
 enum gg_cpu_meaning {
     GG_CPU_NOT_LOGGED,
     GG_CPU_PRESENTING_THREAD,
@@ -25,18 +25,18 @@ struct gg_row {
     double time_s;   /* when the frame ended; never less than the previous row's */
     double frame_ms; /* above zero, or NaN */
     uint32_t stream; /* which swapchain, in a log that holds several */
-    uint16_t thread; /* the busiest: its place in the log's `threads` from 1, or 0 if unknown */
+    uint16_t thread; /* the busiest thread: a 1-based index into `threads`, or 0 if unknown */
     uint8_t limit;   /* enum gg_limit */
     uint8_t flags;   /* enum gg_row_flag */
 };
 
-/* As logs write them; NULL for the unknown. */
+/* The names that logs use; NULL for GG_LIMIT_UNKNOWN. */
 extern const char *const gg_limit_names[GG_LIMIT_WAIT + 1];
 
 struct gg_column {
     char *name;
-    float *values;               /* NaN where unknown; NULL if every row is */
-    struct gg_flag_names *words; /* not NULL if the values are masks */
+    float *values;               /* NaN where unknown; NULL if the column is empty */
+    struct gg_flag_names *words; /* the bits' names if the values are bit masks, else NULL */
 };
 
 struct gg_log {
@@ -44,27 +44,28 @@ struct gg_log {
     const char *format; /* "gpugauge", "mangohud" or "presentmon" */
     struct gg_row *rows;
     size_t row_count;
-    size_t row_room;
+    size_t row_capacity;
     struct gg_column *columns;
     size_t column_count;
-    bool sampled; /* it holds a frame now and then, not each */
+    bool sampled; /* the rows are periodic samples, not every frame */
     enum gg_cpu_meaning cpu_meaning;
-    json_t *threads;    /* their names */
-    size_t slowed_rows; /* these keep no frame time and no values, so that no figure has them */
+    json_t *threads;    /* an array of thread names */
+    size_t slowed_rows; /* rows that gpugauge slowed; their values are cleared to NaN */
     size_t generation_rows;
-    json_t *description; /* as in docs/log-format.md, as far as it is known */
-    json_t *warnings;    /* sentences */
+    json_t *description; /* the known members of LOG.json (docs/user/log-format.md) */
+    json_t *warnings;    /* an array of strings */
 };
 
-/* `process` chooses among the programs of a PresentMon log by name or pid; with NULL, the swapchain
- * with most rows is taken. NULL on failure, with the cause in gpugauge_last_error(). */
+/* `process` selects a program of a PresentMon log by name or pid. Of the matching swapchains
+ * (all, if it is NULL), the one with the most rows is read. NULL on failure, with the cause
+ * in gpugauge_last_error(). */
 struct gg_log *gg_log_read(const char *path, const char *process);
 void gg_log_destroy(struct gg_log *log);
 
-/* NULL if there is no such column, or no value in it. */
+/* NULL if the column is missing or empty. */
 const struct gg_column *gg_log_column(const struct gg_log *log, const char *name);
-/* A text that the description gives for a column, such as its "reason", or NULL. */
-const char *gg_log_column_fact(const struct gg_log *log, const struct gg_column *column,
+/* A string from the column's entry in the description, such as its "reason" or "unit", or NULL. */
+const char *gg_log_column_info(const struct gg_log *log, const struct gg_column *column,
                                const char *key);
 /* NULL for thread 0. */
 const char *gg_log_thread_name(const struct gg_log *log, size_t thread);
@@ -73,19 +74,19 @@ const char *gg_log_translator(const struct gg_log *log);
 bool gg_log_has_frame_generation(const struct gg_log *log);
 /* NaN for a NULL column. */
 double gg_column_at(const struct gg_column *column, size_t row);
-/* Rounds to the six digits that a column keeps, so that 61.3 is not shown as 61.2999992. */
-double gg_cell_precision(double value);
+/* Rounds to a float's six significant digits, so that 61.3 is not shown as 61.2999992. */
+double gg_round_cell_value(double value);
 
-/* For readers. Those that return false have run out of memory. */
+/* For the log readers. A result of false means that memory ran out. */
 
 bool gg_log_add_column(struct gg_log *log, const char *name);
-/* Makes room for the row at `row_count`, which counts once the reader has filled it in. */
+/* Allocates the row at index `row_count`. The caller fills it in and increments `row_count`. */
 bool gg_log_reserve_row(struct gg_log *log);
-/* Gives a column its values, all unknown so far. */
-bool gg_log_begin_column(struct gg_log *log, struct gg_column *column, bool has_words);
+/* Allocates a column's values, with NaN for the rows read so far. */
+bool gg_log_allocate_column(struct gg_log *log, struct gg_column *column, bool has_words);
 void gg_column_clear(struct gg_column *column);
 /* Drops the rows of all other streams. */
 void gg_log_keep_stream(struct gg_log *log, uint32_t stream);
-/* Counts the rows' flags, and empties the rows that gpugauge slowed. */
+/* Counts the flagged rows. Clears the rows that gpugauge slowed, so that statistics skip them. */
 void gg_log_apply_flags(struct gg_log *log);
 void gg_log_warn(struct gg_log *log, const char *format, ...) GG_PRINTF(2, 3);

@@ -6,14 +6,14 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#define FIRST_AFTER_NS (500 * GG_MILLISECOND)
-#define EVERY_NS (100 * GG_MILLISECOND)
+#define INITIAL_DELAY_NS (500 * GG_MILLISECOND)
+#define UPDATE_INTERVAL_NS (100 * GG_MILLISECOND)
 #define FULL_BAR "########################################"
 
 struct gg_progress gg_progress_begin(void)
 {
     return (struct gg_progress){
-        .next_ns = isatty(STDERR_FILENO) ? gpugauge_now_ns() + FIRST_AFTER_NS : UINT64_MAX};
+        .next_ns = isatty(STDERR_FILENO) ? gpugauge_now_ns() + INITIAL_DELAY_NS : UINT64_MAX};
 }
 
 void gg_progress_show(struct gg_progress *progress, uint64_t done, uint64_t total)
@@ -23,7 +23,7 @@ void gg_progress_show(struct gg_progress *progress, uint64_t done, uint64_t tota
         return;
     int width = (int)sizeof FULL_BAR - 1, percent = (int)(GG_MIN(done, total) * 100 / total);
     fprintf(stderr, "\rreading [%-*.*s] %3d%%", width, width * percent / 100, FULL_BAR, percent);
-    *progress = (struct gg_progress){.next_ns = now + EVERY_NS, .shown = true};
+    *progress = (struct gg_progress){.next_ns = now + UPDATE_INTERVAL_NS, .shown = true};
 }
 
 void gg_progress_end(const struct gg_progress *progress)

@@ -1,4 +1,4 @@
-/* A bar on standard error, if that is a terminal and the work has taken a while. */
+/* A progress bar on standard error, shown only on a terminal and after a short delay. */
 #pragma once
 
 #include <stdbool.h>

@@ -11,28 +11,28 @@
 #include <string.h>
 #include <strings.h>
 
-#define ROWS_BETWEEN_PROGRESS 8192
+#define PROGRESS_INTERVAL_LINES 8192
 
 struct log_reader {
     struct gg_log *log;
     struct gg_csv csv;
     struct gg_header header;
     struct gg_log_metadata metadata;
-    json_t *stream_of_key;
-    json_t *thread_of_name;
+    json_t *stream_by_key;
+    json_t *thread_by_name;
     uint16_t last_thread;
     size_t last_cell_length; /* in the previous row */
-    size_t short_line;       /* of a row with too few cells, which only the last may be */
+    size_t short_line;       /* line of a truncated row, or 0; an error unless it is last */
     size_t short_cells;
 };
 
-/* The cells of a row that are no metrics. */
+/* A row's cells other than its metrics, indexed by role. */
 struct row_cells {
     const char *text[GG_ROLE_COUNT];
     double number[GG_ROLE_COUNT];
 };
 
-static bool refuse_cell(struct log_reader *reader, size_t index, enum gg_cell_kind kind)
+static bool fail_cell(struct log_reader *reader, size_t index, enum gg_cell_kind kind)
 {
     const char *name = reader->header.cells[index].name, *text = reader->csv.cells[index];
     if (kind == GG_CELL_OTHER_MARK)
@@ -45,7 +45,7 @@ static bool refuse_cell(struct log_reader *reader, size_t index, enum gg_cell_ki
     return gg_csv_fail(&reader->csv, "'%.40s' in %s is not a number", text, name);
 }
 
-/* What begins like a number but is none, such as "2 400", must not pass for a word. */
+/* A word starts with a letter, so that a malformed number such as "2 400" is not taken for one. */
 static bool is_word(const char *text)
 {
     return isalpha((unsigned char)*text) && !gg_csv_is_blank(text);
@@ -76,7 +76,7 @@ static bool read_metric(struct log_reader *reader, size_t index)
     if (!column->values) {
         if (gg_csv_is_blank(text))
             return true;
-        if (!gg_log_begin_column(reader->log, column, is_word(text)))
+        if (!gg_log_allocate_column(reader->log, column, is_word(text)))
             return false;
     }
     if (column->words)
@@ -84,7 +84,7 @@ static bool read_metric(struct log_reader *reader, size_t index)
     double value;
     enum gg_cell_kind kind = gg_csv_number(&reader->csv, text, &value);
     column->values[reader->log->row_count] = (float)(value * cell->scale);
-    return kind == GG_CELL_NUMBER || kind == GG_CELL_BLANK || refuse_cell(reader, index, kind);
+    return kind == GG_CELL_NUMBER || kind == GG_CELL_BLANK || fail_cell(reader, index, kind);
 }
 
 static bool read_cell(struct log_reader *reader, size_t index, struct row_cells *row)
@@ -100,7 +100,7 @@ static bool read_cell(struct log_reader *reader, size_t index, struct row_cells 
         double *number = &row->number[cell->role];
         enum gg_cell_kind kind = gg_csv_number(&reader->csv, reader->csv.cells[index], number);
         *number *= cell->scale;
-        return kind == GG_CELL_NUMBER || kind == GG_CELL_BLANK || refuse_cell(reader, index, kind);
+        return kind == GG_CELL_NUMBER || kind == GG_CELL_BLANK || fail_cell(reader, index, kind);
     }
     default:
         row->text[cell->role] = reader->csv.cells[index];
@@ -118,7 +118,7 @@ static bool read_limit(struct log_reader *reader, const char *text, uint8_t *lim
            gg_csv_fail(&reader->csv, "the limit '%.40s' is not gpu, cpu or wait", text);
 }
 
-/* Words that a later release may add are passed over. */
+/* Unknown flags are ignored, since a later release may add some. */
 static uint8_t read_flags(const char *text)
 {
     static const struct {
@@ -141,7 +141,8 @@ static uint8_t read_flags(const char *text)
     return flags;
 }
 
-/* The log puts an apostrophe before a name that a spreadsheet would take for a formula. */
+/* Returns the thread's 1-based index in log->threads, or 0. Strips the apostrophe that the log
+ * writes before a name that a spreadsheet would take for a formula. */
 static uint16_t read_thread(struct log_reader *reader, const char *text)
 {
     const char *name = text + (*text == '\'');
@@ -150,26 +151,26 @@ static uint16_t read_thread(struct log_reader *reader, const char *text)
     const char *last = gg_log_thread_name(reader->log, reader->last_thread);
     if (last && strcmp(name, last) == 0)
         return reader->last_thread;
-    json_t *threads = reader->log->threads, *number = json_object_get(reader->thread_of_name, name);
+    json_t *threads = reader->log->threads, *number = json_object_get(reader->thread_by_name, name);
     if (!number && json_array_size(threads) < UINT16_MAX &&
         json_array_append_new(threads, gg_json_text(name)) == 0) {
-        json_object_set_new_nocheck(reader->thread_of_name, name,
+        json_object_set_new_nocheck(reader->thread_by_name, name,
                                     json_integer((json_int_t)json_array_size(threads)));
-        number = json_object_get(reader->thread_of_name, name);
+        number = json_object_get(reader->thread_by_name, name);
     }
     reader->last_thread = (uint16_t)json_integer_value(number);
     return reader->last_thread;
 }
 
-static uint32_t count_in_stream(struct log_reader *reader, const struct row_cells *row)
+static uint32_t count_stream_row(struct log_reader *reader, const struct row_cells *row)
 {
     char key[128];
     snprintf(key, sizeof key, "%s %s", row->text[GG_ROLE_PID], row->text[GG_ROLE_SWAPCHAIN]);
     json_t *streams = reader->metadata.streams,
-           *index = json_object_get(reader->stream_of_key, key);
+           *index = json_object_get(reader->stream_by_key, key);
     if (!index) {
         index = json_integer((json_int_t)json_array_size(streams));
-        json_object_set_new_nocheck(reader->stream_of_key, key, index);
+        json_object_set_new_nocheck(reader->stream_by_key, key, index);
         json_array_append_new(streams, json_pack("{sososi}", "program",
                                                  gg_json_text(row->text[GG_ROLE_PROGRAM]), "pid",
                                                  gg_json_text(row->text[GG_ROLE_PID]), "rows", 0));
@@ -208,8 +209,9 @@ static bool read_row(struct log_reader *reader)
         .number = cells.number[GG_ROLE_NUMBER],
         .time_s = cells.number[GG_ROLE_TIME],
         .frame_ms = frame_ms > 0 ? frame_ms : NAN,
-        .stream =
-            reader->header.layout->telltale == GG_ROLE_PID ? count_in_stream(reader, &cells) : 0,
+        .stream = reader->header.layout->identifying_role == GG_ROLE_PID
+                      ? count_stream_row(reader, &cells)
+                      : 0,
         .thread = read_thread(reader, cells.text[GG_ROLE_THREAD]),
         .flags = read_flags(cells.text[GG_ROLE_FLAGS]),
     };
@@ -225,8 +227,7 @@ static bool cells_are_empty_from(const struct gg_csv *csv, size_t first)
     return true;
 }
 
-/* Two stray quotes in one column are valid CSV, but would hide the rows between them in one cell.
- */
+/* Two stray quotes in one column are valid CSV, but merge the rows between them into one cell. */
 static bool hides_rows_in_cell(const struct gg_csv *csv, const struct gg_header *header)
 {
     for (size_t i = 0; csv->extra_lines && i < csv->cell_count; i++) {
@@ -237,7 +238,7 @@ static bool hides_rows_in_cell(const struct gg_csv *csv, const struct gg_header 
     return false;
 }
 
-static bool take_line(struct log_reader *reader, char *line)
+static bool process_line(struct log_reader *reader, char *line)
 {
     struct gg_csv *csv = &reader->csv;
     size_t expected = reader->header.count;
@@ -258,7 +259,8 @@ static bool take_line(struct log_reader *reader, char *line)
         return gg_csv_fail(csv, "the row has %zu cells, and the header %zu", reader->short_cells,
                            expected);
     }
-    /* Editors drop the last line break, so a row without one is taken if it looks whole. */
+    /* Editors may drop the final newline, so a row without one counts as truncated only if it lacks
+     * cells, or its last cell is shorter than the previous row's. */
     size_t length = csv->cell_count < expected ? 0 : strlen(csv->cells[expected - 1]);
     if (csv->cell_count < expected || (csv->unterminated && length < reader->last_cell_length)) {
         reader->short_line = csv->line_number;
@@ -279,8 +281,8 @@ static bool read_rows(struct log_reader *reader)
     struct gg_progress progress = gg_progress_begin();
     char *line;
     int status;
-    while ((status = gg_csv_next_line(csv, &line)) > 0 && take_line(reader, line)) {
-        if (csv->line_number % ROWS_BETWEEN_PROGRESS == 0)
+    while ((status = gg_csv_next_line(csv, &line)) > 0 && process_line(reader, line)) {
+        if (csv->line_number % PROGRESS_INTERVAL_LINES == 0)
             gg_progress_show(&progress, csv->bytes_read, csv->size);
     }
     gg_progress_end(&progress);
@@ -294,8 +296,9 @@ static bool read_rows(struct log_reader *reader)
     return reader->log->row_count > 0;
 }
 
-/* Gives every row a number and a time, from its frame time where the log has none. */
-static void fill_in_rows(struct gg_log *log)
+/* A missing frame number continues the count, and a missing time is derived from the frame time. If
+ * time goes backwards, later rows are shifted to keep it monotonic. */
+static void fill_missing_numbers_and_times(struct gg_log *log)
 {
     double previous_s = 0, shift_s = 0;
     for (size_t i = 0; i < log->row_count; i++) {
@@ -330,8 +333,8 @@ struct gg_log *gg_log_read(const char *path, const char *process)
                            .description = json_object(),
                            .warnings = json_array()};
     reader->log = log;
-    reader->stream_of_key = json_object();
-    reader->thread_of_name = json_object();
+    reader->stream_by_key = json_object();
+    reader->thread_by_name = json_object();
     reader->metadata = (struct gg_log_metadata){
         .preamble = json_object(), .streams = json_array(), .process = process};
 
@@ -340,14 +343,14 @@ struct gg_log *gg_log_read(const char *path, const char *process)
                 read_rows(reader) && reader->header.layout->finish(log, &reader->metadata);
     if (read) {
         log->format = reader->header.layout->format;
-        fill_in_rows(log);
+        fill_missing_numbers_and_times(log);
         gg_log_apply_flags(log);
     } else {
         gg_log_destroy(log);
     }
     gg_csv_close(&reader->csv);
-    json_decref(reader->stream_of_key);
-    json_decref(reader->thread_of_name);
+    json_decref(reader->stream_by_key);
+    json_decref(reader->thread_by_name);
     json_decref(reader->metadata.preamble);
     json_decref(reader->metadata.streams);
     free(reader);
