@@ -10,11 +10,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* inih is given one line at a time, and only that line's start. It recognises comments, keys and
- * syntax errors. Section names and values are read here, because inih silently cuts a section name
- * at 49 bytes and a value at 200 bytes or at " ;", and reports no empty section and only the first
- * error's line. Its options do not help: they are set at compile time or, in Debian's build alone,
- * in globals that belong to the program that loaded libgpugauge. */
+/* inih parses one line at a time, truncated to its line limit, and is used only to recognise
+ * comments, keys and syntax errors. Section names and values are parsed here, because inih silently
+ * truncates a section name at 49 bytes and a value at 200 bytes or at " ;". It also reports no
+ * empty sections, and only the first error. Its options cannot fix this: they are set at compile
+ * time or, in Debian's build only, in globals shared with the program that loaded libgpugauge. */
 #define MAX_INIH_LINE (INI_MAX_LINE - 3)
 
 struct ini_reader {
@@ -72,19 +72,20 @@ static char *strip_comment_and_quotes(char *value)
     return value;
 }
 
-/* An ini_handler. Returning 0 makes the line an error. */
-static int read_entry(void *user, const char *section, const char *key, const char *cut_value)
+/* inih's callback. The value is taken from the full line. Returning 0 reports a syntax error. */
+static int read_entry(void *user, const char *section, const char *key, const char *truncated_value)
 {
     (void)section;
     const struct ini_reader *reader = user;
-    if (!key || !*key || !cut_value)
+    if (!key || !*key || !truncated_value)
         return 0;
     char *value = strip_comment_and_quotes(gg_trim(strpbrk(reader->line, "=:") + 1));
     reader->handler->entry(reader->context, gg_lower(strdupa(key)), value, reader->line_number);
     return 1;
 }
 
-/* Text pasted from a web page has no-break spaces, and joined files have byte-order marks. */
+/* The byte length of a character to treat as a space, or 0. Text pasted from a web page has
+ * no-break spaces, and concatenated files have byte-order marks. */
 static size_t unusual_space_length(const char *text)
 {
     static const char *const spaces[] = {"\xc2\xa0", "\xef\xbb\xbf", "\f", "\v"};
@@ -133,7 +134,8 @@ void gg_ini_read_text(const char *text, const struct gg_ini_handler *handler, vo
     }
 }
 
-/* Stops one byte past the limit. Grows the buffer as it reads, since a pipe has no size. */
+/* Reads at most one byte past the size limit, so that the caller can detect a larger file. The
+ * buffer grows as needed, since a pipe has no size. */
 static char *read_all(FILE *file, size_t *size)
 {
     char *text = NULL;

@@ -1,4 +1,4 @@
-/* Macros for all code, the game's side included. */
+/* Macros for all code, including the libraries that run in the game. */
 #pragma once
 
 #include <stdbool.h>

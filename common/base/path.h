@@ -1,4 +1,4 @@
-/* The user's folders. */
+/* The user's configuration folder. */
 #pragma once
 
 #include "common/base/macros.h"

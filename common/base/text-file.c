@@ -7,9 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Archives, spreadsheets and UTF-16 without a byte-order mark all have a NUL this early. */
-#define START_SIZE 16
-#define UTF8_MARK "\xef\xbb\xbf"
+/* A NUL within this many bytes marks a binary file: an archive, a spreadsheet, or UTF-16 without a
+ * byte-order mark (BOM). */
+#define SNIFF_SIZE 16
+#define UTF8_BOM "\xef\xbb\xbf"
 
 struct utf16_stream {
     FILE *file;
@@ -24,12 +25,12 @@ static ssize_t read_utf16(void *cookie, char *output, size_t size)
     stream->input_size += fread(stream->input + stream->input_size, 1,
                                 sizeof stream->input - stream->input_size, stream->file);
     char *input = stream->input;
-    size_t room = size;
-    const bool invalid =
-        iconv(stream->converter, &input, &stream->input_size, &output, &room) == (size_t)-1 &&
-        errno == EILSEQ;
+    size_t output_left = size;
+    const bool invalid = iconv(stream->converter, &input, &stream->input_size, &output,
+                               &output_left) == (size_t)-1 &&
+                         errno == EILSEQ;
     memmove(stream->input, input, stream->input_size);
-    return invalid || ferror(stream->file) ? -1 : (ssize_t)(size - room);
+    return invalid || ferror(stream->file) ? -1 : (ssize_t)(size - output_left);
 }
 
 static int close_utf16(void *cookie)
@@ -41,7 +42,7 @@ static int close_utf16(void *cookie)
     return result;
 }
 
-/* On success, the new stream owns `file`. iconv takes the byte order from the mark. */
+/* On success, the new stream owns `file`. iconv takes the byte order from the BOM. */
 static FILE *convert_from_utf16(FILE *file)
 {
     iconv_t converter = iconv_open("UTF-8", "UTF-16");
@@ -59,7 +60,7 @@ static FILE *convert_from_utf16(FILE *file)
     return converted;
 }
 
-static FILE *fail_opening(const char *path, FILE *file)
+static FILE *fail_open(const char *path, FILE *file)
 {
     const int error = errno;
     if (file)
@@ -75,21 +76,21 @@ static FILE *fail_opening(const char *path, FILE *file)
 FILE *gg_open_text(const char *path)
 {
     FILE *file = fopen(path, "re");
-    unsigned char start[START_SIZE] = {0};
+    unsigned char start[SNIFF_SIZE] = {0};
     const size_t size = file ? fread(start, 1, sizeof start, file) : 0;
     if (!file || ferror(file))
-        return fail_opening(path, file);
-    /* A pipe cannot seek. glibc lets any number of bytes be pushed back. */
-    const size_t skipped = memcmp(start, UTF8_MARK, strlen(UTF8_MARK)) == 0 ? strlen(UTF8_MARK) : 0;
+        return fail_open(path, file);
+    /* Push the bytes back, since a pipe cannot seek. glibc allows any number of ungetc() calls. */
+    const size_t skipped = memcmp(start, UTF8_BOM, strlen(UTF8_BOM)) == 0 ? strlen(UTF8_BOM) : 0;
     for (size_t i = size; i > skipped; i--)
         ungetc(start[i - 1], file);
 
     if (memcmp(start, "\xff\xfe", 2) == 0 || memcmp(start, "\xfe\xff", 2) == 0) {
         FILE *converted = convert_from_utf16(file);
-        return converted ? converted : fail_opening(path, file);
+        return converted ? converted : fail_open(path, file);
     }
     if (!memchr(start, '\0', size))
         return file;
     errno = EILSEQ;
-    return fail_opening(path, file);
+    return fail_open(path, file);
 }

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-/* Returns a stream of the file's text as UTF-8, without a byte-order mark. UTF-16 is converted if
- * it has such a mark. Fails through gg_fail(), with EILSEQ if the file does not start like text.
- * The stream may have no file descriptor. */
+/* Returns a stream of the file's text as UTF-8, without a byte-order mark (BOM). UTF-16 with a BOM
+ * is converted; fileno() does not work on such a stream. On failure, calls gg_fail() and returns
+ * NULL; errno is EILSEQ for a binary file. */
 FILE *gg_open_text(const char *path);

@@ -71,8 +71,8 @@ void gg_suggest(struct gg_suggestion *suggestion, const char *known)
     if (length == 0 || length >= GG_COUNT(edits) || (suggestion->best && !suggestion->distance))
         return;
     /* A name typed without its suffix ("gpu_load" for "gpu_load_pct") counts as one edit. */
-    bool lacks_end = gg_starts_with(known, typed) && known[length] == '_';
-    if (!lacks_end && GG_MAX(length, known_length) - GG_MIN(length, known_length) > allowed)
+    bool lacks_suffix = gg_starts_with(known, typed) && known[length] == '_';
+    if (!lacks_suffix && GG_MAX(length, known_length) - GG_MIN(length, known_length) > allowed)
         return;
     for (size_t i = 0; i <= length; i++)
         edits[i] = i;
@@ -84,7 +84,7 @@ void gg_suggest(struct gg_suggestion *suggestion, const char *known)
             edits[i] = GG_MIN(replaced, GG_MIN(edits[i - 1], edits[i]) + 1);
         }
     }
-    size_t distance = lacks_end ? 1 : edits[length];
+    size_t distance = lacks_suffix ? 1 : edits[length];
     if (distance <= allowed)
         *suggestion = (struct gg_suggestion){typed, known, distance};
 }

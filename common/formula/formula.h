@@ -17,7 +17,7 @@ void gg_formula_destroy(struct gg_formula *formula);
 size_t gg_formula_input_count(const struct gg_formula *formula);
 const char *gg_formula_input_name(const struct gg_formula *formula, size_t input);
 
-/* A number, or NaN and the input whose absence is the cause. */
+/* A formula's value. If it is NaN, `absent_input` is the missing input that caused that. */
 struct gg_formula_result {
     double number;
     size_t absent_input; /* GG_FORMULA_UNDEFINED if the arithmetic itself has no result */

@@ -34,14 +34,14 @@ struct gg_frame {
     uint64_t number;
     uint64_t begin_ns; /* the previous present; the same as end_ns if there was none */
     uint64_t end_ns;
-    /* Each field by its name, such as frame_ms, and by its enum gg_field. */
+    /* Each field is accessible by name, such as frame_ms, and as fields[enum gg_field]. */
     union {
         struct {
             GG_FRAME_FIELDS(GG_FIELD_MEMBER)
         };
         double fields[GG_FIELD_COUNT];
     };
-    char cpu_thread[GG_THREAD_NAME_SIZE]; /* whose time cpu_busy_ms is, or empty */
+    char cpu_thread[GG_THREAD_NAME_SIZE]; /* the thread that cpu_busy_ms measures, or empty */
     enum gg_limit limit;
     uint32_t flags;      /* enum gg_frame_flag */
     uint32_t link_frame; /* the frame number in its link's events */

@@ -1,9 +1,9 @@
 /* A frame capture: one frame's commands and its image. Included by protocol.h.
  *
- * The monitor fills in the request and then changes its serial number. At a present, the game
- * chooses the frame and copies the serial to `accepted`. Each batch of that frame appends its nodes
- * before sending its GG_EVENT_BATCH. The game writes the image later, and then copies the serial to
- * `image_done`. */
+ * The monitor fills in the request, then changes its serial number. At a present, the game
+ * chooses the frame and copies the serial to `accepted`. Each batch of that frame appends its
+ * nodes before sending its GG_EVENT_BATCH. Later the game writes the image, then copies the
+ * serial to `image_done`. */
 #pragma once
 
 #include "common/protocol/queries.h"

@@ -10,7 +10,7 @@
 enum gg_field_origin {
     GG_COMPUTED,    /* by the monitor, from other events */
     GG_SENT_SUMMED, /* by a hook; the sum over the frame's presents, as for time spent compiling */
-    GG_SENT_BY_WINDOW, /* by a hook; of the main window's present alone, as for a display time */
+    GG_SENT_BY_WINDOW, /* by a hook; only the main window's present, as for a display time */
 };
 
 /* X(id, name, the counter that formulas read, counter units per field unit, origin).

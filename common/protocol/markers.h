@@ -5,8 +5,7 @@
  * that threads never contend and a flood of markers cannot displace a frame.
  *
  * A task is written as one record when it ends, so a dropped record never mispairs a begin and an
- * end. Until then the task is on its lane's `open` stack, where the monitor finds it after a
- * crash. */
+ * end. An unfinished task is on its lane's `open` stack, for the monitor to find after a crash. */
 #pragma once
 
 #include <stdalign.h>

@@ -28,8 +28,7 @@ enum gg_counter_sum {
     GG_SUM_WEIGHTS = 2,  /* the cycles: the divisor of a weighted sum */
 };
 
-/* Counters of VK_KHR_performance_query, by priority: later ones are dropped if they need a second
- * pass. */
+/* Counters of VK_KHR_performance_query, by priority. Any that need a second pass are dropped. */
 struct gg_counter_request {
     struct {
         char name[47]; /* the driver's name for it; empty in an unused entry */

@@ -21,7 +21,7 @@ static uint64_t slowest_count(uint64_t frames, uint64_t one_in)
     return (frames + one_in - 1) / one_in;
 }
 
-/* Of the first `frames` frames of `times`, in whatever order those are. */
+/* The mean frame rates of the first `frames` frames of `times`, which need not be sorted. */
 static struct mean_rates mean_rates_of(struct gg_frame_times times, uint64_t frames)
 {
     double sum_ms = 0, sum_fps = 0;

@@ -23,6 +23,5 @@ extern const struct gg_low_rule_info gg_low_rules[GG_LOW_RULE_COUNT];
  * add up to `total_ms`. */
 void gg_compute_lows(double lows[GG_LOW_RULE_COUNT], struct gg_frame_times times, uint64_t frames,
                      double total_ms, uint64_t one_in);
-/* The low by gpugauge's own rule, of at least one frame time in any order. Reorders `ms`, but
- * needs no sort. */
+/* The GG_LOW_MEAN_TIME low of `count` unsorted frame times, at least one. Reorders `ms`. */
 double gg_low_fps(double *ms, size_t count, uint64_t one_in);

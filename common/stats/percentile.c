@@ -4,7 +4,7 @@
 
 #define MEDIAN_PER_MILLE 500
 
-/* Counted from the largest value, which has rank 0. */
+/* A percentile's nearest rank, counted from the largest value, which has rank 0. */
 static uint64_t percentile_rank(uint64_t count, uint64_t per_mille)
 {
     return count - (count * per_mille + 999) / 1000;

@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define MAX_NUMBER 10000
+#define MAX_FILE_NUMBER 10000
 
 int gg_format_path(char path[PATH_MAX], const char *format, ...)
 {
@@ -30,7 +30,7 @@ int gg_expand_path(const char *text, char path[PATH_MAX])
 
 int gg_state_path(const char *name, char path[PATH_MAX])
 {
-    /* The XDG specification says to ignore a relative value, which GLib does not. */
+    /* The XDG specification says to ignore a relative $XDG_STATE_HOME, but GLib accepts one. */
     const char *state = g_get_user_state_dir();
     const int result =
         g_path_is_absolute(state)
@@ -64,11 +64,11 @@ int gg_create_numbered(const char *stem, const char *suffix, const char *tempora
                        char path[PATH_MAX])
 {
     int error = EEXIST;
-    for (unsigned number = 1; number <= MAX_NUMBER && error == EEXIST; number++) {
-        char mark[16] = "", created[PATH_MAX];
+    for (unsigned number = 1; number <= MAX_FILE_NUMBER && error == EEXIST; number++) {
+        char number_suffix[16] = "", created[PATH_MAX];
         if (number > 1)
-            snprintf(mark, sizeof mark, "-%u", number);
-        if (gg_format_path(path, "%s%s%s", stem, mark, suffix) < 0 ||
+            snprintf(number_suffix, sizeof number_suffix, "-%u", number);
+        if (gg_format_path(path, "%s%s%s", stem, number_suffix, suffix) < 0 ||
             gg_format_path(created, "%s%s", path, temporary_suffix) < 0)
             return -1;
         if (lstat(path, &(struct stat){0}) == 0 || gg_has_description(path))

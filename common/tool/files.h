@@ -1,4 +1,4 @@
-/* Paths and folders of the files that the command writes. Failure is through gg_fail(). */
+/* Paths and folders of the command's output files. Failures return -1 through gg_fail(). */
 #pragma once
 
 #include "common/base/macros.h"
@@ -9,14 +9,14 @@
 int gg_format_path(char path[PATH_MAX], const char *format, ...) GG_PRINTF(2, 3);
 /* Copies a path that the user gave, replacing a leading "~/" with the home folder. */
 int gg_expand_path(const char *text, char path[PATH_MAX]);
-/* Writes $XDG_STATE_HOME/gpugauge/NAME, and creates that folder. */
+/* Sets `path` to $XDG_STATE_HOME/gpugauge/NAME, and creates its parent folders. */
 int gg_state_path(const char *name, char path[PATH_MAX]);
-/* Like mkdir -p. A failure is reported later, when the file cannot be created. */
+/* Like mkdir -p on the path's folder. Errors are ignored: creating the file will report them. */
 void gg_make_parent_folders(const char *path);
 
 /* True for a pipe, a device, or a descriptor's name such as /dev/stdout. */
 bool gg_is_stream(const char *path);
-/* True if PATH.json exists, as it does beside a log. */
+/* True if PATH.json exists, which is the name of a log's description file. */
 bool gg_has_description(const char *path);
 
 /* Finds the first free name among STEM+SUFFIX, STEM-2+SUFFIX and so on, and writes it to `path`.

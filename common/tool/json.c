@@ -7,7 +7,7 @@
 #include <math.h>
 
 #define MAX_EXACT_INTEGER 9007199254740992.0
-#define MAX_VALUE_SIZE 1024 /* a mask with all of its words */
+#define MAX_VALUE_SIZE 1024 /* fits a bit mask with every flag's name */
 
 json_t *gg_json_text(const char *text)
 {
@@ -17,7 +17,7 @@ json_t *gg_json_text(const char *text)
     return json_string(valid);
 }
 
-/* jansson escapes C0 controls, but not DEL and C1. It never splits a character between calls. */
+/* jansson escapes C0 controls, but not DEL and C1. Its chunks never split a UTF-8 character. */
 static int write_escaping_controls(const char *text, size_t size, void *stream)
 {
     for (const char *end = text + size; text < end;) {

@@ -1,4 +1,4 @@
-/* The library's values as JSON. */
+/* JSON output, and conversions of libgpugauge's values to JSON. */
 #pragma once
 
 #include <gpugauge.h>
@@ -10,16 +10,16 @@
 /* json_dumpf for output that may reach a terminal: every control character is escaped. */
 void gg_json_print(FILE *stream, const json_t *value, size_t flags);
 
-/* These return a new reference. */
+/* The functions below return a new reference. */
 
-/* null for NULL. Each byte that is not part of valid UTF-8 becomes U+FFFD. */
+/* A JSON string, or null for NULL. Each byte of invalid UTF-8 becomes U+FFFD. */
 json_t *gg_json_text(const char *text);
-/* null for NaN and infinity, and an integer for a whole number. */
+/* A JSON number: an integer if `number` is whole, and null for NaN and infinity. */
 json_t *gg_json_number(double number);
 /* An object with a member for each fact, empty for NULL. Destroys `facts`. */
 json_t *gg_json_facts(struct gpugauge_facts *facts);
 /* Whether a metric can be measured and how, or why not. */
 json_t *gg_json_availability(const struct gpugauge_metric *metric,
                              const struct gpugauge_value *value);
-/* The same, with the metric's "label", and its "value" and "text", both null without a value. */
+/* gg_json_availability() plus "label", "value" and "text"; the last two are null if unknown. */
 json_t *gg_json_reading(const struct gpugauge_metric *metric, const struct gpugauge_value *value);

@@ -12,12 +12,12 @@
 
 #define TEMPORARY_SUFFIX ".part"
 
-static int fail_creating(const char *path)
+static int fail_create(const char *path)
 {
     return gg_fail(errno, "cannot create %s: %s", path, strerror(errno));
 }
 
-static int fail_writing(const struct gg_save *save, int error)
+static int fail_write(const struct gg_save *save, int error)
 {
     if (*save->temporary)
         unlink(save->temporary);
@@ -30,7 +30,7 @@ static int open_stream(struct gg_save *save, int file)
     if (save->stream)
         return 0;
     close(file);
-    return fail_writing(save, ENOMEM);
+    return fail_write(save, ENOMEM);
 }
 
 int gg_save_begin_replacing(struct gg_save *save, const char *path)
@@ -42,7 +42,7 @@ int gg_save_begin_replacing(struct gg_save *save, const char *path)
         return -1;
     const int file = g_mkstemp_full(save->temporary, O_WRONLY | O_CLOEXEC, 0666);
     if (file < 0)
-        return fail_creating(path);
+        return fail_create(path);
     struct stat old;
     if (lstat(path, &old) == 0 && S_ISREG(old.st_mode))
         fchmod(file, old.st_mode & ACCESSPERMS);
@@ -51,15 +51,16 @@ int gg_save_begin_replacing(struct gg_save *save, const char *path)
 
 int gg_save_begin_named(struct gg_save *save, const char *path)
 {
-    /* This also stops at a loop of links, and at a link that the kernel refuses to follow. */
+    /* access() also fails on a symlink loop, which bounds the recursion below, and on a symlink
+     * that the kernel refuses to follow. */
     if (access(path, W_OK) < 0 && errno != ENOENT)
-        return fail_creating(path);
+        return fail_create(path);
     if (gg_is_stream(path)) {
         *save = (struct gg_save){.stream = fopen(path, "we")};
         snprintf(save->path, sizeof save->path, "%s", path);
-        return save->stream ? 0 : fail_creating(path);
+        return save->stream ? 0 : fail_create(path);
     }
-    /* realpath() would fail if the link's target does not exist yet. */
+    /* Follow symlinks one at a time: realpath() fails if the target does not exist yet. */
     g_autofree char *target = g_file_read_link(path, NULL);
     if (!target)
         return gg_save_begin_replacing(save, path);
@@ -83,16 +84,17 @@ int gg_save_begin_new(struct gg_save *save, const char *stem, const char *suffix
 static int rename_without_replacing(struct gg_save *save)
 {
     while (renameat2(AT_FDCWD, save->temporary, AT_FDCWD, save->path, RENAME_NOREPLACE) < 0) {
-        /* NFS and FUSE lack the flag, but the kernel has then found the name free already. */
+        /* NFS and FUSE reject RENAME_NOREPLACE with EINVAL. The kernel has already checked that the
+         * name is free by then, so a plain rename() will do. */
         if (errno != EEXIST)
             return errno == EINVAL ? rename(save->temporary, save->path) : -1;
-        /* Move to the next free name's temporary file, which reserves that name. */
+        /* The name is taken: reserve the next free one, and move our file to its temporary name. */
         struct gg_save next;
         if (gg_save_begin_new(&next, save->stem, save->suffix) < 0)
             return -1;
         fclose(next.stream);
         if (rename(save->temporary, next.temporary) < 0)
-            return fail_writing(&next, errno);
+            return fail_write(&next, errno);
         *save = next;
     }
     return 0;
@@ -103,14 +105,14 @@ int gg_save_commit(struct gg_save *save, bool complete)
     const bool written = complete && !ferror(save->stream);
     const int write_error = errno;
     if (fclose(save->stream) != 0)
-        return fail_writing(save, errno);
+        return fail_write(save, errno);
     if (!written)
-        return fail_writing(save, write_error);
+        return fail_write(save, write_error);
     if (!*save->temporary)
         return 0;
     const int renamed =
         save->suffix ? rename_without_replacing(save) : rename(save->temporary, save->path);
-    return renamed == 0 ? 0 : fail_writing(save, errno);
+    return renamed == 0 ? 0 : fail_write(save, errno);
 }
 
 void gg_save_cancel(struct gg_save *save)

@@ -1,8 +1,8 @@
-/* Saves a file whole or not at all. The content goes to a temporary *.part file in the same folder,
- * which is then renamed. So a watcher never sees half a file, and a failed write keeps the old one.
+/* Saves a file atomically: the content goes to a temporary *.part file in the same folder, which is
+ * then renamed. So readers never see a partial file, and a failed write keeps the old file.
  *
- * Begin a save, write to its `stream`, then commit or cancel. Failure is through gg_fail(), and
- * leaves nothing to clean up. */
+ * Begin a save, write to its `stream`, then commit or cancel. Failures return -1 through gg_fail(),
+ * and leave nothing to clean up. */
 #pragma once
 
 #include <limits.h>
@@ -18,14 +18,15 @@ struct gg_save {
     char stem[PATH_MAX];
 };
 
-/* Replaces whatever has the name `path`. A regular file's permissions are kept. */
+/* Replaces `path` itself, even if it is a symlink. A regular file's permissions are kept. */
 int gg_save_begin_replacing(struct gg_save *save, const char *path);
 /* For a path that the user gave. Like fopen(), follows symbolic links, refuses a read-only file,
  * and writes straight to a pipe or device. */
 int gg_save_begin_named(struct gg_save *save, const char *path);
-/* Never replaces a file: takes a name as gg_create_numbered() does. `suffix` is not copied. */
+/* Never replaces a file: picks a free name with gg_create_numbered(). `suffix` is not copied. */
 int gg_save_begin_new(struct gg_save *save, const char *stem, const char *suffix);
 
-/* Fails if any write to the stream failed, or if the caller's own code did: `complete` is false. */
+/* Closes the stream and renames the file. Fails if any write failed, or if `complete` is false, by
+ * which the caller reports an error of its own. */
 int gg_save_commit(struct gg_save *save, bool complete);
 void gg_save_cancel(struct gg_save *save);

@@ -29,12 +29,12 @@ static void add_unless_ignored(sigset_t *set, const int *numbers, size_t count)
     }
 }
 
-static int watch(const int *more_signals, size_t more_count)
+static int watch(const int *extra_signals, size_t extra_count)
 {
     sigset_t watched;
     sigemptyset(&watched);
     add_unless_ignored(&watched, stop_signals, GG_COUNT(stop_signals));
-    add_unless_ignored(&watched, more_signals, more_count);
+    add_unless_ignored(&watched, extra_signals, extra_count);
     sigprocmask(SIG_BLOCK, &watched, &original_mask);
     int signals = signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK);
     return signals < 0 ? gg_fail(errno, "cannot watch signals: %s", strerror(errno)) : signals;

@@ -15,15 +15,14 @@ int gg_signals_watch(void);
 /* For a command with child processes: also watches SIGCHLD, SIGUSR1 and SIGUSR2, and turns SIGPIPE
  * and SIGXFSZ into errors of the write that caused them. */
 int gg_signals_watch_as_parent(void);
-/* Undoes gg_signals_watch_as_parent(), so that a program started next inherits the original state.
- */
+/* Undoes gg_signals_watch_as_parent(), so that a new program inherits the original signal state. */
 void gg_signals_restore(void);
 
-/* False if no signal is pending. */
+/* Reads one pending signal. False if there is none. */
 bool gg_signals_take(int signals, struct signalfd_siginfo *signal);
 bool gg_signal_means_stop(int number);
-/* Takes all pending signals. True if a stop signal was among them. */
+/* Reads all pending signals. True if a stop signal was among them. */
 bool gg_signals_take_stop(int signals);
-/* Waits for a signal, for `other` (or -1) to be readable, or until the deadline on
- * gpugauge_now_ns(), but for at most a second. Returns gg_signals_take_stop(). */
+/* Waits for a signal, for the descriptor `other` (-1 for none) to be readable, or until
+ * `deadline_ns` on gpugauge_now_ns(), but for at most a second. True if a stop signal arrived. */
 bool gg_signals_wait_for_stop(int signals, int other, uint64_t deadline_ns);

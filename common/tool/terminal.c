@@ -33,7 +33,7 @@ void gg_sanitize_text(char *text, size_t size)
     gg_replace_controls(text, '?');
 }
 
-/* What the first `length` bytes of `format` print. */
+/* Formats only the first `length` bytes of `format`. The caller frees the result. */
 static char *format_prefix(const char *format, size_t length, va_list arguments)
 {
     g_autofree char *prefix = g_strndup(format, length);
@@ -46,7 +46,8 @@ static char *format_prefix(const char *format, size_t length, va_list arguments)
 
 void gg_vprintf(FILE *stream, const char *format, va_list arguments)
 {
-    /* Formatting up to each newline in turn tells the format's newlines from the arguments'. */
+    /* Newlines in `format` are kept, but those in arguments must be replaced. To tell them apart,
+     * format up to each of the format's newlines in turn, and sanitize the added text. */
     g_autoptr(GString) output = g_string_new(NULL);
     size_t line_start = 0;
     for (const char *end = format; *end; end += *end == '\n') {

@@ -1,4 +1,4 @@
-/* Text from a file, a game or the user, made safe for a terminal.
+/* Makes untrusted text, from a file, a game or the user, safe to print on a terminal.
  *
  * Control characters are C0, DEL and C1. A byte that is not valid UTF-8 counts as Latin-1, so the
  * raw byte 0x9B is a control character just as U+009B is. */
