@@ -19,7 +19,7 @@ enum {
 };
 static const uint32_t dword_offsets[REGISTER_COUNT] = {0x2004, 0x2002, 0x21a0};
 
-/* Ten times the graphics core's version. */
+/* GPU generations, as ten times the graphics core's version. */
 /* clang-format off */
 enum { PRE_GCN = 50, GFX6 = 60, GFX7 = 70, GFX8 = 80, GFX9 = 90, GFX10 = 100, GFX10_1 = 101,
        GFX10_3 = 103, GFX11 = 110, GFX11_5 = 115, GFX12 = 120 };
@@ -80,8 +80,7 @@ static const struct busy_bit {
     {COMMAND_DMA, CP_STAT, 22, GFX6, GFX12},             /* DMA */
 };
 
-/* Family 143 is both RDNA1 and RDNA2. If the minor version is unknown, only their common bits are
- * used. */
+/* Family 143 is both RDNA1 and RDNA2. Without a minor version, only their common bits are used. */
 static const struct {
     uint32_t family;
     unsigned generation;

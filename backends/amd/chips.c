@@ -24,7 +24,7 @@ static const struct {
      0},
     /* Raphael, Granite Ridge: watts, although the firmware's header says milliwatts */
     {{0x164e, 0x13c0}, {CENTI, 1, .has_apu_throttle_word = true}, 0},
-    /* Vega 20 fills in its power on one firmware only, and Aldebaran on one die only. */
+    /* Power is unreliable: Vega 20 reports it on one firmware only, Aldebaran on one die only. */
     {{0x66a0, 0x66a1, 0x66a2, 0x66a3, 0x66a4, 0x66a7, 0x66af, 0x7408, 0x740c, 0x740f},
      {.activity_factor = 1},
      0},

@@ -8,7 +8,7 @@
 struct gg_amd_chip {
     double activity_factor; /* to percent */
     double socket_factor;   /* to watts */
-    bool has_graphics_rail; /* elsewhere that rail also feeds the CPU cores */
+    bool has_graphics_rail; /* false if the graphics rail also powers the CPU cores */
     bool has_apu_throttle_word;
     bool has_false_hotspot_bit;
     bool is_van_gogh;

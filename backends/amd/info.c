@@ -1,9 +1,9 @@
-/* amdgpu's INFO ioctl: what sysfs lacks, and sensors for a container that hides hwmon. */
+/* amdgpu's INFO ioctl: counters that sysfs lacks, and sensors for containers that hide hwmon. */
 #include "backends/amd/node.h"
 
 #include <errno.h>
 
-/* A maximum clock up to this is not real: the Steam Deck reports 0, and Raphael this value. */
+/* A maximum clock at or below this is bogus: the Steam Deck reports 0, and Raphael this value. */
 #define IDLE_CLOCK_KHZ 200000
 
 enum {
@@ -79,7 +79,7 @@ static void read_counter(struct gg_source *source, size_t counter, bool is_openi
         uint64_t wide;
     } reply;
     if (!gg_amd_query(source, query, &reply, sizeof reply)) {
-        /* A failing sensor gives the same errors as a missing one, so go by its earlier success. */
+        /* Failing and missing sensors give the same errors. One that worked before exists. */
         if (state->has_succeeded[counter] && (errno == EINVAL || errno == ENOENT))
             gg_source_absent(source, counter, GPUGAUGE_GAP, NULL,
                              "the GPU's firmware did not answer, as during a reset");

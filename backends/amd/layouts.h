@@ -10,15 +10,15 @@ enum gg_amd_encoding {
     GG_AMD_HUNDREDTHS,
     GG_AMD_THOUSANDTHS,
     GG_AMD_Q16,
-    GG_AMD_DEGREES, /* in both of these, 0 means that there is no sensor */
+    GG_AMD_DEGREES, /* here and in CENTIDEGREES, 0 means that there is no sensor */
     GG_AMD_CENTIDEGREES,
-    GG_AMD_ACTIVITY, /* these two depend on the chip */
+    GG_AMD_ACTIVITY, /* this scale and SOCKET's depend on the chip */
     GG_AMD_SOCKET,
     GG_AMD_THROTTLER_BITS,
     GG_AMD_RESIDENCY, /* the target is a throttler */
 };
 
-/* Of two fields with one target, the first that is present counts. */
+/* If two fields have the same target, the first that is present is used. */
 struct gg_amd_field {
     uint16_t location; /* the offset; in revision 1.9, the attribute's id */
     uint8_t target;

@@ -18,7 +18,7 @@ void gg_amd_node_close(struct gg_source *source);
 /* Closes the node, unless that would wake the GPU. */
 void gg_amd_node_suspend(struct gg_source *source);
 
-/* These fail with errno. What the driver leaves out of the reply is zero. */
+/* Queries set errno on failure. Bytes of the reply that the driver does not write are zero. */
 bool gg_amd_query(struct gg_source *source, struct drm_amdgpu_info query, void *reply, size_t size);
 /* The reply starts with `argument`, which some of radeon's requests read. */
 bool gg_amd_radeon_query(struct gg_source *source, uint32_t request, uint32_t argument, void *reply,

@@ -163,8 +163,7 @@ static void read_table(struct gg_source *source)
     }
 }
 
-/* Drops the previous table, so that throttling while suspended is not counted in the next
- * sample. */
+/* Drops the previous table, so that the next sample does not count throttling while suspended. */
 static void suspend_table(struct gg_source *source)
 {
     struct table_state *state = source->state;

@@ -3,12 +3,12 @@
 
 #include <math.h>
 
-/* A limit on the CPU cores alone is no throttle reason of the GPU. */
+/* A limit that affects only the CPU cores is not a GPU throttle reason. */
 #define CPU_ONLY 0
 #define NEAR_LIMIT_C 10
 #define MIN_HOTSPOT_LIMIT_C 100
 
-/* A row for each word of amd_throttlers, in order. */
+/* One row for each flag name (`words`) of the metric amd_throttlers, in the same order. */
 static const struct {
     uint8_t first, count, reason;
 } groups[] = {
@@ -30,7 +30,7 @@ static const struct {
     {GG_AMD_PPM, 2, GG_THROTTLE_OTHER},
 };
 
-/* The bits of an APU's own throttle word. */
+/* The throttler that each bit of an APU's own throttle status word stands for. */
 static const uint8_t apu_word[] = {
     GG_AMD_SPL,         GG_AMD_FAST_PPT, GG_AMD_SLOW_PPT, GG_AMD_APU_PPT, GG_AMD_HOT_CPU,
     GG_AMD_HOT_GPU,     GG_AMD_HOT_SOC,  GG_AMD_TDC_VDD,  GG_AMD_TDC_SOC, GG_AMD_PROCHOT_CPU,

@@ -34,6 +34,5 @@ struct gpugauge_machine {
 /* Reads the runtime power state, which does not wake the GPU. */
 bool gg_gpu_is_asleep(const struct gpugauge_gpu *gpu, struct gg_io *io);
 
-/* Converts "03:00.0" or "00000000:03:00.0" to sysfs's form. False if `text` is not a PCI
- * address. */
+/* Converts "03:00.0" or "00000000:03:00.0" to sysfs's form. False if it is not a PCI address. */
 bool gg_normalize_pci_address(const char *text, char address[16]);

@@ -2,8 +2,7 @@
 
 #include "common/base/number.h"
 
-/* The card's upstream port, relative to the GPU: two levels up, above the switch's downstream
- * port. */
+/* The card's upstream port: two levels above the GPU, past the switch's downstream port. */
 #define UPSTREAM_PORT "/../.."
 
 static int64_t vendor_at(const struct gpugauge_gpu *gpu, struct gg_io *io, const char *path)

@@ -215,8 +215,7 @@ void gg_runner_wait_for_flush(struct gg_runner *runner, uint64_t time_ns, uint64
         uint64_t limit_ns = deadline_ns;
         if (runner->reading_since_ns)
             limit_ns = GG_MIN(limit_ns, runner->reading_since_ns + SLOW_READ_NS);
-        /* Do not wait for a sensor whose minimum period has not passed: its last reading is
-         * held. */
+        /* Do not wait for a sensor within its minimum period: its last reading is held. */
         bool holds = runner->last_read_ns && !runner->needs_closing_sample &&
                      time_ns < runner->last_read_ns + type->min_period_ns;
         bool backed_off = runner->last_read_ns && runner->cost.period_ns > type->period_ns &&

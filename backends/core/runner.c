@@ -7,8 +7,7 @@
 
 /* A sensor's last reading is held for this long or three periods, whichever is longer. */
 #define MIN_HOLD_NS (2 * GG_SECOND)
-/* A source with a longer period cannot resolve single frames, so its values are described as
- * held. */
+/* A source with a longer period cannot resolve single frames, so its method is reported as held. */
 #define MAX_PER_FRAME_PERIOD_NS (2 * GG_MILLISECOND)
 /* A read requested by a flush lands just after the span's end, so the span is shifted by up to this
  * much to include it. */
@@ -177,8 +176,7 @@ static struct gg_aggregate aggregate_counter(const struct gg_runner *runner, siz
 
     if (definition->kind == GG_AMOUNT) {
         struct gg_aggregate aggregate = gg_samples_prorate(&runner->history, state->column, span);
-        /* Prorating samples much longer than the span gives only their mean, so the value is
-         * held. */
+        /* Prorating samples much longer than the span gives only their mean: report it as held. */
         if (aggregate.covered_ns > length_ns + length_ns / 2)
             value->method = GPUGAUGE_HELD;
         bool held = value->method == GPUGAUGE_HELD;

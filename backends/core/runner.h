@@ -78,8 +78,7 @@ void gg_runner_describe(struct gg_runner *runner, size_t counter, struct gpugaug
 const struct gg_absence *gg_runner_read(struct gg_runner *runner, size_t counter,
                                         struct gg_span span, struct gpugauge_value *value);
 
-/* The time up to which the samples are complete. UINT64_MAX if spans need not wait for this
- * runner. */
+/* The time up to which the samples are complete. UINT64_MAX if spans need not wait for them. */
 uint64_t gg_runner_settled_ns(struct gg_runner *runner, uint64_t now_ns);
 void gg_runner_request_flush(struct gg_runner *runner, uint64_t time_ns);
 void gg_runner_wait_for_flush(struct gg_runner *runner, uint64_t time_ns, uint64_t deadline_ns);

@@ -89,8 +89,7 @@ void gg_source_read_wanted(struct gg_source *source,
                            void (*read_counter)(struct gg_source *source, size_t counter));
 /* In open, this also offers the counter. */
 void gg_source_set(struct gg_source *source, size_t counter, double number);
-/* Sets an amount from a running total. The first total, or one that decreased, only sets the
- * baseline. */
+/* Sets an amount from a running total. A first or decreased total only sets the baseline. */
 void gg_source_set_total(struct gg_source *source, size_t counter, double total);
 /* Marks a counter as absent. Both texts are interned, so they must not contain changing numbers.
  * `fix` may be NULL. In open, a transient status (in use, asleep, gap) keeps the counter in the

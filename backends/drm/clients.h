@@ -32,7 +32,7 @@ struct gg_clients {
 struct gg_client_work {
     double busy_ns[GG_ENGINE_CLASS_COUNT]; /* of the class's busiest engine */
     bool has_class[GG_ENGINE_CLASS_COUNT];
-    bool is_complete; /* false if a new client had already worked, for lack of a baseline */
+    bool is_complete; /* false if a new client has busy time but no baseline */
     double resident_bytes[GG_REGION_COUNT];
     bool has_region[GG_REGION_COUNT];
 };

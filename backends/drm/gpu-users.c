@@ -47,8 +47,7 @@ void gg_gpu_users_destroy(struct gg_gpu_users *users)
     free(users);
 }
 
-/* For a new process, returns an entry just past `count`. The caller increments `count` to keep
- * it. */
+/* For a new process, returns an entry just past `count`; increment `count` to keep it. */
 static struct tracked_process *entry_of(struct gg_gpu_users *users, int32_t pid)
 {
     for (size_t i = 0; i < users->count; i++) {

@@ -3,7 +3,7 @@
 
 #include <gpugauge.h>
 
-/* What is unknown is NaN. */
+/* Unknown values are NaN. */
 struct gg_gpu_user {
     int32_t pid;
     char name[32];

@@ -88,7 +88,7 @@ static void read_power(struct gg_source *source)
         else if (!isnan(number))
             gg_source_set(source, i, number);
     }
-    /* A slow read holds the driver's power lock, so it gets at most a fifth of the time. */
+    /* A read holds the driver's power lock, so spend at most a fifth of the time reading. */
     source->period_ns = GG_MAX(PERIOD, 5 * (gg_io_now_ns(source->io) - begin_ns));
 }
 

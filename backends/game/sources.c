@@ -1,4 +1,4 @@
-/* What only the game's side can measure. The monitor feeds these counters, a sample per frame. */
+/* Counters that are measured inside the game. The monitor feeds them, one sample per frame. */
 #include "backends/amd/amd.h"
 #include "backends/core/source.h"
 #include "common/protocol/counter-names.h"
@@ -43,7 +43,7 @@ static const struct gg_source_type blocks = {
     .counters = block_counters,
     .counter_count = GG_COUNT(block_counters),
     .method = GPUGAUGE_COUNTED,
-    .applies = gg_amd_is_amdgpu, /* they are RADV's; where the GPU is unknown, the game is asked */
+    .applies = gg_amd_is_amdgpu, /* RADV only; on an unknown GPU, the hooks still try */
     .fed = true,
 };
 

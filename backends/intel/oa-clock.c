@@ -3,7 +3,7 @@
 #include <math.h>
 
 #define PAIR_INTERVAL_NS (500 * GG_MILLISECOND)
-/* A less certain pair, as after a preemption, replaces the anchor only once that is too old. */
+/* A less precise pair, as after a preemption, replaces only an anchor that is too old. */
 #define GOOD_UNCERTAINTY_NS (100 * GG_MICROSECOND)
 #define MAX_ANCHOR_AGE_NS (3 * GG_SECOND)
 /* Far more than a crystal's error and NTP's slewing together. */

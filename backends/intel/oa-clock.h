@@ -20,6 +20,5 @@ void gg_oa_clock_init(struct gg_oa_clock *clock, uint64_t ticks_per_second);
 bool gg_oa_clock_wants_pair(const struct gg_oa_clock *clock, uint64_t now_ns);
 /* False if the GPU's clock has jumped, so that older timestamps can no longer be converted. */
 bool gg_oa_clock_add_pair(struct gg_oa_clock *clock, struct gg_oa_clock_pair pair);
-/* `ticks` may lie up to 1/16 of the 32-bit range after the last pair; more is taken as before
- * it. */
+/* `ticks` may be up to 1/16 of the 32-bit range after the last pair; other values precede it. */
 uint64_t gg_oa_clock_to_ns(const struct gg_oa_clock *clock, uint32_t ticks);

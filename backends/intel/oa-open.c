@@ -42,8 +42,7 @@ bool gg_oa_stream_open(struct gg_oa_stream *stream, enum gg_oa_step *step)
         driver->open_stream(device, stream->program->unit, (uint64_t)id, stream->layout, exponent);
     int error = errno;
     if (is_ours) {
-        /* The stream keeps its own reference. Remove the config now, so that a crash cannot leak
-         * it. */
+        /* The stream has its own reference, so remove the config now: a crash cannot leak it. */
         driver->remove_config(device, (uint64_t)id);
     } else if (find_loaded_config(stream) != id) {
         /* The config's owner has removed it, and the id may now belong to a different config. */

@@ -37,8 +37,8 @@ INLINE void add32(uint64_t *restrict totals, const uint8_t *before, const uint8_
         totals[i] += load32(after + offset + 4 * i) - load32(before + offset + 4 * i);
 }
 
-/* A0 to A31 have a low word from byte 16, and a high byte from byte 160 that counts where
- * `high_mask` lets it. */
+/* The 40-bit counters A0 to A31 have their low words from byte 16, and their high bytes from byte
+ * 160. `high_mask` is 0 for a counter that has only 32 bits. */
 INLINE void add40(uint64_t *restrict totals, const uint8_t *before, const uint8_t *after,
                   const uint8_t high_mask[32])
 {
@@ -85,7 +85,7 @@ WITH_AVX2_CLONE void add_broadwell(uint64_t *restrict totals, const uint8_t *bef
     add_broadwell_fields(totals, before, after, high_mask);
 }
 
-/* A36 and A37 lie where the high bytes of the narrow counters would. */
+/* A36 and A37 are stored in the unused high bytes of the 32-bit counters. */
 WITH_AVX2_CLONE void add_alchemist(uint64_t *restrict totals, const uint8_t *before,
                                    const uint8_t *after)
 {

@@ -1,5 +1,5 @@
-/* The source of Intel's hardware counters (OA): probing, starting the stream, and reasons for
- * failure. */
+/* The source for Intel's OA (Observation Architecture) hardware counters: probing, starting the
+ * stream, and reporting failures. */
 #include "backends/intel/oa-stream.h"
 #include "backends/intel/sources.h"
 
@@ -130,8 +130,7 @@ static bool lacks_opt_in(const struct gg_oa_device *device)
            gg_io_query(device->io, query_opt_in, NULL, NULL, 0, "oa consent") < 0;
 }
 
-/* Tests whether OA exists and is permitted by removing a config id that cannot exist, which changes
- * nothing. */
+/* Tests whether OA exists and is permitted, by harmlessly removing a nonexistent config id. */
 static void probe_driver(struct oa_state *state)
 {
     struct gg_oa_device *device = &state->device;
@@ -206,8 +205,7 @@ static void open_oa(struct gg_source *source)
 static bool accepts_config(struct gg_source *source, const struct gg_config *config)
 {
     const struct gg_oa_hardware *hardware = &((struct oa_state *)source->state)->device.hardware;
-    /* On an unknown GPU, accept the config, so that the counters' more precise reason is
-     * reported. */
+    /* On an unknown GPU, accept any config: the counters then report a more precise reason. */
     return !hardware->platform || gg_oa_config_matches(config, hardware);
 }
 

@@ -36,7 +36,7 @@ struct gpm_result {
 };
 
 struct gpm_state {
-    struct gg_nvml nvml; /* first */
+    struct gg_nvml nvml; /* must be first: see nvml.h */
     bool has_samples;
     void *samples[2];    /* the earlier, and the one being taken */
     uint64_t earlier_ns; /* 0 for none */

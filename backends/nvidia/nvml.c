@@ -7,8 +7,7 @@
 
 /* An NVML status passes through gg_io as errno, offset by this. */
 #define ERRNO_BASE 10000
-/* NVML calls take locks that the game needs, so a source spends at most 1/50 of its time in
- * them. */
+/* NVML calls take locks that the game needs, so they may use at most 1/50 of a source's time. */
 #define PERIOD_PER_CALL_TIME 50
 #define MAX_PERIOD_NS (10 * GG_SECOND)
 

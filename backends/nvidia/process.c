@@ -19,7 +19,7 @@ static const struct gg_counter counters[COUNTER_COUNT] = {
 };
 
 struct nvml_process_state {
-    struct gg_nvml nvml; /* first */
+    struct gg_nvml nvml; /* must be first: see nvml.h */
     bool was_listed;
     bool uses_newer_call;
     uint64_t since_us; /* the newest sample seen; 0 for none */
@@ -138,8 +138,7 @@ static void read_load(struct gg_source *source)
     struct nvml_process_state *state = source->state;
     size_t count;
     int status = fetch_samples(state, &count);
-    /* Without an earlier timestamp, NVML's reply reaches back too far, and only sets the
-     * baseline. */
+    /* Without an earlier timestamp the reply includes old samples, so it is only a baseline. */
     uint64_t base_us = state->since_us;
     state->since_us = 0;
     double sums[MEMORY] = {0};

@@ -31,7 +31,7 @@ struct gg_nvml_reading {
 };
 
 struct gg_nvml_readings {
-    struct gg_nvml nvml; /* first */
+    struct gg_nvml nvml; /* must be first: see nvml.h */
     const struct gg_nvml_reading *table;
     size_t chosen_variant[GG_NVML_MAX_READINGS];
     double limit; /* as last read; a source has at most one */

@@ -4,10 +4,9 @@
 #include <stddef.h>
 
 #define MIB 1048576.0
-/* The driver averages load over a sixth of a second to a second, and refreshes the rest twice a
- * second. */
-#define MEAN GG_SECOND
-#define REFRESH (500 * GG_MILLISECOND)
+/* The driver averages load over 1/6 s to 1 s, and refreshes other values twice a second. */
+#define AVERAGING_NS GG_SECOND
+#define REFRESH_NS (500 * GG_MILLISECOND)
 
 /* The tables NAME_counters and NAME_readings, row for row, make the source "nvml-NAME". */
 #define SOURCE(kind, period_ms, caveat)                                                            \
@@ -48,8 +47,8 @@
 #define FIELD(id) {"nvmlDeviceGetFieldValues", GG_NVML_FIELD, .number = (id)}
 
 static const struct gg_counter load_counters[] = {
-    {"nvml.gpu_load_pct", GG_LEVEL, MEAN},
-    {"nvml.memory_load_pct", GG_LEVEL, MEAN},
+    {"nvml.gpu_load_pct", GG_LEVEL, AVERAGING_NS},
+    {"nvml.memory_load_pct", GG_LEVEL, AVERAGING_NS},
 };
 static const struct gg_nvml_reading load_readings[] = {
     {"load", 1, 100,
@@ -74,9 +73,9 @@ static const struct gg_nvml_reading memory_readings[] = {
 SOURCE(memory, 500, NULL);
 
 static const struct gg_counter clocks_counters[] = {
-    {"nvml.graphics_clock_mhz", GG_LEVEL, REFRESH},
-    {"nvml.memory_clock_mhz", GG_LEVEL, REFRESH},
-    {"nvml.video_clock_mhz", GG_LEVEL, REFRESH},
+    {"nvml.graphics_clock_mhz", GG_LEVEL, REFRESH_NS},
+    {"nvml.memory_clock_mhz", GG_LEVEL, REFRESH_NS},
+    {"nvml.video_clock_mhz", GG_LEVEL, REFRESH_NS},
     {"nvml.graphics_clock_max_mhz", GG_LEVEL, 0},
 };
 static const struct gg_nvml_reading clocks_readings[] = {
@@ -89,10 +88,10 @@ static const struct gg_nvml_reading clocks_readings[] = {
 SOURCE(clocks, 500, NULL);
 
 static const struct gg_counter power_counters[] = {
-    {"nvml.power_w", GG_LEVEL, REFRESH},
-    {"nvml.mean_power_w", GG_LEVEL, MEAN},
+    {"nvml.power_w", GG_LEVEL, REFRESH_NS},
+    {"nvml.mean_power_w", GG_LEVEL, AVERAGING_NS},
     {"nvml.power_limit_w", GG_LEVEL, 0},
-    {"nvml.total_energy_j", GG_LEVEL, REFRESH},
+    {"nvml.total_energy_j", GG_LEVEL, REFRESH_NS},
 };
 /* Some laptops report about 590 W while they idle. */
 static const struct gg_nvml_variant power_limit = PLAIN("nvmlDeviceGetEnforcedPowerLimit");
@@ -108,8 +107,8 @@ static const struct gg_nvml_reading power_readings[] = {
 SOURCE(power, 500, NULL);
 
 static const struct gg_counter cooling_counters[] = {
-    {"nvml.temp_c", GG_LEVEL, REFRESH},
-    {"nvml.memory_temp_c", GG_LEVEL, REFRESH},
+    {"nvml.temp_c", GG_LEVEL, REFRESH_NS},
+    {"nvml.memory_temp_c", GG_LEVEL, REFRESH_NS},
     {"nvml.fan_pct", GG_LEVEL, 0},
     {"nvml.fan_rpm", GG_LEVEL, 0},
 };
@@ -126,8 +125,8 @@ static const struct gg_nvml_reading cooling_readings[] = {
 SOURCE(cooling, 500, NULL);
 
 static const struct gg_counter throttle_counters[] = {
-    {"nvml.clock_reasons", GG_FLAGS, REFRESH},
-    {"nvml.performance_state", GG_LEVEL, REFRESH},
+    {"nvml.clock_reasons", GG_FLAGS, REFRESH_NS},
+    {"nvml.performance_state", GG_LEVEL, REFRESH_NS},
 };
 static const struct gg_nvml_reading throttle_readings[] = {
     {"throttle reasons", 1, 0x1p52,
@@ -138,8 +137,8 @@ static const struct gg_nvml_reading throttle_readings[] = {
 SOURCE(throttle, 500, NULL);
 
 static const struct gg_counter video_counters[] = {
-    {"nvml.decoder_pct", GG_LEVEL, MEAN},
-    {"nvml.encoder_pct", GG_LEVEL, MEAN},
+    {"nvml.decoder_pct", GG_LEVEL, AVERAGING_NS},
+    {"nvml.encoder_pct", GG_LEVEL, AVERAGING_NS},
 };
 static const struct gg_nvml_reading video_readings[] = {
     {"video decoder", 1, 100, .variants = {{"nvmlDeviceGetDecoderUtilization", .signature = GG_NVML_PAIR}}},
@@ -159,7 +158,7 @@ static const struct gg_nvml_reading link_readings[] = {
 };
 SOURCE(link, 1000, NULL);
 
-/* The running totals that newer drivers have wrap at a width that is not documented. */
+/* Newer drivers also have running totals, which are not used: their wrap width is undocumented. */
 static const struct gg_counter traffic_counters[] = {
     {"nvml.pcie_rx_mib_s", GG_LEVEL, 0},
     {"nvml.pcie_tx_mib_s", GG_LEVEL, 0},
