@@ -15,7 +15,6 @@ void gg_print_json(const json_t *document);
  * folder are only warnings; an error in `path` makes it return NULL. */
 struct gpugauge_catalog *gg_load_catalog(const char *path);
 
-/* Finds the GPU called `name`. Without a name it chooses the primary GPU, or NULL if there is
- * none. */
+/* Finds the GPU called `name`. Without a name, chooses the primary GPU, or NULL if none exists. */
 bool gg_choose_gpu(const struct gpugauge_machine *machine, const char *name,
                    const struct gpugauge_gpu **gpu);

@@ -29,7 +29,7 @@ const struct gg_option gg_record_option = {
 const struct gg_option gg_replay_option = {
     .flag = "replay", .argument = "FILE", .help = "read this recording in place of the machine"};
 
-/* Counts through both tables; NULL past the end. */
+/* Indexes `flags`, then `more_flags`. NULL past the end. */
 static const struct gg_flag *flag_at(const struct gg_usage *usage, int index)
 {
     const struct gg_flag *const tables[] = {usage->flags, usage->more_flags};
@@ -109,7 +109,7 @@ static const struct gg_flag *next_flag(const struct gg_usage *usage,
     const char *word = peek_flag(argc, argv);
     optarg = NULL;
     int code = getopt_long(argc, argv, usage->stops_at_operand ? "+:" : ":", long_options, NULL);
-    /* A flag is no value: `--log -- GAME` must not write a file called "--". */
+    /* Reject a flag as a value: `--log -- GAME` must not write a file called "--". */
     if (code == ':' || (optarg && !strchr(word, '=') && gg_starts_with(optarg, "--")))
         exit_with_error(argv[0], "a value must follow", word);
     if (code != '?')

@@ -20,8 +20,8 @@ struct gg_flag {
      * value returns gg_fail() with the words that follow "--NAME " in the message. */
     int (*parse)(const struct gg_flag *flag, char *value);
     void *context;
-    bool hidden;    /* from --help */
-    bool preferred; /* an abbreviation that fits other flags too means this one */
+    bool hidden;    /* not listed by --help */
+    bool preferred; /* wins when an abbreviation matches several flags */
 };
 
 struct gg_usage {

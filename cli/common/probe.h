@@ -9,8 +9,7 @@
 #define GG_NO_GPU "no GPU was found: there is no DRM node, PCI display device or NVIDIA driver"
 #define GG_STILL_WORKS "frame times, GPU timestamps, the HUD and logs, and CPU and memory figures"
 
-/* A sampler with every metric, prepared but not started. NULL, with the last error set, on
- * failure. */
+/* A prepared, unstarted sampler with every metric. NULL, with the last error set, on failure. */
 struct gpugauge_sampler *gg_probe_metrics(const struct gg_target *target,
                                           const struct gpugauge_gpu *gpu);
 /* NULL, with the last error set, on failure. */

@@ -27,8 +27,8 @@ static void print_variable(const char *name, const char *value)
 {
     printf("%s=\"", name);
     for (; *value; value++) {
-        /* systemd expands even an escaped dollar sign. Both it and sh keep one that is the default
-         * value of an unset variable. */
+        /* systemd expands even an escaped dollar sign. Both systemd and sh keep a dollar sign that
+         * is the default value of an unset variable. */
         if (*value == '$')
             fputs("${GPUGAUGE_DOLLAR:-\\$}", stdout);
         else
@@ -57,8 +57,7 @@ static int serve(struct gg_session *session)
                    errno == EADDRINUSE ? "; is another monitor running?" : "");
         return EXIT_FAILURE;
     }
-    /* After binding the socket, so that a second monitor fails before it truncates the first one's
-     * log. */
+    /* Start after binding, so that a second monitor fails before truncating the first one's log. */
     bool started = gg_session_start(session);
     if (started)
         gg_message("waiting for games on @%s", name);

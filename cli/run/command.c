@@ -24,16 +24,16 @@ static const struct gg_option wait_option = {
 /* The game's command line; NULL once it has been started. */
 static char **unstarted_command;
 
-/* A store does not show our errors, so its Play button would seem to do nothing: start the game
- * anyway. It gets no hooks, since the flags that failed to parse may have excluded it. This is an
- * exit handler because gg_parse_flags() exits. */
+/* A game store such as Steam hides our errors, so its Play button would seem to do nothing: start
+ * the game anyway. The game gets no hooks, since the flags that failed to parse may have excluded
+ * it. This is an exit handler because gg_parse_flags() exits. */
 static void start_unmeasured(int status, void *unused)
 {
     (void)unused;
     if (status == EXIT_SUCCESS || !unstarted_command || !*unstarted_command)
         return;
     gg_message("starting the game without gpugauge");
-    /* The exit status stays our failure, so that a trigger that never ran cannot pass. */
+    /* Keep our failing exit status, so that a check whose trigger never ran cannot pass. */
     pid_t game;
     const int error =
         posix_spawnp(&game, unstarted_command[0], NULL, NULL, unstarted_command, environ);

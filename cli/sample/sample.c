@@ -26,7 +26,7 @@ static bool add_set(struct gg_rows *rows, const struct gpugauge_catalog *catalog
 static bool add_list(struct gg_rows *rows, const char *list)
 {
     g_autofree char *copy = g_strdup(list);
-    for (char *rest = copy, *name; (name = gg_next_item(&rest, ", "));) {
+    for (char *remaining = copy, *name; (name = gg_next_item(&remaining, ", "));) {
         if (!gg_rows_add_metric(rows, name))
             return false;
     }
@@ -143,7 +143,7 @@ static bool sample_gpu(const struct gg_sampling *sampling, const struct gpugauge
 
 bool gg_sampling_run(struct gg_sampling *sampling)
 {
-    /* A replay never waits, so there a signal keeps its default action. */
+    /* A replay never waits for signals, so they keep their default action. */
     sampling->signals = -1;
     if (!sampling->target.replay && (sampling->signals = gg_signals_watch()) < 0) {
         gg_message("%s", gpugauge_last_error());

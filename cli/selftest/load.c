@@ -7,8 +7,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-/* Batches are long enough to hide the cost of submitting, and short enough to keep the desktop
- * responsive. */
+/* Long enough to hide the cost of submitting, and short enough to keep the desktop responsive. */
 #define MIN_BATCH_NS (6 * GG_MILLISECOND)
 #define MAX_BATCH_NS (18 * GG_MILLISECOND)
 #define TIMEOUT_NS (20 * GG_SECOND)

@@ -105,8 +105,7 @@ static enum gg_phase last_phase(const struct gg_trial *trial)
     return *trial->load_error ? GG_IDLE : GG_FULL_LOAD;
 }
 
-/* A worse verdict replaces the finding's detail, an equal one appends to it, and a better one is
- * ignored. */
+/* A worse verdict replaces the finding's detail, an equal one appends, a better one is ignored. */
 GG_PRINTF(3, 4)
 static void add_verdict(struct gg_finding *finding, enum gg_selftest_verdict verdict,
                         const char *format, ...)
@@ -261,8 +260,7 @@ struct gg_finding gg_selftest_check_metric(const struct gg_trial *trial, size_t 
     return finding;
 }
 
-/* A batch's GPU time cannot exceed its wall time, and for the least delayed batch the two must be
- * close. */
+/* GPU time cannot exceed wall time, and must be close to it for the least delayed batch. */
 struct gg_finding gg_selftest_check_timestamps(const struct gg_trial *trial)
 {
     struct gg_finding finding = {0};

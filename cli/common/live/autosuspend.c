@@ -3,8 +3,7 @@
 bool gg_autosuspend_should_pause(struct gg_autosuspend *autosuspend, uint64_t now_ns, bool asleep,
                                  bool busy)
 {
-    /* A suspended GPU needs no pause: samplers skip it anyway, and must see at once when it
-     * wakes. */
+    /* A suspended GPU needs no pause: samplers skip it anyway, and must notice when it wakes. */
     if (asleep || busy) {
         *autosuspend = (struct gg_autosuspend){0};
     } else if (autosuspend->paused_until_ns) {

@@ -14,7 +14,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define FIRST_SNAPSHOT_AFTER (300 * GG_MILLISECOND)
+#define FIRST_SNAPSHOT_DELAY (300 * GG_MILLISECOND)
 #define FLUSH_TIMEOUT (100 * GG_MILLISECOND)
 #define GAME_TIMEOUT_MS 200
 #define BUSY_PCT 1
@@ -44,7 +44,7 @@ static bool add_requested_metrics(struct gpugauge_sampler *sampler,
     static const char *const default_sets[] = {"default", "sensors", "memory"};
     bool added = !options->set || gpugauge_sampler_add_set(sampler, options->set) == 0;
     g_autofree char *names = g_strdup(options->metrics);
-    for (char *rest = names, *name; added && (name = gg_next_item(&rest, ", "));)
+    for (char *remaining = names, *name; added && (name = gg_next_item(&remaining, ", "));)
         added = gpugauge_sampler_add_metric(sampler, name) >= 0;
     if (options->set || options->metrics)
         return added;
@@ -131,7 +131,7 @@ struct gg_live *gg_live_create(const struct gg_live_options *options)
         return NULL;
     }
     live->previous_ns = gpugauge_now_ns();
-    live->due_ns = live->previous_ns + GG_MIN(live->interval_ns, FIRST_SNAPSHOT_AFTER);
+    live->due_ns = live->previous_ns + GG_MIN(live->interval_ns, FIRST_SNAPSHOT_DELAY);
     return live;
 }
 

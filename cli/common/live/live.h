@@ -41,6 +41,5 @@ json_t *gg_live_snapshot(struct gg_live *live);
 
 /* The string under `key`, or "". */
 const char *gg_live_text(const json_t *object, const char *key);
-/* The value of a metric of `owner`: a snapshot's host, GPU, process or game. NaN if it is
- * missing. */
+/* A metric's value in `owner`, which is a snapshot's host, GPU, process or game. NaN if missing. */
 double gg_live_value(const json_t *owner, const char *metric);

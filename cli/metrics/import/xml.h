@@ -18,8 +18,8 @@ struct gg_xml_element {
 /* The attribute's value, or "" if it is missing. */
 const char *gg_xml_attribute(const struct gg_xml_element *element, const char *name);
 
-/* Calls `on_set` for each <set> of <metrics>. False if the file is no such XML, with the file, line
- * and cause in gpugauge_last_error(). */
+/* Calls `on_set` for each <set> of <metrics>. False if the file is unreadable or invalid, with the
+ * file, line and cause in gpugauge_last_error(). */
 bool gg_xml_read_sets(const char *path,
                       void (*on_set)(void *context, const struct gg_xml_element *set),
                       void *context);
