@@ -10,8 +10,7 @@
 
 #define AMD_NAMES GG_LIBDRM_PREFIX "/share/libdrm/amdgpu.ids"
 
-/* libdrm's list includes the revision, so it names the product where pci.ids has only the
- * family. */
+/* libdrm's list includes the revision, so it names the product; pci.ids names only the family. */
 static bool name_from_libdrm(struct gpugauge_gpu *gpu)
 {
     if (gpu->vendor_id != GG_VENDOR_AMD || !gpu->has_revision)

@@ -1,4 +1,4 @@
-/* Finding a machine's GPUs. Only files that leave a sleeping GPU asleep are read. */
+/* Finds a machine's GPUs, reading only files that do not wake a sleeping GPU. */
 #pragma once
 
 #include "backends/core/gpu.h"

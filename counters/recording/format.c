@@ -13,7 +13,7 @@ static const char *const kinds[GG_LINE_KIND_COUNT] = {
     [GG_LINE_ASLEEP] = "asleep",   [GG_LINE_ROW] = "row",      [GG_LINE_END] = "end",
 };
 
-/* Text stays readable, so that people can see what they are about to send. */
+/* Printable text is not escaped, so that users can review a recording before they send it. */
 static void write_escaped(FILE *stream, const char *bytes, size_t length)
 {
     static const char digits[] = "0123456789abcdef";

@@ -16,7 +16,7 @@ struct gg_player {
     size_t first;
     size_t end;
     size_t cursor;
-    bool may_repeat; /* a file's reply may be used again, since several sources open it */
+    bool may_repeat; /* a file's reply may be reused, since several sources read the same file */
     int64_t now_ns;
 };
 

@@ -8,7 +8,7 @@
 /* In these files, only lines that start with one of the listed prefixes are kept. */
 static const struct scrub_filter {
     const char *pattern;
-    const char *interned[10];
+    const char *prefixes[10];
 } filters[] = {
     {"/proc/cpuinfo", {"model name"}},
     {"/proc/stat", {"cpu"}},
@@ -32,10 +32,10 @@ static size_t keep_lines(const struct scrub_filter *filter, char *text)
     for (const char *line = text; *line;) {
         size_t length = strcspn(line, "\n");
         length += line[length] == '\n' ? 1 : 0;
-        const char *const *start = filter->interned;
-        while (*start && !gg_starts_with(line, *start))
-            start++;
-        if (*start)
+        const char *const *prefix = filter->prefixes;
+        while (*prefix && !gg_starts_with(line, *prefix))
+            prefix++;
+        if (*prefix)
             end = (char *)memmove(end, line, length) + length;
         line += length;
     }

@@ -12,8 +12,7 @@ struct gpugauge_sampler *gpugauge_sampler_create(const struct gpugauge_machine *
                                                  const struct gpugauge_gpu *gpu,
                                                  const struct gpugauge_catalog *catalog)
 {
-    /* Keep the last error of the failed create call, so that callers need only check the
-     * sampler. */
+    /* Keep the failed create call's last error, so that callers need only check the sampler. */
     if (!machine || !catalog)
         return NULL;
     struct gpugauge_sampler *sampler = malloc(sizeof *sampler);
