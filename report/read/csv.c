@@ -45,17 +45,6 @@ static bool refill(struct gg_csv *csv)
     return false;
 }
 
-/* Lines are split before libcsv sees them, so a CR is just padding. */
-static int is_row_end(unsigned char character)
-{
-    return character == '\n';
-}
-
-static int is_padding(unsigned char character)
-{
-    return character <= ' ' && character != '\n';
-}
-
 bool gg_csv_open(struct gg_csv *csv, const char *path)
 {
     *csv = (struct gg_csv){.path = path, .file = gg_open_text(path)};
@@ -64,8 +53,6 @@ bool gg_csv_open(struct gg_csv *csv, const char *path)
     struct stat status;
     csv->size = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0;
     csv_init(&csv->parser, 0);
-    csv_set_term_func(&csv->parser, is_row_end);
-    csv_set_space_func(&csv->parser, is_padding);
     csv_set_blk_size(&csv->parser, GG_CSV_MAX_ROW);
     csv->buffer = malloc(GG_CSV_MAX_ROW + 1);
     csv->cell_text = malloc(CELL_TEXT_SIZE);
@@ -155,8 +142,11 @@ static void end_row(int terminator, void *context)
 static bool parse_line(struct row_split *split, const char *line, size_t length)
 {
     struct csv_parser *parser = &split->csv->parser;
-    return csv_parse(parser, line, length, add_cell, end_row, split) == length &&
-           csv_parse(parser, "\n", 1, add_cell, end_row, split) == 1;
+    if (csv_parse(parser, line, length, add_cell, end_row, split) != length)
+        return false;
+    /* libcsv also ends a row at a CR, but only the end of the line counts here. */
+    split->complete = false;
+    return csv_parse(parser, "\n", 1, add_cell, end_row, split) == 1;
 }
 
 /* Parses further lines until the open quote is closed. They stay unread unless that succeeds.
@@ -164,7 +154,7 @@ static bool parse_line(struct row_split *split, const char *line, size_t length)
 static bool continue_row(struct row_split *split, size_t first_length)
 {
     struct gg_csv *csv = split->csv;
-    csv_set_opts(&csv->parser, CSV_STRICT);
+    csv_set_opts(&csv->parser, CSV_REPALL_NL | CSV_STRICT);
     size_t offset = 0, lines = 0;
     bool unterminated = false;
     for (size_t length; !split->complete; lines++) {
@@ -236,7 +226,7 @@ static double scale(double digits, long exponent)
     return exponent < 0 ? digits / power : digits * power;
 }
 
-/* strtod would take most of a report's time, and knows only one decimal mark. */
+/* Hand-written because strtod is much slower (bench/numbers.c), and knows only one decimal mark. */
 enum gg_cell_kind gg_csv_number(struct gg_csv *csv, const char *cell, double *number)
 {
     *number = NAN;
