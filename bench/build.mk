@@ -13,7 +13,7 @@ $(OVERHEAD_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/obj/bench/overhead/f
 bench:
 	scripts/need-packages install build demo bench
 	$(MAKE) $(SUBMAKE_FLAGS) all
-	$(MAKE) --no-print-directory -j1 bench-overhead bench-markers bench-oa bench-report
+	$(MAKE) --no-print-directory -j1 bench-overhead bench-markers bench-oa bench-numbers bench-report
 
 bench-overhead: $(OVERHEAD_PROGRAMS) all
 	BUILD=$(BUILD) bench/overhead/run $(CASES)
@@ -32,12 +32,13 @@ bench-markers: $(BUILD)/bench/markers all
 	$<
 	$(BUILD)/bin/gpugauge run --no-summary -- $<
 
-.PHONY: bench-oa
-test-parts: $(BUILD)/bench/oa
+.PHONY: bench-oa bench-numbers
+test-parts: $(BUILD)/bench/oa $(BUILD)/bench/numbers
 
-$(BUILD)/bench/oa: $(call objects_of,bench/oa.c tests/support/oa-oracle.c) $(BUILD)/obj/internal.a
+$(BUILD)/bench/oa: $(call objects_of,tests/support/oa-oracle.c)
+$(BUILD)/bench/oa $(BUILD)/bench/numbers: $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/obj/internal.a
 	$(call announce,LINK)
-	$(LINK) -o $@ $^ $(TOOL_LIBS)
+	$(LINK) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(TOOL_LIBS)
 
-bench-oa: $(BUILD)/bench/oa
+bench-oa bench-numbers: bench-%: $(BUILD)/bench/%
 	$<

@@ -27,8 +27,8 @@ double gg_parse_number(const char *text, char **end)
     return strtod_l(text, end, plain_locale());
 }
 
-/* A log has many numbers to a frame, and printf takes ten times as long. False for those that it
- * takes printf to round: the large, and the near halves. */
+/* A fast path for logs, which have many numbers per frame (bench/numbers.c). Returns false where
+ * only printf rounds correctly: for large numbers, and for those nearly halfway between two. */
 static bool format_quickly(double number, int decimals, char *text, size_t size)
 {
     static const double scales[] = {1,   1e1, 1e2, 1e3,  1e4,  1e5, 1e6,
@@ -37,10 +37,10 @@ static bool format_quickly(double number, int decimals, char *text, size_t size)
     if (scaled >= 1e12 || size < sizeof "-0.123456789012")
         return false;
     uint64_t units = (uint64_t)scaled;
-    const double rest = scaled - (double)units;
-    if (fabs(rest - 0.5) < 1e-3)
+    const double fraction = scaled - (double)units;
+    if (fabs(fraction - 0.5) < 1e-3)
         return false;
-    units += rest > 0.5;
+    units += fraction > 0.5;
     if (units && number < 0)
         *text++ = '-';
     for (; decimals > 0 && units % 10 == 0; decimals--)
