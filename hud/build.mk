@@ -35,7 +35,8 @@ endef
 # is linked against stubs of the libraries that they came from, which have no versions.
 GLIBC_STUBS := libdl.so.2 libpthread.so.0
 MOVED_FROM_libdl.so.2 := dladdr dlclose dlerror dlopen dlvsym
-MOVED_FROM_libpthread.so.0 := $(addprefix pthread_,getspecific key_create mutex_trylock once setspecific)
+MOVED_FROM_libpthread.so.0 := \
+	$(addprefix pthread_,getspecific key_create mutex_trylock once setspecific)
 
 $(eval $(call hud_rules,,))
 all: $(foreach name,$(HUD_LIBRARIES),$(call hud_library,$(name))) $(VULKAN_MANIFEST)

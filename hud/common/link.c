@@ -122,7 +122,7 @@ static int connect_to_monitor(void)
     const size_t capacity = sizeof address.sun_path - 1;
     const char *chosen = secure_getenv(GG_SOCKET_VARIABLE);
     int length = chosen && *chosen ? snprintf(name, capacity, "%s", chosen)
-                                   : snprintf(name, capacity, GG_DEFAULT_SOCKET_FORMAT, getuid());
+                                   : snprintf(name, capacity, GG_DEFAULT_SOCKET_FORMAT, geteuid());
     if (length < 0 || (size_t)length >= capacity)
         return -1;
 

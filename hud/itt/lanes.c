@@ -235,8 +235,8 @@ static void disable_after_fork(void)
 
 static void init_process(void)
 {
-    usable = !secure_getenv(GG_DISABLE_VARIABLE) &&
-             pthread_key_create(&writer_key, release_lane) == 0 &&
+    const char *disabled = secure_getenv(GG_DISABLE_VARIABLE);
+    usable = !(disabled && *disabled) && pthread_key_create(&writer_key, release_lane) == 0 &&
              pthread_atfork(NULL, NULL, disable_after_fork) == 0;
 }
 

@@ -204,6 +204,7 @@ TEST(markers_can_be_switched_off_in_three_ways)
 {
     CHECK_TEXT(spy_on("--no-markers -- sh -c 'echo $INTEL_LIBITTNOTIFY64'").run->out, "\n");
     CHECK_EQUAL(spy_on("-- env GPUGAUGE_DISABLE=1 itt-client all-kinds").markers->rows, 0);
+    CHECK(spy_on("-- env GPUGAUGE_DISABLE= itt-client all-kinds").markers->rows > 0);
     test_write("config/gpugauge/profiles/itt-client.ini", "[markers]\ncollect = no\n");
     CHECK_EQUAL(play("all-kinds").markers->rows, 0);
 }
