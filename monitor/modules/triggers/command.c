@@ -36,7 +36,15 @@ static bool is_replaced(const char *entry, json_t *variables)
     return json_object_getn(variables, entry, strcspn(entry, "="));
 }
 
-/* The caller frees the array and its first json_object_size(variables) entries. */
+/* Frees the array and its first `owned` entries. The others belong to `environ`. */
+static void free_environment(char **entries, size_t owned)
+{
+    for (size_t i = 0; i < owned; i++)
+        free(entries[i]);
+    free(entries);
+}
+
+/* `variables` come first, then what is inherited. NULL if memory ran out. */
 static char **make_environment(json_t *variables)
 {
     size_t count = 0, inherited = 0;
@@ -49,8 +57,11 @@ static char **make_environment(json_t *variables)
     json_t *value;
     json_object_foreach (variables, name, value) {
         const char *text = json_string_value(value);
-        if (asprintf(&entries[count++], "%s=%s", name, text ? text : "") < 0)
-            entries[count - 1] = NULL;
+        if (asprintf(&entries[count], "%s=%s", name, text ? text : "") < 0) {
+            free_environment(entries, count);
+            return NULL;
+        }
+        count++;
     }
     for (size_t i = 0; i < inherited; i++) {
         if (!is_replaced(environ[i], variables))
@@ -82,9 +93,7 @@ static int spawn(const struct job *job, int status_pipe)
     int error = posix_spawn(NULL, "/bin/sh", &files, &attributes, arguments, environment);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
-    for (size_t i = 0; i < json_object_size(job->variables); i++)
-        free(environment[i]);
-    free(environment);
+    free_environment(environment, json_object_size(job->variables));
     return error;
 }
 
