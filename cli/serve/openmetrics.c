@@ -2,6 +2,7 @@
 
 #include "cli/common/live/live.h"
 #include "common/base/text.h"
+#include "common/base/units.h"
 #include "counters/catalog/metric.h"
 
 #include <ctype.h>
@@ -9,32 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MIB (1024.0 * 1024)
 #define NAME_SIZE 192
-
-/* Prometheus expects base units. The first matching suffix wins, so "_mib_s" must precede "_s". */
-static const struct {
-    const char *suffix, *base;
-    double factor;
-} units[] = {
-    {"_mib_s", "_bytes_per_second", MIB},
-    {"_gt_s", "_transfers_per_second", 1e9},
-    {"_per_s", "_per_second", 1},
-    {"_s", "_seconds", 1},
-    {"_ms", "_seconds", 1e-3},
-    {"_us", "_seconds", 1e-6},
-    {"_ns", "_seconds", 1e-9},
-    {"_mib", "_bytes", MIB},
-    {"_kib", "_bytes", 1024},
-    {"_mhz", "_hertz", 1e6},
-    {"_hz", "_hertz", 1},
-    {"_pct", "_ratio", 0.01},
-    {"_c", "_celsius", 1},
-    {"_w", "_watts", 1},
-    {"_j", "_joules", 1},
-    {"_mv", "_volts", 1e-3},
-    {"", "", 1},
-};
 
 /* The format requires a family's samples to be adjacent, so they are collected first as {family:
  * {"help": text, "samples": [[labels, value]]}}. */
@@ -58,14 +34,12 @@ static void add_sample(struct page *page, const char *name, const char *help, js
 /* Returns the factor that converts the metric's values to the base unit in `name`. */
 static double format_family_name(char name[NAME_SIZE], const char *prefix, const char *metric)
 {
-    size_t length = strlen(metric), unit = 0;
-    while (!gg_has_suffix(metric, units[unit].suffix))
-        unit++;
+    const struct gg_unit *unit = gg_unit_of(metric);
     snprintf(name, NAME_SIZE, "gpugauge_%s%.*s%s", gg_starts_with(metric, prefix) ? "" : prefix,
-             (int)(length - strlen(units[unit].suffix)), metric, units[unit].base);
+             (int)(strlen(metric) - strlen(unit->suffix)), metric, unit->prometheus_suffix);
     for (char *at = name; *at; at++)
         *at = isalnum((unsigned char)*at) ? *at : '_';
-    return units[unit].factor;
+    return unit->prometheus_factor;
 }
 
 static void add_words(struct page *page, const char *name, const char *help, json_t *labels,

@@ -33,7 +33,7 @@ struct input {
     enum operand operand;
     enum aggregate aggregate;
     enum gg_stat stat;
-    char metric[64];
+    char metric[GG_COLUMN_NAME_SIZE];
 };
 
 struct gg_budget {
@@ -67,7 +67,7 @@ static int resolve_input(struct input *input, const char *full_name)
     const char *dot = strchr(name, '.');
     for (input->aggregate = MIN; dot && !needs_noise && input->aggregate < AGGREGATE_COUNT;
          input->aggregate++) {
-        if (strcmp(dot, suffixes[input->aggregate]) == 0) {
+        if (strcmp(dot, suffixes[input->aggregate]) == 0 && dot - name < GG_COLUMN_NAME_SIZE) {
             snprintf(input->metric, sizeof input->metric, "%.*s", (int)(dot - name), name);
             return 0;
         }

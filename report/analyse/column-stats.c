@@ -1,20 +1,8 @@
 #include "report/analyse/column-stats.h"
 
-#include "common/base/text.h"
+#include "common/base/units.h"
 
 #include <math.h>
-
-/* Levels, such as load or power, are averaged over time; counts and durations over frames. */
-static bool is_level(const char *name)
-{
-    static const char *const units[] = {"_pct", "_c",   "_w",  "_mhz",   "_mib",   "_mv",
-                                        "_v",   "_rpm", "_hz", "_cores", "_mib_s", "_per_s"};
-    for (size_t i = 0; i < GG_COUNT(units); i++) {
-        if (gg_has_suffix(name, units[i]))
-            return true;
-    }
-    return false;
-}
 
 struct gg_column_stats gg_column_stats_compute(const struct gg_log *log,
                                                const struct gg_column *column)
@@ -36,7 +24,7 @@ struct gg_column_stats gg_column_stats_compute(const struct gg_log *log,
     }
     if (stats.rows == 0 || column->words)
         return (struct gg_column_stats){NAN, NAN, NAN, stats.rows};
-    bool by_time = is_level(column->name) && !log->sampled && total_ms > 0;
+    bool by_time = gg_unit_of(column->name)->is_level && !log->sampled && total_ms > 0;
     stats.mean = gg_round_cell_value(by_time ? timed_sum / total_ms : sum / (double)stats.rows);
     stats.min = gg_round_cell_value(stats.min);
     stats.max = gg_round_cell_value(stats.max);

@@ -8,7 +8,7 @@ struct gg_header_cell {
     enum gg_column_role role;
     double scale;
     size_t column; /* for a metric: its index in the log's columns */
-    char name[64];
+    char name[GG_COLUMN_NAME_SIZE];
 };
 
 struct gg_header {

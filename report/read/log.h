@@ -7,6 +7,8 @@
 
 #include <jansson.h>
 
+#define GG_COLUMN_NAME_SIZE 128 /* holds the longest metric name */
+
 enum gg_row_flag {
     GG_ROW_SLOWED = 1u << 0,     /* by a capture, or by setting up the HUD */
     GG_ROW_GENERATION = 1u << 1, /* presented while the game generated frames */

@@ -90,6 +90,16 @@ TEST(it_outlives_an_ignored_hangup_and_serves_a_metric_file)
     CHECK_EXIT(process_wait(server.process), 0);
 }
 
+TEST(a_bandwidth_is_not_served_as_seconds)
+{
+    require_program("curl");
+    test_write("own.ini", "[metric bus_mb_s]\nformula = 3 + 0 * ram_total_mib\n"
+                          "[metric link_gb_s]\nformula = 2 + 0 * ram_total_mib\n");
+    struct server server = start_server("--metric-file own.ini --metrics bus_mb_s,link_gb_s");
+    char *page = scrape_until(server, "\ngpugauge_bus_bytes_per_second 3000000\n");
+    CHECK_CONTAINS(page, "\ngpugauge_link_bytes_per_second 2000000000\n");
+}
+
 TEST(a_process_is_listed_with_its_load_and_an_escaped_name)
 {
     test_write("root/sys/class/drm/card0/device/uevent",

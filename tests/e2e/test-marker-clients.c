@@ -82,7 +82,8 @@ TEST(openmp_regions_are_frames_to_itt_but_make_no_log)
 static void build_with_ittapi(const char *source)
 {
     if (!getenv("ITTAPI_PREFIX"))
-        test_skip("ITTAPI_PREFIX does not name an installation of ittapi; see docs/markers.md");
+        test_skip(
+            "ITTAPI_PREFIX does not name an installation of ittapi; see docs/user/markers.md");
     REQUIRE(
         CHECK_EXIT(process_run("root='%s'; cc -D_GNU_SOURCE -DREAL_ITTAPI -pthread -I\"$root\" "
                                "-I\"$root/include\" -I\"$ITTAPI_PREFIX/include\" -o client '%s' "

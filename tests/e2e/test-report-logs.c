@@ -123,6 +123,29 @@ TEST(empty_cells_are_unknown_and_not_zero)
                    "  gpu_temp_c\n    no sensor\n    fix: modprobe\n");
 }
 
+TEST(rates_are_averaged_over_time_and_counts_over_frames)
+{
+    test_write("run.csv", "frame_ms,read_mb_s,read_gb_s,link_gt_s,current_a,read_bytes\n"
+                          "10,100,100,100,100,100\n30,200,200,200,200,200\n");
+    json_t *report = report_json("run.csv");
+    CHECK_EQUAL(report_number(report, "runs/0/metrics/read_mb_s/mean"), 175);
+    CHECK_EQUAL(report_number(report, "runs/0/metrics/read_gb_s/mean"), 175);
+    CHECK_EQUAL(report_number(report, "runs/0/metrics/link_gt_s/mean"), 175);
+    CHECK_EQUAL(report_number(report, "runs/0/metrics/current_a/mean"), 175);
+    CHECK_EQUAL(report_number(report, "runs/0/metrics/read_bytes/mean"), 150);
+}
+
+TEST(the_longest_metric_names_stay_whole)
+{
+    /* Two names of 127 characters, which differ only in their unit. */
+    CHECK_EXIT(
+        process_run("stem=m$(printf %%0124d 0); "
+                    "printf 'frame_ms,%%s_w,%%s_j\\n10,1,1\\n30,5,5\\n' $stem $stem >run.csv; "
+                    "gpugauge report run.csv --fail-if \"${stem}_w.mean != 4\" "
+                    "--fail-if \"${stem}_j.mean != 3\""),
+        0);
+}
+
 TEST(a_log_reads_the_same_after_a_spreadsheet)
 {
     static const char *const edits[] = {
@@ -132,6 +155,7 @@ TEST(a_log_reads_the_same_after_a_spreadsheet)
         "sed '1s/^/sep=,\\nMy run, monday\\n\\n/; 3s/$/\\n,,,,,,\\n/; s/,/ , /g'",
         "sed 's/$/,,/; s/,,/,NA,/' | sed '1s/,NA,/,,/' | tr a-z A-Z",
         "tr '\\n' '\\r'",
+        "sed 's/$/\\r\\r/'",
         "head -c -1",
         "iconv -f UTF-8 -t UTF-16",
         "sed '1s/^/\\xef\\xbb\\xbf/' | iconv -f UTF-8 -t UTF-16BE",
@@ -207,7 +231,7 @@ TEST(a_bad_log_is_refused_with_the_place_and_the_cause)
         {"frame,frame_ms\n0,5\nframe,frame_ms\n", "run.csv:3: a second header"},
         {"frame_ms,frame_ms\n5,6\n", "run.csv:1: two columns are called frame_ms"},
         {"frame_ms,limit\n5,disk\n", "run.csv:2: the limit 'disk'"},
-        {"frame_ms\n\033[2J\n", "'[2J' in frame_ms"},
+        {"frame_ms\n\033[2J\n", "'?[2J' in frame_ms"},
         {"0.1% Min FPS,1% Min FPS,97% Percentile FPS\n1,2,3", "MangoHud's summary"},
     };
     for (size_t i = 0; i < GG_COUNT(cases); i++) {

@@ -1,4 +1,4 @@
-/* Fake GPUs for the commands that a test starts (docs/fake-kernel.md). A GPU is known by its
+/* Fake GPUs for the commands that a test starts (docs/dev/fake-kernel.md). A GPU is known by its
  * index N: it is cardN and renderD(128 + N), and the first is the boot display. */
 #pragma once
 
