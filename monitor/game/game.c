@@ -32,8 +32,7 @@ static void free_game(struct gg_game *game)
     gg_game_metrics_destroy(game->metrics);
     gpugauge_machine_destroy(game->machine);
     gg_profile_finish(&game->profile);
-    if (game->pidfd >= 0)
-        close(game->pidfd);
+    gg_process_close(&game->process);
     free(game);
 }
 
@@ -73,7 +72,7 @@ struct gg_game *gg_game_create(struct gg_session *session, int32_t pid,
     }
     game->session = session;
     game->pid = pid;
-    game->pidfd = gg_process_open_pidfd(pid);
+    game->process = gg_process_open(pid);
     snprintf(game->program, sizeof game->program, "%s", hello->program);
     if (set_up(game, hello) < 0) {
         int error = errno;

@@ -5,6 +5,7 @@
 #include "monitor/game/link.h"
 #include "monitor/game/metrics.h"
 #include "monitor/game/session.h"
+#include "monitor/system/processes.h"
 
 #include <jansson.h>
 
@@ -36,8 +37,8 @@ struct gg_game {
     bool told_to_quit;     /* we have sent it SIGTERM */
     bool wants_early_tick; /* set by a module's `tick` hook */
     int fatal_signal;      /* for `detach`: the signal that killed it; 0 if none, -1 if unknown */
-    int pidfd;             /* from gg_process_open_pidfd() */
-    const char *log_path;  /* while a log is being written */
+    struct gg_process_handle process;
+    const char *log_path; /* while a log is being written */
 
     char notice[PATH_MAX + 200]; /* from gg_game_notify() */
     uint64_t notice_ns;

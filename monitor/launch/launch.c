@@ -125,7 +125,7 @@ static bool forward_to_descendant(pid_t pid, bool is_child, void *context)
     if (is_child)
         forward_to_child(forwarding->signal, pid);
     else if (needs_forwarding(forwarding->signal, pid))
-        gg_process_signal(game->pidfd, (int)forwarding->signal->ssi_signo);
+        gg_process_signal(&game->process, (int)forwarding->signal->ssi_signo);
     return false;
 }
 

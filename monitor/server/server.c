@@ -184,7 +184,7 @@ static void read_pending_clients(struct gg_server *server)
 static void record_exit_signal(struct gg_game *game)
 {
     if (game->fatal_signal <= 0)
-        game->fatal_signal = gg_process_fatal_signal(game->pid, game->pidfd);
+        game->fatal_signal = gg_process_fatal_signal(&game->process);
 }
 
 static void end_finished_games(struct gg_server *server, uint64_t now_ns)

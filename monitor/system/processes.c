@@ -49,21 +49,36 @@ bool gg_process_is_gone(pid_t pid)
     return kill(pid, 0) < 0 && errno == ESRCH;
 }
 
-int gg_process_open_pidfd(pid_t pid)
+struct gg_process_handle gg_process_open(pid_t pid)
 {
-    return (int)syscall(SYS_pidfd_open, pid, 0);
+    const int pidfd = (int)syscall(SYS_pidfd_open, pid, 0);
+    return (struct gg_process_handle){pid, pidfd, read_stat_field(pid, GG_PROC_STAT_START_TICKS)};
 }
 
-int gg_process_signal(int pidfd, int number)
+void gg_process_close(struct gg_process_handle *process)
 {
-    if (pidfd < 0)
-        return gg_fail(ENOSYS, "the kernel gave no pidfd for it; that needs Linux 5.3");
-    if (syscall(SYS_pidfd_send_signal, pidfd, number, NULL, 0) < 0)
-        return gg_fail(errno, "%s", strerror(errno));
-    return 0;
+    if (process->pidfd >= 0)
+        close(process->pidfd);
+    *process = (struct gg_process_handle){.pidfd = -1};
 }
 
-/* Uses the PIDFD_GET_INFO ioctl, defined here because older headers lack it. */
+static bool still_owns_its_pid(const struct gg_process_handle *process)
+{
+    return process->pid > 0 && process->start_ticks > 0 &&
+           read_stat_field(process->pid, GG_PROC_STAT_START_TICKS) == process->start_ticks;
+}
+
+int gg_process_signal(const struct gg_process_handle *process, int number)
+{
+    if (process->pidfd < 0 && !still_owns_its_pid(process))
+        return gg_fail(ESRCH, "%s", strerror(ESRCH));
+    const long sent = process->pidfd >= 0
+                          ? syscall(SYS_pidfd_send_signal, process->pidfd, number, NULL, 0)
+                          : kill(process->pid, number);
+    return sent < 0 ? gg_fail(errno, "%s", strerror(errno)) : 0;
+}
+
+/* Uses the PIDFD_GET_INFO ioctl of Linux 6.15, defined here because older headers lack it. */
 static bool read_exit_status(int pidfd, int *status)
 {
     const uint64_t exit_bit = 1u << 3;
@@ -77,11 +92,13 @@ static bool read_exit_status(int pidfd, int *status)
     return known;
 }
 
-int gg_process_fatal_signal(pid_t pid, int pidfd)
+int gg_process_fatal_signal(const struct gg_process_handle *process)
 {
+    const pid_t pid = process->pid;
     int status = (int)read_stat_field(pid, GG_PROC_STAT_EXIT_CODE);
     /* If the parent has already reaped the process, only the pidfd still has its exit status. */
-    if (!status && (pid <= 0 || gg_process_is_gone(pid)) && !read_exit_status(pidfd, &status))
+    if (!status && (pid <= 0 || gg_process_is_gone(pid)) &&
+        !read_exit_status(process->pidfd, &status))
         return -1;
     return WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 }

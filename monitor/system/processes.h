@@ -4,17 +4,27 @@
 #include <jansson.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 bool gg_process_is_gone(pid_t pid);
 /* 0 if the process is gone. */
 pid_t gg_process_parent(pid_t pid);
-/* Opens a pidfd, or returns -1. Since Linux 6.15 a pidfd keeps the process's exit status. */
-int gg_process_open_pidfd(pid_t pid);
-/* Signals through a pidfd, because a stored pid could have been reused by another process. */
-int gg_process_signal(int pidfd, int number);
+
+/* Identifies one process, even after its pid has been reused. */
+struct gg_process_handle {
+    pid_t pid;
+    int pidfd;           /* -1 before Linux 5.3, and in sandboxes that deny pidfd_open() */
+    int64_t start_ticks; /* 0 if unknown */
+};
+
+struct gg_process_handle gg_process_open(pid_t pid);
+void gg_process_close(struct gg_process_handle *process);
+/* Signals through the pidfd. Without one, the pid is used only while its start time matches. */
+int gg_process_signal(const struct gg_process_handle *process, int number);
 /* The signal that is killing or has killed a process; 0 if none, and -1 if unknown. */
-int gg_process_fatal_signal(pid_t pid, int pidfd);
+int gg_process_fatal_signal(const struct gg_process_handle *process);
+
 /* Whether the process has loaded Vulkan, OpenGL or EGL. */
 bool gg_process_has_graphics(pid_t pid);
 bool gg_process_is_wine(pid_t pid);

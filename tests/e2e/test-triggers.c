@@ -1,4 +1,5 @@
 /* Triggers and their actions, through the real command. */
+#include "monitor/system/processes.h"
 #include "tests/support/display.h"
 #include "tests/support/rig.h"
 #include "tests/support/trace-file.h"
@@ -167,16 +168,27 @@ TEST(a_game_that_ignores_quit_is_killed)
     CHECK_EQUAL(trace_file_count("."), 0);
 }
 
-TEST(a_game_is_never_signalled_by_its_stored_pid)
+TEST(quit_works_without_a_pidfd)
 {
     rig_isolate();
     if (process_run("no-pidfd true")->status)
         test_skip("the kernel has no seccomp filters");
-    struct process *run = process_start(
-        "exec no-pidfd gpugauge run --trigger 'frame == 5; quit' -- scripted-game 1000000 10000");
-    wait_for_text(run->err_path, "cannot end scripted-game: the kernel gave no pidfd");
-    process_signal(run, SIGINT);
-    CHECK_EXIT(process_wait(run), 128 + SIGINT);
+    struct process *run = process_run(
+        "no-pidfd gpugauge run --trigger 'frame == 5; quit' -- scripted-game 1000000 10000");
+    CHECK_EXIT(run, 0);
+    CHECK_CONTAINS(run->err, "ending scripted-game");
+}
+
+TEST(without_a_pidfd_a_reused_pid_is_not_signalled)
+{
+    /* Signal 0 is checked like any other, and does nothing. */
+    struct gg_process_handle self = gg_process_open(getpid());
+    struct gg_process_handle without_pidfd = {self.pid, -1, self.start_ticks};
+    CHECK_EQUAL(gg_process_signal(&without_pidfd, 0), 0);
+    without_pidfd.start_ticks--;
+    CHECK_EQUAL(gg_process_signal(&without_pidfd, 0), -1);
+    CHECK_EQUAL(gg_process_signal(&(struct gg_process_handle){.pidfd = -1}, 0), -1);
+    gg_process_close(&self);
 }
 
 TEST(ctl_fires_only_what_is_configured)

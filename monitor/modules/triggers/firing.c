@@ -198,7 +198,7 @@ void gg_firings_advance(struct gg_firings *firings, struct gg_game *game, uint64
     }
     if (firings->kill_ns && now_ns >= firings->kill_ns) {
         gg_message("killing %s, which did not quit", game->program);
-        gg_process_signal(game->pidfd, SIGKILL);
+        gg_process_signal(&game->process, SIGKILL);
         firings->kill_ns = 0;
     }
 }
@@ -218,7 +218,7 @@ int gg_quit_game(struct gg_firings *firings, struct gg_game *game)
 {
     if (game->pid <= 0)
         return gg_fail(ESRCH, "it runs in a namespace that we cannot see into");
-    if (gg_process_signal(game->pidfd, SIGTERM) < 0)
+    if (gg_process_signal(&game->process, SIGTERM) < 0)
         return -1;
     if (!game->told_to_quit)
         firings->kill_ns = gpugauge_now_ns() + QUIT_TIMEOUT_NS;
