@@ -30,10 +30,16 @@ static bool open_machine(struct gg_target *target)
     return report != NULL;
 }
 
+bool gg_target_load_catalog(struct gg_target *target)
+{
+    if (!target->catalog)
+        target->catalog = gg_load_catalog(target->metric_file);
+    return target->catalog != NULL;
+}
+
 bool gg_target_open(struct gg_target *target)
 {
-    target->catalog = gg_load_catalog(target->metric_file);
-    if (!target->catalog)
+    if (!gg_target_load_catalog(target))
         return false;
     bool is_open = open_machine(target);
     if (!is_open)

@@ -143,10 +143,14 @@ static bool sample_gpu(const struct gg_sampling *sampling, const struct gpugauge
 
 bool gg_sampling_run(struct gg_sampling *sampling)
 {
+    /* Reading a metric file from a pipe may block, so Ctrl-C must still work then. */
+    if (!gg_target_load_catalog(&sampling->target))
+        return false;
     /* A replay never waits for signals, so they keep their default action. */
     sampling->signals = -1;
     if (!sampling->target.replay && (sampling->signals = gg_signals_watch()) < 0) {
         gg_message("%s", gpugauge_last_error());
+        gg_target_finish(&sampling->target);
         return false;
     }
     const struct gpugauge_gpu *gpu;

@@ -29,27 +29,33 @@ static void add_unless_ignored(sigset_t *set, const int *numbers, size_t count)
     }
 }
 
-static int watch(const int *extra_signals, size_t extra_count)
+/* Watches the signals in `watched`, and the stop signals that are not ignored. */
+static int watch(sigset_t *watched)
 {
-    sigset_t watched;
-    sigemptyset(&watched);
-    add_unless_ignored(&watched, stop_signals, GG_COUNT(stop_signals));
-    add_unless_ignored(&watched, extra_signals, extra_count);
-    sigprocmask(SIG_BLOCK, &watched, &original_mask);
-    int signals = signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK);
+    add_unless_ignored(watched, stop_signals, GG_COUNT(stop_signals));
+    sigprocmask(SIG_BLOCK, watched, &original_mask);
+    int signals = signalfd(-1, watched, SFD_CLOEXEC | SFD_NONBLOCK);
     return signals < 0 ? gg_fail(errno, "cannot watch signals: %s", strerror(errno)) : signals;
 }
 
 int gg_signals_watch(void)
 {
-    return watch(NULL, 0);
+    /* A script's background jobs start with SIGINT ignored, yet scripts stop them with it. */
+    sigset_t watched;
+    sigemptyset(&watched);
+    sigaddset(&watched, SIGINT);
+    sigaddset(&watched, SIGTERM);
+    return watch(&watched);
 }
 
 int gg_signals_watch_as_parent(void)
 {
     /* While SIGCHLD is ignored, children leave no exit status. */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &original_child_action);
-    int signals = watch(parent_signals, GG_COUNT(parent_signals));
+    sigset_t watched;
+    sigemptyset(&watched);
+    add_unless_ignored(&watched, parent_signals, GG_COUNT(parent_signals));
+    int signals = watch(&watched);
     sigset_t write_errors;
     sigemptyset(&write_errors);
     sigaddset(&write_errors, SIGPIPE);

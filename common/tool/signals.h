@@ -10,7 +10,8 @@
 #include <sys/signalfd.h>
 #include <sys/types.h>
 
-/* Watches the stop signals. Returns the descriptor, or gg_fail(). */
+/* Watches the stop signals; SIGINT and SIGTERM even if ignored. Returns the descriptor, or
+ * gg_fail(). */
 int gg_signals_watch(void);
 /* For a command with child processes: also watches SIGCHLD, SIGUSR1 and SIGUSR2, and turns SIGPIPE
  * and SIGXFSZ into errors of the write that caused them. */

@@ -257,6 +257,21 @@ TEST(every_stop_signal_ends_it_cleanly_unless_it_was_ignored_at_the_start)
     CHECK_CONTAINS(process->out, "\n1,");
 }
 
+TEST(a_script_can_interrupt_it_in_the_background)
+{
+    /* A shell without job control ignores SIGINT like this for a command that ends in &. */
+    struct process *process = process_start("trap '' INT; exec gpugauge sample --interval 1h");
+    wait_for_text(process->out_path, "\n");
+    process_signal(process, SIGINT);
+    CHECK_EXIT(process_wait(process), 0);
+}
+
+TEST(it_can_be_stopped_while_a_metric_file_blocks)
+{
+    CHECK_EXIT(process_run("mkfifo pipe; timeout -k 5 0.3 gpugauge sample --metric-file pipe"),
+               124);
+}
+
 TEST(a_closed_pipe_ends_it_silently)
 {
     struct process *process = process_run("gpugauge sample --metrics ram_total_mib | head -1");
