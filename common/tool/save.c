@@ -44,9 +44,23 @@ int gg_save_begin_replacing(struct gg_save *save, const char *path)
     if (file < 0)
         return fail_create(path);
     struct stat old;
-    if (lstat(path, &old) == 0 && S_ISREG(old.st_mode))
-        fchmod(file, old.st_mode & ACCESSPERMS);
+    if (lstat(path, &old) == 0 && S_ISREG(old.st_mode)) {
+        /* If the group cannot be kept, its permissions must not pass to our own group. */
+        const bool same_group = fchown(file, (uid_t)-1, old.st_gid) == 0;
+        fchmod(file, old.st_mode & (same_group ? ACCESSPERMS : S_IRWXU | S_IRWXO));
+    }
     return open_stream(save, file);
+}
+
+/* True for an existing file that a rename cannot replace (a mount point, or in a read-only folder),
+ * or that would lose its owner or its hard links. */
+static bool must_write_in_place(const char *path, const char *folder)
+{
+    struct statx old;
+    return statx(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW, STATX_BASIC_STATS, &old) == 0 &&
+           S_ISREG(old.stx_mode) &&
+           (old.stx_attributes & STATX_ATTR_MOUNT_ROOT || access(folder, W_OK) < 0 ||
+            old.stx_uid != geteuid() || old.stx_nlink > 1);
 }
 
 int gg_save_begin_named(struct gg_save *save, const char *path)
@@ -55,7 +69,8 @@ int gg_save_begin_named(struct gg_save *save, const char *path)
      * that the kernel refuses to follow. */
     if (access(path, W_OK) < 0 && errno != ENOENT)
         return fail_create(path);
-    if (gg_is_stream(path)) {
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (gg_is_stream(path) || must_write_in_place(path, folder)) {
         *save = (struct gg_save){.stream = fopen(path, "we")};
         snprintf(save->path, sizeof save->path, "%s", path);
         return save->stream ? 0 : fail_create(path);
@@ -64,7 +79,6 @@ int gg_save_begin_named(struct gg_save *save, const char *path)
     g_autofree char *target = g_file_read_link(path, NULL);
     if (!target)
         return gg_save_begin_replacing(save, path);
-    g_autofree char *folder = g_path_get_dirname(path);
     g_autofree char *relative = g_build_filename(folder, target, NULL);
     return gg_save_begin_named(save, g_path_is_absolute(target) ? target : relative);
 }

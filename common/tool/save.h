@@ -12,7 +12,7 @@
 struct gg_save {
     FILE *stream;
     char path[PATH_MAX];      /* the file's final name */
-    char temporary[PATH_MAX]; /* "" if `stream` is a pipe or device */
+    char temporary[PATH_MAX]; /* "" if `stream` writes to `path` itself */
     /* Set only for a new file, which is renumbered if its name is taken before the commit. */
     const char *suffix;
     char stem[PATH_MAX];
@@ -21,7 +21,7 @@ struct gg_save {
 /* Replaces `path` itself, even if it is a symlink. A regular file's permissions are kept. */
 int gg_save_begin_replacing(struct gg_save *save, const char *path);
 /* For a path that the user gave. Like fopen(), follows symbolic links, refuses a read-only file,
- * and writes straight to a pipe or device. */
+ * and writes straight to a pipe or device, or to a file that a rename cannot replace faithfully. */
 int gg_save_begin_named(struct gg_save *save, const char *path);
 /* Never replaces a file: picks a free name with gg_create_numbered(). `suffix` is not copied. */
 int gg_save_begin_new(struct gg_save *save, const char *stem, const char *suffix);

@@ -297,3 +297,21 @@ TEST(a_page_that_cannot_be_written_leaves_the_old_page)
     CHECK_TEXT(process_run("cat out/*")->out, "old");
     CHECK_CONTAINS(process_run("gpugauge report --html /dev/stdout run.csv | cat")->out, "<script");
 }
+
+TEST(a_replaced_page_keeps_its_links_and_its_owner)
+{
+    test_write("run.csv", ours);
+    CHECK_EXIT(
+        process_run("touch linked.html && ln linked.html other.html && "
+                    "gpugauge report --html linked.html run.csv && grep -q script other.html"),
+        0);
+    /* Only root can give a file away, and only others are stopped by a read-only folder. */
+    CHECK_EXIT(process_run("mkdir out && touch out/run.html && chmod 660 out/run.html && "
+                           "{ chown 1234:1234 out/run.html || chmod 555 out; } && "
+                           "stat -c %%u:%%g:%%a out/run.html >before"),
+               0);
+    CHECK_EXIT(process_run("gpugauge report --html out/run.html run.csv"), 0);
+    CHECK_EXIT(process_run("chmod 755 out && grep -q script out/run.html && "
+                           "stat -c %%u:%%g:%%a out/run.html | cmp - before"),
+               0);
+}
