@@ -74,8 +74,7 @@ static const struct {
 };
 
 /* In half of the rounds every byte is random, so that about half of the fields wrap. In the others
- * each word grows by a random number of bits, so that differences come out on both sides of zero.
- */
+ * each word grows by a random number of bits, so that differences have either sign. */
 static void make_rounds(struct check *check, bool media, const struct oracle_set *oracle_set)
 {
     const struct gg_oa_layout *layout = gg_oa_layout_of(&check->platform, media);

@@ -1,5 +1,4 @@
-/* What Intel GPUs tell without OA: real sysfs trees, and the fake kernel's files and perf events.
- */
+/* Intel's sensors without OA: real sysfs trees, and the fake kernel's files and perf events. */
 #include "tests/support/intel.h"
 
 #include <math.h>

@@ -27,8 +27,7 @@ static struct process *run_phases(const char *half, const char *full, double gam
     fake_gpu_render_vulkan(gpu);
     const double ticks_before = machine_ticks();
     struct process *process = process_start("exec gpugauge selftest --json --record gpu.rec");
-    /* The fake gives the game's load to each client, and the sources' own descriptors are clients.
-     */
+    /* The fake gives the game's load to each client, including the sources' own descriptors. */
     wait_for_text(process->err_path, "idle");
     game_scale /= strtod(
         process_run("cat /proc/%d/fdinfo/* | grep -c drm-client-id", process->pid)->out, NULL);

@@ -1,5 +1,4 @@
-/* Choosing counters, against the real RADV on its null device, which lists them but runs nothing.
- */
+/* Choosing counters, on the real RADV's null device, which lists them but runs nothing. */
 #include "hud/vulkan/queries/selection.h"
 #include "monitor/modules/queries/counts.h"
 #include "tests/support/test.h"

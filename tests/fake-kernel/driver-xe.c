@@ -191,8 +191,7 @@ static long query(struct fake_gpu *gpu, uint64_t request)
     return 0;
 }
 
-/* A status bit fails one read. xe does not restart the unit after an overflow, so that bit stays.
- */
+/* A status bit fails one read. xe does not restart the unit after an overflow, so its bit stays. */
 static long read_stream(struct fake_gpu *gpu, void *state, void *buffer, size_t size)
 {
     struct fake_oa_stream *stream = state;

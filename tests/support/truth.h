@@ -1,5 +1,4 @@
-/* Runs the games of tests/games/truth/ under `gpugauge run`, and compares the log with the truth.
- */
+/* Runs the games of tests/games/truth/ under gpugauge, and compares the log with the truth. */
 #pragma once
 
 #include "tests/support/table.h"
