@@ -44,7 +44,9 @@ $(BUILD)/obj/%.o: %.c | $(BUILD)/packages-found
 
 # These add to `all`, to `generated` (headers that sources include) and to `test-parts`.
 include $(addsuffix /build.mk,counters cli hud monitor report)
-include tests/build.mk $(sort $(wildcard tests/*/*.mk examples/*.mk bench/*.mk make/*.mk))
+include tests/build.mk $(sort $(wildcard tests/*/*.mk examples/*.mk bench/*.mk))
+# These come last, because they read variables of the files above.
+include $(sort $(wildcard make/*.mk))
 
 clean:
 	rm -rf $(BUILD)

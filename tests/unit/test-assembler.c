@@ -395,7 +395,7 @@ TEST(a_game_cannot_send_a_computed_or_unknown_field)
             .type = GG_EVENT_FIELD, .frame = 1, .value = {.number = 5, .field = fields[i]}};
         gg_assembler_add(bench->assembler, &event, NOW);
     }
-    CHECK_EQUAL(gg_assembler_totals(bench->assembler)->invalid_events, GG_COUNT(fields));
+    CHECK(gg_assembler_totals(bench->assembler)->invalid_events == GG_COUNT(fields));
     REQUIRE(deliver(bench, GG_BATCH_TIMEOUT_NS + 1) == 2);
     CHECK(isnan(bench->frames[1].cpu_busy_ms));
 }
