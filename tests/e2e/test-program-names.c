@@ -1,6 +1,7 @@
 /* What a process is called, and which are left alone by name or engine. */
 #include "tests/support/display.h"
 #include "tests/support/rig.h"
+#include "tests/support/wine.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -75,12 +76,6 @@ TEST(wines_mapped_program_outranks_its_command_line)
                    cases[i][2]);
 }
 
-static void stop_wine(void *unused)
-{
-    (void)unused;
-    process_run("wineserver -k; wineserver -w");
-}
-
 TEST(real_wine_gives_the_windows_programs_name)
 {
     require_program("wine");
@@ -93,11 +88,7 @@ TEST(real_wine_gives_the_windows_programs_name)
                            test_source_path("tests/games/wine-swapper.c"), path),
                0);
     test_setenv("LC_ALL", "C.UTF-8");
-    test_setenv("WINEPREFIX", test_format("%s/wine", (char *)test_defer(free, getcwd(NULL, 0))));
-    test_setenv("WINEDLLOVERRIDES", "mscoree,mshtml,winemenubuilder.exe=");
-    test_setenv("WINEDEBUG", "-all");
-    test_defer(stop_wine, NULL);
-    CHECK_EXIT(process_run("wineboot --init"), 0);
+    wine_prepare();
     CHECK_TEXT(name_of("wine game.exe -nosplash --token=a/b"), "game.exe");
     CHECK_TEXT(name_of(test_format("wine '%s' 'C:\\x y'", path)), "My Game 原.exe");
     CHECK_TEXT(name_of("CHILD_COMMAND_LINE='-token=a/secret.exe -x' wine game.exe"), "game.exe");

@@ -32,6 +32,7 @@ static void use_prefix(void)
         atexit(remove_prefix);
     }
     test_setenv("WINEPREFIX", prefix);
+    test_setenv("TMPDIR", NULL); /* Debian's Wine 10 aborts in free() if this is set */
     test_defer(stop_wine, NULL);
     if (!is_new)
         return;
@@ -54,6 +55,14 @@ static void install_dxvk(void)
     test_setenv("DXVK_LOG_LEVEL", "error");
 }
 
+void wine_prepare(void)
+{
+    test_setenv("HOME", test_defer(free, getcwd(NULL, 0)));
+    test_setenv("WINEDLLOVERRIDES", DISABLED_MODULES);
+    test_setenv("WINEDEBUG", "-all");
+    use_prefix();
+}
+
 void wine_install(const char *program, enum wine_direct3d direct3d)
 {
     require_program("wine");
@@ -61,11 +70,7 @@ void wine_install(const char *program, enum wine_direct3d direct3d)
     if (access(built, R_OK) != 0)
         test_skip("%s is not built: it needs MinGW", program);
     REQUIRE(CHECK_EXIT(process_run("cp '%s' .", built), 0));
-
-    test_setenv("HOME", test_defer(free, getcwd(NULL, 0)));
-    test_setenv("WINEDLLOVERRIDES", DISABLED_MODULES);
-    test_setenv("WINEDEBUG", "-all");
-    use_prefix();
+    wine_prepare();
     if (direct3d == WINE_DXVK)
         install_dxvk();
 }
