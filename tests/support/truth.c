@@ -1,5 +1,6 @@
 #include "tests/support/truth.h"
 
+#include "common/base/text.h"
 #include "tests/support/process.h"
 
 #include <math.h>
@@ -28,11 +29,26 @@ static const struct scenario {
 /* Where the game and the X server do not overlap, longer frames keep the server's share small. */
 #define LONG_PLANTED_MS (2 * TRUTH_PLANTED_MS)
 
+static struct process *play(const struct truth_game *game, const char *scenario, int planted_ms)
+{
+    return process_run(
+        "gpugauge run --overwrite --log %s.csv -- %s %s --frames %d --ms %d -nosplash", scenario,
+        game->command, scenario, FRAMES, planted_ms);
+}
+
+/* Wine 10 dies in about 1 exit of 200 under load, inside its own ntdll, and as often without
+ * gpugauge. */
+static bool wine_died_at_exit(const struct truth_game *game, const struct process *run)
+{
+    return gg_starts_with(game->command, "wine ") && run->status != 0 &&
+           strstr(run->out, test_format("%d frames of", FRAMES));
+}
+
 static struct table *run_for(const struct truth_game *game, const char *scenario, int planted_ms)
 {
-    struct process *run =
-        process_run("gpugauge run --log %s.csv -- %s %s --frames %d --ms %d -nosplash", scenario,
-                    game->command, scenario, FRAMES, planted_ms);
+    struct process *run = play(game, scenario, planted_ms);
+    if (wine_died_at_exit(game, run))
+        run = play(game, scenario, planted_ms);
     REQUIRE(CHECK_EXIT(run, 0));
     struct table *log = table_read(test_format("%s.csv", scenario));
     /* A translator may still hold the last few frames when the game exits. */

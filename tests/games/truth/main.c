@@ -272,6 +272,7 @@ int main(int argc, char **argv)
     }
     printf("%ld frames of %.1f ms\n", frames,
            (double)(now_ns() - start_ns) / MILLISECOND / (double)frames);
+    fflush(stdout);
     /* Drivers must be idle when the process exits. */
     renderer_set_fence();
     renderer_wait_for_fence();
