@@ -3,7 +3,6 @@
 #include "monitor/modules/log/writer.h"
 
 #include <csv.h>
-#include <glib.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -61,11 +60,14 @@ static void write_cell(FILE *text, const char *cell)
     fputs_unlocked(cell, text);
 }
 
-/* For text from the game. A leading apostrophe stops spreadsheets from running it as a formula. */
-static void write_text_cell(FILE *text, const char *cell)
+/* The game chooses this text. A leading apostrophe stops spreadsheets from running it as a formula.
+ */
+static void write_thread_cell(FILE *text, const char cell[GG_THREAD_NAME_SIZE])
 {
     const char first = cell[strspn(cell, " ")];
-    g_autofree char *escaped = g_strconcat(first && strchr("=+-@'", first) ? "'" : "", cell, NULL);
+    char escaped[GG_THREAD_NAME_SIZE + 1] = "'";
+    const bool needs_apostrophe = first && strchr("=+-@'", first);
+    memcpy(escaped + needs_apostrophe, cell, GG_THREAD_NAME_SIZE);
     fputc_unlocked(',', text);
     if (strpbrk(escaped, ",;\""))
         csv_fwrite(text, escaped, strlen(escaped));
@@ -102,7 +104,7 @@ static void write_row(struct gg_log_writer *log, const struct gg_frame *frame,
     }
     write_cell(log->text, gg_limit_name(frame->limit));
     log->frame_cells[GG_COLUMN_LIMIT] += frame->limit != GG_LIMIT_UNKNOWN;
-    write_text_cell(log->text, frame->cpu_thread);
+    write_thread_cell(log->text, frame->cpu_thread);
     log->frame_cells[GG_COLUMN_CPU_THREAD] += *frame->cpu_thread != '\0';
     write_flags_cell(log->text, frame->flags);
     log->frame_cells[GG_COLUMN_FLAGS]++;
