@@ -8,7 +8,7 @@
 static const struct gg_counter frame_counters[] = {
     {.name = "frame.count", .kind = GG_AMOUNT},
     {.name = "frame.number", .kind = GG_LEVEL},
-    GG_FRAME_FIELDS(FIELD_COUNTER) /* a counter for each */
+    GG_COUNTED_FIELDS(FIELD_COUNTER) /* a counter for each */
     {.name = "frame.pixels", .kind = GG_AMOUNT},
 };
 
@@ -18,6 +18,18 @@ static const struct gg_source_type frames = {
     .counters = frame_counters,
     .counter_count = GG_COUNT(frame_counters),
     .method = GPUGAUGE_COUNTED,
+    .fed = true,
+};
+
+static const struct gg_counter thread_counters[] = {GG_SAMPLED_FIELDS(FIELD_COUNTER)};
+
+static const struct gg_source_type threads = {
+    .name = "game threads",
+    .verified = "the real kernel, with planted stalls",
+    .note = "read 30 times a second, so a value may belong to a neighbouring frame",
+    .counters = thread_counters,
+    .counter_count = GG_COUNT(thread_counters),
+    .method = GPUGAUGE_SAMPLED,
     .fed = true,
 };
 
@@ -47,4 +59,5 @@ static const struct gg_source_type blocks = {
     .fed = true,
 };
 
-const struct gg_source_type *const gg_game_sources[] = {&frames, &statistics, &blocks, NULL};
+const struct gg_source_type *const gg_game_sources[] = {&frames, &threads, &statistics, &blocks,
+                                                        NULL};

@@ -1,6 +1,7 @@
 /* A frame, as the monitor hands it to its modules. */
 #pragma once
 
+#include "common/frame/cause.h"
 #include "common/frame/fields.h"
 
 #include <stdbool.h>
@@ -53,6 +54,7 @@ struct gg_frame {
     uint32_t overhead_ns; /* spent in our hooks */
     uint16_t width;
     uint16_t height;
+    struct gg_stutter stutter; /* final only in a module's `frame` hook */
 };
 
 /* Makes every field unknown. */

@@ -11,6 +11,7 @@
  * Neither side trusts what the other wrote: copy it, then check the copy. */
 #pragma once
 
+#include "common/protocol/calls.h"
 #include "common/protocol/capture.h"
 #include "common/protocol/fields.h"
 #include "common/protocol/markers.h"
@@ -109,10 +110,21 @@ enum gg_device_flag {
     GG_DEVICE_BUSY_QUERY = 1u << 5,  /* with SPANS_ONLY: its batches can have GG_BATCH_HAS_BUSY */
 };
 
+/* Where GG_SCREEN_TIME comes from. */
+enum gg_display_source {
+    GG_DISPLAY_NONE = 0,
+    GG_DISPLAY_PRESENT_TIMING = 1, /* VK_EXT_present_timing */
+    GG_DISPLAY_GOOGLE_TIMING = 2,  /* VK_GOOGLE_display_timing */
+    GG_DISPLAY_PRESENT_WAIT = 3,
+    GG_DISPLAY_WAYLAND = 4, /* wp_presentation */
+    GG_DISPLAY_X11 = 5,
+};
+
 struct gg_status {
     _Atomic uint32_t events_dropped;
     _Atomic uint32_t frames_presented; /* wraps; reveals presents dropped at the very end */
     _Atomic uint32_t hud_problem;
+    _Atomic uint32_t display_source; /* set before the first present that it times */
     /* Seqlock: odd while `device` is written, which precedes that device's first present. */
     _Atomic uint32_t device_sequence;
     struct gg_device device;
@@ -130,6 +142,7 @@ enum gg_event_type {
     GG_EVENT_BATCH = 2,
     GG_EVENT_FIELD = 3,
     GG_EVENT_THREAD_CLOCKS = 4,
+    GG_EVENT_CALL = 5,
     GG_EVENT_COUNTS = 32,
 };
 
@@ -152,7 +165,8 @@ struct gg_present {
     uint16_t width;
     uint16_t height;
     uint32_t hud_cpu_ns;      /* CPU time spent on the HUD in the previous present */
-    uint64_t promised_fields; /* by GG_FIELD_BIT(); the frame waits for a GG_EVENT_FIELD of each */
+    uint32_t promised_fields; /* by GG_FIELD_BIT(); the frame waits for a GG_EVENT_FIELD of each */
+    uint32_t zero_fields;     /* promised fields that are 0, and so need no event */
 };
 
 /* Sent before a present's own event, if a thread other than the presenting one is nominated. */
@@ -164,7 +178,7 @@ struct gg_thread_clocks {
 /* A value that a present promised. It may be sent before the present, or long after. */
 struct gg_field_value {
     double number;  /* in the field's unit; NaN if it will never be known */
-    uint32_t field; /* enum gg_field, or GG_PRESENT_FAILED */
+    uint32_t field; /* enum gg_field or gg_present_fact */
     uint32_t padding;
 };
 
@@ -197,6 +211,7 @@ struct gg_event {
         struct gg_field_value value;
         struct gg_thread_clocks thread_clocks;
         struct gg_batch batch;
+        struct gg_call call;
         struct gg_counts counts;
         uint8_t bytes[48];
     };

@@ -1,6 +1,7 @@
 #include "hud/common/frame.h"
 
 #include "common/base/macros.h"
+#include "hud/common/timed-calls.h"
 
 #include <errno.h>
 #include <time.h>
@@ -21,6 +22,7 @@ static struct {
     _Atomic uint32_t thread;
     _Atomic uint64_t cpu_clock_ns;
     _Atomic uint32_t hud_cpu_ns;
+    _Atomic uint64_t returned_ns;   /* from the last present call, or 0 */
     _Atomic int32_t windows_gained; /* opened minus closed, since the last present */
 } self = {.setting_device = ATOMIC_FLAG_INIT};
 
@@ -48,9 +50,11 @@ void gg_frame_send_batch(uint32_t frame, uint32_t thread, const struct gg_batch 
         .type = GG_EVENT_BATCH, .thread = thread, .frame = frame, .batch = *batch});
 }
 
-void gg_frame_add_overhead(uint64_t since_ns)
+uint64_t gg_frame_add_overhead(uint64_t since_ns)
 {
-    self.overhead_ns += (uint32_t)(gg_clock_ns() - since_ns);
+    const uint64_t now_ns = gg_clock_ns();
+    self.overhead_ns += (uint32_t)(now_ns - since_ns);
+    return now_ns;
 }
 
 void gg_frame_add_flags(uint32_t flags)
@@ -131,7 +135,7 @@ static void publish_open_frame(struct gg_status *status, uint64_t time_ns)
 }
 
 uint32_t gg_frame_present(uint64_t time_ns, uint32_t surface, uint32_t width, uint32_t height,
-                          uint32_t flags, uint64_t promised_fields)
+                          uint32_t flags, uint32_t promised_fields)
 {
     const uint64_t closed = close_frame();
     struct gg_event event = {
@@ -155,11 +159,20 @@ uint32_t gg_frame_present(uint64_t time_ns, uint32_t surface, uint32_t width, ui
         self.cpu_clock_ns = event.present.cpu_clock_ns;
         self.thread = event.thread;
     }
+    event.present.zero_fields = gg_timed_calls_close_frame(event.frame, promised_fields);
+    if (promised_fields & GG_FIELD_BIT(GG_SCREEN_TIME) && self.returned_ns)
+        gg_frame_send_field(event.frame, GG_CPU_START, (double)self.returned_ns);
     gg_link_send(&event);
     if (shared)
         publish_open_frame(&shared->status, time_ns);
     gg_link_watch(time_ns);
     return event.frame;
+}
+
+void gg_frame_present_returned(uint64_t called_ns, uint64_t returned_ns)
+{
+    gg_timed_calls_add_present(returned_ns - called_ns);
+    atomic_store_explicit(&self.returned_ns, returned_ns, memory_order_relaxed);
 }
 
 void gg_frame_exclude_own_work(void)

@@ -2,6 +2,8 @@
  * and then the game's arguments. Handles are opaque, so no window system's header is needed. */
 #pragma once
 
+#include "hud/gl/surface-hooks.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -70,7 +72,8 @@ typedef void gg_function(void);
       (display, config, share, attributes))                                                        \
     X(default, unsigned, eglDestroyContext, gg_egl_destroy, (void *display, void *context),        \
       (display, context))                                                                          \
-    X(default, unsigned, eglTerminate, gg_egl_terminate, (void *display), (display))
+    X(default, unsigned, eglTerminate, gg_egl_terminate, (void *display), (display))               \
+    GG_GL_SURFACE_HOOKS(X)
 
 /* NOLINTBEGIN(bugprone-macro-parentheses,readability-redundant-declaration) */
 #define GG_DECLARE_HANDLER(symbol_visibility, result, name, handler, parameters, arguments)        \

@@ -4,6 +4,7 @@
 #include "hud/common/frame.h"
 #include "hud/common/hash.h"
 #include "hud/gl/timing/game-queries.h"
+#include "hud/gl/timing/timed-calls.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -145,7 +146,7 @@ static void close_frame(const struct gg_gl_swap *swap, const struct gg_gl_window
     if (!swap->may_call_gl || !gg_gl_timestamps_end(&context->timestamps, &context->gl))
         gg_frame_add_untimed_work();
     gg_frame_present(time_ns, gg_hash_id(&swap->window, sizeof swap->window), window->width,
-                     window->height, 0, 0);
+                     window->height, 0, gg_gl_timed_call_fields());
 }
 
 /* With a threaded driver (glthread), a glGet waits until the driver's thread has run all the game's
@@ -192,7 +193,7 @@ static void measure_and_draw(struct gg_gl_swap *swap)
     swap->hud_outcome = draw_hud(swap, window, shared);
     if (prepared || swap->hud_outcome != GG_GL_HUD_ABSENT)
         gg_frame_exclude_own_work();
-    gg_frame_add_overhead(time_ns);
+    swap->called_ns = gg_frame_add_overhead(time_ns);
 }
 
 static void begin(struct gg_gl_swap *swap)
@@ -225,6 +226,7 @@ static void open_frame(const struct gg_gl_swap *swap)
 {
     struct gg_gl_context *context = swap->context;
     const uint64_t returned_ns = gg_clock_ns();
+    gg_frame_present_returned(swap->called_ns, returned_ns);
     if (swap->hud_outcome == GG_GL_HUD_ERASED)
         gg_gl_overlay_erase(&context->overlay, &context->gl);
     if (swap->may_call_gl) {

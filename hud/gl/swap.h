@@ -30,6 +30,7 @@ struct gg_gl_swap {
     enum gg_gl_hud_outcome hud_outcome;
     struct gg_gl_context *context; /* NULL if this swap is not measured */
     bool may_call_gl;
+    uint64_t called_ns; /* just before the real swap */
 };
 
 /* Call these before and after the real swap. They preserve errno. */

@@ -38,6 +38,8 @@
     X(CmdPipelineBarrier) X(CmdCopyBuffer) X(CmdCopyBufferToImage) X(CmdCopyImageToBuffer) \
     X(CmdBeginRenderPass) X(CmdEndRenderPass) X(CmdBindPipeline) X(CmdBindDescriptorSets) \
     X(CmdPushConstants) X(CmdSetViewport) X(CmdSetScissor) X(CmdDraw) X(CmdDispatch) \
+    X(CreateRayTracingPipelinesKHR) X(CreateRayTracingPipelinesNV) X(CreateShadersEXT) \
+    X(CreateImage) X(QueueBindSparse) X(AcquireNextImageKHR) X(AcquireNextImage2KHR) \
     GG_RECORDING_CALLS(X)
 
 /* The functions that only queries and captures need. */

@@ -30,6 +30,7 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_function(VkDevice han
         {gg_present_hooks, device->linked},
         {gg_swapchain_hooks, device->linked},
         {gg_frame_generation_hooks, device->linked},
+        {gg_timed_call_hooks, device->linked},
         {gg_lifetime_hooks, device->queries},
         {gg_command_hooks, device->queries},
         {gg_draw_hooks, captures},

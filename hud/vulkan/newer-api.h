@@ -16,6 +16,14 @@ typedef void(VKAPI_PTR *PFN_vkCmdEndRendering2EXT)(VkCommandBuffer, const VkRend
 typedef PFN_vkCmdEndRendering2EXT PFN_vkCmdEndRendering2KHR;
 #endif
 
+#ifndef VK_EXT_shader_object
+VK_DEFINE_NON_DISPATCHABLE_HANDLE(VkShaderEXT)
+typedef struct VkShaderCreateInfoEXT VkShaderCreateInfoEXT;
+typedef VkResult(VKAPI_PTR *PFN_vkCreateShadersEXT)(VkDevice, uint32_t,
+                                                    const VkShaderCreateInfoEXT *,
+                                                    const VkAllocationCallbacks *, VkShaderEXT *);
+#endif
+
 #ifndef VK_NV_low_latency2
 #define VK_STRUCTURE_TYPE_OUT_OF_BAND_QUEUE_TYPE_INFO_NV ((VkStructureType)1000505006)
 typedef enum VkOutOfBandQueueTypeNV {

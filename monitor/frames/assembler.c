@@ -175,6 +175,7 @@ static bool add_present(struct gg_assembler *assembler, const struct gg_event *e
     if (!slot || slot->arrived_ns)
         return false;
     slot->record.present = *present;
+    slot->record.received_fields |= present->zero_fields;
     slot->record.thread = event->thread;
     slot->arrived_ns = now_ns;
     if (present->flags & GG_PRESENT_UNTIMED_WORK)
@@ -228,19 +229,17 @@ static bool add_batch(struct gg_assembler *assembler, const struct gg_event *eve
 static bool add_field(struct gg_assembler *assembler, const struct gg_event *event)
 {
     const struct gg_field_value *value = &event->value;
-    const bool is_sent_field =
-        value->field < GG_FIELD_COUNT && gg_fields[value->field].origin != GG_COMPUTED;
-    if (!is_sent_field && value->field != GG_PRESENT_FAILED)
+    if (value->field >= GG_VALUE_COUNT ||
+        (value->field < GG_FIELD_COUNT && gg_fields[value->field].origin != GG_SENT))
         return false;
     struct present_slot *slot = open_slot(assembler, event->frame);
     if (!slot)
         return true;
     slot->record.received_fields |= GG_FIELD_BIT(value->field);
-    if (is_sent_field)
-        slot->record.fields[value->field] = isfinite(value->number) ? value->number : NAN;
-    else
-        slot->record.failed = value->number == 1;
-    return !isinf(value->number);
+    const bool invalid = isinf(value->number) || value->number < 0;
+    slot->record.fields[value->field] = invalid ? NAN : value->number;
+    slot->record.failed = slot->record.fields[GG_PRESENT_FAILED] == 1;
+    return !invalid;
 }
 
 void gg_assembler_add(struct gg_assembler *assembler, const struct gg_event *event, uint64_t now_ns)

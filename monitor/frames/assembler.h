@@ -12,7 +12,7 @@ struct gg_assembler;
 struct gg_assembler_totals {
     uint64_t presents;
     uint64_t last_present_ns;
-    uint64_t promised_fields; /* the union over all presents so far */
+    uint32_t promised_fields; /* the union over all presents so far */
     uint64_t invalid_events;
     uint64_t hud_batches;
     uint64_t hud_gpu_ns;

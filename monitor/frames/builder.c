@@ -32,15 +32,13 @@ static void add_batches(struct gg_open_frame *open, const struct gg_present_reco
     }
 }
 
-/* Summed fields add up over the frame's presents, and one unknown value makes the sum unknown.
- * Other fields take the value of the last present, which is the main window's. */
+/* Sent fields add up over the frame's presents, and one unknown value makes the sum unknown. */
 static void add_fields(struct gg_open_frame *open, const struct gg_present_record *record)
 {
-    const uint64_t known = record->received_fields & record->present.promised_fields;
-    for (size_t i = 0; i < GG_FIELD_COUNT; i++) {
-        const double number = known & GG_FIELD_BIT(i) ? record->fields[i] : NAN;
-        open->fields[i] = gg_fields[i].origin == GG_SENT_SUMMED ? open->fields[i] + number : number;
-    }
+    const uint32_t known = record->received_fields & record->present.promised_fields;
+    for (size_t i = 0; i < GG_FIELD_COUNT; i++)
+        open->fields[i] +=
+            gg_fields[i].origin == GG_SENT && known & GG_FIELD_BIT(i) ? record->fields[i] : NAN;
 }
 
 static void add_to_open_frame(struct gg_open_frame *open, const struct gg_present_record *record,
@@ -95,6 +93,8 @@ static void measure_gpu(struct gg_frame_builder *builder, uint32_t device_flags,
         return;
     }
     frame->gpu_span_ms = milliseconds(span_ns);
+    if (!are_spans && frame->frame_ms > 0)
+        frame->gpu_overlap_ms = occupied;
     if (!are_spans)
         frame->gpu_busy_ms = milliseconds(
             gg_intervals_cover_ns(&open->batches, (struct gg_interval){0, UINT64_MAX}));

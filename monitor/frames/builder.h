@@ -21,8 +21,8 @@ struct gg_present_record {
     uint32_t thread;
     struct gg_thread_clocks clocks;
     bool failed;
-    uint64_t received_fields; /* a mask of GG_FIELD_BIT() */
-    double fields[GG_FIELD_COUNT];
+    uint32_t received_fields; /* a mask of GG_FIELD_BIT() */
+    double fields[GG_VALUE_COUNT];
     bool timed; /* every batch has GPU timestamps */
     struct gg_intervals batches;
     uint64_t busy_ns; /* the busy time inside a span, if `has_busy` */

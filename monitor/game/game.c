@@ -245,14 +245,16 @@ const char *gg_game_missing_reason(const struct gg_game *game, enum gg_field fie
 {
     const struct gg_link *link = game->presenter;
     const bool has_device = link && link->has_device;
-    if (field == GG_FIELD_CPU_BUSY && !gg_threads_are_visible(game->threads))
+    if ((field == GG_FIELD_CPU_BUSY || gg_fields[field].origin == GG_FROM_PROC) &&
+        !gg_threads_are_visible(game->threads))
         return "/proc does not show its threads";
-    if ((field == GG_FIELD_GPU_BUSY || field == GG_FIELD_GPU_SPAN) &&
+    const bool needs_batches = field == GG_FIELD_GPU_BUSY || field == GG_FIELD_GPU_OVERLAP;
+    if ((needs_batches || field == GG_FIELD_GPU_SPAN) &&
         !(has_device && link->device.flags & GG_DEVICE_TIMESTAMPS))
         return has_device ? "no GPU timestamps" : "the program only marks frames";
-    if (field == GG_FIELD_GPU_BUSY && gg_game_has_spans_only(game))
+    if (needs_batches && gg_game_has_spans_only(game))
         return "only a span in OpenGL";
-    if (gg_fields[field].origin != GG_COMPUTED &&
+    if (gg_fields[field].origin == GG_SENT &&
         !(link && gg_assembler_totals(link->assembler)->promised_fields & GG_FIELD_BIT(field)))
         return "not given by this graphics API or driver";
     return NULL;

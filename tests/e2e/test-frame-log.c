@@ -41,10 +41,13 @@ TEST(rows_hold_exactly_what_was_sent)
 
     CHECK_TEXT(test_read("run.csv"),
                "frame,time_s,frame_ms,cpu_busy_ms,gpu_busy_ms,gpu_span_ms,limit,cpu_thread,flags,"
+               "cause,evidence,displayed_ms,display_latency_ms,animation_error_ms,dropped,"
+               "gpu_overlap_ms,present_ms,compile_ms,compiles,allocation_ms,allocated_mib,"
+               "runqueue_ms,blocked_ms,major_faults,minor_faults,disk_read_mib,"
                "fps,megapixels,gpu_temp_c\n"
-               "0,0.000000,,,0,0,,,none,,0.9216,\n"
-               "1,0.020000,20,4,16,18,gpu,,none,50,0.9216,\n"
-               "2,0.070000,50,49,0,0,cpu,,none,20,0.9216,\n");
+               "0,0.000000,,,0,0,,,none,,,,,,,,,,,,,,,,,,,0.9216,\n"
+               "1,0.020000,20,4,16,18,gpu,,none,,,,,,,16,,,,,,,,,,,50,0.9216,\n"
+               "2,0.070000,50,49,0,0,cpu,,none,,,,,,,0,,,,,,,,,,,20,0.9216,\n");
     CHECK_TEXT(described_text("format"), "gpugauge-log");
     CHECK_EQUAL(described_number("version"), 2);
     CHECK(json_is_true(described("complete")));

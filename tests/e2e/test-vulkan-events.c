@@ -34,12 +34,11 @@ static void digest(const struct stand_in *monitor, struct run *run)
         if (event->type == GG_EVENT_PRESENT) {
             unsound += event->frame != run->frame_count++;
             frame->present = event->present;
-            unsound += frame->present.promised_fields != GG_FIELD_BIT(GG_PRESENT_FAILED);
+            unsound += !(frame->present.promised_fields & GG_FIELD_BIT(GG_PRESENT_FAILED));
             /* A busy machine can slow the making of the panel's buffers at any time. */
             frame->present.flags &= ~(uint32_t)GG_PRESENT_HUD_SETUP;
-        } else if (event->type == GG_EVENT_FIELD) {
-            unsound +=
-                event->frame + 1 != run->frame_count || event->value.field != GG_PRESENT_FAILED;
+        } else if (event->type == GG_EVENT_FIELD && event->value.field == GG_PRESENT_FAILED) {
+            unsound += event->frame + 1 != run->frame_count;
             frame->ends++;
             frame->failed = event->value.number == 1;
         } else if (event->type != GG_EVENT_BATCH) {

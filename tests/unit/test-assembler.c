@@ -389,7 +389,7 @@ TEST(a_game_cannot_send_a_computed_or_unknown_field)
     add_present(bench, 1,
                 (struct gg_present){.time_ns = START + 10 * MS,
                                     .promised_fields = GG_FIELD_BIT(GG_FIELD_CPU_BUSY)});
-    const uint32_t fields[] = {GG_FIELD_CPU_BUSY, GG_FIELD_COUNT, 64, UINT32_MAX};
+    const uint32_t fields[] = {GG_FIELD_CPU_BUSY, GG_VALUE_COUNT, 64, UINT32_MAX};
     for (size_t i = 0; i < GG_COUNT(fields); i++) {
         const struct gg_event event = {
             .type = GG_EVENT_FIELD, .frame = 1, .value = {.number = 5, .field = fields[i]}};

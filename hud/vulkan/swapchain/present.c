@@ -1,5 +1,6 @@
 /* The vkQueuePresentKHR hook: closes the frame and draws the HUD on the presented images. */
 #include "hud/common/frame.h"
+#include "hud/common/timed-calls.h"
 #include "hud/vulkan/capture/capture.h"
 #include "hud/vulkan/capture/screenshot.h"
 #include "hud/vulkan/hooks.h"
@@ -57,7 +58,7 @@ static void close_frame(struct gg_device_state *device, struct present_call *pre
     gg_frame_set_device(device->description_id, &device->description);
     present->frame =
         gg_frame_present(time_ns, largest->surface, largest->extent.width, largest->extent.height,
-                         flags, GG_FIELD_BIT(GG_PRESENT_FAILED));
+                         flags, GG_CALL_FIELDS | GG_FIELD_BIT(GG_PRESENT_FAILED));
     present->capture = gg_capture_wants_image(present->frame);
     gg_capture_poll();
 }
@@ -206,11 +207,12 @@ static VKAPI_ATTR VkResult VKAPI_CALL queue_present(VkQueue handle, const VkPres
     close_frame(device, &present, time_ns);
     if (can_add_work)
         add_our_work(&present, shared);
-    gg_frame_add_overhead(time_ns);
+    const uint64_t called_ns = gg_frame_add_overhead(time_ns);
 
     const VkResult result = device->vk.QueuePresentKHR(handle, &present.info);
 
     const uint64_t returned_ns = gg_clock_ns();
+    gg_frame_present_returned(called_ns, returned_ns);
     gg_frame_send_field(present.frame, GG_PRESENT_FAILED, has_failed(&present, result));
     gg_devices_collect();
     gg_frame_add_overhead(returned_ns);

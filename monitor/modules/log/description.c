@@ -134,6 +134,8 @@ static json_t *describe_columns(const struct gg_log_writer *log)
             {"",
              "What sets the frame apart: capture, hud_setup, frame_generation, unfinished or none",
              GAME_CALLS, NULL},
+        [GG_COLUMN_CAUSE] = {"", "Why the frame stuttered; empty if it did not", GAME_CALLS, NULL},
+        [GG_COLUMN_EVIDENCE] = {"", "What was measured that shows the cause", GAME_CALLS, NULL},
     };
     json_t *columns = json_object(), *fields = gg_describe_fields();
     for (enum gg_frame_column i = 0; i < GG_FRAME_COLUMNS; i++)

@@ -9,11 +9,11 @@
 
 const char *gg_frame_column_name(enum gg_frame_column column)
 {
-    static const char *const names[GG_FRAME_COLUMNS] = {[GG_COLUMN_FRAME] = "frame",
-                                                        [GG_COLUMN_TIME] = "time_s",
-                                                        [GG_COLUMN_LIMIT] = "limit",
-                                                        [GG_COLUMN_CPU_THREAD] = "cpu_thread",
-                                                        [GG_COLUMN_FLAGS] = "flags"};
+    static const char *const names[GG_FRAME_COLUMNS] = {
+        [GG_COLUMN_FRAME] = "frame",      [GG_COLUMN_TIME] = "time_s",
+        [GG_COLUMN_LIMIT] = "limit",      [GG_COLUMN_CPU_THREAD] = "cpu_thread",
+        [GG_COLUMN_FLAGS] = "flags",      [GG_COLUMN_CAUSE] = "cause",
+        [GG_COLUMN_EVIDENCE] = "evidence"};
     return names[column] ? names[column] : gg_fields[column - GG_COLUMN_FIELDS].name;
 }
 
@@ -60,14 +60,15 @@ static void write_cell(FILE *text, const char *cell)
     fputs_unlocked(cell, text);
 }
 
-/* The game chooses this text. A leading apostrophe stops spreadsheets from running it as a formula.
- */
-static void write_thread_cell(FILE *text, const char cell[GG_THREAD_NAME_SIZE])
+/* For text with a thread's name, which the game chooses. A leading apostrophe stops spreadsheets
+ * from running it as a formula. */
+static void write_text_cell(FILE *text, const char *cell)
 {
     const char first = cell[strspn(cell, " ")];
-    char escaped[GG_THREAD_NAME_SIZE + 1] = "'";
+    char escaped[GG_EVIDENCE_SIZE + 1];
     const bool needs_apostrophe = first && strchr("=+-@'", first);
-    memcpy(escaped + needs_apostrophe, cell, GG_THREAD_NAME_SIZE);
+    escaped[0] = '\'';
+    memcpy(escaped + needs_apostrophe, cell, strlen(cell) + 1);
     fputc_unlocked(',', text);
     if (strpbrk(escaped, ",;\""))
         csv_fwrite(text, escaped, strlen(escaped));
@@ -104,10 +105,14 @@ static void write_row(struct gg_log_writer *log, const struct gg_frame *frame,
     }
     write_cell(log->text, gg_limit_name(frame->limit));
     log->frame_cells[GG_COLUMN_LIMIT] += frame->limit != GG_LIMIT_UNKNOWN;
-    write_thread_cell(log->text, frame->cpu_thread);
+    write_text_cell(log->text, frame->cpu_thread);
     log->frame_cells[GG_COLUMN_CPU_THREAD] += *frame->cpu_thread != '\0';
     write_flags_cell(log->text, frame->flags);
     log->frame_cells[GG_COLUMN_FLAGS]++;
+    write_cell(log->text, gg_cause_name(frame->stutter.cause));
+    log->frame_cells[GG_COLUMN_CAUSE] += frame->stutter.cause != GG_CAUSE_NONE;
+    write_text_cell(log->text, frame->stutter.evidence);
+    log->frame_cells[GG_COLUMN_EVIDENCE] += *frame->stutter.evidence != '\0';
 
     for (size_t i = 0; i < log->column_count; i++) {
         struct gg_log_writer_column *column = &log->columns[i];

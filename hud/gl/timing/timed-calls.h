@@ -1,0 +1,7 @@
+/* Times the game's compiles, allocations and waits for the GPU. */
+#pragma once
+
+#include <stdint.h>
+
+/* Those of GG_CALL_FIELDS whose calls all pass through our hooks. */
+uint32_t gg_gl_timed_call_fields(void);
