@@ -1,21 +1,6 @@
 #include "common/stats/frame-totals.h"
 
-#include "common/base/macros.h"
-#include "common/stats/percentile.h"
-
 #include <math.h>
-
-#define STUTTER_FACTOR 2
-/* At hundreds of frames a second, a doubled frame time is too short to see. */
-#define STUTTER_MIN_EXCESS_MS 4
-#define STUTTER_MIN_HISTORY 5
-
-static bool is_stutter(const struct gg_frame_totals *totals, double frame_ms)
-{
-    size_t history = GG_MIN(totals->timed_frames, GG_STUTTER_WINDOW);
-    double bound = GG_MIN(frame_ms / STUTTER_FACTOR, frame_ms - STUTTER_MIN_EXCESS_MS);
-    return history >= STUTTER_MIN_HISTORY && gg_median_is_below(totals->recent_ms, history, bound);
-}
 
 static void add_throttling(struct gg_frame_totals *totals, double frame_ms, uint32_t mask)
 {
@@ -29,18 +14,21 @@ static void add_throttling(struct gg_frame_totals *totals, double frame_ms, uint
 }
 
 bool gg_frame_totals_add(struct gg_frame_totals *totals, double frame_ms, enum gg_limit limit,
-                         double power_w, double throttle_mask)
+                         double power_w, double throttle_mask, enum gg_cause cause)
 {
     totals->frames++;
     if (!(frame_ms > 0))
         return false;
 
-    bool stutter = is_stutter(totals, frame_ms);
-    if (stutter) {
+    const double lost_ms = gg_recent_frames_add(&totals->recent, frame_ms);
+    if (lost_ms > 0) {
+        cause = cause == GG_CAUSE_NONE ? GG_CAUSE_UNKNOWN : cause;
+        totals->stutters_by_cause[cause]++;
+        totals->lost_ms_by_cause[cause] += lost_ms;
         totals->stutters++;
         totals->stutter_ms += frame_ms;
     }
-    totals->recent_ms[totals->timed_frames++ % GG_STUTTER_WINDOW] = frame_ms;
+    totals->timed_frames++;
     totals->total_ms += frame_ms;
     totals->limited[limit]++;
     if (!isnan(throttle_mask))
@@ -50,5 +38,5 @@ bool gg_frame_totals_add(struct gg_frame_totals *totals, double frame_ms, enum g
         totals->powered_ms += frame_ms;
         totals->energy_j += power_w * frame_ms / 1000;
     }
-    return stutter;
+    return lost_ms > 0;
 }

@@ -43,7 +43,8 @@ void gg_summary_add(struct gg_summary *summary, const struct gg_frame *frame, do
     summary->slowed_frames += slowed;
     const double ms = slowed ? NAN : frame->frame_ms;
     gg_frame_totals_add(&summary->totals, ms, frame->limit, gpu_power_w,
-                        gg_flag_names_to_mask(&summary->throttle_names, throttle_reasons));
+                        gg_flag_names_to_mask(&summary->throttle_names, throttle_reasons),
+                        GG_CAUSE_NONE);
     if (!(ms > 0))
         return;
     const size_t bin = gg_histogram_bin(ms, BINS_PER_OCTAVE);

@@ -85,9 +85,9 @@ static void add_up_frames(struct gg_run *run)
 {
     const struct gg_log *log = run->log;
     for (size_t i = 0; i < log->row_count; i++)
-        run->is_stutter[i] =
-            gg_frame_totals_add(&run->totals, log->rows[i].frame_ms, log->rows[i].limit,
-                                gg_column_at(run->power, i), gg_column_at(run->throttle, i));
+        run->is_stutter[i] = gg_frame_totals_add(&run->totals, log->rows[i].frame_ms,
+                                                 log->rows[i].limit, gg_column_at(run->power, i),
+                                                 gg_column_at(run->throttle, i), GG_CAUSE_NONE);
 }
 
 /* A timer takes its samples evenly in time, not in frames, so each counts for the frames of its

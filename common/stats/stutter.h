@@ -1,0 +1,21 @@
+/* Tells stutters from ordinary frames, by the median of the frames before. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define GG_STUTTER_WINDOW 21
+
+/* Initialise with zeros. */
+struct gg_recent_frames {
+    uint64_t count; /* of all frames ever added */
+    double ms[GG_STUTTER_WINDOW];
+};
+
+/* Adds a frame. If it is a stutter, returns its lost time: its excess over the median. Otherwise 0.
+ */
+double gg_recent_frames_add(struct gg_recent_frames *recent, double frame_ms);
+/* NaN before the first frame. */
+double gg_recent_frames_median(const struct gg_recent_frames *recent);
+/* Whether a frame of this length would be a stutter. */
+bool gg_is_stutter(const struct gg_recent_frames *recent, double frame_ms);
