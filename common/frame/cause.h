@@ -28,6 +28,8 @@ struct gg_stutter {
     /* One line of UTF-8, such as "3 pipelines took 171 ms on dxvk-cs". It quotes thread names,
      * which the game chooses. */
     char evidence[GG_EVIDENCE_SIZE];
+    double lost_ms;   /* the frame's time beyond the median of the frames before */
+    double driver_ms; /* how long the frame may have waited for the GPU or its driver */
     /* The GPU work that held the frame up, which an earlier frame may have submitted; or zeros. */
     uint64_t gpu_begin_ns, gpu_end_ns;
 };

@@ -9,32 +9,90 @@
 #include <fcntl.h>
 #include <jansson.h>
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
-static bool read_text(struct gg_task task, const char *name, char *text, size_t size)
+static size_t kept_files;
+
+/* Most descriptors are left for games, logs and sensors. */
+static bool may_keep_another_file(void)
 {
+    struct rlimit limit;
+    return getrlimit(RLIMIT_NOFILE, &limit) == 0 && kept_files < limit.rlim_cur / 4;
+}
+
+void gg_task_file_close(struct gg_task_file *file)
+{
+    if (file->is_open) {
+        close(file->descriptor);
+        kept_files--;
+    }
+    file->is_open = false;
+}
+
+static bool read_kept_text(struct gg_task task, const char *name, struct gg_task_file *file,
+                           char *text, size_t size)
+{
+    const bool was_open = file && file->is_open;
     char path[80];
-    snprintf(path, sizeof path, "/proc/%d/task/%d/%s", task.pid, task.tid, name);
-    const int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
+    if (!was_open)
+        snprintf(path, sizeof path, "/proc/%d/task/%d/%s", task.pid, task.tid, name);
+    const int descriptor = was_open ? file->descriptor : open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
         return false;
-    const ssize_t length = read(file, text, size - 1);
-    close(file);
+    const ssize_t length = pread(descriptor, text, size - 1, 0);
+    if (!was_open && file && may_keep_another_file()) {
+        *file = (struct gg_task_file){true, descriptor};
+        kept_files++;
+    } else if (!was_open) {
+        close(descriptor);
+    }
     text[GG_MAX(length, 0)] = '\0';
     return length > 0;
 }
 
-bool gg_task_read_times(struct gg_task task, struct gg_task_times *times)
+static bool read_text(struct gg_task task, const char *name, char *text, size_t size)
+{
+    return read_kept_text(task, name, NULL, text, size);
+}
+
+bool gg_task_read_times(struct gg_task task, struct gg_task_file *file, struct gg_task_times *times)
 {
     char text[80], *rest = text;
-    if (!read_text(task, "schedstat", text, sizeof text))
+    if (!read_kept_text(task, "schedstat", file, text, sizeof text))
         return false;
     times->ran_ns = strtoull(rest, &rest, 10);
     times->runqueue_ns = strtoull(rest, &rest, 10);
     return true;
+}
+
+bool gg_task_read_faults(struct gg_task task, struct gg_task_file *file,
+                         struct gg_task_faults *faults)
+{
+    char text[2048];
+    struct gg_proc_stat stat;
+    if (!read_kept_text(task, "stat", file, text, sizeof text) || !gg_proc_stat_parse(text, &stat))
+        return false;
+    *faults = (struct gg_task_faults){
+        .major = (uint64_t)gg_proc_stat_number(&stat, GG_PROC_STAT_MAJOR_FAULTS),
+        .minor = (uint64_t)gg_proc_stat_number(&stat, GG_PROC_STAT_MINOR_FAULTS),
+        .kernel_ns = (uint64_t)gg_proc_stat_number(&stat, GG_PROC_STAT_SYSTEM_TICKS) *
+                     (GG_SECOND / (uint64_t)sysconf(_SC_CLK_TCK)),
+    };
+    return true;
+}
+
+double gg_task_read_disk_bytes(struct gg_task task, struct gg_task_file *file)
+{
+    static const char key[] = "\nread_bytes:";
+    char text[512];
+    const char *line =
+        read_kept_text(task, "io", file, text, sizeof text) ? strstr(text, key) : NULL;
+    return line ? (double)strtoull(line + strlen(key), NULL, 10) : NAN;
 }
 
 /* The kernel cuts a name after 15 bytes, even inside a character. */
@@ -119,13 +177,36 @@ static bool first_argument_is_zero(struct gg_task task)
 
 enum gg_task_wait gg_task_read_wait(struct gg_task task)
 {
-    char function[128];
-    if (!read_text(task, "wchan", function, sizeof function) || strcmp(function, "0") == 0)
+    /* Parts of the names of the kernel functions in which a thread waits. */
+    static const struct {
+        const char *part;
+        enum gg_task_wait wait;
+    } functions[] = {
+        {"nanosleep", GG_TASK_SLEEPS},
+        {"do_select", GG_TASK_SLEEPS},
+        {"signal_stop", GG_TASK_IS_STOPPED},
+        {"ptrace_stop", GG_TASK_IS_STOPPED},
+        {"futex", GG_TASK_WAITS_FOR_LOCK},
+        {"ntsync", GG_TASK_WAITS_FOR_LOCK},
+        {"dma_fence", GG_TASK_WAITS_FOR_GPU},
+        {"drm_syncobj", GG_TASK_WAITS_FOR_GPU},
+        {"i915_request_wait", GG_TASK_WAITS_FOR_GPU},
+    };
+    char text[2048];
+    if (!read_text(task, "wchan", text, sizeof text) || strcmp(text, "0") == 0)
         return GG_TASK_RUNS;
+    for (size_t i = 0; i < GG_COUNT(functions); i++) {
+        if (strstr(text, functions[i].part))
+            return functions[i].wait;
+    }
     /* Wine sleeps in a select() with no descriptors. Some kernels show poll()'s wchan for that. */
-    const bool sleeps = strstr(function, "nanosleep") || strstr(function, "do_select") ||
-                        (strstr(function, "poll_schedule") && first_argument_is_zero(task));
-    return sleeps ? GG_TASK_SLEEPS : GG_TASK_IS_BLOCKED;
+    if (strstr(text, "poll_schedule"))
+        return first_argument_is_zero(task) ? GG_TASK_SLEEPS : GG_TASK_IS_BLOCKED;
+    struct gg_proc_stat stat;
+    if (!read_text(task, "stat", text, sizeof text) || !gg_proc_stat_parse(text, &stat) ||
+        stat.state == 'R')
+        return GG_TASK_RUNS;
+    return stat.state == 'D' ? GG_TASK_WAITS_FOR_DISK : GG_TASK_IS_BLOCKED;
 }
 
 /* Two processes share a wineserver if their identities are equal. */

@@ -22,8 +22,28 @@ struct gg_task_info {
     long policy;
 };
 
-/* The functions below return false, or 0, if the thread has exited or is hidden from us. */
-bool gg_task_read_times(struct gg_task task, struct gg_task_times *times);
+struct gg_task_faults {
+    uint64_t major, minor;
+    uint64_t kernel_ns; /* all the thread's time in the kernel, in steps of 10 ms */
+};
+
+/* Keeps a file open between reads, which makes them several times cheaper. Initialise with zeros.
+ */
+struct gg_task_file {
+    bool is_open;
+    int descriptor;
+};
+
+void gg_task_file_close(struct gg_task_file *file);
+
+/* The functions below return false, or 0, if the thread has exited or is hidden from us. A `file`
+ * serves one thread and one function, and may be NULL. */
+bool gg_task_read_times(struct gg_task task, struct gg_task_file *file,
+                        struct gg_task_times *times);
+bool gg_task_read_faults(struct gg_task task, struct gg_task_file *file,
+                         struct gg_task_faults *faults);
+/* The bytes that the thread has read from storage; NaN if the kernel does not tell us. */
+double gg_task_read_disk_bytes(struct gg_task task, struct gg_task_file *file);
 bool gg_task_read_info(struct gg_task task, struct gg_task_info *info);
 /* The thread's id in the game's PID namespace, which is the id that the hooks send. */
 uint32_t gg_task_namespace_id(struct gg_task task);
@@ -35,7 +55,12 @@ bool gg_task_sandboxed_itself(struct gg_task task);
 enum gg_task_wait {
     GG_TASK_RUNS,       /* also if the kernel hides the thread's wchan */
     GG_TASK_SLEEPS,     /* in a timed sleep */
-    GG_TASK_IS_BLOCKED, /* on another thread, the GPU, the display or a file */
+    GG_TASK_IS_STOPPED, /* by a signal or a debugger */
+    GG_TASK_WAITS_FOR_LOCK,
+    GG_TASK_WAITS_FOR_GPU,
+    GG_TASK_WAITS_FOR_DISK, /* or for anything else that a signal cannot interrupt */
+    GG_TASK_IS_BLOCKED,     /* on anything else, such as a socket */
+    GG_TASK_WAIT_KINDS
 };
 
 enum gg_task_wait gg_task_read_wait(struct gg_task task);

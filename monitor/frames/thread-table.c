@@ -10,6 +10,7 @@
 
 #define SCORE_DECAY 0.9
 #define RECENT_SCANS 4
+#define LASTING_SCANS 4 /* a thread that lives this long is worth a descriptor */
 
 struct gg_thread *gg_thread_by_id(const struct gg_thread_table *table, uint32_t id)
 {
@@ -38,7 +39,8 @@ void gg_thread_table_add(struct gg_thread_table *table, struct gg_task task)
         return;
     const uint32_t id =
         gg_task_namespace_id(task) | (task.pid == table->pid ? 0 : GG_WHOLE_PROCESS);
-    items[table->count++] = (struct gg_thread){.task = task, .id = id};
+    items[table->count++] =
+        (struct gg_thread){.task = task, .id = id, .first_scan = table->scan_count};
     table->items = items;
 }
 
@@ -58,10 +60,15 @@ void gg_thread_table_list(struct gg_thread_table *table)
 }
 
 /* False if the thread has exited. A new thread's whole run time counts towards this window. */
-static bool read_times(struct gg_thread *thread, uint64_t window_ns)
+static bool read_times(const struct gg_thread_table *table, struct gg_thread *thread)
 {
-    const struct gg_task_times before = thread->times, *now = &thread->times;
-    if (!gg_task_read_times(thread->task, &thread->times) || now->ran_ns < before.ran_ns)
+    const uint64_t scan = table->scan_count, window_ns = table->window_ns;
+    const struct gg_task_times before =
+        thread->scans[(scan + GG_KEPT_SCANS - 1) % GG_KEPT_SCANS].times;
+    struct gg_task_times *now = &thread->scans[scan % GG_KEPT_SCANS].times;
+    struct gg_task_file *file =
+        scan >= thread->first_scan + LASTING_SCANS ? &thread->schedstat : NULL;
+    if (!gg_task_read_times(thread->task, file, now) || now->ran_ns < before.ran_ns)
         return false;
     if (!window_ns)
         return true;
@@ -76,44 +83,113 @@ static bool read_times(struct gg_thread *thread, uint64_t window_ns)
     return true;
 }
 
-static void measure_runqueues(struct gg_thread_table *table, uint64_t measured_until_ns)
-{
-    const bool advances = table->checkpoints_ns[1] <= measured_until_ns;
-    if (advances) {
-        table->checkpoints_ns[0] = table->checkpoints_ns[1];
-        table->checkpoints_ns[1] = table->scanned_ns;
-    }
-    for (size_t i = 0; i < table->count; i++) {
-        struct gg_thread *thread = &table->items[i];
-        uint64_t *checkpoints_ns = thread->runqueue_checkpoints_ns;
-        if (advances) {
-            checkpoints_ns[0] = checkpoints_ns[1];
-            checkpoints_ns[1] = thread->times.runqueue_ns;
-        }
-        thread->frame_runqueue_share = (double)(thread->times.runqueue_ns - checkpoints_ns[0]) /
-                                       (double)(table->scanned_ns - table->checkpoints_ns[0]);
-    }
-}
-
 static int compare_scores(const void *one, const void *other)
 {
     const struct gg_thread *a = one, *b = other;
     return (a->score < b->score) - (a->score > b->score);
 }
 
-void gg_thread_table_scan(struct gg_thread_table *table, uint64_t measured_until_ns,
-                          uint64_t now_ns)
+void gg_thread_table_scan(struct gg_thread_table *table, uint64_t now_ns)
 {
     table->window_ns = table->scanned_ns ? now_ns - table->scanned_ns : 0;
     table->scanned_ns = now_ns;
     gg_thread_table_list(table);
     size_t kept = 0;
     for (size_t i = 0; i < table->count; i++) {
-        if (read_times(&table->items[i], table->window_ns))
-            table->items[kept++] = table->items[i];
+        if (!read_times(table, &table->items[i]))
+            gg_task_file_close(&table->items[i].schedstat);
+        else if (kept++ != i)
+            table->items[kept - 1] = table->items[i];
     }
     table->count = kept;
+    table->scans_ns[table->scan_count++ % GG_KEPT_SCANS] = now_ns;
     if (kept)
         qsort(table->items, kept, sizeof *table->items, compare_scores);
-    measure_runqueues(table, measured_until_ns);
+}
+
+void gg_thread_table_finish(struct gg_thread_table *table)
+{
+    for (size_t i = 0; i < table->count; i++)
+        gg_task_file_close(&table->items[i].schedstat);
+    free(table->items);
+}
+
+static uint64_t oldest_scan(const struct gg_thread_table *table)
+{
+    return table->scan_count - GG_MIN(table->scan_count, GG_KEPT_SCANS);
+}
+
+static uint64_t time_of(const struct gg_thread_table *table, uint64_t scan)
+{
+    return table->scans_ns[scan % GG_KEPT_SCANS];
+}
+
+/* The number of the latest scan that is no later than `time_ns`, or else of the oldest. */
+static uint64_t scan_before(const struct gg_thread_table *table, uint64_t time_ns)
+{
+    uint64_t scan = table->scan_count - 1;
+    while (scan > oldest_scan(table) && time_of(table, scan) > time_ns)
+        scan--;
+    return scan;
+}
+
+/* The times between two scans. */
+struct stretch {
+    double ns, busy_ns, runqueue_ns;
+};
+
+static struct stretch stretch_between(const struct gg_thread_table *table,
+                                      const struct gg_thread *thread, uint64_t first, uint64_t last)
+{
+    const struct gg_task_times *from = &thread->scans[first % GG_KEPT_SCANS].times;
+    const struct gg_task_times *to = &thread->scans[last % GG_KEPT_SCANS].times;
+    const double runqueue_ns = (double)to->runqueue_ns - (double)from->runqueue_ns;
+    return (struct stretch){(double)(time_of(table, last) - time_of(table, first)),
+                            (double)to->ran_ns - (double)from->ran_ns + runqueue_ns, runqueue_ns};
+}
+
+double gg_thread_runqueue_share(const struct gg_thread_table *table, const struct gg_thread *thread,
+                                uint64_t since_ns)
+{
+    const uint64_t last = table->scan_count - 1, first = scan_before(table, since_ns);
+    const struct stretch stretch =
+        stretch_between(table, thread, first - (first == last && first > oldest_scan(table)), last);
+    return stretch.ns > 0 ? fmax(stretch.runqueue_ns, 0) / stretch.ns : 0;
+}
+
+/* The quieter of the last two windows before a scan, since one may hold an earlier stutter. */
+static struct stretch usual_stretch(const struct gg_thread_table *table,
+                                    const struct gg_thread *thread, uint64_t scan)
+{
+    struct stretch usual = {1, 0, 0};
+    for (uint64_t last = scan; last > oldest_scan(table) && last + 2 > scan; last--) {
+        const struct stretch window = stretch_between(table, thread, last - 1, last);
+        if (window.ns > 0 &&
+            (last == scan || window.busy_ns * usual.ns < usual.busy_ns * window.ns))
+            usual = window;
+    }
+    return usual;
+}
+
+struct gg_thread_activity gg_thread_activity(const struct gg_thread_table *table,
+                                             const struct gg_thread *thread,
+                                             const struct gg_frame *frame)
+{
+    const uint64_t first = scan_before(table, frame->begin_ns);
+    const uint64_t last = GG_MIN(scan_before(table, frame->end_ns) + 1, table->scan_count - 1);
+    const struct stretch all = stretch_between(table, thread, first, last);
+    const struct stretch usual = usual_stretch(table, thread, first);
+    const double inside_ns = (double)GG_MIN(time_of(table, last), frame->end_ns) -
+                             (double)GG_MAX(time_of(table, first), frame->begin_ns);
+    const double outside = (all.ns - inside_ns) / usual.ns;
+    /* Scans that cover less than half of the frame say too little about it. */
+    const double scale =
+        2 * inside_ns > (double)(frame->end_ns - frame->begin_ns) ? frame->frame_ms / inside_ns : 0;
+    return (struct gg_thread_activity){
+        .busy_ms = scale * fmax(all.busy_ns - outside * usual.busy_ns, 0),
+        .runqueue_ms = scale * fmax(all.runqueue_ns - outside * usual.runqueue_ns, 0),
+        .usual_share = usual.busy_ns / usual.ns,
+        .runs_freely = thread->scans[first % GG_KEPT_SCANS].ran_freely,
+        .in_background = thread->in_background,
+    };
 }

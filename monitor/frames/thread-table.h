@@ -6,18 +6,22 @@
 #include <stddef.h>
 
 #define GG_MAX_THREADS 4096
+#define GG_KEPT_SCANS 12u
 
 struct gg_thread {
     struct gg_task task;
     uint32_t id; /* in the game's PID namespace */
-    struct gg_task_times times;
+    struct gg_task_file schedstat;
+    uint64_t first_scan; /* the number of the first scan that read it */
+    /* By scan number, modulo GG_KEPT_SCANS. Scans before the thread began have zeros. */
+    struct gg_thread_scan {
+        struct gg_task_times times;
+        bool ran_freely;
+    } scans[GG_KEPT_SCANS];
     double ran_share, runqueue_share; /* between the last two scans */
     double score; /* the peak of ran_share, decaying so that a bursty thread keeps its rank */
     double recent_share; /* a moving average of ran_share, before the last scan */
     double bursts_ns[2]; /* run time above that average, in the last two scan windows */
-    /* Run-queue time at the table's two checkpoints, and its share of the time since the first. */
-    uint64_t runqueue_checkpoints_ns[2];
-    double frame_runqueue_share;
 
     /* Kept by monitor/frames/threads.c, for the busier threads only. */
     struct gg_task_info info;
@@ -26,17 +30,27 @@ struct gg_thread {
     uint64_t waits;   /* the last result of gg_task_count_waits() */
 };
 
-/* Initialise with zeros, then set `pid`. The owner frees `items`. */
+/* Initialise with zeros, then set `pid`. */
 struct gg_thread_table {
     pid_t pid;
     struct gg_thread *items; /* sorted by descending score */
     size_t count;
     uint64_t scanned_ns;
     uint64_t window_ns; /* between the last two scans */
-    /* The times of two earlier scans. The first is no later than the start of the next frame to be
-     * measured, however long that frame is. */
-    uint64_t checkpoints_ns[2];
+    uint64_t scan_count;
+    uint64_t scans_ns[GG_KEPT_SCANS]; /* by scan number, like a thread's `scans` */
 };
+
+/* What a thread did in a frame, estimated from the scans around it. */
+struct gg_thread_activity {
+    double busy_ms; /* running or runnable; over the frame's time if it went on afterwards */
+    double runqueue_ms;
+    double usual_share; /* of the time before the frame, in which it was busy */
+    bool runs_freely;   /* before the frame */
+    bool in_background;
+};
+
+void gg_thread_table_finish(struct gg_thread_table *table);
 
 /* These return NULL if there is no such thread. The result is valid until the table changes. */
 struct gg_thread *gg_thread_by_id(const struct gg_thread_table *table, uint32_t id);
@@ -46,6 +60,11 @@ struct gg_thread *gg_thread_by_tid(const struct gg_thread_table *table, pid_t ti
 void gg_thread_table_add(struct gg_thread_table *table, struct gg_task task);
 /* Adds the process's new threads. */
 void gg_thread_table_list(struct gg_thread_table *table);
-/* Lists, reads and ranks the threads. `measured_until_ns` is the end of the last frame measured. */
-void gg_thread_table_scan(struct gg_thread_table *table, uint64_t measured_until_ns,
-                          uint64_t now_ns);
+/* Lists, reads and ranks the threads. */
+void gg_thread_table_scan(struct gg_thread_table *table, uint64_t now_ns);
+/* The thread's share of time without a CPU, from a scan before `since_ns` until the last one. */
+double gg_thread_runqueue_share(const struct gg_thread_table *table, const struct gg_thread *thread,
+                                uint64_t since_ns);
+struct gg_thread_activity gg_thread_activity(const struct gg_thread_table *table,
+                                             const struct gg_thread *thread,
+                                             const struct gg_frame *frame);

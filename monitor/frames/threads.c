@@ -1,7 +1,6 @@
 #include "monitor/frames/threads.h"
 
 #include "common/base/text.h"
-#include "monitor/frames/thread-table.h"
 #include "monitor/system/processes.h"
 
 #include <fnmatch.h>
@@ -35,11 +34,13 @@
 #define CAP_SAMPLES_NEEDED 5 /* timed sleeps among the last 8 sampled waits */
 #define ALWAYS_BUSY_SHARE 0.85
 
-/* Threads that do the GPU's work in software, or compile shaders in the background. */
+/* Threads that do the GPU's work in software, compile shaders in the background, or mix sound. */
 static const char *const background_names[] = {
     "llvmpipe-*",  "SwiftShader*", "dxvk-shader*", "dxvk-pcompiler",  "dxvk-cache*",
     "dxvk-writer", "vkd3d-disk*",  "*:sh[0-9]*",   "*:shlo[0-9]*",    "*:sh_opt[0-9]*",
     "*:disk$*",    "*:zcq[0-9]*",  "*:zcfq[0-9]*", "*shader*compil*", "PSOPrecomp*",
+    "*audio*",     "*sound*",      "alsoft*",      "FMOD*",           "threaded-ml",
+    "data-loop*",
 };
 
 struct gg_threads {
@@ -49,9 +50,8 @@ struct gg_threads {
     bool has_presented;
     bool wined3d_presents;
     uint64_t period_ns;
-    uint64_t measured_until_ns;
     uint64_t frames_since_scan;
-    uint32_t presenting_thread;
+    uint32_t presenting_thread, translating_id;
     uint32_t nominees[GG_NOMINATED_THREADS];
     /* A bit for each of the pacing thread's last sampled waits: 1 for a timed sleep. */
     uint8_t sleep_samples;
@@ -59,21 +59,27 @@ struct gg_threads {
     struct gg_rasteriser rasteriser;
 };
 
-static struct gg_thread *main_thread(const struct gg_threads *threads)
+struct gg_thread *gg_threads_main(const struct gg_threads *threads)
 {
     return gg_thread_by_tid(&threads->table, threads->table.pid);
 }
 
-static struct gg_thread *presenting_thread(const struct gg_threads *threads)
+struct gg_thread *gg_threads_presenting(const struct gg_threads *threads)
 {
     return gg_thread_by_id(&threads->table, threads->presenting_thread);
+}
+
+struct gg_thread *gg_threads_translating(const struct gg_threads *threads)
+{
+    return threads->translating_id ? gg_thread_by_id(&threads->table, threads->translating_id)
+                                   : NULL;
 }
 
 /* The thread that would sleep to cap the frame rate. Under Wine that is the main thread, because
  * presents come from a thread of the translation layer. */
 static struct gg_thread *pacing_thread(const struct gg_threads *threads)
 {
-    return threads->under_wine ? main_thread(threads) : presenting_thread(threads);
+    return threads->under_wine ? gg_threads_main(threads) : gg_threads_presenting(threads);
 }
 
 static bool is_background(const struct gg_task_info *info, const struct gg_task_info *main)
@@ -101,7 +107,7 @@ static void classify(const struct gg_threads *threads, struct gg_thread *thread,
  * catches Windows system calls, allows it. */
 static bool may_read_other_clocks(const struct gg_threads *threads)
 {
-    const struct gg_thread *presenter = presenting_thread(threads);
+    const struct gg_thread *presenter = gg_threads_presenting(threads);
     return presenter && (threads->under_wine || !gg_task_sandboxed_itself(presenter->task));
 }
 
@@ -112,7 +118,9 @@ static void nominate(struct gg_threads *threads)
     double top_share = 0;
     for (size_t i = 0; i < threads->table.count; i++) {
         struct gg_thread *thread = &threads->table.items[i];
-        if (thread->score > fmin(top_share * NOMINATION_RATIO, MIN_CLASSIFIED_SHARE) ||
+        /* A thread may name itself just after the scan that finds it. */
+        const bool is_new = threads->table.scan_count <= thread->first_scan + 2;
+        if (is_new || thread->score > fmin(top_share * NOMINATION_RATIO, MIN_CLASSIFIED_SHARE) ||
             thread->task.tid == threads->table.pid || thread->id == threads->presenting_thread)
             classify(threads, thread, &main);
         if (!thread->in_background && !thread->runs_freely)
@@ -123,7 +131,7 @@ static void nominate(struct gg_threads *threads)
     if (!may_read_other_clocks(threads))
         return;
     /* The main thread is always nominated, since most engines run the game's logic there. */
-    const struct gg_thread *first = main_thread(threads);
+    const struct gg_thread *first = gg_threads_main(threads);
     /* Each nominee costs the game one system call per frame, so if all threads are nearly idle,
      * nominate only the busiest. */
     const double min_score = fmax(top_share * NOMINATION_RATIO, fmin(top_share, IDLE_SHARE));
@@ -152,7 +160,7 @@ static bool could_sleep_to_cap(const struct gg_threads *threads, struct gg_threa
     const bool sleeps_long = slept_ns >= (double)(count_new_waits(pacer) * MIN_CAP_SLEEP_NS);
     const bool works =
         pacer->ran_share * window_ns >= (double)(threads->frames_since_scan * MIN_PACER_WORK_NS);
-    return sleeps_long && (works || pacer == presenting_thread(threads));
+    return sleeps_long && (works || pacer == gg_threads_presenting(threads));
 }
 
 /* Finds frame caps and free-running threads. A thread that works in step with the frames blocks in
@@ -167,6 +175,8 @@ static void classify_waits(struct gg_threads *threads)
         thread->runs_freely = thread != pacer && !thread->in_background &&
                               busy_share >= ALWAYS_BUSY_SHARE &&
                               2 * count_new_waits(thread) <= threads->frames_since_scan;
+        thread->scans[(threads->table.scan_count - 1) % GG_KEPT_SCANS].ran_freely =
+            thread->runs_freely;
         if (thread == pacer && could_sleep_to_cap(threads, thread))
             threads->cap_scans_left = CAP_SCANS;
     }
@@ -188,16 +198,27 @@ static void find_rasteriser(struct gg_threads *threads)
     }
 }
 
+/* Each Direct3D device has such a thread. The busiest belongs to the one that draws. */
+static void find_translating_thread(struct gg_threads *threads)
+{
+    threads->translating_id = 0;
+    for (size_t i = 0; i < threads->table.count && !threads->translating_id; i++) {
+        if (strcmp(threads->table.items[i].info.name, "dxvk-cs") == 0)
+            threads->translating_id = threads->table.items[i].id;
+    }
+}
+
 static void scan(struct gg_threads *threads, uint64_t now_ns)
 {
-    gg_thread_table_scan(&threads->table, threads->measured_until_ns, now_ns);
+    gg_thread_table_scan(&threads->table, now_ns);
     threads->period_ns = threads->table.window_ns > 2 * SCAN_PERIOD_NS
                              ? MIN_SCAN_PERIOD_NS
                              : GG_MIN(threads->period_ns + threads->period_ns / 2, SCAN_PERIOD_NS);
     nominate(threads);
     classify_waits(threads);
     find_rasteriser(threads);
-    const struct gg_thread *presenter = presenting_thread(threads);
+    find_translating_thread(threads);
+    const struct gg_thread *presenter = gg_threads_presenting(threads);
     if (presenter)
         threads->wined3d_presents = strcmp(presenter->info.name, "wined3d_cs") == 0;
 }
@@ -213,14 +234,14 @@ struct gg_threads *gg_threads_create(pid_t pid)
     if (wineserver)
         gg_thread_table_add(&threads->table, (struct gg_task){wineserver, wineserver});
     scan(threads, gpugauge_now_ns());
-    threads->visible = main_thread(threads);
+    threads->visible = gg_threads_main(threads);
     return threads;
 }
 
 void gg_threads_destroy(struct gg_threads *threads)
 {
     if (threads)
-        free(threads->table.items);
+        gg_thread_table_finish(&threads->table);
     free(threads);
 }
 
@@ -296,7 +317,7 @@ static bool was_read(const struct gg_frame_load *load, uint32_t id)
 static bool missed_busiest(const struct gg_threads *threads, const struct gg_frame_load *load,
                            double measured_share)
 {
-    const struct gg_thread *first = main_thread(threads);
+    const struct gg_thread *first = gg_threads_main(threads);
     if (first && !was_read(load, first->id))
         return true;
     double read_share = measured_share, unread_share = 0;
@@ -335,7 +356,6 @@ double gg_threads_measure(struct gg_threads *threads, const struct gg_frame_load
     if (is_long && threads->table.scanned_ns < frame->end_ns &&
         now_ns >= threads->table.scanned_ns + MIN_RESCANNED_FRAME_NS)
         scan(threads, now_ns);
-    threads->measured_until_ns = frame->end_ns;
 
     const struct gg_thread_time *busiest = NULL;
     double demand = 0;
@@ -346,8 +366,10 @@ double gg_threads_measure(struct gg_threads *threads, const struct gg_frame_load
             continue;
         if (!busiest || time->ran_ms > busiest->ran_ms)
             busiest = time;
-        demand = fmax(demand,
-                      time->ran_ms / frame->frame_ms + (thread ? thread->frame_runqueue_share : 0));
+        demand = fmax(
+            demand,
+            time->ran_ms / frame->frame_ms +
+                (thread ? gg_thread_runqueue_share(&threads->table, thread, frame->begin_ns) : 0));
     }
     if (!busiest)
         return NAN;
@@ -370,4 +392,27 @@ const char *gg_threads_name(struct gg_threads *threads, uint32_t id)
     if (thread)
         gg_task_read_info(thread->task, &thread->info);
     return thread ? thread->info.name : "";
+}
+
+size_t gg_threads_find_busiest(const struct gg_threads *threads, const struct gg_frame *frame,
+                               double min_share, uint32_t *ids, size_t most)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < threads->table.count && count < most; i++) {
+        const struct gg_thread *thread = &threads->table.items[i];
+        const struct gg_thread_activity activity =
+            gg_thread_activity(&threads->table, thread, frame);
+        if (activity.busy_ms >= min_share * frame->frame_ms || activity.usual_share >= min_share)
+            ids[count++] = thread->id;
+    }
+    return count;
+}
+
+struct gg_thread_activity gg_threads_activity(const struct gg_threads *threads, uint32_t id,
+                                              const struct gg_frame *frame)
+{
+    const struct gg_thread *thread = gg_thread_by_id(&threads->table, id);
+    const bool was_scanned = thread && thread->first_scan < threads->table.scan_count;
+    return was_scanned ? gg_thread_activity(&threads->table, thread, frame)
+                       : (struct gg_thread_activity){0};
 }

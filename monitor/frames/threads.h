@@ -5,6 +5,7 @@
 
 #include "monitor/frames/builder.h"
 #include "monitor/frames/rasteriser.h"
+#include "monitor/frames/thread-table.h"
 
 #include <sys/types.h>
 
@@ -18,6 +19,12 @@ bool gg_threads_are_visible(const struct gg_threads *threads);
 /* Whether WineD3D's thread has presented. On OpenGL, that is the only sign of WineD3D. */
 bool gg_threads_show_wined3d(const struct gg_threads *threads);
 
+/* These return NULL if there is no such thread, and are valid until the next call that may scan. */
+struct gg_thread *gg_threads_main(const struct gg_threads *threads);
+struct gg_thread *gg_threads_presenting(const struct gg_threads *threads);
+/* DXVK's command thread, which turns Direct3D into Vulkan. */
+struct gg_thread *gg_threads_translating(const struct gg_threads *threads);
+
 /* Call it at each tick while the game draws. `presenting_id` is the thread that presented last. */
 void gg_threads_update(struct gg_threads *threads, uint32_t presenting_id, uint64_t now_ns);
 struct gg_rasteriser *gg_threads_rasteriser(struct gg_threads *threads);
@@ -30,3 +37,9 @@ double gg_threads_measure(struct gg_threads *threads, const struct gg_frame_load
                           struct gg_frame *frame, uint64_t now_ns);
 /* A thread's name, or "". `id` is in the game's PID namespace. Valid until the next call. */
 const char *gg_threads_name(struct gg_threads *threads, uint32_t id);
+/* Lists up to `most` threads that were busy for `min_share` of a measured frame, or usually are. */
+size_t gg_threads_find_busiest(const struct gg_threads *threads, const struct gg_frame *frame,
+                               double min_share, uint32_t *ids, size_t most);
+/* Zeros for a thread that no scan has read. */
+struct gg_thread_activity gg_threads_activity(const struct gg_threads *threads, uint32_t id,
+                                              const struct gg_frame *frame);

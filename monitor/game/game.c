@@ -198,7 +198,7 @@ bool gg_game_tick(struct gg_game *game, uint64_t now_ns)
         game->profile_checked_ns = now_ns;
         reload_profiles(game);
     }
-    size_t events = gg_frame_pipeline_advance(game, now_ns);
+    const bool is_urgent = gg_frame_pipeline_advance(game, now_ns);
     if (gg_frame_pipeline_failed(game->pipeline))
         return false;
     announce_stall(game);
@@ -207,7 +207,7 @@ bool gg_game_tick(struct gg_game *game, uint64_t now_ns)
     uint32_t features = wanted_features(game);
     for (struct gg_link *link = game->links; link; link = link->next)
         atomic_store_explicit(&link->shared->control.features, features, memory_order_relaxed);
-    return game->wants_early_tick || events > GG_EVENT_CAPACITY / 8;
+    return game->wants_early_tick || is_urgent;
 }
 
 const struct gg_device *gg_game_device(const struct gg_game *game)

@@ -2,6 +2,8 @@
 
 #include "common/base/error.h"
 #include "common/tool/message.h"
+#include "monitor/causes/causes.h"
+#include "monitor/causes/sensors.h"
 #include "monitor/frames/limit.h"
 #include "monitor/game/gpu-match.h"
 #include "monitor/game/stall.h"
@@ -9,6 +11,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Must stay well below the number of frames in the sampler's history. */
 #define QUEUE_CAPACITY 4000u
@@ -37,6 +40,12 @@ struct gg_frame_pipeline {
     uint64_t marks_deferred_until_ns; /* 0 before the first marked frame */
     uint32_t presenting_thread;       /* of the latest present */
     enum gg_limit limit;              /* of the latest frame */
+    struct gg_causes *causes;
+    bool watches_closely; /* an overdue frame's threads are being sampled */
+    struct gg_usual_sensors usual_sensors;
+    struct {
+        int clock, throttle, evictions, moved;
+    } sensors; /* indexes in game->metrics, or -1 */
     /* A ring buffer of the frames that wait for their samples. */
     size_t first, count;
     struct gg_frame queue[QUEUE_CAPACITY];
@@ -45,19 +54,60 @@ struct gg_frame_pipeline {
 struct gg_frame_pipeline *gg_frame_pipeline_create(void)
 {
     struct gg_frame_pipeline *pipeline = calloc(1, sizeof *pipeline);
-    if (pipeline)
-        pipeline->metrics_stale = true;
+    if (!pipeline || !(pipeline->causes = gg_causes_create())) {
+        free(pipeline);
+        return NULL;
+    }
+    pipeline->metrics_stale = true;
     return pipeline;
 }
 
 void gg_frame_pipeline_destroy(struct gg_frame_pipeline *pipeline)
 {
+    if (pipeline)
+        gg_causes_destroy(pipeline->causes);
     free(pipeline);
 }
 
 bool gg_frame_pipeline_failed(const struct gg_frame_pipeline *pipeline)
 {
     return pipeline->failed;
+}
+
+static double reading(const struct gg_game_metrics *metrics, int index)
+{
+    return index >= 0 ? metrics->frame_values[index].number : NAN;
+}
+
+static void refine_cause(struct gg_game *game, struct gg_frame *frame)
+{
+    struct gg_frame_pipeline *pipeline = game->pipeline;
+    const struct gg_game_metrics *metrics = game->metrics;
+    struct gg_sensor_readings readings = {.clock_mhz = reading(metrics, pipeline->sensors.clock),
+                                          .evictions_hz =
+                                              reading(metrics, pipeline->sensors.evictions),
+                                          .moved_mib_s = reading(metrics, pipeline->sensors.moved)};
+    const double throttle = reading(metrics, pipeline->sensors.throttle);
+    char reasons[GG_ITEM_SIZE];
+    if (frame->stutter.cause && throttle > 0) {
+        gpugauge_metric_format(metrics->items[pipeline->sensors.throttle], throttle, reasons,
+                               sizeof reasons);
+        readings.throttle_reasons = reasons;
+    }
+    gg_refine_cause(&pipeline->usual_sensors, &readings, frame);
+}
+
+/* Causes use the sensors that are read anyway, and AMD's evictions wherever VRAM is read. */
+static void request_sensors(struct gg_frame_pipeline *pipeline, struct gg_game_metrics *metrics,
+                            const struct gpugauge_gpu *gpu)
+{
+    if (gpu && strcmp(gpugauge_gpu_driver(gpu), "amdgpu") == 0 &&
+        gg_game_metrics_find(metrics, "vram_used_mib") >= 0)
+        gg_game_metrics_add_list(metrics, "amd_evictions_hz,amd_moved_mib_s");
+    pipeline->sensors.clock = gg_game_metrics_find(metrics, "gpu_clock_mhz");
+    pipeline->sensors.throttle = gg_game_metrics_find(metrics, "throttle_reasons");
+    pipeline->sensors.evictions = gg_game_metrics_find(metrics, "amd_evictions_hz");
+    pipeline->sensors.moved = gg_game_metrics_find(metrics, "amd_moved_mib_s");
 }
 
 static void finish_oldest(struct gg_game *game)
@@ -73,6 +123,7 @@ static void finish_oldest(struct gg_game *game)
     gpugauge_sampler_read(metrics->sampler, frame.begin_ns, frame.end_ns, metrics->frame_values);
     if (metrics->held_gpu_busy >= 0)
         frame.gpu_busy_ms = metrics->frame_values[metrics->held_gpu_busy].number;
+    refine_cause(game, &frame);
     pipeline->in_frame_hook = true;
     GG_CALL_MODULES(game, frame, &frame, metrics->frame_values)
     pipeline->in_frame_hook = false;
@@ -117,6 +168,7 @@ static int rebuild_metrics(struct gg_game *game)
         return -1;
     const struct gpugauge_gpu *gpu = choose_gpu(game);
     GG_CALL_MODULES(game, request_metrics, metrics)
+    request_sensors(game->pipeline, metrics, gpu);
     if (gpu && gg_game_has_spans_only(game))
         gg_game_metrics_hold_gpu_busy(metrics);
     if (game->metrics && game->metrics->gpu == gpu &&
@@ -252,6 +304,7 @@ static void receive_frame(void *context, const struct gg_frame *received,
     pipeline->frame_time_ns = frame.end_ns - frame.begin_ns;
     game->several_windows |= gg_assembler_totals(link->assembler)->several_windows;
     set_cpu_time_and_limit(game, load, &frame);
+    gg_causes_measure(pipeline->causes, game->threads, load, &frame);
 
     if (pipeline->count == QUEUE_CAPACITY)
         finish_oldest(game);
@@ -356,6 +409,8 @@ static size_t drain(struct gg_link *link, uint64_t now_ns)
             if (link == game->presenter)
                 game->pipeline->presenting_thread = event.thread;
         }
+        if (!game->presenter || link == game->presenter)
+            gg_causes_add_event(game->pipeline->causes, &event, link->device.flags);
         GG_CALL_MODULES(game, event, link, &event)
         gg_assembler_add(link->assembler, &event, now_ns);
     }
@@ -382,9 +437,13 @@ void gg_frame_pipeline_close_link(struct gg_link *link)
 
 static void update_threads(struct gg_game *game)
 {
+    struct gg_frame_pipeline *pipeline = game->pipeline;
+    pipeline->watches_closely = false;
     if (!game->presenter || !game->presenter->has_device || game->idle)
         return;
-    gg_threads_update(game->threads, game->pipeline->presenting_thread, gpugauge_now_ns());
+    gg_threads_update(game->threads, pipeline->presenting_thread, gpugauge_now_ns());
+    pipeline->watches_closely =
+        gg_causes_sample(pipeline->causes, game->threads, gpugauge_now_ns());
     if (is_untimed_software_renderer(game))
         gg_rasteriser_sample(gg_threads_rasteriser(game->threads));
     const uint32_t *nominees = gg_threads_nominees(game->threads);
@@ -416,7 +475,7 @@ bool gg_game_frame_is_overdue(const struct gg_game *game)
     return game->pipeline->queued_until_ns <= game->pipeline->outdated_until_ns;
 }
 
-size_t gg_frame_pipeline_advance(struct gg_game *game, uint64_t now_ns)
+bool gg_frame_pipeline_advance(struct gg_game *game, uint64_t now_ns)
 {
     struct gg_frame_pipeline *pipeline = game->pipeline;
     pipeline->now_ns = now_ns;
@@ -431,8 +490,9 @@ size_t gg_frame_pipeline_advance(struct gg_game *game, uint64_t now_ns)
     gg_frame_pipeline_update_metrics(game);
     for (struct gg_link *link = game->links; link; link = link->next)
         gg_assembler_deliver(link->assembler, gpugauge_now_ns());
+    const bool wants_early_tick = max_events > GG_EVENT_CAPACITY / 8 || pipeline->watches_closely;
     if (!game->presenter || !game->metrics)
-        return max_events;
+        return wants_early_tick;
     if (pipeline->count)
         finish_until(game, gpugauge_sampler_settled_ns(game->metrics->sampler));
     outdate_frames(game, now_ns);
@@ -440,7 +500,7 @@ size_t gg_frame_pipeline_advance(struct gg_game *game, uint64_t now_ns)
     if (idle != game->idle)
         gpugauge_sampler_set_idle(game->metrics->sampler, idle);
     game->idle = idle;
-    return max_events;
+    return wants_early_tick;
 }
 
 const struct gpugauge_value *gg_game_recent_values(struct gg_game *game)

@@ -17,9 +17,9 @@ void gg_frame_pipeline_destroy(struct gg_frame_pipeline *pipeline);
 int gg_frame_pipeline_add_link(struct gg_link *link);
 /* Reads the link's remaining events, and delivers its unfinished frames. */
 void gg_frame_pipeline_close_link(struct gg_link *link);
-/* Reads all links and finishes the frames that are ready. Returns the largest number of events that
- * one link held. */
-size_t gg_frame_pipeline_advance(struct gg_game *game, uint64_t now_ns);
+/* Reads all links and finishes the frames that are ready. Returns true if the next tick should come
+ * early, because events arrive quickly or a frame is overdue. */
+bool gg_frame_pipeline_advance(struct gg_game *game, uint64_t now_ns);
 /* Rebuilds game->metrics if it was invalidated and the game has presented. */
 void gg_frame_pipeline_update_metrics(struct gg_game *game);
 /* True if the game cannot be measured any further. */

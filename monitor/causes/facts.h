@@ -1,0 +1,74 @@
+/* What is known about one stutter, as the rules take it. Times are within the frame, unless their
+ * name says "usual": then they are per frame, in the ordinary frames before it. */
+#pragma once
+
+#include "common/protocol/calls.h"
+#include "monitor/frames/tasks.h"
+
+/* The presenting thread, DXVK's command thread and the main thread. Each feeds the one before. */
+#define GG_OWN_THREADS 3
+
+enum gg_call_group {
+    GG_COMPILING,
+    GG_ALLOCATING,
+    GG_WAITING_FOR_GPU,
+    GG_CALL_GROUPS
+};
+
+/* One thread's calls of one group. */
+struct gg_call_total {
+    double ms, usual_ms;
+    double ended_before_ms; /* how long before the frame's end the last one returned */
+    uint64_t count, bytes;
+    enum gg_call_kind longest_kind;
+};
+
+/* What the kernel counts for a thread. */
+enum gg_usage {
+    GG_RAN_MS,
+    GG_RUNQUEUE_MS,
+    GG_KERNEL_MS, /* the part of GG_RAN_MS in the kernel */
+    GG_MAJOR_FAULTS,
+    GG_MINOR_FAULTS,
+    GG_READ_MIB,
+    GG_USAGE_COUNT
+};
+
+struct gg_own_thread {
+    char name[GG_THREAD_NAME_SIZE];
+    double used[GG_USAGE_COUNT], usual[GG_USAGE_COUNT];
+    uint32_t seen[GG_TASK_WAIT_KINDS]; /* samples of its state, while the frame was overdue */
+    struct gg_call_total calls[GG_CALL_GROUPS];
+};
+
+/* Any other thread. It delays the frame only if an own thread waits for it. */
+struct gg_other_thread {
+    char name[GG_THREAD_NAME_SIZE];
+    double busy_ms; /* running or ready to run; over the frame's time if it went on afterwards */
+    double usual_share;
+    bool in_background, runs_freely;
+    struct gg_call_total calls[GG_CALL_GROUPS];
+};
+
+/* The GPU work of the one submitting frame that overlapped the stutter most. */
+struct gg_gpu_work {
+    bool known; /* all GPU work is timed, so the lack of any here means an idle GPU */
+    double ms, usual_ms;
+    uint64_t begin_ns, end_ns;
+    uint32_t frames_earlier;
+};
+
+#define GG_OTHER_THREADS 8
+
+struct gg_stutter_facts {
+    uint64_t end_ns;
+    double frame_ms, usual_ms;
+    double present_ms, usual_present_ms; /* 0 if unknown */
+    struct gg_gpu_work gpu;
+    double rasteriser_ms; /* the extra time of llvmpipe's busiest thread, if that is the GPU */
+    /* If false, own[0] is the only thread, and has only its name and calls. */
+    bool threads_measured;
+    uint32_t own_count, other_count;
+    struct gg_own_thread own[GG_OWN_THREADS];
+    struct gg_other_thread others[GG_OTHER_THREADS];
+};

@@ -1,0 +1,124 @@
+#include "monitor/causes/watch.h"
+
+#include "common/base/macros.h"
+
+#include <gpugauge.h>
+#include <math.h>
+#include <string.h>
+
+#define USUAL_FRAMES 16
+
+static double milliseconds(uint64_t ns)
+{
+    return (double)ns / (double)GG_MILLISECOND;
+}
+
+void gg_watch_stop(struct gg_watch *watch)
+{
+    gg_task_file_close(&watch->schedstat);
+    gg_task_file_close(&watch->stat);
+    gg_task_file_close(&watch->io);
+    memset(watch, 0, offsetof(struct gg_watch, samples));
+}
+
+/* 0 is the latest sample. */
+static const struct gg_watch_sample *sample_at(const struct gg_watch *watch, uint64_t age)
+{
+    return &watch->samples[(watch->count - 1 - age) % GG_WATCH_SAMPLES];
+}
+
+void gg_watch_sample(struct gg_watch *watch, bool overdue)
+{
+    struct gg_task_times times;
+    struct gg_task_faults faults;
+    const uint64_t time_ns = gpugauge_now_ns();
+    if (!watch->id || !gg_task_read_times(watch->task, &watch->schedstat, &times) ||
+        !gg_task_read_faults(watch->task, &watch->stat, &faults))
+        return;
+    watch->samples[watch->count++ % GG_WATCH_SAMPLES] = (struct gg_watch_sample){
+        .time_ns = time_ns,
+        .totals = {[GG_RAN_MS] = milliseconds(times.ran_ns),
+                   [GG_RUNQUEUE_MS] = milliseconds(times.runqueue_ns),
+                   [GG_KERNEL_MS] = milliseconds(faults.kernel_ns),
+                   [GG_MAJOR_FAULTS] = (double)faults.major,
+                   [GG_MINOR_FAULTS] = (double)faults.minor,
+                   [GG_READ_MIB] = gg_task_read_disk_bytes(watch->task, &watch->io) / 1048576},
+        .wait = overdue ? gg_task_read_wait(watch->task) : GG_TASK_RUNS,
+    };
+}
+
+/* The age of the latest sample that is no later than `time_ns`. False if none is kept. */
+static bool find_sample(const struct gg_watch *watch, uint64_t time_ns, uint64_t *age)
+{
+    for (*age = 0; *age < GG_MIN(watch->count, GG_WATCH_SAMPLES); ++*age) {
+        if (sample_at(watch, *age)->time_ns <= time_ns)
+            return true;
+    }
+    return false;
+}
+
+/* A frame ends between two samples, which bound each total at that moment. An ordinary frame takes
+ * its usual share, and leaves any excess to the frame that reaches the next sample. A stutter takes
+ * the excess. So nothing is lost or counted twice, and a stall's cost is not spread over the frames
+ * around it. */
+static double total_at_end(const struct gg_watch *watch, const struct gg_frame *frame,
+                           bool is_stutter, uint64_t age, enum gg_usage usage)
+{
+    const struct gg_watch_sample *before = sample_at(watch, age),
+                                 *after = sample_at(watch, age - 1);
+    const double rate = watch->usual_frame_ms > 0 ? watch->usual[usage] / watch->usual_frame_ms : 0;
+    double estimate =
+        is_stutter ? after->totals[usage] - rate * milliseconds(after->time_ns - frame->end_ns)
+                   : watch->shared[usage] + rate * frame->frame_ms;
+    if (usage == GG_MAJOR_FAULTS || usage == GG_MINOR_FAULTS)
+        estimate = round(estimate);
+    const double least = fmax(before->totals[usage], watch->shared[usage]);
+    return isnan(after->totals[usage]) ? NAN : fmin(fmax(estimate, least), after->totals[usage]);
+}
+
+static void count_waits(const struct gg_watch *watch, const struct gg_frame *frame, uint64_t age,
+                        uint32_t seen[GG_TASK_WAIT_KINDS])
+{
+    memset(seen, 0, GG_TASK_WAIT_KINDS * sizeof *seen);
+    for (; age < GG_MIN(watch->count, GG_WATCH_SAMPLES) &&
+           sample_at(watch, age)->time_ns > frame->begin_ns;
+         age++)
+        seen[sample_at(watch, age)->wait]++;
+}
+
+static void learn_usual(struct gg_watch *watch, const double *used, double frame_ms)
+{
+    const double weight = watch->usual_frame_ms > 0 ? 1.0 / USUAL_FRAMES : 1;
+    watch->usual_frame_ms += weight * (frame_ms - watch->usual_frame_ms);
+    for (enum gg_usage usage = 0; usage < GG_USAGE_COUNT; usage++) {
+        if (!isnan(used[usage]))
+            watch->usual[usage] += weight * (used[usage] - watch->usual[usage]);
+    }
+}
+
+bool gg_watch_measure(struct gg_watch *watch, const struct gg_frame *frame, bool is_stutter,
+                      double ran_ms, struct gg_own_thread *thread)
+{
+    uint64_t age;
+    if (!find_sample(watch, frame->end_ns, &age) || age == 0)
+        return false;
+    const bool has_start = watch->shared_until_ns == frame->begin_ns && frame->frame_ms > 0;
+    double *used = thread->used;
+    for (enum gg_usage usage = 0; usage < GG_USAGE_COUNT; usage++) {
+        const double total = total_at_end(watch, frame, is_stutter || !has_start, age, usage);
+        used[usage] = total - watch->shared[usage];
+        watch->shared[usage] = total;
+    }
+    watch->shared_until_ns = frame->end_ns;
+    if (!has_start)
+        return false;
+
+    used[GG_RAN_MS] = fmin(isnan(ran_ms) ? used[GG_RAN_MS] : ran_ms, frame->frame_ms);
+    used[GG_RUNQUEUE_MS] = fmin(used[GG_RUNQUEUE_MS], frame->frame_ms - used[GG_RAN_MS]);
+    memcpy(thread->usual, watch->usual, sizeof thread->usual);
+    if (is_stutter)
+        count_waits(watch, frame, age, thread->seen);
+    else
+        learn_usual(watch, used, frame->frame_ms);
+    return true;
+}
