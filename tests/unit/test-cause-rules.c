@@ -1,0 +1,212 @@
+/* The rules that name a stutter's cause, on a 116 ms frame of a game that usually takes 16. */
+#include "monitor/causes/rules.h"
+#include "tests/support/test.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#define END_NS (10 * GG_SECOND)
+
+static struct gg_own_thread *add_own(struct gg_stutter_facts *facts, const char *name,
+                                     enum gg_task_wait wait)
+{
+    struct gg_own_thread *thread = &facts->own[facts->own_count++];
+    snprintf(thread->name, sizeof thread->name, "%s", name);
+    thread->used[GG_RAN_MS] = thread->usual[GG_RAN_MS] = 4;
+    thread->seen[wait] = 10;
+    return thread;
+}
+
+static struct gg_other_thread *add_other(struct gg_stutter_facts *facts, const char *name,
+                                         double busy_ms)
+{
+    struct gg_other_thread *thread = &facts->others[facts->other_count++];
+    snprintf(thread->name, sizeof thread->name, "%s", name);
+    thread->busy_ms = busy_ms;
+    return thread;
+}
+
+/* Its only thread, "game", does its usual work and spends the rest in this kind of wait. */
+static struct gg_stutter_facts *stall(enum gg_task_wait wait)
+{
+    struct gg_stutter_facts *facts = test_allocate(sizeof *facts);
+    *facts = (struct gg_stutter_facts){.end_ns = END_NS,
+                                       .frame_ms = 116,
+                                       .usual_ms = 16,
+                                       .gpu = {.known = true, .ms = 5, .usual_ms = 5},
+                                       .threads_measured = true};
+    add_own(facts, "game", wait);
+    return facts;
+}
+
+static struct gg_call_total pipelines(double ms, double ended_before_ms)
+{
+    return (struct gg_call_total){
+        .ms = ms, .ended_before_ms = ended_before_ms, .count = 3, .longest_kind = GG_CALL_PIPELINE};
+}
+
+static const char *verdict(const struct gg_stutter_facts *facts)
+{
+    const struct gg_stutter stutter = gg_explain_stutter(facts);
+    return test_format("%s: %s", gg_cause_name(stutter.cause), stutter.evidence);
+}
+
+TEST(a_spin_a_sleep_and_a_compile_are_told_apart)
+{
+    CHECK_TEXT(verdict(stall(GG_TASK_SLEEPS)), "blocked: game slept for 112 ms");
+    struct gg_stutter_facts *facts = stall(GG_TASK_RUNS);
+    facts->own[0].used[GG_RAN_MS] = 110;
+    CHECK_TEXT(verdict(facts), "cpu: game ran for 110 ms (usually 4)");
+    facts->own[0].calls[GG_COMPILING] = pipelines(49, 1);
+    CHECK_CONTAINS(verdict(facts), "cpu: ");
+    facts->own[0].calls[GG_COMPILING] = pipelines(51, 1);
+    CHECK_TEXT(verdict(facts), "compile: 3 pipelines took 51 ms on game");
+}
+
+TEST(three_thirds_are_unknown)
+{
+    struct gg_stutter_facts *facts = stall(GG_TASK_SLEEPS);
+    facts->own[0].used[GG_RAN_MS] = 24;
+    facts->own[0].used[GG_RUNQUEUE_MS] = 40;
+    CHECK_TEXT(verdict(facts), "unknown: nothing explains half of the 100 ms lost");
+}
+
+TEST(a_wait_for_a_cpu_belongs_to_extra_work_if_there_is_some)
+{
+    struct gg_stutter_facts *facts = stall(GG_TASK_RUNS);
+    facts->own[0].used[GG_RUNQUEUE_MS] = 105;
+    facts->own[0].calls[GG_COMPILING] = pipelines(106, 1);
+    CHECK_TEXT(verdict(facts), "preempted: game waited 105 ms for a CPU");
+    facts = stall(GG_TASK_RUNS);
+    facts->own[0].used[GG_RAN_MS] = 44;
+    facts->own[0].used[GG_RUNQUEUE_MS] = 65;
+    CHECK_TEXT(verdict(facts), "cpu: game ran for 44 ms (usually 4) and waited 65 ms for a CPU");
+}
+
+TEST(the_gpu_outranks_a_spin_or_a_present_that_waits_for_it)
+{
+    struct gg_stutter_facts *facts = stall(GG_TASK_RUNS);
+    facts->gpu = (struct gg_gpu_work){true, 105, 5, END_NS - 106 * GG_MILLISECOND, END_NS, 1};
+    facts->own[0].used[GG_RAN_MS] = 112;
+    facts->present_ms = 108;
+    CHECK_TEXT(verdict(facts), "gpu: 105 ms of GPU work (usually 5) submitted 1 frame earlier");
+    CHECK_EQUAL(gg_explain_stutter(facts).gpu_end_ns, END_NS);
+}
+
+TEST(gpu_work_that_ended_long_before_the_frame_is_no_cause)
+{
+    struct gg_stutter_facts *facts = stall(GG_TASK_SLEEPS);
+    facts->gpu = (struct gg_gpu_work){true, 60, 5, 0, END_NS - 55 * GG_MILLISECOND, 0};
+    CHECK_CONTAINS(verdict(facts), "blocked: ");
+}
+
+TEST(an_unseen_wait_is_not_blamed_where_the_gpu_is_not_timed)
+{
+    struct gg_stutter_facts *facts = stall(GG_TASK_RUNS);
+    CHECK_TEXT(verdict(facts), "blocked: game slept or waited for 112 ms");
+    facts->gpu.known = false;
+    CHECK_CONTAINS(verdict(facts), "unknown: ");
+    facts->own[0].calls[GG_WAITING_FOR_GPU] = (struct gg_call_total){.ms = 108, .usual_ms = 10};
+    CHECK_TEXT(verdict(facts), "gpu: game waited 98 ms longer than usual for the GPU");
+}
+
+TEST(a_missed_refresh_is_blamed_on_the_work_that_missed_it)
+{
+    struct gg_stutter_facts *facts = stall(GG_TASK_RUNS);
+    facts->frame_ms = 32.5;
+    facts->own[0].usual[GG_RAN_MS] = 12;
+    facts->usual_present_ms = 4;
+    facts->own[0].used[GG_RAN_MS] = 17;
+    facts->present_ms = 15.5;
+    CHECK_TEXT(verdict(facts), "cpu: game ran for 17 ms (usually 12)");
+    facts->own[0].used[GG_RAN_MS] = 12;
+    facts->present_ms = 20.5;
+    CHECK_TEXT(verdict(facts), "present: acquire and present took 21 ms (usually 4)");
+}
+
+TEST(faults_and_reads_explain_only_the_time_that_they_can_have_taken)
+{
+    struct gg_stutter_facts *facts = stall(GG_TASK_WAITS_FOR_DISK);
+    double *used = facts->own[0].used;
+    CHECK_TEXT(verdict(facts), "blocked: game waited in the kernel for 112 ms");
+    used[GG_READ_MIB] = 38;
+    CHECK_TEXT(verdict(facts), "disk: reading 38 MiB took 112 ms on game");
+    used[GG_MAJOR_FAULTS] = 1204;
+    CHECK_TEXT(verdict(facts), "paging: 1204 major faults and 38 MiB read took 112 ms on game");
+    facts->own[0].seen[GG_TASK_SLEEPS] = 90;
+    CHECK_CONTAINS(verdict(facts), "blocked: game slept");
+
+    facts = stall(GG_TASK_RUNS);
+    used = facts->own[0].used;
+    used[GG_RAN_MS] = 110;
+    used[GG_KERNEL_MS] = 100;
+    used[GG_MINOR_FAULTS] = 100;
+    CHECK_CONTAINS(verdict(facts), "cpu: ");
+    used[GG_MINOR_FAULTS] = 50000;
+    CHECK_TEXT(verdict(facts), "paging: 50000 minor faults took 100 ms on game");
+}
+
+TEST(a_hidden_count_of_bytes_leaves_the_other_rules_working)
+{
+    struct gg_stutter_facts *facts = stall(GG_TASK_WAITS_FOR_DISK);
+    facts->own[0].used[GG_READ_MIB] = NAN;
+    CHECK_CONTAINS(verdict(facts), "blocked: ");
+    facts->own[0].used[GG_MAJOR_FAULTS] = 20;
+    CHECK_CONTAINS(verdict(facts), "paging: 20 major faults");
+}
+
+TEST(under_dxvk_the_search_goes_up_through_the_threads_that_wait)
+{
+    struct gg_stutter_facts *facts = stall(GG_TASK_WAITS_FOR_LOCK);
+    struct gg_own_thread *commands = add_own(facts, "dxvk-cs", GG_TASK_WAITS_FOR_LOCK);
+    struct gg_own_thread *first = add_own(facts, "Game.exe", GG_TASK_SLEEPS);
+    CHECK_TEXT(verdict(facts), "blocked: Game.exe slept for 112 ms");
+    first->used[GG_RAN_MS] = 114;
+    CHECK_CONTAINS(verdict(facts), "cpu: Game.exe");
+    commands->used[GG_RAN_MS] = 108;
+    commands->calls[GG_COMPILING] = pipelines(104, 2);
+    CHECK_TEXT(verdict(facts), "compile: 3 pipelines took 104 ms on dxvk-cs");
+    /* A presenting thread that sleeps is not waiting for any other. */
+    facts->own[0].seen[GG_TASK_SLEEPS] = 100;
+    CHECK_CONTAINS(verdict(facts), "blocked: game slept");
+}
+
+TEST(a_compile_on_another_thread_is_coincident_unless_the_wait_ends_with_it)
+{
+    struct gg_stutter_facts *facts = stall(GG_TASK_WAITS_FOR_LOCK);
+    struct gg_other_thread *worker = add_other(facts, "worker", 108);
+    worker->calls[GG_COMPILING] = pipelines(108, 3);
+    CHECK_TEXT(verdict(facts), "compile: 3 pipelines took 108 ms on worker while game waited");
+    worker->calls[GG_COMPILING] = pipelines(100, 12);
+    CHECK_TEXT(verdict(facts), "blocked: game waited on a lock or another thread for 112 ms "
+                               "(coincident: 3 pipelines took 100 ms on worker)");
+    worker->calls[GG_COMPILING] = pipelines(108, 3);
+    worker->in_background = true;
+    CHECK_CONTAINS(verdict(facts), "blocked: ");
+    worker->in_background = false;
+    facts->own[0].seen[GG_TASK_SLEEPS] = 100;
+    CHECK_CONTAINS(verdict(facts), "blocked: ");
+}
+
+TEST(another_busy_thread_is_blamed_only_if_it_fills_the_wait)
+{
+    struct gg_stutter_facts *facts = stall(GG_TASK_WAITS_FOR_LOCK);
+    struct gg_other_thread *worker = add_other(facts, "physics", 108);
+    CHECK_TEXT(verdict(facts), "cpu: physics was busy for 108 ms while game waited");
+    worker->busy_ms = 70;
+    CHECK_CONTAINS(verdict(facts), "blocked: ");
+    worker->busy_ms = 150;
+    CHECK_CONTAINS(verdict(facts), "blocked: ");
+    worker->busy_ms = 116;
+    worker->usual_share = 1;
+    worker->runs_freely = true;
+    CHECK_TEXT(verdict(facts), "unknown: game waited 112 ms and perhaps for physics");
+}
+
+TEST(unmeasured_threads_are_not_taken_for_idle)
+{
+    struct gg_stutter_facts *facts = stall(GG_TASK_RUNS);
+    facts->threads_measured = false;
+    CHECK_CONTAINS(verdict(facts), "unknown: ");
+    CHECK_CONTAINS(verdict(facts), "not measured");
+}
