@@ -9,14 +9,18 @@ $(OVERHEAD_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/obj/bench/overhead/f
 	$(call announce,LINK)
 	$(LINK) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(call libs_of,$(OVERHEAD_PACKAGES)) -lm
 
-.PHONY: bench bench-overhead bench-report
+.PHONY: bench bench-overhead bench-causes bench-report
 bench:
 	scripts/need-packages install build demo bench
 	$(MAKE) $(SUBMAKE_FLAGS) all
-	$(MAKE) --no-print-directory -j1 bench-overhead bench-markers bench-oa bench-numbers bench-report
+	$(MAKE) --no-print-directory -j1 bench-overhead bench-causes bench-markers bench-oa \
+		bench-numbers bench-report
 
 bench-overhead: $(OVERHEAD_PROGRAMS) all
 	BUILD=$(BUILD) bench/overhead/run $(CASES)
+
+bench-causes: stall-games all
+	BUILD=$(BUILD) bench/causes/run
 
 bench-report: all
 	BUILD=$(BUILD) bench/report

@@ -9,7 +9,10 @@ PLAIN_GAMES := $(addprefix $(GAMES)/,ending-game gl-prober itt-client no-pidfd r
 PRELOADED_RIVALS := $(GAMES)/gl-rival.so $(GAMES)/gl-tiler.so $(GAMES)/socket-thief.so
 # Games whose limit is known: one scenario driver, linked with one renderer for each API.
 TRUTH_GAMES := $(GAMES)/truth-vulkan $(GAMES)/truth-opengl
-NATIVE_GAMES := $(VULKAN_GAMES) $(PLAIN_GAMES) $(PRELOADED_RIVALS) $(TRUTH_GAMES) \
+# Games whose stutters have a known cause, on the same renderers.
+STALL_GAMES := $(GAMES)/stall-vulkan $(GAMES)/stall-opengl
+STALL_SOURCES := truth/helpers.c $(addprefix truth/stalls/,main.c decoys.c plants.c worker.c)
+NATIVE_GAMES := $(VULKAN_GAMES) $(PLAIN_GAMES) $(PRELOADED_RIVALS) $(TRUTH_GAMES) $(STALL_GAMES) \
 	$(GAMES)/gl-game $(GAMES)/gl-game-linked
 
 test-parts: $(NATIVE_GAMES) $(BUILD)/tests/marker-spy
@@ -21,7 +24,9 @@ $(NATIVE_GAMES):
 
 $(VULKAN_GAMES) $(PLAIN_GAMES): $(BUILD)/%: $(BUILD)/obj/%.o
 $(PRELOADED_RIVALS): $(BUILD)/%.so: $(BUILD)/obj/%.o
-$(TRUTH_GAMES): $(GAMES)/truth-%: $(call game_objects,truth/main.c truth/%.c)
+$(TRUTH_GAMES): $(GAMES)/truth-%: $(call game_objects,truth/main.c truth/helpers.c truth/%.c)
+$(STALL_GAMES): $(GAMES)/stall-%: \
+	$(call game_objects,$(STALL_SOURCES) truth/stalls/linux.c truth/stalls/%.c truth/%.c)
 $(GAMES)/itt-game $(GAMES)/itt-client: $(call game_objects,itt/stub.c)
 $(GAMES)/ending-game $(GAMES)/renamed-game $(GAMES)/threaded-game: $(BUILD)/obj/hud.a
 $(GAMES)/scripted-game: $(call objects_of,tests/support/client.c)
@@ -31,26 +36,30 @@ GL_GAME_OBJECTS := $(call objects_of,$(wildcard tests/games/gl/*.c))
 $(GAMES)/gl-game: $(GL_GAME_OBJECTS)
 $(GAMES)/gl-game-linked: $(GL_GAME_OBJECTS:%/window.o=%/window-linked.o)
 $(GAMES)/gl-game-linked $(GAMES)/gl-tiler.so: private GAME_LIBS = $(call libs_of,gl egl)
-$(GAMES)/truth-opengl: private GAME_LIBS = $(call libs_of,gl x11)
+$(GAMES)/truth-opengl $(GAMES)/stall-opengl: private GAME_LIBS = $(call libs_of,gl x11)
 
 $(BUILD)/obj/tests/games/gl/window-linked.o: tests/games/gl/window.c
 	$(call announce,CC)
 	$(COMPILE) -DLINKED -c -o $@ $<
 
-$(VULKAN_GAMES) $(GAMES)/truth-vulkan: $(BUILD)/obj/vk-game-parts.a
-$(VULKAN_GAMES) $(GAMES)/truth-vulkan: private GAME_LIBS = $(call libs_of,vulkan xcb)
+$(VULKAN_GAMES) $(GAMES)/truth-vulkan $(GAMES)/stall-vulkan: $(BUILD)/obj/vk-game-parts.a
+$(VULKAN_GAMES) $(GAMES)/truth-vulkan $(GAMES)/stall-vulkan: \
+	private GAME_LIBS = $(call libs_of,vulkan xcb)
 
 $(BUILD)/obj/vk-game-parts.a: $(call objects_of,$(wildcard tests/games/vk/*.c))
 	$(call announce,AR)
 	rm -f $@ && $(AR) rcsT $@ $^
 
 generated $(call game_objects,vk/heavy.c): $(BUILD)/generated/heavy-shader.h
+generated $(call game_objects,truth/stalls/vulkan.c): $(BUILD)/generated/folding-shader.h
 generated $(call game_objects,vk/canvas.c): \
 	$(BUILD)/generated/canvas-vert.h $(BUILD)/generated/canvas-frag.h
 
 $(BUILD)/generated/heavy-shader.h: tests/games/vk/heavy.comp
+$(BUILD)/generated/folding-shader.h: tests/games/truth/stalls/folding.comp
+$(BUILD)/generated/heavy-shader.h $(BUILD)/generated/folding-shader.h:
 	$(call announce,GLSL)
-	glslangValidator --quiet -V --vn heavy_shader -o $@ $<
+	glslangValidator --quiet -V --vn $(@F:%-shader.h=%)_shader -o $@ $<
 
 $(BUILD)/generated/canvas-%.h: tests/games/vk/canvas.%
 	$(call announce,GLSL)
@@ -66,15 +75,20 @@ MINGW_TARGET := x86_64-w64-mingw32
 MINGW ?= $(MINGW_TARGET)-gcc
 WINDOWS_FOLDER := tests/games/truth/windows
 WINDOWS_SOURCE_FLAGS := -std=c11 -I.
-WINDOWS_HEADERS := $(WINDOWS_FOLDER)/system.h tests/games/truth/renderer.h
+WINDOWS_HEADERS := $(wildcard $(addsuffix /*.h,$(WINDOWS_FOLDER) tests/games/truth \
+	tests/games/truth/stalls tests/stage))
 WINDOWS_GAMES := $(patsubst %,$(GAMES)/truth-%.exe,d3d9 d3d11 d3d12)
+WINDOWS_STALL_GAME := $(GAMES)/stall-d3d11.exe
 
 .PHONY: windows-games
-windows-games: $(WINDOWS_GAMES)
+windows-games: $(WINDOWS_GAMES) $(WINDOWS_STALL_GAME)
 game-parts: $(if $(shell command -v $(MINGW)),windows-games)
 
 $(WINDOWS_GAMES): $(GAMES)/truth-%.exe: $(WINDOWS_FOLDER)/%.c \
-		$(WINDOWS_FOLDER)/system.c tests/games/truth/main.c $(WINDOWS_HEADERS)
+	$(addprefix tests/games/truth/,main.c helpers.c)
+$(WINDOWS_STALL_GAME): $(addprefix tests/games/,$(STALL_SOURCES)) \
+	$(addprefix $(WINDOWS_FOLDER)/,d3d11.c stall-d3d11.c stall-system.c)
+$(WINDOWS_GAMES) $(WINDOWS_STALL_GAME): $(WINDOWS_FOLDER)/system.c $(WINDOWS_HEADERS)
 	$(call announce,CC)
 	$(MINGW) $(WINDOWS_SOURCE_FLAGS) $(WARNINGS) -O2 -static -o $@ $(filter %.c,$^) \
-		-l$* -ldxgi -ld3dcompiler -ldxguid -lpthread
+		-l$(lastword $(subst -, ,$(basename $(@F)))) -ldxgi -ld3dcompiler -ldxguid -lpthread

@@ -16,29 +16,12 @@
  *
  * --frames is 100 by default, and 0 is for ever. --ms is 30. --side, of the window, is 64 pixels.
  * Arguments with one dash, such as -nosplash, are ignored. */
-#include "tests/games/truth/renderer.h"
+#include "tests/games/truth/helpers.h"
 
 #include <pthread.h>
-#include <semaphore.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
-
-#ifdef _WIN32
-#include "tests/games/truth/windows/system.h"
-#else
-#define name_this_thread(name) prctl(PR_SET_NAME, name)
-#include <sys/prctl.h>
-#endif
-
-enum {
-    MILLISECOND = 1000000,
-    SECOND = 1000000000,
-    MAX_SPIN_STEP_NS = 100000,
-    CALIBRATION_RUNS = 3,
-};
 
 struct scenario {
     const char *name;
@@ -52,59 +35,14 @@ static long frames = 100, planted_ms = 30, side = LAYER_SIDE;
 static unsigned heavy_layers;
 static sem_t job_posted, job_done;
 
-void require(bool succeeded, const char *what)
-{
-    if (succeeded)
-        return;
-    fprintf(stderr, "failed: %s\n", what);
-    exit(EXIT_FAILURE);
-}
-
-static int64_t now_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * SECOND + now.tv_nsec;
-}
-
 static int64_t planted_ns(void)
 {
     return (int64_t)planted_ms * MILLISECOND;
 }
 
-static void sleep_ns(int64_t ns)
-{
-    if (ns <= 0)
-        return;
-#ifdef _WIN32
-    /* MinGW's nanosleep is a timed wait for an event, not a sleep. */
-    Sleep((DWORD)((ns + MILLISECOND - 1) / MILLISECOND));
-#else
-    nanosleep(&(struct timespec){ns / SECOND, (long)(ns % SECOND)}, NULL);
-#endif
-}
-
-/* Wine's thread clock ticks only every 10 ms. So CPU time is summed from the wall clock, leaving
- * out long steps, in which the thread was preempted. */
-static void spin_for(int64_t ns)
-{
-    for (int64_t spun = 0, before = now_ns(); spun < ns;) {
-        int64_t step = now_ns() - before;
-        before += step;
-        if (step < MAX_SPIN_STEP_NS)
-            spun += step;
-    }
-}
-
 static void spin(void)
 {
     spin_for(planted_ns());
-}
-
-static void wait_for(sem_t *semaphore)
-{
-    while (sem_wait(semaphore) != 0)
-        continue;
 }
 
 static void serve_job(void (*job)(void))
@@ -183,36 +121,6 @@ static const struct scenario scenarios[] = {
     {"flush-sleep", flush_sleep_frame, false, NULL, NULL},
 };
 
-/* The shortest of a few runs, because other programs and the shader compiler only add time. */
-static int64_t time_layers_ns(unsigned layers)
-{
-    int64_t shortest = INT64_MAX;
-    for (int run = 0; run < CALIBRATION_RUNS; run++) {
-        int64_t start = now_ns();
-        renderer_draw(layers);
-        renderer_set_fence();
-        renderer_wait_for_fence();
-        int64_t took = now_ns() - start;
-        shortest = took < shortest ? took : shortest;
-    }
-    return shortest;
-}
-
-/* Returns how many layers take --ms to draw. It compares two loads, so that the fixed cost of
- * submitting and waking cancels. */
-static unsigned calibrate(void)
-{
-    const int64_t fixed_ns = time_layers_ns(1);
-    for (unsigned layers = 16; layers < MAX_LAYERS; layers *= 3) {
-        int64_t ns = time_layers_ns(1 + layers) - fixed_ns;
-        if (ns >= planted_ns() / 3) {
-            int64_t needed = layers * planted_ns() / ns + 4;
-            return needed < MAX_LAYERS ? (unsigned)needed : MAX_LAYERS;
-        }
-    }
-    return MAX_LAYERS;
-}
-
 static void *run_second_thread(void *argument)
 {
     const struct scenario *scenario = argument;
@@ -257,7 +165,7 @@ int main(int argc, char **argv)
     sem_init(&job_done, 0, 0);
     renderer_begin_frame();
     if (scenario->loads_gpu)
-        heavy_layers = calibrate();
+        heavy_layers = layers_that_take(planted_ns());
     pthread_t thread;
     if (scenario->thread_step)
         require(!pthread_create(&thread, NULL, run_second_thread, (void *)scenario), "a thread");

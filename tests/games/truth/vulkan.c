@@ -1,3 +1,5 @@
+#include "tests/games/truth/vulkan.h"
+
 #include "tests/games/truth/renderer.h"
 #include "tests/games/vk/canvas.h"
 #include "tests/games/vk/window.h"
@@ -7,7 +9,7 @@ enum {
     SLOT_COUNT = 8,
 };
 
-static struct gpu gpu;
+struct gpu renderer_gpu;
 static struct window window;
 static struct canvas canvas;
 static VkFence fence;
@@ -19,13 +21,14 @@ static struct slot {
 
 void renderer_init(unsigned side)
 {
-    gpu_init(&gpu);
-    window_init(&window, &gpu, (struct window_settings){.size = {side, side}, .colour = 0x000020});
-    canvas_init(&canvas, &gpu, false);
-    fence = gpu_create_fence(&gpu, 0);
+    gpu_init(&renderer_gpu);
+    window_init(&window, &renderer_gpu,
+                (struct window_settings){.size = {side, side}, .colour = 0x000020});
+    canvas_init(&canvas, &renderer_gpu, false);
+    fence = gpu_create_fence(&renderer_gpu, 0);
     for (size_t i = 0; i < SLOT_COUNT; i++)
-        slots[i] = (struct slot){gpu_allocate_commands(&gpu, gpu.pool),
-                                 gpu_create_fence(&gpu, VK_FENCE_CREATE_SIGNALED_BIT)};
+        slots[i] = (struct slot){gpu_allocate_commands(&renderer_gpu, renderer_gpu.pool),
+                                 gpu_create_fence(&renderer_gpu, VK_FENCE_CREATE_SIGNALED_BIT)};
 }
 
 /* Layers go to the canvas, and the window is cleared at the present. */
@@ -37,24 +40,24 @@ void renderer_draw(unsigned layers)
 {
     static unsigned draws;
     const struct slot *slot = &slots[draws++ % SLOT_COUNT];
-    gpu_wait_and_reset(&gpu, slot->done);
+    gpu_wait_and_reset(&renderer_gpu, slot->done);
     commands_begin(slot->commands, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
     canvas_begin(&canvas, slot->commands, 0);
     canvas_draw(&canvas, slot->commands, layers, SHADER_ROUNDS);
     canvas_end(&canvas, slot->commands);
     commands_barrier(slot->commands);
     MUST(vkEndCommandBuffer(slot->commands));
-    gpu_submit_commands(&gpu, slot->commands, slot->done);
+    gpu_submit_commands(&renderer_gpu, slot->commands, slot->done);
 }
 
 void renderer_set_fence(void)
 {
-    gpu_submit(&gpu, &(struct batch){0}, fence);
+    gpu_submit(&renderer_gpu, &(struct batch){0}, fence);
 }
 
 void renderer_wait_for_fence(void)
 {
-    gpu_wait_and_reset(&gpu, fence);
+    gpu_wait_and_reset(&renderer_gpu, fence);
 }
 
 void renderer_present(void)

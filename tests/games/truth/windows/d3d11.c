@@ -1,9 +1,7 @@
-#include "tests/games/truth/windows/system.h"
+#include "tests/games/truth/windows/d3d11.h"
 
-#include <d3d11.h>
-
-static ID3D11Device *device;
-static ID3D11DeviceContext *context;
+ID3D11Device *device;
+ID3D11DeviceContext *context;
 static IDXGISwapChain *swapchain;
 static ID3D11RenderTargetView *target;
 static ID3D11Query *fence;

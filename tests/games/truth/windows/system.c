@@ -38,11 +38,15 @@ void handle_messages(void)
         DispatchMessageA(&message);
 }
 
-struct code compile_shader(const char *profile)
+struct code compile_source(const char *source, const char *profile)
 {
-    const char *source = profile[0] == 'v' ? vertex_source : pixel_source;
     ID3DBlob *code = NULL, *errors = NULL;
     D3DCompile(source, strlen(source), NULL, NULL, NULL, "main", profile, 0, 0, &code, &errors);
     require(code, errors ? ID3D10Blob_GetBufferPointer(errors) : "D3DCompile");
     return (struct code){ID3D10Blob_GetBufferPointer(code), ID3D10Blob_GetBufferSize(code)};
+}
+
+struct code compile_shader(const char *profile)
+{
+    return compile_source(profile[0] == 'v' ? vertex_source : pixel_source, profile);
 }
