@@ -174,5 +174,5 @@ bool plants_tidy(void)
         system_free(blocks[--block_count], BLOCK_SIZE);
         return true;
     }
-    return content.free_some();
+    return content.free_some && content.free_some();
 }

@@ -62,7 +62,7 @@ extern const struct content {
     /* Makes one new shader, on any thread. */
     void (*compile_unused)(void);
     void (*allocate)(int64_t ns);
-    bool (*free_some)(void); /* false if nothing was left */
+    bool (*free_some)(void); /* false if nothing was left; may be NULL */
     bool acquires;           /* images come from vkAcquireNextImageKHR */
 } content;
 

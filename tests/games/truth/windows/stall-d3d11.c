@@ -2,9 +2,12 @@
 #include "tests/games/truth/windows/d3d11.h"
 
 #include <stdio.h>
+#include <tlhelp32.h>
+#include <wchar.h>
 
 enum {
-    CALIBRATION_VARIANTS = 3,
+    CALIBRATION_VARIANTS = 4,
+    CALIBRATION_RUNS = 4,
     /* Too large for one of DXVK's chunks, so that it calls vkAllocateMemory. */
     BUFFER_SIZE = 300 * MIB,
 };
@@ -18,7 +21,7 @@ static const char folding_body[] =
 static ID3D11PixelShader *material;
 static ID3D11RasterizerState *wireframe;
 static int64_t variant_ns;
-static ID3D11Buffer *allocated;
+static ID3D11Buffer *no_vertices, *dynamic_buffer;
 
 static ID3D11PixelShader *create_shader(void)
 {
@@ -57,7 +60,8 @@ static ID3D11BlendState *create_blend_state(void)
 }
 
 /* DXVK cannot link a wireframe pipeline from libraries, so dxvk-cs compiles each variant whole.
- * Only the last draw has vertices, because lavapipe would generate code for each. */
+ * The draws are indirect and empty, as if culled, because otherwise most of the time would go to
+ * lavapipe's code generator, on the queue's thread. */
 static void draw_variants(int64_t count)
 {
     ID3D11PixelShader *usual_shader;
@@ -68,7 +72,7 @@ static void draw_variants(int64_t count)
     ID3D11DeviceContext_RSSetState(context, wireframe);
     while (count--) {
         ID3D11DeviceContext_OMSetBlendState(context, create_blend_state(), NULL, UINT_MAX);
-        ID3D11DeviceContext_Draw(context, count ? 0 : 3, 0);
+        ID3D11DeviceContext_DrawInstancedIndirect(context, no_vertices, 0);
     }
     ID3D11DeviceContext_RSSetState(context, NULL);
     ID3D11DeviceContext_PSSetShader(context, usual_shader, NULL, 0);
@@ -80,46 +84,74 @@ static void compile(int64_t ns)
     draw_variants(ns / variant_ns + 1);
 }
 
-static int64_t time_variants_ns(int64_t count)
+/* The shortest of a few runs, because other programs and DXVK's workers only add time. */
+static int64_t time_variant_ns(void)
 {
-    const int64_t start_ns = now_ns();
-    draw_variants(count);
-    renderer_set_fence();
-    renderer_wait_for_fence();
-    return now_ns() - start_ns;
+    int64_t shortest_ns = INT64_MAX;
+    for (int run = 0; run < CALIBRATION_RUNS; run++) {
+        const int64_t start_ns = now_ns();
+        draw_variants(CALIBRATION_VARIANTS);
+        renderer_set_fence();
+        renderer_wait_for_fence();
+        const int64_t took_ns = now_ns() - start_ns;
+        shortest_ns = took_ns < shortest_ns ? took_ns : shortest_ns;
+    }
+    return shortest_ns / CALIBRATION_VARIANTS;
 }
 
-/* Lavapipe allocates at once, where a kernel driver may first clear or move memory. */
+/* Discarding gives the buffer new memory. Lavapipe allocates at once, where a kernel driver may
+ * first clear or move memory. */
 static void allocate(int64_t ns)
 {
-    const D3D11_BUFFER_DESC description = {.ByteWidth = BUFFER_SIZE,
-                                           .BindFlags = D3D11_BIND_VERTEX_BUFFER};
+    ID3D11Resource *buffer = (ID3D11Resource *)dynamic_buffer;
+    D3D11_MAPPED_SUBRESOURCE mapped;
     stage->delay_us[STAGE_ALLOCATE] = (uint32_t)(ns / 1000);
-    MUST(ID3D11Device_CreateBuffer(device, &description, NULL, &allocated));
+    MUST(ID3D11DeviceContext_Map(context, buffer, 0, D3D11_MAP_WRITE_DISCARD, 0, &mapped));
+    ID3D11DeviceContext_Unmap(context, buffer, 0);
     stage->delay_us[STAGE_ALLOCATE] = 0;
 }
 
-static bool free_some(void)
+/* So that a decoy's compiles leave the game's CPU alone. */
+static void pin_dxvk_workers(void)
 {
-    if (!allocated)
-        return false;
-    ID3D11Buffer_Release(allocated);
-    allocated = NULL;
-    return true;
+    static const WCHAR prefix[] = L"dxvk-shader";
+    HRESULT (*read_name)
+    (HANDLE, PWSTR *) =
+        (void *)GetProcAddress(GetModuleHandleA("kernel32.dll"), "GetThreadDescription");
+    HANDLE threads = CreateToolhelp32Snapshot(TH32CS_SNAPTHREAD, 0);
+    THREADENTRY32 entry = {.dwSize = sizeof entry};
+    for (BOOL more = Thread32First(threads, &entry); more; more = Thread32Next(threads, &entry)) {
+        if (entry.th32OwnerProcessID != GetCurrentProcessId())
+            continue;
+        HANDLE thread = OpenThread(THREAD_ALL_ACCESS, FALSE, entry.th32ThreadID);
+        WCHAR *name;
+        if (SUCCEEDED(read_name(thread, &name)) && wcsncmp(name, prefix, wcslen(prefix)) == 0)
+            SetThreadAffinityMask(thread, (DWORD_PTR)1 << stage->other_cpu);
+        CloseHandle(thread);
+    }
+    CloseHandle(threads);
 }
 
 static void init(void)
 {
+    const D3D11_BUFFER_DESC dynamic = {.ByteWidth = BUFFER_SIZE,
+                                       .Usage = D3D11_USAGE_DYNAMIC,
+                                       .BindFlags = D3D11_BIND_VERTEX_BUFFER,
+                                       .CPUAccessFlags = D3D11_CPU_ACCESS_WRITE};
+    MUST(ID3D11Device_CreateBuffer(device, &dynamic, NULL, &dynamic_buffer));
+    allocate(0); /* frees the first memory, which DXVK cleared and which is slow to free */
+
+    const D3D11_DRAW_INSTANCED_INDIRECT_ARGS nothing = {0};
+    const D3D11_BUFFER_DESC arguments = {.ByteWidth = sizeof nothing,
+                                         .MiscFlags = D3D11_RESOURCE_MISC_DRAWINDIRECT_ARGS};
+    MUST(ID3D11Device_CreateBuffer(device, &arguments,
+                                   &(D3D11_SUBRESOURCE_DATA){.pSysMem = &nothing}, &no_vertices));
     const D3D11_RASTERIZER_DESC lines = {
         .FillMode = D3D11_FILL_WIREFRAME, .CullMode = D3D11_CULL_NONE, .DepthClipEnable = TRUE};
     MUST(ID3D11Device_CreateRasterizerState(device, &lines, &wireframe));
     material = create_shader();
-    time_variants_ns(CALIBRATION_VARIANTS); /* while DXVK's workers still compile */
-    const int64_t one_ns = time_variants_ns(1);
-    variant_ns = (time_variants_ns(1 + CALIBRATION_VARIANTS) - one_ns) / CALIBRATION_VARIANTS;
-    if (variant_ns < MILLISECOND)
-        variant_ns = MILLISECOND;
-    fprintf(stderr, "DEBUG one %lld variant %lld\n", one_ns, variant_ns);
+    variant_ns = time_variant_ns();
+    pin_dxvk_workers();
 }
 
 const struct content content = {.init = init,
@@ -127,5 +159,4 @@ const struct content content = {.init = init,
                                 .compile_thread = "dxvk-cs",
                                 .compile_unused = compile_unused,
                                 .allocate = allocate,
-                                .free_some = free_some,
                                 .acquires = true};
