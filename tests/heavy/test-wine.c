@@ -1,5 +1,6 @@
 /* Direct3D games under Wine, whose truth is known. */
 #include "tests/support/screen-words.h"
+#include "tests/support/stalls.h"
 #include "tests/support/truth.h"
 #include "tests/support/watch.h"
 #include "tests/support/wine.h"
@@ -38,6 +39,14 @@ TIMED_TEST(limits_of_direct3d_9_on_wined3d)
 TIMED_TEST(limits_of_direct3d_12_on_vkd3d)
 {
     check_limits("truth-d3d12.exe", WINE_BUILT_IN, "vkd3d", false);
+}
+
+TIMED_TEST(stutters_of_direct3d_11_on_dxvk_get_their_planted_cause)
+{
+    display_start();
+    wine_install("stall-d3d11.exe", WINE_DXVK);
+    wine_boot();
+    stalls_check_causes("wine stall-d3d11.exe", "shader-thread,audio-burst");
 }
 
 TIMED_TEST(the_hud_names_dxvk_the_thread_and_the_limit)

@@ -1,0 +1,5 @@
+/* Runs the games of tests/games/truth/stalls/ under gpugauge, and checks the causes in the log. */
+#pragma once
+
+/* Plants each stall once beside each of the decoys, of which there must be two or more. */
+void stalls_check_causes(const char *game, const char *decoys);
