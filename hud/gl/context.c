@@ -2,6 +2,7 @@
 
 #include "common/base/macros.h"
 #include "hud/common/frame.h"
+#include "hud/gl/imports.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -91,8 +92,10 @@ void *gg_gl_context_note_created(void *handle, const void *share)
      * covers only the context that swaps. */
     if (handle && share)
         gg_gl_busy_stop();
-    if (handle)
+    if (handle) {
         gg_frame_note_window_opened();
+        gg_imports_redirect();
+    }
     /* The new context may reuse the address of one that was destroyed without passing our hooks. */
     gg_gl_context_note_destroyed(handle);
     return handle;

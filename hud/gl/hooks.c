@@ -4,19 +4,22 @@
 #include "hud/gl/hooks.h"
 
 #include "common/base/macros.h"
+#include "hud/common/hash.h"
 #include "hud/gl/loader.h"
 
 #include <stdatomic.h>
 #include <string.h>
 
 enum {
-    WRAPPER_COUNT = 4
+    WRAPPER_COUNT = 4,
+    INDEX_SIZE = 1024,
 };
 
 struct gg_gl_hook {
     const char *name;
     gg_function *exported;
     gg_function *wrappers[WRAPPER_COUNT];
+    bool is_exported;
     atomic_bool bypassed;
     gg_function *_Atomic next_function;
     gg_function *_Atomic wrapped[WRAPPER_COUNT];
@@ -29,11 +32,15 @@ static gg_function *next_function(struct gg_gl_hook *hook)
     return hook->next_function;
 }
 
+#define IS_EXPORTED_default true
+#define IS_EXPORTED_hidden false
+
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define DEFINE_WRAPPER(index, result, name, handler, parameters, arguments)                        \
     static result name##_##index parameters                                                        \
     {                                                                                              \
-        return handler((result(*) parameters)name##_hook.wrapped[index], GG_LIST arguments);       \
+        return handler((result(*) parameters)name##_hook.wrapped[index] GG_FOLLOWED_BY(            \
+            arguments, arguments));                                                                \
     }
 
 #define DEFINE_HOOK(symbol_visibility, result, name, handler, parameters, arguments)               \
@@ -42,7 +49,8 @@ static gg_function *next_function(struct gg_gl_hook *hook)
     result name parameters                                                                         \
     {                                                                                              \
         gg_function *next = next_function(&name##_hook);                                           \
-        return next ? handler((result(*) parameters)next, GG_LIST arguments) : (result)0;          \
+        return next ? handler((result(*) parameters)next GG_FOLLOWED_BY(arguments, arguments))     \
+                    : (result)0;                                                                   \
     }                                                                                              \
     DEFINE_WRAPPER(0, result, name, handler, parameters, arguments)                                \
     DEFINE_WRAPPER(1, result, name, handler, parameters, arguments)                                \
@@ -51,13 +59,42 @@ static gg_function *next_function(struct gg_gl_hook *hook)
     static struct gg_gl_hook name##_hook = {                                                       \
         #name, (gg_function *)name,                                                                \
         .wrappers = {(gg_function *)name##_0, (gg_function *)name##_1, (gg_function *)name##_2,    \
-                     (gg_function *)name##_3}};
+                     (gg_function *)name##_3},                                                     \
+        .is_exported = IS_EXPORTED_##symbol_visibility};
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 GG_GL_HOOKS(DEFINE_HOOK)
 
 #define HOOK_ADDRESS(symbol_visibility, result, name, ...) &name##_hook,
 static struct gg_gl_hook *const hooks[] = {GG_GL_HOOKS(HOOK_ADDRESS)};
+
+_Static_assert(2 * GG_COUNT(hooks) < INDEX_SIZE, "the index needs empty entries");
+
+/* A hash table of the hooks, since some games look up thousands of names. */
+static struct gg_gl_hook *_Atomic index_by_name[INDEX_SIZE];
+static _Atomic uint32_t bypass_count;
+
+/* The entry of `name`, or the empty one where it belongs. */
+static struct gg_gl_hook *_Atomic *entry_of(const char *name)
+{
+    for (size_t i = gg_hash_id(name, strlen(name));; i++) {
+        struct gg_gl_hook *_Atomic *entry = &index_by_name[i % INDEX_SIZE];
+        const struct gg_gl_hook *hook = *entry;
+        if (!hook || strcmp(hook->name, name) == 0)
+            return entry;
+    }
+}
+
+/* Needs no lock: threads that race here all write the same entries. */
+static void build_index(void)
+{
+    static atomic_bool built;
+    if (built)
+        return;
+    for (size_t i = 0; i < GG_COUNT(hooks); i++)
+        *entry_of(hooks[i]->name) = hooks[i];
+    built = true;
+}
 
 struct gg_gl_hook *gg_hook_find(const char *name)
 {
@@ -66,11 +103,8 @@ struct gg_gl_hook *gg_hook_find(const char *name)
     const char *unprefixed = name + (name[0] == 'e');
     if (unprefixed[0] != 'g' || unprefixed[1] != 'l' || unprefixed[2] < 'A' || unprefixed[2] > 'Z')
         return NULL;
-    for (size_t i = 0; i < GG_COUNT(hooks); i++) {
-        if (strcmp(hooks[i]->name, name) == 0)
-            return hooks[i];
-    }
-    return NULL;
+    build_index();
+    return *entry_of(name);
 }
 
 gg_function *gg_hook_wrap(struct gg_gl_hook *hook, gg_function *found)
@@ -90,14 +124,43 @@ gg_function *gg_hook_wrap(struct gg_gl_hook *hook, gg_function *found)
     return found;
 }
 
+bool gg_hook_is_exported(const struct gg_gl_hook *hook)
+{
+    return hook->is_exported;
+}
+
+bool gg_hook_is_wrapper(const struct gg_gl_hook *hook, gg_function *function)
+{
+    for (size_t i = 0; i < WRAPPER_COUNT; i++) {
+        if (hook->wrappers[i] == function)
+            return true;
+    }
+    return false;
+}
+
 void gg_hook_note_bypass(struct gg_gl_hook *hook)
 {
-    hook->bypassed = true;
+    if (!atomic_exchange(&hook->bypassed, true))
+        bypass_count++;
+}
+
+uint32_t gg_hook_bypass_count(void)
+{
+    return bypass_count;
+}
+
+bool gg_hook_was_wrapped(const char *name)
+{
+    for (size_t i = 0; i < GG_COUNT(hooks); i++) {
+        if (hooks[i]->wrapped[0] && strncmp(hooks[i]->name, name, strlen(name)) == 0)
+            return true;
+    }
+    return false;
 }
 
 bool gg_hook_was_bypassed(const char *name)
 {
-    for (size_t i = 0; i < GG_COUNT(hooks); i++) {
+    for (size_t i = 0; bypass_count && i < GG_COUNT(hooks); i++) {
         if (hooks[i]->bypassed && strncmp(hooks[i]->name, name, strlen(name)) == 0)
             return true;
     }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "hud/gl/surface-hooks.h"
+#include "hud/gl/timing/timed-hooks.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -10,10 +11,14 @@
 typedef void gg_function(void);
 
 #define GG_LIST(...) __VA_ARGS__
+/* A comma and the contents of `list`, or nothing for a function without `arguments`. */
+#define GG_FOLLOWED_BY(list, arguments) GG_LIST_IF_ANY(list, GG_LIST arguments)
+#define GG_LIST_IF_ANY(list, ...) __VA_OPT__(, GG_LIST list)
 
-/* X(visibility, result, name, handler, parameters, arguments). Functions that games load at run
- * time are hidden: a game's library may keep the pointer in a global variable of the same name,
- * which an exported symbol of ours would override. */
+/* X(visibility, result, name, handler, parameters, arguments). Most functions are hidden: a
+ * game's library may keep the pointer in a global variable of the same name, or link to an OpenGL
+ * of its own, and an exported symbol of ours would override either. See imports.h for games that
+ * link to them. */
 #define GG_GL_HOOKS(X)                                                                             \
     X(hidden, void, glBeginQuery, gg_gl_begin_query, (unsigned target, unsigned query),            \
       (target, query))                                                                             \
@@ -73,11 +78,12 @@ typedef void gg_function(void);
     X(default, unsigned, eglDestroyContext, gg_egl_destroy, (void *display, void *context),        \
       (display, context))                                                                          \
     X(default, unsigned, eglTerminate, gg_egl_terminate, (void *display), (display))               \
+    GG_GL_TIMED_HOOKS(X)                                                                           \
     GG_GL_SURFACE_HOOKS(X)
 
 /* NOLINTBEGIN(bugprone-macro-parentheses,readability-redundant-declaration) */
 #define GG_DECLARE_HANDLER(symbol_visibility, result, name, handler, parameters, arguments)        \
-    result handler(result(*next) parameters, GG_LIST parameters);
+    result handler(result(*next) parameters GG_FOLLOWED_BY(parameters, arguments));
 GG_GL_HOOKS(GG_DECLARE_HANDLER)
 /* NOLINTEND(bugprone-macro-parentheses,readability-redundant-declaration) */
 
@@ -88,7 +94,13 @@ struct gg_gl_hook *gg_hook_find(const char *name);
 /* Returns the function to give the game instead of `found`, the result of its lookup. NULL if
  * `found` is our own export and no library after us has the function. */
 gg_function *gg_hook_wrap(struct gg_gl_hook *hook, gg_function *found);
+bool gg_hook_is_exported(const struct gg_gl_hook *hook);
+bool gg_hook_is_wrapper(const struct gg_gl_hook *hook, gg_function *function);
 /* Records that the game got this function without our wrapper. Calls no libc function. */
 void gg_hook_note_bypass(struct gg_gl_hook *hook);
 /* True if any hook whose name starts with `name` was bypassed. */
 bool gg_hook_was_bypassed(const char *name);
+/* Grows whenever another hook is bypassed. */
+uint32_t gg_hook_bypass_count(void);
+/* True if the game was given a wrapper of any hook whose name starts with `name`. */
+bool gg_hook_was_wrapped(const char *name);

@@ -73,6 +73,23 @@ gg_function *gg_loader_find_next(const char *name)
     return found ? found : gg_loader_find_in("libEGL.so", name);
 }
 
+static bool is_in_system_gl(void *function)
+{
+    Dl_info info;
+    return dladdr(function, &info) && gg_loader_is_system_gl(info.dli_fname);
+}
+
+gg_function *gg_loader_find_import(void *handle, const char *name)
+{
+    void *global = call_libc_dlsym(RTLD_DEFAULT, name), *own = call_libc_dlsym(handle, name);
+    dlerror();
+    /* Which of two functions the loader prefers depends on RTLD_DEEPBIND, which we cannot see.
+     * The system's libraries all lead to the same driver. */
+    if (global && own && global != own && !(is_in_system_gl(global) && is_in_system_gl(own)))
+        return NULL;
+    return (gg_function *)(global ? global : own);
+}
+
 void gg_loader_pin(gg_function *function)
 {
     const int saved_errno = errno;
@@ -96,8 +113,8 @@ uint64_t gg_loader_load_count(void)
     return count;
 }
 
-/* True for the libraries that implement OpenGL. libGLX_ is followed by a vendor's name. */
-static bool is_system_gl(const char *path)
+/* libGLX_ is followed by a vendor's name. */
+bool gg_loader_is_system_gl(const char *path)
 {
     static const char *const prefixes[] = {"libGL.so", "libOpenGL.so", "libGLESv2.so",
                                            "libGLESv2_nvidia.so", "libGLX_"};
@@ -112,7 +129,7 @@ static bool is_system_gl(const char *path)
 static int has_dynamic_string(struct dl_phdr_info *object, size_t size, void *name)
 {
     (void)size;
-    if (is_system_gl(object->dlpi_name))
+    if (gg_loader_is_system_gl(object->dlpi_name))
         return false;
     uintptr_t names = 0, length = 0;
     for (size_t i = 0; i < object->dlpi_phnum; i++) {

@@ -11,6 +11,10 @@ gg_function *gg_loader_find_next(const char *name);
 gg_function *gg_loader_find_system(const char *name);
 /* Finds `name` in `library` or its dependencies. NULL if the library is not loaded. */
 gg_function *gg_loader_find_in(const char *library, const char *name);
+/* What lazy binding would give the object of this dlopen() handle for `name`. NULL if unsure. */
+gg_function *gg_loader_find_import(void *handle, const char *name);
+/* True for the libraries that implement OpenGL. */
+bool gg_loader_is_system_gl(const char *path);
 /* Prevents the library of `function` from being unloaded, since we keep the pointer. */
 void gg_loader_pin(gg_function *function);
 /* Grows whenever a library is loaded. */

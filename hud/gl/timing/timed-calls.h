@@ -3,5 +3,5 @@
 
 #include <stdint.h>
 
-/* Those of GG_CALL_FIELDS whose calls all pass through our hooks. */
+/* Those of GG_CALL_FIELDS whose calls all passed through our hooks. Call once for each frame. */
 uint32_t gg_gl_timed_call_fields(void);

@@ -15,7 +15,9 @@ struct options {
     const char *partial;   /* partial redraws by: age, region or preserved */
     const char *own_timer; /* times some frames: plain, ARB, EXT, indexed or across */
     const char *two;       /* swaps two windows or two contexts in turn */
-    const char *plug_in;   /* a library that it loads before its first swap */
+    const char *stall;     /* a scenario of stalls.c */
+    const char *plug_in;   /* a library that it loads; each frame then calls its play(frame) */
+    long plug_in_frame;    /* the frame in which it loads that library */
     long settle;           /* sleeps in frame 1 until the hook's busy query may begin */
     long share;            /* the frame in which it creates a context that shares with its own */
     long flush;            /* calls glFlush before each frame's sleep */
@@ -73,6 +75,7 @@ int context_version(void);
 void set_clear_colour(long colour);
 void draw_partly(struct window *window, long frame);
 void run_own_timer(long frame);
+void run_stall(long frame);
 
 struct snapshot;
 struct snapshot *snapshot_create(void);

@@ -70,7 +70,8 @@ static void read_option(char *word)
                  NUMBER(keep_viewport), NUMBER(destroy),   NUMBER(no_compile),
                  TEXT(partial),         TEXT(own_timer),   TEXT(two),
                  TEXT(plug_in),         NUMBER(flush),     NUMBER(settle),
-                 NUMBER(share),         NUMBER(linger)};
+                 NUMBER(share),         NUMBER(linger),    TEXT(stall),
+                 NUMBER(plug_in_frame)};
     const char *name = strsep(&word, "=");
     for (size_t i = 0; word && i < sizeof known / sizeof *known; i++) {
         if (strcmp(known[i].name, name) != 0)
@@ -229,6 +230,17 @@ static void start_context(struct window *window)
         set_odd_state();
 }
 
+static void run_plug_in(long frame)
+{
+    static void *library;
+    if (!library && !(library = dlopen(options.plug_in, RTLD_LAZY)))
+        fail("%s", dlerror());
+    void (*play)(long) = dlsym(library, "play");
+    if (play)
+        play(frame);
+    dlerror();
+}
+
 static void draw(struct window *window, long frame)
 {
     if (frame == options.grow) {
@@ -242,8 +254,10 @@ static void draw(struct window *window, long frame)
         usleep(SETTLE_MS * 1000);
     if (frame && frame == options.share)
         window_create_shared_context(window);
-    if (options.plug_in && frame == 0 && !dlopen(options.plug_in, RTLD_NOW))
-        fail("%s", dlerror());
+    if (options.plug_in && frame >= options.plug_in_frame)
+        run_plug_in(frame);
+    if (options.stall)
+        run_stall(frame);
     if (options.own_timer)
         run_own_timer(frame);
     if (options.partial)

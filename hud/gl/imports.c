@@ -1,0 +1,247 @@
+#include "hud/gl/imports.h"
+
+#include "common/base/macros.h"
+#include "common/protocol/protocol.h"
+#include "hud/gl/loader.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <link.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* The relocations of a GOT slot that is only called, and of one whose value the code may copy. */
+#if defined __x86_64__
+#define CALL_SLOT R_X86_64_JUMP_SLOT
+#define ADDRESS_SLOT R_X86_64_GLOB_DAT
+#elif defined __i386__
+#define CALL_SLOT R_386_JMP_SLOT
+#define ADDRESS_SLOT R_386_GLOB_DAT
+#elif defined __aarch64__
+#define CALL_SLOT R_AARCH64_JUMP_SLOT
+#define ADDRESS_SLOT R_AARCH64_GLOB_DAT
+#else
+#define CALL_SLOT UINT32_MAX
+#define ADDRESS_SLOT UINT32_MAX
+#endif
+
+#if __ELF_NATIVE_CLASS == 64
+#define RELOCATION_SYMBOL ELF64_R_SYM
+#define RELOCATION_TYPE ELF64_R_TYPE
+#define SYMBOL_TYPE ELF64_ST_TYPE
+#else
+#define RELOCATION_SYMBOL ELF32_R_SYM
+#define RELOCATION_TYPE ELF32_R_TYPE
+#define SYMBOL_TYPE ELF32_ST_TYPE
+#endif
+
+struct range {
+    uintptr_t begin, end;
+};
+
+struct object {
+    struct object *next;
+    char *path;
+    uintptr_t base;
+    const ElfW(Dyn) * dynamic;
+    struct range mapped;
+    struct range read_only; /* the pages that the loader protects after relocation (RELRO) */
+    void *handle;           /* from dlopen(), while we redirect */
+};
+
+struct import {
+    struct gg_gl_hook *hook;
+    const char *name;
+    gg_function *_Atomic *slot;
+};
+
+static bool contains(struct range range, uintptr_t address)
+{
+    return address >= range.begin && address < range.end;
+}
+
+static uintptr_t page_of(uintptr_t address)
+{
+    return address & -(uintptr_t)getpagesize();
+}
+
+/* 0 if the object has no such entry. */
+static uintptr_t dynamic_value(const struct object *object, intptr_t tag)
+{
+    const ElfW(Dyn) *entry = object->dynamic;
+    while (entry->d_tag != DT_NULL && entry->d_tag != tag)
+        entry++;
+    return entry->d_tag == tag ? entry->d_un.d_val : 0;
+}
+
+/* The loader relocates these addresses only if the dynamic section is writable. */
+static uintptr_t dynamic_address(const struct object *object, intptr_t tag)
+{
+    const uintptr_t address = dynamic_value(object, tag);
+    return address && address < object->base ? address + object->base : address;
+}
+
+/* Code that takes a function's address may have copied it already. But an object built with
+ * -fno-plt has address slots for all its calls. */
+static bool is_only_called(const struct object *object, uintptr_t type, const ElfW(Sym) * symbol)
+{
+    return type == CALL_SLOT || (type == ADDRESS_SLOT && SYMBOL_TYPE(symbol->st_info) == STT_FUNC &&
+                                 !dynamic_value(object, DT_PLTRELSZ));
+}
+
+/* Visits the imports that do not reach their hook yet, and notes those that never will. True if any
+ * visit returned true. */
+static bool visit_imports(const struct object *object,
+                          bool (*visit)(const struct object *, const struct import *))
+{
+    const ElfW(Sym) *symbols = (void *)dynamic_address(object, DT_SYMTAB);
+    const char *names = (void *)dynamic_address(object, DT_STRTAB);
+    const bool calls_have_addends = dynamic_value(object, DT_PLTREL) == DT_RELA;
+    /* Relative relocations come first, are by far the most, and name no symbol. */
+    const struct {
+        intptr_t address, size;
+        size_t stride, relative_count;
+    } tables[] = {
+        {DT_JMPREL, DT_PLTRELSZ, calls_have_addends ? sizeof(ElfW(Rela)) : sizeof(ElfW(Rel)), 0},
+        {DT_RELA, DT_RELASZ, sizeof(ElfW(Rela)), dynamic_value(object, DT_RELACOUNT)},
+        {DT_REL, DT_RELSZ, sizeof(ElfW(Rel)), dynamic_value(object, DT_RELCOUNT)},
+    };
+    bool any = false;
+    for (size_t t = 0; symbols && names && t < GG_COUNT(tables); t++) {
+        const uintptr_t table = dynamic_address(object, tables[t].address);
+        const size_t count = table ? dynamic_value(object, tables[t].size) / tables[t].stride : 0;
+        for (size_t i = tables[t].relative_count; i < count; i++) {
+            const ElfW(Rel) *relocation = (void *)(table + i * tables[t].stride);
+            const ElfW(Sym) *symbol = &symbols[RELOCATION_SYMBOL(relocation->r_info)];
+            if (symbol->st_shndx != SHN_UNDEF || SYMBOL_TYPE(symbol->st_info) == STT_OBJECT)
+                continue;
+            const char *name = names + symbol->st_name;
+            const struct import import = {gg_hook_find(name), name,
+                                          (void *)(object->base + relocation->r_offset)};
+            if (!import.hook || gg_hook_is_exported(import.hook))
+                continue;
+            if (!is_only_called(object, RELOCATION_TYPE(relocation->r_info), symbol))
+                gg_hook_note_bypass(import.hook);
+            else if (*import.slot && !gg_hook_is_wrapper(import.hook, *import.slot))
+                any |= visit(object, &import);
+        }
+    }
+    return any;
+}
+
+static bool write_slot(const struct object *object, gg_function *_Atomic *slot, gg_function *value)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    if (!contains(object->read_only, (uintptr_t)slot)) {
+        *slot = value;
+        return true;
+    }
+    void *page = (void *)page_of((uintptr_t)slot);
+    pthread_mutex_lock(&lock);
+    const bool writable = mprotect(page, 1, PROT_READ | PROT_WRITE) == 0;
+    if (writable) {
+        *slot = value;
+        mprotect(page, 1, PROT_READ);
+    }
+    pthread_mutex_unlock(&lock);
+    return writable;
+}
+
+static bool redirect(const struct object *object, const struct import *import)
+{
+    /* Until its first call, a lazily bound slot points into the object's own code. */
+    gg_function *target = *import->slot;
+    if (contains(object->mapped, (uintptr_t)target))
+        target = object->handle ? gg_loader_find_import(object->handle, import->name) : NULL;
+    if (object->handle && target && !contains(object->mapped, (uintptr_t)target) &&
+        write_slot(object, import->slot, gg_hook_wrap(import->hook, target)))
+        return true;
+    gg_hook_note_bypass(import->hook);
+    return false;
+}
+
+static bool exists(const struct object *object, const struct import *import)
+{
+    (void)object, (void)import;
+    return true;
+}
+
+static struct object describe(const struct dl_phdr_info *info)
+{
+    struct object object = {.base = info->dlpi_addr, .mapped.begin = UINTPTR_MAX};
+    for (size_t i = 0; i < info->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
+        const uintptr_t begin = object.base + segment->p_vaddr, end = begin + segment->p_memsz;
+        if (segment->p_type == PT_DYNAMIC)
+            object.dynamic = (void *)begin;
+        else if (segment->p_type == PT_GNU_RELRO)
+            object.read_only = (struct range){page_of(begin), page_of(end)};
+        else if (segment->p_type == PT_LOAD)
+            object.mapped =
+                (struct range){GG_MIN(object.mapped.begin, begin), GG_MAX(object.mapped.end, end)};
+    }
+    return object;
+}
+
+static int list_importer(struct dl_phdr_info *info, size_t size, void *data)
+{
+    (void)size;
+    struct object **list = data, object = describe(info);
+    if (!object.dynamic || gg_loader_is_system_gl(info->dlpi_name) ||
+        !visit_imports(&object, exists))
+        return 0;
+    const size_t path_size = strlen(info->dlpi_name) + 1;
+    struct object *copy = malloc(sizeof *copy + path_size);
+    if (!copy) {
+        visit_imports(&object, redirect); /* without a handle, this notes the bypasses */
+        return 0;
+    }
+    *copy = object;
+    copy->path = memcpy(copy + 1, info->dlpi_name, path_size);
+    copy->next = *list;
+    *list = copy;
+    return 0;
+}
+
+/* dlopen() waits for a thread that is still relocating the object, and keeps the object loaded. It
+ * could deadlock inside dl_iterate_phdr(). glibc's handle is the object's link map. */
+static bool redirect_object(struct object *object)
+{
+    object->handle = dlopen(*object->path ? object->path : NULL, RTLD_LAZY | RTLD_NOLOAD);
+    if (!object->handle) {
+        dlerror();
+        return false;
+    }
+    const struct link_map *map = object->handle;
+    const bool redirected = map->l_ld == object->dynamic && visit_imports(object, redirect);
+    dlclose(object->handle);
+    return redirected;
+}
+
+bool gg_imports_redirect(void)
+{
+    static _Atomic uint64_t last_load_count;
+    const uint64_t load_count = gg_loader_load_count();
+    if (load_count == last_load_count ||
+        atomic_exchange(&last_load_count, load_count) == load_count)
+        return false;
+    const char *disabled = getenv(GG_DISABLE_VARIABLE);
+    if (disabled && *disabled)
+        return false;
+    const int saved_errno = errno;
+    struct object *importers = NULL;
+    dl_iterate_phdr(list_importer, &importers);
+    bool redirected = false;
+    while (importers) {
+        struct object *object = importers;
+        importers = object->next;
+        redirected |= redirect_object(object);
+        free(object);
+    }
+    errno = saved_errno;
+    return redirected;
+}
