@@ -5,7 +5,8 @@ test-parts: $(OVERHEAD_PROGRAMS)
 $(BUILD)/bench/overhead/vulkan: $(BUILD)/obj/vk-game-parts.a
 $(BUILD)/bench/overhead/vulkan: private OVERHEAD_PACKAGES := vulkan xcb
 $(BUILD)/bench/overhead/opengl: private OVERHEAD_PACKAGES := gl x11
-$(OVERHEAD_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/obj/bench/overhead/frames.o
+$(OVERHEAD_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/%.o \
+		$(call objects_of,bench/overhead/frames.c bench/overhead/threads.c)
 	$(call announce,LINK)
 	$(LINK) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(call libs_of,$(OVERHEAD_PACKAGES)) -lm
 

@@ -1,5 +1,6 @@
 #include "bench/overhead/frames.h"
 
+#include "bench/overhead/threads.h"
 #include "common/base/macros.h"
 
 #include <stdio.h>
@@ -47,6 +48,7 @@ static uint64_t play(void (*draw)(void), uint64_t period_ns)
 {
     const uint64_t begin_ns = read_ns(CLOCK_MONOTONIC), due_ns = begin_ns + period_ns;
     in_driver_ns = 0;
+    threads_post_jobs();
     draw();
     const uint64_t taken_ns = read_ns(CLOCK_MONOTONIC) - begin_ns;
     const struct timespec due = {(time_t)(due_ns / GG_SECOND), (long)(due_ns % GG_SECOND)};
@@ -96,11 +98,12 @@ static void measure(void (*draw)(void), uint64_t period_ns, uint64_t length_ns, 
 
 int frames_run(int argc, char **argv, void (*draw)(void))
 {
-    if (argc != 5) {
-        fprintf(stderr, "usage: %s SECONDS FPS LAUNCH_TIME X_SERVER_PID\n", argv[0]);
+    if (argc != 6) {
+        fprintf(stderr, "usage: %s SECONDS FPS LAUNCH_TIME X_SERVER_PID THREADS\n", argv[0]);
         return EXIT_FAILURE;
     }
     const uint64_t fps = strtoull(argv[2], NULL, 10), period_ns = fps ? GG_SECOND / fps : 0;
+    threads_start((unsigned)strtoul(argv[5], NULL, 10));
     warm_up(draw, period_ns, strtoull(argv[3], NULL, 10) * GG_MICROSECOND);
     measure(draw, period_ns, (uint64_t)(strtod(argv[1], NULL) * 1e9),
             (pid_t)strtol(argv[4], NULL, 10));

@@ -31,6 +31,16 @@ function row(label, figure, share, digits, kind,    base, format, plain) {
         kind == "added" ? ratio("no-hud", figure, share, base) : ""
 }
 
+function compare(label, figure, share, kind,    base, before, now) {
+    if (!counts["other", figure])
+        return
+    base = kind == "added" ? quantile("bare", figure, share) : 0
+    before = quantile("other", figure, share) - base
+    now = quantile("ours", figure, share) - base
+    printf "| %-39s | %11.2f | %10.2f | %5s |\n", label, before, now,
+        (before > 0 ? sprintf("%.2f", now / before) : "")
+}
+
 END {
     layout = "| %-39s | %6s | %8s | %7s | %8s | %5s | %8s | %5s |\n"
     printf layout, title, "Bare", "MangoHud", "Mesa", "gpugauge", "Ratio", "--no-hud", "Ratio"
@@ -47,4 +57,11 @@ END {
     row("Vulkan library, kB", "library_kb", 0.5, 0, "plain")
     row("Libraries that it needs", "libraries", 0.5, 0, "plain")
     print ""
+    if (counts["other", "thread_us"]) {
+        printf "| %-39s | Other build | This build | Ratio |\n|---|--:|--:|--:|\n", title
+        compare("Added to the render thread, median, us", "thread_us", 0.5, "added")
+        compare("Added to the render thread, p99, us", "thread_us", 0.99, "added")
+        compare("gpugauge's process, % of a core", "parent_pct", 0.5, "own")
+        print ""
+    }
 }

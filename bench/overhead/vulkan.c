@@ -4,10 +4,20 @@
 
 static struct gpu gpu;
 static struct window window;
+static PFN_vkAcquireNextImageKHR acquire;
 static PFN_vkQueueSubmit submit;
 static PFN_vkQueuePresentKHR present;
 
-/* The window's code calls these two in place of the loader's. */
+/* The window's code calls these three in place of the loader's. */
+VkResult vkAcquireNextImageKHR(VkDevice device, VkSwapchainKHR swapchain, uint64_t timeout,
+                               VkSemaphore semaphore, VkFence fence, uint32_t *pImageIndex)
+{
+    frames_enter_driver();
+    const VkResult result = acquire(device, swapchain, timeout, semaphore, fence, pImageIndex);
+    frames_leave_driver();
+    return result;
+}
+
 VkResult vkQueueSubmit(VkQueue queue, uint32_t submitCount, const VkSubmitInfo *pSubmits,
                        VkFence fence)
 {
@@ -34,6 +44,7 @@ static void draw(void)
 int main(int argc, char **argv)
 {
     gpu_init(&gpu);
+    acquire = (PFN_vkAcquireNextImageKHR)vkGetDeviceProcAddr(gpu.device, "vkAcquireNextImageKHR");
     submit = (PFN_vkQueueSubmit)vkGetDeviceProcAddr(gpu.device, "vkQueueSubmit");
     present = (PFN_vkQueuePresentKHR)vkGetDeviceProcAddr(gpu.device, "vkQueuePresentKHR");
     window_init(&window, &gpu,
