@@ -41,10 +41,13 @@ static void delay(enum stage_call call)
         usleep(us);
 }
 
+/* Mesa's EGL on Wayland waits for the compositor after it has flushed the frame, but older versions
+ * wait before. */
 EXPORT void glXSwapBuffers(Display *dpy, GLXDrawable drawable)
 {
-    delay(STAGE_PRESENT);
+    delay(STAGE_UNFLUSHED_SWAP);
     ((__typeof__(glXSwapBuffers) *)dlsym(RTLD_NEXT, "glXSwapBuffers"))(dpy, drawable);
+    delay(STAGE_PRESENT);
 }
 
 static VkResult allocate(VkDevice device, const VkMemoryAllocateInfo *info,

@@ -19,6 +19,7 @@ enum stage_call {
     STAGE_ALLOCATE,
     STAGE_ACQUIRE,
     STAGE_PRESENT,
+    STAGE_UNFLUSHED_SWAP,
     STAGE_CALLS
 };
 

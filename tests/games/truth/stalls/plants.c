@@ -130,6 +130,11 @@ static void delay_acquire(int64_t ns)
     stage->delay_us[STAGE_ACQUIRE] = (uint32_t)(ns / 1000);
 }
 
+static void delay_flush(int64_t ns)
+{
+    stage->delay_us[STAGE_UNFLUSHED_SWAP] = (uint32_t)(ns / 1000);
+}
+
 const struct plant *plants_init(const char *main_thread)
 {
     calibrated_layers = layers_that_take((int64_t)CALIBRATION_MS * MILLISECOND);
@@ -157,6 +162,7 @@ const struct plant *plants_init(const char *main_thread)
         {"blocked-lock", "blocked", .stall = wait_for_lock},
         {"present", "present", .stall = delay_present},
         {"present-acquire", "present", .stall = content.acquires ? delay_acquire : NULL},
+        {"present-early", "present", .stall = content.acquires ? NULL : delay_flush},
         {0},
     };
     static struct plant plants[sizeof all / sizeof *all];
