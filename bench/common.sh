@@ -12,6 +12,7 @@ fail() {
 start_display() {
     mkfifo "$folder/display"
     Xvfb -displayfd 1 -nolisten tcp -noreset -screen 0 1280x720x24 >"$folder/display" 2>/dev/null &
+    # shellcheck disable=SC2034 # for the script
     server=$!
     read -r number <"$folder/display" || fail "Xvfb did not start"
     VK_ICD_FILENAMES=$(printf '%s:' /usr/share/vulkan/icd.d/lvp_icd*.json)

@@ -75,7 +75,7 @@ unsigned layers_that_take(int64_t wanted_ns)
     const int64_t fixed_ns = time_layers_ns(1);
     for (unsigned layers = 16; layers < MAX_LAYERS; layers *= 3) {
         int64_t ns = time_layers_ns(1 + layers) - fixed_ns;
-        if (ns >= wanted_ns / 3) {
+        if (ns > 0 && ns >= wanted_ns / 3) {
             int64_t needed = layers * wanted_ns / ns + 4;
             return needed < MAX_LAYERS ? (unsigned)needed : MAX_LAYERS;
         }

@@ -71,7 +71,8 @@ void read_next_piece(int file, unsigned *pieces_read)
 {
     char room[READ_SIZE + PAGE];
     char *aligned = room + -(uintptr_t)room % PAGE;
-    const off_t at = (off_t)((*pieces_read)++ * STRIDE % READ_PIECES * READ_SIZE);
+    const unsigned piece = (*pieces_read)++ * STRIDE % READ_PIECES;
+    const off_t at = READ_SIZE * (off_t)piece;
     require(lseek(file, at, SEEK_SET) == at && read(file, aligned, READ_SIZE) == READ_SIZE, "read");
 }
 

@@ -115,7 +115,7 @@ static void allocate(int64_t ns)
 static void pin_dxvk_workers(void)
 {
     static const WCHAR prefix[] = L"dxvk-shader";
-    HRESULT (*read_name)
+    HRESULT(*read_name)
     (HANDLE, PWSTR *) =
         (void *)GetProcAddress(GetModuleHandleA("kernel32.dll"), "GetThreadDescription");
     HANDLE threads = CreateToolhelp32Snapshot(TH32CS_SNAPTHREAD, 0);
