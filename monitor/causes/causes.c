@@ -220,6 +220,7 @@ static struct gg_stutter explain(const struct scene *scene, const uint32_t *own_
     facts->present_ms = fmin(fmax(frame->present_ms, 0), frame->frame_ms);
     facts->usual_present_ms = gg_recent_frames_median(&causes->presents);
     facts->gpu = gg_work_on_gpu(&causes->work, frame, facts->usual_ms);
+    facts->gpu.is_span = causes->device_flags & GG_DEVICE_SPANS_ONLY;
     for (uint32_t i = 0; i < facts->own_count; i++)
         add_name_and_calls(scene, own_ids[i], facts->own[i].name, facts->own[i].calls);
     add_brief_calls(scene);

@@ -18,9 +18,10 @@ enum gg_call_group {
 /* One thread's calls of one group. */
 struct gg_call_total {
     double ms, usual_ms;
-    double ended_before_ms; /* how long before the frame's end the last one returned */
-    uint64_t count, bytes;
-    enum gg_call_kind longest_kind;
+    double ended_before_ms;         /* how long before the frame's end the last one returned */
+    enum gg_call_kind longest_kind; /* the kind that took most time */
+    uint64_t count;                 /* of that kind's objects */
+    uint64_t bytes;
 };
 
 /* What the kernel counts for a thread. */
@@ -52,7 +53,8 @@ struct gg_other_thread {
 
 /* The GPU work of the one submitting frame that overlapped the stutter most. */
 struct gg_gpu_work {
-    bool known; /* all GPU work is timed, so the lack of any here means an idle GPU */
+    bool known;   /* all GPU work is timed, so the lack of any here means an idle GPU */
+    bool is_span; /* OpenGL: from the swap call until the end of the work */
     double ms, usual_ms;
     uint64_t begin_ns, end_ns;
     uint32_t frames_earlier;

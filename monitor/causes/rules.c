@@ -19,6 +19,7 @@
 #define MAX_READAHEAD_MIB 8 /* per major fault */
 /* /proc shows a running thread's time only to a scheduler tick. */
 #define TICK_SLACK_MS 8
+#define KERNEL_TIME_STEP_MS 10
 #define WAKE_SLACK_MS 2
 #define MIN_IN_STEP_SHARE 0.1
 
@@ -127,7 +128,8 @@ static double io_ms(const struct inquiry *inquiry, const struct gg_own_thread *t
                     double max_kernel_ms, double unseen_wait_ms)
 {
     const double kernel_ms =
-        fmin(fmin(thread->used[GG_KERNEL_MS], extra(thread, GG_RAN_MS)), max_kernel_ms);
+        fmin(fmin(thread->used[GG_KERNEL_MS] + KERNEL_TIME_STEP_MS, extra(thread, GG_RAN_MS)),
+             max_kernel_ms);
     const double seen_ms = seen_share(thread, GG_TASK_WAITS_FOR_DISK) * waited_ms(inquiry, thread);
     const double wait_ms = isnan(seen_ms)       ? fmin(unseen_wait_ms, waited_ms(inquiry, thread))
                            : unseen_wait_ms > 0 ? seen_ms
@@ -177,6 +179,18 @@ static struct finding find_in_threads(const struct inquiry *inquiry, enum gg_cau
     return best;
 }
 
+/* Some OpenGL drivers wait for the window system before they submit the frame, which makes its span
+ * as long as heavy work would. Returns the kind of that wait, or GG_TASK_RUNS if there was none. */
+static enum gg_task_wait wait_before_submit(const struct gg_stutter_facts *facts)
+{
+    const enum gg_task_wait wait = main_wait(&facts->own[0]);
+    const bool spans_the_swap = facts->gpu.is_span && facts->gpu.frames_earlier == 1 &&
+                                facts->present_ms >= PRECEDENCE_SHARE * facts->gpu.ms &&
+                                facts->gpu.ms >= PRECEDENCE_SHARE * facts->present_ms;
+    return spans_the_swap && (wait == GG_TASK_SLEEPS || wait == GG_TASK_IS_BLOCKED) ? wait
+                                                                                    : GG_TASK_RUNS;
+}
+
 /* GPU work holds a frame up only if the frame ends soon after it. */
 static struct finding find_gpu_work(const struct inquiry *inquiry, double cpu_ms)
 {
@@ -184,7 +198,8 @@ static struct finding find_gpu_work(const struct inquiry *inquiry, double cpu_ms
     const double idle_ms =
         ((double)facts->end_ns - (double)facts->gpu.end_ns) / (double)GG_MILLISECOND;
     const double ms = facts->gpu.ms - facts->gpu.usual_ms;
-    const bool held_up = idle_ms <= facts->usual_ms + (1 - PRECEDENCE_SHARE) * inquiry->lost_ms &&
+    const bool held_up = wait_before_submit(facts) == GG_TASK_RUNS &&
+                         idle_ms <= facts->usual_ms + (1 - PRECEDENCE_SHARE) * inquiry->lost_ms &&
                          ms >= PRECEDENCE_SHARE * fmin(cpu_ms, inquiry->lost_ms);
     return (struct finding){GG_CAUSE_GPU, held_up ? ms : 0, NULL};
 }
@@ -195,7 +210,11 @@ static void conclude(struct inquiry *inquiry, struct finding finding)
     const struct gg_own_thread *thread = finding.thread;
     struct gg_stutter *stutter = &inquiry->stutter;
     stutter->cause = finding.cause;
-    if (finding.cause == GG_CAUSE_PRESENT) {
+    if (finding.cause == GG_CAUSE_PRESENT && wait_before_submit(facts) == GG_TASK_IS_BLOCKED) {
+        stutter->cause = GG_CAUSE_UNKNOWN;
+        gg_evidence_add(stutter, "the swap waited %s ms for the window system or the GPU",
+                        gg_figure(facts->present_ms).text);
+    } else if (finding.cause == GG_CAUSE_PRESENT) {
         stutter->driver_ms = finding.ms;
         gg_evidence_add(stutter, "acquire and present took %s ms (usually %s)",
                         gg_figure(facts->present_ms).text, gg_figure(facts->usual_present_ms).text);

@@ -148,7 +148,7 @@ struct gg_call_total gg_work_in_calls(const struct gg_work *work, const struct g
     const struct gg_interval span = span_of_interest(frame, usual_ms);
     struct gg_call_total total = {0};
     struct gg_intervals merged = {0};
-    uint64_t longest_ns = 0, last_ns = 0;
+    uint64_t kind_ns[GG_CALL_KINDS] = {0}, kind_counts[GG_CALL_KINDS] = {0}, last_ns = 0;
     for (size_t i = 0; i < GG_MIN(work->call_count, GG_KEPT_CALLS); i++) {
         const struct gg_call *call = &work->calls[i].call;
         if (work->calls[i].thread != thread || group_of(call->kind) != group ||
@@ -157,14 +157,14 @@ struct gg_call_total gg_work_in_calls(const struct gg_work *work, const struct g
         gg_intervals_add(&merged, (struct gg_interval){call->begin_ns, call->end_ns});
         if (call->end_ns <= frame->begin_ns)
             continue;
-        total.count += call->count;
+        kind_counts[call->kind] += call->count;
+        kind_ns[call->kind] += call->end_ns - call->begin_ns;
         total.bytes += call->bytes;
         last_ns = GG_MAX(last_ns, call->end_ns);
-        if (call->end_ns - call->begin_ns >= longest_ns) {
-            longest_ns = call->end_ns - call->begin_ns;
+        if (kind_ns[call->kind] >= kind_ns[total.longest_kind])
             total.longest_kind = call->kind;
-        }
     }
+    total.count = kind_counts[total.longest_kind];
     gg_intervals_merge(&merged);
     total.ms = cover_in_frame_ms(&merged, frame);
     total.usual_ms = usual_cover_ms(&merged, frame, usual_ms);

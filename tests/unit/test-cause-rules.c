@@ -86,7 +86,8 @@ TEST(a_wait_for_a_cpu_belongs_to_extra_work_if_there_is_some)
 TEST(the_gpu_outranks_a_spin_or_a_present_that_waits_for_it)
 {
     struct gg_stutter_facts *facts = stall(GG_TASK_RUNS);
-    facts->gpu = (struct gg_gpu_work){true, 105, 5, END_NS - 106 * GG_MILLISECOND, END_NS, 1};
+    facts->gpu =
+        (struct gg_gpu_work){true, false, 105, 5, END_NS - 106 * GG_MILLISECOND, END_NS, 1};
     facts->own[0].used[GG_RAN_MS] = 112;
     facts->present_ms = 108;
     CHECK_TEXT(verdict(facts), "gpu: 105 ms of GPU work (usually 5) submitted 1 frame earlier");
@@ -96,8 +97,24 @@ TEST(the_gpu_outranks_a_spin_or_a_present_that_waits_for_it)
 TEST(gpu_work_that_ended_long_before_the_frame_is_no_cause)
 {
     struct gg_stutter_facts *facts = stall(GG_TASK_SLEEPS);
-    facts->gpu = (struct gg_gpu_work){true, 60, 5, 0, END_NS - 55 * GG_MILLISECOND, 0};
+    facts->gpu = (struct gg_gpu_work){true, false, 60, 5, 0, END_NS - 55 * GG_MILLISECOND, 0};
     CHECK_CONTAINS(verdict(facts), "blocked: ");
+}
+
+TEST(a_span_that_only_covers_the_swap_is_judged_by_what_the_swap_waited_for)
+{
+    static const struct {
+        enum gg_task_wait wait;
+        const char *cause;
+    } cases[] = {{GG_TASK_WAITS_FOR_LOCK, "gpu: "},
+                 {GG_TASK_SLEEPS, "present: "},
+                 {GG_TASK_IS_BLOCKED, "unknown: "}};
+    for (size_t i = 0; i < GG_COUNT(cases); i++) {
+        struct gg_stutter_facts *facts = stall(cases[i].wait);
+        facts->gpu = (struct gg_gpu_work){false, true, 105, 5, 0, END_NS, 1};
+        facts->present_ms = 108;
+        CHECK_CONTAINS(verdict(facts), cases[i].cause);
+    }
 }
 
 TEST(an_unseen_wait_is_not_blamed_where_the_gpu_is_not_timed)
@@ -143,7 +160,7 @@ TEST(faults_and_reads_explain_only_the_time_that_they_can_have_taken)
     used[GG_MINOR_FAULTS] = 100;
     CHECK_CONTAINS(verdict(facts), "cpu: ");
     used[GG_MINOR_FAULTS] = 50000;
-    CHECK_TEXT(verdict(facts), "paging: 50000 minor faults took 100 ms on game");
+    CHECK_TEXT(verdict(facts), "paging: 50000 minor faults took 106 ms on game");
 }
 
 TEST(a_hidden_count_of_bytes_leaves_the_other_rules_working)
