@@ -5,7 +5,7 @@
 #include "common/base/text.h"
 #include "common/tool/json.h"
 #include "report/read/checks.h"
-#include "report/read/presents.h"
+#include "report/read/formats/presents.h"
 #include "report/read/reader.h"
 
 #include <errno.h>

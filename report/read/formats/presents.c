@@ -1,4 +1,4 @@
-#include "report/read/presents.h"
+#include "report/read/formats/presents.h"
 
 #include "common/base/text.h"
 #include "report/read/checks.h"

@@ -1,7 +1,7 @@
 /* PresentMon's CSV, and those of the programs built on it: OCAT, FrameView and CapFrameX. */
 #include "report/read/checks.h"
 #include "report/read/header.h"
-#include "report/read/presents.h"
+#include "report/read/formats/presents.h"
 
 #define FRAMEVIEW_GPU(n)                                                                           \
     {"gpu" #n "clk_mhz_", GG_ROLE_METRIC, #n "/gpu_clock_mhz", 1},                                 \
