@@ -25,11 +25,22 @@ const struct gg_stat_info gg_stat_infos[GG_STAT_COUNT] = {
     [GG_THROTTLED_PCT] = {"throttled_pct", "Share throttled", "%", 1, -1},
     [GG_AVG_POWER_W] = {"avg_power_w", "GPU power", "W", 1, 0},
     [GG_ENERGY_PER_FRAME_J] = {"energy_per_frame_j", "Energy per frame", "J", 3, -1},
+    /* Without vsync a faster game drops more frames, so these two get no verdict. */
+    [GG_DROPPED_FRAMES] = {"dropped_frames", "Dropped frames", "", 0, 0},
+    [GG_DROPPED_PCT] = {"dropped_pct", "Share dropped", "%", 1, 0},
+    [GG_AVG_DISPLAYED_MS] = {"avg_displayed_ms", "Displayed time", "ms", 2, -1},
+    [GG_AVG_DISPLAY_LATENCY_MS] = {"avg_display_latency_ms", "Display latency", "ms", 2, -1},
+    [GG_AVG_ANIMATION_ERROR_MS] = {"avg_animation_error_ms", "Animation error", "ms", 2, -1},
 };
 
 static double ratio(double part, double whole)
 {
     return whole > 0 ? part / whole : NAN;
+}
+
+static double mean(struct gg_sum sum)
+{
+    return ratio(sum.total, (double)sum.count);
 }
 
 /* The share is of all frames, because some hooks can detect only one kind of limit. For the same
@@ -81,5 +92,11 @@ struct gg_frame_stats gg_frame_stats_compute(const struct gg_frame_totals *total
     of[GG_THROTTLED_PCT] = 100 * ratio(totals->throttled_ms, totals->throttle_known_ms);
     of[GG_AVG_POWER_W] = 1000 * ratio(totals->energy_j, totals->powered_ms);
     of[GG_ENERGY_PER_FRAME_J] = ratio(totals->energy_j, (double)totals->powered_frames);
+
+    of[GG_DROPPED_FRAMES] = totals->dropped.count ? totals->dropped.total : NAN;
+    of[GG_DROPPED_PCT] = 100 * mean(totals->dropped);
+    of[GG_AVG_DISPLAYED_MS] = mean(totals->displayed_ms);
+    of[GG_AVG_DISPLAY_LATENCY_MS] = mean(totals->latency_ms);
+    of[GG_AVG_ANIMATION_ERROR_MS] = mean(totals->animation_error_ms);
     return stats;
 }

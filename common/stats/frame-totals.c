@@ -40,3 +40,35 @@ bool gg_frame_totals_add(struct gg_frame_totals *totals, double frame_ms, enum g
     }
     return lost_ms > 0;
 }
+
+static void add_if_known(struct gg_sum *sum, double value)
+{
+    if (isnan(value))
+        return;
+    sum->total += value;
+    sum->count++;
+}
+
+void gg_frame_totals_add_display(struct gg_frame_totals *totals, struct gg_display_values values)
+{
+    add_if_known(&totals->dropped, isnan(values.dropped) ? NAN : (double)(values.dropped != 0));
+    add_if_known(&totals->displayed_ms, values.displayed_ms);
+    add_if_known(&totals->latency_ms, values.latency_ms);
+    add_if_known(&totals->animation_error_ms, fabs(values.animation_error_ms));
+}
+
+struct gg_cause_ranking gg_rank_causes(const struct gg_frame_totals *totals)
+{
+    struct gg_cause_ranking ranking = {0};
+    const double *lost_ms = totals->lost_ms_by_cause;
+    for (enum gg_cause cause = 0; cause < GG_CAUSE_COUNT; cause++) {
+        if (totals->stutters_by_cause[cause] == 0)
+            continue;
+        size_t place = ranking.count++;
+        for (; place > 0 && lost_ms[ranking.causes[place - 1]] < lost_ms[cause]; place--)
+            ranking.causes[place] = ranking.causes[place - 1];
+        ranking.causes[place] = cause;
+        ranking.lost_ms += lost_ms[cause];
+    }
+    return ranking;
+}

@@ -1,5 +1,6 @@
 #include "common/stats/summary.h"
 
+#include "common/base/macros.h"
 #include "common/stats/histogram.h"
 #include "common/stats/print.h"
 
@@ -10,12 +11,14 @@
 /* Each bin is under 0.1% wide. */
 #define BINS_PER_OCTAVE 1024
 #define BIN_COUNT ((size_t)GG_HISTOGRAM_OCTAVES * BINS_PER_OCTAVE)
+#define WORST_STUTTERS 3
 
 struct gg_summary {
     struct gg_frame_totals totals;
     struct gg_flag_names throttle_names;
     uint64_t slowed_frames;
     double fastest_ms, slowest_ms;
+    struct gg_frame worst[WORST_STUTTERS]; /* the slowest first; frame_ms is 0 in unused places */
     double bin_total_ms[BIN_COUNT];
     uint64_t bin_frames[BIN_COUNT];
     /* Scratch space for gg_summary_stats(): the bins that are not empty, slowest first. */
@@ -36,15 +39,32 @@ void gg_summary_destroy(struct gg_summary *summary)
     free(summary);
 }
 
+static void keep_if_worst(struct gg_summary *summary, const struct gg_frame *stutter)
+{
+    size_t place = WORST_STUTTERS;
+    for (; place > 0 && summary->worst[place - 1].frame_ms < stutter->frame_ms; place--) {
+        if (place < WORST_STUTTERS)
+            summary->worst[place] = summary->worst[place - 1];
+    }
+    if (place < WORST_STUTTERS)
+        summary->worst[place] = *stutter;
+}
+
 void gg_summary_add(struct gg_summary *summary, const struct gg_frame *frame, double gpu_power_w,
                     const char *throttle_reasons)
 {
     const bool slowed = frame->flags & GG_FRAME_SLOWED;
     summary->slowed_frames += slowed;
     const double ms = slowed ? NAN : frame->frame_ms;
-    gg_frame_totals_add(&summary->totals, ms, frame->limit, gpu_power_w,
-                        gg_flag_names_to_mask(&summary->throttle_names, throttle_reasons),
-                        GG_CAUSE_NONE);
+    if (gg_frame_totals_add(&summary->totals, ms, frame->limit, gpu_power_w,
+                            gg_flag_names_to_mask(&summary->throttle_names, throttle_reasons),
+                            frame->stutter.cause))
+        keep_if_worst(summary, frame);
+    if (!slowed)
+        gg_frame_totals_add_display(&summary->totals,
+                                    (struct gg_display_values){frame->dropped, frame->displayed_ms,
+                                                               frame->display_latency_ms,
+                                                               frame->animation_error_ms});
     if (!(ms > 0))
         return;
     const size_t bin = gg_histogram_bin(ms, BINS_PER_OCTAVE);
@@ -70,7 +90,26 @@ struct gg_frame_stats gg_summary_stats(struct gg_summary *summary)
     return stats;
 }
 
-void gg_summary_print(struct gg_summary *summary, FILE *stream)
+static void print_worst_stutters(const struct gg_summary *summary, FILE *stream)
+{
+    struct gg_slow_frame frames[WORST_STUTTERS];
+    const size_t count = GG_MIN(summary->totals.stutters, WORST_STUTTERS);
+    for (size_t i = 0; i < count; i++) {
+        const struct gg_frame *frame = &summary->worst[i];
+        const enum gg_cause cause = frame->stutter.cause;
+        frames[i] = (struct gg_slow_frame){(double)frame->number, frame->frame_ms,
+                                           cause == GG_CAUSE_NONE ? GG_CAUSE_UNKNOWN : cause,
+                                           frame->stutter.evidence};
+    }
+    for (size_t i = 0; i < count; i++) {
+        fprintf(stream, "  %-12s ", i ? "" : "Worst");
+        gg_print_slow_frame(stream, frames, count, i);
+        fputc('\n', stream);
+    }
+}
+
+void gg_summary_print(struct gg_summary *summary, const char *no_display, const char *translator,
+                      FILE *stream)
 {
     const struct gg_frame_stats stats = gg_summary_stats(summary);
     const double *of = stats.of;
@@ -87,8 +126,15 @@ void gg_summary_print(struct gg_summary *summary, FILE *stream)
     fprintf(stream, "  Frame time   median %.2f ms, 99th percentile %.2f, slowest %.2f\n",
             of[GG_P50_MS], of[GG_P99_MS], of[GG_MAX_MS]);
     fprintf(stream, "  Stutters     %.0f\n", of[GG_STUTTERS]);
+    gg_print_lost_time(stream, &summary->totals);
+    print_worst_stutters(summary, stream);
     if (summary->slowed_frames)
         fprintf(stream, "  Left out     %" PRIu64 " frame%s that gpugauge slowed\n",
                 summary->slowed_frames, summary->slowed_frames == 1 ? "" : "s");
+    if (!gg_print_display(stream, &stats, &summary->totals) && no_display)
+        fprintf(stream, "  Display      unknown: %s\n", no_display);
+    const char *latency_note = gg_latency_note(&stats, translator);
+    if (latency_note)
+        fprintf(stream, "  Note         %s\n", latency_note);
     gg_print_limits_and_power(stream, &stats, &summary->totals, &summary->throttle_names);
 }

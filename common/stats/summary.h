@@ -18,5 +18,7 @@ void gg_summary_destroy(struct gg_summary *summary);
 void gg_summary_add(struct gg_summary *summary, const struct gg_frame *frame, double gpu_power_w,
                     const char *throttle_reasons);
 struct gg_frame_stats gg_summary_stats(struct gg_summary *summary);
-/* Prints a few lines, or nothing if no frame was added. */
-void gg_summary_print(struct gg_summary *summary, FILE *stream);
+/* Prints a few lines, or nothing if no frame was added. `no_display` is why the game has no display
+ * times, and `translator` is like "DXVK". Either may be NULL. */
+void gg_summary_print(struct gg_summary *summary, const char *no_display, const char *translator,
+                      FILE *stream);

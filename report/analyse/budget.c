@@ -40,7 +40,7 @@ struct gg_budget {
     size_t input_count;
 };
 
-/* An input's value for one run, and the range that noise leaves open. */
+/* An input's value for one run, and the range that noise or unknown causes leave open. */
 struct reading {
     double value;
     double ends[2];
@@ -65,12 +65,18 @@ static int resolve_input(struct input *input, const char *full_name)
     if (!gg_measure_parse(&input->measure, name))
         return gg_fail(EINVAL,
                        "'%s' is neither a figure, such as avg_fps, nor a column with .min, .mean, "
-                       ".max or a percentile such as .p99; --help lists the figures",
+                       ".max or a percentile such as .p99; --help lists the figures and causes",
                        full_name);
     if ((input->operand == NOISE || input->operand == REGRESSION) && input->measure.better == 0)
         return gg_fail(EINVAL, "%s has no estimate of noise; compare it with baseline.%s", name,
                        name);
     return 0;
+}
+
+static bool is_lost_to_known_cause(const struct input *input)
+{
+    return input->operand == OWN && input->measure.aggregate == GG_AGGREGATE_LOST_TIME &&
+           input->measure.cause != GG_CAUSE_UNKNOWN;
 }
 
 static int resolve_inputs(struct gg_budget *budget)
@@ -82,6 +88,7 @@ static int resolve_inputs(struct gg_budget *budget)
             return -1;
         comparisons +=
             (input->operand == BASELINE || input->operand == REGRESSION) && input->measure.better;
+        comparisons += is_lost_to_known_cause(input);
     }
     return comparisons <= MAX_COMPARISONS
                ? 0
@@ -147,11 +154,29 @@ static struct reading exactly(double value, struct gg_change change)
     return (struct reading){value, {value, value}, change};
 }
 
+/* A stutter of unknown cause may have had any. A formula that names them has allowed for that. */
+static double unattributed_ms(const struct evaluation *evaluation)
+{
+    const struct gg_budget *budget = evaluation->budget;
+    for (size_t i = 0; i < budget->input_count; i++) {
+        if (budget->inputs[i].operand == OWN && budget->inputs[i].measure.cause == GG_CAUSE_UNKNOWN)
+            return 0;
+    }
+    return evaluation->run->totals.lost_ms_by_cause[GG_CAUSE_UNKNOWN];
+}
+
+static struct reading read_own_value(struct evaluation *evaluation, const struct input *input)
+{
+    const double value = gg_run_estimate(evaluation->run, &input->measure)->value;
+    const double margin = is_lost_to_known_cause(input) ? unattributed_ms(evaluation) : 0;
+    return (struct reading){.value = value, .ends = {value, value + margin}};
+}
+
 static struct reading read_input(struct evaluation *evaluation, const struct input *input)
 {
     const struct gg_measure *measure = &input->measure;
     if (input->operand == OWN)
-        return exactly(gg_run_estimate(evaluation->run, measure)->value, (struct gg_change){0});
+        return read_own_value(evaluation, input);
     const struct gg_change change =
         gg_report_change(evaluation->report, compared_runs(evaluation, input), measure);
     const double margin = MARGIN_SHARE * change.noise;
@@ -205,18 +230,27 @@ static bool could_fail(struct evaluation *evaluation, size_t first)
     return false;
 }
 
-static json_t *explain_noise(const struct evaluation *evaluation)
+static json_t *explain_uncertainty(const struct evaluation *evaluation)
 {
-    GString *text = g_string_new("noise hides whether the budget holds:");
+    GString *text = g_string_new("");
+    bool is_noisy = false;
     for (size_t i = 0; i < evaluation->budget->input_count; i++) {
         const struct reading *reading = &evaluation->readings[i];
-        if (is_uncertain(reading))
-            g_string_append_printf(text, " %s may be %.4g to %.4g,",
-                                   evaluation->budget->inputs[i].name, reading->ends[0],
-                                   reading->ends[1]);
+        const struct input *input = &evaluation->budget->inputs[i];
+        if (!is_uncertain(reading))
+            continue;
+        g_string_append_printf(
+            text, input->operand == OWN ? " %s may be %.1f to %.1f," : " %s may be %.4g to %.4g,",
+            input->name, reading->ends[0], reading->ends[1]);
+        is_noisy |= input->operand != OWN;
     }
     json_t *reason =
-        json_sprintf("%s so take more runs or longer ones, or allow a larger change", text->str);
+        is_noisy ? json_sprintf("noise hides whether the budget holds:%s so take more runs or "
+                                "longer ones, or allow a larger change",
+                                text->str)
+                 : json_sprintf("stutters of unknown cause hide whether the budget holds:%s so "
+                                "give lost_ms.unknown a limit in the same formula",
+                                text->str);
     g_string_free(text, true);
     return reason;
 }
@@ -269,9 +303,9 @@ static enum gg_budget_outcome judge(struct evaluation *evaluation, json_t **reas
     else if (fails_beyond_noise(evaluation))
         return GG_OUTCOME_FAILED;
     else
-        *reason = explain_noise(evaluation);
+        *reason = explain_uncertainty(evaluation);
     if (!*reason && could_fail(evaluation, 0))
-        *reason = explain_noise(evaluation);
+        *reason = explain_uncertainty(evaluation);
     return *reason ? GG_OUTCOME_UNKNOWN : GG_OUTCOME_PASSED;
 }
 

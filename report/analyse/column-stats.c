@@ -1,6 +1,5 @@
 #include "report/analyse/column-stats.h"
 
-#include "common/base/units.h"
 #include "report/analyse/weight.h"
 
 #include <math.h>
@@ -11,7 +10,7 @@ struct gg_column_stats gg_column_stats_compute(const struct gg_log *log,
     struct gg_column_stats stats = {.min = INFINITY, .max = -INFINITY};
     double sum = 0, timed_sum = 0, total_ms = 0;
     for (size_t i = 0; column->values && i < log->row_count; i++) {
-        const double value = column->values[i];
+        const double value = gg_column_statistic_at(column, i);
         if (isnan(value))
             continue;
         stats.rows++;
@@ -24,7 +23,7 @@ struct gg_column_stats gg_column_stats_compute(const struct gg_log *log,
     }
     if (stats.rows == 0 || column->words)
         return (struct gg_column_stats){NAN, NAN, NAN, stats.rows, false};
-    stats.by_time = gg_unit_of(column->name)->is_level && total_ms > 0;
+    stats.by_time = gg_column_is_level(column) && total_ms > 0;
     stats.mean =
         gg_round_cell_value(stats.by_time ? timed_sum / total_ms : sum / (double)stats.rows);
     stats.min = gg_round_cell_value(stats.min);

@@ -36,7 +36,8 @@ static struct term low_term(const struct ratio *ratio, size_t row)
 static struct term percentile_term(const struct ratio *ratio, size_t row)
 {
     const struct gg_log *log = ratio->run->log;
-    const double value = ratio->column ? ratio->column->values[row] : log->rows[row].frame_ms;
+    const double value =
+        ratio->column ? gg_column_statistic_at(ratio->column, row) : log->rows[row].frame_ms;
     const double weight = ratio->column ? !isnan(value) : gg_row_weight(log, row).frames;
     return (struct term){value > ratio->bound ? weight : 0, weight};
 }
@@ -64,7 +65,7 @@ static struct term energy_term(const struct ratio *ratio, size_t row)
 
 static struct term column_mean_term(const struct ratio *ratio, size_t row)
 {
-    const double value = ratio->column->values[row];
+    const double value = gg_column_statistic_at(ratio->column, row);
     const double weight = ratio->by_time ? gg_row_weight(ratio->run->log, row).ms : 1;
     return isnan(value) ? (struct term){0, 0} : (struct term){value * weight, weight};
 }
@@ -109,6 +110,9 @@ static void estimate_figure(struct gg_estimate *estimate, const struct gg_run *r
         [GG_STUTTER_TIME_PCT] = {stutter_term, GG_INFLUENCE_VALUE, 1},
         [GG_THROTTLED_PCT] = {throttle_term, GG_INFLUENCE_VALUE, 1},
         [GG_ENERGY_PER_FRAME_J] = {energy_term, GG_INFLUENCE_VALUE, 1},
+        [GG_AVG_DISPLAYED_MS] = {column_mean_term, GG_INFLUENCE_VALUE, 1},
+        [GG_AVG_DISPLAY_LATENCY_MS] = {column_mean_term, GG_INFLUENCE_VALUE, 1},
+        [GG_AVG_ANIMATION_ERROR_MS] = {column_mean_term, GG_INFLUENCE_VALUE, 1},
     };
     estimate->value = run->stats.of[stat];
     if (isnan(estimate->value) || !figures[stat].term_of)
@@ -116,6 +120,7 @@ static void estimate_figure(struct gg_estimate *estimate, const struct gg_run *r
     const double all = (double)run->times.total, slowest = ceil(all / figures[stat].one_in);
     estimate->unit = figures[stat].unit;
     add_influences(estimate, &(struct ratio){.run = run,
+                                             .column = gg_run_stat_column(run, stat),
                                              .term_of = figures[stat].term_of,
                                              .bound = gg_sorted_at(&run->times, slowest),
                                              .factor = all / slowest});
@@ -160,12 +165,8 @@ static void estimate_column(struct gg_estimate *estimate, const struct gg_run *r
 const struct gg_column *gg_measure_column(const struct gg_run *run,
                                           const struct gg_measure *measure)
 {
-    const enum gg_stat stat = measure->stat;
-    if (*measure->column)
-        return gg_log_column(run->log, measure->column);
-    if (stat == GG_AVG_POWER_W || stat == GG_ENERGY_PER_FRAME_J)
-        return run->power;
-    return stat == GG_THROTTLED_S || stat == GG_THROTTLED_PCT ? run->throttle : NULL;
+    return *measure->column ? gg_log_column(run->log, measure->column)
+                            : gg_run_stat_column(run, measure->stat);
 }
 
 static void estimate_frames(struct gg_estimate *estimate, const struct gg_run *run,
@@ -179,6 +180,15 @@ static void estimate_frames(struct gg_estimate *estimate, const struct gg_run *r
         estimate_figure(estimate, run, stat);
     else if (!run->log->averaged)
         estimate_percentile(estimate, run, NULL, measure->percentile);
+}
+
+static void estimate_lost_time(struct gg_estimate *estimate, const struct gg_run *run,
+                               enum gg_cause cause)
+{
+    estimate->rows = run->times.count;
+    estimate->unknown_reason = "the log has no cause column";
+    if (run->log->has_causes)
+        estimate->value = run->totals.lost_ms_by_cause[cause];
 }
 
 static void destroy_estimate(void *pointer)
@@ -197,7 +207,10 @@ const struct gg_estimate *gg_run_estimate(struct gg_run *run, const struct gg_me
         return estimate;
     estimate = g_new0(struct gg_estimate, 1);
     estimate->value = NAN;
-    (*measure->column ? estimate_column : estimate_frames)(estimate, run, measure);
+    if (measure->aggregate == GG_AGGREGATE_LOST_TIME)
+        estimate_lost_time(estimate, run, measure->cause);
+    else
+        (*measure->column ? estimate_column : estimate_frames)(estimate, run, measure);
     g_hash_table_insert(run->estimates, g_strdup(measure->name), estimate);
     return estimate;
 }

@@ -1,6 +1,5 @@
 #include "report/analyse/evidence.h"
 
-#include "common/base/units.h"
 #include "common/tool/json.h"
 #include "report/analyse/weight.h"
 
@@ -38,19 +37,24 @@ static json_t *find_column_gap(struct gg_run *run, const struct gg_measure *meas
     /* Other programs have columns that only some frames are meant to fill. */
     if (!column || strcmp(log->format, "gpugauge") != 0)
         return NULL;
-    const bool is_sensor = gg_unit_of(column->name)->is_level || column->words;
+    const bool is_sensor = gg_column_is_level(column) || column->words;
+    const struct gg_column *dropped =
+        column->kind == GG_DISPLAY_COLUMN ? gg_run_stat_column(run, GG_DROPPED_FRAMES) : NULL;
     const double tail =
         measure->aggregate == GG_AGGREGATE_PERCENTILE && !is_sensor
             ? (double)gg_percentile_rank(run->times.total, measure->percentile, GG_PERCENTILE_SCALE)
             : 0;
     const double slow_ms = gg_sorted_at(&run->times, tail);
     double known_ms = 0, slow_unknown = 0;
+    size_t unknown_stutters = 0;
     for (size_t row = 0; row < log->row_count; row++) {
-        if (isnan(column->values[row]))
-            slow_unknown +=
-                log->rows[row].frame_ms >= slow_ms && slow_ms > run->stats.of[GG_P50_MS];
-        else
+        /* A dropped frame has no display times to miss. */
+        if (!isnan(column->values[row]) || gg_column_at(dropped, row) > 0) {
             known_ms += gg_row_weight(log, row).ms;
+            continue;
+        }
+        slow_unknown += log->rows[row].frame_ms >= slow_ms && slow_ms > run->stats.of[GG_P50_MS];
+        unknown_stutters += run->is_stutter[row];
     }
     const double share = known_ms / run->totals.total_ms;
     g_autofree char *text = NULL;
@@ -60,6 +64,10 @@ static json_t *find_column_gap(struct gg_run *run, const struct gg_measure *meas
     else if (tail > 0 && slow_unknown > fmax(tail / 2, MAX_SLOW_UNKNOWN))
         text = g_strdup_printf("%s has no value in %.0f of the slowest frames", column->name,
                                slow_unknown);
+    else if (column->kind == GG_INGREDIENT_COLUMN && measure->aggregate == GG_AGGREGATE_MAX &&
+             unknown_stutters > 0)
+        text = g_strdup_printf("%s has no value in %zu of the stutters", column->name,
+                               unknown_stutters);
     return text ? about(run, text) : NULL;
 }
 

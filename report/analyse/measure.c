@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define DIGITS "0123456789"
+#define LOST_TIME_PREFIX "lost_ms."
 
 struct gg_measure gg_figure_measure(enum gg_stat stat)
 {
@@ -84,6 +85,20 @@ static bool parse_column_aggregate(struct gg_measure *measure, const char *name)
     return measure->percentile > 0;
 }
 
+static bool parse_lost_time(struct gg_measure *measure, const char *name)
+{
+    if (!gg_starts_with(name, LOST_TIME_PREFIX))
+        return false;
+    for (enum gg_cause cause = GG_CAUSE_NONE + 1; cause < GG_CAUSE_COUNT; cause++) {
+        if (strcmp(name + strlen(LOST_TIME_PREFIX), gg_cause_name(cause)) == 0) {
+            *measure = (struct gg_measure){
+                .name = name, .aggregate = GG_AGGREGATE_LOST_TIME, .cause = cause};
+            return true;
+        }
+    }
+    return false;
+}
+
 bool gg_measure_parse(struct gg_measure *measure, const char *name)
 {
     for (enum gg_stat stat = 0; stat < GG_STAT_COUNT; stat++) {
@@ -92,5 +107,5 @@ bool gg_measure_parse(struct gg_measure *measure, const char *name)
             return true;
         }
     }
-    return parse_column_aggregate(measure, name);
+    return parse_lost_time(measure, name) || parse_column_aggregate(measure, name);
 }

@@ -1,5 +1,5 @@
-/* A measure is a number that sums up a run: a figure such as avg_fps, or an aggregate of a column
- * such as gpu_busy_ms.p99. */
+/* A measure is a number that sums up a run: a figure such as avg_fps, an aggregate of a column
+ * such as gpu_busy_ms.p99, or the time lost to a cause, such as lost_ms.compile. */
 #pragma once
 
 #include "common/stats/frame-stats.h"
@@ -14,6 +14,7 @@ enum gg_aggregate {
     GG_AGGREGATE_MEAN,
     GG_AGGREGATE_MAX,
     GG_AGGREGATE_PERCENTILE,
+    GG_AGGREGATE_LOST_TIME,
 };
 
 struct gg_measure {
@@ -22,6 +23,7 @@ struct gg_measure {
     enum gg_stat stat;                /* for a figure */
     char column[GG_COLUMN_NAME_SIZE]; /* empty for a figure, or a percentile of the frame times */
     uint32_t percentile;              /* of GG_PERCENTILE_SCALE */
+    enum gg_cause cause;              /* for lost time */
     int better; /* 1 if higher is better, -1 if lower is, 0 if comparisons give no verdict */
 };
 

@@ -1,12 +1,39 @@
 #include "report/analyse/run.h"
 
 #include "common/base/error.h"
+#include "common/stats/print.h"
 #include "report/analyse/weight.h"
 
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+static const struct stat_source {
+    const char *column;
+    enum gg_column_kind kind;
+    bool has_words;
+} stat_sources[GG_STAT_COUNT] = {
+    [GG_THROTTLED_S] = {"throttle_reasons", GG_PLAIN_COLUMN, true},
+    [GG_THROTTLED_PCT] = {"throttle_reasons", GG_PLAIN_COLUMN, true},
+    [GG_AVG_POWER_W] = {"gpu_power_w", GG_PLAIN_COLUMN, false},
+    [GG_ENERGY_PER_FRAME_J] = {"gpu_power_w", GG_PLAIN_COLUMN, false},
+    [GG_DROPPED_FRAMES] = {"dropped", GG_DISPLAY_COLUMN, false},
+    [GG_DROPPED_PCT] = {"dropped", GG_DISPLAY_COLUMN, false},
+    [GG_AVG_DISPLAYED_MS] = {"displayed_ms", GG_DISPLAY_COLUMN, false},
+    [GG_AVG_DISPLAY_LATENCY_MS] = {"display_latency_ms", GG_DISPLAY_COLUMN, false},
+    [GG_AVG_ANIMATION_ERROR_MS] = {"animation_error_ms", GG_DISPLAY_COLUMN, false},
+};
+
+const struct gg_column *gg_run_stat_column(const struct gg_run *run, enum gg_stat stat)
+{
+    const struct stat_source *source = &stat_sources[stat];
+    const struct gg_column *column =
+        source->column ? gg_log_column(run->log, source->column) : NULL;
+    return column && column->kind == source->kind && (column->words != NULL) == source->has_words
+               ? column
+               : NULL;
+}
 
 const struct gg_flag_names *gg_run_throttle_names(const struct gg_run *run)
 {
@@ -43,11 +70,16 @@ json_t *gg_run_notes(const struct gg_run *run)
     else if (gg_log_has_frame_generation(log))
         json_array_append_new(
             notes, json_string("frame generation was on: the figures may count generated frames"));
+    const char *latency_note = gg_latency_note(&run->stats, gg_log_translator(log));
+    if (latency_note)
+        json_array_append_new(notes, json_string(latency_note));
     return notes;
 }
 
 const char *gg_run_unknown_reason(const struct gg_run *run, enum gg_stat stat)
 {
+    if (stat_sources[stat].column)
+        return gg_run_missing_column_reason(run, stat_sources[stat].column);
     switch (stat) {
     case GG_STUTTERS:
     case GG_STUTTER_TIME_PCT:
@@ -56,12 +88,6 @@ const char *gg_run_unknown_reason(const struct gg_run *run, enum gg_stat stat)
     case GG_CPU_LIMITED_PCT:
     case GG_WAITING_PCT:
         return "over 5% of the frames have no known limit";
-    case GG_THROTTLED_S:
-    case GG_THROTTLED_PCT:
-        return gg_run_missing_column_reason(run, "throttle_reasons");
-    case GG_AVG_POWER_W:
-    case GG_ENERGY_PER_FRAME_J:
-        return gg_run_missing_column_reason(run, "gpu_power_w");
     default:
         return "the log has averages over periods, not the times of single frames";
     }
@@ -81,13 +107,42 @@ const char *gg_run_missing_column_reason(const struct gg_run *run, const char *n
     return "the log has no column for it";
 }
 
+static void note_stutter(struct gg_run *run, struct gg_row *row)
+{
+    /* The totals have counted it so. */
+    if (row->cause == GG_CAUSE_NONE)
+        row->cause = GG_CAUSE_UNKNOWN;
+    const struct gg_row **slowest = &run->slowest_by_cause[row->cause];
+    if (!*slowest || row->frame_ms > (*slowest)->frame_ms)
+        *slowest = row;
+}
+
 static void add_up_frames(struct gg_run *run)
 {
     const struct gg_log *log = run->log;
-    for (size_t i = 0; i < log->row_count; i++)
-        run->is_stutter[i] = gg_frame_totals_add(&run->totals, log->rows[i].frame_ms,
-                                                 log->rows[i].limit, gg_column_at(run->power, i),
-                                                 gg_column_at(run->throttle, i), GG_CAUSE_NONE);
+    for (size_t i = 0; i < log->row_count; i++) {
+        struct gg_row *row = &log->rows[i];
+        run->is_stutter[i] = gg_frame_totals_add(&run->totals, row->frame_ms, row->limit,
+                                                 gg_column_at(run->power, i),
+                                                 gg_column_at(run->throttle, i), row->cause);
+        if (run->is_stutter[i] && log->has_causes)
+            note_stutter(run, row);
+    }
+}
+
+static void add_up_display(struct gg_run *run)
+{
+    const struct gg_column *dropped = gg_run_stat_column(run, GG_DROPPED_FRAMES);
+    const struct gg_column *displayed = gg_run_stat_column(run, GG_AVG_DISPLAYED_MS);
+    const struct gg_column *latency = gg_run_stat_column(run, GG_AVG_DISPLAY_LATENCY_MS);
+    const struct gg_column *error = gg_run_stat_column(run, GG_AVG_ANIMATION_ERROR_MS);
+    if (!dropped && !displayed && !latency && !error)
+        return;
+    for (size_t i = 0; i < run->log->row_count; i++)
+        gg_frame_totals_add_display(
+            &run->totals,
+            (struct gg_display_values){gg_column_at(dropped, i), gg_column_at(displayed, i),
+                                       gg_column_at(latency, i), gg_column_at(error, i)});
 }
 
 /* A timer takes its samples evenly in time, not in frames, so each counts for the frames of its
@@ -135,15 +190,9 @@ static void clear_single_frame_stats(struct gg_frame_stats *stats)
 
 bool gg_run_init(struct gg_run *run, struct gg_log *log, struct gg_span span)
 {
-    const struct gg_column *power = gg_log_column(log, "gpu_power_w");
-    const struct gg_column *throttle = gg_log_column(log, "throttle_reasons");
-    *run = (struct gg_run){
-        .log = log,
-        .name = log->path,
-        .span = span,
-        .power = power && !power->words ? power : NULL,
-        .throttle = throttle && throttle->words ? throttle : NULL,
-    };
+    *run = (struct gg_run){.log = log, .name = log->path, .span = span};
+    run->power = gg_run_stat_column(run, GG_AVG_POWER_W);
+    run->throttle = gg_run_stat_column(run, GG_THROTTLED_S);
     if (!gg_log_keep_span(log, span))
         return false;
     run->is_stutter = calloc(log->row_count, sizeof *run->is_stutter);
@@ -158,6 +207,7 @@ bool gg_run_init(struct gg_run *run, struct gg_log *log, struct gg_span span)
         return false;
     }
     add_up_frames(run);
+    add_up_display(run);
     run->stats = log->sampled ? sampled_stats(run)
                               : gg_frame_stats_compute(&run->totals, gg_sorted_times(&run->times));
     if (log->averaged)

@@ -24,6 +24,7 @@ struct gg_run {
     struct gg_frame_stats stats;
     struct gg_column_stats *column_stats; /* one for each column */
     struct gg_worst_frames worst;
+    const struct gg_row *slowest_by_cause[GG_CAUSE_COUNT]; /* of the stutters, or NULL */
     struct gg_busiest_threads busiest;
     struct gg_spikes spikes;
     GHashTable *estimates; /* the cache of gg_run_estimate() */
@@ -36,6 +37,9 @@ void gg_run_finish(struct gg_run *run);
 
 /* Notes on frames that the statistics leave out or count specially, as a new array of strings. */
 json_t *gg_run_notes(const struct gg_run *run);
+/* The column that a statistic is computed from. NULL if it needs none, or the run has none that is
+ * usable. */
+const struct gg_column *gg_run_stat_column(const struct gg_run *run, enum gg_stat stat);
 /* The names of the bits in the throttle_reasons column. Never NULL. */
 const struct gg_flag_names *gg_run_throttle_names(const struct gg_run *run);
 /* NULL if the run has no numeric column of that name. */

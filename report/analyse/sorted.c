@@ -53,7 +53,7 @@ bool gg_sorted_init(struct gg_sorted *sorted, const struct gg_log *log,
     if (!column && log->sampled)
         return sort_samples(sorted, log);
     for (size_t row = 0; row < log->row_count; row++) {
-        const double value = column ? column->values[row] : log->rows[row].frame_ms;
+        const double value = column ? gg_column_statistic_at(column, row) : log->rows[row].frame_ms;
         if (!isnan(value))
             sorted->values[sorted->count++] = value;
     }

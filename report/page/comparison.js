@@ -84,7 +84,8 @@ function comparisonCard(report) {
 
 function meansCard(report) {
   const { runs } = report;
-  const names = distinct(runs.flatMap((run) => Object.keys(run.metrics))).filter((name) => isCompared(runs, name));
+  const names = distinct(runs.flatMap((run) => Object.keys(run.metrics)))
+    .filter((name) => isCompared(runs, name) && kindOf(runs, name) === "plain");
   const cell = (column, name) => {
     const means = column.runs.map((run) => memberOf(run.metrics, name)?.mean ?? null);
     if (!means.includes(null)) return formatRounded(means.reduce((sum, mean) => sum + mean) / means.length);

@@ -20,6 +20,7 @@ function tiles(run) {
     figureTile("1% low", "low_1pct_fps", 1, "FPS", "over the slowest 1%"),
     figureTile("0.1% low", "low_0_1pct_fps", 1, "FPS", ifKnown("max_ms", 1, (ms) => `slowest ${ms} ms`)),
     figureTile("Stutters", "stutters", 0, "", `${formatShare(run.stutter_time_pct, 1)}% of the time`),
+    run.dropped_frames !== null && tile("Dropped", fixed(run.dropped_frames, 0), "", `${formatShare(run.dropped_pct, 1)}% of the frames`),
     limits.length > 1 && tile(limits[0][0], formatShare(limits[0][1], 0), "%", `${limits[1][0]} ${formatShare(limits[1][1], 0)}%`),
     run.throttled_s !== null && tile("Throttled", formatShare(run.throttled_pct, 0), "%", reasons.join(", ") || "never"),
     run.avg_power_w !== null && figureTile("GPU energy", "energy_per_frame_j", 2, "J a frame", `at ${fixed(run.avg_power_w, 0)} W`));
@@ -36,6 +37,13 @@ function lowsCard(run) {
         ...["low_1pct_fps", "low_0_1pct_fps"].map((name) => (low[name] === null ? missing(whyUnknown(run, name)) : fixed(low[name], 1)))])));
 }
 
+function displayCard(run) {
+  const times = [["Displayed time", "avg_displayed_ms", "displayed_ms"], ["Display latency", "avg_display_latency_ms", "display_latency_ms"],
+    ["Animation error, absolute", "avg_animation_error_ms", "animation_error_ms"]].filter(([, figure]) => run[figure] !== null);
+  const rows = times.map(([label, figure, column]) => [label, fixed(run[figure], 2), fixed(run.metrics[column].max, 2)]);
+  return rows.length > 0 && card("On the display", null, table(["", "#Mean ms", "#Max ms"], rows));
+}
+
 function threadsCard({ cpu_threads: threads }) {
   const rows = threads.map(({ name, frames, share_pct }) => [name, fixed(frames, 0), `${formatShare(share_pct, 1)}%`]);
   return rows.length > 0 && card("Busiest threads", el("span.note", {}, "In the CPU-limited frames"),
@@ -49,9 +57,12 @@ function worstCard(run, timeline) {
   const limit = ({ limit: word, cpu_thread: thread }) => (word
     ? [key(LIMITS[word].colour, LIMITS[word].label), word === "cpu" && thread && el("span.note", {}, ` ${thread}`)]
     : missing("the log gives no limit for it"));
-  const node = table([`#${rowNoun(run)}`, "#At s", "#ms", "Limit", "Unusual in it"], run.worst_frames.map((frame) =>
+  const why = ({ cause, evidence, unusual }) =>
+    [cause && el("span.line", {}, causeKey(cause), " ", evidenceText(evidence)), unusual.map(outlierTag)];
+  const whyTitle = run.worst_frames.some(({ cause }) => cause) ? "Cause, or what was unusual" : "Unusual in it";
+  const node = table([`#${rowNoun(run)}`, "#At s", "#ms", "Limit", whyTitle], run.worst_frames.map((frame) =>
     [String(frame.frame), fixed(frame.time_s, 2), frame.frame_ms === null ? missing(GAPS.stalled.reason) : fixed(frame.frame_ms, 2),
-      limit(frame), frame.unusual.map(outlierTag)]));
+      limit(frame), why(frame)]));
   node.querySelectorAll("tbody tr").forEach((row, index) => onChoose(row, () => timeline.reveal(run, run.plots.worst_points[index])));
   node.classList.add("worst");
   return card("Slowest frames", el("span.note", {}, "Choose one to see it on the timeline"), node);
@@ -61,7 +72,7 @@ function metricsCard(run) {
   const methodText = (name, { method, rows }) => {
     const seconds = run.description.columns?.[name]?.window_s;
     return [method === "held" && seconds ? `held for ${seconds} s` : method,
-      rows < 0.9 * run.frames && `in ${fixed(rows, 0)} rows`].filter(Boolean).join(", ");
+      seriesOf(run, name)?.signed && "absolute", rows < 0.9 * run.frames && `in ${fixed(rows, 0)} rows`].filter(Boolean).join(", ");
   };
   const rows = Object.entries(run.metrics).map(([name, metric]) => [metricTitle(run, name),
     formatRounded(metric.min), formatRounded(metric.mean), formatRounded(metric.max), el("span.note", {}, methodText(name, metric))]);
@@ -92,7 +103,8 @@ function details(run, figures, timeline) {
   const costs = { ...cost, sources: Object.fromEntries(sources.map((source) =>
     [source.name, source.mean_us == null ? "no read was timed"
       : `${formatRounded(source.mean_us)} µs a read, every ${formatRounded(source.period_ms)} ms`])), dropped };
-  return [worstCard(run, timeline), columns(
+  const outcomes = [causesCard(run), displayCard(run)].filter(Boolean);
+  return [worstCard(run, timeline), outcomes.length > 0 && columns(outcomes), columns(
     stack(threadsCard(run), metricsCard(run), unavailableCard(run, figures), factsCard("Cost of measuring", costs)),
     stack(factsCard("System", { ...system, device, translator: run.translator,
       "Vulkan layers": Array.isArray(layers) && layers.length ? layers.join(", ") : null }), factsCard("GPU", gpu)))];

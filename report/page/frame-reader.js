@@ -55,7 +55,9 @@ function frameReader(span, tracks) {
   const show = (reading) => fill(bar, tracks.map((track) => el(reading?.lead === track ? "div.lead" : "div", {},
     tracks.length > 1 && el("span.name", { title: track.run.name }, runKey(track.run, track.run.shortName)),
     el("div.place", {}, reading ? describe(track, reading.points.get(track.run))
-      : el("span.soft", {}, tracks.length > 1 ? track.run.baseline && "baseline" : "Point at the plots to read a frame")))));
+      : el("span.soft", {}, tracks.length > 1 ? track.run.baseline && "baseline" : "Point at the plots to read a frame")))),
+  tracks.some(({ run }) => hasStutters(run)) &&
+    el("div.why", {}, reading?.lead && describeStutter(reading.lead.run, reading.points.get(reading.lead.run))));
 
   return {
     node: bar, at, show, readingOf,

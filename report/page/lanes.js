@@ -42,7 +42,7 @@ function readTrack(track, reading, describe) {
 }
 
 function valueLane(span, title, unit, tracks, height) {
-  const lane = { logarithmic: false };
+  const lane = { logarithmic: false, showsCauses: false };
   lane.canvas = makeCanvas(height, title, (context, width) => {
     const envelopes = tracks.map((track) => envelope(track, span, columnCount(width)));
     let low = Math.min(...envelopes.map((one) => Math.min(...one.low)));
@@ -53,9 +53,10 @@ function valueLane(span, title, unit, tracks, height) {
     if (lane.logarithmic) [low, high] = [low / 1.15, high * 1.15];
     else if (unit === "C") [low, high] = [low - 2, high + 2];
     else [low, high] = [Math.min(low, 0), high > 0 ? high * 1.06 : 1];
-    const y = makeScale(low, high, height - 8, 8, lane.logarithmic);
+    const y = makeScale(low, high, height - 8, lane.showsCauses ? BADGE_HEIGHT + 4 : 8, lane.logarithmic);
     paintGridLines(context, width, y.ticks(height > 100 ? 28 : 16), y);
     envelopes.forEach((one, index) => paintEnvelope(context, one, tracks[index].colour, y, height - 8, tracks.length === 1));
+    if (lane.showsCauses) paintCauses(context, span, tracks, width, y, height - 8);
   });
 
   const readout = el("div.readout");

@@ -2,9 +2,11 @@ const LIMITS = { cpu: { label: "CPU", colour: "--cpu" }, gpu: { label: "GPU", co
 const BUSY_TIMES = [["gpu_busy_ms", LIMITS.gpu], ["cpu_busy_ms", LIMITS.cpu]];
 const METRIC_ORDER = ["gpu_busy_ms", "cpu_busy_ms", "throttle_reasons", "gpu_load_pct", "gpu_clock_mhz",
   "gpu_power_w", "gpu_temp_c", "vram_used_mib", "cpu_load_pct"];
+const KIND_ORDER = ["plain", "display", "ingredient"];
 const MAX_INITIAL_LANES = 6;
 
 const isCompared = (runs, name) => !runs.some((run) => run.not_compared.includes(name));
+const kindOf = (runs, name) => runs.map((run) => seriesOf(run, name)?.kind).find(Boolean);
 const tracksOf = (runs, name) => runs.filter((run) => seriesOf(run, name)).map((run) => makeTrack(run, name));
 // Tall enough for a line of text for each track.
 const laneHeight = (least, tracks) => Math.max(least, 30 + 17 * tracks.length);
@@ -33,7 +35,8 @@ function maskLane(span, title, track) {
 
 // Each choice is a button that shows or hides the lanes of one metric.
 function metricChoices(span, runs) {
-  const rank = (name) => (METRIC_ORDER.includes(name) ? METRIC_ORDER.indexOf(name) : METRIC_ORDER.length);
+  const rank = (name) => (METRIC_ORDER.includes(name) ? METRIC_ORDER.indexOf(name)
+    : METRIC_ORDER.length + KIND_ORDER.indexOf(kindOf(runs, name)));
   const names = new Set(runs.flatMap((run) => Object.keys(run.plots.series)).sort((a, b) => rank(a) - rank(b)));
   names.delete("frame_ms");
   names.forEach((name) => isCompared(runs, name) || names.delete(name));
@@ -41,7 +44,7 @@ function metricChoices(span, runs) {
   if (runs.length === 1 && BUSY_TIMES.every(([name]) => names.has(name))) {
     const tracks = BUSY_TIMES.map(([name, { label, colour }]) =>
       names.delete(name) && { ...makeTrack(runs[0], name), colour, key: (text) => key(colour, `${label} ${text}`) });
-    choices.push({ label: "Busy time", varies: true, lanes: [valueLane(span, "Busy time", "ms", tracks, 96)] });
+    choices.push({ label: "Busy time", isTelling: true, lanes: [valueLane(span, "Busy time", "ms", tracks, 96)] });
   }
   for (const name of names) {
     const tracks = tracksOf(runs, name), { label, unit } = seriesOf(tracks[0].run, name);
@@ -49,7 +52,7 @@ function metricChoices(span, runs) {
     const lanes = masks.map((track) => maskLane(span, label, track));
     if (numbers.length) lanes.push(valueLane(span, label, unit, numbers, laneHeight(64, numbers)));
     const varies = masks.length > 0 || runs.some((run) => run.metrics[name]?.min !== run.metrics[name]?.max);
-    choices.push({ label, varies, lanes });
+    choices.push({ label, isTelling: varies && kindOf(runs, name) !== "ingredient", lanes });
   }
   return choices;
 }
@@ -62,13 +65,14 @@ function timelineCard(runs) {
 
   const frames = valueLane(span, "Frame time", "ms", frameTracks, laneHeight(220, frameTracks));
   frames.logarithmic = runs.some((run) => run.max_ms > 8 * run.p50_ms);
+  frames.showsCauses = runs.some(hasStutters);
   const scale = toggle("Log scale", frames.logarithmic, (pressed) => {
     frames.logarithmic = pressed;
     frames.canvas.repaint();
   });
 
   const choices = metricChoices(span, runs), limits = limitLanes(span, frameTracks);
-  const initiallyShown = choices.filter((choice) => choice.varies).slice(0, MAX_INITIAL_LANES);
+  const initiallyShown = choices.filter((choice) => choice.isTelling).slice(0, MAX_INITIAL_LANES);
   const buttons = choices.map((choice) => {
     const show = (pressed) => choice.lanes.forEach((lane) => (lane.node.hidden = !pressed));
     show(initiallyShown.includes(choice));
@@ -79,7 +83,7 @@ function timelineCard(runs) {
   const plots = span.mount([frames, ...limits, ...choices.flatMap((choice) => choice.lanes)], reader, "Timeline");
   const node = card("Timeline",
     [limits.length > 0 && Object.values(LIMITS).map(({ label, colour }) => el("span.note", {}, key(colour, label))), scale, span.buttons],
-    plots, el("div.buttons", {}, buttons), span.help,
+    causeLegend(runs), plots, el("div.buttons", {}, buttons), span.help,
     runs.some(({ plots }) => plots.points.rows || plots.column_ends) && el("p.note", {},
       "Away from the slowest frames, a point stands for several. It shows their lowest and highest value, and any throttling among them."));
 

@@ -34,8 +34,9 @@ static void add_figure(GArray *rows, const struct gg_report *report, struct gg_r
     if (isnan(change.baseline) && isnan(change.value))
         return;
     struct gg_comparison_row row = {
-        info->label, info->unit,
+        .unit = info->unit,
         .is_comparable = gg_report_is_comparable(report, candidates.runs[0], info->name)};
+    g_strlcpy(row.label, info->label, sizeof row.label);
     gg_format_figure(stat, change.baseline, row.baseline);
     gg_format_figure(stat, change.value, row.value);
     if (strcmp(info->unit, "%") == 0 && !isnan(change.difference))
@@ -49,6 +50,28 @@ static void add_figure(GArray *rows, const struct gg_report *report, struct gg_r
                  gg_format_figure(stat, change.noise, noise));
     else if (change.verdict != GG_VERDICT_NONE)
         g_strlcpy(row.verdict, gg_verdict_name(change.verdict), sizeof row.verdict);
+    g_array_append_val(rows, row);
+}
+
+static double mean_lost_time(struct gg_run_group group, enum gg_cause cause)
+{
+    double sum = 0;
+    for (size_t i = 0; i < group.count; i++)
+        sum += group.runs[i]->log->has_causes ? group.runs[i]->totals.lost_ms_by_cause[cause] : NAN;
+    return sum / (double)group.count;
+}
+
+static void add_lost_time(GArray *rows, const struct gg_report *report,
+                          struct gg_run_group candidates, enum gg_cause cause)
+{
+    const double baseline = mean_lost_time(report->baselines, cause);
+    const double value = mean_lost_time(candidates, cause);
+    if (!(baseline > 0 || value > 0))
+        return;
+    struct gg_comparison_row row = {.unit = "ms", .is_comparable = true};
+    snprintf(row.label, sizeof row.label, "Lost: %s", gg_cause_name(cause));
+    gg_format_rounded(baseline, row.baseline);
+    gg_format_rounded(value, row.value);
     g_array_append_val(rows, row);
 }
 
@@ -70,7 +93,8 @@ static void add_column(GArray *rows, const struct gg_report *report, struct gg_r
     if (isnan(baseline + value))
         return;
     struct gg_comparison_row row = {
-        name, "", .is_comparable = gg_report_is_comparable(report, candidates.runs[0], name)};
+        .unit = "", .is_comparable = gg_report_is_comparable(report, candidates.runs[0], name)};
+    g_strlcpy(row.label, name, sizeof row.label);
     gg_format_rounded(baseline, row.baseline);
     gg_format_rounded(value, row.value);
     g_array_append_val(rows, row);
@@ -81,9 +105,13 @@ GArray *gg_comparison_rows(const struct gg_report *report, struct gg_run_group c
     GArray *rows = g_array_new(false, false, sizeof(struct gg_comparison_row));
     for (enum gg_stat stat = 0; stat < GG_STAT_COUNT; stat++)
         add_figure(rows, report, candidates, stat);
+    for (enum gg_cause cause = 0; cause < GG_CAUSE_COUNT; cause++)
+        add_lost_time(rows, report, candidates, cause);
     const struct gg_log *log = candidates.runs[0]->log;
-    for (size_t i = 0; i < log->column_count; i++)
-        add_column(rows, report, candidates, log->columns[i].name);
+    for (size_t i = 0; i < log->column_count; i++) {
+        if (log->columns[i].kind == GG_PLAIN_COLUMN)
+            add_column(rows, report, candidates, log->columns[i].name);
+    }
     return rows;
 }
 

@@ -6,7 +6,8 @@
 
 /* One line of a comparison's table. Cells that do not apply are empty. */
 struct gg_comparison_row {
-    const char *label, *unit;
+    char label[GG_COLUMN_NAME_SIZE];
+    const char *unit;
     bool is_comparable;
     char baseline[GG_NUMBER_SIZE], value[GG_NUMBER_SIZE], change[GG_NUMBER_SIZE];
     char verdict[2 * GG_NUMBER_SIZE]; /* with the noise */
@@ -14,7 +15,8 @@ struct gg_comparison_row {
 
 #define GG_NOT_COMPARED "not compared: the logs define CPU time differently"
 
-/* The figures that either side has, then the means of the columns that both have. */
+/* The figures that either side has, the time lost to each cause that occurs, and then the means of
+ * the columns that both have, but for ingredients and display times. */
 GArray *gg_comparison_rows(const struct gg_report *report, struct gg_run_group candidates);
 /* Such as "new.csv against the mean of 3 baselines". Free it with g_free(). */
 char *gg_comparison_title(const struct gg_report *report, struct gg_run_group candidates);

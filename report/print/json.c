@@ -52,12 +52,30 @@ static json_t *worst_json(const struct gg_run *run)
         const struct gg_row *row = frame->row;
         json_array_append_new(
             frames,
-            json_pack("{sosososososo}", "frame", gg_json_number(row->number), "time_s",
+            json_pack("{sososososososs?so}", "frame", gg_json_number(row->number), "time_s",
                       gg_json_number(row->time_s), "frame_ms", gg_json_number(row->frame_ms),
                       "limit", gg_json_text(gg_limit_names[row->limit]), "cpu_thread",
-                      gg_json_text(gg_log_thread_name(run->log, row->thread)), "unusual", unusual));
+                      gg_json_text(gg_log_thread_name(run->log, row->thread)), "cause",
+                      gg_json_text(row->cause ? gg_cause_name(row->cause) : NULL), "evidence",
+                      gg_log_evidence(run->log, row), "unusual", unusual));
     }
     return frames;
+}
+
+static json_t *causes_json(const struct gg_run *run)
+{
+    if (!run->log->has_causes)
+        return json_null();
+    const struct gg_cause_ranking ranking = gg_rank_causes(&run->totals);
+    json_t *causes = json_object();
+    for (size_t i = 0; i < ranking.count; i++) {
+        const enum gg_cause cause = ranking.causes[i];
+        json_object_set_new(causes, gg_cause_name(cause),
+                            json_pack("{sIso}", "stutters",
+                                      (json_int_t)run->totals.stutters_by_cause[cause], "lost_ms",
+                                      gg_json_number(run->totals.lost_ms_by_cause[cause])));
+    }
+    return causes;
 }
 
 static json_t *threads_json(const struct gg_busiest_threads *busiest)
@@ -185,6 +203,7 @@ static json_t *run_json(const struct gg_report *report, struct gg_run *run)
     json_object_set_new(object, "low_rule", json_string(gg_low_rules[GG_LOW_MEAN_TIME].name));
     json_object_set_new(object, "lows", lows_json(&run->stats));
     json_object_set_new(object, "throttled_by_s", throttling_json(run));
+    json_object_set_new(object, "causes", causes_json(run));
     json_object_set_new(object, "worst_frames", worst_json(run));
     add_columns(object, run);
     json_object_set_new(object, "changes", changes_json(report, (struct gg_run_group){&run, 1}));

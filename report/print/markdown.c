@@ -3,6 +3,7 @@
 #include "report/print/comparison.h"
 #include "report/read/ending.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -137,6 +138,26 @@ static void print_runs(FILE *stream, const struct gg_report *report)
     }
 }
 
+static void print_causes(FILE *stream, const struct gg_run *run)
+{
+    const struct gg_cause_ranking ranking = gg_rank_causes(&run->totals);
+    if (!run->log->has_causes || ranking.count == 0)
+        return;
+    fputs("\n### Stutters in ", stream);
+    print_text(stream, run->name);
+    fputs("\n\n| Cause | Stutters | Lost (ms) | The slowest |\n|---|--:|--:|---|\n", stream);
+    for (size_t i = 0; i < ranking.count; i++) {
+        const enum gg_cause cause = ranking.causes[i];
+        const struct gg_row *slowest = run->slowest_by_cause[cause];
+        const char *evidence = gg_log_evidence(run->log, slowest);
+        fprintf(stream, "| %s | %" PRIu64 " | %.0f | frame %.0f, %.0f ms%s", gg_cause_name(cause),
+                run->totals.stutters_by_cause[cause], run->totals.lost_ms_by_cause[cause],
+                slowest->number, slowest->frame_ms, evidence ? ": " : "");
+        print_text(stream, evidence ? evidence : "");
+        fputs(" |\n", stream);
+    }
+}
+
 void gg_report_print_markdown(const struct gg_report *report, FILE *stream)
 {
     print_heading(stream, report);
@@ -150,6 +171,8 @@ void gg_report_print_markdown(const struct gg_report *report, FILE *stream)
     for (size_t i = 0; report->baseline_count > 0 && i < report->candidate_count; i++)
         print_comparison(stream, report, report->candidates[i]);
     print_runs(stream, report);
+    for (size_t i = report->baseline_count; i < report->run_count; i++)
+        print_causes(stream, &report->runs[i]);
 }
 
 void gg_print_markdown_error(const char *error, FILE *stream)

@@ -55,12 +55,18 @@ static json_t *series_json(const struct gg_log *log, const struct gg_column *col
 static void describe_column(json_t *series, const struct gg_log *log,
                             const struct gg_column *column, const struct gpugauge_catalog *catalog)
 {
+    static const char *const kinds[] = {[GG_PLAIN_COLUMN] = "plain",
+                                        [GG_INGREDIENT_COLUMN] = "ingredient",
+                                        [GG_DISPLAY_COLUMN] = "display"};
     const struct gpugauge_metric *metric = gpugauge_catalog_find_metric(catalog, column->name);
     const char *unit = gg_log_column_info(log, column, "unit");
     json_object_set_new(series, "label",
                         gg_json_text(metric ? gpugauge_metric_label(metric) : column->name));
     json_object_set_new(series, "unit",
                         gg_json_text(unit || !metric ? unit : gpugauge_metric_unit(metric)));
+    json_object_set_new(series, "kind", json_string(kinds[column->kind]));
+    if (column->is_signed_error)
+        json_object_set_new(series, "signed", json_true());
     if (!column->words)
         return;
     json_t *words = json_array();
@@ -164,6 +170,28 @@ static json_t *limits_json(const struct gg_log *log, const GArray *cuts)
     return limits;
 }
 
+/* For each point that has a row with a cause: the slowest such row. */
+static json_t *stutters_json(const struct gg_log *log, const GArray *cuts)
+{
+    json_t *stutters = json_array();
+    for (size_t point = 0; log->has_causes && point < point_count(cuts); point++) {
+        const struct gg_row *slowest = NULL;
+        for (size_t i = gg_plot_cut(cuts, point); i < gg_plot_cut(cuts, point + 1); i++) {
+            const struct gg_row *row = &log->rows[i];
+            if (row->cause != GG_CAUSE_NONE && row->frame_ms > (slowest ? slowest->frame_ms : 0))
+                slowest = row;
+        }
+        if (slowest)
+            json_array_append_new(stutters,
+                                  json_pack("{sIsosossss*}", "point", (json_int_t)point, "frame",
+                                            gg_json_number(slowest->number), "ms",
+                                            gg_json_number(gg_round_cell_value(slowest->frame_ms)),
+                                            "cause", gg_cause_name(slowest->cause), "evidence",
+                                            gg_log_evidence(log, slowest)));
+    }
+    return stutters;
+}
+
 static size_t point_of_row(const GArray *cuts, size_t row)
 {
     size_t low = 0, high = point_count(cuts) - 1;
@@ -224,11 +252,11 @@ static json_t *plots_json(const struct gg_run *run, size_t run_count,
         describe_column(column_series, log, column, catalog);
         json_object_set_new(series, column->name, column_series);
     }
-    return json_pack("{sososo*sososo}", "points", points_json(log, frame_cuts), "worst_points",
+    return json_pack("{sososo*sosososo}", "points", points_json(log, frame_cuts), "worst_points",
                      worst_points_json(run, frame_cuts), "column_ends",
                      column_ends_json(frame_cuts, column_cuts), "limits",
-                     limits_json(log, frame_cuts), "series", series, "histogram",
-                     histogram_json(log));
+                     limits_json(log, frame_cuts), "stutters", stutters_json(log, frame_cuts),
+                     "series", series, "histogram", histogram_json(log));
 }
 
 void gg_report_add_plots(const struct gg_report *report, const struct gpugauge_catalog *catalog,

@@ -9,6 +9,7 @@
 #define MAX_WORST_FRAMES_SHOWN 5
 #define MAX_THREADS_SHOWN 3
 #define NAME_WIDTH 24
+#define LINE_WIDTH 100
 
 static void print_title(FILE *stream, const struct gg_run *run)
 {
@@ -69,6 +70,9 @@ static void print_pacing(FILE *stream, const struct gg_run *run)
     if (!isnan(of[GG_STUTTERS]))
         gg_printf(stream, "  Stutters     %.0f, taking %.1f%% of the time\n", of[GG_STUTTERS],
                   of[GG_STUTTER_TIME_PCT]);
+    if (run->log->has_causes)
+        gg_print_lost_time(stream, &run->totals);
+    gg_print_display(stream, &run->stats, &run->totals);
     gg_print_limits_and_power(stream, &run->stats, &run->totals, gg_run_throttle_names(run));
     print_busiest_threads(stream, &run->busiest);
 
@@ -86,44 +90,107 @@ static void print_cell(FILE *stream, const struct gg_column *column, double valu
                             : gg_format_rounded(value, text));
 }
 
-static void print_worst_frames(FILE *stream, const struct gg_worst_frames *worst)
+static void print_outliers(FILE *stream, const struct gg_worst_frame *frame)
 {
-    if (worst->count == 0)
-        return;
-    fputs("\nSlowest frames\n      frame     at s        ms  limit  unusual (usual)\n", stream);
-    for (size_t i = 0; i < GG_MIN(worst->count, MAX_WORST_FRAMES_SHOWN); i++) {
-        const struct gg_worst_frame *frame = &worst->frames[i];
+    for (size_t i = 0; i < frame->outlier_count; i++) {
+        const struct gg_outlier *outlier = &frame->outliers[i];
+        gg_printf(stream, "%s%s ", i ? ", " : "", outlier->column->name);
+        print_cell(stream, outlier->column, outlier->value);
+        fputs(" (", stream);
+        print_cell(stream, outlier->column, outlier->median);
+        fputc(')', stream);
+    }
+}
+
+static void print_frames_by_limit(FILE *stream, const struct gg_worst_frame *frames, size_t count)
+{
+    fputs("      frame     at s        ms  limit  unusual (usual)\n", stream);
+    for (const struct gg_worst_frame *frame = frames; frame < frames + count; frame++) {
         const char *limit = gg_limit_names[frame->row->limit];
         gg_printf(stream, "  %9.0f %8.2f %9.2f  %-*s", frame->row->number, frame->row->time_s,
                   frame->row->frame_ms, frame->outlier_count ? 7 : 0, limit ? limit : "-");
-        for (size_t k = 0; k < frame->outlier_count; k++) {
-            const struct gg_outlier *outlier = &frame->outliers[k];
-            gg_printf(stream, "%s%s ", k ? ", " : "", outlier->column->name);
-            print_cell(stream, outlier->column, outlier->value);
-            fputs(" (", stream);
-            print_cell(stream, outlier->column, outlier->median);
-            fputc(')', stream);
-        }
+        print_outliers(stream, frame);
         fputc('\n', stream);
     }
 }
 
+static void print_frames_by_cause(FILE *stream, const struct gg_run *run, size_t count)
+{
+    const struct gg_worst_frame *frames = run->worst.frames;
+    struct gg_slow_frame lines[MAX_WORST_FRAMES_SHOWN];
+    for (size_t i = 0; i < count; i++) {
+        const struct gg_row *row = frames[i].row;
+        lines[i] = (struct gg_slow_frame){row->number, row->frame_ms, row->cause,
+                                          gg_log_evidence(run->log, row)};
+    }
+    for (size_t i = 0; i < count; i++) {
+        fputs("  ", stream);
+        gg_print_slow_frame(stream, lines, count, i);
+        if (frames[i].outlier_count)
+            fputs("\n      unusual (usual): ", stream);
+        print_outliers(stream, &frames[i]);
+        fputc('\n', stream);
+    }
+}
+
+static void print_worst_frames(FILE *stream, const struct gg_run *run)
+{
+    const size_t count = GG_MIN(run->worst.count, MAX_WORST_FRAMES_SHOWN);
+    if (count == 0)
+        return;
+    bool has_cause = false;
+    for (size_t i = 0; i < count; i++)
+        has_cause |= run->worst.frames[i].row->cause != GG_CAUSE_NONE;
+    fputs("\nSlowest frames\n", stream);
+    if (has_cause)
+        print_frames_by_cause(stream, run, count);
+    else
+        print_frames_by_limit(stream, run->worst.frames, count);
+}
+
+/* Ingredients are 0 in most frames, so only their peaks are worth the room. */
+static void print_ingredients(FILE *stream, const struct gg_run *run)
+{
+    size_t width = 0;
+    for (size_t i = 0; i < run->log->column_count; i++) {
+        const struct gg_column *column = &run->log->columns[i];
+        if (column->kind != GG_INGREDIENT_COLUMN || !(run->column_stats[i].max > 0))
+            continue;
+        char max[GG_NUMBER_SIZE];
+        gg_format_rounded(run->column_stats[i].max, max);
+        const size_t length = strlen(", ") + strlen(column->name) + 1 + strlen(max);
+        const bool wraps = width + length >= LINE_WIDTH;
+        fprintf(stream, "%s%s %s",
+                width == 0 ? "\nThe most in one frame\n  "
+                : wraps    ? ",\n  "
+                           : ", ",
+                column->name, max);
+        width = wraps ? length : width + length;
+    }
+    if (width > 0)
+        fputc('\n', stream);
+}
+
 static void print_metrics(FILE *stream, const struct gg_run *run)
 {
+    const struct gg_column *dropped = gg_run_stat_column(run, GG_DROPPED_FRAMES);
     bool has_heading = false;
     for (size_t i = 0; i < run->log->column_count; i++) {
+        const struct gg_column *column = &run->log->columns[i];
         const struct gg_column_stats *column_stats = &run->column_stats[i];
         char min[GG_NUMBER_SIZE], mean[GG_NUMBER_SIZE], max[GG_NUMBER_SIZE];
-        if (isnan(column_stats->mean))
+        if (isnan(column_stats->mean) || column->kind == GG_INGREDIENT_COLUMN || column == dropped)
             continue;
         if (!has_heading)
             gg_printf(stream, "\n%-*s %9s %9s %9s\n", NAME_WIDTH + 2, "Metrics", "min", "mean",
                       "max");
         has_heading = true;
-        gg_printf(stream, "  %-*s %9s %9s %9s", NAME_WIDTH, run->log->columns[i].name,
+        gg_printf(stream, "  %-*s %9s %9s %9s", NAME_WIDTH, column->name,
                   gg_format_rounded(column_stats->min, min),
                   gg_format_rounded(column_stats->mean, mean),
                   gg_format_rounded(column_stats->max, max));
+        if (column->is_signed_error)
+            fputs("  absolute", stream);
         if (column_stats->rows * 10 < run->log->row_count * 9)
             gg_printf(stream, "  in %zu of %zu rows", column_stats->rows, run->log->row_count);
         fputc('\n', stream);
@@ -202,8 +269,9 @@ void gg_report_print(const struct gg_report *report, FILE *stream)
     }
     if (report->run_count == 1) {
         print_pacing(stream, report->runs);
-        print_worst_frames(stream, &report->runs->worst);
+        print_worst_frames(stream, report->runs);
         print_metrics(stream, report->runs);
+        print_ingredients(stream, report->runs);
         print_unavailable(stream, report->runs);
         return;
     }

@@ -94,6 +94,8 @@ static bool read_metric(struct gg_log_reader *reader, size_t index)
     const struct gg_header_cell *cell = &reader->header.cells[index];
     struct gg_column *column = &reader->log->columns[cell->column];
     const char *text = reader->csv.cells[index];
+    if (!*text)
+        return true;
     if (!column->values && !column->words && !gg_csv_is_blank(text) && !gg_csv_is_error(text)) {
         const bool has_words = strcmp(cell->name, column->name) == 0 && is_text(text);
         if (!gg_log_allocate_column(reader->log, column, has_words))
@@ -185,11 +187,39 @@ static uint8_t read_flags(const char *text)
     return flags;
 }
 
-/* Returns the thread's 1-based index in log->threads, or 0. Strips the apostrophe that the log
- * writes before a name that a spreadsheet would take for a formula. */
+/* The log writes an apostrophe before text that a spreadsheet would take for a formula. */
+static const char *without_apostrophe(const char *text)
+{
+    return text + (*text == '\'');
+}
+
+/* A later release may add causes. Their stutters count as unknown, and keep their evidence. */
+static enum gg_cause read_cause(struct gg_log_reader *reader, const char *text)
+{
+    if (!*text || gg_csv_is_blank(text))
+        return GG_CAUSE_NONE;
+    for (enum gg_cause cause = GG_CAUSE_NONE + 1; cause < GG_CAUSE_COUNT; cause++) {
+        if (strcasecmp(text, gg_cause_name(cause)) == 0)
+            return cause;
+    }
+    if (!reader->met_foreign_cause)
+        gg_log_warn(reader->log,
+                    "line %zu: this gpugauge has no cause '%.40s'; such causes count as unknown",
+                    reader->csv.line_number, text);
+    reader->met_foreign_cause = true;
+    return GG_CAUSE_UNKNOWN;
+}
+
+static bool read_evidence(struct gg_log *log, const struct gg_row *row, const char *text)
+{
+    return row->cause == GG_CAUSE_NONE || gg_csv_is_blank(without_apostrophe(text)) ||
+           gg_log_add_evidence(log, row->line, without_apostrophe(text));
+}
+
+/* Returns the thread's 1-based index in log->threads, or 0. */
 static uint16_t read_thread(struct gg_log_reader *reader, const char *text)
 {
-    const char *name = text + (*text == '\'');
+    const char *name = without_apostrophe(text);
     if (!*name)
         return 0;
     const char *last = gg_log_thread_name(reader->log, reader->last_thread);
@@ -282,8 +312,10 @@ bool gg_read_cells(struct gg_log_reader *reader)
         .flags =
             read_flags(cells.text[GG_ROLE_FLAGS]) | (is_generated(&cells) ? GG_ROW_GENERATION : 0),
         .untimed = (uint8_t)untimed_cause(&cells),
+        .cause = (uint8_t)read_cause(reader, cells.text[GG_ROLE_CAUSE]),
     };
-    if (!assign_stream(reader, &cells, row))
+    if (!assign_stream(reader, &cells, row) ||
+        !read_evidence(log, row, cells.text[GG_ROLE_EVIDENCE]))
         return false;
     log->row_count++;
     return read_limit(reader, cells.text[GG_ROLE_LIMIT], &row->limit);
@@ -304,7 +336,8 @@ static bool times_frames(const struct gg_log *log, size_t entry)
     if (entry < GG_ROLE_COUNT)
         return false;
     const char *name = log->columns[entry - GG_ROLE_COUNT].name;
-    return strcmp(name, GG_FPS_COLUMN) == 0 || strcmp(name, GG_DISPLAYED_COLUMN) == 0;
+    return strcmp(name, GG_FPS_COLUMN) == 0 || strcmp(name, GG_DISPLAYED_COLUMN) == 0 ||
+           strcmp(name, GG_DISPLAY_CHANGE_COLUMN) == 0;
 }
 
 void gg_finish_cells(struct gg_log_reader *reader)

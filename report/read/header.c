@@ -145,9 +145,7 @@ static bool matches(const struct gg_layout *layout, const struct gg_header *head
 static bool use_layout(struct gg_header *header, const struct gg_layout *layout,
                        const struct gg_csv *csv, struct gg_log *log)
 {
-    header->layout = layout->choose_version
-                         ? layout->choose_version(log, has_role(layout, header, GG_ROLE_THREAD))
-                         : layout;
+    header->layout = layout->choose_version ? layout->choose_version(log, header) : layout;
     if (!header->layout)
         return false;
     /* CapFrameX writes PresentMon's or OCAT's columns, and only its preamble names it. */

@@ -15,6 +15,8 @@ enum gg_column_role {
     GG_ROLE_LIMIT,
     GG_ROLE_THREAD,
     GG_ROLE_FLAGS,
+    GG_ROLE_CAUSE,
+    GG_ROLE_EVIDENCE,
     GG_ROLE_PROGRAM,
     GG_ROLE_PID,
     GG_ROLE_SWAPCHAIN,
@@ -25,10 +27,14 @@ enum gg_column_role {
     GG_ROLE_COUNT,
 };
 
-/* Columns that frame times are derived from, and that finish() removes. No header can have these
+/* Columns that other values are derived from, and that finish() removes. No header can have these
  * names. */
 #define GG_FPS_COLUMN "(fps)"
-#define GG_DISPLAYED_COLUMN "(displayed_ms)"
+#define GG_DISPLAYED_COLUMN "(displayed_ms)" /* from this frame's showing to the next's */
+#define GG_DISPLAY_CHANGE_COLUMN                                                                   \
+    "(display_change_ms)" /* from the previous frame's to this one's                               \
+                           */
+#define GG_IN_PRESENT_COLUMN "(in_present_ms)"
 
 /* If several columns have one role, the first counts; of one metric, the first with a value. */
 struct gg_layout_column {
@@ -72,7 +78,7 @@ struct gg_layout {
                                    struct gg_log *log);
     /* Optional. Called once the header is found. Returns the layout for the log's version, or NULL
      * on failure. */
-    const struct gg_layout *(*choose_version)(struct gg_log *log, bool has_thread_column);
+    const struct gg_layout *(*choose_version)(struct gg_log *log, const struct gg_header *header);
     /* Post-processes the log after all rows are read. */
     bool (*finish)(struct gg_log *log, const struct gg_log_metadata *metadata);
 };

@@ -2,15 +2,19 @@
 
 #include "common/base/array.h"
 #include "common/base/error.h"
+#include "common/base/units.h"
 #include "common/tool/json.h"
 
 #include <float.h>
+#include <glib.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define INITIAL_ROW_CAPACITY 1024
+/* Leaves room for a later release, and for notes that a user adds. */
+#define MAX_EVIDENCE_BYTES (4 * GG_EVIDENCE_SIZE)
 
 const char *const gg_limit_names[] = {
     [GG_LIMIT_CPU] = "cpu", [GG_LIMIT_GPU] = "gpu", [GG_LIMIT_WAIT] = "wait"};
@@ -42,6 +46,9 @@ void gg_log_destroy(struct gg_log *log)
         destroy_column(&log->columns[i]);
     free(log->columns);
     free(log->rows);
+    for (size_t i = 0; i < log->evidence_count; i++)
+        g_free(log->evidence[i].text);
+    free(log->evidence);
     json_decref(log->threads);
     json_decref(log->description);
     json_decref(log->warnings);
@@ -70,6 +77,22 @@ const char *gg_log_thread_name(const struct gg_log *log, size_t thread)
     return thread ? json_string_value(json_array_get(log->threads, thread - 1)) : NULL;
 }
 
+static int compare_lines(const void *line, const void *evidence)
+{
+    const uint32_t a = *(const uint32_t *)line,
+                   b = ((const struct gg_row_evidence *)evidence)->line;
+    return (a > b) - (a < b);
+}
+
+const char *gg_log_evidence(const struct gg_log *log, const struct gg_row *row)
+{
+    if (row->cause == GG_CAUSE_NONE || log->evidence_count == 0)
+        return NULL;
+    const struct gg_row_evidence *found =
+        bsearch(&row->line, log->evidence, log->evidence_count, sizeof *found, compare_lines);
+    return found ? found->text : NULL;
+}
+
 const char *gg_log_translator(const struct gg_log *log)
 {
     return json_string_value(json_object_get(log->description, "translator"));
@@ -84,6 +107,11 @@ bool gg_log_has_frame_generation(const struct gg_log *log)
 double gg_column_at(const struct gg_column *column, size_t row)
 {
     return column ? column->values[row] : NAN;
+}
+
+bool gg_column_is_level(const struct gg_column *column)
+{
+    return column->kind == GG_PLAIN_COLUMN && gg_unit_of(column->name)->is_level;
 }
 
 bool gg_column_has_value(const struct gg_log *log, const struct gg_column *column)
@@ -149,6 +177,45 @@ void gg_log_describe_system(struct gg_log *log, const char *key, const char *tex
 {
     if (text && *text)
         json_object_set_new(description_member(log, "system"), key, gg_json_text(text));
+}
+
+void gg_log_classify_columns(struct gg_log *log)
+{
+    static const enum gg_column_kind kinds[GG_FIELD_COUNT] = {
+        [GG_FIELD_DISPLAYED] = GG_DISPLAY_COLUMN,
+        [GG_FIELD_DISPLAY_LATENCY] = GG_DISPLAY_COLUMN,
+        [GG_FIELD_ANIMATION_ERROR] = GG_DISPLAY_COLUMN,
+        [GG_FIELD_DROPPED] = GG_DISPLAY_COLUMN,
+        [GG_FIELD_GPU_OVERLAP] = GG_INGREDIENT_COLUMN,
+        [GG_FIELD_PRESENT_TIME] = GG_INGREDIENT_COLUMN,
+        [GG_FIELD_COMPILE_TIME] = GG_INGREDIENT_COLUMN,
+        [GG_FIELD_COMPILES] = GG_INGREDIENT_COLUMN,
+        [GG_FIELD_ALLOCATION_TIME] = GG_INGREDIENT_COLUMN,
+        [GG_FIELD_ALLOCATED] = GG_INGREDIENT_COLUMN,
+        [GG_FIELD_RUNQUEUE] = GG_INGREDIENT_COLUMN,
+        [GG_FIELD_BLOCKED] = GG_INGREDIENT_COLUMN,
+        [GG_FIELD_MAJOR_FAULTS] = GG_INGREDIENT_COLUMN,
+        [GG_FIELD_MINOR_FAULTS] = GG_INGREDIENT_COLUMN,
+        [GG_FIELD_DISK_READ] = GG_INGREDIENT_COLUMN,
+    };
+    for (enum gg_field field = 0; field < GG_FIELD_COUNT; field++) {
+        const size_t index = gg_log_find_column(log, gg_fields[field].name);
+        if (index == log->column_count || log->columns[index].words)
+            continue;
+        log->columns[index].kind = kinds[field];
+        log->columns[index].is_signed_error = field == GG_FIELD_ANIMATION_ERROR;
+    }
+}
+
+bool gg_log_add_evidence(struct gg_log *log, uint32_t line, const char *text)
+{
+    struct gg_row_evidence *all = gg_grow(log->evidence, log->evidence_count, sizeof *all);
+    if (!all)
+        return out_of_memory();
+    log->evidence = all;
+    all[log->evidence_count++] = (struct gg_row_evidence){
+        line, g_utf8_make_valid(text, (gssize)strnlen(text, MAX_EVIDENCE_BYTES))};
+    return true;
 }
 
 static bool grow_rows(struct gg_log *log)
@@ -238,6 +305,7 @@ void gg_log_apply_flags(struct gg_log *log)
         log->slowed_rows++;
         log->rows[row].frame_ms = NAN;
         log->rows[row].limit = GG_LIMIT_UNKNOWN;
+        log->rows[row].cause = GG_CAUSE_NONE;
         for (size_t i = 0; i < log->column_count; i++) {
             if (log->columns[i].values)
                 log->columns[i].values[row] = NAN;

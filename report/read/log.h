@@ -6,6 +6,7 @@
 #include "common/stats/flag-names.h"
 
 #include <jansson.h>
+#include <math.h>
 
 #define GG_COLUMN_NAME_SIZE 128 /* holds the longest metric name */
 
@@ -41,15 +42,30 @@ struct gg_row {
     uint8_t limit;   /* enum gg_limit */
     uint8_t flags;   /* enum gg_row_flag */
     uint8_t untimed; /* enum gg_untimed_cause, if frame_ms is NaN */
+    uint8_t cause;   /* enum gg_cause */
 };
 
 /* The names that logs use; NULL for GG_LIMIT_UNKNOWN. */
 extern const char *const gg_limit_names[GG_LIMIT_WAIT + 1];
 
+enum gg_column_kind {
+    GG_PLAIN_COLUMN,
+    GG_INGREDIENT_COLUMN, /* an amount per frame that causes are decided from, like compile_ms */
+    GG_DISPLAY_COLUMN,    /* `dropped`, or a time that a dropped frame does not have */
+};
+
 struct gg_column {
     char *name;
     float *values;               /* NaN where unknown; NULL if the column is empty */
     struct gg_flag_names *words; /* the bits' names if the values are bit masks, else NULL */
+    enum gg_column_kind kind;
+    bool is_signed_error; /* statistics are of the absolute values */
+};
+
+/* Few rows have evidence, so it is kept apart from them. */
+struct gg_row_evidence {
+    uint32_t line;
+    char *text;
 };
 
 struct gg_log {
@@ -67,6 +83,9 @@ struct gg_log {
     json_t *threads;    /* an array of thread names */
     size_t slowed_rows; /* rows that gpugauge slowed; their values are cleared to NaN */
     size_t generation_rows;
+    bool has_causes;                  /* the log has a `cause` column */
+    struct gg_row_evidence *evidence; /* in the order of the lines */
+    size_t evidence_count;
     json_t *description; /* the known members of LOG.json (docs/user/log-format.md) */
     json_t *warnings;    /* an array of strings */
     json_t *faults;      /* those of the warnings that keep a budget from passing */
@@ -86,11 +105,20 @@ const char *gg_log_column_info(const struct gg_log *log, const struct gg_column 
                                const char *key);
 /* NULL for thread 0. */
 const char *gg_log_thread_name(const struct gg_log *log, size_t thread);
+/* What shows the row's cause, as valid UTF-8 that may hold any character; or NULL. */
+const char *gg_log_evidence(const struct gg_log *log, const struct gg_row *row);
 /* "DXVK", "Zink" and so on, or NULL. */
 const char *gg_log_translator(const struct gg_log *log);
 bool gg_log_has_frame_generation(const struct gg_log *log);
 /* NaN for a NULL column. */
 double gg_column_at(const struct gg_column *column, size_t row);
+/* The value as the column's statistics count it. */
+static inline double gg_column_statistic_at(const struct gg_column *column, size_t row)
+{
+    return column->is_signed_error ? fabsf(column->values[row]) : column->values[row];
+}
+/* Whether the column holds a state, such as a load or a size, and not an amount per frame. */
+bool gg_column_is_level(const struct gg_column *column);
 bool gg_column_has_value(const struct gg_log *log, const struct gg_column *column);
 /* Rounds to a float's six significant digits, so that 61.3 is not shown as 61.2999992. */
 double gg_round_cell_value(double value);
@@ -105,6 +133,10 @@ void gg_log_remove_column(struct gg_log *log, size_t index);
 void gg_log_withdraw_column(struct gg_log *log, struct gg_column *column, const char *reason);
 /* Sets a member of the description's "system", unless `text` is empty or NULL. */
 void gg_log_describe_system(struct gg_log *log, const char *key, const char *text);
+/* Gives a kind to the columns that are named after fields of a frame. */
+void gg_log_classify_columns(struct gg_log *log);
+/* Keeps a copy of `text` for the row on `line`, which must follow the lines given before. */
+bool gg_log_add_evidence(struct gg_log *log, uint32_t line, const char *text);
 /* Allocates the row at index `row_count`, with NaN in every column. The caller fills it in and
  * increments `row_count`. */
 bool gg_log_reserve_row(struct gg_log *log);

@@ -24,6 +24,7 @@ struct gg_log_reader {
     uint16_t last_thread;
     uint32_t session;
     bool described_system;
+    bool met_foreign_cause;
     size_t last_cell_length;     /* in the previous row */
     size_t shortest_shrunk_cell; /* of the last cells shorter than the one above; 0 if none */
     size_t short_line;           /* line of a truncated row, or 0; an error unless it is last */

@@ -27,8 +27,8 @@ static const struct {
     /* PresentMon's unsigned differences wrap around, to about 2e15. */
     {-1e9f,
      1e9f,
-     {"until_displayed_ms", "display_latency_ms", "pc_latency_ms", "cpu_busy_ms", "gpu_busy_ms",
-      "gpu_span_ms"}},
+     {"until_displayed_ms", "display_latency_ms", "animation_error_ms", "pc_latency_ms",
+      "cpu_busy_ms", "gpu_busy_ms", "gpu_span_ms"}},
 };
 
 static void check_range(struct gg_log *log, struct gg_column *column, float min, float max)

@@ -49,6 +49,26 @@ TEST(a_stutter_stands_out_from_the_frames_before_it)
     CHECK_EQUAL(exact_stats(times, 300).of[GG_STUTTERS], 3);
 }
 
+static struct gg_frame frame_of(double frame_ms)
+{
+    struct gg_frame frame = {0};
+    gg_frame_clear_fields(&frame);
+    frame.frame_ms = frame_ms;
+    return frame;
+}
+
+/* Destroys the summary. */
+static const char *summary_text(struct gg_summary *summary, const char *no_display,
+                                const char *translator)
+{
+    FILE *file = fopen("out", "w");
+    REQUIRE(file);
+    gg_summary_print(summary, no_display, translator, file);
+    fclose(file);
+    gg_summary_destroy(summary);
+    return test_read("out");
+}
+
 TEST(the_summary_agrees_with_the_report)
 {
     for (int round = 0; round < 20; round++) {
@@ -56,10 +76,12 @@ TEST(the_summary_agrees_with_the_report)
         double *times = frame_times(count, 12, 4);
         struct gg_summary *summary = gg_summary_create();
         REQUIRE(summary);
-        gg_summary_add(summary, &(struct gg_frame){.frame_ms = NAN}, NAN, NULL);
+        struct gg_frame frame = frame_of(NAN);
+        gg_summary_add(summary, &frame, NAN, NULL);
         for (size_t i = 0; i < count; i++) {
             times[i] *= test_random() % 100 ? 1 : (double)(2 + test_random() % 50);
-            gg_summary_add(summary, &(struct gg_frame){.frame_ms = times[i]}, NAN, NULL);
+            frame.frame_ms = times[i];
+            gg_summary_add(summary, &frame, NAN, NULL);
         }
         struct gg_frame_stats rough = gg_summary_stats(summary), exact = exact_stats(times, count);
         gg_summary_destroy(summary);
@@ -84,18 +106,69 @@ TEST(the_summary_names_limits_throttling_and_energy)
             : i < 25 ? "power"
                      : "none");
     gg_summary_add(summary, &(struct gg_frame){.frame_ms = 900, .flags = GG_FRAME_CAPTURE}, 1, "x");
-    FILE *file = fopen("out", "w");
-    REQUIRE(file);
-    gg_summary_print(summary, file);
-    fclose(file);
-    gg_summary_destroy(summary);
-    const char *text = test_read("out");
+    const char *text = summary_text(summary, NULL, NULL);
     CHECK_CONTAINS(text, "101 frames in 2.0 s");
     CHECK_CONTAINS(text, "slowest 20.00\n  Stutters     0\n  Left out     1 frame that");
     CHECK_CONTAINS(text, "50.0 FPS");
     CHECK_CONTAINS(text, "GPU 75.0%, CPU 25.0%");
     CHECK_CONTAINS(text, "0.50 s, 25.0% of the time: power 0.50 s, thermal 0.20 s");
     CHECK_CONTAINS(text, "3.000 J per frame, at 150.0 W (known for 50% of the run)");
+}
+
+TEST(the_summary_totals_lost_time_and_names_the_three_worst_stutters)
+{
+    static const struct {
+        double ms;
+        struct gg_stutter stutter;
+    } stutters[] = {{60, {.cause = GG_CAUSE_COMPILE, .evidence = "the fourth"}},
+                    {210, {.cause = GG_CAUSE_GPU, .evidence = "on \033[2J"}},
+                    {110, {.cause = GG_CAUSE_NONE}},
+                    {160, {.cause = GG_CAUSE_COMPILE, .evidence = "3 pipelines"}},
+                    {510, {.cause = GG_CAUSE_CPU, .evidence = "ours"}}};
+    struct gg_summary *summary = gg_summary_create();
+    REQUIRE(summary);
+    for (size_t number = 1; number <= 500 * GG_COUNT(stutters); number++) {
+        struct gg_frame frame = frame_of(10);
+        frame.number = number;
+        if (number % 500 == 0) {
+            frame.frame_ms = stutters[number / 500 - 1].ms;
+            frame.stutter = stutters[number / 500 - 1].stutter;
+            frame.flags = number == 2500 ? GG_FRAME_CAPTURE : 0;
+        }
+        gg_summary_add(summary, &frame, NAN, NULL);
+    }
+    CHECK_CONTAINS(summary_text(summary, "no source", "DXVK"),
+                   "  Stutters     4\n"
+                   "  Lost time    gpu            200 ms  40.0%  in 1 stutter\n"
+                   "               compile        200 ms  40.0%  in 2 stutters\n"
+                   "               unknown        100 ms  20.0%  in 1 stutter\n"
+                   "  Worst        frame 1,000   210 ms   gpu       on ?[2J\n"
+                   "               frame 2,000   160 ms   compile   3 pipelines\n"
+                   "               frame 1,500   110 ms   unknown\n"
+                   "  Left out     1 frame that gpugauge slowed\n"
+                   "  Display      unknown: no source\n");
+}
+
+TEST(the_summary_counts_dropped_frames_among_those_that_are_known)
+{
+    struct gg_summary *summary = gg_summary_create();
+    REQUIRE(summary);
+    for (int i = 0; i < 100; i++) {
+        struct gg_frame frame = frame_of(10);
+        if (i < 50)
+            frame.dropped = i < 10;
+        if (frame.dropped == 0) {
+            frame.displayed_ms = 12.5;
+            frame.display_latency_ms = 30;
+            frame.animation_error_ms = i % 2 ? -3 : 1;
+        }
+        gg_summary_add(summary, &frame, NAN, NULL);
+    }
+    CHECK_CONTAINS(summary_text(summary, "no source", "DXVK"),
+                   "  Dropped      10 frames, 20.0% (known for 50% of the run)\n"
+                   "  Display      shown for 12.50 ms, latency 30.00 ms, animation error 2.00 ms "
+                   "on average (known for 50% of the run)\n"
+                   "  Note         display latency leaves out");
 }
 
 TEST(numbers_are_read_as_strtod_reads_them)

@@ -60,7 +60,8 @@ static void detach(struct gg_game *game, void *state)
         count_frame(game, state, &stall, gg_stall_read_values(game, &stall));
     if (self->summary && gg_settings_switch(&game->settings, "output.summary", true)) {
         gg_message("%s (pid %d):", game->program, game->pid);
-        gg_summary_print(self->summary, stderr);
+        gg_summary_print(self->summary, gg_game_missing_reason(game, GG_FIELD_DISPLAYED),
+                         gg_game_translator(game), stderr);
     }
     gg_summary_destroy(self->summary);
     char ending[GG_ENDING_TEXT_SIZE];

@@ -21,7 +21,8 @@
 static const struct {
     const char *key, *metric;
 } frame_values[] = {
-    {"MsBetweenDisplayChange", GG_DISPLAYED_COLUMN},
+    {"MsBetweenDisplayChange", GG_DISPLAY_CHANGE_COLUMN},
+    {"MsInPresentAPI", GG_IN_PRESENT_COLUMN},
     {"MsUntilDisplayed", "until_displayed_ms"},
     {"CpuActive", "cpu_busy_ms"},
     {"GpuActive", "gpu_busy_ms"},
@@ -284,8 +285,7 @@ static bool read_session(struct gg_log *log, const json_t *session)
     if (!read)
         return false;
     describe(log, json_object_get(session, "Info"));
-    gg_finish_presents(log);
-    return true;
+    return gg_finish_presents(log);
 }
 
 static size_t read_bytes(void *bytes, size_t size, void *file)

@@ -2,7 +2,7 @@
 #include "common/base/text-file.h"
 #include "common/tool/formats.h"
 #include "report/read/ending.h"
-#include "report/read/layout.h"
+#include "report/read/header.h"
 
 #include <errno.h>
 #include <gpugauge.h>
@@ -10,10 +10,12 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Version 1 lacks the first two columns below, so there a user's metric may have either name. */
-#define FIELDS_ADDED_IN_VERSION_2 2
+/* Version 1 lacks the first four columns below, so there a user's metric may have any of their
+ * names. */
+#define FIELDS_ADDED_IN_VERSION_2 4
 static const struct gg_layout_column fields[] = {
     {"cpu_thread", GG_ROLE_THREAD, NULL, 1},   {"flags", GG_ROLE_FLAGS, NULL, 1},
+    {"cause", GG_ROLE_CAUSE, NULL, 1},         {"evidence", GG_ROLE_EVIDENCE, NULL, 1},
     {"frame", GG_ROLE_NUMBER, NULL, 1},        {"time_s", GG_ROLE_TIME, NULL, 1},
     {"frame_ms", GG_ROLE_FRAME_TIME, NULL, 1}, {"limit", GG_ROLE_LIMIT, NULL, 1},
     {"fps", GG_ROLE_IGNORED, NULL, 1},         {0},
@@ -69,7 +71,9 @@ static void add_warnings(struct gg_log *log)
 
 static bool finish(struct gg_log *log, const struct gg_log_metadata *metadata)
 {
-    (void)metadata;
+    log->has_causes = metadata->has_role[GG_ROLE_CAUSE];
+    if (log->cpu_meaning != GG_CPU_PRESENTING_THREAD)
+        gg_log_classify_columns(log);
     gg_log_check_ending(log);
     add_warnings(log);
     return true;
@@ -84,13 +88,15 @@ static const struct gg_layout version_1 = {
     .finish = finish,
 };
 
-static const struct gg_layout *choose_version(struct gg_log *log, bool has_thread_column)
+static const struct gg_layout *choose_version(struct gg_log *log, const struct gg_header *header)
 {
     if (!read_description(log))
         return NULL;
     const json_t *version = json_object_get(log->description, "version");
-    const bool is_new =
-        json_is_number(version) ? json_number_value(version) >= 2 : has_thread_column;
+    const bool has_new_columns =
+        gg_header_has(header, "cpu_thread") ||
+        (gg_header_has(header, "cause") && gg_header_has(header, "evidence"));
+    const bool is_new = json_is_number(version) ? json_number_value(version) >= 2 : has_new_columns;
     return is_new ? &gg_layout_gpugauge : &version_1;
 }
 

@@ -1,7 +1,7 @@
 /* PresentMon's CSV, and those of the programs built on it: OCAT, FrameView and CapFrameX. */
 #include "report/read/checks.h"
-#include "report/read/header.h"
 #include "report/read/formats/presents.h"
+#include "report/read/header.h"
 
 #define FRAMEVIEW_GPU(n)                                                                           \
     {"gpu" #n "clk_mhz_", GG_ROLE_METRIC, #n "/gpu_clock_mhz", 1},                                 \
@@ -22,7 +22,9 @@ static const struct gg_layout_column fields[] = {
     {"timeinms", GG_ROLE_TIME, NULL, 1e-3},
     {"timeinqpc", GG_ROLE_TIME, NULL, 1e-7},
     {"msbetweenpresents", GG_ROLE_FRAME_TIME, NULL, 1},
-    {"msbetweendisplaychange", GG_ROLE_METRIC, GG_DISPLAYED_COLUMN, 1},
+    {"msbetweendisplaychange", GG_ROLE_METRIC, GG_DISPLAY_CHANGE_COLUMN, 1},
+    {"msinpresentapi", GG_ROLE_METRIC, GG_IN_PRESENT_COLUMN, 1},
+    {"msanimationerror", GG_ROLE_METRIC, "animation_error_ms", 1},
     {"mscpubusy", GG_ROLE_METRIC, "cpu_busy_ms", 1},
     {"msgpubusy", GG_ROLE_METRIC, "gpu_busy_ms", 1},
     {"msgputime", GG_ROLE_METRIC, "gpu_span_ms", 1},
@@ -37,6 +39,7 @@ static const struct gg_layout_column fields[] = {
     {"gpubusy", GG_ROLE_METRIC, "gpu_busy_ms", 1},
     {"gputime", GG_ROLE_METRIC, "gpu_span_ms", 1},
     {"displaylatency", GG_ROLE_METRIC, "display_latency_ms", 1},
+    {"animationerror", GG_ROLE_METRIC, "animation_error_ms", 1},
     {"msgpuactive", GG_ROLE_METRIC, "gpu_busy_ms", 1},
     /* The sensors of PresentMon's capture application */
     {"gpupower", GG_ROLE_METRIC, "gpu_power_w", 1},
@@ -83,8 +86,7 @@ static bool finish(struct gg_log *log, const struct gg_log_metadata *metadata)
         gg_forget_clock(log->rows, log->row_count);
     gg_fit_clock(log->rows, log->row_count);
     gg_time_swapchain_changes(log);
-    gg_finish_presents(log);
-    return true;
+    return gg_finish_presents(log);
 }
 
 static bool is_ocat(const struct gg_header *header)

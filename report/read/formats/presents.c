@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "report/read/checks.h"
+#include "report/read/formats/display-columns.h"
 
 #include <math.h>
 
@@ -119,13 +120,27 @@ static void use_displayed_times(struct gg_log *log, const struct gg_column *disp
             displayed_ms / 1000, presented_ms / 1000);
 }
 
-void gg_finish_presents(struct gg_log *log)
+static void remove_helper_columns(struct gg_log *log)
+{
+    static const char *const names[] = {GG_DISPLAYED_COLUMN, GG_DISPLAY_CHANGE_COLUMN,
+                                        GG_IN_PRESENT_COLUMN};
+    for (size_t i = 0; i < GG_COUNT(names); i++) {
+        gg_log_remove_column(log, gg_log_find_column(log, names[i]));
+        json_object_del(json_object_get(log->description, "columns"), names[i]);
+    }
+}
+
+bool gg_finish_presents(struct gg_log *log)
 {
     gg_keep_busiest_gpu(log);
     gg_withdraw_zero_columns(log, "0 in every row, so it was not measured");
     clear_undisplayed_frames(log);
+    if (!gg_derive_display_columns(log, marks_generation(log)))
+        return false;
     gg_check_sensors(log);
-    const struct gg_column *displayed = gg_log_column(log, GG_DISPLAYED_COLUMN);
+    const struct gg_column *displayed = gg_log_column(log, GG_DISPLAY_CHANGE_COLUMN);
+    if (!displayed)
+        displayed = gg_log_column(log, GG_DISPLAYED_COLUMN);
     const bool generates = marks_generation(log), bursts = presents_in_bursts(log, displayed);
     const char *reason = generates ? "frame generation was on"
                                    : "the presents come in bursts, as under frame generation";
@@ -138,6 +153,7 @@ void gg_finish_presents(struct gg_log *log)
             reason);
     else
         set_limits(log);
-    gg_log_remove_column(log, gg_log_find_column(log, GG_DISPLAYED_COLUMN));
-    json_object_del(json_object_get(log->description, "columns"), GG_DISPLAYED_COLUMN);
+    remove_helper_columns(log);
+    gg_log_classify_columns(log);
+    return true;
 }
