@@ -39,12 +39,15 @@ static struct gg_outlier score_outlier(const struct gg_log *log, const struct gg
 
 static void find_outliers(struct gg_worst_frame *frame, const struct gg_log *log)
 {
+    /* Beside a known cause, a value that merely coincides would read as a second one. */
+    const size_t row = (size_t)(frame->row - log->rows);
+    if (log->rows[row].cause != GG_CAUSE_NONE && log->rows[row].cause != GG_CAUSE_UNKNOWN)
+        return;
     for (size_t i = 0; i < log->column_count; i++) {
         /* Ingredients have been weighed for the cause, and display times are mere effects. */
         if (!log->columns[i].values || log->columns[i].kind != GG_PLAIN_COLUMN)
             continue;
-        struct gg_outlier outlier =
-            score_outlier(log, &log->columns[i], (size_t)(frame->row - log->rows));
+        struct gg_outlier outlier = score_outlier(log, &log->columns[i], row);
         if (outlier.score <= 1)
             continue;
         size_t position = frame->outlier_count;
@@ -82,8 +85,6 @@ void gg_find_worst_frames(struct gg_worst_frames *worst, const struct gg_log *lo
     worst->count = log->averaged ? 0 : gg_find_slowest_rows(log, slowest, GG_WORST_FRAMES);
     for (size_t i = 0; i < worst->count; i++) {
         worst->frames[i] = (struct gg_worst_frame){.row = slowest[i]};
-        /* Beside a known cause, a value that merely coincides would read as a second one. */
-        if (slowest[i]->cause == GG_CAUSE_NONE || slowest[i]->cause == GG_CAUSE_UNKNOWN)
-            find_outliers(&worst->frames[i], log);
+        find_outliers(&worst->frames[i], log);
     }
 }

@@ -118,10 +118,16 @@ static void print_frames_by_cause(FILE *stream, const struct gg_run *run, size_t
 {
     const struct gg_worst_frame *frames = run->worst.frames;
     struct gg_slow_frame lines[MAX_WORST_FRAMES_SHOWN];
+    static const char *const no_stutter[] = {
+        [GG_LIMIT_UNKNOWN] = "not counted as a stutter",
+        [GG_LIMIT_CPU] = "CPU-limited, and not counted as a stutter",
+        [GG_LIMIT_GPU] = "GPU-limited, and not counted as a stutter",
+        [GG_LIMIT_WAIT] = "waiting, and not counted as a stutter"};
     for (size_t i = 0; i < count; i++) {
         const struct gg_row *row = frames[i].row;
         lines[i] = (struct gg_slow_frame){row->number, row->frame_ms, row->cause,
-                                          gg_log_evidence(run->log, row)};
+                                          row->cause ? gg_log_evidence(run->log, row)
+                                                     : no_stutter[row->limit]};
     }
     for (size_t i = 0; i < count; i++) {
         fputs("  ", stream);

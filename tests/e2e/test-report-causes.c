@@ -84,7 +84,8 @@ TEST(the_text_lists_causes_and_keeps_ingredients_short)
                          "GameThread\n"
                          "  frame   200    60 ms   unknown\n"
                          "      unusual (usual): ram_used_mib 9000 (4000)\n"
-                         "  frame   100    50 ms   compile   =1 shader\n");
+                         "  frame   100    50 ms   compile   =1 shader\n"
+                         "  frame     1    10 ms   -         not counted as a stutter\n");
     CHECK_CONTAINS(text, "The most in one frame\n  compile_ms 171, allocated_mib 10000\n");
     CHECK(!strstr(text, "compile_ms  "));
 

@@ -112,7 +112,8 @@ TEST(frameview_under_frame_generation_gives_displayed_times)
     CHECK_EQUAL(report_number(run, "max_ms"), 5);
     CHECK_EQUAL(report_number(run, "metrics/gpu_temp_c/mean"), 66);
     CHECK_NEAR(report_number(run, "energy_per_frame_j"), 0.75, 1e-9);
-    CHECK_EQUAL(json_object_size(json_object_get(run, "metrics")), 3);
+    CHECK_EQUAL(json_object_size(json_object_get(run, "metrics")), 4);
+    CHECK_EQUAL(report_number(run, "metrics/displayed_ms/mean"), 5);
     CHECK_CONTAINS(joined(json_object_get(run, "warnings")), "between displayed frames");
     CHECK_CONTAINS(joined(json_object_get(run, "warnings")), "the busiest, GPU1");
 

@@ -16,6 +16,10 @@ TEST(the_report_finds_a_planted_stall_and_agrees_with_the_summary)
     CHECK_EQUAL(report_number(report, "worst_frames/0/frame"), 30);
     CHECK_TEXT(report_text(report, "worst_frames/0/limit"), "cpu");
     CHECK_CONTAINS(run->err, test_format("Stutters     %.0f\n", report_number(report, "stutters")));
+    const char *cause = report_text(report, "worst_frames/0/cause");
+    REQUIRE(cause);
+    CHECK_CONTAINS(strstr(run->err, "  Worst        frame 30 "), test_format(" ms   %s", cause));
+    CHECK(report_number(report, test_format("causes/%s/lost_ms", cause)) > 1000);
 }
 
 TEST(a_log_in_mangohuds_format_is_read_back)
