@@ -25,8 +25,27 @@ static void register_fork_handler(void)
     pthread_atfork(NULL, NULL, reset_after_fork);
 }
 
-static void destroy(struct gg_gl_context *context)
+/* Call with the lock held. */
+static struct gg_gl_context *find(const void *handle)
 {
+    struct gg_gl_context *context = contexts;
+    while (context && context->handle != handle)
+        context = context->next;
+    return context;
+}
+
+/* Call with the lock held. */
+static void free_if_unneeded(struct gg_gl_context *context)
+{
+    if (!context->destroyed || context->in_use ||
+        (context->handle && gg_gl_timestamps_has_active_query(&context->timestamps)))
+        return;
+    if (contexts == context)
+        contexts = context->next;
+    for (struct gg_gl_context *other = contexts; other; other = other->next) {
+        if (other->next == context)
+            other->next = context->next;
+    }
     gg_gl_timestamps_abandon(&context->timestamps);
     gg_gl_overlay_finish(&context->overlay);
     free(context);
@@ -57,33 +76,44 @@ struct gg_gl_context *gg_gl_context_acquire(void *handle, uint64_t now_ns)
     return found;
 }
 
+struct gg_gl_context *gg_gl_context_acquire_known(void *handle)
+{
+    if (!handle || !contexts)
+        return NULL;
+    pthread_mutex_lock(&lock);
+    struct gg_gl_context *context = find(handle);
+    if (context)
+        context->in_use = true;
+    pthread_mutex_unlock(&lock);
+    return context;
+}
+
 void gg_gl_context_release(struct gg_gl_context *context)
 {
     pthread_mutex_lock(&lock);
     context->in_use = false;
-    if (context->destroyed)
-        destroy(context);
+    free_if_unneeded(context);
+    pthread_mutex_unlock(&lock);
+}
+
+static void mark_destroyed(void *handle, bool handle_is_reused)
+{
+    if (!handle || !contexts)
+        return;
+    pthread_mutex_lock(&lock);
+    struct gg_gl_context *context = find(handle);
+    if (context) {
+        context->destroyed = true;
+        if (handle_is_reused)
+            context->handle = NULL;
+        free_if_unneeded(context);
+    }
     pthread_mutex_unlock(&lock);
 }
 
 void gg_gl_context_note_destroyed(void *handle)
 {
-    if (!contexts)
-        return;
-    pthread_mutex_lock(&lock);
-    struct gg_gl_context *previous = NULL, *context = contexts;
-    for (; context && context->handle != handle; context = context->next)
-        previous = context;
-    if (context) {
-        if (previous)
-            previous->next = context->next;
-        else
-            contexts = context->next;
-        context->destroyed = true;
-        if (!context->in_use)
-            destroy(context);
-    }
-    pthread_mutex_unlock(&lock);
+    mark_destroyed(handle, false);
 }
 
 void *gg_gl_context_note_created(void *handle, const void *share)
@@ -97,6 +127,6 @@ void *gg_gl_context_note_created(void *handle, const void *share)
         gg_imports_redirect();
     }
     /* The new context may reuse the address of one that was destroyed without passing our hooks. */
-    gg_gl_context_note_destroyed(handle);
+    mark_destroyed(handle, true);
     return handle;
 }

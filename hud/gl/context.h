@@ -23,8 +23,11 @@ struct gg_gl_context {
 /* Finds or creates the state of the calling thread's current context, which stays valid until
  * gg_gl_context_release(). NULL if memory ran out. */
 struct gg_gl_context *gg_gl_context_acquire(void *handle, uint64_t now_ns);
+/* Likewise, but NULL for a context that has never swapped, or if `handle` is NULL. */
+struct gg_gl_context *gg_gl_context_acquire_known(void *handle);
 void gg_gl_context_release(struct gg_gl_context *context);
-/* Call when a context is destroyed. */
+/* Call when a context is destroyed. Its state stays until our queries in it have ended, since it
+ * may be current on another thread. */
 void gg_gl_context_note_destroyed(void *handle);
 /* Call with a newly created context, and its share context if any. Returns `handle`. */
 void *gg_gl_context_note_created(void *handle, const void *share);

@@ -158,6 +158,25 @@ void *gg_egl_create(void *(*next)(void *, void *, void *, const int32_t *), void
     return gg_gl_context_note_created(next(display, config, share, attributes), share);
 }
 
+unsigned gg_egl_make_current(unsigned (*next)(void *, void *, void *, void *), void *display,
+                             void *draw, void *read, void *context)
+{
+    const bool switches = gg_game_queries_begin_switch(context);
+    const unsigned succeeded = next(display, draw, read, context);
+    if (switches)
+        gg_game_queries_end_switch(succeeded && context);
+    return succeeded;
+}
+
+unsigned gg_egl_release_thread(unsigned (*next)(void))
+{
+    const bool switches = gg_game_queries_begin_switch(NULL);
+    const unsigned succeeded = next();
+    if (switches)
+        gg_game_queries_end_switch(false);
+    return succeeded;
+}
+
 unsigned gg_egl_destroy(unsigned (*next)(void *, void *), void *display, void *context)
 {
     gg_frame_note_window_closed();
@@ -169,6 +188,7 @@ unsigned gg_egl_destroy(unsigned (*next)(void *, void *), void *display, void *c
 /* This destroys the display's contexts too. */
 unsigned gg_egl_terminate(unsigned (*next)(void *), void *display)
 {
+    gg_game_queries_end_ours();
     gg_frame_note_window_closed();
     return next(display);
 }

@@ -60,9 +60,31 @@ static void measure(void *display, const struct gg_device *device, struct gg_gl_
     glx.query_drawable(display, window->handle, GLX_HEIGHT, &window->height);
 }
 
+static int end_queries_at_close(void *display, void *codes)
+{
+    (void)codes;
+    void *(*current_display)(void) = (void *)look_up("glXGetCurrentDisplay");
+    if (current_display && current_display() == display)
+        gg_game_queries_end_ours();
+    return 0;
+}
+
+/* XCloseDisplay destroys the current context too. Xlib calls the latest extension first, so a
+ * private one of ours hears of it before GLX does. Its number is the first field of its codes. */
+static void watch_for_close(void *display)
+{
+    const int *(*add_extension)(void *) = (void *)gg_loader_find_in("libX11.so.6", "XAddExtension");
+    void *(*set_callback)(void *, int, int (*)(void *, void *)) =
+        (void *)gg_loader_find_in("libX11.so.6", "XESetCloseDisplay");
+    const int *codes = add_extension && set_callback ? add_extension(display) : NULL;
+    if (codes)
+        set_callback(display, *codes, end_queries_at_close);
+}
+
 /* GLX reports only the PCI vendor and device ids, not the bus address or the DRM node. */
 static void identify(void *display, struct gg_device *device)
 {
+    watch_for_close(display); /* here, because this runs once for each context */
     int (*query_context)(void *, void *, int, int *) = (void *)look_up("glXQueryContext");
     const char *(*extensions)(void *, int) = (void *)look_up("glXQueryExtensionsString");
     int screen = 0;
@@ -125,6 +147,27 @@ void *gg_glx_create_attribs(void *(*next)(void *, void *, void *, int, const int
                             void *config, void *share, int direct, const int *attributes)
 {
     return gg_gl_context_note_created(next(display, config, share, direct, attributes), share);
+}
+
+int gg_glx_make_current(int (*next)(void *, unsigned long, void *), void *display,
+                        unsigned long drawable, void *context)
+{
+    const bool switches = gg_game_queries_begin_switch(context);
+    const int succeeded = next(display, drawable, context);
+    if (switches)
+        gg_game_queries_end_switch(succeeded && context);
+    return succeeded;
+}
+
+int gg_glx_make_context_current(int (*next)(void *, unsigned long, unsigned long, void *),
+                                void *display, unsigned long draw, unsigned long read,
+                                void *context)
+{
+    const bool switches = gg_game_queries_begin_switch(context);
+    const int succeeded = next(display, draw, read, context);
+    if (switches)
+        gg_game_queries_end_switch(succeeded && context);
+    return succeeded;
 }
 
 void gg_glx_destroy(void (*next)(void *, void *), void *display, void *context)

@@ -56,6 +56,14 @@ typedef void gg_function(void);
     X(hidden, void *, glXCreateContextAttribsARB, gg_glx_create_attribs,                           \
       (void *display, void *config, void *share, int direct, const int *attributes),               \
       (display, config, share, direct, attributes))                                                \
+    X(default, int, glXMakeCurrent, gg_glx_make_current,                                           \
+      (void *display, unsigned long drawable, void *context), (display, drawable, context))        \
+    X(default, int, glXMakeContextCurrent, gg_glx_make_context_current,                            \
+      (void *display, unsigned long draw, unsigned long read, void *context),                      \
+      (display, draw, read, context))                                                              \
+    X(hidden, int, glXMakeCurrentReadSGI, gg_glx_make_context_current,                             \
+      (void *display, unsigned long draw, unsigned long read, void *context),                      \
+      (display, draw, read, context))                                                              \
     X(default, void, glXDestroyContext, gg_glx_destroy, (void *display, void *context),            \
       (display, context))                                                                          \
     X(default, unsigned, eglSwapBuffers, gg_egl_swap, (void *display, void *surface),              \
@@ -75,6 +83,9 @@ typedef void gg_function(void);
     X(default, void *, eglCreateContext, gg_egl_create,                                            \
       (void *display, void *config, void *share, const int32_t *attributes),                       \
       (display, config, share, attributes))                                                        \
+    X(default, unsigned, eglMakeCurrent, gg_egl_make_current,                                      \
+      (void *display, void *draw, void *read, void *context), (display, draw, read, context))      \
+    X(default, unsigned, eglReleaseThread, gg_egl_release_thread, (void), ())                      \
     X(default, unsigned, eglDestroyContext, gg_egl_destroy, (void *display, void *context),        \
       (display, context))                                                                          \
     X(default, unsigned, eglTerminate, gg_egl_terminate, (void *display), (display))               \

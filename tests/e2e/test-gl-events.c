@@ -213,6 +213,35 @@ TEST(the_busy_query_ends_when_its_context_is_destroyed)
     }
 }
 
+TEST(our_queries_end_when_their_context_is_released)
+{
+    static const char *const ways[] = {"plain",        "other",           "read",
+                                       "SGI",          "plain egl=1",     "other egl=1",
+                                       "thread egl=1", "terminate egl=1", "elsewhere egl=1"};
+    display_start();
+    for (size_t i = 0; i < GG_COUNT(ways); i++)
+        CHECK_EXIT(process_run("gpugauge run --set statistics -- gl-game triangles=1 frames=9 "
+                               "renew=4 release=%s",
+                               ways[i]),
+                   0);
+    const char *busy =
+        busy_frames(stand_in_start(), RADEONSI " " SETTLED_GAME " renew=8 release=plain");
+    CHECK_THAT(strncmp(busy, "--bbbb", 6) == 0, "%s", busy);
+}
+
+TEST(our_queries_end_when_their_display_is_closed)
+{
+    display_start();
+    CHECK_EXIT(process_run("gpugauge run --set statistics -- gl-game frames=5 release=close"), 0);
+}
+
+TEST(a_game_that_rebinds_its_context_keeps_its_busy_time)
+{
+    struct stand_in *monitor = set_up();
+    CHECK_TEXT(busy_frames(monitor, RADEONSI " " SETTLED_GAME " release=plain rebind=2"),
+               "--bbbbbbbb");
+}
+
 /* The game swaps once more in its destroyed context, and then draws in a new one. */
 TEST(no_busy_query_begins_just_after_a_context_is_destroyed)
 {

@@ -138,6 +138,18 @@ TEST(statistics_give_way_to_the_games_own)
     CHECK_TEXT(table_text(statistics_of("gl-game-linked own_query=1"), 10, "vertices"), "");
 }
 
+TEST(statistics_are_whole_or_empty_if_the_game_rebinds_its_context)
+{
+    static const char *const ways[] = {"plain", "other", "thread egl=1"};
+    display_start();
+    for (size_t i = 0; i < GG_COUNT(ways); i++) {
+        const struct table *log =
+            statistics_of(test_format("gl-game rebind=7 release=%s", ways[i]));
+        CHECK_EQUAL(table_number(log, 20, "vertices"), 8 * 12);
+    }
+    CHECK_TEXT(table_text(statistics_of("gl-game rebind=8 release=plain"), 20, "vertices"), "");
+}
+
 TEST(the_rows_are_the_main_windows)
 {
     display_start();

@@ -305,6 +305,33 @@ TEST(a_game_that_ends_our_query_gets_no_more_of_them)
     CHECK(gg_gl_busy_is_stopped());
 }
 
+TEST(busy_time_is_the_sum_of_its_parts_or_unknown)
+{
+    set_up_radeonsi();
+    swap();
+    submit_and_idle(1000);
+    gg_gl_timestamps_suspend_queries(&world.timestamps, &gl);
+    CHECK_EQUAL(world.active_timer, 0);
+    gg_gl_timestamps_resume_queries(&world.timestamps, &gl);
+    submit_and_idle(200);
+    CHECK_EQUAL(swap(), 1200);
+    /* The release fails, so the game goes on drawing. */
+    gg_gl_timestamps_suspend_queries(&world.timestamps, &gl);
+    submit_and_idle(1000);
+    CHECK_EQUAL(swap(), -1);
+    /* Likewise, and a later release succeeds. */
+    gg_gl_timestamps_suspend_queries(&world.timestamps, &gl);
+    submit_and_idle(1000);
+    gg_gl_timestamps_suspend_queries(&world.timestamps, &gl);
+    gg_gl_timestamps_resume_queries(&world.timestamps, &gl);
+    CHECK_EQUAL(swap(), -1);
+    gg_gl_timestamps_cancel_queries(&world.timestamps, &gl);
+    gg_gl_timestamps_resume_queries(&world.timestamps, &gl);
+    CHECK_EQUAL(swap(), -1);
+    submit_and_idle(300);
+    CHECK_EQUAL(swap(), 300);
+}
+
 TEST(a_late_busy_result_is_not_waited_for)
 {
     set_up_radeonsi();

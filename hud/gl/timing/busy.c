@@ -59,13 +59,17 @@ static GLuint active_query(const struct gg_gl *gl)
     return (GLuint)query;
 }
 
-void gg_gl_busy_begin(struct gg_gl_busy *busy, const struct gg_gl *gl)
+void gg_gl_busy_begin(struct gg_gl_busy *busy, const struct gg_gl *gl, unsigned part)
 {
+    busy->complete = false;
     if (active_query(gl)) {
         gg_gl_busy_stop();
         return;
     }
-    gl->BeginQuery(GL_TIME_ELAPSED, busy->query);
+    if (!busy->queries[part])
+        gg_gl_generate_names(gl, gl->GenQueries, gl->DeleteQueries, 1, &busy->queries[part]);
+    gl->BeginQuery(GL_TIME_ELAPSED, busy->queries[part]);
+    busy->part = part;
     busy->active = true;
 }
 
@@ -74,7 +78,7 @@ bool gg_gl_busy_end(struct gg_gl_busy *busy, const struct gg_gl *gl)
     if (!busy->active)
         return true;
     busy->active = false;
-    if (active_query(gl) != busy->query)
+    if (active_query(gl) != busy->queries[busy->part])
         return false;
     gl->EndQuery(GL_TIME_ELAPSED);
     busy->complete = !stopped;

@@ -3,12 +3,14 @@
 #pragma once
 
 #include "hud/gl/calls.h"
+#include "hud/gl/timing/query-parts.h"
 
 /* Initialise with zeros. */
 struct gg_gl_busy {
-    GLuint query;
+    GLuint queries[GG_GL_MAX_PARTS];
+    unsigned part; /* the one that began last */
     bool active;
-    bool complete; /* the query covered the whole span */
+    bool complete; /* the parts covered the whole span */
 };
 
 /* True for a driver that pauses the query between submissions, given its GL_RENDERER and
@@ -22,7 +24,7 @@ void gg_gl_busy_pause(void);
 bool gg_gl_busy_is_stopped(void);
 /* False once stopped, and for a few seconds after a library was loaded. Call it at each swap. */
 bool gg_gl_busy_may_begin(void);
-/* Begins the query. If the game has a timer query active, calls gg_gl_busy_stop() instead. */
-void gg_gl_busy_begin(struct gg_gl_busy *busy, const struct gg_gl *gl);
+/* Begins a part. If the game has a timer query active, calls gg_gl_busy_stop() instead. */
+void gg_gl_busy_begin(struct gg_gl_busy *busy, const struct gg_gl *gl, unsigned part);
 /* Does nothing if the query is not active. False if the game has ended our query. */
 bool gg_gl_busy_end(struct gg_gl_busy *busy, const struct gg_gl *gl);

@@ -3,10 +3,13 @@
 #include "common/base/macros.h"
 #include "hud/common/link.h"
 
+#include <errno.h>
 #include <stdatomic.h>
 
 /* GLX and EGL, in the order in which they were first used. */
 static const struct gg_gl_platform *_Atomic watched[2];
+/* Another preload or a layered driver may switch contexts inside the game's call. */
+static _Thread_local __attribute__((tls_model("initial-exec"))) bool switching;
 
 void gg_game_queries_watch(const struct gg_gl_platform *platform)
 {
@@ -19,32 +22,59 @@ void gg_game_queries_watch(const struct gg_gl_platform *platform)
 }
 
 /* NULL if the thread has no current context on a platform where we have begun queries. */
-static struct gg_gl_context *acquire_current_context(void)
+static void *current_handle(void)
 {
-    for (size_t i = 0; i < GG_COUNT(watched) && watched[i]; i++) {
-        void *handle = watched[i]->current_context();
-        if (handle)
-            return gg_gl_context_acquire(handle, gg_clock_ns());
-    }
-    return NULL;
+    void *handle = NULL;
+    for (size_t i = 0; !handle && i < GG_COUNT(watched) && watched[i]; i++)
+        handle = watched[i]->current_context();
+    return handle;
 }
 
 static struct gg_gl_context *acquire_context_for(GLenum target)
 {
     const bool shared_target = target == GL_TIME_ELAPSED || gg_gl_is_statistic(target);
-    return shared_target && !gg_gl_is_swapping() ? acquire_current_context() : NULL;
+    return shared_target && !gg_gl_is_swapping() ? gg_gl_context_acquire_known(current_handle())
+                                                 : NULL;
+}
+
+static void apply(void (*action)(struct gg_gl_timestamps *, const struct gg_gl *), void *handle)
+{
+    struct gg_gl_context *context = gg_gl_context_acquire_known(handle);
+    if (!context)
+        return;
+    action(&context->timestamps, &context->gl);
+    gg_gl_context_release(context);
 }
 
 /* A query that is never ended takes more of the driver's memory with each flush. */
 void gg_game_queries_end_ours(void)
 {
-    struct gg_gl_context *context = acquire_current_context();
-    if (!context)
-        return;
-    if (gg_gl_timestamps_has_active_query(&context->timestamps) &&
-        !gg_gl_is_listing_or_selecting(&context->gl))
-        gg_gl_timestamps_end_queries(&context->timestamps, &context->gl);
-    gg_gl_context_release(context);
+    apply(gg_gl_timestamps_cancel_queries, current_handle());
+}
+
+/* A query can be ended only while its context is current, and destroying a context with an active
+ * query can corrupt Mesa's heap. */
+bool gg_game_queries_begin_switch(void *handle)
+{
+    if (!watched[0] || switching || gg_gl_is_swapping())
+        return false;
+    const int saved_errno = errno;
+    void *current = current_handle();
+    switching = current != handle;
+    if (switching)
+        apply(gg_gl_timestamps_suspend_queries, current);
+    errno = saved_errno;
+    return switching;
+}
+
+/* After a failure this must not call EGL, which would reset the game's eglGetError(). */
+void gg_game_queries_end_switch(bool bound)
+{
+    const int saved_errno = errno;
+    if (bound)
+        apply(gg_gl_timestamps_resume_queries, current_handle());
+    switching = false;
+    errno = saved_errno;
 }
 
 void gg_game_queries_end_ours_in(void *handle)

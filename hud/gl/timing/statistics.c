@@ -3,6 +3,7 @@
 #include "hud/common/counts.h"
 
 #include <stddef.h>
+#include <string.h>
 
 /* In the order of GG_STATISTICS. */
 static const struct {
@@ -48,13 +49,32 @@ static enum gg_query_problem begin_one(const struct gg_gl *gl, size_t kind, GLui
 void gg_gl_statistics_begin(struct gg_gl_statistics *statistics, const struct gg_gl *gl,
                             enum gg_query_problem context_problem)
 {
-    if (!context_problem && !statistics->queries[0])
-        gg_gl_generate_names(gl, gl->GenQueries, gl->DeleteQueries, GG_STATISTIC_COUNT,
-                             statistics->queries);
-    for (size_t i = 0; i < GG_STATISTIC_COUNT; i++)
-        statistics->problems[i] =
-            (uint8_t)(context_problem ? context_problem : begin_one(gl, i, statistics->queries[i]));
+    memset(statistics->problems, (int)context_problem, sizeof statistics->problems);
+    gg_gl_statistics_resume(statistics, gl, 0);
+}
+
+void gg_gl_statistics_resume(struct gg_gl_statistics *statistics, const struct gg_gl *gl,
+                             unsigned part)
+{
+    GLuint *queries = statistics->queries[part];
+    for (size_t i = 0; i < GG_STATISTIC_COUNT; i++) {
+        if (statistics->problems[i])
+            continue;
+        if (!queries[0])
+            gg_gl_generate_names(gl, gl->GenQueries, gl->DeleteQueries, GG_STATISTIC_COUNT,
+                                 queries);
+        statistics->problems[i] = (uint8_t)begin_one(gl, i, queries[i]);
+    }
+    statistics->part = part;
     statistics->active = true;
+}
+
+void gg_gl_statistics_discard(struct gg_gl_statistics *statistics)
+{
+    for (size_t i = 0; i < GG_STATISTIC_COUNT; i++) {
+        if (!statistics->problems[i])
+            statistics->problems[i] = GG_QUERY_RESOURCES;
+    }
 }
 
 void gg_gl_statistics_yield_target(struct gg_gl_statistics *statistics, const struct gg_gl *gl,
@@ -84,15 +104,16 @@ bool gg_gl_statistics_send(const struct gg_gl_statistics *statistics, const stru
         return true;
     double values[GG_STATISTIC_COUNT] = {0};
     for (size_t i = 0; i < GG_STATISTIC_COUNT; i++) {
-        if (statistics->problems[i])
-            continue;
-        GLuint ready = GL_FALSE;
-        gl->GetQueryObjectuiv(statistics->queries[i], GL_QUERY_RESULT_AVAILABLE, &ready);
-        if (!ready)
-            return false;
-        GLuint64 value = 0;
-        gl->GetQueryObjectui64v(statistics->queries[i], GL_QUERY_RESULT, &value);
-        values[i] = (double)value;
+        for (size_t part = 0; !statistics->problems[i] && part <= statistics->part; part++) {
+            const GLuint query = statistics->queries[part][i];
+            GLuint ready = GL_FALSE;
+            gl->GetQueryObjectuiv(query, GL_QUERY_RESULT_AVAILABLE, &ready);
+            if (!ready)
+                return false;
+            GLuint64 value = 0;
+            gl->GetQueryObjectui64v(query, GL_QUERY_RESULT, &value);
+            values[i] += (double)value;
+        }
     }
     gg_counts_send(frame, 0, GG_STATISTIC_COUNT, values, statistics->problems);
     return true;

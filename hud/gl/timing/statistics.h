@@ -4,11 +4,13 @@
 
 #include "common/protocol/protocol.h"
 #include "hud/gl/calls.h"
+#include "hud/gl/timing/query-parts.h"
 
 /* Initialise with zeros. */
 struct gg_gl_statistics {
     bool requested, active;
-    GLuint queries[GG_STATISTIC_COUNT];
+    GLuint queries[GG_GL_MAX_PARTS][GG_STATISTIC_COUNT];
+    unsigned part; /* the one that began last */
     uint8_t problems[GG_STATISTIC_COUNT];
 };
 
@@ -16,6 +18,11 @@ bool gg_gl_is_statistic(GLenum target);
 /* `context_problem` is why this context cannot count any statistic, or GG_QUERY_FINE. */
 void gg_gl_statistics_begin(struct gg_gl_statistics *statistics, const struct gg_gl *gl,
                             enum gg_query_problem context_problem);
+/* Begins a further part of each statistic that has had no problem. */
+void gg_gl_statistics_resume(struct gg_gl_statistics *statistics, const struct gg_gl *gl,
+                             unsigned part);
+/* Gives up the values, because the ended queries missed some of the span. */
+void gg_gl_statistics_discard(struct gg_gl_statistics *statistics);
 /* Ends our query on `target`, where the game is about to begin its own. */
 void gg_gl_statistics_yield_target(struct gg_gl_statistics *statistics, const struct gg_gl *gl,
                                    GLenum target);

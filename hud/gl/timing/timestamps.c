@@ -29,7 +29,7 @@ static void create_busy_queries(struct gg_gl_timestamps *timestamps, const struc
     GLuint names[GG_GL_SPAN_COUNT];
     gg_gl_generate_names(gl, gl->GenQueries, gl->DeleteQueries, GG_GL_SPAN_COUNT, names);
     for (size_t i = 0; i < GG_GL_SPAN_COUNT; i++)
-        timestamps->spans[i].busy.query = names[i];
+        timestamps->spans[i].busy.queries[0] = names[i];
 }
 
 /* OpenGL reads only the GPU's clock, so we take the middle of the call as the CPU's time. */
@@ -78,11 +78,12 @@ bool gg_gl_timestamps_is_measuring_busy(const struct gg_gl_timestamps *timestamp
 static void begin_queries(struct gg_gl_timestamps *timestamps, struct gg_gl_span *span,
                           const struct gg_gl *gl)
 {
-    span->busy.complete = false;
+    span->part = 0;
+    span->suspended = span->busy.complete = false;
     timestamps->measures_busy =
         timestamps->supports_busy && gg_gl_busy_may_begin() && game_queries_are_hooked(timestamps);
     if (timestamps->measures_busy)
-        gg_gl_busy_begin(&span->busy, gl);
+        gg_gl_busy_begin(&span->busy, gl, 0);
     span->statistics.requested = gg_link_wants(GG_FEATURE_STATISTICS);
     if (!span->statistics.requested)
         return;
@@ -102,10 +103,10 @@ bool gg_gl_timestamps_is_active_query(const struct gg_gl_timestamps *timestamps,
 {
     const struct gg_gl_span *span = &timestamps->spans[timestamps->ended % GG_GL_SPAN_COUNT];
     for (size_t i = 0; span->statistics.active && i < GG_STATISTIC_COUNT; i++) {
-        if (span->statistics.queries[i] == query)
+        if (span->statistics.queries[span->statistics.part][i] == query)
             return true;
     }
-    return span->busy.active && span->busy.query == query;
+    return span->busy.active && span->busy.queries[span->busy.part] == query;
 }
 
 void gg_gl_timestamps_yield_target(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl,
@@ -125,13 +126,57 @@ void gg_gl_timestamps_yield_target(struct gg_gl_timestamps *timestamps, const st
         gg_gl_statistics_yield_target(&span->statistics, gl, target);
 }
 
-void gg_gl_timestamps_end_queries(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl)
+static void discard_queries(struct gg_gl_span *span)
+{
+    span->suspended = span->busy.complete = false;
+    gg_gl_statistics_discard(&span->statistics);
+}
+
+static void end_queries(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl)
 {
     struct gg_gl_span *span = &timestamps->spans[timestamps->ended % GG_GL_SPAN_COUNT];
+    /* The context has been current without them: a release failed, or a bind went unseen. */
+    if (span->suspended)
+        discard_queries(span);
     gg_gl_statistics_end(&span->statistics, gl);
     /* If the game ended our query, it must have called glBeginQuery without passing our hooks. */
     if (!gg_gl_busy_end(&span->busy, gl))
         mark_queries_unhooked(timestamps);
+}
+
+void gg_gl_timestamps_suspend_queries(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl)
+{
+    const bool active = gg_gl_timestamps_has_active_query(timestamps);
+    /* A display list would record our glEndQuery. */
+    if (active && gg_gl_is_listing_or_selecting(gl))
+        return;
+    end_queries(timestamps, gl);
+    timestamps->spans[timestamps->ended % GG_GL_SPAN_COUNT].suspended = active;
+}
+
+void gg_gl_timestamps_cancel_queries(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl)
+{
+    struct gg_gl_span *span = &timestamps->spans[timestamps->ended % GG_GL_SPAN_COUNT];
+    gg_gl_timestamps_suspend_queries(timestamps, gl);
+    if (span->suspended)
+        discard_queries(span);
+}
+
+void gg_gl_timestamps_resume_queries(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl)
+{
+    struct gg_gl_span *span = &timestamps->spans[timestamps->ended % GG_GL_SPAN_COUNT];
+    if (!span->suspended)
+        return;
+    span->suspended = false;
+    if (++span->part == GG_GL_MAX_PARTS || !game_queries_are_hooked(timestamps)) {
+        discard_queries(span);
+        return;
+    }
+    span->busy.complete &= !gg_gl_busy_is_stopped();
+    if (span->busy.complete)
+        gg_gl_busy_begin(&span->busy, gl, span->part);
+    if (span->statistics.requested)
+        gg_gl_statistics_resume(&span->statistics, gl, span->part);
 }
 
 void gg_gl_timestamps_begin(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl)
@@ -154,7 +199,7 @@ void gg_gl_timestamps_begin(struct gg_gl_timestamps *timestamps, const struct gg
 bool gg_gl_timestamps_end(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl)
 {
     const uint32_t index = timestamps->ended % GG_GL_SPAN_COUNT;
-    gg_gl_timestamps_end_queries(timestamps, gl);
+    end_queries(timestamps, gl);
     /* If another context swapped meanwhile, the span covers more than this frame. */
     const bool timed = timestamps->begun && timestamps->spans[index].frame == gg_frame_number();
     timestamps->begun = false;
@@ -180,8 +225,12 @@ static void add_busy_time(const struct gg_gl_busy *busy, const struct gg_gl *gl,
     if (!busy->complete)
         return;
     const uint64_t length_ns = batch->end_ns - batch->begin_ns;
-    GLuint64 busy_ns = 0;
-    gl->GetQueryObjectui64v(busy->query, GL_QUERY_RESULT, &busy_ns);
+    uint64_t busy_ns = 0;
+    for (size_t part = 0; part <= busy->part; part++) {
+        GLuint64 part_ns = 0;
+        gl->GetQueryObjectui64v(busy->queries[part], GL_QUERY_RESULT, &part_ns);
+        busy_ns += part_ns;
+    }
     if (busy_ns > length_ns + ROUNDING_TOLERANCE_NS)
         return;
     batch->busy_ns = GG_MIN(busy_ns, length_ns);
@@ -218,6 +267,15 @@ static bool is_ready(const struct gg_gl *gl, GLuint query)
     return ready;
 }
 
+static bool is_busy_time_ready(const struct gg_gl *gl, const struct gg_gl_busy *busy)
+{
+    for (size_t part = 0; busy->complete && part <= busy->part; part++) {
+        if (!is_ready(gl, busy->queries[part]))
+            return false;
+    }
+    return true;
+}
+
 void gg_gl_timestamps_collect(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl)
 {
     if (timestamps->collected == timestamps->ended)
@@ -230,8 +288,7 @@ void gg_gl_timestamps_collect(struct gg_gl_timestamps *timestamps, const struct 
     while (timestamps->collected != timestamps->ended) {
         const uint32_t index = timestamps->collected % GG_GL_SPAN_COUNT;
         const struct gg_gl_span *span = &timestamps->spans[index];
-        if (!is_ready(gl, timestamps->queries[index][1]) ||
-            (span->busy.complete && !is_ready(gl, span->busy.query)) ||
+        if (!is_ready(gl, timestamps->queries[index][1]) || !is_busy_time_ready(gl, &span->busy) ||
             !gg_gl_statistics_send(&span->statistics, gl, span->frame))
             break;
         send_oldest(timestamps, read_oldest(timestamps, gl));

@@ -13,6 +13,8 @@ enum {
 struct gg_gl_span {
     uint32_t frame, thread;
     uint64_t begun_ns;
+    unsigned part;  /* of the two queries below */
+    bool suspended; /* they await the next part */
     struct gg_gl_busy busy;
     struct gg_gl_statistics statistics;
 };
@@ -41,14 +43,18 @@ void gg_gl_timestamps_begin(struct gg_gl_timestamps *timestamps, const struct gg
 /* Ends the span. Call before the swap and gg_frame_present(). False if the frame has no span. */
 bool gg_gl_timestamps_end(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl);
 
-/* The next four functions handle the busy and statistics queries, which span a whole frame. */
+/* The next six functions handle the busy and statistics queries, which span a whole frame. */
 bool gg_gl_timestamps_has_active_query(const struct gg_gl_timestamps *timestamps);
 bool gg_gl_timestamps_is_active_query(const struct gg_gl_timestamps *timestamps, GLuint query);
 /* Ends our query on `target`, where the game is about to begin its own. For GL_TIME_ELAPSED, call
  * gg_gl_busy_stop() first. */
 void gg_gl_timestamps_yield_target(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl,
                                    GLenum target);
-void gg_gl_timestamps_end_queries(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl);
+/* Ends the queries before the end of the frame, which then gets no values from them. */
+void gg_gl_timestamps_cancel_queries(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl);
+/* Call these just before the context is released, and just after it is bound again. */
+void gg_gl_timestamps_suspend_queries(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl);
+void gg_gl_timestamps_resume_queries(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl);
 
 /* Sends the spans whose results are available. Never waits. */
 void gg_gl_timestamps_collect(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl);

@@ -15,12 +15,16 @@ struct options {
     const char *partial;   /* partial redraws by: age, region or preserved */
     const char *own_timer; /* times some frames: plain, ARB, EXT, indexed or across */
     const char *two;       /* swaps two windows or two contexts in turn */
-    const char *stall;     /* a scenario of stalls.c */
-    const char *plug_in;   /* a library that it loads; each frame then calls its play(frame) */
-    long plug_in_frame;    /* the frame in which it loads that library */
-    long settle;           /* sleeps in frame 1 until the hook's busy query may begin */
-    long share;            /* the frame in which it creates a context that shares with its own */
-    long flush;            /* calls glFlush before each frame's sleep */
+    const char
+        *release;        /* how it releases a context before it renews or rebinds it: plain,
+                            other, read, SGI, thread, terminate or elsewhere; or close, at its end */
+    long rebind;         /* releases, rebinds and draws again this many times in each frame */
+    const char *stall;   /* a scenario of stalls.c */
+    const char *plug_in; /* a library that it loads; each frame then calls its play(frame) */
+    long plug_in_frame;  /* the frame in which it loads that library */
+    long settle;         /* sleeps in frame 1 until the hook's busy query may begin */
+    long share;          /* the frame in which it creates a context that shares with its own */
+    long flush;          /* calls glFlush before each frame's sleep */
     long egl, srgb, frames, frame_ms, width, height, colour, threads;
     long renew;         /* makes a new context every this many frames */
     long grow;          /* the frame in which the window doubles its height */
@@ -58,6 +62,10 @@ struct window window_open_second(const struct window *first);
 void window_make_current(const struct window *window);
 /* Destroys the context, if there is one, and makes a new one current. */
 void window_renew_context(struct window *window);
+/* Leaves no context current, or another one, as `options.release` says. */
+void window_release_context(const struct window *window);
+/* Closes the display while the context is current. */
+void window_close_display(const struct window *window);
 void window_give_up_context(const struct window *window);
 void window_create_shared_context(const struct window *window);
 void window_resize(struct window *window, unsigned width, unsigned height);
@@ -66,6 +74,8 @@ void window_swap(struct window *window);
 unsigned window_buffer_age(const struct window *window);
 void window_set_preserved(const struct window *window, bool preserved);
 void *find_function(const char *name);
+/* Asks the driver past the hook, which hides its queries from the game. */
+GLint active_query(GLenum target);
 #define GL(name) ((__typeof__(gl##name) *)find_function("gl" #name))
 
 bool is_profile(const char *name);

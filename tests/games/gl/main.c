@@ -71,7 +71,7 @@ static void read_option(char *word)
                  TEXT(partial),         TEXT(own_timer),   TEXT(two),
                  TEXT(plug_in),         NUMBER(flush),     NUMBER(settle),
                  NUMBER(share),         NUMBER(linger),    TEXT(stall),
-                 NUMBER(plug_in_frame)};
+                 NUMBER(plug_in_frame), TEXT(release),     NUMBER(rebind)};
     const char *name = strsep(&word, "=");
     for (size_t i = 0; word && i < sizeof known / sizeof *known; i++) {
         if (strcmp(known[i].name, name) != 0)
@@ -268,6 +268,11 @@ static void draw(struct window *window, long frame)
         draw_counted_triangles();
     else if (options.triangles || frame == options.heavy)
         draw_triangles(frame == options.heavy ? HEAVY_TRIANGLES : options.triangles);
+    for (long i = 0; i < options.rebind; i++) {
+        window_release_context(window);
+        window_make_current(window);
+        draw_triangles(options.triangles);
+    }
     if (options.copy)
         GL(CopyTexImage2D)(GL_TEXTURE_2D, 0, GL_RGB, 0, 0, 1, 1, 0);
     if (options.flush)
@@ -311,26 +316,13 @@ static void take_turns(struct window *window, struct window *other)
     window_make_current(window);
 }
 
-/* Asks the driver through libc's own dlsym, because the hook hides its queries from the game. */
-static GLint active_vertex_query(void)
-{
-    __typeof__(dlsym) *libc_dlsym = dlvsym(RTLD_DEFAULT, "dlsym", "GLIBC_2.34");
-    void *library = dlopen("libGL.so.1", RTLD_LAZY);
-    PFNGLGETQUERYIVPROC get_query =
-        libc_dlsym && library ? libc_dlsym(library, "glGetQueryiv") : NULL;
-    if (!get_query)
-        fail("cannot find the driver's glGetQueryiv");
-    GLint query = 0;
-    get_query(GL_VERTICES_SUBMITTED, GL_CURRENT_QUERY, &query);
-    return query;
-}
-
 /* Holds the game between two swaps for as long as the file "pause" exists. */
 static void pause_on_request(void)
 {
     if (access("pause", F_OK) != 0)
         return;
-    dprintf(STDOUT_FILENO, "paused with %s query active\n", active_vertex_query() ? "a" : "no");
+    dprintf(STDOUT_FILENO, "paused with %s query active\n",
+            active_query(GL_VERTICES_SUBMITTED) ? "a" : "no");
     while (access("pause", F_OK) == 0)
         usleep(1000);
 }
@@ -354,8 +346,10 @@ static void *play(void *index)
         if (options.no_query)
             pause_on_request();
     }
-    if (options.no_query && active_vertex_query())
-        fail("query %d is still active", active_vertex_query());
+    if (options.no_query && active_query(GL_VERTICES_SUBMITTED))
+        fail("query %d is still active", active_query(GL_VERTICES_SUBMITTED));
+    if (options.release && strcmp(options.release, "close") == 0)
+        window_close_display(&window);
     if (options.linger) {
         window_give_up_context(&window);
         usleep((useconds_t)options.linger * 1000);

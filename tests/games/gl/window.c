@@ -2,6 +2,7 @@
 
 #include <EGL/eglext.h>
 #include <dlfcn.h>
+#include <pthread.h>
 #include <string.h>
 
 static void *open_function(const char *library, const char *name)
@@ -37,6 +38,25 @@ void *find_function(const char *name)
     if (!function)
         fail("there is no %s", name);
     return function;
+}
+
+static void *find_past_hook(const char *name)
+{
+    __typeof__(dlsym) *libc_dlsym = dlvsym(RTLD_DEFAULT, "dlsym", "GLIBC_2.34");
+    void *library = dlopen(name[0] == 'e' ? "libEGL.so.1" : "libGL.so.1", RTLD_LAZY);
+    void *function = libc_dlsym && library ? libc_dlsym(library, name) : NULL;
+    if (!function)
+        fail("cannot find the system's %s", name);
+    return function;
+}
+
+#define PAST_HOOK(name) ((__typeof__(name) *)find_past_hook(#name))
+
+GLint active_query(GLenum target)
+{
+    GLint query = 0;
+    PAST_HOOK(glGetQueryiv)(target, GL_CURRENT_QUERY, &query);
+    return query;
 }
 
 static XVisualInfo *choose_glx_visual(struct window *window)
@@ -138,6 +158,112 @@ static void check_no_timer(void)
         fail("query %d is active in a destroyed context", query);
 }
 
+static bool is_release(const char *way)
+{
+    return strcmp(options.release, way) == 0;
+}
+
+static void *create_other_context(const struct window *window, void *share)
+{
+    return options.egl ? EGL(CreateContext)(window->egl_display, window->egl_config, share, NULL)
+                       : GLX(CreateNewContext)(window->display, window->glx_config, GLX_RGBA_TYPE,
+                                               share, True);
+}
+
+void window_release_context(const struct window *window)
+{
+    static void *other_context;
+    if (is_release("other")) {
+        struct window other = *window;
+        other.context = other_context =
+            other_context ? other_context : create_other_context(window, NULL);
+        window_make_current(&other);
+    } else if (is_release("read")) {
+        GLX(MakeContextCurrent)(window->display, None, None, NULL);
+    } else if (is_release("SGI")) {
+        PFNGLXMAKECURRENTREADSGIPROC make_current = find_function("glXMakeCurrentReadSGI");
+        make_current(window->display, None, None, NULL);
+    } else if (is_release("thread")) {
+        EGL(ReleaseThread)();
+        EGL(BindAPI)(EGL_OPENGL_API);
+    } else {
+        window_make_current(&(struct window){window->display, .egl_display = window->egl_display});
+    }
+}
+
+static void *destroy_context(void *argument)
+{
+    const struct window *window = argument;
+    if (options.egl)
+        EGL(DestroyContext)(window->egl_display, window->context);
+    else
+        GLX(DestroyContext)(window->display, window->context);
+    return NULL;
+}
+
+static void check_no_query(void)
+{
+    if (active_query(GL_TIME_ELAPSED) || active_query(GL_VERTICES_SUBMITTED))
+        fail("a query outlives its context");
+}
+
+static void make_current_past_hook(const struct window *window)
+{
+    if (options.egl)
+        PAST_HOOK(eglMakeCurrent)
+    (window->egl_display, window->surface, window->surface, window->context);
+    else PAST_HOOK(glXMakeCurrent)(window->display, window->drawable, window->context);
+}
+
+/* A query that is left active crashes the driver only in some runs, so this looks for one. */
+static void release_and_destroy(struct window *window)
+{
+    if (is_release("terminate")) {
+        EGL(Terminate)(window->egl_display);
+        check_no_query();
+        window_release_context(window);
+        create_window(window, 0, options.width);
+    } else if (is_release("elsewhere")) {
+        pthread_t thread;
+        pthread_create(&thread, NULL, destroy_context, window);
+        pthread_join(thread, NULL);
+        /* A destroyed context cannot be bound again, but stays current if a release fails. */
+        EGL(MakeCurrent)(EGL_NO_DISPLAY, NULL, NULL, NULL);
+        if (EGL(GetError)() != EGL_BAD_DISPLAY)
+            fail("the error of eglMakeCurrent was lost");
+        check_no_query();
+        window_release_context(window);
+    } else {
+        window_release_context(window);
+        make_current_past_hook(window);
+        check_no_query();
+        make_current_past_hook(
+            &(struct window){window->display, .egl_display = window->egl_display});
+        destroy_context(window);
+    }
+    window->context = NULL;
+}
+
+static int check_at_close(Display *display, XExtCodes *codes)
+{
+    (void)display, (void)codes;
+    check_no_query();
+    return 0;
+}
+
+/* Xlib calls the latest callback first, so this one runs just before GLX destroys the context. */
+static void check_queries_at_close(Display *display)
+{
+    int (*set_callback)(Display *, int, int (*)(Display *, XExtCodes *)) =
+        open_function("libX11.so.6", "XESetCloseDisplay");
+    set_callback(display, X11(AddExtension)(display)->extension, check_at_close);
+}
+
+void window_close_display(const struct window *window)
+{
+    X11(CloseDisplay)(window->display);
+}
+
 static bool renew_glx_context(struct window *window)
 {
     static const int core[] = {GLX_CONTEXT_MAJOR_VERSION_ARB, 3, GLX_CONTEXT_MINOR_VERSION_ARB, 2,
@@ -178,8 +304,12 @@ static bool renew_egl_context(struct window *window)
 
 void window_renew_context(struct window *window)
 {
+    if (options.release && window->context)
+        release_and_destroy(window);
     if (!(options.egl ? renew_egl_context(window) : renew_glx_context(window)))
         fail("cannot make a %s context", options.profile);
+    if (options.release && is_release("close"))
+        check_queries_at_close(window->display);
 }
 
 void window_give_up_context(const struct window *window)
@@ -192,10 +322,7 @@ void window_give_up_context(const struct window *window)
 
 void window_create_shared_context(const struct window *window)
 {
-    void *share = window->context;
-    if (!(options.egl ? EGL(CreateContext)(window->egl_display, window->egl_config, share, NULL)
-                      : GLX(CreateNewContext)(window->display, window->glx_config, GLX_RGBA_TYPE,
-                                              share, True)))
+    if (!create_other_context(window, window->context))
         fail("cannot make a shared context");
 }
 
