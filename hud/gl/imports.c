@@ -126,7 +126,7 @@ static bool visit_imports(const struct object *object,
                 continue;
             if (!is_only_called(object, RELOCATION_TYPE(relocation->r_info), symbol))
                 gg_hook_note_bypass(import.hook);
-            else if (*import.slot && !gg_hook_is_wrapper(import.hook, *import.slot))
+            else if (!gg_hook_is_wrapper(import.hook, *import.slot))
                 any |= visit(object, &import);
         }
     }
@@ -153,8 +153,10 @@ static bool write_slot(const struct object *object, gg_function *_Atomic *slot, 
 
 static bool redirect(const struct object *object, const struct import *import)
 {
-    /* Until its first call, a lazily bound slot points into the object's own code. */
     gg_function *target = *import->slot;
+    if (!target && object->handle)
+        return false; /* a weak import that no library defines */
+    /* Until its first call, a lazily bound slot points into the object's own code. */
     if (contains(object->mapped, (uintptr_t)target))
         target = object->handle ? gg_loader_find_import(object->handle, import->name) : NULL;
     if (object->handle && target && !contains(object->mapped, (uintptr_t)target) &&

@@ -117,7 +117,7 @@ TEST(allocations_have_their_sizes)
         CHECK_EQUAL(call->bytes, bytes[count]);
         count++;
     }
-    CHECK_EQUAL(count, GG_COUNT(bytes));
+    CHECK_THAT(count == GG_COUNT(bytes), "%zu calls", count);
 }
 
 TEST(waits_for_the_gpu_are_timed)
