@@ -71,13 +71,17 @@ bool gg_screen_times_answer(struct gg_screen_times *times, uint32_t number, uint
         return false;
     present->answered = true;
     present->shown_ns = shown_ns;
-    if (shown_ns && (shown_ns < present->called_ns || shown_ns > now_ns + FUTURE_SLACK_NS)) {
-        times->doubts = DOUBTED_ANSWERS;
-        gg_screen_times_flush(times);
-    } else if (shown_ns && times->doubts) {
+    if (shown_ns && (shown_ns < present->called_ns || shown_ns > now_ns + FUTURE_SLACK_NS))
+        gg_screen_times_doubt(times);
+    else if (shown_ns && times->doubts)
         times->doubts--;
-    }
     return true;
+}
+
+void gg_screen_times_doubt(struct gg_screen_times *times)
+{
+    times->doubts = DOUBTED_ANSWERS;
+    gg_screen_times_flush(times);
 }
 
 static bool oldest_is_settled(struct gg_screen_times *times, uint64_t now_ns)

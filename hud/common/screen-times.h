@@ -33,6 +33,8 @@ void gg_screen_times_promise(struct gg_screen_times *times, uint32_t frame);
  * present with this number lacks an answer. */
 bool gg_screen_times_answer(struct gg_screen_times *times, uint32_t number, uint64_t shown_ns,
                             uint64_t now_ns);
+/* Sends NaN for all presents until several possible times have come in a row. */
+void gg_screen_times_doubt(struct gg_screen_times *times);
 /* Sends the answers, and NaN for presents whose answer is overdue. */
 void gg_screen_times_send(struct gg_screen_times *times, uint64_t now_ns);
 /* Sends the answers, and NaN for all presents without one. */
