@@ -3,6 +3,7 @@
 #include "common/base/macros.h"
 #include "hud/common/frame.h"
 #include "hud/common/hash.h"
+#include "hud/gl/display/feedback.h"
 #include "hud/gl/timing/game-queries.h"
 #include "hud/gl/timing/timed-calls.h"
 
@@ -137,7 +138,7 @@ static struct gg_gl_window *measure_window(const struct gg_gl_swap *swap, uint64
     return window;
 }
 
-static void close_frame(const struct gg_gl_swap *swap, const struct gg_gl_window *window,
+static void close_frame(struct gg_gl_swap *swap, const struct gg_gl_window *window,
                         uint64_t time_ns)
 {
     struct gg_gl_context *context = swap->context;
@@ -145,8 +146,12 @@ static void close_frame(const struct gg_gl_swap *swap, const struct gg_gl_window
     gg_frame_set_device(context->device_id, &context->device);
     if (!swap->may_call_gl || !gg_gl_timestamps_end(&context->timestamps, &context->gl))
         gg_frame_add_untimed_work();
-    gg_frame_present(time_ns, gg_hash_id(&swap->window, sizeof swap->window), window->width,
-                     window->height, 0, gg_gl_timed_call_fields());
+    const uint32_t screen_field = gg_gl_feedback_request(swap, time_ns);
+    const uint32_t frame =
+        gg_frame_present(time_ns, gg_hash_id(&swap->window, sizeof swap->window), window->width,
+                         window->height, 0, gg_gl_timed_call_fields() | screen_field);
+    if (screen_field)
+        gg_screen_times_promise(&swap->surface->times, frame);
 }
 
 /* With a threaded driver (glthread), a glGet waits until the driver's thread has run all the game's
@@ -199,8 +204,6 @@ static void measure_and_draw(struct gg_gl_swap *swap)
 static void begin(struct gg_gl_swap *swap)
 {
     const struct gg_gl_platform *platform = swap->platform;
-    if (thread.swapping || !swap->window)
-        return;
     if (ensure_link()) {
         /* Skip a window that the system's library does not know, such as ANGLE's. ANGLE's own swap
          * reaches us later. */
@@ -217,8 +220,12 @@ static void begin(struct gg_gl_swap *swap)
 
 void gg_gl_swap_begin(struct gg_gl_swap *swap)
 {
+    if (thread.swapping || !swap->window)
+        return;
     const int saved_errno = errno;
     begin(swap);
+    if (!swap->context)
+        gg_gl_feedback_note_unmeasured(swap);
     errno = saved_errno;
 }
 
@@ -235,6 +242,7 @@ static void open_frame(const struct gg_gl_swap *swap)
         if (gg_gl_timestamps_has_active_query(&context->timestamps))
             gg_game_queries_watch(swap->platform);
     }
+    gg_gl_feedback_collect(swap, returned_ns);
     gg_gl_context_release(context);
     gg_frame_add_overhead(returned_ns);
 }

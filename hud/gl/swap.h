@@ -17,6 +17,7 @@ struct gg_gl_platform {
     bool (*describe_target)(void *display, uintptr_t window, struct gg_gl_target *target);
     /* Adds what the window system knows about the current context's GPU to `device`. */
     void (*identify)(void *display, struct gg_device *device);
+    bool is_glx;
 };
 
 struct gg_gl_swap {
@@ -29,6 +30,7 @@ struct gg_gl_swap {
     bool outermost;   /* not nested in another swap on this thread */
     enum gg_gl_hud_outcome hud_outcome;
     struct gg_gl_context *context; /* NULL if this swap is not measured */
+    struct gg_gl_surface *surface; /* NULL unless we await the window system's feedback */
     bool may_call_gl;
     uint64_t called_ns; /* just before the real swap */
 };
