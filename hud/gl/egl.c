@@ -1,4 +1,5 @@
 #include "hud/common/frame.h"
+#include "hud/gl/display/surface.h"
 #include "hud/gl/loader.h"
 #include "hud/gl/swap.h"
 #include "hud/gl/timing/game-queries.h"
@@ -112,7 +113,7 @@ static void identify(void *display, struct gg_device *device)
 }
 
 static const struct gg_gl_platform platform = {
-    load, look_up, current_context, current_window, measure, describe_target, identify};
+    load, look_up, current_context, current_window, measure, describe_target, identify, false};
 
 unsigned gg_egl_swap(unsigned (*next)(void *, void *), void *display, void *surface)
 {
@@ -190,5 +191,6 @@ unsigned gg_egl_terminate(unsigned (*next)(void *), void *display)
 {
     gg_game_queries_end_ours();
     gg_frame_note_window_closed();
+    gg_gl_surface_forget(display, GG_ALL_SURFACES, false);
     return next(display);
 }

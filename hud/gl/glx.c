@@ -101,8 +101,8 @@ static void identify(void *display, struct gg_device *device)
     }
 }
 
-static const struct gg_gl_platform platform = {load,           look_up, current_context,
-                                               current_window, measure, .identify = identify};
+static const struct gg_gl_platform platform = {
+    load, look_up, current_context, current_window, measure, .identify = identify, .is_glx = true};
 
 void gg_glx_swap(void (*next)(void *, unsigned long), void *display, unsigned long drawable)
 {
