@@ -45,24 +45,9 @@ static struct image *weston_screenshot(void)
     return image_read_png("screen.png");
 }
 
-static void start_weston(void)
-{
-    require_program("weston");
-    display_start_sized(64, 64);
-    test_setenv("DISPLAY", NULL);
-    const char *here = test_defer(free, getcwd(NULL, 0));
-    test_setenv("XDG_RUNTIME_DIR", here);
-    test_setenv("XDG_PICTURES_DIR", here);
-    test_write("weston.log", "");
-    process_start("exec weston --backend=headless-backend.so --use-pixman "
-                  "--width=800 --height=600 --socket=wayland --no-config --debug --log=weston.log");
-    wait_for_text("weston.log", "desktop-shell.so");
-    test_setenv("WAYLAND_DISPLAY", "wayland");
-}
-
 TEST(egl_on_wayland)
 {
-    start_weston();
+    display_start_wayland();
     watch_game((struct watched){"weston-simple-egl -f", "OpenGL", .picture = "wayland-egl",
                                 .screenshot = weston_screenshot});
 }
@@ -73,7 +58,7 @@ TEST(vulkan_on_wayland)
     require_program("vkcube");
     const char *cube = process_run("command -v vkcube-wayland")->status ? "vkcube --wsi wayland"
                                                                         : "vkcube-wayland";
-    start_weston();
+    display_start_wayland();
     watch_game((struct watched){cube, "Vulkan", .picture = "wayland-vulkan",
                                 .screenshot = weston_screenshot});
 }

@@ -3,6 +3,7 @@
 #include <glob.h>
 #include <gpugauge.h>
 #include <stdlib.h>
+#include <unistd.h>
 #include <xcb/xcb.h>
 
 static xcb_connection_t *connection;
@@ -37,6 +38,11 @@ static void choose_software_drivers(void)
     test_setenv("MANGOHUD", NULL);
 }
 
+static void add_games_to_path(void)
+{
+    test_setenv("PATH", test_format("%s:%s", test_build_path("tests/games"), getenv("PATH")));
+}
+
 /* SIGTERM lets the server remove its socket. */
 static void stop_server(void *object)
 {
@@ -53,7 +59,7 @@ void display_start_sized(unsigned width, unsigned height)
         test_abort(__FILE__, __LINE__, "the test has a display already");
     require_program("Xvfb");
     choose_software_drivers();
-    test_setenv("PATH", test_format("%s:%s", test_build_path("tests/games"), getenv("PATH")));
+    add_games_to_path();
 
     /* With -terminate, Xvfb exits when our connection closes, even if this program crashes. */
     struct process *server = process_start(
@@ -65,6 +71,22 @@ void display_start_sized(unsigned width, unsigned height)
     test_defer(stop_server, server);
     if (xcb_connection_has_error(connection))
         test_abort(__FILE__, __LINE__, "cannot reach Xvfb: %s", test_read(server->err_path));
+}
+
+void display_start_wayland(void)
+{
+    require_program("weston");
+    choose_software_drivers();
+    add_games_to_path();
+    test_setenv("DISPLAY", NULL);
+    const char *here = test_defer(free, getcwd(NULL, 0));
+    test_setenv("XDG_RUNTIME_DIR", here);
+    test_setenv("XDG_PICTURES_DIR", here);
+    test_write("weston.log", "");
+    process_start("exec weston --backend=headless-backend.so --use-pixman "
+                  "--width=800 --height=600 --socket=wayland --no-config --debug --log=weston.log");
+    wait_for_text("weston.log", "desktop-shell.so");
+    test_setenv("WAYLAND_DISPLAY", "wayland");
 }
 
 void display_validate_vulkan(void)
