@@ -140,6 +140,7 @@ TEST(nothing_is_asked_about_a_destroyed_wayland_surface)
     struct stand_in *monitor = on_wayland();
     check_known(play_truly(monitor, "wayland-game 10 0 outlive"), 5, 7);
     check_known(play_truly(monitor, "wayland-game 10 0 disconnect"), 5, 7);
+    check_known(play_truly(monitor, "wayland-game 10 0 terminate"), 5, 7);
 }
 
 TEST(x11_times_are_the_servers)

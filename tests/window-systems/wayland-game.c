@@ -5,6 +5,7 @@
  *   hidden     never maps its surface
  *   recreate   replaces its window every 20 frames, by turns while it is current and while not
  *   outlive    at the end, destroys its window and wl_surface, and swaps again
+ *   terminate  at the end, leaves its surface to eglTerminate
  *   disconnect at the end, disconnects before it destroys its current EGL surface */
 #include "presentation-time-protocol.h"
 #include "tests/window-systems/script.h"
@@ -232,6 +233,8 @@ int main(int count, char **arguments)
     if (script_says("outlive")) {
         destroy_native_window(&window);
         eglSwapBuffers(game.egl, window.egl);
+    } else if (script_says("terminate")) {
+        eglTerminate(game.egl);
     } else {
         close_window(&window, false);
     }
