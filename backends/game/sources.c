@@ -4,12 +4,15 @@
 #include "common/protocol/counter-names.h"
 #include "common/protocol/fields.h"
 
-#define FIELD_COUNTER(id, field, counter, ...) {.name = (counter), .kind = GG_AMOUNT},
+/* A dropped frame has no display times. As levels, they are averaged over the frames that do. */
+#define FIELD_COUNTER(id, field, counter, scale, origin)                                           \
+    {.name = (counter), .kind = (origin) == GG_FROM_SCREEN ? GG_LEVEL : GG_AMOUNT},
 static const struct gg_counter frame_counters[] = {
     {.name = "frame.count", .kind = GG_AMOUNT},
     {.name = "frame.number", .kind = GG_LEVEL},
     GG_COUNTED_FIELDS(FIELD_COUNTER) /* a counter for each */
     {.name = "frame.pixels", .kind = GG_AMOUNT},
+    {.name = "frame.abs_animation_error_ns", .kind = GG_LEVEL},
 };
 
 static const struct gg_source_type frames = {

@@ -16,6 +16,7 @@ static struct {
     _Atomic uint64_t open;
     _Atomic uint32_t overhead_ns;
     _Atomic uint32_t device_id;
+    atomic_bool over_vulkan; /* the Vulkan link may have this link's screen times */
     atomic_flag setting_device;
     _Atomic uint32_t flags;
     /* The thread that presented last, and its CPU clock then. */
@@ -160,7 +161,7 @@ uint32_t gg_frame_present(uint64_t time_ns, uint32_t surface, uint32_t width, ui
         self.thread = event.thread;
     }
     event.present.zero_fields = gg_timed_calls_close_frame(event.frame, promised_fields);
-    if (promised_fields & GG_FIELD_BIT(GG_SCREEN_TIME) && self.returned_ns)
+    if ((promised_fields & GG_FIELD_BIT(GG_SCREEN_TIME) || self.over_vulkan) && self.returned_ns)
         gg_frame_send_field(event.frame, GG_CPU_START, (double)self.returned_ns);
     gg_link_send(&event);
     if (shared)
@@ -198,6 +199,7 @@ void gg_frame_set_device(uint32_t id, const struct gg_device *device)
     shared->status.device_sequence++;
     shared->status.device = *device;
     shared->status.device_sequence++;
+    self.over_vulkan = device->flags & GG_DEVICE_OVER_VULKAN;
     self.device_id = id;
     atomic_flag_clear(&self.setting_device);
 }

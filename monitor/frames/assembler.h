@@ -6,6 +6,8 @@
 /* A frame waits for its batches and promised fields for at most this many frames, or this long. */
 #define GG_ASSEMBLER_WINDOW 256u
 #define GG_BATCH_TIMEOUT_NS UINT64_C(10000000000)
+/* A frame waits this long for its own screen time and the next shown frame's. */
+#define GG_SCREEN_TIMEOUT_NS UINT64_C(1000000000)
 
 struct gg_assembler;
 
@@ -28,8 +30,9 @@ struct gg_assembler *gg_assembler_create(gg_frame_receiver *receive, void *conte
 void gg_assembler_destroy(struct gg_assembler *assembler);
 /* `flags` are enum gg_device_flag. Without GG_DEVICE_TIMESTAMPS, frames have no GPU times. */
 void gg_assembler_set_device(struct gg_assembler *assembler, uint32_t flags);
-/* Makes the OpenGL assembler take its busy time from the batches of Zink's Vulkan link. */
-void gg_assembler_use_zink_batches(struct gg_assembler *opengl, const struct gg_assembler *vulkan);
+/* Makes the OpenGL assembler take its busy time from the batches of Zink's Vulkan link, and that
+ * link's screen times where it has none of its own. */
+void gg_assembler_use_zink_batches(struct gg_assembler *opengl, struct gg_assembler *vulkan);
 /* Ignores events that do not concern frames. Delivers frames only to make room for newer ones. */
 void gg_assembler_add(struct gg_assembler *assembler, const struct gg_event *event,
                       uint64_t now_ns);

@@ -32,21 +32,29 @@ static void add_batches(struct gg_open_frame *open, const struct gg_present_reco
     }
 }
 
+double gg_present_record_value(const struct gg_present_record *record, uint32_t field)
+{
+    /* The CPU's start is not promised, since it comes before the present or not at all. */
+    const uint32_t expected = record->present.promised_fields | GG_FIELD_BIT(GG_CPU_START);
+    return record->received_fields & expected & GG_FIELD_BIT(field) ? record->fields[field] : NAN;
+}
+
 /* Sent fields add up over the frame's presents, and one unknown value makes the sum unknown. */
 static void add_fields(struct gg_open_frame *open, const struct gg_present_record *record)
 {
-    const uint32_t known = record->received_fields & record->present.promised_fields;
-    for (size_t i = 0; i < GG_FIELD_COUNT; i++)
+    for (uint32_t i = 0; i < GG_FIELD_COUNT; i++)
         open->fields[i] +=
-            gg_fields[i].origin == GG_SENT && known & GG_FIELD_BIT(i) ? record->fields[i] : NAN;
+            gg_fields[i].origin == GG_SENT ? gg_present_record_value(record, i) : NAN;
 }
 
 static void add_to_open_frame(struct gg_open_frame *open, const struct gg_present_record *record,
                               uint32_t device_flags)
 {
     const struct gg_present *present = &record->present;
-    if (!open->presents++)
+    if (!open->presents++) {
         open->hud_cpu_ns = present->hud_cpu_ns;
+        open->cpu_start_ns = gg_present_record_value(record, GG_CPU_START);
+    }
     open->lost += record->lost_before;
     open->overhead_ns += present->overhead_ns;
     for (size_t i = 0; i < GG_COUNT(flags); i++)
@@ -142,6 +150,22 @@ static void measure_threads(struct gg_frame_builder *builder,
     builder->previous_thread = load->presenting_thread = record->thread;
 }
 
+static void measure_display(struct gg_frame_builder *builder,
+                            const struct gg_present_record *record, struct gg_frame *frame)
+{
+    /* After a gap, the present that returned last may be an older one, or another window's. */
+    const bool start_is_known =
+        frame->frame_ms > 0 || (builder->open.presents == 1 && !builder->windows.several);
+    const struct gg_display_times times = {
+        .surface = record->present.surface,
+        .present_ns = (double)record->present.time_ns,
+        .cpu_start_ns = start_is_known ? builder->open.cpu_start_ns : NAN,
+        .screen_ns = record->screen_ns,
+        .next_screen_ns = record->next_screen_ns,
+    };
+    gg_display_measure(&builder->display, times, frame);
+}
+
 static double compare_with_recent(struct gg_frame_builder *builder, double frame_ms)
 {
     const double recent_ms = builder->recent_frame_ms > 0 ? builder->recent_frame_ms : frame_ms;
@@ -187,9 +211,11 @@ bool gg_frame_builder_add(struct gg_frame_builder *builder, const struct gg_pres
         (struct gg_frame_load){.ratio_to_recent = compare_with_recent(builder, frame->frame_ms)};
     measure_gpu(builder, device_flags, frame, load);
     measure_threads(builder, record, frame, load);
+    measure_display(builder, record, frame);
     /* Another window was the main one for most of this stall, so only its length is known. */
     if (role == GG_WINDOW_RETURNED) {
         gg_frame_clear_fields(frame);
+        builder->display = (struct gg_display){0};
         frame->frame_ms = milliseconds(builder->windows.interval_ns);
         *load = (struct gg_frame_load){.gpu_occupied_ms = NAN, .ratio_to_recent = INFINITY};
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/frame/frame.h"
+#include "monitor/frames/display.h"
 #include "monitor/frames/intervals.h"
 #include "monitor/frames/windows.h"
 
@@ -23,7 +24,8 @@ struct gg_present_record {
     bool failed;
     uint32_t received_fields; /* a mask of GG_FIELD_BIT() */
     double fields[GG_VALUE_COUNT];
-    bool timed; /* every batch has GPU timestamps */
+    double screen_ns, next_screen_ns; /* as in struct gg_display_times */
+    bool timed;                       /* every batch has GPU timestamps */
     struct gg_intervals batches;
     uint64_t busy_ns; /* the busy time inside a span, if `has_busy` */
     bool has_busy;
@@ -45,6 +47,7 @@ struct gg_frame_load {
 /* Initialise with zeros. */
 struct gg_frame_builder {
     struct gg_windows windows;
+    struct gg_display display;
     double recent_frame_ms;
 
     /* The state at the previous frame's present. */
@@ -64,11 +67,15 @@ struct gg_frame_builder {
         uint32_t presents, lost, flags, overhead_ns;
         uint64_t hud_cpu_ns, busy_ns;
         double fields[GG_FIELD_COUNT]; /* the fields that the hooks send */
+        double cpu_start_ns;
         bool untimed, lacks_busy;
         struct gg_intervals batches;
         struct gg_intervals occupied; /* when the GPU is known to have been working */
     } open;
 };
+
+/* A field or fact that the hooks sent for this present, or NaN. */
+double gg_present_record_value(const struct gg_present_record *record, uint32_t field);
 
 /* True if the present ends a frame. The frame's number, CPU time and limit are left to the caller.
  * `device_flags` are enum gg_device_flag; `main_returns` is as for gg_windows_add(). */

@@ -241,6 +241,32 @@ bool gg_game_has_spans_only(const struct gg_game *game)
            !(link->device.flags & GG_DEVICE_BUSY_QUERY) && !link->has_zink_batches;
 }
 
+static bool has_promised(const struct gg_link *link, uint32_t field)
+{
+    return link && gg_assembler_totals(link->assembler)->promised_fields & GG_FIELD_BIT(field);
+}
+
+uint32_t gg_game_display_source(const struct gg_game *game)
+{
+    if (!has_promised(game->presenter, GG_SCREEN_TIME))
+        return GG_DISPLAY_NONE;
+    uint32_t source = game->presenter->shared->status.display_source;
+    for (const struct gg_link *link = game->links; link && !source; link = link->next) {
+        if (link->device.translator == GG_TRANSLATOR_ZINK)
+            source = link->shared->status.display_source;
+    }
+    return source;
+}
+
+static const char *missing_display_reason(const struct gg_link *link)
+{
+    if (!link || !link->has_device)
+        return "the program only marks frames";
+    return link->hello.api == GG_API_VULKAN
+               ? "no present timing in this driver, window system and present mode"
+               : "no feedback on swaps from this driver and window system";
+}
+
 const char *gg_game_missing_reason(const struct gg_game *game, enum gg_field field)
 {
     const struct gg_link *link = game->presenter;
@@ -254,8 +280,9 @@ const char *gg_game_missing_reason(const struct gg_game *game, enum gg_field fie
         return has_device ? "no GPU timestamps" : "the program only marks frames";
     if (needs_batches && gg_game_has_spans_only(game))
         return "only a span in OpenGL";
-    if (gg_fields[field].origin == GG_SENT &&
-        !(link && gg_assembler_totals(link->assembler)->promised_fields & GG_FIELD_BIT(field)))
+    if (gg_fields[field].origin == GG_FROM_SCREEN && !has_promised(link, GG_SCREEN_TIME))
+        return missing_display_reason(link);
+    if (gg_fields[field].origin == GG_SENT && !has_promised(link, field))
         return "not given by this graphics API or driver";
     return NULL;
 }

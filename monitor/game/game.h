@@ -72,6 +72,8 @@ const struct gg_device *gg_game_device(const struct gg_game *game);
 const char *gg_game_translator(const struct gg_game *game);
 /* True if the game's API gives only the start and end of a frame's GPU work, and no busy time. */
 bool gg_game_has_spans_only(const struct gg_game *game);
+/* Where the frames' screen times come from: enum gg_display_source, as the game wrote it. */
+uint32_t gg_game_display_source(const struct gg_game *game);
 /* A short reason why none of the game's frames can have this field, or NULL if they can. */
 const char *gg_game_missing_reason(const struct gg_game *game, enum gg_field field);
 struct gg_drops gg_game_drops(const struct gg_game *game);

@@ -142,6 +142,8 @@ int gg_game_metrics_start(struct gg_game_metrics *metrics, const struct gpugauge
         return -1;
     metrics->number_slot = gpugauge_sampler_feed_slot(metrics->sampler, "frame.number");
     metrics->pixels_slot = gpugauge_sampler_feed_slot(metrics->sampler, "frame.pixels");
+    metrics->abs_error_slot =
+        gpugauge_sampler_feed_slot(metrics->sampler, "frame.abs_animation_error_ns");
     for (size_t i = 0; i < GG_FIELD_COUNT; i++)
         metrics->field_slots[i] =
             gpugauge_sampler_feed_slot(metrics->sampler, gg_fields[i].counter);
@@ -166,6 +168,9 @@ void gg_game_metrics_feed(struct gg_game_metrics *metrics, const struct gg_frame
     const double pixels = (double)frame->width * frame->height;
     feed_counter(metrics->sampler, metrics->number_slot, (double)frame->number, NULL);
     feed_counter(metrics->sampler, metrics->pixels_slot, pixels > 0 ? pixels : NAN, NULL);
+    feed_counter(metrics->sampler, metrics->abs_error_slot,
+                 fabs(frame->animation_error_ms) * (double)GG_MILLISECOND,
+                 missing_reasons[GG_FIELD_ANIMATION_ERROR]);
     for (size_t i = 0; i < GG_FIELD_COUNT; i++)
         feed_counter(metrics->sampler, metrics->field_slots[i],
                      frame->fields[i] * gg_fields[i].counter_scale, missing_reasons[i]);

@@ -21,7 +21,7 @@ struct gg_game_metrics {
     struct gpugauge_value *frame_values;
     struct gpugauge_value *recent_values;
     /* The sampler's feed slots for the counters that come from frames. */
-    int number_slot, pixels_slot, field_slots[GG_FIELD_COUNT];
+    int number_slot, pixels_slot, abs_error_slot, field_slots[GG_FIELD_COUNT];
 };
 
 /* Takes ownership of the catalog, even on failure. Errors in this file go to gg_fail(). */

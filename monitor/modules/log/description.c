@@ -122,6 +122,58 @@ static json_t *describe_field(const struct gg_log_writer *log, enum gg_field fie
     return entry;
 }
 
+struct display_source {
+    const char *name, *verified, *note;
+};
+
+#define SCRIPTED_DISPLAY "only against our scripted display"
+
+/* All members are NULL if the game has no source. */
+static struct display_source find_display_source(const struct gg_game *game)
+{
+    static const struct display_source sources[] = {
+        [GG_DISPLAY_PRESENT_TIMING] = {"VK_EXT_present_timing", SCRIPTED_DISPLAY, NULL},
+        [GG_DISPLAY_GOOGLE_TIMING] = {"VK_GOOGLE_display_timing", SCRIPTED_DISPLAY,
+                                      "a frame that the driver does not report counts as dropped"},
+        [GG_DISPLAY_PRESENT_WAIT] = {"present wait", SCRIPTED_DISPLAY,
+                                     "screen times are when a waiting thread woke, so they include "
+                                     "its delay; it cannot see drops, and so times only the FIFO "
+                                     "modes, which have none"},
+        [GG_DISPLAY_WAYLAND] = {"wp_presentation", "headless Weston; no hardware", NULL},
+        [GG_DISPLAY_X11] = {"X11 Present", "Xvfb; no hardware", NULL},
+    };
+    const uint32_t source = gg_game_display_source(game);
+    return sources[source < GG_COUNT(sources) ? source : GG_DISPLAY_NONE];
+}
+
+/* Zink needs no such note, since its frames are the game's own OpenGL swaps. */
+static bool presents_on_a_worker(const struct gg_game *game)
+{
+    return gg_game_translator(game) && !(game->presenter->device.flags & GG_DEVICE_OVER_VULKAN &&
+                                         !gg_threads_show_wined3d(game->threads));
+}
+
+static void name_display_source(const struct gg_game *game, json_t *columns)
+{
+    const struct display_source source = find_display_source(game);
+    for (enum gg_field field = 0; source.name && field < GG_FIELD_COUNT; field++) {
+        json_t *column = json_object_get(columns, gg_fields[field].name);
+        if (gg_fields[field].origin != GG_FROM_SCREEN || !column)
+            continue;
+        put(column, "source", json_string(source.name));
+        put(column, "verified", json_string(source.verified));
+        put(column, "note", gg_json_text(source.note));
+        const bool uses_cpu_start =
+            field == GG_FIELD_DISPLAY_LATENCY || field == GG_FIELD_ANIMATION_ERROR;
+        if (uses_cpu_start && presents_on_a_worker(game))
+            put(column, "note",
+                json_sprintf("%s presents on a thread of its own, so this omits the game's own "
+                             "queueing%s%s",
+                             gg_game_translator(game), source.note ? "; " : "",
+                             source.note ? source.note : ""));
+    }
+}
+
 static json_t *describe_columns(const struct gg_log_writer *log)
 {
     const struct column_notes other_columns[GG_FRAME_COLUMNS] = {
@@ -149,6 +201,7 @@ static json_t *describe_columns(const struct gg_log_writer *log)
         put(column->description, "rows_with_value", integer(column->rows_with_value));
         json_object_set(columns, column->name, column->description);
     }
+    name_display_source(log->game, columns);
     return columns;
 }
 
@@ -244,6 +297,7 @@ static json_t *describe(struct gg_log_writer *log, bool complete)
     put(root, "pid", json_integer(game->pid));
     put(root, "api", gg_json_text(gg_link_api_name(game->presenter)));
     put(root, "translator", gg_json_text(gg_game_translator(game)));
+    put(root, "display_source", gg_json_text(find_display_source(game).name));
     put(root, "vulkan_layers", json_incref(log->vulkan_layers));
     put(root, "frame_generation", json_boolean(log->flags & GG_FRAME_GENERATION));
     put(root, "started", describe_start(log));
