@@ -6,12 +6,17 @@
 
 #include <vulkan/vk_layer.h>
 
+struct wl_display;
+struct wl_surface;
+#include <vulkan/vulkan_wayland.h>
+
 /* clang-format off */
 #define GG_INSTANCE_CALLS(X) \
     X(DestroyInstance) X(EnumerateDeviceExtensionProperties) X(GetPhysicalDeviceFeatures) \
     X(GetPhysicalDeviceFormatProperties) X(GetPhysicalDeviceMemoryProperties) \
     X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceQueueFamilyProperties) \
     X(GetPhysicalDeviceSurfaceCapabilitiesKHR) X(DestroySurfaceKHR) \
+    X(CreateWaylandSurfaceKHR) \
     X(CmdBeginDebugUtilsLabelEXT) X(CmdEndDebugUtilsLabelEXT) \
     X(EnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR) \
     X(GetPhysicalDeviceQueueFamilyPerformanceQueryPassesKHR)
@@ -40,6 +45,9 @@
     X(CmdPushConstants) X(CmdSetViewport) X(CmdSetScissor) X(CmdDraw) X(CmdDispatch) \
     X(CreateRayTracingPipelinesKHR) X(CreateRayTracingPipelinesNV) X(CreateShadersEXT) \
     X(CreateImage) X(QueueBindSparse) X(AcquireNextImageKHR) X(AcquireNextImage2KHR) \
+    X(SetSwapchainPresentTimingQueueSizeEXT) X(GetSwapchainTimeDomainPropertiesEXT) \
+    X(GetPastPresentationTimingEXT) X(GetPastPresentationTimingGOOGLE) \
+    X(WaitForPresentKHR) X(WaitForPresent2KHR) \
     GG_RECORDING_CALLS(X)
 
 /* The functions that only queries and captures need. */
@@ -73,6 +81,8 @@ struct gg_instance_calls {
     PFN_vkGetPhysicalDeviceProperties2 GetPhysicalDeviceProperties2;
     PFN_vkGetPhysicalDeviceFeatures2 GetPhysicalDeviceFeatures2;
     PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT GetTimeDomainsEXT, GetTimeDomainsKHR;
+    /* NULL unless the extension is enabled. */
+    PFN_vkGetPhysicalDeviceSurfaceCapabilities2KHR GetPhysicalDeviceSurfaceCapabilities2KHR;
 };
 
 struct gg_device_calls {

@@ -74,6 +74,12 @@ static bool enable(struct gg_create_info *create_info, VkStructureType type, siz
     return create_info->changed = true;
 }
 
+bool gg_create_info_enable_first_feature(struct gg_create_info *create_info, VkStructureType type,
+                                         size_t size)
+{
+    return enable(create_info, type, size, sizeof(VkBaseInStructure));
+}
+
 #define ENABLE(create_info, type, Structure, member)                                               \
     enable(create_info, type, sizeof(Structure), offsetof(Structure, member))
 

@@ -21,7 +21,7 @@ struct gg_create_info {
     bool changed;
     VkPhysicalDeviceFeatures features;
     /* Our allocations in info's chain: one for each feature that we may enable. */
-    void *links[3];
+    void *links[8];
     size_t link_count;
 };
 
@@ -30,6 +30,9 @@ void gg_create_info_finish(struct gg_create_info *create_info);
 /* Each returns true if the extension or feature is now enabled. The caller checks that the device
  * supports it. */
 bool gg_create_info_enable_extension(struct gg_create_info *create_info, const char *name);
+/* Enables the first feature in the structure of this type and size. */
+bool gg_create_info_enable_first_feature(struct gg_create_info *create_info, VkStructureType type,
+                                         size_t size);
 bool gg_create_info_enable_host_query_reset(struct gg_create_info *create_info);
 bool gg_create_info_enable_pipeline_statistics(struct gg_create_info *create_info);
 bool gg_create_info_enable_performance_query(struct gg_create_info *create_info);

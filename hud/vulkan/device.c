@@ -89,6 +89,7 @@ static struct added_functions add_features(struct gg_device_state *device,
     if (calibration && gg_create_info_enable_extension(create_info, calibration->extension))
         added.get_timestamps = calibration->get_timestamps;
     device->queries = gg_queries_create(device, create_info, added.reset_queries);
+    device->display_extensions = gg_display_extensions_add(&device->physical, create_info);
     return added;
 }
 
@@ -203,6 +204,7 @@ static VkResult create_in_next_layer(struct gg_device_state *device, VkPhysicalD
     if (result != VK_SUCCESS && create_info.changed) {
         added = (struct added_functions){0};
         gg_queries_disable_features(device->queries);
+        device->display_extensions.usable = 0;
         *handle = loader_handle;
         link->u.pLayerInfo = next.pNext;
         result = create(physical, info, allocator, handle);

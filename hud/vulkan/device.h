@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/base/macros.h"
+#include "hud/vulkan/display/extensions.h"
 #include "hud/vulkan/timing/clock.h"
 #include "hud/vulkan/timing/timestamps.h"
 
@@ -39,6 +40,8 @@ struct gg_device_state {
     uint32_t queue_count;
     struct gg_queries *queries;        /* NULL unless the monitor asked for queries or captures */
     _Atomic uint32_t metered_presents; /* presents left in this VK_NV_present_metering batch */
+    struct gg_display_extensions display_extensions;
+    atomic_bool overflowed_timing_queue; /* the driver ignored the size that we gave it */
 
     pthread_mutex_t lock; /* guards the lists below */
     struct gg_swapchain *swapchains;

@@ -8,6 +8,9 @@ extern const struct gg_vulkan_hook gg_present_hooks[];
 extern const struct gg_vulkan_hook gg_swapchain_hooks[];
 extern const struct gg_vulkan_hook gg_frame_generation_hooks[];
 extern const struct gg_vulkan_hook gg_timed_call_hooks[];
+extern const struct gg_vulkan_hook gg_present_timing_hooks[];
+extern const struct gg_vulkan_hook gg_google_timing_hooks[];
+extern const struct gg_vulkan_hook gg_present_wait_hooks[];
 
 /* Only on a device with queries. */
 extern const struct gg_vulkan_hook gg_lifetime_hooks[];

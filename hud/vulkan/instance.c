@@ -3,10 +3,14 @@
 #include "common/base/macros.h"
 #include "hud/vulkan/create-info.h"
 #include "hud/vulkan/registry.h"
+#include "hud/vulkan/swapchain/surface.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define PROPERTIES_2 VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME
+#define SURFACE_CAPABILITIES_2 VK_KHR_GET_SURFACE_CAPABILITIES_2_EXTENSION_NAME
 
 static struct gg_registry instances = GG_REGISTRY_INIT;
 
@@ -25,7 +29,7 @@ static VkLayerInstanceCreateInfo *find_layer_link(const VkInstanceCreateInfo *in
 }
 
 /* Must run during vkCreateInstance: afterwards the loader returns the top of the layer chain. */
-static void load_calls(struct gg_instance *instance, bool has_extension)
+static void load_calls(struct gg_instance *instance, const struct gg_extension_list *extensions)
 {
     struct gg_instance_calls *vk = &instance->vk;
 #define LOAD_AS(name, suffix)                                                                      \
@@ -41,10 +45,12 @@ static void load_calls(struct gg_instance *instance, bool has_extension)
     if (instance->api_version >= VK_API_VERSION_1_1) {
         LOAD(GetPhysicalDeviceProperties2)
         LOAD(GetPhysicalDeviceFeatures2)
-    } else if (has_extension) {
+    } else if (gg_extension_list_has(extensions, PROPERTIES_2)) {
         LOAD_AS(GetPhysicalDeviceProperties2, "KHR")
         LOAD_AS(GetPhysicalDeviceFeatures2, "KHR")
     }
+    if (gg_extension_list_has(extensions, SURFACE_CAPABILITIES_2))
+        LOAD(GetPhysicalDeviceSurfaceCapabilities2KHR)
 }
 
 static enum gg_translator translator_of(const char *engine)
@@ -84,12 +90,15 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo
         (PFN_vkCreateInstance)instance->vk.GetInstanceProcAddr(NULL, "vkCreateInstance");
     VkLayerInstanceLink *next_link = link->u.pLayerInfo->pNext;
 
+    const struct gg_extension_list games = {info->ppEnabledExtensionNames,
+                                            info->enabledExtensionCount, NULL};
+    struct gg_extension_list names = games;
     /* Under Vulkan 1.0, the PCI address and calibrated timestamps need this extension. */
-    struct gg_extension_list names = {info->ppEnabledExtensionNames, info->enabledExtensionCount,
-                                      NULL};
-    bool has_extension =
-        instance->api_version < VK_API_VERSION_1_1 &&
-        gg_extension_list_add(&names, VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME);
+    if (instance->api_version < VK_API_VERSION_1_1)
+        gg_extension_list_add(&names, PROPERTIES_2);
+    /* Present timing, and version 2 of present wait, need this one. */
+    if (gg_extension_list_has(&names, VK_KHR_SURFACE_EXTENSION_NAME))
+        gg_extension_list_add(&names, SURFACE_CAPABILITIES_2);
     VkInstanceCreateInfo extended = *info;
     extended.ppEnabledExtensionNames = names.items;
     extended.enabledExtensionCount = names.count;
@@ -97,16 +106,19 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo
     link->u.pLayerInfo = next_link;
     VkResult result = create(&extended, allocator, handle);
     if (result == VK_ERROR_EXTENSION_NOT_PRESENT && names.owned) {
-        has_extension = false;
+        free(names.owned);
+        names = games;
         *handle = loader_handle;
         link->u.pLayerInfo = next_link;
         result = create(info, allocator, handle);
     }
+    if (result == VK_SUCCESS) {
+        instance->handle = *handle;
+        load_calls(instance, &names);
+    }
     free(names.owned);
 
     if (result == VK_SUCCESS) {
-        instance->handle = *handle;
-        load_calls(instance, has_extension);
         if (gg_registry_add(&instances, *handle, instance))
             return result;
         instance->vk.DestroyInstance(*handle, allocator);
@@ -123,6 +135,7 @@ static VKAPI_ATTR void VKAPI_CALL destroy_instance(VkInstance handle,
         return;
     struct gg_instance *instance = gg_instance_of(handle);
     gg_registry_remove(&instances, handle);
+    gg_surfaces_forget(instance);
     instance->vk.DestroyInstance(handle, allocator);
     free(instance);
 }

@@ -20,6 +20,8 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_function(VkDevice han
     if (strcmp(name, "vkGetDeviceProcAddr") == 0)
         return (PFN_vkVoidFunction)get_device_function;
     const struct gg_device_state *device = gg_device_of(handle);
+    if (gg_display_extensions_hide(device->display_extensions, name))
+        return NULL;
     const bool captures = device->queries && (device->queries->features & GG_FEATURE_CAPTURE);
     const struct {
         const struct gg_vulkan_hook *hooks;
@@ -31,6 +33,9 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_function(VkDevice han
         {gg_swapchain_hooks, device->linked},
         {gg_frame_generation_hooks, device->linked},
         {gg_timed_call_hooks, device->linked},
+        {gg_present_timing_hooks, device->linked},
+        {gg_google_timing_hooks, device->linked},
+        {gg_present_wait_hooks, device->linked},
         {gg_lifetime_hooks, device->queries},
         {gg_command_hooks, device->queries},
         {gg_draw_hooks, captures},

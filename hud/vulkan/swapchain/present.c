@@ -3,6 +3,7 @@
 #include "hud/common/timed-calls.h"
 #include "hud/vulkan/capture/capture.h"
 #include "hud/vulkan/capture/screenshot.h"
+#include "hud/vulkan/display/display.h"
 #include "hud/vulkan/hooks.h"
 #include "hud/vulkan/overlay/overlay.h"
 #include "hud/vulkan/swapchain/frame-generation.h"
@@ -29,6 +30,7 @@ struct present_call {
     VkSemaphore our_semaphores[MAX_SWAPCHAINS];
     uint32_t our_semaphore_count;
     VkSemaphore waits[MAX_SWAPCHAINS]; /* storage for info.pWaitSemaphores */
+    struct gg_display_request display;
 };
 
 static uint64_t area_of(const struct gg_swapchain *swapchain)
@@ -56,9 +58,13 @@ static void close_frame(struct gg_device_state *device, struct present_call *pre
     const uint32_t flags = gg_capture_frame_flags() |
                            gg_frame_generation_flags(device, present->queue, &present->info);
     gg_frame_set_device(device->description_id, &device->description);
+    const uint32_t display_fields = gg_display_ask(
+        &present->display, &present->info, present->swapchains, present->swapchain_count, time_ns);
     present->frame =
         gg_frame_present(time_ns, largest->surface, largest->extent.width, largest->extent.height,
-                         flags, GG_CALL_FIELDS | GG_FIELD_BIT(GG_PRESENT_FAILED));
+                         flags, GG_CALL_FIELDS | GG_FIELD_BIT(GG_PRESENT_FAILED) | display_fields);
+    if (display_fields)
+        gg_display_promise(&present->display, present->frame);
     present->capture = gg_capture_wants_image(present->frame);
     gg_capture_poll();
 }
@@ -209,11 +215,12 @@ static VKAPI_ATTR VkResult VKAPI_CALL queue_present(VkQueue handle, const VkPres
         add_our_work(&present, shared);
     const uint64_t called_ns = gg_frame_add_overhead(time_ns);
 
-    const VkResult result = device->vk.QueuePresentKHR(handle, &present.info);
+    VkResult result = device->vk.QueuePresentKHR(handle, &present.info);
 
     const uint64_t returned_ns = gg_clock_ns();
     gg_frame_present_returned(called_ns, returned_ns);
     gg_frame_send_field(present.frame, GG_PRESENT_FAILED, has_failed(&present, result));
+    result = gg_display_presented(&present.display, result);
     gg_devices_collect();
     gg_frame_add_overhead(returned_ns);
     return result;

@@ -3,6 +3,7 @@
 #include "hud/common/frame.h"
 #include "hud/vulkan/capture/screenshot.h"
 #include "hud/vulkan/chain.h"
+#include "hud/vulkan/display/display.h"
 #include "hud/vulkan/hooks.h"
 #include "hud/vulkan/objects.h"
 #include "hud/vulkan/overlay/overlay.h"
@@ -138,7 +139,8 @@ static void find_images(struct gg_swapchain *swapchain)
 }
 
 static void track(struct gg_device_state *device, VkSwapchainKHR handle,
-                  const VkSwapchainCreateInfoKHR *info, VkImageUsageFlags usage)
+                  const VkSwapchainCreateInfoKHR *info, VkImageUsageFlags usage,
+                  struct gg_display_plan plan)
 {
     struct gg_swapchain *swapchain = malloc(sizeof *swapchain);
     if (!swapchain)
@@ -150,7 +152,8 @@ static void track(struct gg_device_state *device, VkSwapchainKHR handle,
                                        .colour_space = gg_colour_space_of(info),
                                        .extent = info->imageExtent,
                                        .flags = info->flags,
-                                       .usage = usage};
+                                       .usage = usage,
+                                       .display = gg_display_create(device, handle, info, plan)};
     if (usage)
         find_images(swapchain);
     pthread_mutex_lock(&device->lock);
@@ -179,17 +182,23 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_swapchain(VkDevice handle,
         copy->usage |= usage;
     else
         usage &= given;
+    struct gg_display_plan plan = gg_display_plan(device, info);
+    extended.flags |= plan.flags;
+    const struct gg_swapchain *old = gg_swapchain_find(device, info->oldSwapchain);
+    if (old)
+        gg_display_stop(old->display, true);
 
     VkResult result = device->vk.CreateSwapchainKHR(handle, &extended, allocator, created);
     free(copy);
-    if (result != VK_SUCCESS && (usage & ~given)) {
+    if (result != VK_SUCCESS && (usage & ~given || plan.flags)) {
         usage &= given;
+        plan = (struct gg_display_plan){0};
         extended = *info;
         extended.oldSwapchain = VK_NULL_HANDLE; /* the failed call has already retired it */
         result = device->vk.CreateSwapchainKHR(handle, &extended, allocator, created);
     }
     if (result == VK_SUCCESS)
-        track(device, *created, info, usage);
+        track(device, *created, info, usage, plan);
     return result;
 }
 
@@ -212,6 +221,7 @@ static void free_swapchain(struct gg_swapchain *swapchain)
         device->vk.DestroySemaphore(device->handle, swapchain->images[i].finished, NULL);
     for (size_t i = 0; i < GG_MAX_SUBMITS_IN_FLIGHT; i++)
         device->vk.DestroyFence(device->handle, swapchain->fences[i], NULL);
+    gg_display_destroy(swapchain->display);
     free(swapchain->images);
     free(swapchain);
 }
@@ -227,6 +237,8 @@ static VKAPI_ATTR void VKAPI_CALL destroy_swapchain(VkDevice handle, VkSwapchain
         *link = swapchain->next;
     pthread_mutex_unlock(&device->lock);
 
+    if (swapchain)
+        gg_display_stop(swapchain->display, true);
     const bool released = swapchain && release_images(swapchain);
     device->vk.DestroySwapchainKHR(handle, object, allocator);
     /* A present may wait for our semaphores until the swapchain is destroyed, so free them last. */
@@ -238,6 +250,7 @@ void gg_swapchains_finish(struct gg_device_state *device)
 {
     for (struct gg_swapchain *swapchain; (swapchain = device->swapchains);) {
         device->swapchains = swapchain->next;
+        gg_display_stop(swapchain->display, false);
         if (release_images(swapchain))
             free_swapchain(swapchain);
     }

@@ -35,6 +35,7 @@ struct gg_swapchain {
     VkFence fences[GG_MAX_SUBMITS_IN_FLIGHT];
     struct gg_overlay *overlays;
     struct gg_screenshot *screenshot;
+    struct gg_display *display; /* NULL if nothing tells when its images are shown */
 };
 
 /* NULL for a swapchain that we do not track. */
