@@ -12,6 +12,7 @@
  *   --cpu-stall FRAME:MS  burns this much CPU time in that frame
  *   --gpu-heavy FRAME     submits some tens of milliseconds of shader work in that frame
  *   --gpu-load ROUNDS     submits shader work in every frame; --gpu-heavy is 40000 rounds
+ *   --load-assets FRAME   makes and destroys a compute pipeline and a buffer of 8 MiB in that frame
  *   --submit2             submits with vkQueueSubmit2
  *   --api 1.N             the Vulkan version to ask for (default: the lowest that will do)
  *   --engine NAME         the engine that it claims to be
@@ -27,6 +28,7 @@
  *   --usage2              gives the images' usage in a VkImageUsageFlags2CreateInfoKHR
  *   --device-group        batches have a VkDeviceGroupSubmitInfo; needs --api 1.1
  *   --chain TYPE          a zeroed structure of that VkStructureType precedes the features of 1.2
+ *   --uses WAY            learns when its images are shown, in a way that vk/pacing.c lists
  *
  * Hostile modes, which combine:
  *   --threads N:ROUNDS    N threads each make objects, submit and destroy them ROUNDS times. Frames
@@ -50,6 +52,7 @@
 #include "hud/vulkan/newer-api.h"
 #include "tests/games/vk/hostile.h"
 #include "tests/games/vk/options.h"
+#include "tests/games/vk/pacing.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -67,6 +70,7 @@ struct game {
     VkCommandPool side_pool;
     VkCommandBuffer side_work;
     uint64_t last_present_ns;
+    struct pacing *pacing;
 };
 
 static volatile sig_atomic_t asked_to_stop;
@@ -137,6 +141,8 @@ static void game_init(struct game *game)
                                              options->present_families[1],
                              .device_group = options->device_group,
                              .chained = options->chained};
+    if (options->uses)
+        game->pacing = pacing_create(options->uses, &game->gpu, &game->options.window);
     gpu_init(&game->gpu);
     prepare_other_queues(game);
     for (unsigned i = 0; i < options->swapchains; i++) {
@@ -219,6 +225,15 @@ static void submit_extra_work(struct game *game, unsigned frame)
         wait_before_signal(gpu);
 }
 
+static void load_assets(struct gpu *gpu)
+{
+    struct heavy shader;
+    heavy_init(&shader, gpu);
+    heavy_finish(&shader);
+    const struct buffer buffer = gpu_create_buffer(gpu, 8 << 20);
+    gpu_destroy_buffer(gpu, &buffer);
+}
+
 static void present(struct game *game, unsigned frame)
 {
     const struct options *options = &game->options;
@@ -238,12 +253,17 @@ static void play_frame(struct game *game, unsigned frame)
         misbehave(game, frame);
     if (frame == options->stall_frame)
         burn_cpu(options->stall_ms);
+    if (frame == options->asset_frame)
+        load_assets(&game->gpu);
     submit_extra_work(game, frame);
     for (unsigned i = 0; i < options->swapchains; i++)
         window_draw(&game->windows[i]);
     if (options->frame_ms > 0)
         pace(game);
-    present(game, frame);
+    if (game->pacing)
+        pacing_present(game->pacing, game->windows);
+    else
+        present(game, frame);
     if (frame == options->kill_frame) {
         printf("%u presents\n", frame + 1);
         fflush(stdout);
@@ -272,6 +292,8 @@ int main(int argc, char **argv)
     uint64_t rounds = workers_join(workers);
 
     printf("%u presents\n", frame);
+    if (game.pacing)
+        pacing_finish(game.pacing, game.windows);
     if (options->threads)
         printf("%" PRIu64 " thread rounds\n", rounds);
     fflush(stdout);

@@ -58,6 +58,10 @@ static VkResult create_instance(const VkInstanceCreateInfo *info,
         (PFN_vk##name)get_instance_function(instance, core ? "vk" #name : "vk" #name "KHR");
     LOAD_PROMOTED(GetPhysicalDeviceProperties2)
     LOAD_PROMOTED(GetPhysicalDeviceFeatures2)
+    for (uint32_t i = 0; i < info->enabledExtensionCount; i++) {
+        if (strcmp(info->ppEnabledExtensionNames[i], "VK_KHR_get_surface_capabilities2") == 0)
+            LOAD(GetPhysicalDeviceSurfaceCapabilities2KHR)
+    }
     return result;
 }
 
@@ -83,7 +87,7 @@ static VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInf
 
 static PFN_vkVoidFunction find_device_function(VkDevice handle, const char *name);
 
-static PFN_vkVoidFunction find_hook(const char *name)
+static PFN_vkVoidFunction find_hook(const char *name, bool has_display)
 {
     static const struct gg_vulkan_hook own_hooks[] = {
         GG_HOOK(CreateInstance, create_instance),
@@ -93,6 +97,9 @@ static PFN_vkVoidFunction find_hook(const char *name)
     };
     const bool counting = disguised_as("census") || getenv("DISGUISE_FAIL");
     const struct gg_vulkan_hook *tables[] = {own_hooks,
+                                             has_display ? display_hooks : NULL,
+                                             has_display ? display_result_hooks : NULL,
+                                             disguised_as("delays") ? delay_hooks : NULL,
                                              counting ? census_hooks : NULL,
                                              disguised_as("counters") ? counter_hooks : NULL,
                                              disguised_as("queues") ? queue_hooks : NULL,
@@ -107,15 +114,21 @@ static PFN_vkVoidFunction find_hook(const char *name)
     return NULL;
 }
 
+PFN_vkVoidFunction lower_function(const char *name)
+{
+    PFN_vkVoidFunction hook = find_hook(name, false);
+    return hook ? hook : next_device_function(name);
+}
+
 static PFN_vkVoidFunction find_device_function(VkDevice handle, const char *name)
 {
-    PFN_vkVoidFunction hook = find_hook(name);
+    PFN_vkVoidFunction hook = find_hook(name, disguised_as("display"));
     return hook ? hook : get_device_function(handle, name);
 }
 
 static PFN_vkVoidFunction find_instance_function(VkInstance handle, const char *name)
 {
-    PFN_vkVoidFunction hook = find_hook(name);
+    PFN_vkVoidFunction hook = find_hook(name, disguised_as("display"));
     return hook ? hook : get_instance_function(handle, name);
 }
 

@@ -22,6 +22,17 @@
  *   census            prints the frame and name of gpugauge's calls that create, record or wait
  *   counters          has VK_KHR_performance_query, with the counters of counters.c
  *   counters-busy     with `counters`: another program holds the profiling lock
+ *   delays            compute pipelines take 90 ms, allocations of 8 MiB 70 ms, and acquire 20 and
+ *                     present 25 take 50 ms each
+ *   display           a 60 Hz display, which prints "present N is shown at NS", or at 0 if never.
+ *                     Any misuse of it ends the program. It takes these words:
+ *     ext-timing  google-timing  wait-1  wait-2    the extensions that it has
+ *     drops             never shows presents 3, 10, 17 and so on
+ *     no-vsync          shows each image at once
+ *     withholds         has no results before present 300, and ends no wait
+ *     tiny-queue        keeps 4 results, whatever size it is given, and fails further presents
+ *     untimed-surface   its surfaces have neither timing extension
+ *     refuse-flags      a swapchain with flags cannot be created
  *
  * It always accepts VkImageUsageFlags2CreateInfoKHR as the only structure of a swapchain's chain.
  * With $DISGUISE_FAIL=N, gpugauge's Nth call that creates or records runs out of memory, and
@@ -40,11 +51,18 @@ bool called_by_gpugauge(const void *return_address);
 extern struct gg_instance_calls below;
 PFN_vkVoidFunction next_device_function(const char *name);
 #define DEVICE_CALL(name) ((PFN_vk##name)next_device_function("vk" #name))
+/* For the display's hooks, which lie over the others: the hook or function below them. */
+PFN_vkVoidFunction lower_function(const char *name);
+#define LOWER_CALL(name) ((PFN_vk##name)lower_function("vk" #name))
 
 extern const struct gg_vulkan_hook hardware_hooks[], census_hooks[], counter_hooks[], queue_hooks[],
-    surface_hooks[];
+    surface_hooks[], delay_hooks[], display_hooks[], display_result_hooks[];
 /* Ends the program if `info` enables something that the disguise hides. */
 VkResult check_device_request(const VkDeviceCreateInfo *info);
+/* With `display`. The last checks the request, and clears the features that the driver lacks. */
+void add_display_extensions(VkExtensionProperties *listed, uint32_t *count);
+void add_display_features(VkPhysicalDeviceFeatures2 *features);
+void take_display_request(const VkDeviceCreateInfo *info);
 /* With `queues`: appends fake families to the real one. `families` may be NULL, to get the
  * count. */
 void add_families(uint32_t *count, uint32_t room, VkQueueFamilyProperties *families);

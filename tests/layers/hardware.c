@@ -38,8 +38,8 @@ static bool is_hidden(const char *extension)
 static VkResult list_extensions(VkPhysicalDevice physical, const char *layer, uint32_t *count,
                                 VkExtensionProperties *listed)
 {
-    static VkExtensionProperties all[512];
-    uint32_t real_count = GG_COUNT(all) - GG_COUNT(extension_changes), kept = 0;
+    static VkExtensionProperties all[1024];
+    uint32_t real_count = GG_COUNT(all) / 2, kept = 0;
     below.EnumerateDeviceExtensionProperties(physical, layer, &real_count, all);
     for (uint32_t i = 0; i < real_count; i++) {
         if (!is_hidden(all[i].extensionName))
@@ -50,6 +50,7 @@ static VkResult list_extensions(VkPhysicalDevice physical, const char *layer, ui
             strncpy(all[kept++].extensionName, extension_changes[i].extension,
                     VK_MAX_EXTENSION_NAME_SIZE - 1);
     }
+    add_display_extensions(all, &kept);
     *count = listed ? GG_MIN(*count, kept) : kept;
     if (listed)
         memcpy(listed, all, *count * sizeof *all);
@@ -78,6 +79,8 @@ VkResult check_device_request(const VkDeviceCreateInfo *info)
         find_output((void *)info, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR);
     if (counters && disguised_as("counters"))
         counters->performanceCounterQueryPools = VK_FALSE;
+    if (disguised_as("display"))
+        take_display_request(info);
     return disguised_as("refuse-additions") && info->enabledExtensionCount > 1
                ? VK_ERROR_EXTENSION_NOT_PRESENT
                : VK_SUCCESS;
@@ -120,6 +123,7 @@ static void get_features2(VkPhysicalDevice physical, VkPhysicalDeviceFeatures2 *
         find_output(features, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES);
     VkPhysicalDevicePerformanceQueryFeaturesKHR *counters =
         find_output(features, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR);
+    add_display_features(features);
     if (reset)
         reset->hostQueryReset &= !disguised_as("no-host-reset");
     if (counters)

@@ -30,14 +30,15 @@ static void create_instance(struct gpu *gpu)
         gpu->api_version = gpu->submit2     ? VK_API_VERSION_1_3
                            : gpu->timelines ? VK_API_VERSION_1_2
                                             : VK_API_VERSION_1_0;
-    const char *extensions[] = {"VK_KHR_surface", "VK_KHR_xcb_surface", "VK_EXT_debug_utils"};
+    const char *extensions[] = {"VK_KHR_surface", "VK_KHR_xcb_surface", "VK_EXT_debug_utils",
+                                "VK_KHR_get_surface_capabilities2"};
     VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                      .pApplicationName = program_invocation_short_name,
                                      .pEngineName = gpu->engine,
                                      .apiVersion = gpu->api_version};
     VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                  .pApplicationInfo = &application,
-                                 .enabledExtensionCount = GG_COUNT(extensions),
+                                 .enabledExtensionCount = gpu->extensions ? 4 : 3,
                                  .ppEnabledExtensionNames = extensions};
     MUST(vkCreateInstance(&info, NULL, &gpu->instance));
 }
@@ -60,7 +61,10 @@ static void choose_queue(struct gpu *gpu)
 
 static void create_device(struct gpu *gpu)
 {
-    const char *extension = VK_KHR_SWAPCHAIN_EXTENSION_NAME;
+    const char *extensions[8] = {VK_KHR_SWAPCHAIN_EXTENSION_NAME};
+    uint32_t extension_count = 1;
+    for (const char *const *name = gpu->extensions; name && *name; name++)
+        extensions[extension_count++] = *name;
     const float priority = 1;
     VkDeviceQueueCreateInfo queues[MAX_FAMILIES];
     for (uint32_t i = 0; i < gpu->family_count; i++)
@@ -91,11 +95,11 @@ static void create_device(struct gpu *gpu)
         features.pNext = &leading;
     bool chained = gpu->api_version >= VK_API_VERSION_1_2;
     VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                               .pNext = chained ? &features : NULL,
+                               .pNext = chained ? &features : gpu->features,
                                .queueCreateInfoCount = gpu->family_count,
                                .pQueueCreateInfos = queues,
-                               .enabledExtensionCount = 1,
-                               .ppEnabledExtensionNames = &extension,
+                               .enabledExtensionCount = extension_count,
+                               .ppEnabledExtensionNames = extensions,
                                .pEnabledFeatures = chained ? NULL : &features.features};
     MUST(vkCreateDevice(gpu->physical, &info, NULL, &gpu->device));
     if (features12.hostQueryReset || features.features.pipelineStatisticsQuery != gpu->statistics)

@@ -38,6 +38,7 @@ static bool parse_value(struct options *options, const char *name, char *value)
         {"--cpu-stall", "%u:%u%n", &options->stall_frame, &options->stall_ms},
         {"--gpu-heavy", "%u%n", &options->heavy_frame, NULL},
         {"--gpu-load", "%u%n", &options->load_rounds, NULL},
+        {"--load-assets", "%u%n", &options->asset_frame, NULL},
         {"--submits", "%u%n", &options->submits, NULL},
         {"--kill-at", "%u%n", &options->kill_frame, NULL},
         {"--linger", "%u%n", &options->linger_ms, NULL},
@@ -64,6 +65,10 @@ static bool parse_value(struct options *options, const char *name, char *value)
     }
     if (strcmp(name, "--engine") == 0) {
         options->engine = value;
+        return true;
+    }
+    if (strcmp(name, "--uses") == 0) {
+        options->uses = value;
         return true;
     }
     if (strcmp(name, "--exec") == 0) {
@@ -109,6 +114,7 @@ struct options options_parse(int argc, char **argv)
                               .stall_frame = NEVER,
                               .heavy_frame = NEVER,
                               .kill_frame = NEVER,
+                              .asset_frame = NEVER,
                               .out_of_band_type = NEVER,
                               .swapchains = 1};
     for (int i = 1; i < argc; i++) {

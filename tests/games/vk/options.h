@@ -9,11 +9,11 @@ struct options {
     struct window_settings window;
     unsigned frames;
     double frame_ms;
-    unsigned stall_frame, stall_ms, heavy_frame, load_rounds, kill_frame;
+    unsigned stall_frame, stall_ms, heavy_frame, load_rounds, kill_frame, asset_frame;
     uint32_t api_version;
     unsigned submits, swapchains, threads, thread_rounds, recreations, throwaways, forks, execs;
     unsigned reopen_period, linger_ms;
-    const char *command, *engine;
+    const char *command, *engine, *uses;
     VkExtent2D sizes[32];
     unsigned size_count;
     unsigned chained, side_family, present_families[2], metered_batch, out_of_band_type;

@@ -124,6 +124,7 @@ static void create_swapchain(struct window *window)
     window->settings.size = limits.currentExtent;
     VkSwapchainCreateInfoKHR info = {
         .sType = VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
+        .flags = window->settings.flags,
         .surface = window->surface,
         .minImageCount = limits.minImageCount,
         .imageFormat = format_of(window),

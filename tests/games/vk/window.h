@@ -19,6 +19,7 @@ struct window_settings {
     uint32_t colour_space; /* a VkColorSpaceKHR */
     bool transfer_only;    /* the images cannot be rendered to, only copied to and cleared */
     bool reuse;            /* each image's commands are recorded once */
+    VkSwapchainCreateFlagsKHR flags;
 };
 
 struct window_image {

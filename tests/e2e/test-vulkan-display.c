@@ -1,0 +1,332 @@
+/* Screen times in Vulkan, against the scripted display of tests/layers/. */
+#include "tests/support/disguise.h"
+#include "tests/support/display.h"
+#include "tests/support/stand-in.h"
+#include "tests/support/table.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define REFRESH_MS 16.666667
+#define OUR_THREAD "gpugauge's thread waits"
+
+enum {
+    MAX_FRAMES = 400,
+    /* The display's queue, whose images are not shown yet when a swapchain ends. */
+    QUEUED = 4,
+};
+
+struct run {
+    const char *out;
+    uint32_t source;
+    size_t frames, promised, known, dropped;
+    double truth_ns[MAX_FRAMES];
+    double sent_ns[MAX_FRAMES]; /* NaN if unknown */
+};
+
+static void read_truth(const char *out, double truth_ns[MAX_FRAMES])
+{
+    for (const char *line = out; (line = strstr(line, "present ")); line++) {
+        char *rest;
+        const unsigned long frame = strtoul(line + strlen("present "), &rest, 10);
+        if (frame < MAX_FRAMES && strncmp(rest, " is shown at ", strlen(" is shown at ")) == 0)
+            truth_ns[frame] = (double)strtoull(rest + strlen(" is shown at "), NULL, 10);
+    }
+}
+
+/* Also checks that each promise is kept exactly once. */
+static struct run *play_command(const char *words, const char *command, bool cleans_up)
+{
+    if (!getenv("DISGUISE"))
+        display_start_sized(640, 480);
+    disguise_gpu(test_format("display %s", words));
+    struct stand_in *monitor = stand_in_start();
+    struct process *game = process_start("exec %s", command);
+    stand_in_accept(monitor);
+    stand_in_answer(monitor, GG_LINK_ACCEPTED, 0);
+    stand_in_wait_for_exit(monitor);
+    CHECK_THAT(process_wait(game)->status == 0, "%s: %s: %s", words, command, game->err);
+
+    struct run *run = test_allocate(sizeof *run);
+    run->out = game->out;
+    run->source = monitor->shared->status.display_source;
+    read_truth(game->out, run->truth_ns);
+    int owed[MAX_FRAMES] = {0};
+    for (const struct gg_event *event = monitor->events;
+         event < monitor->events + monitor->event_count; event++) {
+        REQUIRE(event->frame < MAX_FRAMES);
+        if (event->type == GG_EVENT_PRESENT) {
+            owed[event->frame] += !!(event->present.promised_fields & GG_FIELD_BIT(GG_SCREEN_TIME));
+            run->promised += (size_t)owed[event->frame];
+            run->sent_ns[run->frames++] = NAN;
+        } else if (event->type == GG_EVENT_FIELD && event->value.field == GG_SCREEN_TIME) {
+            owed[event->frame]--;
+            run->sent_ns[event->frame] = event->value.number;
+            run->known += event->value.number >= 0;
+            run->dropped += event->value.number == GG_NEVER_SHOWN;
+        }
+    }
+    for (size_t i = 0; cleans_up && i < run->frames; i++)
+        CHECK_THAT(!owed[i], "%s: frame %zu owes %d screen times", words, i, owed[i]);
+    return run;
+}
+
+static struct run *play(const char *words, const char *options)
+{
+    return play_command(words, test_format("vk-game --size 64x48 --frames 40 %s", options), true);
+}
+
+static void check_exact(const struct run *run, enum gg_display_source source, size_t known)
+{
+    CHECK_EQUAL(run->source, source);
+    CHECK_THAT(run->known >= known, "only %zu times are known", run->known);
+    for (size_t i = 0; i < run->frames; i++) {
+        CHECK_THAT(isnan(run->sent_ns[i]) || run->sent_ns[i] == run->truth_ns[i],
+                   "frame %zu was shown at %.0f, not %.0f", i, run->truth_ns[i], run->sent_ns[i]);
+    }
+    CHECK(!strstr(run->out, OUR_THREAD));
+}
+
+/* A wait returns after the image is shown, and mostly soon after. */
+static void check_waited(const struct run *run, size_t prompt, bool by_our_thread)
+{
+    CHECK_EQUAL(run->source, GG_DISPLAY_PRESENT_WAIT);
+    CHECK_EQUAL(strstr(run->out, OUR_THREAD) != NULL, by_our_thread);
+    size_t count = 0;
+    for (size_t i = 0; i < run->frames; i++) {
+        CHECK(!(run->sent_ns[i] < run->truth_ns[i]));
+        count += run->sent_ns[i] - run->truth_ns[i] < 8e6;
+    }
+    CHECK_THAT(count >= prompt, "only %zu waits returned promptly", count);
+}
+
+TEST(the_best_timing_extension_gives_exact_times_and_drops)
+{
+    const struct run *run = play("drops ext-timing google-timing wait-1 wait-2", "");
+    check_exact(run, GG_DISPLAY_PRESENT_TIMING, 40 - QUEUED);
+    CHECK(run->dropped >= 5);
+    run = play("drops google-timing wait-1 wait-2", "--api 1.2");
+    check_exact(run, GG_DISPLAY_GOOGLE_TIMING, 40 - QUEUED);
+    CHECK(run->dropped >= 5);
+}
+
+TEST(a_game_that_uses_a_timing_extension_gets_all_its_results)
+{
+    const struct run *run = play("drops ext-timing google-timing wait-2", "--uses timing");
+    check_exact(run, GG_DISPLAY_PRESENT_TIMING, 40);
+    CHECK_CONTAINS(run->out, "\n40 results");
+    /* Six images are dropped, of which this extension says nothing. */
+    run = play("drops ext-timing google-timing wait-1", "--uses google");
+    check_exact(run, GG_DISPLAY_GOOGLE_TIMING, 40);
+    CHECK_CONTAINS(run->out, "\n34 results");
+}
+
+TEST(results_that_the_driver_forgot_are_not_taken_for_drops)
+{
+    const struct run *run = play("google-timing", "--uses rare-google --frames 60");
+    check_exact(run, GG_DISPLAY_GOOGLE_TIMING, 15);
+    CHECK(run->known < 60);
+}
+
+TEST(present_timing_uses_the_ids_of_a_game_that_has_them)
+{
+    const struct run *run = play("ext-timing wait-2", "--uses wait-2");
+    check_exact(run, GG_DISPLAY_PRESENT_TIMING, 40);
+    CHECK_CONTAINS(run->out, "\n40 results");
+}
+
+TEST(a_full_result_queue_fails_no_present_and_timing_resumes)
+{
+    const struct run *run = play("ext-timing withholds no-vsync", "--frames 340");
+    CHECK_EQUAL(run->promised, 256 + 39);
+    check_exact(run, GG_DISPLAY_PRESENT_TIMING, 30);
+    CHECK(run->sent_ns[339] > 0);
+}
+
+TEST(a_driver_that_ignores_the_queues_size_costs_the_game_one_swapchain)
+{
+    const struct run *run = play("ext-timing withholds tiny-queue", "");
+    CHECK_EQUAL(run->frames, 40);
+    CHECK_EQUAL(run->promised, 5);
+}
+
+TEST(a_source_that_is_refused_or_cannot_be_right_promises_nothing)
+{
+    const char *const cases[][2] = {
+        {"", ""},
+        {"ext-timing refuse-flags", ""},
+        {"ext-timing untimed-surface", ""},
+        {"ext-timing google-timing wait-1 refuse-additions", "--transfer-only"},
+        {"ext-timing wait-1", "--swapchains 2"},
+        {"wait-1 wait-2", "--mailbox"},
+    };
+    for (size_t i = 0; i < GG_COUNT(cases); i++) {
+        const struct run *run = play(cases[i][0], test_format("--frames 6 %s", cases[i][1]));
+        CHECK_THAT(run->frames == 6 && !run->promised, "%s", cases[i][0]);
+    }
+    test_setenv("MESA_VK_WSI_PRESENT_MODE", "immediate");
+    CHECK_EQUAL(play("wait-1", "--frames 6")->promised, 0);
+}
+
+TEST(swapchains_can_be_replaced_while_their_images_are_awaited)
+{
+    const char *const options = "--recreate 5 --reopen 15";
+    check_exact(play("drops ext-timing", options), GG_DISPLAY_PRESENT_TIMING, 15);
+    check_exact(play("drops google-timing", options), GG_DISPLAY_GOOGLE_TIMING, 15);
+    check_waited(play("wait-1", options), 1, true);
+    check_waited(play("wait-2", options), 1, true);
+}
+
+TEST(a_wait_that_never_ends_holds_up_neither_the_game_nor_its_exit)
+{
+    const struct run *run = play("wait-1 withholds", "--recreate 3 --fork 3");
+    CHECK(run->promised == 40 && run->known == 0);
+    run = play_command("wait-2 withholds", "vk-game --size 64x48 --frames 20 --no-cleanup", false);
+    CHECK_CONTAINS(run->out, OUR_THREAD);
+}
+
+TIMED_TEST(our_thread_waits_for_a_game_that_does_not)
+{
+    check_waited(play("wait-1", ""), 25, true);
+    check_waited(play("ext-timing untimed-surface wait-2", ""), 25, true);
+    check_waited(play("google-timing untimed-surface wait-1", ""), 25, true);
+}
+
+TIMED_TEST(a_games_own_wait_is_timed_without_a_thread)
+{
+    const char *const versions[] = {"wait-1", "wait-2"};
+    for (size_t i = 0; i < GG_COUNT(versions); i++) {
+        const struct run *run = play("wait-1 wait-2", test_format("--uses %s", versions[i]));
+        check_waited(run, 25, false);
+        CHECK_CONTAINS(run->out, "\n40 results");
+    }
+}
+
+TIMED_TEST(a_wait_that_did_not_block_gives_no_time)
+{
+    const struct run *run = play("wait-1", "--uses old-waits");
+    check_waited(run, 12, true);
+    for (size_t i = 0; i < 10; i++)
+        CHECK(isnan(run->sent_ns[i]));
+}
+
+TEST(a_game_that_may_give_present_ids_gets_none_from_us)
+{
+    const struct run *run = play("wait-1 wait-2 ext-timing", "--uses late-ids");
+    CHECK_EQUAL(run->promised, 30);
+    check_waited(run, 1, true);
+}
+
+TEST(vkcube_pacing_itself_is_timed_by_its_own_results)
+{
+    require_program("vkcube");
+    check_exact(play_command("google-timing", "vkcube --c 40 --display_timing", true),
+                GG_DISPLAY_GOOGLE_TIMING, 30);
+}
+
+TEST(the_log_of_vkcube_has_the_displays_own_steps)
+{
+    require_program("vkcube");
+    display_start_sized(640, 480);
+    disguise_gpu("display ext-timing drops");
+    const struct process *run = process_run("gpugauge run --log run.csv -- vkcube --c 40");
+    CHECK_EXIT(run, 0);
+    double truth_ns[MAX_FRAMES] = {0};
+    read_truth(run->out, truth_ns);
+    const struct table *log = table_read("run.csv");
+    REQUIRE(log->rows == 40);
+    json_t *description = test_json(test_read("run.csv.json"));
+    CHECK_TEXT(json_string_value(json_object_get(description, "display_source")),
+               "VK_EXT_present_timing");
+    for (size_t row = 2; row < 40 - QUEUED - 1; row++) {
+        CHECK_EQUAL(table_number(log, row, "dropped"), row % 7 == 3);
+        if (row % 7 == 3) {
+            CHECK_TEXT(table_text(log, row, "displayed_ms"), "");
+            continue;
+        }
+        const size_t next = row + 1 + (row % 7 == 2), previous = row - 1 - (row % 7 == 4);
+        const double displayed_ms = table_number(log, row, "displayed_ms");
+        CHECK_NEAR(displayed_ms, (truth_ns[next] - truth_ns[row]) / 1e6, 0.01);
+        CHECK_NEAR(remainder(displayed_ms, REFRESH_MS), 0, 0.01);
+        /* A frame that began earlier, for the time that it was shown, has more latency. */
+        CHECK_NEAR(table_number(log, row, "animation_error_ms"),
+                   table_number(log, previous, "display_latency_ms") -
+                       table_number(log, row, "display_latency_ms"),
+                   0.02);
+    }
+}
+
+TIMED_TEST(a_swap_under_zink_gets_the_time_of_its_vulkan_present)
+{
+    display_start_sized(640, 480);
+    disguise_gpu("display ext-timing drops");
+    const struct process *run =
+        process_run("LIBGL_ALWAYS_SOFTWARE=1 GALLIUM_DRIVER=zink MESA_LOADER_DRIVER_OVERRIDE=zink "
+                    "gpugauge run --log run.csv -- gl-game --frames 60 --frame-ms 25");
+    CHECK_EXIT(run, 0);
+    json_t *description = test_json(test_read("run.csv.json"));
+    if (!strstr(run->out, "is shown at"))
+        test_skip("this Zink does not present through Vulkan");
+    CHECK_TEXT(json_string_value(json_object_get(description, "api")), "opengl");
+    CHECK_TEXT(json_string_value(json_object_get(description, "display_source")),
+               "VK_EXT_present_timing");
+    const struct table *log = table_read("run.csv");
+    size_t latencies = 0;
+    for (size_t row = 0; row < log->rows; row++) {
+        if (*table_text(log, row, "dropped"))
+            CHECK_EQUAL(table_number(log, row, "dropped"), row % 7 == 3);
+        latencies += *table_text(log, row, "display_latency_ms") != '\0';
+    }
+    CHECK_THAT(latencies >= 30, "only %zu frames have a latency", latencies);
+}
+
+/* Newer versions of vkcube choose the window system themselves. */
+static const struct table *log_vkcube_on_weston(const char *options)
+{
+    require_program("vkcube");
+    display_start_wayland();
+    CHECK_EXIT(process_run("gpugauge run --log run.csv -- "
+                           "$(command -v vkcube-wayland || echo vkcube) --width 64 --height 64 %s",
+                           options),
+               0);
+    json_t *description = test_json(test_read("run.csv.json"));
+    CHECK_TEXT(json_string_value(json_object_get(description, "display_source")),
+               "wp_presentation");
+    return table_read("run.csv");
+}
+
+static double sum_of(const struct table *log, const char *column, size_t *count)
+{
+    double sum = 0;
+    *count = 0;
+    for (size_t row = 0; row < log->rows; row++) {
+        if (*table_text(log, row, column)) {
+            sum += table_number(log, row, column);
+            ++*count;
+        }
+    }
+    return sum;
+}
+
+TIMED_TEST(weston_shows_each_frame_in_fifo_mode)
+{
+    const struct table *log = log_vkcube_on_weston("--c 60");
+    size_t count, frames;
+    CHECK(sum_of(log, "dropped", &count) <= 3 && count >= 50);
+    const double displayed_ms = sum_of(log, "displayed_ms", &count);
+    const double frame_ms = sum_of(log, "frame_ms", &frames) / (double)frames;
+    REQUIRE(count >= 45);
+    CHECK_NEAR(displayed_ms / (double)count, frame_ms, 0.25 * frame_ms);
+}
+
+TIMED_TEST(weston_drops_the_frames_that_come_too_fast)
+{
+    const struct table *log = log_vkcube_on_weston("--c 600 --present_mode 1");
+    size_t known, shown;
+    const double dropped = sum_of(log, "dropped", &known);
+    CHECK_THAT(known >= 200 && dropped > 0.5 * (double)known, "%g of %zu", dropped, known);
+    const double displayed_ms = sum_of(log, "displayed_ms", &shown);
+    CHECK_THAT(shown >= 3 && displayed_ms / (double)shown > 15, "%zu were shown", shown);
+}
