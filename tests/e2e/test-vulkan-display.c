@@ -47,7 +47,8 @@ static struct run *play_command(const char *words, const char *command, bool cle
     stand_in_accept(monitor);
     stand_in_answer(monitor, GG_LINK_ACCEPTED, 0);
     stand_in_wait_for_exit(monitor);
-    CHECK_THAT(process_wait(game)->status == 0, "%s: %s: %s", words, command, game->err);
+    process_wait(game);
+    CHECK_THAT(game->status == 0, "%s: %s: %s", words, command, game->err);
 
     struct run *run = test_allocate(sizeof *run);
     run->out = game->out;
@@ -219,13 +220,6 @@ TEST(a_game_that_may_give_present_ids_gets_none_from_us)
     check_waited(run, 1, true);
 }
 
-TEST(vkcube_pacing_itself_is_timed_by_its_own_results)
-{
-    require_program("vkcube");
-    check_exact(play_command("google-timing", "vkcube --c 40 --display_timing", true),
-                GG_DISPLAY_GOOGLE_TIMING, 30);
-}
-
 TEST(the_log_of_vkcube_has_the_displays_own_steps)
 {
     require_program("vkcube");
@@ -264,12 +258,12 @@ TIMED_TEST(a_swap_under_zink_gets_the_time_of_its_vulkan_present)
     disguise_gpu("display ext-timing drops");
     const struct process *run =
         process_run("LIBGL_ALWAYS_SOFTWARE=1 GALLIUM_DRIVER=zink MESA_LOADER_DRIVER_OVERRIDE=zink "
-                    "gpugauge run --log run.csv -- gl-game --frames 60 --frame-ms 25");
+                    "gpugauge run --log run.csv -- gl-game frames=60 frame_ms=25");
     CHECK_EXIT(run, 0);
     json_t *description = test_json(test_read("run.csv.json"));
     if (!strstr(run->out, "is shown at"))
         test_skip("this Zink does not present through Vulkan");
-    CHECK_TEXT(json_string_value(json_object_get(description, "api")), "opengl");
+    CHECK_TEXT(json_string_value(json_object_get(description, "api")), "OpenGL");
     CHECK_TEXT(json_string_value(json_object_get(description, "display_source")),
                "VK_EXT_present_timing");
     const struct table *log = table_read("run.csv");

@@ -143,7 +143,8 @@ void pacing_present(struct pacing *pacing, struct window *window)
     const struct use *use = pacing->use;
     if (use->method == TIMING && !pacing->presents)
         start_timing(pacing, window);
-    const uint64_t id = GG_MAX(++pacing->presents, use->first_id_at) - use->first_id_at;
+    pacing->presents++;
+    const uint64_t id = GG_MAX(pacing->presents, use->first_id_at) - use->first_id_at;
     const VkPresentIdKHR ids = {use->method == WAIT_1 ? VK_STRUCTURE_TYPE_PRESENT_ID_KHR
                                                       : VK_STRUCTURE_TYPE_PRESENT_ID_2_KHR,
                                 NULL, 1, &id};
