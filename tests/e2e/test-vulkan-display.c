@@ -276,15 +276,17 @@ TIMED_TEST(a_swap_under_zink_gets_the_time_of_its_vulkan_present)
     CHECK_THAT(latencies >= 30, "only %zu frames have a latency", latencies);
 }
 
-/* Newer versions of vkcube choose the window system themselves. */
+/* Newer versions have one vkcube for all window systems. */
 static const struct table *log_vkcube_on_weston(const char *options)
 {
     require_program("vkcube");
     display_start_wayland();
-    CHECK_EXIT(process_run("gpugauge run --log run.csv -- "
-                           "$(command -v vkcube-wayland || echo vkcube) --width 64 --height 64 %s",
-                           options),
-               0);
+    CHECK_EXIT(
+        process_run(
+            "gpugauge run --log run.csv -- "
+            "$(command -v vkcube-wayland || echo vkcube --wsi wayland) --width 64 --height 64 %s",
+            options),
+        0);
     json_t *description = test_json(test_read("run.csv.json"));
     CHECK_TEXT(json_string_value(json_object_get(description, "display_source")),
                "wp_presentation");

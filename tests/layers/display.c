@@ -254,7 +254,12 @@ static VkResult present(VkQueue queue, const VkPresentInfoKHR *info)
 {
     refuse_duplicates(info->pNext);
     VkPresentInfoKHR plain = *info;
-    plain.pNext = NULL;
+    /* Of the chain, the driver gets only the fences, which DXVK waits for. */
+    const VkSwapchainPresentFenceInfoEXT *given =
+        gg_find_in_chain(info->pNext, VK_STRUCTURE_TYPE_SWAPCHAIN_PRESENT_FENCE_INFO_EXT);
+    VkSwapchainPresentFenceInfoEXT fences = given ? *given : (VkSwapchainPresentFenceInfoEXT){0};
+    fences.pNext = NULL;
+    plain.pNext = given ? &fences : NULL;
     const VkResult result = LOWER_CALL(QueuePresentKHR)(queue, &plain);
 
     struct scripted_swapchain *swapchain = display_lock_swapchain(*info->pSwapchains);
