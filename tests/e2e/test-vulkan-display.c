@@ -182,7 +182,7 @@ TEST(swapchains_can_be_replaced_while_their_images_are_awaited)
 
 TEST(a_wait_that_never_ends_holds_up_neither_the_game_nor_its_exit)
 {
-    const struct run *run = play("wait-1 withholds", "--recreate 3 --fork 3");
+    const struct run *run = play("wait-1 withholds", "--recreate 3 --fork 8");
     CHECK(run->promised == 40 && run->known == 0);
     run = play_command("wait-2 withholds", "vk-game --size 64x48 --frames 20 --no-cleanup", false);
     CHECK_CONTAINS(run->out, OUR_THREAD);

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define WITHHELD_PRESENTS 300
 #define TINY_QUEUE 4
@@ -146,11 +147,12 @@ static VkResult get_refresh(VkDevice device, VkSwapchainKHR handle,
 }
 
 static _Atomic unsigned waiters_of_gpugauge;
+static _Atomic pid_t waiting_process; /* a forked child has none of those threads */
 
 /* A real driver is being torn down by now. */
 __attribute__((destructor)) static void check_exit(void)
 {
-    if (waiters_of_gpugauge)
+    if (waiters_of_gpugauge && waiting_process == getpid())
         refuse("an exit during a wait");
 }
 
@@ -182,6 +184,7 @@ static VkResult wait_for(VkSwapchainKHR handle, uint64_t id, uint64_t timeout_ns
     const uint64_t done_ns =
         disguised_as("withholds") ? UINT64_MAX : swapchain->presents[index].done_ns;
     const bool is_ours = is_thread_of_gpugauge();
+    waiting_process = getpid();
     waiters_of_gpugauge += is_ours;
     swapchain->waiters++;
     pthread_mutex_unlock(&display_lock);
