@@ -58,7 +58,8 @@ enum gg_link_state {
 };
 
 enum gg_feature {
-    GG_FEATURE_HUD = 1u << 0, /* the HUD may be shown at some time */
+    GG_FEATURE_HUD = 1u << 0,     /* the HUD may be shown at some time */
+    GG_FEATURE_DISPLAY = 1u << 1, /* screen times */
     GG_FEATURE_MARKERS = 1u << 4,
     GG_FEATURE_STATISTICS = 1u << 8,
     GG_FEATURE_COUNTERS = 1u << 9,

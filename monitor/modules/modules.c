@@ -7,6 +7,7 @@
     X(metrics)                                                                                     \
     X(hud)                                                                                         \
     X(benchmark)                                                                                   \
+    X(display)                                                                                     \
     X(markers)                                                                                     \
     X(queries)                                                                                     \
     X(capture)                                                                                     \

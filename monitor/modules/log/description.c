@@ -140,7 +140,9 @@ static struct display_source find_display_source(const struct gg_game *game)
                                      "its delay; it cannot see drops, and so times only the FIFO "
                                      "modes, which have none"},
         [GG_DISPLAY_WAYLAND] = {"wp_presentation", "headless Weston; no hardware", NULL},
-        [GG_DISPLAY_X11] = {"X11 Present", "Xvfb; no hardware", NULL},
+        [GG_DISPLAY_X11] = {"X11 Present", "Xvfb; no hardware",
+                            "the X server's time; under a compositor or Xwayland the image appears "
+                            "up to a refresh later"},
     };
     const uint32_t source = gg_game_display_source(game);
     return sources[source < GG_COUNT(sources) ? source : GG_DISPLAY_NONE];
