@@ -1,7 +1,7 @@
 /* Parsing and timing of triggers, and the trace ring buffer. */
 #include "tests/support/test.h"
 
-#include "monitor/modules/trace/ring.h"
+#include "monitor/modules/trace/nesting.h"
 #include "monitor/modules/triggers/trigger.h"
 
 #include <math.h>
@@ -72,6 +72,34 @@ TEST(a_stall_continues_the_hold_of_the_frames_before_it)
         trigger, &(struct gg_frame){.begin_ns = GG_SECOND, .end_ns = 3 * GG_SECOND}, 1));
 }
 
+/* Plays a frame for each character: '.' is 10 ms in which the condition is false, and a digit is a
+ * stutter of that many tenths of a second in which it is true. Returns a ^ for each frame that
+ * fires, and a + for each worse stutter. */
+static const char *worse_stutters(const char *text, const char *script)
+{
+    struct gg_trigger *trigger = test_defer(destroy_trigger, gg_trigger_create(text));
+    char *marks = test_format("%s", script);
+    struct gg_frame frame = {.end_ns = GG_SECOND};
+    for (size_t i = 0; script[i]; i++) {
+        const bool holds = script[i] != '.';
+        frame.frame_ms = holds ? (script[i] - '0') * 100 : 10;
+        frame.begin_ns = frame.end_ns;
+        frame.end_ns += (uint64_t)frame.frame_ms * GG_MILLISECOND;
+        frame.stutter.cause = holds ? GG_CAUSE_UNKNOWN : GG_CAUSE_NONE;
+        marks[i] = gg_trigger_step(trigger, &frame, holds)          ? '^'
+                   : gg_trigger_take_worse_stutter(trigger, &frame) ? '+'
+                                                                    : '.';
+    }
+    return marks;
+}
+
+TEST(only_a_stutter_worse_than_all_since_the_last_firing_passes_the_limits)
+{
+    CHECK_TEXT(worse_stutters("x; delay 1min", "2.1.2.5.4.6"), "^.....+...+");
+    CHECK_TEXT(worse_stutters("x; delay 0s", "2153.9.12"), "^.+..^.^+");
+    CHECK_TEXT(worse_stutters("x; delay 1min; hold 500ms", "4.222.4.6"), "....^...+");
+}
+
 TEST(a_command_is_all_the_rest_and_replaces_the_default_action)
 {
     struct gg_trigger *trigger =
@@ -132,4 +160,49 @@ TEST(an_excerpt_keeps_its_records_whole_while_the_ring_stays_bounded)
     CHECK_EQUAL(wrong, 0);
     CHECK_EQUAL(next, 20001);
     gg_ring_snapshot_finish(&snapshot);
+}
+
+TEST(a_frame_keeps_its_zeros_unknowns_and_cause_in_the_ring)
+{
+    struct gg_frame frame = {.end_ns = 1, .stutter = {.cause = GG_CAUSE_DISK, .evidence = "why"}};
+    for (size_t i = 0; i < GG_FIELD_COUNT; i++)
+        frame.fields[i] = i % 3 == 0 ? NAN : i % 3 == 1 ? 0 : -0.1 * (double)i;
+    struct gg_ring ring = {.max_chunks = 1};
+    struct gg_ring_snapshot snapshot = {0};
+    gg_ring_add_frame(&ring, &frame);
+    REQUIRE(gg_ring_extend_snapshot(&ring, &snapshot));
+    const struct gg_traced_frame kept =
+        gg_chunk_frame(snapshot.chunks, gg_chunk_records(snapshot.chunks));
+    for (size_t i = 0; i < GG_FIELD_COUNT; i++)
+        CHECK(i % 3 ? kept.fields[i] == frame.fields[i] : isnan(kept.fields[i]));
+    CHECK_TEXT(kept.cause, "disk");
+    CHECK_TEXT(kept.evidence, "why");
+    gg_ring_snapshot_finish(&snapshot);
+    gg_ring_clear(&ring);
+}
+
+TEST(a_call_that_crosses_a_task_gives_way_to_it)
+{
+    /* In the order in which they end, as they arrive. `count` is 1 where a call must give way. */
+    static const struct gg_trace_record slices[] = {
+        {.kind = GG_RECORD_CALL, .begin_ns = 10, .end_ns = 15},
+        {.kind = GG_RECORD_TASK, .begin_ns = 10, .end_ns = 20},
+        {.kind = GG_RECORD_CALL, .begin_ns = 18, .end_ns = 22, .count = 1},
+        {.kind = GG_RECORD_CALL, .begin_ns = 25, .end_ns = 35, .count = 1},
+        {.kind = GG_RECORD_CALL, .begin_ns = 25, .end_ns = 35, .thread = 2},
+        {.kind = GG_RECORD_TASK, .begin_ns = 30, .end_ns = 40},
+        {.kind = GG_RECORD_TASK, .begin_ns = 42, .end_ns = 45},
+        {.kind = GG_RECORD_CALL, .begin_ns = 40, .end_ns = 50},
+    };
+    struct gg_ring ring = {.max_chunks = 1};
+    struct gg_ring_snapshot snapshot = {0};
+    for (size_t i = 0; i < GG_COUNT(slices); i++)
+        gg_ring_add(&ring, slices[i], NULL, NULL);
+    REQUIRE(gg_ring_extend_snapshot(&ring, &snapshot));
+    g_autoptr(GHashTable) crossing = gg_find_crossing_calls(&snapshot);
+    for (size_t i = 0; i < GG_COUNT(slices); i++)
+        CHECK_EQUAL(g_hash_table_contains(crossing, gg_chunk_records(snapshot.chunks) + i),
+                    slices[i].count);
+    gg_ring_snapshot_finish(&snapshot);
+    gg_ring_clear(&ring);
 }

@@ -2,16 +2,19 @@
 
 #include "common/base/number.h"
 #include "common/tool/json.h"
+#include "monitor/modules/trace/nesting.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* gpugauge's own tracks appear as threads, with ids above the highest that Linux assigns. */
 enum {
     TRIGGER_TRACK = 5000000,
     NOTE_TRACK,
     FRAME_TRACK,
+    STUTTER_TRACK,
     FIRST_LANE,
 };
 
@@ -21,11 +24,12 @@ enum {
  * then drop that slice. */
 #define RESOLUTION_NS 125
 
-/* A lane is one track of a GPU queue. Slices on a track must nest, so batches that overlap go on
- * extra lanes. */
+/* A lane is a track that is made when a record needs it: for a GPU queue, for the GPU work behind
+ * stutters, or for a trigger. Slices on a track must nest, so those that overlap get more lanes. */
 struct lane {
-    uint32_t queue;
-    uint8_t link;
+    uint8_t kind;
+    struct gg_trace_queue queue;
+    const char *trigger;
     uint64_t busy_until_ns;
 };
 
@@ -35,6 +39,7 @@ struct chrome_writer {
     const struct gg_chunk_ref *ref;
     bool has_events;
     uint64_t overlapping_slices;
+    GHashTable *crossing_calls;
     struct lane lanes[MAX_LANES];
     size_t lane_count;
     /* For each link with an uncalibrated GPU clock, the estimated offset to CLOCK_MONOTONIC. */
@@ -147,32 +152,70 @@ static void put_frame(const struct chrome_writer *writer, const struct gg_trace_
     put_number(writer, "frame", record->flags & GG_RECORD_NUMBERED ? (double)record->frame : NAN);
 }
 
+static void put_cause(const struct chrome_writer *writer, const struct gg_traced_frame *frame)
+{
+    fputc(',', writer->file);
+    put_text(writer, "cause", frame->cause);
+    fputc(',', writer->file);
+    put_text(writer, "evidence", frame->evidence);
+}
+
 static void write_frame(struct chrome_writer *writer, const struct gg_trace_record *record)
 {
+    const struct gg_traced_frame frame = gg_chunk_frame(writer->ref, record);
     if (record->end_ns > record->begin_ns)
         write_slice(writer, FRAME_TRACK, "Frame", "frame", record->begin_ns, record->end_ns);
     else
         write_instant(writer, FRAME_TRACK, "Frame", "frame", record->end_ns);
     put_frame(writer, record);
+    /* Readers of version 1 expect the first fields. The others are left out where unknown. */
     for (enum gg_field field = 0; field < GG_FIELD_COUNT; field++) {
+        if (field > GG_FIELD_GPU_SPAN && isnan(frame.fields[field]))
+            continue;
         fputc(',', writer->file);
-        put_number(writer, gg_fields[field].name, gg_chunk_field(writer->ref, record, field));
+        put_number(writer, gg_fields[field].name, frame.fields[field]);
     }
     fputc(',', writer->file);
-    put_text(writer, "limit", record->name ? name_of(writer, record) : NULL);
+    put_text(writer, "limit", *frame.limit ? frame.limit : NULL);
     fputc(',', writer->file);
-    put_text(writer, "cpu_thread", record->group ? group_of(writer, record) : NULL);
+    put_text(writer, "cpu_thread", *frame.cpu_thread ? frame.cpu_thread : NULL);
+    if (!*frame.cause)
+        return;
+    put_cause(writer, &frame);
+    char name[32];
+    snprintf(name, sizeof name, "Stutter: %s", frame.cause);
+    write_slice(writer, STUTTER_TRACK, name, "stutter", record->begin_ns, record->end_ns);
+    put_frame(writer, record);
+    put_cause(writer, &frame);
+}
+
+static void add_lane(struct chrome_writer *writer, const struct gg_trace_record *record,
+                     bool overlaps)
+{
+    char name[GG_RECORD_TEXT_SIZE + 100];
+    const char *suffix = overlaps ? ", overlapping" : "";
+    if (record->kind == GG_RECORD_HELD)
+        snprintf(name, sizeof name, "Condition of %s%s", name_of(writer, record), suffix);
+    else if (record->kind == GG_RECORD_GPU_WORK)
+        snprintf(name, sizeof name, "GPU work behind stutters%s", suffix);
+    else
+        snprintf(name, sizeof name, "GPU queue %u.%u%s%s", record->queue.family,
+                 record->queue.index, suffix,
+                 record->flags & GG_RECORD_UNALIGNED ? " (start times estimated)" : "");
+    name_own_track(writer, FIRST_LANE + (uint32_t)writer->lane_count++, name);
 }
 
 /* Returns the track of a lane that is free at `begin_ns`, or 0 if there are too many lanes. */
-static uint32_t allocate_lane(struct chrome_writer *writer, const struct gg_trace_record *batch,
+static uint32_t allocate_lane(struct chrome_writer *writer, const struct gg_trace_record *record,
                               uint64_t begin_ns, uint64_t end_ns)
 {
+    const char *trigger = record->kind == GG_RECORD_HELD ? name_of(writer, record) : "";
     size_t index = 0;
     bool overlaps = false;
     for (; index < writer->lane_count; index++) {
         const struct lane *lane = &writer->lanes[index];
-        if (lane->queue != batch->queue || lane->link != batch->link)
+        if (lane->kind != record->kind || strcmp(lane->trigger, trigger) != 0 ||
+            memcmp(&lane->queue, &record->queue, sizeof lane->queue) != 0)
             continue;
         if (lane->busy_until_ns <= begin_ns)
             break;
@@ -180,15 +223,21 @@ static uint32_t allocate_lane(struct chrome_writer *writer, const struct gg_trac
     }
     if (index == MAX_LANES)
         return 0;
-    if (index == writer->lane_count) {
-        char name[100];
-        snprintf(name, sizeof name, "GPU queue %" PRIu32 ".%" PRIu32 "%s%s", batch->queue >> 16,
-                 batch->queue & 0xffff, overlaps ? ", overlapping" : "",
-                 batch->flags & GG_RECORD_UNALIGNED ? " (start times estimated)" : "");
-        name_own_track(writer, FIRST_LANE + (uint32_t)writer->lane_count++, name);
-    }
-    writer->lanes[index] = (struct lane){batch->queue, batch->link, end_ns};
+    if (index == writer->lane_count)
+        add_lane(writer, record, overlaps);
+    writer->lanes[index] = (struct lane){record->kind, record->queue, trigger, end_ns};
     return FIRST_LANE + (uint32_t)index;
+}
+
+static void write_lane_slice(struct chrome_writer *writer, const struct gg_trace_record *record,
+                             const char *name, const char *category, uint64_t begin_ns,
+                             uint64_t end_ns)
+{
+    const uint32_t track = allocate_lane(writer, record, begin_ns, end_ns);
+    if (track)
+        write_slice(writer, track, name, category, begin_ns, end_ns);
+    else
+        write_async_slice(writer, record->thread, name, category, begin_ns, end_ns);
 }
 
 static void write_batch(struct chrome_writer *writer, const struct gg_trace_record *record)
@@ -198,13 +247,9 @@ static void write_batch(struct chrome_writer *writer, const struct gg_trace_reco
         write_instant(writer, record->thread, "Submit", "api", record->submit_ns);
         put_frame(writer, record);
     }
-    uint64_t offset_ns = unaligned ? (uint64_t)writer->clock_offsets[record->link].ns : 0;
+    uint64_t offset_ns = unaligned ? (uint64_t)writer->clock_offsets[record->queue.link].ns : 0;
     uint64_t begin_ns = record->begin_ns + offset_ns, end_ns = record->end_ns + offset_ns;
-    uint32_t track = allocate_lane(writer, record, begin_ns, end_ns);
-    if (track)
-        write_slice(writer, track, name_of(writer, record), "gpu", begin_ns, end_ns);
-    else
-        write_async_slice(writer, record->thread, name_of(writer, record), "gpu", begin_ns, end_ns);
+    write_lane_slice(writer, record, name_of(writer, record), "gpu", begin_ns, end_ns);
     put_frame(writer, record);
     fprintf(writer->file, ",\"thread\":%" PRIu32 ",", record->thread);
     double queued_ms = (double)(int64_t)(begin_ns - record->submit_ns) / GG_MILLISECOND;
@@ -266,6 +311,42 @@ static void write_trigger(struct chrome_writer *writer, const struct gg_trace_re
     put_frame(writer, record);
 }
 
+static void write_held(struct chrome_writer *writer, const struct gg_trace_record *record)
+{
+    write_lane_slice(writer, record, "Condition held", "trigger", record->begin_ns, record->end_ns);
+    put_frame(writer, record);
+    fputc(',', writer->file);
+    put_text(writer, "trigger", name_of(writer, record));
+    if (record->flags & GG_RECORD_UNFINISHED)
+        fputc(',', writer->file);
+    put_unfinished(writer, record);
+}
+
+static void write_call(struct chrome_writer *writer, const struct gg_trace_record *record)
+{
+    const char *category = record->flags & GG_RECORD_COMPILE      ? "compile"
+                           : record->flags & GG_RECORD_ALLOCATION ? "allocation"
+                                                                  : "api";
+    const bool crosses = g_hash_table_contains(writer->crossing_calls, record);
+    (crosses ? write_async_slice : write_slice)(writer, record->thread, name_of(writer, record),
+                                                category, record->begin_ns, record->end_ns);
+    put_frame(writer, record);
+    if (record->flags & (GG_RECORD_COMPILE | GG_RECORD_ALLOCATION))
+        fprintf(writer->file, ",\"count\":%" PRIu32, record->count);
+    /* The hooks send 0 for a size that they do not know. */
+    if (record->flags & GG_RECORD_ALLOCATION) {
+        fputc(',', writer->file);
+        put_number(writer, "bytes", record->bytes ? (double)record->bytes : NAN);
+    }
+}
+
+static void write_gpu_work(struct chrome_writer *writer, const struct gg_trace_record *record)
+{
+    write_lane_slice(writer, record, "Held up a frame", "stutter", record->begin_ns,
+                     record->end_ns);
+    put_frame(writer, record);
+}
+
 static void write_note(struct chrome_writer *writer, const struct gg_trace_record *record)
 {
     write_instant(writer, NOTE_TRACK, name_of(writer, record), "missing", record->end_ns);
@@ -275,11 +356,12 @@ static void write_record(struct chrome_writer *writer, const struct gg_trace_rec
 {
     static void (*const writers[GG_RECORD_KINDS])(struct chrome_writer *,
                                                   const struct gg_trace_record *) = {
-        [GG_RECORD_FRAME] = write_frame,     [GG_RECORD_BATCH] = write_batch,
-        [GG_RECORD_PRESENT] = write_present, [GG_RECORD_COUNTER] = write_counter,
-        [GG_RECORD_TASK] = write_task,       [GG_RECORD_MARK] = write_mark,
-        [GG_RECORD_SPAN] = write_span,       [GG_RECORD_TRIGGER] = write_trigger,
-        [GG_RECORD_NOTE] = write_note,
+        [GG_RECORD_FRAME] = write_frame,       [GG_RECORD_BATCH] = write_batch,
+        [GG_RECORD_PRESENT] = write_present,   [GG_RECORD_COUNTER] = write_counter,
+        [GG_RECORD_TASK] = write_task,         [GG_RECORD_MARK] = write_mark,
+        [GG_RECORD_SPAN] = write_span,         [GG_RECORD_TRIGGER] = write_trigger,
+        [GG_RECORD_NOTE] = write_note,         [GG_RECORD_CALL] = write_call,
+        [GG_RECORD_GPU_WORK] = write_gpu_work, [GG_RECORD_HELD] = write_held,
     };
     writers[record->kind](writer, record);
 }
@@ -291,11 +373,11 @@ static void estimate_clock_offset(struct chrome_writer *writer,
 {
     int64_t offset_ns = (int64_t)(record->submit_ns - record->begin_ns);
     if (!(record->flags & GG_RECORD_UNALIGNED) ||
-        (writer->clock_offsets[record->link].known &&
-         offset_ns <= writer->clock_offsets[record->link].ns))
+        (writer->clock_offsets[record->queue.link].known &&
+         offset_ns <= writer->clock_offsets[record->queue.link].ns))
         return;
-    writer->clock_offsets[record->link].known = true;
-    writer->clock_offsets[record->link].ns = offset_ns;
+    writer->clock_offsets[record->queue.link].known = true;
+    writer->clock_offsets[record->queue.link].ns = offset_ns;
 }
 
 static void visit_records(struct chrome_writer *writer,
@@ -321,6 +403,7 @@ static void write_track_names(struct chrome_writer *writer)
     name_own_track(writer, TRIGGER_TRACK, "Triggers");
     name_own_track(writer, NOTE_TRACK, "Missing data");
     name_own_track(writer, FRAME_TRACK, "Frames");
+    name_own_track(writer, STUTTER_TRACK, "Stutters");
     const char *id;
     json_t *name;
     json_object_foreach (content->threads, id, name) {
@@ -339,7 +422,9 @@ bool gg_chrome_write(const struct gg_trace_content *content, FILE *file)
         write_slice(&writer, NOTE_TRACK, "Incomplete: the ring was full", "missing",
                     content->begin_ns, GG_MIN(content->lost_until_ns, content->end_ns));
     visit_records(&writer, estimate_clock_offset);
+    writer.crossing_calls = gg_find_crossing_calls(&content->snapshot);
     visit_records(&writer, write_record);
+    g_hash_table_unref(writer.crossing_calls);
     fputs("}}\n],\n\"displayTimeUnit\":\"ms\",\n\"otherData\":", file);
     bool written = json_dumpf(content->description, file, JSON_INDENT(1) | GG_JSON_DIGITS) == 0;
     fputs("}\n", file);

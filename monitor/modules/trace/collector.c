@@ -1,5 +1,6 @@
 #include "monitor/modules/trace/collector.h"
 
+#include "common/base/array.h"
 #include "common/tool/json.h"
 
 #include <inttypes.h>
@@ -9,16 +10,27 @@
 #include <string.h>
 
 #define FUTURE_SLACK_NS (5 * GG_SECOND)
-#define MAX_BATCH_NS (3600 * GG_SECOND)
+#define MAX_LENGTH_NS (3600 * GG_SECOND) /* of a batch or a call */
 /* An unchanged value is recorded again this often, so that every trace has it near its start. */
 #define REPEAT_PERIOD_NS (100 * GG_MILLISECOND)
 #define MAX_THREADS 4096
+#define MAX_THREAD_ID (1u << 22) /* the kernel's limit */
+/* Calls get at most one part in this many of the ring, so that a flood of them spares the rest. */
+#define CALL_SHARE 8
 
 static void extend_live_snapshot(struct gg_trace_collector *collector)
 {
     if (collector->live_snapshot &&
         !gg_ring_extend_snapshot(&collector->ring, collector->live_snapshot))
         collector->ring.lost_until_ns = gpugauge_now_ns();
+}
+
+void gg_trace_collector_begin_snapshot(struct gg_trace_collector *collector,
+                                       struct gg_ring_snapshot *snapshot)
+{
+    collector->live_snapshot = snapshot;
+    collector->snapshot_calls = collector->ring.call_count;
+    extend_live_snapshot(collector);
 }
 
 void gg_trace_collector_add(struct gg_trace_collector *collector, struct gg_trace_record record,
@@ -69,7 +81,7 @@ static void add_batch(struct gg_trace_collector *collector, const struct gg_link
     if (!is_plausible(batch->submit_ns))
         return;
     if (batch->flags & GG_BATCH_LOST || batch->end_ns < batch->begin_ns ||
-        batch->end_ns - batch->begin_ns > MAX_BATCH_NS ||
+        batch->end_ns - batch->begin_ns > MAX_LENGTH_NS ||
         (aligned && !is_plausible(batch->end_ns))) {
         add_note(collector, batch->submit_ns, "A batch has no GPU times");
         return;
@@ -86,17 +98,61 @@ static void add_batch(struct gg_trace_collector *collector, const struct gg_link
     record.begin_ns = batch->begin_ns;
     record.end_ns = batch->end_ns;
     record.submit_ns = batch->submit_ns;
-    record.queue = batch->queue;
+    record.queue.family = (uint8_t)(batch->queue >> 16);
+    record.queue.index = (uint16_t)batch->queue;
     for (const struct gg_link *other = link->game->links; other != link; other = other->next)
-        record.link++;
+        record.queue.link++;
     gg_trace_collector_add(collector, record, name, NULL);
+}
+
+/* As the calls' share fills up, only longer ones get in, since those explain stutters. */
+static bool has_room_for_call(const struct gg_trace_collector *collector, uint64_t length_ns)
+{
+    static const uint64_t min_lengths_ns[] = {0, 0, GG_MILLISECOND, 10 * GG_MILLISECOND};
+    const size_t room =
+        collector->ring.max_chunks * (GG_CHUNK_SIZE / sizeof(struct gg_trace_record)) / CALL_SHARE;
+    const size_t used =
+        collector->live_snapshot ? collector->snapshot_calls : collector->ring.call_count;
+    return used < room && length_ns >= min_lengths_ns[used * GG_COUNT(min_lengths_ns) / room];
+}
+
+static void add_call(struct gg_trace_collector *collector, const struct gg_call *call,
+                     struct gg_trace_record record)
+{
+    static const char *const names[GG_CALL_KINDS] = {
+        [GG_CALL_PIPELINE] = "Compile pipeline",
+        [GG_CALL_SHADER] = "Compile shader",
+        [GG_CALL_PROGRAM] = "Link program",
+        [GG_CALL_FIRST_DRAW] = "First draw with a program",
+        [GG_CALL_MEMORY] = "Allocate or free memory",
+        [GG_CALL_BUFFER] = "Allocate buffer",
+        [GG_CALL_TEXTURE] = "Allocate texture",
+        [GG_CALL_GPU_WAIT] = "Wait for the GPU",
+    };
+    if (call->kind >= GG_CALL_KINDS || record.thread > MAX_THREAD_ID || !call->begin_ns ||
+        call->end_ns < call->begin_ns || call->end_ns - call->begin_ns > MAX_LENGTH_NS ||
+        !is_plausible(call->end_ns))
+        return;
+    if (!has_room_for_call(collector, call->end_ns - call->begin_ns)) {
+        collector->refused_calls++;
+        return;
+    }
+    collector->snapshot_calls++;
+    record.kind = GG_RECORD_CALL;
+    record.flags |= GG_IS_COMPILE(call->kind) ? GG_RECORD_COMPILE : 0;
+    record.flags |= GG_IS_ALLOCATION(call->kind) ? GG_RECORD_ALLOCATION : 0;
+    record.begin_ns = call->begin_ns;
+    record.end_ns = call->end_ns;
+    record.bytes = call->bytes;
+    record.count = call->count;
+    gg_trace_collector_add(collector, record, names[call->kind], NULL);
 }
 
 void gg_trace_collector_add_event(struct gg_trace_collector *collector, const struct gg_link *link,
                                   const struct gg_event *event)
 {
     const struct gg_game *game = link->game;
-    if (!link->has_device)
+    if (!link->has_device || event->type == GG_EVENT_FIELD)
         return;
     name_thread(collector, game, event->thread, NULL);
     /* With several windows, the frame that a present belongs to is not known yet. */
@@ -108,6 +164,8 @@ void gg_trace_collector_add_event(struct gg_trace_collector *collector, const st
     };
     if (event->type == GG_EVENT_BATCH) {
         add_batch(collector, link, &event->batch, record);
+    } else if (event->type == GG_EVENT_CALL) {
+        add_call(collector, &event->call, record);
     } else if (event->type == GG_EVENT_PRESENT && is_plausible(event->present.time_ns)) {
         record.kind = GG_RECORD_PRESENT;
         record.begin_ns = record.end_ns = event->present.time_ns;
@@ -159,12 +217,17 @@ static void add_open_task(void *context, const struct gg_marker *marker)
     gg_ring_add(&open->ring, record_of(marker), marker->name, group_of(marker));
 }
 
-/* Open tasks go in a temporary ring, because the game's ring gets them when they end. */
-void gg_trace_collector_add_open_tasks(struct gg_trace_collector *collector, struct gg_game *game,
+/* These go in a temporary ring, because the game's ring gets them when they end. */
+void gg_trace_collector_add_unfinished(struct gg_trace_collector *collector, struct gg_game *game,
                                        struct gg_ring_snapshot *snapshot)
 {
     struct open_tasks open = {collector, game, {.max_chunks = SIZE_MAX}};
     gg_markers_visit_open(game, add_open_task, &open);
+    for (size_t i = 0; i < collector->stall_mark_count; i++) {
+        const struct gg_stall_mark *mark = &collector->stall_marks[i];
+        if (mark->record.begin_ns >= collector->last_frame_ns)
+            gg_ring_add(&open.ring, mark->record, mark->title, NULL);
+    }
     gg_ring_extend_snapshot(&open.ring, snapshot);
     gg_ring_clear(&open.ring);
 }
@@ -192,6 +255,25 @@ static void add_value(struct gg_trace_collector *collector, const char *name,
     }
 }
 
+static struct gg_trace_record record_of_frame(enum gg_trace_record_kind kind,
+                                              const struct gg_frame *frame)
+{
+    return (struct gg_trace_record){.kind = (uint8_t)kind,
+                                    .flags = GG_RECORD_NUMBERED,
+                                    .begin_ns = frame->begin_ns,
+                                    .end_ns = frame->end_ns,
+                                    .frame = (uint32_t)frame->number};
+}
+
+static void add_gpu_work(struct gg_trace_collector *collector, const struct gg_frame *frame)
+{
+    struct gg_trace_record record = record_of_frame(GG_RECORD_GPU_WORK, frame);
+    record.begin_ns = frame->stutter.gpu_begin_ns;
+    record.end_ns = frame->stutter.gpu_end_ns;
+    if (record.begin_ns < record.end_ns && is_plausible(record.end_ns))
+        gg_trace_collector_add(collector, record, NULL, NULL);
+}
+
 void gg_trace_collector_add_frame(struct gg_trace_collector *collector,
                                   const struct gg_game_metrics *metrics,
                                   const struct gg_frame *frame, const struct gpugauge_value *values)
@@ -200,12 +282,44 @@ void gg_trace_collector_add_frame(struct gg_trace_collector *collector,
     collector->frame_offset = (uint32_t)frame->number - frame->link_frame;
     gg_ring_add_frame(&collector->ring, frame);
     extend_live_snapshot(collector);
+    add_gpu_work(collector, frame);
     if (!collector->last_values)
         collector->last_values = calloc(metrics->count + 1, sizeof *collector->last_values);
     if (!collector->last_values || frame->begin_ns == frame->end_ns)
         return;
     for (size_t i = 0; i < metrics->count; i++)
         add_value(collector, metrics->names[i], frame, &values[i], &collector->last_values[i]);
+}
+
+/* Each trigger has one mark for all stalls. NULL if memory ran out. */
+static struct gg_stall_mark *stall_mark_of(struct gg_trace_collector *collector, const char *title)
+{
+    struct gg_stall_mark *marks = collector->stall_marks;
+    for (size_t i = 0; i < collector->stall_mark_count; i++) {
+        if (strncmp(marks[i].title, title, sizeof marks[i].title - 1) == 0)
+            return &marks[i];
+    }
+    marks = gg_grow(marks, collector->stall_mark_count, sizeof *marks);
+    if (!marks)
+        return NULL;
+    collector->stall_marks = marks;
+    struct gg_stall_mark *mark = &marks[collector->stall_mark_count++];
+    snprintf(mark->title, sizeof mark->title, "%s", title);
+    return mark;
+}
+
+void gg_trace_collector_mark_held(struct gg_trace_collector *collector,
+                                  const struct gg_frame *frame, const char *title)
+{
+    struct gg_trace_record record = record_of_frame(GG_RECORD_HELD, frame);
+    if (!(frame->flags & GG_FRAME_UNFINISHED)) {
+        gg_trace_collector_add(collector, record, title, NULL);
+        return;
+    }
+    record.flags |= GG_RECORD_UNFINISHED;
+    struct gg_stall_mark *mark = stall_mark_of(collector, title);
+    if (mark)
+        mark->record = record;
 }
 
 void gg_trace_collector_reset_values(struct gg_trace_collector *collector)
@@ -232,12 +346,15 @@ void gg_trace_collector_note_drops(struct gg_trace_collector *collector, const s
                   gg_game_drops(game).events);
     note_increase(collector, now_ns, "markers", &collector->dropped_markers,
                   gg_markers_totals(game).dropped);
+    note_increase(collector, now_ns, "compile or allocation calls", &collector->noted_calls,
+                  collector->refused_calls);
 }
 
 void gg_trace_collector_finish(struct gg_trace_collector *collector)
 {
     gg_ring_clear(&collector->ring);
     json_decref(collector->threads);
+    free(collector->stall_marks);
     free(collector->last_values);
     *collector = (struct gg_trace_collector){0};
 }

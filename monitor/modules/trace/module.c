@@ -96,7 +96,7 @@ static void stop_collecting(struct gg_game *game, struct tracer *tracer, bool is
     uint64_t known_until_ns = is_full ? tracer->requested_until_ns : gpugauge_now_ns();
     content->end_ns = GG_MIN(content->end_ns, GG_MAX(known_until_ns, collector->last_frame_ns));
     collector->live_snapshot = NULL;
-    gg_trace_collector_add_open_tasks(collector, game, &content->snapshot);
+    gg_trace_collector_add_unfinished(collector, game, &content->snapshot);
     content->pid = game->pid;
     content->threads = json_deep_copy(collector->threads);
     content->description = gg_trace_describe(
@@ -121,8 +121,7 @@ static int start_collecting(struct gg_game *game, struct tracer *tracer, uint64_
     tracer->causes = json_array();
     tracer->max_end_ns = 0;
     tracer->max_snapshot_chunks = ring->max_chunks + ring->max_chunks / 2;
-    tracer->collector.live_snapshot = &tracer->content.snapshot;
-    gg_ring_extend_snapshot(ring, tracer->collector.live_snapshot);
+    gg_trace_collector_begin_snapshot(&tracer->collector, &tracer->content.snapshot);
     return 0;
 }
 
@@ -161,6 +160,13 @@ struct gg_trace *gg_trace_request(struct gg_game *game, const struct gg_frame *f
     if (json_array_size(tracer->causes) < MAX_CAUSES)
         json_array_append_new(tracer->causes, gg_trace_describe_cause(cause, frame, record.end_ns));
     return gg_trace_ref(tracer->collecting);
+}
+
+void gg_trace_mark_held(struct gg_game *game, const struct gg_frame *frame, const char *title)
+{
+    struct tracer *tracer = gg_module_state(game, &gg_trace_module);
+    if (tracer->enabled)
+        gg_trace_collector_mark_held(&tracer->collector, frame, title);
 }
 
 bool gg_trace_is_enabled(const struct gg_game *game)
@@ -210,9 +216,10 @@ static void add_frame(struct gg_game *game, void *state, const struct gg_frame *
                       const struct gpugauge_value *values)
 {
     struct tracer *tracer = state;
+    /* Not afterwards, since the triggers have yet to mark this frame. */
+    stop_if_full(game, tracer);
     if (tracer->enabled)
         gg_trace_collector_add_frame(&tracer->collector, game->metrics, frame, values);
-    stop_if_full(game, tracer);
 }
 
 static void tick(struct gg_game *game, void *state, uint64_t now_ns)

@@ -2,6 +2,7 @@
 
 #include "common/base/array.h"
 
+#include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +15,7 @@ struct gg_trace_chunk {
     struct gg_trace_chunk *next; /* while it is in the ring */
     uint64_t serial;
     uint64_t latest_ns;
-    size_t count;
+    size_t count, call_count;
     size_t texts_begin;
     union {
         struct gg_trace_record records[PAYLOAD_SIZE / sizeof(struct gg_trace_record)];
@@ -39,12 +40,26 @@ const char *gg_chunk_text(const struct gg_chunk_ref *ref, uint16_t offset)
     return offset ? ref->chunk->bytes + offset : "";
 }
 
-double gg_chunk_field(const struct gg_chunk_ref *ref, const struct gg_trace_record *frame,
-                      enum gg_field field)
+/* A frame's details are its fields that are neither 0 nor unknown, a byte for its cause, and for a
+ * stutter the evidence. */
+#define MAX_DETAILS_SIZE (GG_FIELD_COUNT * sizeof(double) + 1 + GG_EVIDENCE_SIZE)
+
+struct gg_traced_frame gg_chunk_frame(const struct gg_chunk_ref *ref,
+                                      const struct gg_trace_record *frame)
 {
-    double number;
-    memcpy(&number, ref->chunk->bytes + frame->fields + field * sizeof number, sizeof number);
-    return number;
+    struct gg_traced_frame traced = {.limit = gg_chunk_text(ref, frame->name),
+                                     .cpu_thread = gg_chunk_text(ref, frame->group)};
+    const char *details = ref->chunk->bytes + frame->details;
+    for (enum gg_field field = 0; field < GG_FIELD_COUNT; field++) {
+        traced.fields[field] = frame->known_fields & GG_FIELD_BIT(field) ? 0 : NAN;
+        if (frame->nonzero_fields & GG_FIELD_BIT(field)) {
+            memcpy(&traced.fields[field], details, sizeof(double));
+            details += sizeof(double);
+        }
+    }
+    traced.cause = gg_cause_name((enum gg_cause)details[0]);
+    traced.evidence = *traced.cause ? details + 1 : "";
+    return traced;
 }
 
 static void unref_chunk(struct gg_trace_chunk *chunk)
@@ -65,6 +80,7 @@ static void drop_oldest(struct gg_ring *ring)
 {
     struct gg_trace_chunk *chunk = ring->oldest;
     ring->oldest = chunk->next;
+    ring->call_count -= chunk->call_count;
     if (--ring->chunk_count == 0)
         ring->newest = NULL;
     unref_chunk(chunk);
@@ -84,7 +100,7 @@ static struct gg_trace_chunk *add_chunk(struct gg_ring *ring)
     chunk->next = NULL;
     chunk->serial = ++serial;
     chunk->latest_ns = 0;
-    chunk->count = 0;
+    chunk->count = chunk->call_count = 0;
     chunk->texts_begin = PAYLOAD_SIZE;
     *(ring->newest ? &ring->newest->next : &ring->oldest) = chunk;
     ring->newest = chunk;
@@ -125,7 +141,10 @@ static struct gg_trace_record *add_record(struct gg_ring *ring, struct gg_trace_
         return NULL;
     }
     record.name = intern_text(ring, name);
-    record.group = intern_text(ring, group);
+    if (group)
+        record.group = intern_text(ring, group);
+    chunk->call_count += record.kind == GG_RECORD_CALL;
+    ring->call_count += record.kind == GG_RECORD_CALL;
     chunk->records[chunk->count] = record;
     chunk->latest_ns = GG_MAX(chunk->latest_ns, gg_trace_record_time(&record));
     return &chunk->records[chunk->count++];
@@ -137,23 +156,39 @@ void gg_ring_add(struct gg_ring *ring, struct gg_trace_record record, const char
     add_record(ring, record, name, group, 0);
 }
 
-/* A frame's fields are stored with the strings, so that adding a field does not
- * enlarge every record. */
+/* A frame's details are stored with the strings, so that they do not enlarge every record. */
 void gg_ring_add_frame(struct gg_ring *ring, const struct gg_frame *frame)
 {
-    const struct gg_trace_record record = {.kind = GG_RECORD_FRAME,
-                                           .flags = GG_RECORD_NUMBERED,
-                                           .begin_ns = frame->begin_ns,
-                                           .end_ns = frame->end_ns,
-                                           .frame = (uint32_t)frame->number};
-    struct gg_trace_record *added = add_record(ring, record, gg_limit_name(frame->limit),
-                                               frame->cpu_thread, sizeof frame->fields);
+    struct gg_trace_record record = {.kind = GG_RECORD_FRAME,
+                                     .flags = GG_RECORD_NUMBERED,
+                                     .begin_ns = frame->begin_ns,
+                                     .end_ns = frame->end_ns,
+                                     .frame = (uint32_t)frame->number};
+    char details[MAX_DETAILS_SIZE], *end = details;
+    for (enum gg_field field = 0; field < GG_FIELD_COUNT; field++) {
+        if (isnan(frame->fields[field]))
+            continue;
+        record.known_fields |= GG_FIELD_BIT(field);
+        if (frame->fields[field] != 0) {
+            record.nonzero_fields |= GG_FIELD_BIT(field);
+            end = mempcpy(end, &frame->fields[field], sizeof(double));
+        }
+    }
+    *end++ = (char)frame->stutter.cause;
+    if (frame->stutter.cause != GG_CAUSE_NONE) {
+        const char *evidence = frame->stutter.evidence;
+        end = mempcpy(end, evidence, strnlen(evidence, GG_EVIDENCE_SIZE - 1));
+        *end++ = '\0';
+    }
+    const size_t size = (size_t)(end - details);
+    struct gg_trace_record *added =
+        add_record(ring, record, gg_limit_name(frame->limit), frame->cpu_thread, size);
     if (!added)
         return;
     struct gg_trace_chunk *chunk = ring->newest;
-    chunk->texts_begin -= sizeof frame->fields;
-    memcpy(chunk->bytes + chunk->texts_begin, frame->fields, sizeof frame->fields);
-    added->fields = (uint16_t)chunk->texts_begin;
+    chunk->texts_begin -= size;
+    memcpy(chunk->bytes + chunk->texts_begin, details, size);
+    added->details = (uint16_t)chunk->texts_begin;
 }
 
 void gg_ring_drop_before(struct gg_ring *ring, uint64_t time_ns)

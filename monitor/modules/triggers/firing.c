@@ -72,6 +72,8 @@ static void set_variables(struct gg_firing *firing, const struct gg_game *game,
     set_variable(firing, "GPUGAUGE_PID", game->pid ? pid : "");
     set_variable(firing, "GPUGAUGE_FRAME", number);
     set_variable(firing, "GPUGAUGE_VALUES", inputs);
+    set_variable(firing, "GPUGAUGE_CAUSE", frame ? gg_cause_name(frame->stutter.cause) : "");
+    set_variable(firing, "GPUGAUGE_EVIDENCE", frame ? frame->stutter.evidence : "");
     for (size_t i = 0; i < GG_COUNT(capture_kinds); i++)
         set_variable(firing, capture_kinds[i].variable, "");
 }

@@ -28,7 +28,11 @@ struct trigger_entry {
     bool was_refused;                 /* it was refused at some point */
     char unknown_reason[REASON_SIZE]; /* why the condition last had no value */
     uint64_t manual_firings, failures;
-    uint64_t slowed_frames; /* not evaluated, because gpugauge slowed them */
+    uint64_t slowed_frames;  /* not evaluated, because gpugauge slowed them */
+    uint64_t worse_stutters; /* traced although the trigger did not fire */
+    /* The worst stutter that came too late to be traced; `untraced_ms` is 0 if there is none. */
+    uint64_t untraced_frame;
+    double untraced_ms;
 };
 
 struct triggers {
@@ -61,6 +65,9 @@ static void report_trigger(const struct gg_game *game, const struct trigger_entr
     if (evaluated_frames)
         fprintf(line, "; it held in %" PRIu64 " of %" PRIu64 " frame%s", trigger->true_frames,
                 evaluated_frames, gg_plural(evaluated_frames));
+    if (entry->untraced_ms > 0)
+        fprintf(line, "; after its limit it held in frame %" PRIu64 ", a stutter of %" PRIu64 " ms",
+                entry->untraced_frame, (uint64_t)llround(entry->untraced_ms));
     if (trigger->stall_begin_ns && trigger->stall_begin_ns >= trigger->judged_until_ns)
         fputs("; it held in the frame that never ended", line);
     if (trigger->unknown_frames)
@@ -237,6 +244,30 @@ static void fire(struct gg_game *game, struct triggers *triggers, struct trigger
                    gpugauge_last_error());
 }
 
+/* A stutter that is worse than the one that fired is what the user wants to see, so it gets a trace
+ * in spite of `delay`. The trigger does not fire: its other actions keep to their limits. */
+static void trace_worse_stutter(struct gg_game *game, const struct triggers *triggers,
+                                struct trigger_entry *entry, const struct gg_frame *frame)
+{
+    const struct gg_trigger *trigger = entry->trigger;
+    if (!(trigger->actions & GG_TRIGGER_TRACE) || !gg_trace_is_enabled(game) ||
+        triggers->firings.quitting)
+        return;
+    if (GG_MAX(trigger->times, entry->worse_stutters) >= trigger->max_times) {
+        entry->untraced_frame = frame->number;
+        entry->untraced_ms = frame->frame_ms;
+        return;
+    }
+    entry->worse_stutters++;
+    char cause[REASON_SIZE];
+    snprintf(cause, sizeof cause, "%.200s: a worse stutter", trigger->title);
+    struct gg_trace *trace = gg_trace_request(game, frame, cause);
+    if (!trace && entry->failures++ < MAX_FIRINGS_REPORTED)
+        gg_message("%s: trigger '%.200s': no trace: %s", game->program, trigger->title,
+                   gpugauge_last_error());
+    gg_trace_unref(trace);
+}
+
 static bool reads_only_frame_number(const struct gg_trigger *trigger)
 {
     for (size_t i = 0; i < gg_formula_input_count(trigger->formula); i++) {
@@ -280,8 +311,12 @@ static void evaluate_triggers(struct gg_game *game, void *state, const struct gg
             continue;
         if (isnan(result.number))
             explain_unknown(trigger, result.absent_input, values, entry->unknown_reason);
+        else if (result.number != 0)
+            gg_trace_mark_held(game, frame, trigger->title);
         if (gg_trigger_step(trigger, frame, result.number))
             fire(game, triggers, entry, frame, values);
+        else if (gg_trigger_take_worse_stutter(trigger, frame))
+            trace_worse_stutter(game, triggers, entry, frame);
     }
 }
 
@@ -292,9 +327,13 @@ static void evaluate_stall(struct gg_game *game, void *state, const struct gg_fr
     note_first_frame(triggers, frame);
     for (struct trigger_entry *entry = triggers->entries; entry; entry = entry->next) {
         struct gg_trigger *trigger = entry->trigger;
-        if (trigger->has_metrics && !*entry->refusal_reason &&
-            !is_left_out(game, triggers, trigger, frame) &&
-            gg_trigger_step_stall(trigger, frame, gg_trigger_evaluate(trigger, values).number))
+        if (!trigger->has_metrics || *entry->refusal_reason ||
+            is_left_out(game, triggers, trigger, frame))
+            continue;
+        const double value = gg_trigger_evaluate(trigger, values).number;
+        if (!isnan(value) && value != 0)
+            gg_trace_mark_held(game, frame, trigger->title);
+        if (gg_trigger_step_stall(trigger, frame, value))
             fire(game, triggers, entry, frame, values);
     }
 }

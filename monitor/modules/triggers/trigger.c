@@ -86,14 +86,17 @@ struct gg_formula_result gg_trigger_evaluate(const struct gg_trigger *trigger,
     return gg_formula_run(trigger->formula, fetch, &(struct trigger_inputs){trigger, values});
 }
 
-static bool fire_if_due(struct gg_trigger *trigger, uint64_t held_from_ns, uint64_t now_ns)
+static bool fire_if_due(struct gg_trigger *trigger, uint64_t held_from_ns,
+                        const struct gg_frame *frame)
 {
+    const uint64_t now_ns = frame->end_ns;
     if (now_ns - held_from_ns < trigger->hold_ns || (trigger->latched && !trigger->repeats) ||
         trigger->times >= trigger->max_times ||
         (trigger->times && now_ns < trigger->fired_ns + trigger->delay_ns))
         return false;
     trigger->latched = true;
     trigger->fired_ns = now_ns;
+    trigger->slowest_ms = frame->frame_ms;
     trigger->times++;
     return true;
 }
@@ -113,14 +116,27 @@ bool gg_trigger_step(struct gg_trigger *trigger, const struct gg_frame *frame, d
     trigger->true_frames += holds;
     trigger->false_frames += value == 0;
     trigger->unknown_frames += isnan(value) ? 1 : 0;
-    return holds && fire_if_due(trigger, trigger->held_from_ns, frame->end_ns);
+    return holds && fire_if_due(trigger, trigger->held_from_ns, frame);
+}
+
+bool gg_trigger_take_worse_stutter(struct gg_trigger *trigger, const struct gg_frame *frame)
+{
+    if (!trigger->times || !trigger->holding || frame->frame_ms <= trigger->slowest_ms)
+        return false;
+    /* A stall that it fired in has only grown. */
+    const bool has_fired = frame->begin_ns == trigger->stall_begin_ns;
+    const bool is_worse = !has_fired && frame->stutter.cause != GG_CAUSE_NONE &&
+                          frame->end_ns - trigger->held_from_ns >= trigger->hold_ns;
+    if (has_fired || is_worse)
+        trigger->slowest_ms = frame->frame_ms;
+    return is_worse;
 }
 
 bool gg_trigger_step_stall(struct gg_trigger *trigger, const struct gg_frame *frame, double value)
 {
     const bool continues = trigger->holding && trigger->judged_until_ns == frame->begin_ns;
     if (isnan(value) || value == 0 ||
-        !fire_if_due(trigger, continues ? trigger->held_from_ns : frame->begin_ns, frame->end_ns))
+        !fire_if_due(trigger, continues ? trigger->held_from_ns : frame->begin_ns, frame))
         return false;
     trigger->stall_begin_ns = frame->begin_ns;
     return true;

@@ -42,6 +42,7 @@ struct gg_trigger {
     uint64_t stall_begin_ns;  /* of the last stall that it fired in, or 0 */
     uint64_t fired_ns;
     uint64_t times;
+    double slowest_ms; /* of the frame that it last fired in, and the worse stutters since */
     uint64_t true_frames, false_frames, unknown_frames;
 };
 
@@ -67,5 +68,8 @@ struct gg_formula_result gg_trigger_evaluate(const struct gg_trigger *trigger,
                                              const struct gpugauge_value *values);
 /* Call it for each frame with the condition's value, NaN if unknown. True if the trigger fires. */
 bool gg_trigger_step(struct gg_trigger *trigger, const struct gg_frame *frame, double value);
-/* The same, any number of times, for a stall. The frame is not counted, since it is not over. */
+/* Call it after gg_trigger_step() has not fired. True if only the trigger's limits kept it from
+ * firing, in a stutter that is slower than the frame that fired last and any such stutter since. */
+bool gg_trigger_take_worse_stutter(struct gg_trigger *trigger, const struct gg_frame *frame);
+/* As gg_trigger_step(), any number of times, for a stall. The frame is not counted. */
 bool gg_trigger_step_stall(struct gg_trigger *trigger, const struct gg_frame *frame, double value);
