@@ -69,9 +69,9 @@ void gg_canvas_fill(const struct gg_canvas *canvas, struct gg_pixel_box box, flo
                     struct gg_brush brush)
 {
     uint32_t over = opaque_pixel(brush.color);
-    int right = GG_MIN(box.x + box.width, canvas->width);
+    int right = GG_MIN(box.x + box.width, canvas->right);
     int bottom = GG_MIN(box.y + box.height, canvas->bottom);
-    int left = GG_MAX(box.x, 0);
+    int left = GG_MAX(box.x, canvas->left);
     for (int y = GG_MAX(box.y, canvas->top); y < bottom && left < right; y++) {
         if (depth_in_corner(y - box.y, box.height, radius) <= 0) {
             blend_run(pixel_at(canvas, left, y), 4, right - left, over, brush.opacity);
@@ -83,20 +83,38 @@ void gg_canvas_fill(const struct gg_canvas *canvas, struct gg_pixel_box box, flo
     }
 }
 
+struct gg_canvas gg_canvas_clip(const struct gg_canvas *canvas, struct gg_pixel_box box)
+{
+    struct gg_canvas clipped = *canvas;
+    clipped.top = GG_MAX(canvas->top, box.y);
+    clipped.bottom = GG_MIN(canvas->bottom, box.y + box.height);
+    clipped.left = GG_MAX(canvas->left, box.x);
+    clipped.right = GG_MAX(GG_MIN(canvas->right, box.x + box.width), clipped.left);
+    return clipped;
+}
+
+void gg_canvas_scroll(const struct gg_canvas *canvas, int columns)
+{
+    for (int y = canvas->top; columns && y < canvas->bottom; y++)
+        memmove(pixel_at(canvas, canvas->left, y), pixel_at(canvas, canvas->left + columns, y),
+                (size_t)(canvas->right - canvas->left - columns) * 4);
+}
+
 void gg_canvas_clear(const struct gg_canvas *canvas, float radius, struct gg_brush brush)
 {
-    size_t row_size = (size_t)canvas->width * 4;
+    const struct gg_pixel_box whole = {0, 0, canvas->width, canvas->height};
+    size_t size = (size_t)(canvas->right - canvas->left) * 4;
     for (int y = canvas->top; y < canvas->bottom; y++) {
-        uint8_t *row = pixel_at(canvas, 0, y);
+        uint8_t *row = pixel_at(canvas, canvas->left, y);
         if (y > canvas->top && depth_in_corner(y, canvas->height, radius) <= 0 &&
             depth_in_corner(y - 1, canvas->height, radius) <= 0) {
-            memcpy(row, row - row_size, row_size);
+            memcpy(row, pixel_at(canvas, canvas->left, y - 1), size);
             continue;
         }
-        const struct gg_canvas one_row = {canvas->pixels, canvas->width, canvas->height, y, y + 1};
-        memset(row, 0, row_size);
-        gg_canvas_fill(&one_row, (struct gg_pixel_box){0, 0, canvas->width, canvas->height}, radius,
-                       brush);
+        const struct gg_canvas one_row =
+            gg_canvas_clip(canvas, (struct gg_pixel_box){0, y, canvas->width, 1});
+        memset(row, 0, size);
+        gg_canvas_fill(&one_row, whole, radius, brush);
     }
 }
 
@@ -105,7 +123,7 @@ void gg_canvas_column(const struct gg_canvas *canvas, int x, float top, float bo
 {
     top = GG_MAX(top, (float)canvas->top);
     bottom = GG_MIN(bottom, (float)canvas->bottom);
-    if (x < 0 || x >= canvas->width || !(top < bottom))
+    if (x < canvas->left || x >= canvas->right || !(top < bottom))
         return;
     uint32_t over = opaque_pixel(brush.color);
     int first = (int)top, last = (int)bottom;
@@ -122,10 +140,10 @@ void gg_canvas_mask(const struct gg_canvas *canvas, struct gg_pixel_box box,
                     const uint8_t *coverage, struct gg_brush brush)
 {
     uint32_t over = opaque_pixel(brush.color);
-    int right = GG_MIN(box.x + box.width, canvas->width);
+    int right = GG_MIN(box.x + box.width, canvas->right);
     int bottom = GG_MIN(box.y + box.height, canvas->bottom);
     for (int y = GG_MAX(box.y, canvas->top); y < bottom; y++)
-        for (int x = GG_MAX(box.x, 0); x < right; x++) {
+        for (int x = GG_MAX(box.x, canvas->left); x < right; x++) {
             uint8_t covered = coverage[(y - box.y) * box.width + x - box.x];
             if (covered)
                 blend(pixel_at(canvas, x, y), over, brush.opacity / 255 * (float)covered);

@@ -7,9 +7,11 @@ struct gg_canvas {
     uint8_t *pixels;
     int width;
     int height;
-    /* The clip range: only rows from `top` up to, but not including, `bottom` are drawn. */
+    /* The clip range: only the pixels within it are drawn. It excludes `bottom` and `right`. */
     int top;
     int bottom;
+    int left;
+    int right;
 };
 
 struct gg_pixel_box {
@@ -24,6 +26,10 @@ struct gg_brush {
     float opacity;
 };
 
+/* The same pixels, with the clip range narrowed to `box`. */
+struct gg_canvas gg_canvas_clip(const struct gg_canvas *canvas, struct gg_pixel_box box);
+/* Moves the clip range's pixels left by fewer columns than it has. Its last columns stay. */
+void gg_canvas_scroll(const struct gg_canvas *canvas, int columns);
 /* Overwrites the clip range with the background: a rounded rectangle as large as the canvas. */
 void gg_canvas_clear(const struct gg_canvas *canvas, float radius, struct gg_brush brush);
 void gg_canvas_fill(const struct gg_canvas *canvas, struct gg_pixel_box box, float radius,

@@ -26,8 +26,7 @@ float gg_axis_max_update(struct gg_axis_max *y_max, float needed, uint64_t now_n
     return y_max->value;
 }
 
-/* The y coordinate of the line's top edge for a value. */
-static float y_of(const struct gg_plot *plot, float number)
+float gg_plot_y(const struct gg_plot *plot, float number)
 {
     float range = plot->y_max - plot->y_min;
     float share = range > 0 ? GG_MIN((number - plot->y_min) / range, 1) : 0;
@@ -35,12 +34,18 @@ static float y_of(const struct gg_plot *plot, float number)
            (1 - GG_MAX(share, 0)) * ((float)plot->box.height - plot->thickness);
 }
 
+int gg_plot_reach(const struct gg_plot *plot)
+{
+    return GG_MAX((int)plot->thickness, 1);
+}
+
 void gg_curve_draw(const struct gg_curve *curve, const struct gg_plot *plot,
                    const struct gg_canvas *canvas)
 {
-    int radius = GG_MAX((int)plot->thickness, 1);
+    int radius = gg_plot_reach(plot);
     float base = (float)(plot->box.y + plot->box.height);
-    for (int x = 0; x < curve->width; x++) {
+    int end = GG_MIN(curve->width, canvas->right - plot->box.x);
+    for (int x = GG_MAX(canvas->left - plot->box.x, 0); x < end; x++) {
         float number = curve->columns[x];
         if (isnan(number))
             continue;
@@ -52,10 +57,10 @@ void gg_curve_draw(const struct gg_curve *curve, const struct gg_plot *plot,
                 lowest = curve->columns[neighbour];
         bool spike = number > plot->spike;
         uint32_t color = spike ? plot->spike_color : plot->color;
-        float top = y_of(plot, number);
+        float top = gg_plot_y(plot, number);
         gg_canvas_column(canvas, plot->box.x + x, top, base,
                          (struct gg_brush){color, spike ? 0.45f : plot->area_opacity});
-        gg_canvas_column(canvas, plot->box.x + x, top, y_of(plot, lowest) + plot->thickness,
+        gg_canvas_column(canvas, plot->box.x + x, top, gg_plot_y(plot, lowest) + plot->thickness,
                          (struct gg_brush){color, 1});
     }
 }

@@ -25,5 +25,9 @@ struct gg_plot {
 /* Rounds up to 1, 1.5, 2, 3, 4, 6 or 8 times a power of ten; 0 if `number` is not positive. */
 float gg_round_up(float number);
 float gg_axis_max_update(struct gg_axis_max *y_max, float needed, uint64_t now_ns);
+/* The y coordinate of the top edge of the line for a value. */
+float gg_plot_y(const struct gg_plot *plot, float number);
+/* How many columns on each side affect a column's pixels. */
+int gg_plot_reach(const struct gg_plot *plot);
 void gg_curve_draw(const struct gg_curve *curve, const struct gg_plot *plot,
                    const struct gg_canvas *canvas);

@@ -10,8 +10,17 @@
 #define LOW_WINDOW_NS (60 * GG_SECOND)
 #define FRAMES_PER_LOW 100
 
-const struct gg_hud_stats gg_unknown_hud_stats = {NAN, NAN,  NAN, NAN, NAN, GG_LIMIT_UNKNOWN,
-                                                  "",  false};
+const struct gg_hud_stats gg_unknown_hud_stats = {
+    .fps = NAN,
+    .low_fps = NAN,
+    .frame_ms = NAN,
+    .cpu_ms = NAN,
+    .gpu_ms = NAN,
+    .displayed_ms = NAN,
+    .latency_ms = NAN,
+    .error_ms = NAN,
+    .dropped_pct = NAN,
+};
 
 void gg_frame_history_add(struct gg_frame_history *history, const struct gg_frame *frame)
 {
@@ -21,6 +30,10 @@ void gg_frame_history_add(struct gg_frame_history *history, const struct gg_fram
         .frame_ms = (float)frame->frame_ms,
         .cpu_ms = (float)frame->cpu_busy_ms,
         .gpu_ms = (float)frame->gpu_busy_ms,
+        .displayed_ms = (float)frame->displayed_ms,
+        .latency_ms = (float)frame->display_latency_ms,
+        .error_ms = (float)fabs(frame->animation_error_ms),
+        .dropped = (float)frame->dropped,
         .limit = (uint16_t)(frame->limit <= GG_LIMIT_WAIT ? frame->limit : GG_LIMIT_UNKNOWN),
         .flags = (uint16_t)frame->flags,
     };
@@ -82,6 +95,24 @@ static void vote_for_thread(struct gg_hud_stats *stats, double *lead_ms,
     }
 }
 
+static void measure_display(const struct gg_frame_history *history, struct gg_hud_stats *stats)
+{
+    struct sum displayed = {0}, latency = {0}, error = {0}, dropped = {0};
+    size_t count = 0;
+    for (const struct gg_past_frame *frame; (frame = past_frame(history, count, MEAN_WINDOW_NS));
+         count++) {
+        add_known(&displayed, frame->displayed_ms);
+        add_known(&latency, frame->latency_ms);
+        add_known(&error, frame->error_ms);
+        add_known(&dropped, frame->dropped);
+    }
+    const size_t shown = count - (size_t)dropped.total;
+    stats->displayed_ms = mean(displayed, shown);
+    stats->latency_ms = mean(latency, shown);
+    stats->error_ms = mean(error, shown);
+    stats->dropped_pct = 100 * mean(dropped, count);
+}
+
 struct gg_hud_stats gg_frame_history_stats(const struct gg_frame_history *history)
 {
     struct sum frames = {0}, cpu = {0}, gpu = {0};
@@ -101,6 +132,7 @@ struct gg_hud_stats gg_frame_history_stats(const struct gg_frame_history *histor
     stats.fps = 1000 / stats.frame_ms;
     stats.cpu_ms = mean(cpu, frames.count);
     stats.gpu_ms = mean(gpu, frames.count);
+    measure_display(history, &stats);
     if (isnan(stats.cpu_ms))
         stats.cpu_thread[0] = '\0';
     for (size_t limit = 0; limit < GG_COUNT(limited_ms); limit++)

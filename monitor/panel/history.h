@@ -14,6 +14,9 @@ struct gg_hud_stats {
     double frame_ms;
     double cpu_ms;
     double gpu_ms;
+    double displayed_ms, latency_ms; /* of the frames that were shown */
+    double error_ms;                 /* their animation error, without its sign */
+    double dropped_pct;
     enum gg_limit limit;
     char cpu_thread[GG_THREAD_NAME_SIZE]; /* the thread with most of the CPU time, or empty */
     bool generation;                      /* some of the frames were generated */
@@ -29,6 +32,7 @@ struct gg_frame_history {
         float frame_ms;
         float cpu_ms;
         float gpu_ms;
+        float displayed_ms, latency_ms, error_ms, dropped;
         uint16_t limit; /* enum gg_limit */
         uint16_t flags; /* enum gg_frame_flag */
         char cpu_thread[GG_THREAD_NAME_SIZE];

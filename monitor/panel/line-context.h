@@ -8,6 +8,8 @@
 #include <math.h>
 
 #define GAP 0.3
+#define SMALL_TEXT 0.82
+#define TINY_TEXT 0.74
 #define MIN_TEXT_PIXELS 9
 
 struct gg_line_context {
@@ -15,6 +17,7 @@ struct gg_line_context {
     const struct gg_panel_line *line;
     struct gg_graphs *graphs;
     const struct gg_canvas *canvas;
+    bool is_update; /* see gg_theme_draw() */
     int y;
     int left;
     int right;

@@ -3,6 +3,7 @@
 #include "common/base/macros.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 /* This many metrics or more that are missing for the same reason share one row. */
@@ -24,6 +25,10 @@ static const struct {
     {"frame_ms", GG_ROW_TIMES},
     {"cpu_busy_ms", GG_ROW_TIMES},
     {"gpu_busy_ms", GG_ROW_TIMES},
+    {"displayed_ms", GG_ROW_DISPLAY},
+    {"display_latency_ms", GG_ROW_DISPLAY},
+    {"abs_animation_error_ms", GG_ROW_DISPLAY},
+    {"dropped_pct", GG_ROW_DISPLAY},
 };
 
 /* Fixed decimals for units in which further digits would only flicker. */
@@ -69,6 +74,18 @@ const struct gpugauge_value *gg_content_find(const struct gg_panel_content *cont
     return NULL;
 }
 
+static void add_display_line(struct gg_panel_lines *lines, const struct gg_hud_stats *stats)
+{
+    struct gg_panel_line *line = add_line(lines, GG_PANEL_LINE_DISPLAY, NULL, NULL);
+    gg_panel_format_number(stats->displayed_ms, 1, line->numbers[0]);
+    gg_panel_format_number(stats->latency_ms, 1, line->numbers[1]);
+    gg_panel_format_number(stats->error_ms, 1, line->numbers[2]);
+    /* A rare drop gets decimals, so that it does not show as 0. */
+    line->has_drops = stats->dropped_pct > 0;
+    gg_panel_format_number(stats->dropped_pct, line->has_drops && stats->dropped_pct < 1 ? 2 : 0,
+                           line->numbers[3]);
+}
+
 static void add_frame_lines(struct gg_panel_lines *lines, uint32_t rows,
                             const struct gg_panel_content *content,
                             const struct gg_hud_stats *stats)
@@ -95,6 +112,8 @@ static void add_frame_lines(struct gg_panel_lines *lines, uint32_t rows,
     }
     if (rows & GG_ROW_GRAPH)
         add_line(lines, GG_PANEL_LINE_FRAME_GRAPH, NULL, NULL);
+    if (rows & GG_ROW_DISPLAY)
+        add_display_line(lines, stats);
     if (rows & GG_ROW_CPU_THREAD)
         add_line(lines, GG_PANEL_LINE_METRIC, "CPU thread",
                  *stats->cpu_thread ? stats->cpu_thread : GG_PANEL_NO_NUMBER)
@@ -207,12 +226,30 @@ static size_t count_status(const struct metric_selection *selection, size_t coun
     return found;
 }
 
+/* Says why there are no display times, but only to a user who asked for some. */
+static void add_display_reason(struct gg_panel_lines *lines, const struct gg_panel_style *style,
+                               const struct gg_panel_content *content,
+                               const struct metric_selection *selection)
+{
+    if (!content->display_reason)
+        return;
+    bool is_wanted = style->rows_chosen && style->rows & GG_ROW_DISPLAY;
+    for (size_t i = 0; i < selection->count; i++) {
+        const struct gpugauge_value *value = &content->values[selection->indexes[i]];
+        is_wanted |= value->reason && strcmp(value->reason, content->display_reason) == 0;
+    }
+    if (is_wanted)
+        snprintf(add_line(lines, GG_PANEL_LINE_REASON, NULL, NULL)->text, GG_TEXT_SIZE,
+                 "Display: %s", content->display_reason);
+}
+
+/* `rows` are the built-in rows that are shown. */
 static void add_metric_lines(struct gg_panel_lines *lines, const struct gg_panel_style *style,
-                             const struct gg_panel_content *content)
+                             uint32_t rows, const struct gg_panel_content *content)
 {
     struct metric_selection selection = {0};
     for (size_t i = 0; style->all_metrics && i < content->metric_count; i++)
-        if (!is_built_in(content->metrics[i], style->rows) && !is_unsupported_optional(content, i))
+        if (!is_built_in(content->metrics[i], rows) && !is_unsupported_optional(content, i))
             select_metric(&selection, content, &content->values[i]);
     for (size_t i = 0; !style->all_metrics && i < style->metric_count; i++)
         select_metric(&selection, content, gg_content_find(content, style->metrics[i]));
@@ -238,6 +275,7 @@ static void add_metric_lines(struct gg_panel_lines *lines, const struct gg_panel
     }
     if (selection.left_out)
         add_line(lines, GG_PANEL_LINE_LEFT_OUT, NULL, NULL)->others = (uint32_t)selection.left_out;
+    add_display_reason(lines, style, content, &selection);
 }
 
 static void add_device_line(struct gg_panel_lines *lines, const struct gg_panel_content *content,
@@ -258,8 +296,9 @@ void gg_panel_lines_compose(struct gg_panel_lines *lines, const struct gg_panel_
                             const struct gg_hud_stats *stats)
 {
     lines->count = 0;
-    add_frame_lines(lines, style->rows, content, stats);
-    add_metric_lines(lines, style, content);
+    const uint32_t rows = style->rows & ~(content->display_reason ? (uint32_t)GG_ROW_DISPLAY : 0);
+    add_frame_lines(lines, rows, content, stats);
+    add_metric_lines(lines, style, rows, content);
     bool device = style->rows & GG_ROW_DEVICE;
     if (device || content->logging)
         add_device_line(lines, content, device);
@@ -276,11 +315,12 @@ static void remove_line(struct gg_panel_lines *lines, struct gg_panel_line *line
 void gg_panel_lines_shorten(struct gg_panel_lines *lines)
 {
     static const int importance[] = {
-        [GG_PANEL_LINE_METRIC_GRAPH] = 0, [GG_PANEL_LINE_MISSING] = 1,
-        [GG_PANEL_LINE_METRIC] = 1,       [GG_PANEL_LINE_LEFT_OUT] = 2,
-        [GG_PANEL_LINE_DEVICE] = 3,       [GG_PANEL_LINE_FRAME_GRAPH] = 4,
-        [GG_PANEL_LINE_TIMES] = 5,        [GG_PANEL_LINE_NOTICE] = 6,
-        [GG_PANEL_LINE_HEADLINE] = 7,
+        [GG_PANEL_LINE_METRIC_GRAPH] = 0, [GG_PANEL_LINE_REASON] = 0,
+        [GG_PANEL_LINE_MISSING] = 1,      [GG_PANEL_LINE_METRIC] = 1,
+        [GG_PANEL_LINE_LEFT_OUT] = 2,     [GG_PANEL_LINE_DISPLAY] = 3,
+        [GG_PANEL_LINE_DEVICE] = 4,       [GG_PANEL_LINE_FRAME_GRAPH] = 5,
+        [GG_PANEL_LINE_TIMES] = 6,        [GG_PANEL_LINE_NOTICE] = 7,
+        [GG_PANEL_LINE_HEADLINE] = 8,
     };
     struct gg_panel_line *least_important = lines->items, *end = lines->items + lines->count;
     for (struct gg_panel_line *line = lines->items; line < end; line++)

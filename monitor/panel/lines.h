@@ -6,16 +6,18 @@
 #include "monitor/panel/number.h"
 #include "monitor/panel/panel.h"
 
-#define GG_MAX_LINES (GG_PANEL_MAX_METRICS + GG_PANEL_MAX_GRAPHS + 10)
+#define GG_MAX_LINES (GG_PANEL_MAX_METRICS + GG_PANEL_MAX_GRAPHS + 12)
 
 /* Each kind's comment lists the members of struct gg_panel_line that it uses. */
 enum gg_panel_line_kind {
     GG_PANEL_LINE_HEADLINE, /* numbers: FPS, 1% low; text: the limit; each empty if hidden */
     GG_PANEL_LINE_TIMES,    /* numbers: frame, CPU and GPU ms */
     GG_PANEL_LINE_FRAME_GRAPH,
+    GG_PANEL_LINE_DISPLAY,      /* numbers: displayed, latency and error ms, dropped %; has_drops */
     GG_PANEL_LINE_METRIC,       /* label; numbers[0] and unit, or words in `text` */
     GG_PANEL_LINE_MISSING,      /* label; others; text: the reason */
     GG_PANEL_LINE_LEFT_OUT,     /* others */
+    GG_PANEL_LINE_REASON,       /* text: a reason that is too long for a metric's row */
     GG_PANEL_LINE_METRIC_GRAPH, /* graph */
     GG_PANEL_LINE_DEVICE,       /* label: the GPU; text: the API; logging */
     GG_PANEL_LINE_NOTICE,       /* text */
@@ -32,7 +34,8 @@ struct gg_panel_line {
     uint32_t graph;  /* an index into the style's graphs */
     uint32_t others; /* how many further metrics the line stands for */
     uint32_t logging;
-    char numbers[3][GG_PANEL_NUMBER_SIZE];
+    uint32_t has_drops;
+    char numbers[4][GG_PANEL_NUMBER_SIZE];
     char unit[GG_PANEL_NUMBER_SIZE];
     char label[GG_TEXT_SIZE];
     char text[GG_TEXT_SIZE];

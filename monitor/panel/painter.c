@@ -99,6 +99,7 @@ void gg_painter_reset_statistics(struct gg_painter *painter)
     painter->stats = gg_unknown_hud_stats;
     reset_graph(&painter->graphs.frame, FRAME_GRAPH_SPAN_NS);
     gg_series_init(&painter->graphs.gpu, FRAME_GRAPH_SPAN_NS);
+    painter->graphs.spikes = (struct gg_spikes){.span_ns = FRAME_GRAPH_SPAN_NS};
     for (size_t i = 0; i < GG_PANEL_MAX_GRAPHS; i++)
         reset_graph(&painter->graphs.metrics[i], METRIC_GRAPH_SPAN_NS);
 }
@@ -136,6 +137,12 @@ void gg_painter_add_frame(struct gg_painter *painter, const struct gg_frame *fra
     painter->last_frame_ms = frame->frame_ms;
 }
 
+void gg_painter_add_cause(struct gg_painter *painter, const struct gg_frame *frame)
+{
+    if (!(frame->flags & GG_FRAME_SLOWED))
+        gg_spikes_add(&painter->graphs.spikes, frame);
+}
+
 /* Staleness is measured from a frame's arrival and not from its end, because a frame arrives only
  * once its GPU times are known. */
 static void update_frame_stats(struct gg_painter *painter, bool frame_overdue, uint64_t now_ns)
@@ -171,24 +178,46 @@ static void update_metric_graphs(struct gg_painter *painter, const struct gg_pan
     painter->graphs.now_ns = now_ns;
 }
 
-static void draw_changes(struct gg_painter *painter, const struct gg_theme *theme,
-                         const struct gg_arrangement *arrangement)
+static bool is_graph(const struct gg_panel_line *line)
 {
-    bool moved = memcmp(arrangement, &painter->arrangement, sizeof(*arrangement)) != 0;
-    painter->arrangement = *arrangement;
+    return line->kind == GG_PANEL_LINE_FRAME_GRAPH || line->kind == GG_PANEL_LINE_METRIC_GRAPH;
+}
+
+static void draw_line(struct gg_painter *painter, size_t i, bool is_update)
+{
+    const struct gg_arrangement *arrangement = &painter->arrangement;
+    const struct gg_theme theme = {painter->font, &painter->style, arrangement->em};
     int width = (int)arrangement->layout.width, height = (int)arrangement->layout.height;
+    /* The first and the last line also repaint the padding above and below. */
+    const struct gg_canvas rows = {
+        .pixels = painter->pixels,
+        .width = width,
+        .height = height,
+        .top = i == 0 ? 0 : arrangement->edges[i],
+        .bottom = i + 1 == painter->lines.count ? height : arrangement->edges[i + 1],
+        .right = width,
+    };
+    gg_theme_draw(&theme, &painter->lines.items[i], &painter->graphs, &rows, arrangement->edges[i],
+                  is_update);
+    gg_publisher_mark_dirty(&painter->publisher, rows.top, rows.bottom);
+}
+
+static void draw_changes(struct gg_painter *painter, const struct gg_panel_content *content)
+{
+    painter->lines.count = 0;
+    if (painter->style.visible)
+        gg_panel_lines_compose(&painter->lines, &painter->style, content, &painter->stats);
+    struct gg_theme theme = {.font = painter->font, .style = &painter->style};
+    struct gg_arrangement arrangement;
+    gg_theme_arrange(&theme, &painter->lines, content->surface_width, content->surface_height,
+                     &arrangement);
+    bool moved = memcmp(&arrangement, &painter->arrangement, sizeof(arrangement)) != 0;
+    painter->arrangement = arrangement;
     for (size_t i = 0; i < painter->lines.count; i++) {
         const struct gg_panel_line *line = &painter->lines.items[i];
-        bool scrolls =
-            line->kind == GG_PANEL_LINE_FRAME_GRAPH || line->kind == GG_PANEL_LINE_METRIC_GRAPH;
-        if (!moved && !scrolls && memcmp(line, &painter->drawn[i], sizeof(*line)) == 0)
-            continue;
-        /* The first and the last line also repaint the padding above and below. */
-        const struct gg_canvas rows = {
-            painter->pixels, width, height, i == 0 ? 0 : arrangement->edges[i],
-            i + 1 == painter->lines.count ? height : arrangement->edges[i + 1]};
-        gg_theme_draw(theme, line, &painter->graphs, &rows, arrangement->edges[i]);
-        gg_publisher_mark_dirty(&painter->publisher, rows.top, rows.bottom);
+        bool is_drawn = !moved && memcmp(line, &painter->drawn[i], sizeof(*line)) == 0;
+        if (!is_drawn || is_graph(line))
+            draw_line(painter, i, is_drawn);
         painter->drawn[i] = *line;
     }
 }
@@ -198,14 +227,12 @@ void gg_painter_paint(struct gg_painter *painter, const struct gg_panel_content 
 {
     update_frame_stats(painter, content->frame_overdue, now_ns);
     update_metric_graphs(painter, content, now_ns);
-    painter->lines.count = 0;
-    if (painter->style.visible)
-        gg_panel_lines_compose(&painter->lines, &painter->style, content, &painter->stats);
-
-    struct gg_theme theme = {.font = painter->font, .style = &painter->style};
-    struct gg_arrangement arrangement;
-    gg_theme_arrange(&theme, &painter->lines, content->surface_width, content->surface_height,
-                     &arrangement);
-    draw_changes(painter, &theme, &arrangement);
-    gg_publisher_publish(&painter->publisher, &arrangement.layout, painter->pixels, panel);
+    if (content->graphs_only && painter->arrangement.em && painter->stats_ns != now_ns) {
+        for (size_t i = 0; i < painter->lines.count; i++)
+            if (is_graph(&painter->lines.items[i]))
+                draw_line(painter, i, true);
+    } else {
+        draw_changes(painter, content);
+    }
+    gg_publisher_publish(&painter->publisher, &painter->arrangement.layout, painter->pixels, panel);
 }

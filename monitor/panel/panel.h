@@ -15,6 +15,7 @@ struct gg_panel_content {
     const char *gpu_name;
     const char *api_name;
     const char *gpu_time_reason; /* a short reason why frames have no GPU time, or NULL */
+    const char *display_reason;  /* why frames have no display times, or NULL */
     const struct gpugauge_value *held_gpu_busy; /* replaces the frames' GPU time; or NULL */
     const struct gpugauge_metric *const *metrics;
     const struct gpugauge_value *values; /* the caller updates these a few times a second */
@@ -23,6 +24,7 @@ struct gg_panel_content {
     const char *notice;             /* a line at the bottom, or NULL */
     bool logging;
     bool frame_overdue; /* the frames so far do not tell the current rate */
+    bool graphs_only;   /* the text may stay as the last paint left it, which is much cheaper */
 };
 
 /* NULL on failure, with gpugauge_last_error() set. */
@@ -30,6 +32,8 @@ struct gg_painter *gg_painter_create(void);
 void gg_painter_destroy(struct gg_painter *painter);
 /* Call it for each frame in order, once the frame's GPU times are known or have timed out. */
 void gg_painter_add_frame(struct gg_painter *painter, const struct gg_frame *frame);
+/* Call it for the same frames later, once their `stutter` is final. */
+void gg_painter_add_cause(struct gg_painter *painter, const struct gg_frame *frame);
 /* Call it about 30 times a second. Publishes only the pixels that changed. */
 void gg_painter_paint(struct gg_painter *painter, const struct gg_panel_content *content,
                       uint64_t now_ns, struct gg_panel *panel);
@@ -58,7 +62,8 @@ enum gg_panel_row {
     GG_ROW_GRAPH = 1u << 4,
     GG_ROW_DEVICE = 1u << 5, /* the GPU's name and the API */
     GG_ROW_CPU_THREAD = 1u << 6,
-    GG_ROW_ALL = (1u << 7) - 1,
+    GG_ROW_DISPLAY = 1u << 7, /* what reached the screen, if the game has display times */
+    GG_ROW_ALL = (1u << 8) - 1,
 };
 
 enum gg_panel_color {
@@ -87,6 +92,7 @@ struct gg_panel_style {
     double opacity;                  /* of the background, 0 to 1 */
     uint32_t white_nits;
     uint32_t rows;    /* enum gg_panel_row */
+    bool rows_chosen; /* by the user, who is then told why one is missing */
     bool all_metrics; /* ignore `metrics`, and show every metric that no built-in row shows */
     size_t metric_count;
     char metrics[GG_PANEL_MAX_METRICS][GG_PANEL_NAME_SIZE];

@@ -32,7 +32,10 @@ void gg_publisher_publish(struct gg_publisher *publisher, const struct gg_panel_
                    memcmp(layout, &publisher->layout, sizeof(*layout)) != 0;
     bool changed = all_new;
     const uint8_t *shown = panel->pages[last & 1].pixels;
-    for (size_t i = 0; i < GG_PANEL_BANDS; i++) {
+    /* Bands below the panel matter only when the layout is new. */
+    const size_t bands =
+        all_new ? GG_PANEL_BANDS : (layout->height + GG_PANEL_BAND_ROWS - 1) / GG_PANEL_BAND_ROWS;
+    for (size_t i = 0; i < bands; i++) {
         struct band band = band_at(layout, i);
         if (all_new || (publisher->dirty[i] &&
                         memcmp(pixels + band.offset, shown + band.offset, band.size) != 0)) {
@@ -49,7 +52,7 @@ void gg_publisher_publish(struct gg_publisher *publisher, const struct gg_panel_
     atomic_thread_fence(memory_order_seq_cst);
     /* This page is two versions old, so copy the bands that changed in the last version or this. */
     struct gg_panel_page *page = &panel->pages[next & 1];
-    for (size_t i = 0; i < GG_PANEL_BANDS; i++)
+    for (size_t i = 0; i < bands; i++)
         if (publisher->band_versions[i] == next || publisher->band_versions[i] == last) {
             struct band band = band_at(layout, i);
             memcpy(page->pixels + band.offset, pixels + band.offset, band.size);

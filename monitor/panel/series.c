@@ -12,12 +12,6 @@
 
 _Static_assert(SHOWN_SLOTS >= GG_PANEL_MAX_WIDTH, "each column has a slot of its own");
 
-/* Like fmaxf(), but inlined: this runs for every slot in every paint. */
-static float max_known(float maybe_nan, float other)
-{
-    return other > maybe_nan || isnan(maybe_nan) ? other : maybe_nan;
-}
-
 void gg_series_init(struct gg_series *series, uint64_t span_ns)
 {
     series->slot_ns = span_ns / SHOWN_SLOTS;
@@ -45,33 +39,61 @@ void gg_series_add(struct gg_series *series, uint64_t begin_ns, uint64_t end_ns,
         return;
     for (uint64_t slot = last + 1; slot-- > first && has_slot(series, slot);) {
         float *kept = &series->slots[slot % GG_SERIES_SLOTS];
-        *kept = max_known(*kept, (float)number);
+        *kept = *kept > number ? *kept : (float)number;
     }
 }
 
+/* Column boundaries are fixed in time, not relative to the graph's edge, so the curve keeps its
+ * shape as it scrolls. */
+static int64_t column_of(const struct gg_series *series, int width, uint64_t time_ns)
+{
+    return ((int64_t)(time_ns / series->slot_ns + 1) * width - 1) / SHOWN_SLOTS;
+}
+
+/* This runs for every slot in every paint, so its loops neither divide nor test for NaN. */
 void gg_series_resample(const struct gg_series *series, uint64_t end_ns, int width,
                         struct gg_curve *curve)
 {
-    /* Column boundaries are fixed in time, not relative to the graph's edge, so the curve keeps its
-     * shape as it scrolls. */
-    int64_t last_slot = (int64_t)(end_ns / series->slot_ns);
-    int64_t first_column = ((last_slot + 1) * width - 1) / SHOWN_SLOTS - (width - 1);
+    curve->width = width;
+    curve->first_column = column_of(series, width, end_ns) - (width - 1);
+    const int64_t newest = (int64_t)series->newest_slot;
+    const int64_t oldest = GG_MAX(newest - GG_SERIES_SLOTS + 1, 0);
+    const int slots_per_column = SHOWN_SLOTS / width, extra_per_column = SHOWN_SLOTS % width;
+    int64_t begin = curve->first_column * SHOWN_SLOTS / width;
+    int extra = (int)(curve->first_column * SHOWN_SLOTS % width);
+    size_t index = (size_t)GG_MAX(begin, oldest) % GG_SERIES_SLOTS;
+    float min = INFINITY, max = -INFINITY;
+    for (int x = 0; x < width; x++) {
+        extra += extra_per_column;
+        const int64_t end = begin + slots_per_column + (extra >= width);
+        extra -= extra >= width ? width : 0;
+        float column = -INFINITY;
+        for (int64_t left = GG_MIN(end, newest + 1) - GG_MAX(begin, oldest); left > 0; left--) {
+            column = series->slots[index] > column ? series->slots[index] : column;
+            index = index + 1 < GG_SERIES_SLOTS ? index + 1 : 0;
+        }
+        begin = end;
+        column = column > -INFINITY ? column : NAN;
+        curve->columns[x] = column;
+        max = column > max ? column : max;
+        min = column < min ? column : min;
+    }
+    curve->min = min <= max ? min : NAN;
+    curve->max = min <= max ? max : NAN;
+}
+
+float gg_curve_median(const struct gg_curve *curve)
+{
     double known[GG_PANEL_MAX_WIDTH];
     size_t count = 0;
-    curve->width = width;
-    curve->min = curve->max = NAN;
-    for (int x = 0; x < width; x++) {
-        int64_t begin = (first_column + x) * SHOWN_SLOTS / width;
-        int64_t end = (first_column + x + 1) * SHOWN_SLOTS / width;
-        float column = NAN;
-        for (int64_t slot = GG_MAX(begin, 0); slot < end; slot++)
-            if (has_slot(series, (uint64_t)slot))
-                column = max_known(column, series->slots[slot % GG_SERIES_SLOTS]);
-        curve->columns[x] = column;
-        curve->max = max_known(curve->max, column);
-        curve->min = -max_known(-curve->min, -column);
-        if (!isnan(column))
-            known[count++] = column;
-    }
-    curve->median = (float)gg_median(known, count);
+    for (int x = 0; x < curve->width; x++)
+        if (!isnan(curve->columns[x]))
+            known[count++] = curve->columns[x];
+    return (float)gg_median(known, count);
+}
+
+int64_t gg_curve_column_at(const struct gg_curve *curve, const struct gg_series *series,
+                           uint64_t time_ns)
+{
+    return column_of(series, curve->width, time_ns) - curve->first_column;
 }

@@ -11,7 +11,6 @@
 #define SIDE_PADDING 0.85
 #define PADDING 0.55
 #define CORNER_RADIUS 0.7
-#define SMALL_TEXT 0.82
 #define LARGE_TEXT 2.5
 #define BAR_WIDTH 3.6
 #define NOTICE_PITCH 1.15
@@ -114,6 +113,37 @@ static void draw_times(struct gg_line_context *context)
     }
 }
 
+static void draw_display(struct gg_line_context *context)
+{
+    static const struct {
+        const char *label, *unit;
+        int left_pct, right_pct;
+    } cells[] = {
+        {"Shown", "ms", 0, 25},
+        {"Latency", "ms", 25, 52},
+        {"Anim. err", "ms", 52, 83},
+        {"Drops", "%", 83, 105}, /* the smallest text reaches into the margin */
+    };
+    const double upper = 0.9, lower = 1.95;
+    const int width = context->right - context->left;
+    for (size_t i = 0; i < GG_COUNT(cells); i++) {
+        struct gg_line_context cell = *context;
+        cell.left = context->left + width * cells[i].left_pct / 100;
+        cell.right = context->left + width * cells[i].right_pct / 100;
+        struct gg_line_context above = cell;
+        const bool is_alert = i + 1 == GG_COUNT(cells) && context->line->has_drops;
+        write_left(&above, pen_at(&above, TINY_TEXT, GG_COLOR_LABEL, upper), cells[i].label);
+        write_left(&cell, pen_at(&cell, 0.93, is_alert ? GG_COLOR_ALERT : GG_COLOR_TEXT, lower),
+                   context->line->numbers[i]);
+        /* A unit that does not fit is left out, since an ellipsis would seem to cut the number. */
+        cell.left -= pixels(context->theme, GAP / 2);
+        struct gg_pen unit = pen_at(&cell, TINY_TEXT, GG_COLOR_LABEL, lower);
+        unit.max_width = GG_PANEL_MAX_WIDTH;
+        if (cell.left + width_of(&cell, unit, cells[i].unit) <= cell.right)
+            write_left(&cell, unit, cells[i].unit);
+    }
+}
+
 #define ROW_BASELINE 1.02
 
 /* Draws a percentage bar at the right end of the free space, if it fits. */
@@ -213,9 +243,12 @@ static void draw_device(struct gg_line_context *context)
 
 static int write_notice(const struct gg_line_context *context)
 {
-    return gg_font_write_lines(
-        context->theme->font, context->canvas, pen_at(context, SMALL_TEXT, GG_COLOR_NOTICE, 0.9),
-        pixels(context->theme, NOTICE_PITCH), NOTICE_LINES, context->line->text);
+    struct gg_pen pen = pen_at(context, SMALL_TEXT, GG_COLOR_NOTICE, 0.9);
+    if (context->line->kind == GG_PANEL_LINE_REASON)
+        pen.brush = faint_pen(context).brush;
+    return gg_font_write_lines(context->theme->font, context->canvas, pen,
+                               pixels(context->theme, NOTICE_PITCH), NOTICE_LINES,
+                               context->line->text);
 }
 
 static void draw_notice(struct gg_line_context *context)
@@ -230,9 +263,11 @@ static const struct {
     [GG_PANEL_LINE_HEADLINE] = {3.0, draw_headline},
     [GG_PANEL_LINE_TIMES] = {2.6, draw_times},
     [GG_PANEL_LINE_FRAME_GRAPH] = {4.9, gg_draw_frame_graph},
+    [GG_PANEL_LINE_DISPLAY] = {2.3, draw_display},
     [GG_PANEL_LINE_METRIC] = {1.3, draw_metric},
     [GG_PANEL_LINE_MISSING] = {1.3, draw_missing},
     [GG_PANEL_LINE_LEFT_OUT] = {1.3, draw_left_out},
+    [GG_PANEL_LINE_REASON] = {NOTICE_PITCH, draw_notice},
     [GG_PANEL_LINE_METRIC_GRAPH] = {3.6, gg_draw_metric_graph},
     [GG_PANEL_LINE_DEVICE] = {1.75, draw_device},
     [GG_PANEL_LINE_NOTICE] = {NOTICE_PITCH, draw_notice},
@@ -259,20 +294,28 @@ static struct gg_line_context context_for(const struct gg_theme *theme,
 int gg_theme_height(const struct gg_theme *theme, const struct gg_panel_line *line)
 {
     int height = pixels(theme, kinds[line->kind].height);
-    if (line->kind != GG_PANEL_LINE_NOTICE)
+    if (kinds[line->kind].draw != draw_notice)
         return height;
     struct gg_line_context measuring = context_for(theme, line);
     return height * write_notice(&measuring) + pixels(theme, 0.1);
 }
 
+void gg_theme_clear(const struct gg_theme *theme, const struct gg_canvas *canvas)
+{
+    const struct gg_panel_style *style = theme->style;
+    gg_canvas_clear(canvas, (float)pixels(theme, CORNER_RADIUS),
+                    (struct gg_brush){style->colors[GG_COLOR_BACKGROUND], (float)style->opacity});
+}
+
 void gg_theme_draw(const struct gg_theme *theme, const struct gg_panel_line *line,
-                   struct gg_graphs *graphs, const struct gg_canvas *canvas, int y)
+                   struct gg_graphs *graphs, const struct gg_canvas *canvas, int y, bool is_update)
 {
     struct gg_line_context context = context_for(theme, line);
     context.graphs = graphs;
     context.canvas = canvas;
+    context.is_update = is_update;
     context.y = y;
-    gg_canvas_clear(canvas, (float)pixels(theme, CORNER_RADIUS),
-                    brush(&context, GG_COLOR_BACKGROUND, (float)theme->style->opacity));
+    if (!is_update)
+        gg_theme_clear(theme, canvas);
     kinds[line->kind].draw(&context);
 }

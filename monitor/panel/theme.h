@@ -1,8 +1,9 @@
 /* Lays out and draws each kind of line. All lengths scale with `em`, the font size in pixels. */
 #pragma once
 
-#include "monitor/panel/graph.h"
 #include "monitor/panel/lines.h"
+#include "monitor/panel/scroll.h"
+#include "monitor/panel/spikes.h"
 
 struct gg_theme {
     struct gg_font *font;
@@ -20,6 +21,11 @@ struct gg_arrangement {
 struct gg_graph {
     struct gg_series series;
     struct gg_axis_max y_max;
+    struct gg_caption {
+        float y_min, y_max, max;
+        bool is_spike;
+    } caption; /* as last drawn, like the plot */
+    struct gg_drawn_plot drawn;
 };
 
 /* The data of all graphs. */
@@ -28,6 +34,7 @@ struct gg_graphs {
     uint64_t frames_end_ns;
     struct gg_graph frame;
     struct gg_series gpu;
+    struct gg_spikes spikes;
     struct gg_graph metrics[GG_PANEL_MAX_GRAPHS];
 };
 
@@ -39,6 +46,9 @@ int gg_theme_width(const struct gg_theme *theme);
 /* The padding above the first line and below the last. */
 int gg_theme_padding(const struct gg_theme *theme);
 int gg_theme_height(const struct gg_theme *theme, const struct gg_panel_line *line);
-/* Repaints the canvas's clip range with the background and a line whose top is at `y`. */
+/* Fills the canvas's clip range with the background. */
+void gg_theme_clear(const struct gg_theme *theme, const struct gg_canvas *canvas);
+/* Repaints the canvas's clip range with a line whose top is at `y`. With `is_update`, the line is a
+ * graph that the canvas already shows, and only its changes are drawn. */
 void gg_theme_draw(const struct gg_theme *theme, const struct gg_panel_line *line,
-                   struct gg_graphs *graphs, const struct gg_canvas *canvas, int y);
+                   struct gg_graphs *graphs, const struct gg_canvas *canvas, int y, bool is_update);

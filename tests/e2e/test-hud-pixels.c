@@ -1,6 +1,10 @@
 /* Checks the default HUD's pixels on the screen, in unmodified programs. */
 #include "monitor/panel/panel.h"
 #include "tests/support/display.h"
+#include "tests/support/rig.h"
+
+#include <gpugauge.h>
+#include <unistd.h>
 
 /* The screen position of vkcube's window, and its clear colour. */
 #define CORNER 100
@@ -60,4 +64,40 @@ TEST(vkcube_shows_a_translucent_live_panel)
     CHECK_THAT(solid > 50 && edges > 20, "the FPS has %zu solid and %zu soft pixels", solid, edges);
     CHECK(count_ink(crop_panel(screen), GG_COLOR_CPU) > 5);
     display_wait_until(differs, screen, "the graph scrolling");
+}
+
+/* Plays frames of 10 ms in real time, and returns a copy of the panel that they lead to. */
+static struct image *play_and_look(struct client *game, uint64_t *time_ns)
+{
+    usleep(10000);
+    while (*time_ns + 10 * GG_MILLISECOND < gpugauge_now_ns())
+        client_present(game, *time_ns += 10 * GG_MILLISECOND, 0);
+    REQUIRE(client_wait_until_read(game));
+    const struct gg_panel_page *page = &game->shared->panel.pages[game->shared->panel.version & 1];
+    struct image *image = image_create(page->layout.width, page->layout.height);
+    for (size_t i = 0; i < (size_t)image->width * image->height; i++)
+        memcpy(image->rgb + 3 * i, page->pixels + 4 * i, 3);
+    return image;
+}
+
+TEST(a_stutters_cause_reaches_the_graph)
+{
+    rig_isolate();
+    rig_monitor("");
+    struct client *game = rig_game("demo");
+    game->waits_for_room = true;
+    game->next_present.width = game->next_present.height = 1080;
+    /* The spike and its caption have under 300 solid red pixels, and a label has over 300 more. The
+     * spike recurs, in case a loaded machine lets it scroll out unseen. */
+    uint64_t time_ns = gpugauge_now_ns() - GG_SECOND;
+    size_t most = 0;
+    for (int look = 0; look < 600 && most < 400; look++) {
+        const struct image *panel = play_and_look(game, &time_ns);
+        most = GG_MAX(most, count_ink(panel, GG_COLOR_ALERT));
+        if (look % 200 == 0) {
+            client_batch(game, 0, time_ns, time_ns + 49 * GG_MILLISECOND);
+            client_present(game, time_ns += 50 * GG_MILLISECOND, 0);
+        }
+    }
+    CHECK_THAT(most >= 400, "the panel has %zu red pixels", most);
 }

@@ -1,6 +1,7 @@
 /* The numbers that the HUD shows. */
 #include "monitor/panel/graph.h"
 #include "monitor/panel/lines.h"
+#include "monitor/panel/spikes.h"
 #include "tests/support/test.h"
 
 #include <math.h>
@@ -107,6 +108,31 @@ TEST(unknown_gpu_times_are_not_averaged_in_as_zero)
     CHECK_EQUAL(gg_frame_history_stats(&run->history).limit, GG_LIMIT_UNKNOWN);
 }
 
+TEST(display_times_are_means_of_the_shown_frames_and_errors_do_not_cancel)
+{
+    struct run *run = test_allocate(sizeof *run);
+    struct gg_frame dropped = {0}, shown = {.frame_ms = 5, .displayed_ms = 20};
+    gg_frame_clear_fields(&dropped);
+    dropped.frame_ms = 5;
+    dropped.dropped = 1;
+    for (int i = 0; i < 20; i++) {
+        shown.display_latency_ms = i % 2 ? 30 : 40;
+        shown.animation_error_ms = i % 2 ? 2 : -2;
+        play(run, 1, shown);
+        play(run, 3, dropped);
+    }
+    struct gg_hud_stats stats = gg_frame_history_stats(&run->history);
+    CHECK_EQUAL(stats.displayed_ms, 20);
+    CHECK_EQUAL(stats.latency_ms, 35);
+    CHECK_EQUAL(stats.error_ms, 2);
+    CHECK_EQUAL(stats.dropped_pct, 75);
+
+    dropped.dropped = NAN;
+    play(run, 60, dropped);
+    stats = gg_frame_history_stats(&run->history);
+    CHECK(isnan(stats.displayed_ms) && isnan(stats.error_ms) && isnan(stats.dropped_pct));
+}
+
 TEST(figures_keep_three_digits)
 {
     static const struct {
@@ -152,4 +178,81 @@ TEST(one_slow_frame_shows_in_a_graph_of_any_width)
     }
     gg_series_resample(series, now_ns + 7 * GG_SECOND, 200, &curve);
     CHECK(isnan(curve.max));
+}
+
+struct chart {
+    struct gg_series series;
+    struct gg_spikes spikes;
+    struct gg_spike_label labels[GG_SPIKE_SLOTS];
+    uint64_t now_ns;
+};
+
+static struct chart *create_chart(void)
+{
+    struct chart *chart = test_allocate(sizeof *chart);
+    gg_series_init(&chart->series, 6 * GG_SECOND);
+    chart->spikes.span_ns = 6 * GG_SECOND;
+    chart->now_ns = 100 * GG_SECOND;
+    return chart;
+}
+
+static void add_time(struct chart *chart, uint64_t ms, enum gg_cause cause)
+{
+    struct gg_frame frame = {.begin_ns = chart->now_ns, .stutter.cause = cause};
+    frame.end_ns = chart->now_ns += ms * GG_MILLISECOND;
+    gg_series_add(&chart->series, frame.begin_ns, frame.end_ns, (double)ms);
+    gg_spikes_add(&chart->spikes, &frame);
+}
+
+static int width_of_name(const void *context, enum gg_cause cause)
+{
+    (void)context;
+    return 6 * (int)strlen(gg_cause_name(cause));
+}
+
+/* A column is 30 ms. */
+static size_t place_labels(struct chart *chart)
+{
+    struct gg_curve curve;
+    gg_series_resample(&chart->series, chart->now_ns, 200, &curve);
+    return gg_spikes_place(&chart->spikes, &chart->series, &curve,
+                           (struct gg_spike_ruler){width_of_name, NULL, 3}, chart->labels);
+}
+
+TEST(the_worst_of_crowded_spikes_gets_the_label)
+{
+    struct chart *chart = create_chart();
+    add_time(chart, 50, GG_CAUSE_GPU);
+    add_time(chart, 3000, GG_CAUSE_NONE);
+    add_time(chart, 60, GG_CAUSE_DISK);
+    add_time(chart, 300, GG_CAUSE_NONE);
+    add_time(chart, 90, GG_CAUSE_COMPILE);
+    add_time(chart, 20, GG_CAUSE_PAGING);
+    add_time(chart, 300, GG_CAUSE_NONE);
+    add_time(chart, 70, GG_CAUSE_CPU);
+    REQUIRE(place_labels(chart) == 2);
+    CHECK_EQUAL(chart->labels[0].cause, GG_CAUSE_COMPILE);
+    CHECK_NEAR(chart->labels[0].x + chart->labels[0].width, 199 - 480 / 30.0, 1);
+    CHECK_EQUAL(chart->labels[1].cause, GG_CAUSE_GPU);
+}
+
+TEST(labels_never_overlap_or_leave_the_graph)
+{
+    struct chart *chart = create_chart();
+    size_t most = 0, faults = 0;
+    for (int round = 0; round < 5000; round++) {
+        add_time(chart, test_random() % (round % 500 < 250 ? 50 : 2000), GG_CAUSE_NONE);
+        add_time(chart, 5 + test_random() % (round % 50 ? 200 : 9000),
+                 1 + test_random() % GG_CAUSE_UNKNOWN);
+        const size_t count = place_labels(chart);
+        most = GG_MAX(most, count);
+        faults += !count;
+        for (const struct gg_spike_label *one = chart->labels; one < chart->labels + count; one++) {
+            faults += one->x < 0 || one->x + one->width > 200;
+            for (const struct gg_spike_label *other = chart->labels; other < one; other++)
+                faults += one->x < other->x + other->width && other->x < one->x + one->width;
+        }
+    }
+    CHECK_EQUAL(faults, 0);
+    CHECK(most >= 3);
 }

@@ -1,5 +1,6 @@
 /* The lines that the painter composes, and the pixels that it publishes. */
 #include "monitor/panel/lines.h"
+#include "tests/support/image.h"
 #include "tests/support/test.h"
 
 #include <math.h>
@@ -51,6 +52,7 @@ static struct scene *create_scene(uint32_t width, uint32_t height)
                                                .surface_height = height,
                                                .gpu_name = "Some GPU (driver 1.0)",
                                                .api_name = "Vulkan",
+                                               .display_reason = "no feedback",
                                                .metrics = scene->metrics,
                                                .values = scene->values,
                                                .metric_count = GG_COUNT(names)};
@@ -69,6 +71,14 @@ static void play(struct scene *scene, int count, double frame_ms)
         gg_painter_add_frame(scene->painter, &frame);
         scene->now_ns = frame.end_ns;
     }
+}
+
+static void stutter(struct scene *scene, double frame_ms, enum gg_cause cause)
+{
+    struct gg_frame frame = {.begin_ns = scene->now_ns, .stutter.cause = cause};
+    play(scene, 1, frame_ms);
+    frame.end_ns = scene->now_ns;
+    gg_painter_add_cause(scene->painter, &frame);
 }
 
 static const struct gg_panel_page *paint(struct scene *scene)
@@ -240,6 +250,70 @@ TEST(a_low_window_counts_the_metrics_that_it_leaves_out)
     CHECK_EQUAL(lines->items[0].kind, GG_PANEL_LINE_HEADLINE);
 }
 
+TEST(the_display_row_needs_a_source_and_its_absence_is_explained_only_on_request)
+{
+    struct scene *scene = create_scene(1920, 1080);
+    const size_t count = compose(scene)->count;
+    scene->content.display_reason = NULL;
+    CHECK_EQUAL(compose(scene)->count, count + 1);
+    CHECK_EQUAL(compose(scene)->items[3].kind, GG_PANEL_LINE_DISPLAY);
+    for (size_t i = 0; i < 4; i++)
+        CHECK_TEXT(compose(scene)->items[3].numbers[i], GG_PANEL_NO_NUMBER);
+
+    scene->content.display_reason = "no feedback";
+    struct gg_panel_lines *lines = test_allocate(sizeof *lines);
+    const struct gg_panel_style chosen = {.rows = GG_ROW_DISPLAY, .rows_chosen = true};
+    gg_panel_lines_compose(lines, &chosen, &scene->content, &gg_unknown_hud_stats);
+    CHECK_EQUAL(lines->count, 1);
+    CHECK_TEXT(lines->items[0].text, "Display: no feedback");
+
+    scene->values[LOAD] =
+        (struct gpugauge_value){.status = GPUGAUGE_UNSUPPORTED, .reason = "no feedback"};
+    CHECK_TEXT(compose(scene)->items[count - 1].text, "Display: no feedback");
+}
+
+/* The bounds of the pixels that differ between two panels of one size. */
+static struct area changed_area(const struct gg_panel_page *one, const struct gg_panel_page *other)
+{
+    struct image *changes = image_create(one->layout.width, one->layout.height);
+    for (size_t i = 0; i < size_of(one); i += 4)
+        changes->rgb[i / 4 * 3] = memcmp(one->pixels + i, other->pixels + i, 4) ? 255 : 0;
+    return image_bounds(changes, 0, 0);
+}
+
+TEST(a_spikes_label_follows_it_whole_across_the_graph_at_any_size_and_frame_rate)
+{
+    static const struct {
+        uint32_t height;
+        double frame_ms;
+    } cases[] = {{240, 20}, {720, 0.25}, {2160, 10}};
+    for (size_t i = 0; i < GG_COUNT(cases); i++) {
+        struct scene *labelled = create_scene(4000, cases[i].height);
+        struct scene *plain = create_scene(4000, cases[i].height);
+        const int half_second = (int)(500 / cases[i].frame_ms);
+        play(labelled, 12 * half_second, cases[i].frame_ms);
+        play(plain, 12 * half_second, cases[i].frame_ms);
+        stutter(labelled, 100, GG_CAUSE_PREEMPTED);
+        play(plain, 1, 100);
+        const struct area first = changed_area(paint(labelled), paint(plain));
+        const uint32_t panel_width = paint(plain)->layout.width;
+        CHECK(first.width > panel_width / 5 && first.x + first.width > panel_width * 9 / 10);
+        struct area area = first;
+        for (int step = 0; step < 11; step++) {
+            play(labelled, half_second, cases[i].frame_ms);
+            play(plain, half_second, cases[i].frame_ms);
+            const unsigned earlier_x = area.x;
+            area = changed_area(paint(labelled), paint(plain));
+            /* A spike has the label's colour, so a few columns of one may not differ. */
+            CHECK_NEAR(area.width, first.width, 4);
+            CHECK(area.x < earlier_x || area.x < panel_width / 10);
+        }
+        play(labelled, 2 * half_second, cases[i].frame_ms);
+        play(plain, 2 * half_second, cases[i].frame_ms);
+        CHECK_EQUAL(changed_area(paint(labelled), paint(plain)).width, 0);
+    }
+}
+
 static size_t count_new_bands(struct scene *scene)
 {
     uint32_t before = scene->panel->version;
@@ -261,6 +335,12 @@ TEST(only_changed_bands_are_published)
     CHECK_NEAR(count_new_bands(scene), 1.5, 0.5);
     play(scene, 3, 10);
     CHECK_NEAR(count_new_bands(scene), 3, 2);
+
+    scene->content.graphs_only = true;
+    scene->values[TEMP].number = 72;
+    CHECK_EQUAL(count_new_bands(scene), 0);
+    play(scene, 3, 10);
+    CHECK_NEAR(count_new_bands(scene), 3, 2);
 }
 
 static void change_at_random(struct scene *scene)
@@ -275,6 +355,8 @@ static void change_at_random(struct scene *scene)
         scene->content.notice = notices[test_random() % GG_COUNT(notices)];
     if (test_random() % 40 == 0)
         scene->content.surface_height = (uint32_t)(test_random() % 1200);
+    if (test_random() % 30 == 0)
+        stutter(scene, (double)(40 + test_random() % 300), 1 + test_random() % GG_CAUSE_UNKNOWN);
     play(scene, (int)(test_random() % 8), (double)(1 + test_random() % 30));
 }
 
@@ -283,16 +365,19 @@ TEST(bands_add_up_to_a_picture_painted_whole)
 {
     struct scene *scene = create_scene(1280, 720);
     struct gg_panel_style style = gg_panel_default_style;
+    style.scale = 1.5;
     style.graph_count = 1;
     strcpy(style.graphs[0], "gpu_power_w");
     gg_painter_set_style(scene->painter, &style);
     uint8_t *copy = test_allocate(sizeof scene->panel->pages[0].pixels);
     uint32_t copied = 0;
     for (int round = 0; round < 300; round++) {
-        for (uint64_t paints = 1 + test_random() % 4; paints > 0; paints--) {
+        for (uint64_t paints = 1 + test_random() % 8; paints > 0; paints--) {
             change_at_random(scene);
+            scene->content.graphs_only = test_random() % 2;
             paint(scene);
         }
+        scene->content.graphs_only = false;
         const struct gg_panel_page *page = paint(scene);
         size_t band = (size_t)page->layout.width * 4 * GG_PANEL_BAND_ROWS, size = size_of(page);
         for (size_t i = 0; i * band < size; i++)

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #define MIN_PAINT_PERIOD_NS (25 * GG_MILLISECOND)
+#define TEXT_PERIOD_NS (150 * GG_MILLISECOND)
 #define NOTICE_DURATION_NS (3 * GG_SECOND)
 #define FIX_NOTICE_DURATION_NS (20 * GG_SECOND)
 
@@ -21,7 +22,7 @@ struct hud {
     struct gg_panel_style style;
     struct gg_painter *painter;
     struct gg_link *painted_link;
-    uint64_t painted_ns;
+    uint64_t painted_ns, text_painted_ns;
     size_t metric_count;
     const struct gpugauge_set *set;
     uint64_t metrics_started_ns;
@@ -125,6 +126,16 @@ static void add_frame(struct gg_game *game, void *state, const struct gg_frame *
         gg_painter_add_frame(hud->painter, frame);
 }
 
+static void add_cause(struct gg_game *game, void *state, const struct gg_frame *frame,
+                      const struct gpugauge_value *values)
+{
+    (void)game;
+    (void)values;
+    const struct hud *hud = state;
+    if (hud->painter)
+        gg_painter_add_cause(hud->painter, frame);
+}
+
 static void clear_panel(struct hud *hud, uint64_t now_ns)
 {
     if (!hud->painted_link)
@@ -192,6 +203,7 @@ static void tick(struct gg_game *game, void *state, uint64_t now_ns)
         .gpu_name = game->presenter->device.name,
         .api_name = translator ? translator : gg_link_api_name(game->presenter),
         .gpu_time_reason = gg_game_missing_reason(game, GG_FIELD_GPU_BUSY),
+        .display_reason = gg_game_missing_reason(game, GG_FIELD_DISPLAYED),
         .held_gpu_busy = held >= 0 ? &values[held] : NULL,
         .metrics = game->metrics->items,
         .values = values,
@@ -201,6 +213,12 @@ static void tick(struct gg_game *game, void *state, uint64_t now_ns)
         .logging = game->log_path,
         .frame_overdue = gg_game_frame_is_overdue(game),
     };
+    /* A notice, and the dashes of an overdue frame, show at once. */
+    content.graphs_only = hud->painted_link && !content.frame_overdue &&
+                          game->notice_ns < hud->text_painted_ns &&
+                          now_ns - hud->text_painted_ns < TEXT_PERIOD_NS;
+    if (!content.graphs_only)
+        hud->text_painted_ns = now_ns;
     hud->painted_link = game->presenter;
     hud->painted_ns = now_ns;
     gg_painter_paint(hud->painter, &content, now_ns, &game->presenter->shared->panel);
@@ -269,6 +287,7 @@ const struct gg_module gg_hud_module = {
     .metrics_started = metrics_started,
     .event = record_initial_size,
     .frame_timed = add_frame,
+    .frame = add_cause,
     .tick = tick,
     .list = list,
     .detach = detach,

@@ -15,7 +15,8 @@ static const char *const positions[] = {"top-left",    "top",    "top-right",
                                         "left",        "center", "right",
                                         "bottom-left", "bottom", "bottom-right"};
 /* Indexed by bit number in enum gg_panel_row. */
-static const char *const rows[] = {"fps", "low", "limit", "times", "graph", "device", "cpu_thread"};
+static const char *const rows[] = {"fps",   "low",    "limit",      "times",
+                                   "graph", "device", "cpu_thread", "display"};
 
 static const char *const encodings[] = {[GG_HINT_NONE] = "auto",
                                         [GG_HINT_FORCE_SRGB] = "srgb",
@@ -165,6 +166,7 @@ void gg_hud_read_style(const struct gg_settings *settings, struct gg_panel_style
     style->opacity = gg_settings_number(settings, "hud.opacity", style->opacity);
     style->white_nits = (uint32_t)gg_settings_number(settings, "hud.white_nits", style->white_nits);
     const char *list = gg_settings_text(settings, "hud.rows", NULL);
+    style->rows_chosen = list;
     if (list)
         style->rows = (uint32_t)parse_rows(list);
     list = gg_settings_text(settings, "hud.metrics", NULL);
