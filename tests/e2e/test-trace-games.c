@@ -102,6 +102,7 @@ TEST(chromium_reads_every_slice_and_nests_them_alike)
     CHECK_TEXT(json_string_value(test_json_at(task, "parent")), "physics");
     CHECK(trace_encloses(test_json_at(tracks, "Frames/29"), task));
     CHECK(trace_encloses(test_json_at(tracks, "Triggers/0"), task));
+    CHECK(trace_encloses(test_json_at(tracks, "Condition of frame == 30/0"), task));
 }
 
 TEST(a_crash_leaves_the_last_seconds_and_the_task_that_was_open)

@@ -3,6 +3,7 @@
 #include "tests/support/trace-file.h"
 
 #include <gpugauge.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #define MS GG_MILLISECOND
@@ -222,4 +223,31 @@ TEST(a_trigger_on_a_field_that_the_game_cannot_give_is_refused_with_the_reason)
     CHECK_CONTAINS(said, "is refused: allocation_ms: not given by this graphics API");
     CHECK_CONTAINS(said, "is refused: dropped: no present timing");
     CHECK_EQUAL(trace_file_count("."), 0);
+}
+
+TEST(calls_before_the_first_frame_are_kept_but_are_no_reason_for_a_trace)
+{
+    rig_isolate();
+    struct script script = {rig_monitor("--trigger 'frame == 1'"),
+                            rig_link((struct client_setup){0}), gpugauge_now_ns() - GG_SECOND};
+    send_call(&script, 7,
+              (struct gg_call){script.now_ns, script.now_ns + MS, 0, GG_CALL_SHADER, 1});
+    REQUIRE(client_wait_until_read(script.game));
+    CHECK_CONTAINS(process_run("gpugauge ctl trace")->err, "nothing yet");
+    client_set_device(script.game, GG_DEVICE_SOFTWARE, "");
+    present(&script, 2, 10 * MS);
+    trace_event_of_frame(finish(&script), "Compile shader", 0);
+}
+
+TEST(chromium_shows_the_stutter_and_nests_the_calls)
+{
+    struct script script = start("--trigger 'compile_ms > 10; name compiles'");
+    const uint64_t at = script.now_ns;
+    send_call(&script, 0, (struct gg_call){at + 2 * MS, at + 3 * MS, 64, GG_CALL_MEMORY, 1});
+    compile(&script, 170);
+    finish(&script);
+    json_t *tracks = trace_ask_devtools(trace_only_path("."));
+    CHECK_TEXT(text_at(tracks, "Stutters/0/name"), "Stutter: compile");
+    CHECK_TEXT(text_at(tracks, "Condition of compiles/0/name"), "Condition held");
+    CHECK_CONTAINS(test_defer(free, json_dumps(tracks, 0)), "\"parent\": \"Compile pipeline\"");
 }

@@ -86,9 +86,10 @@ static const char *worse_stutters(const char *text, const char *script)
         frame.begin_ns = frame.end_ns;
         frame.end_ns += (uint64_t)frame.frame_ms * GG_MILLISECOND;
         frame.stutter.cause = holds ? GG_CAUSE_UNKNOWN : GG_CAUSE_NONE;
-        marks[i] = gg_trigger_step(trigger, &frame, holds)          ? '^'
-                   : gg_trigger_take_worse_stutter(trigger, &frame) ? '+'
-                                                                    : '.';
+        if (gg_trigger_step(trigger, &frame, holds))
+            marks[i] = '^';
+        else
+            marks[i] = gg_trigger_take_worse_stutter(trigger, &frame) ? '+' : '.';
     }
     return marks;
 }

@@ -36,6 +36,7 @@ void gg_trace_collector_begin_snapshot(struct gg_trace_collector *collector,
 void gg_trace_collector_add(struct gg_trace_collector *collector, struct gg_trace_record record,
                             const char *name, const char *group)
 {
+    collector->is_active |= record.kind != GG_RECORD_CALL && record.kind != GG_RECORD_NOTE;
     gg_ring_add(&collector->ring, record, name, group);
     extend_live_snapshot(collector);
 }
@@ -152,7 +153,8 @@ void gg_trace_collector_add_event(struct gg_trace_collector *collector, const st
                                   const struct gg_event *event)
 {
     const struct gg_game *game = link->game;
-    if (!link->has_device || event->type == GG_EVENT_FIELD)
+    /* A game compiles and allocates long before its device is announced with its first frame. */
+    if (link->has_device ? event->type == GG_EVENT_FIELD : event->type != GG_EVENT_CALL)
         return;
     name_thread(collector, game, event->thread, NULL);
     /* With several windows, the frame that a present belongs to is not known yet. */
@@ -278,6 +280,7 @@ void gg_trace_collector_add_frame(struct gg_trace_collector *collector,
                                   const struct gg_game_metrics *metrics,
                                   const struct gg_frame *frame, const struct gpugauge_value *values)
 {
+    collector->is_active = true;
     collector->last_frame_ns = frame->end_ns;
     collector->frame_offset = (uint32_t)frame->number - frame->link_frame;
     gg_ring_add_frame(&collector->ring, frame);

@@ -10,6 +10,7 @@ struct gg_trace_collector {
     struct gg_ring_snapshot *live_snapshot; /* extended with each new record, unless NULL */
     json_t *threads;                        /* names, by the thread's id in decimal */
     uint32_t seen_threads[256];
+    bool is_active; /* the game has drawn or marked something, and has not only compiled */
     uint64_t last_frame_ns;
     uint32_t frame_offset; /* the game's frame number minus the presenting link's */
     uint64_t dropped_events, dropped_markers;

@@ -279,7 +279,7 @@ static void detach(struct gg_game *game, void *state)
                  strsignal(gg_fate_signal(&game->fate)));
     else if (ended_without_exit(game))
         snprintf(cause, sizeof cause, "Ended without exit(), perhaps in a crash");
-    if (*cause && tracer->collector.ring.newest) {
+    if (*cause && tracer->collector.is_active) {
         gg_message("%s: %s", game->program, cause);
         /* The current folder is often the game's own, where nobody expects a file of ours. */
         if (!gg_settings_text(&game->settings, "output.folder", NULL))
@@ -308,7 +308,7 @@ static void session_end(struct gg_session *session)
 
 static int trace_action(struct gg_game *game, void *state, const char *argument)
 {
-    if (((struct tracer *)state)->enabled && !((struct tracer *)state)->collector.ring.newest)
+    if (((struct tracer *)state)->enabled && !((struct tracer *)state)->collector.is_active)
         return gg_fail(EAGAIN, "it has drawn and marked nothing yet");
     struct gg_trace *trace = gg_trace_request(game, NULL, *argument ? argument : "By hand");
     if (!trace)
