@@ -418,7 +418,10 @@ struct gg_stutter gg_explain_stutter(const struct gg_stutter_facts *facts)
            may_wait_for_a_thread(&inquiry, &facts->own[inquiry.suspects - 1]))
         inquiry.suspects++;
 
-    if (!blame_own_work(&inquiry) && !(facts->threads_measured && blame_wait(&inquiry))) {
+    /* A stopped process stands still in whatever call it was making. */
+    const bool stopped = main_wait(&facts->own[0]) == GG_TASK_IS_STOPPED;
+    if ((stopped || !blame_own_work(&inquiry)) &&
+        !(facts->threads_measured && blame_wait(&inquiry))) {
         inquiry.stutter.cause = GG_CAUSE_UNKNOWN;
         gg_evidence_add(&inquiry.stutter, "nothing explains half of the %s ms lost%s",
                         gg_figure(lost_ms).text,

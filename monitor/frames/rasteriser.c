@@ -14,7 +14,7 @@ void gg_rasteriser_sample(struct gg_rasteriser *rasteriser)
     unsigned runnable = 0;
     for (size_t i = 0; i < rasteriser->count; i++) {
         struct gg_task_info info;
-        runnable += gg_task_read_info(rasteriser->tasks[i], &info) && info.runnable;
+        runnable += gg_task_read_info(rasteriser->tasks[i], NULL, &info) && info.runnable;
     }
     if (!runnable)
         return;

@@ -14,6 +14,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 static size_t kept_files;
@@ -106,11 +108,11 @@ static void make_valid_utf8(char *name)
     json_decref(valid);
 }
 
-bool gg_task_read_info(struct gg_task task, struct gg_task_info *info)
+bool gg_task_read_info(struct gg_task task, struct gg_task_file *file, struct gg_task_info *info)
 {
     char text[2048];
     struct gg_proc_stat stat;
-    if (!read_text(task, "stat", text, sizeof text) || !gg_proc_stat_parse(text, &stat))
+    if (!read_kept_text(task, "stat", file, text, sizeof text) || !gg_proc_stat_parse(text, &stat))
         return false;
     *info = (struct gg_task_info){
         .runnable = stat.state == 'R',
@@ -121,6 +123,24 @@ bool gg_task_read_info(struct gg_task task, struct gg_task_info *info)
     gg_sanitize_text(info->name, sizeof info->name);
     make_valid_utf8(info->name);
     return true;
+}
+
+/* The task folder has a link for each thread, and the usual two. */
+size_t gg_task_count_threads(pid_t pid)
+{
+    char path[40];
+    struct stat folder;
+    snprintf(path, sizeof path, "/proc/%d/task", pid);
+    return stat(path, &folder) == 0 && folder.st_nlink > 2 ? folder.st_nlink - 2 : 0;
+}
+
+double gg_task_read_process_cpu_ns(pid_t pid)
+{
+    clockid_t clock;
+    struct timespec ran;
+    if (pid <= 0 || clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &ran) != 0)
+        return NAN;
+    return (double)ran.tv_sec * (double)GG_SECOND + (double)ran.tv_nsec;
 }
 
 /* The last number in a line of the status file, or 0. */
@@ -184,8 +204,6 @@ enum gg_task_wait gg_task_read_wait(struct gg_task task)
     } functions[] = {
         {"nanosleep", GG_TASK_SLEEPS},
         {"do_select", GG_TASK_SLEEPS},
-        {"signal_stop", GG_TASK_IS_STOPPED},
-        {"ptrace_stop", GG_TASK_IS_STOPPED},
         {"futex", GG_TASK_WAITS_FOR_LOCK},
         {"ntsync", GG_TASK_WAITS_FOR_LOCK},
         {"dma_fence", GG_TASK_WAITS_FOR_GPU},
@@ -206,6 +224,8 @@ enum gg_task_wait gg_task_read_wait(struct gg_task task)
     if (!read_text(task, "stat", text, sizeof text) || !gg_proc_stat_parse(text, &stat) ||
         stat.state == 'R')
         return GG_TASK_RUNS;
+    if (stat.state == 'T' || stat.state == 't')
+        return GG_TASK_IS_STOPPED;
     return stat.state == 'D' ? GG_TASK_WAITS_FOR_DISK : GG_TASK_IS_BLOCKED;
 }
 

@@ -44,7 +44,10 @@ bool gg_task_read_faults(struct gg_task task, struct gg_task_file *file,
                          struct gg_task_faults *faults);
 /* The bytes that the thread has read from storage; NaN if the kernel does not tell us. */
 double gg_task_read_disk_bytes(struct gg_task task, struct gg_task_file *file);
-bool gg_task_read_info(struct gg_task task, struct gg_task_info *info);
+bool gg_task_read_info(struct gg_task task, struct gg_task_file *file, struct gg_task_info *info);
+size_t gg_task_count_threads(pid_t pid);
+/* The CPU time of all the process's threads, exited ones included; NaN if it cannot be read. */
+double gg_task_read_process_cpu_ns(pid_t pid);
 /* The thread's id in the game's PID namespace, which is the id that the hooks send. */
 uint32_t gg_task_namespace_id(struct gg_task task);
 /* The thread's count of voluntary context switches. */

@@ -10,7 +10,9 @@
 
 #define SCORE_DECAY 0.9
 #define RECENT_SCANS 4
-#define LASTING_SCANS 4 /* a thread that lives this long is worth a descriptor */
+#define LASTING_SCANS 4
+#define DORMANT_SCANS 4
+#define MAX_UNACCOUNTED_NS 4e6
 
 struct gg_thread *gg_thread_by_id(const struct gg_thread_table *table, uint32_t id)
 {
@@ -39,8 +41,10 @@ void gg_thread_table_add(struct gg_thread_table *table, struct gg_task task)
         return;
     const uint32_t id =
         gg_task_namespace_id(task) | (task.pid == table->pid ? 0 : GG_WHOLE_PROCESS);
-    items[table->count++] =
-        (struct gg_thread){.task = task, .id = id, .first_scan = table->scan_count};
+    items[table->count++] = (struct gg_thread){.task = task,
+                                               .id = id,
+                                               .first_scan = table->scan_count,
+                                               .last_active_scan = table->scan_count};
     table->items = items;
 }
 
@@ -59,19 +63,36 @@ void gg_thread_table_list(struct gg_thread_table *table)
     closedir(folder);
 }
 
-/* False if the thread has exited. A new thread's whole run time counts towards this window. */
+bool gg_thread_is_lasting(const struct gg_thread_table *table, const struct gg_thread *thread)
+{
+    return table->scan_count >= thread->first_scan + LASTING_SCANS;
+}
+
+/* False if the thread has exited. */
 static bool read_times(const struct gg_thread_table *table, struct gg_thread *thread)
+{
+    const uint64_t before_ns = thread->latest.ran_ns;
+    struct gg_task_file *file = gg_thread_is_lasting(table, thread) ? &thread->schedstat : NULL;
+    if (!gg_task_read_times(thread->task, file, &thread->latest) ||
+        thread->latest.ran_ns < before_ns)
+        return false;
+    thread->next_scan = table->scan_count + 1;
+    /* The process's clock does not speak for wineserver. */
+    if (thread->latest.ran_ns > before_ns || thread->task.pid != table->pid)
+        thread->last_active_scan = table->scan_count;
+    return true;
+}
+
+/* A new thread's whole run time counts towards this window. */
+static void update_shares(const struct gg_thread_table *table, struct gg_thread *thread)
 {
     const uint64_t scan = table->scan_count, window_ns = table->window_ns;
     const struct gg_task_times before =
         thread->scans[(scan + GG_KEPT_SCANS - 1) % GG_KEPT_SCANS].times;
-    struct gg_task_times *now = &thread->scans[scan % GG_KEPT_SCANS].times;
-    struct gg_task_file *file =
-        scan >= thread->first_scan + LASTING_SCANS ? &thread->schedstat : NULL;
-    if (!gg_task_read_times(thread->task, file, now) || now->ran_ns < before.ran_ns)
-        return false;
+    const struct gg_task_times *now = &thread->latest;
+    thread->scans[scan % GG_KEPT_SCANS].times = *now;
     if (!window_ns)
-        return true;
+        return;
     const uint64_t ran_ns = GG_MIN(now->ran_ns - before.ran_ns, window_ns);
     const uint64_t runqueue_ns = GG_MIN(now->runqueue_ns - before.runqueue_ns, window_ns - ran_ns);
     thread->recent_share += (thread->ran_share - thread->recent_share) / RECENT_SCANS;
@@ -80,7 +101,6 @@ static bool read_times(const struct gg_thread_table *table, struct gg_thread *th
     thread->ran_share = (double)ran_ns / (double)window_ns;
     thread->runqueue_share = (double)runqueue_ns / (double)window_ns;
     thread->score = fmax(thread->ran_share, thread->score * SCORE_DECAY);
-    return true;
 }
 
 static int compare_scores(const void *one, const void *other)
@@ -89,28 +109,75 @@ static int compare_scores(const void *one, const void *other)
     return (a->score < b->score) - (a->score > b->score);
 }
 
+static void close_files(struct gg_thread *thread)
+{
+    gg_task_file_close(&thread->schedstat);
+    gg_task_file_close(&thread->stat);
+}
+
+static bool is_dormant(const struct gg_thread_table *table, const struct gg_thread *thread)
+{
+    return table->scan_count >= thread->last_active_scan + DORMANT_SCANS;
+}
+
+/* Reads those threads that are not read yet in this scan, and drops any that have exited. */
+static void read_threads(struct gg_thread_table *table, bool with_dormant)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < table->count; i++) {
+        struct gg_thread *thread = &table->items[i];
+        if (thread->next_scan <= table->scan_count &&
+            (with_dormant || !is_dormant(table, thread)) && !read_times(table, thread))
+            close_files(thread);
+        else if (kept++ != i)
+            table->items[kept - 1] = *thread;
+    }
+    table->count = kept;
+}
+
+/* The process's CPU time beyond that of its threads in the table; NaN if it cannot be read. */
+static double unaccounted_ns(const struct gg_thread_table *table, double process_ns)
+{
+    for (size_t i = 0; i < table->count; i++) {
+        if (table->items[i].task.pid == table->pid)
+            process_ns -= (double)table->items[i].latest.ran_ns;
+    }
+    return process_ns;
+}
+
+static bool has_all_threads(const struct gg_thread_table *table)
+{
+    size_t known = 0;
+    for (size_t i = 0; i < table->count; i++)
+        known += table->items[i].task.pid == table->pid;
+    return known == gg_task_count_threads(table->pid);
+}
+
+/* Most of a game's threads sleep for minutes. They are read, and new threads looked for, only when
+ * the process's own totals show that the others do not account for everything. */
 void gg_thread_table_scan(struct gg_thread_table *table, uint64_t now_ns)
 {
     table->window_ns = table->scanned_ns ? now_ns - table->scanned_ns : 0;
     table->scanned_ns = now_ns;
-    gg_thread_table_list(table);
-    size_t kept = 0;
-    for (size_t i = 0; i < table->count; i++) {
-        if (!read_times(table, &table->items[i]))
-            gg_task_file_close(&table->items[i].schedstat);
-        else if (kept++ != i)
-            table->items[kept - 1] = table->items[i];
+    const double process_ns = gg_task_read_process_cpu_ns(table->pid);
+    read_threads(table, false);
+    if (!(unaccounted_ns(table, process_ns) - table->unaccounted_ns < MAX_UNACCOUNTED_NS) ||
+        !has_all_threads(table)) {
+        gg_thread_table_list(table);
+        read_threads(table, true);
+        table->unaccounted_ns = unaccounted_ns(table, process_ns);
     }
-    table->count = kept;
+    for (size_t i = 0; i < table->count; i++)
+        update_shares(table, &table->items[i]);
     table->scans_ns[table->scan_count++ % GG_KEPT_SCANS] = now_ns;
-    if (kept)
-        qsort(table->items, kept, sizeof *table->items, compare_scores);
+    if (table->count)
+        qsort(table->items, table->count, sizeof *table->items, compare_scores);
 }
 
 void gg_thread_table_finish(struct gg_thread_table *table)
 {
     for (size_t i = 0; i < table->count; i++)
-        gg_task_file_close(&table->items[i].schedstat);
+        close_files(&table->items[i]);
     free(table->items);
 }
 

@@ -11,8 +11,10 @@
 struct gg_thread {
     struct gg_task task;
     uint32_t id; /* in the game's PID namespace */
-    struct gg_task_file schedstat;
-    uint64_t first_scan; /* the number of the first scan that read it */
+    struct gg_task_file schedstat, stat;
+    struct gg_task_times latest;
+    /* Scan numbers: the first that read it, the last that saw it run, and the next to read it. */
+    uint64_t first_scan, last_active_scan, next_scan;
     /* By scan number, modulo GG_KEPT_SCANS. Scans before the thread began have zeros. */
     struct gg_thread_scan {
         struct gg_task_times times;
@@ -36,7 +38,8 @@ struct gg_thread_table {
     struct gg_thread *items; /* sorted by descending score */
     size_t count;
     uint64_t scanned_ns;
-    uint64_t window_ns; /* between the last two scans */
+    uint64_t window_ns;    /* between the last two scans */
+    double unaccounted_ns; /* the CPU time of exited threads, when all were last read */
     uint64_t scan_count;
     uint64_t scans_ns[GG_KEPT_SCANS]; /* by scan number, like a thread's `scans` */
 };
@@ -55,6 +58,9 @@ void gg_thread_table_finish(struct gg_thread_table *table);
 /* These return NULL if there is no such thread. The result is valid until the table changes. */
 struct gg_thread *gg_thread_by_id(const struct gg_thread_table *table, uint32_t id);
 struct gg_thread *gg_thread_by_tid(const struct gg_thread_table *table, pid_t tid);
+
+/* Whether the thread has lived long enough to be worth keeping its files open. */
+bool gg_thread_is_lasting(const struct gg_thread_table *table, const struct gg_thread *thread);
 
 /* Adds a thread unless it is already in the table. It may belong to another process. */
 void gg_thread_table_add(struct gg_thread_table *table, struct gg_task task);

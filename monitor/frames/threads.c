@@ -97,7 +97,9 @@ static bool is_background(const struct gg_task_info *info, const struct gg_task_
 static void classify(const struct gg_threads *threads, struct gg_thread *thread,
                      const struct gg_task_info *main)
 {
-    gg_task_read_info(thread->task, &thread->info);
+    gg_task_read_info(thread->task,
+                      gg_thread_is_lasting(&threads->table, thread) ? &thread->stat : NULL,
+                      &thread->info);
     thread->in_background = thread->task.tid != threads->table.pid &&
                             thread->id != threads->presenting_thread &&
                             is_background(&thread->info, main);
@@ -113,15 +115,20 @@ static bool may_read_other_clocks(const struct gg_threads *threads)
 
 static void nominate(struct gg_threads *threads)
 {
+    struct gg_thread *first = gg_threads_main(threads);
     struct gg_task_info main = {0};
-    gg_task_read_info((struct gg_task){threads->table.pid, threads->table.pid}, &main);
+    if (first) {
+        classify(threads, first, &main);
+        main = first->info;
+    }
     double top_share = 0;
     for (size_t i = 0; i < threads->table.count; i++) {
         struct gg_thread *thread = &threads->table.items[i];
         /* A thread may name itself just after the scan that finds it. */
         const bool is_new = threads->table.scan_count <= thread->first_scan + 2;
-        if (is_new || thread->score > fmin(top_share * NOMINATION_RATIO, MIN_CLASSIFIED_SHARE) ||
-            thread->task.tid == threads->table.pid || thread->id == threads->presenting_thread)
+        if (thread != first &&
+            (is_new || thread->score > fmin(top_share * NOMINATION_RATIO, MIN_CLASSIFIED_SHARE) ||
+             thread->id == threads->presenting_thread))
             classify(threads, thread, &main);
         if (!thread->in_background && !thread->runs_freely)
             top_share = fmax(top_share, thread->ran_share);
@@ -130,12 +137,11 @@ static void nominate(struct gg_threads *threads)
     memset(threads->nominees, 0, sizeof threads->nominees);
     if (!may_read_other_clocks(threads))
         return;
-    /* The main thread is always nominated, since most engines run the game's logic there. */
-    const struct gg_thread *first = gg_threads_main(threads);
     /* Each nominee costs the game one system call per frame, so if all threads are nearly idle,
      * nominate only the busiest. */
     const double min_score = fmax(top_share * NOMINATION_RATIO, fmin(top_share, IDLE_SHARE));
     size_t count = 0;
+    /* The main thread is always nominated, since most engines run the game's logic there. */
     if (first)
         threads->nominees[count++] = first->id;
     for (size_t i = 0; i < threads->table.count && count < GG_NOMINATED_THREADS; i++) {
@@ -390,7 +396,7 @@ const char *gg_threads_name(struct gg_threads *threads, uint32_t id)
         gg_thread_table_list(&threads->table);
     struct gg_thread *thread = gg_thread_by_id(&threads->table, id);
     if (thread)
-        gg_task_read_info(thread->task, &thread->info);
+        gg_task_read_info(thread->task, NULL, &thread->info);
     return thread ? thread->info.name : "";
 }
 

@@ -63,6 +63,13 @@ TEST(a_spin_a_sleep_and_a_compile_are_told_apart)
     CHECK_TEXT(verdict(facts), "compile: 3 pipelines took 51 ms on game");
 }
 
+TEST(a_stopped_game_is_not_blamed_for_the_call_that_it_was_in)
+{
+    struct gg_stutter_facts *facts = stall(GG_TASK_IS_STOPPED);
+    facts->present_ms = 110;
+    CHECK_TEXT(verdict(facts), "blocked: game was stopped for 112 ms");
+}
+
 TEST(three_thirds_are_unknown)
 {
     struct gg_stutter_facts *facts = stall(GG_TASK_SLEEPS);
