@@ -10,11 +10,16 @@
 #define STUTTER_MIN_EXCESS_MS 4
 #define STUTTER_MIN_HISTORY 5
 
-bool gg_is_stutter(const struct gg_recent_frames *recent, double frame_ms)
+bool gg_recent_median_is_below(const struct gg_recent_frames *recent, double bound_ms)
 {
     const size_t history = GG_MIN(recent->count, GG_STUTTER_WINDOW);
-    const double bound = GG_MIN(frame_ms / STUTTER_FACTOR, frame_ms - STUTTER_MIN_EXCESS_MS);
-    return history >= STUTTER_MIN_HISTORY && gg_median_is_below(recent->ms, history, bound);
+    return history >= STUTTER_MIN_HISTORY && gg_median_is_below(recent->ms, history, bound_ms);
+}
+
+bool gg_is_stutter(const struct gg_recent_frames *recent, double frame_ms)
+{
+    return gg_recent_median_is_below(
+        recent, GG_MIN(frame_ms / STUTTER_FACTOR, frame_ms - STUTTER_MIN_EXCESS_MS));
 }
 
 double gg_recent_frames_median(const struct gg_recent_frames *recent)

@@ -17,5 +17,7 @@ struct gg_recent_frames {
 double gg_recent_frames_add(struct gg_recent_frames *recent, double frame_ms);
 /* NaN before the first frame. */
 double gg_recent_frames_median(const struct gg_recent_frames *recent);
+/* Cheaper than taking the median. False for the first few frames. */
+bool gg_recent_median_is_below(const struct gg_recent_frames *recent, double bound_ms);
 /* Whether a frame of this length would be a stutter. */
 bool gg_is_stutter(const struct gg_recent_frames *recent, double frame_ms);

@@ -76,10 +76,11 @@ static void sample(struct gg_causes *causes, bool overdue)
 
 bool gg_causes_sample(struct gg_causes *causes, const struct gg_threads *threads, uint64_t now_ns)
 {
-    const double usual_ms = gg_recent_frames_median(&causes->frames);
     const double age_ms = ((double)now_ns - (double)causes->presented_ns) / (double)GG_MILLISECOND;
-    const double overdue_ms = age_ms - (usual_ms * OVERDUE_RATIO + MIN_OVERDUE_MS);
-    const bool overdue = overdue_ms > 0, closely = overdue && overdue_ms < CLOSE_WATCH_MS;
+    const bool overdue =
+        gg_recent_median_is_below(&causes->frames, (age_ms - MIN_OVERDUE_MS) / OVERDUE_RATIO);
+    const bool closely =
+        overdue && age_ms < gg_recent_frames_median(&causes->frames) + CLOSE_WATCH_MS;
     choose_threads(causes, threads);
     if (now_ns >= causes->sampled_ns + (closely ? MIN_SAMPLE_PERIOD_NS : SAMPLE_PERIOD_NS))
         sample(causes, overdue);

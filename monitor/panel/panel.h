@@ -34,7 +34,7 @@ void gg_painter_destroy(struct gg_painter *painter);
 void gg_painter_add_frame(struct gg_painter *painter, const struct gg_frame *frame);
 /* Call it for the same frames later, once their `stutter` is final. */
 void gg_painter_add_cause(struct gg_painter *painter, const struct gg_frame *frame);
-/* Call it about 30 times a second. Publishes only the pixels that changed. */
+/* Call it about 15 times a second. Publishes only the pixels that changed. */
 void gg_painter_paint(struct gg_painter *painter, const struct gg_panel_content *content,
                       uint64_t now_ns, struct gg_panel *panel);
 

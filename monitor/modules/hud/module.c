@@ -9,8 +9,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#define MIN_PAINT_PERIOD_NS (25 * GG_MILLISECOND)
-#define TEXT_PERIOD_NS (150 * GG_MILLISECOND)
+#define MIN_PAINT_PERIOD_NS (55 * GG_MILLISECOND) /* every other tick: two pixels of the graph */
+#define TEXT_PERIOD_NS (175 * GG_MILLISECOND)
 #define NOTICE_DURATION_NS (3 * GG_SECOND)
 #define FIX_NOTICE_DURATION_NS (20 * GG_SECOND)
 
