@@ -30,6 +30,10 @@ struct gg_stutter {
     char evidence[GG_EVIDENCE_SIZE];
     double lost_ms;   /* the frame's time beyond the median of the frames before */
     double driver_ms; /* how long the frame may have waited for the GPU or its driver */
+    /* Faults and reads are sampled, so some may belong to the frames around, up to this time.
+     * `rival` is the cause in that case, if it differs. */
+    uint64_t sampled_until_ns;
+    enum gg_cause rival;
     /* The GPU work that held the frame up, which an earlier frame may have submitted; or zeros. */
     uint64_t gpu_begin_ns, gpu_end_ns;
 };

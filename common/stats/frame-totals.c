@@ -20,7 +20,10 @@ bool gg_frame_totals_add(struct gg_frame_totals *totals, double frame_ms, enum g
     if (!(frame_ms > 0))
         return false;
 
-    const double lost_ms = gg_recent_frames_add(&totals->recent, frame_ms);
+    const double lost_ms = gg_is_stutter(&totals->recent, frame_ms)
+                               ? frame_ms - gg_recent_frames_median(&totals->recent)
+                               : 0;
+    gg_recent_frames_add(&totals->recent, frame_ms);
     if (lost_ms > 0) {
         cause = cause == GG_CAUSE_NONE ? GG_CAUSE_UNKNOWN : cause;
         totals->stutters_by_cause[cause]++;

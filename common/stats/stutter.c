@@ -29,10 +29,7 @@ double gg_recent_frames_median(const struct gg_recent_frames *recent)
     return gg_median(copy, GG_MIN(recent->count, GG_STUTTER_WINDOW));
 }
 
-double gg_recent_frames_add(struct gg_recent_frames *recent, double frame_ms)
+void gg_recent_frames_add(struct gg_recent_frames *recent, double ms)
 {
-    const double lost_ms =
-        gg_is_stutter(recent, frame_ms) ? frame_ms - gg_recent_frames_median(recent) : 0;
-    recent->ms[recent->count++ % GG_STUTTER_WINDOW] = frame_ms;
-    return lost_ms;
+    recent->ms[recent->count++ % GG_STUTTER_WINDOW] = ms;
 }

@@ -6,15 +6,13 @@
 
 #define GG_STUTTER_WINDOW 21
 
-/* Initialise with zeros. */
+/* The frame time, or another time, of each of the last frames. Initialise with zeros. */
 struct gg_recent_frames {
     uint64_t count; /* of all frames ever added */
     double ms[GG_STUTTER_WINDOW];
 };
 
-/* Adds a frame. If it is a stutter, returns its lost time: its excess over the median. Otherwise 0.
- */
-double gg_recent_frames_add(struct gg_recent_frames *recent, double frame_ms);
+void gg_recent_frames_add(struct gg_recent_frames *recent, double ms);
 /* NaN before the first frame. */
 double gg_recent_frames_median(const struct gg_recent_frames *recent);
 /* Cheaper than taking the median. False for the first few frames. */

@@ -25,6 +25,7 @@ struct gg_causes {
     struct gg_recent_frames frames, presents, allocations; /* of their fields in ms */
     uint32_t device_flags;
     uint64_t presented_ns, sampled_ns;
+    double previous_ms; /* the last frame's time */
     struct gg_watch watches[GG_OWN_THREADS];
     struct gg_work work;
 };
@@ -155,21 +156,18 @@ static void add_other_thread(const struct scene *scene, uint32_t *ids, uint32_t 
     struct gg_other_thread *other = &facts->others[facts->other_count];
     *other = (struct gg_other_thread){0};
     add_name_and_calls(scene, id, other->name, other->calls);
-    const struct gg_thread_activity activity =
-        gg_threads_activity(scene->threads, id, scene->frame);
-    other->busy_ms = activity.busy_ms;
-    other->usual_share = activity.usual_share;
-    other->in_background = activity.in_background;
-    other->runs_freely = activity.runs_freely;
+    struct gg_thread_activity *activity = &other->activity;
+    *activity = gg_threads_activity(scene->threads, id, scene->frame);
     /* The busier a thread usually is, the less /proc says about one frame. */
     const double ran_ms = exact_cpu_ms(scene->load, id);
-    if (activity.usual_share >= MIN_OTHER_BUSY_SHARE && !isnan(ran_ms))
-        other->busy_ms = fmin(ran_ms + activity.runqueue_ms, facts->frame_ms);
+    if (activity->usual_share >= MIN_OTHER_BUSY_SHARE && !isnan(ran_ms))
+        activity->busy_ms = fmin(ran_ms + activity->runqueue_ms, facts->frame_ms);
 
     if (scene->causes->device_flags & GG_DEVICE_SOFTWARE &&
         gg_starts_with(other->name, "llvmpipe-"))
-        facts->rasteriser_ms = fmax(facts->rasteriser_ms, fmin(other->busy_ms, facts->frame_ms) -
-                                                              other->usual_share * facts->usual_ms);
+        facts->rasteriser_ms =
+            fmax(facts->rasteriser_ms, fmin(activity->busy_ms, facts->frame_ms) -
+                                           activity->usual_share * facts->usual_ms);
     else
         ids[facts->other_count++] = id;
 }
@@ -261,8 +259,13 @@ void gg_causes_measure(struct gg_causes *causes, struct gg_threads *threads,
     }
     if (!counts)
         return;
-    if (is_long)
+    if (is_long) {
         frame->stutter = explain(&(struct scene){causes, threads, load, frame, &facts}, own_ids);
+        frame->stutter.sampled_until_ns =
+            gg_watch_next_sample_ns(&causes->watches[0], frame->end_ns);
+        gg_consider_neighbour(frame, causes->previous_ms);
+    }
+    causes->previous_ms = frame->frame_ms;
     gg_recent_frames_add(&causes->frames, frame->frame_ms);
     gg_recent_frames_add(&causes->presents, fmax(frame->present_ms, 0));
     gg_recent_frames_add(&causes->allocations, fmax(frame->allocation_ms, 0));

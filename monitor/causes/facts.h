@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/protocol/calls.h"
-#include "monitor/frames/tasks.h"
+#include "monitor/frames/thread-table.h"
 
 /* The presenting thread, DXVK's command thread and the main thread. Each feeds the one before. */
 #define GG_OWN_THREADS 3
@@ -38,6 +38,8 @@ enum gg_usage {
 struct gg_own_thread {
     char name[GG_THREAD_NAME_SIZE];
     double used[GG_USAGE_COUNT], usual[GG_USAGE_COUNT];
+    /* Bounds of `used`, from the samples inside the frame and from those around it. */
+    double least[GG_USAGE_COUNT], most[GG_USAGE_COUNT];
     uint32_t seen[GG_TASK_WAIT_KINDS]; /* samples of its state, while the frame was overdue */
     struct gg_call_total calls[GG_CALL_GROUPS];
 };
@@ -45,9 +47,7 @@ struct gg_own_thread {
 /* Any other thread. It delays the frame only if an own thread waits for it. */
 struct gg_other_thread {
     char name[GG_THREAD_NAME_SIZE];
-    double busy_ms; /* running or ready to run; over the frame's time if it went on afterwards */
-    double usual_share;
-    bool in_background, runs_freely;
+    struct gg_thread_activity activity;
     struct gg_call_total calls[GG_CALL_GROUPS];
 };
 

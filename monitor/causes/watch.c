@@ -35,6 +35,8 @@ void gg_watch_sample(struct gg_watch *watch, bool overdue)
     if (!watch->id || !gg_task_read_times(watch->task, &watch->schedstat, &times) ||
         !gg_task_read_faults(watch->task, &watch->stat, &faults))
         return;
+    const enum gg_task_wait wait =
+        overdue && !faults.runnable ? gg_task_read_wait(watch->task) : GG_TASK_RUNS;
     watch->samples[watch->count++ % GG_WATCH_SAMPLES] = (struct gg_watch_sample){
         .time_ns = time_ns,
         .totals = {[GG_RAN_MS] = milliseconds(times.ran_ns),
@@ -43,7 +45,8 @@ void gg_watch_sample(struct gg_watch *watch, bool overdue)
                    [GG_MAJOR_FAULTS] = (double)faults.major,
                    [GG_MINOR_FAULTS] = (double)faults.minor,
                    [GG_READ_MIB] = gg_task_read_disk_bytes(watch->task, &watch->io) / 1048576},
-        .wait = overdue ? gg_task_read_wait(watch->task) : GG_TASK_RUNS,
+        .has_wait = overdue && (faults.runnable || wait != GG_TASK_RUNS),
+        .wait = wait,
     };
 }
 
@@ -57,6 +60,12 @@ static bool find_sample(const struct gg_watch *watch, uint64_t time_ns, uint64_t
     return false;
 }
 
+uint64_t gg_watch_next_sample_ns(const struct gg_watch *watch, uint64_t time_ns)
+{
+    uint64_t age;
+    return find_sample(watch, time_ns, &age) && age ? sample_at(watch, age - 1)->time_ns : 0;
+}
+
 /* A frame ends between two samples, which bound each total at that moment. An ordinary frame takes
  * its usual share, and leaves any excess to the frame that reaches the next sample. A stutter takes
  * the excess. So nothing is lost or counted twice, and a stall's cost is not spread over the frames
@@ -66,7 +75,7 @@ static double total_at_end(const struct gg_watch *watch, const struct gg_frame *
 {
     const struct gg_watch_sample *before = sample_at(watch, age),
                                  *after = sample_at(watch, age - 1);
-    const double rate = watch->usual_frame_ms > 0 ? watch->usual[usage] / watch->usual_frame_ms : 0;
+    const double rate = watch->rates[usage];
     double estimate =
         is_stutter ? after->totals[usage] - rate * milliseconds(after->time_ns - frame->end_ns)
                    : watch->shared[usage] + rate * frame->frame_ms;
@@ -76,23 +85,34 @@ static double total_at_end(const struct gg_watch *watch, const struct gg_frame *
     return isnan(after->totals[usage]) ? NAN : fmin(fmax(estimate, least), after->totals[usage]);
 }
 
-static void count_waits(const struct gg_watch *watch, const struct gg_frame *frame, uint64_t age,
-                        uint32_t seen[GG_TASK_WAIT_KINDS])
+/* `end_age` is that of the last sample before the frame's end. */
+static void describe_stutter(const struct gg_watch *watch, const struct gg_frame *frame,
+                             uint64_t end_age, struct gg_own_thread *thread)
 {
-    memset(seen, 0, GG_TASK_WAIT_KINDS * sizeof *seen);
-    for (; age < GG_MIN(watch->count, GG_WATCH_SAMPLES) &&
-           sample_at(watch, age)->time_ns > frame->begin_ns;
-         age++)
-        seen[sample_at(watch, age)->wait]++;
+    const uint64_t oldest_age = GG_MIN(watch->count, GG_WATCH_SAMPLES) - 1;
+    memset(thread->seen, 0, sizeof thread->seen);
+    uint64_t age = end_age;
+    for (; age < oldest_age && sample_at(watch, age)->time_ns > frame->begin_ns; age++)
+        thread->seen[sample_at(watch, age)->wait] += sample_at(watch, age)->has_wait;
+
+    const double usual_ms = gg_recent_frames_median(&watch->frame_ms);
+    for (enum gg_usage usage = 0; usage < GG_USAGE_COUNT; usage++) {
+        thread->usual[usage] = watch->rates[usage] * usual_ms;
+        thread->least[usage] = sample_at(watch, end_age)->totals[usage] -
+                               sample_at(watch, age > end_age ? age - 1 : age)->totals[usage];
+        thread->most[usage] =
+            sample_at(watch, end_age - 1)->totals[usage] - sample_at(watch, age)->totals[usage];
+    }
+    /* These two are known frame by frame, and a median forgets a loading screen at once. */
+    thread->usual[GG_RAN_MS] = gg_recent_frames_median(&watch->ran_ms);
+    thread->usual[GG_RUNQUEUE_MS] = gg_recent_frames_median(&watch->runqueue_ms);
 }
 
-static void learn_usual(struct gg_watch *watch, const double *used, double frame_ms)
+static void learn_rates(struct gg_watch *watch, const double *used, double frame_ms)
 {
-    const double weight = watch->usual_frame_ms > 0 ? 1.0 / USUAL_FRAMES : 1;
-    watch->usual_frame_ms += weight * (frame_ms - watch->usual_frame_ms);
     for (enum gg_usage usage = 0; usage < GG_USAGE_COUNT; usage++) {
         if (!isnan(used[usage]))
-            watch->usual[usage] += weight * (used[usage] - watch->usual[usage]);
+            watch->rates[usage] += (used[usage] / frame_ms - watch->rates[usage]) / USUAL_FRAMES;
     }
 }
 
@@ -115,10 +135,13 @@ bool gg_watch_measure(struct gg_watch *watch, const struct gg_frame *frame, bool
 
     used[GG_RAN_MS] = fmin(isnan(ran_ms) ? used[GG_RAN_MS] : ran_ms, frame->frame_ms);
     used[GG_RUNQUEUE_MS] = fmin(used[GG_RUNQUEUE_MS], frame->frame_ms - used[GG_RAN_MS]);
-    memcpy(thread->usual, watch->usual, sizeof thread->usual);
     if (is_stutter)
-        count_waits(watch, frame, age, thread->seen);
+        describe_stutter(watch, frame, age, thread);
     else
-        learn_usual(watch, used, frame->frame_ms);
-    return true;
+        learn_rates(watch, used, frame->frame_ms);
+    gg_recent_frames_add(&watch->frame_ms, frame->frame_ms);
+    gg_recent_frames_add(&watch->ran_ms, used[GG_RAN_MS]);
+    gg_recent_frames_add(&watch->runqueue_ms, used[GG_RUNQUEUE_MS]);
+    /* A stutter is judged against earlier frames, so the thread's first one cannot be. */
+    return !is_stutter || watch->frame_ms.count > 1;
 }

@@ -80,6 +80,7 @@ bool gg_task_read_faults(struct gg_task task, struct gg_task_file *file,
     if (!read_kept_text(task, "stat", file, text, sizeof text) || !gg_proc_stat_parse(text, &stat))
         return false;
     *faults = (struct gg_task_faults){
+        .runnable = stat.state == 'R',
         .major = (uint64_t)gg_proc_stat_number(&stat, GG_PROC_STAT_MAJOR_FAULTS),
         .minor = (uint64_t)gg_proc_stat_number(&stat, GG_PROC_STAT_MINOR_FAULTS),
         .kernel_ns = (uint64_t)gg_proc_stat_number(&stat, GG_PROC_STAT_SYSTEM_TICKS) *
@@ -183,13 +184,13 @@ uint64_t gg_task_count_waits(struct gg_task task)
 
 /* The `syscall` file has the current system call's number and arguments. Yama may let only an
  * ancestor read it, and logs each refusal, so a process is not tried again after one failure. */
-static bool first_argument_is_zero(struct gg_task task)
+static bool first_argument_is_zero(struct gg_task task, bool if_hidden)
 {
     static pid_t refused_pid;
     char text[256];
     if (task.pid == refused_pid || !read_text(task, "syscall", text, sizeof text)) {
         refused_pid = task.pid;
-        return false;
+        return if_hidden;
     }
     const char *space = strchr(text, ' ');
     return space && gg_starts_with(space, " 0x0 ");
@@ -202,13 +203,9 @@ enum gg_task_wait gg_task_read_wait(struct gg_task task)
         const char *part;
         enum gg_task_wait wait;
     } functions[] = {
-        {"nanosleep", GG_TASK_SLEEPS},
-        {"do_select", GG_TASK_SLEEPS},
-        {"futex", GG_TASK_WAITS_FOR_LOCK},
-        {"ntsync", GG_TASK_WAITS_FOR_LOCK},
-        {"dma_fence", GG_TASK_WAITS_FOR_GPU},
-        {"drm_syncobj", GG_TASK_WAITS_FOR_GPU},
-        {"i915_request_wait", GG_TASK_WAITS_FOR_GPU},
+        {"nanosleep", GG_TASK_SLEEPS},          {"futex", GG_TASK_WAITS_FOR_LOCK},
+        {"ntsync", GG_TASK_WAITS_FOR_LOCK},     {"dma_fence", GG_TASK_WAITS_FOR_GPU},
+        {"drm_syncobj", GG_TASK_WAITS_FOR_GPU}, {"i915_request_wait", GG_TASK_WAITS_FOR_GPU},
     };
     char text[2048];
     if (!read_text(task, "wchan", text, sizeof text) || strcmp(text, "0") == 0)
@@ -218,8 +215,9 @@ enum gg_task_wait gg_task_read_wait(struct gg_task task)
             return functions[i].wait;
     }
     /* Wine sleeps in a select() with no descriptors. Some kernels show poll()'s wchan for that. */
-    if (strstr(text, "poll_schedule"))
-        return first_argument_is_zero(task) ? GG_TASK_SLEEPS : GG_TASK_IS_BLOCKED;
+    const bool selects = strstr(text, "do_select");
+    if (selects || strstr(text, "poll_schedule"))
+        return first_argument_is_zero(task, selects) ? GG_TASK_SLEEPS : GG_TASK_IS_BLOCKED;
     struct gg_proc_stat stat;
     if (!read_text(task, "stat", text, sizeof text) || !gg_proc_stat_parse(text, &stat) ||
         stat.state == 'R')

@@ -23,6 +23,7 @@ struct gg_task_info {
 };
 
 struct gg_task_faults {
+    bool runnable;
     uint64_t major, minor;
     uint64_t kernel_ns; /* all the thread's time in the kernel, in steps of 10 ms */
 };

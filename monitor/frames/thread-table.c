@@ -242,7 +242,10 @@ struct gg_thread_activity gg_thread_activity(const struct gg_thread_table *table
                                              const struct gg_thread *thread,
                                              const struct gg_frame *frame)
 {
-    const uint64_t first = scan_before(table, frame->begin_ns);
+    /* A scan early in the frame is the better start, since the one before may lie in another stall.
+     */
+    const uint64_t first =
+        scan_before(table, frame->begin_ns + (frame->end_ns - frame->begin_ns) / 4);
     const uint64_t last = GG_MIN(scan_before(table, frame->end_ns) + 1, table->scan_count - 1);
     const struct stretch all = stretch_between(table, thread, first, last);
     const struct stretch usual = usual_stretch(table, thread, first);
@@ -258,5 +261,6 @@ struct gg_thread_activity gg_thread_activity(const struct gg_thread_table *table
         .usual_share = usual.busy_ns / usual.ns,
         .runs_freely = thread->scans[first % GG_KEPT_SCANS].ran_freely,
         .in_background = thread->in_background,
+        .runnable = thread->info.runnable,
     };
 }

@@ -51,6 +51,7 @@ struct gg_thread_activity {
     double usual_share; /* of the time before the frame, in which it was busy */
     bool runs_freely;   /* before the frame */
     bool in_background;
+    bool runnable; /* when its `info` was last read */
 };
 
 void gg_thread_table_finish(struct gg_thread_table *table);

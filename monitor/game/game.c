@@ -265,7 +265,8 @@ static const char *missing_display_reason(const struct gg_link *link)
     if (!(link->shared->control.features & GG_FEATURE_DISPLAY))
         return "switched off by --no-display-times";
     return link->hello.api == GG_API_VULKAN
-               ? "no present timing in this driver, window system and present mode"
+               ? "no present timing in this driver, window system and present mode; outside Mesa, "
+                 "the game must time its own presents"
                : "no feedback on swaps from this driver and window system";
 }
 

@@ -3,6 +3,7 @@
 #include "common/base/error.h"
 #include "common/tool/message.h"
 #include "monitor/causes/causes.h"
+#include "monitor/causes/rules.h"
 #include "monitor/causes/sensors.h"
 #include "monitor/frames/limit.h"
 #include "monitor/game/gpu-match.h"
@@ -16,6 +17,7 @@
 /* Must stay well below the number of frames in the sampler's history. */
 #define QUEUE_CAPACITY 4000u
 #define FLUSH_TIMEOUT_NS (200 * GG_MILLISECOND)
+#define NEIGHBOUR_TIMEOUT_NS (500 * GG_MILLISECOND)
 #define IDLE_AFTER_NS (2 * GG_SECOND)
 #define RECENT_SPAN_NS (500 * GG_MILLISECOND)
 #define RECENT_PERIOD_NS (250 * GG_MILLISECOND)
@@ -83,6 +85,14 @@ static void refine_cause(struct gg_game *game, struct gg_frame *frame)
 {
     struct gg_frame_pipeline *pipeline = game->pipeline;
     const struct gg_game_metrics *metrics = game->metrics;
+    for (size_t i = 0; i < pipeline->count && frame->stutter.rival; i++) {
+        const struct gg_frame *next = &pipeline->queue[(pipeline->first + i) % QUEUE_CAPACITY];
+        if (next->begin_ns >= frame->stutter.sampled_until_ns)
+            break;
+        gg_consider_neighbour(frame, next->frame_ms);
+    }
+    if (pipeline->queued_until_ns < frame->stutter.sampled_until_ns)
+        gg_consider_neighbour(frame, INFINITY);
     struct gg_sensor_readings readings = {.clock_mhz = reading(metrics, pipeline->sensors.clock),
                                           .evictions_hz =
                                               reading(metrics, pipeline->sensors.evictions),
@@ -129,10 +139,20 @@ static void finish_oldest(struct gg_game *game)
     pipeline->in_frame_hook = false;
 }
 
+/* A cause that has a rival also waits a little for the frames that can put it in doubt. */
+static bool is_settled(const struct gg_frame_pipeline *pipeline, uint64_t settled_ns)
+{
+    const struct gg_frame *frame = &pipeline->queue[pipeline->first];
+    const uint64_t needed_ns = frame->stutter.rival ? frame->stutter.sampled_until_ns : 0;
+    return frame->end_ns <= settled_ns &&
+           (pipeline->queued_until_ns >= needed_ns || settled_ns == UINT64_MAX ||
+            pipeline->now_ns > needed_ns + NEIGHBOUR_TIMEOUT_NS);
+}
+
 static void finish_until(struct gg_game *game, uint64_t settled_ns)
 {
     struct gg_frame_pipeline *pipeline = game->pipeline;
-    while (pipeline->count && pipeline->queue[pipeline->first].end_ns <= settled_ns)
+    while (pipeline->count && is_settled(pipeline, settled_ns))
         finish_oldest(game);
 }
 

@@ -13,7 +13,7 @@ static struct gg_own_thread *add_own(struct gg_stutter_facts *facts, const char 
     struct gg_own_thread *thread = &facts->own[facts->own_count++];
     snprintf(thread->name, sizeof thread->name, "%s", name);
     thread->used[GG_RAN_MS] = thread->usual[GG_RAN_MS] = 4;
-    thread->seen[wait] = 10;
+    thread->seen[wait] = wait == GG_TASK_RUNS ? 0 : 10;
     return thread;
 }
 
@@ -22,7 +22,7 @@ static struct gg_other_thread *add_other(struct gg_stutter_facts *facts, const c
 {
     struct gg_other_thread *thread = &facts->others[facts->other_count++];
     snprintf(thread->name, sizeof thread->name, "%s", name);
-    thread->busy_ms = busy_ms;
+    thread->activity.busy_ms = busy_ms;
     return thread;
 }
 
@@ -58,7 +58,8 @@ TEST(a_spin_a_sleep_and_a_compile_are_told_apart)
     facts->own[0].used[GG_RAN_MS] = 110;
     CHECK_TEXT(verdict(facts), "cpu: game ran for 110 ms (usually 4)");
     facts->own[0].calls[GG_COMPILING] = pipelines(49, 1);
-    CHECK_CONTAINS(verdict(facts), "cpu: ");
+    CHECK_TEXT(verdict(facts),
+               "cpu: game ran for 110 ms (usually 4) (also: 3 pipelines took 49 ms on game)");
     facts->own[0].calls[GG_COMPILING] = pipelines(51, 1);
     CHECK_TEXT(verdict(facts), "compile: 3 pipelines took 51 ms on game");
 }
@@ -83,7 +84,7 @@ TEST(a_wait_for_a_cpu_belongs_to_extra_work_if_there_is_some)
     struct gg_stutter_facts *facts = stall(GG_TASK_RUNS);
     facts->own[0].used[GG_RUNQUEUE_MS] = 105;
     facts->own[0].calls[GG_COMPILING] = pipelines(106, 1);
-    CHECK_TEXT(verdict(facts), "preempted: game waited 105 ms for a CPU");
+    CHECK_CONTAINS(verdict(facts), "preempted: game waited 105 ms for a CPU");
     facts = stall(GG_TASK_RUNS);
     facts->own[0].used[GG_RAN_MS] = 44;
     facts->own[0].used[GG_RUNQUEUE_MS] = 65;
@@ -205,9 +206,9 @@ TEST(a_compile_on_another_thread_is_coincident_unless_the_wait_ends_with_it)
     CHECK_TEXT(verdict(facts), "blocked: game waited on a lock or another thread for 112 ms "
                                "(coincident: 3 pipelines took 100 ms on worker)");
     worker->calls[GG_COMPILING] = pipelines(108, 3);
-    worker->in_background = true;
+    worker->activity.in_background = true;
     CHECK_CONTAINS(verdict(facts), "blocked: ");
-    worker->in_background = false;
+    worker->activity.in_background = false;
     facts->own[0].seen[GG_TASK_SLEEPS] = 100;
     CHECK_CONTAINS(verdict(facts), "blocked: ");
 }
@@ -217,14 +218,88 @@ TEST(another_busy_thread_is_blamed_only_if_it_fills_the_wait)
     struct gg_stutter_facts *facts = stall(GG_TASK_WAITS_FOR_LOCK);
     struct gg_other_thread *worker = add_other(facts, "physics", 108);
     CHECK_TEXT(verdict(facts), "cpu: physics was busy for 108 ms while game waited");
-    worker->busy_ms = 70;
+    worker->activity.busy_ms = 70;
     CHECK_CONTAINS(verdict(facts), "blocked: ");
-    worker->busy_ms = 150;
+    worker->activity.busy_ms = 150;
     CHECK_CONTAINS(verdict(facts), "blocked: ");
-    worker->busy_ms = 116;
-    worker->usual_share = 1;
-    worker->runs_freely = true;
+    worker->activity.busy_ms = 116;
+    worker->activity.usual_share = 1;
+    worker->activity.runs_freely = true;
     CHECK_TEXT(verdict(facts), "unknown: game waited 112 ms and perhaps for physics");
+}
+
+TEST(a_thread_that_is_always_busy_or_goes_on_is_not_blamed)
+{
+    struct gg_stutter_facts *facts = stall(GG_TASK_WAITS_FOR_LOCK);
+    struct gg_thread_activity *streamer = &add_other(facts, "streamer", 110)->activity;
+    streamer->usual_share = 0.95;
+    CHECK_CONTAINS(verdict(facts), "unknown: ");
+    streamer->usual_share = 0;
+    streamer->runnable = true;
+    CHECK_CONTAINS(verdict(facts), "unknown: ");
+}
+
+TEST(a_worker_without_a_cpu_is_preempted)
+{
+    struct gg_stutter_facts *facts = stall(GG_TASK_WAITS_FOR_LOCK);
+    add_other(facts, "worker", 108)->activity.runqueue_ms = 105;
+    CHECK_TEXT(verdict(facts), "preempted: worker had no CPU for 105 ms while game waited");
+}
+
+TEST(a_main_thread_that_keeps_its_own_time_feeds_nothing)
+{
+    struct gg_stutter_facts *facts = stall(GG_TASK_WAITS_FOR_LOCK);
+    struct gg_own_thread *first = add_own(facts, "main", GG_TASK_SLEEPS);
+    first->usual[GG_RAN_MS] = 10;
+    first->used[GG_RAN_MS] = 72;
+    CHECK_CONTAINS(verdict(facts), "blocked: game waited");
+    first->usual[GG_RAN_MS] = 0.02;
+    first->used[GG_RAN_MS] = 0.3;
+    add_other(facts, "worker", 108);
+    CHECK_CONTAINS(verdict(facts), "cpu: worker");
+}
+
+TEST(a_few_faults_in_a_short_spin_are_no_paging)
+{
+    struct gg_stutter_facts *facts = stall(GG_TASK_RUNS);
+    facts->frame_ms = 36;
+    facts->own[0].used[GG_RAN_MS] = 36;
+    facts->own[0].used[GG_KERNEL_MS] = 10;
+    facts->own[0].used[GG_MINOR_FAULTS] = 400;
+    CHECK_CONTAINS(verdict(facts), "cpu: ");
+}
+
+TEST(faults_that_may_be_a_long_neighbours_leave_the_cause_unknown)
+{
+    struct gg_stutter_facts *facts = stall(GG_TASK_RUNS);
+    struct gg_own_thread *game = &facts->own[0];
+    game->used[GG_RAN_MS] = 110;
+    game->used[GG_KERNEL_MS] = game->most[GG_KERNEL_MS] = 100;
+    game->used[GG_MINOR_FAULTS] = game->most[GG_MINOR_FAULTS] = 50000;
+    struct gg_frame frame = {.frame_ms = 116, .stutter = gg_explain_stutter(facts)};
+    gg_consider_neighbour(&frame, 17);
+    CHECK_EQUAL(frame.stutter.cause, GG_CAUSE_PAGING);
+    gg_consider_neighbour(&frame, 40);
+    CHECK_EQUAL(frame.stutter.cause, GG_CAUSE_UNKNOWN);
+    game->least[GG_KERNEL_MS] = 80;
+    game->least[GG_MINOR_FAULTS] = 40000;
+    frame.stutter = gg_explain_stutter(facts);
+    gg_consider_neighbour(&frame, 40);
+    CHECK_EQUAL(frame.stutter.cause, GG_CAUSE_PAGING);
+}
+
+TEST(time_that_a_running_thread_lost_is_not_a_wait)
+{
+    struct gg_stutter_facts *facts = stall(GG_TASK_RUNS);
+    facts->own[0].seen[GG_TASK_RUNS] = 20;
+    CHECK_CONTAINS(verdict(facts), "unknown: ");
+}
+
+TEST(the_wait_for_vsync_is_left_out_of_a_sleep)
+{
+    struct gg_stutter_facts *facts = stall(GG_TASK_SLEEPS);
+    facts->present_ms = facts->usual_present_ms = 12;
+    CHECK_TEXT(verdict(facts), "blocked: game slept for 100 ms");
 }
 
 TEST(unmeasured_threads_are_not_taken_for_idle)

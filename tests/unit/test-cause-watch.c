@@ -37,6 +37,24 @@ TEST(a_stall_between_samples_gets_all_its_faults_and_its_neighbours_none)
     CHECK(isnan(faults_in(watch, 230, 240, false)));
 }
 
+TEST(a_loading_frame_is_not_taken_for_usual)
+{
+    struct gg_watch *watch = test_allocate(sizeof *watch);
+    const uint64_t ends_ms[] = {10, 3010, 3026, 3042, 3058, 3074, 3090, 3190};
+    struct gg_own_thread thread;
+    add_sample(watch, 1, 0);
+    for (size_t i = 0; i < GG_COUNT(ends_ms); i++) {
+        const uint64_t begin_ms = i ? ends_ms[i - 1] : 2;
+        const double ms = (double)(ends_ms[i] - begin_ms);
+        const struct gg_frame frame = {.begin_ns = begin_ms * GG_MILLISECOND,
+                                       .end_ns = ends_ms[i] * GG_MILLISECOND,
+                                       .frame_ms = ms};
+        add_sample(watch, ends_ms[i] + 1, 0);
+        CHECK_EQUAL(gg_watch_measure(watch, &frame, ms == 100, ms > 16 ? ms : 3, &thread), i > 0);
+    }
+    CHECK_EQUAL(thread.usual[GG_RAN_MS], 3);
+}
+
 TEST(no_fault_is_lost_or_counted_twice)
 {
     struct gg_watch *watch = test_allocate(sizeof *watch);
