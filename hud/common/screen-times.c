@@ -35,7 +35,7 @@ static void retire_oldest(struct gg_screen_times *times)
 {
     const struct gg_awaited_present *oldest = present_of(times, times->retired + 1);
     double time = NAN;
-    if (oldest->answered && !times->doubts) {
+    if (oldest->answered && !oldest->given_up && !times->doubts) {
         if (!oldest->shown_ns || oldest_was_replaced(times)) {
             time = GG_NEVER_SHOWN;
         } else if (oldest->shown_ns > times->last_shown_ns) {
@@ -61,6 +61,22 @@ void gg_screen_times_promise(struct gg_screen_times *times, uint32_t frame)
     struct gg_awaited_present *newest = present_of(times, times->added);
     newest->promised = true;
     newest->frame = frame;
+    /* Another thread can settle a present before it has its frame number. */
+    if (times->retired == times->added)
+        gg_frame_send_field(frame, GG_SCREEN_TIME, NAN);
+}
+
+bool gg_screen_times_is_open(const struct gg_screen_times *times, uint32_t number)
+{
+    return number - times->retired - 1 < times->added - times->retired &&
+           !times->presents[number % GG_AWAITED_PRESENTS].answered;
+}
+
+void gg_screen_times_give_up(struct gg_screen_times *times, uint32_t number)
+{
+    struct gg_awaited_present *present = present_of(times, number);
+    if (gg_screen_times_is_open(times, number))
+        present->answered = present->given_up = true;
 }
 
 bool gg_screen_times_answer(struct gg_screen_times *times, uint32_t number, uint64_t shown_ns,

@@ -14,6 +14,7 @@ struct gg_awaited_present {
     uint64_t shown_ns; /* 0 if it was never shown */
     uint32_t frame;
     bool promised, answered;
+    bool given_up; /* the answer is that nothing is known */
 };
 
 struct gg_screen_times {
@@ -33,6 +34,10 @@ void gg_screen_times_promise(struct gg_screen_times *times, uint32_t frame);
  * present with this number lacks an answer. */
 bool gg_screen_times_answer(struct gg_screen_times *times, uint32_t number, uint64_t shown_ns,
                             uint64_t now_ns);
+/* Answers that the present's fate will never be known, unless it has an answer. */
+void gg_screen_times_give_up(struct gg_screen_times *times, uint32_t number);
+/* True if this present is awaited and has no answer. */
+bool gg_screen_times_is_open(const struct gg_screen_times *times, uint32_t number);
 /* Sends NaN for all presents until several possible times have come in a row. */
 void gg_screen_times_doubt(struct gg_screen_times *times);
 /* Sends the answers, and NaN for presents whose answer is overdue. */

@@ -105,3 +105,27 @@ TEST(an_impossible_time_ends_the_promises_until_many_are_possible)
         CHECK(world.times.added > 10 && world.times.added < 80);
     }
 }
+
+TEST(a_present_that_is_given_up_is_unknown_and_not_dropped)
+{
+    start_with_presents(2);
+    CHECK(answer(2, 25));
+    /* The third is given up before it is promised. */
+    REQUIRE(gg_screen_times_add(&world.times, 30 * MS));
+    for (uint32_t number = 1; number <= 3; number++)
+        gg_screen_times_give_up(&world.times, number);
+    gg_screen_times_promise(&world.times, 3);
+    CHECK(!answer(1, 20));
+    gg_screen_times_send(&world.times, 40 * MS);
+    CHECK(is_unknown(1) && is_unknown(3));
+    CHECK_EQUAL(world.values[2], 25 * MS);
+}
+
+TEST(a_promise_for_a_settled_present_is_kept_at_once)
+{
+    start_with_presents(0);
+    REQUIRE(gg_screen_times_add(&world.times, 10 * MS));
+    gg_screen_times_flush(&world.times);
+    gg_screen_times_promise(&world.times, 1);
+    CHECK(is_unknown(1));
+}

@@ -1,18 +1,9 @@
 /* Matches the sources' answers to presents. */
-#include "hud/common/frame.h"
+#include "hud/common/link.h"
 #include "hud/vulkan/display/source.h"
-
-#include <math.h>
 
 /* Mesa moves equal times a nanosecond apart, and calibration moves them a little more. */
 #define SAME_TIME_NS 10000u
-
-static bool is_open(const struct gg_display *display, uint32_t number)
-{
-    const struct gg_screen_times *times = &display->times;
-    return number - times->retired - 1 < times->added - times->retired &&
-           !times->presents[number % GG_AWAITED_PRESENTS].answered;
-}
 
 uint32_t gg_display_find(const struct gg_display *display, enum gg_display_source source,
                          uint64_t id)
@@ -20,29 +11,19 @@ uint32_t gg_display_find(const struct gg_display *display, enum gg_display_sourc
     for (uint32_t number = display->times.retired; number++ != display->times.added;) {
         const struct gg_display_question *question =
             &display->questions[number % GG_AWAITED_PRESENTS];
-        if (question->source == source && question->id == id && is_open(display, number))
+        if (question->source == source && question->id == id &&
+            gg_screen_times_is_open(&display->times, number))
             return number;
     }
     return 0;
-}
-
-void gg_display_give_up(struct gg_display *display, uint32_t number)
-{
-    struct gg_awaited_present *present = &display->times.presents[number % GG_AWAITED_PRESENTS];
-    if (!is_open(display, number))
-        return;
-    if (present->promised)
-        gg_frame_send_field(present->frame, GG_SCREEN_TIME, NAN);
-    present->promised = false;
-    present->answered = true;
 }
 
 void gg_display_answer(struct gg_display *display, uint32_t number, uint64_t shown_ns)
 {
     /* A missing time means a dropped image only from a source that has proved to have times. */
     if (!shown_ns && !display->shown_ns)
-        gg_display_give_up(display, number);
-    if (!is_open(display, number))
+        gg_screen_times_give_up(&display->times, number);
+    if (!gg_screen_times_is_open(&display->times, number))
         return;
     if (shown_ns && shown_ns - display->shown_ns >= SAME_TIME_NS)
         display->shown_ns = shown_ns;
@@ -59,7 +40,7 @@ void gg_display_skip_to(struct gg_display *display, uint32_t number, bool were_d
         if (were_dropped)
             gg_display_answer(display, earlier, 0);
         else
-            gg_display_give_up(display, earlier);
+            gg_screen_times_give_up(&display->times, earlier);
     }
 }
 

@@ -245,7 +245,7 @@ VkResult gg_display_presented(const struct gg_display_request *request, VkResult
             *request->info->pResults = result;
     }
     if (result < 0 && request->number)
-        gg_display_give_up(display, request->number);
+        gg_screen_times_give_up(&display->times, request->number);
     display->presented = display->times.added;
     if (result >= 0)
         collect(display);

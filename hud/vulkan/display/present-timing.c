@@ -149,7 +149,7 @@ static void take_result(struct gg_display *display, const VkPastPresentationTimi
     if (stage.stage && to_monotonic(display, result, &stage))
         gg_display_answer(display, number, stage.time);
     else
-        gg_display_give_up(display, number);
+        gg_screen_times_give_up(&display->times, number);
 }
 
 /* True if there may be more. */

@@ -88,7 +88,7 @@ static uint32_t next_to_watch(const struct gg_display *display)
     for (uint32_t number = times->retired + 1; (int32_t)(display->presented - number) >= 0;
          number++) {
         if (display->questions[number % GG_AWAITED_PRESENTS].source == GG_DISPLAY_PRESENT_WAIT &&
-            !times->presents[number % GG_AWAITED_PRESENTS].answered)
+            gg_screen_times_is_open(times, number))
             return number;
     }
     return 0;
@@ -112,7 +112,7 @@ static void *run_thread(void *argument)
         if (shown_ns)
             gg_display_answer(display, number, shown_ns);
         else
-            gg_display_give_up(display, number);
+            gg_screen_times_give_up(&display->times, number);
         gg_screen_times_send(&display->times, gg_clock_ns());
     }
     pthread_mutex_unlock(&display->lock);
@@ -206,7 +206,7 @@ static void take_games_wait(struct gg_device_state *device, VkSwapchainKHR swapc
         gg_display_answer(display, number, shown_ns);
         display->wait.unwatched--;
     } else if (number) {
-        gg_display_give_up(display, number);
+        gg_screen_times_give_up(&display->times, number);
     }
     gg_display_unlock(display);
 }

@@ -73,8 +73,6 @@ uint32_t gg_display_find(const struct gg_display *display, enum gg_display_sourc
                          uint64_t id);
 /* `shown_ns` is on CLOCK_MONOTONIC, or 0 if the source has no time for the image. */
 void gg_display_answer(struct gg_display *display, uint32_t number, uint64_t shown_ns);
-/* Says that a present's time will never be known. Both ignore an answered present. */
-void gg_display_give_up(struct gg_display *display, uint32_t number);
 /* Settles the earlier presents that this one's source has passed over. */
 void gg_display_skip_to(struct gg_display *display, uint32_t number, bool were_dropped);
 
