@@ -96,9 +96,6 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo
     /* Under Vulkan 1.0, the PCI address and calibrated timestamps need this extension. */
     if (instance->api_version < VK_API_VERSION_1_1)
         gg_extension_list_add(&names, PROPERTIES_2);
-    /* Present timing, and version 2 of present wait, need this one. */
-    if (gg_extension_list_has(&names, VK_KHR_SURFACE_EXTENSION_NAME))
-        gg_extension_list_add(&names, SURFACE_CAPABILITIES_2);
     VkInstanceCreateInfo extended = *info;
     extended.ppEnabledExtensionNames = names.items;
     extended.enabledExtensionCount = names.count;

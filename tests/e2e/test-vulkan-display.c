@@ -10,6 +10,11 @@
 #include <stdlib.h>
 
 #define REFRESH_MS 16.666667
+#define GAME "vk-game --size 64x48 --surface-info"
+/* Newer versions have one vkcube for all window systems. */
+#define WAYLAND_CUBE                                                                               \
+    "$(command -v vkcube-wayland || echo vkcube --wsi wayland) --width 64 --height 64"
+#define EVERY_SOURCE "ext-timing google-timing wait-1 wait-2"
 #define OUR_THREAD "gpugauge's thread waits"
 
 enum {
@@ -36,16 +41,25 @@ static void read_truth(const char *out, double truth_ns[MAX_FRAMES])
     }
 }
 
-/* Also checks that each promise is kept exactly once. */
-static struct run *play_command(const char *words, const char *command, bool cleans_up)
+static size_t count_in(const char *text, const char *part)
 {
-    if (!getenv("DISGUISE"))
+    size_t count = 0;
+    for (; (text = strstr(text, part)); text++)
+        count++;
+    return count;
+}
+
+/* Also checks that each promise is kept exactly once. */
+static struct run *play_command(const char *words, const char *command, uint32_t features,
+                                bool cleans_up)
+{
+    if (!getenv("DISGUISE") && !getenv("WAYLAND_DISPLAY"))
         display_start_sized(640, 480);
     disguise_gpu(test_format("display %s", words));
     struct stand_in *monitor = stand_in_start();
     struct process *game = process_start("exec %s", command);
     stand_in_accept(monitor);
-    stand_in_answer(monitor, GG_LINK_ACCEPTED, 0);
+    stand_in_answer(monitor, GG_LINK_ACCEPTED, features);
     stand_in_wait_for_exit(monitor);
     process_wait(game);
     CHECK_THAT(game->status == 0, "%s: %s: %s", words, command, game->err);
@@ -76,7 +90,8 @@ static struct run *play_command(const char *words, const char *command, bool cle
 
 static struct run *play(const char *words, const char *options)
 {
-    return play_command(words, test_format("vk-game --size 64x48 --frames 40 %s", options), true);
+    return play_command(words, test_format(GAME " --frames 40 %s", options), GG_FEATURE_DISPLAY,
+                        true);
 }
 
 static void check_exact(const struct run *run, enum gg_display_source source, size_t known)
@@ -171,6 +186,28 @@ TEST(a_source_that_is_refused_or_cannot_be_right_promises_nothing)
     CHECK_EQUAL(play("wait-1", "--frames 6")->promised, 0);
 }
 
+TEST(nothing_is_added_unless_the_monitor_wants_screen_times)
+{
+    const struct run *run = play_command(EVERY_SOURCE " plain-device plain-instance",
+                                         "vk-game --size 64x48 --frames 6", 0, true);
+    CHECK(run->frames == 6 && !run->promised);
+    run = play_command(EVERY_SOURCE " plain-device", GAME " --frames 6", 0, true);
+    CHECK(run->frames == 6 && !run->promised);
+    run = play_command(EVERY_SOURCE, GAME " --frames 30 --uses late-ids", 0, true);
+    CHECK(run->frames == 30 && !run->promised && !strstr(run->out, OUR_THREAD));
+}
+
+TEST(no_wayland_feedback_is_asked_for_unless_the_monitor_wants_screen_times)
+{
+    require_program("vkcube");
+    display_start_wayland();
+    const char *const cube = "env WAYLAND_DEBUG=1 " WAYLAND_CUBE " --c 10 2>wayland.txt";
+    CHECK(play_command("no-vsync", cube, GG_FEATURE_DISPLAY, true)->promised > 0);
+    const size_t with_ours = count_in(test_read("wayland.txt"), ".get_registry(");
+    CHECK_EQUAL(play_command("no-vsync", cube, 0, true)->promised, 0);
+    CHECK(count_in(test_read("wayland.txt"), ".get_registry(") < with_ours);
+}
+
 TEST(swapchains_can_be_replaced_while_their_images_are_awaited)
 {
     const char *const options = "--recreate 5 --reopen 15";
@@ -184,7 +221,8 @@ TEST(a_wait_that_never_ends_holds_up_neither_the_game_nor_its_exit)
 {
     const struct run *run = play("wait-1 withholds", "--recreate 3 --fork 8");
     CHECK(run->promised == 40 && run->known == 0);
-    run = play_command("wait-2 withholds", "vk-game --size 64x48 --frames 20 --no-cleanup", false);
+    run = play_command("wait-2 withholds", GAME " --frames 20 --no-cleanup", GG_FEATURE_DISPLAY,
+                       false);
     CHECK_CONTAINS(run->out, OUR_THREAD);
 }
 
@@ -224,7 +262,7 @@ TEST(the_log_of_vkcube_has_the_displays_own_steps)
 {
     require_program("vkcube");
     display_start_sized(640, 480);
-    disguise_gpu("display ext-timing drops");
+    disguise_gpu("display google-timing drops");
     const struct process *run = process_run("gpugauge run --log run.csv -- vkcube --c 40");
     CHECK_EXIT(run, 0);
     double truth_ns[MAX_FRAMES] = {0};
@@ -233,7 +271,7 @@ TEST(the_log_of_vkcube_has_the_displays_own_steps)
     REQUIRE(log->rows == 40);
     json_t *description = test_json(test_read("run.csv.json"));
     CHECK_TEXT(json_string_value(json_object_get(description, "display_source")),
-               "VK_EXT_present_timing");
+               "VK_GOOGLE_display_timing");
     for (size_t row = 2; row < 40 - QUEUED - 1; row++) {
         CHECK_EQUAL(table_number(log, row, "dropped"), row % 7 == 3);
         if (row % 7 == 3) {
@@ -255,7 +293,7 @@ TEST(the_log_of_vkcube_has_the_displays_own_steps)
 TIMED_TEST(a_swap_under_zink_gets_the_time_of_its_vulkan_present)
 {
     display_start_sized(640, 480);
-    disguise_gpu("display ext-timing drops");
+    disguise_gpu("display google-timing drops");
     const struct process *run =
         process_run("LIBGL_ALWAYS_SOFTWARE=1 GALLIUM_DRIVER=zink MESA_LOADER_DRIVER_OVERRIDE=zink "
                     "gpugauge run --log run.csv -- gl-game frames=60 frame_ms=25");
@@ -265,7 +303,7 @@ TIMED_TEST(a_swap_under_zink_gets_the_time_of_its_vulkan_present)
         test_skip("this Zink does not present through Vulkan");
     CHECK_TEXT(json_string_value(json_object_get(description, "api")), "OpenGL");
     CHECK_TEXT(json_string_value(json_object_get(description, "display_source")),
-               "VK_EXT_present_timing");
+               "VK_GOOGLE_display_timing");
     const struct table *log = table_read("run.csv");
     size_t latencies = 0;
     for (size_t row = 0; row < log->rows; row++) {
@@ -276,17 +314,11 @@ TIMED_TEST(a_swap_under_zink_gets_the_time_of_its_vulkan_present)
     CHECK_THAT(latencies >= 30, "only %zu frames have a latency", latencies);
 }
 
-/* Newer versions have one vkcube for all window systems. */
 static const struct table *log_vkcube_on_weston(const char *options)
 {
     require_program("vkcube");
     display_start_wayland();
-    CHECK_EXIT(
-        process_run(
-            "gpugauge run --log run.csv -- "
-            "$(command -v vkcube-wayland || echo vkcube --wsi wayland) --width 64 --height 64 %s",
-            options),
-        0);
+    CHECK_EXIT(process_run("gpugauge run --log run.csv -- " WAYLAND_CUBE " %s", options), 0);
     json_t *description = test_json(test_read("run.csv.json"));
     CHECK_TEXT(json_string_value(json_object_get(description, "display_source")),
                "wp_presentation");

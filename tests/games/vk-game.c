@@ -7,6 +7,7 @@
  *   --colour RRGGBB       as the screen shows it (default 336699)
  *   --format FORMAT       unorm (the default), srgb or 10-bit
  *   --mailbox             presents in that mode
+ *   --surface-info        enables VK_KHR_get_surface_capabilities2
  *   --colour-space N      the number of a VkColorSpaceKHR
  *   --frame-ms MS         sleeps, so that presents are at least this far apart
  *   --cpu-stall FRAME:MS  burns this much CPU time in that frame
@@ -140,6 +141,7 @@ static void game_init(struct game *game)
                              .all_families = options->side_family || options->present_families[0] ||
                                              options->present_families[1],
                              .device_group = options->device_group,
+                             .surface_info = options->surface_info,
                              .chained = options->chained};
     if (options->uses)
         game->pacing = pacing_create(options->uses, &game->gpu, &game->options.window);

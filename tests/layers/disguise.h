@@ -32,6 +32,8 @@
  *     withholds         has no results before present 300, and ends no wait
  *     tiny-queue        keeps 4 results, whatever size it is given, and fails further presents
  *     untimed-surface   its surfaces have neither timing extension
+ *     plain-instance    enabling VK_KHR_get_surface_capabilities2 is a misuse
+ *     plain-device      so is enabling one of its extensions, other than calibrated timestamps
  *     refuse-flags      a swapchain with flags cannot be created
  *
  * It always accepts VkImageUsageFlags2CreateInfoKHR as the only structure of a swapchain's chain.

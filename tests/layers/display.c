@@ -102,12 +102,16 @@ void add_display_features(VkPhysicalDeviceFeatures2 *features)
 void take_display_request(const VkDeviceCreateInfo *info)
 {
     refuse_duplicates(info->pNext);
+    if (below.GetPhysicalDeviceSurfaceCapabilities2KHR && disguised_as("plain-instance"))
+        refuse(VK_KHR_GET_SURFACE_CAPABILITIES_2_EXTENSION_NAME);
     for (struct extension *one = extensions; one < extensions + GG_COUNT(extensions); one++) {
         bool named = false;
         for (uint32_t i = 0; i < info->enabledExtensionCount; i++)
             named |= strcmp(info->ppEnabledExtensionNames[i], one->name) == 0;
         VkBool32 *feature = first_member(info->pNext, one->features);
         if ((named && !is_offered(one)) || (feature && *feature && !named))
+            refuse(one->name);
+        if (named && disguised_as("plain-device") && !strstr(one->name, "calibrated"))
             refuse(one->name);
         for (size_t i = 0; named && i < GG_COUNT(one->needs) && one->needs[i]; i++)
             display_require(one->needs[i]);

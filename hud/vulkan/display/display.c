@@ -10,7 +10,7 @@
 
 static bool can_be_timed(const struct gg_device_state *device, const VkSwapchainCreateInfoKHR *info)
 {
-    return gg_link_shared() && !device->is_device_group &&
+    return gg_link_wants(GG_FEATURE_DISPLAY) && !device->is_device_group &&
            info->presentMode != VK_PRESENT_MODE_SHARED_DEMAND_REFRESH_KHR &&
            info->presentMode != VK_PRESENT_MODE_SHARED_CONTINUOUS_REFRESH_KHR;
 }

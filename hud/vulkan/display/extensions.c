@@ -1,6 +1,7 @@
 #include "hud/vulkan/display/extensions.h"
 
 #include "common/base/macros.h"
+#include "hud/common/link.h"
 
 #include <string.h>
 
@@ -74,7 +75,8 @@ struct gg_display_extensions gg_display_extensions_add(const struct gg_physical 
                                                        struct gg_create_info *create_info)
 {
     struct gg_display_extensions extensions = {0};
-    if (!gg_extension_list_has(&create_info->extensions, VK_KHR_SWAPCHAIN_EXTENSION_NAME))
+    if (!gg_link_wants(GG_FEATURE_DISPLAY) ||
+        !gg_extension_list_has(&create_info->extensions, VK_KHR_SWAPCHAIN_EXTENSION_NAME))
         return extensions;
     for (size_t i = 0; i < GG_COUNT(known); i++) {
         if (gg_extension_list_has(&create_info->extensions, known[i].name))

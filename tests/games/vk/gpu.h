@@ -23,6 +23,7 @@ struct gpu {
     const char *engine;
     bool all_families; /* creates a queue in every family */
     bool device_group; /* vkQueueSubmit's batches have a VkDeviceGroupSubmitInfo */
+    bool surface_info; /* enables VK_KHR_get_surface_capabilities2 */
     uint32_t chained;  /* if not 0, a zeroed structure of this type leads the device's features */
     const char *const *extensions; /* up to 7 more for the device, ending in NULL; or NULL */
     void *features;                /* their chain, for Vulkan 1.1 */

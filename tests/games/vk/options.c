@@ -97,6 +97,7 @@ static bool parse_switch(struct options *options, const char *name)
         {"--mailbox", &options->window.mailbox},
         {"--usage2", &options->window.usage2},
         {"--device-group", &options->device_group},
+        {"--surface-info", &options->surface_info},
         {"--timeline", &options->timeline},
         {"--no-cleanup", &options->no_cleanup},
     };

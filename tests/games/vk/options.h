@@ -17,7 +17,7 @@ struct options {
     VkExtent2D sizes[32];
     unsigned size_count;
     unsigned chained, side_family, present_families[2], metered_batch, out_of_band_type;
-    bool device_group, submit2, queries, timeline, no_cleanup;
+    bool device_group, surface_info, submit2, queries, timeline, no_cleanup;
 };
 
 struct options options_parse(int argc, char **argv);
