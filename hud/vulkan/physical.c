@@ -6,6 +6,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Leaves `properties` alone if the device lacks the extension. */
+static void get_properties(const struct gg_physical *physical, const char *extension,
+                           void *properties)
+{
+    VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                       .pNext = properties};
+    if (gg_physical_has_extension(physical, extension))
+        physical->instance->vk.GetPhysicalDeviceProperties2(physical->handle, &all);
+}
+
 void gg_physical_init(struct gg_physical *physical, VkPhysicalDevice handle)
 {
     *physical = (struct gg_physical){.handle = handle, .instance = gg_instance_of(handle)};
@@ -24,6 +34,11 @@ void gg_physical_init(struct gg_physical *physical, VkPhysicalDevice handle)
         (physical->extensions = calloc(count + 1, sizeof *physical->extensions)) &&
         vk->EnumerateDeviceExtensionProperties(handle, NULL, &count, physical->extensions) >= 0)
         physical->extension_count = count;
+
+    VkPhysicalDeviceDriverProperties driver = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
+    get_properties(physical, VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME, &driver);
+    physical->is_mesa = strstr(driver.driverInfo, "Mesa") != NULL;
 }
 
 void gg_physical_finish(struct gg_physical *physical)
@@ -45,16 +60,6 @@ void gg_physical_get_features(const struct gg_physical *physical, void *features
     VkPhysicalDeviceFeatures2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
                                      .pNext = features};
     physical->instance->vk.GetPhysicalDeviceFeatures2(physical->handle, &all);
-}
-
-/* Leaves `properties` alone if the device lacks the extension. */
-static void get_properties(const struct gg_physical *physical, const char *extension,
-                           void *properties)
-{
-    VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
-                                       .pNext = properties};
-    if (gg_physical_has_extension(physical, extension))
-        physical->instance->vk.GetPhysicalDeviceProperties2(physical->handle, &all);
 }
 
 void gg_physical_describe(const struct gg_physical *physical, struct gg_device *description)

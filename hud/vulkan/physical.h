@@ -19,6 +19,7 @@ struct gg_physical {
     VkQueueFamilyProperties families[GG_MAX_QUEUE_FAMILIES];
     VkExtensionProperties *extensions;
     uint32_t extension_count;
+    bool is_mesa;
 };
 
 void gg_physical_init(struct gg_physical *physical, VkPhysicalDevice handle);

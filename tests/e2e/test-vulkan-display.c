@@ -208,6 +208,22 @@ TEST(no_wayland_feedback_is_asked_for_unless_the_monitor_wants_screen_times)
     CHECK(count_in(test_read("wayland.txt"), ".get_registry(") < with_ours);
 }
 
+TEST(a_driver_other_than_mesa_gets_no_extension_flag_or_thread)
+{
+    CHECK_EQUAL(play(EVERY_SOURCE " closed-driver plain-device", "--frames 6")->promised, 0);
+    check_waited(play(EVERY_SOURCE " closed-driver", "--uses late-ids"), 0, false);
+    check_waited(play(EVERY_SOURCE " closed-driver", "--uses wait-2"), 1, false);
+    test_setenv(GG_GAMESCOPE_VARIABLE, "gamescope-0");
+    check_exact(play(EVERY_SOURCE " closed-driver", ""), GG_DISPLAY_GOOGLE_TIMING, 40 - QUEUED);
+}
+
+TEST(a_missing_time_is_no_drop_on_a_driver_other_than_mesa)
+{
+    const struct run *run = play("ext-timing drops closed-driver", "--uses timing");
+    check_exact(run, GG_DISPLAY_PRESENT_TIMING, 34);
+    CHECK_EQUAL(run->dropped, 0);
+}
+
 TEST(swapchains_can_be_replaced_while_their_images_are_awaited)
 {
     const char *const options = "--recreate 5 --reopen 15";

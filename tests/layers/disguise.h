@@ -6,6 +6,7 @@
  *   odd-clock         with `discrete`: 36-bit timestamps of 52.083 ns, which wrap after 300 ms
  *   clock-restarts    with `discrete`: the clock jumps back before the 20th batch is read, and the
  *                     10th batch's timestamps are far in the future
+ *   closed-driver     the driver calls itself NVIDIA's
  *   no-timestamps     no-calibration    no-host-reset    no-statistics
  *   refuse-additions  vkCreateDevice and vkCreateSwapchainKHR fail if anything was added
  *   transfer-surface  surfaces support only TRANSFER_DST usage

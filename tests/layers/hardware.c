@@ -102,6 +102,11 @@ static void get_properties2(VkPhysicalDevice physical, VkPhysicalDevicePropertie
         find_output(properties, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PCI_BUS_INFO_PROPERTIES_EXT);
     VkPhysicalDeviceDrmPropertiesEXT *drm =
         find_output(properties, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRM_PROPERTIES_EXT);
+    VkPhysicalDeviceDriverProperties *driver =
+        find_output(properties, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES);
+    if (driver && disguised_as("closed-driver"))
+        *driver = (VkPhysicalDeviceDriverProperties){
+            driver->sType, driver->pNext, VK_DRIVER_ID_NVIDIA_PROPRIETARY, "NVIDIA", "525.60", {0}};
     if ((pci || drm) && !disguised_as("discrete"))
         refuse("the device's address");
     if (pci)

@@ -3,7 +3,6 @@
 #include "hud/vulkan/display/source.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #define ID_2_FLAG VK_SWAPCHAIN_CREATE_PRESENT_ID_2_BIT_KHR
 #define TIMING_FLAG VK_SWAPCHAIN_CREATE_PRESENT_TIMING_BIT_EXT
@@ -47,7 +46,7 @@ struct gg_display_plan gg_display_plan(const struct gg_device_state *device,
                                        const VkSwapchainCreateInfoKHR *info)
 {
     struct gg_display_plan plan = {0};
-    if (!can_be_timed(device, info))
+    if (!can_be_timed(device, info) || !device->physical.is_mesa)
         return plan;
     VkSurfaceCapabilitiesPresentId2KHR ids = {
         VK_STRUCTURE_TYPE_SURFACE_CAPABILITIES_PRESENT_ID_2_KHR, NULL,
@@ -80,7 +79,7 @@ struct gg_display *gg_display_create(struct gg_device_state *device, VkSwapchain
 {
     const struct gg_display_extensions extensions = device->display_extensions;
     /* Feedback concerns the surface's next commit. Only Mesa is known to commit inside the call. */
-    const struct gg_wayland_surface wayland = strstr(device->description.driver, "Mesa")
+    const struct gg_wayland_surface wayland = device->physical.is_mesa
                                                   ? gg_surface_on_wayland(info->surface)
                                                   : (struct gg_wayland_surface){0};
     const bool has_source = extensions.usable & ~(uint32_t)GG_EXT_ANY_ID || wayland.surface;
@@ -93,7 +92,7 @@ struct gg_display *gg_display_create(struct gg_device_state *device, VkSwapchain
     display->flags = info->flags | plan.flags;
     display->wayland_surface = wayland;
     display->mode = info->presentMode;
-    display->wait.mode_is_overridden = gg_present_wait_mode_is_overridden();
+    gg_present_wait_start(display);
     display->owns_google_timing = extensions.usable & ~extensions.games & GG_EXT_GOOGLE_TIMING &&
                                   device->vk.GetPastPresentationTimingGOOGLE;
     pthread_mutex_init(&display->lock, NULL);

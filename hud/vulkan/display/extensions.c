@@ -3,6 +3,7 @@
 #include "common/base/macros.h"
 #include "hud/common/link.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define CALIBRATION "VK_KHR_calibrated_timestamps"
@@ -54,6 +55,11 @@ static bool enable(const struct gg_physical *physical, struct gg_create_info *cr
                                                 extension->features_size));
 }
 
+bool gg_is_in_gamescope(void)
+{
+    return getenv(GG_GAMESCOPE_VARIABLE) != NULL;
+}
+
 static bool is_wanted(const struct gg_physical *physical, struct gg_display_extensions so_far,
                       const struct extension *extension)
 {
@@ -63,7 +69,11 @@ static bool is_wanted(const struct gg_physical *physical, struct gg_display_exte
         return true;
     /* In Mesa this extension is the same mechanism, and adds GPU work to every present. */
     if (extension->bit == GG_EXT_GOOGLE_TIMING)
-        return !(so_far.usable & GG_EXT_PRESENT_TIMING);
+        return !((so_far.usable | so_far.games) & GG_EXT_PRESENT_TIMING) &&
+               (physical->is_mesa || gg_is_in_gamescope());
+    /* Some of NVIDIA's drivers lose the device or hang once present id or wait is enabled. */
+    if (!physical->is_mesa)
+        return false;
     /* A game that has present ids of one version gets none of the other from us. */
     if (extension->bit & GG_EXT_ANY_ID && so_far.games & GG_EXT_ANY_ID)
         return false;
@@ -83,7 +93,9 @@ struct gg_display_extensions gg_display_extensions_add(const struct gg_physical 
             extensions.games |= known[i].bit;
     }
     for (size_t i = 0; i < GG_COUNT(known); i++) {
-        if (is_wanted(physical, extensions, &known[i]) && enable(physical, create_info, &known[i]))
+        const bool is_left_alone = !physical->is_mesa && extensions.games & known[i].bit;
+        if (is_left_alone || (is_wanted(physical, extensions, &known[i]) &&
+                              enable(physical, create_info, &known[i])))
             extensions.usable |= known[i].bit;
     }
     return extensions;

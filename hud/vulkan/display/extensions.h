@@ -19,11 +19,13 @@ enum gg_display_extension {
 /* Masks of enum gg_display_extension. */
 struct gg_display_extensions {
     uint32_t games;  /* the game enabled these itself, and so may use them at any time */
-    uint32_t usable; /* enabled by the game or by us, with their features */
+    uint32_t usable; /* by the game or by us; on Mesa, with their features */
 };
 
 /* Call after all other additions, which cannot copy a chain that has our newer structures. */
 struct gg_display_extensions gg_display_extensions_add(const struct gg_physical *physical,
                                                        struct gg_create_info *create_info);
+/* gamescope's layer may then lie below ours, and turn X11 surfaces into Wayland ones. */
+bool gg_is_in_gamescope(void);
 /* True for a function that exists only because we enabled its extension. */
 bool gg_display_extensions_hide(struct gg_display_extensions extensions, const char *function);

@@ -146,7 +146,9 @@ static void take_result(struct gg_display *display, const VkPastPresentationTimi
     if (display->timing.stage)
         gg_display_skip_to(display, number, false);
     VkPresentStageTimeEXT stage = find_screen_stage(result);
-    if (stage.stage && to_monotonic(display, result, &stage))
+    /* In the specification, 0 only means that there is no time. Mesa gives it for a discard. */
+    const bool is_known = stage.time || (stage.stage && display->device->physical.is_mesa);
+    if (is_known && to_monotonic(display, result, &stage))
         gg_display_answer(display, number, stage.time);
     else
         gg_screen_times_give_up(&display->times, number);

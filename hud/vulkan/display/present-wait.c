@@ -124,7 +124,7 @@ static void start_thread(struct gg_display *display)
 {
     struct gg_present_wait *wait = &display->wait;
     const int saved_errno = errno;
-    wait->tried_thread = true;
+    wait->may_start_thread = false;
     wait->process = getpid();
     if (!atomic_exchange(&exit_guard_process, wait->process))
         atexit(leave_driver_at_exit);
@@ -153,10 +153,12 @@ void gg_present_wait_stop(struct gg_display *display)
     pthread_cond_destroy(&wait->wake);
 }
 
-bool gg_present_wait_mode_is_overridden(void)
+void gg_present_wait_start(struct gg_display *display)
 {
     const char *mode = getenv("MESA_VK_WSI_PRESENT_MODE");
-    return mode && (strcmp(mode, "mailbox") == 0 || strcmp(mode, "immediate") == 0);
+    display->wait.mode_is_overridden =
+        mode && (strcmp(mode, "mailbox") == 0 || strcmp(mode, "immediate") == 0);
+    display->wait.may_start_thread = display->device->physical.is_mesa;
 }
 
 bool gg_present_wait_ask(struct gg_display *display, struct gg_display_request *request)
@@ -174,7 +176,7 @@ bool gg_present_wait_ask(struct gg_display *display, struct gg_display_request *
     if (!request->id && !gg_display_add_id(display, request))
         return false;
     const bool game_may_wait = display->device->display_extensions.games & GG_EXT_ANY_WAIT;
-    if (!wait->tried_thread && (!game_may_wait || ++wait->unwatched > MAX_UNWATCHED))
+    if (wait->may_start_thread && (!game_may_wait || ++wait->unwatched > MAX_UNWATCHED))
         start_thread(display);
     return true;
 }

@@ -21,8 +21,8 @@ struct gg_present_timing {
 
 struct gg_present_wait {
     uint64_t unwatched; /* the presents that no wait of the game's has timed */
-    bool mode_is_overridden;
-    bool tried_thread, has_thread;
+    bool mode_is_overridden; /* by Mesa's variable, with one that can replace images */
+    bool may_start_thread, has_thread;
     pid_t process; /* that started the thread */
     pthread_t thread;
     pthread_cond_t wake;
@@ -78,8 +78,7 @@ void gg_display_skip_to(struct gg_display *display, uint32_t number, bool were_d
 
 /* These are called without the lock. */
 void gg_present_timing_start(struct gg_display *display, VkPresentStageFlagsEXT stage);
-/* True if the user has told Mesa to present in a mode that can replace images. */
-bool gg_present_wait_mode_is_overridden(void);
+void gg_present_wait_start(struct gg_display *display);
 void gg_present_wait_wake(struct gg_display *display);
 void gg_present_wait_stop(struct gg_display *display);
 
