@@ -224,6 +224,23 @@ TEST(a_missing_time_is_no_drop_on_a_driver_other_than_mesa)
     CHECK_EQUAL(run->dropped, 0);
 }
 
+TEST(on_wayland_the_compositors_feedback_comes_before_present_wait)
+{
+    require_program("vkcube");
+    display_start_wayland();
+    const struct run *run =
+        play_command("wait-1 wait-2", WAYLAND_CUBE " --c 10", GG_FEATURE_DISPLAY, true);
+    CHECK_EQUAL(run->source, GG_DISPLAY_WAYLAND);
+    CHECK(!strstr(run->out, OUR_THREAD));
+}
+
+TEST(no_thread_of_ours_waits_in_gamescope)
+{
+    test_setenv(GG_GAMESCOPE_VARIABLE, "gamescope-0");
+    const struct run *run = play("wait-1 wait-2", "--frames 6");
+    CHECK(!run->promised && !strstr(run->out, OUR_THREAD));
+}
+
 TEST(swapchains_can_be_replaced_while_their_images_are_awaited)
 {
     const char *const options = "--recreate 5 --reopen 15";

@@ -14,6 +14,11 @@ static bool can_be_timed(const struct gg_device_state *device, const VkSwapchain
            info->presentMode != VK_PRESENT_MODE_SHARED_CONTINUOUS_REFRESH_KHR;
 }
 
+static bool may_be_on_wayland(VkSurfaceKHR surface)
+{
+    return gg_surface_on_wayland(surface).surface || gg_is_in_gamescope();
+}
+
 /* Leaves `capabilities` alone unless the device has the extension. */
 static void ask_surface(const struct gg_device_state *device, VkSurfaceKHR surface,
                         enum gg_display_extension extension, void *capabilities)
@@ -65,7 +70,7 @@ struct gg_display_plan gg_display_plan(const struct gg_device_state *device,
         plan.stage = choose_stage(device, info->surface);
     if (plan.stage)
         plan.flags = ID_2_FLAG | TIMING_FLAG;
-    else
+    else if (!may_be_on_wayland(info->surface))
         ask_surface(device, info->surface, GG_EXT_PRESENT_WAIT_2, &wait);
     if (wait.presentWait2Supported)
         plan.flags = ID_2_FLAG | VK_SWAPCHAIN_CREATE_PRESENT_WAIT_2_BIT_KHR;
@@ -92,7 +97,7 @@ struct gg_display *gg_display_create(struct gg_device_state *device, VkSwapchain
     display->flags = info->flags | plan.flags;
     display->wayland_surface = wayland;
     display->mode = info->presentMode;
-    gg_present_wait_start(display);
+    gg_present_wait_start(display, may_be_on_wayland(info->surface));
     display->owns_google_timing = extensions.usable & ~extensions.games & GG_EXT_GOOGLE_TIMING &&
                                   device->vk.GetPastPresentationTimingGOOGLE;
     pthread_mutex_init(&display->lock, NULL);

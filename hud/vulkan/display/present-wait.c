@@ -153,12 +153,13 @@ void gg_present_wait_stop(struct gg_display *display)
     pthread_cond_destroy(&wait->wake);
 }
 
-void gg_present_wait_start(struct gg_display *display)
+void gg_present_wait_start(struct gg_display *display, bool may_be_on_wayland)
 {
     const char *mode = getenv("MESA_VK_WSI_PRESENT_MODE");
     display->wait.mode_is_overridden =
         mode && (strcmp(mode, "mailbox") == 0 || strcmp(mode, "immediate") == 0);
-    display->wait.may_start_thread = display->device->physical.is_mesa;
+    /* On Wayland a wait reads the connection, and the game's own reads then wait for our thread. */
+    display->wait.may_start_thread = display->device->physical.is_mesa && !may_be_on_wayland;
 }
 
 bool gg_present_wait_ask(struct gg_display *display, struct gg_display_request *request)
@@ -168,14 +169,16 @@ bool gg_present_wait_ask(struct gg_display *display, struct gg_display_request *
     const bool shows_every_image = (display->mode == VK_PRESENT_MODE_FIFO_KHR ||
                                     display->mode == VK_PRESENT_MODE_FIFO_RELAXED_KHR) &&
                                    !wait->mode_is_overridden;
-    if (!shows_every_image || display->timing.stage ||
+    /* On Wayland, Mesa also ends a wait when the image is discarded, or after 100 ms. */
+    if (!shows_every_image || display->timing.stage || display->wayland_surface.surface ||
         !(has_version_2(display) || has_version_1(display)))
         return false;
     request->id = GG_MAX(gg_display_games_id(request, VK_STRUCTURE_TYPE_PRESENT_ID_2_KHR),
                          gg_display_games_id(request, VK_STRUCTURE_TYPE_PRESENT_ID_KHR));
-    if (!request->id && !gg_display_add_id(display, request))
-        return false;
     const bool game_may_wait = display->device->display_extensions.games & GG_EXT_ANY_WAIT;
+    if (!(game_may_wait || wait->may_start_thread || wait->has_thread) ||
+        !(request->id || gg_display_add_id(display, request)))
+        return false;
     if (wait->may_start_thread && (!game_may_wait || ++wait->unwatched > MAX_UNWATCHED))
         start_thread(display);
     return true;

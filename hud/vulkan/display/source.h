@@ -78,7 +78,7 @@ void gg_display_skip_to(struct gg_display *display, uint32_t number, bool were_d
 
 /* These are called without the lock. */
 void gg_present_timing_start(struct gg_display *display, VkPresentStageFlagsEXT stage);
-void gg_present_wait_start(struct gg_display *display);
+void gg_present_wait_start(struct gg_display *display, bool may_be_on_wayland);
 void gg_present_wait_wake(struct gg_display *display);
 void gg_present_wait_stop(struct gg_display *display);
 
