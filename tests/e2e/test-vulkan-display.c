@@ -241,6 +241,15 @@ TEST(no_thread_of_ours_waits_in_gamescope)
     CHECK(!run->promised && !strstr(run->out, OUR_THREAD));
 }
 
+TEST(mesa_is_not_asked_to_time_an_x11_window)
+{
+    check_waited(play(EVERY_SOURCE " mesa-26.2", "--frames 20"), 0, true);
+    check_waited(play("google-timing wait-1 mesa-26.2", "--frames 20"), 0, true);
+    check_exact(play("ext-timing mesa-26.2", "--uses timing"), GG_DISPLAY_PRESENT_TIMING, 40);
+    test_setenv(GG_GAMESCOPE_VARIABLE, "gamescope-0");
+    check_exact(play("ext-timing mesa-26.2", ""), GG_DISPLAY_PRESENT_TIMING, 40 - QUEUED);
+}
+
 TEST(swapchains_can_be_replaced_while_their_images_are_awaited)
 {
     const char *const options = "--recreate 5 --reopen 15";

@@ -35,6 +35,7 @@
  *     untimed-surface   its surfaces have neither timing extension
  *     plain-instance    enabling VK_KHR_get_surface_capabilities2 is a misuse
  *     plain-device      so is enabling one of its extensions, other than calibrated timestamps
+ *     mesa-26.2         the driver's version, which is otherwise 26.1
  *     refuse-flags      a swapchain with flags cannot be created
  *
  * It always accepts VkImageUsageFlags2CreateInfoKHR as the only structure of a swapchain's chain.

@@ -93,6 +93,9 @@ static void get_properties(VkPhysicalDevice physical, VkPhysicalDeviceProperties
         properties->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
     if (disguised_as("odd-clock"))
         properties->limits.timestampPeriod = ODD_PERIOD_NS;
+    if (disguised_as("display"))
+        properties->driverVersion =
+            VK_MAKE_API_VERSION(0, 26, disguised_as("mesa-26.2") ? 2 : 1, 0);
 }
 
 static void get_properties2(VkPhysicalDevice physical, VkPhysicalDeviceProperties2 *properties)

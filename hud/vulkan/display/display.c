@@ -66,7 +66,8 @@ struct gg_display_plan gg_display_plan(const struct gg_device_state *device,
     /* In Mesa, the flag would switch off the game's VK_GOOGLE_display_timing. */
     if (!(info->flags & TIMING_FLAG) &&
         !(device->display_extensions.games & GG_EXT_GOOGLE_TIMING) &&
-        !device->overflowed_timing_queue)
+        !device->overflowed_timing_queue &&
+        (may_be_on_wayland(info->surface) || gg_is_mesa_without_x11_timing(&device->physical)))
         plan.stage = choose_stage(device, info->surface);
     if (plan.stage)
         plan.flags = ID_2_FLAG | TIMING_FLAG;

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define CALIBRATION "VK_KHR_calibrated_timestamps"
+#define MESA_26_2_DEVEL VK_MAKE_API_VERSION(0, 26, 1, 99)
 #define FEATURE(type, Structure) VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##type, sizeof(Structure)
 
 /* Each comes after the one that it needs. */
@@ -60,6 +61,13 @@ bool gg_is_in_gamescope(void)
     return getenv(GG_GAMESCOPE_VARIABLE) != NULL;
 }
 
+/* From 26.2 on, Mesa times X11 windows too. It then holds a composited window's present back until
+ * the GPU has finished, and gives a time even to a skipped image. */
+bool gg_is_mesa_without_x11_timing(const struct gg_physical *physical)
+{
+    return physical->is_mesa && physical->properties.driverVersion < MESA_26_2_DEVEL;
+}
+
 static bool is_wanted(const struct gg_physical *physical, struct gg_display_extensions so_far,
                       const struct extension *extension)
 {
@@ -70,7 +78,7 @@ static bool is_wanted(const struct gg_physical *physical, struct gg_display_exte
     /* In Mesa this extension is the same mechanism, and adds GPU work to every present. */
     if (extension->bit == GG_EXT_GOOGLE_TIMING)
         return !((so_far.usable | so_far.games) & GG_EXT_PRESENT_TIMING) &&
-               (physical->is_mesa || gg_is_in_gamescope());
+               (gg_is_mesa_without_x11_timing(physical) || gg_is_in_gamescope());
     /* Some of NVIDIA's drivers lose the device or hang once present id or wait is enabled. */
     if (!physical->is_mesa)
         return false;

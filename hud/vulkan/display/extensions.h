@@ -27,5 +27,6 @@ struct gg_display_extensions gg_display_extensions_add(const struct gg_physical 
                                                        struct gg_create_info *create_info);
 /* gamescope's layer may then lie below ours, and turn X11 surfaces into Wayland ones. */
 bool gg_is_in_gamescope(void);
+bool gg_is_mesa_without_x11_timing(const struct gg_physical *physical);
 /* True for a function that exists only because we enabled its extension. */
 bool gg_display_extensions_hide(struct gg_display_extensions extensions, const char *function);
