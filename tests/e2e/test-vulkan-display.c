@@ -250,6 +250,19 @@ TEST(mesa_is_not_asked_to_time_an_x11_window)
     check_exact(play("ext-timing mesa-26.2", ""), GG_DISPLAY_PRESENT_TIMING, 40 - QUEUED);
 }
 
+/* Debian 12's validation layer is older than present timing and version 2 of present wait. */
+TEST(a_layer_that_wraps_handles_gets_no_call_that_it_does_not_know)
+{
+    display_start_sized(640, 480);
+    display_validate_vulkan();
+    disguise_gpu("display ext-timing wait-1 wait-2");
+    test_setenv("VK_LAYER_PATH", test_format("/usr/share/vulkan/explicit_layer.d:%s",
+                                             test_build_path("tests/layers")));
+    test_setenv("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation:VK_LAYER_GPUGAUGE_disguise");
+    CHECK_EXIT(process_run("gpugauge run --log run.csv -- " GAME " --frames 10"), 0);
+    CHECK_EQUAL(table_read("run.csv")->rows, 10);
+}
+
 TEST(swapchains_can_be_replaced_while_their_images_are_awaited)
 {
     const char *const options = "--recreate 5 --reopen 15";

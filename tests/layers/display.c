@@ -99,22 +99,31 @@ void add_display_features(VkPhysicalDeviceFeatures2 *features)
     }
 }
 
+static bool is_named(const VkDeviceCreateInfo *info, const char *extension)
+{
+    for (uint32_t i = 0; i < info->enabledExtensionCount; i++) {
+        if (strcmp(info->ppEnabledExtensionNames[i], extension) == 0)
+            return true;
+    }
+    return false;
+}
+
 void take_display_request(const VkDeviceCreateInfo *info)
 {
     refuse_duplicates(info->pNext);
     if (below.GetPhysicalDeviceSurfaceCapabilities2KHR && disguised_as("plain-instance"))
         refuse(VK_KHR_GET_SURFACE_CAPABILITIES_2_EXTENSION_NAME);
     for (struct extension *one = extensions; one < extensions + GG_COUNT(extensions); one++) {
-        bool named = false;
-        for (uint32_t i = 0; i < info->enabledExtensionCount; i++)
-            named |= strcmp(info->ppEnabledExtensionNames[i], one->name) == 0;
+        const bool named = is_named(info, one->name);
         VkBool32 *feature = first_member(info->pNext, one->features);
         if ((named && !is_offered(one)) || (feature && *feature && !named))
             refuse(one->name);
         if (named && disguised_as("plain-device") && !strstr(one->name, "calibrated"))
             refuse(one->name);
-        for (size_t i = 0; named && i < GG_COUNT(one->needs) && one->needs[i]; i++)
-            display_require(one->needs[i]);
+        for (size_t i = 0; named && i < GG_COUNT(one->needs) && one->needs[i]; i++) {
+            if (!is_named(info, one->needs[i]))
+                refuse(one->needs[i]);
+        }
         one->enabled = named && (!one->features || (feature && *feature));
         if (feature)
             *feature = VK_FALSE;
@@ -194,6 +203,12 @@ static void destroy_swapchain(VkDevice device, VkSwapchainKHR handle,
 {
     retire(handle, true);
     DEVICE_CALL(DestroySwapchainKHR)(device, handle, allocator);
+}
+
+/* A driver has this in the same library as its timing functions. */
+static VkResult get_images(VkDevice device, VkSwapchainKHR handle, uint32_t *count, VkImage *images)
+{
+    return LOWER_CALL(GetSwapchainImagesKHR)(device, handle, count, images);
 }
 
 static uint64_t take_id(struct scripted_swapchain *swapchain, const VkPresentInfoKHR *info)
@@ -286,6 +301,7 @@ const struct gg_vulkan_hook display_hooks[] = {
     GG_HOOK(GetPhysicalDeviceSurfaceCapabilities2KHR, get_surface),
     GG_HOOK(CreateSwapchainKHR, create_swapchain),
     GG_HOOK(DestroySwapchainKHR, destroy_swapchain),
+    GG_HOOK(GetSwapchainImagesKHR, get_images),
     GG_HOOK(QueuePresentKHR, present),
     {0},
 };

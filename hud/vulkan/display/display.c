@@ -2,6 +2,7 @@
 #include "hud/common/wayland-feedback.h"
 #include "hud/vulkan/display/source.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 
 #define ID_2_FLAG VK_SWAPCHAIN_CREATE_PRESENT_ID_2_BIT_KHR
@@ -17,6 +18,17 @@ static bool can_be_timed(const struct gg_device_state *device, const VkSwapchain
 static bool may_be_on_wayland(VkSurfaceKHR surface)
 {
     return gg_surface_on_wayland(surface).surface || gg_is_in_gamescope();
+}
+
+/* A layer that wraps handles, as validation does, passes the functions that are newer than itself
+ * on untouched, and the driver would crash on the wrapped swapchain. So a new function must lead to
+ * the same library as an old one that takes a swapchain. */
+static bool takes_our_handles(const struct gg_device_state *device, PFN_vkVoidFunction function)
+{
+    Dl_info newer, older;
+    return function && dladdr((void *)function, &newer) &&
+           dladdr((void *)device->vk.GetSwapchainImagesKHR, &older) &&
+           newer.dli_fbase == older.dli_fbase;
 }
 
 /* Leaves `capabilities` alone unless the device has the extension. */
@@ -67,11 +79,13 @@ struct gg_display_plan gg_display_plan(const struct gg_device_state *device,
     if (!(info->flags & TIMING_FLAG) &&
         !(device->display_extensions.games & GG_EXT_GOOGLE_TIMING) &&
         !device->overflowed_timing_queue &&
+        takes_our_handles(device, (PFN_vkVoidFunction)device->vk.GetPastPresentationTimingEXT) &&
         (may_be_on_wayland(info->surface) || gg_is_mesa_without_x11_timing(&device->physical)))
         plan.stage = choose_stage(device, info->surface);
     if (plan.stage)
         plan.flags = ID_2_FLAG | TIMING_FLAG;
-    else if (!may_be_on_wayland(info->surface))
+    else if (!may_be_on_wayland(info->surface) &&
+             takes_our_handles(device, (PFN_vkVoidFunction)device->vk.WaitForPresent2KHR))
         ask_surface(device, info->surface, GG_EXT_PRESENT_WAIT_2, &wait);
     if (wait.presentWait2Supported)
         plan.flags = ID_2_FLAG | VK_SWAPCHAIN_CREATE_PRESENT_WAIT_2_BIT_KHR;
