@@ -156,7 +156,8 @@ TEST(present_timing_uses_the_ids_of_a_game_that_has_them)
 TEST(a_full_result_queue_fails_no_present_and_timing_resumes)
 {
     const struct run *run = play("ext-timing withholds no-vsync", "--frames 340");
-    CHECK_EQUAL(run->promised, 256 + 39);
+    /* Results exist from present 301 on, and are read within four presents. */
+    CHECK(run->promised >= 256 + 36 && run->promised <= 256 + 39);
     check_exact(run, GG_DISPLAY_PRESENT_TIMING, 30);
     CHECK(run->sent_ns[339] > 0);
 }
@@ -279,6 +280,17 @@ TEST(a_wait_that_never_ends_holds_up_neither_the_game_nor_its_exit)
     run = play_command("wait-2 withholds", GAME " --frames 20 --no-cleanup", GG_FEATURE_DISPLAY,
                        false);
     CHECK_CONTAINS(run->out, OUR_THREAD);
+}
+
+TIMED_TEST(a_fast_game_does_not_pay_for_a_read_in_each_present)
+{
+    const char *const sources[] = {"ext-timing no-vsync", "google-timing no-vsync"};
+    for (size_t i = 0; i < GG_COUNT(sources); i++) {
+        const struct run *run = play(sources[i], "--frames 200");
+        CHECK_EQUAL(run->known, 200);
+        const size_t reads = count_in(run->out, "the display is read");
+        CHECK_THAT(reads <= 100, "%s: %zu reads", sources[i], reads);
+    }
 }
 
 TIMED_TEST(our_thread_waits_for_a_game_that_does_not)

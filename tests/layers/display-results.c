@@ -92,6 +92,7 @@ static VkResult get_timing(VkDevice device, const VkPastPresentationTimingInfoEX
 {
     (void)device;
     struct scripted_swapchain *swapchain = lock_timed_swapchain(info->swapchain);
+    puts("the display is read");
     uint32_t count = 0;
     for (; has_result(swapchain, swapchain->read) && count < out->presentationTimingCount;
          swapchain->read++) {
@@ -132,8 +133,10 @@ static VkResult get_google_timing(VkDevice device, VkSwapchainKHR handle, uint32
                                                       swapchain->presents[index].done_ns};
         swapchain->read = index + 1;
     }
-    if (!out)
+    if (!out) {
+        puts("the display is read");
         *count = available;
+    }
     pthread_mutex_unlock(&display_lock);
     return *count < available ? VK_INCOMPLETE : VK_SUCCESS;
 }

@@ -7,6 +7,9 @@
 
 #define ID_2_FLAG VK_SWAPCHAIN_CREATE_PRESENT_ID_2_BIT_KHR
 #define TIMING_FLAG VK_SWAPCHAIN_CREATE_PRESENT_TIMING_BIT_EXT
+/* Mesa and gamescope poll their Wayland connection in each read, so it waits for one of these. */
+#define PRESENTS_PER_READ 4u
+#define READ_PERIOD_NS (25 * GG_MILLISECOND)
 
 static bool can_be_timed(const struct gg_device_state *device, const VkSwapchainCreateInfoKHR *info)
 {
@@ -123,10 +126,16 @@ struct gg_display *gg_display_create(struct gg_device_state *device, VkSwapchain
 
 static void collect(struct gg_display *display)
 {
-    gg_present_timing_collect(display);
-    gg_google_timing_collect(display);
+    const uint64_t now_ns = gg_clock_ns();
+    if (display->stopped || ++display->unread_presents >= PRESENTS_PER_READ ||
+        now_ns - display->read_ns >= READ_PERIOD_NS) {
+        display->unread_presents = 0;
+        display->read_ns = now_ns;
+        gg_present_timing_collect(display);
+        gg_google_timing_collect(display);
+    }
     if (display->wayland)
-        gg_wayland_feedback_collect(display->wayland, gg_clock_ns());
+        gg_wayland_feedback_collect(display->wayland, now_ns);
 }
 
 void gg_display_stop(struct gg_display *display, bool window_exists)

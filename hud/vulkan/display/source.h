@@ -42,12 +42,8 @@ struct gg_display {
     uint64_t last_id;   /* of our own present ids */
     uint32_t presented; /* the number of the last present whose call has returned */
     uint64_t shown_ns;  /* the last time that a source gave, or 0 */
-    struct gg_screen_times times;
-    /* Who is to answer each present in `times`, and by which id. */
-    struct gg_display_question {
-        enum gg_display_source source;
-        uint64_t id;
-    } questions[GG_AWAITED_PRESENTS];
+    uint64_t read_ns;   /* when we last read the driver's results */
+    uint32_t unread_presents;
 
     struct gg_present_timing timing;
     bool owns_google_timing;
@@ -55,6 +51,14 @@ struct gg_display {
     struct gg_present_wait wait;
     bool tried_wayland;
     struct gg_wayland_feedback *wayland;
+
+    /* Last, so that the fields above share a few cache lines. */
+    struct gg_screen_times times;
+    /* Who is to answer each present in `times`, and by which id. */
+    struct gg_display_question {
+        enum gg_display_source source;
+        uint64_t id;
+    } questions[GG_AWAITED_PRESENTS];
 };
 
 /* A source's `ask` returns true if it will time the present. These functions need the lock. */
