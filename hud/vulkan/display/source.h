@@ -20,7 +20,7 @@ struct gg_present_timing {
 };
 
 struct gg_present_wait {
-    uint64_t unwatched; /* the presents that no wait of the game's has timed */
+    uint64_t unwatched;      /* the presents that no wait of the game's has timed */
     bool mode_is_overridden; /* by Mesa's variable, with one that can replace images */
     bool may_start_thread, has_thread;
     pid_t process; /* that started the thread */

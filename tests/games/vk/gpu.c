@@ -38,7 +38,8 @@ static void create_instance(struct gpu *gpu)
                                      .apiVersion = gpu->api_version};
     VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                  .pApplicationInfo = &application,
-                                 .enabledExtensionCount = gpu->extensions || gpu->surface_info ? 4 : 3,
+                                 .enabledExtensionCount =
+                                     gpu->extensions || gpu->surface_info ? 4 : 3,
                                  .ppEnabledExtensionNames = extensions};
     MUST(vkCreateInstance(&info, NULL, &gpu->instance));
 }
