@@ -34,7 +34,7 @@ endef
 # the OpenGL hook. glibc 2.34 moved these functions into libc under new symbol versions, so the hook
 # is linked against stubs of the libraries that they came from, which have no versions.
 GLIBC_STUBS := libdl.so.2 libpthread.so.0
-MOVED_FROM_libdl.so.2 := dladdr dlclose dlerror dlopen dlvsym
+MOVED_FROM_libdl.so.2 := dladdr dladdr1 dlclose dlerror dlopen dlvsym
 MOVED_FROM_libpthread.so.0 := \
 	$(addprefix pthread_,getspecific key_create mutex_trylock once setspecific)
 

@@ -124,7 +124,7 @@ void *gg_gl_context_note_created(void *handle, const void *share)
         gg_gl_busy_stop();
     if (handle) {
         gg_frame_note_window_opened();
-        gg_imports_redirect();
+        gg_imports_redirect_all();
     }
     /* The new context may reuse the address of one that was destroyed without passing our hooks. */
     mark_destroyed(handle, true);

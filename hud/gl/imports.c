@@ -59,6 +59,10 @@ struct import {
     gg_function *_Atomic *slot;
 };
 
+/* The head of the loader's list of objects. NULL until the first context. */
+static const struct link_map *_Atomic first_map;
+static _Atomic uint32_t redirection_count;
+
 static bool contains(struct range range, uintptr_t address)
 {
     return address >= range.begin && address < range.end;
@@ -82,12 +86,11 @@ static uintptr_t dynamic_value(const struct object *object, intptr_t tag)
 static uintptr_t dynamic_address(const struct object *object, intptr_t tag)
 {
     const uintptr_t address = dynamic_value(object, tag);
-    return address && address < object->base ? address + object->base : address;
+    return address && !contains(object->mapped, address) ? address + object->base : address;
 }
 
-/* Code that takes a function's address may have copied it already. But an object built with
- * -fno-plt has address slots for all its calls. */
-static bool is_only_called(const struct object *object, uintptr_t type, const ElfW(Sym) * symbol)
+/* An object built with -fno-plt has address slots for all its calls. */
+static bool is_for_calls(const struct object *object, uintptr_t type, const ElfW(Sym) * symbol)
 {
     return type == CALL_SLOT || (type == ADDRESS_SLOT && SYMBOL_TYPE(symbol->st_info) == STT_FUNC &&
                                  !dynamic_value(object, DT_PLTRELSZ));
@@ -124,9 +127,12 @@ static bool visit_imports(const struct object *object,
                                           (void *)(object->base + relocation->r_offset)};
             if (!import.hook || gg_hook_is_exported(import.hook))
                 continue;
-            if (!is_only_called(object, RELOCATION_TYPE(relocation->r_info), symbol))
+            const uintptr_t type = RELOCATION_TYPE(relocation->r_info);
+            /* Code that takes a function's address may have copied it already. */
+            if (type != CALL_SLOT)
                 gg_hook_note_bypass(import.hook);
-            else if (!gg_hook_is_wrapper(import.hook, *import.slot))
+            if (is_for_calls(object, type, symbol) &&
+                !gg_hook_is_wrapper(import.hook, *import.slot))
                 any |= visit(object, &import);
         }
     }
@@ -189,12 +195,16 @@ static struct object describe(const struct dl_phdr_info *info)
     return object;
 }
 
+static bool may_import(const struct dl_phdr_info *info, const struct object *object)
+{
+    return object->dynamic && !gg_loader_is_system_gl(info->dlpi_name);
+}
+
 static int list_importer(struct dl_phdr_info *info, size_t size, void *data)
 {
     (void)size;
     struct object **list = data, object = describe(info);
-    if (!object.dynamic || gg_loader_is_system_gl(info->dlpi_name) ||
-        !visit_imports(&object, exists))
+    if (!may_import(info, &object) || !visit_imports(&object, exists))
         return 0;
     const size_t path_size = strlen(info->dlpi_name) + 1;
     struct object *copy = malloc(sizeof *copy + path_size);
@@ -224,26 +234,93 @@ static bool redirect_object(struct object *object)
     return redirected;
 }
 
-bool gg_imports_redirect(void)
+void gg_imports_redirect_all(void)
 {
     static _Atomic uint64_t last_load_count;
     const uint64_t load_count = gg_loader_load_count();
-    if (load_count == last_load_count ||
-        atomic_exchange(&last_load_count, load_count) == load_count)
-        return false;
     const char *disabled = getenv(GG_DISABLE_VARIABLE);
-    if (disabled && *disabled)
-        return false;
+    if ((disabled && *disabled) || atomic_exchange(&last_load_count, load_count) == load_count)
+        return;
     const int saved_errno = errno;
     struct object *importers = NULL;
     dl_iterate_phdr(list_importer, &importers);
-    bool redirected = false;
     while (importers) {
         struct object *object = importers;
         importers = object->next;
-        redirected |= redirect_object(object);
+        /* Before the first context, no call can have been missed. */
+        if (redirect_object(object) && first_map)
+            redirection_count++;
         free(object);
     }
+    if (!first_map)
+        first_map = dlopen(NULL, RTLD_LAZY);
     errno = saved_errno;
-    return redirected;
+}
+
+/* The loader's list holds still during this callback. Another preload's handle may not be in it. */
+static int find_library(struct dl_phdr_info *info, size_t size, void *data)
+{
+    (void)size;
+    struct object *library = data, object = describe(info);
+    if (!library->dynamic) {
+        const struct link_map *map = first_map;
+        while (map && map != library->handle)
+            map = map->l_next;
+        if (!map)
+            return -1;
+        library->dynamic = map->l_ld;
+    }
+    if (object.dynamic != library->dynamic)
+        return 0;
+    object.handle = library->handle;
+    *library = object;
+    return may_import(info, library) ? 1 : -1;
+}
+
+/* Its dependencies are left alone: opening one inside a constructor could start it too early.
+ * As part of dlsym(), this runs before a sanitizer has started. */
+__attribute__((no_sanitize("address", "undefined"))) void gg_imports_redirect_library(void *handle)
+{
+    static _Atomic uint64_t last_load_count;
+    static void *_Atomic last_handle;
+    if (!first_map)
+        return;
+    const uint64_t load_count = gg_loader_load_count();
+    if (handle == last_handle && load_count == last_load_count)
+        return;
+    last_handle = handle;
+    last_load_count = load_count;
+    const int saved_errno = errno;
+    struct object library = {.handle = handle};
+    if (dl_iterate_phdr(find_library, &library) > 0 && visit_imports(&library, redirect))
+        redirection_count++;
+    errno = saved_errno;
+}
+
+/* An empty slot is a weak import's. A bypass has emptied its cells already. */
+static bool awaits_redirection(const struct object *object, const struct import *import)
+{
+    (void)object;
+    return *import->slot && !gg_hook_was_bypassed(import->name);
+}
+
+static int has_unseen_import(struct dl_phdr_info *info, size_t size, void *data)
+{
+    (void)size, (void)data;
+    const struct object object = describe(info);
+    return may_import(info, &object) && visit_imports(&object, awaits_redirection);
+}
+
+bool gg_imports_missed_calls(void)
+{
+    static _Atomic uint64_t last_load_count;
+    static _Atomic uint32_t last_redirection_count;
+    static atomic_bool has_unseen;
+    const uint64_t load_count = gg_loader_load_count();
+    const uint32_t count = redirection_count;
+    if (load_count == last_load_count && count == last_redirection_count)
+        return has_unseen;
+    has_unseen = dl_iterate_phdr(has_unseen_import, NULL);
+    last_load_count = load_count;
+    return atomic_exchange(&last_redirection_count, count) != redirection_count || has_unseen;
 }

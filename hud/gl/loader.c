@@ -2,6 +2,7 @@
 #include "hud/gl/loader.h"
 
 #include "common/base/macros.h"
+#include "hud/gl/imports.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -126,6 +127,17 @@ bool gg_loader_is_system_gl(const char *path)
     return false;
 }
 
+static bool is_mapped(const struct dl_phdr_info *object, uintptr_t address)
+{
+    for (size_t i = 0; i < object->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD &&
+            address - object->dlpi_addr - segment->p_vaddr < segment->p_memsz)
+            return true;
+    }
+    return false;
+}
+
 static int has_dynamic_string(struct dl_phdr_info *object, size_t size, void *name)
 {
     (void)size;
@@ -142,7 +154,7 @@ static int has_dynamic_string(struct dl_phdr_info *object, size_t size, void *na
         }
     }
     /* The loader relocates DT_STRTAB only if the dynamic section is writable. */
-    names += names && names < object->dlpi_addr ? object->dlpi_addr : 0;
+    names += names && !is_mapped(object, names) ? object->dlpi_addr : 0;
     return names && memmem((void *)names, length, name, strlen(name));
 }
 
@@ -151,11 +163,22 @@ bool gg_loader_is_imported(const char *name)
     return dl_iterate_phdr(has_dynamic_string, (void *)name);
 }
 
+/* Some games keep each function's pointer in an exported variable of the same name. */
+static bool is_variable(void *address)
+{
+    Dl_info info;
+    void *found = NULL;
+    if (!dladdr1(address, &info, &found, RTLD_DL_SYMENT) || !found)
+        return false;
+    const ElfW(Sym) *symbol = found;
+    return ELF32_ST_TYPE(symbol->st_info) == STT_OBJECT; /* the same in ELF64 */
+}
+
 __attribute__((noinline)) static void *look_up_hooked(void *handle, const char *name)
 {
     gg_function *found = (gg_function *)next_dlsym()(handle, name);
-    if (!found)
-        return NULL;
+    if (!found || is_variable((void *)found))
+        return (void *)found;
     gg_function *wrapper = gg_hook_wrap(gg_hook_find(name), found);
     /* Without a wrapper, repeat the lookup so that it fails and sets dlerror(). */
     return wrapper ? (void *)wrapper : call_libc_dlsym(RTLD_NEXT, name);
@@ -178,6 +201,8 @@ static bool may_look_up_for_caller(void *handle, const char *name)
  * forces the optimization. */
 __attribute__((visibility("default"))) void *dlsym(void *restrict handle, const char *restrict name)
 {
+    if (handle != RTLD_DEFAULT && handle != RTLD_NEXT)
+        gg_imports_redirect_library(handle);
     lookup_function *look_up = may_look_up_for_caller(handle, name) ? look_up_hooked : next_dlsym();
     return look_up(handle, name);
 }

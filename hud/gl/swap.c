@@ -147,9 +147,9 @@ static void close_frame(struct gg_gl_swap *swap, const struct gg_gl_window *wind
     if (!swap->may_call_gl || !gg_gl_timestamps_end(&context->timestamps, &context->gl))
         gg_frame_add_untimed_work();
     const uint32_t screen_field = gg_gl_feedback_request(swap, time_ns);
-    const uint32_t frame =
-        gg_frame_present(time_ns, gg_hash_id(&swap->window, sizeof swap->window), window->width,
-                         window->height, 0, gg_gl_timed_call_fields() | screen_field);
+    const uint32_t frame = gg_frame_present(
+        time_ns, gg_hash_id(&swap->window, sizeof swap->window), window->width, window->height, 0,
+        gg_gl_timed_call_fields(&context->device) | screen_field);
     if (screen_field)
         gg_screen_times_promise(&swap->surface->times, frame);
 }

@@ -173,8 +173,7 @@ TEST(a_first_draw_counts_no_sleep_and_no_nested_call)
 
 TEST(a_library_that_links_to_opengl_is_timed_from_its_second_frame)
 {
-    static const char *const ways[] = {"-Wl,-z,lazy", "-Wl,-z,now,-z,relro",
-                                       "-fno-plt -Wl,-z,now,-z,relro"};
+    static const char *const ways[] = {"-Wl,-z,lazy", "-Wl,-z,now,-z,relro"};
     display_start();
     for (size_t i = 0; i < GG_COUNT(ways); i++) {
         build_library("linked.so", test_format("%s -lGL", ways[i]), ALLOCATE("glTexImage2D"));
@@ -184,6 +183,93 @@ TEST(a_library_that_links_to_opengl_is_timed_from_its_second_frame)
     }
     CHECK_TEXT(signs_of(log_of("gl-game plug_in=./linked.so plug_in_frame=4"), "allocated_mib"),
                "000-0+000");
+}
+
+TEST(a_library_without_a_plt_has_its_calls_timed_and_no_sums)
+{
+    struct stand_in *monitor = set_up();
+    build_library("direct.so", "-fno-plt -Wl,-z,now,-z,relro -lGL", ALLOCATE("glTexImage2D"));
+    CHECK_TEXT(calls_of(monitor, "gl-game plug_in=./direct.so"), "4:texture+ 6:texture+");
+}
+
+TEST(an_address_copied_without_a_plt_gives_no_false_zero)
+{
+    display_start();
+    build_library("copies.so", "-fno-plt -lGL",
+                  "static void *volatile copy;\n" ALLOCATE(
+                      "(allocate)copy") "\n"
+                                        "__attribute__((constructor)) void start(void) { copy = "
+                                        "glTexImage2D; }");
+    CHECK_TEXT(signs_of(log_of("gl-game plug_in=./copies.so"), "allocated_mib"), "---------");
+}
+
+/* The loader's lock is held while a constructor runs. */
+TEST(a_swap_does_not_wait_for_a_constructor_that_waits_for_it)
+{
+    display_start();
+    build_library(
+        "waits.so", "-lGL",
+        "#include <fcntl.h>\n#include <stdlib.h>\n#include <unistd.h>\nvoid glTexImage2D();\n"
+        "void unused(void) { glTexImage2D(); }\n"
+        "__attribute__((constructor)) void start(void) { close(creat(\"begun\", 0600));\n"
+        "  for (int i = 0; access(\"swapped\", F_OK); i++, usleep(1000))\n"
+        "    if (i == 20000) abort(); }");
+    build_library(
+        "swaps.so", "-pthread -lGL",
+        "#include <GL/glx.h>\n#include <fcntl.h>\n#include <pthread.h>\n#include <unistd.h>\n"
+        "static void *load(void *path) { return dlopen(path, RTLD_NOW); }\n"
+        "void play(long frame) { pthread_t loader; if (frame != 4) return;\n"
+        "  Display *display = glXGetCurrentDisplay();\n"
+        "  glXSwapBuffers(display, glXGetCurrentDrawable());\n"
+        "  pthread_create(&loader, 0, load, \"./waits.so\");\n"
+        "  while (access(\"begun\", F_OK)) usleep(1000);\n"
+        "  glXSwapBuffers(display, glXGetCurrentDrawable());\n"
+        "  close(creat(\"swapped\", 0600)); pthread_join(loader, 0); }");
+    CHECK_TEXT(signs_of(log_of("gl-game plug_in=./swaps.so"), "allocated_mib"), "0000-------");
+}
+
+TEST(a_library_loaded_below_its_preferred_address_is_timed)
+{
+    display_start();
+    build_library("high.so", "-Wl,-Ttext-segment=0xfff0000000000000 -lGL",
+                  ALLOCATE("glTexImage2D"));
+    CHECK_TEXT(signs_of(log_of("gl-game plug_in=./high.so"), "allocated_mib"), "000+0+000");
+}
+
+TEST(a_program_drawn_in_immediate_mode_stops_being_new)
+{
+    display_start();
+    build_library("immediate.so", "-lGL",
+                  "#define GL_GLEXT_PROTOTYPES\n#include <GL/gl.h>\n"
+                  "void play(long frame) { static int own; int other;\n"
+                  "  glGetIntegerv(GL_CURRENT_PROGRAM, &other);\n"
+                  "  if (frame == 2) glLinkProgram(own = glCreateProgram());\n"
+                  "  glUseProgram(own); glBegin(GL_POINTS); glVertex2f(0, 0); glEnd();\n"
+                  "  glUseProgram(other); }");
+    CHECK_TEXT(signs_of(log_of("gl-game plug_in=./immediate.so"), "compile_ms"), "0+0000000");
+}
+
+TEST(calls_are_timed_after_a_debug_callback_has_jumped_out_of_one)
+{
+    display_start();
+    build_library("jumps.so", "-lGL",
+                  "#define GL_GLEXT_PROTOTYPES\n#include <GL/gl.h>\n#include <setjmp.h>\n"
+                  "static jmp_buf back; static void jump() { longjmp(back, 1); }\n"
+                  "void play(long frame) { if (frame != 2) return;\n"
+                  "  glEnable(GL_DEBUG_OUTPUT); glDebugMessageCallback((GLDEBUGPROC)jump, 0);\n"
+                  "  if (!setjmp(back)) glBufferData(0, 1, 0, 0);\n"
+                  "  glDebugMessageCallback(0, 0); glGetError(); }");
+    CHECK_TEXT(signs_of(log_of("gl-game plug_in=./jumps.so stall=allocate"), "allocated_mib"),
+               "0-0+00000");
+}
+
+/* Mesa lets a user rename the driver. */
+TEST(zink_has_no_compile_time)
+{
+    display_start();
+    const struct table *log = log_of("env force_gl_renderer=zink gl-game stall=link");
+    CHECK_TEXT(signs_of(log, "compile_ms"), "---------");
+    CHECK_TEXT(signs_of(log, "compiles"), "000+00000");
 }
 
 TEST(a_program_that_links_to_opengl_is_timed_from_the_start)
@@ -239,6 +325,16 @@ TEST(a_variable_with_a_functions_name_is_left_alone)
                   "void play(long frame) { if (glCompileShader++ != 7 + frame || "
                   "glDrawArrays++ != 7 + frame) abort(); }");
     CHECK_TEXT(signs_of(log_of("gl-game egl=1 plug_in=./user.so"), "compile_ms"), "000000000");
+}
+
+TEST(dlsym_finds_a_variable_with_a_functions_name)
+{
+    display_start();
+    build_library("finds.so", "",
+                  "#include <stdlib.h>\nlong glDrawArrays = 7;\n"
+                  "void play(long frame) { void *self = dlopen(\"./finds.so\", RTLD_LAZY);\n"
+                  "  if (*(long *)dlsym(self, \"glDrawArrays\") != 7) abort(); }");
+    CHECK_EQUAL(log_of("gl-game plug_in=./finds.so")->rows, FRAMES);
 }
 
 TEST(a_library_keeps_an_opengl_of_its_own)

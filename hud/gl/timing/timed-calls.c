@@ -280,10 +280,15 @@ static bool has_our_wrappers(void)
     return found;
 }
 
-uint32_t gg_gl_timed_call_fields(void)
+uint32_t gg_gl_timed_call_fields(const struct gg_device *device)
 {
-    const bool missed_calls = gg_imports_redirect();
-    if (missed_calls || !has_our_wrappers())
+    /* The game's debug callback may have left a timed call by an exception or a longjmp(). */
+    const bool left_a_call = timing;
+    timing = false;
+    if (gg_imports_missed_calls() || left_a_call || !has_our_wrappers())
         return GG_FIELD_BIT(GG_FIELD_PRESENT_TIME);
-    return GG_CALL_FIELDS & ~unseen_fields();
+    /* Zink makes its pipelines on its own threads, after the game's calls have returned. */
+    const uint32_t elsewhere =
+        device->flags & GG_DEVICE_OVER_VULKAN ? GG_FIELD_BIT(GG_FIELD_COMPILE_TIME) : 0;
+    return GG_CALL_FIELDS & ~unseen_fields() & ~elsewhere;
 }

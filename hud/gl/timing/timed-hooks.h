@@ -122,6 +122,7 @@ struct __GLsync;
          int stride),                                                                              \
         (mode, type, indirect, draws, max_draws, stride), draw())                                  \
     ROW(X, EXT, void, glDrawTransformFeedback, (unsigned mode, unsigned id), (mode, id), draw())   \
+    ROW(X, NONE, void, glEnd, (void), (), draw())                                                  \
     ROW(X, NONE, void, glCallList, (unsigned list), (list), draw())                                \
     ROW(X, NONE, void, glDispatchCompute, (unsigned x, unsigned y, unsigned z), (x, y, z), draw()) \
     ROW(X, NONE, void, glDispatchComputeIndirect, (intptr_t indirect), (indirect), draw())
