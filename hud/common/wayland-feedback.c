@@ -16,6 +16,7 @@
 
 /* The opcodes of requests and events. */
 enum {
+    DISPLAY_SYNC = 0,
     DISPLAY_GET_REGISTRY = 1,
     REGISTRY_BIND = 0,
     REGISTRY_GLOBAL = 0,
@@ -39,8 +40,13 @@ static const struct gg_wl_message clock_event = {"clock_id", "u", untyped};
 static const struct gg_wl_interface presentation_interface = {
     "wp_presentation", 1, GG_COUNT(presentation_requests), presentation_requests, 1, &clock_event};
 
+static const struct gg_wl_message done_event = {"done", "u", untyped};
+static const struct gg_wl_interface callback_interface = {"wl_callback", 1, 0,
+                                                          NULL,          1, &done_event};
+
 struct question {
-    struct wl_proxy *proxy; /* NULL if the slot is free */
+    struct wl_proxy *proxy;  /* NULL if the slot is free */
+    struct wl_proxy *marker; /* a callback, done just before the compositor gets to this present */
     uint32_t present;
 };
 
@@ -50,12 +56,14 @@ struct gg_wayland_feedback {
     struct wl_surface *surface;
     struct gg_screen_times *times;
     struct wl_event_queue *queue;
+    struct wl_proxy *display_wrapper;
     struct wl_proxy *registry; /* until `presentation` is bound */
     struct wl_proxy *presentation;
     bool has_clock;
     clockid_t clock;
     /* Both clocks at one moment of this collection. 0 until an answer needs them. */
     uint64_t monotonic_ns, compositor_ns;
+    uint32_t newest_marked; /* a present's number */
     struct question questions[MAX_QUESTIONS];
 };
 
@@ -85,6 +93,21 @@ static struct question *find_question(struct gg_wayland_feedback *feedback,
     return NULL;
 }
 
+static int on_marker(void *context, struct wl_proxy *proxy, uint32_t event,
+                     const struct gg_wl_message *message, union gg_wl_argument *arguments)
+{
+    (void)event, (void)message, (void)arguments;
+    struct gg_wayland_feedback *feedback = context;
+    for (size_t i = 0; i < MAX_QUESTIONS; i++) {
+        if (feedback->questions[i].marker == proxy) {
+            feedback->questions[i].marker = NULL;
+            feedback->newest_marked = feedback->questions[i].present;
+        }
+    }
+    feedback->client.destroy_proxy(proxy);
+    return 0;
+}
+
 static int on_answer(void *context, struct wl_proxy *proxy, uint32_t event,
                      const struct gg_wl_message *message, union gg_wl_argument *arguments)
 {
@@ -101,6 +124,10 @@ static int on_answer(void *context, struct wl_proxy *proxy, uint32_t event,
         const uint64_t time_ns = seconds * GG_SECOND + arguments[2].number;
         /* A time of 0 is wrong, and must not read as a discarded image. */
         shown_ns = GG_MAX(time_ns - feedback->compositor_ns + feedback->monotonic_ns, 1u);
+    } else if ((int32_t)(feedback->newest_marked - question->present) <= 0) {
+        /* No later present discarded this one. Some compositors discard at any commit of the
+         * game's, and still show the image. */
+        gg_screen_times_doubt(feedback->times);
     }
     gg_screen_times_answer(feedback->times, question->present, shown_ns, feedback->monotonic_ns);
     feedback->client.destroy_proxy(proxy);
@@ -143,13 +170,13 @@ static bool ask_for_globals(struct gg_wayland_feedback *feedback)
     const struct gg_wayland_client *client = &feedback->client;
     feedback->queue = client->create_queue(feedback->display);
     struct wl_proxy *wrapper = feedback->queue ? client->create_wrapper(feedback->display) : NULL;
+    feedback->display_wrapper = wrapper;
     if (!wrapper)
         return false;
     client->set_queue(wrapper, feedback->queue);
     feedback->registry =
         client->request(wrapper, DISPLAY_GET_REGISTRY, &(union gg_wl_argument){.object = NULL},
                         client->registry_interface, 1);
-    client->destroy_wrapper(wrapper);
     if (feedback->registry)
         client->add_dispatcher(feedback->registry, on_global, feedback, NULL);
     return feedback->registry;
@@ -179,6 +206,11 @@ bool gg_wayland_feedback_request(struct gg_wayland_feedback *feedback, uint64_t 
     if (!question)
         return false;
     const int saved_errno = errno;
+    question->marker =
+        feedback->client.request(feedback->display_wrapper, DISPLAY_SYNC,
+                                 &(union gg_wl_argument){.object = NULL}, &callback_interface, 1);
+    if (question->marker)
+        feedback->client.add_dispatcher(question->marker, on_marker, feedback, NULL);
     union gg_wl_argument arguments[] = {{.object = feedback->surface}, {.object = NULL}};
     question->proxy = feedback->client.request(feedback->presentation, PRESENTATION_FEEDBACK,
                                                arguments, &feedback_interface, 1);
@@ -206,6 +238,8 @@ static void destroy_objects(struct gg_wayland_feedback *feedback)
     for (size_t i = 0; i < MAX_QUESTIONS; i++) {
         if (feedback->questions[i].proxy)
             client->destroy_proxy(feedback->questions[i].proxy);
+        if (feedback->questions[i].marker)
+            client->destroy_proxy(feedback->questions[i].marker);
     }
     if (feedback->presentation) {
         client->request(feedback->presentation, PRESENTATION_DESTROY, NULL, NULL, 0);
@@ -213,6 +247,8 @@ static void destroy_objects(struct gg_wayland_feedback *feedback)
     }
     if (feedback->registry)
         client->destroy_proxy(feedback->registry);
+    if (feedback->display_wrapper)
+        client->destroy_wrapper(feedback->display_wrapper);
     client->destroy_queue(feedback->queue);
 }
 

@@ -120,6 +120,7 @@ unsigned gg_egl_swap(unsigned (*next)(void *, void *), void *display, void *surf
     struct gg_gl_swap swap = {&platform, display, .window = (uintptr_t)surface};
     gg_gl_swap_begin(&swap);
     const unsigned swapped = next(display, surface);
+    swap.failed = !swapped;
     gg_gl_swap_end(&swap);
     return swapped;
 }
@@ -133,6 +134,7 @@ unsigned gg_egl_swap_with_damage(unsigned (*next)(void *, void *, const int32_t 
     gg_gl_swap_begin(&swap);
     const unsigned swapped =
         next(display, surface, rectangles, swap.damages_all && count > 0 ? 0 : count);
+    swap.failed = !swapped;
     gg_gl_swap_end(&swap);
     return swapped;
 }

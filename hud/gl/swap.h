@@ -24,6 +24,7 @@ struct gg_gl_swap {
     const struct gg_gl_platform *platform;
     void *display;
     uintptr_t window;
+    bool failed; /* set by the caller, before gg_gl_swap_end() */
 
     /* The fields below are set by gg_gl_swap_begin(). */
     bool damages_all; /* the HUD changes pixels outside the game's damage */

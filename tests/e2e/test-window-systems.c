@@ -28,7 +28,7 @@ static struct process *start(struct stand_in *monitor, const char *command)
     struct process *game = process_start(
         "exec env LD_PRELOAD='%s' %s", test_build_path("lib/gpugauge/libgpugauge-gl.so"), command);
     stand_in_accept(monitor);
-    stand_in_answer(monitor, GG_LINK_ACCEPTED, 0);
+    stand_in_answer(monitor, GG_LINK_ACCEPTED, GG_FEATURE_DISPLAY);
     return game;
 }
 
@@ -128,6 +128,16 @@ TEST(a_hidden_wayland_window_shows_nothing)
     CHECK_EQUAL(played->shown, 0);
 }
 
+TEST(a_frame_that_the_games_own_commit_discards_is_no_drop)
+{
+    const struct played *played = play_truly(on_wayland(), "wayland-game 20 40000 commits");
+    unsigned discarded = 0;
+    for (size_t i = 5; i < 17; i++)
+        discarded += played->swaps[i].truth == 0;
+    CHECK(played->promised > 0 && discarded > 0);
+    CHECK_EQUAL(played->dropped, 0);
+}
+
 TEST(each_new_wayland_window_gets_times)
 {
     const struct played *played = play_truly(on_wayland(), "wayland-game 60 0 recreate");
@@ -191,11 +201,62 @@ TEST(x11_times_end_at_a_swap_that_is_no_frame)
     CHECK(played->last_known < 30);
 }
 
+TEST(x11_times_do_not_shift_at_a_swap_past_the_hook_or_a_failed_one)
+{
+    struct stand_in *monitor = on_x11();
+    check_known(play_truly(monitor, "present-game 60 0 unseen"), 5, 25);
+    check_known(play_truly(monitor, "present-game 60 0 egl fails"), 5, 25);
+}
+
 TEST(x11_promises_end_when_presents_outrun_the_swaps)
 {
     const struct played *played = play_truly(on_x11(), "present-game 50 0 twice");
     check_known(played, 5, 27);
     CHECK(played->promised < 40);
+}
+
+/* Xinerama switches Present off. */
+TEST(a_game_runs_on_an_x_server_without_present)
+{
+    display_start_with("+xinerama -screen 0 100x100x24 -screen 1 100x100x24");
+    const struct played *played = play_truly(stand_in_start(), "present-game 10 1 absent");
+    CHECK_EQUAL(played->presents, 10);
+    CHECK_EQUAL(played->promised, 0);
+}
+
+/* What the hook sent shows in libwayland's trace, beside the game's own requests. */
+static unsigned count_presentation_objects(const char *launcher)
+{
+    const struct process *run =
+        process_run("%s env WAYLAND_DEBUG=client wayland-game 10 0 2>&1 | "
+                    "grep -cE '[.]bind[(].*wp_presentation|[.]feedback[(]|[.]get_registry[(]'",
+                    launcher);
+    return (unsigned)strtoul(run->out, NULL, 10);
+}
+
+TEST(no_display_times_makes_no_wayland_object)
+{
+    display_start_wayland();
+    const unsigned own = count_presentation_objects("");
+    CHECK(own > 10);
+    CHECK_EQUAL(count_presentation_objects("gpugauge run --no-display-times --"), own);
+    CHECK(count_presentation_objects("gpugauge run --") > own);
+}
+
+/* A selection is a resource, and takes one of the connection's ids. */
+static unsigned count_first_swaps_ids(const char *launcher)
+{
+    const struct process *run = process_run("%s present-game 10 0 ids", launcher);
+    CHECK_EXIT(run, 0);
+    return (unsigned)strtoul(run->out, NULL, 10);
+}
+
+TEST(no_display_times_selects_no_x_event)
+{
+    display_start_sized(100, 100);
+    const unsigned own = count_first_swaps_ids("");
+    CHECK_EQUAL(count_first_swaps_ids("gpugauge run --no-display-times --"), own);
+    CHECK_EQUAL(count_first_swaps_ids("gpugauge run --"), own + 1);
 }
 
 /* Mesa lets a user rename the driver. */

@@ -53,7 +53,7 @@ static void stop_server(void *object)
     process_wait(server);
 }
 
-void display_start_sized(unsigned width, unsigned height)
+void display_start_with(const char *options)
 {
     if (connection)
         test_abort(__FILE__, __LINE__, "the test has a display already");
@@ -62,8 +62,8 @@ void display_start_sized(unsigned width, unsigned height)
     add_games_to_path();
 
     /* With -terminate, Xvfb exits when our connection closes, even if this program crashes. */
-    struct process *server = process_start(
-        "exec Xvfb -displayfd 1 -nolisten tcp -terminate -screen 0 %ux%ux24", width, height);
+    struct process *server =
+        process_start("exec Xvfb -displayfd 1 -nolisten tcp -terminate %s", options);
     wait_for_text(server->out_path, "\n");
     const char *name = test_format(":%ld", strtol(test_read(server->out_path), NULL, 10));
     test_setenv("DISPLAY", name);
@@ -71,6 +71,11 @@ void display_start_sized(unsigned width, unsigned height)
     test_defer(stop_server, server);
     if (xcb_connection_has_error(connection))
         test_abort(__FILE__, __LINE__, "cannot reach Xvfb: %s", test_read(server->err_path));
+}
+
+void display_start_sized(unsigned width, unsigned height)
+{
+    display_start_with(test_format("-screen 0 %ux%ux24", width, height));
 }
 
 void display_start_wayland(void)

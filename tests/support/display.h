@@ -9,6 +9,8 @@
  * test if Xvfb or lavapipe is missing. */
 void display_start_sized(unsigned width, unsigned height);
 #define display_start() display_start_sized(1280, 800)
+/* Like display_start(), but with these options of Xvfb's, which must describe its screens. */
+void display_start_with(const char *options);
 /* Like display_start(), but with a headless Weston of 800x600 in WAYLAND_DISPLAY, and no DISPLAY.
  * Skips the test if Weston is missing. */
 void display_start_wayland(void);

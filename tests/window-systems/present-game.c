@@ -6,10 +6,14 @@
  *   glxwindow      swaps a GLXWindow
  *   pbuffer        swaps a pbuffer, which is no window
  *   software       presents nothing
+ *   absent         requires a server without Present, and presents nothing
+ *   ids            prints how many resource ids its first swap took
  *   late           numbers its presents as if it had swapped 500 times before
  *   restart        counts from 1 again at frame 30, as Mesa does for a window that was not current
  *   twice          presents twice for each swap from frame 30
  *   released       under GLX, swaps once more in frame 30, without a current context
+ *   unseen         looks up its swap with RTLD_NEXT in frame 30, and presents once more
+ *   fails          under EGL, makes one more swap in frame 30, which fails
  *   stale          presents before each swap, so that the times are too early, as without vsync
  *   reopen         plays again on a new connection, without having destroyed anything
  *   recreate       under EGL, replaces its surface at frame 30 */
@@ -19,6 +23,8 @@
 #include <EGL/eglext.h>
 #include <GL/glx.h>
 #include <X11/Xlib-xcb.h>
+#include <dlfcn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <xcb/present.h>
 
@@ -59,6 +65,11 @@ static void open_window(struct game *game, int visual_id)
                       visual->visual, CWColormap | CWBorderPixel, &attributes);
     XMapWindow(game->display, game->window);
     game->pixmap = XCreatePixmap(game->display, root, SIZE, SIZE, (unsigned)visual->depth);
+    if (script_says("absent")) {
+        require(!xcb_get_extension_data(game->connection, &xcb_present_id)->present,
+                "the server lacks Present");
+        return;
+    }
     const uint32_t selection = xcb_generate_id(game->connection);
     game->events = xcb_register_for_special_xge(game->connection, &xcb_present_id, selection, NULL);
     xcb_present_select_input(game->connection, selection, (uint32_t)game->window,
@@ -113,6 +124,8 @@ static void start_egl(struct game *game)
 /* Takes the completions that have come, and waits until at most `allowed` are outstanding. */
 static void take_completions(struct game *game, uint32_t allowed)
 {
+    if (!game->events)
+        return;
     xcb_flush(game->connection);
     xcb_present_complete_notify_event_t *event;
     while ((event = (void *)(game->outstanding > allowed
@@ -153,6 +166,19 @@ static void play_special_frame(struct game *game)
         present(game);
         glXMakeCurrent(game->display, game->drawable, context);
     }
+    if (script_says("unseen")) {
+        require(dlsym(RTLD_NEXT, "glXSwapBuffers"), "the swap is found");
+        present(game);
+        take_completions(game, 0);
+        game->first_swap--;
+    }
+    if (script_says("fails")) {
+        PFNEGLSWAPBUFFERSWITHDAMAGEKHRPROC swap =
+            (void *)eglGetProcAddress("eglSwapBuffersWithDamageKHR");
+        take_completions(game, 0);
+        require(!swap(game->egl, game->surface, NULL, -1), "the swap fails");
+        game->first_swap++;
+    }
     if (script_says("restart") || script_says("recreate"))
         restart_count(game);
     if (script_says("recreate")) {
@@ -176,11 +202,15 @@ static void play(unsigned first_swap)
         script_draw();
         if (script_says("stale") || (script_says("twice") && frame >= SPECIAL_FRAME))
             present(&game);
+        const uint32_t id = xcb_generate_id(game.connection);
         if (game.egl)
             eglSwapBuffers(game.egl, game.surface);
         else
             glXSwapBuffers(game.display, game.drawable);
-        if (!script_says("stale") && !script_says("software") && !script_says("pbuffer"))
+        if (script_says("ids") && frame == 0)
+            printf("%u ids\n", xcb_generate_id(game.connection) - id - 1);
+        if (game.events && !script_says("stale") && !script_says("software") &&
+            !script_says("pbuffer"))
             present(&game);
     }
     if (game.egl) {

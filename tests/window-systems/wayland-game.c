@@ -3,6 +3,7 @@
  *   platform   names the platform, and does not leave EGL to detect it
  *   reader     reads and dispatches its events on a second thread
  *   hidden     never maps its surface
+ *   commits    commits a buffer of its own after each swap
  *   recreate   replaces its window every 20 frames, by turns while it is current and while not
  *   outlive    at the end, destroys its window and wl_surface, and swaps again
  *   terminate  at the end, leaves its surface to eglTerminate
@@ -16,6 +17,8 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 #include <wayland-egl.h>
 
 enum {
@@ -26,6 +29,7 @@ enum {
 static struct {
     struct wl_display *display;
     struct wl_compositor *compositor;
+    struct wl_shm *shared_memory;
     struct xdg_wm_base *shell;
     struct wp_presentation *presentation;
     clockid_t clock;
@@ -56,6 +60,8 @@ static void on_global(void *data, struct wl_registry *registry, uint32_t name,
     static const struct wp_presentation_listener listener = {on_clock};
     if (strcmp(interface, wl_compositor_interface.name) == 0)
         game.compositor = wl_registry_bind(registry, name, &wl_compositor_interface, 1);
+    if (strcmp(interface, wl_shm_interface.name) == 0)
+        game.shared_memory = wl_registry_bind(registry, name, &wl_shm_interface, 1);
     if (strcmp(interface, xdg_wm_base_interface.name) == 0)
         game.shell = wl_registry_bind(registry, name, &xdg_wm_base_interface, 1);
     /* A bound output makes the compositor name it in all feedback. */
@@ -186,6 +192,22 @@ static void *read_events(void *unused)
     return unused;
 }
 
+/* Some compositors discard feedback at any commit. Weston needs a buffer for that. */
+static void commit_own_buffer(struct wl_surface *surface)
+{
+    const int32_t stride = 4 * SIZE, bytes = stride * SIZE;
+    const int memory = memfd_create("buffer", MFD_CLOEXEC);
+    require(ftruncate(memory, bytes) == 0, "there is memory for a buffer");
+    struct wl_shm_pool *pool = wl_shm_create_pool(game.shared_memory, memory, bytes);
+    wl_surface_attach(
+        surface, wl_shm_pool_create_buffer(pool, 0, SIZE, SIZE, stride, WL_SHM_FORMAT_XRGB8888), 0,
+        0);
+    wl_surface_commit(surface);
+    wl_shm_pool_destroy(pool);
+    wl_display_flush(game.display);
+    close(memory);
+}
+
 static void play(struct window *window)
 {
     static const struct wp_presentation_feedback_listener listener = {on_output, on_presented,
@@ -200,6 +222,8 @@ static void play(struct window *window)
             wp_presentation_feedback(game.presentation, window->surface), &listener,
             (void *)(uintptr_t)swap);
         require(eglSwapBuffers(game.egl, window->egl), "the swap succeeds");
+        if (script_says("commits"))
+            commit_own_buffer(window->surface);
         if (!script_says("reader"))
             wl_display_dispatch_pending(game.display);
     }

@@ -15,7 +15,7 @@ static bool presents_in_swap(const struct gg_device *device)
 
 static struct gg_gl_surface *acquire(const struct gg_gl_swap *swap, uint64_t now_ns)
 {
-    if (!presents_in_swap(&swap->context->device))
+    if (!gg_link_wants(GG_FEATURE_DISPLAY) || !presents_in_swap(&swap->context->device))
         return NULL;
     struct gg_gl_surface *surface = gg_gl_surface_acquire(swap->display, swap->window, now_ns);
     if (surface || !swap->platform->is_glx || gg_gl_surface_is_known(swap->display, swap->window) ||
@@ -76,6 +76,13 @@ uint32_t gg_gl_feedback_request(struct gg_gl_swap *swap, uint64_t now_ns)
     return GG_FIELD_BIT(GG_SCREEN_TIME);
 }
 
+/* True if the driver's count of presents may differ from our count of swaps. */
+static bool has_lost_count(const struct gg_gl_swap *swap)
+{
+    return swap->failed || swap->surface->missed_swap ||
+           gg_hook_was_bypassed(swap->platform->is_glx ? "glXSwapBuffers" : "eglSwapBuffers");
+}
+
 void gg_gl_feedback_collect(const struct gg_gl_swap *swap, uint64_t now_ns)
 {
     struct gg_gl_surface *surface = swap->surface;
@@ -83,7 +90,7 @@ void gg_gl_feedback_collect(const struct gg_gl_swap *swap, uint64_t now_ns)
         return;
     if (surface->wayland)
         gg_wayland_feedback_collect(surface->wayland, now_ns);
-    if (surface->x11 && (surface->missed_swap || !gg_present_events_collect(surface->x11, now_ns)))
+    if (surface->x11 && (has_lost_count(swap) || !gg_present_events_collect(surface->x11, now_ns)))
         stop_present_events(surface);
     gg_gl_surface_release(surface);
 }

@@ -26,8 +26,15 @@ struct completion {
     uint64_t time_us; /* on the server's CLOCK_MONOTONIC */
 };
 
+/* The start of xcb_query_extension_reply_t. */
+struct extension_data {
+    uint8_t header[8];
+    uint8_t exists;
+};
+
 struct xcb_calls {
     void *present_extension;
+    const struct extension_data *(*extension_data)(void *connection, void *extension);
     struct xcb_cookie (*select_checked)(void *connection, uint32_t selection, uint32_t window,
                                         uint32_t mask);
     uint32_t (*generate_id)(void *connection);
@@ -60,6 +67,7 @@ static void *find(const char *name)
 static bool find_calls(struct xcb_calls *xcb)
 {
     return (xcb->present_extension = find("xcb_present_id")) &&
+           (xcb->extension_data = find("xcb_get_extension_data")) &&
            (xcb->select_checked = find("xcb_present_select_input_checked")) &&
            (xcb->generate_id = find("xcb_generate_id")) &&
            (xcb->register_queue = find("xcb_register_for_special_xge")) &&
@@ -70,12 +78,15 @@ static bool find_calls(struct xcb_calls *xcb)
            (xcb->connection_of = (void *)gg_loader_find_in("libX11-xcb.so.1", "XGetXCBConnection"));
 }
 
-/* The queue comes first. It fails on a server without the extension, where a request would make xcb
- * close the connection. The selection's error, for a drawable that is no window, is discarded. */
+/* On a server without the extension, a request would make xcb close the connection. The selection's
+ * error, for a drawable that is no window, is discarded. */
 static bool select_events(struct gg_present_events *events, void *display)
 {
     const struct xcb_calls *xcb = &events->xcb;
     void *connection = events->connection = xcb->connection_of(display);
+    const struct extension_data *present = xcb->extension_data(connection, xcb->present_extension);
+    if (!present || !present->exists)
+        return false;
     events->selection = xcb->generate_id(connection);
     events->queue =
         xcb->register_queue(connection, xcb->present_extension, events->selection, &events->queued);
