@@ -276,6 +276,7 @@ TEST(a_program_that_links_to_opengl_is_timed_from_the_start)
 {
     static const char *const ways[] = {"-no-pie -fno-pie", "-pie -fpie -Wl,-z,now,-z,relro"};
     display_start();
+    test_setenv("LSAN_OPTIONS", "detect_leaks=0"); /* the driver leaks */
     test_write(
         "game.c",
         ALLOCATE(

@@ -353,6 +353,7 @@ TIMED_TEST(the_log_has_xvfbs_refresh_and_drops)
 TIMED_TEST(westons_own_demo_gets_display_times)
 {
     require_program("weston-simple-egl");
+    test_setenv("LSAN_OPTIONS", "detect_leaks=0"); /* the driver leaks */
     display_start_wayland();
     CHECK_EXIT(process_run("gpugauge run --log demo.csv -- "
                            "timeout --preserve-status -s INT 3 weston-simple-egl"),
