@@ -9,18 +9,18 @@
 #define MIN_IN_STEP_SHARE 0.1
 #define MIN_RUNNING_SAMPLES 3
 
-/* Whether the frame ended as soon after these calls as it could have, had it waited for them. */
+/* Whether the thread works on each frame, and the frame ended as soon after these calls as it could
+ * have, had it waited for them. A usually idle thread's calls are only coincident. */
 static bool ends_the_wait(const struct gg_inquiry *inquiry, const struct gg_other_thread *other,
                           const struct gg_call_total *calls)
 {
     const struct gg_stutter_facts *facts = inquiry->facts;
     const bool in_step =
         other->activity.usual_share >= MIN_IN_STEP_SHARE && !other->activity.runs_freely;
-    double rest_ms = WAKE_SLACK_MS + (in_step ? facts->usual_ms : 0);
+    double rest_ms = WAKE_SLACK_MS + facts->usual_ms;
     for (uint32_t i = 0; i < inquiry->suspects; i++)
         rest_ms += facts->own[i].used[GG_RAN_MS] + facts->own[i].used[GG_RUNQUEUE_MS];
-    return calls->ms >= inquiry->needed_ms && calls->ended_before_ms >= 0 &&
-           calls->ended_before_ms <= rest_ms;
+    return in_step && calls->ended_before_ms >= 0 && calls->ended_before_ms <= rest_ms;
 }
 
 /* Whether the thread was busy for just as long as the own thread waited. */

@@ -196,15 +196,17 @@ TEST(under_dxvk_the_search_goes_up_through_the_threads_that_wait)
     CHECK_CONTAINS(verdict(facts), "blocked: game slept");
 }
 
-TEST(a_compile_on_another_thread_is_coincident_unless_the_wait_ends_with_it)
+TEST(a_compile_on_another_thread_is_coincident_unless_it_works_on_each_frame)
 {
     struct gg_stutter_facts *facts = stall(GG_TASK_WAITS_FOR_LOCK);
     struct gg_other_thread *worker = add_other(facts, "worker", 108);
     worker->calls[GG_COMPILING] = pipelines(108, 3);
+    CHECK_CONTAINS(verdict(facts), "blocked: ");
+    worker->activity.usual_share = 0.3;
     CHECK_TEXT(verdict(facts), "compile: 3 pipelines took 108 ms on worker while game waited");
-    worker->calls[GG_COMPILING] = pipelines(100, 12);
+    worker->calls[GG_COMPILING] = pipelines(80, 30);
     CHECK_TEXT(verdict(facts), "blocked: game waited on a lock or another thread for 112 ms "
-                               "(coincident: 3 pipelines took 100 ms on worker)");
+                               "(coincident: 3 pipelines took 80 ms on worker)");
     worker->calls[GG_COMPILING] = pipelines(108, 3);
     worker->activity.in_background = true;
     CHECK_CONTAINS(verdict(facts), "blocked: ");
