@@ -127,13 +127,17 @@ static struct finding find_in_threads(const struct gg_inquiry *inquiry, enum gg_
 }
 
 /* Some OpenGL drivers wait for the window system before they submit the frame, which makes its span
- * as long as heavy work would. Returns the kind of that wait, or GG_TASK_RUNS if there was none. */
+ * as long as heavy work would. Returns the kind of that wait, or GG_TASK_RUNS if there was none.
+ * A wait that was not sampled may have been one. */
 static enum gg_task_wait wait_before_submit(const struct gg_stutter_facts *facts)
 {
     const enum gg_task_wait wait = gg_main_wait(&facts->own[0]);
     const bool spans_the_swap = facts->gpu.is_span && facts->gpu.frames_earlier == 1 &&
                                 facts->present_ms >= PRECEDENCE_SHARE * facts->gpu.ms &&
                                 facts->gpu.ms >= PRECEDENCE_SHARE * facts->present_ms;
+    const bool unsampled = wait == GG_TASK_RUNS && !facts->own[0].seen[GG_TASK_RUNS];
+    if (spans_the_swap && unsampled && facts->rasteriser_ms < facts->gpu.ms / 2)
+        return GG_TASK_IS_BLOCKED;
     return spans_the_swap && (wait == GG_TASK_SLEEPS || wait == GG_TASK_IS_BLOCKED) ? wait
                                                                                     : GG_TASK_RUNS;
 }

@@ -116,6 +116,7 @@ TEST(a_span_that_only_covers_the_swap_is_judged_by_what_the_swap_waited_for)
         const char *cause;
     } cases[] = {{GG_TASK_WAITS_FOR_LOCK, "gpu: "},
                  {GG_TASK_SLEEPS, "present: "},
+                 {GG_TASK_RUNS, "unknown: "},
                  {GG_TASK_IS_BLOCKED, "unknown: "}};
     for (size_t i = 0; i < GG_COUNT(cases); i++) {
         struct gg_stutter_facts *facts = stall(cases[i].wait);
