@@ -68,6 +68,11 @@ struct gg_sample *gg_samples_add(struct gg_samples *history, uint64_t begin_ns, 
 /* The index of the first sample that ends after `time_ns`, which may be the count. */
 static size_t first_after(const struct gg_samples *history, uint64_t time_ns)
 {
+    /* Each of a frame's counters is looked up in turn, so the last answer is a good guess. */
+    static _Thread_local size_t guess;
+    if (guess && guess < history->count && sample_at(history, guess)->end_ns > time_ns &&
+        sample_at(history, guess - 1)->end_ns <= time_ns)
+        return guess;
     size_t low = 0;
     for (size_t high = history->count; low < high;) {
         size_t middle = low + (high - low) / 2;
@@ -76,7 +81,7 @@ static size_t first_after(const struct gg_samples *history, uint64_t time_ns)
         else
             low = middle + 1;
     }
-    return low;
+    return guess = low;
 }
 
 static struct gg_aggregate absent(const struct gg_absence *absence)
