@@ -101,17 +101,17 @@ static enum gg_cause judge_at_bound(struct gg_stutter_facts facts, bool most)
     return judge(&facts).cause;
 }
 
-struct gg_stutter gg_explain_stutter(const struct gg_stutter_facts *all)
+struct gg_stutter gg_explain_stutter(const struct gg_stutter_facts *facts)
 {
-    struct gg_stutter_facts facts = *all;
-    facts.own_count = 1;
-    for (uint32_t i = 1; i < all->own_count; i++) {
-        if (may_feed(all, &all->own[i]))
-            facts.own[facts.own_count++] = all->own[i];
+    struct gg_stutter_facts relevant = *facts;
+    relevant.own_count = 1;
+    for (uint32_t i = 1; i < facts->own_count; i++) {
+        if (may_feed(facts, &facts->own[i]))
+            relevant.own[relevant.own_count++] = facts->own[i];
     }
-    struct gg_stutter stutter = judge(&facts);
-    for (int most = 0; most < 2 && facts.threads_measured; most++) {
-        const enum gg_cause cause = judge_at_bound(facts, most);
+    struct gg_stutter stutter = judge(&relevant);
+    for (int most = 0; most < 2 && relevant.threads_measured; most++) {
+        const enum gg_cause cause = judge_at_bound(relevant, most);
         if (cause != stutter.cause && !stutter.rival)
             stutter.rival = cause;
     }

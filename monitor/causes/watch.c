@@ -1,17 +1,12 @@
 #include "monitor/causes/watch.h"
 
-#include "common/base/macros.h"
+#include "monitor/frames/intervals.h"
 
 #include <gpugauge.h>
 #include <math.h>
 #include <string.h>
 
 #define USUAL_FRAMES 16
-
-static double milliseconds(uint64_t ns)
-{
-    return (double)ns / (double)GG_MILLISECOND;
-}
 
 void gg_watch_stop(struct gg_watch *watch)
 {
@@ -39,9 +34,9 @@ void gg_watch_sample(struct gg_watch *watch, bool overdue)
         overdue && !faults.runnable ? gg_task_read_wait(watch->task) : GG_TASK_RUNS;
     watch->samples[watch->count++ % GG_WATCH_SAMPLES] = (struct gg_watch_sample){
         .time_ns = time_ns,
-        .totals = {[GG_RAN_MS] = milliseconds(times.ran_ns),
-                   [GG_RUNQUEUE_MS] = milliseconds(times.runqueue_ns),
-                   [GG_KERNEL_MS] = milliseconds(faults.kernel_ns),
+        .totals = {[GG_RAN_MS] = gg_milliseconds(times.ran_ns),
+                   [GG_RUNQUEUE_MS] = gg_milliseconds(times.runqueue_ns),
+                   [GG_KERNEL_MS] = gg_milliseconds(faults.kernel_ns),
                    [GG_MAJOR_FAULTS] = (double)faults.major,
                    [GG_MINOR_FAULTS] = (double)faults.minor,
                    [GG_READ_MIB] = gg_task_read_disk_bytes(watch->task, &watch->io) / 1048576},
@@ -77,7 +72,7 @@ static double total_at_end(const struct gg_watch *watch, const struct gg_frame *
                                  *after = sample_at(watch, age - 1);
     const double rate = watch->rates[usage];
     double estimate =
-        is_stutter ? after->totals[usage] - rate * milliseconds(after->time_ns - frame->end_ns)
+        is_stutter ? after->totals[usage] - rate * gg_milliseconds(after->time_ns - frame->end_ns)
                    : watch->shared[usage] + rate * frame->frame_ms;
     if (usage == GG_MAJOR_FAULTS || usage == GG_MINOR_FAULTS)
         estimate = round(estimate);

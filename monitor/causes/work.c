@@ -11,11 +11,6 @@
 /* How many frames a game can submit ahead of the GPU, generously. */
 #define MAX_FRAMES_IN_FLIGHT 8
 
-static double milliseconds(uint64_t ns)
-{
-    return (double)ns / (double)GG_MILLISECOND;
-}
-
 static bool is_sound(uint64_t begin_ns, uint64_t end_ns)
 {
     return begin_ns <= end_ns && end_ns - begin_ns <= GG_MAX_WORK_NS;
@@ -75,7 +70,7 @@ static bool overlaps(uint64_t begin_ns, uint64_t end_ns, struct gg_interval span
 
 static double cover_in_frame_ms(const struct gg_intervals *merged, const struct gg_frame *frame)
 {
-    return milliseconds(
+    return gg_milliseconds(
         gg_intervals_cover_ns(merged, (struct gg_interval){frame->begin_ns, frame->end_ns}));
 }
 
@@ -87,7 +82,7 @@ static double usual_cover_ms(const struct gg_intervals *merged, const struct gg_
     double covers_ms[USUAL_SLICES];
     for (size_t i = 0; i < USUAL_SLICES; i++) {
         const uint64_t begin_ns = first_ns + i * slice_ns;
-        covers_ms[i] = milliseconds(
+        covers_ms[i] = gg_milliseconds(
             gg_intervals_cover_ns(merged, (struct gg_interval){begin_ns, begin_ns + slice_ns}));
     }
     return gg_median(covers_ms, USUAL_SLICES);
@@ -168,7 +163,7 @@ struct gg_call_total gg_work_in_calls(const struct gg_work *work, const struct g
     gg_intervals_merge(&merged);
     total.ms = cover_in_frame_ms(&merged, frame);
     total.usual_ms = usual_cover_ms(&merged, frame, usual_ms);
-    total.ended_before_ms = milliseconds(frame->end_ns) - milliseconds(last_ns);
+    total.ended_before_ms = gg_milliseconds(frame->end_ns) - gg_milliseconds(last_ns);
     free(merged.items);
     return total;
 }

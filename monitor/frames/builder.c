@@ -14,11 +14,6 @@ static const struct {
              {GG_PRESENT_HUD_SETUP, GG_FRAME_HUD_SETUP},
              {GG_PRESENT_GENERATION, GG_FRAME_GENERATION}};
 
-static double milliseconds(uint64_t ns)
-{
-    return (double)ns / (double)GG_MILLISECOND;
-}
-
 static void add_batches(struct gg_open_frame *open, const struct gg_present_record *record,
                         bool are_spans)
 {
@@ -80,7 +75,7 @@ static double occupied_ms(struct gg_frame_builder *builder, const struct gg_fram
         if (occupied->items[i].end_ns > frame->end_ns)
             builder->carried[builder->carried_count++] = occupied->items[i];
     }
-    return milliseconds(
+    return gg_milliseconds(
         gg_intervals_cover_ns(occupied, (struct gg_interval){frame->begin_ns, frame->end_ns}));
 }
 
@@ -100,14 +95,14 @@ static void measure_gpu(struct gg_frame_builder *builder, uint32_t device_flags,
         load->gpu_partly_known = true;
         return;
     }
-    frame->gpu_span_ms = milliseconds(span_ns);
+    frame->gpu_span_ms = gg_milliseconds(span_ns);
     if (!are_spans && frame->frame_ms > 0)
         frame->gpu_overlap_ms = occupied;
     if (!are_spans)
-        frame->gpu_busy_ms = milliseconds(
+        frame->gpu_busy_ms = gg_milliseconds(
             gg_intervals_cover_ns(&open->batches, (struct gg_interval){0, UINT64_MAX}));
     else if (!open->lacks_busy)
-        frame->gpu_busy_ms = milliseconds(GG_MIN(open->busy_ns, span_ns));
+        frame->gpu_busy_ms = gg_milliseconds(GG_MIN(open->busy_ns, span_ns));
     load->gpu_occupied_ms = fmax(frame->gpu_busy_ms, occupied);
 }
 
@@ -143,7 +138,7 @@ static void measure_threads(struct gg_frame_builder *builder,
             ran_ns -= GG_MIN(ran_ns, builder->open.hud_cpu_ns);
         /* Clamp to the frame time, because the clocks are read just after the present's time. */
         load->threads[load->thread_count++] =
-            (struct gg_thread_time){clocks[i].id, fmin(milliseconds(ran_ns), frame->frame_ms)};
+            (struct gg_thread_time){clocks[i].id, fmin(gg_milliseconds(ran_ns), frame->frame_ms)};
     }
     memcpy(builder->clocks, clocks, count * sizeof *clocks);
     builder->clock_count = count;
@@ -206,7 +201,7 @@ bool gg_frame_builder_add(struct gg_frame_builder *builder, const struct gg_pres
     const bool is_contiguous = builder->previous_ns && !open->lost && role != GG_WINDOW_NEW_MAIN;
     frame->begin_ns = is_contiguous ? builder->previous_ns : frame->end_ns;
     if (frame->end_ns > frame->begin_ns)
-        frame->frame_ms = milliseconds(frame->end_ns - frame->begin_ns);
+        frame->frame_ms = gg_milliseconds(frame->end_ns - frame->begin_ns);
     *load =
         (struct gg_frame_load){.ratio_to_recent = compare_with_recent(builder, frame->frame_ms)};
     measure_gpu(builder, device_flags, frame, load);
@@ -216,7 +211,7 @@ bool gg_frame_builder_add(struct gg_frame_builder *builder, const struct gg_pres
     if (role == GG_WINDOW_RETURNED) {
         gg_frame_clear_fields(frame);
         builder->display = (struct gg_display){0};
-        frame->frame_ms = milliseconds(builder->windows.interval_ns);
+        frame->frame_ms = gg_milliseconds(builder->windows.interval_ns);
         *load = (struct gg_frame_load){.gpu_occupied_ms = NAN, .ratio_to_recent = INFINITY};
     }
 

@@ -1,9 +1,12 @@
 /* Spans of GPU time, and how much of a range they cover. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "common/base/macros.h"
+
+static inline double gg_milliseconds(uint64_t ns)
+{
+    return (double)ns / (double)GG_MILLISECOND;
+}
 
 struct gg_interval {
     uint64_t begin_ns, end_ns;
