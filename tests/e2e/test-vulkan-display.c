@@ -325,12 +325,16 @@ TEST(a_game_that_may_give_present_ids_gets_none_from_us)
     check_waited(run, 1, true);
 }
 
+/* For the sanitized build: lavapipe's LLVM leaks in a game that exits by itself. */
+#define DRIVER_LEAKS "env LSAN_OPTIONS=detect_leaks=0 "
+
 TEST(the_log_of_vkcube_has_the_displays_own_steps)
 {
     require_program("vkcube");
     display_start_sized(640, 480);
     disguise_gpu("display google-timing drops");
-    const struct process *run = process_run("gpugauge run --log run.csv -- vkcube --c 40");
+    const struct process *run =
+        process_run("gpugauge run --log run.csv -- " DRIVER_LEAKS "vkcube --c 40");
     CHECK_EXIT(run, 0);
     double truth_ns[MAX_FRAMES] = {0};
     read_truth(run->out, truth_ns);
@@ -385,7 +389,8 @@ static const struct table *log_vkcube_on_weston(const char *options)
 {
     require_program("vkcube");
     display_start_wayland();
-    CHECK_EXIT(process_run("gpugauge run --log run.csv -- " WAYLAND_CUBE " %s", options), 0);
+    CHECK_EXIT(
+        process_run("gpugauge run --log run.csv -- " DRIVER_LEAKS WAYLAND_CUBE " %s", options), 0);
     json_t *description = test_json(test_read("run.csv.json"));
     CHECK_TEXT(json_string_value(json_object_get(description, "display_source")),
                "wp_presentation");
