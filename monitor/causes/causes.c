@@ -88,15 +88,6 @@ bool gg_causes_sample(struct gg_causes *causes, const struct gg_threads *threads
     return closely && causes->watches[0].id;
 }
 
-static double exact_cpu_ms(const struct gg_frame_load *load, uint32_t id)
-{
-    for (uint32_t i = 0; i < load->thread_count; i++) {
-        if (load->threads[i].id == id)
-            return load->threads[i].ran_ms;
-    }
-    return NAN;
-}
-
 static void set_fields(const struct gg_stutter_facts *facts, struct gg_frame *frame)
 {
     frame->runqueue_ms = frame->major_faults = frame->minor_faults = frame->disk_read_mib = 0;
@@ -159,7 +150,7 @@ static void add_other_thread(const struct scene *scene, uint32_t *ids, uint32_t 
     struct gg_thread_activity *activity = &other->activity;
     *activity = gg_threads_activity(scene->threads, id, scene->frame);
     /* The busier a thread usually is, the less /proc says about one frame. */
-    const double ran_ms = exact_cpu_ms(scene->load, id);
+    const double ran_ms = gg_frame_load_ran_ms(scene->load, id);
     if (activity->usual_share >= MIN_OTHER_BUSY_SHARE && !isnan(ran_ms))
         activity->busy_ms = fmin(ran_ms + activity->runqueue_ms, facts->frame_ms);
 
@@ -243,7 +234,7 @@ void gg_causes_measure(struct gg_causes *causes, struct gg_threads *threads,
     facts.rasteriser_ms = 0;
     for (size_t i = 0; i < GG_OWN_THREADS; i++) {
         struct gg_watch *watch = &causes->watches[i];
-        if (gg_watch_measure(watch, frame, is_long, exact_cpu_ms(load, watch->id),
+        if (gg_watch_measure(watch, frame, is_long, gg_frame_load_ran_ms(load, watch->id),
                              &facts.own[facts.own_count]))
             own_ids[facts.own_count++] = watch->id;
         else

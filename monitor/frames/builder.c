@@ -161,6 +161,15 @@ static void measure_display(struct gg_frame_builder *builder,
     gg_display_measure(&builder->display, times, frame);
 }
 
+double gg_frame_load_ran_ms(const struct gg_frame_load *load, uint32_t id)
+{
+    for (uint32_t i = 0; i < load->thread_count; i++) {
+        if (load->threads[i].id == id)
+            return load->threads[i].ran_ms;
+    }
+    return NAN;
+}
+
 static double compare_with_recent(struct gg_frame_builder *builder, double frame_ms)
 {
     const double recent_ms = builder->recent_frame_ms > 0 ? builder->recent_frame_ms : frame_ms;

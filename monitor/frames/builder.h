@@ -44,6 +44,9 @@ struct gg_frame_load {
     } threads[GG_THREADS_PER_FRAME];
 };
 
+/* The thread's exact CPU time in the frame, or NaN if its clock was not read at both ends. */
+double gg_frame_load_ran_ms(const struct gg_frame_load *load, uint32_t id);
+
 /* Initialise with zeros. */
 struct gg_frame_builder {
     struct gg_windows windows;

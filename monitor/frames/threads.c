@@ -309,27 +309,18 @@ static bool can_delay_frames(const struct gg_threads *threads, const struct gg_t
     return !thread->in_background && !(capped && thread->runs_freely);
 }
 
-static bool was_read(const struct gg_frame_load *load, uint32_t id)
-{
-    for (uint32_t i = 0; i < load->thread_count; i++) {
-        if (load->threads[i].id == id)
-            return true;
-    }
-    return false;
-}
-
 /* True if the hooks missed the main thread, or a thread that /proc shows to be clearly busier than
  * those they read. */
 static bool missed_busiest(const struct gg_threads *threads, const struct gg_frame_load *load,
                            double measured_share)
 {
     const struct gg_thread *first = gg_threads_main(threads);
-    if (first && !was_read(load, first->id))
+    if (first && isnan(gg_frame_load_ran_ms(load, first->id)))
         return true;
     double read_share = measured_share, unread_share = 0;
     for (size_t i = 0; i < threads->table.count; i++) {
         const struct gg_thread *thread = &threads->table.items[i];
-        double *share = was_read(load, thread->id) ? &read_share : &unread_share;
+        double *share = isnan(gg_frame_load_ran_ms(load, thread->id)) ? &unread_share : &read_share;
         if (thread->ran_share > *share && can_delay_frames(threads, thread))
             *share = thread->ran_share;
     }
@@ -345,7 +336,7 @@ static bool missed_burst(const struct gg_threads *threads, const struct gg_frame
     for (size_t i = 0; i < threads->table.count; i++) {
         const struct gg_thread *thread = &threads->table.items[i];
         if (thread->bursts_ns[0] + thread->bursts_ns[1] > threshold_ns &&
-            !was_read(load, thread->id) && can_delay_frames(threads, thread))
+            isnan(gg_frame_load_ran_ms(load, thread->id)) && can_delay_frames(threads, thread))
             return true;
     }
     return false;

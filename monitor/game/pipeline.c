@@ -43,7 +43,6 @@ struct gg_frame_pipeline {
     uint32_t presenting_thread;       /* of the latest present */
     enum gg_limit limit;              /* of the latest frame */
     struct gg_causes *causes;
-    bool watches_closely; /* an overdue frame's threads are being sampled */
     struct gg_usual_sensors usual_sensors;
     struct {
         int clock, throttle, evictions, moved;
@@ -455,14 +454,14 @@ void gg_frame_pipeline_close_link(struct gg_link *link)
         game->lost_frames += unreceived_frames;
 }
 
-static void update_threads(struct gg_game *game)
+/* Returns true while an overdue frame's threads are being sampled closely. */
+static bool update_threads(struct gg_game *game)
 {
     struct gg_frame_pipeline *pipeline = game->pipeline;
-    pipeline->watches_closely = false;
     if (!game->presenter || !game->presenter->has_device || game->idle)
-        return;
+        return false;
     gg_threads_update(game->threads, pipeline->presenting_thread, gpugauge_now_ns());
-    pipeline->watches_closely =
+    const bool watches_closely =
         gg_causes_sample(pipeline->causes, game->threads, gpugauge_now_ns());
     if (is_untimed_software_renderer(game))
         gg_rasteriser_sample(gg_threads_rasteriser(game->threads));
@@ -470,6 +469,7 @@ static void update_threads(struct gg_game *game)
     for (size_t i = 0; i < GG_NOMINATED_THREADS; i++)
         atomic_store_explicit(&game->presenter->shared->control.threads[i], nominees[i],
                               memory_order_relaxed);
+    return watches_closely;
 }
 
 /* Once a present is overdue, the last frames' rate must not pass for the current one. A slow game
@@ -506,11 +506,11 @@ bool gg_frame_pipeline_advance(struct gg_game *game, uint64_t now_ns)
         size_t taken = link == first || link->closed ? 0 : drain(link, gpugauge_now_ns());
         max_events = GG_MAX(max_events, taken);
     }
-    update_threads(game);
+    const bool watches_closely = update_threads(game);
     gg_frame_pipeline_update_metrics(game);
     for (struct gg_link *link = game->links; link; link = link->next)
         gg_assembler_deliver(link->assembler, gpugauge_now_ns());
-    const bool wants_early_tick = max_events > GG_EVENT_CAPACITY / 8 || pipeline->watches_closely;
+    const bool wants_early_tick = max_events > GG_EVENT_CAPACITY / 8 || watches_closely;
     if (!game->presenter || !game->metrics)
         return wants_early_tick;
     if (pipeline->count)
