@@ -70,7 +70,7 @@ void stalls_check_causes(const char *game, const char *decoys)
     }
     const bool holds = !*failures && 100 * all.scored >= MIN_SCORED_PERCENT * all.planted &&
                        100 * all.right >= MIN_RIGHT_PERCENT * all.scored && all.wrong <= MAX_WRONG;
-    CHECK_THAT(holds, "never right:%s and of %zu stalls %zu scored, %zu right and %zu wrong:\n%s",
-               *failures ? failures : " none,", all.planted, all.scored, all.right, all.wrong,
-               score->out);
+    CHECK_THAT(holds, "\n%snever right:%s and of %zu stalls %zu scored, %zu right and %zu wrong",
+               score->out, *failures ? failures : " none,", all.planted, all.scored, all.right,
+               all.wrong);
 }

@@ -32,11 +32,14 @@ static void queue_heavy_draws(int64_t ns)
     renderer_draw((unsigned)(calibrated_layers * ns / MILLISECOND / CALIBRATION_MS));
 }
 
+/* It also calibrates anew, because a shared machine's speed can change threefold within seconds. */
 static void wait_for_heavy_draws(int64_t ns)
 {
+    const int64_t start_ns = now_ns();
     queue_heavy_draws(ns);
     renderer_set_fence();
     renderer_wait_for_fence();
+    calibrated_layers = (unsigned)(calibrated_layers * ns / (now_ns() - start_ns)) + 2;
 }
 
 static void find_path(void)

@@ -6,8 +6,6 @@
 #include <wchar.h>
 
 enum {
-    CALIBRATION_VARIANTS = 4,
-    CALIBRATION_RUNS = 4,
     /* Too large for one of DXVK's chunks, so that it calls vkAllocateMemory. */
     BUFFER_SIZE = 300 * MIB,
 };
@@ -20,7 +18,6 @@ static const char folding_body[] =
 
 static ID3D11PixelShader *material;
 static ID3D11RasterizerState *wireframe;
-static int64_t variant_ns;
 static ID3D11Buffer *no_vertices, *dynamic_buffer;
 
 static ID3D11PixelShader *create_shader(void)
@@ -62,7 +59,7 @@ static ID3D11BlendState *create_blend_state(void)
 /* DXVK cannot link a wireframe pipeline from libraries, so dxvk-cs compiles each variant whole.
  * The draws are indirect and empty, as if culled, because otherwise most of the time would go to
  * lavapipe's code generator, on the queue's thread. */
-static void draw_variants(int64_t count)
+static void draw_variant(void)
 {
     ID3D11PixelShader *usual_shader;
     ID3D11BlendState *usual_blend;
@@ -70,33 +67,23 @@ static void draw_variants(int64_t count)
     ID3D11DeviceContext_OMGetBlendState(context, &usual_blend, NULL, NULL);
     ID3D11DeviceContext_PSSetShader(context, material, NULL, 0);
     ID3D11DeviceContext_RSSetState(context, wireframe);
-    while (count--) {
-        ID3D11DeviceContext_OMSetBlendState(context, create_blend_state(), NULL, UINT_MAX);
-        ID3D11DeviceContext_DrawInstancedIndirect(context, no_vertices, 0);
-    }
+    ID3D11DeviceContext_OMSetBlendState(context, create_blend_state(), NULL, UINT_MAX);
+    ID3D11DeviceContext_DrawInstancedIndirect(context, no_vertices, 0);
     ID3D11DeviceContext_RSSetState(context, NULL);
     ID3D11DeviceContext_PSSetShader(context, usual_shader, NULL, 0);
     ID3D11DeviceContext_OMSetBlendState(context, usual_blend, NULL, UINT_MAX);
 }
 
+/* It waits for each variant, because a shared machine's speed varies too much to count them ahead.
+ */
 static void compile(int64_t ns)
 {
-    draw_variants(ns / variant_ns + 1);
-}
-
-/* The shortest of a few runs, because other programs and DXVK's workers only add time. */
-static int64_t time_variant_ns(void)
-{
-    int64_t shortest_ns = INT64_MAX;
-    for (int run = 0; run < CALIBRATION_RUNS; run++) {
-        const int64_t start_ns = now_ns();
-        draw_variants(CALIBRATION_VARIANTS);
+    const int64_t end_ns = now_ns() + ns;
+    do {
+        draw_variant();
         renderer_set_fence();
         renderer_wait_for_fence();
-        const int64_t took_ns = now_ns() - start_ns;
-        shortest_ns = took_ns < shortest_ns ? took_ns : shortest_ns;
-    }
-    return shortest_ns / CALIBRATION_VARIANTS;
+    } while (now_ns() < end_ns);
 }
 
 /* Discarding gives the buffer new memory. Lavapipe allocates at once, where a kernel driver may
@@ -150,7 +137,7 @@ static void init(void)
         .FillMode = D3D11_FILL_WIREFRAME, .CullMode = D3D11_CULL_NONE, .DepthClipEnable = TRUE};
     MUST(ID3D11Device_CreateRasterizerState(device, &lines, &wireframe));
     material = create_shader();
-    variant_ns = time_variant_ns();
+    compile(0); /* to warm up */
     pin_dxvk_workers();
 }
 
