@@ -7,7 +7,15 @@
 #define TICK_SLACK_MS 8
 #define WAKE_SLACK_MS 2
 #define MIN_IN_STEP_SHARE 0.1
+#define MIN_IN_STEP_RUNS_PER_FRAME 0.9
 #define MIN_RUNNING_SAMPLES 3
+
+/* The share alone would also fit a thread that works in frequent bursts. */
+static bool works_on_each_frame(const struct gg_thread_activity *activity)
+{
+    return activity->usual_share >= MIN_IN_STEP_SHARE &&
+           activity->runs_per_frame >= MIN_IN_STEP_RUNS_PER_FRAME && !activity->runs_freely;
+}
 
 /* Whether the thread works on each frame, and the frame ended as soon after these calls as it could
  * have, had it waited for them. A usually idle thread's calls are only coincident. */
@@ -15,12 +23,11 @@ static bool ends_the_wait(const struct gg_inquiry *inquiry, const struct gg_othe
                           const struct gg_call_total *calls)
 {
     const struct gg_stutter_facts *facts = inquiry->facts;
-    const bool in_step =
-        other->activity.usual_share >= MIN_IN_STEP_SHARE && !other->activity.runs_freely;
     double rest_ms = WAKE_SLACK_MS + facts->usual_ms;
     for (uint32_t i = 0; i < inquiry->suspects; i++)
         rest_ms += facts->own[i].used[GG_RAN_MS] + facts->own[i].used[GG_RUNQUEUE_MS];
-    return in_step && calls->ended_before_ms >= 0 && calls->ended_before_ms <= rest_ms;
+    return works_on_each_frame(&other->activity) && calls->ended_before_ms >= 0 &&
+           calls->ended_before_ms <= rest_ms;
 }
 
 /* Whether the thread was busy for just as long as the own thread waited. */
@@ -34,13 +41,30 @@ static bool fills_the_wait(const struct gg_inquiry *inquiry, const struct gg_oth
            other->activity.busy_ms <= facts->frame_ms + TICK_SLACK_MS;
 }
 
-/* Whether the thread would have been as busy without the stall, or still is. */
+/* Whether the thread would have been as busy without the stall. A usually idle one is also doubted
+ * if it still is busy, or if another such thread can have ended the wait. */
 static bool may_be_unrelated(const struct gg_inquiry *inquiry,
                              const struct gg_thread_activity *activity)
 {
-    const double habit_ms = activity->usual_share * inquiry->facts->frame_ms;
+    const struct gg_stutter_facts *facts = inquiry->facts;
+    const double habit_ms = activity->usual_share * facts->frame_ms;
+    const bool has_rival = !facts->sleepers_watched || *facts->woken_sleeper;
     return activity->runs_freely || activity->busy_ms - habit_ms < inquiry->needed_ms ||
-           (activity->runnable && activity->usual_share < MIN_IN_STEP_SHARE);
+           ((activity->runnable || has_rival) && !works_on_each_frame(activity));
+}
+
+/* Names a second thread that matches the wait as well as the blamed one does. */
+static void mention_twin(struct gg_inquiry *inquiry, const struct gg_other_thread *blamed,
+                         const struct gg_own_thread *waiter)
+{
+    const struct gg_other_thread *end = inquiry->facts->others + inquiry->facts->other_count;
+    for (const struct gg_other_thread *other = inquiry->facts->others; other < end; other++) {
+        if (other != blamed && !other->activity.in_background && !other->activity.runs_freely &&
+            fills_the_wait(inquiry, other, waiter)) {
+            gg_evidence_add(&inquiry->stutter, " (as was %s)", other->name);
+            return;
+        }
+    }
 }
 
 /* Nothing shows whom a thread waits for. Another is blamed only if its work matches the wait. */
@@ -76,6 +100,7 @@ static bool blame_other_thread(struct gg_inquiry *inquiry, const struct gg_own_t
             gg_evidence_add(
                 stutter, "%s was busy for %s ms", other->name,
                 gg_figure(fmin(other->activity.busy_ms, inquiry->facts->frame_ms)).text);
+            mention_twin(inquiry, other, waiter);
         }
     }
     if (stutter->cause) {
@@ -84,6 +109,8 @@ static bool blame_other_thread(struct gg_inquiry *inquiry, const struct gg_own_t
         stutter->cause = GG_CAUSE_UNKNOWN;
         gg_evidence_add(stutter, "%s waited %s ms and perhaps for %s", waiter->name,
                         gg_figure(gg_waited_ms(inquiry, waiter)).text, doubtful->name);
+        if (*inquiry->facts->woken_sleeper)
+            gg_evidence_add(stutter, " or %s", inquiry->facts->woken_sleeper);
     }
     return stutter->cause;
 }

@@ -15,6 +15,7 @@
 #define MAX_KERNEL_COST_RATIO 10
 #define KERNEL_TIME_STEP_MS 10
 #define MAX_READAHEAD_MIB 8 /* per major fault */
+#define NEVER_IDLE_SHARE 0.95
 
 static bool has_own_work(const struct gg_inquiry *inquiry, const struct gg_own_thread *thread)
 {
@@ -155,6 +156,21 @@ static struct finding find_gpu_work(const struct gg_inquiry *inquiry, double cpu
     return (struct finding){GG_CAUSE_GPU, held_up ? ms : 0, NULL};
 }
 
+static double usual_busy_ms(const struct gg_own_thread *thread)
+{
+    return thread->usual[GG_RAN_MS] + thread->usual[GG_RUNQUEUE_MS];
+}
+
+/* A thread that is never idle runs through any stall. That counts against it only if it usually
+ * sets the frame rate, and not a cap, the GPU, the display or the presenting thread. */
+static bool may_just_spin(const struct gg_stutter_facts *facts, const struct gg_own_thread *thread)
+{
+    const double full_ms = NEVER_IDLE_SHARE * facts->usual_ms;
+    return thread != facts->own && usual_busy_ms(thread) >= full_ms &&
+           (facts->has_frame_cap || facts->gpu.usual_ms >= full_ms ||
+            usual_busy_ms(facts->own) + facts->usual_present_ms >= full_ms);
+}
+
 static void conclude(struct gg_inquiry *inquiry, struct finding finding)
 {
     const struct gg_stutter_facts *facts = inquiry->facts;
@@ -192,6 +208,11 @@ static void conclude(struct gg_inquiry *inquiry, struct finding finding)
     } else if (finding.cause == GG_CAUSE_PREEMPTED) {
         gg_evidence_add(stutter, "%s waited %s ms for a CPU", thread->name,
                         gg_figure(thread->used[GG_RUNQUEUE_MS]).text);
+    } else if (may_just_spin(facts, thread)) {
+        stutter->cause = GG_CAUSE_UNKNOWN;
+        gg_evidence_add(stutter, "%s waited %s ms and perhaps for %s (which is always busy)",
+                        facts->own[0].name, gg_figure(gg_waited_ms(inquiry, facts->own)).text,
+                        thread->name);
     } else {
         gg_evidence_add(stutter, "%s ran for %s ms (usually %s)", thread->name,
                         gg_figure(thread->used[GG_RAN_MS]).text,

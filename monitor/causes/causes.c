@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "common/stats/stutter.h"
 #include "monitor/causes/rules.h"
+#include "monitor/causes/sleepers.h"
 #include "monitor/causes/watch.h"
 #include "monitor/causes/work.h"
 
@@ -20,6 +21,8 @@
 #define MIN_SAMPLE_PERIOD_NS (3 * GG_MILLISECOND)
 #define SAMPLE_PERIOD_NS (25 * GG_MILLISECOND)
 #define MIN_OTHER_BUSY_SHARE 0.1
+/* Noting the sleepers reads most threads, which a mere jitter is not worth. */
+#define MIN_NOTED_AGE_MS 20
 
 struct gg_causes {
     struct gg_recent_frames frames, presents, allocations; /* of their fields in ms */
@@ -28,6 +31,7 @@ struct gg_causes {
     double previous_ms; /* the last frame's time */
     struct gg_watch watches[GG_OWN_THREADS];
     struct gg_work work;
+    struct gg_sleepers sleepers;
 };
 
 struct gg_causes *gg_causes_create(void)
@@ -75,7 +79,14 @@ static void sample(struct gg_causes *causes, bool overdue)
         gg_watch_sample(&causes->watches[i], overdue);
 }
 
-bool gg_causes_sample(struct gg_causes *causes, const struct gg_threads *threads, uint64_t now_ns)
+/* Whether the last sample found the presenting thread waiting, perhaps for another thread. */
+static bool waits_for_others(const struct gg_causes *causes)
+{
+    const enum gg_task_wait first = gg_watch_latest_wait(&causes->watches[0]);
+    return first == GG_TASK_WAITS_FOR_LOCK || first == GG_TASK_IS_BLOCKED;
+}
+
+bool gg_causes_sample(struct gg_causes *causes, struct gg_threads *threads, uint64_t now_ns)
 {
     const double age_ms = ((double)now_ns - (double)causes->presented_ns) / (double)GG_MILLISECOND;
     const bool overdue =
@@ -85,6 +96,11 @@ bool gg_causes_sample(struct gg_causes *causes, const struct gg_threads *threads
     choose_threads(causes, threads);
     if (now_ns >= causes->sampled_ns + (closely ? MIN_SAMPLE_PERIOD_NS : SAMPLE_PERIOD_NS))
         sample(causes, overdue);
+    if (overdue && age_ms >= MIN_NOTED_AGE_MS && causes->sleepers.noted_ns < causes->presented_ns &&
+        waits_for_others(causes))
+        gg_sleepers_note(&causes->sleepers, threads);
+    if (!overdue)
+        gg_threads_sample_pacing(threads);
     return closely && causes->watches[0].id;
 }
 
@@ -111,12 +127,17 @@ struct scene {
     struct gg_stutter_facts *facts;
 };
 
+static void add_name(const struct scene *scene, uint32_t id, char name[GG_THREAD_NAME_SIZE])
+{
+    const char *known = gg_threads_name(scene->threads, id);
+    snprintf(name, GG_THREAD_NAME_SIZE, "%s", *known ? known : "a thread");
+}
+
 static void add_name_and_calls(const struct scene *scene, uint32_t id,
                                char name[GG_THREAD_NAME_SIZE],
                                struct gg_call_total calls[GG_CALL_GROUPS])
 {
-    const char *known = gg_threads_name(scene->threads, id);
-    snprintf(name, GG_THREAD_NAME_SIZE, "%s", *known ? known : "a thread");
+    add_name(scene, id, name);
     for (enum gg_call_group group = 0; group < GG_CALL_GROUPS; group++)
         calls[group] =
             gg_work_in_calls(&scene->causes->work, scene->frame, scene->facts->usual_ms, id, group);
@@ -176,6 +197,19 @@ static void add_other_threads(const struct scene *scene)
         add_other_thread(scene, ids, busiest[i]);
 }
 
+static void add_woken_sleeper(const struct scene *scene)
+{
+    const struct gg_sleepers *sleepers = &scene->causes->sleepers;
+    struct gg_stutter_facts *facts = scene->facts;
+    facts->sleepers_watched = gg_sleepers_cover(sleepers, scene->frame);
+    const uint32_t id = facts->sleepers_watched && facts->other_count
+                            ? gg_sleepers_find_woken(sleepers, scene->threads, scene->frame)
+                            : 0;
+    facts->woken_sleeper[0] = 0;
+    if (id)
+        add_name(scene, id, facts->woken_sleeper);
+}
+
 /* Calls too brief for an event of their own can still add up. They go to the presenting thread if
  * no other thread is seen to make such calls. */
 static void add_brief_calls(const struct scene *scene)
@@ -216,6 +250,8 @@ static struct gg_stutter explain(const struct scene *scene, const uint32_t *own_
     add_brief_calls(scene);
     if (facts->threads_measured)
         add_other_threads(scene);
+    add_woken_sleeper(scene);
+    facts->has_frame_cap = gg_threads_show_frame_cap(scene->threads);
     return gg_explain_stutter(facts);
 }
 

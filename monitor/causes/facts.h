@@ -68,6 +68,10 @@ struct gg_stutter_facts {
     double present_ms, usual_present_ms; /* 0 if unknown */
     struct gg_gpu_work gpu;
     double rasteriser_ms; /* the extra time of llvmpipe's busiest thread, if that is the GPU */
+    bool has_frame_cap;   /* the game usually sleeps to keep its frame rate */
+    /* Whether the usually idle threads were watched in the wait, and one that woke, or "". */
+    bool sleepers_watched;
+    char woken_sleeper[GG_THREAD_NAME_SIZE];
     /* If false, own[0] is the only thread, and has only its name and calls. */
     bool threads_measured;
     uint32_t own_count, other_count;

@@ -45,6 +45,11 @@ void gg_watch_sample(struct gg_watch *watch, bool overdue)
     };
 }
 
+enum gg_task_wait gg_watch_latest_wait(const struct gg_watch *watch)
+{
+    return watch->count ? sample_at(watch, 0)->wait : GG_TASK_RUNS;
+}
+
 /* The age of the latest sample that is no later than `time_ns`. False if none is kept. */
 static bool find_sample(const struct gg_watch *watch, uint64_t time_ns, uint64_t *age)
 {

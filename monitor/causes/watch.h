@@ -30,6 +30,8 @@ struct gg_watch {
 void gg_watch_stop(struct gg_watch *watch);
 /* While a frame is overdue, this also finds out what the thread is waiting for. */
 void gg_watch_sample(struct gg_watch *watch, bool overdue);
+/* The latest sample's kind of wait, which is GG_TASK_RUNS unless a frame was overdue. */
+enum gg_task_wait gg_watch_latest_wait(const struct gg_watch *watch);
 /* The time of the first sample after `time_ns`, or 0. */
 uint64_t gg_watch_next_sample_ns(const struct gg_watch *watch, uint64_t time_ns);
 /* Sets `used` for the next frame, and for a stutter all else but the name and calls. `ran_ms` is

@@ -69,6 +69,7 @@ bool gg_task_read_times(struct gg_task task, struct gg_task_file *file, struct g
         return false;
     times->ran_ns = strtoull(rest, &rest, 10);
     times->runqueue_ns = strtoull(rest, &rest, 10);
+    times->runs = strtoull(rest, &rest, 10);
     return true;
 }
 

@@ -13,6 +13,7 @@ struct gg_task {
 struct gg_task_times {
     uint64_t ran_ns;
     uint64_t runqueue_ns; /* ready to run, without a CPU */
+    uint64_t runs;        /* how often it got a CPU */
 };
 
 struct gg_task_info {

@@ -68,13 +68,18 @@ bool gg_thread_is_lasting(const struct gg_thread_table *table, const struct gg_t
     return table->scan_count >= thread->first_scan + LASTING_SCANS;
 }
 
+bool gg_thread_read_times(const struct gg_thread_table *table, struct gg_thread *thread,
+                          struct gg_task_times *times)
+{
+    struct gg_task_file *file = gg_thread_is_lasting(table, thread) ? &thread->schedstat : NULL;
+    return gg_task_read_times(thread->task, file, times);
+}
+
 /* False if the thread has exited. */
 static bool read_times(const struct gg_thread_table *table, struct gg_thread *thread)
 {
     const uint64_t before_ns = thread->latest.ran_ns;
-    struct gg_task_file *file = gg_thread_is_lasting(table, thread) ? &thread->schedstat : NULL;
-    if (!gg_task_read_times(thread->task, file, &thread->latest) ||
-        thread->latest.ran_ns < before_ns)
+    if (!gg_thread_read_times(table, thread, &thread->latest) || thread->latest.ran_ns < before_ns)
         return false;
     thread->next_scan = table->scan_count + 1;
     /* The process's clock does not speak for wineserver. */
@@ -169,6 +174,7 @@ void gg_thread_table_scan(struct gg_thread_table *table, uint64_t now_ns)
     }
     for (size_t i = 0; i < table->count; i++)
         update_shares(table, &table->items[i]);
+    table->scans_frame_count[table->scan_count % GG_KEPT_SCANS] = table->frame_count;
     table->scans_ns[table->scan_count++ % GG_KEPT_SCANS] = now_ns;
     if (table->count)
         qsort(table->items, table->count, sizeof *table->items, compare_scores);
@@ -238,6 +244,23 @@ static struct stretch usual_stretch(const struct gg_thread_table *table,
     return usual;
 }
 
+/* The thread's runs in the kept scans, for each step of a total that is kept by scan number too. */
+static double runs_per(const struct gg_thread_table *table, const struct gg_thread *thread,
+                       const uint64_t totals[GG_KEPT_SCANS])
+{
+    const uint64_t first = oldest_scan(table) % GG_KEPT_SCANS,
+                   last = (table->scan_count - 1) % GG_KEPT_SCANS;
+    const double runs =
+        (double)thread->scans[last].times.runs - (double)thread->scans[first].times.runs;
+    return runs / (double)GG_MAX(totals[last] - totals[first], 1);
+}
+
+double gg_thread_runs_per_second(const struct gg_thread_table *table,
+                                 const struct gg_thread *thread)
+{
+    return runs_per(table, thread, table->scans_ns) * (double)GG_SECOND;
+}
+
 struct gg_thread_activity gg_thread_activity(const struct gg_thread_table *table,
                                              const struct gg_thread *thread,
                                              const struct gg_frame *frame)
@@ -259,6 +282,7 @@ struct gg_thread_activity gg_thread_activity(const struct gg_thread_table *table
         .busy_ms = scale * fmax(all.busy_ns - outside * usual.busy_ns, 0),
         .runqueue_ms = scale * fmax(all.runqueue_ns - outside * usual.runqueue_ns, 0),
         .usual_share = usual.busy_ns / usual.ns,
+        .runs_per_frame = runs_per(table, thread, table->scans_frame_count),
         .runs_freely = thread->scans[first % GG_KEPT_SCANS].ran_freely,
         .in_background = thread->in_background,
         .runnable = thread->info.runnable,

@@ -42,14 +42,17 @@ struct gg_thread_table {
     double unaccounted_ns; /* the CPU time of exited threads, when all were last read */
     uint64_t scan_count;
     uint64_t scans_ns[GG_KEPT_SCANS]; /* by scan number, like a thread's `scans` */
+    uint64_t frame_count;             /* counted by the table's owner */
+    uint64_t scans_frame_count[GG_KEPT_SCANS];
 };
 
 /* What a thread did in a frame, estimated from the scans around it. */
 struct gg_thread_activity {
     double busy_ms; /* running or runnable; over the frame's time if it went on afterwards */
     double runqueue_ms;
-    double usual_share; /* of the time before the frame, in which it was busy */
-    bool runs_freely;   /* before the frame */
+    double usual_share;    /* of the time before the frame, in which it was busy */
+    double runs_per_frame; /* over all kept scans */
+    bool runs_freely;      /* before the frame */
     bool in_background;
     bool runnable; /* when its `info` was last read */
 };
@@ -62,6 +65,13 @@ struct gg_thread *gg_thread_by_tid(const struct gg_thread_table *table, pid_t ti
 
 /* Whether the thread has lived long enough to be worth keeping its files open. */
 bool gg_thread_is_lasting(const struct gg_thread_table *table, const struct gg_thread *thread);
+
+/* Reads the thread now, apart from any scan. False if it has exited. */
+bool gg_thread_read_times(const struct gg_thread_table *table, struct gg_thread *thread,
+                          struct gg_task_times *times);
+/* How often the thread got a CPU, over all kept scans. */
+double gg_thread_runs_per_second(const struct gg_thread_table *table,
+                                 const struct gg_thread *thread);
 
 /* Adds a thread unless it is already in the table. It may belong to another process. */
 void gg_thread_table_add(struct gg_thread_table *table, struct gg_task task);

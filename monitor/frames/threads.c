@@ -54,7 +54,8 @@ struct gg_threads {
     uint32_t presenting_thread, translating_id;
     uint32_t nominees[GG_NOMINATED_THREADS];
     /* A bit for each of the pacing thread's last sampled waits: 1 for a timed sleep. */
-    uint8_t sleep_samples;
+    uint16_t sleep_samples;
+    bool mostly_sleeps;
     unsigned cap_scans_left;
     struct gg_rasteriser rasteriser;
 };
@@ -261,9 +262,18 @@ bool gg_threads_show_wined3d(const struct gg_threads *threads)
     return threads->wined3d_presents;
 }
 
-/* Samples whether the pacing thread is in a timed sleep, but only while a free-running thread could
- * be mistaken for the limit. */
-static void sample_pacing_thread(struct gg_threads *threads)
+bool gg_threads_show_frame_cap(const struct gg_threads *threads)
+{
+    return threads->cap_scans_left && threads->mostly_sleeps;
+}
+
+struct gg_thread_table *gg_threads_table(struct gg_threads *threads)
+{
+    return &threads->table;
+}
+
+/* It samples only while a free-running thread could be mistaken for the limit. */
+void gg_threads_sample_pacing(struct gg_threads *threads)
 {
     const struct gg_thread *pacer = pacing_thread(threads);
     bool has_free_running_thread = false;
@@ -271,11 +281,18 @@ static void sample_pacing_thread(struct gg_threads *threads)
         has_free_running_thread |= threads->table.items[i].runs_freely;
     if (!pacer || !has_free_running_thread) {
         threads->sleep_samples = 0;
+        threads->mostly_sleeps = false;
         return;
     }
     const enum gg_task_wait wait = gg_task_read_wait(pacer->task);
     if (wait != GG_TASK_RUNS)
-        threads->sleep_samples = (uint8_t)(threads->sleep_samples << 1 | (wait == GG_TASK_SLEEPS));
+        threads->sleep_samples = (uint16_t)(threads->sleep_samples << 1 | (wait == GG_TASK_SLEEPS));
+    /* Ticks can fall in step with the frames and keep hitting a brief wait in the driver. So a cap
+     * ends only once no sample shows a sleep. */
+    if (__builtin_popcount(threads->sleep_samples & 0xff) >= CAP_SAMPLES_NEEDED)
+        threads->mostly_sleeps = true;
+    else if (!threads->sleep_samples)
+        threads->mostly_sleeps = false;
 }
 
 void gg_threads_update(struct gg_threads *threads, uint32_t presenting_id, uint64_t now_ns)
@@ -288,7 +305,6 @@ void gg_threads_update(struct gg_threads *threads, uint32_t presenting_id, uint6
     } else if (now_ns >= threads->table.scanned_ns + threads->period_ns) {
         scan(threads, now_ns);
     }
-    sample_pacing_thread(threads);
 }
 
 struct gg_rasteriser *gg_threads_rasteriser(struct gg_threads *threads)
@@ -304,9 +320,7 @@ const uint32_t *gg_threads_nominees(const struct gg_threads *threads)
 /* A game that sleeps to cap its frame rate is not waiting for a free-running thread. */
 static bool can_delay_frames(const struct gg_threads *threads, const struct gg_thread *thread)
 {
-    const bool capped =
-        threads->cap_scans_left && __builtin_popcount(threads->sleep_samples) >= CAP_SAMPLES_NEEDED;
-    return !thread->in_background && !(capped && thread->runs_freely);
+    return !thread->in_background && !(gg_threads_show_frame_cap(threads) && thread->runs_freely);
 }
 
 /* True if the hooks missed the main thread, or a thread that /proc shows to be clearly busier than
@@ -348,6 +362,7 @@ double gg_threads_measure(struct gg_threads *threads, const struct gg_frame_load
     if (!threads->visible || !load->thread_count)
         return NAN;
     threads->frames_since_scan++;
+    threads->table.frame_count++;
     const bool is_long = load->ratio_to_recent > GG_LONG_FRAME_RATIO &&
                          frame->end_ns - frame->begin_ns >= MIN_RESCANNED_FRAME_NS;
     if (is_long && threads->table.scanned_ns < frame->end_ns &&

@@ -19,6 +19,10 @@ bool gg_threads_are_visible(const struct gg_threads *threads);
 /* Whether WineD3D's thread has presented. On OpenGL, that is the only sign of WineD3D. */
 bool gg_threads_show_wined3d(const struct gg_threads *threads);
 
+/* Whether the game sleeps to cap its frame rate. Only looked for while a thread runs freely. */
+bool gg_threads_show_frame_cap(const struct gg_threads *threads);
+struct gg_thread_table *gg_threads_table(struct gg_threads *threads);
+
 /* These return NULL if there is no such thread, and are valid until the next call that may scan. */
 struct gg_thread *gg_threads_main(const struct gg_threads *threads);
 struct gg_thread *gg_threads_presenting(const struct gg_threads *threads);
@@ -27,6 +31,9 @@ struct gg_thread *gg_threads_translating(const struct gg_threads *threads);
 
 /* Call it at each tick while the game draws. `presenting_id` is the thread that presented last. */
 void gg_threads_update(struct gg_threads *threads, uint32_t presenting_id, uint64_t now_ns);
+/* Looks whether the pacing thread is in a timed sleep. Call it at each tick, but not during a
+ * stall, whose many samples would displace those of ordinary frames. */
+void gg_threads_sample_pacing(struct gg_threads *threads);
 struct gg_rasteriser *gg_threads_rasteriser(struct gg_threads *threads);
 /* The ids of the GG_NOMINATED_THREADS threads whose clocks the hooks should read. */
 const uint32_t *gg_threads_nominees(const struct gg_threads *threads);

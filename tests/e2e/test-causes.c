@@ -1,17 +1,39 @@
 /* The causes of stutters, in native games that plant them. Direct3D's are in tests/heavy. */
 #include "tests/support/display.h"
 #include "tests/support/stalls.h"
+#include "tests/support/table.h"
 
 TIMED_TEST(vulkan_stutters_get_their_planted_cause)
 {
     display_start();
-    stalls_check_causes("stall-vulkan", "worker-compile,streaming");
+    stalls_check_causes("stall-vulkan", "none,worker-compile,audio-burst");
 }
 
 TIMED_TEST(opengl_stutters_get_their_planted_cause)
 {
     display_start();
-    stalls_check_causes("stall-opengl", "none,audio-busy");
+    stalls_check_causes("stall-opengl", "none,streaming,audio-busy");
+}
+
+/* The pauses keep the lock's holder a thread that rarely wakes. */
+TIMED_TEST(a_burst_as_long_as_a_wait_for_a_lock_is_not_blamed)
+{
+    display_start();
+    stalls_check_doubt("stall-vulkan --plants blocked-lock --count 10 --pause 25", "mimic",
+                       "job-1 or save-game");
+}
+
+TIMED_TEST(an_always_busy_main_thread_is_not_blamed_for_a_wait_for_a_lock)
+{
+    display_start();
+    stalls_check_doubt("stall-vulkan --plants blocked-lock --count 10 --thread render", "none",
+                       "perhaps for stall-vulkan");
+    /* Nor may the stalls hide the frame cap, and so make that thread the limit. */
+    const struct table *log = table_read("log.csv");
+    size_t misnamed = 0;
+    for (size_t row = log->rows / 2; row < log->rows; row++)
+        misnamed += strcmp(table_text(log, row, "cpu_thread"), "stall-vulkan") == 0;
+    CHECK_THAT(4 * misnamed < log->rows / 2, "%zu frames name the spinning thread", misnamed);
 }
 
 /* The tests above are only as strict as the scoring. */

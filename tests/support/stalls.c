@@ -34,7 +34,7 @@ static struct tally count(const struct table *stalls, const char *column, const 
     return tally;
 }
 
-static void play(const char *game, const char *decoys)
+static const struct process *play_and_score(const char *game, const char *decoys)
 {
     cpu_set_t cpus;
     if (sched_getaffinity(0, sizeof cpus, &cpus) == 0 && CPU_COUNT(&cpus) < 2)
@@ -44,14 +44,29 @@ static void play(const char *game, const char *decoys)
     /* The game's last line counts, because Wine sometimes dies as it exits. */
     if (!strstr(run->out, " frames of "))
         test_abort(__FILE__, __LINE__, "the game failed: %s", run->err);
+    const struct process *score = process_run(
+        "awk -f '%s' truth.csv log.csv", test_source_path("tests/games/truth/stalls/score.awk"));
+    REQUIRE(CHECK_EXIT(score, 0));
+    return score;
+}
+
+void stalls_check_doubt(const char *game, const char *decoys, const char *suspect)
+{
+    const struct process *score = play_and_score(game, decoys);
+    const struct table *stalls = table_parse(score->out);
+    const struct tally all = count(stalls, NULL, NULL);
+    size_t doubted = 0;
+    for (size_t row = 0; row < stalls->rows; row++)
+        doubted += strcmp(table_text(stalls, row, "cause"), "unknown") == 0 &&
+                   strstr(table_text(stalls, row, "evidence"), suspect);
+    CHECK_THAT(all.wrong <= MAX_WRONG && 2 * doubted > all.planted,
+               "\n%sof %zu stalls %zu doubted and %zu wrong", score->out, all.planted, doubted,
+               all.wrong);
 }
 
 void stalls_check_causes(const char *game, const char *decoys)
 {
-    play(game, decoys);
-    const struct process *score = process_run(
-        "awk -f '%s' truth.csv log.csv", test_source_path("tests/games/truth/stalls/score.awk"));
-    REQUIRE(CHECK_EXIT(score, 0));
+    const struct process *score = play_and_score(game, decoys);
     const struct table *stalls = table_parse(score->out);
     const struct tally all = count(stalls, NULL, NULL);
     REQUIRE(all.planted > 0);

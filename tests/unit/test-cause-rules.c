@@ -34,6 +34,7 @@ static struct gg_stutter_facts *stall(enum gg_task_wait wait)
                                        .frame_ms = 116,
                                        .usual_ms = 16,
                                        .gpu = {.known = true, .ms = 5, .usual_ms = 5},
+                                       .sleepers_watched = true,
                                        .threads_measured = true};
     add_own(facts, "game", wait);
     return facts;
@@ -204,6 +205,8 @@ TEST(a_compile_on_another_thread_is_coincident_unless_it_works_on_each_frame)
     worker->calls[GG_COMPILING] = pipelines(108, 3);
     CHECK_CONTAINS(verdict(facts), "blocked: ");
     worker->activity.usual_share = 0.3;
+    CHECK_CONTAINS(verdict(facts), "blocked: ");
+    worker->activity.runs_per_frame = 1;
     CHECK_TEXT(verdict(facts), "compile: 3 pipelines took 108 ms on worker while game waited");
     worker->calls[GG_COMPILING] = pipelines(80, 30);
     CHECK_TEXT(verdict(facts), "blocked: game waited on a lock or another thread for 112 ms "
@@ -240,6 +243,47 @@ TEST(a_thread_that_is_always_busy_or_goes_on_is_not_blamed)
     streamer->usual_share = 0;
     streamer->runnable = true;
     CHECK_CONTAINS(verdict(facts), "unknown: ");
+}
+
+TEST(a_usually_idle_thread_is_doubted_if_another_woke_in_the_wait)
+{
+    struct gg_stutter_facts *facts = stall(GG_TASK_WAITS_FOR_LOCK);
+    struct gg_other_thread *worker = add_other(facts, "job", 108);
+    facts->sleepers_watched = false;
+    CHECK_TEXT(verdict(facts), "unknown: game waited 112 ms and perhaps for job");
+    facts->sleepers_watched = true;
+    strcpy(facts->woken_sleeper, "saver");
+    CHECK_TEXT(verdict(facts), "unknown: game waited 112 ms and perhaps for job or saver");
+    worker->activity.usual_share = 0.3;
+    worker->activity.runs_per_frame = 1;
+    CHECK_CONTAINS(verdict(facts), "cpu: job");
+}
+
+TEST(two_threads_that_fill_the_wait_are_both_named)
+{
+    struct gg_stutter_facts *facts = stall(GG_TASK_WAITS_FOR_LOCK);
+    add_other(facts, "job", 108);
+    add_other(facts, "physics", 106);
+    CHECK_TEXT(verdict(facts), "cpu: job was busy for 108 ms (as was physics) while game waited");
+}
+
+TEST(an_always_busy_main_thread_is_blamed_only_if_it_sets_the_frame_rate)
+{
+    struct gg_stutter_facts *facts = stall(GG_TASK_WAITS_FOR_LOCK);
+    struct gg_own_thread *first = add_own(facts, "main", GG_TASK_RUNS);
+    first->usual[GG_RAN_MS] = 16;
+    first->used[GG_RAN_MS] = 116;
+    CHECK_TEXT(verdict(facts), "cpu: main ran for 116 ms (usually 16)");
+    struct gg_stutter_facts limited[] = {*facts, *facts, *facts};
+    limited[0].has_frame_cap = true;
+    limited[1].gpu.ms = limited[1].gpu.usual_ms = 16;
+    limited[2].usual_present_ms = 12;
+    for (size_t i = 0; i < GG_COUNT(limited); i++) {
+        CHECK_TEXT(verdict(&limited[i]),
+                   "unknown: game waited 112 ms and perhaps for main (which is always busy)");
+        limited[i].own[1].usual[GG_RAN_MS] = 14;
+        CHECK_CONTAINS(verdict(&limited[i]), "cpu: main");
+    }
 }
 
 TEST(a_worker_without_a_cpu_is_preempted)

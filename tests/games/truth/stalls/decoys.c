@@ -5,7 +5,7 @@ static void compile(void)
     content.compile_unused();
 }
 
-static void mix_audio(void)
+static void keep_busy(void)
 {
     spin_for(MILLISECOND);
 }
@@ -23,9 +23,10 @@ const struct decoy decoys[] = {
     {.name = "none"},
     {"shader-thread", "dxvk-shader-l", .step = compile},
     {"worker-compile", "worker", .step = compile},
-    {"audio-burst", "audio-decoder", .step = mix_audio},
+    {"audio-burst", "audio-decoder", .step = keep_busy},
     {"streaming", "streamer", stream_music, .reads_disk = true},
-    {"audio-busy", "audio-mixer", mix_audio, .constant = true},
+    {"mimic", "job-1", keep_busy, .mimics = true},
+    {"audio-busy", "audio-mixer", keep_busy, .constant = true},
     {0},
 };
 

@@ -9,13 +9,16 @@
  *   --decoys A,B  names from decoys.c, "none" among them; by default all
  *   --count N     how often each plant meets each decoy; 1
  *   --seed N      for the order, lengths and pauses; 1
+ *   --pause N     more frames between stalls; 0
  *   --truth FILE  truth.csv
+ *   --thread NAME plays on a thread of that name, while the main thread spins for nothing
  *
  * In the truth, `asked_ms` is the seeded length, and `measured_ms` is the longest frame that the
  * game saw from `frame` to `last_frame`, which count from 0 as in the log. A stall that needs a
  * disk and has none is at frame 0. */
 #include "tests/games/truth/stalls/stalls.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,7 +41,7 @@ enum {
 
 struct stage *stage;
 static const char *plant_names = "", *decoy_names = "", *count_text = "1", *seed_text = "1",
-                  *truth_path = "truth.csv";
+                  *pause_text = "0", *truth_path = "truth.csv", *thread_name;
 static FILE *truth;
 static uint64_t random_state;
 static long frames;
@@ -87,7 +90,8 @@ static void play_frames(unsigned count)
 /* Plays on until nothing is left of a stall and its decoy, and then a little longer. */
 static void recover(struct worker *burst, bool read_disk)
 {
-    const long end = frames + (long)random_between(MIN_PAUSE_FRAMES, MAX_PAUSE_FRAMES);
+    const long end = frames + (long)random_between(MIN_PAUSE_FRAMES, MAX_PAUSE_FRAMES) +
+                     strtol(pause_text, NULL, 10);
     while (plants_tidy() || (burst && !worker_is_idle(burst)))
         play_frame();
     stage->evict = read_disk;
@@ -114,7 +118,7 @@ static void plant_stall(const struct plant *plant, const struct decoy *decoy, st
     const long first_frame = frames;
     const int64_t begin_ns = now_ns();
     if (burst)
-        worker_post(burst, (int64_t)decoy_ms * MILLISECOND);
+        worker_post(burst, (int64_t)(decoy->mimics ? asked_ms : decoy_ms) * MILLISECOND);
     plant->stall((int64_t)asked_ms * MILLISECOND);
     int64_t longest_ns = end_frame();
     for (int i = 1; i < STALL_FRAMES; i++) {
@@ -180,17 +184,15 @@ static void parse_arguments(char **arguments)
     static const struct {
         const char *name;
         const char **value;
-    } options[] = {{"--plants", &plant_names},
-                   {"--decoys", &decoy_names},
-                   {"--count", &count_text},
-                   {"--seed", &seed_text},
-                   {"--truth", &truth_path}};
+    } options[] = {{"--plants", &plant_names}, {"--decoys", &decoy_names}, {"--count", &count_text},
+                   {"--seed", &seed_text},     {"--pause", &pause_text},   {"--truth", &truth_path},
+                   {"--thread", &thread_name}};
     for (; *arguments; arguments += 2) {
         const char **value = NULL;
         for (size_t i = 0; i < sizeof options / sizeof *options; i++)
             value = strcmp(*arguments, options[i].name) == 0 ? options[i].value : value;
         require(value && arguments[1], "usage: stall-API [--plants A,B] [--decoys A,B] [--count N] "
-                                       "[--seed N] [--truth FILE]");
+                                       "[--seed N] [--pause N] [--truth FILE] [--thread NAME]");
         *value = arguments[1];
     }
     random_state = strtoull(seed_text, NULL, 10);
@@ -204,13 +206,8 @@ static const char *base_name(const char *path)
     return path;
 }
 
-int main(int argc, char **argv)
+static _Noreturn void play(const char *own_name)
 {
-    (void)argc;
-    parse_arguments(argv + 1);
-    const char *stage_path = getenv(STAGE_VARIABLE);
-    require(stage_path, "this game runs under build/tests/stage/stage");
-    stage = system_map_file(stage_path, sizeof *stage, true);
     truth = fopen(truth_path, "wb");
     require(truth, truth_path);
     /* The truth is written at the end, so that no frame waits for it. */
@@ -220,7 +217,7 @@ int main(int argc, char **argv)
 
     renderer_init(LAYER_SIDE);
     renderer_begin_frame();
-    const struct plant *all_plants = plants_init(base_name(argv[0])), *plants[MAX_PLANTS];
+    const struct plant *all_plants = plants_init(own_name), *plants[MAX_PLANTS];
     require_known(plant_names, all_plants);
     unsigned plant_count = 0;
     for (const struct plant *plant = all_plants; plant->name; plant++) {
@@ -246,5 +243,28 @@ int main(int argc, char **argv)
     /* Drivers must be idle when the process exits. */
     renderer_set_fence();
     renderer_wait_for_fence();
-    return EXIT_SUCCESS;
+    exit(EXIT_SUCCESS);
+}
+
+static void *play_on_thread(void *unused)
+{
+    (void)unused;
+    name_this_thread(thread_name);
+    play(thread_name);
+}
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    parse_arguments(argv + 1);
+    const char *stage_path = getenv(STAGE_VARIABLE);
+    require(stage_path, "this game runs under build/tests/stage/stage");
+    stage = system_map_file(stage_path, sizeof *stage, true);
+    if (!thread_name)
+        play(base_name(argv[0]));
+    pthread_t thread;
+    require(!pthread_create(&thread, NULL, play_on_thread, NULL), "a thread");
+    system_pin_thread(stage->other_cpu);
+    for (;;)
+        spin_for(SECOND);
 }

@@ -33,6 +33,7 @@ struct decoy {
     const char *thread;
     void (*step)(void); /* repeated while the decoy works */
     bool constant;
+    bool mimics; /* it works for just as long as the stall */
     bool reads_disk;
 };
 
