@@ -5,7 +5,7 @@
 
 #include <sched.h>
 
-/* Looser than the benchmark's aims, because a test has only some 30 stalls. */
+/* Looser than the benchmark's aims, because a test has only 30 to 50 stalls. */
 enum {
     MIN_SCORED_PERCENT = 75,
     MIN_RIGHT_PERCENT = 85,
