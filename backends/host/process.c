@@ -59,7 +59,7 @@ static bool read_totals(struct gg_source *source, struct process_totals *totals)
     if (length < 0 && errno != ENOENT && errno != ESRCH)
         gg_source_absent_errno(source, GG_ALL_COUNTERS, "the game's entry in /proc");
     else if (length < 0 || !parse_totals(text, totals) ||
-             (state->start_ticks && state->start_ticks != totals->start_ticks))
+             (state->start_ticks != 0 && state->start_ticks != totals->start_ticks))
         gg_source_absent(source, GG_ALL_COUNTERS, GPUGAUGE_NEEDS_GAME, NULL,
                          "the game's process is not running");
     else

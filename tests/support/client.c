@@ -146,7 +146,7 @@ void client_batch(struct client *client, uint32_t queue, uint64_t begin_ns, uint
     client->batch_count++;
     client_send(client, (struct gg_event){.type = GG_EVENT_BATCH,
                                           .frame = client->frame,
-                                          .batch = {begin_ns, begin_ns, end_ns, queue, 0}});
+                                          .batch = {begin_ns, begin_ns, end_ns, queue, 0, 0}});
 }
 
 void client_present(struct client *client, uint64_t time_ns, uint64_t cpu_busy_ns)
