@@ -1,4 +1,5 @@
 #include "hud/common/frame.h"
+#include "hud/gl/display/xlib.h"
 #include "hud/gl/loader.h"
 #include "hud/gl/mesa-size.h"
 #include "hud/gl/swap.h"
@@ -60,6 +61,7 @@ static void measure(void *display, const struct gg_device *device, struct gg_gl_
     glx.query_drawable(display, window->handle, GLX_HEIGHT, &window->height);
 }
 
+/* XCloseDisplay destroys the current context too. */
 static int end_queries_at_close(void *display, void *codes)
 {
     (void)codes;
@@ -69,22 +71,11 @@ static int end_queries_at_close(void *display, void *codes)
     return 0;
 }
 
-/* XCloseDisplay destroys the current context too. Xlib calls the latest extension first, so a
- * private one of ours hears of it before GLX does. Its number is the first field of its codes. */
-static void watch_for_close(void *display)
-{
-    const int *(*add_extension)(void *) = (void *)gg_loader_find_in("libX11.so.6", "XAddExtension");
-    void *(*set_callback)(void *, int, int (*)(void *, void *)) =
-        (void *)gg_loader_find_in("libX11.so.6", "XESetCloseDisplay");
-    const int *codes = add_extension && set_callback ? add_extension(display) : NULL;
-    if (codes)
-        set_callback(display, *codes, end_queries_at_close);
-}
-
 /* GLX reports only the PCI vendor and device ids, not the bus address or the DRM node. */
 static void identify(void *display, struct gg_device *device)
 {
-    watch_for_close(display); /* here, because this runs once for each context */
+    /* Here, because this runs once for each context. */
+    gg_xlib_call_at_close(display, end_queries_at_close);
     int (*query_context)(void *, void *, int, int *) = (void *)look_up("glXQueryContext");
     const char *(*extensions)(void *, int) = (void *)look_up("glXQueryExtensionsString");
     int screen = 0;

@@ -1,6 +1,5 @@
 #include "monitor/causes/causes.h"
 
-#include "common/base/text.h"
 #include "common/stats/stutter.h"
 #include "monitor/causes/rules.h"
 #include "monitor/causes/sleepers.h"
@@ -175,8 +174,7 @@ static void add_other_thread(const struct scene *scene, uint32_t *ids, uint32_t 
     if (activity->usual_share >= MIN_OTHER_BUSY_SHARE && !isnan(ran_ms))
         activity->busy_ms = fmin(ran_ms + activity->runqueue_ms, facts->frame_ms);
 
-    if (scene->causes->device_flags & GG_DEVICE_SOFTWARE &&
-        gg_starts_with(other->name, "llvmpipe-"))
+    if (scene->causes->device_flags & GG_DEVICE_SOFTWARE && gg_is_rasteriser_thread(other->name))
         facts->rasteriser_ms =
             fmax(facts->rasteriser_ms, fmin(activity->busy_ms, facts->frame_ms) -
                                            activity->usual_share * facts->usual_ms);

@@ -1,11 +1,18 @@
 #include "monitor/frames/rasteriser.h"
 
+#include "common/base/text.h"
+
 #include <math.h>
 
 /* Below this total load llvmpipe cannot be the limit, and is not worth sampling. */
 #define MIN_TOTAL_SHARE 0.5
 #define SAMPLE_DECAY 0.95
 #define MIN_BUSY_SAMPLES 2.5
+
+bool gg_is_rasteriser_thread(const char *name)
+{
+    return gg_starts_with(name, "llvmpipe-");
+}
 
 void gg_rasteriser_sample(struct gg_rasteriser *rasteriser)
 {

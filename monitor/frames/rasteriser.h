@@ -21,3 +21,4 @@ struct gg_rasteriser {
 void gg_rasteriser_sample(struct gg_rasteriser *rasteriser);
 /* The share of time in which any llvmpipe thread had work, or NaN if that is unknown or small. */
 double gg_rasteriser_busy_share(const struct gg_rasteriser *rasteriser);
+bool gg_is_rasteriser_thread(const char *name);

@@ -180,6 +180,13 @@ void gg_thread_table_scan(struct gg_thread_table *table, uint64_t now_ns)
         qsort(table->items, table->count, sizeof *table->items, compare_scores);
 }
 
+uint64_t gg_thread_table_window_frames(const struct gg_thread_table *table)
+{
+    const uint64_t last = table->scan_count + GG_KEPT_SCANS - 1;
+    return table->scans_frame_count[last % GG_KEPT_SCANS] -
+           table->scans_frame_count[(last - 1) % GG_KEPT_SCANS];
+}
+
 void gg_thread_table_finish(struct gg_thread_table *table)
 {
     for (size_t i = 0; i < table->count; i++)

@@ -79,6 +79,8 @@ void gg_thread_table_add(struct gg_thread_table *table, struct gg_task task);
 void gg_thread_table_list(struct gg_thread_table *table);
 /* Lists, reads and ranks the threads. */
 void gg_thread_table_scan(struct gg_thread_table *table, uint64_t now_ns);
+/* The frames between the last two scans. */
+uint64_t gg_thread_table_window_frames(const struct gg_thread_table *table);
 /* The thread's share of time without a CPU, from a scan before `since_ns` until the last one. */
 double gg_thread_runqueue_share(const struct gg_thread_table *table, const struct gg_thread *thread,
                                 uint64_t since_ns);

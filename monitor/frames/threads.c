@@ -1,6 +1,5 @@
 #include "monitor/frames/threads.h"
 
-#include "common/base/text.h"
 #include "monitor/system/processes.h"
 
 #include <fnmatch.h>
@@ -50,7 +49,6 @@ struct gg_threads {
     bool has_presented;
     bool wined3d_presents;
     uint64_t period_ns;
-    uint64_t frames_since_scan;
     uint32_t presenting_thread, translating_id;
     uint32_t nominees[GG_NOMINATED_THREADS];
     /* A bit for each of the pacing thread's last sampled waits: 1 for a timed sleep. */
@@ -165,8 +163,8 @@ static bool could_sleep_to_cap(const struct gg_threads *threads, struct gg_threa
     const double window_ns = (double)threads->table.window_ns;
     const double slept_ns = (1 - pacer->ran_share - pacer->runqueue_share) * window_ns;
     const bool sleeps_long = slept_ns >= (double)(count_new_waits(pacer) * MIN_CAP_SLEEP_NS);
-    const bool works =
-        pacer->ran_share * window_ns >= (double)(threads->frames_since_scan * MIN_PACER_WORK_NS);
+    const bool works = pacer->ran_share * window_ns >=
+                       (double)(gg_thread_table_window_frames(&threads->table) * MIN_PACER_WORK_NS);
     return sleeps_long && (works || pacer == gg_threads_presenting(threads));
 }
 
@@ -179,15 +177,14 @@ static void classify_waits(struct gg_threads *threads)
     for (size_t i = 0; i < threads->table.count; i++) {
         struct gg_thread *thread = &threads->table.items[i];
         const double busy_share = thread->ran_share + thread->runqueue_share;
-        thread->runs_freely = thread != pacer && !thread->in_background &&
-                              busy_share >= ALWAYS_BUSY_SHARE &&
-                              2 * count_new_waits(thread) <= threads->frames_since_scan;
+        thread->runs_freely =
+            thread != pacer && !thread->in_background && busy_share >= ALWAYS_BUSY_SHARE &&
+            2 * count_new_waits(thread) <= gg_thread_table_window_frames(&threads->table);
         thread->scans[(threads->table.scan_count - 1) % GG_KEPT_SCANS].ran_freely =
             thread->runs_freely;
         if (thread == pacer && could_sleep_to_cap(threads, thread))
             threads->cap_scans_left = CAP_SCANS;
     }
-    threads->frames_since_scan = 0;
 }
 
 static void find_rasteriser(struct gg_threads *threads)
@@ -198,7 +195,7 @@ static void find_rasteriser(struct gg_threads *threads)
     for (size_t i = 0; i < threads->table.count && rasteriser->count < GG_MAX_RASTERISER_THREADS;
          i++) {
         const struct gg_thread *thread = &threads->table.items[i];
-        if (gg_starts_with(thread->info.name, "llvmpipe-") && thread->ran_share > 0) {
+        if (gg_is_rasteriser_thread(thread->info.name) && thread->ran_share > 0) {
             rasteriser->tasks[rasteriser->count++] = thread->task;
             rasteriser->total_share += thread->ran_share + thread->runqueue_share;
         }
@@ -361,7 +358,6 @@ double gg_threads_measure(struct gg_threads *threads, const struct gg_frame_load
 {
     if (!threads->visible || !load->thread_count)
         return NAN;
-    threads->frames_since_scan++;
     threads->table.frame_count++;
     const bool is_long = load->ratio_to_recent > GG_LONG_FRAME_RATIO &&
                          frame->end_ns - frame->begin_ns >= MIN_RESCANNED_FRAME_NS;

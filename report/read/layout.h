@@ -30,10 +30,8 @@ enum gg_column_role {
 /* Columns that other values are derived from, and that finish() removes. No header can have these
  * names. */
 #define GG_FPS_COLUMN "(fps)"
-#define GG_DISPLAYED_COLUMN "(displayed_ms)" /* from this frame's showing to the next's */
-#define GG_DISPLAY_CHANGE_COLUMN                                                                   \
-    "(display_change_ms)" /* from the previous frame's to this one's                               \
-                           */
+#define GG_DISPLAYED_COLUMN "(displayed_ms)"           /* from this frame's showing to the next's */
+#define GG_DISPLAY_CHANGE_COLUMN "(display_change_ms)" /* from the previous showing to this one */
 #define GG_IN_PRESENT_COLUMN "(in_present_ms)"
 
 /* If several columns have one role, the first counts; of one metric, the first with a value. */

@@ -159,6 +159,12 @@ void gg_log_remove_column(struct gg_log *log, size_t index)
     memmove(column, column + 1, (--log->column_count - index) * sizeof *column);
 }
 
+void gg_log_forget_column(struct gg_log *log, const char *name)
+{
+    gg_log_remove_column(log, gg_log_find_column(log, name));
+    json_object_del(json_object_get(log->description, "columns"), name);
+}
+
 static json_t *description_member(struct gg_log *log, const char *key)
 {
     if (!json_is_object(json_object_get(log->description, key)))

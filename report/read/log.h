@@ -129,6 +129,8 @@ bool gg_log_add_column(struct gg_log *log, const char *name);
 /* The column's index, even if it is empty; `column_count` if there is none. */
 size_t gg_log_find_column(const struct gg_log *log, const char *name);
 void gg_log_remove_column(struct gg_log *log, size_t index);
+/* Removes the column, if there is one, and whatever the description says of it. */
+void gg_log_forget_column(struct gg_log *log, const char *name);
 /* Empties a column, and tells the report why it is unavailable. */
 void gg_log_withdraw_column(struct gg_log *log, struct gg_column *column, const char *reason);
 /* Sets a member of the description's "system", unless `text` is empty or NULL. */

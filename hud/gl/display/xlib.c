@@ -4,13 +4,6 @@
 #include "hud/gl/display/surface.h"
 #include "hud/gl/loader.h"
 
-/* The start of XExtCodes. */
-struct extension {
-    int number;
-};
-
-typedef int close_handler(void *display, struct extension *extension);
-
 static void *_Atomic watched[16];
 
 static bool replace_watched(void *old, void *new)
@@ -28,29 +21,35 @@ static bool is_watched(void *display)
     return replace_watched(display, display);
 }
 
-static int on_close(void *display, struct extension *extension)
+static int on_close(void *display, void *codes)
 {
-    (void)extension;
+    (void)codes;
     gg_gl_surface_forget_native(display);
     replace_watched(display, NULL);
     return 0;
 }
 
+/* It adds a private extension, whose number is the first field of its XExtCodes. */
+bool gg_xlib_call_at_close(void *display, gg_xlib_close_handler *handler)
+{
+    const int *(*add_extension)(void *) = (void *)gg_loader_find_in("libX11.so.6", "XAddExtension");
+    gg_xlib_close_handler *(*set_close_handler)(void *, int, gg_xlib_close_handler *) =
+        (void *)gg_loader_find_in("libX11.so.6", "XESetCloseDisplay");
+    const int *codes = add_extension && set_close_handler ? add_extension(display) : NULL;
+    if (codes)
+        set_close_handler(display, *codes, handler);
+    return codes;
+}
+
 /* The next display often has the same address and the same resource ids. */
 static bool watch(void *display)
 {
-    struct extension *(*add_extension)(void *) =
-        (void *)gg_loader_find_in("libX11.so.6", "XAddExtension");
-    close_handler *(*set_close_handler)(void *, int, close_handler *) =
-        (void *)gg_loader_find_in("libX11.so.6", "XESetCloseDisplay");
-    if (!add_extension || !set_close_handler || !replace_watched(NULL, display))
+    if (!replace_watched(NULL, display))
         return false;
-    const struct extension *extension = add_extension(display);
-    if (extension)
-        set_close_handler(display, extension->number, on_close);
-    else
+    const bool watches = gg_xlib_call_at_close(display, on_close);
+    if (!watches)
         replace_watched(display, NULL);
-    return extension;
+    return watches;
 }
 
 void gg_xlib_add_window(void *display, uintptr_t handle, void *xlib_display, uintptr_t window)

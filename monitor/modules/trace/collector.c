@@ -257,19 +257,9 @@ static void add_value(struct gg_trace_collector *collector, const char *name,
     }
 }
 
-static struct gg_trace_record record_of_frame(enum gg_trace_record_kind kind,
-                                              const struct gg_frame *frame)
-{
-    return (struct gg_trace_record){.kind = (uint8_t)kind,
-                                    .flags = GG_RECORD_NUMBERED,
-                                    .begin_ns = frame->begin_ns,
-                                    .end_ns = frame->end_ns,
-                                    .frame = (uint32_t)frame->number};
-}
-
 static void add_gpu_work(struct gg_trace_collector *collector, const struct gg_frame *frame)
 {
-    struct gg_trace_record record = record_of_frame(GG_RECORD_GPU_WORK, frame);
+    struct gg_trace_record record = gg_trace_record_of_frame(GG_RECORD_GPU_WORK, frame);
     record.begin_ns = frame->stutter.gpu_begin_ns;
     record.end_ns = frame->stutter.gpu_end_ns;
     if (record.begin_ns < record.end_ns && is_plausible(record.end_ns))
@@ -314,7 +304,7 @@ static struct gg_stall_mark *stall_mark_of(struct gg_trace_collector *collector,
 void gg_trace_collector_mark_held(struct gg_trace_collector *collector,
                                   const struct gg_frame *frame, const char *title)
 {
-    struct gg_trace_record record = record_of_frame(GG_RECORD_HELD, frame);
+    struct gg_trace_record record = gg_trace_record_of_frame(GG_RECORD_HELD, frame);
     if (!(frame->flags & GG_FRAME_UNFINISHED)) {
         gg_trace_collector_add(collector, record, title, NULL);
         return;

@@ -23,6 +23,16 @@ struct gg_trace_chunk {
     };
 };
 
+struct gg_trace_record gg_trace_record_of_frame(enum gg_trace_record_kind kind,
+                                                const struct gg_frame *frame)
+{
+    return (struct gg_trace_record){.kind = (uint8_t)kind,
+                                    .flags = GG_RECORD_NUMBERED,
+                                    .begin_ns = frame->begin_ns,
+                                    .end_ns = frame->end_ns,
+                                    .frame = (uint32_t)frame->number};
+}
+
 uint64_t gg_trace_record_time(const struct gg_trace_record *record)
 {
     return record->flags & GG_RECORD_UNALIGNED
@@ -159,11 +169,7 @@ void gg_ring_add(struct gg_ring *ring, struct gg_trace_record record, const char
 /* A frame's details are stored with the strings, so that they do not enlarge every record. */
 void gg_ring_add_frame(struct gg_ring *ring, const struct gg_frame *frame)
 {
-    struct gg_trace_record record = {.kind = GG_RECORD_FRAME,
-                                     .flags = GG_RECORD_NUMBERED,
-                                     .begin_ns = frame->begin_ns,
-                                     .end_ns = frame->end_ns,
-                                     .frame = (uint32_t)frame->number};
+    struct gg_trace_record record = gg_trace_record_of_frame(GG_RECORD_FRAME, frame);
     char details[MAX_DETAILS_SIZE], *end = details;
     for (enum gg_field field = 0; field < GG_FIELD_COUNT; field++) {
         if (isnan(frame->fields[field]))

@@ -70,6 +70,9 @@ struct gg_trace_record {
 
 _Static_assert(sizeof(struct gg_trace_record) == 40, "the manual gives this size");
 
+/* A record with the frame's times and number. */
+struct gg_trace_record gg_trace_record_of_frame(enum gg_trace_record_kind kind,
+                                                const struct gg_frame *frame);
 /* The record's end on CLOCK_MONOTONIC; an estimate for an unaligned batch. */
 uint64_t gg_trace_record_time(const struct gg_trace_record *record);
 

@@ -24,8 +24,7 @@ static const float *values_of(const struct gg_log *log, const char *name)
 /* Replaces a column that was withdrawn for being empty. NULL if memory ran out. */
 static float *add_column(struct gg_log *log, const char *name)
 {
-    gg_log_remove_column(log, gg_log_find_column(log, name));
-    json_object_del(json_object_get(log->description, "columns"), name);
+    gg_log_forget_column(log, name);
     if (!gg_log_add_column(log, name))
         return NULL;
     struct gg_column *column = &log->columns[log->column_count - 1];

@@ -120,16 +120,6 @@ static void use_displayed_times(struct gg_log *log, const struct gg_column *disp
             displayed_ms / 1000, presented_ms / 1000);
 }
 
-static void remove_helper_columns(struct gg_log *log)
-{
-    static const char *const names[] = {GG_DISPLAYED_COLUMN, GG_DISPLAY_CHANGE_COLUMN,
-                                        GG_IN_PRESENT_COLUMN};
-    for (size_t i = 0; i < GG_COUNT(names); i++) {
-        gg_log_remove_column(log, gg_log_find_column(log, names[i]));
-        json_object_del(json_object_get(log->description, "columns"), names[i]);
-    }
-}
-
 bool gg_finish_presents(struct gg_log *log)
 {
     gg_keep_busiest_gpu(log);
@@ -153,7 +143,9 @@ bool gg_finish_presents(struct gg_log *log)
             reason);
     else
         set_limits(log);
-    remove_helper_columns(log);
+    gg_log_forget_column(log, GG_DISPLAYED_COLUMN);
+    gg_log_forget_column(log, GG_DISPLAY_CHANGE_COLUMN);
+    gg_log_forget_column(log, GG_IN_PRESENT_COLUMN);
     gg_log_classify_columns(log);
     return true;
 }
