@@ -113,7 +113,8 @@ bool gg_print_display(FILE *stream, const struct gg_frame_stats *stats,
 const char *gg_latency_note(const struct gg_frame_stats *stats, const char *translator)
 {
     const bool presents_on_a_worker =
-        translator && (strcmp(translator, "DXVK") == 0 || strcmp(translator, "vkd3d") == 0);
+        translator && (strcmp(translator, "DXVK") == 0 || strcmp(translator, "vkd3d") == 0 ||
+                       strcmp(translator, "WineD3D") == 0);
     return presents_on_a_worker && !isnan(stats->of[GG_AVG_DISPLAY_LATENCY_MS])
                ? "display latency leaves out the time that frames queue in the translator"
                : NULL;

@@ -1,3 +1,4 @@
+#include "common/stats/print.h"
 #include "common/stats/summary.h"
 #include "report/analyse/run.h"
 #include "report/read/csv.h"
@@ -169,6 +170,14 @@ TEST(the_summary_counts_dropped_frames_among_those_that_are_known)
                    "  Display      shown for 12.50 ms, latency 30.00 ms, animation error 2.00 ms "
                    "on average (known for 50% of the run)\n"
                    "  Note         display latency leaves out");
+}
+
+TEST(latency_has_a_note_under_each_translator_that_presents_on_its_own_thread)
+{
+    const struct gg_frame_stats stats = {.of[GG_AVG_DISPLAY_LATENCY_MS] = 30};
+    CHECK(gg_latency_note(&stats, "DXVK") && gg_latency_note(&stats, "vkd3d"));
+    CHECK(gg_latency_note(&stats, "WineD3D"));
+    CHECK(!gg_latency_note(&stats, "Zink") && !gg_latency_note(&stats, NULL));
 }
 
 TEST(numbers_are_read_as_strtod_reads_them)
