@@ -10,11 +10,12 @@
 #define MIN_IN_STEP_RUNS_PER_FRAME 0.9
 #define MIN_RUNNING_SAMPLES 3
 
-/* The share alone would also fit a thread that works in frequent bursts. */
+/* The share and the runs alone would also fit a thread that works in frequent bursts. */
 static bool works_on_each_frame(const struct gg_thread_activity *activity)
 {
     return activity->usual_share >= MIN_IN_STEP_SHARE &&
-           activity->runs_per_frame >= MIN_IN_STEP_RUNS_PER_FRAME && !activity->runs_freely;
+           activity->runs_per_frame >= MIN_IN_STEP_RUNS_PER_FRAME && !activity->sat_out_frames &&
+           !activity->runs_freely;
 }
 
 /* Whether the thread works on each frame, and the frame ended as soon after these calls as it could

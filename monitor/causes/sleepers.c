@@ -14,8 +14,7 @@ void gg_sleepers_note(struct gg_sleepers *sleepers, struct gg_threads *threads)
     for (size_t i = 0; i < table->count; i++) {
         struct gg_thread *thread = &table->items[i];
         struct gg_task_times times;
-        if (!thread->in_background &&
-            gg_thread_runs_per_second(table, thread) < MAX_RUNS_PER_SECOND &&
+        if (gg_thread_runs_per_second(table, thread) < MAX_RUNS_PER_SECOND &&
             gg_thread_read_times(table, thread, &times))
             sleepers->items[sleepers->count++] =
                 (struct gg_sleeper){thread->id, times.ran_ns + times.runqueue_ns};

@@ -12,6 +12,7 @@
 #define RECENT_SCANS 4
 #define LASTING_SCANS 4
 #define DORMANT_SCANS 4
+#define MIN_SAT_OUT_FRAMES 4 /* frames are counted a little late, so fewer prove nothing */
 #define MAX_UNACCOUNTED_NS 4e6
 
 struct gg_thread *gg_thread_by_id(const struct gg_thread_table *table, uint32_t id)
@@ -268,6 +269,18 @@ double gg_thread_runs_per_second(const struct gg_thread_table *table,
     return runs_per(table, thread, table->scans_ns) * (double)GG_SECOND;
 }
 
+/* Whether several frames passed between two scans without the thread running once. */
+static bool sat_out_frames(const struct gg_thread_table *table, const struct gg_thread *thread)
+{
+    for (uint64_t scan = oldest_scan(table); scan + 1 < table->scan_count; scan++) {
+        const size_t from = scan % GG_KEPT_SCANS, to = (scan + 1) % GG_KEPT_SCANS;
+        if (thread->scans[to].times.ran_ns == thread->scans[from].times.ran_ns &&
+            table->scans_frame_count[to] - table->scans_frame_count[from] >= MIN_SAT_OUT_FRAMES)
+            return true;
+    }
+    return false;
+}
+
 struct gg_thread_activity gg_thread_activity(const struct gg_thread_table *table,
                                              const struct gg_thread *thread,
                                              const struct gg_frame *frame)
@@ -290,6 +303,7 @@ struct gg_thread_activity gg_thread_activity(const struct gg_thread_table *table
         .runqueue_ms = scale * fmax(all.runqueue_ns - outside * usual.runqueue_ns, 0),
         .usual_share = usual.busy_ns / usual.ns,
         .runs_per_frame = runs_per(table, thread, table->scans_frame_count),
+        .sat_out_frames = sat_out_frames(table, thread),
         .runs_freely = thread->scans[first % GG_KEPT_SCANS].ran_freely,
         .in_background = thread->in_background,
         .runnable = thread->info.runnable,

@@ -51,7 +51,8 @@ struct gg_thread_activity {
     double busy_ms; /* running or runnable; over the frame's time if it went on afterwards */
     double runqueue_ms;
     double usual_share;    /* of the time before the frame, in which it was busy */
-    double runs_per_frame; /* over all kept scans */
+    double runs_per_frame; /* over all kept scans; each preemption adds a run */
+    bool sat_out_frames;   /* several in a row, within those scans */
     bool runs_freely;      /* before the frame */
     bool in_background;
     bool runnable; /* when its `info` was last read */

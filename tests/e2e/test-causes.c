@@ -15,11 +15,10 @@ TIMED_TEST(opengl_stutters_get_their_planted_cause)
     stalls_check_causes("stall-opengl", "none,streaming,audio-busy");
 }
 
-/* The pauses keep the lock's holder a thread that rarely wakes. */
 TIMED_TEST(a_burst_as_long_as_a_wait_for_a_lock_is_not_blamed)
 {
     display_start();
-    stalls_check_doubt("stall-vulkan --plants blocked-lock --count 10 --pause 25", "mimic",
+    stalls_check_doubt("stall-vulkan --plants blocked-lock --count 10", "mimic",
                        "job-1 or save-game");
 }
 

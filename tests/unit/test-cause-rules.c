@@ -257,6 +257,8 @@ TEST(a_usually_idle_thread_is_doubted_if_another_woke_in_the_wait)
     worker->activity.usual_share = 0.3;
     worker->activity.runs_per_frame = 1;
     CHECK_CONTAINS(verdict(facts), "cpu: job");
+    worker->activity.sat_out_frames = true;
+    CHECK_CONTAINS(verdict(facts), "unknown: ");
 }
 
 TEST(two_threads_that_fill_the_wait_are_both_named)

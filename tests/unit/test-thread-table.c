@@ -1,5 +1,5 @@
 /* What /proc shows of real threads of this process. */
-#include "monitor/frames/thread-table.h"
+#include "monitor/causes/sleepers.h"
 #include "tests/support/test.h"
 
 #include <gpugauge.h>
@@ -44,15 +44,20 @@ static void wake(struct worker *worker)
     sem_wait(&worker->done);
 }
 
-static double stop(struct worker *worker, const struct gg_thread_table *table)
+static void stop(struct worker *worker)
 {
     worker->ends = true;
     sem_post(&worker->posted);
     pthread_join(worker->thread, NULL);
+}
+
+static struct gg_thread_activity activity_of(const struct worker *worker,
+                                             const struct gg_thread_table *table)
+{
     const struct gg_thread *thread = gg_thread_by_tid(table, worker->tid);
     REQUIRE(thread);
     const struct gg_frame frame = {.begin_ns = table->scanned_ns, .end_ns = table->scanned_ns + 1};
-    return gg_thread_activity(table, thread, &frame).runs_per_frame;
+    return gg_thread_activity(table, thread, &frame);
 }
 
 TIMED_TEST(a_worker_of_each_frame_is_told_from_an_occasional_one)
@@ -64,11 +69,41 @@ TIMED_TEST(a_worker_of_each_frame_is_told_from_an_occasional_one)
     for (unsigned scan = 0; scan < GG_KEPT_SCANS + 3; scan++) {
         for (int i = 0; i < FRAMES_PER_SCAN; i++, table.frame_count++)
             wake(&steady);
-        wake(&occasional);
+        if (scan % 3 == 0)
+            wake(&occasional);
         gg_thread_table_scan(&table, gpugauge_now_ns());
     }
-    const double steady_runs = stop(&steady, &table), occasional_runs = stop(&occasional, &table);
+    stop(&steady);
+    stop(&occasional);
+    const double steady_runs = activity_of(&steady, &table).runs_per_frame;
+    const double occasional_runs = activity_of(&occasional, &table).runs_per_frame;
     CHECK_THAT(steady_runs >= 0.9 && steady_runs < 3, "%g runs a frame", steady_runs);
     CHECK_THAT(occasional_runs > 0 && occasional_runs < 0.2, "%g runs a frame", occasional_runs);
+    CHECK(!activity_of(&steady, &table).sat_out_frames);
+    CHECK(activity_of(&occasional, &table).sat_out_frames);
     gg_thread_table_finish(&table);
+}
+
+TIMED_TEST(a_background_thread_that_wakes_in_a_wait_may_have_held_the_lock)
+{
+    static struct worker loader;
+    static struct gg_sleepers sleepers;
+    start(&loader);
+    pthread_setname_np(loader.thread, "sound-loader");
+    struct gg_threads *threads = gg_threads_create(getpid());
+    const struct gg_thread_table *table = gg_threads_table(threads);
+    const struct gg_thread found = *gg_thread_by_tid(table, loader.tid);
+    CHECK(found.in_background);
+    gg_sleepers_note(&sleepers, threads);
+    wake(&loader);
+    usleep(1000); /* until it sleeps, when its time is booked */
+    /* This thread has run too, and is no suspect. */
+    for (size_t i = 0; i < sleepers.count; i++) {
+        if (sleepers.items[i].id == gg_threads_main(threads)->id)
+            sleepers.items[i] = sleepers.items[--sleepers.count];
+    }
+    const struct gg_frame frame = {.end_ns = gpugauge_now_ns() + GG_SECOND};
+    CHECK_EQUAL(gg_sleepers_find_woken(&sleepers, threads, &frame), found.id);
+    stop(&loader);
+    gg_threads_destroy(threads);
 }

@@ -9,7 +9,6 @@
  *   --decoys A,B  names from decoys.c, "none" among them; by default all
  *   --count N     how often each plant meets each decoy; 1
  *   --seed N      for the order, lengths and pauses; 1
- *   --pause N     more frames between stalls; 0
  *   --truth FILE  truth.csv
  *   --thread NAME plays on a thread of that name, while the main thread spins for nothing
  *
@@ -41,7 +40,7 @@ enum {
 
 struct stage *stage;
 static const char *plant_names = "", *decoy_names = "", *count_text = "1", *seed_text = "1",
-                  *pause_text = "0", *truth_path = "truth.csv", *thread_name;
+                  *truth_path = "truth.csv", *thread_name;
 static FILE *truth;
 static uint64_t random_state;
 static long frames;
@@ -90,8 +89,7 @@ static void play_frames(unsigned count)
 /* Plays on until nothing is left of a stall and its decoy, and then a little longer. */
 static void recover(struct worker *burst, bool read_disk)
 {
-    const long end = frames + (long)random_between(MIN_PAUSE_FRAMES, MAX_PAUSE_FRAMES) +
-                     strtol(pause_text, NULL, 10);
+    const long end = frames + (long)random_between(MIN_PAUSE_FRAMES, MAX_PAUSE_FRAMES);
     while (plants_tidy() || (burst && !worker_is_idle(burst)))
         play_frame();
     stage->evict = read_disk;
@@ -184,15 +182,15 @@ static void parse_arguments(char **arguments)
     static const struct {
         const char *name;
         const char **value;
-    } options[] = {{"--plants", &plant_names}, {"--decoys", &decoy_names}, {"--count", &count_text},
-                   {"--seed", &seed_text},     {"--pause", &pause_text},   {"--truth", &truth_path},
-                   {"--thread", &thread_name}};
+    } options[] = {{"--plants", &plant_names}, {"--decoys", &decoy_names},
+                   {"--count", &count_text},   {"--seed", &seed_text},
+                   {"--truth", &truth_path},   {"--thread", &thread_name}};
     for (; *arguments; arguments += 2) {
         const char **value = NULL;
         for (size_t i = 0; i < sizeof options / sizeof *options; i++)
             value = strcmp(*arguments, options[i].name) == 0 ? options[i].value : value;
         require(value && arguments[1], "usage: stall-API [--plants A,B] [--decoys A,B] [--count N] "
-                                       "[--seed N] [--pause N] [--truth FILE] [--thread NAME]");
+                                       "[--seed N] [--truth FILE] [--thread NAME]");
         *value = arguments[1];
     }
     random_state = strtoull(seed_text, NULL, 10);
