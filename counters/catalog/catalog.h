@@ -43,6 +43,7 @@ struct gg_alternative {
     const struct gg_config *config;
     char *problem;    /* why it cannot be used, or NULL */
     bool is_compiled; /* it parsed, so a later file may still resolve its problem */
+    bool is_passive;  /* it starts no source, and is used only where they are read anyway */
 };
 
 /* Every struct kept in a gg_index has its name as the first member. */

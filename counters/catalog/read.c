@@ -39,6 +39,7 @@ struct metric_file_reader {
     size_t preferred; /* how many formulas this section has put in front */
     char *config_name;
     char *requirement;
+    bool is_passive;
 };
 
 #define REPORT(reader, ...) gg_catalog_report((reader)->catalog, (reader)->position, __VA_ARGS__)
@@ -95,6 +96,13 @@ static void read_requirement(struct metric_file_reader *reader, char *value)
     replace_text(reader, &reader->requirement, value);
 }
 
+static void read_passive(struct metric_file_reader *reader, char *value)
+{
+    reader->is_passive = strcmp(gg_lower(value), "yes") == 0;
+    if (!reader->is_passive && strcmp(value, "no") != 0)
+        REPORT(reader, "'passive' is yes or no, not '%.20s'", value);
+}
+
 static bool check_name(struct metric_file_reader *reader, const char *name,
                        const char *also_allowed)
 {
@@ -136,7 +144,8 @@ static void insert_alternative(struct metric_file_reader *reader, size_t index, 
     reader->added = true;
     struct gg_alternative *added = &all[index];
     memmove(added + 1, added, (metric->alternative_count++ - index) * sizeof *all);
-    *added = (struct gg_alternative){.position = reader->position};
+    *added =
+        (struct gg_alternative){.position = reader->position, .is_passive = reader->is_passive};
     if (reader->config_name)
         replace_text(reader, &added->config_name, reader->config_name);
 
@@ -240,6 +249,7 @@ static const struct {
     {SECTION_METRIC, "fallback", read_fallback},
     {SECTION_METRIC, "config", read_config_name},
     {SECTION_METRIC, "require", read_requirement},
+    {SECTION_METRIC, "passive", read_passive},
     {SECTION_SET, "description", read_description},
     {SECTION_SET, "metrics", read_members},
     {SECTION_SET, "add", read_more_members},
@@ -286,6 +296,7 @@ static void close_section(struct metric_file_reader *reader)
     reader->section = SECTION_SKIPPED;
     reader->replaced = false;
     reader->added = false;
+    reader->is_passive = false;
     reader->preferred = 0;
 }
 

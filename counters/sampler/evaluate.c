@@ -72,6 +72,8 @@ static const struct gg_absence *evaluate_input(const struct gg_evaluation *evalu
     if (binding->absence)
         return binding->absence;
     struct gg_runner *runner = sampler->runners[binding->type];
+    if (!runner) /* only a passive alternative names it */
+        return &no_formula;
     if (span)
         return gg_runner_read(runner, binding->counter, *span, value);
     gg_runner_describe(runner, binding->counter, value);

@@ -12,6 +12,11 @@ static const struct gg_absence other_gpu = {
     .status = GPUGAUGE_UNSUPPORTED, .reason = "this GPU does not report it", .is_generic = true};
 static const struct gg_absence no_memory = {.status = GPUGAUGE_FAILED, .reason = "out of memory"};
 
+static const struct gg_absence source_not_read = {
+    .status = GPUGAUGE_UNSUPPORTED,
+    .reason = "on this GPU it is read only beside other hardware counters",
+    .is_generic = true};
+
 static const struct gg_absence *check_type(const struct gpugauge_sampler *sampler,
                                            const struct gg_source_type *type)
 {
@@ -96,6 +101,11 @@ static void choose_alternatives(struct gpugauge_sampler *sampler,
             state->ruled_out[i] = &state->problems[i];
             continue;
         }
+        if (alternative->is_passive && !sampler->are_sources_decided) {
+            sampler->has_passive_alternatives = true;
+            state->ruled_out[i] = &source_not_read;
+            continue;
+        }
         const struct gg_input *input;
         for (size_t j = 0; (input = input_at(alternative, j)); j++) {
             if (input->kind == GG_INPUT_METRIC)
@@ -147,12 +157,52 @@ static void want_inputs(struct gpugauge_sampler *sampler, const struct gpugauge_
     }
 }
 
-void gg_sampler_plan(struct gpugauge_sampler *sampler)
+static void plan_metrics(struct gpugauge_sampler *sampler)
 {
-    bind_counters(sampler);
     sampler->generation++;
     for (size_t i = 0; i < sampler->metric_count; i++) {
         choose_alternatives(sampler, sampler->metrics[i]);
         want_inputs(sampler, sampler->metrics[i]);
     }
+}
+
+/* Whether using the counter would have a source read that no metric has asked for so far. */
+static bool would_start_source(const struct gpugauge_sampler *sampler,
+                               const struct gg_binding *binding)
+{
+    if (binding->absence)
+        return false;
+    const struct gg_source_type *type = gg_source_type_at(binding->type);
+    struct gg_runner *runner = sampler->runners[binding->type];
+    if (type->fed || (runner && runner->wanted))
+        return false;
+    if (!runner || !runner->opened)
+        return true;
+    return type->counters[binding->counter].kind != GG_CONSTANT &&
+           gg_absence_is_transient(gg_runner_current_value(runner, binding->counter).absence);
+}
+
+void gg_sampler_clear_plan(struct gpugauge_sampler *sampler)
+{
+    for (size_t i = 0; sampler->metric_states && i < sampler->metric_state_count; i++) {
+        struct gg_metric_state *state = &sampler->metric_states[i];
+        free(state->ruled_out);
+        free(state->problems);
+        *state = (struct gg_metric_state){.position = state->position};
+    }
+}
+
+void gg_sampler_plan(struct gpugauge_sampler *sampler)
+{
+    bind_counters(sampler);
+    plan_metrics(sampler);
+    if (!sampler->has_passive_alternatives)
+        return;
+    for (size_t i = 0; i < sampler->catalog->counters.count; i++) {
+        if (would_start_source(sampler, &sampler->bindings[i]))
+            sampler->bindings[i].absence = &source_not_read;
+    }
+    sampler->are_sources_decided = true;
+    gg_sampler_clear_plan(sampler);
+    plan_metrics(sampler);
 }

@@ -59,10 +59,7 @@ void gpugauge_sampler_destroy(struct gpugauge_sampler *sampler)
         gg_runner_stop(runner);
     FOR_EACH_RUNNER (runner, sampler)
         gg_runner_destroy(runner);
-    for (size_t i = 0; sampler->metric_states && i < sampler->metric_state_count; i++) {
-        free(sampler->metric_states[i].ruled_out);
-        free(sampler->metric_states[i].problems);
-    }
+    gg_sampler_clear_plan(sampler);
     pthread_mutex_destroy(&sampler->lock);
     free(sampler->marked);
     free(sampler->metric_states);

@@ -43,6 +43,9 @@ struct gpugauge_sampler {
     uint64_t history_ns;
     enum gg_sampler_phase phase;
     bool out_of_memory;
+    /* Passive alternatives are left out of a first plan, which decides what sources are read. */
+    bool has_passive_alternatives;
+    bool are_sources_decided;
     const struct gpugauge_metric **metrics;
     size_t metric_count;
     struct gg_binding *bindings;
@@ -63,6 +66,7 @@ struct gpugauge_sampler {
 
 /* Picks the alternatives of every metric, and tells the sources what is wanted. */
 void gg_sampler_plan(struct gpugauge_sampler *sampler);
+void gg_sampler_clear_plan(struct gpugauge_sampler *sampler);
 void gg_sampler_prepare_frames(struct gpugauge_sampler *sampler);
 
 /* The context of an evaluation. With `span` NULL, only availability is determined. */

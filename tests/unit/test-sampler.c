@@ -117,6 +117,9 @@ const char gg_shipped_metrics[] =
     "[metric frame]\nformula = frame.number\n"
     "[metric frame_ns]\nformula = frame.time_ns / frame.count\n"
     "[metric busy]\nformula = frame.gpu_busy_ns / frame.time_ns\n"
+    "[metric thrifty]\npassive = yes\nformula = per_unit\npassive = no\nformula = slow.work\n"
+    "[metric only_passive]\npassive = Yes\nconfig = a\nformula = chip.level\n"
+    "[metric twice_passive]\nformula = 2 * only_passive\n"
     "[config a]\nchip = ours\n[config b]\nchip = ours\n[config c]\nchip = theirs\n"
     "[metric in_a]\nconfig = a\nformula = chip.level\n"
     "[metric in_b]\nconfig = b\nformula = chip.level\n"
@@ -191,6 +194,30 @@ TEST(only_what_is_needed_is_opened_and_read)
     CHECK(!script.work_wanted);
     CHECK_EQUAL(gpugauge_sampler_add_metric(sampler, "level"), 0);
     CHECK_EQUAL(gpugauge_sampler_add_metric(sampler, "load"), -1);
+}
+
+TEST(a_passive_formula_starts_no_source)
+{
+    start("thrifty only_passive");
+    read_until(GPUGAUGE_OK);
+    CHECK_TEXT(values[0].source, "slow");
+    CHECK_CONTAINS(values[1].reason, "only beside other");
+    CHECK_EQUAL(script.chip_opens, 0);
+}
+
+TEST(a_passive_formula_is_used_where_its_source_is_read_anyway)
+{
+    start("load thrifty twice_passive");
+    read_until(GPUGAUGE_OK);
+    CHECK_NEAR(values[1].number, 6.25, 0.001);
+    CHECK_EQUAL(values[2].number, 84);
+}
+
+TEST(a_passive_formula_does_not_choose_the_config)
+{
+    start("only_passive in_b");
+    read_until(GPUGAUGE_IN_USE);
+    CHECK_EQUAL(values[1].number, 42);
 }
 
 TEST(what_is_missing_has_a_reason_and_no_number)
