@@ -203,6 +203,9 @@ uint64_t gpugauge_sampler_settled_ns(struct gpugauge_sampler *sampler);
 void gpugauge_sampler_flush(struct gpugauge_sampler *sampler, uint64_t timeout_ns);
 /* While idle, sources that would keep the GPU awake are not read. */
 void gpugauge_sampler_set_idle(struct gpugauge_sampler *sampler, bool idle);
+/* While yielding, the sampler leaves Intel's OA unit to a program that counts for itself. Returns
+ * true once it holds no such unit. It never waits, so call it again until then. */
+bool gpugauge_sampler_set_yielding(struct gpugauge_sampler *sampler, bool yielding);
 
 /* Ends a frame and begins the next. */
 void gpugauge_sampler_mark_frame(struct gpugauge_sampler *sampler);

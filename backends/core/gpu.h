@@ -5,10 +5,6 @@
 
 #include <gpugauge.h>
 
-#define GG_VENDOR_AMD 0x1002
-#define GG_VENDOR_INTEL 0x8086
-#define GG_VENDOR_NVIDIA 0x10de
-
 struct gpugauge_gpu {
     const struct gpugauge_machine *machine;
     char id[32];          /* the PCI address, or the card's name */

@@ -20,6 +20,17 @@
 static const struct gg_absence skipped_while_idle = {
     .status = GPUGAUGE_NOT_SAMPLED, .reason = "it is not read while no frames are drawn"};
 
+static const struct gg_absence skipped_while_yielding = {
+    .status = GPUGAUGE_IN_USE, .reason = "the game's driver has the counters, for a capture"};
+
+/* Why the user of the sampler does not want the source read now, or NULL. */
+static const struct gg_absence *pause_reason(const struct gg_runner *runner)
+{
+    if (!runner->source.type->wakes_gpu || !runner->source.gpu)
+        return NULL;
+    return runner->yielding ? &skipped_while_yielding : runner->idle ? &skipped_while_idle : NULL;
+}
+
 static void wait_until(struct gg_runner *runner, uint64_t time_ns)
 {
     struct timespec time = {(time_t)(time_ns / GG_SECOND), (long)(time_ns % GG_SECOND)};
@@ -95,20 +106,20 @@ static void *run(void *context)
     struct gg_source *source = &runner->source;
     bool wakes_gpu = source->type->wakes_gpu && source->gpu;
     uint64_t seen_awake_ns = 0;
-    bool was_idle = false;
+    const struct gg_absence *last_pause = NULL;
 
     pthread_mutex_lock(&runner->lock);
     while (!runner->stopping) {
         uint64_t begin_ns = gpugauge_now_ns();
-        if (begin_ns < due_ns(runner) && !(wakes_gpu && was_idle != runner->idle)) {
+        if (begin_ns < due_ns(runner) && last_pause == pause_reason(runner)) {
             wait_until(runner, due_ns(runner));
             continue;
         }
-        was_idle = runner->idle;
+        last_pause = pause_reason(runner);
         runner->reading_since_ns = begin_ns;
         pthread_mutex_unlock(&runner->lock);
 
-        const struct gg_absence *skip_reason = wakes_gpu && was_idle ? &skipped_while_idle : NULL;
+        const struct gg_absence *skip_reason = last_pause;
         if (wakes_gpu && !skip_reason && begin_ns - seen_awake_ns > SLEEP_CHECK_NS) {
             if (gg_gpu_is_asleep(source->gpu, &runner->io))
                 skip_reason = &gg_asleep;
@@ -184,6 +195,19 @@ void gg_runner_set_idle(struct gg_runner *runner, bool idle)
         pthread_cond_broadcast(&runner->changed);
     runner->idle = idle;
     pthread_mutex_unlock(&runner->lock);
+}
+
+bool gg_runner_set_yielding(struct gg_runner *runner, bool yielding)
+{
+    if (!runner->source.type->yields)
+        return true;
+    pthread_mutex_lock(&runner->lock);
+    if (runner->yielding != yielding)
+        pthread_cond_broadcast(&runner->changed);
+    runner->yielding = yielding;
+    const bool is_free = !runner->has_thread || (runner->suspended && !runner->reading_since_ns);
+    pthread_mutex_unlock(&runner->lock);
+    return is_free;
 }
 
 uint64_t gg_runner_settled_ns(struct gg_runner *runner, uint64_t now_ns)

@@ -38,7 +38,7 @@ struct gg_runner {
     pthread_cond_t changed;
     bool opened;
     bool stopping;
-    bool idle;
+    bool idle, yielding;
     bool suspended;
     struct gg_samples history;
     uint64_t last_end_ns;
@@ -83,6 +83,8 @@ uint64_t gg_runner_settled_ns(struct gg_runner *runner, uint64_t now_ns);
 void gg_runner_request_flush(struct gg_runner *runner, uint64_t time_ns);
 void gg_runner_wait_for_flush(struct gg_runner *runner, uint64_t time_ns, uint64_t deadline_ns);
 void gg_runner_set_idle(struct gg_runner *runner, bool idle);
+/* Returns whether the source holds no unit that it could yield. */
+bool gg_runner_set_yielding(struct gg_runner *runner, bool yielding);
 
 /* The steps of a runner's thread. A replay calls them directly. */
 void gg_runner_open(struct gg_runner *runner);

@@ -302,6 +302,7 @@ const struct gg_source_type gg_intel_oa_source = {
     .min_period_ns = GG_MILLISECOND,
     .needs_gpu = true,
     .wakes_gpu = true,
+    .yields = true,
     .commits_itself = true,
     .applies = gg_intel_applies,
     .state_size = sizeof(struct oa_state),

@@ -54,10 +54,15 @@ struct gg_capture_node {
     uint8_t shape;
     uint8_t problem; /* a gg_query_problem */
     uint8_t has_statistics;
+    uint8_t has_counters;
+    uint8_t counters_problem; /* a gg_query_problem; only with GG_FEATURE_CAPTURE_COUNTERS */
+    uint8_t counter_list;     /* a gg_counter_list */
+    uint8_t padding[5];
     uint32_t details[3];
     uint64_t submit_ns;        /* only in a GG_NODE_SUBMIT */
     uint64_t begin_ns, end_ns; /* on the same clock as gg_batch; 0 if unknown */
     uint64_t statistics[GG_STATISTIC_COUNT];
+    double counters[GG_COUNTER_LIMIT]; /* sums, in the request's order; NaN if unknown */
     char name[64];
 };
 
@@ -99,4 +104,4 @@ struct gg_capture {
     uint8_t pixels[GG_IMAGE_BYTE_LIMIT];
 };
 
-_Static_assert(sizeof(struct gg_capture_node) == 192, "protocol layout");
+_Static_assert(sizeof(struct gg_capture_node) == 392, "protocol layout");

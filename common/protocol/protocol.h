@@ -64,6 +64,7 @@ enum gg_feature {
     GG_FEATURE_STATISTICS = 1u << 8,
     GG_FEATURE_COUNTERS = 1u << 9,
     GG_FEATURE_CAPTURE = 1u << 10,
+    GG_FEATURE_CAPTURE_COUNTERS = 1u << 11, /* the driver's counters for each draw of a capture */
 };
 
 #define GG_NOMINATED_THREADS 4
@@ -129,9 +130,10 @@ struct gg_status {
     /* Seqlock: odd while `device` is written, which precedes that device's first present. */
     _Atomic uint32_t device_sequence;
     struct gg_device device;
-    _Atomic uint32_t exited;      /* set in exit(), to distinguish that from a crash */
-    _Atomic uint32_t exit_status; /* the argument of exit(); written before `exited` */
-    _Atomic uint32_t abandoned;   /* the hooks took the monitor for dead, and send no more */
+    _Atomic uint32_t exited;          /* set in exit(), to distinguish that from a crash */
+    _Atomic uint32_t exit_status;     /* the argument of exit(); written before `exited` */
+    _Atomic uint32_t abandoned;       /* the hooks took the monitor for dead, and send no more */
+    _Atomic uint32_t profiling_locks; /* how many devices hold Vulkan's profiling lock */
     /* The open frame. A present sets its time first, and then clears the other two. */
     alignas(8) _Atomic uint64_t presented_ns;
     _Atomic uint64_t closed_ns;     /* when the game closed its window or called exit(), or 0 */
@@ -230,11 +232,11 @@ struct gg_shared {
         alignas(64) struct gg_panel panel;
         struct gg_markers markers; /* on a GG_API_MARKERS link, which has no HUD */
     };
-    alignas(64) struct gg_counter_request counter_request;
+    alignas(64) struct gg_counter_request counter_requests[GG_COUNTER_LISTS];
     /* Must be last: a 32-bit game unmaps it, unless the monitor's answer has GG_FEATURE_CAPTURE. */
     alignas(64) struct gg_capture capture;
 };
 
 _Static_assert(sizeof(struct gg_hello) == 160, "protocol layout");
 _Static_assert(sizeof(struct gg_event) == 64, "protocol layout");
-_Static_assert(sizeof(struct gg_shared) == 118810304, "protocol layout");
+_Static_assert(sizeof(struct gg_shared) == 131920192, "protocol layout");

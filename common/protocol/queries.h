@@ -21,19 +21,31 @@
 /* Counts are numbered: the statistics, then the driver's counters in the order of the request. */
 #define GG_COUNT_LIMIT (GG_STATISTIC_COUNT + GG_COUNTER_LIMIT)
 
-/* What is summed over a batch's passes and dispatches, skipping those where the counter is NaN. */
+/* A larger count is the negative difference across a register's wrap. */
+#define GG_MAX_COUNT 0x1p56
+
+/* What is summed over queries. A ratio that is NaN, for lack of events, adds 0. */
 enum gg_counter_sum {
     GG_SUM_VALUES = 0,
-    GG_SUM_WEIGHTED = 1, /* each value times the first counter, which counts cycles */
-    GG_SUM_WEIGHTS = 2,  /* the cycles: the divisor of a weighted sum */
+    GG_SUM_WEIGHTED = 1, /* each value times the cycles */
+    GG_SUM_WEIGHTS = 2,  /* the cycles: the divisor of the weighted sum before it */
+    GG_SUM_CYCLES = 3,   /* values; each request has one such counter */
 };
 
 /* Counters of VK_KHR_performance_query, by priority. Any that need a second pass are dropped. */
 struct gg_counter_request {
-    struct {
-        char name[47]; /* the driver's name for it; empty in an unused entry */
+    struct gg_counter_entry {
+        char names[78]; /* the driver's names for it, separated by '|'; empty in an unused entry */
         uint8_t sum;
+        uint8_t is_optional; /* it ranks below all that are not */
     } counters[GG_COUNTER_LIMIT];
+};
+
+/* The monitor writes a request for each driver, since it learns the game's GPU only later. */
+enum gg_counter_list {
+    GG_COUNTERS_RADV = 0, /* for frames and captures */
+    GG_COUNTERS_ANV = 1,  /* for captures only */
+    GG_COUNTER_LISTS
 };
 
 /* Why some work was not measured. */
@@ -52,6 +64,13 @@ enum gg_query_problem {
     GG_QUERY_SECOND_PASS = 11,
     GG_QUERY_LOCKED = 12,
     GG_QUERY_LINKED = 13,
+    GG_QUERY_OVERLAPPED = 14, /* the command buffer was submitted again before it had finished */
+    /* amdgpu's performance level is: one that counting would reset, one for profiling, unknown. */
+    GG_QUERY_LEVEL_SET = 15,
+    GG_QUERY_LEVEL_PINNED = 16,
+    GG_QUERY_LEVEL_UNKNOWN = 17,
+    GG_QUERY_IMPOSSIBLE = 18,
+    GG_QUERY_OTHER_QUEUE = 19, /* the driver's counters exist only on the graphics queue */
     GG_QUERY_PROBLEMS
 };
 

@@ -245,6 +245,14 @@ void gpugauge_sampler_set_idle(struct gpugauge_sampler *sampler, bool idle)
         gg_runner_set_idle(runner, idle);
 }
 
+bool gpugauge_sampler_set_yielding(struct gpugauge_sampler *sampler, bool yielding)
+{
+    bool has_yielded = true;
+    FOR_EACH_RUNNER (runner, sampler)
+        has_yielded &= gg_runner_set_yielding(runner, yielding);
+    return has_yielded;
+}
+
 bool gpugauge_sampler_cost_at(struct gpugauge_sampler *sampler, size_t index,
                               struct gpugauge_cost *cost)
 {

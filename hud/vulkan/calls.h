@@ -53,6 +53,7 @@ struct wl_surface;
 /* The functions that only queries and captures need. */
 #define GG_RECORDING_CALLS(X) \
     X(AcquireProfilingLockKHR) X(ReleaseProfilingLockKHR) \
+    X(ResetCommandPool) X(ResetCommandBuffer) \
     X(CreateRenderPass2) X(CreateRenderPass2KHR) X(CmdExecuteCommands) \
     X(CmdBeginQuery) X(CmdEndQuery) X(CmdBeginQueryIndexedEXT) X(CmdEndQueryIndexedEXT) \
     X(CmdBeginRenderPass2) X(CmdBeginRenderPass2KHR) X(CmdEndRenderPass2) X(CmdEndRenderPass2KHR) \

@@ -42,6 +42,7 @@ static void collect(void *state)
             pthread_mutex_unlock(&queue->lock);
         }
     }
+    gg_queries_poll(device->queries);
 }
 
 void gg_devices_collect(void)

@@ -56,6 +56,8 @@ static const struct member node_members[] = {
     {"reason", TEXT, false, NULL},
     {"details", NUMBERS, false, NULL},
     {"statistics", NUMBERS, false, NULL},
+    {"counters", NUMBERS, false, NULL},
+    {"counters_reason", TEXT, false, NULL},
     {"children", NODES, false, NULL},
     {0},
 };

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define MAX_ROWS_SHOWN 10
+#define COUNTS_INDENT "                            "
 
 static void print_text(FILE *stream, const char *before, const json_t *text, const char *after)
 {
@@ -83,8 +84,8 @@ static void print_entry(FILE *stream, json_t *entry)
         fprintf(stream, ", %lld draw%s", draws, draws == 1 ? "" : "s");
     print_text(stream, ": ", json_object_get(entry, "reason"), "");
     fputc('\n', stream);
-    print_counts(stream, json_object_get(entry, "statistics"), "                            ",
-                 "\n");
+    print_counts(stream, json_object_get(entry, "statistics"), COUNTS_INDENT, "\n");
+    print_counts(stream, json_object_get(entry, "counters"), COUNTS_INDENT, "\n");
 }
 
 static void print_ranking(FILE *stream, const char *title, json_t *list)

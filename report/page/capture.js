@@ -39,13 +39,14 @@ function passesCard(passes, selection) {
 function selectionCard(selection) {
   const container = el("div.selection");
   selection.listeners.push((node) => {
-    const counts = Object.entries({ ...node.details, ...node.statistics })
+    const counts = Object.entries({ ...node.details, ...node.statistics, ...node.counters })
       .map(([name, count]) => [formatLabel(name),
-        count === null ? missing(node.reason ?? "the capture lacks it") : name === "thread" ? String(count) : fixed(count, 0)]);
+        count === null ? missing(node.reason ?? "the capture lacks it") : name === "thread" ? String(count) : fixed(count, name.endsWith("_pct") ? 1 : 0)]);
     const facts = table(["", "#"], [["Start, ms", timeOf(node, "start_ms")], ["GPU time, ms", timeOf(node, "gpu_ms")], ...counts]);
     fill(container, card(node.name, isTimed(node) && el("button", { onclick: () => selection.zoom(node) }, "Zoom to it"),
       el("p.soft", {}, [node.queue, ...node.within].join(" › ")), facts,
-      node.reason && !facts.querySelector(".missing") && el("p.note", {}, node.reason)));
+      node.reason && !facts.querySelector(".missing") && el("p.note", {}, node.reason),
+      node.counters_reason && el("p.note", {}, `No counters: ${node.counters_reason}`)));
   });
   return container;
 }

@@ -156,7 +156,7 @@ static void scribble(struct gg_shared *shared)
         PART(markers.names, 1024),
         PART(markers.lanes[0], 256),
         PART(markers.lanes[0].records, 4096),
-        PART(counter_request, sizeof shared->counter_request),
+        PART(counter_requests, sizeof shared->counter_requests),
         PART(capture, 64),
         PART(capture.nodes, 4096),
     };

@@ -40,9 +40,9 @@ void gg_capture_poll(void)
         gg_capture_send_image(serial, &(struct gg_image){.problem = GG_IMAGE_MISSED}, NULL, 0);
 }
 
-bool gg_capture_is_near(void)
+uint32_t gg_capture_near_request(void)
 {
-    return self.serial && self.nodes && self.frame - gg_frame_number() <= NEAR_FRAMES;
+    return self.nodes && self.frame - gg_frame_number() <= NEAR_FRAMES ? self.serial : 0;
 }
 
 uint32_t gg_capture_wants_image(uint32_t frame)

@@ -9,8 +9,8 @@
 
 /* Accepts a new request, if there is one. Call between frames. */
 void gg_capture_poll(void);
-/* True if commands that are recorded now may end up in a capture. */
-bool gg_capture_is_near(void);
+/* The serial of the request that commands recorded now may end up in, or else 0. */
+uint32_t gg_capture_near_request(void);
 /* These return the serial of the request that wants this frame's nodes or image, or else 0. */
 uint32_t gg_capture_wants_nodes(uint32_t frame);
 uint32_t gg_capture_wants_image(uint32_t frame);

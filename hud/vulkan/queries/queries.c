@@ -1,6 +1,6 @@
 #include "hud/vulkan/queries/queries.h"
 
-#include "hud/common/link.h"
+#include "hud/common/frame.h"
 #include "hud/vulkan/objects.h"
 #include "hud/vulkan/queries/recording.h"
 
@@ -10,8 +10,11 @@ struct gg_queries *gg_queries_create(struct gg_device_state *device,
                                      struct gg_create_info *create_info, bool has_host_reset)
 {
     const struct gg_shared *shared = gg_link_shared();
-    const uint32_t features = (shared ? shared->control.features : 0) &
-                              (GG_FEATURE_STATISTICS | GG_FEATURE_COUNTERS | GG_FEATURE_CAPTURE);
+    uint32_t features = (shared ? shared->control.features : 0) &
+                        (GG_FEATURE_STATISTICS | GG_FEATURE_COUNTERS | GG_FEATURE_CAPTURE |
+                         GG_FEATURE_CAPTURE_COUNTERS);
+    if (gg_counter_list_of(device->physical.properties.vendorID) != GG_COUNTERS_RADV)
+        features &= ~(uint32_t)GG_FEATURE_COUNTERS;
     struct gg_queries *queries = features ? calloc(1, sizeof *queries) : NULL;
     if (!queries)
         return NULL;
@@ -29,9 +32,20 @@ struct gg_queries *gg_queries_create(struct gg_device_state *device,
                               available.pipelineStatisticsQuery &&
                               gg_create_info_enable_pipeline_statistics(create_info);
     gg_counters_init(&queries->counters, device);
-    if ((features & GG_FEATURE_COUNTERS) && has_host_reset)
-        gg_counters_enable(&queries->counters, create_info, &shared->counter_request);
+    if ((features & (GG_FEATURE_COUNTERS | GG_FEATURE_CAPTURE_COUNTERS)) && has_host_reset)
+        gg_counters_enable(&queries->counters, create_info, shared->counter_requests,
+                           features & GG_FEATURE_CAPTURE_COUNTERS);
     return queries;
+}
+
+void gg_queries_poll(struct gg_queries *queries)
+{
+    /* The lock pins the clocks or stops preemption, so it slows frames that asked for no counters.
+     */
+    if (queries && gg_counters_poll(&queries->counters) &&
+        !gg_link_wants(queries->features & GG_FEATURE_COUNTERS))
+        gg_frame_add_flags(queries->features & GG_FEATURE_CAPTURE_COUNTERS ? GG_PRESENT_CAPTURE
+                                                                           : 0);
 }
 
 void gg_queries_disable_features(struct gg_queries *queries)
@@ -65,7 +79,7 @@ void gg_queries_destroy(struct gg_queries *queries)
     gg_map_finish(&queries->pools, free);
     gg_map_finish(&queries->multiview_passes, free);
     gg_map_finish(&queries->statistics_pools, free);
-    pthread_mutex_destroy(&queries->counters.lock);
+    gg_counters_finish(&queries->counters);
     pthread_mutex_destroy(&queries->lock);
     free(queries);
 }

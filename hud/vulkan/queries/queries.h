@@ -29,6 +29,9 @@ struct gg_queries {
     uint32_t features; /* what the monitor asked for when the device was created */
     bool has_statistics;
     struct gg_counters counters;
+    /* Of the submitted buffers with a capture's nodes: those that had run before, less the others.
+     */
+    _Atomic int64_t reuse_balance;
     struct gg_map pools, recordings;
     /* Sets of the game's objects that our queries must avoid. */
     struct gg_map multiview_passes, statistics_pools;
@@ -42,7 +45,8 @@ struct gg_queries {
  * none, or memory ran out. */
 struct gg_queries *gg_queries_create(struct gg_device_state *device,
                                      struct gg_create_info *create_info, bool has_host_reset);
-/* These three accept NULL. */
+/* These four accept NULL. */
+void gg_queries_poll(struct gg_queries *queries); /* after each present */
 void gg_queries_disable_features(struct gg_queries *queries);
 void gg_queries_release_objects(struct gg_queries *queries);
 void gg_queries_destroy(struct gg_queries *queries);

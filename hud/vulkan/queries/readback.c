@@ -5,21 +5,23 @@
 #include "hud/vulkan/capture/capture.h"
 #include "hud/vulkan/objects.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 struct gg_readback {
     struct gg_queue *queue;
     VkCommandBuffer commands;
     struct gg_host_buffer results; /* all the statistics, then all the timestamps */
+    VkFence fence;                 /* for the driver's counters */
 
     struct readback_work {
         uint32_t frame;
         uint32_t features; /* the gg_feature bits of the counts to send */
         uint32_t capture;  /* the serial of the request that wants the batch's nodes, or 0 */
-        bool copied;
-        uint32_t statistics_count, timestamp_count;
-        enum gg_query_problem statistics_problem;
-        struct gg_counter_sums counters;
+        bool copied, fenced;
+        uint32_t statistics_count, timestamp_count, counters_count;
+        enum gg_query_problem statistics_problem, counters_problem; /* as recorded */
+        struct gg_counter_reader counters;
         struct gg_pending_node *pending_nodes; /* with query indexes relative to the whole batch */
         uint32_t node_count;
     } work;
@@ -29,8 +31,11 @@ void gg_readback_destroy(struct gg_readback *readback)
 {
     if (!readback)
         return;
-    gg_host_buffer_finish(&readback->results, readback->queue->device);
+    const struct gg_device_state *device = readback->queue->device;
+    gg_host_buffer_finish(&readback->results, device);
+    device->vk.DestroyFence(device->handle, readback->fence, NULL);
     free(readback->work.pending_nodes);
+    free(readback->work.counters.results);
     free(readback);
 }
 
@@ -46,7 +51,7 @@ static bool is_repeated_in_batch(struct gg_queries *queries, struct gg_batch_buf
 {
     const struct gg_command_recording *recording = gg_command_recording_at(queries, buffers, index);
     if (!recording->state.simultaneous ||
-        (!recording->state.statistics && !recording->state.timestamps))
+        (!recording->state.statistics && !recording->state.timestamps && !recording->lease.count))
         return false;
     while (++index < buffers.count) {
         if (gg_command_recording_at(queries, buffers, index) == recording)
@@ -78,6 +83,7 @@ static void add_nodes(struct readback_work *work, const struct gg_command_record
         pending->begin += pending->begin ? work->timestamp_count : 0;
         pending->end += pending->end ? work->timestamp_count : 0;
         pending->first_statistics += work->statistics_count;
+        pending->first_counters += work->counters_count;
     }
 }
 
@@ -95,9 +101,10 @@ static void inspect_buffers(struct gg_readback *readback, struct gg_batch_buffer
             add_nodes(work, recording, problem);
         if (!work->statistics_problem)
             work->statistics_problem = problem ? problem : recording->state.statistics_problem;
-        if (!work->counters.problem)
-            work->counters.problem = problem ? problem : recording->state.counters_problem;
+        if (!work->counters_problem)
+            work->counters_problem = problem ? problem : recording->state.counters_problem;
         if (recording) {
+            work->counters_count += recording->lease.count;
             work->statistics_count += gg_chunks_used(recording->state.statistics);
             work->timestamp_count +=
                 work->capture ? gg_chunks_used(recording->state.timestamps) : 0;
@@ -162,6 +169,34 @@ static bool record_copies(struct gg_readback *readback, struct gg_batch_buffers 
     return device->vk.EndCommandBuffer(readback->commands) == VK_SUCCESS;
 }
 
+static void await_counters(struct gg_readback *readback, struct gg_batch_buffers buffers)
+{
+    const struct gg_device_state *device = readback->queue->device;
+    struct readback_work *work = &readback->work;
+    struct gg_counter_reader *reader = &work->counters;
+    const bool for_nodes =
+        work->capture && (device->queries->features & GG_FEATURE_CAPTURE_COUNTERS);
+    if (!work->counters_count || (!for_nodes && !(work->features & GG_FEATURE_COUNTERS)))
+        return;
+    if (!readback->fence)
+        readback->fence = gg_create_fence(device);
+    if (!readback->fence ||
+        device->vk.ResetFences(device->handle, 1, &readback->fence) != VK_SUCCESS ||
+        (for_nodes && !(reader->results = calloc(work->counters_count, sizeof *reader->results)))) {
+        reader->problem = GG_QUERY_RESOURCES;
+        return;
+    }
+    reader->fence = readback->fence;
+    for (uint32_t i = 0, first = 0; i < buffers.count; i++) {
+        struct gg_command_recording *recording =
+            gg_command_recording_at(device->queries, buffers, i);
+        if (!recording || !recording->lease.count)
+            continue;
+        gg_counters_set_reader(&device->queries->counters, &recording->lease, reader, first);
+        first += recording->lease.count;
+    }
+}
+
 VkCommandBuffer gg_readback_start(struct gg_queue *queue, struct gg_timestamp_slot *slot,
                                   struct gg_batch_buffers buffers)
 {
@@ -173,7 +208,7 @@ VkCommandBuffer gg_readback_start(struct gg_queue *queue, struct gg_timestamp_sl
         .features = features & (GG_FEATURE_STATISTICS | GG_FEATURE_COUNTERS),
         .capture = features & GG_FEATURE_CAPTURE ? gg_capture_wants_nodes(slot->frame) : 0,
         .statistics_problem = queries->has_statistics ? GG_QUERY_FINE : GG_QUERY_UNSUPPORTED,
-        .counters.problem = queries->counters.problem};
+        .counters_problem = queries->counters.problem};
     slot->slowed_by_capture =
         work.capture || gg_command_recordings_have_requested_capture(queries, buffers);
     if (slot->slowed_by_capture)
@@ -185,14 +220,26 @@ VkCommandBuffer gg_readback_start(struct gg_queue *queue, struct gg_timestamp_sl
     readback->queue = queue;
     readback->work = work;
     inspect_buffers(readback, buffers);
-    for (uint32_t i = 0; (work.features & GG_FEATURE_COUNTERS) && i < buffers.count; i++) {
-        struct gg_command_recording *recording = gg_command_recording_at(queries, buffers, i);
-        if (recording)
-            gg_counters_set_reader(&queries->counters, &recording->lease, &readback->work.counters);
-    }
+    await_counters(readback, buffers);
     readback->work.copied = (readback->work.statistics_count || readback->work.timestamp_count) &&
                             record_copies(readback, buffers);
     return readback->work.copied ? readback->commands : NULL;
+}
+
+void gg_readback_submitted(struct gg_readback *readback)
+{
+    if (readback && readback->work.counters.fence)
+        readback->work.fenced =
+            readback->queue->device->vk.QueueSubmit(readback->queue->handle, 0, NULL,
+                                                    readback->fence) == VK_SUCCESS;
+}
+
+bool gg_readback_is_ready(const struct gg_readback *readback)
+{
+    if (!readback || !readback->work.fenced)
+        return true;
+    const struct gg_device_state *device = readback->queue->device;
+    return device->vk.GetFenceStatus(device->handle, readback->fence) != VK_NOT_READY;
 }
 
 static void add_statistics(const struct gg_readback *readback, uint32_t first, uint32_t count,
@@ -220,18 +267,41 @@ static void send_statistics(const struct gg_readback *readback, bool lost)
 
 static void send_counters(const struct gg_readback *readback, bool lost)
 {
-    struct gg_counters *counters = &readback->queue->device->queries->counters;
-    const struct gg_counter_sums *sums = &readback->work.counters;
-    gg_counters_read(counters, sums);
+    const struct gg_counters *counters = &readback->queue->device->queries->counters;
+    const struct readback_work *work = &readback->work;
+    const enum gg_query_problem problem = work->counters_problem ? work->counters_problem
+                                          : lost                 ? GG_QUERY_RESOURCES
+                                                                 : work->counters.problem;
+    double values[GG_COUNTER_LIMIT];
     uint8_t problems[GG_COUNTER_LIMIT];
     for (size_t i = 0; i < GG_COUNTER_LIMIT; i++) {
-        const uint8_t unavailable =
-            counters->problem ? 0 : counters->selection.requested[i].problem;
-        problems[i] =
-            unavailable ? unavailable : (uint8_t)(lost ? GG_QUERY_RESOURCES : sums->problem);
+        const double sum = work->counters.sums.items[i];
+        problems[i] = counters->problem ? 0 : counters->selection.requested[i].problem;
+        if (!problems[i])
+            problems[i] = (uint8_t)(!problem && isnan(sum) ? GG_QUERY_IMPOSSIBLE : problem);
+        values[i] = problems[i] ? 0 : sum;
     }
-    gg_counts_send(readback->work.frame, GG_STATISTIC_COUNT, GG_COUNTER_LIMIT, sums->values,
-                   problems);
+    gg_counts_send(work->frame, GG_STATISTIC_COUNT, GG_COUNTER_LIMIT, values, problems);
+}
+
+static void add_counters(const struct gg_readback *readback, const struct gg_pending_node *pending,
+                         struct gg_capture_node *node)
+{
+    const struct gg_device_state *device = readback->queue->device;
+    const struct gg_counter_reader *reader = &readback->work.counters;
+    if (!(device->queries->features & GG_FEATURE_CAPTURE_COUNTERS))
+        return;
+    node->counter_list = (uint8_t)gg_counter_list_of(device->description.vendor_id);
+    node->counters_problem = pending->counters_problem;
+    if (!node->counters_problem && pending->counters_count)
+        node->counters_problem = (uint8_t)reader->problem;
+    if (node->counters_problem || !pending->counters_count)
+        return;
+    struct gg_counter_values sums = {0};
+    for (uint32_t i = 0; i < pending->counters_count; i++)
+        gg_counter_values_add(&sums, &reader->results[pending->first_counters + i]);
+    memcpy(node->counters, sums.items, sizeof node->counters);
+    node->has_counters = true;
 }
 
 static struct gg_capture_node resolve(const struct gg_readback *readback,
@@ -242,6 +312,7 @@ static struct gg_capture_node resolve(const struct gg_readback *readback,
         .type = pending->type, .shape = pending->shape, .problem = pending->problem};
     memcpy(node.details, pending->details, sizeof node.details);
     memcpy(node.name, pending->name, sizeof node.name);
+    add_counters(readback, pending, &node);
     if ((batch->flags & GG_BATCH_LOST) || !readback->work.copied)
         return node;
     const uint64_t *timestamps =
@@ -279,6 +350,8 @@ static void send_nodes(const struct gg_readback *readback, uint32_t thread,
 void gg_readback_send(struct gg_readback *readback, uint32_t thread, const struct gg_batch *batch)
 {
     struct readback_work *work = &readback->work;
+    if (work->counters.fence)
+        gg_counters_read(&readback->queue->device->queries->counters, &work->counters);
     if (work->features & GG_FEATURE_STATISTICS)
         send_statistics(readback, batch->flags & GG_BATCH_LOST);
     if (work->features & GG_FEATURE_COUNTERS)
@@ -286,5 +359,6 @@ void gg_readback_send(struct gg_readback *readback, uint32_t thread, const struc
     if (work->capture)
         send_nodes(readback, thread, batch);
     free(work->pending_nodes);
+    free(work->counters.results);
     *work = (struct readback_work){0};
 }

@@ -28,15 +28,21 @@ gg_command_recording_at(struct gg_queries *queries, struct gg_batch_buffers buff
     return gg_command_recording_find(queries, *(const VkCommandBuffer *)(item + buffers.offset));
 }
 
-void gg_command_recordings_prepare(struct gg_queries *queries, struct gg_batch_buffers buffers)
+bool gg_command_recordings_prepare(struct gg_queries *queries, struct gg_batch_buffers buffers)
 {
+    bool needs_reset = false;
     for (uint32_t i = 0; i < buffers.count; i++) {
         struct gg_command_recording *recording = gg_command_recording_at(queries, buffers, i);
-        if (recording) {
-            recording->state.submits++;
-            gg_counters_reset_queries(&queries->counters, &recording->lease);
-        }
+        if (!recording)
+            continue;
+        if (recording->state.node_count)
+            queries->reuse_balance += recording->state.submits ? 1 : -1;
+        recording->state.submits++;
+        gg_counters_prepare_submit(&queries->counters, &recording->lease,
+                                   recording->state.simultaneous);
+        needs_reset |= recording->lease.reset != NULL;
     }
+    return needs_reset;
 }
 
 bool gg_command_recordings_have_requested_capture(struct gg_queries *queries,
@@ -48,8 +54,15 @@ bool gg_command_recordings_have_requested_capture(struct gg_queries *queries,
          * buffers always carry timestamps. */
         if (recording && recording->state.capturing_on_request && recording->state.submits == 1)
             return true;
+        if (recording && recording->state.counts_draws && recording->lease.count)
+            return true;
     }
     return false;
+}
+
+static void end_lease(struct gg_command_recording *recording)
+{
+    gg_counters_end_lease(&recording->queries->counters, &recording->lease);
 }
 
 static void clear(struct gg_command_recording *recording)
@@ -63,7 +76,7 @@ void gg_command_recording_destroy(void *object)
 {
     struct gg_command_recording *recording = object;
     clear(recording);
-    gg_counters_lease(&recording->queries->counters, &recording->lease, false);
+    end_lease(recording);
     *recording->link = recording->next;
     if (recording->next)
         recording->next->link = recording->link;
@@ -149,6 +162,39 @@ static VKAPI_ATTR void VKAPI_CALL free_buffers(VkDevice handle, VkCommandPool po
     device->vk.FreeCommandBuffers(handle, pool, count, object);
 }
 
+/* A reset buffer may lie unused for long, and must not keep the profiling lock held. */
+static VKAPI_ATTR VkResult VKAPI_CALL reset_pool(VkDevice handle, VkCommandPool object,
+                                                 VkCommandPoolResetFlags flags)
+{
+    const struct gg_device_state *device = gg_device_of(handle);
+    const struct command_pool *pool = gg_map_find(&device->queries->pools, (uint64_t)object);
+    for (struct gg_command_recording *recording = pool ? pool->recordings : NULL; recording;
+         recording = recording->next)
+        end_lease(recording);
+    return device->vk.ResetCommandPool(handle, object, flags);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL reset_buffer(VkCommandBuffer commands,
+                                                   VkCommandBufferResetFlags flags)
+{
+    const struct gg_device_state *device = gg_device_of(commands);
+    struct gg_command_recording *recording = gg_command_recording_find(device->queries, commands);
+    if (recording)
+        end_lease(recording);
+    return device->vk.ResetCommandBuffer(commands, flags);
+}
+
+/* Nor must a buffer without queries, such as an upload's. */
+static VKAPI_ATTR VkResult VKAPI_CALL end_buffer(VkCommandBuffer commands)
+{
+    const struct gg_device_state *device = gg_device_of(commands);
+    struct gg_command_recording *recording = gg_command_recording_find(device->queries, commands);
+    const VkResult result = device->vk.EndCommandBuffer(commands);
+    if (recording && !recording->lease.count)
+        end_lease(recording);
+    return result;
+}
+
 static bool is_feature_wanted(const struct gg_queries *queries, uint32_t feature)
 {
     return (queries->features & feature) && gg_link_wants(feature);
@@ -162,20 +208,31 @@ static bool has_several_queues(const struct gg_device_state *device, uint32_t fa
     return count > 1;
 }
 
+/* Counters for each draw slow every run of a buffer. So ahead of a capture they go only into the
+ * buffers of a game that is still loading, or that mostly reuses them. Translators of Direct3D 12
+ * allow reuse in every buffer, but seldom make use of it. */
+static bool should_count_draws(const struct gg_command_recording *recording)
+{
+    const struct gg_queries *queries = recording->queries;
+    return recording->state.capturing && is_feature_wanted(queries, GG_FEATURE_CAPTURE_COUNTERS) &&
+           (gg_capture_near_request() || gg_frame_number() == 0 || queries->reuse_balance > 0);
+}
+
 static enum gg_query_problem lease_counters(struct gg_command_recording *recording)
 {
     struct gg_counters *counters = &recording->queries->counters;
-    enum gg_query_problem problem = counters->problem;
-    /* With simultaneous use, the host could not reset the queries between two submits. */
-    if (!problem && recording->state.simultaneous)
-        problem = GG_QUERY_SIMULTANEOUS;
-    if (!problem && !is_feature_wanted(recording->queries, GG_FEATURE_COUNTERS))
-        problem = GG_QUERY_RECORDED_BEFORE;
+    struct gg_recorded_state *state = &recording->state;
+    const bool for_frames = is_feature_wanted(recording->queries, GG_FEATURE_COUNTERS);
+    if (counters->problem)
+        return counters->problem;
     if (recording->family != counters->selection.family)
-        return GG_QUERY_FINE;
-    const enum gg_query_problem lease_problem =
-        gg_counters_lease(counters, &recording->lease, !problem);
-    return problem ? problem : lease_problem;
+        return GG_QUERY_OTHER_QUEUE;
+    state->counts_draws = should_count_draws(recording);
+    if (!for_frames && !state->counts_draws)
+        return GG_QUERY_RECORDED_BEFORE;
+    return gg_counters_begin_lease(counters, &recording->lease,
+                                   for_frames || !gg_capture_near_request() ? GG_LEASE_LASTING
+                                                                            : GG_LEASE_ONE_CAPTURE);
 }
 
 static void begin_recording(struct gg_command_recording *recording, VkCommandBufferUsageFlags usage)
@@ -187,17 +244,21 @@ static void begin_recording(struct gg_command_recording *recording, VkCommandBuf
     const bool reusable =
         !(usage & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT) && state->submits != 1;
     clear(recording);
+    end_lease(recording);
     state->simultaneous = usage & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
-    state->no_counters = lease_counters(recording);
     if (state->simultaneous && has_several_queues(queries->device, recording->family)) {
         state->no_statistics = GG_QUERY_SIMULTANEOUS;
+        state->no_counters = recording->family == queries->counters.selection.family
+                                 ? GG_QUERY_SIMULTANEOUS
+                                 : GG_QUERY_OTHER_QUEUE;
         return;
     }
     state->capturing =
-        is_feature_wanted(queries, GG_FEATURE_CAPTURE) && (reusable || gg_capture_is_near());
+        is_feature_wanted(queries, GG_FEATURE_CAPTURE) && (reusable || gg_capture_near_request());
     state->capturing_on_request = state->capturing && !reusable;
     if (state->capturing_on_request)
         gg_frame_add_flags(GG_PRESENT_CAPTURE);
+    state->no_counters = lease_counters(recording);
     if (!queries->has_statistics)
         state->no_statistics = GG_QUERY_UNSUPPORTED;
     else if (!state->capturing && !is_feature_wanted(queries, GG_FEATURE_STATISTICS))
@@ -274,7 +335,10 @@ const struct gg_vulkan_hook gg_lifetime_hooks[] = {
     GG_HOOK(DestroyCommandPool, destroy_pool),
     GG_HOOK(AllocateCommandBuffers, allocate_buffers),
     GG_HOOK(FreeCommandBuffers, free_buffers),
+    GG_HOOK(ResetCommandPool, reset_pool),
+    GG_HOOK(ResetCommandBuffer, reset_buffer),
     GG_HOOK(BeginCommandBuffer, begin_buffer),
+    GG_HOOK(EndCommandBuffer, end_buffer),
     GG_HOOK(CreateQueryPool, create_query_pool),
     GG_HOOK(CreateRenderPass, hook_CreateRenderPass),
     GG_HOOK(CreateRenderPass2, hook_CreateRenderPass2),

@@ -15,6 +15,8 @@ struct gg_pending_node {
     uint32_t details[3];
     uint32_t begin, end; /* timestamp indexes plus one, or 0 */
     uint32_t first_statistics, statistics_count;
+    uint8_t counters_problem;
+    uint32_t first_counters, counters_count; /* positions among the lease's queries */
     char name[sizeof((struct gg_capture_node){0}.name)];
 };
 
@@ -34,6 +36,7 @@ struct gg_command_recording {
         bool simultaneous;
         bool capturing;            /* records nodes and timestamps for a capture */
         bool capturing_on_request; /* and only because a capture was requested */
+        bool counts_draws;         /* each draw gets its own query of the driver's counters */
         /* no_*: why the whole buffer gets no such queries. *_problem: why the first command without
          * such a query got none. */
         enum gg_query_problem no_statistics, no_counters, statistics_problem, counters_problem;
@@ -46,6 +49,7 @@ struct gg_command_recording {
         uint32_t last_timestamp; /* an index plus one, or 0 */
         uint32_t game_queries;   /* nonzero while the game has a statistics query active */
         bool statistics_active, counters_active;
+        bool spans_draws; /* the active query of counters began before the previous draw */
         uint32_t counter_query;
     } state;
 };
@@ -62,9 +66,10 @@ struct gg_command_recording *gg_command_recording_find(struct gg_queries *querie
 struct gg_command_recording *gg_command_recording_at(struct gg_queries *queries,
                                                      struct gg_batch_buffers buffers,
                                                      uint32_t index);
-/* Call before each submit. */
-void gg_command_recordings_prepare(struct gg_queries *queries, struct gg_batch_buffers buffers);
-/* True if any of the buffers has timestamps only because a capture was requested. */
+/* Call before each submit. True if some buffer has a `lease.reset` to be submitted before it. */
+bool gg_command_recordings_prepare(struct gg_queries *queries, struct gg_batch_buffers buffers);
+/* True if any of the buffers has counters for each draw, or has timestamps only because a capture
+ * was requested. */
 bool gg_command_recordings_have_requested_capture(struct gg_queries *queries,
                                                   struct gg_batch_buffers buffers);
 void gg_command_recording_destroy(void *object);

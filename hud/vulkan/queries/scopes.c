@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define QUERIES_KEPT_FOR_PASSES 2048u
+
 static const struct gg_device_calls *calls_of(const struct gg_command_recording *recording)
 {
     return &recording->queries->device->vk;
@@ -128,20 +130,77 @@ static void end_statistics(struct gg_command_recording *recording)
     state->statistics_active = false;
 }
 
-static void begin_counters(struct gg_command_recording *recording, enum gg_query_problem problem)
+static void note_missing_counters(struct gg_command_recording *recording,
+                                  enum gg_query_problem problem)
+{
+    struct gg_pending_node *pending = scope_node(recording);
+    if (!recording->lease.purpose)
+        problem = recording->state.no_counters;
+    if (pending && !pending->counters_problem)
+        pending->counters_problem = problem;
+    /* A frame's counters are by definition those of its graphics queue. */
+    if (problem != GG_QUERY_OTHER_QUEUE)
+        keep_first_problem(&recording->state.counters_problem, problem);
+}
+
+static void begin_counter_query(struct gg_command_recording *recording, uint32_t query)
+{
+    struct gg_pending_node *pending = scope_node(recording);
+    if (pending && !pending->counters_count++)
+        pending->first_counters = recording->lease.count - 1;
+    calls_of(recording)->CmdBeginQuery(recording->handle, recording->queries->counters.pool, query,
+                                       0);
+    recording->state.counter_query = query;
+    recording->state.counters_active = true;
+    recording->state.spans_draws = false;
+}
+
+static void end_counters(struct gg_command_recording *recording)
 {
     struct gg_recorded_state *state = &recording->state;
-    struct gg_counters *counters = &recording->queries->counters;
-    if (!recording->lease.held)
-        problem = state->no_counters;
-    else if (!problem &&
-             !gg_counters_take_query(counters, &recording->lease, &state->counter_query))
-        problem = GG_QUERY_RESOURCES;
-    keep_first_problem(&state->counters_problem, problem);
-    state->counters_active = recording->lease.held && !problem;
     if (state->counters_active)
-        calls_of(recording)->CmdBeginQuery(recording->handle, counters->pool, state->counter_query,
-                                           0);
+        calls_of(recording)->CmdEndQuery(recording->handle, recording->queries->counters.pool,
+                                         state->counter_query);
+    state->counters_active = false;
+}
+
+static void begin_counters(struct gg_command_recording *recording, enum gg_query_problem problem)
+{
+    uint32_t query;
+    if (problem || !recording->lease.purpose ||
+        !gg_counters_take_query(&recording->queries->counters, &recording->lease, 0, &query))
+        note_missing_counters(recording, problem ? problem : GG_QUERY_RESOURCES);
+    else
+        begin_counter_query(recording, query);
+}
+
+/* Queries of counters cannot nest. So a draw ends the pass's query and begins the next, and the
+ * pass is the sum of them all. */
+static void count_draw(struct gg_command_recording *recording, struct gg_pending_node *draw)
+{
+    struct gg_recorded_state *state = &recording->state;
+    uint32_t query;
+    if (!state->counters_active || !state->counts_draws) {
+        const struct gg_pending_node *pass = scope_node(recording);
+        draw->counters_problem = state->counters_active ? GG_QUERY_RECORDED_BEFORE
+                                 : pass                 ? pass->counters_problem
+                                                        : draw->problem;
+        return;
+    }
+    const bool has_query = gg_counters_take_query(&recording->queries->counters, &recording->lease,
+                                                  QUERIES_KEPT_FOR_PASSES, &query);
+    if (has_query && !state->spans_draws) {
+        draw->first_counters = recording->lease.count - 2;
+        draw->counters_count = 1;
+    } else {
+        draw->counters_problem = GG_QUERY_RESOURCES;
+    }
+    state->spans_draws = true;
+    if (!has_query)
+        return;
+    end_counters(recording);
+    begin_counter_query(recording, query);
+    add_timestamp(recording); /* keeps the queries' own time out of the next draw's */
 }
 
 static void begin_queries(struct gg_command_recording *recording, enum gg_query_problem problem)
@@ -156,11 +215,7 @@ void gg_scope_end_queries(struct gg_command_recording *recording)
 {
     if (!recording)
         return;
-    struct gg_recorded_state *state = &recording->state;
-    if (state->counters_active)
-        calls_of(recording)->CmdEndQuery(recording->handle, recording->queries->counters.pool,
-                                         state->counter_query);
-    state->counters_active = false;
+    end_counters(recording);
     end_statistics(recording);
 }
 
@@ -251,6 +306,7 @@ void gg_scope_add_draw(struct gg_command_recording *recording, struct gg_command
         pending->begin = recording->state.last_timestamp;
         pending->end = add_timestamp(recording);
     }
+    count_draw(recording, pending);
 }
 
 void gg_scope_add_label(struct gg_command_recording *recording, enum gg_capture_node_type type,
@@ -266,8 +322,7 @@ void gg_scope_add_secondaries(struct gg_command_recording *recording)
         return;
     gg_scope_end_queries(recording);
     note_missing_statistics(recording, GG_QUERY_SECONDARY);
-    keep_first_problem(&recording->state.counters_problem,
-                       recording->lease.held ? GG_QUERY_SECONDARY : recording->state.no_counters);
+    note_missing_counters(recording, GG_QUERY_SECONDARY);
     /* Secondary command buffers get no timestamps, since they may resume or suspend a pass. */
     struct gg_pending_node *pending = add_node(
         recording, GG_NODE_COMMANDS, (struct gg_command_info){.name = "vkCmdExecuteCommands"});
@@ -282,6 +337,5 @@ void gg_scope_stop_statistics(struct gg_command_recording *recording, enum gg_qu
     end_statistics(recording);
     note_missing_statistics(recording, problem);
     if (!recording->state.in_pass)
-        keep_first_problem(&recording->state.counters_problem,
-                           recording->lease.held ? problem : recording->state.no_counters);
+        note_missing_counters(recording, problem);
 }

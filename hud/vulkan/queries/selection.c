@@ -1,6 +1,7 @@
 #include "hud/vulkan/queries/selection.h"
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,6 +9,13 @@ struct driver_counters {
     uint32_t count;
     VkPerformanceCounterKHR *counters;
     VkPerformanceCounterDescriptionKHR *descriptions;
+};
+
+struct selector {
+    struct gg_selection *selection;
+    const struct gg_instance_calls *vk;
+    VkPhysicalDevice physical;
+    struct driver_counters available;
 };
 
 static struct driver_counters list_counters(const struct gg_instance_calls *vk,
@@ -30,17 +38,6 @@ static struct driver_counters list_counters(const struct gg_instance_calls *vk,
     return available;
 }
 
-/* Returns `count` if not found. Only counters of command scope can begin inside a subpass. */
-static uint32_t find_counter(const struct driver_counters *available, const char *name)
-{
-    uint32_t index = 0;
-    while (index < available->count &&
-           (available->counters[index].scope != VK_PERFORMANCE_COUNTER_SCOPE_COMMAND_KHR ||
-            strcmp(available->descriptions[index].name, name) != 0))
-        index++;
-    return index;
-}
-
 VkQueryPoolPerformanceCreateInfoKHR gg_selection_describe(const struct gg_selection *selection)
 {
     return (VkQueryPoolPerformanceCreateInfoKHR){
@@ -48,23 +45,63 @@ VkQueryPoolPerformanceCreateInfoKHR gg_selection_describe(const struct gg_select
         selection->count, selection->indices};
 }
 
-static enum gg_query_problem select_counter(struct gg_selection *selection,
-                                            const struct gg_instance_calls *vk,
-                                            VkPhysicalDevice physical, uint32_t index,
-                                            uint8_t *result_index)
+static bool is_one_pass(const struct selector *selector, const uint32_t *indices, uint32_t count)
 {
-    for (*result_index = 0; *result_index < selection->count; ++*result_index) {
-        if (selection->indices[*result_index] == index)
-            return GG_QUERY_FINE;
-    }
-    selection->indices[selection->count++] = index;
-    const VkQueryPoolPerformanceCreateInfoKHR info = gg_selection_describe(selection);
+    VkQueryPoolPerformanceCreateInfoKHR info = gg_selection_describe(selector->selection);
+    info.counterIndexCount = count;
+    info.pCounterIndices = indices;
     uint32_t passes = 0;
-    vk->GetPhysicalDeviceQueueFamilyPerformanceQueryPassesKHR(physical, &info, &passes);
-    if (passes == 1)
-        return GG_QUERY_FINE;
-    selection->count--;
-    return GG_QUERY_SECOND_PASS;
+    selector->vk->GetPhysicalDeviceQueueFamilyPerformanceQueryPassesKHR(selector->physical, &info,
+                                                                        &passes);
+    return passes == 1;
+}
+
+/* ANV programs the first of its sets that has the first counter, but computes each counter with the
+ * equation from that counter's own first set. The two are the same set only if the pair is one
+ * pass in the other order too. Cycles have the same equation in every set. */
+static bool fits(const struct selector *selector, uint32_t index, bool is_cycles)
+{
+    struct gg_selection *selection = selector->selection;
+    selection->indices[selection->count] = index;
+    return is_one_pass(selector, selection->indices, selection->count + 1) &&
+           (is_cycles || !selection->count ||
+            is_one_pass(selector, (uint32_t[]){index, selection->indices[0]}, 2));
+}
+
+static bool select_index(const struct selector *selector, uint32_t index,
+                         struct gg_requested_counter *requested)
+{
+    struct gg_selection *selection = selector->selection;
+    uint8_t position = 0;
+    while (position < selection->count && selection->indices[position] != index)
+        position++;
+    if (position == selection->count) {
+        if (!fits(selector, index, requested->sum == GG_SUM_CYCLES))
+            return false;
+        selection->storages[selection->count++] = selector->available.counters[index].storage;
+    }
+    requested->result_index = position;
+    return true;
+}
+
+/* Takes the first of the names that fits. A driver may have several counters of one name. Only
+ * counters of command scope can begin inside a subpass. */
+static enum gg_query_problem select_named(const struct selector *selector, char *names,
+                                          struct gg_requested_counter *requested)
+{
+    const struct driver_counters *available = &selector->available;
+    enum gg_query_problem problem = *names ? GG_QUERY_NO_SUCH_COUNTER : GG_QUERY_RECORDED_BEFORE;
+    for (const char *name; (name = strtok_r(names, "|", &names));) {
+        for (uint32_t i = 0; i < available->count; i++) {
+            if (available->counters[i].scope != VK_PERFORMANCE_COUNTER_SCOPE_COMMAND_KHR ||
+                strcmp(available->descriptions[i].name, name) != 0)
+                continue;
+            if (select_index(selector, i, requested))
+                return GG_QUERY_FINE;
+            problem = GG_QUERY_SECOND_PASS;
+        }
+    }
+    return problem;
 }
 
 void gg_selection_init(struct gg_selection *selection, const struct gg_instance_calls *vk,
@@ -73,23 +110,27 @@ void gg_selection_init(struct gg_selection *selection, const struct gg_instance_
 {
     *selection = (struct gg_selection){.family = family};
     struct gg_counter_request copy = *request;
-    const struct driver_counters available = list_counters(vk, physical, family);
-    for (uint32_t i = 0; i < GG_COUNTER_LIMIT; i++) {
-        struct gg_requested_counter *requested = &selection->requested[i];
-        char *name = copy.counters[i].name;
-        name[sizeof copy.counters[i].name - 1] = '\0';
-        const uint32_t index = find_counter(&available, name);
-        requested->sum = copy.counters[i].sum;
-        if (index >= available.count || !available.counters)
-            requested->problem = *name ? GG_QUERY_NO_SUCH_COUNTER : GG_QUERY_RECORDED_BEFORE;
-        else if (requested->sum != GG_SUM_VALUES && (i == 0 || selection->requested[0].problem))
-            requested->problem = GG_QUERY_NO_SUCH_COUNTER;
-        else if (!(requested->problem =
-                       select_counter(selection, vk, physical, index, &requested->result_index)))
-            selection->storages[requested->result_index] = available.counters[index].storage;
+    const struct selector selector = {selection, vk, physical, list_counters(vk, physical, family)};
+    bool has_cycles = false;
+    for (unsigned optional = 0; optional <= 1; optional++) {
+        for (uint32_t i = 0; i < GG_COUNTER_LIMIT; i++) {
+            struct gg_requested_counter *requested = &selection->requested[i];
+            char *names = copy.counters[i].names;
+            if (!copy.counters[i].is_optional != !optional)
+                continue;
+            names[sizeof copy.counters[i].names - 1] = '\0';
+            requested->sum = copy.counters[i].sum;
+            requested->problem = select_named(&selector, names, requested);
+            if (requested->sum == GG_SUM_CYCLES && !requested->problem) {
+                selection->cycles_index = requested->result_index;
+                has_cycles = true;
+            }
+        }
     }
-    free(available.counters);
-    free(available.descriptions);
+    if (!has_cycles)
+        selection->count = 0;
+    free(selector.available.counters);
+    free(selector.available.descriptions);
 }
 
 static double number_at(const struct gg_selection *selection,
@@ -112,17 +153,31 @@ static double number_at(const struct gg_selection *selection,
     }
 }
 
-void gg_selection_add(const struct gg_selection *selection,
-                      const VkPerformanceCounterResultKHR *results, double *sums)
+struct gg_counter_values gg_selection_decode(const struct gg_selection *selection,
+                                             const VkPerformanceCounterResultKHR *results)
 {
-    const double cycles = number_at(selection, results, 0);
+    struct gg_counter_values values;
+    const double cycles = number_at(selection, results, selection->cycles_index);
     for (uint32_t i = 0; i < GG_COUNTER_LIMIT; i++) {
         const struct gg_requested_counter *requested = &selection->requested[i];
         const double value =
             requested->problem ? NAN : number_at(selection, results, requested->result_index);
-        if (isfinite(value))
-            sums[i] += requested->sum == GG_SUM_WEIGHTS    ? cycles
-                       : requested->sum == GG_SUM_WEIGHTED ? value * cycles
-                                                           : value;
+        /* Every query takes some cycles. Before Tiger Lake, ANV reports none and shifts the other
+         * counters by one. */
+        if (requested->problem || !(cycles > 0 && cycles < GG_MAX_COUNT))
+            values.items[i] = NAN;
+        else if (requested->sum == GG_SUM_WEIGHTS)
+            values.items[i] = isfinite(value) ? cycles : 0;
+        else if (requested->sum == GG_SUM_WEIGHTED)
+            values.items[i] = isfinite(value) ? value * cycles : 0;
+        else
+            values.items[i] = value < GG_MAX_COUNT ? value : NAN;
     }
+    return values;
+}
+
+void gg_counter_values_add(struct gg_counter_values *sums, const struct gg_counter_values *values)
+{
+    for (uint32_t i = 0; i < GG_COUNTER_LIMIT; i++)
+        sums->items[i] += values->items[i];
 }

@@ -2,8 +2,14 @@
  * would need the game's work to be submitted twice. */
 #pragma once
 
+#include "common/base/macros.h"
 #include "common/protocol/protocol.h"
 #include "hud/vulkan/calls.h"
+
+/* A number for each entry of the gg_counter_request, ready to be summed: see gg_counter_sum. */
+struct gg_counter_values {
+    double items[GG_COUNTER_LIMIT];
+};
 
 struct gg_selection {
     uint32_t family;
@@ -11,6 +17,7 @@ struct gg_selection {
     uint32_t count;
     uint32_t indices[GG_COUNTER_LIMIT];
     VkPerformanceCounterStorageKHR storages[GG_COUNTER_LIMIT];
+    uint8_t cycles_index;
     /* One for each entry of the gg_counter_request. */
     struct gg_requested_counter {
         uint8_t problem; /* a gg_query_problem */
@@ -19,10 +26,17 @@ struct gg_selection {
     } requested[GG_COUNTER_LIMIT];
 };
 
+static inline enum gg_counter_list gg_counter_list_of(uint32_t vendor_id)
+{
+    return vendor_id == GG_VENDOR_INTEL ? GG_COUNTERS_ANV : GG_COUNTERS_RADV;
+}
+
+/* Selects nothing unless the driver has the request's counter of cycles. */
 void gg_selection_init(struct gg_selection *selection, const struct gg_instance_calls *vk,
                        VkPhysicalDevice physical, uint32_t family,
                        const struct gg_counter_request *request);
 VkQueryPoolPerformanceCreateInfoKHR gg_selection_describe(const struct gg_selection *selection);
-/* Adds one query's results to `sums`, which is in the request's order. */
-void gg_selection_add(const struct gg_selection *selection,
-                      const VkPerformanceCounterResultKHR *results, double *sums);
+/* Converts one query's results. A counter that was not selected, or came out impossible, is NaN. */
+struct gg_counter_values gg_selection_decode(const struct gg_selection *selection,
+                                             const VkPerformanceCounterResultKHR *results);
+void gg_counter_values_add(struct gg_counter_values *sums, const struct gg_counter_values *values);

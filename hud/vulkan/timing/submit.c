@@ -10,7 +10,7 @@
 #include <string.h>
 
 enum {
-    MAX_ADDED_BUFFERS = 3 /* command buffers that we add to a batch */
+    MAX_ADDED_BUFFERS = 3 /* that we add to a batch, besides a reset for each of the game's */
 };
 
 /* A batch's command buffers. The item type differs between vkQueueSubmit and vkQueueSubmit2. */
@@ -123,7 +123,7 @@ static bool reserve_scratch(struct gg_queue *queue, const struct submit_api *api
         const char *batch = batches + i * api->batch_size;
         const size_t prefix_size = chain_prefix_size(batch);
         size += api->batch_size + (prefix_size == GG_CHAIN_UNKNOWN ? 0 : prefix_size) +
-                (api->get_list(batch).count + MAX_ADDED_BUFFERS) * api->item_size;
+                (2 * (size_t)api->get_list(batch).count + MAX_ADDED_BUFFERS) * api->item_size;
     }
     if (size > queue->scratch_size) {
         free(queue->scratch);
@@ -140,34 +140,53 @@ static struct gg_batch_buffers buffers_of(const struct submit_api *api, const vo
     return (struct gg_batch_buffers){list.items, api->item_size, api->handle_offset, list.count};
 }
 
+/* Copies the game's command buffers, each after the reset of its counters if it needs one. Returns
+ * how many items it wrote. */
+static uint32_t copy_buffers(struct gg_queries *queries, const struct submit_api *api,
+                             struct gg_batch_buffers buffers, char *items)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < buffers.count; i++) {
+        const struct gg_command_recording *recording = gg_command_recording_at(queries, buffers, i);
+        if (recording && recording->lease.reset)
+            api->set_item(items + count++ * api->item_size, recording->lease.reset);
+        memcpy(items + count++ * api->item_size, buffers.items + i * buffers.stride,
+               api->item_size);
+    }
+    return count;
+}
+
 /* Writes the batch's new pNext chain and command buffer array at `items`, and returns their end. */
 static char *instrument_batch(struct gg_queue *queue, const struct submit_api *api, void *batch,
-                              char *items, uint64_t submit_ns)
+                              char *items, uint64_t submit_ns, bool is_timed)
 {
-    const struct buffer_list list = api->get_list(batch);
-    if (!list.count)
+    const struct gg_batch_buffers buffers = buffers_of(api, batch);
+    if (!buffers.count)
         return items;
     const size_t prefix_size = chain_prefix_size(batch);
+    const bool can_add = api->accepts_timestamps(batch) && prefix_size != GG_CHAIN_UNKNOWN;
     struct gg_timestamp_slot *slot =
-        api->accepts_timestamps(batch) && prefix_size != GG_CHAIN_UNKNOWN
+        can_add && is_timed
             ? gg_timestamps_claim(queue, submit_ns, queue->is_side_queue ? GG_BATCH_SIDE_QUEUE : 0)
             : NULL;
-    if (!slot) {
+    if (is_timed && !slot)
         note_untimed_batch(queue);
+    struct gg_queries *queries = queue->device->queries;
+    if (!slot && !(can_add && queries))
         return items;
-    }
     remove_device_group(batch, items);
     items += prefix_size;
-    VkCommandBuffer readback = queue->device->queries && !queue->is_side_queue
-                                   ? gg_readback_start(queue, slot, buffers_of(api, batch))
-                                   : NULL;
+    VkCommandBuffer readback =
+        slot && queries && !queue->is_side_queue ? gg_readback_start(queue, slot, buffers) : NULL;
     const size_t size = api->item_size;
-    uint32_t count = 1 + list.count;
-    api->set_item(items, slot->first);
-    memcpy(items + size, list.items, list.count * size);
+    uint32_t count = 0;
+    if (slot)
+        api->set_item(items + count++ * size, slot->first);
+    count += copy_buffers(queries, api, buffers, items + count * size);
     if (readback)
         api->set_item(items + count++ * size, readback);
-    api->set_item(items + count++ * size, slot->last);
+    if (slot)
+        api->set_item(items + count++ * size, slot->last);
     api->set_list(batch, (struct buffer_list){items, count});
     return items + count * size;
 }
@@ -179,10 +198,13 @@ static struct gg_queue *begin_submit(const struct gg_device_state *device, VkQue
                                      uint32_t count)
 {
     /* Queries already recorded in the game's buffers need this even after the monitor has gone. */
+    bool needs_reset = false;
     for (uint32_t i = 0; device->queries && i < count; i++)
-        gg_command_recordings_prepare(
+        needs_reset |= gg_command_recordings_prepare(
             device->queries, buffers_of(api, (const char *)*batches + i * api->batch_size));
-    if (!count || !gg_link_shared() || !gg_frame_counts_device(device->description_id))
+    const bool is_timed =
+        count && gg_link_shared() && gg_frame_counts_device(device->description_id);
+    if (!is_timed && !needs_reset)
         return NULL;
     const uint64_t submit_ns = gg_clock_ns();
     struct gg_queue *queue = gg_device_find_queue(device, handle);
@@ -195,7 +217,8 @@ static struct gg_queue *begin_submit(const struct gg_device_state *device, VkQue
         char *copy = memcpy(queue->scratch, *batches, count * api->batch_size);
         char *items = copy + count * api->batch_size;
         for (uint32_t i = 0; i < count; i++)
-            items = instrument_batch(queue, api, copy + i * api->batch_size, items, submit_ns);
+            items = instrument_batch(queue, api, copy + i * api->batch_size, items, submit_ns,
+                                     is_timed);
         *batches = copy;
     } else {
         note_untimed_batch(queue);

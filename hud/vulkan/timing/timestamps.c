@@ -218,6 +218,8 @@ static bool send_slot(struct gg_queue *queue, struct gg_timestamp_block *block, 
     uint64_t ticks[2];
     VkResult result =
         slot->flags & GG_BATCH_LOST ? VK_ERROR_UNKNOWN : read_slot(queue, block, index, ticks);
+    if (result == VK_SUCCESS && !gg_readback_is_ready(slot->base.readback))
+        result = VK_NOT_READY;
     if (result == VK_NOT_READY && !is_overdue(slot))
         return false;
     struct gg_gpu_interval interval;
@@ -306,6 +308,8 @@ void gg_timestamps_submitted(struct gg_queue *queue, VkResult result)
         for (; block->submitted < block->claimed; block->submitted++) {
             if (result != VK_SUCCESS)
                 block->slots[block->submitted].flags |= GG_BATCH_LOST;
+            else
+                gg_readback_submitted(block->slots[block->submitted].base.readback);
         }
         if (block->submitted == BLOCK_SLOTS && !block->fenced && result == VK_SUCCESS)
             block->fenced =

@@ -28,3 +28,5 @@ int gg_capture_request(struct gg_game *game, enum gg_capture_kind kind, uint64_t
 /* Sets `*text` to the file's path or the error, valid until the next request. Modules that are
  * listed after this one never see GG_CAPTURE_PENDING in their `detach` hook. */
 enum gg_capture_state gg_capture_poll(struct gg_game *game, int ticket, const char **text);
+/* Whether the user wants the driver's counters in captures. */
+bool gg_capture_wants_counters(const struct gg_game *game);

@@ -4,6 +4,7 @@
 #include "common/tool/formats.h"
 #include "common/tool/json.h"
 #include "monitor/game/output.h"
+#include "monitor/modules/capture/counters.h"
 #include "monitor/modules/capture/picture.h"
 #include "monitor/modules/capture/tree.h"
 
@@ -81,7 +82,7 @@ int gg_screenshot_save(const struct gg_game *game, const struct gg_capture *sent
 }
 
 static int add_tree(json_t *description, const struct gg_capture *sent,
-                    const struct gg_present *present)
+                    const struct gg_present *present, uint32_t vendor_id)
 {
     const uint32_t sent_count = sent->node_count, count = GG_MIN(sent_count, GG_NODE_LIMIT);
     struct gg_capture_node *nodes = calloc(count + 1, sizeof *nodes);
@@ -90,11 +91,12 @@ static int add_tree(json_t *description, const struct gg_capture *sent,
     bool truncated;
     json_t *tree =
         gg_capture_tree(memcpy(nodes, sent->nodes, count * sizeof *nodes), count, &truncated);
+    json_t *notes = json_object_get(description, "notes");
+    gg_capture_add_counter_notes(notes, nodes, count, vendor_id);
     free(nodes);
     if (json_object_set_new(description, "tree", tree) < 0)
         return gg_fail_memory();
 
-    json_t *notes = json_object_get(description, "notes");
     if (truncated || sent_count > count)
         json_array_append_new(notes,
                               json_string("The frame has more commands than a capture holds."));
@@ -109,7 +111,7 @@ static int add_tree(json_t *description, const struct gg_capture *sent,
 int gg_capture_save(const struct gg_game *game, json_t *description, const struct gg_capture *sent,
                     const struct gg_present *present, bool has_image, char path[PATH_MAX])
 {
-    if (add_tree(description, sent, present) < 0)
+    if (add_tree(description, sent, present, game->presenter->device.vendor_id) < 0)
         return -1;
     struct gg_png png = {0};
     if (!has_image || encode_image(sent, &png) < 0)

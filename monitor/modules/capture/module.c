@@ -15,6 +15,9 @@
 enum {
     MAX_WAITING = 8,
     MAX_STORED_REQUESTS = 2 * MAX_WAITING,
+    /* The sampler gives up the hardware counters this many frames and ticks before a capture. */
+    YIELD_FRAMES = 16,
+    YIELD_TICKS = 10,
 };
 
 struct capture_request {
@@ -30,6 +33,8 @@ struct captures {
     uint32_t frame_offset;         /* the game's frame number minus the link's */
     struct capture_request requests[MAX_STORED_REQUESTS];
     int issued, served; /* the next ticket to issue, and the ticket being served */
+
+    uint32_t presented, presented_in_tick; /* the link's presents at the last tick, and during it */
 
     /* The state of the current request. Its serial number in shared memory is its ticket plus 1. */
     bool sent;
@@ -82,14 +87,45 @@ static int check_game(const struct gg_game *game, const struct captures *capture
     return 0;
 }
 
+static bool needs_counters_soon(const struct gg_game *game, struct captures *captures)
+{
+    const struct capture_request *request = current_request(captures);
+    if (captures->served == captures->issued || request->kind != GG_CAPTURE_FRAME ||
+        !gg_capture_wants_counters(game))
+        return false;
+    const int32_t frames_left =
+        (int32_t)((uint32_t)request->frame - captures->frame_offset - captures->presented);
+    return request->frame == GG_NEXT_FRAME ||
+           frames_left <= YIELD_FRAMES + (int64_t)YIELD_TICKS * captures->presented_in_tick;
+}
+
+/* On Intel, the game's driver needs the unit that our own OA stream holds. False while the sampler
+ * has yet to close that stream. */
+static bool yield_counters(const struct gg_game *game, struct captures *captures)
+{
+    if (!game->metrics || !captures->link)
+        return true;
+    const bool yields =
+        captures->link->shared->status.profiling_locks || needs_counters_soon(game, captures);
+    return gpugauge_sampler_set_yielding(game->metrics->sampler, yields) || !yields;
+}
+
+static void metrics_started(struct gg_game *game, void *state)
+{
+    yield_counters(game, state);
+}
+
 static void send_next(struct gg_game *game, struct captures *captures)
 {
     while (captures->served < captures->issued &&
            check_game(game, captures, current_request(captures)->kind) < 0)
         finish_request(game, captures, NULL);
+    const bool has_yielded = yield_counters(game, captures);
     if (captures->sent || captures->served == captures->issued || !captures->link)
         return;
     const struct capture_request *request = current_request(captures);
+    if (!has_yielded && request->frame == GG_NEXT_FRAME)
+        return;
     struct gg_capture_request *shared = &captures->link->shared->capture.request;
     shared->flags = (request->kind == GG_CAPTURE_FRAME ? GG_CAPTURE_NODES : 0) |
                     (request->frame == GG_NEXT_FRAME ? GG_CAPTURE_SOON : 0);
@@ -145,12 +181,20 @@ static int check_frame(const char *value, struct gpugauge_catalog *catalog)
 static const struct gg_option options[] = {
     {"capture.enabled", "capture", NULL, "make the game ready for frame captures",
      .check = gg_check_switch},
+    {"capture.counters", "capture-counters", NULL,
+     "add hardware counters to each pass and draw of a capture", .check = gg_check_switch},
     {"capture.frame", "capture-frame", "N", "capture this frame", .check = check_frame},
 };
 
+bool gg_capture_wants_counters(const struct gg_game *game)
+{
+    return gg_settings_switch(&game->settings, "capture.counters", false);
+}
+
 static bool is_wanted(const struct gg_game *game)
 {
-    return gg_settings_switch(&game->settings, "capture.enabled", false) ||
+    return gg_capture_wants_counters(game) ||
+           gg_settings_switch(&game->settings, "capture.enabled", false) ||
            gg_settings_text(&game->settings, "capture.frame", NULL);
 }
 
@@ -174,6 +218,7 @@ static void adopt_link(struct gg_game *game, struct captures *captures, struct g
     captures->has_image_memory = captures->hooked || link->hello.pointer_bits > 32;
     captures->frame_offset = (uint32_t)game->next_frame;
     captures->sent = false;
+    captures->presented = 0;
     uint64_t frame;
     if (first && number &&
         (parse_frame(number, &frame) < 0 ||
@@ -187,7 +232,8 @@ static uint32_t features(const struct gg_game *game, const void *state)
     struct gg_link *link = gg_vulkan_link(game);
     if (link != ((const struct captures *)state)->link)
         adopt_link(link->game, gg_module_state(game, &gg_capture_module), link);
-    return is_wanted(game) ? GG_FEATURE_CAPTURE : 0;
+    return (is_wanted(game) ? GG_FEATURE_CAPTURE : 0u) |
+           (gg_capture_wants_counters(game) ? GG_FEATURE_CAPTURE_COUNTERS : 0u);
 }
 
 /* How many frames `frame` is past the frame that the layer chose to capture. Negative for earlier
@@ -264,6 +310,9 @@ static void tick(struct gg_game *game, void *state, uint64_t now_ns)
                                   (current_request(captures)->kind == GG_CAPTURE_SCREENSHOT &&
                                    !game->several_windows))))
         save(game, captures, has_image);
+    const uint32_t presented = captures->link ? captures->link->shared->status.frames_presented : 0;
+    captures->presented_in_tick = presented - captures->presented;
+    captures->presented = presented;
     send_next(game, captures);
 }
 
@@ -315,6 +364,7 @@ const struct gg_module gg_capture_module = {
     .action_count = GG_COUNT(actions),
     .state_size = sizeof(struct captures),
     .features = features,
+    .metrics_started = metrics_started,
     .event = on_event,
     .frame = on_frame,
     .tick = tick,

@@ -2,6 +2,7 @@
 
 #include "common/base/macros.h"
 #include "common/tool/json.h"
+#include "monitor/modules/capture/counters.h"
 #include "monitor/modules/queries/counts.h"
 
 #include <stdio.h>
@@ -77,6 +78,7 @@ static void add_numbers(json_t *json, const struct gg_capture_node *node)
                                 gg_json_number((double)node->statistics[i]));
         json_object_set_new(json, "statistics", statistics);
     }
+    gg_capture_add_counters(json, node);
 }
 
 static void open_level(struct builder *builder, const struct gg_capture_node *node)

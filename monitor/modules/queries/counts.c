@@ -6,17 +6,21 @@
 #include <math.h>
 #include <stdio.h>
 
-#define STATISTIC(counter) {GG_STATISTIC_PREFIX #counter, NULL, GG_SUM_VALUES},
-#define BLOCK_COUNTER(counter, driver_name, sum) {GG_BLOCK_PREFIX #counter, driver_name, sum},
+#define DRIVER_COUNTER(counter, driver_names, sum) {#counter, driver_names, sum},
 
-static const struct {
-    const char *name, *driver_name;
-    uint8_t sum;
-} counts_by_number[GG_COUNT_LIMIT] = {GG_STATISTICS(STATISTIC) GG_BLOCK_COUNTERS(BLOCK_COUNTER)};
+const struct gg_driver_counter gg_driver_counters[GG_COUNTER_LISTS][GG_COUNTER_LIMIT] = {
+    [GG_COUNTERS_RADV] = {GG_BLOCK_COUNTERS(DRIVER_COUNTER)},
+    [GG_COUNTERS_ANV] = {GG_ANV_COUNTERS(DRIVER_COUNTER)},
+};
+
+#define STATISTIC_NAME(counter) GG_STATISTIC_PREFIX #counter,
+#define BLOCK_NAME(counter, ...) GG_BLOCK_PREFIX #counter,
 
 const char *gg_count_name(size_t count)
 {
-    return count < GG_COUNT_LIMIT ? counts_by_number[count].name : NULL;
+    static const char *const names[GG_COUNT_LIMIT] = {GG_STATISTICS(STATISTIC_NAME)
+                                                          GG_BLOCK_COUNTERS(BLOCK_NAME)};
+    return count < GG_COUNT_LIMIT ? names[count] : NULL;
 }
 
 uint32_t gg_counts_features(uint64_t wanted)
@@ -25,14 +29,20 @@ uint32_t gg_counts_features(uint64_t wanted)
            (wanted >> GG_STATISTIC_COUNT ? GG_FEATURE_COUNTERS : 0);
 }
 
-void gg_counts_request(uint64_t wanted, struct gg_counter_request *request)
+void gg_counts_request(uint64_t wanted, bool for_captures, struct gg_counter_request *requests)
 {
-    for (size_t i = 0; i < GG_COUNTER_LIMIT; i++) {
-        const size_t count = GG_STATISTIC_COUNT + i;
-        const char *name = counts_by_number[count].driver_name;
-        snprintf(request->counters[i].name, sizeof request->counters[i].name, "%s",
-                 name && (i == 0 || (wanted >> count & 1)) ? name : "");
-        request->counters[i].sum = counts_by_number[count].sum;
+    for (size_t list = 0; list < GG_COUNTER_LISTS; list++) {
+        const uint64_t for_frames = list == GG_COUNTERS_RADV ? wanted >> GG_STATISTIC_COUNT : 0;
+        for (size_t i = 0; i < GG_COUNTER_LIMIT; i++) {
+            const struct gg_driver_counter *counter = &gg_driver_counters[list][i];
+            const bool is_needed =
+                (for_frames >> i & 1) || (for_frames && counter->sum == GG_SUM_CYCLES);
+            struct gg_counter_entry *entry = &requests[list].counters[i];
+            snprintf(entry->names, sizeof entry->names, "%s",
+                     counter->name && (is_needed || for_captures) ? counter->driver_names : "");
+            entry->sum = (uint8_t)counter->sum;
+            entry->is_optional = !is_needed;
+        }
     }
 }
 
@@ -58,6 +68,22 @@ struct gg_absence_reason gg_query_problem_reason(unsigned problem)
         [GG_QUERY_LOCKED] = {GPUGAUGE_IN_USE, "another program is profiling the GPU"},
         [GG_QUERY_LINKED] = {GPUGAUGE_UNSUPPORTED,
                              "the game links to glBeginQuery, and ours could block its own"},
+        [GG_QUERY_OVERLAPPED] =
+            {GPUGAUGE_GAP, "the game ran a command buffer again before its counters could be read"},
+        [GG_QUERY_LEVEL_SET] =
+            {GPUGAUGE_IN_USE,
+             "counting would reset the GPU's performance level, which is not `auto`; "
+             "set it to `auto`, or start the game with RADV_PROFILE_PSTATE=none to count at your "
+             "own clocks"},
+        [GG_QUERY_LEVEL_PINNED] = {GPUGAUGE_IN_USE,
+                                   "the GPU is at a profiling performance level, set by you or by "
+                                   "another profiler, and counting would reset that to `auto`"},
+        [GG_QUERY_LEVEL_UNKNOWN] =
+            {GPUGAUGE_PERMISSION, "the game cannot read power_dpm_force_performance_level in /sys, "
+                                  "and counting might reset it"},
+        [GG_QUERY_IMPOSSIBLE] = {GPUGAUGE_GAP, "the driver's counts were impossible"},
+        [GG_QUERY_OTHER_QUEUE] = {GPUGAUGE_UNSUPPORTED,
+                                  "the driver counts only on the graphics queue"},
     };
     return reasons[problem < GG_QUERY_PROBLEMS ? problem : GG_QUERY_RESOURCES];
 }

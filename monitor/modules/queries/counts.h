@@ -5,12 +5,22 @@
 #include "common/protocol/protocol.h"
 
 #include <gpugauge.h>
+#include <stdbool.h>
+
+struct gg_driver_counter {
+    const char *name; /* NULL past the end of a list */
+    const char *driver_names;
+    enum gg_counter_sum sum;
+};
+
+extern const struct gg_driver_counter gg_driver_counters[GG_COUNTER_LISTS][GG_COUNTER_LIMIT];
 
 /* The name of the raw counter that a count feeds; NULL if there is no count of that number. */
 const char *gg_count_name(size_t count);
 /* `wanted` has a bit for each count. Returns the gg_feature bits that they need. */
 uint32_t gg_counts_features(uint64_t wanted);
-void gg_counts_request(uint64_t wanted, struct gg_counter_request *request);
+/* Fills in a request for each gg_counter_list. Captures get every counter that still fits. */
+void gg_counts_request(uint64_t wanted, bool for_captures, struct gg_counter_request *requests);
 
 struct gg_absence_reason {
     enum gpugauge_status status;

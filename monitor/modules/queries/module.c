@@ -2,6 +2,7 @@
 #include "common/protocol/counter-names.h"
 #include "common/tool/message.h"
 #include "monitor/game/pipeline.h"
+#include "monitor/modules/capture/capture.h"
 #include "monitor/modules/queries/counts.h"
 #include "monitor/modules/queries/vulkan-link.h"
 
@@ -18,7 +19,7 @@ struct queries {
     int slots[GG_COUNT_LIMIT];
     struct gg_frame_counts *frames;
     const char *reported_reasons[GG_QUERY_PROBLEMS + 4];
-    bool reported_pinning;
+    bool reported_cost;
 };
 
 extern const struct gg_module gg_queries_module;
@@ -63,8 +64,9 @@ static void adopt_link(struct gg_game *game, struct queries *queries, struct gg_
         queries->wanted = predict_wanted_counters(game);
     queries->link = link;
     queries->enabled_features = gg_counts_features(queries->wanted);
-    if (queries->enabled_features & GG_FEATURE_COUNTERS)
-        gg_counts_request(queries->wanted, &link->shared->counter_request);
+    const bool for_captures = gg_capture_wants_counters(game);
+    if ((queries->enabled_features & GG_FEATURE_COUNTERS) || for_captures)
+        gg_counts_request(queries->wanted, for_captures, link->shared->counter_requests);
     if (queries->enabled_features && !queries->frames)
         queries->frames = calloc(MAX_STORED_FRAMES, sizeof *queries->frames);
 }
@@ -126,14 +128,14 @@ check_count(const struct gg_game *game, const struct queries *queries, uint32_t 
 }
 
 /* Reports each permanent reason for missing counts once. Also warns once that performance counters
- * pin the GPU's clocks. */
+ * slow the game. */
 static void report_absence(struct gg_game *game, struct queries *queries, size_t count,
                            struct gg_absence_reason absence)
 {
     const bool block = count >= GG_STATISTIC_COUNT;
-    if (block && !absence.status && !queries->reported_pinning) {
-        queries->reported_pinning = true;
-        gg_game_notify(game, "GPU clocks are pinned while counting");
+    if (block && !absence.status && !queries->reported_cost) {
+        queries->reported_cost = true;
+        gg_game_notify(game, "counting slows the game");
         gg_message("%s: %s", game->program, GG_BLOCK_NOTE);
     }
     if (!absence.status || absence.status == GPUGAUGE_GAP)

@@ -137,7 +137,7 @@ static void scribble(struct stage *stage, struct fuzz_input *input)
         AT(panel.pages[1]),
         AT(markers.names[2]),
         AT(markers.lanes[0].written),
-        AT(counter_request),
+        AT(counter_requests),
         AT(markers.lanes[0].records),
         AT(capture),
         AT(capture.nodes),
