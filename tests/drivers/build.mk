@@ -1,0 +1,10 @@
+# The rig that goes before Mesa's drm-shim. It is preloaded into programs that are not ours, so it
+# is linked without sanitizers.
+DRIVER_RIG := $(BUILD)/tests/drivers/libdriver-rig.so
+
+test-parts: $(DRIVER_RIG)
+
+$(DRIVER_RIG): SANITIZE_FLAGS :=
+$(DRIVER_RIG): $(call objects_of,$(filter-out tests/drivers/i915%,$(wildcard tests/drivers/*.c)))
+	$(call announce,LINK)
+	$(LINK) -shared -z defs -o $@ $^ -ldl
