@@ -2,6 +2,8 @@
 
 #include "heavy-shader.h"
 
+#include <stdlib.h>
+
 static void create_descriptors(struct heavy *heavy)
 {
     VkDevice device = heavy->gpu->device;
@@ -63,7 +65,7 @@ void heavy_init(struct heavy *heavy, struct gpu *gpu)
     create_pipeline(heavy);
     gpu_submit_commands(gpu, heavy_prepare(heavy, 0), VK_NULL_HANDLE);
     gpu_wait_idle(gpu);
-    if (heavy->results.words[HEAVY_INVOCATIONS - 1] != HEAVY_INVOCATIONS)
+    if (!getenv("NO_SHADERS") && heavy->results.words[HEAVY_INVOCATIONS - 1] != HEAVY_INVOCATIONS)
         fail("the shader did not run");
 }
 

@@ -18,7 +18,8 @@ struct heavy {
     VkPipeline pipeline;
 };
 
-/* Runs the shader once, because lavapipe compiles it on first use. */
+/* Runs the shader once, because lavapipe compiles it on first use, and checks its result unless
+ * NO_SHADERS is set. */
 void heavy_init(struct heavy *heavy, struct gpu *gpu);
 void heavy_finish(struct heavy *heavy);
 void heavy_record(const struct heavy *heavy, VkCommandBuffer commands, uint32_t rounds);
