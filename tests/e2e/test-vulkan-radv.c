@@ -52,10 +52,10 @@ static struct radv open_radv(void)
 /* What becomes of each wanted counter that is not counted: "name: reason\n". */
 static const char *select_from(const struct radv *radv, uint64_t wanted)
 {
-    struct gg_counter_request request;
+    struct gg_counter_request requests[GG_COUNTER_LISTS];
     struct gg_selection selection;
-    gg_counts_request(wanted, &request);
-    gg_selection_init(&selection, &radv->vk, radv->physical, 0, &request);
+    gg_counts_request(wanted, false, requests);
+    gg_selection_init(&selection, &radv->vk, radv->physical, 0, &requests[GG_COUNTERS_RADV]);
     const char *refusals = "";
     for (size_t i = 0, count = GG_STATISTIC_COUNT; gg_count_name(count); i++, count++) {
         if ((wanted >> count & 1) && selection.requested[i].problem)

@@ -32,6 +32,7 @@ struct gg_queries {
     /* Of the submitted buffers with a capture's nodes: those that had run before, less the others.
      */
     _Atomic int64_t reuse_balance;
+    _Atomic uint64_t submits;
     struct gg_map pools, recordings;
     /* Sets of the game's objects that our queries must avoid. */
     struct gg_map multiview_passes, statistics_pools;

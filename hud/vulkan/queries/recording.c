@@ -28,7 +28,24 @@ gg_command_recording_at(struct gg_queries *queries, struct gg_batch_buffers buff
     return gg_command_recording_find(queries, *(const VkCommandBuffer *)(item + buffers.offset));
 }
 
-bool gg_command_recordings_prepare(struct gg_queries *queries, struct gg_batch_buffers buffers)
+VkCommandBuffer gg_command_recording_reset(const struct gg_command_recording *recording)
+{
+    return recording && recording->state.repeats ? recording->lease.reset : NULL;
+}
+
+/* The validation layer takes a reset anywhere in a submit call for one in the same command buffer,
+ * which is forbidden. So the reset is a submit of its own unless the buffer repeats. */
+static void submit_reset(const struct gg_command_recording *recording, VkQueue queue)
+{
+    const VkSubmitInfo batch = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                                .commandBufferCount = 1,
+                                .pCommandBuffers = &recording->lease.reset};
+    if (recording->lease.reset && !recording->state.repeats)
+        recording->queries->device->vk.QueueSubmit(queue, 1, &batch, VK_NULL_HANDLE);
+}
+
+bool gg_command_recordings_prepare(struct gg_queries *queries, VkQueue queue, uint64_t submit,
+                                   struct gg_batch_buffers buffers)
 {
     bool needs_reset = false;
     for (uint32_t i = 0; i < buffers.count; i++) {
@@ -40,7 +57,12 @@ bool gg_command_recordings_prepare(struct gg_queries *queries, struct gg_batch_b
         recording->state.submits++;
         gg_counters_prepare_submit(&queries->counters, &recording->lease,
                                    recording->state.simultaneous);
-        needs_reset |= recording->lease.reset != NULL;
+        if (!recording->lease.reset)
+            continue;
+        recording->state.repeats |= recording->state.last_submit == submit;
+        recording->state.last_submit = submit;
+        submit_reset(recording, queue);
+        needs_reset |= recording->state.repeats;
     }
     return needs_reset;
 }

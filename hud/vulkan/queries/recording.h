@@ -34,6 +34,8 @@ struct gg_command_recording {
     struct gg_recorded_state {
         _Atomic uint32_t submits;
         bool simultaneous;
+        uint64_t last_submit;      /* the number of the last submit call that had this buffer */
+        bool repeats;              /* it has occurred twice in one submit call */
         bool capturing;            /* records nodes and timestamps for a capture */
         bool capturing_on_request; /* and only because a capture was requested */
         bool counts_draws;         /* each draw gets its own query of the driver's counters */
@@ -66,8 +68,12 @@ struct gg_command_recording *gg_command_recording_find(struct gg_queries *querie
 struct gg_command_recording *gg_command_recording_at(struct gg_queries *queries,
                                                      struct gg_batch_buffers buffers,
                                                      uint32_t index);
-/* Call before each submit. True if some buffer has a `lease.reset` to be submitted before it. */
-bool gg_command_recordings_prepare(struct gg_queries *queries, struct gg_batch_buffers buffers);
+/* Call before each batch of a submit call, which `submit` numbers from 1. May submit to `queue`.
+ * True if some buffer needs gg_command_recording_reset() before it. */
+bool gg_command_recordings_prepare(struct gg_queries *queries, VkQueue queue, uint64_t submit,
+                                   struct gg_batch_buffers buffers);
+/* A command buffer that must directly precede this one in its batch, or NULL. Accepts NULL. */
+VkCommandBuffer gg_command_recording_reset(const struct gg_command_recording *recording);
 /* True if any of the buffers has counters for each draw, or has timestamps only because a capture
  * was requested. */
 bool gg_command_recordings_have_requested_capture(struct gg_queries *queries,

@@ -147,9 +147,10 @@ static uint32_t copy_buffers(struct gg_queries *queries, const struct submit_api
 {
     uint32_t count = 0;
     for (uint32_t i = 0; i < buffers.count; i++) {
-        const struct gg_command_recording *recording = gg_command_recording_at(queries, buffers, i);
-        if (recording && recording->lease.reset)
-            api->set_item(items + count++ * api->item_size, recording->lease.reset);
+        VkCommandBuffer reset =
+            gg_command_recording_reset(gg_command_recording_at(queries, buffers, i));
+        if (reset)
+            api->set_item(items + count++ * api->item_size, reset);
         memcpy(items + count++ * api->item_size, buffers.items + i * buffers.stride,
                api->item_size);
     }
@@ -199,9 +200,11 @@ static struct gg_queue *begin_submit(const struct gg_device_state *device, VkQue
 {
     /* Queries already recorded in the game's buffers need this even after the monitor has gone. */
     bool needs_reset = false;
+    const uint64_t submit = device->queries ? ++device->queries->submits : 0;
     for (uint32_t i = 0; device->queries && i < count; i++)
         needs_reset |= gg_command_recordings_prepare(
-            device->queries, buffers_of(api, (const char *)*batches + i * api->batch_size));
+            device->queries, handle, submit,
+            buffers_of(api, (const char *)*batches + i * api->batch_size));
     const bool is_timed =
         count && gg_link_shared() && gg_frame_counts_device(device->description_id);
     if (!is_timed && !needs_reset)
