@@ -1,9 +1,10 @@
-/* Plays the PM4 packets that draw, set registers or write to memory, and skips the rest. The
+/* Plays the PM4 packets that draw, wait, set registers or write to memory, and skips the rest. The
  * layouts are those that Mesa's sid.h and ac_cmdbuf_cp.c give for GFX7 and later. */
 #include "tests/drivers/amd.h"
 #include "tests/drivers/gpu.h"
 #include "tests/drivers/memory.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #define PACKET_TYPE(header) BITS(header, 30, 2)
@@ -23,6 +24,7 @@ enum opcode {
     DRAW_INDEX_OFFSET_2 = 0x35,
     WRITE_DATA = 0x37,
     DRAW_INDEX_INDIRECT_MULTI = 0x38,
+    WAIT_REG_MEM = 0x3c,
     INDIRECT_BUFFER = 0x3f,
     COPY_DATA = 0x40,
     EVENT_WRITE = 0x46,
@@ -33,13 +35,19 @@ enum opcode {
     SET_UCONFIG_REG = 0x79,
     SET_UCONFIG_REG_INDEX = 0x7a,
     DISPATCH_DIRECT_INTERLEAVED = 0xa7,
+    SET_SH_REG_PAIRS = 0xba,
 };
 
 #define SH_REGISTERS 0xb000
 #define UCONFIG_REGISTERS 0x30000
 #define VGT_PRIMITIVE_TYPE 0x30908
 #define PRIMITIVE_RECTLIST 0x11
-#define EVENT_SAMPLE_PIPELINESTAT 0x1e
+
+enum event {
+    PIPELINESTAT_START = 0x19,
+    PIPELINESTAT_STOP = 0x1a,
+    SAMPLE_PIPELINESTAT = 0x1e,
+};
 
 /* The sources and destinations of COPY_DATA and WRITE_DATA. */
 enum place {
@@ -65,13 +73,12 @@ enum dma_place {
     DMA_ADDRESS_L2 = 3,
 };
 
-/* Where SAMPLE_PIPELINESTAT puts each statistic. */
-const uint8_t amd_statistic_slots[STATISTIC_COUNT] = {7, 6, 3, 4, 5, 2, 1, 0, 8, 9, 10};
-
-static uint64_t pair_at(const uint32_t *words)
-{
-    return join_words(words[0], words[1]);
-}
+/* The functions of WAIT_REG_MEM that Mesa uses. */
+enum comparison {
+    EQUAL = 3,
+    NOT_EQUAL,
+    AT_LEAST,
+};
 
 static bool writes_memory(uint32_t control)
 {
@@ -111,6 +118,15 @@ static void copy_data(const uint32_t *body)
                      size);
 }
 
+static void write_event(const uint32_t *body)
+{
+    enum event event = BITS(body[0], 0, 6);
+    if (event == SAMPLE_PIPELINESTAT)
+        amd_sample_statistics(pair_at(body + 1));
+    else if (event == PIPELINESTAT_START || event == PIPELINESTAT_STOP)
+        gpu_pause_statistics(event == PIPELINESTAT_STOP);
+}
+
 static void write_at_end_of_pipe(uint32_t control, uint64_t address, uint64_t value)
 {
     enum event_data data = BITS(control, 29, 3);
@@ -120,10 +136,17 @@ static void write_at_end_of_pipe(uint32_t control, uint64_t address, uint64_t va
         memory_write(address, value, data == EVENT_VALUE_32 ? 4 : 8);
 }
 
-static void sample_statistics(uint64_t address)
+/* Nothing else runs, so a wait that has not passed never will. */
+static void wait_for_memory(const uint32_t *body)
 {
-    for (enum statistic statistic = 0; statistic < STATISTIC_COUNT; statistic++)
-        memory_write(address + 8 * amd_statistic_slots[statistic], gpu_statistic(statistic), 8);
+    if (!BITS(body[0], 4, 1))
+        return;
+    uint64_t value = memory_read(pair_at(body + 1), 4) & body[4];
+    enum comparison comparison = BITS(body[0], 0, 3);
+    if ((comparison == EQUAL && value != body[3]) ||
+        (comparison == NOT_EQUAL && value == body[3]) ||
+        (comparison == AT_LEAST && value < body[3]))
+        rig_abort("the GPU would hang, waiting on 0x%" PRIx64, pair_at(body + 1));
 }
 
 static void fill_or_copy(const uint32_t *body)
@@ -171,9 +194,15 @@ static void play_packet(enum opcode opcode, const uint32_t *body, uint32_t lengt
         draw();
         break;
     case DISPATCH_DIRECT:
-    case DISPATCH_INDIRECT:
     case DISPATCH_DIRECT_INTERLEAVED:
+        if (!radv_copy_query_results(body[0]))
+            gpu_dispatch();
+        break;
+    case DISPATCH_INDIRECT:
         gpu_dispatch();
+        break;
+    case WAIT_REG_MEM:
+        wait_for_memory(body);
         break;
     case WRITE_DATA:
         write_data(body, length);
@@ -185,8 +214,7 @@ static void play_packet(enum opcode opcode, const uint32_t *body, uint32_t lengt
         fill_or_copy(body);
         break;
     case EVENT_WRITE:
-        if (BITS(body[0], 0, 6) == EVENT_SAMPLE_PIPELINESTAT)
-            sample_statistics(pair_at(body + 1));
+        write_event(body);
         break;
     case EVENT_WRITE_EOP:
         write_at_end_of_pipe(body[2], join_words(body[1], BITS(body[2], 0, 16)), pair_at(body + 3));
@@ -196,6 +224,10 @@ static void play_packet(enum opcode opcode, const uint32_t *body, uint32_t lengt
         break;
     case SET_SH_REG:
         set_registers(SH_REGISTERS, body, length);
+        break;
+    case SET_SH_REG_PAIRS:
+        for (uint32_t i = 0; i < length; i += 2)
+            set_registers(SH_REGISTERS, body + i, 2);
         break;
     case SET_UCONFIG_REG:
     case SET_UCONFIG_REG_INDEX:

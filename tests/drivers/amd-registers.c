@@ -24,6 +24,7 @@ enum block {
     CPF,
     GRBM,
     SQ,
+    SQG,
     TCP,
     GL1C,
     GL2C
@@ -38,10 +39,11 @@ static const struct {
     {GRBM, 0x36104, 0x3410c, 1}, {SQ, 0x36700, 0x34700, 16},  {TCP, 0x36d00, 0x34d00, 1},
     {TCP, 0x36d08, 0x34d08, 1},  {TCP, 0x36d10, 0x34d10, 2},  {GL1C, 0x36e80, 0x34e80, 1},
     {GL1C, 0x36e88, 0x34e88, 3}, {GL2C, 0x36e00, 0x34e00, 1}, {GL2C, 0x36e08, 0x34e08, 1},
-    {GL2C, 0x36e10, 0x34e10, 2},
+    {GL2C, 0x36e10, 0x34e10, 2}, {SQG, 0x36740, 0x34790, 8},
 };
 
-/* The events that RADV selects, by the names that tests plant them under. */
+/* The events that RADV selects, by the names that tests plant them under. RDNA 3 counts waves in
+ * SQG, and has other numbers for SQ's events, which are not here. */
 static const struct {
     const char *name;
     enum block block;
@@ -71,6 +73,7 @@ static const struct {
     {"reads_64", GL2C, 0x64},
     {"reads_96", GL2C, 0x65},
     {"reads_128", GL2C, 0x66},
+    {"waves", SQG, 0x14},
 };
 
 static uint32_t registers[REGISTER_SPACE / 4];

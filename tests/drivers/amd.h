@@ -8,7 +8,10 @@ uint64_t amd_ticks(uint64_t ns);
 
 /* amd-packets.c: runs a buffer of PM4 packets. */
 void amd_play(uint64_t address, uint32_t word_count);
-extern const uint8_t amd_statistic_slots[STATISTIC_COUNT];
+
+/* radv-queries.c. Copying is false unless the dispatch is RADV's copy of query results. */
+void amd_sample_statistics(uint64_t address);
+bool radv_copy_query_results(uint32_t group_count);
 
 /* amd-registers.c */
 void amd_set_register(uint32_t offset, uint32_t value);

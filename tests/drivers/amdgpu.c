@@ -13,11 +13,6 @@
 
 static uint32_t clock_khz;
 
-static void *pointer(uint64_t address)
-{
-    return (void *)(uintptr_t)address;
-}
-
 uint64_t amd_ticks(uint64_t ns)
 {
     return ns / 1000000 * clock_khz + ns % 1000000 * clock_khz / 1000000;
@@ -25,7 +20,7 @@ uint64_t amd_ticks(uint64_t ns)
 
 static int answer_info(int file, unsigned long request, struct drm_amdgpu_info *info)
 {
-    void *answer = pointer(info->return_pointer);
+    void *answer = user_pointer(info->return_pointer);
     if (info->query == INFO_MAX_IBS) {
         for (size_t i = 0; i < info->return_size / sizeof(uint32_t); i++)
             ((uint32_t *)answer)[i] = MAX_IBS;
@@ -83,15 +78,15 @@ static int bind_buffer(int file, const struct drm_amdgpu_gem_va *call)
 static int submit(int file, union drm_amdgpu_cs *call)
 {
     static uint64_t sequence;
-    const uint64_t *chunks = pointer(call->in.chunks);
+    const uint64_t *chunks = user_pointer(call->in.chunks);
     const struct drm_amdgpu_cs_chunk_fence *fence = NULL;
     memory_use(file);
     gpu_begin_submission();
     for (uint32_t i = 0; i < call->in.num_chunks; i++) {
-        const struct drm_amdgpu_cs_chunk *chunk = pointer(chunks[i]);
-        const struct drm_amdgpu_cs_chunk_ib *buffer = pointer(chunk->chunk_data);
+        const struct drm_amdgpu_cs_chunk *chunk = user_pointer(chunks[i]);
+        const struct drm_amdgpu_cs_chunk_ib *buffer = user_pointer(chunk->chunk_data);
         if (chunk->chunk_id == AMDGPU_CHUNK_ID_FENCE)
-            fence = pointer(chunk->chunk_data);
+            fence = user_pointer(chunk->chunk_data);
         else if (chunk->chunk_id == AMDGPU_CHUNK_ID_IB && buffer->ip_type <= AMDGPU_HW_IP_COMPUTE)
             amd_play(buffer->va_start, buffer->ib_bytes / 4);
     }

@@ -22,9 +22,10 @@ static const char *const statistic_names[STATISTIC_COUNT] = {
 
 static struct work {
     uint64_t draws, dispatches;
-} total, before_submission;
+} total, before_submission, in_statistics;
 
 static uint64_t clock_ns;
+static bool statistics_are_paused;
 
 uint64_t gpu_now_ns(void)
 {
@@ -63,19 +64,26 @@ void gpu_end_submission(void)
 void gpu_draw(void)
 {
     total.draws++;
+    in_statistics.draws += !statistics_are_paused;
     clock_ns += 1000 * rig_planted("draw_us");
 }
 
 void gpu_dispatch(void)
 {
     total.dispatches++;
+    in_statistics.dispatches += !statistics_are_paused;
     clock_ns += 1000 * rig_planted("dispatch_us");
+}
+
+void gpu_pause_statistics(bool paused)
+{
+    statistics_are_paused = paused;
 }
 
 uint64_t gpu_statistic(enum statistic statistic)
 {
     return rig_planted(statistic_names[statistic]) *
-           (statistic == COMPUTE_INVOCATIONS ? total.dispatches : total.draws);
+           (statistic == COMPUTE_INVOCATIONS ? in_statistics.dispatches : in_statistics.draws);
 }
 
 uint64_t gpu_draws_and_dispatches(void)

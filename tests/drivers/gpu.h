@@ -25,6 +25,7 @@ void gpu_begin_submission(void);
 void gpu_end_submission(void);
 void gpu_draw(void);
 void gpu_dispatch(void);
+void gpu_pause_statistics(bool paused);
 
 /* The clock as the kernel reads it, and as a command in the current submission does. */
 uint64_t gpu_now_ns(void);

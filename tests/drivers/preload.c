@@ -11,6 +11,7 @@ static const struct driver {
     int (*ioctl)(int file, unsigned long request, void *argument);
 } drivers[] = {
     {"amdgpu", amdgpu_ioctl},
+    {"nouveau", nouveau_ioctl},
 };
 
 int shim_ioctl(int file, unsigned long request, void *argument)
