@@ -38,6 +38,8 @@ void memory_add_buffer(int file, uint32_t handle, uint64_t size, uint64_t mmap_o
 {
     /* The descriptor may have been closed with its buffers, and its number used again. */
     memory_close_buffer(file, handle);
+    if (size == 0) /* NVK asks for this where the shim leaves a size unanswered */
+        return;
     char *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, (off_t)mmap_offset);
     if (bytes == MAP_FAILED || buffer_count == MAX_BUFFERS)
         rig_abort("cannot map buffer %zu, of %" PRIu64 " bytes", buffer_count, size);

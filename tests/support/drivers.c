@@ -73,6 +73,7 @@ void drivers_use(const char *chip)
         {"VK_ICD_FILENAMES", manifest},
         /* Xvfb takes no dma-bufs. Without "linear", RADV 26.1 crashes on some swapchains. */
         {"MESA_VK_WSI_DEBUG", "sw,linear"},
+        {"NO_SHADERS", "1"}, /* for tests/games/vk/heavy.c */
         {"LIBGL_ALWAYS_SOFTWARE", NULL},
         {"GALLIUM_DRIVER", NULL},
         {"DRIVER_RIG_PLANTED", default_values},
