@@ -65,8 +65,6 @@ $(BUILD)/generated/structure-sizes.h: hud/vulkan/structure-sizes.awk \
 	$(call announce,GEN)
 	awk -f $< $(VULKAN_INCLUDE)/vulkan/vulkan_core.h $(VULKAN_REGISTRY) >$@
 
-$(BUILD)/tests/e2e/test-vulkan-radv: $(BUILD)/obj/hud/vulkan/queries/selection.o
-$(BUILD)/tests/e2e/test-vulkan-radv: TEST_LIBS += $(call libs_of,vulkan)
 $(BUILD)/tests/unit/test-link: $(BUILD)/obj/hud.a
 $(BUILD)/tests/unit/test-gpu-clock: $(call objects_of,hud/common/gpu-clock.c)
 $(BUILD)/tests/unit/test-gl-timestamps: $(call objects_of,hud/common/counts.c \

@@ -24,7 +24,6 @@ $(BUILD)/tests/unit/test-ring-threads: $(BUILD)/obj/hud.a
 
 ifneq ($(SANITIZE),)
 $(BUILD)/tests/games/%: private SANITIZE_FLAGS += tests/unchecked-leaks.c
-$(BUILD)/tests/e2e/test-vulkan-radv: private SANITIZE_FLAGS += tests/unchecked-leaks.c
 endif
 
 .PHONY: test-parts check

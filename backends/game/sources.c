@@ -53,7 +53,7 @@ static const struct gg_counter block_counters[] = {GG_BLOCK_COUNTERS(BLOCK_COUNT
 
 static const struct gg_source_type blocks = {
     .name = "performance queries",
-    .verified = "names and passes against RADV's null device; values only against our test layer",
+    .verified = "the real RADV on a simulated GPU; no hardware",
     .note = GG_BLOCK_NOTE,
     .counters = block_counters,
     .counter_count = GG_COUNT(block_counters),

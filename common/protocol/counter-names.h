@@ -8,11 +8,13 @@
 #define GG_BLOCK_NOTE                                                                              \
     "the driver idles the GPU around each pass and normally pins the GPU's clocks; "               \
     "whatever else runs during a pass is counted too"
+#define GG_ONLY_BOUNDS_WRITTEN                                                                     \
+    "RADV counts a write of 64 bytes as 96; frame_vram_written_min_mib and _max_mib give the "     \
+    "bounds"
 
 /* X(our name, RADV's name, gg_counter_sum). Ratios are weighted by cycles; a ratio that can be NaN
  * has its own sum of weights. vram_read_bytes comes late, so that it is dropped first: it needs all
- * the L2 counters of a pass. RADV counts a write of 64 bytes as 96, so its size is an upper bound,
- * and vram_written_bytes is unknown. */
+ * the L2 counters of a pass. */
 /* clang-format off */
 #define GG_BLOCK_COUNTERS(X) \
     X(active_cycles, "GPU active cycles", GG_SUM_CYCLES) \
@@ -45,6 +47,7 @@
     X(eu_active_pct_cycles, "EU Active|XVE Active", GG_SUM_WEIGHTED) \
     X(eu_stall_pct_cycles, "EU Stall|XVE Stall", GG_SUM_WEIGHTED) \
     X(gpu_cycles, "GPU Core Clocks", GG_SUM_CYCLES) \
+    X(gpu_time_ns, "GPU Time Elapsed", GG_SUM_TIME) \
     X(vs_threads, "VS Threads Dispatched", GG_SUM_VALUES) \
     X(ps_threads, "FS Threads Dispatched", GG_SUM_VALUES) \
     X(cs_threads, "CS Threads Dispatched", GG_SUM_VALUES) \

@@ -30,6 +30,7 @@ enum gg_counter_sum {
     GG_SUM_WEIGHTED = 1, /* each value times the cycles */
     GG_SUM_WEIGHTS = 2,  /* the cycles: the divisor of the weighted sum before it */
     GG_SUM_CYCLES = 3,   /* values; each request has one such counter */
+    GG_SUM_TIME = 4,     /* values, in nanoseconds, by which the cycles are checked */
 };
 
 /* Counters of VK_KHR_performance_query, by priority. Any that need a second pass are dropped. */

@@ -109,11 +109,11 @@ TEST(driver_counters_are_summed_and_ratios_weighted)
     disguise_gpu("counters");
     for (size_t i = 0; i < GG_COUNT(games); i++) {
         struct run run = play("--set radv-shaders --metrics frame_vram_read_mib", games[i]);
-        check_column(run, "clocks_pinned", "yes");
+        check_column(run, "clocks_pinned", "");
         check_column(run, "waves", "28");
         check_column(run, "valu_busy_pct", "14");
         check_column(run, "l2_hit_pct", "80");
-        check_column(run, "frame_vram_written_mib", "2");
+        check_column(run, "frame_vram_written_max_mib", "2");
         check_column(run, "frame_vram_read_mib", "");
         check_column(run, "l0_hit_pct", "");
         CHECK_TEXT(run.process->out, "locked\n50 presents\nreleased\n");
@@ -141,6 +141,19 @@ TEST(driver_counters_step_aside_and_say_why)
         check_column(run, "waves", "");
         CHECK_CONTAINS(run.process->err, cases[i].reason);
     }
+}
+
+/* The lock is taken while the game loads, released, and taken again for the capture. */
+TEST(a_pass_in_a_capture_is_the_sum_of_its_queries)
+{
+    display_start();
+    disguise_gpu("counters");
+    struct run run = play("--capture-counters --capture-frame 20 --out out", "vk-scene 40");
+    CHECK_TEXT(run.process->out, "locked\nreleased\nlocked\nreleased\n40 presents\n");
+    json_t *capture = test_json(process_run("cat out/*.capture.json")->out);
+    json_t *pass = test_json_at(capture, "tree/0/children/0/children/1/children/0");
+    CHECK_EQUAL(json_number_value(test_json_at(pass, "children/1/counters/waves")), 7);
+    CHECK_EQUAL(json_number_value(test_json_at(pass, "counters/waves")), 3 * 7);
 }
 
 TEST(the_clocks_are_set_free_when_the_monitor_dies)

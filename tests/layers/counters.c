@@ -22,7 +22,7 @@ static const char *const names[COUNTERS] = {"Waves",          "GPU active cycles
                                             "VRAM read size", "VRAM write size"};
 
 static struct query {
-    VkCommandBuffer commands;
+    VkCommandBuffer commands, reset_by;
     unsigned ordinal;
     bool active, reset, done;
 } queries[4096];
@@ -31,6 +31,18 @@ static struct query {
 
 static uint32_t chosen[COUNTERS], chosen_count;
 static bool locked;
+/* The command buffers that were begun since the lock was last taken. */
+static VkCommandBuffer begun[4096];
+static size_t begun_count;
+
+static bool was_begun_under_lock(VkCommandBuffer commands)
+{
+    for (size_t i = 0; locked && i < begun_count; i++) {
+        if (begun[i] == commands)
+            return true;
+    }
+    return false;
+}
 
 static VkResult list_counters(VkPhysicalDevice physical, uint32_t family, uint32_t *count,
                               VkPerformanceCounterKHR *counters,
@@ -65,7 +77,8 @@ static VkResult lock(VkDevice device, const VkAcquireProfilingLockInfoKHR *info)
     locked = !disguised_as("counters-busy");
     if (locked)
         printf("locked\n");
-    return locked ? VK_SUCCESS : VK_TIMEOUT;
+    begun_count = 0;
+    return locked ? VK_SUCCESS : VK_ERROR_UNKNOWN; /* as RADV fails */
 }
 
 static void unlock(VkDevice device)
@@ -86,7 +99,7 @@ static VkResult create_pool(VkDevice device, const VkQueryPoolCreateInfo *info,
     const VkQueryPoolPerformanceCreateInfoKHR *counters = info->pNext;
     uint32_t passes;
     count_passes(NULL, counters, &passes);
-    if (passes > 1 || chosen_count || info->queryCount > GG_COUNT(queries))
+    if (passes > 1 || chosen_count)
         refuse("that pool of counters");
     chosen_count = counters->counterIndexCount;
     memcpy(chosen, counters->pCounterIndices, chosen_count * sizeof *chosen);
@@ -118,6 +131,8 @@ static void reset(VkDevice device, VkQueryPool pool, uint32_t first, uint32_t co
 static VkResult begin_buffer(VkCommandBuffer commands, const VkCommandBufferBeginInfo *info)
 {
     FOR_EACH_QUERY_IN(commands) query->commands = NULL;
+    if (locked && !was_begun_under_lock(commands) && begun_count < GG_COUNT(begun))
+        begun[begun_count++] = commands;
     return DEVICE_CALL(BeginCommandBuffer)(commands, info);
 }
 
@@ -140,10 +155,12 @@ static void begin_query(VkCommandBuffer commands, VkQueryPool pool, uint32_t ind
         DEVICE_CALL(CmdBeginQuery)(commands, pool, index, flags);
         return;
     }
-    if (!locked)
+    if (!was_begun_under_lock(commands))
         refuse("counting without the profiling lock");
+    if (index >= GG_COUNT(queries))
+        refuse("so many queries");
     queries[index].commands = NULL;
-    queries[index] = (struct query){commands, count_ended(commands) + 1, .active = true};
+    queries[index] = (struct query){commands, NULL, count_ended(commands) + 1, .active = true};
 }
 
 static void end_query(VkCommandBuffer commands, VkQueryPool pool, uint32_t index)
@@ -152,6 +169,19 @@ static void end_query(VkCommandBuffer commands, VkQueryPool pool, uint32_t index
         queries[index].active = false;
     else
         DEVICE_CALL(CmdEndQuery)(commands, pool, index);
+}
+
+static void record_reset(VkCommandBuffer commands, VkQueryPool pool, uint32_t first, uint32_t count)
+{
+    if (pool != POOL) {
+        DEVICE_CALL(CmdResetQueryPool)(commands, pool, first, count);
+        return;
+    }
+    for (struct query *query = queries + first; count--; query++) {
+        if (query->commands == commands)
+            refuse("resetting a query in its own command buffer");
+        query->reset_by = commands;
+    }
 }
 
 static void execute(VkCommandBuffer commands, uint32_t count, const VkCommandBuffer *secondaries)
@@ -163,9 +193,11 @@ static void execute(VkCommandBuffer commands, uint32_t count, const VkCommandBuf
 static VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo *batch, VkFence fence)
 {
     for (uint32_t i = 0; count && i < batch->commandBufferCount; i++) {
+        for (struct query *query = queries; query < queries + GG_COUNT(queries); query++)
+            query->reset |= query->reset_by == batch->pCommandBuffers[i];
         FOR_EACH_QUERY_IN(batch->pCommandBuffers[i])
         {
-            if (query->active || !query->reset || !locked)
+            if (query->active || !query->reset || !was_begun_under_lock(query->commands))
                 refuse("a query that is open, was not reset, or has lost the lock");
             query->reset = false;
             query->done = true;
@@ -208,6 +240,7 @@ const struct gg_vulkan_hook counter_hooks[] = {
     GG_HOOK(BeginCommandBuffer, begin_buffer),
     GG_HOOK(CmdBeginQuery, begin_query),
     GG_HOOK(CmdEndQuery, end_query),
+    GG_HOOK(CmdResetQueryPool, record_reset),
     GG_HOOK(CmdExecuteCommands, execute),
     GG_HOOK(QueueSubmit, submit),
     GG_HOOK(GetQueryPoolResults, get_results),

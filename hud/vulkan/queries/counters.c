@@ -183,10 +183,12 @@ void gg_counters_end_lease(struct gg_counters *counters, struct gg_counter_lease
     }
     if (lease->reset)
         device->vk.FreeCommandBuffers(device->handle, counters->reset_pool, 1, &lease->reset);
-    if (lease->purpose == GG_LEASE_LASTING)
+    if (lease->purpose == GG_LEASE_FRAMES)
         counters->keep_until_ns = gg_clock_ns() + IDLE_TIMEOUT_NS;
     counters->leases--;
     *lease = (struct gg_counter_lease){0};
+    if (!gg_link_shared()) /* presents no longer poll */
+        release_if_idle(counters);
     pthread_mutex_unlock(&counters->lock);
 }
 

@@ -23,8 +23,8 @@ struct gg_counter_reader {
 
 enum gg_lease_purpose {
     GG_LEASE_NONE,
-    GG_LEASE_ONE_CAPTURE,
-    GG_LEASE_LASTING, /* more leases are likely to follow, so the lock is not released at once */
+    GG_LEASE_CAPTURES,
+    GG_LEASE_FRAMES, /* more leases will follow, so the profiling lock is not released at once */
 };
 
 /* The queries that one command buffer has taken from the pool. Initialise with zeros. */

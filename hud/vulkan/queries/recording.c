@@ -231,13 +231,14 @@ static bool has_several_queues(const struct gg_device_state *device, uint32_t fa
 }
 
 /* Counters for each draw slow every run of a buffer. So ahead of a capture they go only into the
- * buffers of a game that is still loading, or that mostly reuses them. Translators of Direct3D 12
- * allow reuse in every buffer, but seldom make use of it. */
+ * buffers of a game that mostly reuses them, or that is still loading and so may. vkd3d allows
+ * reuse in every buffer, but Direct3D games seldom make use of it. */
 static bool should_count_draws(const struct gg_command_recording *recording)
 {
     const struct gg_queries *queries = recording->queries;
+    const bool is_loading = gg_frame_number() == 0 && !queries->device->description.translator;
     return recording->state.capturing && is_feature_wanted(queries, GG_FEATURE_CAPTURE_COUNTERS) &&
-           (gg_capture_near_request() || gg_frame_number() == 0 || queries->reuse_balance > 0);
+           (gg_capture_near_request() || is_loading || queries->reuse_balance > 0);
 }
 
 static enum gg_query_problem lease_counters(struct gg_command_recording *recording)
@@ -252,9 +253,9 @@ static enum gg_query_problem lease_counters(struct gg_command_recording *recordi
     state->counts_draws = should_count_draws(recording);
     if (!for_frames && !state->counts_draws)
         return GG_QUERY_RECORDED_BEFORE;
+    state->awaits_pass = !for_frames && !gg_capture_near_request() && gg_frame_number() == 0;
     return gg_counters_begin_lease(counters, &recording->lease,
-                                   for_frames || !gg_capture_near_request() ? GG_LEASE_LASTING
-                                                                            : GG_LEASE_ONE_CAPTURE);
+                                   for_frames ? GG_LEASE_FRAMES : GG_LEASE_CAPTURES);
 }
 
 static void begin_recording(struct gg_command_recording *recording, VkCommandBufferUsageFlags usage)

@@ -39,6 +39,9 @@ struct gg_command_recording {
         bool capturing;            /* records nodes and timestamps for a capture */
         bool capturing_on_request; /* and only because a capture was requested */
         bool counts_draws;         /* each draw gets its own query of the driver's counters */
+        /* Counts nothing before its first pass. A loading game's dispatches often run only once,
+         * and their queries would keep the profiling lock held for as long as the buffer lives. */
+        bool awaits_pass;
         /* no_*: why the whole buffer gets no such queries. *_problem: why the first command without
          * such a query got none. */
         enum gg_query_problem no_statistics, no_counters, statistics_problem, counters_problem;

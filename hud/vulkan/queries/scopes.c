@@ -167,6 +167,9 @@ static void end_counters(struct gg_command_recording *recording)
 static void begin_counters(struct gg_command_recording *recording, enum gg_query_problem problem)
 {
     uint32_t query;
+    recording->state.awaits_pass &= !recording->state.in_pass;
+    if (recording->state.awaits_pass)
+        keep_first_problem(&problem, GG_QUERY_RECORDED_BEFORE);
     if (problem || !recording->lease.purpose ||
         !gg_counters_take_query(&recording->queries->counters, &recording->lease, 0, &query))
         note_missing_counters(recording, problem ? problem : GG_QUERY_RESOURCES);

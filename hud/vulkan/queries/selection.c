@@ -58,13 +58,13 @@ static bool is_one_pass(const struct selector *selector, const uint32_t *indices
 
 /* ANV programs the first of its sets that has the first counter, but computes each counter with the
  * equation from that counter's own first set. The two are the same set only if the pair is one
- * pass in the other order too. Cycles have the same equation in every set. */
-static bool fits(const struct selector *selector, uint32_t index, bool is_cycles)
+ * pass in the other order too. Cycles and time have the same equation in every set. */
+static bool fits(const struct selector *selector, uint32_t index, enum gg_counter_sum sum)
 {
     struct gg_selection *selection = selector->selection;
     selection->indices[selection->count] = index;
     return is_one_pass(selector, selection->indices, selection->count + 1) &&
-           (is_cycles || !selection->count ||
+           (sum == GG_SUM_CYCLES || sum == GG_SUM_TIME || !selection->count ||
             is_one_pass(selector, (uint32_t[]){index, selection->indices[0]}, 2));
 }
 
@@ -76,7 +76,7 @@ static bool select_index(const struct selector *selector, uint32_t index,
     while (position < selection->count && selection->indices[position] != index)
         position++;
     if (position == selection->count) {
-        if (!fits(selector, index, requested->sum == GG_SUM_CYCLES))
+        if (!fits(selector, index, requested->sum))
             return false;
         selection->storages[selection->count++] = selector->available.counters[index].storage;
     }
@@ -162,9 +162,7 @@ struct gg_counter_values gg_selection_decode(const struct gg_selection *selectio
         const struct gg_requested_counter *requested = &selection->requested[i];
         const double value =
             requested->problem ? NAN : number_at(selection, results, requested->result_index);
-        /* Every query takes some cycles. Before Tiger Lake, ANV reports none and shifts the other
-         * counters by one. */
-        if (requested->problem || !(cycles > 0 && cycles < GG_MAX_COUNT))
+        if (requested->problem || !(cycles < GG_MAX_COUNT))
             values.items[i] = NAN;
         else if (requested->sum == GG_SUM_WEIGHTS)
             values.items[i] = isfinite(value) ? cycles : 0;

@@ -4,19 +4,31 @@
 #include "common/tool/json.h"
 #include "monitor/modules/queries/counts.h"
 
-#include <math.h>
 #include <string.h>
 
-/* A weighted sum is divided by the weights that follow it, or else by the cycles. */
-static double divisor_of(const struct gg_driver_counter *list, size_t index, const double *sums)
+#define MIN_CYCLES_PER_NS 0.03
+
+/* The sum of the list's counter of this kind; 0 if it has none. */
+static double sum_of(const struct gg_capture_node *node, enum gg_counter_sum kind)
 {
-    if (index + 1 < GG_COUNTER_LIMIT && list[index + 1].sum == GG_SUM_WEIGHTS)
-        return sums[index + 1];
     for (size_t i = 0; i < GG_COUNTER_LIMIT; i++) {
-        if (list[i].sum == GG_SUM_CYCLES)
-            return sums[i];
+        if (gg_driver_counters[node->counter_list][i].sum == kind)
+            return node->counters[i];
     }
-    return NAN;
+    return 0;
+}
+
+static unsigned problem_of(const struct gg_capture_node *node)
+{
+    if (!node->has_counters)
+        return node->counters_problem;
+    if (node->counter_list >= GG_COUNTER_LISTS)
+        return GG_QUERY_IMPOSSIBLE;
+    /* Before Tiger Lake, Mesa 26 gives each counter its neighbour's value. The cycles are then the
+     * timestamp's, and too slow for any GPU. */
+    return sum_of(node, GG_SUM_CYCLES) > MIN_CYCLES_PER_NS * sum_of(node, GG_SUM_TIME)
+               ? GG_QUERY_FINE
+               : GG_QUERY_IMPOSSIBLE;
 }
 
 static json_t *known_counters(const struct gg_capture_node *node)
@@ -25,29 +37,25 @@ static json_t *known_counters(const struct gg_capture_node *node)
     json_t *counters = json_object();
     for (size_t i = 0; i < GG_COUNTER_LIMIT && list[i].name; i++) {
         const bool is_weighted = list[i].sum == GG_SUM_WEIGHTED;
-        const double value =
-            node->counters[i] / (is_weighted ? divisor_of(list, i, node->counters) : 1);
-        if (list[i].sum == GG_SUM_WEIGHTS || !(value >= 0 && value < GG_MAX_COUNT))
-            continue;
+        const bool has_weights = i + 1 < GG_COUNTER_LIMIT && list[i + 1].sum == GG_SUM_WEIGHTS;
+        const double weights = has_weights ? node->counters[i + 1] : sum_of(node, GG_SUM_CYCLES);
+        const double value = node->counters[i] / (is_weighted ? weights : 1);
+        const bool is_shown = list[i].sum != GG_SUM_WEIGHTS && list[i].sum != GG_SUM_TIME;
         const size_t length = strlen(list[i].name) - (is_weighted ? strlen("_cycles") : 0);
-        json_object_setn_new(counters, list[i].name, length, gg_json_number(value));
+        if (is_shown && value >= 0 && value < GG_MAX_COUNT)
+            json_object_setn_new(counters, list[i].name, length, gg_json_number(value));
     }
     return counters;
 }
 
 void gg_capture_add_counters(json_t *json, const struct gg_capture_node *node)
 {
-    unsigned problem = node->counters_problem;
-    if (node->has_counters && node->counter_list < GG_COUNTER_LISTS) {
-        json_t *counters = known_counters(node);
-        problem = json_object_size(counters) ? GG_QUERY_FINE : GG_QUERY_IMPOSSIBLE;
-        if (!problem)
-            json_object_set(json, "counters", counters);
-        json_decref(counters);
-    }
+    const unsigned problem = problem_of(node);
     if (problem)
         json_object_set_new(json, "counters_reason",
                             json_string(gg_query_problem_reason(problem).reason));
+    else if (node->has_counters)
+        json_object_set_new(json, "counters", known_counters(node));
 }
 
 void gg_capture_add_counter_notes(json_t *notes, const struct gg_capture_node *nodes, size_t count,
@@ -56,9 +64,10 @@ void gg_capture_add_counter_notes(json_t *notes, const struct gg_capture_node *n
     bool has_counters = false;
     unsigned problem = GG_QUERY_FINE;
     for (size_t i = 0; i < count; i++) {
-        has_counters |= nodes[i].has_counters;
-        if (!problem || problem == GG_QUERY_OTHER_QUEUE)
-            problem = nodes[i].counters_problem ? nodes[i].counters_problem : problem;
+        const unsigned own = problem_of(&nodes[i]);
+        has_counters |= nodes[i].has_counters && !own;
+        if (own && (!problem || problem == GG_QUERY_OTHER_QUEUE))
+            problem = own;
     }
     const bool is_intel = vendor_id == GG_VENDOR_INTEL;
     json_t *note = NULL;

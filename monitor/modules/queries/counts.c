@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #define DRIVER_COUNTER(counter, driver_names, sum) {#counter, driver_names, sum},
 
@@ -21,6 +22,13 @@ const char *gg_count_name(size_t count)
     static const char *const names[GG_COUNT_LIMIT] = {GG_STATISTICS(STATISTIC_NAME)
                                                           GG_BLOCK_COUNTERS(BLOCK_NAME)};
     return count < GG_COUNT_LIMIT ? names[count] : NULL;
+}
+
+const char *gg_count_lack(size_t count)
+{
+    const char *name = gg_count_name(count);
+    return name && strcmp(name, GG_BLOCK_PREFIX "vram_written_bytes") == 0 ? GG_ONLY_BOUNDS_WRITTEN
+                                                                           : NULL;
 }
 
 uint32_t gg_counts_features(uint64_t wanted)

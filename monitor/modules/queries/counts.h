@@ -17,6 +17,8 @@ extern const struct gg_driver_counter gg_driver_counters[GG_COUNTER_LISTS][GG_CO
 
 /* The name of the raw counter that a count feeds; NULL if there is no count of that number. */
 const char *gg_count_name(size_t count);
+/* Why no driver gives this count, or NULL. */
+const char *gg_count_lack(size_t count);
 /* `wanted` has a bit for each count. Returns the gg_feature bits that they need. */
 uint32_t gg_counts_features(uint64_t wanted);
 /* Fills in a request for each gg_counter_list. Captures get every counter that still fits. */

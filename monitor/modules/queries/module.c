@@ -29,7 +29,7 @@ static uint64_t find_slots(const struct gpugauge_sampler *sampler, int *slots)
     uint64_t wanted = 0;
     for (size_t i = 0; i < GG_COUNT_LIMIT; i++) {
         slots[i] = gg_count_name(i) ? gpugauge_sampler_feed_slot(sampler, gg_count_name(i)) : -1;
-        wanted |= (uint64_t)(slots[i] >= 0) << i;
+        wanted |= (uint64_t)(slots[i] >= 0 && !gg_count_lack(i)) << i;
     }
     return wanted;
 }
@@ -121,6 +121,8 @@ check_count(const struct gg_game *game, const struct queries *queries, uint32_t 
     const bool opengl = game->presenter->hello.api == GG_API_OPENGL;
     if (game->presenter != queries->link || (opengl && count >= GG_STATISTIC_COUNT))
         return (struct gg_absence_reason){GPUGAUGE_UNSUPPORTED, "only Vulkan games have it"};
+    if (gg_count_lack(count))
+        return (struct gg_absence_reason){GPUGAUGE_UNSUPPORTED, gg_count_lack(count)};
     if (!queries->frames || !(queries->enabled_features & gg_counts_features(UINT64_C(1) << count)))
         return (struct gg_absence_reason){GPUGAUGE_NOT_SAMPLED,
                                           "it must be chosen before the game starts"};
@@ -172,7 +174,7 @@ static void feed(struct gg_game *game, void *state, const struct gg_frame *frame
 {
     struct queries *queries = state;
     struct gpugauge_sampler *sampler = game->metrics->sampler;
-    for (size_t i = 0; queries->wanted >> i; i++) {
+    for (size_t i = 0; i < GG_COUNT_LIMIT; i++) {
         if (queries->slots[i] < 0)
             continue;
         double sum;
