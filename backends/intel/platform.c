@@ -38,8 +38,11 @@ static const struct {
     {{"acmgt2", 1255, 2, 8, 4}, {{0x5696, 0x5697}, {0x56a3, 0x56a4}, {0x56b2, 0x56b3}}},
     {{"acmgt3", 1255, 3, 8, 4}, {{0x5690, 0x5692}, {0x56a0, 0x56a2}, {0x56be, 0x56c2}}},
     {{"pvc", 1260, 0, 8, 8}, {{0x0b69}, {0x0b6e}, {0x0bd0, 0x0be5}}},
-    {{"mtlgt2", 1270, 2, 8, 4}, {{0x7d40, 0x7d45}, {0x7d60, 0x7d67}, {0xb640}}},
-    {{"mtlgt3", 1270, 3, 8, 4}, {{0x7d51, 0x7d55}, {0x7dd1, 0x7dd5}}},
+    {{"mtlgt2", 1270, 2, 8, 4}, {{0x7d40}, {0x7d45}, {0x7d60}}},
+    {{"mtlgt3", 1270, 3, 8, 4}, {{0x7d55}, {0x7dd5}}},
+    /* Arrow Lake has Meteor Lake's counters, and so its tiers, but other register programs. */
+    {{"arlgt1", 1270, 2, 8, 4}, {{0x7d41}, {0x7d67}, {0xb640}}},
+    {{"arlgt2", 1270, 3, 8, 4}, {{0x7d51}, {0x7dd1}}},
     {{"bmg", 2001, 0, 8, 4}, {{0xe202, 0xe223}}},
     {{"lnl", 2004, 0, 8, 4}, {{0x6420}, {0x64a0}, {0x64b0}}},
     {{"ptl", 3000, 1, 10, 6}, {{0xb090}, {0xb0a0}, {0xfd80, 0xfd81}}},
@@ -56,4 +59,9 @@ const struct gg_intel_platform *gg_intel_find_platform(uint16_t device_id)
         }
     }
     return NULL;
+}
+
+const struct gg_intel_platform *gg_intel_platform_at(size_t index)
+{
+    return index < GG_COUNT(table) ? &table[index].platform : NULL;
 }

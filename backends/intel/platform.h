@@ -13,3 +13,5 @@ struct gg_intel_platform {
 
 /* NULL for a GPU before Haswell, or one newer than this table. */
 const struct gg_intel_platform *gg_intel_find_platform(uint16_t device_id);
+/* NULL past the end. Neighbours may share a chipset. */
+const struct gg_intel_platform *gg_intel_platform_at(size_t index);

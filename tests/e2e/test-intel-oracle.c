@@ -366,7 +366,7 @@ TEST(the_xml_agrees_where_there_is_no_decoder)
     static const struct gpu gpus[] = {
         {"xe/oa-lnl.xml", 0x64a0, 1, 8, 0x40, 0},      {"xe/oa-bmg.xml", 0xe20b, 1, 20, 0, 0},
         {"xe/oa-ptl.xml", 0xb080, 1, 12, 0, 0},        {"xe/oa-pvc.xml", 0x0bd5, 1, 32, 0, 0},
-        {"xe/oa-mtlgt2.xml", 0x7d67, 1, 4, 0, 0},      {"xe/oa-mtlgt3.xml", 0x7d51, 1, 8, 0, 0},
+        {"xe/oa-mtlgt2.xml", 0x7d60, 1, 4, 0, 0},      {"xe/oa-mtlgt3.xml", 0x7dd5, 1, 8, 0, 0},
         {"xe/oa-adl.xml", 0x4680, 1, 2, 0, 0},         {"xe/oa-dg1.xml", 0x4905, 1, 6, 0, 0},
         {"xe/oa-rkl.xml", 0x4c8a, 1, 2, 0, 0},         {"xe/oa-tglgt1.xml", 0x9a60, 1, 2, 0, 0},
         {"xe/oa-tglgt2.xml", 0x9a49, 1, 6, 0, 0},      {"i915/oa-mtlgt2.xml", 0x7d45, 1, 4, 0, 0},
