@@ -51,6 +51,7 @@ enum fake_oa_list {
 
 struct fake_oa_config {
     char uuid[37]; /* empty when its id is free */
+    bool has_mux_program;
     uint32_t flex[7];
     uint32_t pec_events[64];
 };
