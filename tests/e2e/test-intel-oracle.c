@@ -1,6 +1,7 @@
 /* Every imported counter, and every shipped metric with a counterpart, over random reports: against
  * Intel's decoder where that knows the GPU, and against the XML's equations everywhere. */
 #include "backends/intel/oa-driver.h"
+#include "tests/fake-kernel/intel-registers.h"
 #include "tests/support/oa-metrics.h"
 #include "tests/support/oa-oracle.h"
 
@@ -235,6 +236,30 @@ static void check_writes(struct check *check, const struct gg_xml_element *set,
     check->programs++;
 }
 
+/* i915 checks each list against its own whitelist. xe, alone from Xe2 on, checks against all. */
+static void check_kernel_allows(const struct check *check, const char *name,
+                                const struct gg_oa_program *program)
+{
+    static const unsigned lists[GG_OA_LISTS] = {FAKE_OA_MUX, FAKE_OA_BOOLEAN, FAKE_OA_FLEX};
+    unsigned version = check->platform.version;
+    const struct gg_oa_write *write = program->writes;
+    for (size_t list = 0; list < GG_OA_LISTS; list++) {
+        for (size_t i = 0; i < program->counts[list]; i++, write++) {
+            if (!fake_oa_allows(version, version >= 2000 ? ~0U : lists[list], write->address))
+                CHECK_THAT(false, "%s: %s writes 0x%x", check->gpu->xml, name, write->address);
+        }
+    }
+}
+
+static void check_shipped_mux(const struct check *check)
+{
+    uint32_t count = check->imported.counts[GG_OA_MUX];
+    CHECK_THAT(check->shipped.counts[GG_OA_MUX] == count &&
+                   memcmp(check->shipped.writes, check->imported.writes,
+                          count * sizeof(struct gg_oa_write)) == 0,
+               "%s: the shipped mux program is not ComputeBasic's", check->gpu->xml);
+}
+
 static void check_set(void *context, const struct gg_xml_element *set)
 {
     struct check *check = context;
@@ -250,6 +275,10 @@ static void check_set(void *context, const struct gg_xml_element *set)
                 gg_oa_program_build(&check->imported, time->alternatives[0].config, hardware),
             "%s: %s cannot be used", check->gpu->xml, symbol))
         return;
+    check_kernel_allows(check, symbol, &check->imported);
+    if (check->platform.version >= 1200 && check->platform.version < 1250 &&
+        strcmp(symbol, "ComputeBasic") == 0)
+        check_shipped_mux(check);
     if (oracle_set)
         check_writes(check, set, oracle_set);
     make_rounds(check, check->imported.unit != GG_OA_RENDER_UNIT, oracle_set);
@@ -304,7 +333,8 @@ static void check_gpus(const struct gpu *gpus, size_t count, bool with_oracle, s
         memset(check->was_matched, 0, sizeof check->was_matched);
         const struct gg_config *shipped = gg_index_find(&check->catalog->configs, "intel");
         bool has_shipped = gg_oa_config_matches(shipped, &hardware);
-        CHECK(!has_shipped || gg_oa_program_build(&check->shipped, shipped, &hardware));
+        if (has_shipped && CHECK(gg_oa_program_build(&check->shipped, shipped, &hardware)))
+            check_kernel_allows(check, "the shipped config", &check->shipped);
         CHECK(gg_xml_read_sets(xml, check_set, check));
         if (has_shipped)
             check_all_were_matched(check);

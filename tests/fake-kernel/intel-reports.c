@@ -70,6 +70,9 @@ static double flexible_counter(const struct work *work, size_t index)
 static double a_counter(const struct work *work, size_t index)
 {
     bool is_haswell = work->chip->version < 800;
+    /* Intel never reads them without a mux program on these chips, so assume the worst. */
+    if (work->chip->version >= 1200 && work->chip->version < 1250 && !work->config->has_mux_program)
+        return 0;
     if (index == (is_haswell ? 41 : 0))
         return work->busy_clocks;
     if (index == (is_haswell ? 40 : 26))
