@@ -120,11 +120,15 @@ double gpugauge_facts_number(const struct gpugauge_facts *facts, size_t index);
 struct gpugauge_catalog *gpugauge_catalog_create(void);
 /* Destroy its samplers first. */
 void gpugauge_catalog_destroy(struct gpugauge_catalog *catalog);
-/* These three return -1 if they found problems, but still load every valid definition. They
+/* These four return -1 if they found problems, but still load every valid definition. They
  * invalidate handles taken from the catalog earlier. `path` is a file or a folder of *.ini. */
 int gpugauge_catalog_load(struct gpugauge_catalog *catalog, const char *path);
-/* Loads $XDG_CONFIG_HOME/gpugauge/metrics, if it exists. */
+/* Loads $XDG_CONFIG_HOME/gpugauge/metrics, if it exists. Of Intel's sets, imported there or
+ * installed with the library, it loads those for this machine's GPUs. */
 int gpugauge_catalog_load_user(struct gpugauge_catalog *catalog);
+/* The same, with Intel's sets for the GPUs of `machine`, which may have another root or be NULL. */
+int gpugauge_catalog_load_user_for(struct gpugauge_catalog *catalog,
+                                   const struct gpugauge_machine *machine);
 int gpugauge_catalog_define(struct gpugauge_catalog *catalog, const char *name,
                             const char *formula);
 /* Each problem reads "FILE:LINE: cause". */

@@ -12,12 +12,27 @@ void gg_print_json(const json_t *document)
 
 struct gpugauge_catalog *gg_load_catalog(const char *path)
 {
+    return gg_load_catalog_for(NULL, path);
+}
+
+struct gpugauge_catalog *gg_load_catalog_under(const char *root, const char *path)
+{
+    /* A faulty root is reported when the caller creates its own machine. */
+    struct gpugauge_machine *machine = root ? gpugauge_machine_create(root) : NULL;
+    struct gpugauge_catalog *catalog = gg_load_catalog_for(machine, path);
+    gpugauge_machine_destroy(machine);
+    return catalog;
+}
+
+struct gpugauge_catalog *gg_load_catalog_for(const struct gpugauge_machine *machine,
+                                             const char *path)
+{
     struct gpugauge_catalog *catalog = gpugauge_catalog_create();
     if (!catalog) {
         gg_message("%s", gpugauge_last_error());
         return NULL;
     }
-    gpugauge_catalog_load_user(catalog);
+    gpugauge_catalog_load_user_for(catalog, machine);
     bool failed = path && gpugauge_catalog_load(catalog, path) < 0;
     for (size_t i = 0; i < gpugauge_catalog_problem_count(catalog); i++)
         gg_message("%s", gpugauge_catalog_problem_at(catalog, i));

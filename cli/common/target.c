@@ -32,19 +32,22 @@ static bool open_machine(struct gg_target *target)
 
 bool gg_target_load_catalog(struct gg_target *target)
 {
-    if (!target->catalog)
-        target->catalog = gg_load_catalog(target->metric_file);
-    return target->catalog != NULL;
+    if (!target->catalog && !target->replay)
+        target->catalog = gg_load_catalog_under(target->root, target->metric_file);
+    return target->catalog || target->replay;
 }
 
 bool gg_target_open(struct gg_target *target)
 {
     if (!gg_target_load_catalog(target))
         return false;
-    bool is_open = open_machine(target);
-    if (!is_open)
+    if (!open_machine(target)) {
         gg_message("%s", gpugauge_last_error());
-    return is_open;
+        return false;
+    }
+    if (target->replay)
+        target->catalog = gg_load_catalog_for(target->machine, target->metric_file);
+    return target->catalog != NULL;
 }
 
 bool gg_target_finish(struct gg_target *target)

@@ -18,7 +18,8 @@ struct gg_target {
     struct gg_recorder *recorder;
 };
 
-/* The first step of gg_target_open(), for a caller that needs it earlier. Prints its errors. */
+/* The first step of gg_target_open(), for a caller that needs it earlier. Prints its errors.
+ * It does nothing for a replay, whose catalog depends on the recorded GPUs. */
 bool gg_target_load_catalog(struct gg_target *target);
 /* Both print their errors. Call gg_target_finish() even if opening failed, and only after the
  * target's samplers are destroyed. */

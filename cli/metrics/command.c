@@ -13,7 +13,7 @@ static const char synopsis[] = "usage: gpugauge metrics ACTION [OPTION...]\n\n"
                                "  list      the metrics that a GPU offers, and the sets\n"
                                "  counters  the raw counters that formulas can use\n"
                                "  check     every error in metric files\n"
-                               "  import    turn Intel's XML catalogue into a metric file\n\n"
+                               "  import    get Intel's sets of hardware counters for this GPU\n\n"
                                "`gpugauge metrics ACTION --help` lists an action's options.\n";
 static const char list_synopsis[] =
     "usage: gpugauge metrics list [OPTION...]\n\n"
@@ -150,7 +150,7 @@ static int list(int argc, char **argv)
     };
     gg_reject_operands(
         argv[0], gg_parse_flags(&(struct gg_usage){list_synopsis, .flags = flags}, argc, argv));
-    struct gpugauge_catalog *catalog = gg_load_catalog(options.metric_file);
+    struct gpugauge_catalog *catalog = gg_load_catalog_under(options.root, options.metric_file);
     bool shown = catalog && print_list(&options, catalog);
     gpugauge_catalog_destroy(catalog);
     return shown ? EXIT_SUCCESS : EXIT_FAILURE;

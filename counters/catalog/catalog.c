@@ -4,7 +4,9 @@
 #include "common/base/array.h"
 #include "common/base/error.h"
 #include "common/base/path.h"
+#include "counters/catalog/intel-sets.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdarg.h>
@@ -130,28 +132,59 @@ void gpugauge_catalog_destroy(struct gpugauge_catalog *catalog)
     free(catalog);
 }
 
+static int is_metric_file(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.' && gg_has_suffix(entry->d_name, ".ini");
+}
+
+/* Reads a file, or a folder's files. With `chipsets`, it skips Intel's sets for any others. The
+ * folder is not listed through gg_io, because a replay would look for it in the recording. */
+static void read_path(struct gpugauge_catalog *catalog, const char *path,
+                      const struct gg_chipsets *chipsets)
+{
+    struct dirent **entries;
+    int count = scandir(path, &entries, is_metric_file, versionsort);
+    if (count < 0) {
+        gg_catalog_read_file(catalog, path);
+        return;
+    }
+    for (int i = 0; i < count; i++) {
+        char file[PATH_MAX];
+        snprintf(file, sizeof file, "%s/%s", path, entries[i]->d_name);
+        const char *chipset = chipsets ? gg_intel_sets_chipset(file) : NULL;
+        if (!chipset || gg_chipsets_have(chipsets, chipset))
+            gg_catalog_read_file(catalog, file);
+        free(entries[i]);
+    }
+    free(entries);
+}
+
 int gpugauge_catalog_load(struct gpugauge_catalog *catalog, const char *path)
 {
     struct gpugauge_catalog before = *catalog;
-    char *names = gg_io_list(&(struct gg_io){0}, "%s", path);
-    if (!names)
-        gg_catalog_read_file(catalog, path);
-    GG_FOR_EACH (name, names) {
-        char file[PATH_MAX];
-        snprintf(file, sizeof file, "%s/%s", path, name);
-        if (gg_has_suffix(name, ".ini"))
-            gg_catalog_read_file(catalog, file);
-    }
-    free(names);
+    read_path(catalog, path, NULL);
     return finish_loading(catalog, &before);
+}
+
+int gpugauge_catalog_load_user_for(struct gpugauge_catalog *catalog,
+                                   const struct gpugauge_machine *machine)
+{
+    struct gpugauge_catalog before = *catalog;
+    const struct gg_chipsets chipsets = gg_chipsets_of(machine);
+    char path[PATH_MAX];
+    for (size_t i = 0; i < chipsets.count; i++) {
+        if (!gg_find_imported_sets(chipsets.names[i], path) &&
+            gg_find_installed_sets(chipsets.names[i], path))
+            gg_catalog_read_file(catalog, path);
+    }
+    if (gg_config_path("metrics", path, sizeof path) && access(path, F_OK) == 0)
+        read_path(catalog, path, &chipsets);
+    return catalog->files_loaded == before.files_loaded ? 0 : finish_loading(catalog, &before);
 }
 
 int gpugauge_catalog_load_user(struct gpugauge_catalog *catalog)
 {
-    char path[PATH_MAX];
-    if (!gg_config_path("metrics", path, sizeof path) || access(path, F_OK) < 0)
-        return 0;
-    return gpugauge_catalog_load(catalog, path);
+    return gpugauge_catalog_load_user_for(catalog, NULL);
 }
 
 int gpugauge_catalog_define(struct gpugauge_catalog *catalog, const char *name, const char *formula)
@@ -212,5 +245,10 @@ const struct gpugauge_set *gpugauge_catalog_set_at(const struct gpugauge_catalog
 const struct gpugauge_set *gpugauge_catalog_find_set(const struct gpugauge_catalog *catalog,
                                                      const char *name)
 {
-    return find(&catalog->sets, "set", name);
+    const struct gpugauge_set *set = find(&catalog->sets, "set", name);
+    if (!set && gg_starts_with(name, "oa-") && !gg_index_find(&catalog->sets, "oa-render-basic"))
+        gg_fail(ENOENT,
+                "unknown set '%.127s'; `gpugauge metrics import` gets Intel's sets for this GPU",
+                name);
+    return set;
 }
