@@ -14,6 +14,8 @@ $(BUILD)/bin/gpugauge: $(BUILD)/obj/cli/main.o $(BUILD)/obj/internal.a
 	$(call announce,LINK)
 	$(LINK) -o $@ $^ $(TOOL_LIBS)
 
+$(BUILD)/obj/cli/metrics/import/mesa.o: cli/metrics/import/mesa.sh
+
 SELFTEST_SHADER := $(BUILD)/generated/selftest-load.comp.h
 
 generated $(BUILD)/obj/cli/selftest/load.o: $(SELFTEST_SHADER)

@@ -9,7 +9,7 @@ WINDOWS_LINTED := $(filter $(wildcard $(WINDOWS_FOLDER)/*.c) \
 	$(shell grep -rlw _WIN32 tests --include='*.c'),$(FILES))
 MINGW_HEADERS ?= /usr/$(MINGW_TARGET)/include
 
-SCRIPTS := $(shell grep -rlE '^.(!/bin/(ba)?sh| shellcheck shell)' .ci bench scripts packaging tests/run)
+SCRIPTS := $(shell grep -rlE '^.(!/bin/(ba)?sh| shellcheck shell)' .ci bench cli scripts packaging tests/run)
 
 .PHONY: format lint lint-folders lint-format lint-scripts lint-windows
 format:
