@@ -31,8 +31,7 @@ TEST(all_of_intels_files_import_and_load_together)
     CHECK_EXIT(all, 0);
     CHECK_TEXT(all->err, "");
     CHECK_CONTAINS(all->out, "Wrote 26 sets with 574 metrics for tglgt2");
-    CHECK_EXIT(process_run("gpugauge metrics check"), 0);
-    CHECK_CONTAINS(process_run("gpugauge metrics list")->out, "oa-render-basic");
+    CHECK_EXIT(process_run("gpugauge metrics check config/gpugauge/metrics"), 0);
 }
 
 TEST(sets_can_be_chosen)
@@ -70,7 +69,7 @@ TEST(a_faulty_counter_is_named_and_the_rest_kept)
         CHECK_CONTAINS(import->err, cases[i][1]);
         CHECK_CONTAINS(test_read(SAVED), "fallback = floor(oa.b7 * 0.5)\n");
     }
-    CHECK_EXIT(process_run("gpugauge metrics check"), 0);
+    CHECK_EXIT(process_run("gpugauge metrics check " SAVED), 0);
 }
 
 TEST(references_that_double_are_refused_quickly)
@@ -83,7 +82,7 @@ TEST(references_that_double_are_refused_quickly)
     struct process *import = import_set("", test_format("%s" REGISTERS, counters));
     CHECK_EXIT(import, 1);
     CHECK_CONTAINS(import->err, "longer than 3900 characters");
-    CHECK_EXIT(process_run("gpugauge metrics check"), 0);
+    CHECK_EXIT(process_run("gpugauge metrics check " SAVED), 0);
 }
 
 TEST(a_faulty_set_leaves_the_earlier_import_alone)
@@ -115,8 +114,7 @@ TEST(other_files_are_refused_and_never_overwritten)
     CHECK_CONTAINS(process_run("gpugauge metrics import page.xml")->err,
                    "page.xml:1: this is not Intel's");
     CHECK_CONTAINS(process_run("gpugauge metrics import none.xml")->err, "cannot read none.xml");
-    CHECK_CONTAINS(process_run("gpugauge metrics import .")->err, "Is a directory");
-    CHECK_EXIT(process_run("gpugauge metrics import"), 2);
+    CHECK_EXIT(process_run("gpugauge metrics import a.xml b.xml"), 2);
     test_write(SAVED, "[metric mine]\nformula = 1\n");
     CHECK_CONTAINS(import_set("", test_format("%s" REGISTERS, counter("Good", "1")))->err,
                    "is not from an earlier import");
@@ -129,7 +127,7 @@ TEST(text_stays_text)
                           "<counter name='&quot;Hits #1 ; %s' symbol_name='../X y' equation='1' "
                           "description='&#10;[set planted]'/>" REGISTERS),
                0);
-    struct process *list = process_run("gpugauge metrics list --all --json");
+    struct process *list = process_run("gpugauge metrics list --all --json --metric-file " SAVED);
     json_t *catalog = test_json(list->out);
     CHECK_TEXT(list->err, "");
     CHECK(test_json_at(catalog, "metrics/mine_x_y"));

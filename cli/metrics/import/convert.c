@@ -260,8 +260,8 @@ static bool make_set_names(struct gg_conversion *conversion, const struct gg_xml
     snprintf(names->set, sizeof names->set, "oa-%s", names->plain);
     for (char *underscore; (underscore = strchr(names->set, '_'));)
         *underscore = '-';
-    snprintf(names->config, sizeof names->config, "%s-%.*s", chipset, SET_NAME_SIZE,
-             names->set + strlen("oa-"));
+    snprintf(names->config, sizeof names->config, "%s-%.*s%s", chipset, SET_NAME_SIZE,
+             names->set + strlen("oa-"), conversion->config_suffix);
     return reserve_name(conversion, names->set);
 }
 

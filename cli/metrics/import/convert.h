@@ -6,11 +6,14 @@
 #include <jansson.h>
 #include <stdio.h>
 
+#define GG_CHIPSET_SIZE 32
+
 struct gg_conversion {
     const char *path; /* of the XML, for messages */
     FILE *out;
-    json_t *names;    /* an object whose keys are the names that are taken */
-    char chipset[32]; /* of the first set */
+    json_t *names;                 /* an object whose keys are the names that are taken */
+    char chipset[GG_CHIPSET_SIZE]; /* of the first set */
+    const char *config_suffix;     /* ends the name of each config */
     size_t sets, metrics;
     size_t query_only; /* counters that exist in queries but not in the OA stream */
     size_t problems;
