@@ -2,6 +2,8 @@
 # Root installs for everyone; others install for themselves.
 PREFIX ?= $(if $(DESTDIR)$(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 OUT ?= $(BUILD)
+# Adds Intel's sets for all GPUs: `fetch`, or a folder or archive of Mesa's source.
+export INTEL_SETS ?=
 
 all: $(patsubst %,$(BUILD)/%,$(wildcard include/*.h)) $(BUILD)/lib/pkgconfig/gpugauge.pc \
 	$(BUILD)/share/man/man1/gpugauge.1 $(BUILD)/share/bash-completion/completions/gpugauge \

@@ -1,6 +1,7 @@
 /* Each way of installing gives a working tool and library, with the checkout out of reach. */
 #include "tests/support/display.h"
-#include "tests/support/table.h"
+#include "tests/support/intel.h"
+#include "tests/support/mesa-source.h"
 
 #include <unistd.h>
 
@@ -82,6 +83,26 @@ static void check_library_path_is_outranked(const char *prefix)
     CHECK_EXIT(process_run("LD_LIBRARY_PATH=$PWD/runtime '%s/bin/gpugauge' --version", prefix), 0);
 }
 
+/* This starts the fake kernel, so it comes last. */
+static void check_intel_sets(const char *prefix)
+{
+    const char *licence =
+        test_read(test_format("%s/share/doc/gpugauge/licences/intel-sets", prefix));
+    CHECK_CONTAINS(licence, "Copyright (c) Intel Corporation\n\nPermission is hereby granted");
+    test_write("sets.c", "#include <gpugauge.h>\n"
+                         "int main(void) {\n"
+                         "    struct gpugauge_catalog *catalog = gpugauge_catalog_create();\n"
+                         "    return gpugauge_catalog_load_user(catalog) ||\n"
+                         "        !gpugauge_catalog_find_set(catalog, \"oa-only-tglgt2\") ||\n"
+                         "        gpugauge_catalog_find_set(catalog, \"oa-only-bmg\") ||\n"
+                         "        gpugauge_catalog_find_set(catalog, \"oa-ext1\");\n"
+                         "}\n");
+    CHECK_EXIT(process_run("pkg-config --cflags --libs gpugauge | xargs cc sets.c -o sets"), 0);
+    intel_start("i915", INTEL_TIGER_LAKE, "");
+    CHECK_EXIT(process_run("./sets"), 0);
+    CHECK_CONTAINS(process_run("'%s/bin/gpugauge' metrics list", prefix)->out, "oa-only-tglgt2");
+}
+
 TEST(a_users_installation_works_and_uninstalls)
 {
     const char *prefix = here("my home/.local");
@@ -124,6 +145,8 @@ TEST(destdir_is_in_no_installed_file)
     CHECK_EXIT(make(test_format("uninstall %s", where)), 0);
     CHECK_TEXT(process_run("find stage ! -type d")->out, "");
     CHECK_CONTAINS(make(test_format("uninstall %s", where))->err, "Nothing is installed in");
+    CHECK_CONTAINS(make(test_format("install %s INTEL_SETS=%s", where, here(".")))->err,
+                   "gave no sets");
     CHECK_CONTAINS(make(test_format("install %s PREFIX=gg", where))->err, "an absolute path");
 }
 
@@ -150,7 +173,8 @@ TEST(the_deb_works)
 {
     require_program("dpkg-shlibdeps");
     require_program("patchelf");
-    REQUIRE(CHECK_EXIT(make(test_format("deb OUT=%s", here("."))), 0));
+    mesa_write_tree("mesa", "tglgt2 bmg");
+    REQUIRE(CHECK_EXIT(make(test_format("deb OUT=%s INTEL_SETS=%s", here("."), here("mesa"))), 0));
     CHECK_CONTAINS(process_run("dpkg-deb --field *.deb Depends")->out, "libhwloc");
     CHECK_EXIT(process_run("dpkg-deb --extract *.deb root"), 0);
     check_main_job(here("root/usr"));
@@ -158,13 +182,16 @@ TEST(the_deb_works)
     test_setenv("PKG_CONFIG_SYSROOT_DIR", here("root"));
     test_setenv("LD_LIBRARY_PATH", here("root/usr/lib"));
     check_examples_build(here("root/usr"));
+    check_intel_sets(here("root/usr"));
 }
 
 TEST(the_bundle_works_anywhere_with_its_own_libraries)
 {
     require_program("dpkg-shlibdeps");
     require_program("patchelf");
-    REQUIRE(CHECK_EXIT(make(test_format("dist OUT=%s", here("."))), 0));
+    mesa_write_archive("mesa.tar.xz", "tglgt2 bmg");
+    REQUIRE(CHECK_EXIT(
+        make(test_format("dist OUT=%s INTEL_SETS=%s", here("."), here("mesa.tar.xz"))), 0));
     CHECK_EXIT(process_run("tar xf *.tar.gz && mv gpugauge-*/ moved"), 0);
     struct process *outside = process_run("ldd moved/bin/* moved/lib/*.so.0 | grep '=>' | "
                                           "grep -vE '/moved/|lib(c|m|dl|rt|pthread|resolv)\\.so'");
@@ -176,4 +203,5 @@ TEST(the_bundle_works_anywhere_with_its_own_libraries)
     check_main_job(here("moved"));
     check_library_path_is_outranked(here("moved"));
     check_examples_build(here("moved"));
+    check_intel_sets(here("moved"));
 }
