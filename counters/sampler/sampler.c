@@ -188,7 +188,7 @@ const struct gpugauge_metric *gpugauge_sampler_metric_at(const struct gpugauge_s
 static void evaluate(struct gpugauge_sampler *sampler, const struct gg_span *span, size_t first,
                      size_t count, struct gpugauge_value *values)
 {
-    struct gg_evaluation evaluation = {sampler, span};
+    struct gg_evaluation evaluation = {.sampler = sampler, .span = span};
     pthread_mutex_lock(&sampler->lock);
     sampler->generation++;
     for (size_t i = 0; i < count; i++)
