@@ -5,6 +5,7 @@
 
 extern const struct gg_source_type gg_hwmon_source;
 extern const struct gg_source_type gg_hwmon_power_source;
+extern const struct gg_source_type gg_hwmon_ceiling_source;
 extern const struct gg_source_type gg_devfreq_source;
 extern const struct gg_source_type gg_pcie_source;
 extern const struct gg_source_type gg_fdinfo_source;
