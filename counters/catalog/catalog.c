@@ -121,6 +121,7 @@ void gpugauge_catalog_destroy(struct gpugauge_catalog *catalog)
 {
     if (!catalog)
         return;
+    gg_catalog_finish_checks(catalog);
     gg_index_finish(&catalog->counters, NULL);
     gg_index_finish(&catalog->metrics, finish_metric);
     gg_index_finish(&catalog->sets, finish_set);

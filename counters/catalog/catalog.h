@@ -21,7 +21,8 @@ enum gg_input_kind {
     GG_INPUT_COUNTER,
     GG_INPUT_METRIC,
     GG_INPUT_ELAPSED_NS,
-    GG_INPUT_ELAPSED_S
+    GG_INPUT_ELAPSED_S,
+    GG_INPUT_VALUE /* in a rule, the value that it judges */
 };
 
 struct gg_input {
@@ -57,18 +58,24 @@ struct gpugauge_metric {
     size_t word_count;
     struct gg_alternative *alternatives;
     size_t alternative_count;
+    unsigned replaced_order; /* of the last file to replace its formulas, and so earlier rules */
+    struct gg_rule **rules;
+    size_t rule_count;
     unsigned depth; /* of the metrics that it depends on; used while linking */
+};
+
+/* A metric, as a set or a rule names it. */
+struct gg_member {
+    char *name;
+    struct gg_file_position position;
+    bool optional;
+    bool reported;
 };
 
 struct gpugauge_set {
     char *name;
     char *description;
-    struct gg_member {
-        char *name;
-        struct gg_file_position position;
-        bool optional;
-        bool reported;
-    } * members;
+    struct gg_member *members;
     size_t member_count;
     const struct gpugauge_metric **metrics; /* the members that exist, each once */
     size_t metric_count;
@@ -99,6 +106,8 @@ struct gpugauge_catalog {
     struct gg_index metrics;
     struct gg_index sets;
     struct gg_index configs;
+    struct gg_index rules;
+    struct gg_index faults;
     struct gg_index files; /* file names, which gg_file_position points to */
     unsigned files_loaded;
     char **problems;
@@ -110,10 +119,12 @@ struct gpugauge_catalog {
 char *gg_format_problem(struct gg_file_position position, const char *cause);
 void gg_catalog_report(struct gpugauge_catalog *catalog, struct gg_file_position position,
                        const char *format, ...) GG_PRINTF(3, 4);
+void gg_alternative_finish(struct gg_alternative *alternative);
 void gg_metric_clear_alternatives(struct gpugauge_metric *metric);
 void gg_metric_clear_words(struct gpugauge_metric *metric);
 void gg_set_clear_members(struct gpugauge_set *set);
 void gg_config_clear_entries(struct gg_config *config);
+void gg_catalog_finish_checks(struct gpugauge_catalog *catalog);
 
 void gg_catalog_read_shipped(struct gpugauge_catalog *catalog);
 void gg_catalog_read_file(struct gpugauge_catalog *catalog, const char *path);

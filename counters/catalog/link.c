@@ -1,6 +1,7 @@
+#include "common/base/array.h"
 #include "common/base/error.h"
 #include "common/base/text.h"
-#include "counters/catalog/catalog.h"
+#include "counters/catalog/checks.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -66,7 +67,7 @@ static size_t input_count(const struct gg_expression *expression)
 }
 
 static void resolve_alternative(struct gpugauge_catalog *catalog,
-                                struct gg_alternative *alternative, bool was_rejected)
+                                struct gg_alternative *alternative, bool is_rule, bool was_rejected)
 {
     struct gg_expression *expressions[] = {&alternative->value, &alternative->requirement};
     for (size_t i = 0; i < GG_COUNT(expressions); i++) {
@@ -78,7 +79,9 @@ static void resolve_alternative(struct gpugauge_catalog *catalog,
             const char *name = gg_formula_input_name(expression->formula, j);
             if (!expression->inputs)
                 gg_fail_memory();
-            if (!expression->inputs || !resolve(catalog, name, &expression->inputs[j]))
+            if (expression->inputs && is_rule && strcmp(name, "value") == 0)
+                expression->inputs[j].kind = GG_INPUT_VALUE;
+            else if (!expression->inputs || !resolve(catalog, name, &expression->inputs[j]))
                 reject(catalog, alternative, alternative->position, was_rejected);
         }
     }
@@ -154,7 +157,7 @@ static void visit(struct linker *linker, struct gpugauge_metric *metric, size_t 
         free(alternative->problem);
         alternative->problem = NULL;
         linker->path[level].alternative = alternative;
-        resolve_alternative(linker->catalog, alternative, was_rejected);
+        resolve_alternative(linker->catalog, alternative, false, was_rejected);
         unsigned value =
             visit_expression(linker, alternative, &alternative->value, level, was_rejected);
         unsigned requirement =
@@ -162,7 +165,50 @@ static void visit(struct linker *linker, struct gpugauge_metric *metric, size_t 
         if (!alternative->problem)
             depth = GG_MAX(depth, GG_MAX(value, requirement));
     }
+    for (size_t i = 0; i < metric->rule_count; i++) {
+        struct gg_rule *rule = metric->rules[i];
+        linker->path[level].alternative = &rule->test;
+        unsigned own =
+            visit_expression(linker, &rule->test, &rule->test.value, level, rule->was_rejected);
+        depth = GG_MAX(depth, own);
+    }
     metric->depth = depth;
+}
+
+/* NULL if there is no such metric, which is reported once. */
+static struct gpugauge_metric *find_member(struct gpugauge_catalog *catalog,
+                                           struct gg_member *member)
+{
+    struct gpugauge_metric *metric = gg_index_find(&catalog->metrics, member->name);
+    if (!metric && !member->reported) {
+        fail_unknown(catalog, &catalog->metrics, "metric", member->name);
+        gg_catalog_report(catalog, member->position, "%s", gpugauge_last_error());
+        member->reported = true;
+    }
+    return metric;
+}
+
+/* Resolves the rule's formula, and gives the rule to the metrics that it judges. */
+static void link_rule(struct gpugauge_catalog *catalog, struct gg_rule *rule)
+{
+    if (!rule->test.is_compiled)
+        return;
+    rule->was_rejected = rule->test.problem != NULL;
+    free(rule->test.problem);
+    rule->test.problem = NULL;
+    resolve_alternative(catalog, &rule->test, true, rule->was_rejected);
+    for (size_t i = 0; i < rule->member_count; i++) {
+        struct gpugauge_metric *metric = find_member(catalog, &rule->members[i]);
+        if (!metric || metric->replaced_order > rule->test.position.order)
+            continue;
+        struct gg_rule **rules = gg_grow(metric->rules, metric->rule_count, sizeof *rules);
+        if (!rules) {
+            gg_catalog_report(catalog, rule->test.position, "out of memory");
+            return;
+        }
+        metric->rules = rules;
+        rules[metric->rule_count++] = rule;
+    }
 }
 
 /* `listed_in` holds the last set that listed each metric, to skip duplicate members. */
@@ -174,16 +220,12 @@ static void link_set(struct gpugauge_catalog *catalog, struct gpugauge_set *set,
     set->metric_count = 0;
     for (size_t i = 0; i < set->member_count; i++) {
         struct gg_member *member = &set->members[i];
-        const struct gpugauge_metric *metric = gg_index_find(&catalog->metrics, member->name);
+        const struct gpugauge_metric *metric = find_member(catalog, member);
         if (!set->metrics || !listed_in) {
             gg_catalog_report(catalog, member->position, "out of memory");
         } else if (metric && listed_in[metric->index] != set) {
             listed_in[metric->index] = set;
             set->metrics[set->metric_count++] = metric;
-        } else if (!metric && !member->reported) {
-            fail_unknown(catalog, &catalog->metrics, "metric", member->name);
-            gg_catalog_report(catalog, member->position, "%s", gpugauge_last_error());
-            member->reported = true;
         }
     }
 }
@@ -191,8 +233,12 @@ static void link_set(struct gpugauge_catalog *catalog, struct gpugauge_set *set,
 void gg_catalog_link(struct gpugauge_catalog *catalog)
 {
     struct gpugauge_metric **metrics = (struct gpugauge_metric **)catalog->metrics.items;
-    for (size_t i = 0; i < catalog->metrics.count; i++)
+    for (size_t i = 0; i < catalog->metrics.count; i++) {
         metrics[i]->depth = UNVISITED;
+        metrics[i]->rule_count = 0;
+    }
+    for (size_t i = 0; i < catalog->rules.count; i++)
+        link_rule(catalog, catalog->rules.items[i]);
     struct linker linker = {.catalog = catalog};
     for (size_t i = 0; i < catalog->metrics.count; i++) {
         if (metrics[i]->depth == UNVISITED)

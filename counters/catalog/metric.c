@@ -9,17 +9,20 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+void gg_alternative_finish(struct gg_alternative *alternative)
+{
+    gg_formula_destroy(alternative->value.formula);
+    gg_formula_destroy(alternative->requirement.formula);
+    free(alternative->value.inputs);
+    free(alternative->requirement.inputs);
+    free(alternative->config_name);
+    free(alternative->problem);
+}
+
 void gg_metric_clear_alternatives(struct gpugauge_metric *metric)
 {
-    for (size_t i = 0; i < metric->alternative_count; i++) {
-        struct gg_alternative *alternative = &metric->alternatives[i];
-        gg_formula_destroy(alternative->value.formula);
-        gg_formula_destroy(alternative->requirement.formula);
-        free(alternative->value.inputs);
-        free(alternative->requirement.inputs);
-        free(alternative->config_name);
-        free(alternative->problem);
-    }
+    for (size_t i = 0; i < metric->alternative_count; i++)
+        gg_alternative_finish(&metric->alternatives[i]);
     free(metric->alternatives);
     metric->alternatives = NULL;
     metric->alternative_count = 0;

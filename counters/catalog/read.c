@@ -3,49 +3,18 @@
 #include "common/base/ini.h"
 #include "common/base/number.h"
 #include "common/base/text.h"
-#include "counters/catalog/catalog.h"
+#include "counters/catalog/reader.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyz_"
 #define DIGITS "0123456789"
-#define LIST_SEPARATORS ",; \t"
 
 /* Pairs of NUL-terminated strings, a file's name and its text. An empty name ends the list. */
 extern const char gg_shipped_metrics[];
 
-enum metric_file_section {
-    SECTION_NONE,
-    SECTION_SKIPPED,
-    SECTION_FILE,
-    SECTION_METRIC,
-    SECTION_SET,
-    SECTION_CONFIG
-};
-
-struct metric_file_reader {
-    struct gpugauge_catalog *catalog;
-    struct gg_file_position position;
-    bool shipped;
-    bool aborted;
-    enum metric_file_section section;
-    struct gg_file_position section_position;
-    struct gpugauge_metric *metric;
-    struct gpugauge_set *set;
-    struct gg_config *config;
-    bool replaced;    /* this section has cleared the earlier formulas or members */
-    bool added;       /* this section has added a formula or a member */
-    size_t preferred; /* how many formulas this section has put in front */
-    char *config_name;
-    char *requirement;
-    bool is_passive;
-};
-
-#define REPORT(reader, ...) gg_catalog_report((reader)->catalog, (reader)->position, __VA_ARGS__)
-
-/* Returns `memory`. If it is NULL, reports that and aborts reading the file. */
-static void *check_allocation(struct metric_file_reader *reader, void *memory)
+void *gg_reader_check_allocation(struct metric_file_reader *reader, void *memory)
 {
     if (!memory && !reader->aborted)
         REPORT(reader, "out of memory");
@@ -53,10 +22,10 @@ static void *check_allocation(struct metric_file_reader *reader, void *memory)
     return memory;
 }
 
-static void replace_text(struct metric_file_reader *reader, char **field, const char *text)
+void gg_reader_replace_text(struct metric_file_reader *reader, char **field, const char *text)
 {
     free(*field);
-    *field = *text ? check_allocation(reader, strdup(text)) : NULL;
+    *field = *text ? gg_reader_check_allocation(reader, strdup(text)) : NULL;
 }
 
 static void read_version(struct metric_file_reader *reader, char *value)
@@ -72,28 +41,29 @@ static void read_version(struct metric_file_reader *reader, char *value)
 
 static void read_label(struct metric_file_reader *reader, char *value)
 {
-    replace_text(reader, &reader->metric->label, value);
+    gg_reader_replace_text(reader, &reader->metric->label, value);
 }
 
 static void read_unit(struct metric_file_reader *reader, char *value)
 {
-    replace_text(reader, &reader->metric->unit, value);
+    gg_reader_replace_text(reader, &reader->metric->unit, value);
 }
 
 static void read_description(struct metric_file_reader *reader, char *value)
 {
     bool of_set = reader->section == SECTION_SET;
-    replace_text(reader, of_set ? &reader->set->description : &reader->metric->description, value);
+    gg_reader_replace_text(
+        reader, of_set ? &reader->set->description : &reader->metric->description, value);
 }
 
 static void read_config_name(struct metric_file_reader *reader, char *value)
 {
-    replace_text(reader, &reader->config_name, gg_lower(value));
+    gg_reader_replace_text(reader, &reader->config_name, gg_lower(value));
 }
 
 static void read_requirement(struct metric_file_reader *reader, char *value)
 {
-    replace_text(reader, &reader->requirement, value);
+    gg_reader_replace_text(reader, &reader->requirement, value);
 }
 
 static void read_passive(struct metric_file_reader *reader, char *value)
@@ -120,13 +90,15 @@ static void read_words(struct metric_file_reader *reader, char *value)
 {
     struct gpugauge_metric *metric = reader->metric;
     gg_metric_clear_words(metric);
-    metric->words = check_allocation(reader, calloc(GG_METRIC_MAX_WORDS, sizeof *metric->words));
+    metric->words =
+        gg_reader_check_allocation(reader, calloc(GG_METRIC_MAX_WORDS, sizeof *metric->words));
     for (char *word; metric->words && (word = gg_next_item(&value, LIST_SEPARATORS));) {
         bool fits = metric->word_count < GG_METRIC_MAX_WORDS;
         if (!fits)
             REPORT(reader, "more than the limit of %d words", GG_METRIC_MAX_WORDS);
         if (!fits || !check_name(reader, gg_lower(word), "-") ||
-            !(metric->words[metric->word_count++] = check_allocation(reader, strdup(word)))) {
+            !(metric->words[metric->word_count++] =
+                  gg_reader_check_allocation(reader, strdup(word)))) {
             gg_metric_clear_words(metric);
             return;
         }
@@ -136,7 +108,7 @@ static void read_words(struct metric_file_reader *reader, char *value)
 static void insert_alternative(struct metric_file_reader *reader, size_t index, const char *formula)
 {
     struct gpugauge_metric *metric = reader->metric;
-    struct gg_alternative *all = check_allocation(
+    struct gg_alternative *all = gg_reader_check_allocation(
         reader, gg_grow(metric->alternatives, metric->alternative_count, sizeof *all));
     if (!all)
         return;
@@ -147,7 +119,7 @@ static void insert_alternative(struct metric_file_reader *reader, size_t index, 
     *added =
         (struct gg_alternative){.position = reader->position, .is_passive = reader->is_passive};
     if (reader->config_name)
-        replace_text(reader, &added->config_name, reader->config_name);
+        gg_reader_replace_text(reader, &added->config_name, reader->config_name);
 
     added->value.formula = gg_formula_compile(formula);
     if (added->value.formula && reader->requirement)
@@ -177,37 +149,37 @@ static void read_formula(struct metric_file_reader *reader, char *value)
         REPORT(reader, "'formula' replaces the lines above it: put it before them");
     if (!reader->replaced) {
         gg_metric_clear_alternatives(reader->metric);
+        reader->metric->replaced_order = reader->position.order;
         reader->preferred = 0;
     }
     reader->replaced = true;
     read_fallback(reader, value);
 }
 
-static void add_members(struct metric_file_reader *reader, char *value, bool optional)
+void gg_reader_add_members(struct metric_file_reader *reader, struct gg_member **members,
+                           size_t *count, char *list, bool optional)
 {
-    struct gpugauge_set *set = reader->set;
-    for (char *name; (name = gg_next_item(&value, LIST_SEPARATORS));) {
-        struct gg_member *members =
-            check_allocation(reader, gg_grow(set->members, set->member_count, sizeof *members));
-        if (!members)
+    for (char *name; (name = gg_next_item(&list, LIST_SEPARATORS));) {
+        struct gg_member *all =
+            gg_reader_check_allocation(reader, gg_grow(*members, *count, sizeof *all));
+        if (!all)
             return;
-        set->members = members;
+        *members = all;
         reader->added = true;
-        members[set->member_count] =
-            (struct gg_member){.position = reader->position, .optional = optional};
-        replace_text(reader, &members[set->member_count].name, gg_lower(name));
-        set->member_count += !reader->aborted;
+        all[*count] = (struct gg_member){.position = reader->position, .optional = optional};
+        gg_reader_replace_text(reader, &all[*count].name, gg_lower(name));
+        *count += !reader->aborted;
     }
 }
 
 static void read_more_members(struct metric_file_reader *reader, char *value)
 {
-    add_members(reader, value, false);
+    gg_reader_add_members(reader, &reader->set->members, &reader->set->member_count, value, false);
 }
 
 static void read_optional_members(struct metric_file_reader *reader, char *value)
 {
-    add_members(reader, value, true);
+    gg_reader_add_members(reader, &reader->set->members, &reader->set->member_count, value, true);
 }
 
 static void read_members(struct metric_file_reader *reader, char *value)
@@ -223,22 +195,19 @@ static void read_members(struct metric_file_reader *reader, char *value)
 static void read_config_entry(struct metric_file_reader *reader, const char *key, const char *value)
 {
     struct gg_config *config = reader->config;
-    struct gg_config_entry *entries =
-        check_allocation(reader, gg_grow(config->entries, config->entry_count, sizeof *entries));
+    struct gg_config_entry *entries = gg_reader_check_allocation(
+        reader, gg_grow(config->entries, config->entry_count, sizeof *entries));
     if (!entries)
         return;
     config->entries = entries;
-    entries[config->entry_count++] = (struct gg_config_entry){
-        check_allocation(reader, strdup(key)), check_allocation(reader, strdup(value))};
+    entries[config->entry_count++] =
+        (struct gg_config_entry){gg_reader_check_allocation(reader, strdup(key)),
+                                 gg_reader_check_allocation(reader, strdup(value))};
     if (reader->aborted)
         gg_config_clear_entries(config);
 }
 
-static const struct {
-    enum metric_file_section section;
-    const char *key;
-    void (*read)(struct metric_file_reader *reader, char *value);
-} keys[] = {
+static const struct metric_file_key keys[] = {
     {SECTION_FILE, "version", read_version},
     {SECTION_METRIC, "label", read_label},
     {SECTION_METRIC, "unit", read_unit},
@@ -254,7 +223,13 @@ static const struct {
     {SECTION_SET, "metrics", read_members},
     {SECTION_SET, "add", read_more_members},
     {SECTION_SET, "optional", read_optional_members},
+    {0},
 };
+
+static bool is_in_check(const struct metric_file_reader *reader)
+{
+    return reader->section == SECTION_RULE || reader->section == SECTION_FAULT;
+}
 
 static void on_entry(void *context, const char *key, const char *value, unsigned line)
 {
@@ -267,14 +242,16 @@ static void on_entry(void *context, const char *key, const char *value, unsigned
         return;
     }
     struct gg_suggestion suggestion = {.typed = key};
-    for (size_t i = 0; i < GG_COUNT(keys); i++) {
-        if (keys[i].section != reader->section)
+    reader->has_entries = true;
+    for (const struct metric_file_key *known = is_in_check(reader) ? gg_check_keys : keys;
+         known->key; known++) {
+        if (known->section != reader->section)
             continue;
-        if (strcmp(keys[i].key, key) == 0) {
-            keys[i].read(reader, strdupa(value));
+        if (strcmp(known->key, key) == 0) {
+            known->read(reader, strdupa(value));
             return;
         }
-        gg_suggest(&suggestion, keys[i].key);
+        gg_suggest(&suggestion, known->key);
     }
     if (reader->section == SECTION_NONE)
         REPORT(reader, "'%s' stands before any section, such as [metric NAME]", key);
@@ -291,11 +268,14 @@ static void close_section(struct metric_file_reader *reader)
         !reader->shipped && !reader->aborted)
         gg_catalog_report(reader->catalog, reader->section_position, "metric '%s' has no formula",
                           reader->metric->name);
-    replace_text(reader, &reader->config_name, "");
-    replace_text(reader, &reader->requirement, "");
+    if (is_in_check(reader))
+        gg_reader_close_check(reader);
+    gg_reader_replace_text(reader, &reader->config_name, "");
+    gg_reader_replace_text(reader, &reader->requirement, "");
     reader->section = SECTION_SKIPPED;
     reader->replaced = false;
     reader->added = false;
+    reader->has_entries = false;
     reader->is_passive = false;
     reader->preferred = 0;
 }
@@ -308,8 +288,8 @@ static bool open_metric(struct metric_file_reader *reader, const char *name)
     }
     struct gg_index *metrics = &reader->catalog->metrics;
     size_t count = metrics->count;
-    reader->metric =
-        check_allocation(reader, gg_index_find_or_add(metrics, name, sizeof *reader->metric));
+    reader->metric = gg_reader_check_allocation(
+        reader, gg_index_find_or_add(metrics, name, sizeof *reader->metric));
     if (reader->metric && metrics->count > count)
         reader->metric->index = count;
     return reader->metric != NULL;
@@ -317,14 +297,14 @@ static bool open_metric(struct metric_file_reader *reader, const char *name)
 
 static bool open_set(struct metric_file_reader *reader, const char *name)
 {
-    reader->set = check_allocation(
+    reader->set = gg_reader_check_allocation(
         reader, gg_index_find_or_add(&reader->catalog->sets, name, sizeof *reader->set));
     return reader->set != NULL;
 }
 
 static bool open_config(struct metric_file_reader *reader, const char *name)
 {
-    reader->config = check_allocation(
+    reader->config = gg_reader_check_allocation(
         reader, gg_index_find_or_add(&reader->catalog->configs, name, sizeof *reader->config));
     if (reader->config)
         gg_config_clear_entries(reader->config);
@@ -343,11 +323,14 @@ static void on_section(void *context, const char *kind, const char *name, unsign
         {"metric", SECTION_METRIC, "", open_metric},
         {"set", SECTION_SET, "-.", open_set},
         {"config", SECTION_CONFIG, "-.", open_config},
+        {"rule", SECTION_RULE, "-.", gg_reader_open_rule},
+        {"fault", SECTION_FAULT, "-.", gg_reader_open_fault},
     };
     struct metric_file_reader *reader = context;
     close_section(reader);
     reader->position.line = line;
     reader->section_position = reader->position;
+    reader->earlier_problems = reader->catalog->total_problems;
     if (reader->aborted)
         return;
     char lowered[GG_NAME_MAX_LENGTH + 2];
@@ -360,7 +343,9 @@ static void on_section(void *context, const char *kind, const char *name, unsign
             reader->section = kinds[i].section;
         return;
     }
-    REPORT(reader, "unknown section '%.127s'; write [metric NAME], [set NAME] or [file]", kind);
+    REPORT(reader,
+           "unknown section '%.127s'; the kinds are metric, set, rule, fault, config and file",
+           kind);
 }
 
 static void on_problem(void *context, const char *cause, unsigned line)
@@ -409,6 +394,7 @@ void gg_catalog_read_formula(struct gpugauge_catalog *catalog, const char *name,
     on_section(&reader, "metric", name, 0);
     if (reader.section == SECTION_METRIC) {
         gg_metric_clear_alternatives(reader.metric);
+        reader.metric->replaced_order = reader.position.order;
         insert_alternative(&reader, 0, formula);
     }
     close_section(&reader);

@@ -50,36 +50,62 @@ static void merge_provenance(struct gpugauge_value *result, const struct gpugaug
         result->note = input->note;
 }
 
+static const struct gg_span *own_span(const struct gg_evaluation *evaluation)
+{
+    return evaluation->part ? evaluation->part : evaluation->span;
+}
+
+static const struct gg_absence *evaluate_counter(const struct gg_evaluation *evaluation,
+                                                 const struct gg_binding *binding,
+                                                 struct gpugauge_value *value)
+{
+    if (binding->absence)
+        return binding->absence;
+    struct gg_runner *runner = evaluation->sampler->runners[binding->type];
+    if (!runner) /* only a passive alternative names it */
+        return &no_formula;
+    bool is_level = runner->source.type->counters[binding->counter].kind == GG_LEVEL;
+    if (is_level && evaluation->reading) {
+        value->number = *evaluation->reading;
+        return NULL;
+    }
+    if (evaluation->span)
+        return gg_runner_read(runner, binding->counter, *own_span(evaluation), value);
+    gg_runner_describe(runner, binding->counter, value);
+    struct gg_counter_value current = gg_runner_current_value(runner, binding->counter);
+    /* A counter that was offered without being read holds 0. */
+    bool was_read = is_level && evaluation->is_opening && current.number != 0;
+    value->number = value->method == GPUGAUGE_CONSTANT || was_read ? current.number : NAN;
+    return current.absence;
+}
+
 static const struct gg_absence *evaluate_input(const struct gg_evaluation *evaluation,
                                                struct gg_input input, struct gpugauge_value *value)
 {
-    const struct gpugauge_sampler *sampler = evaluation->sampler;
-    const struct gg_span *span = evaluation->span;
+    struct gpugauge_sampler *sampler = evaluation->sampler;
     *value = (struct gpugauge_value){.number = NAN};
     if (input.kind == GG_INPUT_METRIC) {
-        const struct gg_metric_state *state =
-            gg_evaluate_metric(evaluation, sampler->catalog->metrics.items[input.index]);
+        const struct gg_metric_state *state = gg_evaluate_metric(
+            &(struct gg_evaluation){.sampler = sampler, .span = evaluation->span},
+            sampler->catalog->metrics.items[input.index]);
         *value = state->value;
         return state->absence;
     }
-    if (input.kind != GG_INPUT_COUNTER) {
-        if (span)
-            value->number = (double)(span->end_ns - span->begin_ns) /
-                            (input.kind == GG_INPUT_ELAPSED_S ? 1e9 : 1);
-        return NULL;
+    if (input.kind == GG_INPUT_COUNTER) {
+        const struct gg_binding *binding = &sampler->bindings[input.index];
+        const struct gg_absence *absence = evaluate_counter(evaluation, binding, value);
+        /* Where the stand-in for a faulty counter is missing too, the fault says more. */
+        return binding->fault && absence_severity(absence) > absence_severity(binding->fault)
+                   ? binding->fault
+                   : absence;
     }
-    const struct gg_binding *binding = &sampler->bindings[input.index];
-    if (binding->absence)
-        return binding->absence;
-    struct gg_runner *runner = sampler->runners[binding->type];
-    if (!runner) /* only a passive alternative names it */
-        return &no_formula;
-    if (span)
-        return gg_runner_read(runner, binding->counter, *span, value);
-    gg_runner_describe(runner, binding->counter, value);
-    struct gg_counter_value current = gg_runner_current_value(runner, binding->counter);
-    value->number = value->method == GPUGAUGE_CONSTANT ? current.number : NAN;
-    return current.absence;
+    const struct gg_span *span = own_span(evaluation);
+    if (input.kind == GG_INPUT_VALUE)
+        value->number = evaluation->judged;
+    else if (span)
+        value->number =
+            (double)(span->end_ns - span->begin_ns) / (input.kind == GG_INPUT_ELAPSED_S ? 1e9 : 1);
+    return NULL;
 }
 
 struct expression_context {
@@ -96,6 +122,13 @@ static double fetch(void *context, size_t input)
         return NAN;
     merge_provenance(evaluating->result, &value);
     return value.number;
+}
+
+double gg_evaluate_number(const struct gg_evaluation *evaluation,
+                          const struct gg_expression *expression)
+{
+    struct expression_context context = {evaluation, expression, &(struct gpugauge_value){0}};
+    return gg_formula_run(expression->formula, fetch, &context).number;
 }
 
 static const struct gg_absence *find_weakest(const struct gg_evaluation *evaluation,
@@ -187,6 +220,8 @@ const struct gg_metric_state *gg_evaluate_metric(const struct gg_evaluation *eva
         else if (!evaluation->span && !metric->alternatives[i].problem &&
                  metric->alternatives[i].is_compiled)
             gg_evaluate_alternative(evaluation, &metric->alternatives[i], &value);
+        if (!absence && metric->rule_count)
+            absence = gg_judge_value(evaluation, metric, i, &value);
         if (i == 0 || absence_severity(absence) < absence_severity(state->absence) ||
             (absence == state->absence && !state->value.source)) {
             state->absence = absence;

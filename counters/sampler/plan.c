@@ -39,7 +39,7 @@ static void bind_counters(struct gpugauge_sampler *sampler)
         for (size_t j = 0; j < type->counter_count && !(absence && absence->is_generic); j++) {
             const struct gg_counter_name *counter =
                 gg_index_find(&sampler->catalog->counters, type->counters[j].name);
-            sampler->bindings[counter->index] = (struct gg_binding){i, j, absence};
+            sampler->bindings[counter->index] = (struct gg_binding){i, j, absence, NULL};
         }
     }
 }
@@ -79,6 +79,48 @@ static bool may_become_available(const struct gg_absence *absence,
     return gg_absence_is_transient(absence) || (absence == &gg_needs_game && value->source);
 }
 
+/* Whether the alternative needs nothing but counters of the source of this name. */
+static bool reads_only(const struct gpugauge_sampler *sampler,
+                       const struct gg_alternative *alternative, const char *source)
+{
+    bool is_own =
+        source && alternative->is_compiled && !alternative->problem && !alternative->config;
+    const struct gg_input *input;
+    for (size_t i = 0; is_own && (input = input_at(alternative, i)); i++) {
+        const struct gg_binding *binding =
+            input->kind == GG_INPUT_COUNTER ? &sampler->bindings[input->index] : NULL;
+        is_own = binding ? !binding->absence &&
+                               strcmp(gg_source_type_at(binding->type)->name, source) == 0
+                         : input->kind != GG_INPUT_METRIC;
+    }
+    return is_own;
+}
+
+static void choose_alternatives(struct gpugauge_sampler *sampler,
+                                const struct gpugauge_metric *metric);
+
+static void open_inputs(struct gpugauge_sampler *sampler, const struct gg_alternative *alternative)
+{
+    const struct gg_input *input;
+    for (size_t i = 0; (input = input_at(alternative, i)); i++) {
+        if (input->kind == GG_INPUT_METRIC)
+            choose_alternatives(sampler, sampler->catalog->metrics.items[input->index]);
+        else if (input->kind == GG_INPUT_COUNTER)
+            find_or_create_runner(sampler, &sampler->bindings[input->index]);
+    }
+}
+
+/* Calls `visit` with the formula of each rule that judges the metric. */
+static void for_each_rule(struct gpugauge_sampler *sampler, const struct gpugauge_metric *metric,
+                          void (*visit)(struct gpugauge_sampler *sampler,
+                                        const struct gg_alternative *test))
+{
+    for (size_t i = 0; i < metric->rule_count; i++) {
+        if (gg_rule_is_usable(metric->rules[i]))
+            visit(sampler, &metric->rules[i]->test);
+    }
+}
+
 static void choose_alternatives(struct gpugauge_sampler *sampler,
                                 const struct gpugauge_metric *metric)
 {
@@ -87,10 +129,18 @@ static void choose_alternatives(struct gpugauge_sampler *sampler,
         return;
     state->ruled_out = calloc(metric->alternative_count + 1, sizeof *state->ruled_out);
     state->problems = calloc(metric->alternative_count + 1, sizeof *state->problems);
-    sampler->out_of_memory |= !state->ruled_out || !state->problems;
-    bool is_certain = !state->ruled_out || !state->problems;
-    for (size_t i = 0; i < metric->alternative_count && !is_certain; i++) {
+    state->verdicts = calloc(metric->alternative_count + 1, sizeof *state->verdicts);
+    if (!state->ruled_out || !state->problems || !state->verdicts) {
+        sampler->out_of_memory = true;
+        return;
+    }
+    bool is_certain = false;
+    const char *certain_source = NULL;
+    for (size_t i = 0; i < metric->alternative_count; i++) {
         const struct gg_alternative *alternative = &metric->alternatives[i];
+        /* A rule may reject any value later, but no further source is started just in case. */
+        if (is_certain && !(metric->rule_count && reads_only(sampler, alternative, certain_source)))
+            break;
         state->considered_count++;
         if (alternative->problem || !alternative->is_compiled) {
             state->problems[i] = (struct gg_absence){
@@ -106,22 +156,24 @@ static void choose_alternatives(struct gpugauge_sampler *sampler,
             state->ruled_out[i] = &source_not_read;
             continue;
         }
-        const struct gg_input *input;
-        for (size_t j = 0; (input = input_at(alternative, j)); j++) {
-            if (input->kind == GG_INPUT_METRIC)
-                choose_alternatives(sampler, sampler->catalog->metrics.items[input->index]);
-            else if (input->kind == GG_INPUT_COUNTER)
-                find_or_create_runner(sampler, &sampler->bindings[input->index]);
-        }
+        open_inputs(sampler, alternative);
         struct gpugauge_value value;
         const struct gg_absence *absence = gg_evaluate_alternative(
             &(struct gg_evaluation){.sampler = sampler}, alternative, &value);
-        if (!may_become_available(absence, &value))
+        if (!may_become_available(absence, &value)) {
             state->ruled_out[i] = absence;
+            continue;
+        }
+        for_each_rule(sampler, metric, open_inputs);
+        if (!absence && metric->rule_count)
+            absence = gg_judge_opening(sampler, metric, i, value.source);
         /* An alternative with a config is never certain, since an earlier metric may have
          * programmed the hardware with another config. */
-        is_certain = !absence && !gg_source_is_fed(value.source) && !alternative->config;
+        is_certain |= !absence && !gg_source_is_fed(value.source) && !alternative->config;
+        certain_source = value.source;
     }
+    /* A passive alternative may have had this metric evaluated before it was planned. */
+    state->generation = 0;
 }
 
 static void want_counter(struct gpugauge_sampler *sampler, const struct gg_binding *binding,
@@ -139,21 +191,30 @@ static void want_counter(struct gpugauge_sampler *sampler, const struct gg_bindi
     gg_runner_want(runner, binding->counter);
 }
 
-static void want_inputs(struct gpugauge_sampler *sampler, const struct gpugauge_metric *metric)
+static void want_metric(struct gpugauge_sampler *sampler, const struct gpugauge_metric *metric);
+
+static void want_inputs(struct gpugauge_sampler *sampler, const struct gg_alternative *alternative)
+{
+    const struct gg_input *input;
+    for (size_t i = 0; (input = input_at(alternative, i)); i++) {
+        if (input->kind == GG_INPUT_METRIC)
+            want_metric(sampler, sampler->catalog->metrics.items[input->index]);
+        else if (input->kind == GG_INPUT_COUNTER)
+            want_counter(sampler, &sampler->bindings[input->index], alternative->config);
+    }
+}
+
+static void want_metric(struct gpugauge_sampler *sampler, const struct gpugauge_metric *metric)
 {
     struct gg_metric_state *state = &sampler->metric_states[metric->index];
     if (state->planned)
         return;
     state->planned = true;
     for (size_t i = 0; i < state->considered_count; i++) {
-        const struct gg_alternative *alternative = &metric->alternatives[i];
-        const struct gg_input *input;
-        for (size_t j = 0; !state->ruled_out[i] && (input = input_at(alternative, j)); j++) {
-            if (input->kind == GG_INPUT_METRIC)
-                want_inputs(sampler, sampler->catalog->metrics.items[input->index]);
-            else if (input->kind == GG_INPUT_COUNTER)
-                want_counter(sampler, &sampler->bindings[input->index], alternative->config);
-        }
+        if (state->ruled_out[i])
+            continue;
+        want_inputs(sampler, &metric->alternatives[i]);
+        for_each_rule(sampler, metric, want_inputs);
     }
 }
 
@@ -162,7 +223,7 @@ static void plan_metrics(struct gpugauge_sampler *sampler)
     sampler->generation++;
     for (size_t i = 0; i < sampler->metric_count; i++) {
         choose_alternatives(sampler, sampler->metrics[i]);
-        want_inputs(sampler, sampler->metrics[i]);
+        want_metric(sampler, sampler->metrics[i]);
     }
 }
 
@@ -188,6 +249,8 @@ void gg_sampler_clear_plan(struct gpugauge_sampler *sampler)
         struct gg_metric_state *state = &sampler->metric_states[i];
         free(state->ruled_out);
         free(state->problems);
+        free(state->verdicts);
+        gg_free_rejections(state->rejections);
         *state = (struct gg_metric_state){.position = state->position};
     }
 }
@@ -195,6 +258,7 @@ void gg_sampler_clear_plan(struct gpugauge_sampler *sampler)
 void gg_sampler_plan(struct gpugauge_sampler *sampler)
 {
     bind_counters(sampler);
+    gg_sampler_apply_faults(sampler);
     plan_metrics(sampler);
     if (!sampler->has_passive_alternatives)
         return;

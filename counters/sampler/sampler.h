@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/core/runner.h"
-#include "counters/catalog/catalog.h"
+#include "counters/catalog/checks.h"
 
 #define GG_DEFAULT_HISTORY_NS (6 * GG_SECOND)
 #define GG_MAX_WAITING_FRAMES 4096
@@ -12,6 +12,7 @@ struct gg_binding {
     size_t type;
     size_t counter;
     const struct gg_absence *absence; /* NULL if a source serves it */
+    const struct gg_absence *fault;   /* why this is a stand-in for the counter, or NULL */
 };
 
 /* The plan and the cached result for one of the catalog's metrics. */
@@ -22,6 +23,9 @@ struct gg_metric_state {
     size_t considered_count;
     const struct gg_absence **ruled_out;
     struct gg_absence *problems;
+    /* For each alternative, why the rules rejected its latest value, or NULL. */
+    const struct gg_absence **verdicts;
+    struct gg_rejection *rejections;
 
     /* The cached result, valid while `generation` equals the sampler's. */
     uint64_t generation;
@@ -67,12 +71,19 @@ struct gpugauge_sampler {
 /* Picks the alternatives of every metric, and tells the sources what is wanted. */
 void gg_sampler_plan(struct gpugauge_sampler *sampler);
 void gg_sampler_clear_plan(struct gpugauge_sampler *sampler);
+/* Unbinds the counters that known driver faults spoil on this GPU, or binds their stand-ins. */
+void gg_sampler_apply_faults(struct gpugauge_sampler *sampler);
 void gg_sampler_prepare_frames(struct gpugauge_sampler *sampler);
 
 /* The context of an evaluation. With `span` NULL, only availability is determined. */
 struct gg_evaluation {
     struct gpugauge_sampler *sampler;
     const struct gg_span *span;
+    /* These concern a formula's own inputs, and not those of the metrics that it uses. */
+    const struct gg_span *part; /* of the span, to evaluate in its place; or NULL */
+    const double *reading;      /* the number of the formula's one level counter; or NULL */
+    bool is_opening;            /* levels have the number that their source read when opened */
+    double judged;              /* what a rule calls `value` */
 };
 
 /* These need the sampler's lock, or a sampler that is being prepared. */
@@ -81,5 +92,21 @@ const struct gg_metric_state *gg_evaluate_metric(const struct gg_evaluation *eva
 const struct gg_absence *gg_evaluate_alternative(const struct gg_evaluation *evaluation,
                                                  const struct gg_alternative *alternative,
                                                  struct gpugauge_value *value);
+/* The expression's number alone. NaN if it has none. */
+double gg_evaluate_number(const struct gg_evaluation *evaluation,
+                          const struct gg_expression *expression);
+
+/* Applies the metric's rules to the value that an alternative gave, and returns why it is rejected,
+ * or NULL. A few implausible readings are instead taken out of the value. Without a span, repeats
+ * the latest verdict. */
+const struct gg_absence *gg_judge_value(const struct gg_evaluation *evaluation,
+                                        const struct gpugauge_metric *metric, size_t alternative,
+                                        struct gpugauge_value *value);
+/* Gives the first verdict, on what the source read when it was opened. */
+const struct gg_absence *gg_judge_opening(struct gpugauge_sampler *sampler,
+                                          const struct gpugauge_metric *metric, size_t alternative,
+                                          const char *source);
+void gg_free_rejections(struct gg_rejection *rejections);
+
 /* Whether the absence may end without any action by the user. True for NULL. */
 bool gg_absence_is_transient(const struct gg_absence *absence);

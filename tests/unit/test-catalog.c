@@ -74,7 +74,8 @@ TEST(every_problem_is_reported_with_its_line)
                "my.ini:5: expected 'key = value', a [section] or a # comment\n"
                "my.ini:7: expected a number, a name or '(' at the end of the formula\n"
                "my.ini:8: metric 'empty' has no formula\n"
-               "my.ini:9: unknown section 'metrik'; write [metric NAME], [set NAME] or [file]\n"
+               "my.ini:9: unknown section 'metrik'; the kinds are metric, set, rule, fault, "
+               "config and file\n"
                "my.ini:11: '9lives' is no name: begin with a letter, and use at most 127 of "
                "a-z0-9_\n"
                "my.ini:13: unknown metric 'gpu_load'; did you mean 'gpu_load_pct'?\n");
@@ -182,4 +183,50 @@ TEST(masks_are_written_as_words)
     CHECK_TEXT(gpugauge_metric_format(metric, NAN, text, sizeof text), "");
     CHECK_TEXT(gpugauge_metric_format(metric, 1024, text, sizeof text), "1024");
     CHECK_TEXT(gpugauge_metric_format(metric, 31, text, 4), "pow");
+}
+
+TEST(mistakes_in_rules_and_faults_have_a_line_and_a_cause)
+{
+    CHECK_TEXT(problems_of(load("[rule a]\n"
+                                "metrics = gpu_temp, fan_rpm\n"
+                                "plausible = valeu < hwmon.fan_rmp\n"
+                                "reason = wild\n"
+                                "[rule b]\n"
+                                "plausible = value <\n"
+                                "plausible = 1\n"
+                                "[rule tempreature]\n"
+                                "[rule c]\n"
+                                "metrics = gpu_power_w\n"
+                                "plausible = gpu_energy_j < 1\n"
+                                "reason = wild\n")),
+               "my.ini:2: unknown metric 'gpu_temp'; did you mean 'gpu_temp_c'?\n"
+               "my.ini:3: unknown counter 'hwmon.fan_rmp'; did you mean 'hwmon.fan_rpm'?\n"
+               "my.ini:3: unknown metric 'valeu'\n"
+               "my.ini:5: rule 'b' has no 'metrics'\n"
+               "my.ini:6: expected a number, a name or '(' at the end of the formula\n"
+               "my.ini:7: a rule has one 'plausible': join them with &&, or add another rule\n"
+               "my.ini:8: rule 'tempreature' is empty, but there is none of that name to lift\n"
+               "my.ini:11: the metrics form a cycle: gpu_power_w -> gpu_energy_j -> gpu_power_w\n");
+    static const char *const cases[][2] = {
+        {"devises = 1002:15d8", ":4: unknown key 'devises'; did you mean 'devices'?"},
+        {"devices = 15d8", ":4: '15d8' is no PCI id"},
+        {"devices = 1002:745f-7440", ":4: '1002:745f-7440' is no PCI id"},
+        {"devices = 1002:15d8x", ":4: '1002:15d8x' is no PCI id"},
+        {"devices = ,", ":4: 'devices' is empty"},
+        {"driver = xe, i915", ":4: 'driver' is one kernel driver"},
+        {"kernel_from = 6", ":4: '6' is no kernel version"},
+        {"kernel_before = 6,5", ":4: '6,5' is no kernel version"},
+        {"kernel_before = 6.5-rc1", ":4: '6.5-rc1' is no kernel version"},
+        {"kernel_from = 6.10\nkernel_before = 6.9", ":1: fault 'a' matches no kernel"},
+        {"firmware_from = 55.50.0", ":4: '55.50.0' is no firmware version"},
+        {"counters = gpu_temp_c", ":4: unknown counter 'gpu_temp_c'"},
+        {"instead = frame.count", ":4: 'frame.count' comes from the game"},
+        {"reason =", ":1: fault 'a' has no 'reason'"},
+    };
+    for (size_t i = 0; i < GG_COUNT(cases); i++) {
+        struct gpugauge_catalog *catalog = load(
+            test_format("[fault a]\ncounters = amd.fan_rpm\nreason = wild\n%s\n", cases[i][0]));
+        CHECK_CONTAINS(problems_of(catalog), cases[i][1]);
+        CHECK_EQUAL(gpugauge_catalog_define(catalog, "more", "1"), 0);
+    }
 }
