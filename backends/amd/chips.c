@@ -24,10 +24,6 @@ static const struct {
      0},
     /* Raphael, Granite Ridge: watts, although the firmware's header says milliwatts */
     {{0x164e, 0x13c0}, {CENTI, 1, .has_apu_throttle_word = true}, 0},
-    /* Power is unreliable: Vega 20 reports it on one firmware only, Aldebaran on one die only. */
-    {{0x66a0, 0x66a1, 0x66a2, 0x66a3, 0x66a4, 0x66a7, 0x66af, 0x7408, 0x740c, 0x740f},
-     {.activity_factor = 1},
-     0},
 };
 
 bool gg_amd_is_cyan_skillfish(uint16_t device_id)

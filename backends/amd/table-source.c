@@ -58,12 +58,14 @@ struct table_state {
     struct gg_amd_table previous;
 };
 
-/* Offers the counters that the first valid table has. */
+/* Offers the counters that the first valid table has, with readings for the rules to judge. */
 static void offer_counters(struct gg_source *source, struct gg_amd_table table)
 {
     gg_amd_decode_throttling(&table, &table, 0);
     for (size_t i = 0; i < GG_AMD_QUANTITY_COUNT; i++) {
-        if (!isnan(table.values[i]))
+        if (!isnan(table.values[i]) && counters[i].kind == GG_LEVEL)
+            gg_source_set(source, i, table.values[i]);
+        else if (!isnan(table.values[i]))
             gg_source_offer(source, i);
         else
             gg_source_absent(source, i, GPUGAUGE_UNSUPPORTED, NULL,

@@ -75,6 +75,9 @@ static size_t compare(const char *folder, const struct table *row, const struct 
     for (size_t i = 0; i < 2 && what->table_keys[i] && !json_is_number(value); i++)
         value = json_object_get(table, what->table_keys[i]);
     double expected = json_number_value(value) * what->table_factor;
+    /* Navi 33's current clock is stuck at 1200 MHz, so LACT's, from hwmon, is the true one. */
+    if (strcmp(what->metric, "gpu_clock_mhz") == 0 && strstr(folder, "rx7600s"))
+        value = NULL;
     double tolerance = 0.001;
     if (!json_is_number(value) && what->lact_key) {
         value = test_json_at(read_if_present(folder, "lact-stats.json"), what->lact_key);
@@ -145,4 +148,40 @@ TEST(gpu_power_of_an_apu_never_includes_the_cpu)
     CHECK_EQUAL(table_number(row, 0, "amd_core_rail_power_w"), 0.585);
     CHECK_EQUAL(table_number(sample_tree("amd-strixpoint", "gpu_power_w"), 0, "gpu_power_w"),
                 1.536);
+}
+
+/* Of every vendor: with all rules lifted, each metric must come out the same. */
+TEST(no_rule_rejects_a_value_of_a_real_gpu)
+{
+    CHECK_EXIT(
+        process_run("grep '^.rule ' '%s' >lifted.ini", test_source_path("metrics/90-rules.ini")),
+        0);
+    char *metrics = process_run("sed -n 's/^metrics = //p' '%s' | tr -d ' ' | paste -sd,",
+                                test_source_path("metrics/90-rules.ini"))
+                        ->out;
+    metrics[strcspn(metrics, "\n")] = '\0';
+    glob_t found;
+    REQUIRE(glob(test_format("%s/*/sys", test_data_path("sysfs")), 0, NULL, &found) == 0);
+    size_t values = 0;
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        char *options = test_format("--root '%s/..' --metrics %s", found.gl_pathv[i], metrics);
+        struct process *probe =
+            process_start("gpugauge probe --json --root '%s/..'", found.gl_pathv[i]);
+        struct process *lifted = process_start(
+            "gpugauge sample --count 1 --interval 100ms --metric-file lifted.ini %s", options);
+        struct process *judged =
+            process_run("gpugauge sample --count 1 --interval 100ms %s", options);
+        CHECK_THAT(!strstr(judged->err, "[rule "), "%s: %s", found.gl_pathv[i], judged->err);
+        CHECK(!strstr(process_wait(probe)->out, "[rule "));
+        struct table *row = table_parse(judged->out), *raw = table_parse(process_wait(lifted)->out);
+        for (size_t j = 1; j < row->columns; j++) {
+            const char *own = table_text(row, 0, row->cells[j]);
+            const char *unjudged = table_text(raw, 0, row->cells[j]);
+            /* A value that is late on a busy machine is no rejection. */
+            if (*own && *unjudged && ++values)
+                CHECK_TEXT(own, unjudged);
+        }
+    }
+    globfree(&found);
+    CHECK(values > 200);
 }

@@ -74,6 +74,13 @@ TEST(renoir_has_package_power_and_no_gpu_power)
     CHECK_CONTAINS(amd_probe("gpu_power_w", "fix"), "package_power_w");
 }
 
+TEST(a_picasso_gets_its_load_from_the_status_register)
+{
+    amd_start(0x15d8, "apu=1 family=142 lacks=gpu_metrics load_pct=100 0x2004:31=0");
+    CHECK_EQUAL(VALUE(amd_sample("--metrics gpu_load_pct"), "gpu_load_pct"), 0);
+    CHECK_TEXT(amd_probe("gpu_load_pct", "source"), "amd-blocks");
+}
+
 TEST(a_steam_deck_has_its_true_clock_and_no_zeros)
 {
     struct amd_table *table = amd_table_create(2, 3);

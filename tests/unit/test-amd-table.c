@@ -300,13 +300,11 @@ TEST(the_first_steam_deck_firmware_counts_hundredths)
     CHECK_NEAR(decode(raw, VAN_GOGH)[GG_AMD_LOAD], 87.75, 1e-9);
 }
 
-TEST(vega_20_is_read_as_revision_1_0_without_its_power)
+TEST(vega_20_is_read_as_revision_1_0)
 {
     struct amd_table *raw = warm_table(1, 0);
     amd_table_set(raw, "average_gfx_activity", 42);
-    amd_table_set(raw, "average_socket_power", 0);
     CHECK_EQUAL(decode(raw, VEGA20)[GG_AMD_LOAD], 42);
-    CHECK(isnan(decode(raw, VEGA20)[GG_AMD_GPU_POWER]));
 }
 
 TEST(the_hotspot_bit_of_rdna3_counts_only_near_the_limit)
