@@ -3,6 +3,7 @@ REPORT_PAGE := $(BUILD)/generated/report-page.html
 
 LIST_FLAGS += -DGG_REPORT_PAGE='"$(REPORT_PAGE)"'
 $(BUILD)/obj/report/print/html.o: $(REPORT_PAGE)
+$(BUILD)/obj/report/read/rules.o: metrics/90-rules.ini
 
 $(REPORT_PAGE): $(wildcard report/page/*)
 	$(call announce,GEN)

@@ -1,48 +1,52 @@
 /* Keeps readings that cannot be true, or that are another GPU's, out of a log's sensor columns. */
 #include "common/base/text.h"
 #include "report/read/checks.h"
+#include "report/read/rules.h"
 
 #include <ctype.h>
+#include <glib.h>
 #include <math.h>
 #include <string.h>
 
 #define GPU_PREFIX_LENGTH 2
+#define MAX_LATENCY_MS 1e9f
 
-/* Wide enough for any hardware, and for a load that was timed a little wrongly. Drivers report
- * failure with values like 255, 511 and 65535. Other metrics, even with these units, are free. */
-static const struct {
-    float min, max;
-    const char *names[8];
-} ranges[] = {
-    {0, 105, {"gpu_load_pct", "mem_load_pct", "cpu_load_pct", "cpu_busiest_pct"}},
-    {-200, 150, {"gpu_temp_c", "gpu_hotspot_c", "mem_temp_c", "cpu_temp_c"}},
-    {0, 3000, {"gpu_power_w", "gpu_power_limit_w", "package_power_w", "cpu_power_w"}},
-    {0, 10000, {"gpu_clock_mhz", "gpu_clock_max_mhz", "cpu_clock_mhz"}},
-    {0, 50000, {"mem_clock_mhz"}},
-    {0, 3000, {"gpu_voltage_mv"}},
-    {0, 30000, {"fan_rpm"}},
-    {0, 200, {"fan_pct"}},
-    {0, 1e6f, {"vram_used_mib", "game_vram_mib"}},
-    {0, 1e8f, {"ram_used_mib", "swap_used_mib", "game_ram_mib"}},
-    /* PresentMon's unsigned differences wrap around, to about 2e15. */
-    {-1e9f,
-     1e9f,
-     {"until_displayed_ms", "display_latency_ms", "animation_error_ms", "pc_latency_ms",
-      "cpu_busy_ms", "gpu_busy_ms", "gpu_span_ms"}},
-};
-
-static void check_range(struct gg_log *log, struct gg_column *column, float min, float max)
+/* PresentMon's unsigned differences wrap around, to about 2e15. */
+static bool is_latency(const char *name)
 {
+    static const char *const names[] = {
+        "until_displayed_ms", "display_latency_ms", "animation_error_ms", "pc_latency_ms",
+        "cpu_busy_ms",        "gpu_busy_ms",        "gpu_span_ms",        NULL};
+    return g_strv_contains(names, name);
+}
+
+/* Other programs log the CPU's power, for which we have no metric. */
+static struct gg_sensor_rules *create_rules(const char *name)
+{
+    return gg_sensor_rules_create(strcmp(name, "cpu_power_w") == 0 ? "package_power_w" : name);
+}
+
+static void check_column(struct gg_log *log, struct gg_column *column)
+{
+    struct gg_sensor_rules *rules = create_rules(column->name);
+    const bool has_latency = is_latency(column->name);
     size_t impossible = 0, possible = 0;
-    float first = 0;
-    for (size_t row = 0; row < log->row_count; row++) {
+    float first = 0, allowed = NAN;
+    for (size_t row = 0; (rules || has_latency) && row < log->row_count; row++) {
         const float value = column->values[row];
-        possible += value >= min && value <= max;
-        if (value < min || value > max) {
+        if (isnan(value))
+            continue;
+        /* A sensor's reading is held for many rows, and is judged once. */
+        if (value == allowed ||
+            (has_latency ? fabsf(value) <= MAX_LATENCY_MS : gg_sensor_rules_allow(rules, value))) {
+            allowed = value;
+            possible++;
+        } else {
             first = impossible++ ? first : value;
             column->values[row] = NAN;
         }
     }
+    gg_sensor_rules_destroy(rules);
     if (!impossible)
         return;
     gg_log_warn(log, "%s is unknown in %zu row%s, where it has an impossible value such as %.7g",
@@ -53,13 +57,9 @@ static void check_range(struct gg_log *log, struct gg_column *column, float min,
 
 void gg_check_sensors(struct gg_log *log)
 {
-    for (size_t i = 0; i < GG_COUNT(ranges); i++) {
-        for (const char *const *name = ranges[i].names; *name; name++) {
-            const struct gg_column *column = gg_log_column(log, *name);
-            if (column && !column->words)
-                check_range(log, &log->columns[column - log->columns], ranges[i].min,
-                            ranges[i].max);
-        }
+    for (size_t i = 0; i < log->column_count; i++) {
+        if (log->columns[i].values && !log->columns[i].words)
+            check_column(log, &log->columns[i]);
     }
 }
 
@@ -88,13 +88,15 @@ static int gpu_of(const struct gg_column *column)
 /* NaN if the column has no possible load. */
 static double mean_load(const struct gg_log *log, const struct gg_column *column)
 {
+    struct gg_sensor_rules *rules = create_rules("gpu_load_pct");
     double sum = 0, count = 0;
     for (size_t row = 0; row < log->row_count; row++) {
-        if (column->values[row] >= ranges[0].min && column->values[row] <= ranges[0].max) {
+        if (!isnan(column->values[row]) && gg_sensor_rules_allow(rules, column->values[row])) {
             sum += column->values[row];
             count++;
         }
     }
+    gg_sensor_rules_destroy(rules);
     return count > 0 ? sum / count : NAN;
 }
 
