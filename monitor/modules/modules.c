@@ -12,6 +12,7 @@
     X(queries)                                                                                     \
     X(capture)                                                                                     \
     X(hotkeys)                                                                                     \
+    X(rejections)                                                                                  \
     X(summary)                                                                                     \
     X(log)                                                                                         \
     X(trace)                                                                                       \

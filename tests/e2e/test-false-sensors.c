@@ -1,6 +1,7 @@
 /* Drivers that report nonsense, as users have met them. */
 #include "tests/support/amd.h"
 #include "tests/support/frame-log.h"
+#include "tests/support/rig.h"
 
 #include <gpugauge.h>
 #include <stdio.h>
@@ -71,6 +72,30 @@ TEST(no_gpu_is_at_0_c)
     CHECK_CONTAINS(complaint("gpu_temp_c"), "[rule temperature]");
     add_metric_file("[rule temperature]\n");
     CHECK_TEXT(sample("gpu_temp_c"), "0");
+}
+
+TEST(a_run_says_once_why_a_sensor_is_unknown_and_so_does_its_log)
+{
+    rig_isolate();
+    add_card("amdgpu", "1002:15D8");
+    test_write(DEVICE "gpu_busy_percent", "100\n");
+    test_write(HWMON "temp1_input", "0\n");
+    struct process *monitor =
+        rig_monitor("--root root --gpu card0 --metrics gpu_load_pct,gpu_temp_c --log run.csv");
+    struct client *game = rig_game("demo");
+    for (int i = 0; i < 3000 && !strstr(test_read(monitor->err_path), "[rule "); i++) {
+        rig_draw(game, 1);
+        test_sleep_ms(10);
+    }
+    rig_draw(game, 5);
+    process_signal(monitor, SIGINT);
+    const char *said = process_wait(monitor)->err;
+    CHECK_CONTAINS(said, "no gpu_temp_c: hwmon gave an implausible value");
+    const char *fault = strstr(said, "[fault raven-load]");
+    CHECK(fault && !strstr(fault + 1, "[fault raven-load]"));
+    json_t *columns = json_object_get(test_json(test_read("run.csv.json")), "columns");
+    CHECK_CONTAINS(report_text(columns, "gpu_temp_c/reason"), "[rule temperature]");
+    CHECK_CONTAINS(report_text(columns, "gpu_load_pct/reason"), "[fault raven-load]");
 }
 
 TEST(a_source_that_lies_from_the_start_gives_way_to_the_next)
