@@ -19,12 +19,12 @@ files_under() {
     (cd "$1" && find . ! -type d -printf '%P\n' | sort)
 }
 
-# add_intel_sets TREE SOURCE: SOURCE is `fetch`, or a folder or archive of Mesa's source.
+# add_intel_sets BUILD TREE SOURCE: SOURCE is `fetch`, or a folder or archive of Mesa's source.
 add_intel_sets() {
-    local source=() licences=$1/share/doc/gpugauge/licences
-    [ "$2" = fetch ] || source=("${2/#\~/$HOME}")
-    "$1/bin/gpugauge" metrics import --package "$1/share/gpugauge/intel-sets" -- "${source[@]}" \
-        >/dev/null || fail "INTEL_SETS=$2 gave no sets. It is fetch, or the path of Mesa's source."
+    local source=() licences=$2/share/doc/gpugauge/licences
+    [ "$3" = fetch ] || source=("${3/#\~/$HOME}")
+    "$1/bin/gpugauge" metrics import --package "$2/share/gpugauge/intel-sets" -- "${source[@]}" \
+        >/dev/null || fail "INTEL_SETS=$3 gave no sets. It is fetch, or the path of Mesa's source."
     mkdir -p "$licences"
     {
         echo "The files in share/gpugauge/intel-sets are converted from src/intel/perf/oa-*.xml in Mesa."
@@ -40,7 +40,7 @@ stage() {
     for document in LICENSE README.md docs; do
         [ ! -e $document ] || cp -R $document "$2/share/doc/gpugauge"
     done
-    [ -z "${INTEL_SETS:-}" ] || add_intel_sets "$2" "$INTEL_SETS"
+    [ -z "${INTEL_SETS:-}" ] || add_intel_sets "$1" "$2" "$INTEL_SETS"
     chmod -R u=rwX,go=rX "$2"
 }
 
