@@ -163,6 +163,12 @@ void gg_runner_describe(struct gg_runner *runner, size_t counter, struct gpugaug
     pthread_mutex_unlock(&runner->lock);
 }
 
+struct gg_span gg_held_span(struct gg_span span)
+{
+    uint64_t slack_ns = GG_MIN((span.end_ns - span.begin_ns) / 4, FLUSH_SLACK_NS);
+    return (struct gg_span){span.begin_ns + slack_ns, span.end_ns + slack_ns};
+}
+
 static struct gg_aggregate aggregate_counter(const struct gg_runner *runner, size_t counter,
                                              struct gg_span span, struct gpugauge_value *value)
 {
@@ -185,8 +191,7 @@ static struct gg_aggregate aggregate_counter(const struct gg_runner *runner, siz
     }
     uint64_t hold_ns = 0;
     if (value->method == GPUGAUGE_HELD) {
-        uint64_t slack_ns = GG_MIN(length_ns / 4, FLUSH_SLACK_NS);
-        span = (struct gg_span){span.begin_ns + slack_ns, span.end_ns + slack_ns};
+        span = gg_held_span(span);
         hold_ns = GG_MAX(3 * runner->cost.period_ns, MIN_HOLD_NS);
     }
     value->window_ns = GG_MAX(value->window_ns, length_ns);

@@ -77,6 +77,8 @@ void gg_runner_describe(struct gg_runner *runner, size_t counter, struct gpugaug
 /* Fills in a counter's number over a span and how it was obtained, or returns why there is none. */
 const struct gg_absence *gg_runner_read(struct gg_runner *runner, size_t counter,
                                         struct gg_span span, struct gpugauge_value *value);
+/* The span whose readings make a held level's value: a little later than the one asked for. */
+struct gg_span gg_held_span(struct gg_span span);
 
 /* The time up to which the samples are complete. UINT64_MAX if spans need not wait for them. */
 uint64_t gg_runner_settled_ns(struct gg_runner *runner, uint64_t now_ns);

@@ -91,7 +91,7 @@ void gg_source_offer(struct gg_source *source, size_t counter)
     /* A constant is offered by setting it. */
     for (size_t i = all ? 0 : counter; runner_of(source)->opening && i < end; i++) {
         if (source->type->counters[i].kind != GG_CONSTANT)
-            stage(source, i, (struct gg_counter_value){0});
+            stage(source, i, (struct gg_counter_value){.number = NAN});
     }
 }
 

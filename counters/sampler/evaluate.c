@@ -73,8 +73,7 @@ static const struct gg_absence *evaluate_counter(const struct gg_evaluation *eva
         return gg_runner_read(runner, binding->counter, *own_span(evaluation), value);
     gg_runner_describe(runner, binding->counter, value);
     struct gg_counter_value current = gg_runner_current_value(runner, binding->counter);
-    /* A counter that was offered without being read holds 0. */
-    bool was_read = is_level && evaluation->is_opening && current.number != 0;
+    bool was_read = is_level && evaluation->is_opening && !runner->source.type->fed;
     value->number = value->method == GPUGAUGE_CONSTANT || was_read ? current.number : NAN;
     return current.absence;
 }

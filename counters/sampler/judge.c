@@ -9,7 +9,6 @@
 /* Energy counters move in steps, and a read may be timed late, so a shorter part may be far off. */
 #define MIN_PART_NS (500 * GG_MILLISECOND)
 #define MAX_PARTS 256
-#define FLUSH_SLACK_NS (25 * GG_MILLISECOND)
 
 /* Values point to their reasons, so each is kept for the sampler's life. */
 struct gg_rejection {
@@ -143,20 +142,12 @@ static void screen_readings(struct screening *screening, struct gg_span span)
     }
 }
 
-/* The span whose readings gg_runner_read takes: a held sensor's is a little later. */
-static struct gg_span span_of_readings(struct gg_span span, const struct gpugauge_value *value)
-{
-    uint64_t slack_ns = value->method != GPUGAUGE_HELD
-                            ? 0
-                            : GG_MIN((span.end_ns - span.begin_ns) / 4, FLUSH_SLACK_NS);
-    return (struct gg_span){span.begin_ns + slack_ns, span.end_ns + slack_ns};
-}
-
 /* Takes wild readings out of the value. If they are half or more, the rest are not believed. */
 static const struct gg_rule *judge_readings(struct screening screening,
                                             struct gpugauge_value *value)
 {
-    screen_readings(&screening, span_of_readings(*screening.evaluation->span, value));
+    struct gg_span span = *screening.evaluation->span;
+    screen_readings(&screening, value->method == GPUGAUGE_HELD ? gg_held_span(span) : span);
     if (!screening.dropped) /* with none kept either, they have just left the history */
         return screening.kept
                    ? NULL

@@ -70,6 +70,7 @@ TEST(no_gpu_is_at_0_c)
     test_write(HWMON "temp1_input", "0\n");
     CHECK_TEXT(sample("gpu_temp_c"), "");
     CHECK_CONTAINS(complaint("gpu_temp_c"), "[rule temperature]");
+    CHECK_CONTAINS(probe("gpu_temp_c", "reason"), "[rule temperature]");
     add_metric_file("[rule temperature]\n");
     CHECK_TEXT(sample("gpu_temp_c"), "0");
 }
