@@ -64,6 +64,7 @@ struct batch {
     const struct drm_i915_gem_execbuffer2 *submission;
     uint64_t next, return_to; /* 0 for none */
     unsigned draws, dispatches, reports;
+    uint64_t vertices;
 };
 
 static void *memory_at(const struct batch *batch, uint64_t address, size_t size)
@@ -234,6 +235,7 @@ static void draw(struct batch *batch, const uint32_t *words)
         return;
     i915_work_count(batch->gpu, I915_DRAW, vertices * instances);
     batch->draws++;
+    batch->vertices += vertices * instances;
 }
 
 static void dispatch(struct batch *batch, uint32_t header, uint64_t x, uint64_t y, uint64_t z)
@@ -324,10 +326,10 @@ long i915_submit(struct fake_gpu *gpu, const struct drm_i915_gem_execbuffer2 *su
         fake_wake(gpu);
         i915_work_begin(gpu);
         run(&batch);
-        i915_work_end(gpu);
+        i915_work_end();
         signal_fences(submission);
-        fake_note("draws=%u dispatches=%u reports=%u", batch.draws, batch.dispatches,
-                  batch.reports);
+        fake_note("draws=%u dispatches=%u reports=%u vertices=%" PRIu64, batch.draws,
+                  batch.dispatches, batch.reports, batch.vertices);
     }
     fake_end_access(gpu, error);
     return error;

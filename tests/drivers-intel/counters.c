@@ -31,6 +31,7 @@ static struct {
 } stream = {.file = -1};
 
 static struct {
+    uint64_t until_ns; /* when the work so far ends, on CLOCK_MONOTONIC */
     uint64_t ticks, clocks, vertices, groups;
     uint64_t flexible[14]; /* A7 to A20 */
 } total;
@@ -83,20 +84,16 @@ long i915_stream_open(struct fake_gpu *gpu, int node, struct drm_i915_perf_open_
     return file;
 }
 
-static uint64_t ticks_now(const struct fake_gpu *gpu)
-{
-    return fake_intel_engine_ticks(gpu, fake_now_ns());
-}
-
 void i915_work_begin(const struct fake_gpu *gpu)
 {
-    total.ticks = ticks_now(gpu);
+    total.until_ns = fake_now_ns();
+    total.ticks = fake_intel_engine_ticks(gpu, total.until_ns);
 }
 
-void i915_work_end(const struct fake_gpu *gpu)
+void i915_work_end(void)
 {
-    for (uint64_t now; (now = ticks_now(gpu)) < total.ticks;)
-        usleep((useconds_t)((total.ticks - now) * 1000000 / fake_intel_chip(gpu)->engine_hz));
+    for (uint64_t now_ns; (now_ns = fake_now_ns()) < total.until_ns;)
+        usleep((useconds_t)((total.until_ns - now_ns) / GG_MICROSECOND));
 }
 
 /* The config chooses what A7 to A20 count, so reading one with another set's equation gives a
@@ -125,6 +122,7 @@ void i915_work_count(const struct fake_gpu *gpu, enum i915_work work, uint64_t u
     const struct fake_intel_chip *chip = fake_intel_chip(gpu);
     const uint64_t ns = GG_MIN(units, PLANTED_MAX_TIMED_UNITS) * PLANTED_NS_PER_UNIT;
     total.ticks += ns * chip->engine_hz / GG_SECOND;
+    total.until_ns += ns;
     total.clocks += ns;
     *(work == I915_DRAW ? &total.vertices : &total.groups) += units;
     for (size_t i = 0; i < GG_COUNT(total.flexible); i++)

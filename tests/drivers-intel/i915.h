@@ -54,7 +54,7 @@ void i915_work_begin(const struct fake_gpu *gpu);
 /* `units` are vertices, or work groups. */
 void i915_work_count(const struct fake_gpu *gpu, enum i915_work work, uint64_t units);
 /* Sleeps until the present has caught up with the GPU's clock. */
-void i915_work_end(const struct fake_gpu *gpu);
+void i915_work_end(void);
 /* False unless the register is the clock or a counter. */
 bool i915_read_counter(uint32_t offset, uint32_t *value);
 uint64_t i915_timestamp(void);

@@ -20,9 +20,10 @@ static uint16_t device_id_of(const char *chip)
     test_abort(__FILE__, __LINE__, "there is no chip \"%s\"", chip);
 }
 
-static void choose_anv(void)
+/* As a search path. Skips the test if there are none. */
+static char *find_manifests(void)
 {
-    const char *manifests = "";
+    char *manifests = test_format("%s", "");
     glob_t found;
     if (glob("/usr/share/vulkan/icd.d/intel_icd*.json", 0, NULL, &found) == 0) {
         for (size_t i = 0; i < found.gl_pathc; i++)
@@ -31,7 +32,21 @@ static void choose_anv(void)
     globfree(&found);
     if (!*manifests)
         test_skip("ANV (Mesa's Vulkan driver for Intel) is not installed");
-    test_setenv("VK_ICD_FILENAMES", manifests);
+    return manifests;
+}
+
+void anv_require_mesa_25(void)
+{
+    char *manifests = find_manifests();
+    json_t *manifest = test_json(test_read(strsep(&manifests, ":")));
+    const char *version = json_string_value(test_json_at(manifest, "ICD/api_version"));
+    if (!version || strverscmp(version, "1.4") < 0)
+        test_skip("ANV is older than Mesa 25");
+}
+
+static void choose_anv(void)
+{
+    test_setenv("VK_ICD_FILENAMES", find_manifests());
     test_setenv("MESA_VK_WSI_DEBUG", "sw"); /* Xvfb has no DRI3 */
     test_setenv("NO_SHADERS", "1");
 

@@ -10,5 +10,8 @@
  * test without ANV. Calling it again gives a fresh machine.
  *
  * Returns the GPU, for fake_gpu_set and fake_gpu_accesses. Each submission adds a line to the
- * kernel's log: "submit batch draws=1 dispatches=0 reports=2", the last being OA reports. */
+ * kernel's log: "submit batch draws=1 dispatches=0 reports=2 vertices=36". Those are OA reports. */
 int anv_use(const char *chip);
+/* Skips the test on an older ANV. Debian 12's runs "tgl", but lacks "mtl" and the Arc's counters.
+ */
+void anv_require_mesa_25(void);
