@@ -33,8 +33,9 @@ char **gg_parse_session_flags(struct gg_session *session, const char *synopsis,
 
 bool gg_check_session_flags(const struct gg_session *session)
 {
-    struct gpugauge_catalog *catalog =
-        gg_load_catalog(gg_settings_text(&session->settings, gg_metric_file_option.key, NULL));
+    struct gpugauge_catalog *catalog = gg_load_catalog_under(
+        gg_settings_text(&session->settings, "root", NULL),
+        gg_settings_text(&session->settings, gg_metric_file_option.key, NULL));
     bool valid = catalog;
     for (size_t i = 0; catalog && i < session->flags.count; i++) {
         const struct gg_setting *setting = &session->flags.entries[i];

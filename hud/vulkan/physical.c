@@ -2,6 +2,8 @@
 
 #include "common/base/macros.h"
 
+#include "common/base/macros.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,6 +41,11 @@ void gg_physical_init(struct gg_physical *physical, VkPhysicalDevice handle)
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
     get_properties(physical, VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME, &driver);
     physical->is_mesa = strstr(driver.driverInfo, "Mesa") != NULL;
+    /* Before Mesa 23.1, ANV skips an ordinary command buffer that follows a simultaneous-use one.
+     */
+    if (physical->is_mesa && physical->properties.vendorID == GG_VENDOR_INTEL &&
+        physical->properties.driverVersion < VK_MAKE_API_VERSION(0, 23, 1, 0))
+        physical->trailing_usage = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
 }
 
 void gg_physical_finish(struct gg_physical *physical)

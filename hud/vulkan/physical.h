@@ -20,6 +20,8 @@ struct gg_physical {
     VkExtensionProperties *extensions;
     uint32_t extension_count;
     bool is_mesa;
+    /* The usage flags of our command buffers that follow the game's in a batch. */
+    VkCommandBufferUsageFlags trailing_usage;
 };
 
 void gg_physical_init(struct gg_physical *physical, VkPhysicalDevice handle);

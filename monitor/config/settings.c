@@ -144,7 +144,10 @@ struct gpugauge_catalog *gg_settings_create_catalog(const struct gg_settings *se
     if (!catalog)
         return NULL;
     /* Errors in these files were reported when the flags were checked. */
-    gpugauge_catalog_load_user(catalog);
+    const char *root = gg_settings_text(settings, "root", NULL);
+    struct gpugauge_machine *machine = root ? gpugauge_machine_create(root) : NULL;
+    gpugauge_catalog_load_user_for(catalog, machine);
+    gpugauge_machine_destroy(machine);
     const char *path = gg_settings_text(settings, gg_metric_file_option.key, NULL);
     if (path)
         gpugauge_catalog_load(catalog, path);

@@ -194,6 +194,7 @@ TEST(each_draw_of_a_capture_gets_anvs_counters)
     start_validating_with_relock();
     for (size_t i = 0; i < GG_COUNT(chips); i++) {
         anv_use(chips[i]);
+        anv_require_mesa_25();
         play_valid(RUN "--capture-counters --capture-frame 8 -- vk-scene 12");
         json_t *capture = read_capture();
         CHECK_NEAR(number_at(capture, SKY "counters/eu_active_pct"), PLANTED_DRAW_ACTIVE_PCT, 0.5);
@@ -216,6 +217,7 @@ TEST(a_capture_of_vkcube_on_anv_is_reported_with_its_counters)
 {
     start_validating();
     anv_use("tgl");
+    anv_require_mesa_25();
     play_valid(RUN "--capture-counters --capture-frame 8 -- vkcube --c 20");
     const char *report = process_run("gpugauge report out/*.capture.json")->out;
     CHECK_CONTAINS(report, test_format("rasterized_pixels %d,", 36 * PLANTED_RASTERIZED_PIXELS));
@@ -229,6 +231,7 @@ TEST(anvs_shifted_counters_before_tiger_lake_are_not_shown)
 {
     display_start();
     anv_use("skl");
+    anv_require_mesa_25();
     play(RUN "--capture-counters --capture-frame 8 -- vk-scene 12");
     json_t *capture = read_capture();
     const double threads = number_at(capture, SKY "counters/ps_threads");
@@ -240,6 +243,7 @@ TEST(our_stream_lets_go_for_a_capture_and_comes_back)
 {
     start_validating_with_relock();
     const int gpu = anv_use("tgl");
+    anv_require_mesa_25();
     struct process *run =
         process_start("exec " RUN "--set intel-render --capture-counters -- vk-scene 0");
     fake_gpu_wait_for(gpu, 5, "read stream");
@@ -257,6 +261,7 @@ TEST(a_game_survives_a_capture_while_another_program_has_the_unit)
 {
     start_validating();
     const int gpu = anv_use("tgl");
+    anv_require_mesa_25();
     process_start("exec gpugauge sample --set intel-render");
     fake_gpu_wait_for(gpu, 5, "read stream");
     play_valid(RUN "--capture-counters --capture-frame 8 -- vk-scene 12");

@@ -148,10 +148,13 @@ static bool reserve_results(struct gg_readback *readback, VkDeviceSize size)
 static bool record_copies(struct gg_readback *readback, struct gg_batch_buffers buffers)
 {
     const struct gg_device_state *device = readback->queue->device;
+    const VkCommandBufferUsageFlags usage = device->physical.trailing_usage
+                                                ? device->physical.trailing_usage
+                                                : VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
     VkDeviceSize statistics = 0, timestamps = timestamps_offset(&readback->work);
     if (!reserve_results(readback,
                          timestamps + readback->work.timestamp_count * sizeof(uint64_t)) ||
-        !gg_begin_commands(device, readback->commands, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT))
+        !gg_begin_commands(device, readback->commands, usage))
         return false;
     memset(readback->results.bytes, 0, (size_t)timestamps);
     for (uint32_t i = 0; i < buffers.count; i++) {

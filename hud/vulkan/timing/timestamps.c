@@ -101,7 +101,8 @@ static bool record_slot(const struct gg_queue *queue, struct gg_timestamp_block 
         vk->CmdResetQueryPool(slot->first, block->queries, 2 * index + 1, 1);
     }
     if (vk->EndCommandBuffer(slot->first) != VK_SUCCESS ||
-        !(slot->last = gg_start_commands(device, queue->timestamps.pool, 0)))
+        !(slot->last =
+              gg_start_commands(device, queue->timestamps.pool, device->physical.trailing_usage)))
         return false;
 
     vk->CmdWriteTimestamp(slot->last, stage, block->queries, 2 * index + 1);
