@@ -32,11 +32,6 @@ bool gg_amd_is_cyan_skillfish(uint16_t device_id)
            (device_id >= 0x13f9 && device_id <= 0x13fe);
 }
 
-bool gg_amd_is_strix(uint16_t device_id)
-{
-    return device_id == 0x150e || device_id == 0x1586 || device_id == 0x1114 || device_id == 0x1902;
-}
-
 static bool is_rdna3_or_later(uint16_t device_id)
 {
     return device_id >= 0x7440 || device_id == 0x73f0;

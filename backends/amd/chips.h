@@ -18,5 +18,3 @@ struct gg_amd_chip {
 struct gg_amd_chip gg_amd_chip_of(uint16_t device_id, uint32_t firmware, unsigned format);
 /* The BC-250 and related chips report no load, and never power their graphics core down. */
 bool gg_amd_is_cyan_skillfish(uint16_t device_id);
-/* Strix Point, Strix Halo and Krackan, whose firmware smooths over a second. */
-bool gg_amd_is_strix(uint16_t device_id);

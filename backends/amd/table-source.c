@@ -1,4 +1,5 @@
 #include "backends/amd/amd.h"
+#include "backends/amd/generation.h"
 #include "backends/amd/table.h"
 
 #include <math.h>
@@ -172,14 +173,15 @@ static void suspend_table(struct gg_source *source)
     state->has_previous = false;
 }
 
+/* The firmware of the APUs from Strix on (SMU 14 and 15) smooths over a second. */
 static bool is_smoothed(const struct gpugauge_gpu *gpu)
 {
-    return gg_amd_is_amdgpu(gpu) && gg_amd_is_strix(gpu->device_id);
+    return gpu->amd_generation >= GG_GFX11_5 && gpu->amd_generation < GG_GFX12;
 }
 
 static bool is_unsmoothed(const struct gpugauge_gpu *gpu)
 {
-    return gg_amd_is_amdgpu(gpu) && !gg_amd_is_strix(gpu->device_id);
+    return gg_amd_is_amdgpu(gpu) && !is_smoothed(gpu);
 }
 
 /* clang-format off */

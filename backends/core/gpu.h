@@ -18,6 +18,7 @@ struct gpugauge_gpu {
     uint16_t device_id;
     uint8_t revision;
     bool has_revision;
+    uint8_t amd_generation; /* see backends/amd/generation.h; 0 when unknown or not on amdgpu */
     bool primary;
 };
 

@@ -1,5 +1,6 @@
 #include "counters/machine/discover.h"
 
+#include "backends/amd/generation.h"
 #include "backends/nvidia/list.h"
 #include "common/base/array.h"
 #include "common/base/text.h"
@@ -295,6 +296,7 @@ static void list_gpus(struct gpu_search *search, struct gpugauge_machine *machin
                            : gpu.render_node[0] ? gpu.render_node
                                                 : gpu.driver;
         snprintf(gpu.id, sizeof gpu.id, "%s", gpu.pci_address[0] ? gpu.pci_address : node);
+        gpu.amd_generation = gg_amd_read_generation(&gpu, search->io);
         gpu.machine = machine;
         gpu.primary = machine->gpu_count == 0;
         machine->gpus[machine->gpu_count++] = gpu;
