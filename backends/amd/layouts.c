@@ -179,8 +179,8 @@ static const struct gg_amd_field v3_0[] = {
     U16S(46, 8, NPU_LOAD, WHOLE),
     U16(94, DRAM_READ, WHOLE),
     U16(96, DRAM_WRITE, WHOLE),
-    U32(112, PACKAGE_POWER, SOCKET),
     U16(116, NPU_POWER, THOUSANDTHS),
+    U32(120, PACKAGE_POWER, SOCKET), /* the APU alone: the socket's, at 112, adds a discrete GPU */
     U32(124, GPU_POWER, THOUSANDTHS),
     U32(132, CPU_POWER, THOUSANDTHS),
     U16(174, MEAN_CLOCK, WHOLE),

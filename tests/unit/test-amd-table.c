@@ -65,7 +65,8 @@ static const struct {
     {"average_ipu_activity", GG_AMD_NPU_LOAD, {0, 0, 1}},
     {"average_socket_power", GG_AMD_GPU_POWER, {1}},
     {"curr_socket_power", GG_AMD_GPU_POWER, {1}},
-    {"average_socket_power", GG_AMD_PACKAGE_POWER, {0, 0.001, 0.001}},
+    {"average_socket_power", GG_AMD_PACKAGE_POWER, {0, 0.001}},
+    {"average_apu_power", GG_AMD_PACKAGE_POWER, {0, 0, 0.001}},
     {"average_gfx_power", GG_AMD_CORE_RAIL_POWER, {0, 0.001}},
     {"average_gfx_power", GG_AMD_GPU_POWER, {0, 0, 0.001}},
     {"average_cpu_power", GG_AMD_CPU_POWER, {0, 0.001}},
@@ -285,6 +286,7 @@ TEST(units_follow_the_chip_and_its_firmware)
         struct amd_table *raw = warm_table(cases[i].format, cases[i].revision);
         amd_table_set(raw, "average_gfx_activity", 79);
         amd_table_set(raw, "average_socket_power", 25);
+        amd_table_set(raw, "average_apu_power", 25);
         amd_table_set(raw, "current_gfxclk", 800);
         const double *values = decode_with(raw, cases[i].id, cases[i].firmware)->values;
         /* fmax gives -1 for an absent value. */
