@@ -1,6 +1,7 @@
 /* Polls the status registers, which have a busy bit for each block of the pipeline. A sample is
  * 0 or 100, so the mean over a span is the share of time that the block was busy. */
 #include "backends/amd/chips.h"
+#include "backends/amd/generation.h"
 #include "backends/amd/node.h"
 
 #include <errno.h>
@@ -9,7 +10,7 @@
 #define PERIOD_NS GG_MILLISECOND
 #define LOAD_PERIOD_NS (4 * GG_MILLISECOND)
 #define RETRY_PERIOD_NS (50 * GG_MILLISECOND)
-#define GRAPHICS_CORE_ID 11 /* in ip_discovery */
+#define FAMILY_VEGA 141
 
 enum {
     GRBM_STATUS,
@@ -19,11 +20,7 @@ enum {
 };
 static const uint32_t dword_offsets[REGISTER_COUNT] = {0x2004, 0x2002, 0x21a0};
 
-/* GPU generations, as ten times the graphics core's version. */
 /* clang-format off */
-enum { PRE_GCN = 50, GFX6 = 60, GFX7 = 70, GFX8 = 80, GFX9 = 90, GFX10 = 100, GFX10_1 = 101,
-       GFX10_3 = 103, GFX11 = 110, GFX11_5 = 115, GFX12 = 120 };
-
 enum {
     GRAPHICS, SHADERS, TEXTURE, GEOMETRY, PRIMITIVES, RASTER, EXPORT, DEPTH, COLOR, COMMANDS,
     TEXTURE_CACHE, TRANSLATION, MEMORY, COMPUTE, COPY, CACHE_FLUSH, COMMAND_DMA, LOAD, SAMPLES,
@@ -56,75 +53,99 @@ static const struct busy_bit {
     uint8_t counter, status_register, number;
     uint8_t first, last; /* the generations that have it */
 } bits[] = {
-    {GRAPHICS, GRBM_STATUS, 31, PRE_GCN, GFX12},
-    {LOAD, GRBM_STATUS, 31, PRE_GCN, GFX12},
-    {SHADERS, GRBM_STATUS, 22, GFX6, GFX12},             /* SPI */
-    {TEXTURE, GRBM_STATUS, 14, GFX6, GFX12},             /* TA */
-    {GEOMETRY, GRBM_STATUS, 17, GFX6, GFX9},             /* VGT */
-    {GEOMETRY, GRBM_STATUS, 21, GFX10, GFX12},           /* GE */
-    {PRIMITIVES, GRBM_STATUS, 25, GFX6, GFX12},          /* PA */
-    {RASTER, GRBM_STATUS, 24, GFX6, GFX12},              /* SC */
-    {EXPORT, GRBM_STATUS, 20, GFX6, GFX12},              /* SX */
-    {DEPTH, GRBM_STATUS, 26, GFX6, GFX12},               /* DB */
-    {COLOR, GRBM_STATUS, 30, GFX6, GFX12},               /* CB */
-    {COMMANDS, GRBM_STATUS, 29, GFX6, GFX12},            /* CP */
-    {TEXTURE_CACHE, GRBM_STATUS2, 9, GFX6, GFX6},        /* TC */
-    {TEXTURE_CACHE, GRBM_STATUS2, 25, GFX7, GFX9},       /* TC */
-    {TEXTURE_CACHE, GRBM_STATUS2, 25, GFX10_1, GFX10_1}, /* TCP */
-    {TEXTURE_CACHE, GRBM_STATUS2, 27, GFX10_3, GFX12},   /* TCP */
-    {TRANSLATION, GRBM_STATUS2, 15, GFX9, GFX12},        /* UTCL2 */
-    {MEMORY, GRBM_STATUS2, 16, GFX9, GFX12},             /* EA */
-    {COMPUTE, GRBM_STATUS2, 29, GFX7, GFX12},            /* CPC */
-    {COPY, GRBM_STATUS2, 21, GFX10, GFX12},              /* SDMA */
-    {CACHE_FLUSH, CP_STAT, 21, GFX6, GFX12},             /* SURFACE_SYNC */
-    {COMMAND_DMA, CP_STAT, 22, GFX6, GFX12},             /* DMA */
+    {GRAPHICS, GRBM_STATUS, 31, GG_PRE_GCN, GG_GFX12},
+    {LOAD, GRBM_STATUS, 31, GG_PRE_GCN, GG_GFX12},
+    {SHADERS, GRBM_STATUS, 22, GG_GFX6, GG_GFX12},             /* SPI */
+    {TEXTURE, GRBM_STATUS, 14, GG_GFX6, GG_GFX12},             /* TA */
+    {GEOMETRY, GRBM_STATUS, 17, GG_GFX6, GG_GFX9},             /* VGT */
+    {GEOMETRY, GRBM_STATUS, 21, GG_GFX10, GG_GFX12},           /* GE */
+    {PRIMITIVES, GRBM_STATUS, 25, GG_GFX6, GG_GFX12},          /* PA */
+    {RASTER, GRBM_STATUS, 24, GG_GFX6, GG_GFX12},              /* SC */
+    {EXPORT, GRBM_STATUS, 20, GG_GFX6, GG_GFX12},              /* SX */
+    {DEPTH, GRBM_STATUS, 26, GG_GFX6, GG_GFX12},               /* DB */
+    {COLOR, GRBM_STATUS, 30, GG_GFX6, GG_GFX12},               /* CB */
+    {COMMANDS, GRBM_STATUS, 29, GG_GFX6, GG_GFX12},            /* CP */
+    {TEXTURE_CACHE, GRBM_STATUS2, 9, GG_GFX6, GG_GFX6},        /* TC */
+    {TEXTURE_CACHE, GRBM_STATUS2, 25, GG_GFX7, GG_GFX9},       /* TC */
+    {TEXTURE_CACHE, GRBM_STATUS2, 25, GG_GFX10_1, GG_GFX10_1}, /* TCP */
+    {TEXTURE_CACHE, GRBM_STATUS2, 27, GG_GFX10_3, GG_GFX12},   /* TCP */
+    {TRANSLATION, GRBM_STATUS2, 15, GG_GFX9, GG_GFX12},        /* UTCL2 */
+    {MEMORY, GRBM_STATUS2, 16, GG_GFX9, GG_GFX12},             /* EA */
+    {COMPUTE, GRBM_STATUS2, 29, GG_GFX7, GG_GFX12},            /* CPC */
+    {COPY, GRBM_STATUS2, 21, GG_GFX10, GG_GFX12},              /* SDMA */
+    {CACHE_FLUSH, CP_STAT, 21, GG_GFX6, GG_GFX12},             /* SURFACE_SYNC */
+    {COMMAND_DMA, CP_STAT, 22, GG_GFX6, GG_GFX12},             /* DMA */
 };
 
-/* Family 143 is both RDNA1 and RDNA2. Without a minor version, only their common bits are used. */
+/* Family 143 is both RDNA1 and RDNA2. Without a minor version, only their common bits are used.
+ * Family 152 is both RDNA4 and the compute-only 12.1, whose bits differ. */
 static const struct {
     uint32_t family;
     unsigned generation;
 } families[] = {
-    {110, GFX6},  {120, GFX7},  {125, GFX7},    {130, GFX8},    {135, GFX8},    {141, GFX9},
-    {142, GFX9},  {143, GFX10}, {144, GFX10_3}, {146, GFX10_3}, {149, GFX10_3}, {151, GFX10_3},
-    {145, GFX11}, {148, GFX11}, {150, GFX11_5}, {154, GFX11_5}, {152, GFX12},
+    {110, GG_GFX6},    {120, GG_GFX7},    {125, GG_GFX7},  {130, GG_GFX8},    {135, GG_GFX8},
+    {141, GG_GFX9},    {142, GG_GFX9},    {143, GG_GFX10}, {144, GG_GFX10_3}, {146, GG_GFX10_3},
+    {149, GG_GFX10_3}, {151, GG_GFX10_3}, {145, GG_GFX11}, {148, GG_GFX11},   {150, GG_GFX11_5},
+    {154, GG_GFX11_5}, {152, GG_GFX12},
 };
 
 struct blocks_state {
     struct gg_amd_node node;
     unsigned generation; /* 0 until it is known */
     bool driver_has_load;
+    bool is_compute_only; /* an Instinct: it has the bits of the graphics blocks, but not the blocks
+                           */
     uint32_t random;
 };
 
-static unsigned rdna_generation(struct gg_source *source)
+/* struct drm_amdgpu_info_hw_ip, whose last member older headers lack. */
+struct engine {
+    uint32_t unused[6];
+    uint32_t available_rings;
+    uint32_t ip_discovery_version;
+};
+
+static bool query_graphics_engine(struct gg_source *source, struct engine *engine)
 {
-    /* struct drm_amdgpu_info_hw_ip, whose last member older headers lack: ip_discovery_version. */
-    uint32_t engine[8];
     struct drm_amdgpu_info query = {.query = AMDGPU_INFO_HW_IP_INFO,
                                     .query_hw_ip.type = AMDGPU_HW_IP_GFX};
-    int64_t minor = gg_amd_query(source, query, engine, sizeof engine) ? engine[7] >> 8 & 0xff : 0;
-    if (minor == 0)
-        gg_io_read_integer(source->io, &minor, "%s/ip_discovery/die/0/%d/0/minor",
-                           source->gpu->device_path, GRAPHICS_CORE_ID);
-    return minor == 1 ? GFX10_1 : minor == 3 ? GFX10_3 : GFX10;
+    return gg_amd_query(source, query, engine, sizeof *engine);
+}
+
+/* For a family that spans generations. */
+static unsigned add_minor_version(struct gg_source *source, unsigned generation)
+{
+    struct engine engine;
+    if (query_graphics_engine(source, &engine) && engine.ip_discovery_version)
+        return generation + (engine.ip_discovery_version >> 8 & 0xff);
+    return source->gpu->amd_generation / 10U == generation / 10 ? source->gpu->amd_generation
+                                                                : generation;
 }
 
 static unsigned amdgpu_generation(struct gg_source *source)
 {
+    struct blocks_state *state = source->state;
     struct drm_amdgpu_info_device device;
     if (!gg_amd_query(source, (struct drm_amdgpu_info){.query = AMDGPU_INFO_DEV_INFO}, &device,
                       sizeof device)) {
         gg_amd_query_failed(source, GG_ALL_COUNTERS);
         return 0;
     }
+    /* Only in Vega's family: later chips also lack graphics rings when they use user queues. */
+    struct engine engine;
+    state->is_compute_only = device.family == FAMILY_VEGA &&
+                             query_graphics_engine(source, &engine) && !engine.available_rings;
+    unsigned generation = 0;
     for (size_t i = 0; i < GG_COUNT(families); i++) {
         if (families[i].family == device.family)
-            return families[i].generation == GFX10 ? rdna_generation(source)
-                                                   : families[i].generation;
+            generation = families[i].generation;
     }
+    if (generation == GG_GFX10 || generation == GG_GFX12)
+        generation = add_minor_version(source, generation);
+    if (generation && generation <= GG_GFX12)
+        return generation;
     gg_source_absent(source, GG_ALL_COUNTERS, GPUGAUGE_UNSUPPORTED, "update gpugauge",
-                     "the status registers of chip family %u are unknown", device.family);
+                     "the status registers of this chip of family %u are unknown", device.family);
     return 0;
 }
 
@@ -134,12 +155,12 @@ static unsigned radeon_generation(struct gg_source *source)
 {
     uint32_t modes[32];
     if (gg_amd_radeon_query(source, RADEON_INFO_CIK_MACROTILE_MODE_ARRAY, 0, modes, sizeof modes))
-        return GFX7;
+        return GG_GFX7;
     if (errno == EINVAL &&
         gg_amd_radeon_query(source, RADEON_INFO_SI_TILE_MODE_ARRAY, 0, modes, sizeof modes))
-        return GFX6;
+        return GG_GFX6;
     if (errno == EINVAL)
-        return PRE_GCN;
+        return GG_PRE_GCN;
     gg_amd_query_failed(source, GG_ALL_COUNTERS);
     return 0;
 }
@@ -155,6 +176,11 @@ static bool ensure_open(struct gg_source *source)
     return state->generation;
 }
 
+static bool is_graphics_block(size_t counter)
+{
+    return counter >= GEOMETRY && counter <= COLOR;
+}
+
 static bool has_bit(const struct gg_source *source, const struct busy_bit *bit)
 {
     const struct blocks_state *state = source->state;
@@ -162,8 +188,10 @@ static bool has_bit(const struct gg_source *source, const struct busy_bit *bit)
      * polling would prevent. */
     if (bit->counter == LOAD)
         return !state->driver_has_load &&
-               (state->generation <= GFX8 || gg_amd_is_cyan_skillfish(source->gpu->device_id));
+               (state->generation <= GG_GFX8 || gg_amd_is_cyan_skillfish(source->gpu->device_id));
     if (gg_amd_is_radeon(source->gpu) && bit->status_register == CP_STAT)
+        return false;
+    if (state->is_compute_only && is_graphics_block(bit->counter))
         return false;
     return state->generation >= bit->first && state->generation <= bit->last;
 }

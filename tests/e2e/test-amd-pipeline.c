@@ -6,6 +6,7 @@
 
 #define VALUE(row, metric) table_number(row, 0, metric)
 #define NONE (-1)
+#define UNLISTED_ID 0x7fff
 
 static const char *const chips[] = {"pitcairn", "bonaire", "polaris10", "vega10",
                                     "renoir",   "navi10",  "navi21",    "vangogh",
@@ -85,14 +86,30 @@ TEST(each_generation_has_its_own_bits)
 
 TEST(a_bit_is_left_out_where_the_generation_is_unknown)
 {
-    int gpu = amd_start(AMD_NAVI21, "gfx_version=0 0x2002:27=100 0x2004:22=100");
+    int gpu = amd_start(UNLISTED_ID, "gfx_version=0 0x2002:27=100 0x2004:22=100");
     struct table *row = amd_sample("--set pipeline");
     CHECK_EQUAL(VALUE(row, "shader_busy_pct"), 100);
     CHECK_TEXT(table_text(row, 0, "texture_cache_busy_pct"), "");
+    test_write(fake_gpu_path(gpu, "ip_discovery/die/0/11/0/major"), "10\n");
     test_write(fake_gpu_path(gpu, "ip_discovery/die/0/11/0/minor"), "3\n");
     CHECK_EQUAL(VALUE(amd_sample("--set pipeline"), "texture_cache_busy_pct"), 100);
     fake_gpu_set(gpu, "family=170");
     CHECK_CONTAINS(amd_probe("shader_busy_pct", "reason"), "family 170");
+}
+
+TEST(a_compute_only_chip_has_no_idle_graphics_blocks)
+{
+    int gpu = amd_start(0x740c, "family=141 gfx_version=0x090402 compute_only=1 0x2004:22=100");
+    struct table *row = amd_sample("--set pipeline");
+    CHECK_EQUAL(VALUE(row, "shader_busy_pct"), 100);
+    CHECK_TEXT(table_text(row, 0, "geometry_busy_pct"), "");
+    CHECK_TEXT(table_text(row, 0, "raster_busy_pct"), "");
+    CHECK_TEXT(table_text(row, 0, "color_busy_pct"), "");
+    fake_gpu_set(gpu, "family=152 gfx_version=0x0c0100");
+    CHECK_TEXT(table_text(amd_sample("--set pipeline"), 0, "memory_arbiter_busy_pct"), "");
+    /* RDNA4 with user queues alone has no graphics ring either. */
+    fake_gpu_set(gpu, "gfx_version=0x0c0001 0x2004:30=100");
+    CHECK_EQUAL(VALUE(amd_sample("--set pipeline"), "color_busy_pct"), 100);
 }
 
 static double radeontop_figure(const char *line, const char *name)

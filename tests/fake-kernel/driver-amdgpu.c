@@ -126,7 +126,7 @@ static long answer(struct fake_gpu *gpu, unsigned long request, void *argument)
         return describe_device(gpu, info);
     case AMDGPU_INFO_HW_IP_INFO: {
         uint32_t version = (uint32_t)scaled(gpu, "gfx_version", 1);
-        uint32_t engine[8] = {version >> 16, [6] = 1, version};
+        uint32_t engine[8] = {version >> 16, [6] = !fake_value(gpu, "compute_only", 0), version};
         return reply(info, engine, sizeof engine);
     }
     case AMDGPU_INFO_READ_MMR_REG:
