@@ -3,6 +3,10 @@
 #include <math.h>
 #include <string.h>
 
+/* From RDNA3 on, the driver's maximum is the advertised game clock, which real clocks pass. */
+#define RDNA3 0x0b0000
+#define NAVI31_GAME_CLOCK_MHZ 2371
+
 static const struct {
     const char *key;
     double value;
@@ -25,6 +29,8 @@ double fake_amd_value(const struct fake_gpu *gpu, const char *key)
         if (strcmp(defaults[i].key, key) == 0)
             fallback = defaults[i].value;
     }
+    if (strcmp(key, "max_clock_mhz") == 0 && fake_value(gpu, "gfx_version", 0) >= RDNA3)
+        fallback = NAVI31_GAME_CLOCK_MHZ;
     return fake_value(gpu, key, fallback);
 }
 
