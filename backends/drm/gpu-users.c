@@ -2,6 +2,7 @@
 
 #include "backends/drm/clients.h"
 #include "backends/drm/sources.h"
+#include "backends/nvidia/users.h"
 #include "common/base/error.h"
 
 #include <errno.h>
@@ -21,19 +22,26 @@ struct tracked_process {
 struct gg_gpu_users {
     const struct gpugauge_gpu *gpu;
     struct gg_io io;
+    struct gg_nvml_users *nvml; /* on NVIDIA's driver, which has no usage in fdinfo */
     struct tracked_process *entries;
     size_t count;
     uint64_t next_scan_ns;
     const char *caveat;
 };
 
-struct gg_gpu_users *gg_gpu_users_create(const struct gpugauge_gpu *gpu)
+struct gg_gpu_users *gg_gpu_users_create(const struct gpugauge_gpu *gpu, uint64_t interval_ns)
 {
     struct gg_gpu_users *users = malloc(sizeof *users);
-    if (users)
-        *users = (struct gg_gpu_users){.gpu = gpu, .io = {.root = gpu->machine->root}};
-    else
+    if (!users) {
         gg_fail_memory();
+        return NULL;
+    }
+    *users = (struct gg_gpu_users){.gpu = gpu, .io = {.root = gpu->machine->root}};
+    if (strcmp(gpu->driver, "nvidia") == 0 &&
+        !(users->nvml = gg_nvml_users_create(gpu, interval_ns))) {
+        free(users);
+        return NULL;
+    }
     return users;
 }
 
@@ -43,6 +51,7 @@ void gg_gpu_users_destroy(struct gg_gpu_users *users)
         return;
     for (size_t i = 0; i < users->count; i++)
         gg_clients_finish(&users->entries[i].clients);
+    gg_nvml_users_destroy(users->nvml);
     free(users->entries);
     free(users);
 }
@@ -113,8 +122,29 @@ static void measure(struct tracked_process *entry, uint64_t now_ns)
     entry->process.gtt_mib = resident_mib(&work, GG_REGION_SYSTEM);
 }
 
+static void add_process(void *context, const struct gg_gpu_user *process)
+{
+    struct gg_gpu_users *users = context;
+    struct tracked_process *entry = entry_of(users, process->pid);
+    if (entry) {
+        entry->process = *process;
+        users->count++;
+    }
+}
+
+void gg_gpu_users_set_idle(struct gg_gpu_users *users, bool idle)
+{
+    if (users->nvml)
+        gg_nvml_users_set_idle(users->nvml, idle);
+}
+
 void gg_gpu_users_update(struct gg_gpu_users *users)
 {
+    if (users->nvml) {
+        users->count = 0;
+        users->caveat = gg_nvml_users_read(users->nvml, add_process, users);
+        return;
+    }
     if (!gg_fdinfo_source.applies(users->gpu)) {
         users->caveat = "processes are not listed for this driver";
         return;

@@ -15,8 +15,11 @@ struct gg_gpu_user {
 
 struct gg_gpu_users;
 
-struct gg_gpu_users *gg_gpu_users_create(const struct gpugauge_gpu *gpu);
+/* `interval_ns` is the time between updates. NULL, with the last error set, on failure. */
+struct gg_gpu_users *gg_gpu_users_create(const struct gpugauge_gpu *gpu, uint64_t interval_ns);
 void gg_gpu_users_destroy(struct gg_gpu_users *users);
+/* While idle, nothing is held that would keep the GPU awake. */
+void gg_gpu_users_set_idle(struct gg_gpu_users *users, bool idle);
 /* Measures the time since the previous update. On some drivers this wakes the GPU. */
 void gg_gpu_users_update(struct gg_gpu_users *users);
 /* NULL past the end. */

@@ -1,6 +1,7 @@
 #include "common/base/text.h"
 #include "tests/support/display.h"
 #include "tests/support/fake-kernel.h"
+#include "tests/support/fake-nvml.h"
 
 #include <gpugauge.h>
 #include <stdlib.h>
@@ -193,4 +194,57 @@ TEST(prometheus_scrapes_it)
         "\"value\"");
     CHECK_CONTAINS(answer, "\"gpu\":\"0000:03:00.0\"");
     CHECK_CONTAINS(answer, ",\"61\"]");
+}
+
+static char *nvidia_series(const char *name, int pid, const char *program, const char *value)
+{
+    return test_format("gpugauge_process_%s{gpu=\"" FAKE_NVML_ADDRESS
+                       "\",pid=\"%d\",program=\"%s\"} %s\n",
+                       name, pid, program, value);
+}
+
+TEST(nvidia_s_processes_are_served_and_their_names_stay_text)
+{
+    CHECK_EXIT(process_run("cp \"$(command -v sleep)\" 'a\"b'"), 0);
+    int game = process_start("exec './a\"b' 100")->pid;
+    int idle = process_start("exec sleep 100")->pid;
+    fake_nvml_start("old", test_format("pid=%d compute_pid=%d compute_instances=2", game, idle));
+    struct server server = start_server("");
+    scrape_until(server, nvidia_series("gpu_load_ratio", idle, "sleep", "0"));
+    char *page = scrape_until(server, nvidia_series("gpu_load_ratio", game, "a\\\"b", "0.4"));
+    CHECK_CONTAINS(page, nvidia_series("vram_bytes", game, "a\\\"b", "4404019200"));
+    CHECK_CONTAINS(page, nvidia_series("vram_bytes", idle, "sleep", "209715200"));
+    CHECK(!strstr(page, "process_gtt"));
+
+    /* A process in both lists has all its memory in each. */
+    fake_nvml_set(test_format("compute_pid=%d compute_instances=1 compute_mib=1 game_mib=1", game));
+    scrape_until(server, nvidia_series("vram_bytes", game, "a\\\"b", "1048576"));
+    check_with_promtool(page);
+}
+
+/* As under MIG, where NVML has no load per process. */
+TEST(what_nvml_does_not_know_of_a_process_is_not_zero)
+{
+    int pid = process_start("exec sleep 100")->pid;
+    fake_nvml_start("old", test_format("pid=%d game_mib=-1 fail:nvmlDeviceGetProcessUtilization=3 "
+                                       "compute_pid=%d compute_instances=1",
+                                       pid, getpid()));
+    struct server server = start_server("");
+    char *page = scrape_until(server, "} 104857600\n");
+    for (int tries = 0; fake_nvml_calls("nvmlDeviceGetProcessUtilization") < 3; tries++) {
+        REQUIRE(tries < 600);
+        page = scrape_until(server, "} 104857600\n");
+        test_sleep_ms(100);
+    }
+    CHECK(!strstr(page, "process_gpu_load"));
+    CHECK(!strstr(page, test_format("pid=\"%d\"", pid)));
+}
+
+TEST(nvml_is_asked_about_processes_once_a_second_at_most)
+{
+    fake_nvml_start("new", "");
+    uint64_t begin_ns = gpugauge_now_ns();
+    scrape_until(start_server(""), "gpugauge_process_gpu_load_ratio");
+    size_t calls = fake_nvml_calls("nvmlDeviceGetGraphicsRunningProcesses_v2");
+    CHECK(calls >= 2 && calls <= 1 + (gpugauge_now_ns() - begin_ns) / GG_SECOND);
 }

@@ -69,7 +69,7 @@ TEST(a_laptop_s_idle_second_gpu_falls_asleep_and_is_seen_to_wake)
 /* This GPU has no memory temperature, so that source is opened and never read. */
 TEST(nvml_is_shut_down_while_a_second_gpu_is_idle)
 {
-    fake_nvml_start("new", "load_pct=0");
+    fake_nvml_start("new", "load_pct=0 game_load_pct=0");
     fake_gpu_plug("amdgpu", "0000:00:02.0", 0x1002, 0x73bf, "load_pct=100");
     test_write(test_format("%s/power/control", fake_nvml_add_to_bus(FAKE_NVML_ADDRESS, "nvidia")),
                "auto\n");
@@ -79,6 +79,25 @@ TEST(nvml_is_shut_down_while_a_second_gpu_is_idle)
         REQUIRE(tries < 300);
         test_sleep_ms(100);
     }
+}
+
+TEST(nvidia_s_processes_are_shown)
+{
+    int pid = process_start("exec sleep 100")->pid;
+    fake_nvml_start("new", test_format("pid=%d", pid));
+    start_top("C.UTF-8", "");
+    wait_for_screen(test_format("%d  sleep%25s%12s%12s%12s\n", pid, "40", "7", "4200", "-"));
+    fake_nvml_set("fail:nvmlDeviceGetGraphicsRunningProcesses_v2=4");
+    CHECK(!strstr(wait_for_screen("not allowed to read the list of processes"), "sleep"));
+}
+
+TEST(in_a_container_nvidia_s_process_ids_are_not_taken_for_ours)
+{
+    fake_nvml_start("new", "");
+    fake_nvml_enter_namespace("pid:[4026532999]");
+    start_top("C.UTF-8", "");
+    CHECK(!strstr(wait_for_screen("which a container hides"), "PROGRAM"));
+    CHECK_EQUAL(fake_nvml_calls("nvmlDeviceGetGraphicsRunningProcesses_v2"), 0);
 }
 
 TEST(a_plain_terminal_gets_ascii)

@@ -71,7 +71,8 @@ uint32_t fake_process_samples(struct gg_nvml_process_sample samples[FAKE_SAMPLES
     /* In a container, the process lists have the container's pids, but samples have the host's. */
     uint32_t pid = (uint32_t)fake_setting("host_pid", fake_setting("pid", 2));
     uint32_t count = 0;
-    samples[count++] = (struct gg_nvml_process_sample){1, fake_now_us(), .sm = 9};
+    uint32_t other_load = fake_setting("load_pct", 1) > 0 ? 9 : 0;
+    samples[count++] = (struct gg_nvml_process_sample){1, fake_now_us(), .sm = other_load};
     if (load)
         samples[count++] = (struct gg_nvml_process_sample){pid, fake_now_us(), load, .decoder = 7};
     if (fake_setting("leftovers", 0) != 0) {

@@ -112,9 +112,15 @@ CALL(nvmlDeviceGetGraphicsRunningProcesses_v2, void *device, uint32_t *count,
 CALL(nvmlDeviceGetComputeRunningProcesses_v2, void *device, uint32_t *count,
      struct gg_nvml_process *list)
 {
-    (void)list;
     ENTER(device);
-    *count = 0;
+    uint32_t room = *count;
+    /* Under MIG, a process has an entry for each instance that it uses. */
+    *count = (uint32_t)fake_setting("compute_instances", 0);
+    if (room < *count)
+        return GG_NVML_INSUFFICIENT_SIZE;
+    for (uint32_t i = 0; i < *count; i++)
+        list[i] = (struct gg_nvml_process){(uint32_t)fake_setting("compute_pid", 3),
+                                           (uint64_t)fake_setting("compute_mib", 100) << 20, i, 0};
     return GG_NVML_SUCCESS;
 }
 

@@ -81,7 +81,7 @@ static bool add_scope(struct gg_live *live, const struct gpugauge_gpu *gpu)
     struct live_scope *scope = &live->scopes[live->scope_count++];
     scope->gpu = gpu;
     scope->sampler = gpugauge_sampler_create(live->machine, gpu, live->catalog);
-    scope->processes = gpu ? gg_gpu_users_create(gpu) : NULL;
+    scope->processes = gpu ? gg_gpu_users_create(gpu, live->interval_ns) : NULL;
     scope->values = calloc(gpugauge_catalog_metric_count(live->catalog), sizeof *scope->values);
     if (!scope->values)
         gg_fail_memory();
@@ -248,6 +248,7 @@ static json_t *gpu_json(struct live_scope *scope, json_t *metrics, json_t *games
         can_sleep(gpu, &io) &&
         gg_autosuspend_should_pause(&scope->autosuspend, gpugauge_now_ns(), asleep, busy);
     gpugauge_sampler_set_idle(scope->sampler, scope->paused);
+    gg_gpu_users_set_idle(scope->processes, scope->paused);
     return entry;
 }
 
