@@ -1,8 +1,25 @@
 #include "cli/common/probe.h"
 
+#include "backends/game/outlook.h"
 #include "common/tool/json.h"
+#include "counters/sampler/internal.h"
 
 #define FORMAT_VERSION 1
+
+/* Replaces "needs a game" where a game would not be enough. The sampler carries this through the
+ * formulas when it describes a metric. */
+static void apply_outlook(struct gpugauge_sampler *sampler, const struct gpugauge_gpu *gpu)
+{
+    struct gg_runner *runner;
+    for (size_t i = 0; (runner = gg_sampler_runner_at(sampler, i)); i++) {
+        const struct gg_source_type *type = runner->source.type;
+        for (size_t j = 0; type->fed && j < type->counter_count; j++) {
+            const struct gg_absence *outlook = gg_game_counter_outlook(gpu, type->counters[j].name);
+            if (outlook)
+                runner->counters[j].current.absence = outlook;
+        }
+    }
+}
 
 struct gpugauge_sampler *gg_probe_metrics(const struct gg_target *target,
                                           const struct gpugauge_gpu *gpu)
@@ -12,8 +29,10 @@ struct gpugauge_sampler *gg_probe_metrics(const struct gg_target *target,
     const struct gpugauge_metric *metric;
     for (size_t i = 0; sampler && (metric = gpugauge_catalog_metric_at(target->catalog, i)); i++)
         gpugauge_sampler_add_metric(sampler, gpugauge_metric_name(metric));
-    if (sampler && gpugauge_sampler_prepare(sampler) == 0)
+    if (sampler && gpugauge_sampler_prepare(sampler) == 0) {
+        apply_outlook(sampler, gpu);
         return sampler;
+    }
     gpugauge_sampler_destroy(sampler);
     return NULL;
 }
@@ -46,7 +65,7 @@ static void add_support(json_t *object, const char *reason)
         json_object_set_new(object, "still_works", json_string(GG_STILL_WORKS));
 }
 
-json_t *gg_probe_json(const struct gg_target *target)
+json_t *gg_probe_gpu_json(const struct gg_target *target, const struct gpugauge_gpu *only)
 {
     const struct gpugauge_machine *machine = target->machine;
     json_t *gpus = json_array();
@@ -59,7 +78,7 @@ json_t *gg_probe_json(const struct gg_target *target)
 
     const struct gpugauge_gpu *gpu;
     for (size_t i = 0; succeeded && (gpu = gpugauge_machine_gpu_at(machine, i)); i++) {
-        if (!gg_target_select_gpu(target, gpu))
+        if ((only && gpu != only) || !gg_target_select_gpu(target, gpu))
             continue;
         json_t *object = gg_json_facts(gpugauge_gpu_read_facts(gpu));
         add_support(object, gpugauge_gpu_unsupported_reason(gpu));
@@ -70,4 +89,9 @@ json_t *gg_probe_json(const struct gg_target *target)
         return report;
     json_decref(report);
     return NULL;
+}
+
+json_t *gg_probe_json(const struct gg_target *target)
+{
+    return gg_probe_gpu_json(target, NULL);
 }

@@ -14,3 +14,5 @@ struct gpugauge_sampler *gg_probe_metrics(const struct gg_target *target,
                                           const struct gpugauge_gpu *gpu);
 /* NULL, with the last error set, on failure. */
 json_t *gg_probe_json(const struct gg_target *target);
+/* The same for one GPU, or for all if `only` is NULL. */
+json_t *gg_probe_gpu_json(const struct gg_target *target, const struct gpugauge_gpu *only);

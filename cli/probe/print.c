@@ -10,8 +10,6 @@
 
 #define WIDTH 100
 #define NAME_INDENT 6
-#define MAX_AVAILABLE_NAMES 30
-#define MAX_UNAVAILABLE_NAMES 10
 
 enum section {
     AVAILABLE,
@@ -29,8 +27,6 @@ struct entry {
 struct metric_listing {
     struct entry *entries;
     size_t count;
-    bool all;
-    bool truncated;
 };
 
 static void print_facts(struct gpugauge_facts *facts, size_t first)
@@ -101,22 +97,13 @@ static void print_group(struct metric_listing *listing, size_t first)
 {
     const struct gpugauge_value *value = &listing->entries[first].value;
     print_heading(value);
-    size_t limit = section_of(value) <= IN_GAME ? MAX_AVAILABLE_NAMES : MAX_UNAVAILABLE_NAMES;
-    size_t members = 0;
     size_t column = 0;
     for (size_t i = first; i < listing->count; i++) {
         struct entry *entry = &listing->entries[i];
         if (!entry->name || !in_same_group(&entry->value, value))
             continue;
-        if (listing->all || ++members <= limit)
-            print_word(entry->name, &column);
+        print_word(entry->name, &column);
         entry->name = NULL;
-    }
-    if (members > limit) {
-        char more[48];
-        snprintf(more, sizeof more, "and %zu more", members - limit);
-        print_word(more, &column);
-        listing->truncated = true;
     }
     putchar('\n');
 }
@@ -140,15 +127,19 @@ static void print_section(struct metric_listing *listing, enum section section)
     }
 }
 
-static bool print_metrics(struct metric_listing *listing, const struct gg_target *target,
-                          const struct gpugauge_gpu *gpu)
+void gg_probe_print_support(const struct gpugauge_gpu *gpu)
 {
     const char *reason = gpu ? gpugauge_gpu_unsupported_reason(gpu) : GG_NO_GPU;
     if (reason)
         gg_printf(stdout,
-                  "\n  instrumentation is unsupported: %s\n  what still works: " GG_STILL_WORKS
-                  "\n",
+                  "  instrumentation is unsupported: %s\n  what still works: " GG_STILL_WORKS "\n",
                   reason);
+}
+
+static bool print_metrics(struct metric_listing *listing, const struct gg_target *target,
+                          const struct gpugauge_gpu *gpu)
+{
+    gg_probe_print_support(gpu);
     struct gpugauge_sampler *sampler = gg_probe_metrics(target, gpu);
     if (!sampler)
         return false;
@@ -162,11 +153,10 @@ static bool print_metrics(struct metric_listing *listing, const struct gg_target
     return true;
 }
 
-bool gg_probe_print(const struct gg_target *target, bool all)
+bool gg_probe_print_all(const struct gg_target *target, const struct gpugauge_gpu *only)
 {
     const struct gpugauge_machine *machine = target->machine;
-    struct metric_listing listing = {.count = gpugauge_catalog_metric_count(target->catalog),
-                                     .all = all};
+    struct metric_listing listing = {.count = gpugauge_catalog_metric_count(target->catalog)};
     listing.entries = calloc(listing.count, sizeof *listing.entries);
     if (!listing.entries) {
         gg_fail_memory();
@@ -179,14 +169,12 @@ bool gg_probe_print(const struct gg_target *target, bool all)
 
     const struct gpugauge_gpu *gpu;
     for (size_t i = 0; succeeded && (gpu = gpugauge_machine_gpu_at(machine, i)); i++) {
-        if (!gg_target_select_gpu(target, gpu))
+        if ((only && gpu != only) || !gg_target_select_gpu(target, gpu))
             continue;
         gg_printf(stdout, "\nGPU %s: %s\n", gpugauge_gpu_id(gpu), gpugauge_gpu_name(gpu));
         print_facts(gpugauge_gpu_read_facts(gpu), 2); /* past the id and the name */
         succeeded = print_metrics(&listing, target, gpu);
     }
-    if (listing.truncated)
-        puts("\n--all names every metric; --json describes each.");
     free(listing.entries);
     return succeeded;
 }

@@ -1,7 +1,11 @@
 /* `probe` on snapshots of real machines, and on made-up ones. */
-#include "tests/support/process.h"
+#include "tests/support/fake-kernel.h"
+#include "tests/support/fake-nvml.h"
 
 #include <glob.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #define UNSUPPORTED "instrumentation is unsupported: "
@@ -38,6 +42,26 @@ static void check_metrics_explain_themselves(json_t *metrics)
     }
 }
 
+/* Returns what `probe` prints by default, which must fit 40 lines of 100 columns. */
+static char *summary(const char *options)
+{
+    struct process *process = process_run("gpugauge probe %s", options);
+    CHECK_EXIT(process, 0);
+    size_t lines = 0;
+    for (const char *line = process->out; *line; line += strcspn(line, "\n") + 1)
+        lines += 1 + (GG_MAX(strcspn(line, "\n"), 1) - 1) / 100;
+    CHECK_THAT(lines <= 40, "%zu lines:\n%s", lines, process->out);
+    return process->out;
+}
+
+/* The part of a summary from `title` to the next empty line, or "". */
+static char *section(const char *text, const char *title)
+{
+    const char *start = strstr(text, test_format("\n%s", title));
+    const char *end = start ? strstr(start, "\n\n") : NULL;
+    return test_format("%.*s", end ? (int)(end - start) : INT_MAX, start ? start : "");
+}
+
 TEST(every_snapshot_has_one_gpu_and_a_reason_for_all_that_is_missing)
 {
     glob_t trees;
@@ -50,9 +74,8 @@ TEST(every_snapshot_has_one_gpu_and_a_reason_for_all_that_is_missing)
         CHECK(json_is_null(test_json_at(report, "system/cpu")));
         CHECK(json_is_false(test_json_at(report, "gpus/0/metrics/cpu_load_pct/available")));
 
-        struct process *text = process_run("gpugauge probe --root '%s'", trees.gl_pathv[i]);
-        CHECK_CONTAINS(text->out, test_format("GPU %s: ", text_at(report, "gpus/0/id")));
-        CHECK(strlen(text->out) < 8000);
+        CHECK_CONTAINS(summary(test_format("--root '%s'", trees.gl_pathv[i])),
+                       test_format("GPU %s: ", text_at(report, "gpus/0/id")));
     }
     globfree(&trees);
 }
@@ -80,9 +103,9 @@ TEST(this_machine_is_described)
 static void check_unsupported(const char *path, const char *cause)
 {
     CHECK_CONTAINS(text_at(probe("root"), path), test_format(UNSUPPORTED "%s", cause));
-    struct process *text = process_run("gpugauge probe --root root");
-    CHECK_CONTAINS(text->out, test_format(UNSUPPORTED "%s", cause));
-    CHECK_CONTAINS(text->out, "still works: frame times, GPU timestamps");
+    const char *text = summary("--root root");
+    CHECK_CONTAINS(text, test_format(UNSUPPORTED "%s", cause));
+    CHECK_CONTAINS(text, "still works: frame times, GPU timestamps");
 }
 
 TEST(no_gpu)
@@ -106,19 +129,22 @@ TEST(a_display_device_with_no_driver)
     CHECK_EQUAL(json_array_size(test_json_at(probe("root"), "gpus")), 1);
 }
 
-TEST(radvs_counters_are_promised_on_amdgpu_alone)
+TEST(radvs_counters_are_promised_only_on_chips_that_have_them)
 {
     static const char *const cases[][3] = {
-        {"amdgpu", "1002:73BF", "needs_game"},
-        {"radeon", "1002:6818", "unsupported"},
-        {"i915", "8086:9A49", "unsupported"},
+        {"amdgpu", "1002:73BF", "needs_game"},  {"amdgpu", "1002:163F", "needs_game"},
+        {"amdgpu", "1002:744C", "needs_game"},  {"amdgpu", "1002:67DF", "unsupported"},
+        {"amdgpu", "1002:731F", "unsupported"}, {"amdgpu", "1002:7550", "unsupported"},
+        {"radeon", "1002:6818", "unsupported"}, {"i915", "8086:9A49", "unsupported"},
         {"nvidia", "10DE:2704", "unsupported"},
     };
     for (size_t i = 0; i < GG_COUNT(cases); i++) {
         add_card("card0", cases[i][0], cases[i][1], "0000:01:00.0");
         json_t *metrics = test_json_at(probe("root"), "gpus/0/metrics");
         CHECK_TEXT(text_at(metrics, "valu_busy_pct/status"), cases[i][2]);
-        CHECK_TEXT(text_at(metrics, "clocks_pinned/status"), cases[i][2]);
+        CHECK_TEXT(text_at(metrics, "waves/status"), cases[i][2]);
+        CHECK_EQUAL(strstr(section(summary("--root root"), "Sets to try"), "radv-shaders") != NULL,
+                    strcmp(cases[i][2], "needs_game") == 0);
         CHECK_TEXT(text_at(metrics, "vertices/status"), "needs_game");
     }
 }
@@ -195,4 +221,78 @@ TEST(a_name_has_its_vendor_once)
     add_card("card0", "amdgpu", "1002:163F", "0000:04:00.0");
     const char *name = text_at(probe("root"), "gpus/0/name");
     CHECK_THAT(strncmp(name, "AMD ", 4) == 0 && !strstr(name, "AMD AMD"), "it is %s", name);
+}
+
+TEST(the_summary_of_an_amd_gpu_has_its_own_metrics_and_sets)
+{
+    fake_kernel_start();
+    fake_gpu_plug("amdgpu", "0000:03:00.0", 0x1002, 0x73bf, NULL);
+    const char *text = summary("");
+    CHECK_CONTAINS(section(text, "Works ("), "gpu_load_pct");
+    CHECK_CONTAINS(section(text, "Works ("), "real captures");
+    CHECK_CONTAINS(section(text, "Sets to try"), "amd-power");
+    CHECK(!strstr(text, "intel") && !strstr(text, "nvidia"));
+    const char *all = process_run("gpugauge probe --all")->out;
+    CHECK_CONTAINS(all, "eu_active_pct");
+    CHECK_CONTAINS(all, "nvidia_pstate");
+}
+
+TEST(the_summary_of_an_intel_gpu_has_the_step_as_a_command)
+{
+    fake_kernel_start();
+    fake_gpu_plug("xe", "0000:00:02.0", 0x8086, 0x9a49, "paranoid=1");
+    const char *text = summary("");
+    CHECK_CONTAINS(section(text, "One step"), "\n  sudo sysctl dev.xe.observation_paranoid=0\n");
+    CHECK_CONTAINS(section(text, "After a step"), "intel-render");
+    CHECK(!strstr(text, "amd") && !strstr(text, "radv") && !strstr(text, "nvidia"));
+}
+
+TEST(the_summary_of_an_nvidia_gpu_fits_with_and_without_nvml)
+{
+    fake_nvml_start("new", "gpm=1");
+    const char *text = summary("");
+    CHECK_CONTAINS(section(text, "Sets to try"), "nvidia-counters");
+    CHECK(!strstr(text, "amd") && !strstr(text, "radv") && !strstr(text, "intel"));
+    fake_nvml_set("fail:nvmlInit_v2=18");
+    CHECK_CONTAINS(section(summary(""), "One step"), "reboot");
+}
+
+static size_t count_in_title(const char *options, const char *title)
+{
+    const char *text = strchr(section(summary(options), title), '(');
+    REQUIRE(text);
+    return strtoul(text + 1, NULL, 10);
+}
+
+TEST(a_metric_is_counted_by_its_sources_and_thousands_still_fit)
+{
+    add_card("card0", "amdgpu", "1002:73BF", "0000:03:00.0");
+    size_t lacking = count_in_title("--root root", "Lacks");
+    FILE *file = fopen("many.ini", "we");
+    REQUIRE(file);
+    fputs("[file]\nversion = 1\n", file);
+    for (int i = 0; i < 1000; i++)
+        fprintf(file,
+                "[metric nvidia_%d]\nformula = amd.fan_rpm\n[set s%d]\nmetrics = fps\n"
+                "[metric amd_%d]\nformula = nvidia_pstate + amd.fan_rpm\n",
+                i, i, i);
+    fclose(file);
+    CHECK_EQUAL(count_in_title("--root root --metric-file many.ini", "Lacks"), lacking + 1000);
+}
+
+TEST(other_gpus_get_a_line_each_and_can_be_chosen)
+{
+    add_card("card0", "i915", "8086:9A49", "0000:00:02.0");
+    add_card("card1", "amdgpu", "1002:73FF", "0000:03:00.0");
+    const char *text = process_run("gpugauge probe --root root")->out;
+    CHECK_CONTAINS(text, "GPU 0000:00:02.0: ");
+    CHECK_CONTAINS(text, "gpugauge probe --gpu 0000:03:00.0");
+    CHECK_CONTAINS(text, "\n\nAlso here: AMD ");
+    CHECK(!strstr(text, "radv"));
+    CHECK_CONTAINS(summary("--root root --gpu card1"), "radv-shaders");
+    CHECK_CONTAINS(process_run("gpugauge probe --root root --all")->out, "GPU 0000:03:00.0: ");
+    CHECK(!strstr(process_run("gpugauge probe --root root --all --gpu card0")->out, "03:00.0"));
+    json_t *report = test_json(process_run("gpugauge probe --root root --json --gpu card1")->out);
+    CHECK_TEXT(text_at(report, "gpus/0/driver"), "amdgpu");
+    CHECK_EXIT(process_run("gpugauge probe --root root --gpu card7"), 1);
 }
