@@ -17,12 +17,18 @@ static const struct gg_absence other_chip = {
     .status = GPUGAUGE_UNSUPPORTED, .reason = "RADV counts only on RDNA 2 and 3, as of Mesa 26.2"};
 static const struct gg_absence no_total = {.status = GPUGAUGE_UNSUPPORTED,
                                            .reason = "RADV has no total of instructions on RDNA 3"};
+static const struct gg_absence only_bounds = {
+    .status = GPUGAUGE_UNSUPPORTED, .reason = "RADV gives only the bounds of what was written"};
 
 const struct gg_absence *gg_game_counter_outlook(const struct gpugauge_gpu *gpu,
                                                  const char *counter)
 {
     unsigned generation = gpu ? gpu->amd_generation : 0;
-    if (!gg_starts_with(counter, GG_BLOCK_PREFIX) || generation == GG_GFX10_3)
+    if (!gg_starts_with(counter, GG_BLOCK_PREFIX))
+        return NULL;
+    if (strcmp(counter, GG_BLOCK_PREFIX "vram_written_bytes") == 0)
+        return &only_bounds;
+    if (generation == GG_GFX10_3)
         return NULL;
     if (generation == 0 || generation > GG_GFX12_1)
         return &unknown_chip;

@@ -34,7 +34,7 @@ static bool is_expression_relevant(const struct search *search,
     if (!expression->formula)
         return true;
     size_t count = gg_formula_input_count(expression->formula);
-    g_autofree unsigned *is_foreign = g_new0(unsigned, count + 1);
+    unsigned *is_foreign = g_new0(unsigned, count + 1);
     for (size_t i = 0; i < count; i++) {
         struct gg_input input = expression->inputs[i];
         if (input.kind == GG_INPUT_COUNTER)
@@ -43,7 +43,9 @@ static bool is_expression_relevant(const struct search *search,
             is_foreign[i] = !is_metric_relevant(search, input.index);
     }
     size_t weakest = gg_formula_weakest_input(expression->formula, is_foreign);
-    return weakest == GG_FORMULA_UNDEFINED || !is_foreign[weakest];
+    bool is_relevant = weakest == GG_FORMULA_UNDEFINED || !is_foreign[weakest];
+    g_free(is_foreign);
+    return is_relevant;
 }
 
 static bool is_metric_relevant(const struct search *search, size_t index)
@@ -66,11 +68,16 @@ static bool is_metric_relevant(const struct search *search, size_t index)
 bool *gg_find_relevant_metrics(const struct gpugauge_catalog *catalog,
                                const struct gpugauge_gpu *gpu)
 {
-    g_autofree bool *counters = g_new0(bool, catalog->counters.count);
-    g_autofree bool *visited = g_new0(bool, catalog->metrics.count);
-    struct search search = {catalog, counters, g_new0(bool, catalog->metrics.count), visited};
+    struct search search = {
+        .catalog = catalog,
+        .relevant_counters = g_new0(bool, catalog->counters.count),
+        .relevant_metrics = g_new0(bool, catalog->metrics.count),
+        .visited_metrics = g_new0(bool, catalog->metrics.count),
+    };
     mark_counters(&search, gpu);
     for (size_t i = 0; i < catalog->metrics.count; i++)
         is_metric_relevant(&search, i);
+    g_free(search.relevant_counters);
+    g_free(search.visited_metrics);
     return search.relevant_metrics;
 }

@@ -169,8 +169,8 @@ static void print_sets(const struct summary *summary)
         size_t height;
     } lines[] = {{"Sets to try:", IN_GAME, 2}, {"After a step:", ONE_STEP, 1}};
     const struct gpugauge_catalog *catalog = summary->catalog;
-    g_autofree bool *is_covered = g_new0(bool, catalog->metrics.count);
-    g_autofree bool *is_listed = g_new0(bool, catalog->sets.count);
+    bool *is_covered = g_new0(bool, catalog->metrics.count);
+    bool *is_listed = g_new0(bool, catalog->sets.count);
     putchar('\n');
     for (size_t line = 0; line < GG_COUNT(lines); line++) {
         g_autoptr(GPtrArray) names = g_ptr_array_new();
@@ -189,6 +189,8 @@ static void print_sets(const struct summary *summary)
         for (size_t i = 0; text[i]; i++)
             gg_printf(stdout, "%-*s%s\n", SETS_COLUMN, i ? "" : lines[line].start, text[i]);
     }
+    g_free(is_covered);
+    g_free(is_listed);
 }
 
 static bool print_metrics(const struct gg_target *target, const struct gpugauge_gpu *gpu)

@@ -142,6 +142,7 @@ TEST(radvs_counters_are_promised_only_on_chips_that_have_them)
         add_card("card0", cases[i][0], cases[i][1], "0000:01:00.0");
         json_t *metrics = test_json_at(probe("root"), "gpus/0/metrics");
         CHECK_TEXT(text_at(metrics, "valu_busy_pct/status"), cases[i][2]);
+        CHECK_TEXT(text_at(metrics, "frame_vram_written_mib/status"), "unsupported");
         CHECK_TEXT(text_at(metrics, "waves/status"), cases[i][2]);
         CHECK_EQUAL(strstr(section(summary("--root root"), "Sets to try"), "radv-shaders") != NULL,
                     strcmp(cases[i][2], "needs_game") == 0);
