@@ -1,6 +1,7 @@
 #include "cli/probe/summary.h"
 
 #include "backends/core/runner.h"
+#include "backends/intel/platform.h"
 #include "cli/common/probe.h"
 #include "cli/probe/print.h"
 #include "cli/probe/relevance.h"
@@ -193,6 +194,21 @@ static void print_sets(const struct summary *summary)
     g_free(is_listed);
 }
 
+/* Intel's own sets are in no catalog until they are imported, so no metric has this fix. */
+static void print_import_step(const struct gpugauge_catalog *catalog,
+                              const struct gpugauge_gpu *gpu)
+{
+    if (!gpu || gpu->vendor_id != GG_VENDOR_INTEL || !gg_intel_find_platform(gpu->device_id))
+        return;
+    const struct gpugauge_set *set;
+    for (size_t i = 0; (set = gpugauge_catalog_set_at(catalog, i)); i++) {
+        if (g_str_has_prefix(set->name, "oa-"))
+            return;
+    }
+    printf("%-*s`gpugauge metrics import` adds Intel's own sets for this GPU\n", SETS_COLUMN,
+           "More sets:");
+}
+
 static bool print_metrics(const struct gg_target *target, const struct gpugauge_gpu *gpu)
 {
     struct gpugauge_sampler *sampler = gg_probe_metrics(target, gpu);
@@ -226,6 +242,7 @@ static bool print_metrics(const struct gg_target *target, const struct gpugauge_
         gg_probe_table_finish(&summary.tables[i]);
     }
     print_sets(&summary);
+    print_import_step(target->catalog, gpu);
     puts(
         "Try one with `gpugauge run --set NAME -- GAME`. `gpugauge probe --all` lists everything.");
     gpugauge_sampler_destroy(sampler);

@@ -246,6 +246,9 @@ TEST(the_summary_of_an_intel_gpu_has_the_step_as_a_command)
     CHECK_CONTAINS(section(text, "One step"), "\n  sudo sysctl dev.xe.observation_paranoid=0\n");
     CHECK_CONTAINS(section(text, "After a step"), "intel-render");
     CHECK(!strstr(text, "amd") && !strstr(text, "radv") && !strstr(text, "nvidia"));
+    CHECK_CONTAINS(text, "`gpugauge metrics import`");
+    test_write("own.ini", "[file]\nversion = 1\n[set oa-render-basic]\nmetrics = fps\n");
+    CHECK(!strstr(summary("--metric-file own.ini"), "`gpugauge metrics import`"));
 }
 
 TEST(the_summary_of_an_nvidia_gpu_fits_with_and_without_nvml)
