@@ -1,4 +1,5 @@
-/* GPM: hardware counters of Hopper and later GPUs, as means between two samples. */
+/* GPM: hardware counters, as means between two samples. Data-centre GPUs have it from Hopper on,
+ * and GeForce from RTX 50 on. */
 #include "backends/nvidia/nvml.h"
 
 /* NVML needs more than 100 ms between samples. */
@@ -165,7 +166,8 @@ static void open_gpm(struct gg_source *source)
     }
     if (!is_supported && (status == GG_NVML_SUCCESS || status == GG_NVML_NOT_SUPPORTED))
         gg_source_absent(source, GG_ALL_COUNTERS, GPUGAUGE_UNSUPPORTED, NULL,
-                         "NVML gives " WHAT " only on Hopper and later GPUs");
+                         "NVML gives " WHAT " only on GeForce RTX 50 and later, and on "
+                         "data-centre GPUs from Hopper on");
     else
         gg_nvml_report_failure(source, GG_ALL_COUNTERS, status, WHAT);
     suspend_gpm(source);

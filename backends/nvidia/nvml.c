@@ -166,9 +166,8 @@ bool gg_nvml_attach(struct gg_source *source)
 {
     const char *driver = source->gpu->driver;
     if (strcmp(driver, "nvidia") != 0) {
-        gg_source_absent(source, GG_ALL_COUNTERS, GPUGAUGE_UNSUPPORTED, "use NVIDIA's own driver",
-                         "this needs NVIDIA's own driver, and the GPU is bound to %s",
-                         *driver ? driver : "none");
+        gg_source_absent(source, GG_ALL_COUNTERS, GPUGAUGE_UNSUPPORTED, GG_NVIDIA_DRIVER_FIX,
+                         GG_NVIDIA_DRIVER_REASON, *driver ? driver : "none");
         return false;
     }
     struct gg_nvml *nvml = source->state;

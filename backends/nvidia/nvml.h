@@ -6,6 +6,8 @@
 #include "backends/nvidia/abi.h"
 
 #define GG_NVML_VERIFIED "NVIDIA's header and our fake NVML; never run on hardware"
+#define GG_NVIDIA_DRIVER_REASON "this needs NVIDIA's own driver, and the GPU is bound to %s"
+#define GG_NVIDIA_DRIVER_FIX "use NVIDIA's own driver"
 
 /* Statuses of our own, beside NVML's. */
 enum {

@@ -174,9 +174,10 @@ SOURCE(traffic, 2000, "each reading covers only 20 ms");
 
 extern const struct gg_source_type gg_nvml_process_source;
 extern const struct gg_source_type gg_gpm_source;
+extern const struct gg_source_type gg_cupti_source;
 
 const struct gg_source_type *const gg_nvidia_sources[] = {
-    &load_source,    &memory_source,          &clocks_source, &power_source,
-    &cooling_source, &throttle_source,        &video_source,  &link_source,
-    &traffic_source, &gg_nvml_process_source, &gg_gpm_source, NULL,
+    &load_source,     &memory_source,   &clocks_source, &power_source,   &cooling_source,
+    &throttle_source, &video_source,    &link_source,   &traffic_source, &gg_nvml_process_source,
+    &gg_gpm_source,   &gg_cupti_source, NULL,
 };

@@ -3,7 +3,6 @@
 #include "tests/support/fake-nvml.h"
 #include "tests/support/table.h"
 
-#include <glob.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -45,7 +44,7 @@ TEST(a_new_driver_gives_the_shared_metrics_with_nothing_in_sysfs)
             "throttle_reasons=none mem_temp_c= gpu_hotspot_c= gpu_voltage_mv= sm_busy_pct=");
     CHECK_CONTAINS(process_run("gpugauge probe")->out,
                    "GPU " FAKE_NVML_ADDRESS ": NVIDIA Fake 9000");
-    CHECK_CONTAINS(probe_metric("sm_busy_pct", "reason"), "Hopper");
+    CHECK_CONTAINS(probe_metric("sm_fp32_pct", "reason"), "RTX 50");
     CHECK_EQUAL(fake_nvml_calls("nvmlShutdown"), fake_nvml_calls("nvmlInit_v2"));
 }
 
@@ -55,7 +54,7 @@ TEST(an_old_driver_is_asked_in_the_old_ways)
     check_sample(
         "", "vram_used_mib=5384 gpu_temp_c=60 gpu_power_w=180.5 throttle_reasons=power fan_rpm=");
     CHECK_TEXT(probe_metric("fan_rpm", "status"), "driver_too_old");
-    CHECK_TEXT(probe_metric("sm_busy_pct", "fix"), "upgrade NVIDIA's driver");
+    CHECK_TEXT(probe_metric("sm_fp32_pct", "fix"), "upgrade NVIDIA's driver");
 }
 
 TEST(throttle_reasons_and_impossible_values)
@@ -143,7 +142,7 @@ TEST(a_sandbox_that_shows_only_the_device_file_is_told_what_is_wrong)
 TEST(a_call_that_a_sandbox_blocks_costs_only_its_own_metrics)
 {
     fake_nvml_start("new", "gpm=1 fail:nvmlGpmSampleGet=4 fail:nvmlDeviceGetClockInfo=17");
-    CHECK_CONTAINS(probe_metric("sm_busy_pct", "reason"), "not allowed to read the hardware");
+    CHECK_CONTAINS(probe_metric("sm_fp32_pct", "reason"), "not allowed to read the hardware");
     CHECK_CONTAINS(probe_metric("gpu_clock_mhz", "reason"), "not allowed to read the core clock");
     check_sample("", "pcie_rx_mib_s=200 gpu_clock_max_mhz=3105");
     CHECK_EQUAL(fake_nvml_calls("nvmlGpmSampleFree"), fake_nvml_calls("nvmlGpmSampleAlloc"));
@@ -250,26 +249,9 @@ TEST(only_what_is_wanted_is_asked_and_a_slow_call_is_backed_off_alone)
     CHECK_EQUAL(fake_nvml_calls("nvmlDeviceGetClockInfo"), 0);
 }
 
-/* The folder that holds include/nvml.h and lib/stubs. */
-static char *find_toolkit(void)
-{
-    const char *prefixes[] = {getenv("NVML_PREFIX"), getenv("CONDA_PREFIX"), "/usr/local/cuda"};
-    for (size_t i = 0; i < GG_COUNT(prefixes); i++) {
-        glob_t found;
-        if (!prefixes[i] ||
-            glob(test_format("%s/targets/*/include/nvml.h", prefixes[i]), 0, NULL, &found) != 0)
-            continue;
-        char *folder = test_format("%s", found.gl_pathv[0]);
-        globfree(&found);
-        *strstr(folder, "/include/nvml.h") = '\0';
-        return folder;
-    }
-    test_skip("NVIDIA's nvml.h is not installed: set NVML_PREFIX to conda-forge's cuda-nvml-dev");
-}
-
 TEST(our_declarations_match_nvidia_s_header)
 {
-    const char *toolkit = find_toolkit();
+    const char *toolkit = nvidia_toolkit_with("include/nvml.h");
     if (!strstr(test_read(test_format("%s/include/nvml.h", toolkit)), "nvmlDeviceGetTemperatureV"))
         test_skip("this nvml.h is older than 12.9");
     const char *source = test_source_path(".");
@@ -289,8 +271,9 @@ TEST(our_declarations_match_nvidia_s_header)
 
 TEST(nvidia_s_real_stub_is_recognized_and_kept_quiet)
 {
-    REQUIRE(symlink(test_format("%s/lib/stubs/libnvidia-ml.so", find_toolkit()),
-                    "libnvidia-ml.so.1") == 0);
+    REQUIRE(
+        symlink(test_format("%s/lib/stubs/libnvidia-ml.so", nvidia_toolkit_with("include/nvml.h")),
+                "libnvidia-ml.so.1") == 0);
     fake_nvml_start("none", "");
     fake_nvml_add_to_bus(FAKE_NVML_ADDRESS, "nvidia");
     test_setenv("LD_LIBRARY_PATH", ".");

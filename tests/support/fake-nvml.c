@@ -2,6 +2,7 @@
 
 #include "tests/support/fake-kernel.h"
 
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -48,4 +49,21 @@ size_t fake_nvml_calls(const char *function)
          rest += strlen(line))
         count++;
     return count;
+}
+
+char *nvidia_toolkit_with(const char *file)
+{
+    const char *prefixes[] = {getenv("NVML_PREFIX"), getenv("CONDA_PREFIX"), "/usr/local/cuda"};
+    for (size_t i = 0; i < GG_COUNT(prefixes); i++) {
+        glob_t found;
+        if (!prefixes[i] ||
+            glob(test_format("%s/targets/*/%s", prefixes[i], file), 0, NULL, &found) != 0)
+            continue;
+        char *folder = test_format("%s", found.gl_pathv[0]);
+        globfree(&found);
+        folder[strlen(folder) - strlen(file) - 1] = '\0';
+        return folder;
+    }
+    test_skip("NVIDIA's %s is not installed: set NVML_PREFIX as docs/dev/testing.md says",
+              basename(file));
 }

@@ -15,3 +15,7 @@ void fake_nvml_set(const char *settings);
 char *fake_nvml_add_to_bus(const char *address, const char *driver);
 /* How often a function has been called; "" counts all. */
 size_t fake_nvml_calls(const char *function);
+
+/* The folder of NVIDIA's own toolkit that holds this file, such as "include/nvml.h". Skips the test
+ * if there is none. */
+char *nvidia_toolkit_with(const char *file);

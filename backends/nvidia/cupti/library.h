@@ -1,0 +1,33 @@
+/* Finding and loading CUPTI, which comes with the CUDA toolkit and not with the driver. */
+#pragma once
+
+#include "backends/nvidia/cupti/abi.h"
+#include "backends/nvidia/cupti/failure.h"
+
+struct gg_cupti_library {
+#define X(call, type, last) int (*(call))(struct gg_cupti_##type *);
+    GG_CUPTI_CALLS(X)
+#undef X
+    size_t device;  /* CUDA's index of the GPU */
+    int capability; /* 86 for compute capability 8.6 */
+};
+
+/* Starts the CUDA driver, without a context, and loads a CUPTI that suits it. Neither is ever
+ * unloaded, since they leave threads and exit handlers behind. */
+bool gg_cupti_load(struct gg_cupti_library *library, const char *pci_address,
+                   struct gg_cupti_failure *failure);
+
+/* For each CALL, defines gg_CALL(library, parameters, failure), which is true on success. */
+#define X(call, type, last)                                                                        \
+    static inline bool gg_##call(const struct gg_cupti_library *library,                           \
+                                 struct gg_cupti_##type *parameters,                               \
+                                 struct gg_cupti_failure *failure)                                 \
+    {                                                                                              \
+        parameters->size = GG_CUPTI_SIZE(type, last);                                              \
+        int result = library->call(parameters);                                                    \
+        if (result != GG_CUPTI_SUCCESS && failure)                                                 \
+            gg_cupti_fail_call(failure, #call, result);                                            \
+        return result == GG_CUPTI_SUCCESS;                                                         \
+    }
+GG_CUPTI_CALLS(X)
+#undef X
