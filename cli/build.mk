@@ -16,10 +16,10 @@ $(BUILD)/bin/gpugauge: $(BUILD)/obj/cli/main.o $(BUILD)/obj/internal.a
 
 $(BUILD)/obj/cli/metrics/import/mesa.o: cli/metrics/import/mesa.sh
 
-SELFTEST_SHADER := $(BUILD)/generated/selftest-load.comp.h
+SELFTEST_SHADERS := $(patsubst %,$(BUILD)/generated/selftest-load.%.h,comp frag vert)
 
-generated $(BUILD)/obj/cli/selftest/load.o: $(SELFTEST_SHADER)
+generated $(call objects_of,cli/selftest/load.c cli/selftest/draw.c): $(SELFTEST_SHADERS)
 
-$(SELFTEST_SHADER): cli/selftest/load.comp
+$(SELFTEST_SHADERS): $(BUILD)/generated/selftest-load.%.h: cli/selftest/load.glsl cli/selftest/load.vert
 	$(call announce,GLSL)
-	glslangValidator --quiet -V -g0 --vn load_shader -o $@ $<
+	glslangValidator --quiet -V -g0 -S $* -DSTAGE_$* --vn load_$* -o $@ $(or $(filter %.$*,$^),$<)

@@ -1,5 +1,6 @@
 #include "cli/common/command.h"
 #include "cli/common/common.h"
+#include "cli/selftest/bursts.h"
 #include "cli/selftest/rules.h"
 #include "common/tool/json.h"
 
@@ -90,19 +91,34 @@ static int print_summary(const struct selftest *test)
     return counts[GG_FAIL] ? EXIT_FAILURE : test->had_load ? EXIT_SUCCESS : EXIT_INCOMPLETE;
 }
 
+static int draw_bursts(struct gg_target *target, const char *name)
+{
+    const struct gpugauge_gpu *gpu;
+    bool is_found = gg_target_open(target) && gg_choose_gpu(target->machine, name, &gpu);
+    bool has_drawn = is_found && gg_draw_bursts(gpu);
+    if (is_found && !has_drawn)
+        gg_message("%s", gpugauge_last_error());
+    return gg_target_finish(target) && has_drawn ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
 static int run(int argc, char **argv)
 {
     struct selftest test = {0};
     const char *gpu = NULL;
+    static const struct gg_option bursts_option = {.flag = GG_DRAW_BURSTS_FLAG};
+    bool is_child = false;
     const struct gg_flag flags[] = {
         {&gg_gpu_option, .text = &gpu},
         {&gg_json_option, .given = &test.as_json},
         {&gg_record_option, .text = &test.target.record},
         {&gg_metric_file_option, .text = &test.target.metric_file},
+        {&bursts_option, .given = &is_child, .hidden = true},
         {0},
     };
     gg_reject_operands(argv[0],
                        gg_parse_flags(&(struct gg_usage){synopsis, .flags = flags}, argc, argv));
+    if (is_child)
+        return draw_bursts(&test.target, gpu);
     test.results = json_array();
     bool ran = gg_target_open(&test.target) && test_gpus(&test, gpu);
     int status = ran ? print_summary(&test) : EXIT_FAILURE;

@@ -1,9 +1,10 @@
 #include "cli/selftest/load.h"
 
-#include "cli/selftest/vulkan.h"
+#include "cli/selftest/draw.h"
 #include "common/base/error.h"
 #include "selftest-load.comp.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -16,6 +17,8 @@
 
 struct gg_load {
     struct gg_vulkan vk;
+    enum gg_load_kind kind;
+    struct gg_draw draw;
     VkBuffer buffer;
     VkDeviceMemory memory;
     VkDescriptorSetLayout set_layout;
@@ -52,7 +55,7 @@ static bool create_descriptors(struct gg_load *load)
 {
     const struct gg_vulkan *vk = &load->vk;
     const VkDescriptorType type = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
-    VkDescriptorSetLayoutBinding binding = {0, type, 1, VK_SHADER_STAGE_COMPUTE_BIT, NULL};
+    VkDescriptorSetLayoutBinding binding = {0, type, 1, VK_SHADER_STAGE_ALL, NULL};
     VkDescriptorSetLayoutCreateInfo layout = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
                                               .bindingCount = 1, .pBindings = &binding};
     VkDescriptorPoolCreateInfo pool = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, .maxSets = 1,
@@ -79,9 +82,12 @@ static bool create_pipeline(struct gg_load *load)
     VkPipelineLayoutCreateInfo layout = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                          .setLayoutCount = 1, .pSetLayouts = &load->set_layout};
     VkShaderModuleCreateInfo shader = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                       .codeSize = sizeof load_shader, .pCode = load_shader};
-    if (!GG_VK(vk, CreatePipelineLayout, vk->device, &layout, NULL, &load->layout) ||
-        !GG_VK(vk, CreateShaderModule, vk->device, &shader, NULL, &load->shader))
+                                       .codeSize = sizeof load_comp, .pCode = load_comp};
+    if (!GG_VK(vk, CreatePipelineLayout, vk->device, &layout, NULL, &load->layout))
+        return false;
+    if (load->kind == GG_LOAD_DRAWS)
+        return gg_draw_init(&load->draw, vk, load->layout);
+    if (!GG_VK(vk, CreateShaderModule, vk->device, &shader, NULL, &load->shader))
         return false;
     VkComputePipelineCreateInfo pipeline = {
         VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
@@ -110,20 +116,23 @@ static bool create_commands(struct gg_load *load)
     return GG_VK(vk, AllocateCommandBuffers, vk->device, &commands, &load->commands);
 }
 
-struct gg_load *gg_load_create(const struct gpugauge_gpu *gpu)
+struct gg_load *gg_load_create(const struct gpugauge_gpu *gpu, enum gg_load_kind kind)
 {
     struct gg_load *load = calloc(1, sizeof *load);
     if (!load) {
         gg_fail_memory();
         return NULL;
     }
+    load->kind = kind;
     load->groups = 1;
     /* A warm-up batch triggers the driver's lazy initialisation and shader compilation. */
     if (gg_vulkan_init(&load->vk, gpu) && create_buffer(load) && create_descriptors(load) &&
         create_pipeline(load) && create_commands(load) &&
         gg_load_run(load, &(struct gg_load_batch){0}))
         return load;
+    int error = errno;
     gg_load_destroy(load);
+    errno = error;
     return NULL;
 }
 
@@ -133,6 +142,7 @@ static void destroy_objects(const struct gg_load *load)
     vk->DestroyCommandPool(vk->device, load->command_pool, NULL);
     vk->DestroyFence(vk->device, load->fence, NULL);
     vk->DestroyQueryPool(vk->device, load->queries, NULL);
+    gg_draw_finish(&load->draw, vk);
     vk->DestroyPipeline(vk->device, load->pipeline, NULL);
     vk->DestroyShaderModule(vk->device, load->shader, NULL);
     vk->DestroyPipelineLayout(vk->device, load->layout, NULL);
@@ -168,11 +178,17 @@ static bool record_batch(const struct gg_load *load)
         return false;
     vk->CmdResetQueryPool(commands, load->queries, 0, 2);
     vk->CmdWriteTimestamp(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, load->queries, 0);
-    vk->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, load->pipeline);
-    vk->CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, load->layout, 0, 1,
-                              &load->set, 0, NULL);
-    vk->CmdDispatch(commands, GG_MIN(load->groups, GROUPS_IN_ROW),
-                    GG_MAX(load->groups / GROUPS_IN_ROW, 1), 1);
+    bool draws = load->kind == GG_LOAD_DRAWS;
+    vk->CmdBindDescriptorSets(
+        commands, draws ? VK_PIPELINE_BIND_POINT_GRAPHICS : VK_PIPELINE_BIND_POINT_COMPUTE,
+        load->layout, 0, 1, &load->set, 0, NULL);
+    if (draws) {
+        gg_draw_record(&load->draw, vk, commands, load->groups);
+    } else {
+        vk->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, load->pipeline);
+        vk->CmdDispatch(commands, GG_MIN(load->groups, GROUPS_IN_ROW),
+                        GG_MAX(load->groups / GROUPS_IN_ROW, 1), 1);
+    }
     vk->CmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, load->queries, 1);
     return GG_VK(vk, EndCommandBuffer, commands);
 }
@@ -184,13 +200,13 @@ bool gg_load_run(struct gg_load *load, struct gg_load_batch *batch)
                            .pCommandBuffers = &load->commands};
     if (!record_batch(load))
         return false;
-    uint64_t begin_ns = gpugauge_now_ns();
+    batch->begin_ns = gpugauge_now_ns();
     load->is_pending = true;
     if (!GG_VK(vk, QueueSubmit, vk->queue, 1, &submit, load->fence) ||
         !GG_VK(vk, WaitForFences, vk->device, 1, &load->fence, VK_TRUE, TIMEOUT_NS))
         return false;
     load->is_pending = false;
-    batch->wall_ns = gpugauge_now_ns() - begin_ns;
+    batch->wall_ns = gpugauge_now_ns() - batch->begin_ns;
 
     uint64_t ticks[2];
     if (!GG_VK(vk, ResetFences, vk->device, 1, &load->fence) ||

@@ -27,6 +27,13 @@ static json_t *evaluate_metrics(const struct gg_trial *trial)
         numbers[phase] = *trial->load_error ? NAN : trial->phases[phase].busy_pct;
     struct gg_finding finding = gg_selftest_check_timestamps(trial);
     json_object_set_new(metrics, "gpu_timestamps_pct", finding_json(&finding, numbers, "vulkan"));
+    if (*trial->sees_others.detail) {
+        const double none[GG_PHASE_COUNT] = {NAN, NAN, NAN};
+        json_object_set_new(metrics, "cupti_sees_other_programs",
+                            finding_json(&trial->sees_others, none, "cupti"));
+        json_object_set_new(metrics, "cupti_sample_times",
+                            finding_json(&trial->sample_times, none, "cupti"));
+    }
 
     for (size_t i = 0; i < trial->metric_count; i++) {
         for (enum gg_phase phase = 0; phase < GG_PHASE_COUNT; phase++)

@@ -61,6 +61,8 @@ static const struct rule {
     {"sm_busy_pct", RISES, .margin = 15},
     {"sm_fp32_pct", RISES, .margin = 1},
     {"sm_occupancy_pct", RISES, .margin = 1},
+    {"sm_compute_occupancy_pct", RISES, .margin = 1},
+    {"sm_issue_pct", RISES, .margin = 1},
     {"eu_occupancy_pct", RISES, .margin = 1},
     {"cs_threads", RISES, .margin = 0},
     {"gpu_power_w", RISES, .margin = 0.1},
@@ -70,7 +72,8 @@ static const struct rule {
     {"gpu_hotspot_c", AGREES, "hwmon.hotspot_temp_c", 10, 0},
     {"gpu_power_w", AGREES, "first(hwmon.power_w, nvml.mean_power_w)", 3, 0.25},
     {"gpu_power_w", STAYS_BELOW, "gpu_power_limit_w", 0, 1},
-    {"gpu_clock_mhz", STAYS_BELOW, "gpu_clock_max_mhz", 0, 0.5},
+    /* On RDNA 3 and 4 the "maximum" is the advertised game clock, which real clocks far exceed. */
+    {"gpu_clock_mhz", STAYS_BELOW, "gpu_clock_max_mhz", 0, 1},
     {"vram_used_mib", STAYS_BELOW, "vram_total_mib", 0, 0},
     {"ram_used_mib", STAYS_BELOW, "ram_total_mib", 0, 0},
     {"game_ram_mib", STAYS_BELOW, "ram_total_mib", 0, 0},
@@ -105,10 +108,8 @@ static enum gg_phase last_phase(const struct gg_trial *trial)
     return *trial->load_error ? GG_IDLE : GG_FULL_LOAD;
 }
 
-/* A worse verdict replaces the finding's detail, an equal one appends, a better one is ignored. */
-GG_PRINTF(3, 4)
-static void add_verdict(struct gg_finding *finding, enum gg_selftest_verdict verdict,
-                        const char *format, ...)
+void gg_finding_add(struct gg_finding *finding, enum gg_selftest_verdict verdict,
+                    const char *format, ...)
 {
     static const int severities[] = {[GG_PASS] = 0, [GG_UNSUPPORTED] = 1, [GG_FAIL] = 2};
     if (severities[verdict] < severities[finding->verdict])
@@ -126,6 +127,12 @@ static void add_verdict(struct gg_finding *finding, enum gg_selftest_verdict ver
     finding->verdict = verdict;
 }
 
+void gg_finding_add_absence(struct gg_finding *finding, const struct gpugauge_value *value)
+{
+    gg_finding_add(finding, GG_UNSUPPORTED, "%s%s%s", value->reason, value->fix ? "; fix: " : "",
+                   value->fix ? value->fix : "");
+}
+
 static void check_range(struct gg_finding *finding, const struct gg_trial *trial, size_t index)
 {
     const struct gpugauge_metric *metric = gpugauge_sampler_metric_at(trial->sampler, index);
@@ -138,15 +145,15 @@ static void check_range(struct gg_finding *finding, const struct gg_trial *trial
         double lowest =
             phase == GG_FULL_LOAD ? GG_MAX(range->lowest, range->lowest_under_load) : range->lowest;
         if (number < lowest || number > range->highest) {
-            add_verdict(finding, GG_FAIL, "%g is outside %g to %g", number, lowest, range->highest);
+            gg_finding_add(finding, GG_FAIL, "%g is outside %g to %g", number, lowest,
+                           range->highest);
             return;
         }
     }
-    add_verdict(finding, GG_PASS, "in range");
+    gg_finding_add(finding, GG_PASS, "in range");
 }
 
-/* A suspended GPU reports no value, which for the comparisons here means no load. */
-static double idle_number(const struct gg_trial *trial, size_t index)
+double gg_trial_idle_number(const struct gg_trial *trial, size_t index)
 {
     double number = gg_trial_number(trial, GG_IDLE, index);
     return isnan(number) ? 0 : number;
@@ -156,11 +163,12 @@ static void check_tracking(struct gg_finding *finding, const struct gg_trial *tr
                            bool is_cpu)
 {
     const char *reference_clock = is_cpu ? "the process's own clock" : "the timestamps";
-    double idle_load = is_cpu ? 0 : idle_number(trial, index);
+    double idle_load = is_cpu ? 0 : gg_trial_idle_number(trial, index);
     /* A stuck counter cannot be distinguished from another program's load, so both fail. */
     if (idle_load > MAX_IDLE_LOAD_PCT) {
-        add_verdict(finding, GG_FAIL,
-                    "%.0f when idle: it is stuck, or another program is using the GPU", idle_load);
+        gg_finding_add(finding, GG_FAIL,
+                       "%.0f when idle: it is stuck, or another program is using the GPU",
+                       idle_load);
         return;
     }
     for (enum gg_phase phase = 0; phase < GG_PHASE_COUNT; phase++) {
@@ -168,21 +176,21 @@ static void check_tracking(struct gg_finding *finding, const struct gg_trial *tr
         double expected = is_cpu ? trial->phases[phase].cpu_cores : trial->phases[phase].busy_pct;
         double tolerance = is_cpu ? 0.15 + expected / 5 : LOAD_TOLERANCE;
         if (number < expected - tolerance || number > expected + idle_load + tolerance) {
-            add_verdict(finding, GG_FAIL, "%.3g at %s load, but %.3g by %s", number,
-                        gg_phase_names[phase], expected, reference_clock);
+            gg_finding_add(finding, GG_FAIL, "%.3g at %s load, but %.3g by %s", number,
+                           gg_phase_names[phase], expected, reference_clock);
             return;
         }
     }
-    add_verdict(finding, GG_PASS, "agrees with %s", reference_clock);
+    gg_finding_add(finding, GG_PASS, "agrees with %s", reference_clock);
 }
 
 static void check_rise(struct gg_finding *finding, const struct gg_trial *trial, size_t index,
                        double margin)
 {
-    if (gg_trial_number(trial, GG_FULL_LOAD, index) > idle_number(trial, index) + margin)
-        add_verdict(finding, GG_PASS, "rises under load");
+    if (gg_trial_number(trial, GG_FULL_LOAD, index) > gg_trial_idle_number(trial, index) + margin)
+        gg_finding_add(finding, GG_PASS, "rises under load");
     else
-        add_verdict(finding, GG_FAIL, "does not rise under load");
+        gg_finding_add(finding, GG_FAIL, "does not rise under load");
 }
 
 static void check_reference(struct gg_finding *finding, const struct gg_trial *trial, size_t index,
@@ -198,13 +206,13 @@ static void check_reference(struct gg_finding *finding, const struct gg_trial *t
     double allowed = rule->margin + rule->relative_margin * reference->number;
     if (rule->expectation == STAYS_BELOW) {
         if (excess > allowed)
-            add_verdict(finding, GG_FAIL, "%g exceeds %s, which is %g", values[index].number,
-                        rule->reference, reference->number);
+            gg_finding_add(finding, GG_FAIL, "%g exceeds %s, which is %g", values[index].number,
+                           rule->reference, reference->number);
     } else if (fabs(excess) > allowed) {
-        add_verdict(finding, GG_FAIL, "%g, but %g by %s", values[index].number, reference->number,
-                    reference->source);
+        gg_finding_add(finding, GG_FAIL, "%g, but %g by %s", values[index].number,
+                       reference->number, reference->source);
     } else if (excess != 0 || reference->source != values[index].source) {
-        add_verdict(finding, GG_PASS, "agrees with %s", reference->source);
+        gg_finding_add(finding, GG_PASS, "agrees with %s", reference->source);
     }
 }
 
@@ -216,11 +224,12 @@ static void apply_rule(struct gg_finding *finding, const struct gg_trial *trial,
     if (rule->reference)
         check_reference(finding, trial, index, rule);
     else if (window_ns > GG_PHASE_NS)
-        add_verdict(finding, GG_UNSUPPORTED,
-                    "in range, but too slow to check: a reading stands for %.1f s",
-                    (double)window_ns / GG_SECOND);
+        gg_finding_add(finding, GG_UNSUPPORTED,
+                       "in range, but too slow to check: a reading stands for %.1f s",
+                       (double)window_ns / GG_SECOND);
     else if (*trial->load_error)
-        add_verdict(finding, GG_UNSUPPORTED, "in range, but no load could be applied to check it");
+        gg_finding_add(finding, GG_UNSUPPORTED,
+                       "in range, but no load could be applied to check it");
     else if (rule->expectation == RISES)
         check_rise(finding, trial, index, rule->margin);
     else
@@ -236,12 +245,11 @@ static void explain_absence(struct gg_finding *finding, const struct gg_trial *t
     if (!was_available)
         value = described;
     if (gg_source_is_fed(described->source))
-        add_verdict(finding, GG_UNSUPPORTED, "it is measured on a game's frames");
+        gg_finding_add(finding, GG_UNSUPPORTED, "it is measured on a game's frames");
     else if (value->status == GPUGAUGE_FAILED || (was_available && is_missing))
-        add_verdict(finding, GG_FAIL, "no value: %s", value->reason);
+        gg_finding_add(finding, GG_FAIL, "no value: %s", value->reason);
     else
-        add_verdict(finding, GG_UNSUPPORTED, "%s%s%s", value->reason, value->fix ? "; fix: " : "",
-                    value->fix ? value->fix : "");
+        gg_finding_add_absence(finding, value);
 }
 
 struct gg_finding gg_selftest_check_metric(const struct gg_trial *trial, size_t index)
@@ -265,12 +273,12 @@ struct gg_finding gg_selftest_check_timestamps(const struct gg_trial *trial)
 {
     struct gg_finding finding = {0};
     if (*trial->load_error)
-        add_verdict(&finding, trial->load_failed_midway ? GG_FAIL : GG_UNSUPPORTED, "%s",
-                    trial->load_error);
+        gg_finding_add(&finding, trial->device_failed ? GG_FAIL : GG_UNSUPPORTED, "%s",
+                       trial->load_error);
     else if (trial->timestamp_ratio > 1.05 || trial->best_timestamp_ratio < 0.7)
-        add_verdict(&finding, GG_FAIL, "batches took %.3g of their time on the CPU's clock",
-                    trial->timestamp_ratio);
+        gg_finding_add(&finding, GG_FAIL, "batches took %.3g of their time on the CPU's clock",
+                       trial->timestamp_ratio);
     else
-        add_verdict(&finding, GG_PASS, "agree with the CPU's clock");
+        gg_finding_add(&finding, GG_PASS, "agree with the CPU's clock");
     return finding;
 }

@@ -17,6 +17,20 @@ enum gg_phase {
 
 extern const char *const gg_phase_names[GG_PHASE_COUNT];
 
+enum gg_selftest_verdict {
+    GG_PASS,
+    GG_FAIL,
+    GG_UNSUPPORTED,
+    GG_VERDICT_COUNT
+};
+
+extern const char *const gg_verdict_names[GG_VERDICT_COUNT];
+
+struct gg_finding {
+    enum gg_selftest_verdict verdict;
+    char detail[512]; /* the checks that passed, or the reason for another verdict */
+};
+
 /* The measurements of one GPU. The values live as long as the sampler. */
 struct gg_trial {
     struct gpugauge_sampler *sampler;
@@ -27,13 +41,16 @@ struct gg_trial {
         double busy_pct;  /* by the load's timestamps */
         double cpu_cores; /* by this process's own clock */
     } phases[GG_PHASE_COUNT];
-    char device[256];        /* the Vulkan device's name */
-    char load_error[256];    /* why no load could be applied, or empty */
-    bool load_failed_midway; /* the load ran at first */
+    char device[256];     /* the Vulkan device's name */
+    char load_error[256]; /* why no load could be applied, or empty */
+    bool device_failed;   /* that error is a fault, and not a lack */
     /* GPU time by timestamps divided by wall time: over the last measured phase, and the highest of
      * any batch. */
     double timestamp_ratio;
     double best_timestamp_ratio;
+    /* About CUPTI. Their details are empty on other vendors' GPUs. */
+    struct gg_finding sees_others;
+    struct gg_finding sample_times;
 };
 
 /* Defines the reference metrics that others are compared with. Returns the number of metrics that

@@ -1,8 +1,11 @@
+#include "backends/core/gpu.h"
 #include "cli/common/common.h"
+#include "cli/selftest/bursts.h"
 #include "cli/selftest/load.h"
 #include "cli/selftest/selftest.h"
 #include "common/base/error.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -46,9 +49,10 @@ static struct gg_load_batch run_phase(struct gg_trial *trial, struct gg_load *lo
             sleep_for(20 * GG_MILLISECOND);
         } else if (!gg_load_run(load, &batch)) {
             record_load_error(trial);
-            trial->load_failed_midway = true;
+            trial->device_failed = true;
         } else {
-            sum = (struct gg_load_batch){sum.gpu_ns + batch.gpu_ns, sum.wall_ns + batch.wall_ns};
+            sum.gpu_ns += batch.gpu_ns;
+            sum.wall_ns += batch.wall_ns;
             trial->best_timestamp_ratio =
                 GG_MAX(trial->best_timestamp_ratio, (double)batch.gpu_ns / (double)batch.wall_ns);
             /* Pauses vary in length, so that sampling cannot alias with the batches. */
@@ -109,7 +113,8 @@ bool gg_trial_run(struct gg_trial *trial, const struct gg_target *target,
                   const struct gpugauge_gpu *gpu)
 {
     static const char *const phase_labels[GG_PHASE_COUNT] = {"idle", "half load", "full load"};
-    struct gg_load *load = gg_load_create(gpu);
+    struct gg_load *load = gg_load_create(gpu, GG_LOAD_DISPATCHES);
+    trial->device_failed = !load && errno == EIO;
     if (load)
         snprintf(trial->device, sizeof trial->device, "%s", gg_load_device_name(load));
     else
@@ -120,6 +125,8 @@ bool gg_trial_run(struct gg_trial *trial, const struct gg_target *target,
          phase++) {
         gg_message("%s: %s", gpu ? gpugauge_gpu_id(gpu) : "no GPU", phase_labels[phase]);
         succeeded = measure(trial, target, load, phase);
+        if (succeeded && phase == GG_IDLE && gpu && gpu->vendor_id == GG_VENDOR_NVIDIA)
+            gg_check_bursts(trial, gpu);
     }
     gg_load_destroy(load);
     return succeeded;

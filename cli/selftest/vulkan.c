@@ -41,8 +41,11 @@ static bool create_instance(struct gg_vulkan *vk)
         gg_fail(ENOENT, "no Vulkan driver is installed");
         return false;
     }
-    if (!gg_vulkan_check(result, "vkCreateInstance"))
+    if (result != VK_SUCCESS) {
+        gg_fail(ENOENT, "no Vulkan driver starts: vkCreateInstance failed with VkResult %d",
+                result);
         return false;
+    }
     vk->instance = instance;
 #define X(name) vk->name = (PFN_vk##name)get_proc_address(instance, "vk" #name);
     GG_VULKAN_FUNCTIONS(X)
@@ -103,6 +106,7 @@ static bool choose_family(struct gg_vulkan *vk, VkPhysicalDevice physical)
     for (size_t i = 0; i < GG_COUNT(preferred_flags); i++) {
         for (vk->family = 0; vk->family < count; vk->family++) {
             vk->timestamp_bits = families[vk->family].timestampValidBits;
+            vk->can_draw = families[vk->family].queueFlags & VK_QUEUE_GRAPHICS_BIT;
             if ((families[vk->family].queueFlags & preferred_flags[i]) == preferred_flags[i] &&
                 vk->timestamp_bits)
                 return true;
@@ -116,11 +120,15 @@ static bool create_device(struct gg_vulkan *vk, VkPhysicalDevice physical)
 {
     if (!choose_family(vk, physical))
         return false;
+    VkPhysicalDeviceFeatures features;
+    vk->GetPhysicalDeviceFeatures(physical, &features);
+    vk->can_draw = vk->can_draw && features.fragmentStoresAndAtomics;
+    features = (VkPhysicalDeviceFeatures){.fragmentStoresAndAtomics = vk->can_draw};
     VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                      .queueFamilyIndex = vk->family, .queueCount = 1,
                                      .pQueuePriorities = &(float){0.5F}};
     VkDeviceCreateInfo info = {VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, .queueCreateInfoCount = 1,
-                               .pQueueCreateInfos = &queue};
+                               .pQueueCreateInfos = &queue, .pEnabledFeatures = &features};
     VkDevice device;
     if (!GG_VK(vk, CreateDevice, physical, &info, NULL, &device))
         return false;

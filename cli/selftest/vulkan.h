@@ -19,7 +19,10 @@
     X(GetQueryPoolResults) X(CreateCommandPool) X(DestroyCommandPool) X(AllocateCommandBuffers) \
     X(BeginCommandBuffer) X(EndCommandBuffer) X(CmdResetQueryPool) X(CmdWriteTimestamp) \
     X(CmdBindPipeline) X(CmdBindDescriptorSets) X(CmdDispatch) \
-    X(CreateFence) X(DestroyFence) X(WaitForFences) X(ResetFences)
+    X(CreateFence) X(DestroyFence) X(WaitForFences) X(ResetFences) \
+    X(GetPhysicalDeviceFeatures) X(CreateRenderPass) X(DestroyRenderPass) X(CreateFramebuffer) \
+    X(DestroyFramebuffer) X(CreateGraphicsPipelines) X(CmdBeginRenderPass) X(CmdDraw) \
+    X(CmdEndRenderPass)
 /* clang-format on */
 
 struct gg_vulkan {
@@ -31,12 +34,13 @@ struct gg_vulkan {
     VkQueue queue;
     uint32_t family;
     uint32_t timestamp_bits;
+    bool can_draw; /* the queue does graphics, and fragment shaders may write to buffers */
     VkPhysicalDeviceProperties properties;
 };
 
 /* Opens the device that is `gpu`, or with NULL the first. Failure sets the last error. */
 bool gg_vulkan_init(struct gg_vulkan *vk, const struct gpugauge_gpu *gpu);
 void gg_vulkan_finish(struct gg_vulkan *vk);
-/* False, with the last error set, unless `result` is VK_SUCCESS. */
+/* False, with the last error set and errno EIO, unless `result` is VK_SUCCESS. */
 bool gg_vulkan_check(VkResult result, const char *call);
 #define GG_VK(vk, name, ...) gg_vulkan_check((vk)->name(__VA_ARGS__), "vk" #name)

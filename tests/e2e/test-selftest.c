@@ -1,7 +1,7 @@
 /* `selftest` on lavapipe, and without Vulkan. */
 #include "tests/support/display.h"
+#include "tests/support/fake-cupti.h"
 #include "tests/support/fake-kernel.h"
-#include "tests/support/fake-nvml.h"
 
 TIMED_TEST(it_passes_on_lavapipe_under_validation_with_no_display)
 {
@@ -49,6 +49,34 @@ TEST(a_source_that_is_backed_off_is_not_judged_by_its_old_reading)
     json_t *load = test_json_at(test_json(process->out), "gpus/0/metrics/gpu_load_pct");
     CHECK_TEXT(json_string_value(json_object_get(load, "result")), "unsupported");
     CHECK_CONTAINS(json_string_value(json_object_get(load, "detail")), "too slow to check");
+}
+
+TEST(a_device_that_is_lost_during_setup_fails)
+{
+    display_start();
+    fake_cupti_start("fail:vkQueueSubmit=-4", "");
+    fake_cupti_follow_vulkan();
+    /* A lost device's objects are left to the kernel. */
+    struct process *process =
+        process_run("LSAN_OPTIONS=detect_leaks=0 gpugauge selftest --gpu " FAKE_NVML_ADDRESS);
+    CHECK_EXIT(process, 1);
+    CHECK_CONTAINS(process->out, "FAIL gpu_timestamps_pct");
+    CHECK_CONTAINS(process->out, "vkQueueSubmit failed with VkResult -4");
+}
+
+TEST(a_clock_may_pass_the_advertised_one_but_not_double_it)
+{
+    fake_nvml_start("new", "");
+    test_setenv("VK_ICD_FILENAMES", "none.json");
+    test_setenv("VK_DRIVER_FILES", "none.json");
+    struct process *runs[2];
+    for (int i = 0; i < 2; i++) {
+        test_write(test_format("%d.ini", i),
+                   test_format("[metric gpu_clock_max_mhz]\nformula = %d\n", i ? 1200 : 1600));
+        runs[i] = process_start("gpugauge selftest --metric-file %d.ini", i);
+    }
+    CHECK_CONTAINS(process_wait(runs[0])->out, "pass gpu_clock_mhz");
+    CHECK_CONTAINS(process_wait(runs[1])->out, "FAIL gpu_clock_mhz");
 }
 
 TEST(the_tool_does_not_link_to_vulkan)
