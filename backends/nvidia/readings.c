@@ -58,20 +58,6 @@ static int read_variant(struct gg_nvml *nvml, const struct gg_nvml_variant *vari
     return status;
 }
 
-/* True if the number is over twice the limit. The limit may have been raised, so it is read again
- * before a number is rejected. */
-static bool exceeds_limit(struct gg_nvml_readings *state, const struct gg_nvml_reading *reading,
-                          double number)
-{
-    if (!reading->limit || number <= 2 * state->limit)
-        return false;
-    double limit;
-    bool is_known =
-        read_variant(&state->nvml, reading->limit, &limit) == GG_NVML_SUCCESS && limit > 0;
-    state->limit = is_known ? limit / reading->per_unit : INFINITY;
-    return number > 2 * state->limit;
-}
-
 /* False if the counter is unsupported or denied, or the GPU is lost. */
 static bool read_counter(struct gg_source *source, size_t counter)
 {
@@ -88,7 +74,7 @@ static bool read_counter(struct gg_source *source, size_t counter)
 
     if (status != GG_NVML_SUCCESS)
         gg_nvml_report_failure(source, counter, status, reading->what);
-    else if (number >= 0 && number <= reading->max && !exceeds_limit(state, reading, number))
+    else if (number >= 0 && number <= reading->max)
         gg_source_set(source, counter, number);
     else
         gg_source_absent(source, counter, GPUGAUGE_GAP, NULL, "NVML gave an impossible %s",

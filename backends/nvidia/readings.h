@@ -27,14 +27,12 @@ struct gg_nvml_reading {
     double max;                         /* a larger value means "no value" */
     struct gg_nvml_variant variants[2]; /* the newer first */
     bool is_never_zero;
-    const struct gg_nvml_variant *limit; /* optional; a value over twice this is rejected */
 };
 
 struct gg_nvml_readings {
     struct gg_nvml nvml; /* must be first: see nvml.h */
     const struct gg_nvml_reading *table;
     size_t chosen_variant[GG_NVML_MAX_READINGS];
-    double limit; /* as last read; a source has at most one */
 };
 
 /* `table` has a row for each counter. */

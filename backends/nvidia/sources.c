@@ -93,12 +93,10 @@ static const struct gg_counter power_counters[] = {
     {"nvml.power_limit_w", GG_LEVEL, 0},
     {"nvml.total_energy_j", GG_LEVEL, REFRESH_NS},
 };
-/* Some laptops report about 590 W while they idle. */
-static const struct gg_nvml_variant power_limit = PLAIN("nvmlDeviceGetEnforcedPowerLimit");
 static const struct gg_nvml_reading power_readings[] = {
-    {"power", 1e3, 5000, .is_never_zero = true, .limit = &power_limit,
+    {"power", 1e3, 5000, .is_never_zero = true,
      .variants = {FIELD(GG_NVML_FI_DEV_POWER_INSTANT)}},
-    {"power", 1e3, 5000, .is_never_zero = true, .limit = &power_limit,
+    {"power", 1e3, 5000, .is_never_zero = true,
      .variants = {PLAIN("nvmlDeviceGetPowerUsage")}},
     {"power limit", 1e3, 5000, .is_never_zero = true,
      .variants = {PLAIN("nvmlDeviceGetEnforcedPowerLimit")}},
