@@ -2,7 +2,7 @@
 # `make check ONLY=formula` those whose name holds that word.
 programs_in = $(patsubst %.c,$(BUILD)/%,$(sort $(wildcard $(1:%=tests/%/test-*.c))))
 # tests/run starts programs in this order. The longest come first, so that none is left to run alone.
-LONGEST_TESTS := $(addprefix $(BUILD)/tests/e2e/test-,gl-events intel-oa install vulkan-events \
+LONGEST_TESTS := $(addprefix $(BUILD)/tests/e2e/test-,selftest-cupti cupti cupti-chips gl-events intel-oa install vulkan-events \
 	trace-games selftest gl-run gl-hud nvidia live-serve intel-sensors intel-run amd-run live-top)
 TEST_PROGRAMS := $(LONGEST_TESTS) $(filter-out $(LONGEST_TESTS),$(call programs_in,stress e2e unit))
 HEAVY_TESTS := $(call programs_in,heavy)
