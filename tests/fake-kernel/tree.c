@@ -14,7 +14,7 @@
 static const char *const replaced[] = {
     "/dev/dri",         "/dev/mem",         "/dev/nvidia",           "/proc/driver/nvidia",
     "/proc/sys/dev",    "/sys/bus/pci",     "/sys/dev/char",         "/sys/class/drm",
-    "/sys/class/hwmon", "/sys/devices/pci", "/sys/bus/event_source",
+    "/sys/class/hwmon", "/sys/devices/pci", "/sys/bus/event_source", "/sys/class/powercap",
 };
 
 static bool starts_with(const char *text, const char *prefix)
