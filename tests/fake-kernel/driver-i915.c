@@ -41,7 +41,7 @@ static void plug(struct fake_gpu *gpu)
         char folder[48];
         snprintf(folder, sizeof folder, "drm/%s/gt/gt%u", gpu->card, gt);
         fake_add_live_file(gpu, "clock", "%s/rps_act_freq_mhz", folder);
-        fake_add_live_file(gpu, "idle", "%s/rc6_residency_ms", folder);
+        fake_add_live_file(gpu, gt ? "idle1" : "idle0", "%s/rc6_residency_ms", folder);
         fake_add_live_file(gpu, "throttled", "%s/throttle_reason_status", folder);
         for (size_t i = 0; i < GG_COUNT(fake_intel_throttle_reasons); i++) {
             const char *reason = fake_intel_throttle_reasons[i];
@@ -57,6 +57,7 @@ static void plug(struct fake_gpu *gpu)
     fake_add_file(gpu, fake_text(gpu, "paranoid", "1"), "/proc/sys/dev/i915/perf_stream_paranoid");
     fake_add_file(gpu, "100000\n", "/proc/sys/dev/i915/oa_max_sample_rate");
     add_pmu(gpu);
+    fake_intel_add_power(gpu);
 }
 
 static unsigned perf_revision(const struct fake_gpu *gpu)
@@ -118,12 +119,41 @@ static int32_t query_topology(const struct fake_intel_chip *chip, struct drm_i91
     return (int32_t)size;
 }
 
+/* System memory always looks free, and so does video memory without CAP_PERFMON. */
+static int32_t query_regions(const struct fake_gpu *gpu, struct drm_i915_query_item *item)
+{
+    uint64_t used = fake_value(gpu, "capable", 0) ? fake_intel_vram_used_bytes(gpu) : 0;
+    const struct drm_i915_memory_region_info regions[] = {
+        {{I915_MEMORY_CLASS_SYSTEM, 0},
+         .probed_size = UINT64_C(16) << 30,
+         .unallocated_size = UINT64_C(16) << 30},
+        {{I915_MEMORY_CLASS_DEVICE, 0},
+         .probed_size = FAKE_INTEL_VRAM_BYTES,
+         .unallocated_size = FAKE_INTEL_VRAM_BYTES - used},
+    };
+    uint32_t count = 1U + fake_intel_is_discrete(gpu);
+    struct drm_i915_query_memory_regions *answer = (void *)(uintptr_t)item->data_ptr;
+    int32_t size = (int32_t)(sizeof *answer + count * sizeof *regions);
+    if (item->length == 0)
+        return size;
+    if (item->length < size || item->flags || answer->num_regions || answer->rsvd[0] ||
+        answer->rsvd[1] || answer->rsvd[2])
+        return -EINVAL;
+    answer->num_regions = count;
+    memcpy(answer->regions, regions, count * sizeof *regions);
+    return size;
+}
+
 static long query(struct fake_gpu *gpu, const struct drm_i915_query *request)
 {
     struct drm_i915_query_item *items = (void *)(uintptr_t)request->items_ptr;
     for (size_t i = 0; i < request->num_items; i++) {
-        bool known = items[i].query_id == DRM_I915_QUERY_TOPOLOGY_INFO;
-        items[i].length = known ? query_topology(fake_intel_chip(gpu), &items[i]) : -EINVAL;
+        if (items[i].query_id == DRM_I915_QUERY_TOPOLOGY_INFO)
+            items[i].length = query_topology(fake_intel_chip(gpu), &items[i]);
+        else if (items[i].query_id == DRM_I915_QUERY_MEMORY_REGIONS)
+            items[i].length = query_regions(gpu, &items[i]);
+        else
+            items[i].length = -EINVAL;
     }
     return request->flags ? -EINVAL : 0;
 }
@@ -132,7 +162,7 @@ static long read_register(struct fake_gpu *gpu, struct drm_i915_reg_read *reques
 {
     if ((request->offset & ~(uint64_t)I915_REG_READ_8B_WA) != 0x2358)
         return -EINVAL;
-    request->val = fake_intel_engine_ticks(gpu, fake_now_ns()) & ((UINT64_C(1) << 36) - 1);
+    request->val = fake_intel_engine_ticks(gpu, fake_now_ns());
     return 0;
 }
 
@@ -212,7 +242,7 @@ static long stream_ioctl(struct fake_gpu *gpu, void *state, unsigned long reques
 static long open_stream(struct fake_gpu *gpu, const struct drm_i915_perf_open_param *request)
 {
     static const struct fake_stream_type type = {read_stream, stream_ioctl, fake_oa_ready_ns,
-                                                 fake_intel_free_state, true};
+                                                 fake_intel_close_stream, true};
     static const unsigned since_revision[] = {99, 1, 1, 1, 1, 1, 3, 4, 5, 6, 6};
     uint64_t values[GG_COUNT(since_revision)] = {[DRM_I915_PERF_PROP_POLL_OA_PERIOD] = 5000000};
     unsigned given = 0;
@@ -257,7 +287,8 @@ static long open_stream(struct fake_gpu *gpu, const struct drm_i915_perf_open_pa
     };
     int flags = (request->flags & I915_PERF_FLAG_FD_CLOEXEC ? O_CLOEXEC : 0) |
                 (request->flags & I915_PERF_FLAG_FD_NONBLOCK ? O_NONBLOCK : 0);
-    return fake_oa_open(gpu, &type, &stream, !(request->flags & I915_PERF_FLAG_DISABLED), flags);
+    return fake_intel_open_stream(gpu, &type, &stream, !(request->flags & I915_PERF_FLAG_DISABLED),
+                                  flags);
 }
 
 static long handle_ioctl(struct fake_gpu *gpu, unsigned long request, void *argument)
@@ -286,6 +317,8 @@ static long handle_ioctl(struct fake_gpu *gpu, unsigned long request, void *argu
 static void write_fdinfo(struct fake_gpu *gpu, FILE *page)
 {
     fprintf(page, "drm-total-system0:\t64 MiB\ndrm-resident-system0:\t64 MiB\n");
+    if (fake_intel_is_discrete(gpu))
+        fprintf(page, "drm-total-local0:\t900 MiB\ndrm-resident-local0:\t900 MiB\n");
     fprintf(page, "drm-engine-render:\t%.0f ns\n", 1e9 * fake_intel_busy_s(gpu, 0));
     fprintf(page, "drm-engine-copy:\t%.0f ns\n", 1e9 * fake_intel_busy_s(gpu, 1));
 }
@@ -298,9 +331,11 @@ static long open_event(struct fake_gpu *gpu, const struct perf_event_attr *event
     unsigned engine_class = (unsigned)(event->config >> I915_PMU_CLASS_SHIFT);
     if (error)
         return error;
+    if (fake_intel_is_rapl_event(gpu, event))
+        return fake_intel_open_rapl_event(gpu, event);
     if (event->config & 0xf || (event->config >> 4 & 0xff) >= engine_count(gpu, engine_class))
         return -ENODEV;
-    return fake_intel_open_event(gpu, event, (int)engine_class, 1e9, false);
+    return fake_intel_open_event(gpu, event, fake_intel_busy_s, engine_class, 1e9, -1);
 }
 
 const struct fake_driver fake_i915_driver = {

@@ -21,7 +21,8 @@ enum property {
     EXPONENT,
     DISABLED,
     EXEC_QUEUE,
-    PROPERTIES = 10
+    BUFFER_SIZE = 12,
+    PROPERTIES = 14
 };
 
 static uint64_t get(uint64_t address, size_t offset, size_t size)
@@ -50,7 +51,7 @@ static void add_pmu(struct fake_gpu *gpu)
     snprintf(name, sizeof name, "xe_%.4s_%.2s_%s", gpu->address, gpu->address + 5,
              gpu->address + 8);
     fake_intel_add_pmu(gpu, name);
-    for (size_t i = 0; i < GG_COUNT(files); i++)
+    for (size_t i = fake_value(gpu, "old_guc", 0) ? 2 : 0; i < GG_COUNT(files); i++)
         fake_add_file(gpu, files[i][1], "/sys/bus/event_source/devices/%s/%s", name, files[i][0]);
 }
 
@@ -63,7 +64,7 @@ static void plug(struct fake_gpu *gpu)
 {
     for (unsigned gt = 0; gt < gt_count(gpu); gt++) {
         fake_add_live_file(gpu, "clock", "tile0/gt%u/freq0/act_freq", gt);
-        fake_add_live_file(gpu, "idle", "tile0/gt%u/gtidle/idle_residency_ms", gt);
+        fake_add_live_file(gpu, gt ? "idle1" : "idle0", "tile0/gt%u/gtidle/idle_residency_ms", gt);
         fake_add_live_file(gpu, "throttled", "tile0/gt%u/freq0/throttle/status", gt);
         for (size_t i = 0; i < GG_COUNT(fake_intel_throttle_reasons); i++) {
             const char *reason = fake_intel_throttle_reasons[i];
@@ -74,6 +75,7 @@ static void plug(struct fake_gpu *gpu)
     }
     fake_add_file(gpu, fake_text(gpu, "paranoid", "1"), "/proc/sys/dev/xe/observation_paranoid");
     add_pmu(gpu);
+    fake_intel_add_power(gpu);
 }
 
 /* Each list_* function writes a query's result and returns its size. */
@@ -89,6 +91,22 @@ static size_t list_engines(const struct fake_gpu *gpu, uint8_t *answer)
     }
     put(answer, 0, count, 4);
     return 8 + 32 * count;
+}
+
+static size_t list_regions(const struct fake_gpu *gpu, uint8_t *answer)
+{
+    bool tells_use = !fake_value(gpu, "old_regions", 0) || fake_value(gpu, "capable", 0);
+    const uint64_t regions[][2] = {{UINT64_C(16) << 30, UINT64_C(300) << 20},
+                                   {FAKE_INTEL_VRAM_BYTES, fake_intel_vram_used_bytes(gpu)}};
+    size_t count = 1U + fake_intel_is_discrete(gpu);
+    put(answer, 0, count, 4);
+    for (size_t i = 0; i < count; i++) {
+        put(answer, 8 + 88 * i, i | i << 16 | UINT64_C(4096) << 32, 8);
+        put(answer, 8 + 88 * i + 8, regions[i][0], 8);
+        put(answer, 8 + 88 * i + 16, tells_use ? regions[i][1] : 0, 8);
+        put(answer, 8 + 88 * i + 24, i * 256 << 20, 8);
+    }
+    return 8 + 88 * count;
 }
 
 static size_t list_config(const struct fake_gpu *gpu, uint8_t *answer)
@@ -170,8 +188,8 @@ static long read_cycles(struct fake_gpu *gpu, uint64_t data)
 static long query(struct fake_gpu *gpu, uint64_t request)
 {
     static size_t (*const lists[9])(const struct fake_gpu *gpu, uint8_t *answer) = {
-        [0] = list_engines,  [2] = list_config, [3] = list_gts,
-        [5] = list_topology, [8] = list_units,
+        [0] = list_engines, [1] = list_regions,  [2] = list_config,
+        [3] = list_gts,     [5] = list_topology, [8] = list_units,
     };
     uint64_t id = get(request, 8, 4);
     if (get(request, 0, 8) || get(request, 24, 8) || id >= GG_COUNT(lists) ||
@@ -191,19 +209,21 @@ static long query(struct fake_gpu *gpu, uint64_t request)
     return 0;
 }
 
-/* A status bit fails one read. xe does not restart the unit after an overflow, so its bit stays. */
+/* A status bit fails one read. xe does not restart the unit after an overflow, so its bit stays.
+ * The newest report may be held back until the next has landed, and here always is. */
 static long read_stream(struct fake_gpu *gpu, void *state, void *buffer, size_t size)
 {
     struct fake_oa_stream *stream = state;
     size_t report = fake_oa_report_size(gpu, stream);
     if (!stream->is_enabled)
-        return -EINVAL;
+        return -EAGAIN;
     if ((stream->status = fake_oa_take_status(gpu, stream)))
         return -EIO;
     size_t length = 0;
-    uint64_t now_ns = fake_now_ns();
+    uint64_t until_ns =
+        fake_now_ns() - stream->period_ticks * GG_SECOND / fake_intel_chip(gpu)->oa_hz;
     while (length + report <= size &&
-           fake_oa_take_report(gpu, stream, now_ns, (uint8_t *)buffer + length))
+           fake_oa_take_report(gpu, stream, until_ns, (uint8_t *)buffer + length))
         length += report;
     return length ? (long)length : size < report ? -ENOSPC : -EAGAIN;
 }
@@ -225,7 +245,7 @@ static long stream_ioctl(struct fake_gpu *gpu, void *state, unsigned long reques
 static long open_stream(struct fake_gpu *gpu, uint64_t link)
 {
     static const struct fake_stream_type type = {read_stream, stream_ioctl, fake_oa_ready_ns,
-                                                 fake_intel_free_state, true};
+                                                 fake_intel_close_stream, true};
     uint64_t values[PROPERTIES] = {0};
     for (unsigned links = 0; link; link = get(link, 0, 8)) {
         uint64_t id = get(link, 16, 4);
@@ -239,6 +259,9 @@ static long open_stream(struct fake_gpu *gpu, uint64_t link)
                       : fake_intel_chip(gpu)->version >= 2000 ? 0x10105
                                                               : 0x500;
     if (values[UNIT] >= unit_count(gpu) || values[EXPONENT] > 31)
+        return -EINVAL;
+    uint64_t ring = values[BUFFER_SIZE];
+    if (ring && (ring & (ring - 1) || ring < 128 << 10 || ring > 128 << 20))
         return -EINVAL;
     if (values[EXEC_QUEUE])
         return -ENOENT;
@@ -254,7 +277,7 @@ static long open_stream(struct fake_gpu *gpu, uint64_t link)
         .poll_ns = 5 * GG_MILLISECOND,
     };
     fake_note("unit=%u", (unsigned)values[UNIT]);
-    return fake_oa_open(gpu, &type, &stream, !values[DISABLED], 0);
+    return fake_intel_open_stream(gpu, &type, &stream, !values[DISABLED], 0);
 }
 
 static long add_config(struct fake_gpu *gpu, uint64_t request)
@@ -294,10 +317,18 @@ static void write_fdinfo(struct fake_gpu *gpu, FILE *page)
 {
     fake_wake(gpu);
     fprintf(page, "drm-total-gtt:\t64 MiB\ndrm-resident-gtt:\t64 MiB\n");
+    if (fake_intel_is_discrete(gpu))
+        fprintf(page, "drm-total-vram0:\t900 MiB\ndrm-resident-vram0:\t900 MiB\n");
     fprintf(page, "drm-cycles-rcs:\t%.0f\n",
             fake_intel_chip(gpu)->engine_hz * fake_intel_busy_s(gpu, 0));
     fprintf(page, "drm-total-cycles-rcs:\t%llu\n",
             (unsigned long long)fake_intel_engine_ticks(gpu, fake_now_ns()));
+}
+
+static double all_seconds(const struct fake_gpu *gpu, unsigned engine_class)
+{
+    (void)engine_class;
+    return (double)(fake_now_ns() - gpu->plugged_ns) / 1e9;
 }
 
 static long open_event(struct fake_gpu *gpu, const struct perf_event_attr *event, pid_t pid,
@@ -309,12 +340,15 @@ static long open_event(struct fake_gpu *gpu, const struct perf_event_attr *event
     unsigned engine_class = event->config >> 20 & 0xff;
     if (error)
         return error;
-    if ((id != 2 && id != 3) ||
+    if (fake_intel_is_rapl_event(gpu, event))
+        return fake_intel_open_rapl_event(gpu, event);
+    if ((id != 2 && id != 3) || fake_value(gpu, "old_guc", 0) ||
         (event->config >> 12 & 0xff) >=
             fake_intel_engine_count(gpu, (unsigned)(event->config >> 60), engine_class))
         return -ENOENT;
-    return fake_intel_open_event(gpu, event, id == 2 ? (int)engine_class : -1,
-                                 fake_intel_chip(gpu)->engine_hz, true);
+    return fake_intel_open_event(gpu, event, id == 2 ? fake_intel_busy_s : all_seconds,
+                                 engine_class, fake_intel_chip(gpu)->engine_hz,
+                                 (int)(event->config >> 60));
 }
 
 const struct fake_driver fake_xe_driver = {

@@ -37,6 +37,16 @@ bool fake_intel_has_media_gt(const struct fake_gpu *gpu)
     return fake_intel_chip(gpu)->version >= 1270;
 }
 
+bool fake_intel_is_discrete(const struct fake_gpu *gpu)
+{
+    return fake_intel_chip(gpu)->version == 1255 || fake_intel_chip(gpu)->version == 2001;
+}
+
+uint64_t fake_intel_vram_used_bytes(const struct fake_gpu *gpu)
+{
+    return (uint64_t)fake_value(gpu, "vram_used_mib", 1500) << 20;
+}
+
 /* The classes are render, copy, video, enhance and compute. */
 unsigned fake_intel_engine_count(const struct fake_gpu *gpu, unsigned gt, unsigned engine_class)
 {
@@ -56,7 +66,9 @@ static double oa_ticks_per_ns(const struct fake_gpu *gpu)
 static uint64_t ticks_at_plugging(const struct fake_gpu *gpu)
 {
     double back_s = 0.5 + fake_value(gpu, "clock_back_s", 0);
-    return (UINT64_C(3) << 32) - (uint64_t)(back_s * fake_intel_chip(gpu)->oa_hz);
+    /* On xe, the engine's 36 bits wrap together with the 32 of a report. */
+    uint64_t wrap = strcmp(gpu->driver->name, "xe") == 0 ? UINT64_C(1) << 37 : UINT64_C(3) << 32;
+    return wrap - (uint64_t)(back_s * fake_intel_chip(gpu)->oa_hz);
 }
 
 uint64_t fake_intel_oa_ticks(const struct fake_gpu *gpu, uint64_t ns)
@@ -74,7 +86,8 @@ uint64_t fake_intel_oa_ticks_to_ns(const struct fake_gpu *gpu, uint64_t ticks)
 uint64_t fake_intel_engine_ticks(const struct fake_gpu *gpu, uint64_t ns)
 {
     const struct fake_intel_chip *chip = fake_intel_chip(gpu);
-    return fake_intel_oa_ticks(gpu, ns) / (chip->oa_hz / chip->engine_hz);
+    uint64_t ticks = fake_intel_oa_ticks(gpu, ns) / (chip->oa_hz / chip->engine_hz);
+    return chip->version >= 2000 ? ticks : ticks % (UINT64_C(1) << 36);
 }
 
 double fake_intel_busy_s(const struct fake_gpu *gpu, unsigned engine_class)
@@ -84,6 +97,12 @@ double fake_intel_busy_s(const struct fake_gpu *gpu, unsigned engine_class)
 
 int fake_intel_show(struct fake_gpu *gpu, const char *name, FILE *page)
 {
+    static const char *const power_files[] = {"fan",  "energy", "package-0",
+                                              "core", "uncore", "psys"};
+    for (size_t i = 0; i < GG_COUNT(power_files); i++) {
+        if (strcmp(name, power_files[i]) == 0)
+            return fake_intel_show_power(gpu, name, page);
+    }
     const char *throttle = fake_text(gpu, "throttle", "");
     fake_wake(gpu);
     uint64_t frame_ns = GG_SECOND / 60;
@@ -91,17 +110,26 @@ int fake_intel_show(struct fake_gpu *gpu, const char *name, FILE *page)
     bool is_awake = phase < fake_value(gpu, "awake", 1);
     if (strcmp(name, "clock") == 0)
         return fprintf(page, "%.0f\n", is_awake ? fake_value(gpu, "clock_mhz", 1000) : 0);
-    if (strcmp(name, "idle") == 0)
-        return fprintf(page, "%.0f\n",
-                       1e3 * fake_integral(gpu, "idle", gpu->plugged_ns, fake_now_ns(), 0.25));
+    if (strcmp(name, "idle0") == 0 || strcmp(name, "idle1") == 0)
+        return fprintf(page, "%.0f\n", 1e3 * fake_intel_idle_s(gpu, name[4] == '1'));
     return fprintf(page, "%d\n",
                    strcmp(name, "throttled") == 0 ? *throttle != '\0'
                                                   : strstr(throttle, name) != NULL);
 }
 
-void fake_intel_free_state(struct fake_gpu *gpu, void *state)
+long fake_intel_open_stream(struct fake_gpu *gpu, const struct fake_stream_type *type,
+                            struct fake_oa_stream *wanted, bool enabled, int flags)
 {
-    (void)gpu;
+    wanted->forcewake = fake_forcewake_get(gpu, wanted->is_media);
+    long file = fake_oa_open(gpu, type, wanted, enabled, flags);
+    if (file < 0)
+        fake_forcewake_put(gpu, wanted->forcewake);
+    return file;
+}
+
+void fake_intel_close_stream(struct fake_gpu *gpu, void *state)
+{
+    fake_forcewake_put(gpu, ((struct fake_oa_stream *)state)->forcewake);
     free(state);
 }
 
@@ -118,7 +146,7 @@ void fake_intel_add_pmu(struct fake_gpu *gpu, const char *name)
 long fake_intel_check_event(struct fake_gpu *gpu, const struct perf_event_attr *event, pid_t pid,
                             int cpu)
 {
-    if (event->type != (unsigned)(PMU_TYPE + gpu->index))
+    if (event->type != (unsigned)(PMU_TYPE + gpu->index) && !fake_intel_is_rapl_event(gpu, event))
         return -ENOENT;
     if (fake_file_number(gpu, "/proc/sys/kernel/perf_event_paranoid", 2) > 0 &&
         fake_value(gpu, "capable", 0) == 0)
@@ -130,24 +158,20 @@ long fake_intel_check_event(struct fake_gpu *gpu, const struct perf_event_attr *
 }
 
 struct event {
-    int engine_class;
-    double hz;
-    double first_s;
+    double (*total)(const struct fake_gpu *gpu, unsigned engine_class);
+    unsigned engine_class;
+    double scale;
+    double first;
     uint64_t opened_ns;
     size_t size;
+    struct fake_forcewake forcewake;
 };
-
-static double seconds_of(const struct fake_gpu *gpu, int engine_class)
-{
-    return engine_class < 0 ? (double)fake_now_ns() / 1e9
-                            : fake_intel_busy_s(gpu, (unsigned)engine_class);
-}
 
 static long read_event(struct fake_gpu *gpu, void *state, void *buffer, size_t size)
 {
     const struct event *event = state;
     uint64_t reply[2] = {
-        (uint64_t)((seconds_of(gpu, event->engine_class) - event->first_s) * event->hz),
+        (uint64_t)((event->total(gpu, event->engine_class) - event->first) * event->scale),
         fake_now_ns() - event->opened_ns};
     if (size < event->size)
         return -ENOSPC;
@@ -155,17 +179,33 @@ static long read_event(struct fake_gpu *gpu, void *state, void *buffer, size_t s
     return (long)event->size;
 }
 
+static void close_event(struct fake_gpu *gpu, void *state)
+{
+    fake_forcewake_put(gpu, ((struct event *)state)->forcewake);
+    free(state);
+}
+
 long fake_intel_open_event(struct fake_gpu *gpu, const struct perf_event_attr *attributes,
-                           int engine_class, double hz, bool keeps_awake)
+                           double (*total)(const struct fake_gpu *gpu, unsigned engine_class),
+                           unsigned engine_class, double scale, int awake_gt)
 {
     static const struct fake_stream_type types[] = {
-        {.read = read_event, .close = fake_intel_free_state},
-        {.read = read_event, .close = fake_intel_free_state, .keeps_gpu_awake = true},
+        {.read = read_event, .close = close_event},
+        {.read = read_event, .close = close_event, .keeps_gpu_awake = true},
     };
     struct event *event = malloc(sizeof *event);
     if (!event)
         return -ENOMEM;
-    *event = (struct event){engine_class, hz, seconds_of(gpu, engine_class), fake_now_ns(),
-                            attributes->read_format ? 16 : 8};
-    return fake_stream_open(gpu, &types[keeps_awake], event, O_CLOEXEC, NULL);
+    *event = (struct event){
+        .total = total,
+        .engine_class = engine_class,
+        .scale = scale,
+        .first = total(gpu, engine_class),
+        .opened_ns = fake_now_ns(),
+        .size = attributes->read_format ? 16 : 8,
+        .forcewake.file = -1,
+    };
+    if (awake_gt >= 0)
+        event->forcewake = fake_forcewake_get(gpu, (unsigned)awake_gt);
+    return fake_stream_open(gpu, &types[awake_gt >= 0], event, O_CLOEXEC, NULL);
 }
