@@ -4,10 +4,13 @@
 #include "common/base/text.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 
 #define FDINFO_SIZE 8192
 #define NODE_FOLDER "/dev/dri/"
+/* A busy time that falls by no more than this share of the interval is taken as standing still. */
+#define MAX_DIP 0.01
 
 static const char *const engine_names[GG_ENGINE_CLASS_COUNT][10] = {
     [GG_GRAPHICS_ENGINES] = {"gfx", "render", "rcs", "gpu", "fragment", "vertex-tiler", "panthor",
@@ -66,13 +69,15 @@ static void add_client(struct gg_clients *clients, const struct gg_client *clien
     }
 }
 
-/* Adds the descriptor's client if it is on this GPU. False if permission is denied. */
-static bool inspect(struct gg_clients *clients, int32_t pid, int32_t descriptor)
+/* Adds the descriptor's client if it is on this GPU, and notes ROCm's device. False if permission
+ * is denied. */
+static bool inspect(struct gg_clients *clients, int32_t pid, int32_t descriptor, bool *uses_rocm)
 {
     const struct gpugauge_gpu *gpu = clients->gpu;
     char target[64];
     bool own_node = false;
     if (gg_io_read_link(clients->io, target, sizeof target, "/proc/%d/fd/%d", pid, descriptor)) {
+        *uses_rocm |= strcmp(target, "/dev/kfd") == 0;
         if (!gg_starts_with(target, NODE_FOLDER))
             return true;
         /* Reading the fdinfo of another GPU's node could wake that GPU. */
@@ -93,39 +98,75 @@ static bool inspect(struct gg_clients *clients, int32_t pid, int32_t descriptor)
     return true;
 }
 
+static bool is_amdgpu(const struct gg_client *client)
+{
+    return strcmp(client->usage.driver, "amdgpu") == 0;
+}
+
+/* Merely listing OpenCL devices opens /dev/kfd, but makes no queue. Within a PID namespace the
+ * process's folder cannot be found, and it is taken to have some. */
+static bool has_rocm_queues(struct gg_io *io, int32_t pid)
+{
+    char *queues = gg_io_list(io, "/sys/class/kfd/kfd/proc/%d/queues", pid);
+    bool has_none = queues && !*queues;
+    free(queues);
+    return !has_none;
+}
+
+/* amdgpu counts only the jobs of the kernel's scheduler, which ROCm and user queues bypass. */
+static void find_uncounted_queues(struct gg_clients *clients, int32_t pid, bool uses_rocm)
+{
+    for (size_t i = 0; i < clients->count; i++) {
+        struct gg_client *client = &clients->items[i];
+        int64_t mode;
+        if (client->pid != pid || !is_amdgpu(client))
+            continue;
+        client->has_rocm_queues = uses_rocm && has_rocm_queues(clients->io, pid);
+        if (!client->has_baseline)
+            clients->allows_user_queues =
+                gg_io_read_integer(clients->io, &mode,
+                                   "/sys/module/amdgpu/parameters/user_queue") &&
+                mode != 0;
+    }
+}
+
 bool gg_clients_scan(struct gg_clients *clients, int32_t pid)
 {
     char *names = gg_io_list(clients->io, "/proc/%d/fdinfo", pid);
     if (!names)
         return false;
     bool allowed = true;
+    bool uses_rocm = false;
     GG_FOR_EACH (name, names)
-        allowed = allowed && inspect(clients, pid, (int32_t)strtol(name, NULL, 10));
+        allowed = allowed && inspect(clients, pid, (int32_t)strtol(name, NULL, 10), &uses_rocm);
     free(names);
+    find_uncounted_queues(clients, pid, uses_rocm);
     if (!allowed)
         errno = EACCES;
     return allowed;
 }
 
-/* The kernel allows a total to decrease for a while, and asks readers to keep the larger value. */
-static double monotonic_delta(uint64_t *total, uint64_t before)
-{
-    *total = GG_MAX(*total, before);
-    return (double)(*total - before);
-}
-
+/* The engine's busy time since the previous read, or NaN if its totals do not tell. xe's total
+ * cycles are the GPU's raw timestamp, which wraps hourly before Xe2 and may restart. */
 static double busy_since(struct gg_engine_usage *engine, const struct gg_drm_usage *previous,
                          uint64_t elapsed_ns)
 {
     static const struct gg_engine_usage unused;
     const struct gg_engine_usage *before = gg_drm_usage_engine(previous, engine->name);
+    bool in_cycles = engine->total_cycles > 0;
+    if (in_cycles && (!before || engine->total_cycles <= before->total_cycles))
+        return NAN;
     before = before ? before : &unused;
-    double busy_ns = monotonic_delta(&engine->busy_ns, before->busy_ns);
-    double total_cycles = monotonic_delta(&engine->total_cycles, before->total_cycles);
-    if (total_cycles > 0)
-        busy_ns =
-            monotonic_delta(&engine->cycles, before->cycles) / total_cycles * (double)elapsed_ns;
-    return busy_ns / (double)engine->capacity;
+
+    uint64_t *total = in_cycles ? &engine->cycles : &engine->busy_ns;
+    uint64_t earlier = in_cycles ? before->cycles : before->busy_ns;
+    double unit_ns =
+        in_cycles ? (double)elapsed_ns / (double)(engine->total_cycles - before->total_cycles) : 1;
+    if (*total < earlier && (double)(earlier - *total) * unit_ns > MAX_DIP * (double)elapsed_ns)
+        return NAN;
+    /* The kernel allows a total to dip for a while, and asks readers to keep the larger value. */
+    *total = GG_MAX(*total, earlier);
+    return (double)(*total - earlier) * unit_ns / (double)engine->capacity;
 }
 
 /* The time of each engine, over all clients. */
@@ -150,23 +191,25 @@ static void add_client_work(struct gg_client_work *work, struct engine_totals *t
                             struct gg_client *client, struct gg_drm_usage *usage,
                             uint64_t elapsed_ns)
 {
+    bool has_fallen = false;
     for (size_t i = 0; i < usage->engine_count; i++) {
         struct gg_engine_usage *engine = &usage->engines[i];
         if (!engine->is_timed)
             continue;
         if (!client->has_baseline && (engine->busy_ns || engine->cycles))
             work->is_complete = false;
-        add_busy(totals, engine, busy_since(engine, &client->usage, elapsed_ns));
+        double busy_ns = busy_since(engine, &client->usage, elapsed_ns);
+        has_fallen |= isnan(busy_ns) && client->has_baseline;
+        add_busy(totals, engine, isnan(busy_ns) ? 0 : busy_ns);
     }
     for (size_t region = 0; region < GG_REGION_COUNT; region++) {
         work->resident_bytes[region] += (double)usage->resident_bytes[region];
         work->has_region[region] |= usage->has_region[region];
     }
-    /* amdgpu leaves out each engine that a client has not used. */
-    for (size_t i = 0; strcmp(usage->driver, "amdgpu") == 0 && i < GG_ENGINE_CLASS_COUNT; i++)
-        work->has_class[i] = true;
     client->usage = *usage;
-    client->has_baseline = true;
+    /* A total that fell may stay down or jump back, so the next read is the new baseline. */
+    client->has_baseline = !has_fallen;
+    work->is_complete &= !has_fallen;
 }
 
 static void add_to_class(struct gg_client_work *work, enum gg_engine_class group, double busy_ns)
@@ -188,6 +231,21 @@ static void sort_into_classes(struct gg_client_work *work, const struct engine_t
     }
 }
 
+/* amdgpu leaves out each engine that the clients have not used through the kernel's scheduler. That
+ * means 0, unless their work may have gone another way. Video has no other way. */
+static void add_amdgpu_classes(struct gg_client_work *work, const struct gg_clients *clients)
+{
+    bool on_user_queues = clients->allows_user_queues && !work->has_class[GG_MAIN_ENGINES];
+    bool on_rocm = false;
+    for (size_t i = 0; i < clients->count; i++)
+        on_rocm |= clients->items[i].has_rocm_queues;
+    for (enum gg_engine_class group = 0; group < GG_ENGINE_CLASS_COUNT; group++) {
+        work->is_uncounted[group] = group != GG_VIDEO_ENGINES &&
+                                    (on_user_queues || (on_rocm && group != GG_GRAPHICS_ENGINES));
+        work->has_class[group] = !work->is_uncounted[group];
+    }
+}
+
 struct gg_client_work gg_clients_read(struct gg_clients *clients, uint64_t elapsed_ns)
 {
     struct gg_client_work work = {.is_complete = true};
@@ -204,6 +262,8 @@ struct gg_client_work gg_clients_read(struct gg_clients *clients, uint64_t elaps
     }
     clients->count = kept;
     sort_into_classes(&work, &totals);
+    if (kept > 0 && is_amdgpu(&clients->items[0]))
+        add_amdgpu_classes(&work, clients);
     return work;
 }
 

@@ -16,7 +16,8 @@ enum gg_engine_class {
 struct gg_client {
     int32_t pid;
     int32_t descriptor;
-    bool has_baseline; /* gg_clients_read has read its engine times once */
+    bool has_baseline;    /* gg_clients_read has read its engine times, and none had fallen */
+    bool has_rocm_queues; /* its process has, and fdinfo leaves their work out */
     struct gg_drm_usage usage;
 };
 
@@ -25,6 +26,7 @@ struct gg_clients {
     struct gg_io *io;
     struct gg_client *items; /* each client id once */
     size_t count;
+    bool allows_user_queues;     /* amdgpu does, and fdinfo leaves their work out */
     bool saw_node_without_usage; /* a process has the GPU open, but its fdinfo has no usage */
 };
 
@@ -32,7 +34,8 @@ struct gg_clients {
 struct gg_client_work {
     double busy_ns[GG_ENGINE_CLASS_COUNT]; /* of the class's busiest engine */
     bool has_class[GG_ENGINE_CLASS_COUNT];
-    bool is_complete; /* false if a new client has busy time but no baseline */
+    bool is_uncounted[GG_ENGINE_CLASS_COUNT]; /* its work may bypass fdinfo; has_class is false */
+    bool is_complete; /* false if a client has busy time but no baseline, or a total has fallen */
     double resident_bytes[GG_REGION_COUNT];
     bool has_region[GG_REGION_COUNT];
 };

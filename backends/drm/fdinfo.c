@@ -98,11 +98,15 @@ static bool scan(struct gg_source *source, uint64_t now_ns)
     return true;
 }
 
-static void mark_unsupported(struct gg_source *source, const struct gg_client_work *work)
+static void mark_missing(struct gg_source *source, const struct gg_client_work *work)
 {
     for (size_t i = 0; i < source->type->counter_count; i++) {
         bool is_engine = i < GG_ENGINE_CLASS_COUNT;
-        if (!(is_engine ? work->has_class[i] : work->has_region[i - GG_ENGINE_CLASS_COUNT]))
+        if (is_engine && work->is_uncounted[i])
+            gg_source_absent(source, i, GPUGAUGE_GAP, NULL,
+                             "amdgpu does not count the work of ROCm or of user queues, which may "
+                             "be in use");
+        else if (!(is_engine ? work->has_class[i] : work->has_region[i - GG_ENGINE_CLASS_COUNT]))
             gg_source_absent(source, i, GPUGAUGE_UNSUPPORTED, NULL,
                              "the driver's usage per process has no such %s",
                              is_engine ? "engine" : "memory");
@@ -119,7 +123,7 @@ static void open_fdinfo(struct gg_source *source)
         gg_source_offer(source, i);
     struct gg_client_work work = gg_clients_read(&state->clients, 0);
     if (state->clients.count > 0)
-        mark_unsupported(source, &work);
+        mark_missing(source, &work);
     state->next_scan_ns = 0;
 }
 
@@ -130,8 +134,11 @@ static void set_counters(struct gg_source *source, const struct gg_client_work *
             gg_source_set(source, i, work->resident_bytes[i - GG_ENGINE_CLASS_COUNT]);
         else if (work->is_complete)
             gg_source_set(source, i, work->busy_ns[i]);
+        else
+            gg_source_absent(source, i, GPUGAUGE_GAP, NULL,
+                             "a client came or went, or the driver's count of its time restarted");
     }
-    mark_unsupported(source, work);
+    mark_missing(source, work);
 }
 
 static void read_fdinfo(struct gg_source *source)

@@ -159,16 +159,74 @@ TEST(cycles_are_shared_by_capacity)
     CHECK(!work.has_class[GG_VIDEO_ENGINES]);
 }
 
+#define GAP (-1)
+
+/* Reads a client whose fdinfo is `format` with each pair of totals, 1000 ns apart. */
+static void check_steps(const char *format, size_t count, const int (*steps)[3])
+{
+    write_client(PID, 3, "xe", 1, test_format(format, steps[0][0], steps[0][1]));
+    struct gg_clients *clients = follow();
+    for (size_t i = 1; i < count; i++) {
+        write_client(PID, 3, "xe", 1, test_format(format, steps[i][0], steps[i][1]));
+        struct gg_client_work work = gg_clients_read(clients, 1000);
+        CHECK_EQUAL(work.is_complete ? work.busy_ns[GG_MAIN_ENGINES] : GAP, steps[i][2]);
+    }
+}
+
+#define CHECK_STEPS(format, ...)                                                                   \
+    check_steps(format, GG_COUNT(((const int[][3]){__VA_ARGS__})), (const int[][3]){__VA_ARGS__})
+#define IN_NS "drm-engine-render:\t%d ns\ndrm-engine-copy:\t%d ns\n"
+#define IN_CYCLES "drm-cycles-rcs:\t%d\ndrm-total-cycles-rcs:\t%d\n"
+
 TEST(a_total_that_falls_for_a_while_is_not_counted_twice)
 {
-    static const int totals[] = {900, 1000, 1300};
-    static const int rises[] = {0, 0, 300};
-    write_client(PID, 3, "i915", 1, "drm-engine-render:\t1000 ns\n");
+    CHECK_STEPS(IN_NS, {1000}, {995, 0, 0}, {1000, 0, 0}, {1300, 0, 300});
+    CHECK_STEPS(IN_NS, {1000}, {200, 0, GAP}, {1100, 0, GAP}, {1400, 0, 300});
+}
+
+TEST(a_total_that_stays_down_gives_a_gap_and_then_the_load)
+{
+    CHECK_STEPS(IN_NS, {90000}, {100, 0, GAP}, {400, 0, GAP}, {700, 0, 300});
+    CHECK_STEPS(IN_CYCLES, {500, 90000}, {550, 40, GAP}, {600, 140, GAP}, {650, 240, 500});
+    CHECK_STEPS(IN_CYCLES, {500, 1000}, {10, 1100, GAP}, {60, 1200, GAP}, {110, 1300, 500});
+}
+
+TEST(a_timestamp_that_stands_still_gives_no_load)
+{
+    CHECK_STEPS(IN_CYCLES, {500, 1000}, {550, 1000, GAP});
+}
+
+TEST(rocm_work_is_not_taken_for_none)
+{
+    write_client(PID, 3, "amdgpu", 1, "drm-engine-gfx:\t100 ns\n");
+    write_client(PID, 4, "none", 2, "");
+    test_write("root/proc/77/fd/.keep", "");
+    REQUIRE(symlink("/dev/kfd", "root/proc/77/fd/4") == 0);
+    test_write("root/sys/class/kfd/kfd/proc/77/pasid", "");
+    REQUIRE(mkdir("root/sys/class/kfd/kfd/proc/77/queues", 0777) == 0);
     struct gg_clients *clients = follow();
-    for (size_t i = 0; i < GG_COUNT(totals); i++) {
-        write_client(PID, 3, "i915", 1, test_format("drm-engine-render:\t%d ns\n", totals[i]));
-        CHECK_EQUAL(gg_clients_read(clients, 1000).busy_ns[GG_MAIN_ENGINES], rises[i]);
-    }
+    CHECK(gg_clients_read(clients, 1000).has_class[GG_COMPUTE_ENGINES]);
+
+    test_write("root/sys/class/kfd/kfd/proc/77/queues/0/type", "0");
+    REQUIRE(gg_clients_scan(clients, PID));
+    struct gg_client_work work = gg_clients_read(clients, 1000);
+    CHECK(!work.has_class[GG_COMPUTE_ENGINES] && !work.has_class[GG_MAIN_ENGINES]);
+    CHECK(work.has_class[GG_GRAPHICS_ENGINES] && work.has_class[GG_VIDEO_ENGINES]);
+}
+
+TEST(work_on_user_queues_is_not_taken_for_none)
+{
+    write_client(PID, 3, "amdgpu", 1, "drm-engine-dec:\t100 ns\n");
+    test_write("root/sys/module/amdgpu/parameters/user_queue", "0\n");
+    CHECK(gg_clients_read(follow(), 1000).has_class[GG_MAIN_ENGINES]);
+
+    test_write("root/sys/module/amdgpu/parameters/user_queue", "-1\n");
+    struct gg_clients *clients = follow();
+    struct gg_client_work work = gg_clients_read(clients, 1000);
+    CHECK(!work.has_class[GG_MAIN_ENGINES] && work.has_class[GG_VIDEO_ENGINES]);
+    write_client(PID, 3, "amdgpu", 1, "drm-engine-gfx:\t100 ns\n");
+    work = gg_clients_read(clients, 1000);
+    CHECK(work.has_class[GG_MAIN_ENGINES] && work.has_class[GG_COMPUTE_ENGINES]);
 }
 
 TEST(work_done_before_a_client_was_found_makes_a_gap)
