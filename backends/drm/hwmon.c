@@ -54,14 +54,23 @@ static const struct gg_sensor sensors[COUNTER_COUNT] = {
 };
 /* clang-format on */
 
+/* Whether the fan's speed is hwmon-fan's to read. A read from here would restart its count. */
+static bool has_counted_fan(const struct gg_source *source)
+{
+    return gg_hwmon_fan_source.applies(source->gpu);
+}
+
 static void read_counter(struct gg_source *source, size_t counter)
 {
     double number = gg_sensors_read(source->state, source, counter);
     /* nouveau's pwm ranges to 100, not to hwmon's usual 255. */
     if (counter == FAN_DRIVE && strcmp(source->gpu->driver, "nouveau") == 0)
         number *= sensors[FAN_DRIVE].per_unit;
-    if (counter == FAN_DRIVE && number == 0 &&
-        gg_sensors_read(source->state, source, FAN_SPEED) > 0)
+    if (counter == FAN_DRIVE && number == 0 && has_counted_fan(source))
+        gg_source_absent(source, counter, GPUGAUGE_GAP, NULL,
+                         "the driver reports no drive even while the fan turns");
+    else if (counter == FAN_DRIVE && number == 0 &&
+             gg_sensors_read(source->state, source, FAN_SPEED) > 0)
         gg_source_absent(source, counter, GPUGAUGE_GAP, NULL,
                          "the fan turns, yet the driver reports no drive");
     else if (!isnan(number))
@@ -72,6 +81,8 @@ static void open_hwmon(struct gg_source *source)
 {
     struct gg_sensors *found = source->state;
     gg_sensors_find(found, source, sensors);
+    if (has_counted_fan(source))
+        found->files[FAN_SPEED][0] = '\0';
     static const size_t never_zero[] = {HOTSPOT_TEMP, MEMORY_TEMP, POWER_LIMIT};
     for (size_t i = 0; i < GG_COUNT(never_zero); i++)
         gg_sensors_drop_if_zero(found, source, never_zero[i], found->files[never_zero[i]]);
