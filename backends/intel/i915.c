@@ -1,5 +1,6 @@
 /* OA through i915's perf interface. */
 #include "backends/intel/oa-driver.h"
+#include "backends/intel/query.h"
 
 #include <errno.h>
 #include <i915_drm.h>
@@ -54,27 +55,11 @@ bool gg_i915_parse_topology(struct gg_oa_hardware *hardware, const uint8_t *resu
     return hardware->eus > 0;
 }
 
-static ssize_t query_topology(void *context, void *reply, size_t size)
-{
-    const struct gg_oa_device *device = context;
-    struct drm_i915_query_item item = {
-        .query_id = DRM_I915_QUERY_TOPOLOGY_INFO,
-        .length = (int32_t)size,
-        .data_ptr = (uintptr_t)reply,
-    };
-    struct drm_i915_query query = {.num_items = 1, .items_ptr = (uintptr_t)&item};
-    if (gg_oa_ioctl(device->node, DRM_IOCTL_I915_QUERY, &query) < 0)
-        return -1;
-    if (item.length < 0)
-        errno = -item.length;
-    return item.length < 0 ? -1 : item.length;
-}
-
 static bool describe(struct gg_oa_device *device)
 {
     uint8_t result[1024] = {0};
-    ssize_t size =
-        gg_io_query(device->io, query_topology, device, result, sizeof result, "i915 topology");
+    ssize_t size = gg_i915_query(device->io, device->node, DRM_I915_QUERY_TOPOLOGY_INFO, "topology",
+                                 result, sizeof result);
     if (size < 0)
         return false;
     uint32_t engine_hz = get_parameter(device, I915_PARAM_CS_TIMESTAMP_FREQUENCY);

@@ -41,6 +41,10 @@ bool gg_oa_stream_open(struct gg_oa_stream *stream, enum gg_oa_step *step)
     stream->file =
         driver->open_stream(device, stream->program->unit, (uint64_t)id, stream->layout, exponent);
     int error = errno;
+    if (stream->file >= 0)
+        gg_forcewake_hold(&stream->forcewake, stream->source->gpu,
+                          stream->program->unit == GG_OA_RENDER_UNIT ? GG_INTEL_GRAPHICS_GT
+                                                                     : GG_INTEL_MEDIA_GT);
     if (is_ours) {
         /* The stream has its own reference, so remove the config now: a crash cannot leak it. */
         driver->remove_config(device, (uint64_t)id);
@@ -59,6 +63,7 @@ bool gg_oa_stream_open(struct gg_oa_stream *stream, enum gg_oa_step *step)
 void gg_oa_stream_close(struct gg_oa_stream *stream)
 {
     gg_io_close(stream->source->io, stream->file);
+    gg_forcewake_release(&stream->forcewake);
     stream->file = -1;
     stream->has_previous = false;
     stream->gap = NULL;

@@ -1,6 +1,7 @@
 /* A running OA stream, whose reports become a source's samples. */
 #pragma once
 
+#include "backends/intel/forcewake.h"
 #include "backends/intel/oa-driver.h"
 
 /* Reports come at least this often, and at most twice as often. */
@@ -12,6 +13,7 @@ struct gg_oa_stream {
     const struct gg_oa_program *program;
     const struct gg_oa_layout *layout;
     int file; /* -1 while closed */
+    struct gg_forcewake forcewake;
     uint32_t period_ticks;
     struct gg_oa_clock clock;
     uint64_t now_ns;

@@ -1,6 +1,7 @@
 /* The source for Intel's OA (Observation Architecture) hardware counters: probing, starting the
  * stream, and reporting failures. */
 #include "backends/intel/oa-stream.h"
+#include "backends/intel/query.h"
 #include "backends/intel/sources.h"
 
 #include <errno.h>
@@ -8,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#define FIRST_RETRY_NS (50 * GG_MILLISECOND)
 #define RETRY_NS GG_SECOND
 #define MAX_RETRY_NS (64 * GG_SECOND)
 #define OPT_IN_VARIABLE "GPUGAUGE_ICE_LAKE_OA"
@@ -54,7 +56,8 @@ static void fail_errno(struct oa_state *state, const char *doing)
         fail_permission(state);
     else if (error == EBUSY)
         SET_FAILURE(state, GPUGAUGE_IN_USE,
-                    "another profiler holds the GPU's OA unit; trying again every second");
+                    "another profiler holds the GPU's OA unit, perhaps another gpugauge; trying "
+                    "again every second");
     else if (error == EAGAIN)
         SET_FAILURE(state, GPUGAUGE_GAP, "another program removed the OA config; trying again");
     else if (error == EOPNOTSUPP && !strcmp(driver, "i915"))
@@ -103,8 +106,7 @@ static bool open_node(struct gg_source *source, struct oa_state *state)
     SET_FAILURE(state, denied ? GPUGAUGE_PERMISSION : GPUGAUGE_UNSUPPORTED,
                 "cannot open /dev/dri/%s: %s", node[0] ? node : "renderD*", strerror(error));
     if (error == EACCES)
-        snprintf(state->failure.fix, sizeof state->failure.fix,
-                 "sudo usermod -aG render $USER, then log in again");
+        snprintf(state->failure.fix, sizeof state->failure.fix, GG_INTEL_NODE_FIX);
     return false;
 }
 
@@ -265,7 +267,8 @@ static void read_oa(struct gg_source *source)
     uint64_t now_ns = gg_io_now_ns(source->io);
     if (stream->file < 0 && now_ns - state->tried_ns >= state->retry_ns) {
         state->tried_ns = now_ns;
-        state->retry_ns = RETRY_NS;
+        /* The first tries come soon, since the unit's last user may be just letting go. */
+        state->retry_ns = GG_MIN(GG_MAX(2 * state->retry_ns, FIRST_RETRY_NS), RETRY_NS);
         if (start(source, state))
             stream->committed_ns = GG_MAX(stream->committed_ns, now_ns);
     }

@@ -8,6 +8,7 @@
 
 enum gg_xe_query_id {
     GG_XE_QUERY_ENGINES = 0,
+    GG_XE_QUERY_REGIONS = 1,
     GG_XE_QUERY_CONFIG = 2,
     GG_XE_QUERY_GT_LIST = 3,
     GG_XE_QUERY_TOPOLOGY = 5,
@@ -29,12 +30,20 @@ struct gg_xe_engine_id {
     uint16_t engine_class, instance, gt, pad;
 };
 
-/* Where the entries begin in the results for engines, the config and GTs, after a 32-bit count. */
+/* Where the entries begin in the lists of engines, regions, the config and GTs, after a count. */
 #define GG_XE_LIST_START 8
 
 struct gg_xe_engine {
     struct gg_xe_engine_id id;
     uint64_t reserved[3];
+};
+
+struct gg_xe_region {
+    uint16_t memory_class, instance;
+    uint32_t min_page_size;
+    uint64_t total_bytes;
+    uint64_t used_bytes;
+    uint64_t unused[8];
 };
 
 struct gg_xe_gt {
@@ -141,6 +150,7 @@ struct gg_xe_stream_status {
     static_assert(sizeof(struct type) == (size) && offsetof(struct type, member) == (offset), #type)
 GG_XE_ASSERT(gg_xe_query, 40, data, 16);
 GG_XE_ASSERT(gg_xe_engine, 32, id.gt, 4);
+GG_XE_ASSERT(gg_xe_region, 88, used_bytes, 16);
 GG_XE_ASSERT(gg_xe_gt, 96, reference_hz, 12);
 GG_XE_ASSERT(gg_xe_topology, 8, mask_size, 4);
 GG_XE_ASSERT(gg_xe_engine_cycles, 40, cycles, 16);

@@ -1,6 +1,6 @@
 /* OA through xe's observation interface. */
 #include "backends/intel/oa-driver.h"
-#include "backends/intel/xe-abi.h"
+#include "backends/intel/query.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,31 +9,14 @@
 #define READ_ATTEMPTS 4
 
 struct query_result {
-    int node;
-    enum gg_xe_query_id id;
     size_t size;
     _Alignas(uint64_t) uint8_t bytes[4096];
 };
 
-static ssize_t run_query(void *context, void *reply, size_t size)
-{
-    const struct query_result *result = context;
-    struct gg_xe_query query = {.id = result->id};
-    if (gg_oa_ioctl(result->node, GG_XE_IOCTL_QUERY, &query) < 0)
-        return -1;
-    if (query.size > size) {
-        errno = EOVERFLOW;
-        return -1;
-    }
-    query.data = (uintptr_t)reply;
-    return gg_oa_ioctl(result->node, GG_XE_IOCTL_QUERY, &query) < 0 ? -1 : (ssize_t)query.size;
-}
-
 static bool query(struct gg_oa_device *device, enum gg_xe_query_id id, struct query_result *result)
 {
-    *result = (struct query_result){.node = device->node, .id = id};
-    ssize_t size = gg_io_query(device->io, run_query, result, result->bytes, sizeof result->bytes,
-                               "xe query %d", id);
+    *result = (struct query_result){0};
+    ssize_t size = gg_xe_query(device->io, device->node, id, result->bytes, sizeof result->bytes);
     result->size = size < 0 ? 0 : (size_t)size;
     return size >= 0;
 }
@@ -159,6 +142,7 @@ static bool remove_config(struct gg_oa_device *device, uint64_t id)
                    id == UINT64_MAX ? "remove config none" : "remove config ours") == 0;
 }
 
+/* xe has no flags for a new stream, so a child that is started before this call inherits it. */
 static ssize_t set_nonblocking(void *context, void *reply, size_t size)
 {
     (void)reply, (void)size;

@@ -3,6 +3,7 @@
 
 #include <gpugauge.h>
 #include <math.h>
+#include <stdlib.h>
 
 #define PLANTED                                                                                    \
     "busy=0.75 eu_active=0.4 eu_stall=0.25 eu_occupancy=0.6 clock_mhz=1200 pixels_hz=4e8"
@@ -93,7 +94,6 @@ ON_BOTH_DRIVERS(the_fix_for_no_permission_is_named_and_works)
         strcmp(driver, "xe") == 0 ? "observation_paranoid" : "perf_stream_paranoid";
     const char *fix = test_format("sudo sysctl dev.%s.%s=0", driver, sysctl);
     CHECK_TEXT(intel_probe("eu_active_pct", "fix"), fix);
-    CHECK_TEXT(intel_probe("gpu_load_pct", "fix"), fix);
     CHECK_CONTAINS(process_run("gpugauge probe")->out, fix);
     CHECK_CONTAINS(process_run("gpugauge sample --count 1 --set intel-render")->err, fix);
 
@@ -117,7 +117,7 @@ TEST(an_unknown_gpu_is_not_programmed)
 {
     int gpu = intel_start("xe", 0xd740, "");
     CHECK_CONTAINS(intel_probe("eu_active_pct", "reason"), "device d740 is not among them");
-    CHECK_EQUAL(fake_gpu_accesses(gpu, 0, "call ioctl"), 0);
+    CHECK_EQUAL(fake_gpu_accesses(gpu, 0, "call ioctl 0x4b"), 0); /* xe's observation request */
 }
 
 /* A GPU that sleeps at the start is read whatever its opening then finds. */
@@ -168,11 +168,30 @@ ON_BOTH_DRIVERS(a_busy_unit_is_taken_once_it_is_free)
     wait_for_text(first->out_path, ",75\n");
     struct process *second = start_sampling();
     wait_for_text(second->err_path, "another profiler holds");
+    CHECK_CONTAINS(test_read(second->err_path), "another gpugauge");
     process_signal(first, SIGKILL);
     wait_for_text(second->out_path, ",75\n");
     process_signal(second, SIGKILL);
     process_wait(second);
     check_no_config_is_left(gpu);
+}
+
+/* As after a capture, when the game's driver is about to close its own stream. */
+TIMED_TEST(a_unit_that_is_just_being_given_up_is_taken_soon)
+{
+    int gpu = start("xe", "");
+    struct process *first = start_sampling();
+    wait_for_text(first->out_path, ",75\n");
+    start_sampling();
+    fake_gpu_wait_for(gpu, 3, "no-stream");
+    uint64_t times_ns[3] = {0};
+    size_t count = 0;
+    char *log = fake_kernel_log();
+    for (char *line; count < GG_COUNT(times_ns) && (line = strsep(&log, "\n"));) {
+        if (strstr(line, "no-stream"))
+            times_ns[count++] = strtoull(line, NULL, 10);
+    }
+    CHECK(times_ns[2] - times_ns[0] < GG_SECOND);
 }
 
 /* Each row is the true value or empty, and some after the first full one are empty. */

@@ -89,12 +89,81 @@ TEST(planted_values_can_be_read_off_the_hud)
 TEST(a_run_says_what_the_permission_would_add)
 {
     require_program("tesseract");
-    struct run run = start_run("xe", INTEL_B580, "paranoid=1", "--scale 1.5");
+    struct run run = start_run("xe", INTEL_B580, "paranoid=1",
+                               "--scale 1.5 --set intel-render --metrics gpu_clock_mhz");
     wait_for_text(run.process->err_path, "sudo sysctl dev.xe.observation_paranoid=0");
     CHECK_CONTAINS(test_read(run.process->err_path), "EU load");
     screen_wait_for_words((const char *[]){"permission", "sudo", "paranoid", NULL});
-    wait_for_text("run.csv", ",1000,");
+    wait_for_text("run.csv", ",1000\n");
     end_run(run);
+}
+
+/* The median of a column's values, or NaN if it has none. */
+static double median_of(const struct table *log, const char *column)
+{
+    for (size_t row = 0; row < log->rows; row++) {
+        double candidate = table_number(log, row, column);
+        size_t below = 0, above = 0, count = 0;
+        for (size_t i = 0; !isnan(candidate) && i < log->rows; i++) {
+            double number = table_number(log, i, column);
+            below += number < candidate;
+            above += number > candidate;
+            count += isnan(number) ? 0 : 1;
+        }
+        if (count && 2 * below <= count && 2 * above <= count)
+            return candidate;
+    }
+    return NAN;
+}
+
+static struct table *log_default_row(const char *driver, uint16_t device_id, const char *settings)
+{
+    struct run run = start_run(driver, device_id, settings, "");
+    fake_gpu_wait_for(run.gpu, 12, "read fdinfo");
+    wait_for_text("run.csv", ",1000,");
+    struct table *log = end_run(run);
+    CHECK_EQUAL(fake_gpu_accesses(run.gpu, 0, "oa-stream"), 0);
+    CHECK_NEAR(median_of(log, "game_gpu_load_pct"), 60, 5);
+    CHECK_NEAR(median_of(log, "gpu_awake_pct"), 75, 5);
+    return log;
+}
+
+TEST(stock_built_in_graphics_log_the_games_load)
+{
+    struct table *log = log_default_row("i915", INTEL_TIGER_LAKE, "paranoid=1 busy=0.6");
+    CHECK(isnan(median_of(log, "gpu_load_pct")));
+}
+
+TEST(a_stock_card_on_i915_logs_the_games_load_and_memory)
+{
+    struct table *log = log_default_row("i915", 0x56a5, "paranoid=1 busy=0.6");
+    CHECK_EQUAL(median_of(log, "game_vram_mib"), 900);
+    CHECK(isnan(median_of(log, "vram_used_mib")));
+}
+
+TEST(a_card_on_xe_sleeps_under_the_default_set_whatever_is_allowed)
+{
+    struct table *log = log_default_row("xe", INTEL_B580, "capable=1 busy=0.6");
+    CHECK_EQUAL(median_of(log, "vram_used_mib"), 1500);
+    CHECK_NEAR(median_of(log, "gpu_power_w"), 8, 1);
+}
+
+TEST(the_games_load_outlasts_a_wrap_of_xes_timestamp)
+{
+    /* The wrap is some minutes away, until the clock is set forward past it. */
+    struct run run = start_run("xe", 0x56a0, "clock_back_s=300 busy=0.6",
+                               "--no-hud --metrics game_gpu_load_pct");
+    fake_gpu_wait_for(run.gpu, 6, "read fdinfo");
+    fake_gpu_set(run.gpu, "clock_back_s=0 busy=0.3");
+    fake_gpu_wait_for(run.gpu, 12, "read fdinfo");
+    struct table *log = end_run(run);
+    size_t after = 0;
+    for (size_t row = 0; row < log->rows; row++) {
+        double load = table_number(log, row, "game_gpu_load_pct");
+        CHECK_THAT(load != 0, "row %zu has no load", row);
+        after += fabs(load - 30) < 3;
+    }
+    CHECK(after > 0);
 }
 
 TEST(the_unit_is_given_up_while_no_frames_come)
@@ -104,6 +173,7 @@ TEST(the_unit_is_given_up_while_no_frames_come)
     process_signal_member(run.process, "game.pid", SIGSTOP);
     wait_for_text(fake_kernel_path("/log"), "close stream");
     fake_gpu_set(run.gpu, "eu_active=0.3");
+    CHECK_NEAR(table_number(intel_sample("--metrics eu_active_pct"), 0, "eu_active_pct"), 30, 0.01);
     process_signal_member(run.process, "game.pid", SIGCONT);
     wait_for_text("run.csv", ",30\n");
     CHECK(end_run(run)->rows > 1);

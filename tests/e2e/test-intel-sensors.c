@@ -123,6 +123,178 @@ TEST(xe_gives_engine_load)
     check_engines("xe", "0000:03:00.0", INTEL_B580);
 }
 
+TEST(missing_engine_events_point_to_the_firmware)
+{
+    intel_start("xe", INTEL_B580, "capable=1 old_guc=1");
+    CHECK_CONTAINS(intel_probe("render_load_pct", "reason"), "GuC firmware");
+    CHECK_CONTAINS(intel_probe("render_load_pct", "fix"), "linux-firmware");
+}
+
+/* With `other` in the row, the awake share `held` is unknown, and `free` is still measured. */
+static void check_forcewake(const char *other, const char *held, const char *free)
+{
+    struct process *sample = process_run(
+        "gpugauge sample --count 4 --interval 300ms --metrics %s,%s,%s", held, free, other);
+    struct table *table = table_parse(sample->out);
+    for (size_t row = 1; row < table->rows; row++)
+        CHECK_TEXT(table_text(table, row, held), "");
+    CHECK_CONTAINS(sample->err, test_format("no %s: gpugauge itself keeps the core awake", held));
+    CHECK_NEAR(table_number(table, 3, free), 75, 15);
+}
+
+TEST(awake_shares_are_unknown_under_our_own_forcewake_on_xe)
+{
+    intel_start("xe", INTEL_B580, "capable=1");
+    check_forcewake("eu_active_pct", "gpu_awake_pct", "media_awake_pct");
+    check_forcewake("render_load_pct", "gpu_awake_pct", "media_awake_pct");
+    check_forcewake("video_load_pct", "media_awake_pct", "gpu_awake_pct");
+}
+
+TEST(awake_shares_are_unknown_under_our_own_forcewake_on_i915)
+{
+    intel_start("i915", 0x7d55, "capable=1");
+    check_forcewake("eu_active_pct", "gpu_awake_pct", "media_awake_pct");
+    struct table *table = intel_sample("--interval 500ms --metrics render_load_pct,gpu_awake_pct");
+    CHECK_NEAR(table_number(table, 0, "gpu_awake_pct"), 75, 10);
+}
+
+TEST(another_programs_forcewake_is_measured)
+{
+    int gpu = intel_start("xe", INTEL_B580, "");
+    process_start("exec gpugauge sample --metrics eu_active_pct");
+    fake_gpu_wait_for(gpu, 2, "read stream");
+    CHECK_EQUAL(table_number(intel_sample("--metrics gpu_awake_pct"), 0, "gpu_awake_pct"), 100);
+}
+
+static void check_fan(const char *driver, uint16_t device_id)
+{
+    int gpu = intel_start(driver, device_id, "fan_rpm=3000");
+    test_sleep_ms(100); /* turns that the first read would take for the present speed */
+    fake_gpu_set(gpu, "fan_rpm=1000");
+    struct process *sample =
+        process_start("exec gpugauge sample --interval 20ms --metrics fan_pct,fan_rpm,gpu_temp_c");
+    fake_gpu_wait_for(gpu, 2, "read fan");
+    fake_gpu_wait_for(gpu, 20, "temp1_input");
+    process_signal(sample, SIGTERM);
+    struct table *table = table_parse(process_wait(sample)->out);
+    for (size_t row = 0; row < table->rows; row++) {
+        double rpm = table_number(table, row, "fan_rpm");
+        CHECK_THAT(isnan(rpm) || fabs(rpm - 1000) <= 35, "a row has %g rpm", rpm);
+        CHECK_TEXT(table_text(table, row, "fan_pct"), "");
+    }
+    CHECK_NEAR(table_number(table, table->rows - 1, "fan_rpm"), 1000, 35);
+}
+
+TEST(a_fan_is_counted_for_long_enough_on_i915)
+{
+    check_fan("i915", 0x56a5);
+}
+
+TEST(a_fan_is_counted_for_long_enough_on_xe)
+{
+    check_fan("xe", INTEL_B580);
+}
+
+TEST(a_fan_that_stands_still_reads_zero)
+{
+    intel_start("xe", INTEL_B580, "fan_rpm=0");
+    CHECK_EQUAL(table_number(intel_sample("--metrics fan_rpm"), 0, "fan_rpm"), 0);
+}
+
+TEST(xe_gives_its_memory_to_anyone_unless_the_kernel_is_old)
+{
+    int gpu = intel_start("xe", INTEL_B580, "paranoid=1");
+    struct table *table =
+        intel_sample("--metrics vram_total_mib,gtt_total_mib,gtt_used_mib,vram_used_mib");
+    CHECK_EQUAL(table_number(table, 0, "vram_total_mib"), 8192);
+    CHECK_EQUAL(table_number(table, 0, "vram_used_mib"), 1500);
+    CHECK_EQUAL(table_number(table, 0, "gtt_total_mib"), 16384);
+    CHECK_EQUAL(table_number(table, 0, "gtt_used_mib"), 300);
+
+    struct process *sample = process_start("exec gpugauge sample --metrics vram_used_mib");
+    wait_for_text(sample->out_path, ",1500\n");
+    fake_gpu_set(gpu, "vram_used_mib=2100");
+    wait_for_text(sample->out_path, ",2100\n");
+
+    fake_gpu_set(gpu, "old_regions=1");
+    CHECK_TEXT(intel_probe("vram_used_mib", "status"), "permission");
+    CHECK_TEXT(intel_probe("gtt_used_mib", "status"), "permission");
+    CHECK_TEXT(intel_probe("vram_total_mib", "status"), "ok");
+}
+
+TEST(i915_gives_the_use_of_its_memory_only_with_the_capability)
+{
+    int gpu = intel_start("i915", 0x56a5, "");
+    struct table *table = intel_sample("--metrics vram_used_mib,gtt_total_mib,vram_total_mib");
+    CHECK_EQUAL(table_number(table, 0, "vram_total_mib"), 8192);
+    CHECK_TEXT(table_text(table, 0, "vram_used_mib"), "");
+    CHECK_TEXT(table_text(table, 0, "gtt_total_mib"), "");
+    CHECK_CONTAINS(intel_probe("vram_used_mib", "reason"), "only with CAP_PERFMON");
+    fake_gpu_set(gpu, "capable=1");
+    CHECK_EQUAL(table_number(intel_sample("--metrics vram_used_mib"), 0, "vram_used_mib"), 1500);
+    fake_gpu_set(gpu, "fail:node=13");
+    CHECK_CONTAINS(intel_probe("vram_used_mib", "fix"), "usermod -aG render");
+}
+
+TEST(built_in_graphics_have_no_video_memory)
+{
+    intel_start("i915", INTEL_TIGER_LAKE, "capable=1");
+    CHECK_CONTAINS(intel_probe("vram_used_mib", "reason"), "have no video memory");
+    CHECK_CONTAINS(intel_probe("vram_total_mib", "reason"), "have no video memory");
+}
+
+static void check_power(void)
+{
+    struct table *table = intel_sample("--interval 500ms --metrics package_power_w,gpu_power_w");
+    CHECK_NEAR(table_number(table, 0, "gpu_power_w"), 8, 1.2);
+    CHECK_NEAR(table_number(table, 0, "package_power_w"), 20, 3);
+}
+
+TEST(built_in_graphics_have_power_where_perf_events_are_allowed)
+{
+    intel_start("xe", 0x64a0, "");
+    fake_gpu_plug("xe", "0000:03:00.0", 0x8086, INTEL_B580, "");
+    CHECK_TEXT(intel_probe("gpu_power_w", "fix"), "sudo sysctl kernel.perf_event_paranoid=0");
+    test_write(fake_kernel_path("/proc/sys/kernel/perf_event_paranoid"), "0\n");
+    check_power();
+    struct process *card =
+        process_run("gpugauge sample --gpu 03:00.0 --count 3 --metrics package_power_w");
+    CHECK_TEXT(table_text(table_parse(card->out), 2, "package_power_w"), "");
+}
+
+TEST(a_readable_powercap_gives_power)
+{
+    intel_start("i915", INTEL_TIGER_LAKE, "powercap_readable=1");
+    check_power();
+}
+
+/* The counter rests, and is moved by hand: by 3 J to just short of its end, and by 4 J past it. */
+TEST(a_wrap_of_powercap_is_counted_and_a_restart_is_not)
+{
+    int gpu = intel_start("i915", INTEL_TIGER_LAKE, "powercap_readable=1 power_w=0 wrap_j=5");
+    struct process *sample = process_start("exec gpugauge sample --metrics gpu_energy_j");
+    static const int short_of_wrap_j[] = {2, -2, 100};
+    for (size_t i = 0; i < GG_COUNT(short_of_wrap_j); i++) {
+        fake_gpu_wait_for(gpu, 8, "read uncore");
+        fake_gpu_set(gpu, "wrap_j=%d", short_of_wrap_j[i]);
+    }
+    wait_for_text(sample->err_path, "the energy counter jumped");
+    process_signal(sample, SIGTERM);
+    struct table *table = table_parse(process_wait(sample)->out);
+    double sum_j = 0;
+    for (size_t row = 0; row < table->rows; row++)
+        sum_j += fmax(table_number(table, row, "gpu_energy_j"), 0);
+    /* The first step may share a row with the time before the counter had moved. */
+    CHECK_THAT(sum_j > 3.99 && sum_j < 7.01, "the rows add up to %g J", sum_j);
+}
+
+TEST(an_energy_counter_that_never_moves_is_no_zero)
+{
+    intel_start("i915", INTEL_TIGER_LAKE, "capable=1 power_w=0");
+    struct table *table = intel_sample("--metrics gpu_power_w,package_power_w");
+    CHECK_TEXT(table_text(table, 0, "gpu_power_w"), "");
+}
+
 TEST(a_sleeping_gpu_is_left_asleep)
 {
     int gpu = intel_start("xe", INTEL_B580, "capable=1 unused=1");

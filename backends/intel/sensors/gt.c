@@ -1,5 +1,6 @@
 /* Clocks, sleep and throttling of the graphics and media cores, from sysfs. No privilege needed. */
 #include "backends/core/throttle.h"
+#include "backends/intel/forcewake.h"
 #include "backends/intel/sources.h"
 
 #include <errno.h>
@@ -72,6 +73,7 @@ struct gt_state {
     const struct sysfs_layout *layout;
     int64_t earlier[FILES];         /* a total's first reading, or a clock's last that was not 0 */
     uint64_t seen_awake_ns[CLOCKS]; /* when that clock was read; at first, when reading began */
+    uint64_t forcewake_marks[GG_INTEL_GTS];
 };
 
 static bool read_file(struct gg_source *source, const char *prefix, const char *name,
@@ -162,6 +164,22 @@ static unsigned read_reasons(struct gg_source *source, const struct sysfs_layout
     return bits ? bits : GG_THROTTLE_OTHER;
 }
 
+static void set_idle_time(struct gg_source *source, size_t file, int64_t ms)
+{
+    struct gt_state *state = source->state;
+    size_t counter = file - CLOCKS;
+    enum gg_intel_gt gt = file == MEDIA_IDLE ? GG_INTEL_MEDIA_GT : GG_INTEL_GRAPHICS_GT;
+    if (gg_forcewake_was_held(source->gpu, gt, &state->forcewake_marks[gt]))
+        gg_source_absent(source, counter, GPUGAUGE_IN_USE,
+                         "leave out the hardware counters (OA), and on xe the engines' load",
+                         "gpugauge itself keeps the core awake, to read other metrics");
+    else if (source->io->root && ms == state->earlier[file])
+        gg_source_absent(source, counter, GPUGAUGE_NOT_SAMPLED, NULL,
+                         "the count of idle time stands still, as it does in a snapshot");
+    else
+        gg_source_set_total(source, counter, (double)ms);
+}
+
 static void read_gt(struct gg_source *source)
 {
     const struct gt_state *state = source->state;
@@ -177,11 +195,8 @@ static void read_gt(struct gg_source *source)
             gg_source_set(source, counter, number ? read_reasons(source, layout) : 0);
         else if (file == REQUESTED_CLOCK)
             set_clock(source, counter, number);
-        else if (source->io->root && number == state->earlier[file])
-            gg_source_absent(source, counter, GPUGAUGE_NOT_SAMPLED, NULL,
-                             "the count of idle time stands still, as it does in a snapshot");
         else
-            gg_source_set_total(source, counter, (double)number);
+            set_idle_time(source, file, number);
     }
 }
 

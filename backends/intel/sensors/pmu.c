@@ -1,14 +1,11 @@
 /* How busy each kind of engine is, for all programs, from the driver's perf events. */
+#include "backends/intel/forcewake.h"
+#include "backends/intel/sensors/perf.h"
 #include "backends/intel/sources.h"
 
 #include <errno.h>
-#include <linux/perf_event.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
-#define DEVICES "/sys/bus/event_source/devices/"
 #define MAX_ENGINES 48
 #define XE_MAX_GTS 4
 
@@ -35,10 +32,10 @@ static const struct gg_counter counters[] = {
 #define ALLOWED_ENGINES ((size_t)2 * CLASSES)
 
 struct pmu_state {
-    char name[48];
-    uint32_t type;
-    int cpu;
+    struct gg_pmu pmu;
+    struct gg_forcewake forcewake;
     struct pmu_engine {
+        size_t gt; /* on xe */
         size_t engine_class;
         uint64_t events[2]; /* busy, and on xe the total; on i915 that is the time enabled */
         int files[2];
@@ -47,119 +44,70 @@ struct pmu_state {
     size_t events_per_engine;
 };
 
-struct event_request {
-    struct perf_event_attr event;
-    int cpu;
-};
-
-static ssize_t run_perf_event_open(void *context, void *reply, size_t size)
+static bool can_open(const struct gg_pmu *pmu, uint64_t event)
 {
-    struct event_request *request = context;
-    long file =
-        syscall(SYS_perf_event_open, &request->event, -1, request->cpu, -1, PERF_FLAG_FD_CLOEXEC);
-    *(int *)reply = (int)file;
-    return file < 0 ? -1 : (ssize_t)size;
-}
-
-static int open_event(struct gg_source *source, uint64_t event)
-{
-    const struct pmu_state *state = source->state;
-    struct event_request request = {
-        .event = {.type = state->type,
-                  .size = sizeof request.event,
-                  .config = event,
-                  .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED},
-        .cpu = state->cpu,
-    };
-    int file = -1;
-    gg_io_query(source->io, run_perf_event_open, &request, &file, sizeof file, "open event %llx",
-                (unsigned long long)event);
-    return file;
-}
-
-static bool can_open(struct gg_source *source, uint64_t event)
-{
-    int file = open_event(source, event);
-    gg_io_close(source->io, file);
+    int file = gg_pmu_open_event(pmu, event);
+    gg_io_close(pmu->io, file);
     return file >= 0;
 }
 
-/* The number after the first `mark` in one of the PMU's files: "config=0x1000", "config:20-27". */
-static bool read_after(struct gg_source *source, const char *file, char mark, uint64_t *number)
-{
-    char line[64];
-    if (!gg_io_read_line(source->io, line, sizeof line, DEVICES "%s/%s",
-                         ((struct pmu_state *)source->state)->name, file))
-        return false;
-    const char *at = strchr(line, mark);
-    *number = at ? strtoull(at + 1, NULL, 0) : 0;
-    return at;
-}
-
-static bool find_pmu(struct gg_source *source, struct pmu_state *state)
+static bool find_pmu(struct gg_source *source, struct gg_pmu *pmu)
 {
     const struct gpugauge_gpu *gpu = source->gpu;
-    snprintf(state->name, sizeof state->name, "%.8s_%s", gpu->driver, gpu->pci_address);
-    for (char *colon; (colon = strchr(state->name, ':'));)
+    char name[sizeof pmu->name];
+    snprintf(name, sizeof name, "%.8s_%s", gpu->driver, gpu->pci_address);
+    for (char *colon; (colon = strchr(name, ':'));)
         *colon = '_';
-    /* i915 omits the address for integrated graphics, which is always at 0000:00:02.0. */
-    if (!gg_io_exists(source->io, DEVICES "%s", state->name) && !gg_intel_is_xe(gpu) &&
-        strcmp(gpu->pci_address, "0000:00:02.0") == 0)
-        snprintf(state->name, sizeof state->name, "i915");
-
-    int64_t type;
-    char cpus[64];
-    if (!gg_io_read_integer(source->io, &type, DEVICES "%s/type", state->name))
-        return false;
-    state->type = (uint32_t)type;
-    if (gg_io_read_line(source->io, cpus, sizeof cpus, DEVICES "%s/cpumask", state->name))
-        state->cpu = (int)strtol(cpus, NULL, 10);
-    return true;
+    /* i915 omits the address for built-in graphics. */
+    bool is_unnamed = !gg_intel_is_xe(gpu) && gg_intel_is_built_in(gpu);
+    return gg_pmu_find(pmu, source->io, name) ||
+           (is_unnamed && gg_pmu_find(pmu, source->io, "i915"));
 }
 
-static void add_engine(struct pmu_state *state, size_t engine_class, uint64_t busy, uint64_t total)
+static void add_engine(struct pmu_state *state, size_t gt, size_t engine_class, uint64_t busy,
+                       uint64_t total)
 {
     if (state->engine_count < MAX_ENGINES)
         state->engines[state->engine_count++] =
-            (struct pmu_engine){engine_class, {busy, total}, {-1, -1}};
+            (struct pmu_engine){gt, engine_class, {busy, total}, {-1, -1}};
 }
 
 /* If the kernel refuses to open an event, the next two functions leave its error in errno. */
 
-static bool find_i915_engines(struct gg_source *source, struct pmu_state *state)
+static bool find_i915_engines(struct pmu_state *state)
 {
     for (size_t engine_class = 0; engine_class < CLASSES; engine_class++) {
         for (unsigned instance = 0; instance < MAX_ENGINES; instance++) {
             char file[48];
             uint64_t event;
             snprintf(file, sizeof file, "events/%s%u-busy", class_names[engine_class], instance);
-            if (!read_after(source, file, '=', &event))
+            if (!gg_pmu_read_number(&state->pmu, file, '=', &event))
                 break;
-            add_engine(state, engine_class, event, 0);
+            add_engine(state, 0, engine_class, event, 0);
         }
     }
     state->events_per_engine = 1;
-    return state->engine_count && can_open(source, state->engines[0].events[0]);
+    return state->engine_count && can_open(&state->pmu, state->engines[0].events[0]);
 }
 
 /* xe does not list its engines as events, so probe each one: opening fails if it does not exist. */
-static bool find_xe_engines(struct gg_source *source, struct pmu_state *state)
+static bool find_xe_engines(struct pmu_state *state)
 {
     uint64_t busy, total, gt_shift, class_shift, instance_shift;
-    if (!read_after(source, "events/engine-active-ticks", '=', &busy) ||
-        !read_after(source, "events/engine-total-ticks", '=', &total) ||
-        !read_after(source, "format/gt", ':', &gt_shift) ||
-        !read_after(source, "format/engine_class", ':', &class_shift) ||
-        !read_after(source, "format/engine_instance", ':', &instance_shift) ||
+    if (!gg_pmu_read_number(&state->pmu, "events/engine-active-ticks", '=', &busy) ||
+        !gg_pmu_read_number(&state->pmu, "events/engine-total-ticks", '=', &total) ||
+        !gg_pmu_read_number(&state->pmu, "format/gt", ':', &gt_shift) ||
+        !gg_pmu_read_number(&state->pmu, "format/engine_class", ':', &class_shift) ||
+        !gg_pmu_read_number(&state->pmu, "format/engine_instance", ':', &instance_shift) ||
         (gt_shift | class_shift | instance_shift) >= 64)
         return false;
     for (uint64_t index = 0; index < XE_MAX_GTS * CLASSES; index++) {
         for (uint64_t instance = 0; instance < MAX_ENGINES; instance++) {
             uint64_t engine = index / CLASSES << gt_shift | index % CLASSES << class_shift |
                               instance << instance_shift;
-            if (!can_open(source, engine | busy))
+            if (!can_open(&state->pmu, engine | busy))
                 break;
-            add_engine(state, index % CLASSES, engine | busy, engine | total);
+            add_engine(state, index / CLASSES, index % CLASSES, engine | busy, engine | total);
         }
         if (!state->engine_count && errno != ENOENT && errno != EINVAL)
             return false;
@@ -172,22 +120,25 @@ static void open_pmu(struct gg_source *source)
 {
     struct pmu_state *state = source->state;
     bool is_xe = gg_intel_is_xe(source->gpu);
-    if (find_pmu(source, state) && (is_xe ? find_xe_engines : find_i915_engines)(source, state)) {
+    bool has_pmu = find_pmu(source, &state->pmu);
+    if (has_pmu && (is_xe ? find_xe_engines : find_i915_engines)(state)) {
         gg_source_set(source, ALLOWED_ENGINES, (double)state->engine_count);
         for (size_t i = 0; i < state->engine_count; i++) {
             gg_source_offer(source, 2 * state->engines[i].engine_class);
             gg_source_offer(source, 2 * state->engines[i].engine_class + 1);
         }
     } else if (errno == EACCES || errno == EPERM) {
-        gg_source_absent(source, GG_ALL_COUNTERS, GPUGAUGE_PERMISSION,
-                         "sudo sysctl kernel.perf_event_paranoid=0",
-                         "the load of all programs together is a system-wide perf event, which "
-                         "needs CAP_PERFMON");
+        gg_source_absent(source, GG_ALL_COUNTERS, GPUGAUGE_PERMISSION, GG_PERF_FIX, GG_PERF_REASON);
         gg_source_set(source, ALLOWED_ENGINES, 0);
     } else if (source->io->root) {
         gg_source_absent(
             source, GG_ALL_COUNTERS, GPUGAUGE_UNSUPPORTED, NULL,
             "engine load comes from perf events, which are not opened under another root");
+    } else if (is_xe && has_pmu) {
+        gg_source_absent(source, GG_ALL_COUNTERS, GPUGAUGE_DRIVER_TOO_OLD,
+                         "update the GPU's firmware (linux-firmware), then the kernel",
+                         "xe has perf events for engines only with GuC firmware of interface "
+                         "1.14.1 or later");
     } else {
         gg_source_absent(source, GG_ALL_COUNTERS,
                          is_xe ? GPUGAUGE_DRIVER_TOO_OLD : GPUGAUGE_UNSUPPORTED, NULL,
@@ -195,27 +146,21 @@ static void open_pmu(struct gg_source *source)
     }
 }
 
-static ssize_t query_count(void *context, void *reply, size_t size)
-{
-    return read(*(const int *)context, reply, size);
-}
-
 /* Adds the engine's running totals of busy time and total time to `sums`. */
 static bool read_engine(struct gg_source *source, struct pmu_engine *engine, double sums[2])
 {
-    size_t events = ((struct pmu_state *)source->state)->events_per_engine;
-    for (size_t i = 0; i < events; i++) {
-        struct {
-            uint64_t count, enabled_ns;
-        } reply = {0};
-        if (engine->files[i] < 0 && (engine->files[i] = open_event(source, engine->events[i])) < 0)
+    struct pmu_state *state = source->state;
+    for (size_t i = 0; i < state->events_per_engine; i++) {
+        if (engine->files[i] < 0 &&
+            (engine->files[i] = gg_pmu_open_event(&state->pmu, engine->events[i])) < 0)
             return false;
-        if (gg_io_query(source->io, query_count, &engine->files[i], &reply, sizeof reply,
-                        "read event %llx",
-                        (unsigned long long)engine->events[i]) != (ssize_t)sizeof reply)
+        if (gg_intel_is_xe(source->gpu))
+            gg_forcewake_hold(&state->forcewake, source->gpu, engine->gt);
+        struct gg_perf_count reply;
+        if (!gg_pmu_read_event(&state->pmu, engine->events[i], engine->files[i], &reply))
             return false;
         sums[i] += (double)reply.count;
-        if (events == 1)
+        if (state->events_per_engine == 1)
             sums[1] += (double)reply.enabled_ns;
     }
     return true;
@@ -251,6 +196,7 @@ static void suspend_pmu(struct gg_source *source)
         gg_io_close(source->io, state->engines[i / 2].files[i % 2]);
         state->engines[i / 2].files[i % 2] = -1;
     }
+    gg_forcewake_release(&state->forcewake);
 }
 
 const struct gg_source_type gg_intel_pmu_source = {
@@ -270,4 +216,29 @@ const struct gg_source_type gg_intel_pmu_source = {
     .read = read_pmu,
     .suspend = suspend_pmu,
     .close = suspend_pmu,
+};
+
+/* gpu_load_pct requires this constant before it opens events for itself. It has a source of its own
+ * so that it is known even while the GPU sleeps. */
+static const struct gg_counter sleep_counter = {"intel.events_let_gpu_sleep", GG_CONSTANT, 0};
+
+static void open_driver(struct gg_source *source)
+{
+    if (gg_intel_is_xe(source->gpu))
+        gg_source_absent(source, 0, GPUGAUGE_PERMISSION, "use --set intel-engines",
+                         "without root, the load of all programs on xe comes from perf events, "
+                         "which keep the GPU awake and raise its power");
+    else
+        gg_source_set(source, 0, 1);
+}
+
+const struct gg_source_type gg_intel_driver_source = {
+    .name = "intel-driver",
+    .verified = "the drivers' source",
+    .counters = &sleep_counter,
+    .counter_count = 1,
+    .method = GPUGAUGE_CONSTANT,
+    .needs_gpu = true,
+    .applies = gg_intel_applies,
+    .open = open_driver,
 };
