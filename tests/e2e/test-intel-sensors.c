@@ -307,3 +307,17 @@ TEST(a_sleeping_gpu_is_left_asleep)
     CHECK_EXIT(process_run("gpugauge probe"), 0);
     CHECK_THAT(fake_gpu_waking_accesses(gpu, 0) == 0, "%.2000s", fake_kernel_log());
 }
+
+TEST(memory_and_energy_replay_without_the_gpu)
+{
+    intel_start("xe", 0x64a0, "capable=1");
+    struct process *live =
+        process_run("gpugauge sample --count 4 --interval 300ms --record gpu.rec "
+                    "--metrics gtt_used_mib,package_power_w,render_load_pct");
+    test_setenv("LD_PRELOAD", NULL);
+    struct table *replay = table_parse(process_run("gpugauge sample --replay gpu.rec")->out);
+    CHECK_EXIT(live, 0);
+    CHECK_EQUAL(table_number(replay, 2, "gtt_used_mib"), 300);
+    CHECK_NEAR(table_number(replay, 2, "package_power_w"), 20, 10);
+    CHECK_NEAR(table_number(replay, 2, "render_load_pct"), 50, 20);
+}
