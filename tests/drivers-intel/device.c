@@ -4,9 +4,6 @@
 
 #include <errno.h>
 #include <stdatomic.h>
-#include <string.h>
-
-#define GIB (UINT64_C(1) << 30)
 
 static long get_parameter(int node, struct drm_i915_getparam *request)
 {
@@ -26,50 +23,35 @@ static long get_parameter(int node, struct drm_i915_getparam *request)
     return i915_ask_fake_kernel(node, DRM_IOCTL_I915_GETPARAM, request);
 }
 
-/* Both lists begin with a count and three reserved words. */
-static int32_t answer_list(struct drm_i915_query_item *item, const void *entries, uint32_t count,
-                           size_t entry_size)
+static int32_t list_engines(const struct drm_i915_query_item *item)
 {
-    const uint32_t header[4] = {count};
-    const int32_t size = (int32_t)(sizeof header + count * entry_size);
+    struct drm_i915_query_engine_info *list = POINTER(item->data_ptr);
+    const int32_t size = sizeof *list + sizeof *list->engines;
     if (item->length == 0)
         return size;
     if (item->length < size)
         return -EINVAL;
-    memcpy(mempcpy(POINTER(item->data_ptr), header, sizeof header), entries, count * entry_size);
+    list->num_engines = 1;
+    list->engines[0] = (struct drm_i915_engine_info){.engine = {I915_ENGINE_CLASS_RENDER, 0}};
     return size;
 }
 
-static int32_t ask_for_item(int node, struct drm_i915_query_item item)
+static int32_t query_item(int node, struct drm_i915_query_item item)
 {
+    if (item.query_id == DRM_I915_QUERY_ENGINE_INFO)
+        return list_engines(&item);
+    if (item.query_id == DRM_I915_QUERY_GEOMETRY_SUBSLICES)
+        item.query_id = DRM_I915_QUERY_TOPOLOGY_INFO;
     struct drm_i915_query request = {.num_items = 1, .items_ptr = (uintptr_t)&item};
     long error = i915_ask_fake_kernel(node, DRM_IOCTL_I915_QUERY, &request);
     return error ? (int32_t)error : item.length;
 }
 
-static int32_t query_item(const struct fake_gpu *gpu, int node, struct drm_i915_query_item item)
-{
-    static const struct drm_i915_engine_info render = {.engine = {I915_ENGINE_CLASS_RENDER, 0}};
-    static const struct drm_i915_memory_region_info regions[] = {
-        {{I915_MEMORY_CLASS_SYSTEM, 0}, .probed_size = 16 * GIB, .unallocated_size = 16 * GIB},
-        {{I915_MEMORY_CLASS_DEVICE, 0}, .probed_size = 8 * GIB, .unallocated_size = 8 * GIB},
-    };
-    if (item.query_id == DRM_I915_QUERY_ENGINE_INFO)
-        return answer_list(&item, &render, 1, sizeof render);
-    if (item.query_id == DRM_I915_QUERY_GEOMETRY_SUBSLICES)
-        item.query_id = DRM_I915_QUERY_TOPOLOGY_INFO;
-    int32_t length = ask_for_item(node, item);
-    if (length == -EINVAL && item.query_id == DRM_I915_QUERY_MEMORY_REGIONS)
-        return answer_list(&item, regions, fake_intel_chip(gpu)->version == 1255 ? 2 : 1,
-                           sizeof *regions);
-    return length;
-}
-
-static long query(const struct fake_gpu *gpu, int node, const struct drm_i915_query *request)
+static long query(int node, const struct drm_i915_query *request)
 {
     struct drm_i915_query_item *items = POINTER(request->items_ptr);
     for (size_t i = 0; i < request->num_items; i++)
-        items[i].length = query_item(gpu, node, items[i]);
+        items[i].length = query_item(node, items[i]);
     return 0;
 }
 
@@ -118,11 +100,11 @@ long i915_device_ioctl(struct fake_gpu *gpu, int node, unsigned long request, vo
     case DRM_IOCTL_I915_GETPARAM:
         return get_parameter(node, argument);
     case DRM_IOCTL_I915_QUERY:
-        return query(gpu, node, argument);
+        return query(node, argument);
     case DRM_IOCTL_I915_GEM_CONTEXT_GETPARAM:
         return get_context_parameter(node, argument);
     case DRM_IOCTL_I915_GEM_GET_APERTURE:
-        as->aperture.aper_size = as->aperture.aper_available_size = 4 * GIB;
+        as->aperture.aper_size = as->aperture.aper_available_size = UINT64_C(4) << 30;
         return 0;
     case DRM_IOCTL_I915_GEM_CONTEXT_CREATE_EXT:
         return create_id(&as->context.ctx_id, as->context.extensions);
