@@ -10,7 +10,7 @@ int main(void)
     struct gpugauge_catalog *catalog = gpugauge_catalog_create();
     const struct gpugauge_gpu *gpu = machine ? gpugauge_machine_gpu_at(machine, 0) : NULL;
     struct gpugauge_sampler *sampler = gpugauge_sampler_create(machine, gpu, catalog);
-    if (!sampler || gpugauge_sampler_add_metric(sampler, "gpu_load_pct") < 0 ||
+    if (!sampler || gpugauge_sampler_demand_metric(sampler, "gpu_load_pct") < 0 ||
         gpugauge_sampler_start(sampler) < 0) {
         fprintf(stderr, "%s\n", gpugauge_last_error());
         return 1;

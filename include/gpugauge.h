@@ -177,6 +177,9 @@ struct gpugauge_sampler *gpugauge_sampler_create(const struct gpugauge_machine *
 void gpugauge_sampler_destroy(struct gpugauge_sampler *sampler);
 /* Returns the metric's index among the values; adding it again returns the same index. */
 int gpugauge_sampler_add_metric(struct gpugauge_sampler *sampler, const char *name);
+/* Adds a metric that the user has asked for by name. Its passive formulas may then start their
+ * sources, even those that keep the GPU awake. */
+int gpugauge_sampler_demand_metric(struct gpugauge_sampler *sampler, const char *name);
 int gpugauge_sampler_add_set(struct gpugauge_sampler *sampler, const char *name);
 /* The process that the game_* metrics describe. By default there is none. */
 int gpugauge_sampler_set_process(struct gpugauge_sampler *sampler, int32_t pid);

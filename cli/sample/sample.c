@@ -27,7 +27,8 @@ static bool add_list(struct gg_rows *rows, const char *list)
 {
     g_autofree char *copy = g_strdup(list);
     for (char *remaining = copy, *name; (name = gg_next_item(&remaining, ", "));) {
-        if (!gg_rows_add_metric(rows, name))
+        if (!gg_rows_add_metric(rows, name) ||
+            gpugauge_sampler_demand_metric(rows->sampler, name) < 0)
             return false;
     }
     return true;

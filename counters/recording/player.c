@@ -140,8 +140,9 @@ bool gg_player_set_up_sampler(struct gg_player *player, struct gpugauge_sampler 
         gpugauge_sampler_set_process(sampler, (int32_t)GG_MIN(line->number, INT32_MAX));
     if ((line = take_line(player, GG_LINE_SETTING, "history")))
         gpugauge_sampler_keep_history(sampler, (uint64_t)line->number);
+    /* Whichever source a metric came from, its samples must be found. */
     while ((line = take_line(player, GG_LINE_SETTING, "metric")))
-        gpugauge_sampler_add_metric(sampler, line->bytes);
+        gpugauge_sampler_demand_metric(sampler, line->bytes);
     return true;
 }
 

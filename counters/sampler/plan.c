@@ -151,7 +151,7 @@ static void choose_alternatives(struct gpugauge_sampler *sampler,
             state->ruled_out[i] = &state->problems[i];
             continue;
         }
-        if (alternative->is_passive && !sampler->are_sources_decided) {
+        if (alternative->is_passive && !state->is_demanded && !sampler->are_sources_decided) {
             sampler->has_passive_alternatives = true;
             state->ruled_out[i] = &source_not_read;
             continue;
@@ -251,7 +251,8 @@ void gg_sampler_clear_plan(struct gpugauge_sampler *sampler)
         free(state->problems);
         free(state->verdicts);
         gg_free_rejections(state->rejections);
-        *state = (struct gg_metric_state){.position = state->position};
+        *state = (struct gg_metric_state){.position = state->position,
+                                          .is_demanded = state->is_demanded};
     }
 }
 

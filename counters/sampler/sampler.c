@@ -96,6 +96,14 @@ int gpugauge_sampler_add_metric(struct gpugauge_sampler *sampler, const char *na
     return metric ? add(sampler, metric) : -1;
 }
 
+int gpugauge_sampler_demand_metric(struct gpugauge_sampler *sampler, const char *name)
+{
+    int index = gpugauge_sampler_add_metric(sampler, name);
+    if (index >= 0)
+        sampler->metric_states[sampler->metrics[index]->index].is_demanded = true;
+    return index;
+}
+
 int gpugauge_sampler_add_set(struct gpugauge_sampler *sampler, const char *name)
 {
     const struct gpugauge_set *set = gpugauge_catalog_find_set(sampler->catalog, name);

@@ -17,7 +17,8 @@ struct gg_binding {
 
 /* The plan and the cached result for one of the catalog's metrics. */
 struct gg_metric_state {
-    int position; /* its index among the values plus 1; 0 if it was not added */
+    int position;     /* its index among the values plus 1; 0 if it was not added */
+    bool is_demanded; /* none of its alternatives is passive */
     bool planned;
     /* The alternatives in use are the first `considered_count`, except those ruled out. */
     size_t considered_count;

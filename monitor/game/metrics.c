@@ -35,6 +35,7 @@ void gg_game_metrics_destroy(struct gg_game_metrics *metrics)
     for (size_t i = 0; i < metrics->count; i++)
         free(metrics->names[i]);
     free(metrics->names);
+    g_free(metrics->demanded);
     free(metrics->definitions);
     free(metrics->items);
     free(metrics->frame_values);
@@ -114,6 +115,7 @@ void gg_game_metrics_hold_gpu_busy(struct gg_game_metrics *metrics)
 bool gg_game_metrics_equal(const struct gg_game_metrics *one, const struct gg_game_metrics *other)
 {
     bool same = one->count == other->count && one->chosen_count == other->chosen_count &&
+                g_strcmp0(one->demanded, other->demanded) == 0 &&
                 strcmp(one->definitions ? one->definitions : "",
                        other->definitions ? other->definitions : "") == 0;
     for (size_t i = 0; same && i < one->count; i++)
@@ -138,6 +140,9 @@ int gg_game_metrics_start(struct gg_game_metrics *metrics, const struct gpugauge
             return -1;
         metrics->items[i] = gpugauge_sampler_metric_at(metrics->sampler, i);
     }
+    g_autofree char *demanded = g_strdup(metrics->demanded);
+    for (char *rest = demanded, *name; (name = gg_next_item(&rest, ","));)
+        gpugauge_sampler_demand_metric(metrics->sampler, name);
     if (gpugauge_sampler_start(metrics->sampler) < 0)
         return -1;
     metrics->number_slot = gpugauge_sampler_feed_slot(metrics->sampler, "frame.number");

@@ -10,6 +10,7 @@ struct gg_game_metrics {
     char **names;
     size_t count;
     size_t chosen_count; /* the first `chosen_count` are the user's: the set, then --metrics */
+    char *demanded;      /* the list of --metrics, or NULL */
     char *definitions;   /* the text of every definition, for gg_game_metrics_equal() */
     /* Indexes from gg_game_metrics_hold_gpu_busy(), or -1. */
     int held_gpu_busy, held_gpu_load;

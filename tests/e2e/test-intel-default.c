@@ -61,7 +61,23 @@ TEST(i915s_perf_events_give_the_default_row_its_load)
 TEST(the_way_to_xes_load_is_named_and_works)
 {
     intel_start("xe", INTEL_B580, "perf_paranoid=0 busy=0.6");
-    CHECK_CONTAINS(process_run("gpugauge sample --count 1")->err, "fix: use --set intel-engines");
+    CHECK_CONTAINS(process_run("gpugauge sample --count 1")->err, "--set intel-engines");
     struct table *table = intel_sample("--interval 500ms --set intel-engines");
     CHECK_NEAR(table_number(table, 0, "gpu_load_pct"), 60, 8);
+}
+
+TEST(the_load_is_read_where_it_is_asked_for_by_name)
+{
+    int gpu = intel_start("xe", INTEL_B580, "busy=0.6");
+    CHECK_NEAR(table_number(intel_sample("--metrics gpu_load_pct"), 0, "gpu_load_pct"), 60, 0.01);
+    uint64_t allowed_ns = fake_gpu_set(gpu, "capable=1 paranoid=1");
+    struct process *record = process_run(
+        "gpugauge sample --count 4 --interval 300ms --metrics gpu_load_pct --record load.rec");
+    CHECK_NEAR(table_number(table_parse(record->out), 3, "gpu_load_pct"), 60, 8);
+    struct table *replay = table_parse(process_run("gpugauge sample --replay load.rec")->out);
+    CHECK_NEAR(table_number(replay, 2, "gpu_load_pct"), 60, 8);
+    CHECK_EQUAL(fake_gpu_accesses(gpu, allowed_ns, "oa-stream"), 0);
+
+    process_start("exec gpugauge serve --listen 0 --metrics gpu_load_pct");
+    fake_gpu_wait_for(gpu, 4, "read stream");
 }

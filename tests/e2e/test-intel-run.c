@@ -148,6 +148,13 @@ TEST(a_card_on_xe_sleeps_under_the_default_set_whatever_is_allowed)
     CHECK_NEAR(median_of(log, "gpu_power_w"), 8, 1);
 }
 
+TEST(a_run_reads_the_load_that_it_is_asked_for_by_name)
+{
+    struct run run = start_run("xe", INTEL_B580, "busy=0.6", "--no-hud --metrics gpu_load_pct");
+    wait_for_text("run.csv", ",60\n");
+    CHECK_NEAR(median_of(end_run(run), "gpu_load_pct"), 60, 1);
+}
+
 TEST(the_games_load_outlasts_a_wrap_of_xes_timestamp)
 {
     /* The wrap is some minutes away, until the clock is set forward past it. */

@@ -225,7 +225,8 @@ static const struct gg_counter sleep_counter = {"intel.events_let_gpu_sleep", GG
 static void open_driver(struct gg_source *source)
 {
     if (gg_intel_is_xe(source->gpu))
-        gg_source_absent(source, 0, GPUGAUGE_PERMISSION, "use --set intel-engines",
+        gg_source_absent(source, 0, GPUGAUGE_PERMISSION,
+                         "use --metrics gpu_load_pct, or --set intel-engines",
                          "without root, the load of all programs on xe comes from perf events, "
                          "which keep the GPU awake and raise its power");
     else

@@ -53,6 +53,16 @@ static bool add_requested_metrics(struct gpugauge_sampler *sampler,
     return added && gpugauge_sampler_add_metric(sampler, "ram_total_mib") >= 0;
 }
 
+static bool is_named(const struct gg_live_options *options, const char *metric)
+{
+    g_autofree char *names = g_strdup(options->metrics);
+    for (char *remaining = names, *name; (name = gg_next_item(&remaining, ", "));) {
+        if (g_ascii_strcasecmp(name, metric) == 0)
+            return true;
+    }
+    return false;
+}
+
 /* Gives the host the metrics that need no GPU, and each GPU the others. Metrics that need a game
  * are left out, because the game's monitor reports them. */
 static bool distribute_metrics(struct gg_live *live, const struct gg_live_options *options)
@@ -69,7 +79,9 @@ static bool distribute_metrics(struct gg_live *live, const struct gg_live_option
         bool is_host_metric = value.status == GPUGAUGE_OK || gg_starts_with(name, "cpu_");
         for (size_t k = 0; k < live->scope_count; k++) {
             if (is_host_metric == (k == 0))
-                gpugauge_sampler_add_metric(live->scopes[k].sampler, name);
+                (is_named(options, name)
+                     ? gpugauge_sampler_demand_metric
+                     : gpugauge_sampler_add_metric)(live->scopes[k].sampler, name);
         }
     }
     gpugauge_sampler_destroy(all);

@@ -5,6 +5,7 @@
 #include "common/tool/message.h"
 
 #include <errno.h>
+#include <glib.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -61,6 +62,8 @@ static void request_metrics(struct gg_game *game, void *state, struct gg_game_me
         gg_game_metrics_add_list(metrics,
                                  gg_settings_text(&game->settings, "metrics.metrics", NULL)) < 0)
         gg_message("%s", gpugauge_last_error());
+    else
+        metrics->demanded = g_strdup(gg_settings_text(&game->settings, "metrics.metrics", NULL));
     metrics->chosen_count = metrics->count;
 }
 
