@@ -47,9 +47,16 @@ static enum gg_query_problem begin_one(const struct gg_gl *gl, size_t kind, GLui
 }
 
 void gg_gl_statistics_begin(struct gg_gl_statistics *statistics, const struct gg_gl *gl,
-                            enum gg_query_problem context_problem)
+                            enum gg_query_problem context_problem, bool is_radeon)
 {
     memset(statistics->problems, (int)context_problem, sizeof statistics->problems);
+    /* From RDNA on, radeonsi emulates the geometry counts in one buffer that it never grows
+     * (SI_QUERY_EMULATE_GS_COUNTERS). After a flush it writes past the end, into other buffers.
+     * OpenGL does not tell the generation. */
+    for (size_t i = 0; is_radeon && i < GG_STATISTIC_COUNT; i++) {
+        if (kinds[i].needs == GG_GL_GEOMETRY)
+            statistics->problems[i] = GG_QUERY_UNSUPPORTED;
+    }
     gg_gl_statistics_resume(statistics, gl, 0);
 }
 

@@ -17,7 +17,7 @@ struct gg_gl_statistics {
 bool gg_gl_is_statistic(GLenum target);
 /* `context_problem` is why this context cannot count any statistic, or GG_QUERY_FINE. */
 void gg_gl_statistics_begin(struct gg_gl_statistics *statistics, const struct gg_gl *gl,
-                            enum gg_query_problem context_problem);
+                            enum gg_query_problem context_problem, bool is_radeon);
 /* Begins a further part of each statistic that has had no problem. */
 void gg_gl_statistics_resume(struct gg_gl_statistics *statistics, const struct gg_gl *gl,
                              unsigned part);

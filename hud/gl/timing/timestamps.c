@@ -90,7 +90,8 @@ static void begin_queries(struct gg_gl_timestamps *timestamps, struct gg_gl_span
     enum gg_query_problem context_problem = GG_QUERY_UNSUPPORTED;
     if (gl->has[GG_GL_STATISTICS])
         context_problem = game_queries_are_hooked(timestamps) ? GG_QUERY_FINE : GG_QUERY_LINKED;
-    gg_gl_statistics_begin(&span->statistics, gl, context_problem);
+    const bool is_radeon = timestamps->supports_busy; /* only radeonsi and r600 do */
+    gg_gl_statistics_begin(&span->statistics, gl, context_problem, is_radeon);
 }
 
 bool gg_gl_timestamps_has_active_query(const struct gg_gl_timestamps *timestamps)
