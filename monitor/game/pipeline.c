@@ -295,9 +295,13 @@ static void set_cpu_time_and_limit(struct gg_game *game, const struct gg_frame_l
     /* The held load is an average over recent frames, so it does not apply to a spike. */
     const double held = held_gpu_share(game);
     const bool is_long = load->ratio_to_recent > GG_LONG_FRAME_RATIO;
+    /* With no busy time and no load, the GPU may have worked through all of an OpenGL span. */
+    const bool may_be_busy = isnan(frame->gpu_busy_ms) && isnan(held) &&
+                             frame->gpu_span_ms > BUSY_HELD_SHARE * frame->frame_ms;
     const struct gg_frame_shares shares = {
         .gpu = fmax(load->gpu_occupied_ms / frame->frame_ms, is_long ? NAN : held),
-        .gpu_is_lower_bound = load->gpu_partly_known || (is_long && held > BUSY_HELD_SHARE),
+        .gpu_is_lower_bound =
+            load->gpu_partly_known || may_be_busy || (is_long && held > BUSY_HELD_SHARE),
         .cpu = gg_threads_measure(game->threads, load, frame, gpugauge_now_ns()),
         .ratio_to_recent = load->ratio_to_recent,
     };
