@@ -35,8 +35,10 @@ static const struct chip {
     X(vertices)                                                                                    \
     X(primitives)                                                                                  \
     X(vertex_invocations)                                                                          \
-    X(geometry_invocations) X(geometry_primitives) X(clipping_invocations) X(clipping_primitives)  \
-        X(fragment_invocations) X(tessellation_patches) X(tessellation_invocations)
+    X(geometry_invocations)                                                                        \
+    X(geometry_primitives)                                                                         \
+    X(clipping_invocations) X(clipping_primitives) X(fragment_invocations) X(tessellation_patches) \
+        X(tessellation_invocations)
 
 #define X(name) #name,
 static const char *const graphics_statistics[] = {GRAPHICS_STATISTICS};
@@ -135,9 +137,14 @@ static void check_column(const struct run *run, const char *column, double expec
 
 static void check_statistics(const struct run *run, double draws, double dispatches, size_t frames)
 {
-    for (size_t i = 0; i < GG_COUNT(graphics_statistics); i++)
-        check_column(run, graphics_statistics[i], draws * drivers_planted(graphics_statistics[i]),
-                     frames);
+    for (size_t i = 0; i < GG_COUNT(graphics_statistics); i++) {
+        const char *name = graphics_statistics[i];
+        /* radeonsi's queries for these write out of bounds, so the hook must leave them alone. */
+        if (strstr(run->game, "pbuffer") && strstr(name, "geometry"))
+            CHECK_EQUAL(count_exact_cells(run, name, draws * drivers_planted(name)), 0);
+        else
+            check_column(run, name, draws * drivers_planted(name), frames);
+    }
     check_column(run, "compute_invocations", dispatches * drivers_planted("compute_invocations"),
                  frames);
 }
@@ -389,6 +396,25 @@ TEST(radeonsi_gives_exact_busy_times_and_statistics)
         check_statistics(run, GL_DRAWS, 0, FRAMES);
         check_spans(run);
     }
+}
+
+/* Until busy times begin, and with no load from the kernel, only the span is known. */
+TEST(an_opengl_game_that_waits_for_the_gpu_is_not_called_idle)
+{
+    display_start();
+    drivers_use("navi21");
+    drivers_plant("draw_us=50000");
+    CHECK_EXIT(process_run(RUN "--no-hud --log run.csv --duration 1500ms -- " GL_GAME), 0);
+    const struct table *log = table_read("run.csv");
+    size_t filled = 0;
+    for (size_t row = 0; row < log->rows; row++) {
+        if (isnan(table_number(log, row, "gpu_busy_ms")) &&
+            table_number(log, row, "gpu_span_ms") > 0.9 * table_number(log, row, "frame_ms")) {
+            CHECK_TEXT(table_text(log, row, "limit"), "");
+            filled++;
+        }
+    }
+    CHECK(filled > 0);
 }
 
 TEST(the_hud_is_drawn_on_radeonsi)
