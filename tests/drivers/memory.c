@@ -38,7 +38,7 @@ void memory_add_buffer(int file, uint32_t handle, uint64_t size, uint64_t mmap_o
 {
     /* The descriptor may have been closed with its buffers, and its number used again. */
     memory_close_buffer(file, handle);
-    if (size == 0) /* NVK asks for this where the shim leaves a size unanswered */
+    if (size == 0) /* NVK asks for one under vkcube and vkgears, and the shim grants it */
         return;
     char *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, (off_t)mmap_offset);
     if (bytes == MAP_FAILED || buffer_count == MAX_BUFFERS)

@@ -4,12 +4,14 @@
 #include "tests/drivers/nvidia.h"
 
 #include <drm.h>
+#include <errno.h>
 
 /* From the kernel's nouveau_drm.h. Debian 12's copy predates NVK. */
 enum command {
     GETPARAM = 0x00,
     VM_BIND = 0x11,
     EXEC = 0x12,
+    GET_ZCULL_INFO = 0x13,
     GEM_NEW = 0x40,
 };
 
@@ -78,6 +80,11 @@ static void submit(int file, const struct exec *call)
 
 int nouveau_ioctl(int file, unsigned long request, void *argument)
 {
+    /* The shim would succeed without an answer, and NVK would size depth buffers by garbage. */
+    if (_IOC_NR(request) == DRM_COMMAND_BASE + GET_ZCULL_INFO) {
+        errno = EINVAL;
+        return -1;
+    }
     int result = shim_ioctl(file, request, argument);
     if (result != 0)
         return result;

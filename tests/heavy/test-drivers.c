@@ -4,6 +4,7 @@
 #include "tests/support/drivers.h"
 #include "tests/support/table.h"
 
+#include <gpugauge.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,7 +20,7 @@
 static const struct chip {
     const char *name;
     const char *device; /* part of the name that the driver gives it */
-    bool has_radeonsi;
+    bool is_amd;
     bool has_counters; /* in every Mesa that has the shim; others may gain them */
 } chips[] = {
     {"polaris10", "polaris10", true, false},
@@ -37,8 +38,9 @@ static const struct chip {
     X(vertex_invocations)                                                                          \
     X(geometry_invocations)                                                                        \
     X(geometry_primitives)                                                                         \
-    X(clipping_invocations) X(clipping_primitives) X(fragment_invocations) X(tessellation_patches) \
-        X(tessellation_invocations)
+    X(clipping_invocations)                                                                        \
+    X(clipping_primitives)                                                                         \
+    X(fragment_invocations) X(tessellation_patches) X(tessellation_invocations)
 
 #define X(name) #name,
 static const char *const graphics_statistics[] = {GRAPHICS_STATISTICS};
@@ -51,6 +53,7 @@ static const char all_statistics[] = "--metrics " GRAPHICS_STATISTICS "compute_i
 struct run {
     const struct chip *chip;
     const char *game, *log_path;
+    uint64_t deadline_ns;
     struct process *process;
 };
 
@@ -62,7 +65,8 @@ static void start_validating(void)
 
 static struct run start(const struct chip *chip, const char *options, const char *game)
 {
-    struct run run = {chip, game, test_format("%s.csv", chip->name), NULL};
+    struct run run = {chip, game, test_format("%s.csv", chip->name),
+                      gpugauge_now_ns() + 60 * GG_SECOND, NULL};
     test_write(run.log_path, "");
     drivers_use(chip->name);
     run.process = process_start("exec " RUN "--log %s %s -- %s", run.log_path, options, game);
@@ -99,6 +103,34 @@ static void stop(const struct run *run, int status)
 {
     process_signal(run->process, SIGTERM);
     finish(run, status);
+}
+
+static void let_play(const struct run *run, const char *awaited)
+{
+    if (gpugauge_now_ns() > run->deadline_ns || process_has_ended(run->process))
+        test_abort(__FILE__, __LINE__, "%s on %s never gave enough of \"%s\": %s", run->game,
+                   run->chip->name, awaited, test_read(run->process->err_path));
+    test_sleep_ms(50);
+}
+
+static size_t count_busy_times(const struct run *run)
+{
+    char *text = test_read(run->log_path);
+    char *last_newline = strrchr(text, '\n');
+    if (!last_newline)
+        return 0;
+    last_newline[1] = '\0';
+    const struct table *log = table_parse(text);
+    size_t count = 0;
+    for (size_t row = 1; row < log->rows; row++)
+        count += table_number(log, row, "gpu_busy_ms") >= 0;
+    return count;
+}
+
+static void wait_for_busy_times(const struct run *run)
+{
+    while (count_busy_times(run) < FRAMES)
+        let_play(run, "gpu_busy_ms");
 }
 
 static double draw_ms(void)
@@ -154,12 +186,8 @@ static void check_statistics(const struct run *run, double draws, double dispatc
 
 static void wait_for_submissions(const struct run *run, const char *line, size_t count)
 {
-    for (int waited_ms = 0; drivers_count_in_log(line) < count; waited_ms += 10) {
-        if (waited_ms > 60000 || process_has_ended(run->process))
-            test_abort(__FILE__, __LINE__, "too few of \"%s\" on %s: %s", line, run->chip->name,
-                       test_read(run->process->err_path));
-        test_sleep_ms(10);
-    }
+    while (drivers_count_in_log(line) < count)
+        let_play(run, line);
 }
 
 /* vk-game only clears, which is free. */
@@ -235,18 +263,18 @@ TEST(a_capture_has_the_time_and_statistics_of_each_pass)
     }
 }
 
-/* Findings of the validation layer that a program has without us. */
+/* A finding of the validation layer that these programs have without us. */
 #define REUSED_SEMAPHORE "VUID-vkAcquireNextImageKHR-semaphore-01779"
-#define EARLY_DRAW "SYNC-HAZARD-WRITE-AFTER-READ"
 
 static const struct program {
     const char *command;
     double draws;
     const char *own_findings;
+    bool has_own_hazards; /* so its synchronization is not checked */
 } programs[] = {
-    {"vkcube", 1, ""},
-    {"vkgears", 3, REUSED_SEMAPHORE " " EARLY_DRAW},
-    {"vkmark --winsys xcb -b cube:duration=600", 1, REUSED_SEMAPHORE},
+    {"vkcube", 1, "", false},
+    {"vkgears", 3, REUSED_SEMAPHORE, true},
+    {"vkmark --winsys xcb -b cube:duration=600", 1, REUSED_SEMAPHORE, false},
 };
 
 static void check_findings(const struct run *run, const char *allowed)
@@ -262,14 +290,17 @@ static void check_findings(const struct run *run, const char *allowed)
 
 TEST(other_peoples_programs_get_exact_times_and_statistics)
 {
-    start_validating();
+    display_start();
     for (const struct program *program = programs; program < END(programs); program++) {
+        display_validate_vulkan();
+        if (program->has_own_hazards)
+            test_setenv("VK_LAYER_ENABLES", NULL);
         require_program(test_format("%.*s", (int)strcspn(program->command, " "), program->command));
         for (const struct chip *chip = chips; chip < END(chips); chip++) {
             /* Unbuffered, so that findings outlive the signal. */
             const struct run run =
                 start(chip, all_statistics, test_format("stdbuf -o0 %s", program->command));
-            wait_for_text(run.log_path, "\n30,");
+            wait_for_busy_times(&run);
             process_signal(run.process, SIGTERM);
             finish(&run, process_wait(run.process)->status ? 128 + SIGTERM : 0);
             check_findings(&run, program->own_findings);
@@ -312,7 +343,11 @@ TEST(counters_are_exact_where_the_driver_has_them_and_else_empty_with_the_reason
             CHECK_EQUAL(count_exact_cells(&run, cells[i].column, cells[i].value),
                         has_counters ? 19 : 0);
         if (!has_counters) {
-            CHECK_CONTAINS(run.process->err, "the driver has no such queries");
+            const json_t *reason = test_json_at(description_of(&run), "columns/waves/reason");
+            if (chip->is_amd)
+                CHECK_CONTAINS(run.process->err, "the driver has no such queries");
+            else
+                CHECK_TEXT(json_string_value(reason), "this GPU does not report it");
             CHECK_EQUAL(drivers_count_in_log("pstate"), 0);
         }
     }
@@ -353,19 +388,6 @@ TEST(each_of_rdna_2s_counts_comes_from_its_own_event)
 #define GL_DRAWS 4
 #define GL_SLEEP_MS 10
 
-static void wait_for_busy_times(const struct run *run)
-{
-    for (int waited_ms = 0;; waited_ms += 200) {
-        struct process *rows = process_run("cut -d, -f5 %s | grep -c '^[0-9]'", run->log_path);
-        if (strtol(rows->out, NULL, 10) > FRAMES)
-            return;
-        if (waited_ms > 60000 || process_has_ended(run->process))
-            test_abort(__FILE__, __LINE__, "no busy times on %s: %s", run->chip->name,
-                       test_read(run->process->err_path));
-        test_sleep_ms(200);
-    }
-}
-
 static void check_spans(const struct run *run)
 {
     const struct table *log = table_read(run->log_path);
@@ -386,7 +408,7 @@ TEST(radeonsi_gives_exact_busy_times_and_statistics)
     size_t count = 0;
     display_start();
     for (const struct chip *chip = chips; chip < END(chips); chip++) {
-        if (chip->has_radeonsi)
+        if (chip->is_amd)
             runs[count++] = start(chip, all_statistics, GL_GAME);
     }
     for (const struct run *run = runs; run < runs + count; run++) {
@@ -421,7 +443,7 @@ TEST(the_hud_is_drawn_on_radeonsi)
 {
     display_start();
     for (const struct chip *chip = chips; chip < END(chips); chip++) {
-        if (!chip->has_radeonsi)
+        if (!chip->is_amd)
             continue;
         /* The game draws nothing here, so each draw is the HUD's. */
         const struct run run = start(chip, "", "pbuffer-game 0");
