@@ -82,6 +82,9 @@ static int spawn(const struct job *job, int status_pipe)
     posix_spawn_file_actions_adddup2(&files, status_pipe, STATUS_DESCRIPTOR);
     posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
+    /* xe cannot open an OA stream close-on-exec, and a command that kept one would hold the unit.
+     */
+    posix_spawn_file_actions_addclosefrom_np(&files, STATUS_DESCRIPTOR + 1);
     sigset_t none;
     sigemptyset(&none);
     posix_spawnattr_t attributes;
