@@ -295,8 +295,10 @@ static void set_cpu_time_and_limit(struct gg_game *game, const struct gg_frame_l
     /* The held load is an average over recent frames, so it does not apply to a spike. */
     const double held = held_gpu_share(game);
     const bool is_long = load->ratio_to_recent > GG_LONG_FRAME_RATIO;
-    /* With no busy time and no load, the GPU may have worked through all of an OpenGL span. */
+    /* With no busy time and no load, the GPU may have worked through all of an OpenGL span.
+     * Software rendering would show as CPU time. */
     const bool may_be_busy = isnan(frame->gpu_busy_ms) && isnan(held) &&
+                             !is_untimed_software_renderer(game) &&
                              frame->gpu_span_ms > BUSY_HELD_SHARE * frame->frame_ms;
     const struct gg_frame_shares shares = {
         .gpu = fmax(load->gpu_occupied_ms / frame->frame_ms, is_long ? NAN : held),
