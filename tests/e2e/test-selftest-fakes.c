@@ -92,7 +92,7 @@ TIMED_TEST(stuck_mis_scaled_and_silent_counters_fail)
     check_finding("pipeline_busy_pct", "fail", "by the timestamps");
     check_finding("shader_busy_pct", "fail", "does not rise");
     check_finding("gpu_power_w", "fail", "does not rise");
-    check_finding("gpu_clock_mhz", "fail", "23000 is outside");
+    check_finding("gpu_clock_mhz", "fail", "outside 0 to 10 GHz");
     check_finding("vram_used_mib", "fail", "exceeds vram_total_mib");
     check_finding("gtt_used_mib", "fail", "no value: cannot read");
     check_finding("gpu_temp_c", "pass", "in range");
