@@ -1,5 +1,5 @@
 /* Temperatures, clocks, voltage, fan and power limit from hwmon. */
-#include "backends/drm/sensors.h"
+#include "backends/drm/hwmon-fan.h"
 #include "backends/drm/sources.h"
 
 #include <math.h>
@@ -54,23 +54,33 @@ static const struct gg_sensor sensors[COUNTER_COUNT] = {
 };
 /* clang-format on */
 
-/* Whether the fan's speed is hwmon-fan's to read. A read from here would restart its count. */
-static bool has_counted_fan(const struct gg_source *source)
+struct hwmon_state {
+    struct gg_sensors found;
+    struct gg_counted_fan fan;
+};
+
+static double read_sensor(struct gg_source *source, size_t counter)
 {
-    return gg_hwmon_fan_source.applies(source->gpu);
+    struct hwmon_state *state = source->state;
+    return counter == FAN_SPEED && gg_has_counted_fan(source->gpu)
+               ? gg_counted_fan_read(&state->fan, &state->found, source, counter)
+               : gg_sensors_read(&state->found, source, counter);
+}
+
+/* Some drivers report no drive while the fan turns. A counted fan may, until its speed is known. */
+static bool may_turn(struct gg_source *source)
+{
+    double rpm = read_sensor(source, FAN_SPEED);
+    return rpm > 0 || (isnan(rpm) && gg_has_counted_fan(source->gpu));
 }
 
 static void read_counter(struct gg_source *source, size_t counter)
 {
-    double number = gg_sensors_read(source->state, source, counter);
+    double number = read_sensor(source, counter);
     /* nouveau's pwm ranges to 100, not to hwmon's usual 255. */
     if (counter == FAN_DRIVE && strcmp(source->gpu->driver, "nouveau") == 0)
         number *= sensors[FAN_DRIVE].per_unit;
-    if (counter == FAN_DRIVE && number == 0 && has_counted_fan(source))
-        gg_source_absent(source, counter, GPUGAUGE_GAP, NULL,
-                         "the driver reports no drive even while the fan turns");
-    else if (counter == FAN_DRIVE && number == 0 &&
-             gg_sensors_read(source->state, source, FAN_SPEED) > 0)
+    if (counter == FAN_DRIVE && number == 0 && may_turn(source))
         gg_source_absent(source, counter, GPUGAUGE_GAP, NULL,
                          "the fan turns, yet the driver reports no drive");
     else if (!isnan(number))
@@ -79,23 +89,29 @@ static void read_counter(struct gg_source *source, size_t counter)
 
 static void open_hwmon(struct gg_source *source)
 {
-    struct gg_sensors *found = source->state;
+    struct gg_sensors *found = &((struct hwmon_state *)source->state)->found;
     gg_sensors_find(found, source, sensors);
-    if (has_counted_fan(source))
-        found->files[FAN_SPEED][0] = '\0';
     static const size_t never_zero[] = {HOTSPOT_TEMP, MEMORY_TEMP, POWER_LIMIT};
     for (size_t i = 0; i < GG_COUNT(never_zero); i++)
         gg_sensors_drop_if_zero(found, source, never_zero[i], found->files[never_zero[i]]);
     /* An idle core may read 0 V, but a northbridge cannot: if it does, neither is measured. */
     gg_sensors_drop_if_zero(found, source, CORE_VOLTAGE, found->northbridge);
-    /* Read each file once, since a file can exist and still fail to be read. */
-    for (size_t i = 0; i < COUNTER_COUNT; i++)
-        read_counter(source, i);
+    /* Read each file once, since a file can exist and still fail to be read. A read of a counted
+     * fan would spoil another program's count. */
+    for (size_t i = 0; i < COUNTER_COUNT; i++) {
+        if ((i != FAN_SPEED && i != FAN_DRIVE) || !gg_has_counted_fan(source->gpu))
+            read_counter(source, i);
+    }
 }
 
 static void read_hwmon(struct gg_source *source)
 {
     gg_source_read_wanted(source, read_counter);
+}
+
+static void suspend_hwmon(struct gg_source *source)
+{
+    ((struct hwmon_state *)source->state)->fan = (struct gg_counted_fan){0};
 }
 
 const struct gg_source_type gg_hwmon_source = {
@@ -109,7 +125,8 @@ const struct gg_source_type gg_hwmon_source = {
     .needs_gpu = true,
     .wakes_gpu = true,
     .applies = gg_sensors_applies,
-    .state_size = sizeof(struct gg_sensors),
+    .state_size = sizeof(struct hwmon_state),
     .open = open_hwmon,
     .read = read_hwmon,
+    .suspend = suspend_hwmon,
 };

@@ -4,7 +4,6 @@
 #include "backends/core/source.h"
 
 extern const struct gg_source_type gg_hwmon_source;
-extern const struct gg_source_type gg_hwmon_fan_source;
 extern const struct gg_source_type gg_hwmon_power_source;
 extern const struct gg_source_type gg_hwmon_ceiling_source;
 extern const struct gg_source_type gg_devfreq_source;
