@@ -156,6 +156,54 @@ static void write_command(const char *name, const char *script)
     shell(test_format("chmod +x bin/%s", name));
 }
 
+/* The stand-in lists, after each run of apt, the files with the password that others can reach. */
+TEST(others_cannot_read_a_sources_password)
+{
+    start();
+    publish("stable", "26.1.6", "bmg");
+    const char *with_password = test_format("file://me:hunter2@localhost%s/gone", here);
+    test_write("etc/sources.list",
+               test_format("%sdeb %s stable main\n", deb_line("stable", "stable"), with_password));
+    test_write("etc/sources.list.d/more.sources",
+               test_format("Types: deb\nURIs: %s\nSuites: other\nComponents: main\n", with_password));
+    shell("mkdir etc/sources.list.d/folder.list; rm bin/apt-get");
+    write_command("apt-get", test_format("PATH=${PATH#*:}; apt-get \"$@\"; status=$?\n"
+                                         "find . -type d ! -perm -o=x -prune -o -type f -perm -o=r "
+                                         "-exec grep -l hunter2 {} + >>%s/readable; exit $status",
+                                         here));
+    intel_start("xe", INTEL_B580, "");
+    struct process *import = finish_import(start_import("\"$PWD/bin:$PATH\""), 0);
+    CHECK_THAT(!strstr(import->err, "hunter2"), "%s", import->err);
+    CHECK_TEXT(test_read("readable"), "");
+}
+
+/* apt quotes the whole URI in some errors, such as this one. */
+TEST(apts_errors_are_shown_without_the_password)
+{
+    start();
+    require_program("apt-get");
+    test_write("etc/sources.list", "deb [trusted=yes] file://me:hunter2@localhost/a stable main\n"
+                                   "deb [trusted=no] file://me:hunter2@localhost/a stable main\n");
+    intel_start("xe", INTEL_B580, "");
+    CHECK_CONTAINS(import_with_stand_ins(1)->err, "regarding source file://localhost/a");
+}
+
+TEST(only_plain_files_are_taken_from_an_archive)
+{
+    static const char *const makers[] = {"mkfifo", "mkdir", "ln -s $PWD/real/src/intel/perf/*"};
+    start();
+    intel_start("xe", INTEL_B580, "");
+    mesa_write_tree("real", "bmg");
+    for (size_t i = 0; i < GG_COUNT(makers); i++) {
+        shell(test_format("mkdir -p odd/src/intel/perf; %s odd/src/intel/perf/oa-bmg.xml; "
+                          "tar -cf 'a b:c.tar' --force-local odd; rm -r odd",
+                          makers[i]));
+        struct process *import =
+            process_start("TMPDIR=\"$PWD/tmp\" exec gpugauge metrics import 'a b:c.tar'");
+        CHECK_CONTAINS(finish_import(import, 1)->err, "has no src/intel/perf/oa-bmg.xml");
+    }
+}
+
 /* The stand-in package is already what rpm2archive makes of a real one. */
 static void start_fedora(const char *dnf, const char *option)
 {

@@ -1,6 +1,6 @@
 # shellcheck shell=sh
-# Puts Mesa's oa-CHIPSET.xml for each CHIPSET in the current folder, which is private and starts
-# empty. A file that this Mesa lacks is no error. mesa.c builds this script in.
+# Puts Mesa's oa-CHIPSET.xml for each CHIPSET in the current folder, which starts empty. A file
+# that this Mesa lacks is no error. mesa.c builds this script in.
 #
 # usage: mesa.sh ARCHIVE CHIPSET...
 #
@@ -25,8 +25,13 @@ has() {
 
 # Debian, Ubuntu and their kin
 
+# A source's URI may hold a password. So apt's errors are shown without it, and whatever quotes a
+# URI lies in the folder `secret`. Others may read the rest.
 cacheless_apt() {
-    apt-get -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache= "$@"
+    status=0
+    apt-get -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache= "$@" 2>secret/errors || status=$?
+    sed -E 's|//[^/ ]*@|//|g' secret/errors >&2
+    return $status
 }
 
 has_apt() {
@@ -48,32 +53,36 @@ as_deb_src() {
     esac
 }
 
+# copy_sources FILE FOLDER
+copy_sources() {
+    [ ! -f "$1" ] || [ ! -r "$1" ] || as_deb_src "$1" >"$2/${1##*/}"
+}
+
 private_apt() {
-    cacheless_apt -c "$PWD/apt/config" -o Dir::Etc::sourcelist="$PWD/apt/${list##*/}" \
-        -o Dir::Etc::sourceparts="$PWD/apt/parts" -o Dir::State::lists="$PWD/apt/lists" \
+    cacheless_apt -c "$PWD/apt/config" -o Dir::Etc::sourcelist="$PWD/secret/${list##*/}" \
+        -o Dir::Etc::sourceparts="$PWD/secret/parts" -o Dir::State::lists="$PWD/apt/lists" \
         -o Dir::State::status=/dev/null -o Dir::Cache="$PWD/apt" "$@"
 }
 
 fetch_with_apt() {
     list='' parts=''
     eval "$(apt-config shell list Dir::Etc::sourcelist/f parts Dir::Etc::sourceparts/d)"
-    mkdir -p apt/parts apt/lists/partial
-    [ ! -r "$list" ] || as_deb_src "$list" >"apt/${list##*/}"
+    mkdir -p secret/parts apt/lists/partial
+    copy_sources "$list" secret
     for file in "$parts"*.list "$parts"*.sources; do
-        [ ! -r "$file" ] || as_deb_src "$file" >"apt/parts/${file##*/}"
+        copy_sources "$file" secret/parts
     done
     # The hooks of an update would change the system, and a default release would hide a backport.
     printf '#clear %s;\n' APT::Update APT::Default-Release >apt/config
 
     say "fetching the index of source packages from apt's repositories, usually 10 to 40 MB"
     # Mesa may still be found if some other repository fails.
-    private_apt update >apt/log 2>&1 || true
-    grep -E '^(E:|W: (Failed|GPG))' apt/log >&2 || true
+    private_apt update 2>&1 >/dev/null | grep -E '^(E:|W: (Failed|GPG))' >&2 || true
     set -- source --only-source --download-only --tar-only mesa
-    private_apt -qq --print-uris "$@" >apt/uris ||
+    private_apt -qq --print-uris "$@" >secret/uris ||
         fail "apt's repositories offer no source package of Mesa"
     say "fetching $(awk '/^\047/ { bytes += $3; if ($3 > most) { most = $3; name = $2 } }
-                         END { printf "%s, %.1f MB", name, bytes / 1e6 }' apt/uris)"
+                         END { printf "%s, %.1f MB", name, bytes / 1e6 }' secret/uris)"
     private_apt -qq "$@" >&2 || fail "apt could not fetch Mesa's source package"
 }
 
@@ -92,6 +101,7 @@ fetch_source_rpm() {
 }
 
 fetch() {
+    mkdir -m 700 secret
     if has_apt; then
         fetch_with_apt
     elif has dnf5; then
@@ -114,7 +124,10 @@ if [ -z "$archive" ]; then
     archive=$PWD/$(cat origin)
 fi
 printf 'src/intel/perf/oa-%s.xml\n' "$@" >wanted
-if ! tar -xf "$archive" --no-anchored --transform 's|.*/||' -T wanted 2>errors; then
+# Only the contents of plain files are taken: no links, pipes, devices, owners or modes.
+# shellcheck disable=SC2016 # tar sets the variable
+save='name=${TAR_FILENAME##*/}; case $name in oa-*.xml) ;; *) name=/dev/null ;; esac; cat >"$name"'
+if ! tar -xf "$archive" --no-anchored --to-command "$save" -T wanted 2>errors; then
     cause=$(grep -m 1 -vE '^$|Not found in archive$|previous errors$' errors) || exit 0
     fail "cannot unpack ${archive##*/}: $cause"
 fi
