@@ -7,7 +7,7 @@ static const char *const commands[] = {
     "sample --set sensors",
     "sample --set memory --metrics gpu_clock_mhz",
     "sample --set game --metrics gpu_clock_mhz",
-    "serve --listen 0", /* top chooses its metrics by the same code */
+    "serve --listen 0",
 };
 
 static void check_nothing_is_held(int gpu)
@@ -39,6 +39,18 @@ TEST(nothing_is_held_on_i915_where_only_oa_is_allowed)
 TEST(nothing_is_held_on_xe_where_all_is_allowed)
 {
     check_commands("xe", INTEL_B580, "capable=1");
+}
+
+TEST(top_holds_nothing)
+{
+    require_program("tmux");
+    int gpu = intel_start("xe", INTEL_B580, "idle=0.9 capable=1");
+    /* In the foreground, so that it ends with the test. */
+    process_start("exec tmux -f /dev/null -S tmux.socket -D");
+    CHECK_EXIT(process_run("until tmux -S tmux.socket -N new-session -d 'gpugauge top'; "
+                           "do sleep 0.05; done"),
+               0);
+    check_nothing_is_held(gpu);
 }
 
 /* The sources of a sleeping GPU are chosen before they can be opened. */
