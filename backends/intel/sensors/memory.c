@@ -3,7 +3,9 @@
 #include "backends/intel/sources.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <i915_drm.h>
+#include <stdio.h>
 
 #define MAX_REGIONS 16
 
@@ -118,12 +120,24 @@ static void read_memory(struct gg_source *source)
     }
 }
 
+static ssize_t open_node(void *path, void *reply, size_t size)
+{
+    *(int *)reply = open(path, O_RDWR | O_CLOEXEC | O_NOCTTY);
+    return *(int *)reply < 0 ? -1 : (ssize_t)size;
+}
+
 static void open_memory(struct gg_source *source)
 {
     struct memory_state *state = source->state;
     const char *name = source->gpu->render_node;
+    char path[GG_PATH_SIZE];
+    snprintf(path, sizeof path, "/dev/dri/%s", name);
+    state->node = -1;
     errno = source->io->root ? ENODEV : ENOENT;
-    state->node = name[0] ? gg_io_open_device(source->io, "/dev/dri/%s", name) : -1;
+    /* Under a key of its own: a replay gives each reply once, and OA opens the same node. */
+    if (name[0])
+        gg_io_query(source->io, open_node, path, &state->node, sizeof state->node,
+                    "open node for memory");
     if (state->node >= 0)
         read_memory(source);
     else if (errno == EACCES)
