@@ -321,3 +321,12 @@ TEST(memory_and_energy_replay_without_the_gpu)
     CHECK_NEAR(table_number(replay, 2, "package_power_w"), 20, 10);
     CHECK_NEAR(table_number(replay, 2, "render_load_pct"), 50, 20);
 }
+
+TEST(an_arcs_recording_of_version_1_keeps_its_fan_and_counters)
+{
+    CHECK_TEXT(process_run("gpugauge sample --replay '%s'",
+                           test_source_path("tests/released/version-1/arc.rec"))
+                   ->out,
+               "time_s,gpu_load_pct,vram_used_mib,fan_rpm,eu_active_pct\n"
+               "0.025,49.9996,,5625,40\n0.05,50.0005,,5000,40\n0.075,50,,5000,40\n");
+}
