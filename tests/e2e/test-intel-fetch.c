@@ -164,8 +164,9 @@ TEST(others_cannot_read_a_sources_password)
     const char *with_password = test_format("file://me:hunter2@localhost%s/gone", here);
     test_write("etc/sources.list",
                test_format("%sdeb %s stable main\n", deb_line("stable", "stable"), with_password));
-    test_write("etc/sources.list.d/more.sources",
-               test_format("Types: deb\nURIs: %s\nSuites: other\nComponents: main\n", with_password));
+    test_write(
+        "etc/sources.list.d/more.sources",
+        test_format("Types: deb\nURIs: %s\nSuites: other\nComponents: main\n", with_password));
     shell("mkdir etc/sources.list.d/folder.list; rm bin/apt-get");
     write_command("apt-get", test_format("PATH=${PATH#*:}; apt-get \"$@\"; status=$?\n"
                                          "find . -type d ! -perm -o=x -prune -o -type f -perm -o=r "

@@ -126,7 +126,8 @@ fi
 printf 'src/intel/perf/oa-%s.xml\n' "$@" >wanted
 # Only the contents of plain files are taken: no links, pipes, devices, owners or modes.
 # shellcheck disable=SC2016 # tar sets the variable
-save='name=${TAR_FILENAME##*/}; case $name in oa-*.xml) ;; *) name=/dev/null ;; esac; cat >"$name"'
+save='umask 077; name=${TAR_FILENAME##*/}
+      case $name in oa-*.xml) cat >"$name" ;; *) cat >/dev/null ;; esac'
 if ! tar -xf "$archive" --no-anchored --to-command "$save" -T wanted 2>errors; then
     cause=$(grep -m 1 -vE '^$|Not found in archive$|previous errors$' errors) || exit 0
     fail "cannot unpack ${archive##*/}: $cause"
