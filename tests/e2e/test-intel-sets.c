@@ -194,6 +194,7 @@ TEST(meteor_lakes_sets_never_program_an_arrow_lake)
     CHECK_EQUAL(fake_gpu_accesses(gpu, 0, "added="), 0);
     CHECK_EXIT(process_run("gpugauge metrics import mesa"), 0);
     CHECK_TEXT(loaded(""), "arlgt2\n");
+    CHECK_NEAR(table_number(intel_sample("--metrics eu_active_pct"), 0, "eu_active_pct"), 40, 0.01);
 }
 
 TEST(meteor_and_arrow_lake_are_told_apart)
