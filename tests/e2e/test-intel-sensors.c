@@ -256,7 +256,8 @@ static void check_power(void)
 TEST(built_in_graphics_have_power_where_perf_events_are_allowed)
 {
     intel_start("xe", 0x64a0, "");
-    fake_gpu_plug("xe", "0000:03:00.0", 0x8086, INTEL_B580, "");
+    /* An older card: without udev's hwdb, libpci leaks at the second GPU that pci.ids lacks. */
+    fake_gpu_plug("xe", "0000:03:00.0", 0x8086, 0x56a0, "");
     CHECK_TEXT(intel_probe("gpu_power_w", "fix"), "sudo sysctl kernel.perf_event_paranoid=0");
     test_write(fake_kernel_path("/proc/sys/kernel/perf_event_paranoid"), "0\n");
     check_power();
