@@ -166,6 +166,9 @@ const struct gpugauge_metric *gpugauge_set_metric_at(const struct gpugauge_set *
 /* True for a member that only some GPUs have, and that a HUD leaves out where it is unsupported. */
 bool gpugauge_set_has_optional(const struct gpugauge_set *set,
                                const struct gpugauge_metric *metric);
+/* False for a member that the set has only for other drivers' GPUs. `gpu` may be NULL. */
+bool gpugauge_set_has_for_gpu(const struct gpugauge_set *set, const struct gpugauge_metric *metric,
+                              const struct gpugauge_gpu *gpu);
 
 /* Setting up a sampler */
 

@@ -3,6 +3,7 @@
 #include "cli/common/common.h"
 #include "common/base/text.h"
 #include "common/tool/signals.h"
+#include "counters/sampler/internal.h"
 
 #include <glib.h>
 #include <stdlib.h>
@@ -17,7 +18,9 @@ static bool add_set(struct gg_rows *rows, const struct gpugauge_catalog *catalog
 {
     const struct gpugauge_set *set = gpugauge_catalog_find_set(catalog, name);
     for (size_t i = 0; set && i < gpugauge_set_metric_count(set); i++) {
-        if (!gg_rows_add_metric(rows, gpugauge_metric_name(gpugauge_set_metric_at(set, i))))
+        const struct gpugauge_metric *metric = gpugauge_set_metric_at(set, i);
+        if (gpugauge_set_has_for_gpu(set, metric, gg_sampler_get_setup(rows->sampler).gpu) &&
+            !gg_rows_add_metric(rows, gpugauge_metric_name(metric)))
             return false;
     }
     return set != NULL;

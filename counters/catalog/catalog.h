@@ -69,6 +69,7 @@ struct gg_member {
     char *name;
     struct gg_file_position position;
     bool optional;
+    char *drivers; /* of the GPUs that a set has it for; NULL for all */
     bool reported;
 };
 

@@ -3,7 +3,7 @@
 
 #include "common/base/number.h"
 #include "common/base/text.h"
-#include "counters/catalog/catalog.h"
+#include "counters/catalog/reader.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -39,8 +39,10 @@ void gg_metric_clear_words(struct gpugauge_metric *metric)
 
 void gg_set_clear_members(struct gpugauge_set *set)
 {
-    for (size_t i = 0; i < set->member_count; i++)
+    for (size_t i = 0; i < set->member_count; i++) {
         free(set->members[i].name);
+        free(set->members[i].drivers);
+    }
     free(set->members);
     set->members = NULL;
     set->member_count = 0;
@@ -138,6 +140,28 @@ bool gpugauge_set_has_optional(const struct gpugauge_set *set, const struct gpug
     for (size_t i = set->member_count; i-- > 0;) {
         if (strcmp(set->members[i].name, metric->name) == 0)
             return set->members[i].optional;
+    }
+    return false;
+}
+
+static bool is_for_gpu(const struct gg_member *member, const struct gpugauge_gpu *gpu)
+{
+    if (!member->drivers || !gpu)
+        return !member->drivers;
+    char *rest = strdupa(member->drivers);
+    for (const char *driver; (driver = gg_next_item(&rest, LIST_SEPARATORS));) {
+        if (strcmp(driver, gpugauge_gpu_driver(gpu)) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool gpugauge_set_has_for_gpu(const struct gpugauge_set *set, const struct gpugauge_metric *metric,
+                              const struct gpugauge_gpu *gpu)
+{
+    for (size_t i = 0; i < set->member_count; i++) {
+        if (strcmp(set->members[i].name, metric->name) == 0 && is_for_gpu(&set->members[i], gpu))
+            return true;
     }
     return false;
 }

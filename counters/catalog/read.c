@@ -168,6 +168,8 @@ void gg_reader_add_members(struct metric_file_reader *reader, struct gg_member *
         reader->added = true;
         all[*count] = (struct gg_member){.position = reader->position, .optional = optional};
         gg_reader_replace_text(reader, &all[*count].name, gg_lower(name));
+        if (reader->drivers && !reader->aborted)
+            gg_reader_replace_text(reader, &all[*count].drivers, reader->drivers);
         *count += !reader->aborted;
     }
 }
@@ -180,6 +182,11 @@ static void read_more_members(struct metric_file_reader *reader, char *value)
 static void read_optional_members(struct metric_file_reader *reader, char *value)
 {
     gg_reader_add_members(reader, &reader->set->members, &reader->set->member_count, value, true);
+}
+
+static void read_drivers(struct metric_file_reader *reader, char *value)
+{
+    gg_reader_replace_text(reader, &reader->drivers, gg_lower(value));
 }
 
 static void read_members(struct metric_file_reader *reader, char *value)
@@ -223,6 +230,7 @@ static const struct metric_file_key keys[] = {
     {SECTION_SET, "metrics", read_members},
     {SECTION_SET, "add", read_more_members},
     {SECTION_SET, "optional", read_optional_members},
+    {SECTION_SET, "drivers", read_drivers},
     {0},
 };
 
@@ -272,6 +280,7 @@ static void close_section(struct metric_file_reader *reader)
         gg_reader_close_check(reader);
     gg_reader_replace_text(reader, &reader->config_name, "");
     gg_reader_replace_text(reader, &reader->requirement, "");
+    gg_reader_replace_text(reader, &reader->drivers, "");
     reader->section = SECTION_SKIPPED;
     reader->replaced = false;
     reader->added = false;

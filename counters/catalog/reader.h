@@ -37,6 +37,7 @@ struct metric_file_reader {
     char *config_name;
     char *requirement;
     bool is_passive;
+    char *drivers;
 };
 
 #define REPORT(reader, ...) gg_catalog_report((reader)->catalog, (reader)->position, __VA_ARGS__)

@@ -98,7 +98,9 @@ int gg_game_metrics_add_set(struct gg_game_metrics *metrics, const char *name)
     if (!set)
         return -1;
     for (size_t i = 0; i < gpugauge_set_metric_count(set); i++) {
-        if (gg_game_metrics_add(metrics, gpugauge_metric_name(gpugauge_set_metric_at(set, i))) < 0)
+        const struct gpugauge_metric *metric = gpugauge_set_metric_at(set, i);
+        if (gpugauge_set_has_for_gpu(set, metric, metrics->gpu) &&
+            gg_game_metrics_add(metrics, gpugauge_metric_name(metric)) < 0)
             return -1;
     }
     return 0;
@@ -124,15 +126,14 @@ bool gg_game_metrics_equal(const struct gg_game_metrics *one, const struct gg_ga
 }
 
 int gg_game_metrics_start(struct gg_game_metrics *metrics, const struct gpugauge_machine *machine,
-                          const struct gpugauge_gpu *gpu, int32_t pid)
+                          int32_t pid)
 {
-    metrics->gpu = gpu;
     metrics->items = calloc(metrics->count + 1, sizeof *metrics->items);
     metrics->frame_values = calloc(metrics->count + 1, sizeof *metrics->frame_values);
     metrics->recent_values = calloc(metrics->count + 1, sizeof *metrics->recent_values);
     if (!metrics->items || !metrics->frame_values || !metrics->recent_values)
         return gg_fail_memory();
-    metrics->sampler = gpugauge_sampler_create(machine, gpu, metrics->catalog);
+    metrics->sampler = gpugauge_sampler_create(machine, metrics->gpu, metrics->catalog);
     if (!metrics->sampler || (pid > 0 && gpugauge_sampler_set_process(metrics->sampler, pid) < 0))
         return -1;
     for (size_t i = 0; i < metrics->count; i++) {

@@ -7,6 +7,7 @@
 
 struct gg_game_metrics {
     struct gpugauge_catalog *catalog;
+    const struct gpugauge_gpu *gpu; /* or NULL; set it before adding a set */
     char **names;
     size_t count;
     size_t chosen_count; /* the first `chosen_count` are the user's: the set, then --metrics */
@@ -16,7 +17,6 @@ struct gg_game_metrics {
     int held_gpu_busy, held_gpu_load;
 
     /* Set by gg_game_metrics_start(). */
-    const struct gpugauge_gpu *gpu; /* or NULL */
     struct gpugauge_sampler *sampler;
     const struct gpugauge_metric **items;
     struct gpugauge_value *frame_values;
@@ -40,7 +40,7 @@ void gg_game_metrics_hold_gpu_busy(struct gg_game_metrics *metrics);
 bool gg_game_metrics_equal(const struct gg_game_metrics *one, const struct gg_game_metrics *other);
 
 int gg_game_metrics_start(struct gg_game_metrics *metrics, const struct gpugauge_machine *machine,
-                          const struct gpugauge_gpu *gpu, int32_t pid);
+                          int32_t pid);
 /* The metric's index among the values, or -1 if it was not requested. */
 int gg_game_metrics_find(const struct gg_game_metrics *metrics, const char *name);
 

@@ -186,6 +186,7 @@ static int rebuild_metrics(struct gg_game *game)
     if (!metrics)
         return -1;
     const struct gpugauge_gpu *gpu = choose_gpu(game);
+    metrics->gpu = gpu;
     GG_CALL_MODULES(game, request_metrics, metrics)
     request_sensors(game->pipeline, metrics, gpu);
     if (gpu && gg_game_has_spans_only(game))
@@ -198,7 +199,7 @@ static int rebuild_metrics(struct gg_game *game)
     /* The old sampler is destroyed first, because some counters serve one reader at a time. */
     gg_game_metrics_destroy(game->metrics);
     game->metrics = NULL;
-    if (gg_game_metrics_start(metrics, game->machine, gpu, game->pid) < 0) {
+    if (gg_game_metrics_start(metrics, game->machine, game->pid) < 0) {
         gg_game_metrics_destroy(metrics);
         return -1;
     }

@@ -89,6 +89,18 @@ TEST(planted_values_land_in_their_frames)
     CHECK_TEXT(json_string_value(test_json_at(columns, "gpu_power_w/method")), "held");
 }
 
+/* The driver locks the game's buffers to write its fdinfo. */
+TEST(the_default_set_leaves_the_games_fdinfo_alone)
+{
+    start_machine();
+    int gpu = plug("0000:03:00.0", AMD_NAVI21, "power_w=111");
+    struct process *run = start_run(gpu, "--no-hud");
+    wait_for_text("run.csv", ",111,");
+    end_run(run);
+    CHECK(!strstr(test_read("run.csv"), "game_vram_mib"));
+    CHECK_EQUAL(fake_gpu_accesses(gpu, 0, "fdinfo"), 0);
+}
+
 TEST(planted_values_can_be_read_off_the_hud)
 {
     require_program("tesseract");

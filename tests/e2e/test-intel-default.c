@@ -93,3 +93,17 @@ TEST(the_load_is_read_where_it_is_asked_for_by_name)
     process_start("exec gpugauge serve --listen 0 --metrics gpu_load_pct");
     fake_gpu_wait_for(gpu, 4, "read stream");
 }
+
+TEST(the_stand_ins_for_the_load_are_on_intel_alone)
+{
+    intel_start("i915", INTEL_TIGER_LAKE, "");
+    fake_gpu_plug("amdgpu", "0000:03:00.0", 0x1002, 0x73bf, "");
+    CHECK_CONTAINS(process_run("gpugauge sample --count 1 --gpu 00:02.0")->out,
+                   ",package_power_w,game_gpu_load_pct,gpu_awake_pct,game_vram_mib\n");
+    CHECK_CONTAINS(process_run("gpugauge sample --count 1 --gpu 03:00.0")->out,
+                   ",package_power_w\n");
+    test_write("more.ini", "[set default]\nadd = game_vram_mib\n");
+    CHECK_CONTAINS(
+        process_run("gpugauge sample --count 1 --gpu 03:00.0 --metric-file more.ini")->out,
+        ",package_power_w,game_vram_mib\n");
+}
