@@ -180,43 +180,41 @@ TEST(a_hit_rate_is_weighted_by_its_accesses)
     }
 }
 
-TEST(any_steady_clock_puts_samples_in_their_frames)
+TEST(a_slow_start_and_late_samples_still_give_values)
 {
-    static const struct {
-        const char *settings;
-        double tolerance;
-    } clocks[] = {
-        {"clock=1", 0.11},
-        {"clock=4", 0.11},
-        {"clock=0 latency_ms=2", 1e-4},
-        /* A GPU timer that was set to the time of day, and has drifted off since. */
-        {"latency_ms=0 clock_offset_ms=17", 0.11},
-    };
-    fake_cupti_start("work=pattern", "");
+    fake_cupti_start("work=pattern delay:cuptiPmSamplingStart=40 latency_ms=30", "");
+    struct game game = start_game("--metrics sm_busy_pct,sm_compute_occupancy_pct");
+    draw_until(&game, ",80,12\n", 3);
+    CHECK(check_frames(end_game(&game), "sm_busy_pct", sm_busy, 0.02) >= 3);
+}
+
+TEST(samples_of_two_decodes_need_not_meet_exactly)
+{
+    fake_cupti_start("jitter_us=100", "");
+    struct process *process = process_start("exec gpugauge sample --interval 200ms "
+                                            "--metrics sm_busy_pct");
+    wait_for_row(process, ",80\n");
+    stop(process);
+}
+
+TEST(timestamps_that_are_not_the_time_of_day_give_no_value)
+{
+    static const char *const clocks[] = {"clock=1", "clock_offset_ms=5000", "clock_offset_ms=-5000"};
+    fake_cupti_start("", "");
     for (size_t i = 0; i < GG_COUNT(clocks); i++) {
-        fake_cupti_set("%s", clocks[i].settings);
-        struct game game = start_game("--metrics sm_busy_pct,nvidia_counted_ms");
-        draw_until(&game, ",10\n", 20);
-        CHECK(check_frames(end_game(&game), "sm_busy_pct", sm_busy, clocks[i].tolerance) >= 3);
-        REQUIRE(unlink("game.csv") == 0 && unlink("game.csv.json") == 0);
+        test_write("cupti", clocks[i]);
+        struct process *process = start_sample("--metrics sm_busy_pct");
+        wait_for_text(process->err_path, "cannot be matched to the CPU's clock");
+        CHECK(!strstr(stop(process)->out, ",8"));
     }
 }
 
-TEST(a_clock_that_cannot_be_pinned_down_gives_no_value)
-{
-    fake_cupti_start("clock_offset_ms=17 latency_ms=30", "");
-    struct process *process = start_sample("--metrics sm_busy_pct");
-    wait_for_text(process->err_path, "cannot be matched to the CPU's clock");
-    CHECK(!strstr(stop(process)->out, ",8"));
-}
-
-TEST(a_clock_that_drifts_or_jumps_is_measured_again)
+TEST(a_clock_that_drifts_or_jumps_is_checked_again)
 {
     static const char *const changes[] = {"clock_offset_ms=-500", "clock_offset_ms=500",
-                                          "drift_ppm=-1500"};
+                                          "drift_ppm=-10000"};
     fake_cupti_start("", "");
     for (size_t i = 0; i < GG_COUNT(changes); i++) {
-        test_write("cupti", "");
         struct process *process = start_sample("--metrics sm_busy_pct");
         wait_for_row(process, ",80\n");
         size_t starts = fake_cupti_calls("cuptiPmSamplingStart");
@@ -225,6 +223,7 @@ TEST(a_clock_that_drifts_or_jumps_is_measured_again)
             REQUIRE(tries < 1200);
             test_sleep_ms(50);
         }
+        test_write("cupti", "");
         wait_for_row(process, ",80\n");
         stop(process);
     }

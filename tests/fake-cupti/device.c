@@ -17,6 +17,8 @@ static struct {
     int64_t started_ns;
     int64_t next_ns; /* where the next sample begins */
     int64_t clock_offset_ns;
+    int64_t decodes;
+    int64_t samples;
 } gpu;
 
 #define REQUIRE(condition, result)                                                                 \
@@ -118,6 +120,7 @@ CALL(cuptiPmSamplingStart, struct gg_cupti_object *request)
     REQUIRE_SAMPLER(request->object);
     REQUIRE(gpu.interval_ns && !gpu.is_started, GG_CUPTI_ERROR_INVALID_OPERATION);
     gpu.is_started = true;
+    gpu.samples = 0;
     gpu.started_ns = fake_now_ns(CLOCK_MONOTONIC);
     gpu.next_ns = (gpu.started_ns / gpu.interval_ns + 1) * gpu.interval_ns;
     gpu.clock_offset_ns = offset_of((int)fake_number("clock", CLOCK_REALTIME));
@@ -142,6 +145,7 @@ CALL(cuptiPmSamplingDecodeData, struct gg_cupti_decode *request)
     ENTER();
     REQUIRE_SAMPLER(request->sampler);
     int64_t offset_ns = gpu.clock_offset_ns + (int64_t)(fake_number("clock_offset_ms", 0) * 1e6);
+    offset_ns -= gpu.decodes++ % 2 * (int64_t)(fake_number("jitter_us", 0) * 1e3);
     int64_t latency_ns = (int64_t)(fake_number("latency_ms", 0) * 1e6);
     int64_t lose_every = (int64_t)fake_number("lose_every", 0);
     double drift = fake_number("drift_ppm", 0) / 1e6;
@@ -154,9 +158,11 @@ CALL(cuptiPmSamplingDecodeData, struct gg_cupti_decode *request)
     for (; gpu.next_ns + gpu.interval_ns <= until_ns && image->count < capacity;
          gpu.next_ns += gpu.interval_ns) {
         int64_t end_ns = gpu.next_ns + gpu.interval_ns;
+        /* On hardware, a session's first sample has no valid beginning. */
+        uint64_t begin = gpu.samples++ ? stamp(gpu.next_ns, offset_ns, drift) : 0;
         if (!lose_every || gpu.next_ns / FAKE_MS % lose_every)
             image->samples[image->count++] = (struct fake_sample){
-                stamp(gpu.next_ns, offset_ns, drift), stamp(end_ns, offset_ns, drift),
+                begin, stamp(end_ns, offset_ns, drift),
                 fake_work_between(gpu.next_ns, end_ns)};
     }
     request->stop_reason = image->count == capacity

@@ -7,6 +7,7 @@
  *   fail:CALL, delay:CALL    an error to return, and milliseconds to sleep first
  *   clock, clock_offset_ms   the timestamps' clockid_t (CLOCK_REALTIME), and what is added to it
  *   drift_ppm, latency_ms    how the timestamps drift, and how late samples can be decoded
+ *   jitter_us                every second decode stamps its samples this much earlier
  *   lose_every=N, overflow=1 drops the sample of each Nth millisecond; sets the overflow flag
  *   work                     see work.c
  *   skew_ms                  samples hold the work of this much earlier

@@ -1,93 +1,56 @@
 #include "backends/nvidia/cupti/clock.h"
 
 #include <gpugauge.h>
-#include <stdlib.h>
-#include <string.h>
 #include <time.h>
 
-#define MIN_DECODES 8
-#define MAX_DECODES 64
+/* One decode may be slow, and so hide timestamps that are too late. */
+#define DECODES_BEFORE_TRUST 8
 #define DECODES_PER_CHECK 32
 /* For the error in CUPTI's own conversion from the GPU's timer. */
-#define SLACK_NS 250000
-/* How far apart the bounds may be for their middle to be taken as the offset, and for them to
- * confirm the one system clock that lies between them. */
-#define MAX_WIDTH_NS 2000000
-#define MAX_CONFIRMING_WIDTH_NS 5000000
-#define MAX_DRIFT_NS 1500000
+#define SLACK_NS 1000000
+/* Ages also vary with the samples' length, which reaches 2.5 ms on an idle Turing. */
+#define MAX_DRIFT_NS 4000000
 
-void gg_cupti_read_system_offsets(int64_t offsets[GG_CUPTI_SYSTEM_CLOCKS])
+struct gg_cupti_moment gg_cupti_now(void)
 {
-    static const clockid_t ids[GG_CUPTI_SYSTEM_CLOCKS] = {CLOCK_REALTIME, CLOCK_MONOTONIC,
-                                                          CLOCK_MONOTONIC_RAW, CLOCK_BOOTTIME};
-    for (size_t i = 0; i < GG_CUPTI_SYSTEM_CLOCKS; i++) {
-        /* A preemption between the two readings only raises their difference. */
-        offsets[i] = INT64_MAX;
-        for (int attempt = 0; attempt < 3; attempt++) {
-            struct timespec time;
-            clock_gettime(ids[i], &time);
-            int64_t offset =
-                (int64_t)gpugauge_now_ns() - (time.tv_sec * (int64_t)GG_SECOND + time.tv_nsec);
-            offsets[i] = GG_MIN(offsets[i], offset);
-        }
+    struct gg_cupti_moment now = {.offset = INT64_MAX};
+    /* A preemption between the two readings only raises their difference. */
+    for (int attempt = 0; attempt < 3; attempt++) {
+        struct timespec time;
+        clock_gettime(CLOCK_REALTIME, &time);
+        now.ns = gpugauge_now_ns();
+        now.offset =
+            GG_MIN(now.offset, (int64_t)now.ns - (time.tv_sec * (int64_t)GG_SECOND + time.tv_nsec));
     }
+    return now;
 }
 
-void gg_cupti_clock_init(struct gg_cupti_clock *clock, uint64_t started_ns,
-                         const int64_t system_offsets[GG_CUPTI_SYSTEM_CLOCKS])
+void gg_cupti_clock_init(struct gg_cupti_clock *clock, struct gg_cupti_moment started)
 {
     *clock = (struct gg_cupti_clock){
-        .started_ns = started_ns, .highest = INT64_MAX, .recent_highest = INT64_MAX};
-    memcpy(clock->system_offsets, system_offsets, sizeof clock->system_offsets);
+        .started = started, .least_age = INT64_MAX, .recent_least_age = INT64_MAX};
 }
 
-/* Halves the range, so that any two offsets can be subtracted. */
-static int64_t offset_between(uint64_t ns, uint64_t timestamp)
+uint64_t gg_cupti_clock_convert(const struct gg_cupti_clock *clock, uint64_t timestamp)
 {
-    int64_t offset = (int64_t)(ns - timestamp);
-    return GG_MAX(GG_MIN(offset, INT64_MAX / 2 - SLACK_NS), INT64_MIN / 2 + SLACK_NS);
-}
-
-static bool find_offset(struct gg_cupti_clock *clock)
-{
-    int64_t width = clock->highest - clock->lowest;
-    if (width < -SLACK_NS)
-        return false;
-    int64_t least = INT64_MAX;
-    int64_t most = INT64_MIN;
-    for (size_t i = 0; i < GG_CUPTI_SYSTEM_CLOCKS; i++) {
-        int64_t offset = clock->system_offsets[i];
-        if (offset >= clock->lowest - SLACK_NS && offset <= clock->highest + SLACK_NS) {
-            least = GG_MIN(least, offset);
-            most = GG_MAX(most, offset);
-        }
-    }
-    bool is_system_clock = least <= most && most - least <= SLACK_NS;
-    clock->offset = is_system_clock ? least : clock->lowest + width / 2;
-    return width <= (is_system_clock ? MAX_CONFIRMING_WIDTH_NS : MAX_WIDTH_NS);
+    return timestamp + (uint64_t)clock->started.offset;
 }
 
 bool gg_cupti_clock_add(struct gg_cupti_clock *clock, uint64_t first, uint64_t last,
-                        uint64_t decoded_ns)
+                        struct gg_cupti_moment decoded)
 {
-    int64_t highest = offset_between(decoded_ns, last);
-    if (clock->decodes++ == 0)
-        clock->lowest = offset_between(clock->started_ns, first);
-    if (!clock->is_known) {
-        clock->highest = GG_MIN(clock->highest, highest);
-        clock->is_known = clock->decodes >= MIN_DECODES && find_offset(clock);
-        if (clock->is_known)
-            clock->decodes = 1;
-        return clock->decodes < MAX_DECODES;
-    }
-    /* The freshest samples keep the same age, unless the clock drifts or jumps. */
-    clock->recent_highest = GG_MIN(clock->recent_highest, highest);
-    if (highest < clock->offset - MAX_DRIFT_NS)
+    int64_t step = (int64_t)((uint64_t)decoded.offset - (uint64_t)clock->started.offset);
+    int64_t since_start = (int64_t)(gg_cupti_clock_convert(clock, first) - clock->started.ns);
+    int64_t age = (int64_t)(decoded.ns - gg_cupti_clock_convert(clock, last));
+    if (step < -SLACK_NS || step > SLACK_NS || since_start < -SLACK_NS || age < -SLACK_NS)
         return false;
-    if (clock->decodes <= DECODES_PER_CHECK)
+    clock->least_age = GG_MIN(clock->least_age, age);
+    clock->recent_least_age = GG_MIN(clock->recent_least_age, age);
+    clock->is_trusted = ++clock->decodes >= DECODES_BEFORE_TRUST;
+    if (clock->decodes % DECODES_PER_CHECK)
         return true;
-    int64_t drift = clock->recent_highest - clock->highest;
-    clock->recent_highest = INT64_MAX;
-    clock->decodes = 1;
-    return llabs(drift) <= MAX_DRIFT_NS;
+    /* The freshest samples keep the same age, unless their clock falls behind. */
+    bool holds = clock->recent_least_age - MAX_DRIFT_NS <= clock->least_age;
+    clock->recent_least_age = INT64_MAX;
+    return holds;
 }

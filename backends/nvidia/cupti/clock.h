@@ -1,30 +1,30 @@
-/* Puts CUPTI's timestamps on CLOCK_MONOTONIC. NVIDIA says only that they are "CPU based", so the
- * offset is bounded by cause and effect: no sample begins before sampling was started, and none
- * ends after it was decoded. */
+/* Puts CUPTI's timestamps on CLOCK_MONOTONIC. CUPTI converts the GPU's time to CLOCK_REALTIME
+ * (cupti_activity.h). That is checked by cause and effect: no sample ends before sampling was
+ * started, or after it was decoded. */
 #pragma once
 
 #include "common/base/macros.h"
 
-#define GG_CUPTI_SYSTEM_CLOCKS 4
-
-/* Offsets are what must be added to a timestamp. */
-struct gg_cupti_clock {
-    int64_t system_offsets[GG_CUPTI_SYSTEM_CLOCKS];
-    uint64_t started_ns;
-    int64_t lowest;
-    int64_t highest;
-    int64_t recent_highest; /* by the decodes since the last check for drift */
-    unsigned decodes;
-    bool is_known;
+/* A moment, and what must then be added to CLOCK_REALTIME to get CLOCK_MONOTONIC. */
+struct gg_cupti_moment {
+    uint64_t ns;
     int64_t offset;
 };
 
-/* The offset of each of the system's clocks. */
-void gg_cupti_read_system_offsets(int64_t offsets[GG_CUPTI_SYSTEM_CLOCKS]);
-/* `started_ns` is a time just before sampling was started. */
-void gg_cupti_clock_init(struct gg_cupti_clock *clock, uint64_t started_ns,
-                         const int64_t system_offsets[GG_CUPTI_SYSTEM_CLOCKS]);
-/* Takes in a decode that returned by `decoded_ns`, with samples stamped from `first` to `last`.
- * False if the offset cannot be found or no longer holds: sampling must then start anew. */
+/* An age is the time from the end of a decode's last sample to the end of the decode. */
+struct gg_cupti_clock {
+    struct gg_cupti_moment started;
+    uint64_t decodes;
+    int64_t least_age;
+    int64_t recent_least_age; /* since the last check for drift */
+    bool is_trusted;
+};
+
+struct gg_cupti_moment gg_cupti_now(void);
+/* `started` is a moment just before sampling was started. */
+void gg_cupti_clock_init(struct gg_cupti_clock *clock, struct gg_cupti_moment started);
+uint64_t gg_cupti_clock_convert(const struct gg_cupti_clock *clock, uint64_t timestamp);
+/* Takes in a decode whose samples end from `first` to `last`. False if they are not on the expected
+ * clock, or if it has drifted or been set: sampling must then start anew. */
 bool gg_cupti_clock_add(struct gg_cupti_clock *clock, uint64_t first, uint64_t last,
-                        uint64_t decoded_ns);
+                        struct gg_cupti_moment decoded);

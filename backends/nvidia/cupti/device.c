@@ -138,8 +138,7 @@ ssize_t gg_cupti_start(void *context, void *reply, size_t size)
                            &setup->failure) &&
         enable(device, &setup->failure)) {
         memcpy(setup->choices, device->choices, sizeof setup->choices);
-        gg_cupti_read_system_offsets(setup->system_offsets);
-        setup->started_ns = gpugauge_now_ns();
+        setup->started = gg_cupti_now();
         device->is_started = gg_cuptiPmSamplingStart(
             &device->library, &(struct gg_cupti_object){.object = device->sampler},
             &setup->failure);
@@ -201,7 +200,7 @@ static size_t read_batch(struct gg_cupti_device *device, struct gg_cupti_batch *
     struct gg_cupti_decode decode = {.sampler = device->sampler, device->data, device->data_size};
     struct gg_cupti_data_info info = {.image = device->data, device->data_size};
     bool is_decoded = gg_cuptiPmSamplingDecodeData(&device->library, &decode, failure);
-    batch->decoded_ns = gpugauge_now_ns();
+    batch->decoded = gg_cupti_now();
     batch->has_more =
         decode.stop_reason == GG_CUPTI_PM_SAMPLING_DECODE_STOP_REASON_COUNTER_DATA_FULL;
     /* CUPTI has two ways to tell of an overflow. */

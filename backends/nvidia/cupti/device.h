@@ -25,14 +25,13 @@ struct gg_cupti_setup_reply {
     struct gg_cupti_failure failure;
     char chip[16];
     struct gg_cupti_choice choices[GG_CUPTI_COUNTERS];
-    uint64_t started_ns;
-    int64_t system_offsets[GG_CUPTI_SYSTEM_CLOCKS];
+    struct gg_cupti_moment started;
 };
 
 struct gg_cupti_batch {
     int32_t result; /* CUPTI's; on failure there are no samples */
     uint32_t has_more;
-    uint64_t decoded_ns;
+    struct gg_cupti_moment decoded;
     struct gg_cupti_sample {
         uint64_t begin; /* on CUPTI's clock */
         uint64_t end;

@@ -12,8 +12,6 @@
 #define GOOD_RUN_NS (10 * GG_SECOND)
 #define SILENCE_NS (2 * GG_SECOND)
 #define MAX_BATCHES 64
-/* A sample that begins this close to the end of the last one follows it. */
-#define SEAM_NS (10 * GG_MICROSECOND)
 /* Several times the longest interval. A longer sample has replaced lost ones, and its counters may
  * have overflowed. */
 #define MAX_SAMPLE_NS (10 * GG_MILLISECOND)
@@ -153,8 +151,8 @@ static bool start(struct gg_source *source, struct cupti_state *state)
     if (!set_up(source, gg_cupti_start, "cupti start", &reply))
         return false;
     explain_choices(state, &reply);
-    gg_cupti_clock_init(&state->clock, reply.started_ns, reply.system_offsets);
-    state->heard_ns = reply.started_ns;
+    gg_cupti_clock_init(&state->clock, reply.started);
+    state->heard_ns = reply.started.ns;
     state->last_stamp = 0;
     state->has_counted = false;
     return true;
@@ -178,7 +176,7 @@ static void commit_hole(struct gg_source *source, uint64_t end_ns)
         gg_source_absent(source, GG_ALL_COUNTERS, GPUGAUGE_GAP, NULL, "CUPTI lost some samples");
     else
         gg_source_absent(source, GG_ALL_COUNTERS, GPUGAUGE_NOT_SAMPLED, NULL,
-                         "CUPTI was starting, and its clock was being measured");
+                         "CUPTI was starting, and its clock was being checked");
     commit(source, end_ns);
 }
 
@@ -211,13 +209,15 @@ static bool is_sound(const struct gg_cupti_sample *sample)
 static void add_sample(struct gg_source *source, const struct gg_cupti_sample *sample)
 {
     struct cupti_state *state = source->state;
-    uint64_t begin_ns = sample->begin + (uint64_t)state->clock.offset;
-    if (!is_sound(sample) || begin_ns + SEAM_NS < state->committed_ns)
+    uint64_t begin_ns = gg_cupti_clock_convert(&state->clock, sample->begin);
+    /* CUPTI converts the times anew in each decode, so neighbours need not meet exactly. */
+    uint64_t seam_ns = (sample->end - sample->begin) / 4;
+    if (!is_sound(sample) || begin_ns + seam_ns < state->committed_ns)
         return;
-    if (begin_ns > state->committed_ns + SEAM_NS)
+    if (begin_ns > state->committed_ns + seam_ns)
         commit_hole(source, begin_ns);
     set_counters(source, sample->amounts);
-    commit(source, sample->end + (uint64_t)state->clock.offset);
+    commit(source, gg_cupti_clock_convert(&state->clock, sample->end));
     state->has_counted = true;
 }
 
@@ -239,12 +239,11 @@ static bool add_batch(struct gg_source *source, struct cupti_state *state, size_
             return fail_clock(state);
         state->last_stamp = samples[i].end;
     }
-    /* A session's first sample has no predecessor, so its beginning may mean nothing. */
-    uint64_t first = is_sound(samples) ? samples->begin : samples->end;
-    if (!gg_cupti_clock_add(&state->clock, first, state->last_stamp, state->batch.decoded_ns))
+    /* A session's first sample has no predecessor, so its beginning means nothing. */
+    if (!gg_cupti_clock_add(&state->clock, samples->end, state->last_stamp, state->batch.decoded))
         return fail_clock(state);
-    state->heard_ns = state->batch.decoded_ns;
-    for (size_t i = 0; state->clock.is_known && i < count; i++)
+    state->heard_ns = state->batch.decoded.ns;
+    for (size_t i = 0; state->clock.is_trusted && i < count; i++)
         add_sample(source, &samples[i]);
     return true;
 }
@@ -269,7 +268,7 @@ static bool drain(struct gg_source *source, struct cupti_state *state)
         if (count && !add_batch(source, state, count))
             return false;
     }
-    return batch->decoded_ns < state->heard_ns + SILENCE_NS ||
+    return batch->decoded.ns < state->heard_ns + SILENCE_NS ||
            gg_cupti_fail(&state->failure, GPUGAUGE_GAP, "",
                          "the GPU sends no samples; starting again");
 }
@@ -311,7 +310,7 @@ static void read_cupti(struct gg_source *source)
     if (!state->is_sampling) {
         report(source, GG_ALL_COUNTERS, &state->failure);
         commit(source, now_ns);
-    } else if (!state->clock.is_known) {
+    } else if (!state->clock.is_trusted) {
         commit_hole(source, now_ns);
     }
 }
@@ -320,7 +319,7 @@ const struct gg_source_type gg_cupti_source = {
     .name = "cupti",
     .verified = "names and passes against NVIDIA's host library; samples only against our fake; "
                 "never run on hardware",
-    .note = "counts the whole GPU, all programs together, and locks out Nsight",
+    .note = "counts the whole GPU, all programs together; locks out Nsight, and may hold the clocks",
     .counters = gg_cupti_counters,
     .counter_count = GG_CUPTI_COUNTERS,
     .method = GPUGAUGE_COUNTED,
