@@ -162,8 +162,7 @@ CALL(cuptiPmSamplingDecodeData, struct gg_cupti_decode *request)
         uint64_t begin = gpu.samples++ ? stamp(gpu.next_ns, offset_ns, drift) : 0;
         if (!lose_every || gpu.next_ns / FAKE_MS % lose_every)
             image->samples[image->count++] = (struct fake_sample){
-                begin, stamp(end_ns, offset_ns, drift),
-                fake_work_between(gpu.next_ns, end_ns)};
+                begin, stamp(end_ns, offset_ns, drift), fake_work_between(gpu.next_ns, end_ns)};
     }
     request->stop_reason = image->count == capacity
                                ? GG_CUPTI_PM_SAMPLING_DECODE_STOP_REASON_COUNTER_DATA_FULL

@@ -37,6 +37,9 @@ static int forward_for(const char *call, void *parameters, void **object)
 
 CALL(cuptiProfilerHostInitialize, struct gg_cupti_host *request)
 {
+    /* Since 13.2, CUPTI zeroes its newer members whatever the size says. Later ones may have more.
+     */
+    memset(request + 1, 0, 128);
     /* Only a real GPU could give an image of its counters. */
     struct gg_cupti_host by_name = *request;
     by_name.availability = NULL;

@@ -1,6 +1,6 @@
 /* The parts of CUPTI and the CUDA driver that we call, so that building needs no toolkit. Each call
  * takes one structure, whose `size` tells its version. Ours are those of CUDA 12.6, the first with
- * PM sampling. tests/fake-cupti/abi-check.c compares them with NVIDIA's headers. */
+ * PM sampling. tests/fake-cupti/abi-check.cc compares them with NVIDIA's headers. */
 #pragma once
 
 #include <stddef.h>

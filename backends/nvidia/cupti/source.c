@@ -319,7 +319,8 @@ const struct gg_source_type gg_cupti_source = {
     .name = "cupti",
     .verified = "names and passes against NVIDIA's host library; samples only against our fake; "
                 "never run on hardware",
-    .note = "counts the whole GPU, all programs together; locks out Nsight, and may hold the clocks",
+    .note =
+        "counts the whole GPU, all programs together; locks out Nsight, and may hold the clocks",
     .counters = gg_cupti_counters,
     .counter_count = GG_CUPTI_COUNTERS,
     .method = GPUGAUGE_COUNTED,
