@@ -319,7 +319,7 @@ TEST(gpm_stands_in_until_the_other_profiler_leaves)
 TEST(probe_names_each_obstacle_and_its_fix)
 {
     static const char *const cases[][4] = {
-        {"capability=61", "unsupported", "need Turing", "(none)"},
+        {"fail:cuDriverGetVersion=34", "driver_too_old", "the toolkit's stub", "LD_LIBRARY_PATH"},
         {"cuda=12040", "driver_too_old", "the driver has 12.4", "560"},
         {"fail:cuInit=999", "failed", "does not start", "nvidia-uvm"},
         {"fail:cuDeviceGetByPCIBusId=101", "permission", "does not list", "CUDA_VISIBLE_DEVICES"},
@@ -338,6 +338,32 @@ TEST(probe_names_each_obstacle_and_its_fix)
         CHECK_CONTAINS(probe_metric("sm_busy_pct", "reason"), cases[i][2]);
         CHECK_CONTAINS(probe_metric("sm_busy_pct", "fix"), cases[i][3]);
     }
+}
+
+TEST(cuda_is_not_started_for_an_old_chip_or_without_a_fitting_library)
+{
+    fake_cupti_start("", "device_id=0x1b80");
+    CHECK_CONTAINS(probe_metric("sm_busy_pct", "reason"), "need Turing");
+    fake_nvml_set("device_id=0x1e04");
+    test_setenv("GPUGAUGE_CUPTI", "/no/such/library");
+    CHECK_CONTAINS(probe_metric("sm_busy_pct", "reason"), "does not load");
+    test_write("new.c", "int cuptiGetVersion(void) { return 0; }");
+    CHECK_EXIT(process_run("cc -shared -fPIC -Wl,-soname,libcupti.so.13 -o new.so new.c"), 0);
+    test_setenv("GPUGAUGE_CUPTI", "./new.so");
+    CHECK_CONTAINS(probe_metric("sm_busy_pct", "reason"), "later CUDA than the driver's 12.9");
+    CHECK_EQUAL(fake_cupti_calls("cuInit"), 0);
+}
+
+TEST(cupti_s_companions_are_loaded_from_its_own_folder)
+{
+    fake_cupti_start("", "");
+    test_write("host.c", "#include <stdio.h>\n"
+                         "__attribute__((constructor)) static void f(void) { puts(NAME); }");
+    CHECK_EXIT(process_run("cp \"$GPUGAUGE_CUPTI\" . && for part in host target; do cc -shared "
+                           "-fPIC -DNAME=\\\"$part\\\" -o libnvperf_$part.so host.c; done"),
+               0);
+    test_setenv("GPUGAUGE_CUPTI", "./libcupti.so.12");
+    CHECK_CONTAINS(process_run("gpugauge probe")->out, "host\ntarget\n");
 }
 
 TEST(the_module_option_explains_a_vague_error_and_is_told_with_a_missing_library)

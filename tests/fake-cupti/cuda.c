@@ -14,7 +14,7 @@ CALL(cuInit, unsigned flags)
 CALL(cuDriverGetVersion, int *version)
 {
     *version = (int)fake_number("cuda", 12090);
-    return 0;
+    return (int)fake_number("fail:cuDriverGetVersion", 0);
 }
 
 CALL(cuDeviceGetByPCIBusId, int *device, const char *address)

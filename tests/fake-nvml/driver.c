@@ -132,7 +132,8 @@ CALL(nvmlDeviceGetHandleByPciBusId_v2, const char *address, void **device)
 CALL(nvmlDeviceGetPciInfo_v3, void *device, struct gg_nvml_pci_info *pci)
 {
     ENTER(device);
-    *pci = (struct gg_nvml_pci_info){"0000:01:00.0", .bus = 1, .ids = 0x233010de,
+    uint32_t ids = (uint32_t)fake_setting("device_id", 0x2330) << 16 | 0x10de;
+    *pci = (struct gg_nvml_pci_info){"0000:01:00.0", .bus = 1, .ids = ids,
                                      .bus_id = "00000000:01:00.0"};
     return GG_NVML_SUCCESS;
 }

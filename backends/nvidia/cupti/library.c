@@ -8,9 +8,10 @@
 #include <string.h>
 
 #define OVERRIDE_VARIABLE "GPUGAUGE_CUPTI"
-#define TURING 75
 /* CUDA numbers its versions as 1000 * major + 10 * minor. */
 #define FIRST_CUDA 12060
+#define SONAME "libcupti.so.%d"
+#define MAX_MAJORS_AHEAD 8
 #define PIP_FOLDERS "/lib/python3*/*-packages/nvidia/*/lib"
 
 /* Where CUPTI is installed, beside the linker's own path. Each pattern follows the value of its
@@ -37,6 +38,7 @@ struct cuda_driver {
 struct library_search {
     struct gg_cupti_library *library;
     struct gg_cupti_failure *failure;
+    struct cuda_driver driver;
     int cuda; /* the newest version that the driver runs */
     char fix[sizeof((struct gg_cupti_failure){0}.fix)];
 };
@@ -58,33 +60,15 @@ static bool load_driver(struct cuda_driver *driver, struct gg_cupti_failure *fai
     return is_whole;
 }
 
-static bool find_device(struct library_search *search, const char *pci_address)
+/* The version is known without starting CUDA. */
+static bool check_driver(struct library_search *search)
 {
-    struct cuda_driver driver;
-    if (!load_driver(&driver, search->failure))
+    if (!load_driver(&search->driver, search->failure))
         return false;
-    int result = driver.cuInit(0);
-    if (result)
-        return gg_cupti_fail(search->failure, GPUGAUGE_FAILED,
-                             "run `sudo modprobe nvidia-uvm`, and see whether `nvidia-smi` works",
-                             "CUDA, which CUPTI needs, does not start (error %d)", result);
-    int device;
-    int major;
-    int minor;
-    if (driver.cuDriverGetVersion(&search->cuda) ||
-        driver.cuDeviceGetByPCIBusId(&device, pci_address) ||
-        driver.cuDeviceGetAttribute(&major, GG_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
-                                    device) ||
-        driver.cuDeviceGetAttribute(&minor, GG_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
-                                    device))
-        return gg_cupti_fail(search->failure, GPUGAUGE_PERMISSION, "unset CUDA_VISIBLE_DEVICES",
-                             "CUDA, which CUPTI needs, does not list this GPU");
-    search->library->device = (size_t)device;
-    search->library->capability = 10 * major + minor;
-    if (search->library->capability < TURING)
-        return gg_cupti_fail(search->failure, GPUGAUGE_UNSUPPORTED, "",
-                             "NVIDIA's hardware counters need Turing (GTX 16, RTX 20) or later, "
-                             "and this GPU is older");
+    if (search->driver.cuDriverGetVersion(&search->cuda))
+        return gg_cupti_fail(search->failure, GPUGAUGE_DRIVER_TOO_OLD,
+                             "remove `stubs` from LD_LIBRARY_PATH",
+                             GG_CUDA_LIBRARY " is the toolkit's stub, and not the driver's");
     if (search->cuda < FIRST_CUDA)
         return gg_cupti_fail(search->failure, GPUGAUGE_DRIVER_TOO_OLD,
                              "upgrade NVIDIA's driver to 560 or later",
@@ -93,12 +77,73 @@ static bool find_device(struct library_search *search, const char *pci_address)
     return true;
 }
 
+static bool find_device(struct library_search *search, const char *pci_address)
+{
+    const struct cuda_driver *driver = &search->driver;
+    int result = driver->cuInit(0);
+    if (result)
+        return gg_cupti_fail(search->failure, GPUGAUGE_FAILED,
+                             "run `sudo modprobe nvidia-uvm`, and see whether `nvidia-smi` works",
+                             "CUDA, which CUPTI needs, does not start (error %d)", result);
+    int device;
+    int major;
+    int minor;
+    if (driver->cuDeviceGetByPCIBusId(&device, pci_address) ||
+        driver->cuDeviceGetAttribute(&major, GG_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
+                                     device) ||
+        driver->cuDeviceGetAttribute(&minor, GG_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
+                                     device))
+        return gg_cupti_fail(search->failure, GPUGAUGE_PERMISSION, "unset CUDA_VISIBLE_DEVICES",
+                             "CUDA, which CUPTI needs, does not list this GPU");
+    search->library->device = (size_t)device;
+    search->library->capability = 10 * major + minor;
+    return true;
+}
+
+/* Whether the library is of a later major version than the driver's CUDA. Its soname tells, since
+ * any call into CUPTI 13.2 overflows the stack if it cannot use the driver. */
+static bool is_too_new(const struct library_search *search, const void *handle)
+{
+    bool is_found = false;
+    for (int ahead = 1; ahead <= MAX_MAJORS_AHEAD && !is_found; ahead++) {
+        char name[32];
+        snprintf(name, sizeof name, SONAME, search->cuda / 1000 + ahead);
+        void *named = dlopen(name, RTLD_NOW | RTLD_NOLOAD);
+        is_found = named == handle;
+        if (named)
+            dlclose(named);
+    }
+    return is_found;
+}
+
+/* CUPTI loads these by bare name. Unless it has a run path, they are then not found beside it, or
+ * those of another version are. */
+static void load_companions(const struct gg_cupti_library *library)
+{
+    static const char *const names[] = {"libnvperf_host.so", "libnvperf_target.so"};
+    Dl_info info;
+    char file[PATH_MAX];
+    if (!dladdr((void *)library->cuptiProfilerInitialize, &info) || !realpath(info.dli_fname, file))
+        return;
+    char *name = strrchr(file, '/') + 1;
+    for (size_t i = 0; i < GG_COUNT(names); i++) {
+        snprintf(name, sizeof file - (size_t)(name - file), "%s", names[i]);
+        dlopen(file, RTLD_NOW | RTLD_LOCAL);
+    }
+}
+
 /* Takes the library if it has every call. One that lacks any becomes the reason for failure. */
 static bool try_file(struct library_search *search, const char *path)
 {
     void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!handle)
         return false;
+    if (is_too_new(search, handle)) {
+        dlclose(handle);
+        return gg_cupti_fail(search->failure, GPUGAUGE_DRIVER_TOO_OLD, search->fix,
+                             "%s is for a later CUDA than the driver's %d.%d", basename(path),
+                             search->cuda / 1000, search->cuda % 1000 / 10);
+    }
     bool is_whole = true;
 #define X(call, type, last)                                                                        \
     is_whole = is_whole &&                                                                         \
@@ -146,7 +191,7 @@ static bool try_everywhere(struct library_search *search)
                   newest);
     for (int major = newest; major >= FIRST_CUDA / 1000; major--) {
         char name[32];
-        snprintf(name, sizeof name, "libcupti.so.%d", major);
+        snprintf(name, sizeof name, SONAME, major);
         if (try_file(search, name))
             return true;
         for (size_t i = 0; i < GG_COUNT(places); i++) {
@@ -160,9 +205,8 @@ static bool try_everywhere(struct library_search *search)
 bool gg_cupti_load(struct gg_cupti_library *library, const char *pci_address,
                    struct gg_cupti_failure *failure)
 {
-    /* The driver comes first: without one, any call into CUPTI 13.2 overflows the stack. */
     struct library_search search = {.library = library, .failure = failure};
-    if (!find_device(&search, pci_address))
+    if (!check_driver(&search))
         return false;
     int major = search.cuda / 1000;
     snprintf(search.fix, sizeof search.fix,
@@ -177,5 +221,7 @@ bool gg_cupti_load(struct gg_cupti_library *library, const char *pci_address,
     if (!(chosen && *chosen ? try_file(&search, chosen) : try_everywhere(&search)))
         return false;
     *failure = (struct gg_cupti_failure){0};
-    return true;
+    load_companions(library);
+    /* Starting CUDA comes last, since it can take seconds, and wakes each of NVIDIA's GPUs. */
+    return find_device(&search, pci_address);
 }

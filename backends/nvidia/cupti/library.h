@@ -14,7 +14,7 @@ struct gg_cupti_library {
     int capability; /* 86 for compute capability 8.6 */
 };
 
-/* Starts the CUDA driver, without a context, and loads a CUPTI that suits it. Neither is ever
+/* Loads a CUPTI that suits the driver, and starts CUDA without a context. Neither is ever
  * unloaded, since they leave threads and exit handlers behind. */
 bool gg_cupti_load(struct gg_cupti_library *library, const char *pci_address,
                    struct gg_cupti_failure *failure);

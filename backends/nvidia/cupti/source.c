@@ -15,6 +15,8 @@
 /* Several times the longest interval. A longer sample has replaced lost ones, and its counters may
  * have overflowed. */
 #define MAX_SAMPLE_NS (10 * GG_MILLISECOND)
+/* PCI ids rise with the generations. */
+#define FIRST_TURING_ID 0x1e00
 #define ADMIN_CAPABILITIES (UINT64_C(1) << 21 | UINT64_C(1) << 38) /* SYS_ADMIN, PERFMON */
 
 struct cupti_state {
@@ -64,6 +66,10 @@ static bool set_up(struct gg_source *source, ssize_t (*step)(void *, void *, siz
     if (strcmp(driver, "nvidia") != 0)
         return gg_cupti_fail(failure, GPUGAUGE_UNSUPPORTED, GG_NVIDIA_DRIVER_FIX,
                              GG_NVIDIA_DRIVER_REASON, *driver ? driver : "none");
+    if (source->gpu->device_id < FIRST_TURING_ID)
+        return gg_cupti_fail(failure, GPUGAUGE_UNSUPPORTED, "",
+                             "NVIDIA's hardware counters need Turing (GTX 16, RTX 20) or later, "
+                             "and this GPU is older");
     ssize_t length = gg_io_query(source->io, step, &state->device, reply, sizeof *reply, "%s", key);
     if (length != sizeof *reply || reply->failure.status > GPUGAUGE_FAILED)
         return gg_cupti_fail(failure, GPUGAUGE_UNSUPPORTED, "", "this needs CUPTI, which %s",
