@@ -11,8 +11,8 @@
 #include <stdlib.h>
 
 #define MIN_PERIOD_NS GG_SECOND
-/* A reading that is overdue by this much, which is more than any backing off, is not shown. */
-#define STALE_NS (15 * GG_SECOND)
+/* While a read takes longer than this, the last list is not shown. */
+#define STALE_NS (4 * GG_SECOND)
 #define BYTES_PER_MIB (1024.0 * 1024)
 
 enum {
@@ -43,7 +43,7 @@ struct gg_nvml_users {
     char caveat[512];
     pthread_mutex_t lock; /* for all below */
     struct user_list latest;
-    uint64_t latest_ns;
+    uint64_t asked_ns; /* when the read in progress began, or 0 */
 };
 
 static struct gg_gpu_user *find_user(struct user_list *list, uint32_t pid)
@@ -107,7 +107,7 @@ static void publish(struct users_state *state)
 {
     pthread_mutex_lock(&state->users->lock);
     state->users->latest = state->reading;
-    state->users->latest_ns = gpugauge_now_ns();
+    state->users->asked_ns = 0;
     pthread_mutex_unlock(&state->users->lock);
     state->reading.count = 0;
 }
@@ -119,6 +119,10 @@ static void open_users(struct gg_source *source)
 
 static void read_users(struct gg_source *source)
 {
+    struct gg_nvml_users *users = ((struct users_state *)source->state)->users;
+    pthread_mutex_lock(&users->lock);
+    users->asked_ns = gpugauge_now_ns();
+    pthread_mutex_unlock(&users->lock);
     if (gg_nvml_attach_for_processes(source)) {
         read_processes(source);
         gg_nvml_adjust_period(source);
@@ -151,7 +155,6 @@ struct gg_nvml_users *gg_nvml_users_create(const struct gpugauge_gpu *gpu, uint6
     struct gg_nvml_users *users = calloc(1, sizeof *users);
     if (users) {
         pthread_mutex_init(&users->lock, NULL);
-        users->latest_ns = gpugauge_now_ns();
         users->type = users_type;
         users->type.period_ns = GG_MAX(interval_ns, MIN_PERIOD_NS);
         users->type.min_period_ns = users->type.period_ns;
@@ -202,7 +205,7 @@ const char *gg_nvml_users_read(struct gg_nvml_users *users,
                                void *context)
 {
     pthread_mutex_lock(&users->lock);
-    bool is_stale = gpugauge_now_ns() - users->latest_ns > users->type.period_ns + STALE_NS;
+    bool is_stale = users->asked_ns && gpugauge_now_ns() - users->asked_ns > STALE_NS;
     for (size_t i = 0; !is_stale && i < users->latest.count; i++)
         found(context, &users->latest.items[i]);
     pthread_mutex_unlock(&users->lock);

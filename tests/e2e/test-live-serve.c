@@ -248,3 +248,16 @@ TEST(nvml_is_asked_about_processes_once_a_second_at_most)
     size_t calls = fake_nvml_calls("nvmlDeviceGetGraphicsRunningProcesses_v2");
     CHECK(calls >= 2 && calls <= 1 + (gpugauge_now_ns() - begin_ns) / GG_SECOND);
 }
+
+/* Two reads of 60 ms stretch the period from 1 s to 3 s. */
+TEST(slow_calls_about_nvidia_s_processes_back_off)
+{
+    fake_nvml_start("new", "delay:nvmlDeviceGetGraphicsRunningProcesses_v2=60");
+    uint64_t begin_ns = gpugauge_now_ns();
+    start_server("");
+    for (int tries = 0; fake_nvml_calls("nvmlDeviceGetGraphicsRunningProcesses_v2") < 3; tries++) {
+        REQUIRE(tries < 1200);
+        test_sleep_ms(50);
+    }
+    CHECK(gpugauge_now_ns() - begin_ns >= 4 * GG_SECOND);
+}

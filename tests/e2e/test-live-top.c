@@ -91,6 +91,18 @@ TEST(nvidia_s_processes_are_shown)
     CHECK(!strstr(wait_for_screen("not allowed to read the list of processes"), "sleep"));
 }
 
+TEST(nvidia_s_processes_are_dropped_while_nvml_does_not_answer)
+{
+    int pid = process_start("exec sleep 1000")->pid;
+    fake_nvml_start("new", test_format("pid=%d", pid));
+    start_top("C.UTF-8", "");
+    wait_for_screen(test_format("%d  sleep", pid));
+    fake_nvml_set("delay:nvmlDeviceGetGraphicsRunningProcesses_v2=6000");
+    CHECK(!strstr(wait_for_screen("NVML does not answer about processes"), "  sleep"));
+    fake_nvml_set("delay:nvmlDeviceGetGraphicsRunningProcesses_v2=0");
+    wait_for_screen(test_format("%d  sleep", pid));
+}
+
 TEST(in_a_container_nvidia_s_process_ids_are_not_taken_for_ours)
 {
     fake_nvml_start("new", "");
