@@ -128,6 +128,7 @@ static void check_planted_values(const char *settings)
     } planted[] = {
         {"sm_busy_pct", 80},
         {"nvidia_active_pct", 96},
+        {"gpu_busy_pct", 96},
         {"sm_occupancy_pct", 56},
         {"sm_vertex_occupancy_pct", 4},
         {"sm_pixel_occupancy_pct", 40},
@@ -141,7 +142,8 @@ static void check_planted_values(const char *settings)
         {"pcie_tx_mib_s", 1000},
     };
     fake_cupti_set("work=pattern %s", settings);
-    struct game game = start_game("--set nvidia-counters --metrics shader_instructions");
+    struct game game =
+        start_game("--set nvidia-counters --metrics shader_instructions,gpu_busy_pct");
     draw_until(&game, ",80,56,", 10);
     struct table *log = end_game(&game);
     for (size_t i = 0; i < GG_COUNT(planted); i++) {
@@ -279,6 +281,15 @@ TEST(counters_that_do_not_see_the_game_give_no_zeros)
     end_game(&game);
 }
 
+TEST(compute_work_alone_is_counted_outside_games)
+{
+    fake_cupti_start("chip=GH100 capability=90 blind=graphics", "");
+    struct process *process =
+        start_sample("--metrics sm_busy_pct,sm_compute_occupancy_pct,sm_pixel_occupancy_pct");
+    wait_for_row(process, ",80,12,\n");
+    stop(process);
+}
+
 TEST(the_counters_are_let_go_while_no_frames_come)
 {
     fake_cupti_start("", "");
@@ -301,6 +312,10 @@ TEST(everyday_sets_load_nothing_and_a_probe_takes_no_session)
     static const char *const sets[] = {"default", "sensors", "memory", "game"};
     for (size_t i = 0; i < GG_COUNT(sets); i++)
         CHECK_EXIT(process_run("gpugauge sample --count 1 --set %s", sets[i]), 0);
+    /* `top` chooses its metrics as `serve` does. */
+    struct process *server = process_start("exec gpugauge serve --listen 0");
+    wait_for_text(server->err_path, "/metrics\n");
+    stop(server);
     CHECK_EQUAL(fake_cupti_calls(""), 0);
     CHECK_TEXT(probe_metric("sm_busy_pct", "source"), "cupti");
     CHECK_EQUAL(fake_cupti_calls("cuptiPmSamplingEnable"), 0);
