@@ -269,16 +269,28 @@ TEST(counters_that_do_not_see_the_game_give_no_zeros)
         wait_for_row(process, ",,\n");
     CHECK(!strstr(stop(process)->out, ",0"));
 
-    /* Blindness that begins later, to everything and then to graphics alone. */
-    fake_cupti_set("blind=no");
+    fake_cupti_set("blind=graphics");
     struct game game = start_game("--metrics sm_busy_pct,nvidia_counted_ms");
-    for (int i = 0; i < 2; i++) {
-        fake_cupti_set("blind=no");
-        draw_until(&game, ",80,10\n", 3);
-        fake_cupti_set("blind=%s", i ? "graphics" : "all");
-        draw_until(&game, ",,0\n", 5);
-    }
+    for (size_t end = fake_cupti_calls("cuptiPmSamplingDecodeData") + 40;
+         fake_cupti_calls("cuptiPmSamplingDecodeData") < end;)
+        draw_until(&game, ",,\n", 1);
+    CHECK(!strstr(test_read("game.csv"), ",10\n"));
+    fake_cupti_set("blind=no");
+    draw_until(&game, ",80,10\n", 1);
     end_game(&game);
+}
+
+/* Leaving such frames out would raise every mean. */
+TEST(a_frame_in_which_the_gpu_idles_counts_as_idle)
+{
+    fake_cupti_start("work=pattern", "");
+    struct game game = start_game("--metrics nvidia_counted_ms,sm_busy_pct");
+    draw_until(&game, ",10,50\n", 10);
+    struct table *log = end_game(&game);
+    size_t idle = 0;
+    for (size_t row = 0; row < log->rows; row++)
+        idle += table_number(log, row, "sm_busy_pct") < 0.01;
+    CHECK(idle > 0);
 }
 
 TEST(compute_work_alone_is_counted_outside_games)
