@@ -201,7 +201,7 @@ TEST(samples_of_two_decodes_need_not_meet_exactly)
 
 TEST(timestamps_that_are_not_the_time_of_day_give_no_value)
 {
-    static const char *const clocks[] = {"clock=1", "clock_offset_ms=5000",
+    static const char *const clocks[] = {"clock_offset_ms=-1e12", "clock_offset_ms=5000",
                                          "clock_offset_ms=-5000"};
     fake_cupti_start("", "");
     for (size_t i = 0; i < GG_COUNT(clocks); i++) {

@@ -103,12 +103,12 @@ CALL(cuptiPmSamplingCounterDataImageInitialize, struct gg_cupti_data_reset *requ
     return 0;
 }
 
-static int64_t offset_of(int clock)
+static int64_t realtime_offset(void)
 {
     int64_t offset_ns = INT64_MIN;
     for (int attempt = 0; attempt < 5; attempt++) {
-        int64_t ns = fake_now_ns(clock);
-        ns -= fake_now_ns(CLOCK_MONOTONIC);
+        int64_t ns = fake_now_ns(CLOCK_REALTIME_COARSE);
+        ns -= fake_now_ns(CLOCK_MONOTONIC_COARSE);
         offset_ns = ns > offset_ns ? ns : offset_ns;
     }
     return offset_ns;
@@ -123,7 +123,7 @@ CALL(cuptiPmSamplingStart, struct gg_cupti_object *request)
     gpu.samples = 0;
     gpu.started_ns = fake_now_ns(CLOCK_MONOTONIC);
     gpu.next_ns = (gpu.started_ns / gpu.interval_ns + 1) * gpu.interval_ns;
-    gpu.clock_offset_ns = offset_of((int)fake_number("clock", CLOCK_REALTIME));
+    gpu.clock_offset_ns = realtime_offset();
     return 0;
 }
 

@@ -5,7 +5,7 @@
  *   chip, capability, cuda   "AD102", 89 and 12090 by default
  *   real=PATH                NVIDIA's CUPTI, which then answers the host calls
  *   fail:CALL, delay:CALL    an error to return, and milliseconds to sleep first
- *   clock, clock_offset_ms   the timestamps' clockid_t (CLOCK_REALTIME), and what is added to it
+ *   clock_offset_ms          what is added to the timestamps, which are on CLOCK_REALTIME
  *   drift_ppm, latency_ms    how the timestamps drift, and how late samples can be decoded
  *   jitter_us                every second decode stamps its samples this much earlier
  *   lose_every=N, overflow=1 drops the sample of each Nth millisecond; sets the overflow flag

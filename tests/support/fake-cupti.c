@@ -35,11 +35,12 @@ void fake_cupti_set(const char *settings, ...)
 
 void fake_cupti_use_real_host(void)
 {
+#ifdef __SANITIZE_ADDRESS__
+    test_skip("AddressSanitizer refuses NVIDIA's library, which uses RTLD_DEEPBIND");
+#endif
     /* CUPTI 13.2 answers nothing without a real driver. */
     const char *library = "lib/libcupti.so.12";
     fake_cupti_set("real=%s/%s", nvidia_toolkit_with(library), library);
-    /* NVIDIA's library is not ours to check. The tests without it look for leaks. */
-    test_setenv("LSAN_OPTIONS", "detect_leaks=0");
 }
 
 void fake_cupti_follow_vulkan(void)

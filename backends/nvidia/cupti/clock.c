@@ -11,16 +11,22 @@
 /* Ages also vary with the samples' length, which reaches 2.5 ms on an idle Turing. */
 #define MAX_DRIFT_NS 4000000
 
+static int64_t read_ns(clockid_t id)
+{
+    struct timespec time;
+    clock_gettime(id, &time);
+    return time.tv_sec * (int64_t)GG_SECOND + time.tv_nsec;
+}
+
 struct gg_cupti_moment gg_cupti_now(void)
 {
-    struct gg_cupti_moment now = {.offset = INT64_MAX};
-    /* A preemption between the two readings only raises their difference. */
+    struct gg_cupti_moment now = {gpugauge_now_ns(), INT64_MAX};
+    /* The coarse clocks tick together, so they differ by the exact offset. A tick between the two
+     * readings only raises their difference. */
     for (int attempt = 0; attempt < 3; attempt++) {
-        struct timespec time;
-        clock_gettime(CLOCK_REALTIME, &time);
-        now.ns = gpugauge_now_ns();
-        now.offset =
-            GG_MIN(now.offset, (int64_t)now.ns - (time.tv_sec * (int64_t)GG_SECOND + time.tv_nsec));
+        int64_t real_ns = read_ns(CLOCK_REALTIME_COARSE);
+        int64_t offset = read_ns(CLOCK_MONOTONIC_COARSE) - real_ns;
+        now.offset = GG_MIN(now.offset, offset);
     }
     return now;
 }
