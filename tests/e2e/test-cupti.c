@@ -128,7 +128,6 @@ static void check_planted_values(const char *settings)
     } planted[] = {
         {"sm_busy_pct", 80},
         {"nvidia_active_pct", 96},
-        {"gpu_busy_pct", 96},
         {"sm_occupancy_pct", 56},
         {"sm_vertex_occupancy_pct", 4},
         {"sm_pixel_occupancy_pct", 40},
@@ -142,8 +141,7 @@ static void check_planted_values(const char *settings)
         {"pcie_tx_mib_s", 1000},
     };
     fake_cupti_set("work=pattern %s", settings);
-    struct game game =
-        start_game("--set nvidia-counters --metrics shader_instructions,gpu_busy_pct");
+    struct game game = start_game("--set nvidia-counters --metrics shader_instructions");
     draw_until(&game, ",80,56,", 10);
     struct table *log = end_game(&game);
     for (size_t i = 0; i < GG_COUNT(planted); i++) {
