@@ -36,6 +36,8 @@ struct gg_fault {
     size_t *counters; /* indices in the catalog */
     size_t counter_count;
     const struct gg_counter_name *stand_in; /* or NULL */
+    bool is_passive;                        /* the stand-in starts no source */
+    struct gg_absence unasked;              /* why a passive stand-in is not read */
 };
 
 bool gg_rule_is_usable(const struct gg_rule *rule);

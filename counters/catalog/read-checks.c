@@ -121,16 +121,17 @@ static void read_firmware_before(struct metric_file_reader *reader, char *value)
     read_firmware(reader, value, &reader->fault->firmware.before);
 }
 
-static bool is_fed(const char *counter)
+/* NULL if it is the game that gives this counter. */
+static const struct gg_counter *find_definition(const char *counter)
 {
     const struct gg_source_type *type;
     for (size_t i = 0; (type = gg_source_type_at(i)); i++) {
-        for (size_t j = 0; type->fed && j < type->counter_count; j++) {
+        for (size_t j = 0; !type->fed && j < type->counter_count; j++) {
             if (strcmp(type->counters[j].name, counter) == 0)
-                return true;
+                return &type->counters[j];
         }
     }
-    return false;
+    return NULL;
 }
 
 /* NULL if there is no such counter of a driver, which is reported. */
@@ -141,7 +142,7 @@ static const struct gg_counter_name *find_counter(struct metric_file_reader *rea
     if (!counter) {
         gg_index_fail_unknown(counters, "counter", name);
         REPORT(reader, "%s", gpugauge_last_error());
-    } else if (is_fed(name)) {
+    } else if (!find_definition(name)) {
         REPORT(reader, "'%s' comes from the game, not from a driver", name);
         return NULL;
     }
@@ -169,6 +170,11 @@ static void read_stand_in(struct metric_file_reader *reader, char *value)
     reader->fault->stand_in = find_counter(reader, value);
 }
 
+static void read_passive_stand_in(struct metric_file_reader *reader, char *value)
+{
+    reader->fault->is_passive = gg_reader_parse_passive(reader, value);
+}
+
 const struct metric_file_key gg_check_keys[] = {
     {SECTION_RULE, "metrics", read_rule_metrics},
     {SECTION_RULE, "plausible", read_plausible},
@@ -181,6 +187,7 @@ const struct metric_file_key gg_check_keys[] = {
     {SECTION_FAULT, "firmware_before", read_firmware_before},
     {SECTION_FAULT, "counters", read_counters},
     {SECTION_FAULT, "instead", read_stand_in},
+    {SECTION_FAULT, "passive", read_passive_stand_in},
     {SECTION_FAULT, "reason", read_reason},
     {SECTION_FAULT, "fix", read_fix},
     {0},
@@ -222,9 +229,22 @@ static const char *find_rule_mistake(const struct metric_file_reader *reader)
                                                : NULL;
 }
 
+/* An amount in the place of a level would grow with the frame's length. */
+static bool changes_kind(const struct gpugauge_catalog *catalog, const struct gg_fault *fault)
+{
+    for (size_t i = 0; fault->stand_in && i < fault->counter_count; i++) {
+        const struct gg_counter_name *counter = catalog->counters.items[fault->counters[i]];
+        if (find_definition(counter->name)->kind != find_definition(fault->stand_in->name)->kind)
+            return true;
+    }
+    return false;
+}
+
 static const char *find_fault_mistake(const struct metric_file_reader *reader)
 {
     const struct gg_fault *fault = reader->fault;
+    if (changes_kind(reader->catalog, fault))
+        return "needs an 'instead' of its counters' kind: see `gpugauge metrics counters`";
     return !reader->added            ? "has no 'counters'"
            : !fault->reason          ? "has no 'reason'"
            : is_empty(fault->kernel) ? "matches no kernel: 'kernel_before' must be the later one"
@@ -243,6 +263,10 @@ static void enable_fault(struct metric_file_reader *reader)
     free(fault->reason);
     fault->reason = gg_reader_check_allocation(reader, reason);
     fault->absence = (struct gg_absence){GPUGAUGE_FAILED, fault->reason, fault->fix, false};
+    fault->unasked = (struct gg_absence){
+        .status = GPUGAUGE_PERMISSION,
+        .reason = fault->reason,
+        .fix = "name it in --metrics, which reads a counter that costs more instead"};
 }
 
 /* A section with any mistake has no effect: a misspelt condition must not match every GPU. */

@@ -66,11 +66,17 @@ static void read_requirement(struct metric_file_reader *reader, char *value)
     gg_reader_replace_text(reader, &reader->requirement, value);
 }
 
+bool gg_reader_parse_passive(struct metric_file_reader *reader, char *value)
+{
+    bool is_passive = strcmp(gg_lower(value), "yes") == 0;
+    if (!is_passive && strcmp(value, "no") != 0)
+        REPORT(reader, "'passive' is yes or no, not '%.20s'", value);
+    return is_passive;
+}
+
 static void read_passive(struct metric_file_reader *reader, char *value)
 {
-    reader->is_passive = strcmp(gg_lower(value), "yes") == 0;
-    if (!reader->is_passive && strcmp(value, "no") != 0)
-        REPORT(reader, "'passive' is yes or no, not '%.20s'", value);
+    reader->is_passive = gg_reader_parse_passive(reader, value);
 }
 
 static bool check_name(struct metric_file_reader *reader, const char *name,

@@ -46,6 +46,8 @@ struct metric_file_reader {
 void *gg_reader_check_allocation(struct metric_file_reader *reader, void *memory);
 /* An empty text gives NULL. */
 void gg_reader_replace_text(struct metric_file_reader *reader, char **field, const char *text);
+/* Reads the value of a key `passive`, and reports a mistake in it. */
+bool gg_reader_parse_passive(struct metric_file_reader *reader, char *value);
 /* Adds the metrics that `list` names. */
 void gg_reader_add_members(struct metric_file_reader *reader, struct gg_member **members,
                            size_t *count, char *list, bool optional);

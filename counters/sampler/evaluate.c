@@ -94,9 +94,8 @@ static const struct gg_absence *evaluate_input(const struct gg_evaluation *evalu
         const struct gg_binding *binding = &sampler->bindings[input.index];
         const struct gg_absence *absence = evaluate_counter(evaluation, binding, value);
         /* Where the stand-in for a faulty counter is missing too, the fault says more. */
-        return binding->fault && absence_severity(absence) > absence_severity(binding->fault)
-                   ? binding->fault
-                   : absence;
+        const struct gg_absence *fault = binding->fault ? &binding->fault->absence : absence;
+        return absence_severity(absence) > absence_severity(fault) ? fault : absence;
     }
     const struct gg_span *span = own_span(evaluation);
     if (input.kind == GG_INPUT_VALUE)

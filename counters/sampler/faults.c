@@ -6,8 +6,10 @@ static void unbind_counters(struct gpugauge_sampler *sampler, const struct gg_fa
 {
     for (size_t i = 0; i < fault->counter_count; i++) {
         struct gg_binding *binding = &sampler->bindings[fault->counters[i]];
-        if (!binding->absence || binding->fault)
-            binding->absence = binding->fault = &fault->absence;
+        if (binding->absence && !binding->fault)
+            continue;
+        binding->absence = &fault->absence;
+        binding->fault = fault;
     }
 }
 
@@ -15,10 +17,10 @@ static void bind_stand_in(struct gpugauge_sampler *sampler, const struct gg_faul
 {
     for (size_t i = 0; fault->stand_in && i < fault->counter_count; i++) {
         struct gg_binding *binding = &sampler->bindings[fault->counters[i]];
-        if (binding->fault != &fault->absence)
+        if (binding->fault != fault)
             continue;
         *binding = sampler->bindings[fault->stand_in->index];
-        binding->fault = &fault->absence;
+        binding->fault = fault;
     }
 }
 

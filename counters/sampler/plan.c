@@ -96,6 +96,23 @@ static bool reads_only(const struct gpugauge_sampler *sampler,
     return is_own;
 }
 
+static bool is_passive_stand_in(const struct gg_binding *binding)
+{
+    return !binding->absence && binding->fault && binding->fault->is_passive;
+}
+
+static bool is_passive(const struct gpugauge_sampler *sampler,
+                       const struct gg_alternative *alternative)
+{
+    const struct gg_input *input;
+    for (size_t i = 0; (input = input_at(alternative, i)); i++) {
+        if (input->kind == GG_INPUT_COUNTER &&
+            is_passive_stand_in(&sampler->bindings[input->index]))
+            return true;
+    }
+    return alternative->is_passive;
+}
+
 static void choose_alternatives(struct gpugauge_sampler *sampler,
                                 const struct gpugauge_metric *metric);
 
@@ -151,7 +168,8 @@ static void choose_alternatives(struct gpugauge_sampler *sampler,
             state->ruled_out[i] = &state->problems[i];
             continue;
         }
-        if (alternative->is_passive && !state->is_demanded && !sampler->are_sources_decided) {
+        if (!state->is_demanded && !sampler->are_sources_decided &&
+            is_passive(sampler, alternative)) {
             sampler->has_passive_alternatives = true;
             state->ruled_out[i] = &source_not_read;
             continue;
@@ -264,8 +282,10 @@ void gg_sampler_plan(struct gpugauge_sampler *sampler)
     if (!sampler->has_passive_alternatives)
         return;
     for (size_t i = 0; i < sampler->catalog->counters.count; i++) {
-        if (would_start_source(sampler, &sampler->bindings[i]))
-            sampler->bindings[i].absence = &source_not_read;
+        struct gg_binding *binding = &sampler->bindings[i];
+        if (would_start_source(sampler, binding))
+            binding->absence =
+                is_passive_stand_in(binding) ? &binding->fault->unasked : &source_not_read;
     }
     sampler->are_sources_decided = true;
     gg_sampler_clear_plan(sampler);

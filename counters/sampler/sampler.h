@@ -12,7 +12,7 @@ struct gg_binding {
     size_t type;
     size_t counter;
     const struct gg_absence *absence; /* NULL if a source serves it */
-    const struct gg_absence *fault;   /* why this is a stand-in for the counter, or NULL */
+    const struct gg_fault *fault;     /* why this is a stand-in for the counter, or NULL */
 };
 
 /* The plan and the cached result for one of the catalog's metrics. */

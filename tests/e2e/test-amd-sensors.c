@@ -81,6 +81,17 @@ TEST(a_picasso_gets_its_load_from_the_status_register)
     CHECK_TEXT(amd_probe("gpu_load_pct", "source"), "amd-blocks");
 }
 
+TEST(the_default_set_does_not_keep_a_picasso_powered)
+{
+    int gpu = amd_start(0x15d8, "apu=1 family=142 lacks=gpu_metrics load_pct=100 0x2004:31=0");
+    struct process *run = process_run("gpugauge sample --count 1");
+    CHECK_TEXT(table_text(table_parse(run->out), 0, "gpu_load_pct"), "");
+    CHECK_CONTAINS(run->err, "[fault raven-load]; fix: name it in --metrics");
+    CHECK_EQUAL(fake_gpu_accesses(gpu, 0, "register"), 0);
+    struct table *row = amd_sample("--set default --metrics shader_busy_pct");
+    CHECK_TEXT(table_text(row, 0, "gpu_load_pct"), "0");
+}
+
 TEST(a_steam_deck_has_its_true_clock_and_no_zeros)
 {
     struct amd_table *table = amd_table_create(2, 3);

@@ -221,6 +221,8 @@ TEST(mistakes_in_rules_and_faults_have_a_line_and_a_cause)
         {"firmware_from = 55.50.0", ":4: '55.50.0' is no firmware version"},
         {"counters = gpu_temp_c", ":4: unknown counter 'gpu_temp_c'"},
         {"instead = frame.count", ":4: 'frame.count' comes from the game"},
+        {"instead = amd.energy_j", ":1: fault 'a' needs an 'instead' of its counters' kind"},
+        {"passive = maybe", ":4: 'passive' is yes or no"},
         {"reason =", ":1: fault 'a' has no 'reason'"},
     };
     for (size_t i = 0; i < GG_COUNT(cases); i++) {
