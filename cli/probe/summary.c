@@ -142,11 +142,11 @@ static void fit_tables(struct summary *summary, size_t max_height)
 
 /* A set is worth trying if enough of the members that it requires are in a state up to `worst`. One
  * that names other GPUs' metrics was perhaps made for those, so it needs more, and must add a
- * metric to the sets found before it. */
+ * metric to the sets found before it. A set that a step would at least double waits for it. */
 static bool is_worth_trying(const struct summary *summary, const struct gpugauge_set *set,
                             enum state worst, const bool *is_covered)
 {
-    size_t required = 0, usable = 0;
+    size_t required = 0, usable = 0, working = 0, unlockable = 0;
     bool has_foreign = false, adds = false;
     for (size_t i = 0; i < set->metric_count; i++) {
         size_t index = set->metrics[i]->index;
@@ -154,9 +154,13 @@ static bool is_worth_trying(const struct summary *summary, const struct gpugauge
         bool is_usable = summary->states[index] <= worst;
         required += is_required;
         usable += is_required && is_usable;
+        working += summary->states[index] <= IN_GAME;
+        unlockable += summary->states[index] == ONE_STEP;
         has_foreign |= summary->states[index] == FOREIGN;
         adds |= is_usable && !is_covered[index];
     }
+    if (worst < ONE_STEP && unlockable >= working)
+        return false;
     if (has_foreign || !required)
         return adds && 2 * usable >= required;
     return 3 * usable >= required;
@@ -182,8 +186,7 @@ static void print_sets(const struct summary *summary)
             is_listed[i] = true;
             g_ptr_array_add(names, set->name);
             for (size_t j = 0; j < set->metric_count; j++)
-                is_covered[set->metrics[j]->index] |=
-                    summary->states[set->metrics[j]->index] <= lines[line].worst;
+                is_covered[set->metrics[j]->index] = true;
         }
         g_auto(GStrv) text =
             gg_probe_fit_names(names, GG_PROBE_WIDTH - SETS_COLUMN, lines[line].height);

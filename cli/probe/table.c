@@ -8,6 +8,7 @@
 #define TEXT_COLUMN (2 + NAMES_WIDTH + 2)
 #define TEXT_WIDTH (GG_PROBE_WIDTH - TEXT_COLUMN)
 #define STEP_WIDTH (GG_PROBE_WIDTH - 2)
+#define REST "  also: "
 
 struct row {
     const char *step; /* on lines of its own above the row, or NULL */
@@ -112,19 +113,22 @@ static GPtrArray *lay_out(const struct gg_probe_table *table)
     GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
     if (!table->rows)
         return lines;
-    guint shown_rows = table->rows->len - table->hidden_rows, total = 0, hidden = 0;
+    guint shown_rows = table->rows->len - table->hidden_rows, total = 0;
+    g_autoptr(GPtrArray) hidden = g_ptr_array_new();
     for (guint i = 0; i < table->rows->len; i++) {
         const struct row *row = table->rows->pdata[i];
         total += row->names->len;
-        hidden += i < shown_rows ? 0 : row->names->len;
+        if (i >= shown_rows)
+            g_ptr_array_extend(hidden, row->names, NULL, NULL);
     }
     g_autofree char *title = g_strdup_printf("%s (%u)", table->title, total);
     add_line(lines, 0, "", "");
     add_line(lines, 0, title, table->text_heading);
     for (guint i = 0; i < shown_rows; i++)
         lay_out_row(lines, table->rows->pdata[i]);
-    if (hidden)
-        g_ptr_array_add(lines, g_strdup_printf("  and %u others: see --all", hidden));
+    g_auto(GStrv) rest = gg_probe_fit_names(hidden, GG_PROBE_WIDTH - strlen(REST), 1);
+    for (size_t i = 0; rest[i]; i++)
+        g_ptr_array_add(lines, g_strconcat(REST, rest[i], NULL));
     return lines;
 }
 

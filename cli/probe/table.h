@@ -19,7 +19,7 @@ void gg_probe_table_add(struct gg_probe_table *table, const char *name, const ch
                         const char *text);
 /* The lines that printing it takes. */
 size_t gg_probe_table_height(const struct gg_probe_table *table);
-/* Leaves the last row that is shown to a count. False if only the first is left. */
+/* Moves the last row that is shown to a line of bare names. False if only the first is left. */
 bool gg_probe_table_shorten(struct gg_probe_table *table);
 void gg_probe_table_print(const struct gg_probe_table *table);
 void gg_probe_table_finish(struct gg_probe_table *table);

@@ -74,8 +74,16 @@ TEST(every_snapshot_has_one_gpu_and_a_reason_for_all_that_is_missing)
         CHECK(json_is_null(test_json_at(report, "system/cpu")));
         CHECK(json_is_false(test_json_at(report, "gpus/0/metrics/cpu_load_pct/available")));
 
-        CHECK_CONTAINS(summary(test_format("--root '%s'", trees.gl_pathv[i])),
-                       test_format("GPU %s: ", text_at(report, "gpus/0/id")));
+        const char *text = summary(test_format("--root '%s'", trees.gl_pathv[i]));
+        CHECK_CONTAINS(text, test_format("GPU %s: ", text_at(report, "gpus/0/id")));
+        static const char *const own_sets[][2] = {{"amdgpu radeon", " amd-"},
+                                                  {"amdgpu radeon", " radv-"},
+                                                  {"i915 xe", " intel-"},
+                                                  {"nvidia", " nvidia-"}};
+        for (size_t j = 0; j < GG_COUNT(own_sets); j++)
+            CHECK_THAT(strstr(own_sets[j][0], text_at(report, "gpus/0/driver")) ||
+                           !strstr(section(text, "Sets to try"), own_sets[j][1]),
+                       "another vendor's set in:\n%s", text);
     }
     globfree(&trees);
 }
@@ -259,6 +267,22 @@ TEST(the_summary_of_an_nvidia_gpu_fits_with_and_without_nvml)
     CHECK(!strstr(text, "amd") && !strstr(text, "radv") && !strstr(text, "intel"));
     fake_nvml_set("fail:nvmlInit_v2=18");
     CHECK_CONTAINS(section(summary(""), "One step"), "reboot");
+}
+
+TEST(a_geforce_without_cupti_is_offered_its_counters_only_after_the_step)
+{
+    fake_nvml_start("new", "");
+    test_setenv("GPUGAUGE_CUPTI", "/no/libcupti.so");
+    CHECK_CONTAINS(section(summary(""), "After a step"), "nvidia-counters");
+}
+
+TEST(long_steps_do_not_hide_the_sensors_that_work)
+{
+    fake_kernel_start();
+    fake_gpu_plug("xe", "0000:03:00.0", 0x8086, 0xe20b, "paranoid=1");
+    const char *works = section(summary(""), "Works (");
+    CHECK_CONTAINS(works, "gpu_temp_c");
+    CHECK_CONTAINS(works, "gpu_power_w");
 }
 
 static size_t count_in_title(const char *options, const char *title)
