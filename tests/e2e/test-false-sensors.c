@@ -99,6 +99,29 @@ TEST(a_run_says_once_why_a_sensor_is_unknown_and_so_does_its_log)
     CHECK_CONTAINS(report_text(columns, "gpu_load_pct/reason"), "[fault raven-load]");
 }
 
+TEST(a_log_says_why_a_sensor_went_missing_midway)
+{
+    rig_isolate();
+    add_card("nouveau", "10DE:1B80");
+    test_write(HWMON "temp1_input", "58000\n");
+    struct process *monitor =
+        rig_monitor("--root root --gpu card0 --metrics gpu_temp_c --log run.csv");
+    struct client *game = rig_game("demo");
+    for (int i = 0; i < 3000 && !strstr(process_run("cat run.csv")->out, ",58\n"); i++)
+        rig_draw(game, 1);
+    test_write("next", "0\n");
+    REQUIRE(rename("next", HWMON "temp1_input") == 0);
+    for (int i = 0; i < 3000 && !strstr(test_read(monitor->err_path), "[rule "); i++) {
+        rig_draw(game, 1);
+        test_sleep_ms(10);
+    }
+    process_signal(monitor, SIGINT);
+    process_wait(monitor);
+    json_t *column = test_json_at(test_json(test_read("run.csv.json")), "columns/gpu_temp_c");
+    CHECK(json_is_true(json_object_get(column, "available")));
+    CHECK_CONTAINS(report_text(column, "gap_reason"), "[rule temperature]");
+}
+
 TEST(a_source_that_lies_from_the_start_gives_way_to_the_next)
 {
     struct amd_table *table = amd_table_create(1, 3);

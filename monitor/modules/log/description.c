@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glib.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -39,6 +40,9 @@ void gg_log_writer_track_value(struct gg_log_writer *log, struct gg_log_writer_c
     bool has_value = value && value->status == GPUGAUGE_OK;
     bool described = column->rows_with_value || (value && value->status == column->status);
     column->rows_with_value += has_value;
+    /* The first and last rows often lack only a sample, which would hide the reason that counts. */
+    if (value && value->reason && value->status != GPUGAUGE_NOT_SAMPLED)
+        g_strlcpy(column->gap_reason, value->reason, sizeof column->gap_reason);
     if (described || column->index < 0)
         return;
     /* Prefer the sampler's description: it has the sensor's window, not this one frame's. */
@@ -201,6 +205,8 @@ static json_t *describe_columns(const struct gg_log_writer *log)
     for (size_t i = 0; i < log->column_count; i++) {
         const struct gg_log_writer_column *column = &log->columns[i];
         put(column->description, "rows_with_value", integer(column->rows_with_value));
+        bool has_gap = column->rows_with_value && *column->gap_reason;
+        put(column->description, "gap_reason", gg_json_text(has_gap ? column->gap_reason : NULL));
         json_object_set(columns, column->name, column->description);
     }
     name_display_source(log->game, columns);

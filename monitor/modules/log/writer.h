@@ -13,6 +13,7 @@ struct gg_log_writer_column {
     uint64_t rows_with_value;
     uint16_t status; /* the status that `description` was made for */
     json_t *description;
+    char gap_reason[256]; /* why the latest empty cell is empty */
 };
 
 struct gg_log_writer_format {
