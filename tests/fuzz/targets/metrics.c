@@ -2,9 +2,12 @@
 #include "common/formula/formula.h"
 #include "tests/fuzz/fuzz.h"
 
+#include <glib.h>
 #include <gpugauge.h>
 #include <math.h>
 #include <stdlib.h>
+
+#define DEVICE "picasso/sys/class/drm/card0/device/"
 
 static double fetch(void *turn, size_t input)
 {
@@ -32,10 +35,28 @@ FUZZ(formula)
     gg_formula_destroy(formula);
 }
 
+/* A Picasso whose temperature is false, so that faults match and rules judge a reading. */
+static struct gpugauge_machine *create_machine(void)
+{
+    static const char *const files[][2] = {
+        {DEVICE "uevent", "DRIVER=amdgpu\nPCI_ID=1002:15D8\n"},
+        {DEVICE "gpu_busy_percent", "100\n"},
+        {DEVICE "hwmon/hwmon0/temp1_input", "0\n"},
+        {DEVICE "hwmon/hwmon0/freq1_input", "200000000\n"},
+    };
+    EXPECT(g_mkdir_with_parents(DEVICE "hwmon/hwmon0", 0700) == 0);
+    for (size_t i = 0; i < GG_COUNT(files); i++)
+        fuzz_write(files[i][0],
+                   (struct fuzz_input){(const uint8_t *)files[i][1], strlen(files[i][1])});
+    return gpugauge_machine_create("picasso");
+}
+
 static void evaluate_all(const struct gpugauge_catalog *catalog, size_t first)
 {
-    struct gpugauge_machine *machine = gpugauge_machine_create(".");
-    struct gpugauge_sampler *sampler = gpugauge_sampler_create(machine, NULL, catalog);
+    struct gpugauge_machine *machine = create_machine();
+    EXPECT(machine && gpugauge_machine_gpu_count(machine) == 1);
+    struct gpugauge_sampler *sampler =
+        gpugauge_sampler_create(machine, gpugauge_machine_gpu_at(machine, 0), catalog);
     EXPECT(sampler);
     const struct gpugauge_metric *metric;
     for (size_t i = first; (metric = gpugauge_catalog_metric_at(catalog, i)); i++)
