@@ -28,7 +28,7 @@ struct gpugauge_sampler *gg_probe_metrics(const struct gg_target *target,
         gpugauge_sampler_create(target->machine, gpu, target->catalog);
     const struct gpugauge_metric *metric;
     for (size_t i = 0; sampler && (metric = gpugauge_catalog_metric_at(target->catalog, i)); i++)
-        gpugauge_sampler_add_metric(sampler, gpugauge_metric_name(metric));
+        gpugauge_sampler_demand_metric(sampler, gpugauge_metric_name(metric));
     if (sampler && gpugauge_sampler_prepare(sampler) == 0) {
         apply_outlook(sampler, gpu);
         return sampler;

@@ -208,6 +208,7 @@ const struct gg_metric_state *gg_evaluate_metric(const struct gg_evaluation *eva
     state->generation = evaluation->sampler->generation;
     state->absence = &no_formula;
     state->value = (struct gpugauge_value){0};
+    size_t kept = 0;
     for (size_t i = 0; i < state->considered_count && state->absence; i++) {
         struct gpugauge_value value = {0};
         const struct gg_absence *absence = state->ruled_out[i];
@@ -220,8 +221,12 @@ const struct gg_metric_state *gg_evaluate_metric(const struct gg_evaluation *eva
             gg_evaluate_alternative(evaluation, &metric->alternatives[i], &value);
         if (!absence && metric->rule_count)
             absence = gg_judge_value(evaluation, metric, i, &value);
-        if (i == 0 || absence_severity(absence) < absence_severity(state->absence) ||
+        /* Once asked for, a passive alternative wins a tie: the other's fix may be to ask. */
+        bool wins_tie = state->is_demanded && metric->alternatives[i].is_passive &&
+                        !metric->alternatives[kept].is_passive;
+        if (i == 0 || absence_severity(absence) < absence_severity(state->absence) + wins_tie ||
             (absence == state->absence && !state->value.source)) {
+            kept = i;
             state->absence = absence;
             state->value = value;
         }

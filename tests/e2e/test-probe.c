@@ -276,6 +276,16 @@ TEST(a_geforce_without_cupti_is_offered_its_counters_only_after_the_step)
     CHECK_CONTAINS(section(summary(""), "After a step"), "nvidia-counters");
 }
 
+TEST(the_step_to_the_load_on_xe_is_the_one_that_remains)
+{
+    fake_kernel_start();
+    fake_gpu_plug("xe", "0000:03:00.0", 0x8086, 0xe20b, "paranoid=1");
+    CHECK_CONTAINS(summary(""), "  sudo sysctl kernel.perf_event_paranoid=0\n    gpu_load_pct");
+    CHECK_CONTAINS(process_run("gpugauge sample --count 1 --metrics gpu_load_pct")->err,
+                   "fix: sudo sysctl kernel.perf_event_paranoid=0");
+    CHECK_CONTAINS(process_run("gpugauge sample --count 1")->err, "fix: use --metrics");
+}
+
 TEST(long_steps_do_not_hide_the_sensors_that_work)
 {
     fake_kernel_start();
