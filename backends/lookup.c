@@ -22,3 +22,13 @@ bool gg_source_is_fed(const char *name)
     }
     return false;
 }
+
+bool gg_source_is_doubtful(const char *name)
+{
+    const struct gg_source_type *type;
+    for (size_t i = 0; name && (type = gg_source_type_at(i)); i++) {
+        if ((type->fed || type->may_fail_to_start) && strcmp(type->name, name) == 0)
+            return true;
+    }
+    return false;
+}

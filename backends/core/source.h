@@ -47,7 +47,8 @@ struct gg_source_type {
     bool needs_gpu;
     bool needs_process;
     bool wakes_gpu; /* neither opened nor read while the GPU sleeps or the sampler is idle */
-    bool yields;    /* it holds a unit that the game's driver needs too; requires wakes_gpu */
+    bool may_fail_to_start; /* open cannot tell, so a metric's next source is read too */
+    bool yields; /* it holds a unit that the game's driver needs too; requires wakes_gpu */
 
     /* Whether the source is meant for this GPU, decided without I/O. NULL means always. */
     bool (*applies)(const struct gpugauge_gpu *gpu);

@@ -187,7 +187,7 @@ static void choose_alternatives(struct gpugauge_sampler *sampler,
             absence = gg_judge_opening(sampler, metric, i, value.source);
         /* An alternative with a config is never certain, since an earlier metric may have
          * programmed the hardware with another config. */
-        is_certain |= !absence && !gg_source_is_fed(value.source) && !alternative->config;
+        is_certain |= !absence && !gg_source_is_doubtful(value.source) && !alternative->config;
         certain_source = value.source;
     }
     /* A passive alternative may have had this metric evaluated before it was planned. */

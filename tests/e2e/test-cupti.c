@@ -141,6 +141,8 @@ static void check_planted_values(const char *settings)
         {"pcie_tx_mib_s", 1000},
     };
     fake_cupti_set("work=pattern %s", settings);
+    /* NVML would stand in while CUPTI starts. */
+    fake_nvml_set("fail:nvmlDeviceGetPcieThroughput=3");
     struct game game = start_game("--set nvidia-counters --metrics shader_instructions");
     draw_until(&game, ",80,56,", 10);
     struct table *log = end_game(&game);
@@ -339,6 +341,19 @@ TEST(gpm_stands_in_until_the_other_profiler_leaves)
     fake_cupti_set("fail:cuptiPmSamplingGetCounterAvailability=0");
     wait_for_row(process, ",80,60\n");
     stop(process);
+}
+
+TEST(gpm_stands_in_for_a_cupti_that_loads_and_then_gives_nothing)
+{
+    static const char *const faults[] = {"fail:cuptiPmSamplingEnable=26", "blind=all",
+                                         "fail:cuptiPmSamplingStart=999"};
+    fake_cupti_start("", "gpm=1");
+    for (size_t i = 0; i < GG_COUNT(faults); i++) {
+        test_write("cupti", faults[i]);
+        struct process *process = start_sample("--metrics sm_busy_pct");
+        wait_for_row(process, ",10\n");
+        stop(process);
+    }
 }
 
 TEST(probe_names_each_obstacle_and_its_fix)

@@ -334,6 +334,7 @@ const struct gg_source_type gg_cupti_source = {
     .min_period_ns = GG_MILLISECOND,
     .needs_gpu = true,
     .wakes_gpu = true,
+    .may_fail_to_start = true,
     .commits_itself = true,
     .applies = gg_nvml_applies,
     .state_size = sizeof(struct cupti_state),
