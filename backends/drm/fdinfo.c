@@ -77,7 +77,7 @@ static bool scan_all(struct gg_source *source, struct gg_clients *clients)
     free(names);
     if (!allowed)
         gg_source_absent(source, GG_ALL_COUNTERS, GPUGAUGE_PERMISSION,
-                         "run as root, or use game_gpu_load_pct",
+                         "run as root, or use the game_* metrics",
                          "this needs the sum over all processes, and some may not be inspected");
     return allowed;
 }

@@ -343,6 +343,26 @@ TEST(gpm_stands_in_until_the_other_profiler_leaves)
     stop(process);
 }
 
+TEST(a_log_says_which_of_its_values_are_gpms)
+{
+    fake_cupti_start("fail:cuptiPmSamplingEnable=26", "gpm=1");
+    struct game game = start_game("--metrics sm_busy_pct");
+    draw_until(&game, ",10\n", 5);
+    end_game(&game);
+    json_t *column = test_json_at(test_json(test_read("game.csv.json")), "columns/sm_busy_pct");
+    CHECK_TEXT(json_string_value(json_object_get(column, "method")), "held");
+
+    CHECK_EXIT(process_run("rm game.csv game.csv.json"), 0);
+    game = start_game("--metrics sm_busy_pct");
+    draw_until(&game, ",10\n", 5);
+    fake_cupti_set("fail:cuptiPmSamplingEnable=0");
+    draw_until(&game, ",80\n", 5);
+    end_game(&game);
+    column = test_json_at(test_json(test_read("game.csv.json")), "columns/sm_busy_pct");
+    CHECK_TEXT(json_string_value(json_object_get(column, "source")), "cupti");
+    CHECK(json_integer_value(json_object_get(column, "rows_from_fallback")) >= 5);
+}
+
 TEST(gpm_stands_in_for_a_cupti_that_loads_and_then_gives_nothing)
 {
     static const char *const faults[] = {"fail:cuptiPmSamplingEnable=26", "blind=all",

@@ -39,6 +39,11 @@ void gg_log_writer_track_value(struct gg_log_writer *log, struct gg_log_writer_c
 {
     bool has_value = value && value->status == GPUGAUGE_OK;
     bool described = column->rows_with_value || (value && value->status == column->status);
+    if (has_value && column->rows_with_value && value->source != column->source) {
+        described = value->method >= column->method;
+        column->rows_from_fallback =
+            described ? column->rows_from_fallback + 1 : column->rows_with_value;
+    }
     column->rows_with_value += has_value;
     /* The first and last rows often lack only a sample, which would hide the reason that counts. */
     if (value && value->reason && value->status != GPUGAUGE_NOT_SAMPLED)
@@ -49,8 +54,10 @@ void gg_log_writer_track_value(struct gg_log_writer *log, struct gg_log_writer_c
     const struct gg_game_metrics *metrics = log->game->metrics;
     struct gpugauge_value general;
     gpugauge_sampler_describe(metrics->sampler, (size_t)column->index, &general);
-    if (!value || (has_value && general.status == GPUGAUGE_OK))
+    if (!value || (has_value && general.status == GPUGAUGE_OK && general.source == value->source))
         value = &general;
+    column->source = value->source;
+    column->method = value->method;
     json_decref(column->description);
     column->description = gg_json_availability(metrics->items[column->index], value);
     column->status = value->status;
@@ -207,6 +214,8 @@ static json_t *describe_columns(const struct gg_log_writer *log)
         put(column->description, "rows_with_value", integer(column->rows_with_value));
         bool has_gap = column->rows_with_value && *column->gap_reason;
         put(column->description, "gap_reason", gg_json_text(has_gap ? column->gap_reason : NULL));
+        if (column->rows_from_fallback)
+            put(column->description, "rows_from_fallback", integer(column->rows_from_fallback));
         json_object_set(columns, column->name, column->description);
     }
     name_display_source(log->game, columns);

@@ -13,7 +13,11 @@ struct gg_log_writer_column {
     uint64_t rows_with_value;
     uint16_t status; /* the status that `description` was made for */
     json_t *description;
-    char gap_reason[256]; /* why the latest empty cell is empty */
+    /* The most precise source that a row came from, which `description` names. Static text. */
+    const char *source;
+    uint16_t method;
+    uint64_t rows_from_fallback; /* those that came from another */
+    char gap_reason[256];        /* why the latest empty cell is empty */
 };
 
 struct gg_log_writer_format {
