@@ -61,7 +61,9 @@ static void print_counts(FILE *stream, json_t *counts, const char *prefix, const
     json_object_foreach (counts, name, count) {
         if (json_number_value(count) == 0)
             continue;
-        gg_printf(stream, "%s%s %.15g", separator, name, json_number_value(count));
+        const char *unit = strrchr(name, '_');
+        const int decimals = unit && strcmp(unit, "_pct") == 0;
+        gg_printf(stream, "%s%s %.*f", separator, name, decimals, json_number_value(count));
         separator = ", ";
     }
     fputs(separator == prefix ? "" : suffix, stream);

@@ -32,7 +32,8 @@ static void write_scene(void)
              " {'type': 'pass', 'name': 'sky', 'start_ms': 0, 'gpu_ms': 1},"
              " {'type': 'label', 'name': '" MARKUP "', 'start_ms': 1, 'gpu_ms': 7, 'children': ["
              "  {'type': 'pass', 'name': 'world', 'start_ms': 1, 'gpu_ms': 7,"
-             "   'statistics': {'fragment_invocations': 4194304}, 'children': ["
+             "   'statistics': {'fragment_invocations': 4194304},"
+             "   'counters': {'waves': 1009, 'l2_hit_pct': 66.66666666666667}, 'children': ["
              "   {'type': 'draw', 'name': 'grass', 'start_ms': 1, 'gpu_ms': 2},"
              "   {'type': 'draw', 'name': 'trees', 'start_ms': 3, 'gpu_ms': 5}]}]}]},"
              "{'type': 'submit', 'name': 'queue 1.0', 'start_ms': 8, 'gpu_ms': 2, 'children': ["
@@ -55,6 +56,7 @@ TEST(passes_are_ranked_by_cost)
     const char *text = process_run("gpugauge report frame.capture.json")->out;
     CHECK_CONTAINS(text, "7.000   70.0      5  " MARKUP " > world, 2 draws\n");
     CHECK_CONTAINS(text, "fragment_invocations 4194304\n");
+    CHECK_CONTAINS(text, "waves 1009, l2_hit_pct 66.7\n");
     CHECK_CONTAINS(text, "-      -      2  untimed: no query left\n");
 }
 
