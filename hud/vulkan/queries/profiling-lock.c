@@ -6,6 +6,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,9 @@
 
 #define MIN_BACKOFF_NS GG_SECOND
 #define MAX_BACKOFF_NS (64 * GG_SECOND)
+
+/* Keeps the stream that one of the game's devices opens or closes out of another's count. */
+static pthread_mutex_t streams_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static struct gg_performance_level read_level(const struct gg_device_state *device)
 {
@@ -80,10 +84,12 @@ static enum gg_query_problem try_lock(const struct gg_device_state *device)
     const VkAcquireProfilingLockInfoKHR no_wait = {
         .sType = VK_STRUCTURE_TYPE_ACQUIRE_PROFILING_LOCK_INFO_KHR};
     const bool is_intel = device->description.vendor_id == GG_VENDOR_INTEL;
+    pthread_mutex_lock(&streams_lock);
     const unsigned streams = is_intel ? count_oa_streams() : 0;
     const bool locked =
         device->vk.AcquireProfilingLockKHR(device->handle, &no_wait) == VK_SUCCESS &&
         (!is_intel || count_oa_streams() > streams);
+    pthread_mutex_unlock(&streams_lock);
     return locked ? GG_QUERY_FINE : GG_QUERY_LOCKED;
 }
 
@@ -129,7 +135,9 @@ void gg_profiling_lock_release(struct gg_profiling_lock *lock, const struct gg_d
     const int saved_errno = errno;
     const struct gg_performance_level level = read_level(device);
     if (!is_profiling_level(&level) || strcmp(level.name, lock->level.name) == 0) {
+        pthread_mutex_lock(&streams_lock);
         device->vk.ReleaseProfilingLockKHR(device->handle);
+        pthread_mutex_unlock(&streams_lock);
         set_held(lock, false);
     }
     errno = saved_errno;
