@@ -72,6 +72,7 @@ enum gg_query_problem {
     GG_QUERY_LEVEL_UNKNOWN = 17,
     GG_QUERY_IMPOSSIBLE = 18,
     GG_QUERY_OTHER_QUEUE = 19, /* the driver's counters exist only on the graphics queue */
+    GG_QUERY_NO_WINDOW = 20,
     GG_QUERY_PROBLEMS
 };
 

@@ -41,6 +41,7 @@ struct gg_device_state {
     struct gg_queries *queries;        /* NULL unless the monitor asked for queries or captures */
     _Atomic uint32_t metered_presents; /* presents left in this VK_NV_present_metering batch */
     struct gg_display_extensions display_extensions;
+    atomic_bool had_swapchain;
     atomic_bool overflowed_timing_queue; /* the driver ignored the size that we gave it */
 
     pthread_mutex_t lock; /* guards the lists below */

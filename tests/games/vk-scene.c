@@ -10,6 +10,8 @@
  *   dynamic     dynamic rendering and vkQueueSubmit2
  *   reuse       records the scene once
  *   twice       likewise, and has it twice in one batch
+ *   overlap     likewise, and submits it again while its first run is held back
+ *   idle-device first makes a second device as DXVK does, and leaves a command buffer begun there
  *   secondary   "sky" is drawn by a secondary command buffer
  *   own-query   the game begins pipeline statistics of its own in the middle of "sky"
  *   multiview   the passes have two views
@@ -33,6 +35,7 @@ struct scene {
     VkCommandBuffer halves[2], secondary;
     VkQueryPool own_query;
     VkFence done;
+    VkSemaphore gate; /* for "overlap" */
     PFN_vkCmdBeginDebugUtilsLabelEXT begin_label;
     PFN_vkCmdEndDebugUtilsLabelEXT end_label;
 };
@@ -103,9 +106,9 @@ static void record_sky(const struct scene *scene, VkCommandBuffer commands, unsi
 static void record(const struct scene *scene, unsigned frame)
 {
     const VkCommandBufferUsageFlags usage =
-        has("twice")   ? VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT
-        : has("reuse") ? 0
-                       : VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
+        has("twice") || has("overlap") ? VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT
+        : has("reuse")                 ? 0
+                                       : VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
     VkCommandBuffer commands = scene->halves[0], second = scene->halves[1];
     commands_begin(commands, usage);
     commands_begin(second, usage);
@@ -140,12 +143,21 @@ static void record(const struct scene *scene, unsigned frame)
 
 static void play_frame(struct scene *scene, unsigned frame)
 {
-    if (frame == 0 || !(has("reuse") || has("twice")))
+    if (frame == 0 || !(has("reuse") || has("twice") || has("overlap")))
         record(scene, frame);
     VkCommandBuffer first = scene->halves[0], second = scene->halves[1];
     struct batch batch = {.command_count = has("twice") ? 4 : 2,
                           .commands = {first, second, first, second}};
+    if (scene->gate) {
+        batch.waits[batch.wait_count++] = scene->gate;
+        batch.wait_value = frame + 1;
+        gpu_submit(&scene->gpu, &batch, VK_NULL_HANDLE);
+    }
     gpu_submit(&scene->gpu, &batch, scene->done);
+    const VkSemaphoreSignalInfo signal_info = {VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO, NULL,
+                                               scene->gate, batch.wait_value};
+    if (scene->gate)
+        MUST(vkSignalSemaphore(scene->gpu.device, &signal_info));
     gpu_wait_and_reset(&scene->gpu, scene->done);
     uint64_t vertices = 0;
     if (scene->own_query &&
@@ -161,6 +173,7 @@ static void scene_init(struct scene *scene)
 {
     struct gpu *gpu = &scene->gpu;
     *gpu = (struct gpu){.submit2 = has("dynamic") || has("suspend") || has("multiview"),
+                        .timelines = has("overlap"),
                         .statistics = has("own-query")};
     gpu_init(gpu);
     window_init(&scene->window, gpu,
@@ -170,6 +183,11 @@ static void scene_init(struct scene *scene)
     for (size_t i = 0; i < GG_COUNT(scene->halves); i++)
         scene->halves[i] = gpu_allocate_commands(gpu, gpu->pool);
     scene->done = gpu_create_fence(gpu, 0);
+    const VkSemaphoreTypeCreateInfo timeline = {VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
+                                                .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
+    const VkSemaphoreCreateInfo gate = {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &timeline, 0};
+    if (has("overlap"))
+        MUST(vkCreateSemaphore(gpu->device, &gate, NULL, &scene->gate));
     scene->begin_label = (PFN_vkCmdBeginDebugUtilsLabelEXT)vkGetInstanceProcAddr(
         gpu->instance, "vkCmdBeginDebugUtilsLabelEXT");
     scene->end_label = (PFN_vkCmdEndDebugUtilsLabelEXT)vkGetDeviceProcAddr(
@@ -192,6 +210,12 @@ int main(int argc, char **argv)
     const unsigned long frames = strtoul(argv[1], NULL, 10);
     words = argv + 2;
     signal(SIGTERM, ask_to_stop);
+    struct gpu idle = {.engine = "DXVK"};
+    if (has("idle-device")) {
+        gpu_init(&idle);
+        commands_begin(gpu_allocate_commands(&idle, idle.pool),
+                       VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+    }
     scene_init(&scene);
     unsigned frame = 0;
     while (!asked_to_stop && (!frames || frame < frames)) {
@@ -204,6 +228,9 @@ int main(int argc, char **argv)
     heavy_finish(&scene.heavy);
     vkDestroyQueryPool(scene.gpu.device, scene.own_query, NULL);
     vkDestroyFence(scene.gpu.device, scene.done, NULL);
+    vkDestroySemaphore(scene.gpu.device, scene.gate, NULL);
     gpu_finish(&scene.gpu);
+    if (idle.device)
+        gpu_finish(&idle);
     return EXIT_SUCCESS;
 }

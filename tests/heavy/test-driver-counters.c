@@ -4,11 +4,13 @@
 #include "tests/support/display.h"
 #include "tests/support/drivers.h"
 #include "tests/support/table.h"
+#include "tests/support/wine.h"
 
 #include <math.h>
 
 #define RUN "gpugauge run --no-hud --log run.csv --out out "
 #define ON_RADV RUN DRIVERS_ROOT " "
+#define D3D_GAME "wine truth-d3d11.exe sleep --ms 5 --frames 60"
 #define PIN "pstate set: auto -> profile_peak"
 
 #define SCENE "tree/0/children/0/children/"
@@ -170,6 +172,15 @@ TEST(vkmark_is_pinned_once_for_all_its_scenes)
     CHECK_TEXT(drivers_level(), "auto");
 }
 
+TEST(an_idle_second_device_does_not_take_the_counters)
+{
+    start_validating();
+    drivers_use("navi21");
+    play_valid(ON_RADV "--set radv-shaders -- vk-scene 10 idle-device");
+    CHECK_EQUAL(count_cells("waves", "4036"), 9);
+    CHECK_TEXT(drivers_level(), "auto");
+}
+
 TEST(each_draw_of_a_capture_gets_radvs_counters)
 {
     start_validating_with_relock();
@@ -254,6 +265,26 @@ TEST(our_stream_lets_go_for_a_capture_and_comes_back)
     process_signal(run, SIGTERM);
     process_wait(run);
     CHECK_VALID(run);
+}
+
+TEST(a_direct3d_game_on_dxvk_gets_counters)
+{
+    display_start();
+    drivers_use("navi21");
+    wine_install("truth-d3d11.exe", WINE_DXVK);
+    wine_boot();
+    /* A frame is the game's draw and DXVK's blit. */
+    play(ON_RADV "--set radv-shaders -- " D3D_GAME);
+    CHECK(count_cells("waves", "2018") > 50);
+    CHECK_EQUAL(count_cells("waves", "2018") + count_cells("waves", ""), 59);
+    CHECK_EQUAL(drivers_count_in_log(PIN), 1);
+
+    anv_use("tgl");
+    anv_require_mesa_25();
+    play(RUN "--capture-counters --capture-frame 20 -- " D3D_GAME);
+    CHECK_CONTAINS(process_run("gpugauge report out/*.capture.json")->out,
+                   test_format("vs_threads %d,", 3 * PLANTED_VS_THREADS));
+    CHECK(!strstr(table_text(table_read("run.csv"), 58, "flags"), "capture"));
 }
 
 /* ANV's lock then reports success, and a query would lose the device. */

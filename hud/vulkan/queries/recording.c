@@ -253,6 +253,11 @@ static enum gg_query_problem lease_counters(struct gg_command_recording *recordi
     state->counts_draws = should_count_draws(recording);
     if (!for_frames && !state->counts_draws)
         return GG_QUERY_RECORDED_BEFORE;
+    /* DXVK keeps a buffer begun on every device. On a spare one, that would hold the lock for good,
+     * and keep it from the device that draws. */
+    const struct gg_device_state *device = recording->queries->device;
+    if (device->description.translator && !device->had_swapchain)
+        return GG_QUERY_NO_WINDOW;
     state->awaits_pass = !for_frames && !gg_capture_near_request() && gg_frame_number() == 0;
     return gg_counters_begin_lease(counters, &recording->lease,
                                    for_frames ? GG_LEASE_FRAMES : GG_LEASE_CAPTURES);

@@ -160,6 +160,7 @@ static void track(struct gg_device_state *device, VkSwapchainKHR handle,
     swapchain->next = device->swapchains;
     device->swapchains = swapchain;
     pthread_mutex_unlock(&device->lock);
+    device->had_swapchain = true;
     gg_frame_note_window_opened();
 }
 

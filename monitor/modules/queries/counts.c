@@ -92,6 +92,7 @@ struct gg_absence_reason gg_query_problem_reason(unsigned problem)
         [GG_QUERY_IMPOSSIBLE] = {GPUGAUGE_GAP, "the driver's counts were impossible"},
         [GG_QUERY_OTHER_QUEUE] = {GPUGAUGE_UNSUPPORTED,
                                   "the driver counts only on the graphics queue"},
+        [GG_QUERY_NO_WINDOW] = {GPUGAUGE_GAP, "the work was for a device that had no window"},
     };
     return reasons[problem < GG_QUERY_PROBLEMS ? problem : GG_QUERY_RESOURCES];
 }
