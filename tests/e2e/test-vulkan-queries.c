@@ -1,6 +1,7 @@
 /* Queries in the game's commands, from the metric set to the log. vk-scene's work is known. */
 #include "tests/support/disguise.h"
 #include "tests/support/display.h"
+#include "tests/support/rig.h"
 #include "tests/support/table.h"
 
 #include <stdlib.h>
@@ -143,6 +144,17 @@ TEST(driver_counters_step_aside_and_say_why)
     }
 }
 
+/* The second run overwrites the first one's counts, which must not then count twice. */
+TEST(a_buffer_that_is_submitted_again_while_pending_gives_no_counts)
+{
+    display_start();
+    disguise_gpu("counters");
+    struct run run = play("--metrics waves,vertices", "vk-scene 50 overlap");
+    check_column(run, "waves", "");
+    check_column(run, "vertices", "24");
+    CHECK_CONTAINS(test_read("run.csv.json"), "again before its counters could be read");
+}
+
 /* The lock is taken while the game loads, released, and taken again for the capture. */
 TEST(a_pass_in_a_capture_is_the_sum_of_its_queries)
 {
@@ -154,6 +166,9 @@ TEST(a_pass_in_a_capture_is_the_sum_of_its_queries)
     json_t *pass = test_json_at(capture, "tree/0/children/0/children/1/children/0");
     CHECK_EQUAL(json_number_value(test_json_at(pass, "children/1/counters/waves")), 7);
     CHECK_EQUAL(json_number_value(test_json_at(pass, "counters/waves")), 3 * 7);
+    /* The first release, which takes time too, falls in frame 0. */
+    CHECK_CONTAINS(table_text(run.log, 0, "flags"), "capture");
+    CHECK_TEXT(table_text(run.log, 38, "flags"), "none");
 }
 
 TEST(the_clocks_are_set_free_when_the_monitor_dies)
@@ -166,4 +181,17 @@ TEST(the_clocks_are_set_free_when_the_monitor_dies)
     CHECK(!strstr(test_read(run->out_path), "released"));
     process_signal(run, SIGKILL);
     wait_for_text(run->out_path, "locked\nreleased\n");
+}
+
+/* This game has no passes, so the lock is idle when the monitor goes. */
+TEST(the_clocks_are_set_free_when_the_monitor_is_stopped)
+{
+    display_start();
+    disguise_gpu("counters");
+    struct process *monitor = rig_monitor("--log run.csv --metrics waves");
+    struct process *game = process_start("set -a; eval \"$(gpugauge monitor --environment)\"; "
+                                         "exec vk-game --frames 0 --frame-ms 50 --transfer-only");
+    wait_for_text("run.csv", "\n3,");
+    rig_stop(monitor);
+    wait_for_text(game->out_path, "locked\nreleased\n");
 }

@@ -236,6 +236,7 @@ const struct gg_vulkan_hook counter_hooks[] = {
     GG_HOOK(ReleaseProfilingLockKHR, unlock),
     GG_HOOK(CreateQueryPool, create_pool),
     GG_HOOK(DestroyQueryPool, destroy_pool),
+    GG_HOOK(ResetQueryPool, reset),
     GG_HOOK(ResetQueryPoolEXT, reset),
     GG_HOOK(BeginCommandBuffer, begin_buffer),
     GG_HOOK(CmdBeginQuery, begin_query),

@@ -187,8 +187,6 @@ void gg_counters_end_lease(struct gg_counters *counters, struct gg_counter_lease
         counters->keep_until_ns = gg_clock_ns() + IDLE_TIMEOUT_NS;
     counters->leases--;
     *lease = (struct gg_counter_lease){0};
-    if (!gg_link_shared()) /* presents no longer poll */
-        release_if_idle(counters);
     pthread_mutex_unlock(&counters->lock);
 }
 
@@ -208,12 +206,12 @@ enum gg_query_problem gg_counters_begin_lease(struct gg_counters *counters,
 
 bool gg_counters_poll(struct gg_counters *counters)
 {
-    if (counters->problem || pthread_mutex_trylock(&counters->lock) != 0)
-        return !counters->problem;
-    release_if_idle(counters);
-    const bool held = counters->profiling.held;
-    pthread_mutex_unlock(&counters->lock);
-    return held;
+    const bool was_held = counters->profiling.held;
+    if (was_held && pthread_mutex_trylock(&counters->lock) == 0) {
+        release_if_idle(counters);
+        pthread_mutex_unlock(&counters->lock);
+    }
+    return was_held;
 }
 
 bool gg_counters_take_query(struct gg_counters *counters, struct gg_counter_lease *lease,

@@ -72,7 +72,7 @@ enum gg_query_problem gg_counters_begin_lease(struct gg_counters *counters,
 /* The command buffer must not be pending. Accepts a lease that has not begun. */
 void gg_counters_end_lease(struct gg_counters *counters, struct gg_counter_lease *lease);
 /* Call after each present. Releases the profiling lock once it has been idle for long enough, and
- * returns whether it is held. Never waits. */
+ * returns whether it was held before: a release takes time too. Never waits. */
 bool gg_counters_poll(struct gg_counters *counters);
 /* False unless the pool has more than `keep_free` free queries. */
 bool gg_counters_take_query(struct gg_counters *counters, struct gg_counter_lease *lease,

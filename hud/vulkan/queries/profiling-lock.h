@@ -15,7 +15,7 @@ struct gg_performance_level {
 
 /* Initialise with zeros. */
 struct gg_profiling_lock {
-    bool held;
+    _Atomic bool held;                 /* may be read at any time */
     struct gg_performance_level level; /* what taking the lock left it at */
     /* The last refusal stands until `retry_ns`, since each failed attempt may print a message. */
     enum gg_query_problem refusal;

@@ -40,8 +40,7 @@ struct gg_queries *gg_queries_create(struct gg_device_state *device,
 
 void gg_queries_poll(struct gg_queries *queries)
 {
-    /* The lock pins the clocks or stops preemption, so it slows frames that asked for no counters.
-     */
+    /* The lock pins the clocks or stops preemption, which slows frames without counters too. */
     if (queries && gg_counters_poll(&queries->counters) &&
         !gg_link_wants(queries->features & GG_FEATURE_COUNTERS))
         gg_frame_add_flags(queries->features & GG_FEATURE_CAPTURE_COUNTERS ? GG_PRESENT_CAPTURE

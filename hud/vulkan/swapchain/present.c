@@ -196,8 +196,11 @@ static VKAPI_ATTR VkResult VKAPI_CALL queue_present(VkQueue handle, const VkPres
 {
     struct gg_device_state *device = gg_device_of(handle);
     struct gg_shared *shared = gg_link_shared();
-    if (!shared)
+    if (!shared) {
+        if (device->queries) /* the profiling lock may still be held */
+            gg_devices_collect();
         return device->vk.QueuePresentKHR(handle, info);
+    }
 
     uint64_t time_ns = gg_clock_ns();
     struct present_call present = {.queue = gg_device_find_queue(device, handle), .info = *info};
