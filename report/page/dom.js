@@ -102,7 +102,7 @@ const SPELLINGS = { us: "µs", mib: "MiB", kib: "KiB", mhz: "MHz", pct: "%", gt:
 // "monitor_cpu_pct" becomes "Monitor CPU %".
 function formatLabel(name) {
   const text = name.replaceAll("_", " ").replace(/\b(us|mib|kib|mhz|pct|gt)\b/g, (word) => SPELLINGS[word])
-    .replace(/\b(os|[cg]pu|hud|pcie?|numa|v?ram|id|api)\b/g, (word) => word.toUpperCase());
+    .replace(/\b(os|[cg]pu|hud|pcie?|numa|v?ram|id|api|eu|[vpc]s|[vs]alu|[vs]mem|[lg]ds)\b/g, (word) => word.toUpperCase());
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
