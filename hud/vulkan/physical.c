@@ -2,8 +2,6 @@
 
 #include "common/base/macros.h"
 
-#include "common/base/macros.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
