@@ -123,7 +123,11 @@ TEST(whether_the_clocks_are_pinned_is_measured)
         process_signal(run, SIGTERM);
         process_wait(run);
         CHECK_TEXT(table_text(log, 299, "clocks_pinned"), cases[i].pinned);
-        CHECK(table_number(log, 299, "waves") > 0);
+        /* A loaded machine may cost single frames their counts. */
+        size_t counted = 0;
+        for (size_t row = 0; row < log->rows; row++)
+            counted += table_number(log, row, "waves") == 4 * drivers_planted("waves");
+        CHECK_THAT(counted > log->rows / 2, "%zu frames were counted: %s", counted, run->err);
         CHECK_EQUAL(drivers_count_in_log(PIN), cases[i].pins);
         CHECK_TEXT(drivers_level(), cases[i].level);
     }
