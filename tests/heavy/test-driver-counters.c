@@ -127,7 +127,8 @@ TEST(whether_the_clocks_are_pinned_is_measured)
         size_t counted = 0;
         for (size_t row = 0; row < log->rows; row++)
             counted += table_number(log, row, "waves") == 4 * drivers_planted("waves");
-        CHECK_THAT(counted > log->rows / 2, "%zu frames were counted: %s", counted, run->err);
+        CHECK_THAT(counted > log->rows / 2, "case %zu has %zu counted frames: %s", i, counted,
+                   process_run("grep -A4 waves.: run.csv.json")->out);
         CHECK_EQUAL(drivers_count_in_log(PIN), cases[i].pins);
         CHECK_TEXT(drivers_level(), cases[i].level);
     }
