@@ -24,7 +24,7 @@
 
 #define GG_PROTOCOL_MAGIC 0x47554147u
 #define GG_PROTOCOL_VERSION 4u
-#define GG_ANSWER_TIMEOUT_MS 250
+#define GG_ANSWER_TIMEOUT_MS 1000
 
 /* The socket's name, without the leading NUL. If unset, GG_DEFAULT_SOCKET_FORMAT with the uid. */
 #define GG_SOCKET_VARIABLE "GPUGAUGE_SOCKET"
