@@ -15,7 +15,7 @@ bench:
 	scripts/need-packages install build demo bench
 	$(MAKE) $(SUBMAKE_FLAGS) all
 	$(MAKE) --no-print-directory -j1 bench-overhead bench-causes bench-markers bench-oa \
-		bench-numbers bench-report
+		bench-numbers bench-journal bench-report
 
 bench-overhead: $(OVERHEAD_PROGRAMS) all
 	BUILD=$(BUILD) bench/overhead/run $(CASES)

@@ -36,7 +36,7 @@ endef
 GLIBC_STUBS := libdl.so.2 libpthread.so.0
 MOVED_FROM_libdl.so.2 := dladdr dladdr1 dlclose dlerror dlopen dlvsym
 MOVED_FROM_libpthread.so.0 := \
-	$(addprefix pthread_,getspecific key_create mutex_trylock once setspecific)
+	$(addprefix pthread_,getspecific key_create key_delete mutex_trylock once setspecific)
 
 $(eval $(call hud_rules,,))
 all: $(foreach name,$(HUD_LIBRARIES),$(call hud_library,$(name))) $(VULKAN_MANIFEST)
@@ -65,7 +65,21 @@ $(BUILD)/generated/structure-sizes.h: hud/vulkan/structure-sizes.awk \
 	$(call announce,GEN)
 	awk -f $< $(VULKAN_INCLUDE)/vulkan/vulkan_core.h $(VULKAN_REGISTRY) >$@
 
+generated $(BUILD)/obj/hud/vulkan/replay/commands.o: $(BUILD)/generated/journal-commands.h
+
+$(BUILD)/generated/journal-commands.h: $(wildcard hud/vulkan/replay/*.py $(VULKAN_REGISTRY)) \
+	| $(BUILD)/packages-found
+	$(call announce,GEN)
+	python3 -B hud/vulkan/replay/generate.py $(VULKAN_REGISTRY) \
+		$(VULKAN_INCLUDE)/vulkan/vulkan_core.h >$@
+
 $(BUILD)/tests/unit/test-link: $(BUILD)/obj/hud.a
 $(BUILD)/tests/unit/test-gpu-clock: $(call objects_of,hud/common/gpu-clock.c)
+$(BUILD)/tests/unit/test-pending-nodes: \
+	$(call objects_of,hud/vulkan/queries/bindings.c hud/vulkan/queries/nodes.c)
 $(BUILD)/tests/unit/test-gl-timestamps: $(call objects_of,hud/common/counts.c \
 	hud/common/gpu-clock.c hud/gl/calls.c hud/gl/timing/statistics.c hud/gl/timing/timestamps.c)
+
+SPIRV_SOURCES := $(wildcard hud/vulkan/overrides/spirv*.c)
+$(BUILD)/tests/unit/test-spirv: $(call objects_of,$(SPIRV_SOURCES))
+$(BUILD)/tests/unit/test-glsl: $(call objects_of,hud/gl/overrides/glsl.c)

@@ -26,12 +26,14 @@ $(VULKAN_MANIFEST:.json=-32.json): $(VULKAN_MANIFEST)
 VULKAN_LIBS_32 := -l:libvulkan.so.1 -l:libxcb.so.1 -lm
 HAS_VULKAN_32 = $(shell $(CC) -m32 -shared -o /dev/null $(VULKAN_LIBS_32) 2>/dev/null && echo yes)
 GAMES_32 := $(BUILD)/tests/games/32
+test-parts: $(GAMES_32)/future-command
 test-parts: $(GAMES_32)/gl-game $(GAMES_32)/gl-prober $(if $(HAS_VULKAN_32),$(GAMES_32)/vk-game)
 $(GAMES_32)/gl-game: $(call objects32_of,$(wildcard tests/games/gl/*.c))
 $(GAMES_32)/gl-prober: $(call objects32_of,tests/games/gl-prober.c)
 $(GAMES_32)/vk-game: $(call objects32_of,tests/games/vk-game.c $(wildcard tests/games/vk/*.c))
+$(GAMES_32)/future-command: $(call objects32_of,tests/replay/future-command.c $(REPLAY_RIG))
 $(GAMES_32)/%: SANITIZE_FLAGS :=
-$(addprefix $(GAMES_32)/,gl-game gl-prober vk-game):
+$(addprefix $(GAMES_32)/,future-command gl-game gl-prober vk-game):
 	$(call announce,LINK)
 	$(LINK) -m32 -o $@ $^ -ldl $(if $(filter vk-%,$(@F)),$(VULKAN_LIBS_32))
 

@@ -134,10 +134,12 @@ static int report_logs(const struct gg_report_request *request)
     return status;
 }
 
-/* "draws" and "labels" are left out, because the page derives them from the capture's tree. */
+/* The rankings of nodes are left out, because the page derives them from the capture's tree. */
 static bool write_capture_page(json_t *capture, const char *path)
 {
     json_t *page = json_copy(capture);
+    json_object_del(page, "passes");
+    json_object_del(page, "transfers");
     json_object_del(page, "draws");
     json_object_del(page, "labels");
     json_object_set_new(page, "fields", gg_describe_fields());
@@ -151,7 +153,7 @@ static int report_capture(const struct gg_report_request *request)
     const char *page = request->files[GG_REPORT_HTML];
     json_t *capture = gg_capture_read(request->capture);
     bool done = capture && gg_capture_rank(capture) && (!page || write_capture_page(capture, page));
-    json_object_del(json_object_get(capture, "image"), "png");
+    gg_capture_drop_pictures(capture);
     if (done && request->json)
         gg_print_json(capture);
     else if (done)

@@ -15,6 +15,7 @@
 #include "common/protocol/capture.h"
 #include "common/protocol/fields.h"
 #include "common/protocol/markers.h"
+#include "common/protocol/overrides.h"
 #include "common/protocol/panel.h"
 #include "common/protocol/queries.h"
 
@@ -33,6 +34,8 @@
 #define GG_ENABLE_VARIABLE "GPUGAUGE"
 /* Set to anything, it keeps the hooks from measuring. */
 #define GG_DISABLE_VARIABLE "GPUGAUGE_DISABLE"
+/* Set to anything, it spares the OpenGL hook from preparing for overrides before its link opens. */
+#define GG_NO_OVERRIDES_VARIABLE "GPUGAUGE_NO_OVERRIDES"
 
 enum gg_api {
     GG_API_VULKAN = 1,
@@ -65,6 +68,9 @@ enum gg_feature {
     GG_FEATURE_COUNTERS = 1u << 9,
     GG_FEATURE_CAPTURE = 1u << 10,
     GG_FEATURE_CAPTURE_COUNTERS = 1u << 11, /* the driver's counters for each draw of a capture */
+    GG_FEATURE_PASS_TIMES =
+        1u << 12,                    /* every frame goes to gg_pass_ring; with GG_FEATURE_CAPTURE */
+    GG_FEATURE_OVERRIDES = 1u << 13, /* an override may be switched on at some time */
 };
 
 #define GG_NOMINATED_THREADS 4
@@ -74,6 +80,7 @@ enum gg_feature {
 struct gg_control {
     _Atomic uint32_t state;
     _Atomic uint32_t features;
+    _Atomic uint32_t override;    /* enum gg_override */
     _Atomic uint32_t events_read; /* count of events consumed; wraps */
     /* The "nominated" threads, whose CPU clocks the game reads at each present. The ids are those
      * of the game's PID namespace, and 0 marks an unused entry. */
@@ -134,6 +141,7 @@ struct gg_status {
     _Atomic uint32_t exit_status;     /* the argument of exit(); written before `exited` */
     _Atomic uint32_t abandoned;       /* the hooks took the monitor for dead, and send no more */
     _Atomic uint32_t profiling_locks; /* how many devices hold Vulkan's profiling lock */
+    _Atomic uint32_t override_draws[GG_OVERRIDES][GG_DRAW_OUTCOMES]; /* running counts; wrap */
     /* The open frame. A present sets its time first, and then clears the other two. */
     alignas(8) _Atomic uint64_t presented_ns;
     _Atomic uint64_t closed_ns;     /* when the game closed its window or called exit(), or 0 */
@@ -155,6 +163,7 @@ enum gg_present_flag {
     GG_PRESENT_CAPTURE = 1u << 2,    /* a capture or its screenshot slowed this frame */
     GG_PRESENT_HUD_SETUP = 1u << 3,  /* building the HUD's shaders slowed this frame */
     GG_PRESENT_GENERATION = 1u << 4, /* the game is presenting generated frames */
+    /* Bits 8 and up are GG_PRESENT_OVERRIDE(). */
 };
 
 /* Sent before the real present call. It closes `frame`: all work since the previous present. */
@@ -233,10 +242,10 @@ struct gg_shared {
         struct gg_markers markers; /* on a GG_API_MARKERS link, which has no HUD */
     };
     alignas(64) struct gg_counter_request counter_requests[GG_COUNTER_LISTS];
-    /* Must be last: a 32-bit game unmaps it, unless the monitor's answer has GG_FEATURE_CAPTURE. */
+    /* Must be last: a 32-bit game maps it only if the monitor's answer has GG_FEATURE_CAPTURE. */
     alignas(64) struct gg_capture capture;
 };
 
 _Static_assert(sizeof(struct gg_hello) == 160, "protocol layout");
 _Static_assert(sizeof(struct gg_event) == 64, "protocol layout");
-_Static_assert(sizeof(struct gg_shared) == 131920192, "protocol layout");
+_Static_assert(sizeof(struct gg_shared) == 225833536, "protocol layout");

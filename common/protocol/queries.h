@@ -24,6 +24,9 @@
 /* A larger count is the negative difference across a register's wrap. */
 #define GG_MAX_COUNT 0x1p56
 
+/* In a capture's node, a statistic that could not be counted while others could. */
+#define GG_UNKNOWN_STATISTIC UINT64_MAX
+
 /* What is summed over queries. A ratio that is NaN, for lack of events, adds 0. */
 enum gg_counter_sum {
     GG_SUM_VALUES = 0,
@@ -73,6 +76,12 @@ enum gg_query_problem {
     GG_QUERY_IMPOSSIBLE = 18,
     GG_QUERY_OTHER_QUEUE = 19, /* the driver's counters exist only on the graphics queue */
     GG_QUERY_NO_WINDOW = 20,
+    GG_QUERY_UNSEEN = 21,
+    GG_QUERY_OTHER_CONTEXT = 22,
+    GG_QUERY_NOT_REPLAYED = 23,
+    GG_QUERY_NODE_LIMIT = 24,
+    GG_QUERY_FRAME_COUNTS = 25,
+    GG_QUERY_PAUSED = 26,
     GG_QUERY_PROBLEMS
 };
 

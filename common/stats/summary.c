@@ -1,6 +1,7 @@
 #include "common/stats/summary.h"
 
 #include "common/base/macros.h"
+#include "common/base/text.h"
 #include "common/stats/histogram.h"
 #include "common/stats/print.h"
 
@@ -16,7 +17,8 @@
 struct gg_summary {
     struct gg_frame_totals totals;
     struct gg_flag_names throttle_names;
-    uint64_t slowed_frames;
+    uint64_t slowed_frames, overridden_frames;
+    struct gg_sum override_ms[GG_OVERRIDES]; /* of the frames that had this override alone */
     double fastest_ms, slowest_ms;
     struct gg_frame worst[WORST_STUTTERS]; /* the slowest first; frame_ms is 0 in unused places */
     double bin_total_ms[BIN_COUNT];
@@ -50,11 +52,26 @@ static void keep_if_worst(struct gg_summary *summary, const struct gg_frame *stu
         summary->worst[place] = *stutter;
 }
 
+static void add_overridden(struct gg_summary *summary, const struct gg_frame *frame)
+{
+    summary->overridden_frames++;
+    for (enum gg_override i = 0; i < GG_OVERRIDES; i++) {
+        if (frame->overrides == 1u << i && frame->frame_ms > 0 &&
+            !(frame->flags & GG_FRAME_OVERHEAD)) {
+            summary->override_ms[i].total += frame->frame_ms;
+            summary->override_ms[i].count++;
+        }
+    }
+}
+
 void gg_summary_add(struct gg_summary *summary, const struct gg_frame *frame, double gpu_power_w,
                     const char *throttle_reasons)
 {
     const bool slowed = frame->flags & GG_FRAME_SLOWED;
-    summary->slowed_frames += slowed;
+    if (frame->flags & GG_FRAME_OVERRIDE)
+        add_overridden(summary, frame);
+    else
+        summary->slowed_frames += slowed;
     const double ms = slowed ? NAN : frame->frame_ms;
     if (gg_frame_totals_add(&summary->totals, ms, frame->limit, gpu_power_w,
                             gg_flag_names_to_mask(&summary->throttle_names, throttle_reasons),
@@ -108,6 +125,20 @@ static void print_worst_stutters(const struct gg_summary *summary, FILE *stream)
     }
 }
 
+static void print_overrides(const struct gg_summary *summary, FILE *stream)
+{
+    if (summary->overridden_frames)
+        fprintf(stream, "  Left out     %" PRIu64 " frame%s under or just after an override\n",
+                summary->overridden_frames, gg_plural(summary->overridden_frames));
+    for (enum gg_override i = 0; i < GG_OVERRIDES; i++) {
+        const struct gg_sum *sum = &summary->override_ms[i];
+        if (sum->count)
+            fprintf(stream, "  %-12s %-14s %.2f ms on average, in %" PRIu64 " frame%s\n", "",
+                    gg_override_name(i), sum->total / (double)sum->count, sum->count,
+                    gg_plural(sum->count));
+    }
+}
+
 void gg_summary_print(struct gg_summary *summary, const char *no_display, const char *translator,
                       FILE *stream)
 {
@@ -117,7 +148,10 @@ void gg_summary_print(struct gg_summary *summary, const char *no_display, const 
         return;
     fprintf(stream, "gpugauge: %.0f frame%s", of[GG_FRAMES], of[GG_FRAMES] == 1 ? "" : "s");
     if (summary->totals.timed_frames == 0) {
-        fputs("; a frame time takes two presents in a row\n", stream);
+        fputs(summary->overridden_frames ? "; none gives the game's own frame time\n"
+                                         : "; a frame time takes two presents in a row\n",
+              stream);
+        print_overrides(summary, stream);
         return;
     }
     fprintf(stream, " in %.1f s\n", of[GG_DURATION_S]);
@@ -131,6 +165,7 @@ void gg_summary_print(struct gg_summary *summary, const char *no_display, const 
     if (summary->slowed_frames)
         fprintf(stream, "  Left out     %" PRIu64 " frame%s that gpugauge slowed\n",
                 summary->slowed_frames, summary->slowed_frames == 1 ? "" : "s");
+    print_overrides(summary, stream);
     if (!gg_print_display(stream, &stats, &summary->totals) && no_display)
         fprintf(stream, "  Display      unknown: %s\n", no_display);
     const char *latency_note = gg_latency_note(&stats, translator);

@@ -2,6 +2,7 @@
 
 #include "common/base/macros.h"
 #include "hud/common/program-name.h"
+#include "hud/common/thread-slot.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -38,8 +39,7 @@ static struct {
     unsigned unread_timeouts;
 } self = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static pthread_key_t thread_id_key;
-static bool has_thread_id_key;
+static struct gg_thread_slot thread_id;
 
 uint64_t gg_clock_ns(void)
 {
@@ -48,15 +48,12 @@ uint64_t gg_clock_ns(void)
     return (uint64_t)now.tv_sec * GG_SECOND + (uint64_t)now.tv_nsec;
 }
 
-/* Cached in a pthread key, because _Thread_local in a dlopen()ed library may allocate memory or
- * make the library fail to load. */
 uint32_t gg_thread_id(void)
 {
-    uintptr_t id = has_thread_id_key ? (uintptr_t)pthread_getspecific(thread_id_key) : 0;
+    uintptr_t id = (uintptr_t)gg_thread_slot_get(&thread_id);
     if (!id) {
         id = (uintptr_t)syscall(SYS_gettid);
-        if (has_thread_id_key)
-            pthread_setspecific(thread_id_key, (void *)id);
+        gg_thread_slot_set(&thread_id, (void *)id);
     }
     return (uint32_t)id;
 }
@@ -96,8 +93,8 @@ static void reset_after_fork(void)
     self.connected = false;
     self.events_written = 0;
     pthread_mutex_init(&self.lock, NULL);
-    if (has_thread_id_key)
-        pthread_setspecific(thread_id_key, NULL);
+    if (gg_thread_slot_get(&thread_id))
+        gg_thread_slot_set(&thread_id, NULL);
     errno = saved_errno;
 }
 
@@ -116,7 +113,6 @@ static void init_process(void)
 {
     /* Unlike a destructor, this runs before the game's static objects are destroyed. */
     on_exit(record_exit, NULL);
-    has_thread_id_key = pthread_key_create(&thread_id_key, NULL) == 0;
     pthread_atfork(NULL, NULL, reset_after_fork);
 }
 
@@ -184,6 +180,9 @@ static bool file_size_allowed(size_t size)
     return getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur >= size;
 }
 
+/* What is mapped at first: a game may lack the address space for the capture area. */
+#define HEAD_SIZE offsetof(struct gg_shared, capture)
+
 static struct gg_shared *share_memory(int peer, enum gg_api api, const char *engine)
 {
     const size_t size = sizeof(struct gg_shared);
@@ -196,15 +195,15 @@ static struct gg_shared *share_memory(int peer, enum gg_api api, const char *eng
     void *shared = MAP_FAILED;
     if (ftruncate(memory, (off_t)size) == 0 &&
         syscall(SYS_fcntl, memory, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0)
-        shared = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, memory, 0);
+        shared = mmap(NULL, HEAD_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, memory, 0);
     if (shared != MAP_FAILED && !send_hello(peer, api, engine, memory)) {
-        munmap(shared, size);
+        munmap(shared, HEAD_SIZE);
         shared = MAP_FAILED;
     }
     close(memory);
     if (shared == MAP_FAILED)
         return NULL;
-    madvise(shared, size, MADV_DONTDUMP);
+    madvise(shared, HEAD_SIZE, MADV_DONTDUMP);
     return shared;
 }
 
@@ -224,16 +223,14 @@ static bool await_answer(int peer)
     return true;
 }
 
-/* Unmaps the capture area of a 32-bit game, which is short of address space, unless the monitor
- * wants captures. True if the area stays mapped. */
-static bool keep_or_unmap_capture(struct gg_shared *shared)
+/* Returns the memory's new address. A 32-bit game is short of address space, so it maps the area
+ * only if the monitor wants captures. */
+static struct gg_shared *map_capture_area(struct gg_shared *head)
 {
-    if (sizeof(void *) > 4 || (shared->control.features & GG_FEATURE_CAPTURE))
-        return true;
-    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    const size_t kept = (offsetof(struct gg_shared, capture) + page - 1) / page * page;
-    munmap((char *)shared + kept, sizeof *shared - kept);
-    return false;
+    const bool is_wanted = sizeof(void *) > 4 || (head->control.features & GG_FEATURE_CAPTURE);
+    void *whole = is_wanted ? mremap(head, HEAD_SIZE, sizeof *head, MREMAP_MAYMOVE) : MAP_FAILED;
+    self.has_capture = whole != MAP_FAILED;
+    return self.has_capture ? whole : head;
 }
 
 static void open_link(enum gg_api api, const char *engine)
@@ -253,12 +250,11 @@ static void open_link(enum gg_api api, const char *engine)
     self.refused = !await_answer(peer) || shared->control.state == GG_LINK_CLOSED;
     if (!self.refused) {
         self.read_ns = gg_clock_ns();
-        self.has_capture = keep_or_unmap_capture(shared);
-        self.shared = shared;
+        self.shared = map_capture_area(shared);
     } else {
         snprintf(self.refused_engine, sizeof self.refused_engine, "%s", engine);
         end_link();
-        munmap(shared, sizeof *shared);
+        munmap(shared, HEAD_SIZE);
     }
 }
 

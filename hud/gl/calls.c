@@ -37,6 +37,16 @@ static const struct {
     [GG_GL_SRGB_DECODE] = {NEVER, NEVER},
     [GG_GL_READ_BUFFER] = {10, 30},
     [GG_GL_SAMPLE_MASK] = {32, 31},
+    [GG_GL_LABELS] = {43, 32},
+    [GG_GL_PIPELINES] = {41, 31},
+    [GG_GL_DIRECT_ACCESS] = {45, NEVER},
+    [GG_GL_FENCES] = {32, 30},
+    [GG_GL_CLIP_CONTROL] = {45, NEVER},
+    [GG_GL_READ_DEPTH] = {10, NEVER},
+    [GG_GL_DEPTH_TEXTURES] = {14, NEVER},
+    [GG_GL_PACK_INVERT] = {NEVER, NEVER},
+    [GG_GL_PACK_REVERSE] = {NEVER, NEVER},
+    [GG_GL_MULTIVIEW] = {NEVER, NEVER},
     [GG_GL_QUERIES] = {15, 30},
     [GG_GL_ANY_SAMPLES] = {33, 30},
     [GG_GL_QUERY_BUFFER] = {44, NEVER},
@@ -46,6 +56,15 @@ static const struct {
     [GG_GL_GEOMETRY] = {32, NEVER},
     [GG_GL_TESSELLATION] = {40, NEVER},
     [GG_GL_COMPUTE] = {43, NEVER},
+    [GG_GL_GEOMETRY_STAGE] = {32, 32},
+    [GG_GL_TESSELLATION_STAGES] = {40, 32},
+    [GG_GL_UNIFORM_BLOCKS] = {31, 30},
+    [GG_GL_RESOURCES] = {43, 31},
+    [GG_GL_STORAGE_BLOCKS] = {43, 31},
+    [GG_GL_STORAGE_BINDINGS] = {43, NEVER},
+    [GG_GL_INSTANCES] = {31, 30},
+    [GG_GL_BASE_VERTEX] = {32, 32},
+    [GG_GL_MULTI_DRAW] = {14, NEVER},
 };
 
 /* Extensions that provide a capability in earlier versions, and the suffix of their functions. */
@@ -74,6 +93,16 @@ static const struct {
     {GG_GL_SRGB_WRITE_CONTROL, "GL_ARB_framebuffer_sRGB", ""},
     {GG_GL_SRGB_WRITE_CONTROL, "GL_EXT_sRGB_write_control", ""},
     {GG_GL_SRGB_DECODE, "GL_EXT_texture_sRGB_decode", ""},
+    {GG_GL_LABELS, "GL_KHR_debug", ""},
+    {GG_GL_DIRECT_ACCESS, "GL_ARB_direct_state_access", ""},
+    {GG_GL_FENCES, "GL_ARB_sync", ""},
+    {GG_GL_CLIP_CONTROL, "GL_ARB_clip_control", ""},
+    {GG_GL_CLIP_CONTROL, "GL_EXT_clip_control", ""},
+    {GG_GL_READ_DEPTH, "GL_NV_read_depth", ""},
+    {GG_GL_DEPTH_TEXTURES, "GL_OES_depth_texture", ""},
+    {GG_GL_PACK_INVERT, "GL_MESA_pack_invert", ""},
+    {GG_GL_PACK_REVERSE, "GL_ANGLE_pack_reverse_row_order", ""},
+    {GG_GL_MULTIVIEW, "GL_OVR_multiview", ""},
     {GG_GL_QUERIES, "GL_EXT_disjoint_timer_query", "EXT"},
     {GG_GL_QUERY_BUFFER, "GL_ARB_query_buffer_object", ""},
     {GG_GL_TIMESTAMPS, "GL_ARB_timer_query", ""},
@@ -81,13 +110,22 @@ static const struct {
     /* Not EXT_disjoint_timer_query: Mesa refuses GL_TIMESTAMP in OpenGL ES 2. */
     {GG_GL_CLOCK, "GL_ARB_sync", ""},
     {GG_GL_STATISTICS, "GL_ARB_pipeline_statistics_query", ""},
+    {GG_GL_PIPELINES, "GL_ARB_separate_shader_objects", ""},
+    {GG_GL_GEOMETRY_STAGE, "GL_EXT_geometry_shader", ""},
+    {GG_GL_TESSELLATION_STAGES, "GL_ARB_tessellation_shader", ""},
+    {GG_GL_TESSELLATION_STAGES, "GL_EXT_tessellation_shader", ""},
+    {GG_GL_UNIFORM_BLOCKS, "GL_ARB_uniform_buffer_object", ""},
+    {GG_GL_RESOURCES, "GL_ARB_program_interface_query", ""},
+    {GG_GL_STORAGE_BLOCKS, "GL_ARB_shader_storage_buffer_object", ""},
+    {GG_GL_STORAGE_BINDINGS, "GL_ARB_shader_storage_buffer_object", ""},
+    {GG_GL_MULTI_DRAW, "GL_EXT_multi_draw_arrays", "EXT"},
 };
 
 #define DESCRIBE_CALL(capability, name) {GG_GL_##capability, offsetof(struct gg_gl, name), #name},
 static const struct {
     enum gg_gl_capability capability;
     uint16_t offset;
-    char name[26]; /* an array, since a pointer would cost a relocation in every process */
+    char name[36]; /* an array, since a pointer would cost a relocation in every process */
 } calls[] = {GG_GL_CALLS(DESCRIBE_CALL)};
 
 GLint gg_gl_integer(const struct gg_gl *gl, GLenum name)
@@ -178,6 +216,9 @@ bool gg_gl_load(struct gg_gl *gl, gg_gl_lookup *look_up)
         return false;
     read_extensions(gl, suffixes);
     gl->has[GG_GL_COMPATIBILITY] = is_compatibility_profile(gl);
+    /* KHR_debug's functions have a suffix only in OpenGL ES. */
+    if (suffixes[GG_GL_LABELS] && !gl->has[GG_GL_DESKTOP])
+        suffixes[GG_GL_LABELS] = "KHR";
     load_calls(gl, look_up, suffixes);
     return gl->has[GG_GL_ANY];
 }
@@ -192,6 +233,21 @@ void gg_gl_generate_names(const struct gg_gl *gl, void (*generate)(GLsizei, GLui
     generate(count, names);
     if (allows_user_names)
         delete (RESERVED_NAMES, spare);
+}
+
+GLuint gg_gl_unbind_query_buffer(const struct gg_gl *gl)
+{
+    const GLint buffer =
+        gl->has[GG_GL_QUERY_BUFFER] ? gg_gl_integer(gl, GL_QUERY_BUFFER_BINDING) : 0;
+    if (buffer)
+        gl->BindBuffer(GL_QUERY_BUFFER, 0);
+    return (GLuint)buffer;
+}
+
+void gg_gl_rebind_query_buffer(const struct gg_gl *gl, GLuint buffer)
+{
+    if (buffer)
+        gl->BindBuffer(GL_QUERY_BUFFER, buffer);
 }
 
 bool gg_gl_is_listing_or_selecting(const struct gg_gl *gl)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "hud/gl/hooks.h"
+#include "hud/gl/overrides/override-calls.h"
 
 #define GL_GLEXT_PROTOTYPES /* only for __typeof__ */
 #include <GL/glcorearb.h>
@@ -16,6 +17,8 @@
 #define GL_RED_BITS 0x0D52
 #define GL_RENDER 0x1C00
 #define GL_RENDER_MODE 0x0C40
+
+GLAPI void APIENTRY glPixelTransferf(GLenum name, GLfloat value); /* only for __typeof__ */
 
 enum gg_gl_capability {
     GG_GL_ANY,
@@ -40,6 +43,16 @@ enum gg_gl_capability {
     GG_GL_SRGB_DECODE,
     GG_GL_READ_BUFFER,
     GG_GL_SAMPLE_MASK,
+    GG_GL_LABELS,
+    GG_GL_PIPELINES,
+    GG_GL_DIRECT_ACCESS,
+    GG_GL_FENCES,
+    GG_GL_CLIP_CONTROL,
+    GG_GL_READ_DEPTH,
+    GG_GL_DEPTH_TEXTURES,
+    GG_GL_PACK_INVERT,
+    GG_GL_PACK_REVERSE,
+    GG_GL_MULTIVIEW,
     GG_GL_QUERIES,
     GG_GL_ANY_SAMPLES,
     GG_GL_QUERY_BUFFER,
@@ -49,11 +62,21 @@ enum gg_gl_capability {
     GG_GL_GEOMETRY,
     GG_GL_TESSELLATION,
     GG_GL_COMPUTE,
+    GG_GL_GEOMETRY_STAGE,
+    GG_GL_TESSELLATION_STAGES,
+    GG_GL_UNIFORM_BLOCKS,
+    GG_GL_RESOURCES,
+    GG_GL_STORAGE_BLOCKS,
+    GG_GL_STORAGE_BINDINGS,
+    GG_GL_INSTANCES,
+    GG_GL_BASE_VERTEX,
+    GG_GL_MULTI_DRAW,
     GG_GL_CAPABILITY_COUNT,
 };
 
 /* X(capability, name) */
 #define GG_GL_CALLS(X)                                                                             \
+    GG_GL_OVERRIDE_CALLS(X)                                                                        \
     X(ANY, BindTexture)                                                                            \
     X(ANY, ColorMask)                                                                              \
     X(ANY, CopyTexImage2D)                                                                         \
@@ -123,6 +146,30 @@ enum gg_gl_capability {
     X(SUBROUTINES, GetProgramStageiv)                                                              \
     X(SUBROUTINES, GetUniformSubroutineuiv)                                                        \
     X(SUBROUTINES, UniformSubroutinesuiv)                                                          \
+    X(ANY, ReadPixels)                                                                             \
+    X(COMPATIBILITY, PixelTransferf)                                                               \
+    X(DESKTOP_3, ClampColor)                                                                       \
+    X(FRAMEBUFFERS, BindRenderbuffer)                                                              \
+    X(VERSION_3, BlitFramebuffer)                                                                  \
+    X(VERSION_3, DeleteFramebuffers)                                                               \
+    X(VERSION_3, DeleteRenderbuffers)                                                              \
+    X(VERSION_3, FramebufferRenderbuffer)                                                          \
+    X(VERSION_3, FramebufferTexture2D)                                                             \
+    X(VERSION_3, GenFramebuffers)                                                                  \
+    X(VERSION_3, GenRenderbuffers)                                                                 \
+    X(FRAMEBUFFERS, GetRenderbufferParameteriv)                                                    \
+    X(FRAMEBUFFERS, IsRenderbuffer)                                                                \
+    X(VERSION_3, MapBufferRange)                                                                   \
+    X(VERSION_3, RenderbufferStorage)                                                              \
+    X(VERSION_3, UnmapBuffer)                                                                      \
+    X(FRAMEBUFFERS, CheckFramebufferStatus)                                                        \
+    X(FRAMEBUFFERS, GetFramebufferAttachmentParameteriv)                                           \
+    X(LABELS, GetObjectLabel)                                                                      \
+    X(DIRECT_ACCESS, GetTextureParameteriv)                                                        \
+    X(DIRECT_ACCESS, GetTextureLevelParameteriv)                                                   \
+    X(FENCES, DeleteSync)                                                                          \
+    X(FENCES, FenceSync)                                                                           \
+    X(FENCES, GetSynciv)                                                                           \
     X(QUERIES, BeginQuery)                                                                         \
     X(QUERIES, DeleteQueries)                                                                      \
     X(QUERIES, EndQuery)                                                                           \
@@ -151,6 +198,9 @@ bool gg_gl_has_extension(const char *list, const char *extension);
  * do that, counting from 1, and would collide with ours. */
 void gg_gl_generate_names(const struct gg_gl *gl, void (*generate)(GLsizei, GLuint *),
                           void (*delete)(GLsizei, const GLuint *), GLsizei count, GLuint *names);
+/* With a query buffer bound, a result's pointer would be taken for an offset into that buffer. */
+GLuint gg_gl_unbind_query_buffer(const struct gg_gl *gl);
+void gg_gl_rebind_query_buffer(const struct gg_gl *gl, GLuint buffer);
 /* True while the game compiles a display list or is in selection or feedback mode. Our commands
  * would then be recorded, or would not draw. */
 bool gg_gl_is_listing_or_selecting(const struct gg_gl *gl);

@@ -2,7 +2,9 @@
 
 #include "common/base/macros.h"
 #include "hud/common/frame.h"
+#include "hud/gl/capture/capture.h"
 #include "hud/gl/imports.h"
+#include "hud/gl/overrides/overrides.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -25,6 +27,13 @@ static void register_fork_handler(void)
     pthread_atfork(NULL, NULL, reset_after_fork);
 }
 
+static void take_lock(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, register_fork_handler);
+    pthread_mutex_lock(&lock);
+}
+
 /* Call with the lock held. */
 static struct gg_gl_context *find(const void *handle)
 {
@@ -37,7 +46,7 @@ static struct gg_gl_context *find(const void *handle)
 /* Call with the lock held. */
 static void free_if_unneeded(struct gg_gl_context *context)
 {
-    if (!context->destroyed || context->in_use ||
+    if (!context->destroyed || context->in_use || context->holders ||
         (context->handle && gg_gl_timestamps_has_active_query(&context->timestamps)))
         return;
     if (contexts == context)
@@ -47,26 +56,32 @@ static void free_if_unneeded(struct gg_gl_context *context)
             other->next = context->next;
     }
     gg_gl_timestamps_abandon(&context->timestamps);
+    gg_gl_capture_finish(&context->capture);
     gg_gl_overlay_finish(&context->overlay);
+    gg_gl_override_finish(context);
     free(context);
+}
+
+/* Call with the lock held. */
+static struct gg_gl_context *find_or_add(void *handle)
+{
+    struct gg_gl_context *context = find(handle);
+    if (!context && (context = calloc(1, sizeof *context))) {
+        context->handle = handle;
+        context->next = contexts;
+        contexts = context;
+    }
+    return context;
 }
 
 struct gg_gl_context *gg_gl_context_acquire(void *handle, uint64_t now_ns)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, register_fork_handler);
-    pthread_mutex_lock(&lock);
-    struct gg_gl_context *found = NULL;
+    take_lock();
+    struct gg_gl_context *found = find_or_add(handle);
     for (struct gg_gl_context *context = contexts; context; context = context->next) {
-        if (context->handle == handle)
-            found = context;
-        else if (!context->in_use && now_ns > context->acquired_ns + IDLE_CONTEXT_TIMEOUT_NS)
+        if (context != found && !context->in_use &&
+            now_ns > context->acquired_ns + IDLE_CONTEXT_TIMEOUT_NS)
             gg_gl_timestamps_abandon(&context->timestamps);
-    }
-    if (!found && (found = calloc(1, sizeof *found))) {
-        found->handle = handle;
-        found->next = contexts;
-        contexts = found;
     }
     if (found) {
         found->in_use = true;
@@ -76,11 +91,29 @@ struct gg_gl_context *gg_gl_context_acquire(void *handle, uint64_t now_ns)
     return found;
 }
 
+struct gg_gl_context *gg_gl_context_hold(void *handle)
+{
+    take_lock();
+    struct gg_gl_context *context = find_or_add(handle);
+    if (context)
+        context->holders++;
+    pthread_mutex_unlock(&lock);
+    return context;
+}
+
+void gg_gl_context_drop(struct gg_gl_context *context)
+{
+    take_lock();
+    context->holders--;
+    free_if_unneeded(context);
+    pthread_mutex_unlock(&lock);
+}
+
 struct gg_gl_context *gg_gl_context_acquire_known(void *handle)
 {
     if (!handle || !contexts)
         return NULL;
-    pthread_mutex_lock(&lock);
+    take_lock();
     struct gg_gl_context *context = find(handle);
     if (context)
         context->in_use = true;
@@ -90,7 +123,7 @@ struct gg_gl_context *gg_gl_context_acquire_known(void *handle)
 
 void gg_gl_context_release(struct gg_gl_context *context)
 {
-    pthread_mutex_lock(&lock);
+    take_lock();
     context->in_use = false;
     free_if_unneeded(context);
     pthread_mutex_unlock(&lock);
@@ -100,7 +133,7 @@ static void mark_destroyed(void *handle, bool handle_is_reused)
 {
     if (!handle || !contexts)
         return;
-    pthread_mutex_lock(&lock);
+    take_lock();
     struct gg_gl_context *context = find(handle);
     if (context) {
         context->destroyed = true;

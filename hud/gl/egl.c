@@ -20,6 +20,21 @@ static struct {
     _Atomic PFNEGLQUERYSTRINGPROC query_string;
 } egl;
 
+/* Those that a screenshot cannot take for sRGB. */
+static const struct {
+    EGLint name;
+    enum gg_transfer transfer;
+    enum gg_primaries primaries;
+    bool is_hdr;
+} colour_spaces[] = {
+    {EGL_GL_COLORSPACE_BT2020_PQ_EXT, GG_TRANSFER_PQ, GG_PRIMARIES_BT2020, true},
+    {EGL_GL_COLORSPACE_BT2020_LINEAR_EXT, GG_TRANSFER_LINEAR, GG_PRIMARIES_BT2020, true},
+    {EGL_GL_COLORSPACE_SCRGB_LINEAR_EXT, GG_TRANSFER_SCRGB, GG_PRIMARIES_BT709, true},
+    {EGL_GL_COLORSPACE_DISPLAY_P3_LINEAR_EXT, GG_TRANSFER_LINEAR, GG_PRIMARIES_P3, false},
+    {EGL_GL_COLORSPACE_DISPLAY_P3_EXT, GG_TRANSFER_SRGB, GG_PRIMARIES_P3, false},
+    {EGL_GL_COLORSPACE_DISPLAY_P3_PASSTHROUGH_EXT, GG_TRANSFER_SRGB, GG_PRIMARIES_P3, false},
+};
+
 static bool load(void)
 {
     if (egl.look_up)
@@ -50,6 +65,11 @@ static uintptr_t current_window(void)
     return (uintptr_t)egl.current_surface(EGL_DRAW);
 }
 
+static uintptr_t read_window(void)
+{
+    return (uintptr_t)egl.current_surface(EGL_READ);
+}
+
 static EGLint attribute_of(void *display, uintptr_t window, EGLint name)
 {
     EGLint value = 0;
@@ -76,9 +96,13 @@ static void measure(void *display, const struct gg_device *device, struct gg_gl_
     window->height = (uint32_t)attribute_of(display, window->handle, EGL_HEIGHT);
     const EGLint space = colour_space_of(display, window->handle);
     window->encodes_srgb = encodes_srgb(space);
-    window->is_hdr = space == EGL_GL_COLORSPACE_BT2020_PQ_EXT ||
-                     space == EGL_GL_COLORSPACE_BT2020_LINEAR_EXT ||
-                     space == EGL_GL_COLORSPACE_SCRGB_LINEAR_EXT;
+    for (size_t i = 0; i < GG_COUNT(colour_spaces); i++) {
+        if (colour_spaces[i].name != space)
+            continue;
+        window->transfer = colour_spaces[i].transfer;
+        window->primaries = colour_spaces[i].primaries;
+        window->is_hdr = colour_spaces[i].is_hdr;
+    }
 }
 
 /* Called at each swap, since the game may change EGL_SWAP_BEHAVIOR at any time. */
@@ -88,7 +112,7 @@ static bool describe_target(void *display, uintptr_t window, struct gg_gl_target
     if (!target->preserved)
         return true;
     target->encodes_srgb = encodes_srgb(colour_space_of(display, window));
-    return (uintptr_t)egl.current_surface(EGL_READ) == window;
+    return read_window() == window;
 }
 
 static void identify(void *display, struct gg_device *device)
@@ -113,7 +137,8 @@ static void identify(void *display, struct gg_device *device)
 }
 
 static const struct gg_gl_platform platform = {
-    load, look_up, current_context, current_window, measure, describe_target, identify, false};
+    load,    look_up,         current_context, current_window, read_window,
+    measure, describe_target, identify,        false};
 
 unsigned gg_egl_swap(unsigned (*next)(void *, void *), void *display, void *surface)
 {
@@ -166,6 +191,8 @@ unsigned gg_egl_make_current(unsigned (*next)(void *, void *, void *, void *), v
 {
     const bool switches = gg_game_queries_begin_switch(context);
     const unsigned succeeded = next(display, draw, read, context);
+    if (succeeded)
+        gg_gl_current_note_bound(&platform, context);
     if (switches)
         gg_game_queries_end_switch(succeeded && context);
     return succeeded;
@@ -175,6 +202,7 @@ unsigned gg_egl_release_thread(unsigned (*next)(void))
 {
     const bool switches = gg_game_queries_begin_switch(NULL);
     const unsigned succeeded = next();
+    gg_gl_current_note_bound(&platform, NULL);
     if (switches)
         gg_game_queries_end_switch(false);
     return succeeded;

@@ -19,6 +19,7 @@ static struct {
     gg_gl_lookup *_Atomic look_up; /* set last, as a "loaded" flag */
     void *(*_Atomic current_context)(void);
     unsigned long (*_Atomic current_drawable)(void);
+    unsigned long (*_Atomic read_drawable)(void);
     void (*_Atomic query_drawable)(void *display, unsigned long drawable, int name,
                                    unsigned *value);
 } glx;
@@ -32,6 +33,7 @@ static bool load(void)
         return false;
     glx.current_context = (void *)look_up("glXGetCurrentContext");
     glx.current_drawable = (void *)look_up("glXGetCurrentDrawable");
+    glx.read_drawable = (void *)look_up("glXGetCurrentReadDrawable");
     glx.query_drawable = (void *)look_up("glXQueryDrawable");
     if (glx.current_context && glx.current_drawable && glx.query_drawable)
         glx.look_up = look_up;
@@ -51,6 +53,11 @@ static void *current_context(void)
 static uintptr_t current_window(void)
 {
     return glx.current_drawable();
+}
+
+static uintptr_t read_window(void)
+{
+    return glx.read_drawable ? glx.read_drawable() : 0;
 }
 
 static void measure(void *display, const struct gg_device *device, struct gg_gl_window *window)
@@ -93,7 +100,8 @@ static void identify(void *display, struct gg_device *device)
 }
 
 static const struct gg_gl_platform platform = {
-    load, look_up, current_context, current_window, measure, .identify = identify, .is_glx = true};
+    load,        look_up, current_context,      current_window,
+    read_window, measure, .identify = identify, .is_glx = true};
 
 void gg_glx_swap(void (*next)(void *, unsigned long), void *display, unsigned long drawable)
 {
@@ -145,6 +153,8 @@ int gg_glx_make_current(int (*next)(void *, unsigned long, void *), void *displa
 {
     const bool switches = gg_game_queries_begin_switch(context);
     const int succeeded = next(display, drawable, context);
+    if (succeeded)
+        gg_gl_current_note_bound(&platform, context);
     if (switches)
         gg_game_queries_end_switch(succeeded && context);
     return succeeded;
@@ -156,6 +166,8 @@ int gg_glx_make_context_current(int (*next)(void *, unsigned long, unsigned long
 {
     const bool switches = gg_game_queries_begin_switch(context);
     const int succeeded = next(display, draw, read, context);
+    if (succeeded)
+        gg_gl_current_note_bound(&platform, context);
     if (switches)
         gg_game_queries_end_switch(succeeded && context);
     return succeeded;

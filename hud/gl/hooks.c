@@ -4,15 +4,17 @@
 #include "hud/gl/hooks.h"
 
 #include "common/base/macros.h"
+#include "common/protocol/protocol.h"
 #include "hud/common/hash.h"
 #include "hud/gl/loader.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
     WRAPPER_COUNT = 4,
-    INDEX_SIZE = 1024,
+    INDEX_SIZE = 2048,
 };
 
 struct gg_gl_hook {
@@ -85,13 +87,27 @@ static struct gg_gl_hook *_Atomic *entry_of(const char *name)
     }
 }
 
+bool gg_hook_tracks_state(void)
+{
+    static atomic_bool decided, tracks;
+    if (!decided) {
+        const char *refused = getenv(GG_NO_OVERRIDES_VARIABLE);
+        tracks = !(refused && *refused);
+        decided = true;
+    }
+    return tracks;
+}
+
+#define PLUS_ONE(...) +1 /* NOLINT(bugprone-macro-parentheses) */
+
 /* Needs no lock: threads that race here all write the same entries. */
 static void build_index(void)
 {
     static atomic_bool built;
     if (built)
         return;
-    for (size_t i = 0; i < GG_COUNT(hooks); i++)
+    const size_t left_out = gg_hook_tracks_state() ? 0 : GG_GL_TRACKED_HOOKS(PLUS_ONE);
+    for (size_t i = 0; i < GG_COUNT(hooks) - left_out; i++)
         *entry_of(hooks[i]->name) = hooks[i];
     built = true;
 }
@@ -165,6 +181,12 @@ bool gg_hook_was_bypassed(const char *name)
             return true;
     }
     return false;
+}
+
+bool gg_hook_is_bypassed(const char *name)
+{
+    const struct gg_gl_hook *hook = gg_hook_find(name);
+    return hook && hook->bypassed;
 }
 
 gg_function *gg_get_proc_address(gg_function *(*next)(const char *name), const char *name)

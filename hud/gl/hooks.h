@@ -2,6 +2,9 @@
  * and then the game's arguments. Handles are opaque, so no window system's header is needed. */
 #pragma once
 
+#include "hud/gl/capture/capture-hooks.h"
+#include "hud/gl/draw-hooks.h"
+#include "hud/gl/overrides/state-hooks.h"
 #include "hud/gl/surface-hooks.h"
 #include "hud/gl/timing/timed-hooks.h"
 
@@ -89,8 +92,11 @@ typedef void gg_function(void);
     X(default, unsigned, eglDestroyContext, gg_egl_destroy, (void *display, void *context),        \
       (display, context))                                                                          \
     X(default, unsigned, eglTerminate, gg_egl_terminate, (void *display), (display))               \
+    GG_GL_CAPTURE_HOOKS(X)                                                                         \
+    GG_GL_DRAW_HOOKS(X)                                                                            \
     GG_GL_TIMED_HOOKS(X)                                                                           \
-    GG_GL_SURFACE_HOOKS(X)
+    GG_GL_SURFACE_HOOKS(X)                                                                         \
+    GG_GL_TRACKED_HOOKS(X) /* last, so that they can be left out */
 
 /* NOLINTBEGIN(bugprone-macro-parentheses,readability-redundant-declaration) */
 #define GG_DECLARE_HANDLER(symbol_visibility, result, name, handler, parameters, arguments)        \
@@ -100,6 +106,8 @@ GG_GL_HOOKS(GG_DECLARE_HANDLER)
 
 struct gg_gl_hook;
 
+/* False if GG_NO_OVERRIDES_VARIABLE is set, so that we hook none of GG_GL_TRACKED_HOOKS. */
+bool gg_hook_tracks_state(void);
 /* NULL if we do not hook `name`. Calls no libc function unless `name` looks like OpenGL's. */
 struct gg_gl_hook *gg_hook_find(const char *name);
 /* Returns the function to give the game instead of `found`, the result of its lookup. NULL if
@@ -111,6 +119,8 @@ bool gg_hook_is_wrapper(const struct gg_gl_hook *hook, gg_function *function);
 void gg_hook_note_bypass(struct gg_gl_hook *hook);
 /* True if any hook whose name starts with `name` was bypassed. */
 bool gg_hook_was_bypassed(const char *name);
+/* Likewise for the one hook of exactly this name. */
+bool gg_hook_is_bypassed(const char *name);
 /* Grows whenever another hook is bypassed. */
 uint32_t gg_hook_bypass_count(void);
 /* True if the game was given a wrapper of any hook whose name starts with `name`. */

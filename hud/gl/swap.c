@@ -3,7 +3,10 @@
 #include "common/base/macros.h"
 #include "hud/common/frame.h"
 #include "hud/common/hash.h"
+#include "hud/gl/capture/capture.h"
 #include "hud/gl/display/feedback.h"
+#include "hud/gl/draws.h"
+#include "hud/gl/overrides/overrides.h"
 #include "hud/gl/timing/game-queries.h"
 #include "hud/gl/timing/timed-calls.h"
 
@@ -14,11 +17,6 @@
 
 #define CONNECT_PERIOD_NS (2 * GG_SECOND)
 #define NVIDIA_PCI_VENDOR 0x10de
-
-/* In a preloaded library, initial-exec thread-local variables need no allocation. */
-static _Thread_local __attribute__((tls_model("initial-exec"))) struct {
-    bool swapping; /* guards against re-entry through another hook or a layered driver */
-} thread;
 
 /* Without a link, retries the connection every CONNECT_PERIOD_NS. */
 static bool ensure_link(void)
@@ -55,6 +53,7 @@ static void init_context(const struct gg_gl_swap *swap, struct gg_gl_context *co
     const struct gg_gl *gl = &context->gl;
     struct gg_device *device = &context->device;
     context->initialized = true;
+    context->platform = swap->platform;
     context->usable = gg_gl_load(&context->gl, swap->platform->look_up);
     if (!context->usable)
         return;
@@ -144,14 +143,22 @@ static void close_frame(struct gg_gl_swap *swap, const struct gg_gl_window *wind
     struct gg_gl_context *context = swap->context;
     update_busy_flag(context);
     gg_frame_set_device(context->device_id, &context->device);
-    if (!swap->may_call_gl || !gg_gl_timestamps_end(&context->timestamps, &context->gl))
+    const bool has_span =
+        swap->may_call_gl && gg_gl_timestamps_end(&context->timestamps, &context->gl);
+    if (!has_span)
         gg_frame_add_untimed_work();
+    const uint32_t call_fields = gg_gl_timed_call_fields(&context->device);
+    /* Compiles are counted only while all draws and links pass our hooks. */
+    const bool sees_all = call_fields & GG_FIELD_BIT(GG_FIELD_COMPILES);
+    const uint32_t flags = gg_gl_capture_close_frame(swap, has_span, !sees_all);
     const uint32_t screen_field = gg_gl_feedback_request(swap, time_ns);
-    const uint32_t frame = gg_frame_present(
-        time_ns, gg_hash_id(&swap->window, sizeof swap->window), window->width, window->height, 0,
-        gg_gl_timed_call_fields(&context->device) | screen_field);
+    swap->overridden = gg_link_wants(GG_FEATURE_OVERRIDES) && gg_gl_override_swap(sees_all);
+    const uint32_t frame =
+        gg_frame_present(time_ns, gg_hash_id(&swap->window, sizeof swap->window), window->width,
+                         window->height, flags, call_fields | screen_field);
     if (screen_field)
         gg_screen_times_promise(&swap->surface->times, frame);
+    gg_gl_capture_presented(swap, window, frame);
 }
 
 /* With a threaded driver (glthread), a glGet waits until the driver's thread has run all the game's
@@ -184,7 +191,10 @@ static void measure_and_draw(struct gg_gl_swap *swap)
     }
     swap->context = context;
     swap->may_call_gl = !gg_gl_is_listing_or_selecting(&context->gl);
+    gg_gl_current_note_bound(platform, context->handle);
+    gg_gl_draws_note_swap(swap->may_call_gl);
     struct gg_gl_window *window = measure_window(swap, time_ns);
+    gg_gl_capture_end_work(swap);
     /* Frame times start at the first present, so preparing the HUD before it slows no frame. */
     if (gg_frame_number() == 0) {
         if (prepare_hud(swap, window) && gg_frame_number() != 0)
@@ -209,18 +219,22 @@ static void begin(struct gg_gl_swap *swap)
          * reaches us later. */
         if (!platform->load() || platform->current_window() != swap->window)
             return;
-        thread.swapping = swap->outermost = true;
+        gg_gl_calls_are_ours = swap->outermost = true;
         measure_and_draw(swap);
     } else {
         gg_game_queries_end_ours();
-        thread.swapping = swap->outermost = gg_buffer_age_is_tracked(swap->window);
+        gg_gl_calls_are_ours = swap->outermost = gg_buffer_age_is_tracked(swap->window);
     }
-    swap->damages_all = gg_buffer_age_swap(swap->window, swap->hud_outcome);
+    if (!gg_link_wants(GG_FEATURE_OVERRIDES))
+        gg_gl_override_stop();
+    /* The game must redraw all of a buffer that an override has changed, as after the HUD. */
+    swap->damages_all =
+        gg_buffer_age_swap(swap->window, swap->overridden ? GG_GL_HUD_LEFT : swap->hud_outcome);
 }
 
 void gg_gl_swap_begin(struct gg_gl_swap *swap)
 {
-    if (thread.swapping || !swap->window)
+    if (gg_gl_calls_are_ours || !swap->window)
         return;
     const int saved_errno = errno;
     begin(swap);
@@ -238,6 +252,7 @@ static void open_frame(const struct gg_gl_swap *swap)
         gg_gl_overlay_erase(&context->overlay, &context->gl);
     if (swap->may_call_gl) {
         gg_gl_timestamps_collect(&context->timestamps, &context->gl);
+        gg_gl_capture_collect(context);
         gg_gl_timestamps_begin(&context->timestamps, &context->gl);
         if (gg_gl_timestamps_has_active_query(&context->timestamps))
             gg_game_queries_watch(swap->platform);
@@ -255,11 +270,6 @@ void gg_gl_swap_end(struct gg_gl_swap *swap)
     const int saved_errno = errno;
     if (swap->context)
         open_frame(swap);
-    thread.swapping = false;
+    gg_gl_calls_are_ours = false;
     errno = saved_errno;
-}
-
-bool gg_gl_is_swapping(void)
-{
-    return thread.swapping;
 }

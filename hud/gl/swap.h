@@ -1,7 +1,7 @@
 /* The work before and after a buffer swap, common to GLX and EGL. */
 #pragma once
 
-#include "hud/gl/context.h"
+#include "hud/gl/current.h"
 #include "hud/gl/overlay/buffer-age.h"
 
 struct gg_gl_platform {
@@ -10,6 +10,7 @@ struct gg_gl_platform {
     gg_gl_lookup *look_up;
     void *(*current_context)(void);
     uintptr_t (*current_window)(void);
+    uintptr_t (*read_window)(void); /* 0 if it is not known */
     /* Fills in the size and the colour space of the current window. */
     void (*measure)(void *display, const struct gg_device *device, struct gg_gl_window *window);
     /* Sets `preserved` and, if that is true, refreshes the colour space, which a copy must match.
@@ -29,6 +30,7 @@ struct gg_gl_swap {
     /* The fields below are set by gg_gl_swap_begin(). */
     bool damages_all; /* the HUD changes pixels outside the game's damage */
     bool outermost;   /* not nested in another swap on this thread */
+    bool overridden;  /* an override has changed this frame's picture */
     enum gg_gl_hud_outcome hud_outcome;
     struct gg_gl_context *context; /* NULL if this swap is not measured */
     struct gg_gl_surface *surface; /* NULL unless we await the window system's feedback */
@@ -39,5 +41,3 @@ struct gg_gl_swap {
 /* Call these before and after the real swap. They preserve errno. */
 void gg_gl_swap_begin(struct gg_gl_swap *swap);
 void gg_gl_swap_end(struct gg_gl_swap *swap);
-/* True while this thread is between gg_gl_swap_begin() and gg_gl_swap_end(). */
-bool gg_gl_is_swapping(void);

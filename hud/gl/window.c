@@ -37,6 +37,8 @@ bool gg_gl_window_expire(struct gg_gl_window *window, const struct gg_gl *gl, ui
     window->measured_ns = now_ns;
     window->width = window->height = 0;
     window->encodes_srgb = window->is_hdr = false;
+    window->transfer = GG_TRANSFER_SRGB;
+    window->primaries = GG_PRIMARIES_BT709;
     memcpy(window->viewport, viewport, sizeof viewport);
     return true;
 }

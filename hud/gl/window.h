@@ -1,6 +1,7 @@
 /* A context's cache of the size and colour space of the windows that it swaps. */
 #pragma once
 
+#include "common/protocol/protocol.h"
 #include "hud/gl/calls.h"
 
 enum {
@@ -13,6 +14,8 @@ struct gg_gl_window {
 
     uint32_t width, height;
     bool encodes_srgb, is_hdr;
+    enum gg_transfer transfer;
+    enum gg_primaries primaries;
     uint64_t measured_ns;
     GLint viewport[4]; /* the game's viewport at `measured_ns` */
     bool changed;      /* the reply to the pending request may be out of date */

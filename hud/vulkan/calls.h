@@ -16,8 +16,9 @@ struct wl_surface;
     X(GetPhysicalDeviceFormatProperties) X(GetPhysicalDeviceMemoryProperties) \
     X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceQueueFamilyProperties) \
     X(GetPhysicalDeviceSurfaceCapabilitiesKHR) X(DestroySurfaceKHR) \
-    X(CreateWaylandSurfaceKHR) \
-    X(CmdBeginDebugUtilsLabelEXT) X(CmdEndDebugUtilsLabelEXT) \
+    X(CreateWaylandSurfaceKHR) X(GetPhysicalDeviceImageFormatProperties) \
+    X(CmdInsertDebugUtilsLabelEXT) \
+    X(CmdBeginDebugUtilsLabelEXT) X(CmdEndDebugUtilsLabelEXT) X(SetDebugUtilsObjectNameEXT) \
     X(EnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR) \
     X(GetPhysicalDeviceQueueFamilyPerformanceQueryPassesKHR)
 
@@ -69,11 +70,39 @@ struct wl_surface;
     X(CmdDrawIndexedIndirectCountAMD) \
     X(CmdDrawMeshTasksEXT) X(CmdDrawMeshTasksIndirectEXT) X(CmdDrawMeshTasksIndirectCountEXT) \
     X(CmdDrawMeshTasksNV) X(CmdDrawMeshTasksIndirectNV) X(CmdDrawMeshTasksIndirectCountNV) \
+    X(CmdBindShadersEXT) X(CmdDebugMarkerBeginEXT) X(CmdDebugMarkerEndEXT) \
+    X(CmdTraceRaysIndirect2KHR) X(CmdTraceRaysNV) X(CmdCopyImage) X(CmdResolveImage) \
+    X(CmdBlitImage) X(CmdUpdateBuffer) X(CmdClearColorImage) X(CmdClearDepthStencilImage) \
+    X(CmdClearAttachments) X(CmdCopyBuffer2) X(CmdCopyBuffer2KHR) X(CmdCopyImage2) \
+    X(CmdCopyImage2KHR) X(CmdResolveImage2) X(CmdResolveImage2KHR) X(CmdBlitImage2) \
+    X(CmdBlitImage2KHR) X(CmdCopyBufferToImage2) X(CmdCopyBufferToImage2KHR) \
+    X(CmdCopyImageToBuffer2) X(CmdCopyImageToBuffer2KHR) X(CmdCopyAccelerationStructureKHR) \
+    X(CmdCopyAccelerationStructureNV) X(CmdCopyAccelerationStructureToMemoryKHR) \
+    X(CmdCopyMemoryToAccelerationStructureKHR) X(CmdBuildAccelerationStructuresKHR) \
+    X(CmdBuildAccelerationStructuresIndirectKHR) X(CmdBuildAccelerationStructureNV) \
+    X(CmdBuildMicromapsEXT) \
     X(CmdExecuteGeneratedCommandsNV) X(CmdExecuteGeneratedCommandsEXT) \
-    X(CmdBeginDebugUtilsLabelEXT) X(CmdEndDebugUtilsLabelEXT)
+    X(CmdInsertDebugUtilsLabelEXT) \
+    X(CmdBeginDebugUtilsLabelEXT) X(CmdEndDebugUtilsLabelEXT) X(SetDebugUtilsObjectNameEXT)
+
+/* Recent commands whose structures we only pass on: X(name, parameters after the first). */
+#define GG_OPAQUE_COMMANDS(X) \
+    X(CmdDispatchIndirect2KHR, const void *) X(CmdDrawIndirect2KHR, const void *) \
+    X(CmdDrawIndexedIndirect2KHR, const void *) X(CmdDrawIndirectCount2KHR, const void *) \
+    X(CmdDrawIndexedIndirectCount2KHR, const void *) \
+    X(CmdDrawMeshTasksIndirect2EXT, const void *) \
+    X(CmdDrawMeshTasksIndirectCount2EXT, const void *) X(CmdCopyMemoryKHR, const void *) \
+    X(CmdCopyMemoryToImageKHR, const void *) X(CmdCopyImageToMemoryKHR, const void *) \
+    X(CmdCopyMemoryIndirectKHR, const void *) X(CmdCopyMemoryToImageIndirectKHR, const void *) \
+    X(CmdBuildClusterAccelerationStructureIndirectNV, const void *) \
+    X(CmdBuildPartitionedAccelerationStructuresNV, const void *) \
+    X(CmdFillMemoryKHR, const void *, VkFlags, uint32_t) \
+    X(CmdUpdateMemoryKHR, const void *, VkFlags, VkDeviceSize, const void *) \
+    X(CmdDrawIndirectByteCount2EXT, uint32_t, uint32_t, const void *, uint32_t, uint32_t)
 /* clang-format on */
 
 #define GG_DECLARE_CALL(name) PFN_vk##name name;
+#define GG_DECLARE_OPAQUE_COMMAND(name, ...) void(VKAPI_PTR * name)(VkCommandBuffer, __VA_ARGS__);
 
 struct gg_instance_calls {
     PFN_vkGetInstanceProcAddr GetInstanceProcAddr;
@@ -90,6 +119,7 @@ struct gg_device_calls {
     PFN_vkGetDeviceProcAddr GetDeviceProcAddr;
     PFN_vkSetDeviceLoaderData SetDeviceLoaderData;
     GG_DEVICE_CALLS(GG_DECLARE_CALL)
+    GG_OPAQUE_COMMANDS(GG_DECLARE_OPAQUE_COMMAND)
     /* NULL unless the feature is enabled. */
     PFN_vkResetQueryPool ResetQueryPool;
     PFN_vkGetCalibratedTimestampsEXT GetCalibratedTimestamps;
@@ -112,4 +142,11 @@ static inline const void *gg_find_in_chain(const void *chain, VkStructureType ty
     while (link && link->sType != type)
         link = link->pNext;
     return link;
+}
+
+/* Whether the chain has a structure of features of this type, whose first is enabled. */
+static inline VkBool32 gg_has_first_feature(const void *chain, VkStructureType type)
+{
+    const VkBaseInStructure *features = gg_find_in_chain(chain, type);
+    return features && *(const VkBool32 *)(features + 1);
 }

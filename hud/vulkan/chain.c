@@ -16,6 +16,14 @@ static size_t size_of(const VkBaseInStructure *link)
     } sizes[] = {
         {VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO, sizeof(VkLayerDeviceCreateInfo)},
 #include "structure-sizes.h"
+        /* Games chain these to their pipelines, and our vk.xml may lack them. */
+        {VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR,
+         sizeof(VkPipelineCreateFlags2CreateInfoKHR)},
+        {GG_STRUCTURE_TYPE_PIPELINE_BINARY_INFO, sizeof(struct gg_counted_link)},
+        {GG_STRUCTURE_TYPE_RENDERING_ATTACHMENT_LOCATION_INFO, sizeof(struct gg_counted_link)},
+        {GG_STRUCTURE_TYPE_SHADER_BINDING_MAPPING_INFO, sizeof(struct gg_counted_link)},
+        {GG_STRUCTURE_TYPE_RENDERING_INPUT_INDEX_INFO,
+         sizeof(struct gg_rendering_input_index_info)},
     };
     for (size_t i = 0; i < GG_COUNT(sizes); i++) {
         if (sizes[i].type == link->sType)

@@ -83,6 +83,15 @@ bool gg_create_info_enable_first_feature(struct gg_create_info *create_info, VkS
 #define ENABLE(create_info, type, Structure, member)                                               \
     enable(create_info, type, sizeof(Structure), offsetof(Structure, member))
 
+bool gg_create_info_enable_dynamic_rendering(struct gg_create_info *create_info)
+{
+    const VkStructureType core = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES;
+    if (gg_find_in_chain(create_info->info.pNext, core))
+        return ENABLE(create_info, core, VkPhysicalDeviceVulkan13Features, dynamicRendering);
+    return ENABLE(create_info, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DYNAMIC_RENDERING_FEATURES,
+                  VkPhysicalDeviceDynamicRenderingFeatures, dynamicRendering);
+}
+
 bool gg_create_info_enable_host_query_reset(struct gg_create_info *create_info)
 {
     const VkStructureType core = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES;
@@ -92,17 +101,23 @@ bool gg_create_info_enable_host_query_reset(struct gg_create_info *create_info)
                   VkPhysicalDeviceHostQueryResetFeatures, hostQueryReset);
 }
 
-bool gg_create_info_enable_pipeline_statistics(struct gg_create_info *create_info)
+bool gg_create_info_enable_core_feature(struct gg_create_info *create_info, size_t offset)
 {
     const VkStructureType chained = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2;
     if (gg_find_in_chain(create_info->info.pNext, chained))
-        return ENABLE(create_info, chained, VkPhysicalDeviceFeatures2,
-                      features.pipelineStatisticsQuery);
+        return enable(create_info, chained, sizeof(VkPhysicalDeviceFeatures2),
+                      offsetof(VkPhysicalDeviceFeatures2, features) + offset);
     if (create_info->info.pEnabledFeatures)
         create_info->features = *create_info->info.pEnabledFeatures;
-    create_info->features.pipelineStatisticsQuery = VK_TRUE;
+    *(VkBool32 *)((char *)&create_info->features + offset) = VK_TRUE;
     create_info->info.pEnabledFeatures = &create_info->features;
     return create_info->changed = true;
+}
+
+bool gg_create_info_enable_pipeline_statistics(struct gg_create_info *create_info)
+{
+    return gg_create_info_enable_core_feature(
+        create_info, offsetof(VkPhysicalDeviceFeatures, pipelineStatisticsQuery));
 }
 
 bool gg_create_info_enable_performance_query(struct gg_create_info *create_info)

@@ -21,7 +21,7 @@ struct gg_create_info {
     bool changed;
     VkPhysicalDeviceFeatures features;
     /* Our allocations in info's chain: one for each feature that we may enable. */
-    void *links[8];
+    void *links[12];
     size_t link_count;
 };
 
@@ -33,6 +33,9 @@ bool gg_create_info_enable_extension(struct gg_create_info *create_info, const c
 /* Enables the first feature in the structure of this type and size. */
 bool gg_create_info_enable_first_feature(struct gg_create_info *create_info, VkStructureType type,
                                          size_t size);
+/* `offset` is that of a member of VkPhysicalDeviceFeatures. */
+bool gg_create_info_enable_core_feature(struct gg_create_info *create_info, size_t offset);
 bool gg_create_info_enable_host_query_reset(struct gg_create_info *create_info);
+bool gg_create_info_enable_dynamic_rendering(struct gg_create_info *create_info);
 bool gg_create_info_enable_pipeline_statistics(struct gg_create_info *create_info);
 bool gg_create_info_enable_performance_query(struct gg_create_info *create_info);

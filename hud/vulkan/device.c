@@ -1,12 +1,13 @@
 #include "hud/vulkan/device.h"
 
+#include "hud/common/capture.h"
 #include "hud/common/hash.h"
 #include "hud/common/link.h"
-#include "hud/vulkan/capture/capture.h"
 #include "hud/vulkan/create-info.h"
 #include "hud/vulkan/queries/queries.h"
 #include "hud/vulkan/registry.h"
 #include "hud/vulkan/swapchain/swapchain.h"
+#include "hud/vulkan/swapchain/views.h"
 
 #include <stdlib.h>
 
@@ -85,12 +86,14 @@ static struct added_functions add_features(struct gg_device_state *device,
     if (device->is_device_group)
         return (struct added_functions){0};
 
+    device->has_imageless_framebuffers = gg_enables_imageless_framebuffers(&create_info->info);
     struct added_functions added = {add_host_query_reset(&device->physical, create_info), NULL};
     const struct gg_calibration_names *calibration = gg_clock_find_calibration(&device->physical);
     if (calibration && gg_create_info_enable_extension(create_info, calibration->extension))
         added.get_timestamps = calibration->get_timestamps;
     device->queries = gg_queries_create(device, create_info, added.reset_queries);
     device->display_extensions = gg_display_extensions_add(&device->physical, create_info);
+    gg_stages_create(device, create_info);
     return added;
 }
 
@@ -100,10 +103,17 @@ static void load_calls(struct gg_device_state *device, const struct gg_instance 
     struct gg_device_calls *vk = &device->vk;
 #define LOAD(name) vk->name = (PFN_vk##name)vk->GetDeviceProcAddr(device->handle, "vk" #name);
     GG_DEVICE_CALLS(LOAD)
+#define LOAD_OPAQUE(name, ...)                                                                     \
+    vk->name = (void(VKAPI_PTR *)(VkCommandBuffer, __VA_ARGS__))vk->GetDeviceProcAddr(             \
+        device->handle, "vk" #name);
+    GG_OPAQUE_COMMANDS(LOAD_OPAQUE)
     if (!vk->CmdBeginDebugUtilsLabelEXT) {
         vk->CmdBeginDebugUtilsLabelEXT = instance->vk.CmdBeginDebugUtilsLabelEXT;
+        vk->CmdInsertDebugUtilsLabelEXT = instance->vk.CmdInsertDebugUtilsLabelEXT;
         vk->CmdEndDebugUtilsLabelEXT = instance->vk.CmdEndDebugUtilsLabelEXT;
     }
+    if (!vk->SetDebugUtilsObjectNameEXT)
+        vk->SetDebugUtilsObjectNameEXT = instance->vk.SetDebugUtilsObjectNameEXT;
     if (added.reset_queries)
         vk->ResetQueryPool =
             (PFN_vkResetQueryPool)vk->GetDeviceProcAddr(device->handle, added.reset_queries);
@@ -162,6 +172,7 @@ static void describe(struct gg_device_state *device)
 
 static void release_objects(struct gg_device_state *device)
 {
+    gg_stages_stop(device);
     gg_swapchains_finish(device);
     for (uint32_t i = 0; i < device->queue_count; i++) {
         gg_timestamps_finish(&device->queues[i]);
@@ -174,6 +185,7 @@ static void release_objects(struct gg_device_state *device)
 
 static void free_state(struct gg_device_state *device)
 {
+    gg_stages_destroy(device);
     gg_queries_destroy(device->queries);
     gg_physical_finish(&device->physical);
     pthread_mutex_destroy(&device->clock_lock);
@@ -202,7 +214,8 @@ static VkResult create_in_next_layer(struct gg_device_state *device, VkPhysicalD
         device->linked ? add_features(device, &create_info) : (struct added_functions){0};
     const VkDevice loader_handle = *handle;
     VkResult result = create(physical, &create_info.info, allocator, handle);
-    if (result != VK_SUCCESS && create_info.changed) {
+    const bool has_additions = result == VK_SUCCESS;
+    if (!has_additions && create_info.changed) {
         added = (struct added_functions){0};
         gg_queries_disable_features(device->queries);
         device->display_extensions.usable = 0;
@@ -214,6 +227,7 @@ static VkResult create_in_next_layer(struct gg_device_state *device, VkPhysicalD
     if (result == VK_SUCCESS) {
         device->handle = *handle;
         load_calls(device, gg_instance_of(physical), added);
+        gg_stages_start(device, has_additions);
     }
     return result;
 }

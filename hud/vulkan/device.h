@@ -3,6 +3,7 @@
 
 #include "common/base/macros.h"
 #include "hud/vulkan/display/extensions.h"
+#include "hud/vulkan/stages.h"
 #include "hud/vulkan/timing/clock.h"
 #include "hud/vulkan/timing/timestamps.h"
 
@@ -34,11 +35,13 @@ struct gg_device_state {
     struct gg_device description;
     uint32_t description_id;
     bool is_device_group; /* spans several GPUs; we neither time it nor draw on it */
+    bool has_imageless_framebuffers;
     pthread_mutex_t clock_lock;
     struct gg_gpu_clock clock;
     struct gg_queue *queues;
     uint32_t queue_count;
     struct gg_queries *queries;        /* NULL unless the monitor asked for queries or captures */
+    void *stages[GG_STAGES];           /* each stage's state, or NULL if the device lacks it */
     _Atomic uint32_t metered_presents; /* presents left in this VK_NV_present_metering batch */
     struct gg_display_extensions display_extensions;
     atomic_bool had_swapchain;

@@ -14,7 +14,9 @@ extern const struct gg_vulkan_hook gg_present_wait_hooks[];
 
 /* Only on a device with queries. */
 extern const struct gg_vulkan_hook gg_lifetime_hooks[];
+extern const struct gg_vulkan_hook gg_game_object_hooks[];
 extern const struct gg_vulkan_hook gg_command_hooks[];
 /* Only for captures. */
 extern const struct gg_vulkan_hook gg_draw_hooks[];
+extern const struct gg_vulkan_hook gg_transfer_hooks[];
 extern const struct gg_vulkan_hook gg_label_hooks[];

@@ -2,17 +2,11 @@
 #include "hud/common/link.h"
 #include "hud/vulkan/device.h"
 #include "hud/vulkan/hooks.h"
-#include "hud/vulkan/queries/queries.h"
+#include "hud/vulkan/names.h"
+#include "hud/vulkan/replay/labels.h"
 #include "hud/vulkan/swapchain/surface.h"
 
 #include <string.h>
-
-static PFN_vkVoidFunction find_hook(const struct gg_vulkan_hook *hooks, const char *name)
-{
-    while (hooks->name && strcmp(hooks->name, name) != 0)
-        hooks++;
-    return hooks->function;
-}
 
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_function(VkDevice handle,
                                                                     const char *name)
@@ -22,32 +16,7 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_function(VkDevice han
     const struct gg_device_state *device = gg_device_of(handle);
     if (gg_display_extensions_hide(device->display_extensions, name))
         return NULL;
-    const bool captures = device->queries && (device->queries->features & GG_FEATURE_CAPTURE);
-    const struct {
-        const struct gg_vulkan_hook *hooks;
-        bool wanted;
-    } tables[] = {
-        {gg_device_hooks, true},
-        {gg_submit_hooks, device->linked},
-        {gg_present_hooks, device->linked},
-        {gg_swapchain_hooks, device->linked},
-        {gg_frame_generation_hooks, device->linked},
-        {gg_timed_call_hooks, device->linked},
-        {gg_present_timing_hooks, device->linked},
-        {gg_google_timing_hooks, device->linked},
-        {gg_present_wait_hooks, device->linked},
-        {gg_lifetime_hooks, device->queries},
-        {gg_command_hooks, device->queries},
-        {gg_draw_hooks, captures},
-        {gg_label_hooks, captures},
-    };
-    PFN_vkVoidFunction next = device->vk.GetDeviceProcAddr(handle, name);
-    for (size_t i = 0; next && i < GG_COUNT(tables); i++) {
-        PFN_vkVoidFunction hook = tables[i].wanted ? find_hook(tables[i].hooks, name) : NULL;
-        if (hook)
-            return hook;
-    }
-    return next;
+    return gg_stages_find(device, name);
 }
 
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_function(VkInstance handle,
@@ -60,19 +29,21 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_function(VkInstance
     };
     const struct gg_vulkan_hook *tables[] = {own_hooks, gg_instance_hooks, gg_device_hooks};
     for (size_t i = 0; i < GG_COUNT(tables); i++) {
-        PFN_vkVoidFunction hook = find_hook(tables[i], name);
+        PFN_vkVoidFunction hook = gg_find_hook(tables[i], name);
         if (hook)
             return hook;
     }
     const struct gg_instance *instance = handle ? gg_instance_of(handle) : NULL;
     PFN_vkVoidFunction next = instance ? instance->vk.GetInstanceProcAddr(handle, name) : NULL;
-    PFN_vkVoidFunction surface_hook = next ? find_hook(gg_surface_hooks, name) : NULL;
+    PFN_vkVoidFunction surface_hook = next ? gg_find_hook(gg_surface_hooks, name) : NULL;
     if (surface_hook)
         return surface_hook;
     /* VK_EXT_debug_utils is an instance extension, so some loaders look up its commands here. */
-    PFN_vkVoidFunction label =
-        next && gg_link_wants(GG_FEATURE_CAPTURE) ? find_hook(gg_label_hooks, name) : NULL;
-    return label ? label : next;
+    PFN_vkVoidFunction naming = gg_find_hook(gg_name_instance_hooks, name);
+    if (next && naming && gg_link_wants(GG_FEATURE_CAPTURE))
+        return naming;
+    PFN_vkVoidFunction label = gg_find_hook(gg_instance_label_hooks, name);
+    return next && label && gg_link_wants(gg_replay_stage.features) ? label : next;
 }
 
 __attribute__((visibility("default"))) VKAPI_ATTR VkResult VKAPI_CALL

@@ -5,6 +5,9 @@
 
 #ifndef VK_EXT_device_generated_commands
 typedef struct VkGeneratedCommandsInfoEXT VkGeneratedCommandsInfoEXT;
+typedef void(VKAPI_PTR *PFN_vkCmdPreprocessGeneratedCommandsEXT)(VkCommandBuffer,
+                                                                 const VkGeneratedCommandsInfoEXT *,
+                                                                 VkCommandBuffer);
 typedef void(VKAPI_PTR *PFN_vkCmdExecuteGeneratedCommandsEXT)(VkCommandBuffer, VkBool32,
                                                               const VkGeneratedCommandsInfoEXT *);
 #endif
@@ -17,12 +20,63 @@ typedef PFN_vkCmdEndRendering2EXT PFN_vkCmdEndRendering2KHR;
 #endif
 
 #ifndef VK_EXT_shader_object
+#define VK_OBJECT_TYPE_SHADER_EXT ((VkObjectType)1000482000)
 VK_DEFINE_NON_DISPATCHABLE_HANDLE(VkShaderEXT)
-typedef struct VkShaderCreateInfoEXT VkShaderCreateInfoEXT;
+#define VK_STRUCTURE_TYPE_SHADER_CREATE_INFO_EXT ((VkStructureType)1000482002)
+#define VK_SHADER_CREATE_LINK_STAGE_BIT_EXT 1u
+#define VK_SHADER_CODE_TYPE_SPIRV_EXT 1u
+typedef struct VkShaderCreateInfoEXT {
+    VkStructureType sType;
+    const void *pNext;
+    VkFlags flags;
+    VkShaderStageFlagBits stage;
+    VkShaderStageFlags nextStage;
+    uint32_t codeType;
+    size_t codeSize;
+    const void *pCode;
+    const char *pName;
+    uint32_t setLayoutCount;
+    const VkDescriptorSetLayout *pSetLayouts;
+    uint32_t pushConstantRangeCount;
+    const VkPushConstantRange *pPushConstantRanges;
+    const VkSpecializationInfo *pSpecializationInfo;
+} VkShaderCreateInfoEXT;
 typedef VkResult(VKAPI_PTR *PFN_vkCreateShadersEXT)(VkDevice, uint32_t,
                                                     const VkShaderCreateInfoEXT *,
                                                     const VkAllocationCallbacks *, VkShaderEXT *);
+typedef void(VKAPI_PTR *PFN_vkCmdBindShadersEXT)(VkCommandBuffer, uint32_t,
+                                                 const VkShaderStageFlagBits *,
+                                                 const VkShaderEXT *);
+typedef void(VKAPI_PTR *PFN_vkDestroyShaderEXT)(VkDevice, VkShaderEXT,
+                                                const VkAllocationCallbacks *);
 #endif
+
+#ifndef VK_KHR_maintenance5
+#define VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR ((VkStructureType)1000470005)
+typedef struct VkPipelineCreateFlags2CreateInfoKHR {
+    VkStructureType sType;
+    const void *pNext;
+    VkFlags64 flags;
+} VkPipelineCreateFlags2CreateInfoKHR;
+#endif
+
+/* The layout of several extension structures, such as VkPipelineBinaryInfoKHR. */
+struct gg_counted_link {
+    VkStructureType sType;
+    const void *pNext;
+    uint32_t count;
+    const void *items;
+};
+#define GG_STRUCTURE_TYPE_PIPELINE_BINARY_INFO ((VkStructureType)1000483002)
+#define GG_STRUCTURE_TYPE_RENDERING_ATTACHMENT_LOCATION_INFO ((VkStructureType)1000232001)
+#define GG_STRUCTURE_TYPE_SHADER_BINDING_MAPPING_INFO ((VkStructureType)1000135006)
+
+/* VkRenderingInputAttachmentIndexInfo. */
+#define GG_STRUCTURE_TYPE_RENDERING_INPUT_INDEX_INFO ((VkStructureType)1000232002)
+struct gg_rendering_input_index_info {
+    struct gg_counted_link colours;
+    const uint32_t *depth, *stencil;
+};
 
 #ifndef VK_NV_low_latency2
 #define VK_STRUCTURE_TYPE_OUT_OF_BAND_QUEUE_TYPE_INFO_NV ((VkStructureType)1000505006)
@@ -47,7 +101,15 @@ struct gg_set_present_config_nv {
     uint32_t presentConfigFeedback;
 };
 
+#ifndef VK_KHR_maintenance9
+#define VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_9_FEATURES_KHR ((VkStructureType)1000584000)
+#endif
+#ifndef VK_MESA_image_alignment_control
+#define VK_STRUCTURE_TYPE_IMAGE_ALIGNMENT_CONTROL_CREATE_INFO_MESA ((VkStructureType)1000575002)
+#endif
+
 #ifndef VK_KHR_extended_flags
+#define VK_STRUCTURE_TYPE_IMAGE_CREATE_FLAGS_2_CREATE_INFO_KHR ((VkStructureType)1000668001)
 #define VK_STRUCTURE_TYPE_IMAGE_USAGE_FLAGS_2_CREATE_INFO_KHR ((VkStructureType)1000668002)
 typedef struct VkImageUsageFlags2CreateInfoKHR {
     VkStructureType sType;

@@ -22,9 +22,9 @@ static uint32_t find_memory_type(const VkPhysicalDeviceMemoryProperties *memory,
     return UINT32_MAX;
 }
 
-static VkDeviceMemory allocate_memory(const struct gg_device_state *device,
-                                      const VkMemoryRequirements *requirements,
-                                      VkMemoryPropertyFlags needed, VkMemoryPropertyFlags preferred)
+VkDeviceMemory gg_allocate_memory(const struct gg_device_state *device,
+                                  const VkMemoryRequirements *requirements,
+                                  VkMemoryPropertyFlags needed, VkMemoryPropertyFlags preferred)
 {
     const VkMemoryPropertyFlags choices[] = {needed | preferred, needed};
     for (size_t i = 0; i < GG_COUNT(choices); i++) {
@@ -51,7 +51,7 @@ static bool create_buffer(struct gg_device_buffer *buffer, const struct gg_devic
         return false;
     VkMemoryRequirements requirements;
     device->vk.GetBufferMemoryRequirements(device->handle, buffer->handle, &requirements);
-    buffer->memory = allocate_memory(device, &requirements, needed, preferred);
+    buffer->memory = gg_allocate_memory(device, &requirements, needed, preferred);
     return buffer->memory && device->vk.BindBufferMemory(device->handle, buffer->handle,
                                                          buffer->memory, 0) == VK_SUCCESS;
 }

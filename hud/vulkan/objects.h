@@ -22,6 +22,10 @@ static inline bool gg_succeeded(VkResult result, void *created, size_t size)
     return result == VK_SUCCESS;
 }
 
+VkDeviceMemory gg_allocate_memory(const struct gg_device_state *device,
+                                  const VkMemoryRequirements *requirements,
+                                  VkMemoryPropertyFlags needed, VkMemoryPropertyFlags preferred);
+
 /* A buffer that is mapped and host-coherent. */
 struct gg_host_buffer {
     VkBuffer handle;

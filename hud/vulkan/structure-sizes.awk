@@ -16,6 +16,7 @@ function attribute(key) {
 /<type / && attribute("category") == "struct" {
     extends = "," attribute("structextends") ","
     wanted = extends ~ /,Vk(DeviceCreateInfo|SubmitInfo|SwapchainCreateInfoKHR),/
+    wanted = wanted || extends ~ /,Vk(GraphicsPipeline|PipelineShaderStage)CreateInfo,/
     name = wanted ? attribute("name") : ""
 }
 

@@ -166,7 +166,9 @@ static double usual_busy_ms(const struct gg_own_thread *thread)
 static bool may_just_spin(const struct gg_stutter_facts *facts, const struct gg_own_thread *thread)
 {
     const double full_ms = NEVER_IDLE_SHARE * facts->usual_ms;
-    return thread != facts->own && usual_busy_ms(thread) >= full_ms &&
+    /* On a busy machine the usual times fall short, as medians miss the longer waits for a CPU. */
+    const bool is_never_idle = thread->runs_freely || usual_busy_ms(thread) >= full_ms;
+    return thread != facts->own && is_never_idle &&
            (facts->has_frame_cap || facts->gpu.usual_ms >= full_ms ||
             usual_busy_ms(facts->own) + facts->usual_present_ms >= full_ms);
 }

@@ -243,8 +243,11 @@ static struct gg_stutter explain(const struct scene *scene, const uint32_t *own_
     facts->usual_present_ms = gg_recent_frames_median(&causes->presents);
     facts->gpu = gg_work_on_gpu(&causes->work, frame, facts->usual_ms);
     facts->gpu.is_span = causes->device_flags & GG_DEVICE_SPANS_ONLY;
-    for (uint32_t i = 0; i < facts->own_count; i++)
-        add_name_and_calls(scene, own_ids[i], facts->own[i].name, facts->own[i].calls);
+    for (uint32_t i = 0; i < facts->own_count; i++) {
+        struct gg_own_thread *own = &facts->own[i];
+        add_name_and_calls(scene, own_ids[i], own->name, own->calls);
+        own->runs_freely = gg_threads_activity(scene->threads, own_ids[i], frame).runs_freely;
+    }
     add_brief_calls(scene);
     if (facts->threads_measured)
         add_other_threads(scene);

@@ -42,6 +42,7 @@ struct gg_own_thread {
     double least[GG_USAGE_COUNT], most[GG_USAGE_COUNT];
     uint32_t seen[GG_TASK_WAIT_KINDS]; /* samples of its state, while the frame was overdue */
     struct gg_call_total calls[GG_CALL_GROUPS];
+    bool runs_freely; /* before the frame it was always busy, and rarely blocked */
 };
 
 /* Any other thread. It delays the frame only if an own thread waits for it. */

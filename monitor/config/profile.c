@@ -212,6 +212,43 @@ void gg_profile_init_for_program(struct gg_profile *profile, const char *program
     closedir(folder);
 }
 
+/* `context` points to the wanted section's name, which is cleared once it is found. */
+static void match_section(void *context, const char *kind, const char *name, unsigned line)
+{
+    (void)name, (void)line;
+    const char **wanted = context;
+    if (*wanted && strcmp(*wanted, kind) == 0)
+        *wanted = NULL;
+}
+
+static void skip_entry(void *context, const char *key, const char *value, unsigned line)
+{
+    (void)context, (void)key, (void)value, (void)line;
+}
+
+static void skip_problem(void *context, const char *cause, unsigned line)
+{
+    (void)context, (void)cause, (void)line;
+}
+
+bool gg_profiles_have_section(const char *section)
+{
+    static const struct gg_ini_handler handler = {match_section, skip_entry, skip_problem};
+    char path[PATH_MAX];
+    DIR *folder = gg_config_path("profiles", path, sizeof path) ? opendir(path) : NULL;
+    if (!folder)
+        return false;
+    for (struct dirent *entry; section && (entry = readdir(folder));) {
+        if (!has_ini_suffix(entry->d_name))
+            continue;
+        struct gg_profile profile;
+        gg_profile_init(&profile, entry->d_name);
+        gg_ini_read_file(profile.path, &handler, &section);
+    }
+    closedir(folder);
+    return !section;
+}
+
 void gg_profile_finish(struct gg_profile *profile)
 {
     gg_settings_scope_finish(&profile->scope);

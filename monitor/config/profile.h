@@ -20,6 +20,8 @@ void gg_profile_init(struct gg_profile *profile, const char *name);
 /* Finds the user's profile for a program. The profile's file name may omit .exe, differ in case or
  * be a glob. */
 void gg_profile_init_for_program(struct gg_profile *profile, const char *program);
+/* True if any of the user's profiles has this section. */
+bool gg_profiles_have_section(const char *section);
 void gg_profile_finish(struct gg_profile *profile);
 /* Reloads the file if it has changed, and prints each error. True if it has changed. `options` ends
  * with NULL and lists the valid keys; `flags` may name a metric file that the values refer to. */

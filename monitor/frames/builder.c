@@ -54,6 +54,8 @@ static void add_to_open_frame(struct gg_open_frame *open, const struct gg_presen
     open->overhead_ns += present->overhead_ns;
     for (size_t i = 0; i < GG_COUNT(flags); i++)
         open->flags |= present->flags & flags[i].present_flag ? flags[i].frame_flag : 0;
+    for (enum gg_override i = GG_OVERRIDE_NONE + 1; i < GG_OVERRIDES; i++)
+        open->overrides |= present->flags & GG_PRESENT_OVERRIDE(i) ? 1u << i : 0;
     open->untimed |= !record->timed || !(device_flags & GG_DEVICE_TIMESTAMPS);
     open->busy_ns += record->busy_ns;
     open->lacks_busy |= !record->has_busy;
@@ -178,6 +180,14 @@ static double compare_with_recent(struct gg_frame_builder *builder, double frame
     return frame_ms / recent_ms;
 }
 
+static void flag_override(struct gg_frame_builder *builder, struct gg_frame *frame)
+{
+    if (!frame->overrides && !builder->settling_frames)
+        return;
+    frame->flags |= GG_FRAME_OVERRIDE;
+    builder->settling_frames = frame->overrides ? GG_SETTLING_FRAMES : builder->settling_frames - 1;
+}
+
 bool gg_frame_builder_add(struct gg_frame_builder *builder, const struct gg_present_record *record,
                           uint32_t device_flags, bool main_returns, struct gg_frame *frame,
                           struct gg_frame_load *load)
@@ -199,6 +209,7 @@ bool gg_frame_builder_add(struct gg_frame_builder *builder, const struct gg_pres
     *frame = (struct gg_frame){
         .end_ns = GG_MAX(present->time_ns, builder->previous_ns),
         .flags = open->flags,
+        .overrides = open->overrides,
         .link_frame = record->link_frame,
         .merged_before = open->presents - 1,
         .lost_before = open->lost,
@@ -206,6 +217,7 @@ bool gg_frame_builder_add(struct gg_frame_builder *builder, const struct gg_pres
         .width = present->width,
         .height = present->height,
     };
+    flag_override(builder, frame);
     memcpy(frame->fields, open->fields, sizeof frame->fields);
     const bool is_contiguous = builder->previous_ns && !open->lost && role != GG_WINDOW_NEW_MAIN;
     frame->begin_ns = is_contiguous ? builder->previous_ns : frame->end_ns;

@@ -52,6 +52,7 @@ struct gg_frame_builder {
     struct gg_windows windows;
     struct gg_display display;
     double recent_frame_ms;
+    uint32_t settling_frames; /* that are still to be flagged after an override */
 
     /* The state at the previous frame's present. */
     uint64_t previous_ns;
@@ -67,7 +68,7 @@ struct gg_frame_builder {
 
     /* The frame being built: sums over the presents since the previous frame. */
     struct gg_open_frame {
-        uint32_t presents, lost, flags, overhead_ns;
+        uint32_t presents, lost, flags, overrides, overhead_ns;
         uint64_t hud_cpu_ns, busy_ns;
         double fields[GG_FIELD_COUNT]; /* the fields that the hooks send */
         double cpu_start_ns;

@@ -6,6 +6,7 @@
 #include "monitor/game/link.h"
 #include "monitor/game/metrics.h"
 #include "monitor/game/session.h"
+#include "monitor/panel/panel.h"
 #include "monitor/system/processes.h"
 
 #include <jansson.h>
@@ -57,6 +58,7 @@ struct gg_game {
 
     char notice[PATH_MAX + 200]; /* from gg_game_notify() */
     uint64_t notice_ns;
+    struct gg_banner banner; /* for the HUD, while an override is on */
 
     struct gg_frame_pipeline *pipeline; /* private to monitor/game/pipeline.c */
     void **module_states;

@@ -97,6 +97,8 @@ void gg_link_destroy(struct gg_link *link)
 
 void gg_link_answer(struct gg_link *link, enum gg_link_state state, uint32_t features)
 {
+    link->answered = true;
+    link->first_features = features;
     atomic_store(&link->shared->control.features, features);
     atomic_store(&link->shared->control.state, state);
     uint8_t answer = (uint8_t)state;

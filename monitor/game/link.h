@@ -19,6 +19,8 @@ struct gg_link {
     bool closed;           /* the link has ended, and all its events have been read */
     struct gg_hello hello; /* `program` is a base name without control characters */
     struct gg_shared *shared;
+    bool answered;
+    uint32_t first_features; /* in the answer; they decide which hooks the game has */
     uint32_t events_read;
     bool has_device; /* false for a link that only marks frames */
     uint32_t device_sequence;

@@ -3,9 +3,12 @@
 #include "common/base/text.h"
 #include "common/protocol/protocol.h"
 #include "common/tool/message.h"
+#include "monitor/config/profile.h"
 #include "monitor/launch/wrappers.h"
+#include "monitor/modules/capture/options.h"
 
 #include <errno.h>
+#include <glib.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -151,6 +154,18 @@ static void export_collector(const struct variable *variable, const char *prefix
         gg_message("%s cannot be collected: %s: %s", variable->purpose, path, strerror(errno));
 }
 
+/* DXVK takes one mode, so the user's own stays. vkd3d-proton takes a list. */
+static void ask_translators_for_labels(void (*set)(const char *name, const char *value))
+{
+    const char *mode = getenv("DXVK_DEBUG"), *flags = getenv("VKD3D_CONFIG");
+    if (!mode || !*mode)
+        set("DXVK_DEBUG", "markers");
+    if (flags && strstr(flags, "debug_utils"))
+        return;
+    g_autofree char *all = g_strjoin(",", "debug_utils", flags && *flags ? flags : NULL, NULL);
+    set("VKD3D_CONFIG", all);
+}
+
 void gg_game_environment(const struct gg_settings *settings, const char *socket_name,
                          void (*set)(const char *name, const char *value))
 {
@@ -165,6 +180,8 @@ void gg_game_environment(const struct gg_settings *settings, const char *socket_
         if (is_usable(&variables[i], prefix))
             export_variable(&variables[i], prefix, set);
     }
+    if (gg_capture_wants_labels(settings))
+        ask_translators_for_labels(set);
     if (!gg_settings_switch(settings, "markers.collect", true))
         return;
     for (size_t i = 0; i < GG_COUNT(collectors); i++)
@@ -229,6 +246,11 @@ char **gg_prepare_command(const struct gg_settings *settings, const char *socket
                           char **command)
 {
     gg_game_environment(settings, socket_name, set_variable);
+    /* Which profile applies is known only once a program connects. */
+    if (gg_settings_text(settings, "override.name", NULL) || gg_profiles_have_section("override"))
+        unsetenv(GG_NO_OVERRIDES_VARIABLE);
+    else
+        set_variable(GG_NO_OVERRIDES_VARIABLE, "1");
     if (gg_enters_steam_container(command))
         move_collectors_into_container();
     const size_t game = gg_find_gamescope_command(command);

@@ -11,6 +11,7 @@
     X(markers)                                                                                     \
     X(queries)                                                                                     \
     X(capture)                                                                                     \
+    X(overrides)                                                                                   \
     X(hotkeys)                                                                                     \
     X(rejections)                                                                                  \
     X(summary)                                                                                     \

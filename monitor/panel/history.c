@@ -24,6 +24,10 @@ const struct gg_hud_stats gg_unknown_hud_stats = {
 
 void gg_frame_history_add(struct gg_frame_history *history, const struct gg_frame *frame)
 {
+    /* A frame without draws of its own, or one that settles, belongs to the override before it. */
+    uint32_t overrides = frame->overrides;
+    if (!overrides && frame->flags & GG_FRAME_OVERRIDE && history->count)
+        overrides = history->frames[(history->count - 1) % GG_HISTORY_FRAMES].overrides;
     struct gg_past_frame *past = &history->frames[history->count++ % GG_HISTORY_FRAMES];
     *past = (struct gg_past_frame){
         .end_ns = frame->end_ns,
@@ -34,7 +38,8 @@ void gg_frame_history_add(struct gg_frame_history *history, const struct gg_fram
         .latency_ms = (float)frame->display_latency_ms,
         .error_ms = (float)fabs(frame->animation_error_ms),
         .dropped = (float)frame->dropped,
-        .limit = (uint16_t)(frame->limit <= GG_LIMIT_WAIT ? frame->limit : GG_LIMIT_UNKNOWN),
+        .overrides = (uint8_t)overrides,
+        .limit = (uint8_t)(frame->limit <= GG_LIMIT_WAIT ? frame->limit : GG_LIMIT_UNKNOWN),
         .flags = (uint16_t)frame->flags,
     };
     memcpy(past->cpu_thread, frame->cpu_thread, sizeof past->cpu_thread);
@@ -52,13 +57,31 @@ static const struct gg_past_frame *past_frame(const struct gg_frame_history *his
     return newest_ns - frame->end_ns < window_ns ? frame : NULL;
 }
 
+/* Frames under an override must not mix with the game's own, or with those of another. */
+static bool is_like_newest(const struct gg_frame_history *history,
+                           const struct gg_past_frame *frame)
+{
+    const struct gg_past_frame *newest = &history->frames[(history->count - 1) % GG_HISTORY_FRAMES];
+    return frame->overrides == newest->overrides;
+}
+
 static double low_fps(const struct gg_frame_history *history)
 {
     double times[GG_HISTORY_FRAMES];
     size_t count = 0;
-    for (const struct gg_past_frame *frame; (frame = past_frame(history, count, LOW_WINDOW_NS));)
-        times[count++] = frame->frame_ms;
+    const struct gg_past_frame *frame;
+    for (size_t age = 0; (frame = past_frame(history, age, LOW_WINDOW_NS)); age++) {
+        if (is_like_newest(history, frame))
+            times[count++] = frame->frame_ms;
+    }
     return count < FRAMES_PER_LOW ? NAN : gg_low_fps(times, count, FRAMES_PER_LOW);
+}
+
+/* Like past_frame(), for the means. They reach back no further than a switch of overrides. */
+static const struct gg_past_frame *recent_frame(const struct gg_frame_history *history, size_t age)
+{
+    const struct gg_past_frame *frame = past_frame(history, age, MEAN_WINDOW_NS);
+    return frame && is_like_newest(history, frame) ? frame : NULL;
 }
 
 struct sum {
@@ -99,8 +122,7 @@ static void measure_display(const struct gg_frame_history *history, struct gg_hu
 {
     struct sum displayed = {0}, latency = {0}, error = {0}, dropped = {0};
     size_t count = 0;
-    for (const struct gg_past_frame *frame; (frame = past_frame(history, count, MEAN_WINDOW_NS));
-         count++) {
+    for (const struct gg_past_frame *frame; (frame = recent_frame(history, count)); count++) {
         add_known(&displayed, frame->displayed_ms);
         add_known(&latency, frame->latency_ms);
         add_known(&error, frame->error_ms);
@@ -120,7 +142,7 @@ struct gg_hud_stats gg_frame_history_stats(const struct gg_frame_history *histor
     double thread_lead_ms = 0;
     struct gg_hud_stats stats = {.low_fps = low_fps(history)};
     const struct gg_past_frame *frame;
-    for (size_t age = 0; (frame = past_frame(history, age, MEAN_WINDOW_NS)); age++) {
+    for (size_t age = 0; (frame = recent_frame(history, age)); age++) {
         add_known(&frames, frame->frame_ms);
         add_known(&cpu, frame->cpu_ms);
         add_known(&gpu, frame->gpu_ms);

@@ -33,8 +33,9 @@ struct gg_frame_history {
         float cpu_ms;
         float gpu_ms;
         float displayed_ms, latency_ms, error_ms, dropped;
-        uint16_t limit; /* enum gg_limit */
-        uint16_t flags; /* enum gg_frame_flag */
+        uint8_t limit;     /* enum gg_limit */
+        uint8_t overrides; /* as in gg_frame */
+        uint16_t flags;    /* enum gg_frame_flag */
         char cpu_thread[GG_THREAD_NAME_SIZE];
     } frames[GG_HISTORY_FRAMES];
 };

@@ -296,6 +296,14 @@ void gg_panel_lines_compose(struct gg_panel_lines *lines, const struct gg_panel_
                             const struct gg_hud_stats *stats)
 {
     lines->count = 0;
+    const struct gg_banner *banner = content->banner;
+    if (banner && *banner->title) {
+        add_line(lines, GG_PANEL_LINE_BANNER, banner->title, banner->text);
+        if (*banner->note)
+            add_line(lines, GG_PANEL_LINE_NOTICE, NULL, banner->note);
+    }
+    if (!style->visible)
+        return;
     const uint32_t rows = style->rows & ~(content->display_reason ? (uint32_t)GG_ROW_DISPLAY : 0);
     add_frame_lines(lines, rows, content, stats);
     add_metric_lines(lines, style, rows, content);
@@ -320,7 +328,7 @@ void gg_panel_lines_shorten(struct gg_panel_lines *lines)
         [GG_PANEL_LINE_LEFT_OUT] = 2,     [GG_PANEL_LINE_DISPLAY] = 3,
         [GG_PANEL_LINE_DEVICE] = 4,       [GG_PANEL_LINE_FRAME_GRAPH] = 5,
         [GG_PANEL_LINE_TIMES] = 6,        [GG_PANEL_LINE_NOTICE] = 7,
-        [GG_PANEL_LINE_HEADLINE] = 8,
+        [GG_PANEL_LINE_HEADLINE] = 8,     [GG_PANEL_LINE_BANNER] = 9,
     };
     struct gg_panel_line *least_important = lines->items, *end = lines->items + lines->count;
     for (struct gg_panel_line *line = lines->items; line < end; line++)

@@ -6,7 +6,7 @@
 #include "monitor/panel/number.h"
 #include "monitor/panel/panel.h"
 
-#define GG_MAX_LINES (GG_PANEL_MAX_METRICS + GG_PANEL_MAX_GRAPHS + 12)
+#define GG_MAX_LINES (GG_PANEL_MAX_METRICS + GG_PANEL_MAX_GRAPHS + 14)
 
 /* Each kind's comment lists the members of struct gg_panel_line that it uses. */
 enum gg_panel_line_kind {
@@ -21,6 +21,7 @@ enum gg_panel_line_kind {
     GG_PANEL_LINE_METRIC_GRAPH, /* graph */
     GG_PANEL_LINE_DEVICE,       /* label: the GPU; text: the API; logging */
     GG_PANEL_LINE_NOTICE,       /* text */
+    GG_PANEL_LINE_BANNER,       /* label; text */
 };
 
 /* Unused bytes are zero, so that lines compare with memcmp. */

@@ -128,7 +128,7 @@ void gg_painter_set_style(struct gg_painter *painter, const struct gg_panel_styl
 
 void gg_painter_add_frame(struct gg_painter *painter, const struct gg_frame *frame)
 {
-    if (!(frame->frame_ms > 0) || !isfinite(frame->frame_ms) || frame->flags & GG_FRAME_SLOWED)
+    if (!(frame->frame_ms > 0) || !isfinite(frame->frame_ms) || frame->flags & GG_FRAME_OVERHEAD)
         return;
     gg_frame_history_add(&painter->history, frame);
     gg_series_add(&painter->graphs.frame.series, frame->begin_ns, frame->end_ns, frame->frame_ms);
@@ -204,9 +204,7 @@ static void draw_line(struct gg_painter *painter, size_t i, bool is_update)
 
 static void draw_changes(struct gg_painter *painter, const struct gg_panel_content *content)
 {
-    painter->lines.count = 0;
-    if (painter->style.visible)
-        gg_panel_lines_compose(&painter->lines, &painter->style, content, &painter->stats);
+    gg_panel_lines_compose(&painter->lines, &painter->style, content, &painter->stats);
     struct gg_theme theme = {.font = painter->font, .style = &painter->style};
     struct gg_arrangement arrangement;
     gg_theme_arrange(&theme, &painter->lines, content->surface_width, content->surface_height,

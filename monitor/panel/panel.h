@@ -8,6 +8,14 @@
 
 struct gg_painter;
 
+/* Says that the picture is not the game's own. It tops the HUD, and shows even if that is hidden.
+ */
+struct gg_banner {
+    char title[16]; /* empty for no banner */
+    char text[GG_OVERRIDES_TEXT_SIZE];
+    char note[80]; /* a line below, or empty */
+};
+
 /* What the HUD shows besides the frames. */
 struct gg_panel_content {
     uint32_t surface_width;
@@ -22,6 +30,7 @@ struct gg_panel_content {
     size_t metric_count;
     const struct gpugauge_set *set; /* tells which metrics are optional; or NULL */
     const char *notice;             /* a line at the bottom, or NULL */
+    const struct gg_banner *banner; /* or NULL */
     bool logging;
     bool frame_overdue; /* the frames so far do not tell the current rate */
     bool graphs_only;   /* the text may stay as the last paint left it, which is much cheaper */

@@ -256,6 +256,20 @@ static void draw_notice(struct gg_line_context *context)
     write_notice(context);
 }
 
+static void draw_banner(struct gg_line_context *context)
+{
+    const struct gg_theme *theme = context->theme;
+    const int overhang = pixels(theme, 0.35);
+    const struct gg_pixel_box box = {context->left - overhang, context->y,
+                                     context->right - context->left + 2 * overhang,
+                                     pixels(theme, 1.6)};
+    gg_canvas_fill(context->canvas, box, (float)overhang, brush(context, GG_COLOR_NOTICE, 1));
+    const double baseline = 1.15;
+    write_left(context, pen_at(context, SMALL_TEXT, GG_COLOR_BACKGROUND, baseline),
+               context->line->label);
+    write_right(context, pen_at(context, 1, GG_COLOR_BACKGROUND, baseline), context->line->text);
+}
+
 static const struct {
     double height;
     void (*draw)(struct gg_line_context *context);
@@ -271,6 +285,7 @@ static const struct {
     [GG_PANEL_LINE_METRIC_GRAPH] = {3.6, gg_draw_metric_graph},
     [GG_PANEL_LINE_DEVICE] = {1.75, draw_device},
     [GG_PANEL_LINE_NOTICE] = {NOTICE_PITCH, draw_notice},
+    [GG_PANEL_LINE_BANNER] = {1.75, draw_banner},
 };
 
 int gg_theme_width(const struct gg_theme *theme)

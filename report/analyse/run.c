@@ -203,9 +203,15 @@ bool gg_run_init(struct gg_run *run, struct gg_log *log, struct gg_span span)
         return false;
     }
     if (run->times.count == 0) {
-        gg_fail(EINVAL, "%s has no row with a frame time", log->path);
+        gg_fail(EINVAL, "%s has no row with a frame time%s", log->path,
+                log->overridden_rows ? " of the game's own, because an override was on" : "");
         return false;
     }
+    /* This comes after the cut, so that --from and --to can choose a part without overrides. */
+    if (log->overridden_rows)
+        gg_log_add_fault(
+            log, "an override changed %zu of %zu frames, which are left out of every figure",
+            log->overridden_rows, log->row_count);
     add_up_frames(run);
     add_up_display(run);
     run->stats = log->sampled ? sampled_stats(run)

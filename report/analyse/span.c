@@ -31,7 +31,7 @@ static void keep_rows(struct gg_log *log, size_t first, size_t count)
             memmove(column->values, column->values + first, count * sizeof *column->values);
     }
     log->row_count = count;
-    log->slowed_rows = log->generation_rows = 0;
+    log->slowed_rows = log->overridden_rows = log->generation_rows = 0;
     gg_log_apply_flags(log);
 }
 

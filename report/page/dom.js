@@ -17,9 +17,13 @@ function fill(node, ...children) {
   node.replaceChildren(fragment);
 }
 
+// By the number of decimals. Making a format costs many times more than using it.
+const fixedFormats = [];
+
 function fixed(number, decimals) {
   if (number == null) return "–";
-  return number.toLocaleString("en-US", { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
+  fixedFormats[decimals] ??= new Intl.NumberFormat("en-US", { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
+  return fixedFormats[decimals].format(number);
 }
 
 // A share that is neither none nor all never rounds to either.

@@ -2,6 +2,7 @@
 // log or several. A point of any other column covers one or more of those.
 const GAPS = {
   slowed: { word: "left out", reason: "slowed by gpugauge, so left out" },
+  overridden: { word: "override", reason: "changed by an override, so left out" },
   stalled: { word: "no frame", reason: "no frame was drawn in this period" },
   untimed: { word: "not logged", reason: "the log has no frame time for it" },
 };

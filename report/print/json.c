@@ -95,6 +95,8 @@ static void add_flags(json_t *object, const struct gg_log *log)
     const bool known = log->cpu_meaning == GG_CPU_BUSIEST_THREAD;
     json_object_set_new(object, "slowed_frames",
                         gg_json_number(known ? (double)log->slowed_rows : NAN));
+    json_object_set_new(object, "overridden_frames",
+                        gg_json_number(known ? (double)log->overridden_rows : NAN));
     json_object_set_new(object, "frame_generation",
                         known ? json_boolean(gg_log_has_frame_generation(log)) : json_null());
 }

@@ -102,6 +102,8 @@ static const char *gap_of(const struct gg_row *row)
 {
     if (isfinite(row->frame_ms))
         return NULL;
+    if (row->flags & GG_ROW_OVERRIDE)
+        return "overridden";
     return row->flags & GG_ROW_SLOWED ? "slowed" : isinf(row->frame_ms) ? "stalled" : "untimed";
 }
 

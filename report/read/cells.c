@@ -172,7 +172,8 @@ static uint8_t read_flags(const char *text)
     } known[] = {{"capture", GG_ROW_SLOWED},
                  {"hud_setup", GG_ROW_SLOWED},
                  {"frame_generation", GG_ROW_GENERATION},
-                 {"unfinished", GG_ROW_UNFINISHED}};
+                 {"unfinished", GG_ROW_UNFINISHED},
+                 {"override", GG_ROW_OVERRIDE}};
     uint8_t flags = 0;
     if (strcmp(text, "none") == 0)
         return flags;

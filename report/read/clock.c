@@ -299,7 +299,7 @@ static enum loss judge_own_blank(const struct gg_log *log, size_t index)
 static enum loss judge_untimed(const struct gg_log *log, size_t index, bool between_timed_rows)
 {
     const struct gg_row *row = &log->rows[index];
-    if (row->untimed == GG_UNTIMED_EXPLAINED || row->flags & GG_ROW_SLOWED)
+    if (row->untimed == GG_UNTIMED_EXPLAINED || row->flags & GG_ROW_LEFT_OUT)
         return LOSS_EXPECTED;
     if (row->untimed == GG_UNTIMED_UNREADABLE)
         return LOSS_OF_FRAMES;

@@ -306,9 +306,12 @@ void gg_log_apply_flags(struct gg_log *log)
     for (size_t row = 0; row < log->row_count; row++) {
         if (log->rows[row].flags & GG_ROW_GENERATION)
             log->generation_rows++;
-        if (!(log->rows[row].flags & GG_ROW_SLOWED))
+        if (!(log->rows[row].flags & GG_ROW_LEFT_OUT))
             continue;
-        log->slowed_rows++;
+        if (log->rows[row].flags & GG_ROW_OVERRIDE)
+            log->overridden_rows++;
+        else
+            log->slowed_rows++;
         log->rows[row].frame_ms = NAN;
         log->rows[row].limit = GG_LIMIT_UNKNOWN;
         log->rows[row].cause = GG_CAUSE_NONE;

@@ -14,7 +14,11 @@ enum gg_row_flag {
     GG_ROW_SLOWED = 1u << 0,     /* by a capture, or by setting up the HUD */
     GG_ROW_GENERATION = 1u << 1, /* presented while the game generated frames */
     GG_ROW_UNFINISHED = 1u << 2, /* a last frame that never ended; it lasts until the wait did */
+    GG_ROW_OVERRIDE = 1u << 3,   /* under an override, or just after one */
 };
+
+/* Rows whose values are not the game's own. They are cleared to NaN. */
+#define GG_ROW_LEFT_OUT (GG_ROW_SLOWED | GG_ROW_OVERRIDE)
 
 /* Why a row has no frame time. */
 enum gg_untimed_cause {
@@ -80,8 +84,8 @@ struct gg_log {
     bool averaged;  /* sampled, and a row's frame time is the mean over its period */
     double begin_s; /* when the first row's period began, in an averaged log */
     enum gg_cpu_meaning cpu_meaning;
-    json_t *threads;    /* an array of thread names */
-    size_t slowed_rows; /* rows that gpugauge slowed; their values are cleared to NaN */
+    json_t *threads; /* an array of thread names */
+    size_t slowed_rows, overridden_rows;
     size_t generation_rows;
     bool has_causes;                  /* the log has a `cause` column */
     struct gg_row_evidence *evidence; /* in the order of the lines */
@@ -152,7 +156,7 @@ void gg_log_keep_rows(struct gg_log *log,
 void gg_log_keep_stream(struct gg_log *log, uint32_t stream);
 /* Sets `sampled` and `averaged`, with a warning that ends in `advice`. */
 void gg_log_mark_averaged(struct gg_log *log, const char *advice);
-/* Counts the flagged rows. Clears the rows that gpugauge slowed, so that statistics skip them. */
+/* Counts the flagged rows. Clears those with GG_ROW_LEFT_OUT, so that statistics skip them. */
 void gg_log_apply_flags(struct gg_log *log);
 void gg_log_warn(struct gg_log *log, const char *format, ...) GG_PRINTF(2, 3);
 /* Warns that the run ended badly, or that frames are missing from the log. */

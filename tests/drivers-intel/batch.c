@@ -57,6 +57,7 @@ static struct {
     uint32_t registers[0x1000 / 4];
     uint32_t topology;
     bool predicate;
+    bool hides_draws; /* statistics are off, as for the driver's state copies and dummy draws */
 } engine;
 
 struct batch {
@@ -231,7 +232,8 @@ static void draw(struct batch *batch, const uint32_t *words)
     const bool is_indirect = BIT(words[0], 10);
     const uint64_t vertices = is_indirect ? read_register(INDIRECT_VERTICES) : words[2];
     const uint64_t instances = is_indirect ? read_register(INDIRECT_INSTANCES) : words[4];
-    if (engine.topology == RECTANGLE_LIST || (BIT(words[0], 8) && !engine.predicate))
+    if (engine.topology == RECTANGLE_LIST || engine.hides_draws ||
+        (BIT(words[0], 8) && !engine.predicate))
         return;
     i915_work_count(batch->gpu, I915_DRAW, vertices * instances);
     batch->draws++;
@@ -257,6 +259,9 @@ static void run_pipeline_command(struct batch *batch, const uint32_t *words)
         break;
     case VF_TOPOLOGY:
         engine.topology = words[1] & 0x3f;
+        break;
+    case VF_STATISTICS:
+        engine.hides_draws = !BIT(words[0], 0);
         break;
     case PRIMITIVE:
         draw(batch, words);

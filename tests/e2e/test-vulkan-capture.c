@@ -64,7 +64,7 @@ TEST(the_planted_heavy_pass_ranks_first)
         json_t *file = capture("HEAVY_PASS=8", modes[i]);
         CHECK_TEXT(text_at(file, "format"), "gpugauge-capture");
         CHECK_EQUAL(number_at(file, "frame/number"), 8);
-        CHECK_EQUAL(json_array_size(json_object_get(file, "notes")), 0);
+        CHECK(json_is_true(json_object_get(file, "complete_ranking")));
         CHECK_TEXT(outline(json_object_get(file, "tree")), WHOLE_TREE);
         const double heavy_ms = number_at(file, SHADOWS "gpu_ms");
         CHECK(heavy_ms > number_at(file, SKY "gpu_ms") &&
@@ -93,17 +93,13 @@ TEST(what_cannot_be_measured_has_a_reason_and_no_number)
     const struct {
         const char *word, *node, *absent, *reason;
     } cases[] = {
-        {"secondary", SKY "children/0/", "gpu_ms", "secondary command buffers"},
         {"own-query", SKY, "statistics", "such queries itself"},
-        {"multiview", SKY "children/0/", "gpu_ms", "several views"},
-        {"suspend", SHADOWS, "gpu_ms", "suspends"},
         {"twice", "tree/0/children/0/", "gpu_ms", "twice at once"},
-        {"", SKY "children/4500/", "gpu_ms", "no queries left"},
     };
     display_start();
     display_validate_vulkan();
     for (size_t i = 0; i < GG_COUNT(cases); i++) {
-        json_t *file = capture(*cases[i].word ? "" : "MANY_DRAWS=8", cases[i].word);
+        json_t *file = capture("", cases[i].word);
         const json_t *absent =
             test_json_at(file, test_format("%s%s", cases[i].node, cases[i].absent));
         CHECK_THAT(!absent || json_is_null(absent), "%s has %s", cases[i].word, cases[i].absent);

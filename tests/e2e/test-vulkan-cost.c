@@ -137,11 +137,41 @@ TEST(the_frames_that_a_capture_slows_are_flagged)
         for (uint32_t frame = 0; frame < FRAMES; frame++) {
             const struct gg_present *present = find_present(monitor, frame);
             REQUIRE(present != NULL);
-            /* The image is read back in a later present, and so in the frame after that. */
+            /* The image is read back in a later present, and so in the frame after that. Reused
+             * buffers are first recorded again for the frames that are timed by pass. */
             if (frame >= cases[i].first && frame <= CAPTURED + 2)
                 CHECK_THAT(present->flags & GG_PRESENT_CAPTURE, "case %zu, frame %u", i, frame);
-            else if (frame < CAPTURED - 4 || frame > CAPTURED + 10)
+            else if (frame < (*cases[i].words ? CAPTURED - 8 : CAPTURED - 4) ||
+                     frame > CAPTURED + 10)
                 CHECK_THAT(!(present->flags & GG_PRESENT_CAPTURE), "case %zu, frame %u", i, frame);
         }
+    }
+}
+
+TEST(timing_passes_flags_no_frame_and_sends_no_draws)
+{
+    const char *scenes[] = {"", "reuse", "suspend secondaries"};
+    struct stand_in *monitor = set_up();
+    for (size_t i = 0; i < GG_COUNT(scenes); i++) {
+        struct process *game = process_start("exec vk-scene 20 %s", scenes[i]);
+        stand_in_accept(monitor);
+        stand_in_answer(monitor, GG_LINK_ACCEPTED, GG_FEATURE_CAPTURE | GG_FEATURE_PASS_TIMES);
+        stand_in_wait_for_exit(monitor);
+        CHECK_EXIT(process_wait(game), 0);
+        for (uint32_t frame = 0; frame < 20; frame++)
+            CHECK(!(find_present(monitor, frame)->flags & GG_PRESENT_CAPTURE));
+        const struct gg_pass_ring *ring = &monitor->shared->capture.passes;
+        unsigned counts[GG_NODE_TYPES] = {0}, draws = 0;
+        for (uint32_t j = 0; j < ring->written; j++) {
+            const struct gg_capture_node *node = &ring->entries[j].node;
+            if (ring->entries[j].frame != 10)
+                continue;
+            counts[node->type]++;
+            CHECK(node->level <= GG_LEVEL_PASSES && !node->problem && !node->has_statistics);
+            draws += node->type == GG_NODE_PASS && node->end_ns ? node->draw_count : 0;
+        }
+        /* The window's clear is the third pass. */
+        CHECK(counts[GG_NODE_PASS] == 3 && counts[GG_NODE_DISPATCH] == 1 && !counts[GG_NODE_DRAW]);
+        CHECK_EQUAL(draws, 3);
     }
 }

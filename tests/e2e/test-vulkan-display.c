@@ -423,7 +423,8 @@ TIMED_TEST(weston_shows_each_frame_in_fifo_mode)
 
 TIMED_TEST(weston_drops_the_frames_that_come_too_fast)
 {
-    const struct table *log = log_vkcube_on_weston("--c 600 --present_mode 1");
+    /* A fast machine draws 150 frames in each of Weston's refreshes. */
+    const struct table *log = log_vkcube_on_weston("--c 4000 --present_mode 1");
     size_t known, shown;
     const double dropped = sum_of(log, "dropped", &known);
     CHECK_THAT(known >= 200 && dropped > 0.5 * (double)known, "%g of %zu", dropped, known);

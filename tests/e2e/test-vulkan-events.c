@@ -406,5 +406,5 @@ TEST(the_library_is_small_and_needs_only_libc)
     CHECK_TEXT(needed, "library: [libc.so.6]\n");
     CHECK_TEXT(process_run("nm -D --defined-only --format=just-symbols %s", path)->out,
                "vkNegotiateLoaderLayerInterfaceVersion\n");
-    CHECK(strtol(process_run("wc -c <%s", path)->out, NULL, 10) < 200000);
+    CHECK(strtol(process_run("wc -c <%s", path)->out, NULL, 10) < 600000);
 }

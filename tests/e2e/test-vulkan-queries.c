@@ -35,7 +35,8 @@ static void check_column(struct run run, const char *column, const char *expecte
 
 TEST(a_known_scene_gives_exact_counts)
 {
-    const char *games[] = {"vk-scene 50", "vk-scene 50 dynamic", "vk-scene 50 reuse"};
+    const char *games[] = {"vk-scene 50", "vk-scene 50 dynamic", "vk-scene 50 reuse",
+                           "vk-scene 50 secondary"};
     display_start();
     display_validate_vulkan();
     for (size_t i = 0; i < GG_COUNT(games); i++) {
@@ -54,10 +55,8 @@ TEST(statistics_step_aside_and_say_why)
     const struct {
         const char *word, *reason;
     } cases[] = {
-        {"secondary", "secondary command buffers"},
+        {"shared", "twice at once"},
         {"own-query", "runs such queries itself"},
-        {"multiview", "several views"},
-        {"suspend", "suspends and resumes"},
         {"twice", "twice at once"},
     };
     display_start();
@@ -155,19 +154,31 @@ TEST(a_buffer_that_is_submitted_again_while_pending_gives_no_counts)
     CHECK_CONTAINS(test_read("run.csv.json"), "again before its counters could be read");
 }
 
-/* The lock is taken while the game loads, released, and taken again for the capture. */
+/* The lock is held only around the capture. */
 TEST(a_pass_in_a_capture_is_the_sum_of_its_queries)
 {
     display_start();
     disguise_gpu("counters");
     struct run run = play("--capture-counters --capture-frame 20 --out out", "vk-scene 40");
-    CHECK_CONTAINS(run.process->out, "released\nlocked\nreleased\n40 presents\n");
+    CHECK_TEXT(run.process->out, "locked\nreleased\n40 presents\n");
     json_t *capture = test_json(process_run("cat out/*.capture.json")->out);
     json_t *pass = test_json_at(capture, "tree/0/children/0/children/1/children/0");
     CHECK_EQUAL(json_number_value(test_json_at(pass, "children/1/counters/waves")), 7);
     CHECK_EQUAL(json_number_value(test_json_at(pass, "counters/waves")), 3 * 7);
-    /* The first release, which takes time too, falls in frame 0. */
-    CHECK_CONTAINS(table_text(run.log, 0, "flags"), "capture");
+    CHECK_TEXT(table_text(run.log, 0, "flags"), "none");
+    CHECK_CONTAINS(table_text(run.log, 19, "flags"), "capture");
+    CHECK_TEXT(table_text(run.log, 38, "flags"), "none");
+}
+
+/* Such a buffer is recorded with a capture's timestamps, and lives as long as the game. */
+TEST(a_buffer_that_is_kept_ready_for_a_capture_does_not_pin_the_clocks)
+{
+    display_start();
+    disguise_gpu("counters");
+    struct run run =
+        play("--capture-counters --capture-frame 20 --out out", "vk-scene 40 reuse false-start");
+    CHECK_TEXT(run.process->out, "locked\nreleased\n40 presents\n");
+    CHECK_TEXT(table_text(run.log, 10, "flags"), "none");
     CHECK_TEXT(table_text(run.log, 38, "flags"), "none");
 }
 

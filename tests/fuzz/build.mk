@@ -2,7 +2,7 @@
 FUZZ_SECONDS ?= 60
 FUZZ_BUILD := $(BUILD)/fuzz
 FUZZ_OBJECTS := $(call objects_of,tests/fuzz/fuzz.c $(wildcard tests/fuzz/targets/*.c) \
-	tests/support/client.c hud/common/panel.c)
+	tests/support/client.c hud/common/panel.c $(SPIRV_SOURCES))
 
 $(BUILD)/tests/unit/test-fuzz-cases: $(FUZZ_OBJECTS)
 $(BUILD)/tests/unit/test-fuzz-cases: TEST_LIBS += -Wl,--wrap=posix_spawn

@@ -29,6 +29,13 @@ TEST(shipped_metrics)
           "sed -n '/^    {\"format\"/,/^$/p' \"$from/docs/user/capture.md\" >\"$to/manual\"");
 }
 
+TEST(own_shaders)
+{
+    test_setenv("from", test_source_path("hud/vulkan/overlay"));
+    shell("spirv", "for stage in vert frag comp; do "
+                   "glslangValidator -V -o \"$to/$stage\" \"$from/panel.$stage\" || exit; done");
+}
+
 TEST(own_log)
 {
     rig_isolate();

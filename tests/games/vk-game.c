@@ -39,6 +39,7 @@
  *   --reopen N            a new window and surface in every Nth frame, made before the old goes
  *   --transfer-only       swapchain images have only TRANSFER_DST usage
  *   --swapchains N        N windows side by side, in one present
+ *   --present-apart       each has a present of its own
  *   --throwaway N         makes, uses and destroys an instance and a device: first before the real
  *                         ones, then in each frame until there have been N
  *   --reuse               records each image's commands once; also submits, in each frame, an
@@ -242,10 +243,12 @@ static void present(struct game *game, unsigned frame)
     const struct gpu *gpu = &game->gpu;
     struct gg_set_present_config_nv config = {.sType = GG_STRUCTURE_TYPE_SET_PRESENT_CONFIG_NV,
                                               .numFramesPerBatch = options->metered_batch};
-    windows_present_on(game->windows, options->swapchains,
-                       gpu->all_families ? gpu->queues[options->present_families[frame % 2]]
-                                         : gpu->queue,
-                       options->metered_batch && frame == 2 ? &config : NULL);
+    const unsigned together = options->presents_apart ? 1 : options->swapchains;
+    for (unsigned i = 0; i < options->swapchains; i += together)
+        windows_present_on(game->windows + i, together,
+                           gpu->all_families ? gpu->queues[options->present_families[frame % 2]]
+                                             : gpu->queue,
+                           options->metered_batch && frame == 2 ? &config : NULL);
 }
 
 static void play_frame(struct game *game, unsigned frame)

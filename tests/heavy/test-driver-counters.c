@@ -204,6 +204,25 @@ TEST(each_draw_of_a_capture_gets_radvs_counters)
     CHECK_TEXT(table_text(log, 50, "flags"), "none");
 }
 
+/* vkcube never resets its buffers, so only their substitutes may hold the lock. */
+TEST(each_capture_of_vkcube_pins_the_clocks_and_sets_them_free)
+{
+    start_validating_with_relock();
+    drivers_use("navi21");
+    struct process *run = process_start("exec " ON_RADV "--capture-counters -- vkcube");
+    wait_for_text("run.csv", "\n9,");
+    for (size_t captures = 1; captures <= 2; captures++) {
+        CHECK_EXIT(process_run("rm -rf out/* && gpugauge ctl capture && "
+                               "timeout 60 sh -c 'until [ -e out/*.capture.json ] && "
+                               "grep -qx auto \"$DRIVER_RIG_LEVEL\"; do sleep 0.05; done'"),
+                   0);
+        CHECK_EQUAL(number_at(read_capture(), "tree/0/children/0/children/0/counters/waves"), 1009);
+        CHECK_EQUAL(drivers_count_in_log(PIN), captures);
+    }
+    process_signal(run, SIGTERM);
+    CHECK_VALID(process_wait(run));
+}
+
 TEST(each_draw_of_a_capture_gets_anvs_counters)
 {
     const char *chips[] = {"tgl", "a380", "a770", "mtl"};
@@ -283,6 +302,9 @@ TEST(a_direct3d_game_on_dxvk_gets_counters)
     CHECK(count_cells("waves", "2018") > 50);
     CHECK_EQUAL(count_cells("waves", "2018") + count_cells("waves", ""), 59);
     CHECK_EQUAL(drivers_count_in_log(PIN), 1);
+    play(ON_RADV "--capture-counters --capture-frame 20 -- " D3D_GAME);
+    CHECK_CONTAINS(process_run("gpugauge report out/*.capture.json")->out, "waves 1009");
+    CHECK(!strstr(table_text(table_read("run.csv"), 58, "flags"), "capture"));
 
     anv_use("tgl");
     anv_require_mesa_25();

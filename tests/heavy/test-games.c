@@ -1,7 +1,6 @@
 /* Real games. Their pictures are left in the build tree's screenshots/, to be looked at. */
 #include "tests/support/watch.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
 enum {
@@ -9,37 +8,23 @@ enum {
     MIN_MANGOHUD_PIXELS = 5000,
 };
 
-/* The game keeps its settings in the scratch folder, and plays no sound. */
-static void set_up(const char *program)
-{
-    test_setenv("PATH", test_format("%s:/usr/games", getenv("PATH")));
-    require_program(program);
-    display_start_sized(1024, 768);
-    const char *here = test_defer(free, getcwd(NULL, 0));
-    test_setenv("HOME", here);
-    test_setenv("XDG_RUNTIME_DIR", here);
-    test_setenv("XDG_DATA_HOME", NULL);
-    test_setenv("SDL_AUDIODRIVER", "dummy");
-    test_setenv("ALSOFT_DRIVERS", "null");
-}
-
 TIMED_TEST(glmark2_on_glx)
 {
-    set_up("glmark2");
+    watch_prepare("glmark2");
     watch_game(
         (struct watched){"glmark2 -b jellyfish --run-forever", "OpenGL", .picture = "glmark2"});
 }
 
 TIMED_TEST(glmark2_on_opengl_es)
 {
-    set_up("glmark2-es2");
+    watch_prepare("glmark2-es2");
     watch_game((struct watched){"glmark2-es2 -b shadow --run-forever", "OpenGL",
                                 .picture = "glmark2-es2"});
 }
 
 TIMED_TEST(neverball_on_sdl)
 {
-    set_up("neverball");
+    watch_prepare("neverball");
     watch_game((struct watched){"neverball", "OpenGL", .picture = "neverball"});
 }
 
@@ -48,7 +33,7 @@ static void watch_warzone(const char *backend, const char *api)
     /* Debian 13 wraps it in a script that needs a GPU and drops all arguments. */
     const char *program =
         access("/usr/games/warzone2100.real", X_OK) == 0 ? "warzone2100.real" : "warzone2100";
-    set_up(program);
+    watch_prepare(program);
     watch_game(
         (struct watched){test_format("%s --gfxbackend=%s --window --resolution=1024x768 --nosound",
                                      program, backend),
@@ -67,14 +52,14 @@ TIMED_TEST(warzone_2100_on_opengl)
 
 TIMED_TEST(vkmark)
 {
-    set_up("vkmark");
+    watch_prepare("vkmark");
     watch_game((struct watched){"vkmark --winsys xcb -b shading --run-forever", "Vulkan",
                                 .picture = "vkmark"});
 }
 
 static void watch_supertuxkart(const char *driver, const char *api)
 {
-    set_up("supertuxkart");
+    watch_prepare("supertuxkart");
     watch_game((struct watched){
         test_format("supertuxkart --render-driver=%s --screensize=800x600 --windowed --no-sound",
                     driver),
@@ -93,7 +78,7 @@ TIMED_TEST(supertuxkart_on_opengl)
 
 static void watch_beside_mangohud(const char *command, const char *api, const char *picture)
 {
-    set_up("mangohud");
+    watch_prepare("mangohud");
     test_setenv("MANGOHUD_CONFIG",
                 test_format("position=bottom-right,background_alpha=1,background_color=%06x",
                             MANGOHUD_BACKGROUND));

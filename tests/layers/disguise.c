@@ -101,6 +101,7 @@ static PFN_vkVoidFunction find_hook(const char *name, bool has_display)
                                              has_display ? display_result_hooks : NULL,
                                              disguised_as("delays") ? delay_hooks : NULL,
                                              counting ? census_hooks : NULL,
+                                             disguised_as("images") ? image_hooks : NULL,
                                              disguised_as("counters") ? counter_hooks : NULL,
                                              disguised_as("queues") ? queue_hooks : NULL,
                                              hardware_hooks,

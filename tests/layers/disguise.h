@@ -21,6 +21,8 @@
  *   any-colour-space  accepts any colour space, and shows the pixel values unconverted
  *   slow-compile      creating a graphics pipeline takes two seconds
  *   census            prints the frame and name of gpugauge's calls that create, record or wait
+ *   images            prints each creation and destruction of an image
+ *   unreadable        with `images`: one with TRANSFER_SRC usage cannot be created
  *   counters          has VK_KHR_performance_query, with the counters of counters.c
  *   counters-busy     with `counters`: another program holds the profiling lock
  *   delays            compute pipelines take 90 ms, allocations of 8 MiB 70 ms, and acquire 20 and
@@ -60,7 +62,7 @@ PFN_vkVoidFunction lower_function(const char *name);
 #define LOWER_CALL(name) ((PFN_vk##name)lower_function("vk" #name))
 
 extern const struct gg_vulkan_hook hardware_hooks[], census_hooks[], counter_hooks[], queue_hooks[],
-    surface_hooks[], delay_hooks[], display_hooks[], display_result_hooks[];
+    surface_hooks[], image_hooks[], delay_hooks[], display_hooks[], display_result_hooks[];
 /* Ends the program if `info` enables something that the disguise hides. */
 VkResult check_device_request(const VkDeviceCreateInfo *info);
 /* With `display`. The last checks the request, and clears the features that the driver lacks. */

@@ -15,19 +15,26 @@ enum {
     THREAD_NAME_BYTES = 15,
 };
 
+/* Where the game and the X server do not overlap, longer frames keep the server's share small. */
+#define LONG_PLANTED_MS (2 * TRUTH_PLANTED_MS)
+/* The GPU idles while one thread after another wakes. On a busy machine that takes up to 10 ms,
+ * which must stay within a tenth of the frame. */
+#define WAITER_PLANTED_MS (5 * TRUTH_PLANTED_MS)
+
 static const struct scenario {
     const char *name;
     const char *limit;
+    int planted_ms;
     const char *thread; /* that limits a `cpu` scenario; NULL for the main thread */
 } scenarios[] = {
-    {"spin", "cpu", NULL},        {"worker", "cpu", "physics-simulation"},
-    {"sleep", "wait", NULL},      {"compiler", "wait", NULL},
-    {"background", "wait", NULL}, {"gpu", "gpu", NULL},
-    {"gpu-waiter", "gpu", NULL},
+    {"spin", "cpu", LONG_PLANTED_MS, NULL},
+    {"worker", "cpu", LONG_PLANTED_MS, "physics-simulation"},
+    {"sleep", "wait", TRUTH_PLANTED_MS, NULL},
+    {"compiler", "wait", TRUTH_PLANTED_MS, NULL},
+    {"background", "wait", TRUTH_PLANTED_MS, NULL},
+    {"gpu", "gpu", TRUTH_PLANTED_MS, NULL},
+    {"gpu-waiter", "gpu", WAITER_PLANTED_MS, NULL},
 };
-
-/* Where the game and the X server do not overlap, longer frames keep the server's share small. */
-#define LONG_PLANTED_MS (2 * TRUTH_PLANTED_MS)
 
 static struct process *play(const struct truth_game *game, const char *scenario, int planted_ms)
 {
@@ -92,17 +99,18 @@ static void check_most(const struct table *frames, const char *context, const ch
     if (!CHECK_THAT(table_has_column(frames, column), "the log has no column %s", column))
         return;
     size_t right = 0;
-    const char *wrong = "";
+    const char *first_wrong = NULL;
     for (size_t row = 0; row < frames->rows; row++) {
         const char *text = table_text(frames, row, column);
         if (expected ? strcmp(text, expected) == 0 : *text != '\0')
             right++;
-        else
-            wrong = text;
+        else if (!first_wrong)
+            first_wrong = text;
     }
     CHECK_THAT(100 * right >= MIN_TRUE_PERCENT * frames->rows,
                "%s: %s is %s in only %zu of %zu frames, and otherwise for example \"%s\"", context,
-               column, expected ? expected : "known", right, frames->rows, wrong);
+               column, expected ? expected : "known", right, frames->rows,
+               first_wrong ? first_wrong : "");
 }
 
 static void check_description(const struct truth_game *game, const char *scenario)
@@ -119,9 +127,7 @@ static void check_description(const struct truth_game *game, const char *scenari
 static void check_scenario(const struct truth_game *game, const struct scenario *scenario)
 {
     const bool spins = strcmp(scenario->limit, "cpu") == 0;
-    const bool takes_turns = spins || strcmp(scenario->name, "gpu-waiter") == 0;
-    const struct table *frames =
-        run_for(game, scenario->name, takes_turns ? LONG_PLANTED_MS : TRUTH_PLANTED_MS);
+    const struct table *frames = run_for(game, scenario->name, scenario->planted_ms);
     const double frame_ms = truth_median(frames, "frame_ms");
     const double cpu_ms = truth_median(frames, "cpu_busy_ms");
     const double gpu_ms = truth_median(frames, "gpu_busy_ms");
@@ -138,7 +144,9 @@ static void check_scenario(const struct truth_game *game, const struct scenario 
         CHECK_THAT(cpu_ms > 0.9 * LONG_PLANTED_MS && cpu_ms < LONG_PLANTED_MS + MAX_EXTRA_CPU_MS,
                    "%s: %d ms of CPU time were planted", context, LONG_PLANTED_MS);
     } else {
-        CHECK_THAT(cpu_ms < MAX_EXTRA_CPU_MS, "%s: no CPU time was planted", context);
+        /* WineD3D polls while it waits, which costs a share of the frame. */
+        CHECK_THAT(cpu_ms < fmax(MAX_EXTRA_CPU_MS, frame_ms / 5), "%s: no CPU time was planted",
+                   context);
     }
     if (strcmp(scenario->limit, "gpu") == 0 && !game->spans_only) {
         check_most(frames, context, "gpu_busy_ms", NULL);

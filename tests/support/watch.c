@@ -2,7 +2,9 @@
 
 #include "tests/support/table.h"
 
+#include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum {
     /* The profile paints the HUD's background in this colour, which games hardly use. */
@@ -51,4 +53,17 @@ struct process *watch_game(struct watched game)
     CHECK_TEXT(json_string_value(test_json_at(test_json(test_read("run.csv.json")), "api")),
                game.api);
     return run;
+}
+
+void watch_prepare(const char *program)
+{
+    test_setenv("PATH", test_format("%s:/usr/games", getenv("PATH")));
+    require_program(program);
+    display_start_sized(1024, 768);
+    const char *here = test_defer(free, getcwd(NULL, 0));
+    test_setenv("HOME", here);
+    test_setenv("XDG_RUNTIME_DIR", here);
+    test_setenv("XDG_DATA_HOME", NULL);
+    test_setenv("SDL_AUDIODRIVER", "dummy");
+    test_setenv("ALSOFT_DRIVERS", "null");
 }

@@ -13,5 +13,7 @@ struct watched {
     struct image *(*screenshot)(void);
 };
 
+/* Starts a display. The game will keep its settings in the scratch folder, and play no sound. */
+void watch_prepare(const char *program);
 /* Returns the ended `run`. */
 struct process *watch_game(struct watched game);

@@ -1,101 +1,10 @@
-/* How the monitor handles a game's capture nodes, pixels and counts, valid or not. */
-#include "monitor/modules/capture/picture.h"
-#include "monitor/modules/capture/tree.h"
+/* How the monitor handles a game's pixels and counts, valid or not. */
+#include "monitor/modules/capture/pictures/picture.h"
 #include "monitor/modules/queries/counts.h"
 #include "tests/support/image.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-static void release(void *json)
-{
-    json_decref(json);
-}
-
-/* Builds a tree from a script: S is a submit, a-z a label, / a label's end, ( and ) a pass, D a
- * draw. Each takes 1 ms, and starts when the previous one ends. */
-static json_t *build(const char *script)
-{
-    const size_t count = strlen(script);
-    struct gg_capture_node *nodes = test_allocate(count * sizeof *nodes);
-    for (size_t i = 0; i < count; i++) {
-        const char *types = "S?/()?D", *found = strchr(types, script[i]);
-        nodes[i] =
-            (struct gg_capture_node){.type = (uint8_t)(found ? found - types : GG_NODE_LABEL),
-                                     .name = {script[i]},
-                                     .submit_ns = i,
-                                     .begin_ns = (i + 1) * GG_MILLISECOND,
-                                     .end_ns = (i + 2) * GG_MILLISECOND};
-    }
-    return test_defer(release, gg_capture_tree(nodes, count, &(bool){0}));
-}
-
-static const char *outline(json_t *nodes)
-{
-    const char *text = "";
-    size_t index;
-    json_t *node;
-    json_array_foreach (nodes, index, node) {
-        const char first = *json_string_value(json_object_get(node, "name"));
-        json_t *children = json_object_get(node, "children");
-        text = test_format(children ? "%s%c[%s]" : "%s%c%s", text, first == '(' ? 'P' : first,
-                           outline(children));
-    }
-    return text;
-}
-
-TEST(labels_need_not_pair_up_or_nest)
-{
-    CHECK_TEXT(outline(build("Sa(bD/D)/c/")), "q[a[P[b[D]D]]c]");
-    CHECK_TEXT(outline(build("S//(D)")), "q[P[D]]");
-    CHECK_TEXT(outline(build("Sab(D)/S(D)/S(D)")), "q[a[b[P[D]]]]q[a[P[D]]]q[P[D]]");
-    CHECK_TEXT(outline(build("Sa(D/D)(D)")), "q[a[P[DD]]P[D]]");
-    CHECK_TEXT(outline(build("S(aD)(D)/")), "q[P[a[D]]a[P[D]]]");
-}
-
-TEST(a_label_spans_what_it_holds)
-{
-    json_t *tree = build("Sa(D)(D)/b/");
-    CHECK_EQUAL(test_json_number(test_json_at(tree, "0/children/0/start_ms")), 2);
-    CHECK_EQUAL(test_json_number(test_json_at(tree, "0/children/0/gpu_ms")), 4);
-    CHECK(json_is_null(test_json_at(tree, "0/children/1/gpu_ms")));
-}
-
-static size_t depth_of(json_t *nodes, size_t *count)
-{
-    size_t deepest = 0, index;
-    json_t *node;
-    json_array_foreach (nodes, index, node) {
-        const size_t depth = 1 + depth_of(json_object_get(node, "children"), count);
-        deepest = GG_MAX(deepest, depth);
-        ++*count;
-    }
-    return deepest;
-}
-
-TEST(any_nodes_give_a_tree_within_the_formats_limits)
-{
-    for (int round = 0; round < 40; round++) {
-        const size_t count = round ? 2000 : GG_NODE_LIMIT;
-        struct gg_capture_node *nodes = malloc(count * sizeof *nodes);
-        REQUIRE(nodes != NULL);
-        for (size_t i = 0; i < count * sizeof *nodes; i++)
-            ((uint8_t *)nodes)[i] = (uint8_t)test_random();
-        for (size_t i = 0; i < count; i++) {
-            nodes[i].type =
-                test_random() % 8 < (uint64_t)(round + 1) % 4 ? GG_NODE_LABEL : nodes[i].type % 9;
-            nodes[i].details[0] = nodes[i].details[1] = nodes[i].details[1] % (1 + (uint32_t)round);
-            nodes[i].has_statistics &= round > 0;
-        }
-        bool cut;
-        json_t *tree = gg_capture_tree(nodes, count, &cut);
-        size_t made = 0;
-        CHECK(depth_of(tree, &made) <= 34 && made > 0 && made <= GG_NODE_LIMIT);
-        CHECK_EQUAL(cut, round == 0);
-        json_decref(tree);
-        free(nodes);
-    }
-}
 
 static uint32_t colour_of(struct gg_image image, uint64_t pixel)
 {

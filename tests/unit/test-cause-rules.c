@@ -285,6 +285,8 @@ TEST(an_always_busy_main_thread_is_blamed_only_if_it_sets_the_frame_rate)
                    "unknown: game waited 112 ms and perhaps for main (which is always busy)");
         limited[i].own[1].usual[GG_RAN_MS] = 14;
         CHECK_CONTAINS(verdict(&limited[i]), "cpu: main");
+        limited[i].own[1].runs_freely = true;
+        CHECK_CONTAINS(verdict(&limited[i]), "unknown: ");
     }
 }
 

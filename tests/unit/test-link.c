@@ -76,6 +76,21 @@ TEST(without_a_monitor_or_room_there_is_no_link)
     CHECK_EQUAL(status_of(start_game(find_no_link)), 0);
 }
 
+static void limit_address_space(void)
+{
+    const rlim_t used = strtoul(test_read("/proc/self/statm"), NULL, 10) * (rlim_t)getpagesize();
+    const rlim_t limit = used + sizeof(struct gg_shared) - sizeof(struct gg_capture) / 2;
+    EXPECT(setrlimit(RLIMIT_AS, &(struct rlimit){limit, limit}) == 0);
+    EXPECT(gg_link_open(GG_API_VULKAN, "") && gg_link_wants(GG_FEATURE_HUD) && !gg_link_capture());
+    gg_link_send(&(struct gg_event){.frame = 7});
+}
+
+TEST(a_game_without_address_space_for_captures_keeps_its_link)
+{
+    const struct stand_in *monitor = play(limit_address_space);
+    CHECK(monitor->event_count == 1 && monitor->events[0].frame == 7);
+}
+
 static void overfill(void)
 {
     EXPECT(gg_link_open(GG_API_VULKAN, ""));

@@ -262,7 +262,8 @@ TEST(the_display_row_needs_a_source_and_its_absence_is_explained_only_on_request
 
     scene->content.display_reason = "no feedback";
     struct gg_panel_lines *lines = test_allocate(sizeof *lines);
-    const struct gg_panel_style chosen = {.rows = GG_ROW_DISPLAY, .rows_chosen = true};
+    const struct gg_panel_style chosen = {
+        .visible = true, .rows = GG_ROW_DISPLAY, .rows_chosen = true};
     gg_panel_lines_compose(lines, &chosen, &scene->content, &gg_unknown_hud_stats);
     CHECK_EQUAL(lines->count, 1);
     CHECK_TEXT(lines->items[0].text, "Display: no feedback");

@@ -31,6 +31,7 @@ struct cupti_state {
     uint64_t last_stamp;   /* the end of the last sample, on CUPTI's clock */
     uint64_t heard_ns;     /* when a sample last came */
     uint64_t committed_ns; /* where our last sample ended */
+    bool follows_sample;   /* that was one of CUPTI's, and not a hole */
     bool has_counted;      /* in this session */
     bool has_seen_shaders;
     bool has_seen_graphics;
@@ -171,6 +172,7 @@ static void commit(struct gg_source *source, uint64_t end_ns)
         if (state->left_out[i].status)
             report(source, i, &state->left_out[i]);
     }
+    state->follows_sample = false;
     state->committed_ns = GG_MAX(end_ns, state->committed_ns + 1);
     gg_source_commit(source, state->committed_ns);
 }
@@ -216,15 +218,16 @@ static void add_sample(struct gg_source *source, const struct gg_cupti_sample *s
 {
     struct cupti_state *state = source->state;
     uint64_t begin_ns = gg_cupti_clock_convert(&state->clock, sample->begin);
-    /* CUPTI converts the times anew in each decode, so neighbours need not meet exactly. */
-    uint64_t seam_ns = (sample->end - sample->begin) / 4;
+    /* CUPTI converts the times anew in each decode, so neighbours need not meet exactly. A hole
+     * ends at any time, and stretching a sample to meet it would move work between frames. */
+    uint64_t seam_ns = state->follows_sample ? (sample->end - sample->begin) / 4 : 0;
     if (!is_sound(sample) || begin_ns + seam_ns < state->committed_ns)
         return;
     if (begin_ns > state->committed_ns + seam_ns)
         commit_hole(source, begin_ns);
     set_counters(source, sample->amounts);
     commit(source, gg_cupti_clock_convert(&state->clock, sample->end));
-    state->has_counted = true;
+    state->has_counted = state->follows_sample = true;
 }
 
 static bool fail_clock(struct cupti_state *state)

@@ -111,7 +111,7 @@ static void restore_program(const struct gg_gl *gl, const struct gg_gl_state *st
 
 /* The setters below use indexed calls where they exist. Restoring with the plain calls would copy
  * the first draw buffer's or viewport's state to all the others. */
-static void set_enabled(const struct gg_gl *gl, GLenum name, bool on)
+void gg_gl_set_enabled(const struct gg_gl *gl, GLenum name, bool on)
 {
     const bool indexed =
         gl->has[GG_GL_INDEXED_ENABLES] &&
@@ -124,7 +124,7 @@ static void set_enabled(const struct gg_gl *gl, GLenum name, bool on)
 
 void gg_gl_set_blending(const struct gg_gl *gl, bool on)
 {
-    set_enabled(gl, GL_BLEND, on);
+    gg_gl_set_enabled(gl, GL_BLEND, on);
 }
 
 static void set_colour_mask(const struct gg_gl *gl, const GLboolean mask[4])
@@ -193,7 +193,7 @@ static void set_up_rasterizer(const struct gg_gl *gl, struct gg_gl_state *state)
     for (size_t i = 0; i < GG_COUNT(enables); i++) {
         if (gl->has[enables[i].needs] && gl->IsEnabled(enables[i].name) != enables[i].wanted) {
             state->flipped_enables |= 1u << i;
-            set_enabled(gl, enables[i].name, enables[i].wanted);
+            gg_gl_set_enabled(gl, enables[i].name, enables[i].wanted);
         }
     }
     state->polygon_modes[0] = state->polygon_modes[1] = GL_FILL;
@@ -225,7 +225,7 @@ static void restore_rasterizer(const struct gg_gl *gl, const struct gg_gl_state 
     }
     for (size_t i = 0; i < GG_COUNT(enables); i++) {
         if (state->flipped_enables >> i & 1)
-            set_enabled(gl, enables[i].name, !enables[i].wanted);
+            gg_gl_set_enabled(gl, enables[i].name, !enables[i].wanted);
     }
 }
 

@@ -40,6 +40,8 @@ bool gg_gl_state_set_up(const struct gg_gl *gl, GLuint unit, struct gg_gl_state 
 void gg_gl_state_restore(const struct gg_gl *gl, GLuint unit, const struct gg_gl_state *state);
 /* gg_gl_state_set_up() enables blending. If you disable it, enable it again before restoring. */
 void gg_gl_set_blending(const struct gg_gl *gl, bool on);
+/* Sets only the first draw buffer's blending, or the first viewport's scissor test. */
+void gg_gl_set_enabled(const struct gg_gl *gl, GLenum name, bool on);
 /* Sets only viewport 0 of a viewport array. */
 void gg_gl_set_viewport(const struct gg_gl *gl, const GLfloat viewport[4]);
 

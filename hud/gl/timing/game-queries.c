@@ -2,6 +2,7 @@
 
 #include "common/base/macros.h"
 #include "hud/common/link.h"
+#include "hud/gl/capture/capture.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -33,8 +34,8 @@ static void *current_handle(void)
 static struct gg_gl_context *acquire_context_for(GLenum target)
 {
     const bool shared_target = target == GL_TIME_ELAPSED || gg_gl_is_statistic(target);
-    return shared_target && !gg_gl_is_swapping() ? gg_gl_context_acquire_known(current_handle())
-                                                 : NULL;
+    return shared_target && !gg_gl_calls_are_ours ? gg_gl_context_acquire_known(current_handle())
+                                                  : NULL;
 }
 
 static void apply(void (*action)(struct gg_gl_timestamps *, const struct gg_gl *), void *handle)
@@ -49,6 +50,7 @@ static void apply(void (*action)(struct gg_gl_timestamps *, const struct gg_gl *
 /* A query that is never ended takes more of the driver's memory with each flush. */
 void gg_game_queries_end_ours(void)
 {
+    gg_gl_capture_end_pass();
     apply(gg_gl_timestamps_cancel_queries, current_handle());
 }
 
@@ -56,7 +58,8 @@ void gg_game_queries_end_ours(void)
  * query can corrupt Mesa's heap. */
 bool gg_game_queries_begin_switch(void *handle)
 {
-    if (!watched[0] || switching || gg_gl_is_swapping())
+    gg_gl_capture_end_pass();
+    if (!watched[0] || switching || gg_gl_calls_are_ours)
         return false;
     const int saved_errno = errno;
     void *current = current_handle();
@@ -91,13 +94,15 @@ void gg_game_queries_end_ours_in(void *handle)
 
 static void yield_target(GLenum target)
 {
-    if (target == GL_TIME_ELAPSED && !gg_gl_is_swapping())
+    if (target == GL_TIME_ELAPSED && !gg_gl_calls_are_ours)
         gg_gl_busy_stop();
     struct gg_gl_context *context = acquire_context_for(target);
     if (!context)
         return;
     if (context->usable)
         gg_gl_timestamps_yield_target(&context->timestamps, &context->gl, target);
+    if (context->capture.statistics)
+        gg_gl_statistics_yield_target(context->capture.statistics, &context->gl, target);
     gg_gl_context_release(context);
 }
 
@@ -107,7 +112,9 @@ static void hide_our_query(GLenum target, GLenum name, GLint *value)
         name == GL_CURRENT_QUERY && value ? acquire_context_for(target) : NULL;
     if (!context)
         return;
-    if (gg_gl_timestamps_is_active_query(&context->timestamps, (GLuint)*value))
+    const struct gg_gl_statistics *of_pass = context->capture.statistics;
+    if (gg_gl_timestamps_is_active_query(&context->timestamps, (GLuint)*value) ||
+        (of_pass && gg_gl_statistics_is_active_query(of_pass, (GLuint)*value)))
         *value = 0;
     gg_gl_context_release(context);
 }

@@ -104,24 +104,53 @@ void gg_gl_statistics_end(struct gg_gl_statistics *statistics, const struct gg_g
     statistics->active = false;
 }
 
+bool gg_gl_statistics_is_active_query(const struct gg_gl_statistics *statistics, GLuint query)
+{
+    for (size_t i = 0; statistics->active && i < GG_STATISTIC_COUNT; i++) {
+        if (statistics->queries[statistics->part][i] == query)
+            return true;
+    }
+    return false;
+}
+
+void gg_gl_statistics_read(const struct gg_gl_statistics *statistics, const struct gg_gl *gl,
+                           uint64_t counts[GG_STATISTIC_COUNT])
+{
+    for (size_t i = 0; i < GG_STATISTIC_COUNT; i++) {
+        counts[i] = 0;
+        for (size_t part = 0; !statistics->problems[i] && part <= statistics->part; part++) {
+            GLuint64 count = 0;
+            gl->GetQueryObjectui64v(statistics->queries[part][i], GL_QUERY_RESULT, &count);
+            counts[i] += count;
+        }
+    }
+}
+
+static bool is_ready(const struct gg_gl_statistics *statistics, const struct gg_gl *gl)
+{
+    GLuint ready = GL_TRUE;
+    for (size_t i = 0; i < GG_STATISTIC_COUNT; i++) {
+        for (size_t part = 0; ready && !statistics->problems[i] && part <= statistics->part;
+             part++) {
+            ready = GL_FALSE;
+            gl->GetQueryObjectuiv(statistics->queries[part][i], GL_QUERY_RESULT_AVAILABLE, &ready);
+        }
+    }
+    return ready;
+}
+
 bool gg_gl_statistics_send(const struct gg_gl_statistics *statistics, const struct gg_gl *gl,
                            uint32_t frame)
 {
     if (!statistics->requested)
         return true;
-    double values[GG_STATISTIC_COUNT] = {0};
-    for (size_t i = 0; i < GG_STATISTIC_COUNT; i++) {
-        for (size_t part = 0; !statistics->problems[i] && part <= statistics->part; part++) {
-            const GLuint query = statistics->queries[part][i];
-            GLuint ready = GL_FALSE;
-            gl->GetQueryObjectuiv(query, GL_QUERY_RESULT_AVAILABLE, &ready);
-            if (!ready)
-                return false;
-            GLuint64 value = 0;
-            gl->GetQueryObjectui64v(query, GL_QUERY_RESULT, &value);
-            values[i] += (double)value;
-        }
-    }
+    if (!is_ready(statistics, gl))
+        return false;
+    uint64_t counts[GG_STATISTIC_COUNT];
+    double values[GG_STATISTIC_COUNT];
+    gg_gl_statistics_read(statistics, gl, counts);
+    for (size_t i = 0; i < GG_STATISTIC_COUNT; i++)
+        values[i] = (double)counts[i];
     gg_counts_send(frame, 0, GG_STATISTIC_COUNT, values, statistics->problems);
     return true;
 }

@@ -28,6 +28,10 @@ void gg_gl_statistics_yield_target(struct gg_gl_statistics *statistics, const st
                                    GLenum target);
 /* Does nothing if no query is active. */
 void gg_gl_statistics_end(struct gg_gl_statistics *statistics, const struct gg_gl *gl);
+/* Gives 0 for a statistic that has a problem. No query buffer may be bound. Waits for results. */
+void gg_gl_statistics_read(const struct gg_gl_statistics *statistics, const struct gg_gl *gl,
+                           uint64_t counts[GG_STATISTIC_COUNT]);
+bool gg_gl_statistics_is_active_query(const struct gg_gl_statistics *statistics, GLuint query);
 /* No query buffer may be bound. False, with nothing sent, if a result is not available yet. */
 bool gg_gl_statistics_send(const struct gg_gl_statistics *statistics, const struct gg_gl *gl,
                            uint32_t frame);

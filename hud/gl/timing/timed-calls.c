@@ -2,8 +2,10 @@
 
 #include "common/base/macros.h"
 #include "hud/common/timed-calls.h"
+#include "hud/gl/capture/capture.h"
 #include "hud/gl/imports.h"
-#include "hud/gl/swap.h"
+#include "hud/gl/overrides/programs.h"
+#include "hud/gl/overrides/tracking.h"
 #include "hud/gl/timing/image-size.h"
 #include "hud/gl/timing/new-programs.h"
 
@@ -50,7 +52,7 @@ static struct thread_usage read_thread_usage(void)
 
 static bool is_the_games(struct call call)
 {
-    return call.timed && !timing && !gg_gl_is_swapping();
+    return call.timed && !timing && !gg_gl_calls_are_ours;
 }
 
 static struct timer start_timer(struct call call)
@@ -83,9 +85,15 @@ static void stop_timer(const struct timer *timer)
 {
     const struct call *call = &timer->call;
     timing = false;
-    /* Most maps and query results wait for nothing, and would crowd out other brief calls. */
-    if (call->kind == GG_CALL_GPU_WAIT && gg_clock_ns() - timer->begin_ns < GG_BRIEF_CALL_NS)
-        return;
+    if (call->kind == GG_CALL_GPU_WAIT) {
+        const uint64_t waited_ns = gg_clock_ns() - timer->begin_ns;
+        /* Most maps and query results wait for nothing, and would crowd out other brief calls. */
+        if (waited_ns < GG_BRIEF_CALL_NS)
+            return;
+        struct gg_gl_context *context = gg_gl_capture_pass_context();
+        if (context)
+            gg_gl_passes_note_wait(context, waited_ns);
+    }
     gg_timed_call_end(call->kind, timer->has_usage ? begin_of_compile(timer) : timer->begin_ns,
                       call->count, call->bytes);
     if (call->kind == GG_CALL_PROGRAM)
@@ -105,6 +113,12 @@ static struct call link_program(enum gg_gl_slot slot, unsigned program)
 {
     gg_gl_program_note_linked(slot, program);
     return (struct call){true, GG_CALL_PROGRAM, .count = 1};
+}
+
+static struct call link_glsl(unsigned program, bool from_shaders)
+{
+    gg_gl_program_note_link(program, from_shaders);
+    return link_program(GG_GL_PROGRAM, program);
 }
 
 static enum gg_gl_slot assembly_slot(unsigned target)
@@ -129,24 +143,25 @@ static struct call bind_program(enum gg_gl_slot slot, unsigned program)
     return (struct call){0};
 }
 
+static struct call bind_pipeline(unsigned pipeline)
+{
+    gg_gl_track_pipeline(pipeline);
+    return bind_program(GG_GL_PIPELINE, pipeline);
+}
+
 static struct call use_program(unsigned program)
 {
+    gg_gl_track_program(program);
     gg_gl_program_note_bound(GG_GL_PROGRAM, program);
     return await_link(program);
 }
 
-static struct call use_stages(unsigned pipeline, unsigned program)
+static struct call use_stages(unsigned pipeline, unsigned stages, unsigned program)
 {
+    gg_gl_track_stages(pipeline, stages, program);
     const struct call call = await_link(program);
     gg_gl_program_note_staged(pipeline, program);
     return call;
-}
-
-static struct call draw(void)
-{
-    return (struct call){__builtin_expect(gg_gl_may_draw_first, false) && !gg_gl_is_swapping() &&
-                             gg_gl_program_note_drawn(),
-                         .kind = GG_CALL_FIRST_DRAW};
 }
 
 static struct call allocate_buffer(intptr_t size)
@@ -178,6 +193,8 @@ static bool is_proxy(unsigned target)
 
 static struct call allocate_texture(unsigned target, uint64_t bytes)
 {
+    if (gg_gl_draws_are_captured())
+        gg_gl_passes_forget_framebuffers();
     return (struct call){!is_proxy(target), GG_CALL_TEXTURE, 1, bytes};
 }
 
@@ -201,9 +218,33 @@ static struct call allocate_levels(unsigned target, int levels, unsigned format,
     return allocate_texture(target, gg_gl_image_bytes(&image));
 }
 
+/* A call that only polls may flush too, and the GPU may idle after a flush. */
 static struct call await_gpu(bool may_wait)
 {
+    gg_gl_capture_suspend_pass();
     return (struct call){may_wait, .kind = GG_CALL_GPU_WAIT};
+}
+
+static struct call map_range(unsigned access)
+{
+    return access & GL_MAP_UNSYNCHRONIZED_BIT ? (struct call){0} : await_gpu(true);
+}
+
+/* Such a call always waits for all of the pass. */
+static struct call await_pass(void)
+{
+    gg_gl_capture_end_pass();
+    return await_gpu(true);
+}
+
+/* llvmpipe flushes at a fence. */
+static struct call add_fence(void)
+{
+    const struct call call = await_gpu(false);
+    struct gg_gl_context *context = gg_gl_capture_pass_context();
+    if (context)
+        gg_gl_passes_note_flush(context);
+    return call;
 }
 
 /* The timer stops as it leaves its scope, so that one body serves results of any type. */
@@ -223,6 +264,24 @@ GG_GL_COMPILE_CALLS(DEFINE_HANDLER, )
 GG_GL_ALLOCATION_CALLS(DEFINE_HANDLER, )
 GG_GL_WAIT_CALLS(DEFINE_HANDLER, )
 
+/* A thread has one timer at a time, so that of a first draw need not be on the stack. */
+static _Thread_local __attribute__((tls_model("initial-exec"))) struct timer first_draw;
+
+bool gg_gl_first_draw_begin(void)
+{
+    const struct call call = {!gg_gl_calls_are_ours && gg_gl_program_note_drawn(),
+                              .kind = GG_CALL_FIRST_DRAW};
+    if (!is_the_games(call))
+        return false;
+    first_draw = start_timer(call);
+    return true;
+}
+
+void gg_gl_first_draw_end(void)
+{
+    stop_timer(&first_draw);
+}
+
 unsigned gg_gl_create_shader_program(unsigned (*next)(unsigned, int, const char *const *),
                                      unsigned type, int count, const char *const *sources)
 {
@@ -232,14 +291,17 @@ unsigned gg_gl_create_shader_program(unsigned (*next)(unsigned, int, const char 
     const struct timer timer = start_timer(call);
     const unsigned program = next(type, count, sources);
     stop_timer(&timer);
-    if (program)
+    if (program) {
         gg_gl_program_note_linked(GG_GL_PROGRAM, program);
+        gg_gl_program_note_created(program, type, count, sources);
+    }
     return program;
 }
 
 /* Each name also matches its aliases, which only add a suffix. */
 #define NAME(X, aliases, result, name, ...) #name,
-static const char *const compile_names[] = {GG_GL_COMPILE_CALLS(NAME, ) "glCreateShaderProgramv"};
+static const char *const compile_names[] = {
+    GG_GL_COMPILE_CALLS(NAME, ) GG_GL_DRAW_CALLS(NAME, ) "glEnd", "glCreateShaderProgramv"};
 static const char *const allocation_names[] = {GG_GL_ALLOCATION_CALLS(NAME, )};
 static const char *const lookup_names[] = {"glXGetProcAddress", "eglGetProcAddress"};
 
@@ -275,7 +337,8 @@ static uint32_t unseen_fields(void)
 static bool has_our_wrappers(void)
 {
     static atomic_bool found;
-    if (!found && (fields_seen || gg_hook_was_wrapped("glDraw") || gg_hook_was_wrapped("glTex")))
+    if (!found && (fields_seen || gg_hook_was_wrapped("glDraw") || gg_hook_was_wrapped("glTex") ||
+                   gg_hook_was_wrapped("glEnd")))
         found = true;
     return found;
 }

@@ -24,11 +24,10 @@ struct __GLsync;
         (object, name, value), compile_shader(0))                                                  \
     ROW(X, NONE, void, glGetInfoLogARB, (unsigned object, int room, int *length, char *log),       \
         (object, room, length, log), compile_shader(0))                                            \
-    ROW(X, ARB, void, glLinkProgram, (unsigned program), (program),                                \
-        link_program(GG_GL_PROGRAM, program))                                                      \
+    ROW(X, ARB, void, glLinkProgram, (unsigned program), (program), link_glsl(program, true))      \
     ROW(X, OES, void, glProgramBinary,                                                             \
         (unsigned program, unsigned format, const void *binary, int length),                       \
-        (program, format, binary, length), link_program(GG_GL_PROGRAM, program))                   \
+        (program, format, binary, length), link_glsl(program, false))                              \
     ROW(X, NONE, void, glProgramStringARB,                                                         \
         (unsigned target, unsigned format, int length, const void *string),                        \
         (target, format, length, string), load_assembly(target))                                   \
@@ -53,79 +52,11 @@ struct __GLsync;
     ROW(X, NONE, void, glUseProgram, (unsigned program), (program), use_program(program))          \
     ROW(X, NONE, void, glUseProgramObjectARB, (unsigned program), (program), use_program(program)) \
     ROW(X, EXT, void, glUseProgramStages, (unsigned pipeline, unsigned stages, unsigned program),  \
-        (pipeline, stages, program), use_stages(pipeline, program))                                \
+        (pipeline, stages, program), use_stages(pipeline, stages, program))                        \
     ROW(X, EXT, void, glBindProgramPipeline, (unsigned pipeline), (pipeline),                      \
-        bind_program(GG_GL_PIPELINE, pipeline))                                                    \
+        bind_pipeline(pipeline))                                                                   \
     ROW(X, NONE, void, glBindProgramARB, (unsigned target, unsigned program), (target, program),   \
-        bind_program(assembly_slot(target), program))                                              \
-    ROW(X, EXT, void, glDrawArrays, (unsigned mode, int first, int count), (mode, first, count),   \
-        draw())                                                                                    \
-    ROW(X, NONE, void, glDrawArraysIndirect, (unsigned mode, const void *indirect),                \
-        (mode, indirect), draw())                                                                  \
-    ROW(X, ARB_EXT, void, glDrawArraysInstanced,                                                   \
-        (unsigned mode, int first, int count, int instances), (mode, first, count, instances),     \
-        draw())                                                                                    \
-    ROW(X, EXT, void, glDrawArraysInstancedBaseInstance,                                           \
-        (unsigned mode, int first, int count, int instances, unsigned first_instance),             \
-        (mode, first, count, instances, first_instance), draw())                                   \
-    ROW(X, NONE, void, glDrawElements,                                                             \
-        (unsigned mode, int count, unsigned type, const void *indices),                            \
-        (mode, count, type, indices), draw())                                                      \
-    ROW(X, EXT_OES, void, glDrawElementsBaseVertex,                                                \
-        (unsigned mode, int count, unsigned type, const void *indices, int base),                  \
-        (mode, count, type, indices, base), draw())                                                \
-    ROW(X, NONE, void, glDrawElementsIndirect,                                                     \
-        (unsigned mode, unsigned type, const void *indirect), (mode, type, indirect), draw())      \
-    ROW(X, ARB_EXT, void, glDrawElementsInstanced,                                                 \
-        (unsigned mode, int count, unsigned type, const void *indices, int instances),             \
-        (mode, count, type, indices, instances), draw())                                           \
-    ROW(X, EXT, void, glDrawElementsInstancedBaseInstance,                                         \
-        (unsigned mode, int count, unsigned type, const void *indices, int instances,              \
-         unsigned first_instance),                                                                 \
-        (mode, count, type, indices, instances, first_instance), draw())                           \
-    ROW(X, EXT_OES, void, glDrawElementsInstancedBaseVertex,                                       \
-        (unsigned mode, int count, unsigned type, const void *indices, int instances, int base),   \
-        (mode, count, type, indices, instances, base), draw())                                     \
-    ROW(X, EXT, void, glDrawElementsInstancedBaseVertexBaseInstance,                               \
-        (unsigned mode, int count, unsigned type, const void *indices, int instances, int base,    \
-         unsigned first_instance),                                                                 \
-        (mode, count, type, indices, instances, base, first_instance), draw())                     \
-    ROW(X, EXT, void, glDrawRangeElements,                                                         \
-        (unsigned mode, unsigned start, unsigned end, int count, unsigned type,                    \
-         const void *indices),                                                                     \
-        (mode, start, end, count, type, indices), draw())                                          \
-    ROW(X, EXT_OES, void, glDrawRangeElementsBaseVertex,                                           \
-        (unsigned mode, unsigned start, unsigned end, int count, unsigned type,                    \
-         const void *indices, int base),                                                           \
-        (mode, start, end, count, type, indices, base), draw())                                    \
-    ROW(X, EXT, void, glMultiDrawArrays,                                                           \
-        (unsigned mode, const int *first, const int *count, int draws),                            \
-        (mode, first, count, draws), draw())                                                       \
-    ROW(X, EXT, void, glMultiDrawArraysIndirect,                                                   \
-        (unsigned mode, const void *indirect, int draws, int stride),                              \
-        (mode, indirect, draws, stride), draw())                                                   \
-    ROW(X, ARB, void, glMultiDrawArraysIndirectCount,                                              \
-        (unsigned mode, const void *indirect, intptr_t draws, int max_draws, int stride),          \
-        (mode, indirect, draws, max_draws, stride), draw())                                        \
-    ROW(X, EXT, void, glMultiDrawElements,                                                         \
-        (unsigned mode, const int *count, unsigned type, const void *const *indices, int draws),   \
-        (mode, count, type, indices, draws), draw())                                               \
-    ROW(X, EXT, void, glMultiDrawElementsBaseVertex,                                               \
-        (unsigned mode, const int *count, unsigned type, const void *const *indices, int draws,    \
-         const int *base),                                                                         \
-        (mode, count, type, indices, draws, base), draw())                                         \
-    ROW(X, EXT, void, glMultiDrawElementsIndirect,                                                 \
-        (unsigned mode, unsigned type, const void *indirect, int draws, int stride),               \
-        (mode, type, indirect, draws, stride), draw())                                             \
-    ROW(X, ARB, void, glMultiDrawElementsIndirectCount,                                            \
-        (unsigned mode, unsigned type, const void *indirect, intptr_t draws, int max_draws,        \
-         int stride),                                                                              \
-        (mode, type, indirect, draws, max_draws, stride), draw())                                  \
-    ROW(X, EXT, void, glDrawTransformFeedback, (unsigned mode, unsigned id), (mode, id), draw())   \
-    ROW(X, NONE, void, glEnd, (void), (), draw())                                                  \
-    ROW(X, NONE, void, glCallList, (unsigned list), (list), draw())                                \
-    ROW(X, NONE, void, glDispatchCompute, (unsigned x, unsigned y, unsigned z), (x, y, z), draw()) \
-    ROW(X, NONE, void, glDispatchComputeIndirect, (intptr_t indirect), (indirect), draw())
+        bind_program(assembly_slot(target), program))
 
 #define GG_GL_ALLOCATION_CALLS(ROW, X)                                                             \
     ROW(X, ARB, void, glBufferData,                                                                \
@@ -275,16 +206,21 @@ struct __GLsync;
         (renderbuffer, samples, storage, w, h), allocate_image(0, storage, w, h, 1, samples))
 
 #define GG_GL_WAIT_CALLS(ROW, X)                                                                   \
-    ROW(X, NONE, void, glFinish, (void), (), await_gpu(true))                                      \
+    ROW(X, NONE, void, glFinish, (void), (), await_pass())                                         \
+    ROW(X, NONE, struct __GLsync *, glFenceSync, (unsigned condition, unsigned flags),             \
+        (condition, flags), add_fence())                                                           \
     ROW(X, NONE, unsigned, glClientWaitSync,                                                       \
         (struct __GLsync * sync, unsigned flags, uint64_t timeout), (sync, flags, timeout),        \
         await_gpu(true))                                                                           \
+    ROW(X, NONE, void, glGetSynciv,                                                                \
+        (struct __GLsync * sync, unsigned name, int room, int *length, int *values),               \
+        (sync, name, room, length, values), await_gpu(false))                                      \
     ROW(X, NONE, void, glReadPixels,                                                               \
         (int x, int y, int w, int h, unsigned format, unsigned type, void *pixels),                \
-        (x, y, w, h, format, type, pixels), await_gpu(true))                                       \
+        (x, y, w, h, format, type, pixels), await_pass())                                          \
     ROW(X, ARB_EXT, void, glReadnPixels,                                                           \
         (int x, int y, int w, int h, unsigned format, unsigned type, int room, void *data),        \
-        (x, y, w, h, format, type, room, data), await_gpu(true))                                   \
+        (x, y, w, h, format, type, room, data), await_pass())                                      \
     ROW(X, NONE, void, glGetTexImage,                                                              \
         (unsigned target, int level, unsigned format, unsigned type, void *pixels),                \
         (target, level, format, type, pixels), await_gpu(true))                                    \
@@ -307,10 +243,10 @@ struct __GLsync;
         await_gpu(true))                                                                           \
     ROW(X, EXT, void *, glMapBufferRange,                                                          \
         (unsigned target, intptr_t offset, intptr_t length, unsigned access),                      \
-        (target, offset, length, access), await_gpu(!(access & GL_MAP_UNSYNCHRONIZED_BIT)))        \
+        (target, offset, length, access), map_range(access))                                       \
     ROW(X, EXT, void *, glMapNamedBufferRange,                                                     \
         (unsigned buffer, intptr_t offset, intptr_t length, unsigned access),                      \
-        (buffer, offset, length, access), await_gpu(!(access & GL_MAP_UNSYNCHRONIZED_BIT)))        \
+        (buffer, offset, length, access), map_range(access))                                       \
     ROW(X, ARB_EXT, void, glGetQueryObjectiv, (unsigned id, unsigned name, int *value),            \
         (id, name, value), await_gpu(name == GL_QUERY_RESULT))                                     \
     ROW(X, ARB_EXT, void, glGetQueryObjectuiv, (unsigned id, unsigned name, unsigned *value),      \
@@ -327,6 +263,10 @@ struct __GLsync;
     GG_GL_ALIASES_NONE(X, result, name, __VA_ARGS__) X(hidden, result, name##EXT, __VA_ARGS__)
 #define GG_GL_ALIASES_OES(X, result, name, ...)                                                    \
     GG_GL_ALIASES_NONE(X, result, name, __VA_ARGS__) X(hidden, result, name##OES, __VA_ARGS__)
+#define GG_GL_ALIASES_KHR(X, result, name, ...)                                                    \
+    GG_GL_ALIASES_NONE(X, result, name, __VA_ARGS__) X(hidden, result, name##KHR, __VA_ARGS__)
+#define GG_GL_ALIASES_NV(X, result, name, ...)                                                     \
+    GG_GL_ALIASES_NONE(X, result, name, __VA_ARGS__) X(hidden, result, name##NV, __VA_ARGS__)
 #define GG_GL_ALIASES_ARB_EXT(X, result, name, ...)                                                \
     GG_GL_ALIASES_ARB(X, result, name, __VA_ARGS__) X(hidden, result, name##EXT, __VA_ARGS__)
 #define GG_GL_ALIASES_ARB_OES(X, result, name, ...)                                                \

@@ -53,7 +53,8 @@ uint32_t gg_gl_timestamps_init(struct gg_gl_timestamps *timestamps, const struct
     if (bits <= 0)
         return 0;
     timestamps->valid_bits = (unsigned)GG_MIN(bits, 64);
-    /* No extra tolerance for late spans: it would hide disjoint events (see read_oldest()). */
+    /* No extra tolerance for late spans: it would hide disjoint events (see
+     * gg_gl_timestamps_convert()). */
     timestamps->clock = (struct gg_gpu_clock){.read = gl->has[GG_GL_CLOCK] ? read_clocks : NULL,
                                               .context = gl,
                                               .tick_ns = 1,
@@ -75,6 +76,16 @@ bool gg_gl_timestamps_is_measuring_busy(const struct gg_gl_timestamps *timestamp
     return timestamps->measures_busy && !gg_gl_busy_is_stopped();
 }
 
+void gg_gl_timestamps_begin_statistics(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl,
+                                       struct gg_gl_statistics *statistics)
+{
+    enum gg_query_problem context_problem = GG_QUERY_UNSUPPORTED;
+    if (gl->has[GG_GL_STATISTICS])
+        context_problem = game_queries_are_hooked(timestamps) ? GG_QUERY_FINE : GG_QUERY_LINKED;
+    const bool is_radeon = timestamps->supports_busy; /* only radeonsi and r600 do */
+    gg_gl_statistics_begin(statistics, gl, context_problem, is_radeon);
+}
+
 static void begin_queries(struct gg_gl_timestamps *timestamps, struct gg_gl_span *span,
                           const struct gg_gl *gl)
 {
@@ -85,13 +96,8 @@ static void begin_queries(struct gg_gl_timestamps *timestamps, struct gg_gl_span
     if (timestamps->measures_busy)
         gg_gl_busy_begin(&span->busy, gl, 0);
     span->statistics.requested = gg_link_wants(GG_FEATURE_STATISTICS);
-    if (!span->statistics.requested)
-        return;
-    enum gg_query_problem context_problem = GG_QUERY_UNSUPPORTED;
-    if (gl->has[GG_GL_STATISTICS])
-        context_problem = game_queries_are_hooked(timestamps) ? GG_QUERY_FINE : GG_QUERY_LINKED;
-    const bool is_radeon = timestamps->supports_busy; /* only radeonsi and r600 do */
-    gg_gl_statistics_begin(&span->statistics, gl, context_problem, is_radeon);
+    if (span->statistics.requested)
+        gg_gl_timestamps_begin_statistics(timestamps, gl, &span->statistics);
 }
 
 bool gg_gl_timestamps_has_active_query(const struct gg_gl_timestamps *timestamps)
@@ -103,11 +109,8 @@ bool gg_gl_timestamps_has_active_query(const struct gg_gl_timestamps *timestamps
 bool gg_gl_timestamps_is_active_query(const struct gg_gl_timestamps *timestamps, GLuint query)
 {
     const struct gg_gl_span *span = &timestamps->spans[timestamps->ended % GG_GL_SPAN_COUNT];
-    for (size_t i = 0; span->statistics.active && i < GG_STATISTIC_COUNT; i++) {
-        if (span->statistics.queries[span->statistics.part][i] == query)
-            return true;
-    }
-    return span->busy.active && span->busy.queries[span->busy.part] == query;
+    return gg_gl_statistics_is_active_query(&span->statistics, query) ||
+           (span->busy.active && span->busy.queries[span->busy.part] == query);
 }
 
 void gg_gl_timestamps_yield_target(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl,
@@ -212,11 +215,16 @@ bool gg_gl_timestamps_end(struct gg_gl_timestamps *timestamps, const struct gg_g
     return true;
 }
 
-static void send_oldest(struct gg_gl_timestamps *timestamps, struct gg_batch batch)
+static void send_oldest(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl,
+                        struct gg_batch batch)
 {
-    const struct gg_gl_span *span = &timestamps->spans[timestamps->collected++ % GG_GL_SPAN_COUNT];
+    const uint32_t index = timestamps->collected % GG_GL_SPAN_COUNT;
+    const struct gg_gl_span *span = &timestamps->spans[index];
     batch.submit_ns = span->begun_ns;
+    if (timestamps->before_batch)
+        timestamps->before_batch(timestamps, index, gl, &batch);
     gg_frame_send_batch(span->frame, span->thread, &batch);
+    timestamps->collected++;
 }
 
 /* The busy query runs between the span's two timestamps, so a longer result is wrong. */
@@ -240,20 +248,27 @@ static void add_busy_time(const struct gg_gl_busy *busy, const struct gg_gl *gl,
 
 /* Reading GL_GPU_DISJOINT_EXT would clear it for the game, so we detect a jump of the GPU's clock
  * from the result: a span cannot be longer than the CPU time since it began. */
+bool gg_gl_timestamps_convert(struct gg_gl_timestamps *timestamps, uint64_t begin, uint64_t end,
+                              uint64_t begun_ns, struct gg_gpu_interval *interval)
+{
+    const struct gg_gpu_ticks ticks = {begin, end, timestamps->valid_bits};
+    const int64_t length_ns = gg_gpu_clock_duration_ns(&timestamps->clock, ticks);
+    const uint64_t waited_ns = gg_clock_ns() - begun_ns;
+    *interval = (struct gg_gpu_interval){begun_ns, begun_ns + (uint64_t)length_ns};
+    return begin && length_ns >= 0 && (uint64_t)length_ns <= waited_ns + waited_ns / 100 &&
+           (!timestamps->clock.read ||
+            gg_gpu_clock_convert(&timestamps->clock, ticks, begun_ns, interval));
+}
+
 static struct gg_batch read_oldest(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl)
 {
     const uint32_t index = timestamps->collected % GG_GL_SPAN_COUNT;
     GLuint64 begin = 0, end = 0;
     gl->GetQueryObjectui64v(timestamps->queries[index][0], GL_QUERY_RESULT, &begin);
     gl->GetQueryObjectui64v(timestamps->queries[index][1], GL_QUERY_RESULT, &end);
-    const struct gg_gpu_ticks ticks = {begin, end, timestamps->valid_bits};
-    const int64_t length_ns = gg_gpu_clock_duration_ns(&timestamps->clock, ticks);
-    const uint64_t begun_ns = timestamps->spans[index].begun_ns;
-    const uint64_t waited_ns = gg_clock_ns() - begun_ns;
-    struct gg_gpu_interval interval = {begun_ns, begun_ns + (uint64_t)length_ns};
-    if (!begin || length_ns < 0 || (uint64_t)length_ns > waited_ns + waited_ns / 100 ||
-        (timestamps->clock.read &&
-         !gg_gpu_clock_convert(&timestamps->clock, ticks, begun_ns, &interval)))
+    struct gg_gpu_interval interval;
+    if (!gg_gl_timestamps_convert(timestamps, begin, end, timestamps->spans[index].begun_ns,
+                                  &interval))
         return (struct gg_batch){.flags = GG_BATCH_LOST};
 
     struct gg_batch batch = {.begin_ns = interval.begin_ns, .end_ns = interval.end_ns};
@@ -281,26 +296,21 @@ void gg_gl_timestamps_collect(struct gg_gl_timestamps *timestamps, const struct 
 {
     if (timestamps->collected == timestamps->ended)
         return;
-    /* With a query buffer bound, our pointers would be treated as offsets into that buffer. */
-    const GLint buffer =
-        gl->has[GG_GL_QUERY_BUFFER] ? gg_gl_integer(gl, GL_QUERY_BUFFER_BINDING) : 0;
-    if (buffer)
-        gl->BindBuffer(GL_QUERY_BUFFER, 0);
+    const GLuint buffer = gg_gl_unbind_query_buffer(gl);
     while (timestamps->collected != timestamps->ended) {
         const uint32_t index = timestamps->collected % GG_GL_SPAN_COUNT;
         const struct gg_gl_span *span = &timestamps->spans[index];
         if (!is_ready(gl, timestamps->queries[index][1]) || !is_busy_time_ready(gl, &span->busy) ||
             !gg_gl_statistics_send(&span->statistics, gl, span->frame))
             break;
-        send_oldest(timestamps, read_oldest(timestamps, gl));
+        send_oldest(timestamps, gl, read_oldest(timestamps, gl));
     }
-    if (buffer)
-        gl->BindBuffer(GL_QUERY_BUFFER, (GLuint)buffer);
+    gg_gl_rebind_query_buffer(gl, buffer);
 }
 
 void gg_gl_timestamps_abandon(struct gg_gl_timestamps *timestamps)
 {
     while (timestamps->collected != timestamps->ended)
-        send_oldest(timestamps, (struct gg_batch){.flags = GG_BATCH_LOST});
+        send_oldest(timestamps, NULL, (struct gg_batch){.flags = GG_BATCH_LOST});
     timestamps->begun = false;
 }

@@ -31,6 +31,10 @@ struct gg_gl_timestamps {
     bool has_unhooked_queries; /* the game may begin a query without passing through our hooks */
     uint64_t load_count;       /* gg_loader_load_count() when imports were last checked */
     struct gg_gpu_clock clock;
+    /* If set, called with a span's index before its batch is sent. `gl` is NULL if the span was
+     * abandoned. Otherwise the results of all queries that ended within it are ready. */
+    void (*before_batch)(struct gg_gl_timestamps *timestamps, uint32_t index,
+                         const struct gg_gl *gl, const struct gg_batch *batch);
 };
 
 /* Returns the gg_device_flag bits that never change for this context. Keeps a pointer to `gl`. */
@@ -55,6 +59,13 @@ void gg_gl_timestamps_cancel_queries(struct gg_gl_timestamps *timestamps, const 
 /* Call these just before the context is released, and just after it is bound again. */
 void gg_gl_timestamps_suspend_queries(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl);
 void gg_gl_timestamps_resume_queries(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl);
+
+/* Begins statistics, if the game's own queries cannot collide with them. */
+void gg_gl_timestamps_begin_statistics(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl,
+                                       struct gg_gl_statistics *statistics);
+/* Converts two timestamps that were requested after `begun_ns`. False if the GPU's clock jumped. */
+bool gg_gl_timestamps_convert(struct gg_gl_timestamps *timestamps, uint64_t begin, uint64_t end,
+                              uint64_t begun_ns, struct gg_gpu_interval *interval);
 
 /* Sends the spans whose results are available. Never waits. */
 void gg_gl_timestamps_collect(struct gg_gl_timestamps *timestamps, const struct gg_gl *gl);

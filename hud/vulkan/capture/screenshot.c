@@ -1,6 +1,6 @@
 #include "hud/vulkan/capture/screenshot.h"
 
-#include "hud/vulkan/capture/capture.h"
+#include "hud/common/capture.h"
 #include "hud/vulkan/swapchain/encoding.h"
 
 #include <stdlib.h>

@@ -1,62 +1,66 @@
-/* The vkCmd* hooks. Each passes its call on unchanged. */
-#include "hud/vulkan/hooks.h"
-#include "hud/vulkan/queries/recording.h"
+/* The hooks of passes, dispatches, draws, bindings and labels. */
+#include "hud/vulkan/queries/command-hook.h"
+#include "hud/vulkan/queries/counting.h"
 
-#define UNWRAP(...) __VA_ARGS__
-
-/* The statements `before` and `after` may use `recording` and `command_name`. */
-#define HOOK(name, parameters, arguments, before, after)                                           \
-    static VKAPI_ATTR void VKAPI_CALL hook_##name(VkCommandBuffer commands UNWRAP parameters)      \
-    {                                                                                              \
-        const struct gg_device_state *device = gg_device_of(commands);                             \
-        struct gg_command_recording *recording =                                                   \
-            gg_command_recording_find(device->queries, commands);                                  \
-        const char *command_name = "vk" #name;                                                     \
-        (void)command_name;                                                                        \
-        before;                                                                                    \
-        device->vk.name(commands UNWRAP arguments);                                                \
-        after;                                                                                     \
-    }
-
-#define CALL(shape, ...) ((struct gg_command_info){command_name, GG_SHAPE_##shape, {__VA_ARGS__}})
-#define NOTHING (void)0
+/* VK_RENDERING_CONTENTS_INLINE_BIT_KHR, which older headers lack. */
+#define RENDERING_CONTENTS_INLINE 0x10u
 
 static void begin_pass(struct gg_command_recording *recording, const char *command_name,
                        const VkRenderPassBeginInfo *info)
 {
     const VkExtent2D size = info->renderArea.extent;
-    /* In a multiview pass, a query uses one pool index for each view. */
-    const bool multiview =
-        recording && gg_map_find(&recording->queries->multiview_passes, (uint64_t)info->renderPass);
-    gg_scope_begin_pass(recording, CALL(AREA, size.width, size.height),
-                        multiview ? GG_QUERY_MULTIVIEW : GG_QUERY_FINE);
+    gg_scope_begin_pass(recording, CALL(NOTHING, AREA, size.width, size.height),
+                        (struct gg_pass_info){.handle = info->renderPass});
 }
 
 static void begin_rendering(struct gg_command_recording *recording, const char *command_name,
                             const VkRenderingInfo *info)
 {
     const VkExtent2D size = info->renderArea.extent;
-    const bool split = info->flags & (VK_RENDERING_SUSPENDING_BIT | VK_RENDERING_RESUMING_BIT);
-    gg_scope_begin_pass(recording, CALL(AREA, size.width, size.height),
-                        split            ? GG_QUERY_SUSPENDED
-                        : info->viewMask ? GG_QUERY_MULTIVIEW
-                                         : GG_QUERY_FINE);
+    gg_scope_begin_pass(recording, CALL(NOTHING, AREA, size.width, size.height),
+                        (struct gg_pass_info){.view_mask = info->viewMask, .flags = info->flags});
 }
 
 static void begin_subpass(struct gg_command_recording *recording, VkSubpassContents contents)
 {
-    gg_scope_begin_subpass(recording, contents != VK_SUBPASS_CONTENTS_INLINE);
+    gg_scope_begin_subpass(recording, contents != VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS);
 }
 
-/* Only one query of a type can be active, so ours ends when the game begins a statistics query. */
-static void track_game_query(struct gg_command_recording *recording, VkQueryPool pool, bool begins)
+static bool is_inline(VkRenderingFlags flags)
 {
-    if (!recording || (!recording->queries->tracking_failed &&
-                       !gg_map_find(&recording->queries->statistics_pools, (uint64_t)pool)))
-        return;
-    if (recording->state.statistics_active)
-        gg_scope_stop_statistics(recording, GG_QUERY_OWN_QUERIES);
-    recording->state.game_queries = begins;
+    return !(flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT) ||
+           (flags & RENDERING_CONTENTS_INLINE);
+}
+
+/* Generated commands are draws inside a pass, and dispatches outside. They may bind pipelines. */
+static void begin_generated(struct gg_command_recording *recording, const char *command_name)
+{
+    if (recording && recording->state.in_pass)
+        gg_scope_begin_draw(recording, true);
+    else
+        gg_scope_begin_work(recording, GG_NODE_DISPATCH, CALL(NOTHING, NONE, 0), true);
+}
+
+static void end_generated(struct gg_command_recording *recording, const char *command_name)
+{
+    if (recording && recording->state.in_pass)
+        gg_scope_end_draw(recording, GG_NODE_DRAW, CALL(NOTHING, NONE, 0));
+    else
+        gg_scope_end_work(recording);
+}
+
+static void bind_pipeline(struct gg_command_recording *recording, VkPipelineBindPoint point,
+                          VkPipeline pipeline)
+{
+    if (recording && recording->state.level)
+        gg_bindings_set_pipeline(&recording->state.bindings, point, pipeline);
+}
+
+static void bind_shaders(struct gg_command_recording *recording, uint32_t count,
+                         const VkShaderStageFlagBits *stages, const VkShaderEXT *shaders)
+{
+    if (recording && recording->state.level)
+        gg_bindings_set_shaders(&recording->state.bindings, count, stages, shaders);
 }
 
 /* clang-format off */
@@ -65,36 +69,38 @@ static void track_game_query(struct gg_command_recording *recording, VkQueryPool
       begin_pass(recording, command_name, info), begin_subpass(recording, next->contents))
 #define NEXT_SUBPASS2(X, name) \
     X(name, (, const VkSubpassBeginInfo *next, const VkSubpassEndInfo *end), (, next, end), \
-      gg_scope_end_queries(recording), begin_subpass(recording, next->contents))
+      gg_scope_end_subpass(recording), begin_subpass(recording, next->contents))
 #define BEGIN_RENDERING(X, name) \
     X(name, (, const VkRenderingInfo *info), (, info), \
       begin_rendering(recording, command_name, info), \
-      gg_scope_begin_subpass(recording, \
-                             info->flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT))
+      gg_scope_begin_subpass(recording, is_inline(info->flags)))
 #define END_PASS(X, name, parameters, arguments) \
-    X(name, parameters, arguments, gg_scope_end_queries(recording), gg_scope_end_pass(recording))
+    X(name, parameters, arguments, gg_scope_end_subpass(recording), gg_scope_end_pass(recording))
 #define DISPATCH(X, name, parameters, arguments, command) \
-    X(name, parameters, arguments, gg_scope_begin_dispatch(recording, command), \
-      gg_scope_end_dispatch(recording))
+    X(name, parameters, arguments, \
+      gg_scope_begin_work(recording, GG_NODE_DISPATCH, command, true), gg_scope_end_work(recording))
 #define DISPATCH_BASE(X, name) \
     DISPATCH(X, name, \
              (, uint32_t x0, uint32_t y0, uint32_t z0, uint32_t x, uint32_t y, uint32_t z), \
-             (, x0, y0, z0, x, y, z), CALL(GROUPS, x, y, z))
-#define DRAW(X, name, parameters, arguments, command) \
-    X(name, parameters, arguments, NOTHING, gg_scope_add_draw(recording, command))
-/* Mesh draws are invalid while most pipeline statistics are active, and device-generated commands
- * may contain mesh draws. */
-#define MESH(X, name, parameters, arguments, command) \
-    X(name, parameters, arguments, gg_scope_stop_statistics(recording, GG_QUERY_MESH), \
-      gg_scope_add_draw(recording, command))
+             (, x0, y0, z0, x, y, z), CALL(COMPUTE, GROUPS, x, y, z))
+#define ANY_DRAW(X, may_be_mesh, name, parameters, arguments, command) \
+    X(name, parameters, arguments, gg_scope_begin_draw(recording, may_be_mesh), \
+      gg_scope_end_draw(recording, GG_NODE_DRAW, command))
+#define DRAW(X, ...) ANY_DRAW(X, false, __VA_ARGS__)
+#define MESH(X, ...) ANY_DRAW(X, true, __VA_ARGS__)
+#define GENERATED(X, name, Info) \
+    X(name, (, VkBool32 ready, const Info *info), (, ready, info), \
+      begin_generated(recording, command_name), end_generated(recording, command_name))
+#define BY_INFO(X, KIND, name) \
+    KIND(X, name, (, const void *info), (, info), CALL(GRAPHICS, NONE, 0))
 #define INDIRECT(X, KIND, name) \
     KIND(X, name, (, VkBuffer buffer, VkDeviceSize offset, uint32_t count, uint32_t stride), \
-         (, buffer, offset, count, stride), CALL(DRAWS, count))
+         (, buffer, offset, count, stride), CALL(GRAPHICS, DRAWS, count))
 #define COUNTED(X, KIND, name) \
     KIND(X, name, \
          (, VkBuffer buffer, VkDeviceSize offset, VkBuffer counts, VkDeviceSize count_offset, \
           uint32_t max_count, uint32_t stride), \
-         (, buffer, offset, counts, count_offset, max_count, stride), CALL(NONE, 0))
+         (, buffer, offset, counts, count_offset, max_count, stride), CALL(GRAPHICS, NONE, 0))
 #define TABLES , const VkStridedDeviceAddressRegionKHR *rays, \
     const VkStridedDeviceAddressRegionKHR *misses, const VkStridedDeviceAddressRegionKHR *hits, \
     const VkStridedDeviceAddressRegionKHR *callables
@@ -106,7 +112,7 @@ static void track_game_query(struct gg_command_recording *recording, VkQueryPool
     BEGIN_PASS2(X, CmdBeginRenderPass2) \
     BEGIN_PASS2(X, CmdBeginRenderPass2KHR) \
     X(CmdNextSubpass, (, VkSubpassContents contents), (, contents), \
-      gg_scope_end_queries(recording), begin_subpass(recording, contents)) \
+      gg_scope_end_subpass(recording), begin_subpass(recording, contents)) \
     NEXT_SUBPASS2(X, CmdNextSubpass2) \
     NEXT_SUBPASS2(X, CmdNextSubpass2KHR) \
     BEGIN_RENDERING(X, CmdBeginRendering) \
@@ -119,46 +125,58 @@ static void track_game_query(struct gg_command_recording *recording, VkQueryPool
     END_PASS(X, CmdEndRendering2EXT, (, const VkRenderingEndInfoEXT *end), (, end)) \
     END_PASS(X, CmdEndRendering2KHR, (, const VkRenderingEndInfoEXT *end), (, end)) \
     X(CmdExecuteCommands, (, uint32_t count, const VkCommandBuffer *buffers), (, count, buffers), \
-      gg_scope_add_secondaries(recording), NOTHING) \
+      gg_scope_begin_secondaries(recording, count, buffers), gg_scope_end_secondaries(recording)) \
     X(CmdBeginQuery, (, VkQueryPool pool, uint32_t query, VkQueryControlFlags flags), \
-      (, pool, query, flags), track_game_query(recording, pool, true), NOTHING) \
+      (, pool, query, flags), gg_counting_track_game_query(recording, pool, true), NOTHING) \
     X(CmdBeginQueryIndexedEXT, \
       (, VkQueryPool pool, uint32_t query, VkQueryControlFlags flags, uint32_t index), \
-      (, pool, query, flags, index), track_game_query(recording, pool, true), NOTHING) \
+      (, pool, query, flags, index), \
+      gg_counting_track_game_query(recording, pool, true), NOTHING) \
     X(CmdEndQuery, (, VkQueryPool pool, uint32_t query), (, pool, query), NOTHING, \
-      track_game_query(recording, pool, false)) \
+      gg_counting_track_game_query(recording, pool, false)) \
     X(CmdEndQueryIndexedEXT, (, VkQueryPool pool, uint32_t query, uint32_t index), \
-      (, pool, query, index), NOTHING, track_game_query(recording, pool, false)) \
+      (, pool, query, index), NOTHING, gg_counting_track_game_query(recording, pool, false)) \
     DISPATCH(X, CmdDispatch, (, uint32_t x, uint32_t y, uint32_t z), (, x, y, z), \
-             CALL(GROUPS, x, y, z)) \
+             CALL(COMPUTE, GROUPS, x, y, z)) \
     DISPATCH(X, CmdDispatchIndirect, (, VkBuffer buffer, VkDeviceSize offset), (, buffer, offset), \
-             CALL(NONE, 0)) \
+             CALL(COMPUTE, NONE, 0)) \
+    DISPATCH(X, CmdDispatchIndirect2KHR, (, const void *info), (, info), CALL(COMPUTE, NONE, 0)) \
     DISPATCH_BASE(X, CmdDispatchBase) \
     DISPATCH_BASE(X, CmdDispatchBaseKHR) \
     DISPATCH(X, CmdTraceRaysKHR, (TABLES, uint32_t width, uint32_t height, uint32_t depth), \
-             (, rays, misses, hits, callables, width, height, depth), CALL(AREA, width, height)) \
+             (, rays, misses, hits, callables, width, height, depth), \
+             CALL(RAYS, AREA, width, height)) \
     DISPATCH(X, CmdTraceRaysIndirectKHR, (TABLES, VkDeviceAddress address), \
-             (, rays, misses, hits, callables, address), CALL(NONE, 0)) \
+             (, rays, misses, hits, callables, address), CALL(RAYS, NONE, 0)) \
+    DISPATCH(X, CmdTraceRaysIndirect2KHR, (, VkDeviceAddress address), (, address), \
+             CALL(RAYS, NONE, 0)) \
+    DISPATCH(X, CmdTraceRaysNV, \
+             (, VkBuffer rays, VkDeviceSize ray_offset, VkBuffer misses, VkDeviceSize miss_offset, \
+              VkDeviceSize miss_stride, VkBuffer hits, VkDeviceSize hit_offset, \
+              VkDeviceSize hit_stride, VkBuffer callables, VkDeviceSize callable_offset, \
+              VkDeviceSize callable_stride, uint32_t width, uint32_t height, uint32_t depth), \
+             (, rays, ray_offset, misses, miss_offset, miss_stride, hits, hit_offset, hit_stride, \
+              callables, callable_offset, callable_stride, width, height, depth), \
+             CALL(RAYS, AREA, width, height)) \
     MESH(X, CmdDrawMeshTasksEXT, (, uint32_t x, uint32_t y, uint32_t z), (, x, y, z), \
-         CALL(GROUPS, x, y, z)) \
+         CALL(GRAPHICS, GROUPS, x, y, z)) \
     MESH(X, CmdDrawMeshTasksNV, (, uint32_t count, uint32_t first), (, count, first), \
-         CALL(GROUPS, count, 1, 1)) \
+         CALL(GRAPHICS, GROUPS, count, 1, 1)) \
     INDIRECT(X, MESH, CmdDrawMeshTasksIndirectEXT) \
     INDIRECT(X, MESH, CmdDrawMeshTasksIndirectNV) \
     COUNTED(X, MESH, CmdDrawMeshTasksIndirectCountEXT) \
     COUNTED(X, MESH, CmdDrawMeshTasksIndirectCountNV) \
-    MESH(X, CmdExecuteGeneratedCommandsNV, \
-         (, VkBool32 ready, const VkGeneratedCommandsInfoNV *info), (, ready, info), \
-         CALL(NONE, 0)) \
-    MESH(X, CmdExecuteGeneratedCommandsEXT, \
-         (, VkBool32 ready, const VkGeneratedCommandsInfoEXT *info), (, ready, info), CALL(NONE, 0))
+    BY_INFO(X, MESH, CmdDrawMeshTasksIndirect2EXT) \
+    BY_INFO(X, MESH, CmdDrawMeshTasksIndirectCount2EXT) \
+    GENERATED(X, CmdExecuteGeneratedCommandsNV, VkGeneratedCommandsInfoNV) \
+    GENERATED(X, CmdExecuteGeneratedCommandsEXT, VkGeneratedCommandsInfoEXT)
 
 #define DRAWS(X) \
     DRAW(X, CmdDraw, (, uint32_t count, uint32_t instances, uint32_t first, uint32_t instance), \
-         (, count, instances, first, instance), CALL(VERTICES, count, instances)) \
+         (, count, instances, first, instance), CALL(GRAPHICS, VERTICES, count, instances)) \
     DRAW(X, CmdDrawIndexed, \
          (, uint32_t count, uint32_t instances, uint32_t first, int32_t base, uint32_t instance), \
-         (, count, instances, first, base, instance), CALL(INDICES, count, instances)) \
+         (, count, instances, first, base, instance), CALL(GRAPHICS, INDICES, count, instances)) \
     INDIRECT(X, DRAW, CmdDrawIndirect) \
     INDIRECT(X, DRAW, CmdDrawIndexedIndirect) \
     COUNTED(X, DRAW, CmdDrawIndirectCount) \
@@ -169,15 +187,31 @@ static void track_game_query(struct gg_command_recording *recording, VkQueryPool
     COUNTED(X, DRAW, CmdDrawIndexedIndirectCountAMD) \
     DRAW(X, CmdDrawMultiEXT, (, uint32_t count, const VkMultiDrawInfoEXT *draws, \
                               uint32_t instances, uint32_t instance, uint32_t stride), \
-         (, count, draws, instances, instance, stride), CALL(DRAWS, count)) \
+         (, count, draws, instances, instance, stride), CALL(GRAPHICS, DRAWS, count)) \
     DRAW(X, CmdDrawMultiIndexedEXT, \
          (, uint32_t count, const VkMultiDrawIndexedInfoEXT *draws, uint32_t instances, \
           uint32_t instance, uint32_t stride, const int32_t *base), \
-         (, count, draws, instances, instance, stride, base), CALL(DRAWS, count)) \
+         (, count, draws, instances, instance, stride, base), CALL(GRAPHICS, DRAWS, count)) \
     DRAW(X, CmdDrawIndirectByteCountEXT, \
          (, uint32_t instances, uint32_t instance, VkBuffer buffer, VkDeviceSize offset, \
           uint32_t skipped, uint32_t stride), \
-         (, instances, instance, buffer, offset, skipped, stride), CALL(NONE, 0))
+         (, instances, instance, buffer, offset, skipped, stride), CALL(GRAPHICS, NONE, 0)) \
+    DRAW(X, CmdDrawIndirectByteCount2EXT, \
+         (, uint32_t instances, uint32_t instance, const void *info, uint32_t skipped, \
+          uint32_t stride), \
+         (, instances, instance, info, skipped, stride), CALL(GRAPHICS, NONE, 0)) \
+    BY_INFO(X, DRAW, CmdDrawIndirect2KHR) \
+    BY_INFO(X, DRAW, CmdDrawIndexedIndirect2KHR) \
+    BY_INFO(X, DRAW, CmdDrawIndirectCount2KHR) \
+    BY_INFO(X, DRAW, CmdDrawIndexedIndirectCount2KHR) \
+    X(CmdBindPipeline, (, VkPipelineBindPoint point, VkPipeline pipeline), (, point, pipeline), \
+      bind_pipeline(recording, point, pipeline), NOTHING) \
+    X(CmdBindShadersEXT, \
+      (, uint32_t count, const VkShaderStageFlagBits *stages, const VkShaderEXT *shaders), \
+      (, count, stages, shaders), bind_shaders(recording, count, stages, shaders), NOTHING) \
+    X(CmdDebugMarkerBeginEXT, (, const VkDebugMarkerMarkerInfoEXT *marker), (, marker), \
+      gg_scope_add_label(recording, GG_NODE_LABEL, marker->pMarkerName), NOTHING) \
+    X(CmdDebugMarkerEndEXT, (), (), NOTHING, gg_scope_add_label(recording, GG_NODE_LABEL_END, NULL))
 
 #define LABELS(X) \
     X(CmdBeginDebugUtilsLabelEXT, (, const VkDebugUtilsLabelEXT *label), (, label), \
@@ -189,7 +223,6 @@ COMMANDS(HOOK)
 DRAWS(HOOK)
 LABELS(HOOK)
 
-#define ROW(name, ...) GG_HOOK(name, hook_##name),
 const struct gg_vulkan_hook gg_command_hooks[] = {COMMANDS(ROW) {0}};
 const struct gg_vulkan_hook gg_draw_hooks[] = {DRAWS(ROW) {0}};
 const struct gg_vulkan_hook gg_label_hooks[] = {LABELS(ROW) {0}};

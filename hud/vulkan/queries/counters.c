@@ -1,7 +1,7 @@
 #include "hud/vulkan/queries/counters.h"
 
+#include "hud/common/capture.h"
 #include "hud/common/link.h"
-#include "hud/vulkan/capture/capture.h"
 #include "hud/vulkan/device.h"
 #include "hud/vulkan/objects.h"
 
@@ -148,7 +148,9 @@ static enum gg_query_problem start_profiling(struct gg_counters *counters)
                                   .queryType = VK_QUERY_TYPE_PERFORMANCE_QUERY_KHR,
                                   .queryCount = counters->size};
     /* A new capture deserves a new attempt. */
-    const uint32_t capture = gg_capture_near_request();
+    const struct gg_capture *shared = gg_link_capture();
+    const uint32_t capture =
+        shared && gg_capture_level_ahead() == GG_LEVEL_DRAWS ? shared->accepted : 0;
     if (capture && capture != counters->last_capture) {
         counters->last_capture = capture;
         counters->profiling.retry_ns = 0;
@@ -164,7 +166,8 @@ static void release_if_idle(struct gg_counters *counters)
         return;
     const uint64_t now_ns = gg_clock_ns();
     const bool is_wanted = gg_link_wants(GG_FEATURE_COUNTERS | GG_FEATURE_CAPTURE_COUNTERS);
-    if (is_wanted && (now_ns < counters->keep_until_ns || gg_capture_near_request()))
+    if (is_wanted &&
+        (now_ns < counters->keep_until_ns || gg_capture_level_ahead() == GG_LEVEL_DRAWS))
         return;
     gg_profiling_lock_release(&counters->profiling, counters->device);
     counters->keep_until_ns = counters->profiling.held ? now_ns + IDLE_TIMEOUT_NS : 0;

@@ -6,6 +6,21 @@
 
 #include <stdlib.h>
 
+/* A chunk must have room for a query of 32 views. */
+#define CHUNK_TIMESTAMPS 1024u
+#define CHUNK_STATISTICS 64u
+
+VkQueryPipelineStatisticFlags gg_chunk_statistics(enum gg_query_chunk_kind kind)
+{
+    static const VkQueryPipelineStatisticFlags statistics[GG_CHUNK_KINDS] = {
+        [GG_CHUNK_STATISTICS] = (1u << GG_STATISTIC_COUNT) - 1,
+        [GG_CHUNK_COMPUTE_STATISTICS] = VK_QUERY_PIPELINE_STATISTIC_COMPUTE_SHADER_INVOCATIONS_BIT,
+        [GG_CHUNK_FRAGMENT_STATISTICS] =
+            VK_QUERY_PIPELINE_STATISTIC_FRAGMENT_SHADER_INVOCATIONS_BIT,
+    };
+    return statistics[kind];
+}
+
 struct gg_queries *gg_queries_create(struct gg_device_state *device,
                                      struct gg_create_info *create_info, bool has_host_reset)
 {
@@ -86,18 +101,6 @@ void gg_queries_destroy(struct gg_queries *queries)
 struct gg_query_chunk *gg_queries_take_chunk(struct gg_queries *queries,
                                              enum gg_query_chunk_kind kind)
 {
-    static const struct {
-        VkQueryType type;
-        uint32_t size;
-        VkQueryPipelineStatisticFlags statistics;
-    } kinds[GG_CHUNK_KINDS] = {
-        [GG_CHUNK_TIMESTAMPS] = {VK_QUERY_TYPE_TIMESTAMP, 2 * GG_MAX_PASS_TIMESTAMPS, 0},
-        [GG_CHUNK_STATISTICS] = {VK_QUERY_TYPE_PIPELINE_STATISTICS, 4 * GG_MAX_SUBPASSES,
-                                 (1u << GG_STATISTIC_COUNT) - 1},
-        [GG_CHUNK_COMPUTE_STATISTICS] =
-            {VK_QUERY_TYPE_PIPELINE_STATISTICS, 4 * GG_MAX_SUBPASSES,
-             VK_QUERY_PIPELINE_STATISTIC_COMPUTE_SHADER_INVOCATIONS_BIT},
-    };
     pthread_mutex_lock(&queries->lock);
     struct gg_query_chunk *chunk = queries->spare[kind];
     if (chunk)
@@ -106,9 +109,12 @@ struct gg_query_chunk *gg_queries_take_chunk(struct gg_queries *queries,
     if (chunk || !(chunk = malloc(sizeof *chunk)))
         return chunk;
 
-    *chunk = (struct gg_query_chunk){.kind = kind, .size = kinds[kind].size};
-    chunk->pool = gg_create_query_pool(queries->device, kinds[kind].type, chunk->size,
-                                       kinds[kind].statistics);
+    const VkQueryPipelineStatisticFlags statistics = gg_chunk_statistics(kind);
+    *chunk = (struct gg_query_chunk){.kind = kind,
+                                     .size = statistics ? CHUNK_STATISTICS : CHUNK_TIMESTAMPS};
+    chunk->pool = gg_create_query_pool(
+        queries->device, statistics ? VK_QUERY_TYPE_PIPELINE_STATISTICS : VK_QUERY_TYPE_TIMESTAMP,
+        chunk->size, statistics);
     if (chunk->pool)
         return chunk;
     free(chunk);

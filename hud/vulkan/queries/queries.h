@@ -1,19 +1,22 @@
 /* Queries in the game's own command buffers: pipeline statistics, the driver's counters, and a
- * capture's timestamps. A query covers only one subpass or dispatch, so that we can always end it
- * before a command of the game's that is invalid inside a query. */
+ * capture's timestamps. */
 #pragma once
 
 #include "hud/vulkan/create-info.h"
 #include "hud/vulkan/device.h"
+#include "hud/vulkan/map.h"
 #include "hud/vulkan/queries/counters.h"
-#include "hud/vulkan/queries/map.h"
 
 enum gg_query_chunk_kind {
     GG_CHUNK_TIMESTAMPS,
     GG_CHUNK_STATISTICS,
-    GG_CHUNK_COMPUTE_STATISTICS, /* for queues without graphics */
+    GG_CHUNK_COMPUTE_STATISTICS,  /* for queues without graphics */
+    GG_CHUNK_FRAGMENT_STATISTICS, /* mesh draws are invalid while those of geometry are counted */
     GG_CHUNK_KINDS
 };
+
+/* 0 for timestamps. */
+VkQueryPipelineStatisticFlags gg_chunk_statistics(enum gg_query_chunk_kind kind);
 
 /* A query pool that one command buffer uses exclusively. */
 struct gg_query_chunk {
@@ -21,7 +24,6 @@ struct gg_query_chunk {
     enum gg_query_chunk_kind kind;
     VkQueryPool pool;
     uint32_t size, used;
-    uint32_t first; /* how many queries the recording had in earlier chunks */
 };
 
 struct gg_queries {
@@ -29,14 +31,11 @@ struct gg_queries {
     uint32_t features; /* what the monitor asked for when the device was created */
     bool has_statistics;
     struct gg_counters counters;
-    /* Of the submitted buffers with a capture's nodes: those that had run before, less the others.
-     */
-    _Atomic int64_t reuse_balance;
     _Atomic uint64_t submits;
     struct gg_map pools, recordings;
-    /* Sets of the game's objects that our queries must avoid. */
+    /* Of game-objects.c. */
     struct gg_map multiview_passes, statistics_pools;
-    _Atomic bool tracking_failed; /* memory ran out, so those sets are incomplete */
+    _Atomic bool tracking_failed; /* memory ran out, so those maps are incomplete */
 
     pthread_mutex_t lock;
     struct gg_query_chunk *spare[GG_CHUNK_KINDS];

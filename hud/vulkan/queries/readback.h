@@ -2,7 +2,7 @@
  * before the game can resubmit or re-record its own. The caller holds the queue's lock. */
 #pragma once
 
-#include "hud/vulkan/queries/recording.h"
+#include "hud/vulkan/queries/batch.h"
 
 /* Sets up the slot's readback. Returns the command buffer to put before the batch's last timestamp,
  * or NULL. */

@@ -1,344 +1,342 @@
-/* Records queries and capture nodes around the game's passes, dispatches and draws. */
-#include "hud/vulkan/queries/recording.h"
+/* Records timestamps and capture nodes around the game's commands. */
+#include "hud/vulkan/queries/counting.h"
+#include "hud/vulkan/queries/game-objects.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-#define QUERIES_KEPT_FOR_PASSES 2048u
-
-static const struct gg_device_calls *calls_of(const struct gg_command_recording *recording)
-{
-    return &recording->queries->device->vk;
-}
-
-static void keep_first_problem(enum gg_query_problem *kept, enum gg_query_problem problem)
-{
-    if (!*kept)
-        *kept = problem;
-}
-
-/* NULL unless the recording is capturing and has room. The pointer is valid until the next call. */
+/* NULL unless the recording has nodes, and room. The pointer is valid until the next call. */
 static struct gg_pending_node *add_node(struct gg_command_recording *recording,
                                         enum gg_capture_node_type type,
                                         struct gg_command_info command)
 {
     struct gg_recorded_state *state = &recording->state;
-    if (!state->capturing || state->node_count == GG_NODE_LIMIT)
+    const struct gg_device_state *device = recording->queries->device;
+    struct gg_pending_node *node =
+        state->level ? gg_node_list_add(&state->nodes, type, command.name) : NULL;
+    if (!node)
         return NULL;
-    if (state->node_count == recording->node_capacity) {
-        const uint32_t capacity = GG_MAX(2 * recording->node_capacity, 16);
-        struct gg_pending_node *pending_nodes =
-            realloc(recording->pending_nodes, capacity * sizeof *pending_nodes);
-        if (!pending_nodes) {
-            state->capturing = false;
-            return NULL;
-        }
-        recording->pending_nodes = pending_nodes;
-        recording->node_capacity = capacity;
+    state->highest_level = GG_MAX(state->highest_level, state->level);
+    node->shape = (uint8_t)command.shape;
+    memcpy(node->details, command.details, sizeof node->details);
+    if (command.bind_point) {
+        gg_bindings_describe(&state->bindings, device, command.bind_point, node);
+    } else if (command.target) {
+        node->object = command.target;
+        gg_object_name(device, command.target_type, command.target, node->text);
     }
-    struct gg_pending_node *pending = &recording->pending_nodes[state->node_count++];
-    *pending = (struct gg_pending_node){.type = type, .shape = command.shape};
-    memcpy(pending->details, command.details, sizeof pending->details);
-    memcpy(pending->name, command.name, strnlen(command.name, sizeof pending->name - 1));
-    return pending;
-}
-
-static struct gg_pending_node *scope_node(const struct gg_command_recording *recording)
-{
-    const uint32_t number = recording->state.scope_node;
-    return number ? &recording->pending_nodes[number - 1] : NULL;
-}
-
-/* Ensures that the newest chunk has `count` unused queries. Adding a chunk resets it, which is not
- * possible inside a pass. */
-static bool reserve(struct gg_command_recording *recording, struct gg_query_chunk **newest,
-                    enum gg_query_chunk_kind kind, uint32_t count)
-{
-    if (*newest && (*newest)->size - (*newest)->used >= count)
-        return true;
-    struct gg_query_chunk *chunk =
-        recording->state.in_pass ? NULL : gg_queries_take_chunk(recording->queries, kind);
-    if (!chunk)
-        return false;
-    chunk->used = 0;
-    chunk->first = gg_chunks_used(*newest);
-    chunk->next = *newest;
-    *newest = chunk;
-    calls_of(recording)->CmdResetQueryPool(recording->handle, chunk->pool, 0, chunk->size);
-    return true;
-}
-
-static bool reserve_statistics(struct gg_command_recording *recording, uint32_t count)
-{
-    const struct gg_physical *physical = &recording->queries->device->physical;
-    const bool graphics = physical->families[recording->family].queueFlags & VK_QUEUE_GRAPHICS_BIT;
-    return reserve(recording, &recording->state.statistics,
-                   graphics ? GG_CHUNK_STATISTICS : GG_CHUNK_COMPUTE_STATISTICS, count);
+    return node;
 }
 
 /* Returns the timestamp's index plus one, or 0 if none was written. */
 static uint32_t add_timestamp(struct gg_command_recording *recording)
 {
     struct gg_recorded_state *state = &recording->state;
-    /* lavapipe takes a timestamp only at its next flush, which a second timestamp forces. */
-    const uint32_t count =
-        recording->queries->device->description.flags & GG_DEVICE_SOFTWARE ? 2 : 1;
-    state->last_timestamp = 0;
-    if (!state->capturing || !reserve(recording, &state->timestamps, GG_CHUNK_TIMESTAMPS, count))
+    if (state->no_queries)
         return 0;
-    state->last_timestamp = gg_chunks_used(state->timestamps) + 1;
-    for (uint32_t i = 0; i < count; i++)
-        calls_of(recording)->CmdWriteTimestamp(recording->handle,
-                                               VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
-                                               state->timestamps->pool, state->timestamps->used++);
-    return state->last_timestamp;
+    const struct gg_query_span span =
+        gg_query_list_take_timestamp(&state->timestamps, recording->queries, state->view_count);
+    gg_query_span_write_timestamp(span, &recording->queries->device->vk, recording->handle);
+    return span.count ? state->timestamps.count - span.count + 1 : 0;
 }
 
-static void note_missing_statistics(struct gg_command_recording *recording,
-                                    enum gg_query_problem problem)
-{
-    struct gg_pending_node *pending = scope_node(recording);
-    keep_first_problem(&recording->state.statistics_problem, problem);
-    if (pending && !pending->problem)
-        pending->problem = problem;
-}
-
-static void begin_statistics(struct gg_command_recording *recording, enum gg_query_problem problem)
+static struct gg_pending_node *begin_scope(struct gg_command_recording *recording,
+                                           enum gg_capture_node_type type,
+                                           struct gg_command_info command, bool is_timed)
 {
     struct gg_recorded_state *state = &recording->state;
-    keep_first_problem(&problem, state->no_statistics);
-    if (state->game_queries)
-        keep_first_problem(&problem, GG_QUERY_OWN_QUERIES);
-    if (problem || !reserve_statistics(recording, 1)) {
-        note_missing_statistics(recording, problem ? problem : GG_QUERY_RESOURCES);
-        return;
-    }
-    struct gg_pending_node *pending = scope_node(recording);
-    if (pending && !pending->statistics_count++)
-        pending->first_statistics = gg_chunks_used(state->statistics);
-    calls_of(recording)->CmdBeginQuery(recording->handle, state->statistics->pool,
-                                       state->statistics->used++, 0);
-    state->statistics_active = true;
+    struct gg_pending_node *node = add_node(recording, type, command);
+    state->has_work = true;
+    state->scope_node = node ? state->nodes.count : 0;
+    if (!node)
+        return NULL;
+    node->problem = state->no_queries;
+    node->first_statistics = state->statistics.count;
+    node->begin = is_timed ? add_timestamp(recording) : 0;
+    return node;
 }
 
-static void end_statistics(struct gg_command_recording *recording)
+static void end_scope(struct gg_command_recording *recording, bool is_timed)
 {
-    struct gg_recorded_state *state = &recording->state;
-    if (state->statistics_active)
-        calls_of(recording)->CmdEndQuery(recording->handle, state->statistics->pool,
-                                         state->statistics->used - 1);
-    state->statistics_active = false;
-}
-
-static void note_missing_counters(struct gg_command_recording *recording,
-                                  enum gg_query_problem problem)
-{
-    struct gg_pending_node *pending = scope_node(recording);
-    if (!recording->lease.purpose)
-        problem = recording->state.no_counters;
-    if (pending && !pending->counters_problem)
-        pending->counters_problem = problem;
-    /* A frame's counters are by definition those of its graphics queue. */
-    if (problem != GG_QUERY_OTHER_QUEUE)
-        keep_first_problem(&recording->state.counters_problem, problem);
-}
-
-static void begin_counter_query(struct gg_command_recording *recording, uint32_t query)
-{
-    struct gg_pending_node *pending = scope_node(recording);
-    if (pending && !pending->counters_count++)
-        pending->first_counters = recording->lease.count - 1;
-    calls_of(recording)->CmdBeginQuery(recording->handle, recording->queries->counters.pool, query,
-                                       0);
-    recording->state.counter_query = query;
-    recording->state.counters_active = true;
-    recording->state.spans_draws = false;
-}
-
-static void end_counters(struct gg_command_recording *recording)
-{
-    struct gg_recorded_state *state = &recording->state;
-    if (state->counters_active)
-        calls_of(recording)->CmdEndQuery(recording->handle, recording->queries->counters.pool,
-                                         state->counter_query);
-    state->counters_active = false;
-}
-
-static void begin_counters(struct gg_command_recording *recording, enum gg_query_problem problem)
-{
-    uint32_t query;
-    recording->state.awaits_pass &= !recording->state.in_pass;
-    if (recording->state.awaits_pass)
-        keep_first_problem(&problem, GG_QUERY_RECORDED_BEFORE);
-    if (problem || !recording->lease.purpose ||
-        !gg_counters_take_query(&recording->queries->counters, &recording->lease, 0, &query))
-        note_missing_counters(recording, problem ? problem : GG_QUERY_RESOURCES);
-    else
-        begin_counter_query(recording, query);
-}
-
-/* Queries of counters cannot nest. So a draw ends the pass's query and begins the next, and the
- * pass is the sum of them all. */
-static void count_draw(struct gg_command_recording *recording, struct gg_pending_node *draw)
-{
-    struct gg_recorded_state *state = &recording->state;
-    uint32_t query;
-    if (!state->counters_active || !state->counts_draws) {
-        const struct gg_pending_node *pass = scope_node(recording);
-        draw->counters_problem = state->counters_active ? GG_QUERY_RECORDED_BEFORE
-                                 : pass                 ? pass->counters_problem
-                                                        : draw->problem;
-        return;
-    }
-    const bool has_query = gg_counters_take_query(&recording->queries->counters, &recording->lease,
-                                                  QUERIES_KEPT_FOR_PASSES, &query);
-    if (has_query && !state->spans_draws) {
-        draw->first_counters = recording->lease.count - 2;
-        draw->counters_count = 1;
-    } else {
-        draw->counters_problem = GG_QUERY_RESOURCES;
-    }
-    state->spans_draws = true;
-    if (!has_query)
-        return;
-    end_counters(recording);
-    begin_counter_query(recording, query);
-    add_timestamp(recording); /* keeps the queries' own time out of the next draw's */
-}
-
-static void begin_queries(struct gg_command_recording *recording, enum gg_query_problem problem)
-{
-    if (recording->queries->tracking_failed)
-        keep_first_problem(&problem, GG_QUERY_RESOURCES);
-    begin_statistics(recording, problem);
-    begin_counters(recording, problem);
-}
-
-void gg_scope_end_queries(struct gg_command_recording *recording)
-{
-    if (!recording)
-        return;
-    end_counters(recording);
-    end_statistics(recording);
-}
-
-static void begin_scope(struct gg_command_recording *recording, enum gg_capture_node_type type,
-                        struct gg_command_info command, bool timed)
-{
-    struct gg_pending_node *pending = add_node(recording, type, command);
-    recording->state.scope_node = pending ? recording->state.node_count : 0;
-    if (pending && timed)
-        pending->begin = add_timestamp(recording);
-}
-
-static void end_scope(struct gg_command_recording *recording)
-{
-    struct gg_pending_node *pending = scope_node(recording);
-    if (pending && pending->begin)
-        pending->end = add_timestamp(recording);
+    struct gg_pending_node *node = gg_scope_node(recording);
     recording->state.scope_node = 0;
+    if (!node)
+        return;
+    node->statistics_count = recording->state.statistics.count - node->first_statistics;
+    node->end = is_timed ? add_timestamp(recording) : 0;
 }
 
-void gg_scope_begin_pass(struct gg_command_recording *recording, struct gg_command_info command,
-                         enum gg_query_problem problem)
+/* A simultaneous-use buffer needs a reset directly before it, where a suspended pass allows none.
+ */
+static void note_resumption(struct gg_recorded_state *state)
 {
-    if (!recording)
-        return;
+    state->starts_resumed |= !state->has_work;
+    if (state->starts_resumed && state->simultaneous)
+        gg_keep_first_problem(&state->no_queries, GG_QUERY_SIMULTANEOUS);
+}
+
+static void enter_pass(struct gg_command_recording *recording, struct gg_pass_info pass)
+{
     struct gg_recorded_state *state = &recording->state;
-    if (recording->queries->tracking_failed)
-        keep_first_problem(&problem, GG_QUERY_RESOURCES);
-    if (!problem && state->capturing)
-        reserve(recording, &state->timestamps, GG_CHUNK_TIMESTAMPS, GG_MAX_PASS_TIMESTAMPS);
-    if (!problem && !state->no_statistics)
-        reserve_statistics(recording, GG_MAX_SUBPASSES);
-    /* A suspended pass is not timed, since no command may come before its resumption. */
-    begin_scope(recording, GG_NODE_PASS, command, problem != GG_QUERY_SUSPENDED);
     state->in_pass = true;
-    state->pass_problem = problem;
+    state->suspends = pass.flags & VK_RENDERING_SUSPENDING_BIT;
+    state->pass = pass.handle;
+    state->subpass = pass.subpass;
+    state->view_count = gg_view_count(pass.view_mask);
 }
 
-void gg_scope_begin_subpass(struct gg_command_recording *recording, bool has_secondaries)
+/* No command may lie between a suspended pass and its resumption. So only the first part of such a
+ * chain has a timestamp before it, and only the last has one after it. */
+void gg_scope_begin_pass(struct gg_command_recording *recording, struct gg_command_info command,
+                         struct gg_pass_info pass)
+{
+    if (!recording)
+        return;
+    const bool resumes = pass.flags & VK_RENDERING_RESUMING_BIT;
+    if (resumes)
+        note_resumption(&recording->state);
+    struct gg_pending_node *node = begin_scope(recording, GG_NODE_PASS, command, !resumes);
+    if (node) {
+        node->continues = resumes;
+        node->is_counted = true;
+    }
+    enter_pass(recording, pass);
+}
+
+void gg_scope_continue_pass(struct gg_command_recording *recording, struct gg_pass_info pass)
+{
+    if (!recording)
+        return;
+    enter_pass(recording, pass);
+    gg_scope_begin_subpass(recording, true);
+}
+
+void gg_scope_begin_subpass(struct gg_command_recording *recording, bool is_inline)
 {
     if (!recording)
         return;
     struct gg_recorded_state *state = &recording->state;
-    state->subpass_problem = state->pass_problem;
-    if (has_secondaries)
-        keep_first_problem(&state->subpass_problem, GG_QUERY_SECONDARY);
-    begin_queries(recording, state->subpass_problem);
-    if (!state->subpass_problem)
-        add_timestamp(recording);
+    if (state->pass)
+        state->view_count =
+            gg_game_pass_view_count(recording->queries, state->pass, state->subpass);
+    if (recording->queries->tracking_failed)
+        gg_keep_first_problem(&state->no_queries, GG_QUERY_RESOURCES);
+    state->is_inline = is_inline;
+    state->last_timestamp = 0;
+    if (is_inline) {
+        gg_counting_begin(recording);
+    } else {
+        gg_counting_miss_statistics(recording, state->no_statistics);
+        gg_counting_miss_counters(recording, GG_QUERY_SECONDARY);
+    }
+}
+
+void gg_scope_end_subpass(struct gg_command_recording *recording)
+{
+    if (!recording)
+        return;
+    gg_counting_end(recording);
+    recording->state.subpass++;
 }
 
 void gg_scope_end_pass(struct gg_command_recording *recording)
 {
     if (!recording)
         return;
-    recording->state.in_pass = false;
-    end_scope(recording);
-    add_node(recording, GG_NODE_PASS_END, (struct gg_command_info){.name = ""});
+    struct gg_recorded_state *state = &recording->state;
+    state->in_pass = false;
+    state->pass_draws = 0;
+    state->view_count = 1;
+    end_scope(recording, !state->suspends);
+    struct gg_pending_node *end =
+        add_node(recording, GG_NODE_PASS_END, (struct gg_command_info){0});
+    if (end)
+        end->continues = state->suspends;
 }
 
-void gg_scope_begin_dispatch(struct gg_command_recording *recording, struct gg_command_info command)
+void gg_scope_begin_work(struct gg_command_recording *recording, enum gg_capture_node_type type,
+                         struct gg_command_info command, bool is_counted)
+{
+    /* Some GPUs can dispatch inside a pass. The pass's queries then count the dispatch. */
+    if (!recording || recording->state.in_pass)
+        return;
+    struct gg_pending_node *node = begin_scope(recording, type, command, true);
+    if (node)
+        node->is_counted = is_counted;
+    if (is_counted)
+        gg_counting_begin(recording);
+}
+
+/* While no framebuffer is bound, lavapipe takes a timestamp at once, although its threads may still
+ * be drawing a blit. A barrier waits for them. */
+static void await_software_driver(const struct gg_command_recording *recording)
+{
+    const struct gg_device_state *device = recording->queries->device;
+    if (recording->state.scope_node && (device->description.flags & GG_DEVICE_SOFTWARE))
+        device->vk.CmdPipelineBarrier(recording->handle, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                                      VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, 0, 0, NULL, 0, NULL, 0,
+                                      NULL);
+}
+
+void gg_scope_end_work(struct gg_command_recording *recording)
 {
     if (!recording)
         return;
-    /* Some GPUs can dispatch inside a pass. The pass's queries then count the dispatch. */
+    recording->state.last_timestamp = 0;
     if (recording->state.in_pass)
         return;
-    begin_scope(recording, GG_NODE_DISPATCH, command, true);
-    begin_queries(recording, GG_QUERY_FINE);
+    gg_counting_end(recording);
+    await_software_driver(recording);
+    end_scope(recording, true);
 }
 
-void gg_scope_end_dispatch(struct gg_command_recording *recording)
+void gg_scope_begin_own_work(struct gg_command_recording *recording)
 {
-    if (!recording || recording->state.in_pass)
-        return;
-    gg_scope_end_queries(recording);
-    end_scope(recording);
+    gg_scope_begin_work(recording, GG_NODE_OWN_WORK, (struct gg_command_info){0}, false);
 }
 
-void gg_scope_add_draw(struct gg_command_recording *recording, struct gg_command_info command)
+void gg_scope_end_own_work(struct gg_command_recording *recording)
 {
-    struct gg_pending_node *pending = recording ? add_node(recording, GG_NODE_DRAW, command) : NULL;
-    if (!pending)
+    gg_scope_end_work(recording);
+}
+
+void gg_scope_begin_draw(struct gg_command_recording *recording, bool may_be_mesh)
+{
+    if (!recording)
         return;
-    pending->problem =
-        (uint8_t)(recording->state.in_pass ? recording->state.subpass_problem : GG_QUERY_MESH);
-    if (!pending->problem) {
-        pending->begin = recording->state.last_timestamp;
-        pending->end = add_timestamp(recording);
-    }
-    count_draw(recording, pending);
+    struct gg_recorded_state *state = &recording->state;
+    if (may_be_mesh)
+        gg_counting_allow_mesh(recording);
+    if (state->level == GG_LEVEL_DRAWS && state->is_inline && !state->last_timestamp)
+        state->last_timestamp = add_timestamp(recording);
+}
+
+static void count_draws(struct gg_command_recording *recording, uint32_t count)
+{
+    struct gg_pending_node *pass = gg_scope_node(recording);
+    recording->state.pass_draws += count;
+    if (pass)
+        pass->draw_count += count;
+}
+
+void gg_scope_end_draw(struct gg_command_recording *recording, enum gg_capture_node_type type,
+                       struct gg_command_info command)
+{
+    if (!recording)
+        return;
+    struct gg_recorded_state *state = &recording->state;
+    count_draws(recording, type == GG_NODE_DRAW);
+    const bool has_node = state->level == GG_LEVEL_DRAWS && gg_node_list_admit_draw(&state->nodes);
+    struct gg_pending_node *node = has_node ? add_node(recording, type, command) : NULL;
+    if (!node)
+        return;
+    node->is_detail = true;
+    node->problem = state->no_queries;
+    node->begin = state->last_timestamp;
+    node->end = state->last_timestamp = node->begin ? add_timestamp(recording) : 0;
+    /* A new timestamp keeps the queries' own time out of the next draw's. */
+    if (gg_counting_split(recording, node))
+        state->last_timestamp = 0;
 }
 
 void gg_scope_add_label(struct gg_command_recording *recording, enum gg_capture_node_type type,
                         const char *text)
 {
-    if (recording)
-        add_node(recording, type, (struct gg_command_info){.name = text ? text : ""});
+    if (!recording ||
+        (type == GG_NODE_LABEL_END &&
+         gg_node_list_drop_empty_label(&recording->state.nodes, recording->state.level)))
+        return;
+    struct gg_pending_node *node = add_node(recording, type, (struct gg_command_info){0});
+    if (node && type == GG_NODE_LABEL_END)
+        node->draw_count = recording->state.pass_draws;
+    if (node && text)
+        memcpy(node->text, text, strnlen(text, sizeof node->text - 1));
 }
 
-void gg_scope_add_secondaries(struct gg_command_recording *recording)
+void gg_scope_add_preview(struct gg_command_recording *recording, struct gg_node_payload *payload)
+{
+    const struct gg_command_info unfilled = {.details = {GG_PREVIEW_LIMIT}};
+    struct gg_pending_node *node =
+        recording ? add_node(recording, GG_NODE_PREVIEW, unfilled) : NULL;
+    if (!node) {
+        gg_node_payload_release(payload);
+        return;
+    }
+    node->is_detail = true;
+    node->payload = payload;
+}
+
+static void add_unknown_secondary(struct gg_recorded_state *state, enum gg_query_problem problem)
+{
+    struct gg_pending_node *node =
+        state->level ? gg_node_list_add_unknown(&state->nodes, "vkCmdExecuteCommands", problem)
+                     : NULL;
+    if (node)
+        node->is_detail = state->in_pass;
+}
+
+static void add_secondary_nodes(struct gg_recorded_state *state,
+                                const struct gg_recorded_state *secondary)
+{
+    const struct gg_query_counts before = {state->timestamps.count, state->statistics.count, 0,
+                                           state->pass_draws};
+    if (secondary->nodes.is_broken) {
+        add_unknown_secondary(state, GG_QUERY_RESOURCES);
+        return;
+    }
+    if (state->level)
+        gg_node_list_append(&state->nodes, state->level, &secondary->nodes, secondary->level,
+                            before);
+    if (!secondary->level ||
+        (secondary->level < state->level && state->in_pass && secondary->pass_draws))
+        add_unknown_secondary(state, GG_QUERY_NOT_REPLAYED);
+}
+
+/* Copies all that we need: the game may free the secondary buffer before it frees this one. */
+static void add_secondary(struct gg_command_recording *recording,
+                          const struct gg_recorded_state *secondary)
+{
+    struct gg_recorded_state *state = &recording->state;
+    /* Vulkan then treats this buffer as if it lacked that flag. */
+    state->simultaneous &= secondary->simultaneous;
+    if (secondary->starts_resumed)
+        note_resumption(state);
+    state->has_work |= secondary->has_work;
+    state->highest_level = GG_MAX(state->highest_level, secondary->highest_level);
+    add_secondary_nodes(state, secondary);
+    count_draws(recording, secondary->pass_draws);
+    gg_counting_miss_statistics(recording, secondary->statistics_problem);
+    if (secondary->counters_problem)
+        gg_counting_miss_counters(recording, GG_QUERY_SECONDARY);
+    if (secondary->has_mesh)
+        gg_counting_note_mesh(recording);
+    state->lacks_resets |= !gg_query_list_append(&state->timestamps, &secondary->timestamps) ||
+                           !gg_query_list_append(&state->statistics, &secondary->statistics);
+}
+
+void gg_scope_begin_secondaries(struct gg_command_recording *recording, uint32_t count,
+                                const VkCommandBuffer *buffers)
 {
     if (!recording)
         return;
-    gg_scope_end_queries(recording);
-    note_missing_statistics(recording, GG_QUERY_SECONDARY);
-    note_missing_counters(recording, GG_QUERY_SECONDARY);
-    /* Secondary command buffers get no timestamps, since they may resume or suspend a pass. */
-    struct gg_pending_node *pending = add_node(
-        recording, GG_NODE_COMMANDS, (struct gg_command_info){.name = "vkCmdExecuteCommands"});
-    if (pending)
-        pending->problem = GG_QUERY_SECONDARY;
+    gg_counting_end(recording);
+    for (uint32_t i = 0; i < count; i++) {
+        const struct gg_command_recording *secondary =
+            gg_command_recording_find(recording->queries, buffers[i]);
+        if (secondary) {
+            add_secondary(recording, &secondary->state);
+            continue;
+        }
+        add_unknown_secondary(&recording->state, GG_QUERY_RESOURCES);
+        gg_counting_miss_statistics(recording, GG_QUERY_RESOURCES);
+        gg_counting_miss_counters(recording, GG_QUERY_RESOURCES);
+    }
 }
 
-void gg_scope_stop_statistics(struct gg_command_recording *recording, enum gg_query_problem problem)
+void gg_scope_end_secondaries(struct gg_command_recording *recording)
 {
     if (!recording)
         return;
-    end_statistics(recording);
-    note_missing_statistics(recording, problem);
-    if (!recording->state.in_pass)
-        note_missing_counters(recording, problem);
+    recording->state.last_timestamp = 0;
+    if (recording->state.in_pass && recording->state.is_inline)
+        gg_counting_begin(recording);
 }

@@ -1,7 +1,7 @@
 /* The vkQueuePresentKHR hook: closes the frame and draws the HUD on the presented images. */
+#include "hud/common/capture.h"
 #include "hud/common/frame.h"
 #include "hud/common/timed-calls.h"
-#include "hud/vulkan/capture/capture.h"
 #include "hud/vulkan/capture/screenshot.h"
 #include "hud/vulkan/display/display.h"
 #include "hud/vulkan/hooks.h"

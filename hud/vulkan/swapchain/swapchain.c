@@ -140,7 +140,7 @@ static void find_images(struct gg_swapchain *swapchain)
 
 static void track(struct gg_device_state *device, VkSwapchainKHR handle,
                   const VkSwapchainCreateInfoKHR *info, VkImageUsageFlags usage,
-                  struct gg_display_plan plan)
+                  VkImageUsageFlags game_usage, struct gg_display_plan plan)
 {
     struct gg_swapchain *swapchain = malloc(sizeof *swapchain);
     if (!swapchain)
@@ -153,6 +153,7 @@ static void track(struct gg_device_state *device, VkSwapchainKHR handle,
                                        .extent = info->imageExtent,
                                        .flags = info->flags,
                                        .usage = usage,
+                                       .game_usage = game_usage,
                                        .display = gg_display_create(device, handle, info, plan)};
     if (usage)
         find_images(swapchain);
@@ -199,7 +200,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_swapchain(VkDevice handle,
         result = device->vk.CreateSwapchainKHR(handle, &extended, allocator, created);
     }
     if (result == VK_SUCCESS)
-        track(device, *created, info, usage, plan);
+        track(device, *created, info, usage, given, plan);
     return result;
 }
 

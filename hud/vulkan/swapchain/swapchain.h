@@ -26,7 +26,8 @@ struct gg_swapchain {
     struct gg_colour_space colour_space;
     VkExtent2D extent;
     VkSwapchainCreateFlagsKHR flags;
-    VkImageUsageFlags usage; /* the image usage that we can rely on */
+    VkImageUsageFlags usage;      /* the image usage that we can rely on */
+    VkImageUsageFlags game_usage; /* what the game asked for */
     struct gg_swapchain_image *images;
     uint32_t image_count;
 

@@ -10,7 +10,7 @@
 #include <string.h>
 
 enum {
-    MAX_ADDED_BUFFERS = 3 /* that we add to a batch, besides a reset for each of the game's */
+    MAX_ADDED_BUFFERS = 3 /* that we add to a batch, besides the resets for each of the game's */
 };
 
 /* A batch's command buffers. The item type differs between vkQueueSubmit and vkQueueSubmit2. */
@@ -123,7 +123,8 @@ static bool reserve_scratch(struct gg_queue *queue, const struct submit_api *api
         const char *batch = batches + i * api->batch_size;
         const size_t prefix_size = chain_prefix_size(batch);
         size += api->batch_size + (prefix_size == GG_CHAIN_UNKNOWN ? 0 : prefix_size) +
-                (2 * (size_t)api->get_list(batch).count + MAX_ADDED_BUFFERS) * api->item_size;
+                ((1 + GG_MAX_RESETS) * (size_t)api->get_list(batch).count + MAX_ADDED_BUFFERS) *
+                    api->item_size;
     }
     if (size > queue->scratch_size) {
         free(queue->scratch);
@@ -140,17 +141,21 @@ static struct gg_batch_buffers buffers_of(const struct submit_api *api, const vo
     return (struct gg_batch_buffers){list.items, api->item_size, api->handle_offset, list.count};
 }
 
-/* Copies the game's command buffers, each after the reset of its counters if it needs one. Returns
- * how many items it wrote. */
+/* This and the next return how many items they wrote. */
+static uint32_t add_resets(const struct submit_api *api, struct gg_resets resets, char *items)
+{
+    for (uint32_t i = 0; i < resets.count; i++)
+        api->set_item(items + i * api->item_size, resets.items[i]);
+    return resets.count;
+}
+
 static uint32_t copy_buffers(struct gg_queries *queries, const struct submit_api *api,
                              struct gg_batch_buffers buffers, char *items)
 {
     uint32_t count = 0;
     for (uint32_t i = 0; i < buffers.count; i++) {
-        VkCommandBuffer reset =
-            gg_command_recording_reset(gg_command_recording_at(queries, buffers, i));
-        if (reset)
-            api->set_item(items + count++ * api->item_size, reset);
+        count += add_resets(api, gg_batch_resets(queries, buffers, i, GG_RESET_BEFORE_BUFFER),
+                            items + count * api->item_size);
         memcpy(items + count++ * api->item_size, buffers.items + i * buffers.stride,
                api->item_size);
     }
@@ -173,6 +178,8 @@ static char *instrument_batch(struct gg_queue *queue, const struct submit_api *a
     if (is_timed && !slot)
         note_untimed_batch(queue);
     struct gg_queries *queries = queue->device->queries;
+    if (!can_add)
+        gg_batch_submit_resets(queries, queue->handle, buffers);
     if (!slot && !(can_add && queries))
         return items;
     remove_device_group(batch, items);
@@ -181,6 +188,9 @@ static char *instrument_batch(struct gg_queue *queue, const struct submit_api *a
         slot && queries && !queue->is_side_queue ? gg_readback_start(queue, slot, buffers) : NULL;
     const size_t size = api->item_size;
     uint32_t count = 0;
+    for (uint32_t i = 0; queries && i < buffers.count; i++)
+        count += add_resets(api, gg_batch_resets(queries, buffers, i, GG_RESET_BEFORE_BATCH),
+                            items + count * size);
     if (slot)
         api->set_item(items + count++ * size, slot->first);
     count += copy_buffers(queries, api, buffers, items + count * size);
@@ -190,6 +200,14 @@ static char *instrument_batch(struct gg_queue *queue, const struct submit_api *a
         api->set_item(items + count++ * size, slot->last);
     api->set_list(batch, (struct buffer_list){items, count});
     return items + count * size;
+}
+
+static void submit_resets(const struct gg_device_state *device, VkQueue queue,
+                          const struct submit_api *api, const char *batches, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        gg_batch_submit_resets(device->queries, queue,
+                               buffers_of(api, batches + i * api->batch_size));
 }
 
 /* Replaces `*batches` by an instrumented copy. Returns the queue, locked, or NULL if the submit is
@@ -202,9 +220,9 @@ static struct gg_queue *begin_submit(const struct gg_device_state *device, VkQue
     bool needs_reset = false;
     const uint64_t submit = device->queries ? ++device->queries->submits : 0;
     for (uint32_t i = 0; device->queries && i < count; i++)
-        needs_reset |= gg_command_recordings_prepare(
-            device->queries, handle, submit,
-            buffers_of(api, (const char *)*batches + i * api->batch_size));
+        needs_reset |=
+            gg_batch_prepare(device->queries, handle, submit,
+                             buffers_of(api, (const char *)*batches + i * api->batch_size));
     const bool is_timed =
         count && gg_link_shared() && gg_frame_counts_device(device->description_id);
     if (!is_timed && !needs_reset)
@@ -212,6 +230,7 @@ static struct gg_queue *begin_submit(const struct gg_device_state *device, VkQue
     const uint64_t submit_ns = gg_clock_ns();
     struct gg_queue *queue = gg_device_find_queue(device, handle);
     if (!queue) {
+        submit_resets(device, handle, api, *batches, count);
         gg_frame_add_untimed_work();
         return NULL;
     }
@@ -224,6 +243,7 @@ static struct gg_queue *begin_submit(const struct gg_device_state *device, VkQue
                                      is_timed);
         *batches = copy;
     } else {
+        submit_resets(device, handle, api, *batches, count);
         note_untimed_batch(queue);
     }
     gg_frame_add_overhead(submit_ns);

@@ -1,7 +1,7 @@
 #include "hud/vulkan/timing/timestamps.h"
 
+#include "hud/common/capture.h"
 #include "hud/common/frame.h"
-#include "hud/vulkan/capture/capture.h"
 #include "hud/vulkan/device.h"
 #include "hud/vulkan/objects.h"
 #include "hud/vulkan/queries/readback.h"

@@ -20,11 +20,14 @@ enum gg_capture_state {
 
 #define GG_NEXT_FRAME UINT64_MAX
 
-/* Requests are served in order. `cause` is stored in the file, and may be NULL. Returns a ticket
- * for gg_capture_poll(), or gg_fail() if the game cannot be captured or eight requests are waiting.
- * The outcome is also reported to the user. */
-int gg_capture_request(struct gg_game *game, enum gg_capture_kind kind, uint64_t frame,
-                       const char *cause);
+/* Requests are served in order. Returns a ticket for gg_capture_poll(), or gg_fail() if the game
+ * cannot be captured or eight requests are waiting. The outcome is also reported to the user. */
+int gg_capture_request(struct gg_game *game, enum gg_capture_kind kind, uint64_t frame);
+/* Likewise for a trigger, from a `frame` hook. A capture is of the frame that fired if the history
+ * has it, and else of a later one. `fired` and `values` are NULL for a firing by hand. */
+int gg_capture_request_for_trigger(struct gg_game *game, enum gg_capture_kind kind,
+                                   const char *condition, const struct gg_frame *fired,
+                                   const struct gpugauge_value *values);
 /* Sets `*text` to the file's path or the error, valid until the next request. Modules that are
  * listed after this one never see GG_CAPTURE_PENDING in their `detach` hook. */
 enum gg_capture_state gg_capture_poll(struct gg_game *game, int ticket, const char **text);

@@ -1,130 +1,219 @@
 #include "monitor/modules/capture/file.h"
 
 #include "common/base/error.h"
-#include "common/tool/formats.h"
 #include "common/tool/json.h"
 #include "monitor/game/output.h"
 #include "monitor/modules/capture/counters.h"
-#include "monitor/modules/capture/picture.h"
+#include "monitor/modules/capture/notes.h"
+#include "monitor/modules/capture/pictures/picture.h"
+#include "monitor/modules/capture/pictures/previews.h"
 #include "monitor/modules/capture/tree.h"
 
+#include <errno.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <time.h>
 
-static json_t *describe_metrics(const struct gg_game_metrics *metrics,
-                                const struct gpugauge_value *values)
+struct gg_capture_file {
+    json_t *description; /* NULL for a screenshot */
+    struct gg_nodes nodes;
+    bool overflowed;
+    struct gg_present *present;   /* NULL for a frame that was timed by pass alone */
+    struct gg_previews *previews; /* NULL if there are none */
+    struct gg_image image;
+    uint8_t *pixels; /* NULL if no image was sent */
+
+    struct gg_save save;
+    pthread_t thread;
+    atomic_bool is_done;
+    char *error; /* NULL if it was saved */
+};
+
+static void add_note(json_t *description, json_t *note)
 {
-    json_t *readings = json_object();
-    for (size_t i = 0; i < metrics->chosen_count; i++) {
-        json_t *entry = gg_json_reading(metrics->items[i], &values[i]);
-        /* A capture stores "text" only for metrics whose values are words. */
-        if (!gpugauge_metric_has_words(metrics->items[i]) || values[i].status != GPUGAUGE_OK)
-            json_object_del(entry, "text");
-        json_object_set_new(readings, metrics->names[i], entry);
-    }
-    return readings;
+    json_array_append_new(json_object_get(description, "notes"), note);
 }
 
-static json_t *describe_frame(const struct gg_frame *frame)
+static void add_tree(const struct gg_capture_file *file)
 {
-    json_t *entry = json_pack("{s:I}", "number", (json_int_t)frame->number);
-    for (size_t i = 0; i < GG_FIELD_COUNT; i++)
-        json_object_set_new(entry, gg_fields[i].name, gg_json_number(frame->fields[i]));
-    return entry;
-}
-
-json_t *gg_capture_describe(const struct gg_game *game, const struct gg_frame *frame,
-                            const struct gpugauge_value *values, const char *cause)
-{
-    char date[32];
-    struct tm utc;
-    strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&(time_t){time(NULL)}, &utc));
-    const struct gg_device *device = &game->presenter->device;
-    const struct gpugauge_gpu *gpu = game->metrics->gpu;
-    return json_pack("{s:s, s:i, s:s, s:o, s:i, s:s, s:o, s:{s:o, s:o}, s:o, s:o, s:o, s:o, s:[]}",
-                     "format", GG_CAPTURE_FORMAT, "version", GG_CAPTURE_VERSION, "gpugauge",
-                     gpugauge_version(), "program", gg_json_text(game->program), "pid", game->pid,
-                     "time", date, "cause", gg_json_text(*cause ? cause : NULL), "device", "name",
-                     gg_json_text(device->name), "driver", gg_json_text(device->driver), "system",
-                     gg_json_facts(gpugauge_machine_read_facts(game->machine)), "gpu",
-                     gg_json_facts(gpu ? gpugauge_gpu_read_facts(gpu) : NULL), "frame",
-                     describe_frame(frame), "metrics", describe_metrics(game->metrics, values),
-                     "notes");
-}
-
-static int save(const struct gg_game *game, const char *suffix, const void *bytes, size_t size,
-                char path[PATH_MAX])
-{
-    struct gg_save file;
-    if (gg_begin_output(game, suffix, &file) < 0 ||
-        gg_save_commit(&file, fwrite(bytes, 1, size, file.stream) == size) < 0)
-        return -1;
-    memcpy(path, file.path, PATH_MAX);
-    return 0;
-}
-
-static int encode_image(const struct gg_capture *sent, struct gg_png *png)
-{
-    const struct gg_image image = *(const volatile struct gg_image *)&sent->image;
-    return gg_png_encode(&image, sent->pixels, png);
-}
-
-int gg_screenshot_save(const struct gg_game *game, const struct gg_capture *sent,
-                       char path[PATH_MAX])
-{
-    struct gg_png png;
-    const int result =
-        encode_image(sent, &png) < 0 ? -1 : save(game, ".png", png.bytes, png.size, path);
-    free(png.bytes);
-    return result;
-}
-
-static int add_tree(json_t *description, const struct gg_capture *sent,
-                    const struct gg_present *present, uint32_t vendor_id)
-{
-    const uint32_t sent_count = sent->node_count, count = GG_MIN(sent_count, GG_NODE_LIMIT);
-    struct gg_capture_node *nodes = calloc(count + 1, sizeof *nodes);
-    if (!nodes)
-        return gg_fail_memory();
+    json_t *description = file->description, *gaps = json_array();
+    json_t *previews = file->previews ? gg_capture_previews(file->previews) : NULL;
     bool truncated;
-    json_t *tree =
-        gg_capture_tree(memcpy(nodes, sent->nodes, count * sizeof *nodes), count, &truncated);
-    json_t *notes = json_object_get(description, "notes");
-    gg_capture_add_counter_notes(notes, nodes, count, vendor_id);
-    free(nodes);
-    if (json_object_set_new(description, "tree", tree) < 0)
-        return gg_fail_memory();
-
-    if (truncated || sent_count > count)
-        json_array_append_new(notes,
-                              json_string("The frame has more commands than a capture holds."));
-    else if (json_array_size(tree) < present->batch_count)
-        json_array_append_new(notes, json_sprintf("Only %zu of the frame's %u submits are here.",
-                                                  json_array_size(tree), present->batch_count));
-    if (present->flags & GG_PRESENT_UNTIMED_WORK)
-        json_array_append_new(notes, json_string("Submits that could not be timed are missing."));
-    return 0;
+    json_object_set_new(description, "tree", gg_capture_tree(&file->nodes, previews, &truncated));
+    json_decref(previews);
+    if (!gg_notes_add_gaps(gaps, &file->nodes, file->present, truncated || file->overflowed))
+        json_object_set_new(description, "complete_ranking", json_false());
+    /* The gaps matter most, so they come first. */
+    json_array_extend(gaps, json_object_get(description, "notes"));
+    json_object_set_new(description, "notes", gaps);
 }
 
-int gg_capture_save(const struct gg_game *game, json_t *description, const struct gg_capture *sent,
-                    const struct gg_present *present, bool has_image, char path[PATH_MAX])
+static int commit(struct gg_capture_file *file, const void *bytes, size_t size)
 {
-    if (add_tree(description, sent, present, game->presenter->device.vendor_id) < 0)
-        return -1;
+    return gg_save_commit(&file->save, fwrite(bytes, 1, size, file->save.stream) == size);
+}
+
+static int write_capture(struct gg_capture_file *file)
+{
+    add_tree(file);
     struct gg_png png = {0};
-    if (!has_image || encode_image(sent, &png) < 0)
-        json_array_append_new(json_object_get(description, "notes"),
-                              json_sprintf("There is no image: %s.",
-                                           has_image ? gpugauge_last_error()
-                                                     : "the game stopped before it was sent"));
-    const bool complete =
-        json_object_set_new(description, "image", png.bytes ? gg_png_json(&png) : json_null()) == 0;
+    if (file->pixels && gg_png_encode(&file->image, file->pixels, &png) < 0)
+        add_note(file->description, json_sprintf("There is no image: %s.", gpugauge_last_error()));
+    json_object_set_new(file->description, "image", png.bytes ? gg_png_json(&png) : json_null());
     free(png.bytes);
-    char *text = complete ? json_dumps(description, JSON_COMPACT | GG_JSON_DIGITS) : NULL;
-    const int result =
-        text ? save(game, ".capture.json", text, strlen(text), path) : gg_fail_memory();
+    char *text = json_dumps(file->description, JSON_COMPACT | GG_JSON_DIGITS);
+    if (!text) {
+        gg_save_cancel(&file->save);
+        return gg_fail_memory();
+    }
+    const int result = commit(file, text, strlen(text));
     free(text);
     return result;
+}
+
+static int write_screenshot(struct gg_capture_file *file)
+{
+    struct gg_png png;
+    if (gg_png_encode(&file->image, file->pixels, &png) < 0) {
+        gg_save_cancel(&file->save);
+        return -1;
+    }
+    const int result = commit(file, png.bytes, png.size);
+    free(png.bytes);
+    return result;
+}
+
+static void release_contents(struct gg_capture_file *file)
+{
+    json_decref(file->description);
+    gg_nodes_finish(&file->nodes);
+    g_free(file->previews);
+    g_free(file->pixels);
+    g_free(file->present);
+}
+
+static void *write_in_background(void *context)
+{
+    struct gg_capture_file *file = context;
+    if ((file->description ? write_capture(file) : write_screenshot(file)) < 0)
+        file->error = g_strdup(gpugauge_last_error());
+    release_contents(file);
+    file->is_done = true;
+    return NULL;
+}
+
+static struct gg_capture_file *start(const struct gg_game *game, struct gg_capture_file *file)
+{
+    if (gg_begin_output(game, file->description ? ".capture.json" : ".png", &file->save) == 0) {
+        const int error = pthread_create(&file->thread, NULL, write_in_background, file);
+        if (!error)
+            return file;
+        gg_save_cancel(&file->save);
+        gg_fail(error, "cannot write %s: %s", file->save.path, strerror(error));
+    }
+    release_contents(file);
+    g_free(file);
+    return NULL;
+}
+
+bool gg_capture_file_is_done(const struct gg_capture_file *file)
+{
+    return file->is_done;
+}
+
+int gg_capture_file_finish(struct gg_capture_file *file, char path[PATH_MAX])
+{
+    pthread_join(file->thread, NULL);
+    memcpy(path, file->save.path, PATH_MAX);
+    const int result = file->error ? gg_fail(EIO, "%s", file->error) : 0;
+    g_free(file->error);
+    g_free(file);
+    return result;
+}
+
+static void copy_image(struct gg_capture_file *file, const struct gg_capture *sent)
+{
+    file->image = *(const volatile struct gg_image *)&sent->image;
+    const size_t size = gg_image_size(&file->image);
+    file->pixels = memcpy(g_malloc(size + 1), sent->pixels, size);
+}
+
+static void copy_previews(struct gg_capture_file *file, const struct gg_previews *sent)
+{
+    const uint32_t count = sent->count, bytes = sent->bytes;
+    if (!count)
+        return;
+    file->previews = g_new0(struct gg_previews, 1);
+    file->previews->count = count;
+    memcpy(file->previews->items, sent->items,
+           GG_MIN(count, GG_PREVIEW_LIMIT) * sizeof *sent->items);
+    memcpy(file->previews->texels, sent->texels, GG_MIN(bytes, GG_PREVIEW_BYTE_LIMIT));
+    if (count > GG_PREVIEW_LIMIT)
+        add_note(file->description,
+                 json_sprintf("Only the first %u targets have previews.", GG_PREVIEW_LIMIT));
+}
+
+static struct gg_capture_file *create(json_t *description, struct gg_nodes nodes)
+{
+    struct gg_capture_file *file = g_new0(struct gg_capture_file, 1);
+    file->description = description;
+    file->nodes = nodes;
+    json_object_set_new(description, "pass_times_frame", json_null());
+    json_object_set_new(description, "complete_ranking", json_true());
+    return file;
+}
+
+static void take_pass_times(struct gg_capture_file *file, const struct gg_captured_frame *captured)
+{
+    const struct gg_pass_times times =
+        gg_pass_times_apply(&file->nodes, captured->link_frame, captured->history);
+    /* With several presents in a frame, the offset holds for no other frame. */
+    if (times.replaced && !captured->other_presents)
+        json_object_set_new(file->description, "pass_times_frame",
+                            json_integer(times.frame + captured->frame_offset));
+    gg_notes_add_pass_times(json_object_get(file->description, "notes"), &times);
+}
+
+struct gg_capture_file *gg_capture_save(const struct gg_game *game, json_t *description,
+                                        const struct gg_captured_frame *captured)
+{
+    const struct gg_capture *sent = captured->sent;
+    const uint32_t count = sent->node_count;
+    struct gg_capture_file *file =
+        create(description, gg_nodes_copy(sent->nodes, GG_MIN(count, GG_NODE_LIMIT)));
+    file->overflowed = count > GG_NODE_LIMIT;
+    file->present = g_memdup2(&captured->present, sizeof captured->present);
+    if (captured->other_presents) {
+        add_note(description, json_sprintf("The frame has %u presents, as with several windows. "
+                                           "Only the work that led to one of them is here.",
+                                           captured->other_presents + 1));
+        json_object_set_new(description, "complete_ranking", json_false());
+    }
+    copy_previews(file, &sent->previews);
+    take_pass_times(file, captured);
+    if (captured->is_vulkan)
+        gg_capture_add_counter_notes(json_object_get(description, "notes"), file->nodes.items,
+                                     file->nodes.count, game->presenter->device.vendor_id);
+    if (captured->has_image)
+        copy_image(file, sent);
+    else
+        add_note(description,
+                 json_string("There is no image: the game stopped before it was sent."));
+    return start(game, file);
+}
+
+struct gg_capture_file *gg_capture_save_passes(const struct gg_game *game, json_t *description,
+                                               struct gg_nodes nodes)
+{
+    add_note(description, json_string("This frame is from the history of pass times, so it has no "
+                                      "times of draws, previews or image."));
+    return start(game, create(description, nodes));
+}
+
+struct gg_capture_file *gg_screenshot_save(const struct gg_game *game,
+                                           const struct gg_capture *sent)
+{
+    struct gg_capture_file *file = g_new0(struct gg_capture_file, 1);
+    copy_image(file, sent);
+    return start(game, file);
 }

@@ -1,102 +1,73 @@
-/* Serves requests for captures and screenshots, one at a time. */
+/* Takes requests for captures and screenshots, and decides when the game gets each. */
 #include "monitor/game/module.h"
 #include "common/base/error.h"
 #include "common/tool/message.h"
-#include "monitor/modules/capture/capture.h"
-#include "monitor/modules/capture/file.h"
-#include "monitor/modules/queries/vulkan-link.h"
+#include "monitor/modules/capture/exchange.h"
+#include "monitor/modules/capture/options.h"
+#include "monitor/modules/capture/pass-times.h"
 
 #include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
-
-#define IMAGE_TIMEOUT_NS (10 * GG_SECOND)
 
 enum {
-    MAX_WAITING = 8,
-    MAX_STORED_REQUESTS = 2 * MAX_WAITING,
     /* The sampler gives up the hardware counters this many frames and ticks before a capture. */
     YIELD_FRAMES = 16,
     YIELD_TICKS = 10,
-};
-
-struct capture_request {
-    enum gg_capture_kind kind;
-    uint64_t frame;
-    enum gg_capture_state state;
-    char text[PATH_MAX + 200]; /* the cause while pending; then the path or the error */
+    /* Likewise, how early the game must hear of a request by number. */
+    NOTICE_FRAMES = GG_PASS_TIMES_REACH + 2,
+    NOTICE_TICKS = 3,
 };
 
 struct captures {
-    struct gg_link *link;          /* the link to the Vulkan layer */
-    bool hooked, has_image_memory; /* fixed when the link connected */
-    uint32_t frame_offset;         /* the game's frame number minus the link's */
-    struct capture_request requests[MAX_STORED_REQUESTS];
-    int issued, served; /* the next ticket to issue, and the ticket being served */
-
+    struct gg_link *link;
+    struct gg_pass_history history;
+    struct gg_usual_times usual;
+    uint32_t frame_offset;                 /* the game's frame number minus the link's */
     uint32_t presented, presented_in_tick; /* the link's presents at the last tick, and during it */
-
-    /* The state of the current request. Its serial number in shared memory is its ticket plus 1. */
-    bool sent;
-    struct gg_present present;
-    uint64_t frame_ns; /* when the captured frame arrived, or 0 */
-    bool wrong_frame;
-    json_t *description;
+    struct gg_requests requests;
+    struct gg_exchange exchange;
 };
 
 extern const struct gg_module gg_capture_module;
 
-static const char *const kind_names[] = {"capture", "screenshot"};
-
-static struct capture_request *current_request(struct captures *captures)
+/* As gg_request_serve(). */
+static void serve(struct captures *captures, struct gg_request *request,
+                  struct gg_capture_file *file)
 {
-    return &captures->requests[captures->served % MAX_STORED_REQUESTS];
-}
-
-static bool is_current(const struct captures *captures, uint32_t serial)
-{
-    return captures->sent && serial == (uint32_t)captures->served + 1;
-}
-
-/* `path` is NULL if the request failed, with the cause in gpugauge_last_error(). */
-static void finish_request(struct gg_game *game, struct captures *captures, const char *path)
-{
-    struct capture_request *request = current_request(captures);
-    snprintf(request->text, sizeof request->text, "%s", path ? path : gpugauge_last_error());
-    request->state = path ? GG_CAPTURE_SAVED : GG_CAPTURE_FAILED;
-    gg_game_notify(game, path ? "saved a %s: %s" : "no %s: %s", kind_names[request->kind],
-                   request->text);
-    gg_message("%s: %s", game->program, game->notice);
-    json_decref(captures->description);
-    captures->description = NULL;
-    captures->frame_ns = 0;
-    captures->wrong_frame = false;
-    captures->sent = false;
-    captures->served++;
+    gg_request_serve(request, file);
+    if (request == captures->exchange.request)
+        captures->exchange = (struct gg_exchange){0};
 }
 
 static int check_game(const struct gg_game *game, const struct captures *captures,
                       enum gg_capture_kind kind)
 {
     if (game->presenter && game->presenter != captures->link)
-        return gg_fail(ENOTSUP, "only Vulkan games can give a %s", kind_names[kind]);
-    if (captures->link &&
-        !(kind == GG_CAPTURE_FRAME ? captures->hooked : captures->has_image_memory))
+        return gg_fail(ENOTSUP, "only Vulkan and OpenGL games can give a %s",
+                       gg_capture_kind_name(kind));
+    const struct gg_link *link = captures->link;
+    if (link && link->answered && !(link->first_features & GG_FEATURE_CAPTURE) &&
+        (kind == GG_CAPTURE_FRAME || link->hello.pointer_bits <= 32))
         return gg_fail(ENOTSUP, "a %s of this game needs --capture from its start",
-                       kind_names[kind]);
+                       gg_capture_kind_name(kind));
     return 0;
+}
+
+/* Whether the game will reach the request's number within this many frames and ticks. */
+static bool is_due(const struct captures *captures, const struct gg_request *request,
+                   int64_t frames, int64_t ticks)
+{
+    const int32_t frames_left =
+        (int32_t)((uint32_t)request->frame - captures->frame_offset - captures->presented);
+    return request->frame != GG_NEXT_FRAME &&
+           frames_left <= frames + ticks * captures->presented_in_tick;
 }
 
 static bool needs_counters_soon(const struct gg_game *game, struct captures *captures)
 {
-    const struct capture_request *request = current_request(captures);
-    if (captures->served == captures->issued || request->kind != GG_CAPTURE_FRAME ||
-        !gg_capture_wants_counters(game))
-        return false;
-    const int32_t frames_left =
-        (int32_t)((uint32_t)request->frame - captures->frame_offset - captures->presented);
-    return request->frame == GG_NEXT_FRAME ||
-           frames_left <= YIELD_FRAMES + (int64_t)YIELD_TICKS * captures->presented_in_tick;
+    const struct gg_request *request = gg_requests_next(&captures->requests, NULL);
+    return request && request->kind == GG_CAPTURE_FRAME && gg_capture_wants_counters(game) &&
+           (request->frame == GG_NEXT_FRAME ||
+            is_due(captures, request, YIELD_FRAMES, YIELD_TICKS));
 }
 
 /* On Intel, the game's driver needs the unit that our own OA stream holds. False while the sampler
@@ -115,136 +86,145 @@ static void metrics_started(struct gg_game *game, void *state)
     yield_counters(game, state);
 }
 
-static void send_next(struct gg_game *game, struct captures *captures)
+static bool uses_history(const struct gg_game *game, const struct gg_request *request)
 {
-    while (captures->served < captures->issued &&
-           check_game(game, captures, current_request(captures)->kind) < 0)
-        finish_request(game, captures, NULL);
-    const bool has_yielded = yield_counters(game, captures);
-    if (captures->sent || captures->served == captures->issued || !captures->link)
-        return;
-    const struct capture_request *request = current_request(captures);
-    if (!has_yielded && request->frame == GG_NEXT_FRAME)
-        return;
-    struct gg_capture_request *shared = &captures->link->shared->capture.request;
-    shared->flags = (request->kind == GG_CAPTURE_FRAME ? GG_CAPTURE_NODES : 0) |
-                    (request->frame == GG_NEXT_FRAME ? GG_CAPTURE_SOON : 0);
-    shared->frame = (uint32_t)request->frame - captures->frame_offset;
-    shared->serial = (uint32_t)captures->served + 1;
-    captures->sent = true;
+    return request->kind == GG_CAPTURE_FRAME &&
+           (gg_capture_features(&game->settings) & GG_FEATURE_PASS_TIMES);
 }
 
-int gg_capture_request(struct gg_game *game, enum gg_capture_kind kind, uint64_t frame,
-                       const char *cause)
+static void send_next(struct gg_game *game, struct captures *captures)
+{
+    struct gg_request *request;
+    while ((request = gg_requests_next(&captures->requests, NULL)) &&
+           check_game(game, captures, request->kind) < 0)
+        serve(captures, request, NULL);
+    const bool has_yielded = yield_counters(game, captures);
+    if (captures->exchange.request || !request || !captures->link ||
+        (!has_yielded && request->frame == GG_NEXT_FRAME) ||
+        (request->stall_ns && uses_history(game, request)))
+        return;
+    gg_exchange_start(&captures->exchange, request, captures->link, captures->frame_offset);
+}
+
+/* NULL after gg_fail(). */
+static struct gg_request *add_request(const struct gg_game *game, struct captures *captures,
+                                      enum gg_capture_kind kind, uint64_t frame)
+{
+    if (check_game(game, captures, kind) < 0)
+        return NULL;
+    if (frame >= game->next_frame)
+        return gg_requests_add(&captures->requests, kind, frame);
+    gg_fail(EINVAL, "the game is past that frame");
+    return NULL;
+}
+
+int gg_capture_request(struct gg_game *game, enum gg_capture_kind kind, uint64_t frame)
 {
     struct captures *captures = gg_module_state(game, &gg_capture_module);
-    if (check_game(game, captures, kind) < 0)
+    const struct gg_request *request = add_request(game, captures, kind, frame);
+    if (!request)
         return -1;
-    if (frame < game->next_frame)
-        return gg_fail(EINVAL, "the game is past that frame");
-    if (captures->issued - captures->served == MAX_WAITING || captures->issued == INT_MAX)
-        return gg_fail(EBUSY, "%d captures and screenshots are waiting already", MAX_WAITING);
-    const int ticket = captures->issued++;
-    struct capture_request *request = &captures->requests[ticket % MAX_STORED_REQUESTS];
-    *request = (struct capture_request){kind, frame, GG_CAPTURE_PENDING, ""};
-    snprintf(request->text, sizeof request->text, "%s", cause ? cause : "");
     send_next(game, captures);
-    return ticket;
+    return request->ticket;
+}
+
+/* Leaves the request to a later frame if the history lacks this one. */
+static void serve_from_history(const struct gg_game *game, struct captures *captures,
+                               struct gg_request *request, const struct gg_frame *frame,
+                               const struct gpugauge_value *values)
+{
+    struct gg_nodes nodes;
+    if (!uses_history(game, request) || game->presenter != captures->link ||
+        !gg_pass_history_copy(&captures->history, frame->link_frame - frame->merged_before,
+                              frame->merged_before + 1, &nodes))
+        return;
+    json_t *description = gg_capture_describe(game, frame, values, NULL, request->trigger);
+    serve(captures, request, gg_capture_save_passes(game, description, nodes));
+}
+
+int gg_capture_request_for_trigger(struct gg_game *game, enum gg_capture_kind kind,
+                                   const char *condition, const struct gg_frame *fired,
+                                   const struct gpugauge_value *values)
+{
+    struct captures *captures = gg_module_state(game, &gg_capture_module);
+    struct gg_request *request = add_request(game, captures, kind, GG_NEXT_FRAME);
+    if (!request)
+        return -1;
+    request->trigger = gg_capture_describe_trigger(condition, fired);
+    if (fired && (fired->flags & GG_FRAME_UNFINISHED))
+        request->stall_ns = fired->begin_ns + (fired->end_ns - fired->begin_ns) / 2;
+    else if (fired)
+        serve_from_history(game, captures, request, fired, values);
+    send_next(game, captures);
+    return request->ticket;
+}
+
+/* A trigger fires during a stall, but only the stall's end gives its length and its passes. */
+static void end_stall(const struct gg_game *game, struct captures *captures,
+                      const struct gg_frame *frame, const struct gpugauge_value *values)
+{
+    for (struct gg_request *request = NULL;
+         (request = gg_requests_next(&captures->requests, request));) {
+        if (!request->stall_ns || request->stall_ns > frame->end_ns)
+            continue;
+        if (frame->begin_ns <= request->stall_ns) {
+            gg_capture_set_fired_frame(request->trigger, frame);
+            serve_from_history(game, captures, request, frame, values);
+        }
+        request->stall_ns = 0;
+    }
 }
 
 enum gg_capture_state gg_capture_poll(struct gg_game *game, int ticket, const char **text)
 {
     const struct captures *captures = gg_module_state(game, &gg_capture_module);
-    *text = "its outcome is no longer known";
-    if (ticket < 0 || ticket >= captures->issued || captures->issued - ticket > MAX_STORED_REQUESTS)
-        return GG_CAPTURE_FAILED;
-    const struct capture_request *request = &captures->requests[ticket % MAX_STORED_REQUESTS];
-    *text = request->state != GG_CAPTURE_PENDING ? request->text : "";
-    return request->state;
+    return gg_requests_poll(&captures->requests, ticket, text);
 }
-
-static int parse_frame(const char *text, uint64_t *frame)
-{
-    char *end;
-    *frame = strtoull(text, &end, 10);
-    if (*text < '0' || *text > '9' || *end || *frame > INT32_MAX)
-        return gg_fail(EINVAL, "'%.40s' is not a frame's number", text);
-    return 0;
-}
-
-static int check_frame(const char *value, struct gpugauge_catalog *catalog)
-{
-    (void)catalog;
-    return parse_frame(value, &(uint64_t){0});
-}
-
-static const struct gg_option options[] = {
-    {"capture.enabled", "capture", NULL, "make the game ready for frame captures",
-     .check = gg_check_switch},
-    {"capture.counters", "capture-counters", NULL,
-     "add hardware counters to each pass and draw of a capture", .check = gg_check_switch},
-    {"capture.frame", "capture-frame", "N", "capture this frame", .check = check_frame},
-};
 
 bool gg_capture_wants_counters(const struct gg_game *game)
 {
-    return gg_settings_switch(&game->settings, "capture.counters", false);
+    return gg_capture_features(&game->settings) & GG_FEATURE_CAPTURE_COUNTERS;
 }
 
-static bool is_wanted(const struct gg_game *game)
+/* The presenting link. Before the first present it is the newest, which on Zink is OpenGL's. */
+static struct gg_link *graphics_link(const struct gg_game *game)
 {
-    return gg_capture_wants_counters(game) ||
-           gg_settings_switch(&game->settings, "capture.enabled", false) ||
-           gg_settings_text(&game->settings, "capture.frame", NULL);
-}
-
-static bool is_wanted_by_others(const struct gg_game *game)
-{
-    for (size_t i = 0; i < game->session->modules->count; i++) {
-        const struct gg_module *module = game->session->modules->items[i];
-        if (module != &gg_capture_module && module->features &&
-            (module->features(game, game->module_states[i]) & GG_FEATURE_CAPTURE))
-            return true;
+    struct gg_link *newest = NULL;
+    for (struct gg_link *link = game->links; link; link = link->next) {
+        if (link->hello.api == GG_API_MARKERS)
+            continue;
+        if (link == game->presenter)
+            return link;
+        newest = link;
     }
-    return false;
+    return newest;
 }
 
 static void adopt_link(struct gg_game *game, struct captures *captures, struct gg_link *link)
 {
     const char *number = gg_settings_text(&game->settings, "capture.frame", NULL);
     const bool first = !captures->link;
+    if (!first)
+        captures->link->shared->capture.request.serial = 0;
     captures->link = link;
-    captures->hooked = is_wanted(game) || is_wanted_by_others(game);
-    captures->has_image_memory = captures->hooked || link->hello.pointer_bits > 32;
     captures->frame_offset = (uint32_t)game->next_frame;
-    captures->sent = false;
     captures->presented = 0;
+    captures->exchange = (struct gg_exchange){0};
+    gg_pass_history_clear(&captures->history);
     uint64_t frame;
     if (first && number &&
-        (parse_frame(number, &frame) < 0 ||
-         gg_capture_request(game, GG_CAPTURE_FRAME, frame, NULL) < 0))
+        (gg_parse_frame_number(number, &frame) < 0 ||
+         gg_capture_request(game, GG_CAPTURE_FRAME, frame) < 0))
         gg_message("%s: no capture: %s", game->program, gpugauge_last_error());
     send_next(game, captures);
 }
 
 static uint32_t features(const struct gg_game *game, const void *state)
 {
-    struct gg_link *link = gg_vulkan_link(game);
+    struct gg_link *link = graphics_link(game);
     if (link != ((const struct captures *)state)->link)
         adopt_link(link->game, gg_module_state(game, &gg_capture_module), link);
-    return (is_wanted(game) ? GG_FEATURE_CAPTURE : 0u) |
-           (gg_capture_wants_counters(game) ? GG_FEATURE_CAPTURE_COUNTERS : 0u);
-}
-
-/* How many frames `frame` is past the frame that the layer chose to capture. Negative for earlier
- * frames, or if the layer has not chosen yet. */
-static int32_t frames_since_chosen(const struct captures *captures, const struct gg_link *link,
-                                   uint32_t frame)
-{
-    if (link != captures->link || !captures->sent ||
-        !is_current(captures, link->shared->capture.accepted))
-        return -1;
-    return (int32_t)(frame - link->shared->capture.frame);
+    return gg_capture_features(&game->settings);
 }
 
 static void on_event(struct gg_game *game, void *state, struct gg_link *link,
@@ -252,8 +232,13 @@ static void on_event(struct gg_game *game, void *state, struct gg_link *link,
 {
     (void)game;
     struct captures *captures = state;
-    if (event->type == GG_EVENT_PRESENT && frames_since_chosen(captures, link, event->frame) == 0)
-        captures->present = event->present;
+    gg_exchange_note_event(&captures->exchange, link, event);
+    if (link != captures->link || !(link->first_features & GG_FEATURE_CAPTURE))
+        return;
+    if (event->type == GG_EVENT_PRESENT)
+        gg_pass_history_note_present(&captures->history, event->frame, &event->present);
+    else if (event->type == GG_EVENT_BATCH)
+        gg_pass_history_read(&captures->history, &link->shared->capture.passes);
 }
 
 static void on_frame(struct gg_game *game, void *state, const struct gg_frame *frame,
@@ -262,81 +247,66 @@ static void on_frame(struct gg_game *game, void *state, const struct gg_frame *f
     struct captures *captures = state;
     if (game->presenter == captures->link)
         captures->frame_offset = (uint32_t)frame->number - frame->link_frame;
-    const int32_t since = frames_since_chosen(captures, game->presenter, frame->link_frame);
-    if (since < 0 || captures->frame_ns)
+    end_stall(game, captures, frame, values);
+    if (gg_exchange_note_frame(&captures->exchange, game, frame, values, &captures->usual))
         return;
-    captures->frame_ns = gpugauge_now_ns();
-    /* The layer counts presents to all windows, so with several windows it captures too early. */
-    const uint64_t wanted = current_request(captures)->frame;
-    captures->wrong_frame =
-        game->several_windows && wanted != GG_NEXT_FRAME && wanted != frame->number;
-    if ((uint32_t)since <= frame->merged_before &&
-        current_request(captures)->kind == GG_CAPTURE_FRAME)
-        captures->description =
-            gg_capture_describe(game, frame, values, current_request(captures)->text);
+    gg_usual_times_add(&captures->usual, frame);
+    gg_pass_history_forget_before(&captures->history,
+                                  frame->link_frame - frame->merged_before - GG_PASS_TIMES_REACH);
 }
 
-static void save(struct gg_game *game, struct captures *captures, bool has_image)
+static void save(const struct gg_game *game, struct captures *captures)
 {
-    const struct gg_capture *sent = &captures->link->shared->capture;
-    char path[PATH_MAX];
-    int result;
-    if (has_image && sent->image.problem == GG_IMAGE_MISSED)
-        result = gg_fail(EINVAL, "the game was past that frame");
-    else if (captures->wrong_frame)
-        result = gg_fail(ENOTSUP, "a game with several windows cannot give a frame by its number");
-    else if (captures->description)
-        result =
-            gg_capture_save(game, captures->description, sent, &captures->present, has_image, path);
-    else if (has_image && current_request(captures)->kind == GG_CAPTURE_SCREENSHOT)
-        result = gg_screenshot_save(game, sent, path);
-    else
-        result = gg_fail(ENODATA, captures->frame_ns ? "the frame did not reach the monitor whole"
-                                                     : "the game ended before that frame");
-    finish_request(game, captures, result == 0 ? path : NULL);
+    serve(captures, captures->exchange.request,
+          gg_exchange_save(&captures->exchange, game, &captures->history));
 }
 
-static bool image_is_ready(const struct captures *captures)
+static bool another_is_due(struct captures *captures)
 {
-    return captures->sent && is_current(captures, captures->link->shared->capture.image_done);
+    const struct gg_request *request = captures->exchange.request;
+    while ((request = gg_requests_next(&captures->requests, request)) &&
+           !is_due(captures, request, NOTICE_FRAMES, NOTICE_TICKS))
+        continue;
+    return request;
 }
 
 static void tick(struct gg_game *game, void *state, uint64_t now_ns)
 {
     struct captures *captures = state;
-    const bool has_image = image_is_ready(captures);
-    const bool overdue = captures->frame_ns && now_ns > captures->frame_ns + IMAGE_TIMEOUT_NS;
-    if (overdue || (has_image && (captures->frame_ns ||
-                                  (current_request(captures)->kind == GG_CAPTURE_SCREENSHOT &&
-                                   !game->several_windows))))
-        save(game, captures, has_image);
     const uint32_t presented = captures->link ? captures->link->shared->status.frames_presented : 0;
     captures->presented_in_tick = presented - captures->presented;
     captures->presented = presented;
+    if (captures->exchange.request &&
+        gg_exchange_is_over(&captures->exchange, game, now_ns, another_is_due(captures)))
+        save(game, captures);
     send_next(game, captures);
+    gg_requests_report(&captures->requests, game, false);
 }
 
 static void detach(struct gg_game *game, void *state)
 {
     struct captures *captures = state;
-    if (captures->sent)
-        save(game, captures, image_is_ready(captures));
-    while (captures->served < captures->issued) {
-        gg_fail(ENODATA, "the game ended before that frame");
-        finish_request(game, captures, NULL);
+    if (captures->exchange.request)
+        save(game, captures);
+    for (struct gg_request *request; (request = gg_requests_next(&captures->requests, NULL));) {
+        if (check_game(game, captures, request->kind) == 0)
+            gg_fail(ENODATA, "the game ended before that frame");
+        serve(captures, request, NULL);
     }
+    gg_requests_report(&captures->requests, game, true);
+    gg_pass_history_clear(&captures->history);
     if (game->presenter && !captures->link &&
         gg_settings_text(&game->settings, "capture.frame", NULL))
-        gg_message("%s: no capture: only Vulkan games can give one", game->program);
+        gg_message("%s: no capture: only Vulkan and OpenGL games can give one", game->program);
 }
 
 static int request_action(struct gg_game *game, enum gg_capture_kind kind, const char *argument)
 {
     uint64_t frame = GG_NEXT_FRAME;
-    if ((*argument && parse_frame(argument, &frame) < 0) ||
-        gg_capture_request(game, kind, frame, NULL) < 0)
+    if ((*argument && gg_parse_frame_number(argument, &frame) < 0) ||
+        gg_capture_request(game, kind, frame) < 0)
         return -1;
-    gg_game_notify(game, "taking a %s", kind_names[kind]);
+    gg_game_notify(game, "taking a %s", gg_capture_kind_name(kind));
     return 0;
 }
 
@@ -358,8 +328,8 @@ static const struct gg_action actions[] = {
 };
 
 const struct gg_module gg_capture_module = {
-    .options = options,
-    .option_count = GG_COUNT(options),
+    .options = gg_capture_options,
+    .option_count = GG_CAPTURE_OPTION_COUNT,
     .actions = actions,
     .action_count = GG_COUNT(actions),
     .state_size = sizeof(struct captures),

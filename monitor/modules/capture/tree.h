@@ -1,11 +1,10 @@
 /* Builds a capture's tree out of the game's flat list of nodes. */
 #pragma once
 
-#include "common/protocol/protocol.h"
+#include "monitor/modules/capture/nodes.h"
 
 #include <jansson.h>
-#include <stdbool.h>
 
-/* `nodes` must be a private copy of the game's; they are validated here. Returns the list of
- * submits, or NULL if memory runs out. Sets `*cut` if the tree was truncated at GG_NODE_LIMIT. */
-json_t *gg_capture_tree(const struct gg_capture_node *nodes, size_t count, bool *truncated);
+/* The nodes are validated here. `previews` is from gg_capture_previews(), or NULL. Returns the list
+ * of submits, and sets `*truncated` if it was cut at GG_NODE_LIMIT. */
+json_t *gg_capture_tree(const struct gg_nodes *nodes, json_t *previews, bool *truncated);

@@ -18,7 +18,7 @@
 /* A profile's bindings come after these. If two bind the same keys, the later one wins. */
 static const char *const default_bindings[] = {
     "Shift_R+F12 hud toggle", "Shift_R+F11 set next", "Shift_R+F10 log toggle",
-    "Shift_R+F9 reset",       "Shift_R+F8 trace",
+    "Shift_R+F9 reset",       "Shift_R+F8 trace",     "Shift_R+F7 override next",
 };
 
 struct key {

@@ -23,6 +23,7 @@ struct hud {
     struct gg_painter *painter;
     struct gg_link *painted_link;
     uint64_t painted_ns, text_painted_ns;
+    char painted_banner[GG_OVERRIDES_TEXT_SIZE];
     size_t metric_count;
     const struct gpugauge_set *set;
     uint64_t metrics_started_ns;
@@ -187,7 +188,7 @@ static void tick(struct gg_game *game, void *state, uint64_t now_ns)
     /* On a link of markers, the panel's memory holds the markers. */
     if (game->presenter && game->presenter->hello.api != GG_API_MARKERS)
         gg_hud_encoding_update(&hud->encoding, game->pid, &game->presenter->shared->panel);
-    bool wanted = hud->style.visible && can_paint(game, hud);
+    bool wanted = (hud->style.visible || *game->banner.title) && can_paint(game, hud);
     if (!wanted || hud->painted_link != game->presenter)
         clear_panel(hud, now_ns);
     if (!wanted || (game->idle && hud->painted_link) ||
@@ -210,15 +211,18 @@ static void tick(struct gg_game *game, void *state, uint64_t now_ns)
         .metric_count = hud->metric_count,
         .set = hud->set,
         .notice = current_notice(game, hud, now_ns),
+        .banner = &game->banner,
         .logging = game->log_path,
         .frame_overdue = gg_game_frame_is_overdue(game),
     };
-    /* A notice, and the dashes of an overdue frame, show at once. */
+    /* A notice, a new banner, and the dashes of an overdue frame show at once. */
     content.graphs_only = hud->painted_link && !content.frame_overdue &&
+                          strcmp(hud->painted_banner, game->banner.text) == 0 &&
                           game->notice_ns < hud->text_painted_ns &&
                           now_ns - hud->text_painted_ns < TEXT_PERIOD_NS;
     if (!content.graphs_only)
         hud->text_painted_ns = now_ns;
+    memcpy(hud->painted_banner, game->banner.text, sizeof hud->painted_banner);
     hud->painted_link = game->presenter;
     hud->painted_ns = now_ns;
     gg_painter_paint(hud->painter, &content, now_ns, &game->presenter->shared->panel);

@@ -92,8 +92,9 @@ static void write_row(struct gg_log_writer *log, const struct gg_frame *frame,
     if (log->frames == 1)
         log->clock_zero_ns = frame->begin_ns;
     /* This format has no flags column, so frames that gpugauge slowed are left out. Their time is
-     * too, or a reader would take it for lost frames. */
-    if (frame->flags & GG_FRAME_SLOWED)
+     * too, or a reader would take it for lost frames. Overridden frames do leave a gap, since a
+     * part of the run is missing. */
+    if (frame->flags & GG_FRAME_OVERHEAD)
         log->clock_zero_ns += frame->end_ns - frame->begin_ns;
     if (isnan(frame->frame_ms) || frame->flags & GG_FRAME_SLOWED)
         return;

@@ -103,6 +103,8 @@ static void close_log(struct gg_game *game, struct logger *logger, struct gg_end
         doubt_run(game, "lacks frames");
     } else if (gg_ending_is_failure(&ending) && !(log->regular && log->format->described)) {
         doubt_run(game, "has no description to tell that the game did not end well");
+    } else if (log->flags & GG_FRAME_OVERRIDE && !log->format->described) {
+        doubt_run(game, "lacks the frames that had an override");
     }
     game->session->frames_logged += log->timed_frames;
     gg_log_writer_destroy(log);

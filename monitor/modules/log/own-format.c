@@ -18,7 +18,8 @@ const char *gg_frame_column_name(enum gg_frame_column column)
 }
 
 /* Indexed by bit number in enum gg_frame_flag. */
-static const char *const flag_words[] = {"capture", "hud_setup", "frame_generation", "unfinished"};
+static const char *const flag_words[] = {"capture", "hud_setup", "frame_generation", "unfinished",
+                                         "override"};
 
 static bool is_reserved_name(const char *name)
 {
@@ -76,8 +77,9 @@ static void write_text_cell(FILE *text, const char *cell)
         fputs_unlocked(escaped, text);
 }
 
-static void write_flags_cell(FILE *text, uint32_t flags)
+static void write_flags_cell(FILE *text, const struct gg_frame *frame)
 {
+    const uint32_t flags = frame->flags;
     char separator = ',';
     for (size_t i = 0; i < GG_COUNT(flag_words); i++) {
         if (flags >> i & 1) {
@@ -85,6 +87,9 @@ static void write_flags_cell(FILE *text, uint32_t flags)
             separator = '+';
         }
     }
+    char names[GG_OVERRIDES_TEXT_SIZE];
+    if (frame->overrides)
+        fprintf(text, "+%s", gg_format_overrides(frame->overrides, names));
     if (!flags)
         write_cell(text, "none");
 }
@@ -107,7 +112,7 @@ static void write_row(struct gg_log_writer *log, const struct gg_frame *frame,
     log->frame_cells[GG_COLUMN_LIMIT] += frame->limit != GG_LIMIT_UNKNOWN;
     write_text_cell(log->text, frame->cpu_thread);
     log->frame_cells[GG_COLUMN_CPU_THREAD] += *frame->cpu_thread != '\0';
-    write_flags_cell(log->text, frame->flags);
+    write_flags_cell(log->text, frame);
     log->frame_cells[GG_COLUMN_FLAGS]++;
     write_cell(log->text, gg_cause_name(frame->stutter.cause));
     log->frame_cells[GG_COLUMN_CAUSE] += frame->stutter.cause != GG_CAUSE_NONE;

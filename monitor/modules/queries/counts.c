@@ -62,9 +62,10 @@ struct gg_absence_reason gg_query_problem_reason(unsigned problem)
         [GG_QUERY_OWN_QUERIES] = {GPUGAUGE_IN_USE, "the game runs such queries itself"},
         [GG_QUERY_SECONDARY] = {GPUGAUGE_UNSUPPORTED, "the game uses secondary command buffers"},
         [GG_QUERY_MESH] = {GPUGAUGE_UNSUPPORTED,
-                           "the game uses mesh shaders or generated commands"},
+                           "Vulkan counts no geometry with mesh shaders or generated draws"},
         [GG_QUERY_MULTIVIEW] = {GPUGAUGE_UNSUPPORTED, "the game renders several views in one pass"},
-        [GG_QUERY_SUSPENDED] = {GPUGAUGE_UNSUPPORTED, "the game suspends and resumes a pass"},
+        [GG_QUERY_SUSPENDED] = {GPUGAUGE_UNSUPPORTED,
+                                "a part of this suspended pass was not measured"},
         [GG_QUERY_RECORDED_BEFORE] = {GPUGAUGE_NOT_SAMPLED,
                                       "the game recorded its commands before this was asked for"},
         [GG_QUERY_SIMULTANEOUS] = {GPUGAUGE_UNSUPPORTED,
@@ -92,6 +93,22 @@ struct gg_absence_reason gg_query_problem_reason(unsigned problem)
         [GG_QUERY_IMPOSSIBLE] = {GPUGAUGE_GAP, "the driver's counts were impossible"},
         [GG_QUERY_OTHER_QUEUE] = {GPUGAUGE_UNSUPPORTED,
                                   "the driver counts only on the graphics queue"},
+        [GG_QUERY_UNSEEN] =
+            {GPUGAUGE_UNSUPPORTED,
+             "the game can draw without passing our hooks, so passes and draws may be missing"},
+        [GG_QUERY_OTHER_CONTEXT] =
+            {GPUGAUGE_UNSUPPORTED,
+             "the game also draws in another OpenGL context, whose passes and draws are missing"},
+        [GG_QUERY_FRAME_COUNTS] = {GPUGAUGE_IN_USE,
+                                   "OpenGL cannot count statistics for a pass while the log or the "
+                                   "HUD counts them for the frame"},
+        [GG_QUERY_PAUSED] = {GPUGAUGE_GAP,
+                             "the game paused in this pass, and the GPU may have idled"},
+        [GG_QUERY_NOT_REPLAYED] = {GPUGAUGE_NOT_SAMPLED,
+                                   "the game recorded its commands before this was asked for, and "
+                                   "they could not be recorded again"},
+        [GG_QUERY_NODE_LIMIT] = {GPUGAUGE_GAP,
+                                 "the frame has more draws and labels than a capture holds"},
         [GG_QUERY_NO_WINDOW] = {GPUGAUGE_GAP, "the work was for a device that had no window"},
     };
     return reasons[problem < GG_QUERY_PROBLEMS ? problem : GG_QUERY_RESOURCES];

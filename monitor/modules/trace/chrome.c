@@ -163,10 +163,11 @@ static void put_cause(const struct chrome_writer *writer, const struct gg_traced
 static void write_frame(struct chrome_writer *writer, const struct gg_trace_record *record)
 {
     const struct gg_traced_frame frame = gg_chunk_frame(writer->ref, record);
+    const char *title = frame.overrides ? "Overridden frame" : "Frame";
     if (record->end_ns > record->begin_ns)
-        write_slice(writer, FRAME_TRACK, "Frame", "frame", record->begin_ns, record->end_ns);
+        write_slice(writer, FRAME_TRACK, title, "frame", record->begin_ns, record->end_ns);
     else
-        write_instant(writer, FRAME_TRACK, "Frame", "frame", record->end_ns);
+        write_instant(writer, FRAME_TRACK, title, "frame", record->end_ns);
     put_frame(writer, record);
     /* Readers of version 1 expect the first fields. The others are left out where unknown. */
     for (enum gg_field field = 0; field < GG_FIELD_COUNT; field++) {
@@ -179,6 +180,11 @@ static void write_frame(struct chrome_writer *writer, const struct gg_trace_reco
     put_text(writer, "limit", *frame.limit ? frame.limit : NULL);
     fputc(',', writer->file);
     put_text(writer, "cpu_thread", *frame.cpu_thread ? frame.cpu_thread : NULL);
+    if (frame.overrides) {
+        char names[GG_OVERRIDES_TEXT_SIZE];
+        fputc(',', writer->file);
+        put_text(writer, "override", gg_format_overrides(frame.overrides, names));
+    }
     if (!*frame.cause)
         return;
     put_cause(writer, &frame);

@@ -50,9 +50,9 @@ const char *gg_chunk_text(const struct gg_chunk_ref *ref, uint16_t offset)
     return offset ? ref->chunk->bytes + offset : "";
 }
 
-/* A frame's details are its fields that are neither 0 nor unknown, a byte for its cause, and for a
- * stutter the evidence. */
-#define MAX_DETAILS_SIZE (GG_FIELD_COUNT * sizeof(double) + 1 + GG_EVIDENCE_SIZE)
+/* A frame's details are its fields that are neither 0 nor unknown, a byte for any overrides, a byte
+ * for its cause, and for a stutter the evidence. */
+#define MAX_DETAILS_SIZE (GG_FIELD_COUNT * sizeof(double) + 2 + GG_EVIDENCE_SIZE)
 
 struct gg_traced_frame gg_chunk_frame(const struct gg_chunk_ref *ref,
                                       const struct gg_trace_record *frame)
@@ -67,6 +67,8 @@ struct gg_traced_frame gg_chunk_frame(const struct gg_chunk_ref *ref,
             details += sizeof(double);
         }
     }
+    if (frame->flags & GG_RECORD_OVERRIDDEN)
+        traced.overrides = (uint8_t)*details++;
     traced.cause = gg_cause_name((enum gg_cause)details[0]);
     traced.evidence = *traced.cause ? details + 1 : "";
     return traced;
@@ -179,6 +181,10 @@ void gg_ring_add_frame(struct gg_ring *ring, const struct gg_frame *frame)
             record.nonzero_fields |= GG_FIELD_BIT(field);
             end = mempcpy(end, &frame->fields[field], sizeof(double));
         }
+    }
+    if (frame->overrides) {
+        record.flags |= GG_RECORD_OVERRIDDEN;
+        *end++ = (char)frame->overrides;
     }
     *end++ = (char)frame->stutter.cause;
     if (frame->stutter.cause != GG_CAUSE_NONE) {

@@ -36,6 +36,7 @@ enum gg_trace_record_flag {
     GG_RECORD_UNFINISHED = 1u << 3, /* a task or frame whose end was not seen */
     GG_RECORD_COMPILE = 1u << 4,    /* a call of either kind; one of neither is a wait */
     GG_RECORD_ALLOCATION = 1u << 5,
+    GG_RECORD_OVERRIDDEN = 1u << 6, /* a frame whose details hold its overrides */
 };
 
 struct gg_trace_record {
@@ -90,6 +91,7 @@ const char *gg_chunk_text(const struct gg_chunk_ref *ref, uint16_t offset);
 struct gg_traced_frame {
     double fields[GG_FIELD_COUNT];
     const char *limit, *cpu_thread, *cause, *evidence;
+    uint32_t overrides;
 };
 
 struct gg_traced_frame gg_chunk_frame(const struct gg_chunk_ref *ref,

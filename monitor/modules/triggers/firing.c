@@ -107,8 +107,9 @@ int gg_trigger_fire(struct gg_firings *firings, struct gg_game *game,
         append_failure(failures, sizeof failures, "trace");
     for (size_t i = 0; i < GG_COUNT(capture_kinds); i++) {
         bool wanted = trigger->actions & capture_kinds[i].action;
-        firing->tickets[i] =
-            wanted ? gg_capture_request(game, capture_kinds[i].kind, GG_NEXT_FRAME, cause) : -1;
+        firing->tickets[i] = wanted ? gg_capture_request_for_trigger(game, capture_kinds[i].kind,
+                                                                     cause, frame, values)
+                                    : -1;
         if (wanted && firing->tickets[i] < 0)
             append_failure(failures, sizeof failures, capture_kinds[i].word);
     }

@@ -28,7 +28,8 @@ struct trigger_entry {
     bool was_refused;                 /* it was refused at some point */
     char unknown_reason[REASON_SIZE]; /* why the condition last had no value */
     uint64_t manual_firings, failures;
-    uint64_t slowed_frames;  /* not evaluated, because gpugauge slowed them */
+    uint64_t slowed_frames;  /* not evaluated, because gpugauge slowed or changed them */
+    bool had_override;       /* in any of those */
     uint64_t worse_stutters; /* traced although the trigger did not fire */
     /* The worst stutter that came too late to be traced; `untraced_ms` is 0 if there is none. */
     uint64_t untraced_frame;
@@ -74,8 +75,9 @@ static void report_trigger(const struct gg_game *game, const struct trigger_entr
         fprintf(line, "; it had no value in %" PRIu64 " frame%s: %s", trigger->unknown_frames,
                 gg_plural(trigger->unknown_frames), entry->unknown_reason);
     if (entry->slowed_frames)
-        fprintf(line, "; it left out %" PRIu64 " frame%s that gpugauge slowed",
-                entry->slowed_frames, gg_plural(entry->slowed_frames));
+        fprintf(line, "; it left out %" PRIu64 " frame%s that gpugauge slowed%s",
+                entry->slowed_frames, gg_plural(entry->slowed_frames),
+                entry->had_override ? " or overrode" : "");
     if (entry->was_refused)
         fprintf(line, "; it was refused%s%s", *entry->refusal_reason ? ": " : " for a while",
                 entry->refusal_reason);
@@ -102,9 +104,10 @@ static void doubt_if_unproven(const struct gg_game *game, const struct trigger_e
         (trigger->true_frames || trigger->false_frames) && !*entry->refusal_reason;
     const char *cause = gg_ending_is_failure(&game->ending)
                             ? gg_ending_describe(&game->ending, ending)
-                        : has_drops        ? "had frames or events dropped"
-                        : game->log_failed ? "has no whole log"
-                                           : NULL;
+                        : has_drops           ? "had frames or events dropped"
+                        : game->log_failed    ? "has no whole log"
+                        : entry->had_override ? "had frames changed by an override"
+                                              : NULL;
     if (cause)
         gg_session_doubt(game->session, "trigger '%.200s' could not be judged: %s %s",
                          trigger->title, game->program, cause);
@@ -303,6 +306,7 @@ static void evaluate_triggers(struct gg_game *game, void *state, const struct gg
             continue;
         if (frame->flags & GG_FRAME_SLOWED && !reads_only_frame_number(trigger)) {
             entry->slowed_frames++;
+            entry->had_override |= frame->overrides != 0;
             continue;
         }
         struct gg_formula_result result = gg_trigger_evaluate(trigger, values);

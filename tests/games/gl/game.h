@@ -74,6 +74,7 @@ void window_swap(struct window *window);
 unsigned window_buffer_age(const struct window *window);
 void window_set_preserved(const struct window *window, bool preserved);
 void *find_function(const char *name);
+void *find_past_hook(const char *name);
 /* Asks the driver past the hook, which hides its queries from the game. */
 GLint active_query(GLenum target);
 #define GL(name) ((__typeof__(gl##name) *)find_function("gl" #name))

@@ -40,7 +40,7 @@ void *find_function(const char *name)
     return function;
 }
 
-static void *find_past_hook(const char *name)
+void *find_past_hook(const char *name)
 {
     __typeof__(dlsym) *libc_dlsym = dlvsym(RTLD_DEFAULT, "dlsym", "GLIBC_2.34");
     void *library = dlopen(name[0] == 'e' ? "libEGL.so.1" : "libGL.so.1", RTLD_LAZY);

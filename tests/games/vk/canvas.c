@@ -1,6 +1,7 @@
 #include "tests/games/vk/canvas.h"
 
 #include "canvas-frag.h"
+#include "canvas-mesh.h"
 #include "canvas-vert.h"
 
 static const VkFormat format = VK_FORMAT_R8G8B8A8_UNORM;
@@ -91,17 +92,21 @@ static VkPipelineShaderStageCreateInfo create_stage(VkDevice device, VkShaderSta
         .sType = VK_STRUCTURE_TYPE_PIPELINE_##TYPE##_STATE_CREATE_INFO, __VA_ARGS__                \
     }
 
-static void create_pipeline(struct canvas *canvas)
+static void create_layout(struct canvas *canvas)
 {
-    VkDevice device = canvas->gpu->device;
     VkPushConstantRange rounds = {VK_SHADER_STAGE_FRAGMENT_BIT, 0, sizeof(uint32_t)};
     VkPipelineLayoutCreateInfo layout = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                          .pushConstantRangeCount = 1,
                                          .pPushConstantRanges = &rounds};
-    MUST(vkCreatePipelineLayout(device, &layout, NULL, &canvas->layout));
+    MUST(vkCreatePipelineLayout(canvas->gpu->device, &layout, NULL, &canvas->layout));
+}
+
+static VkPipeline create_pipeline(const struct canvas *canvas,
+                                  VkPipelineShaderStageCreateInfo first)
+{
+    VkDevice device = canvas->gpu->device;
     const VkPipelineShaderStageCreateInfo stages[] = {
-        create_stage(device, VK_SHADER_STAGE_VERTEX_BIT, canvas_vert, sizeof canvas_vert),
-        create_stage(device, VK_SHADER_STAGE_FRAGMENT_BIT, canvas_frag, sizeof canvas_frag)};
+        first, create_stage(device, VK_SHADER_STAGE_FRAGMENT_BIT, canvas_frag, sizeof canvas_frag)};
     const VkViewport viewport = {0, 0, 2 * CANVAS_SIDE, 2 * CANVAS_SIDE, 0, 1};
     /* Blended, so that no driver can leave out what a later draw covers. */
     const VkPipelineColorBlendAttachmentState add = {.blendEnable = VK_TRUE,
@@ -127,24 +132,36 @@ static void create_pipeline(struct canvas *canvas)
             STATE(COLOR_BLEND, ColorBlend, .attachmentCount = 1, .pAttachments = &add),
         .layout = canvas->layout,
         .renderPass = canvas->pass};
-    MUST(vkCreateGraphicsPipelines(device, VK_NULL_HANDLE, 1, &info, NULL, &canvas->pipeline));
+    VkPipeline pipeline;
+    MUST(vkCreateGraphicsPipelines(device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
     for (size_t i = 0; i < GG_COUNT(stages); i++)
         vkDestroyShaderModule(device, stages[i].module, NULL);
+    return pipeline;
 }
 
 void canvas_init(struct canvas *canvas, struct gpu *gpu, bool multiview)
 {
     *canvas = (struct canvas){.gpu = gpu, .view_mask = multiview ? 3 : 0};
     create_image(canvas, gpu);
-    if (!gpu->submit2 || multiview)
+    if (!gpu->submit2)
         create_pass(canvas);
-    create_pipeline(canvas);
+    create_layout(canvas);
+    canvas->pipeline = create_pipeline(canvas, create_stage(gpu->device, VK_SHADER_STAGE_VERTEX_BIT,
+                                                            canvas_vert, sizeof canvas_vert));
+}
+
+void canvas_add_mesh_pipeline(struct canvas *canvas)
+{
+    canvas->mesh_pipeline =
+        create_pipeline(canvas, create_stage(canvas->gpu->device, VK_SHADER_STAGE_MESH_BIT_EXT,
+                                             canvas_mesh, sizeof canvas_mesh));
 }
 
 void canvas_finish(const struct canvas *canvas)
 {
     VkDevice device = canvas->gpu->device;
     vkDestroyPipeline(device, canvas->pipeline, NULL);
+    vkDestroyPipeline(device, canvas->mesh_pipeline, NULL);
     vkDestroyPipelineLayout(device, canvas->layout, NULL);
     vkDestroyFramebuffer(device, canvas->framebuffer, NULL);
     vkDestroyRenderPass(device, canvas->pass, NULL);
@@ -165,6 +182,7 @@ void canvas_begin(const struct canvas *canvas, VkCommandBuffer commands, VkRende
                                  .flags = flags,
                                  .renderArea = whole,
                                  .layerCount = 1,
+                                 .viewMask = canvas->view_mask,
                                  .colorAttachmentCount = 1,
                                  .pColorAttachments = &colour};
     if (canvas->pass)
@@ -182,6 +200,33 @@ void canvas_draw(const struct canvas *canvas, VkCommandBuffer commands, uint32_t
     vkCmdPushConstants(commands, canvas->layout, VK_SHADER_STAGE_FRAGMENT_BIT, 0, sizeof rounds,
                        &rounds);
     vkCmdDraw(commands, 3, instances, 0, 0);
+}
+
+void canvas_draw_mesh(const struct canvas *canvas, VkCommandBuffer commands, uint32_t rounds)
+{
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, canvas->mesh_pipeline);
+    vkCmdPushConstants(commands, canvas->layout, VK_SHADER_STAGE_FRAGMENT_BIT, 0, sizeof rounds,
+                       &rounds);
+    GPU_CALL(canvas->gpu, CmdDrawMeshTasksEXT)(commands, 1, 1, 1);
+}
+
+void canvas_continue(const struct canvas *canvas, VkCommandBuffer commands,
+                     VkCommandBufferUsageFlags usage, VkRenderingFlags flags)
+{
+    const VkCommandBufferInheritanceRenderingInfo rendering = {
+        VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_RENDERING_INFO,
+        .flags = flags,
+        .viewMask = canvas->view_mask,
+        .colorAttachmentCount = 1,
+        .pColorAttachmentFormats = &format,
+        .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT};
+    const VkCommandBufferInheritanceInfo inherited = {
+        VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO, canvas->pass ? NULL : &rendering,
+        .renderPass = canvas->pass};
+    const VkCommandBufferBeginInfo begin = {
+        VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL,
+        usage | VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT, &inherited};
+    MUST(vkBeginCommandBuffer(commands, &begin));
 }
 
 void canvas_end(const struct canvas *canvas, VkCommandBuffer commands)

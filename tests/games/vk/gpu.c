@@ -75,7 +75,9 @@ static void create_device(struct gpu *gpu)
                                       .queueCount = 1,
                                       .pQueuePriorities = &priority};
     VkPhysicalDeviceVulkan11Features features11 = {
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, .multiview = gpu->submit2};
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
+        .pNext = gpu->features,
+        .multiview = gpu->submit2};
     VkPhysicalDeviceVulkan13Features features13 = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
         .pNext = &features11,
@@ -84,7 +86,10 @@ static void create_device(struct gpu *gpu)
     VkPhysicalDeviceVulkan12Features features12 = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
         .pNext = gpu->api_version >= VK_API_VERSION_1_3 ? &features13 : NULL,
-        .timelineSemaphore = gpu->timelines};
+        .imagelessFramebuffer = gpu->imageless,
+        .separateDepthStencilLayouts = gpu->imageless,
+        .timelineSemaphore = gpu->timelines,
+        .bufferDeviceAddress = gpu->addresses};
     VkPhysicalDeviceFeatures2 features = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
                                           .pNext = &features12,
                                           .features.pipelineStatisticsQuery = gpu->statistics};
@@ -102,6 +107,8 @@ static void create_device(struct gpu *gpu)
                                .enabledExtensionCount = extension_count,
                                .ppEnabledExtensionNames = extensions,
                                .pEnabledFeatures = chained ? NULL : &features.features};
+    if (gpu->all_features)
+        info.pNext = gpu->all_features;
     MUST(vkCreateDevice(gpu->physical, &info, NULL, &gpu->device));
     if (features12.hostQueryReset || features.features.pipelineStatisticsQuery != gpu->statistics)
         fail("vkCreateDevice wrote to its constant input");

@@ -19,14 +19,17 @@ struct gpu {
     uint32_t api_version; /* 0 is the lowest that has the features below */
     bool submit2; /* gpu_submit uses vkQueueSubmit2; dynamic rendering and multiview are on */
     bool timelines;
+    bool imageless; /* such framebuffers, and separate layouts for depth and stencil */
     bool statistics;
+    bool addresses; /* bufferDeviceAddress */
     const char *engine;
     bool all_families; /* creates a queue in every family */
     bool device_group; /* vkQueueSubmit's batches have a VkDeviceGroupSubmitInfo */
     bool surface_info; /* enables VK_KHR_get_surface_capabilities2 */
     uint32_t chained;  /* if not 0, a zeroed structure of this type leads the device's features */
     const char *const *extensions; /* up to 7 more for the device, ending in NULL; or NULL */
-    void *features;                /* their chain, for Vulkan 1.1 */
+    void *features;                /* their chain, for Vulkan 1.1 or 1.3 */
+    const VkPhysicalDeviceFeatures2 *all_features; /* replaces all others, from Vulkan 1.2 */
 
     VkInstance instance;
     VkPhysicalDevice physical;
@@ -72,7 +75,14 @@ VkCommandBuffer gpu_allocate_commands(const struct gpu *gpu, VkCommandPool pool)
 VkFence gpu_create_fence(const struct gpu *gpu, VkFenceCreateFlags flags);
 VkSemaphore gpu_create_semaphore(const struct gpu *gpu);
 struct buffer gpu_create_buffer(const struct gpu *gpu, VkDeviceSize size);
+/* Likewise, with more kinds of usage. */
+struct buffer gpu_create_buffer_for(const struct gpu *gpu, VkDeviceSize size,
+                                    VkBufferUsageFlags usage);
 void gpu_destroy_buffer(const struct gpu *gpu, const struct buffer *buffer);
+void gpu_name(const struct gpu *gpu, VkObjectType type, uint64_t handle, const char *name);
+
+/* A function of a device extension. */
+#define GPU_CALL(gpu, name) ((PFN_vk##name)vkGetDeviceProcAddr((gpu)->device, "vk" #name))
 
 void commands_begin(VkCommandBuffer commands, VkCommandBufferUsageFlags usage);
 /* A full memory barrier, which also covers the host's reads. */

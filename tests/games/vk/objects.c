@@ -51,15 +51,24 @@ static uint32_t find_host_memory(const struct gpu *gpu, uint32_t allowed_types)
 
 struct buffer gpu_create_buffer(const struct gpu *gpu, VkDeviceSize size)
 {
+    return gpu_create_buffer_for(gpu, size, VK_BUFFER_USAGE_TRANSFER_SRC_BIT);
+}
+
+struct buffer gpu_create_buffer_for(const struct gpu *gpu, VkDeviceSize size,
+                                    VkBufferUsageFlags usage)
+{
+    const VkMemoryAllocateFlagsInfo addressed = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                                 .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
     struct buffer buffer;
     VkBufferCreateInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
                                .size = size,
-                               .usage = VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+                               .usage = usage | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
                                         VK_BUFFER_USAGE_STORAGE_BUFFER_BIT};
     MUST(vkCreateBuffer(gpu->device, &info, NULL, &buffer.handle));
     VkMemoryRequirements needs;
     vkGetBufferMemoryRequirements(gpu->device, buffer.handle, &needs);
     VkMemoryAllocateInfo memory = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                   .pNext = gpu->addresses ? &addressed : NULL,
                                    .allocationSize = needs.size,
                                    .memoryTypeIndex = find_host_memory(gpu, needs.memoryTypeBits)};
     MUST(vkAllocateMemory(gpu->device, &memory, NULL, &buffer.memory));
@@ -74,6 +83,14 @@ void gpu_destroy_buffer(const struct gpu *gpu, const struct buffer *buffer)
 {
     vkDestroyBuffer(gpu->device, buffer->handle, NULL);
     vkFreeMemory(gpu->device, buffer->memory, NULL);
+}
+
+void gpu_name(const struct gpu *gpu, VkObjectType type, uint64_t handle, const char *name)
+{
+    const VkDebugUtilsObjectNameInfoEXT info = {VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT,
+                                                NULL, type, handle, name};
+    MUST(((PFN_vkSetDebugUtilsObjectNameEXT)vkGetInstanceProcAddr(
+        gpu->instance, "vkSetDebugUtilsObjectNameEXT"))(gpu->device, &info));
 }
 
 void commands_begin(VkCommandBuffer commands, VkCommandBufferUsageFlags usage)

@@ -93,6 +93,7 @@ static bool parse_switch(struct options *options, const char *name)
         {"--submit2", &options->submit2},
         {"--transfer-only", &options->window.transfer_only},
         {"--reuse", &options->window.reuse},
+        {"--present-apart", &options->presents_apart},
         {"--queries", &options->queries},
         {"--mailbox", &options->window.mailbox},
         {"--usage2", &options->window.usage2},

@@ -18,6 +18,7 @@ struct options {
     unsigned size_count;
     unsigned chained, side_family, present_families[2], metered_batch, out_of_band_type;
     bool device_group, surface_info, submit2, queries, timeline, no_cleanup;
+    bool presents_apart;
 };
 
 struct options options_parse(int argc, char **argv);

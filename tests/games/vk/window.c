@@ -43,7 +43,9 @@ static void create_pass(struct window *window)
 {
     VkAttachmentDescription attachment = {.format = format_of(window),
                                           .samples = VK_SAMPLE_COUNT_1_BIT,
-                                          .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
+                                          .loadOp = window->settings.uncleared
+                                                        ? VK_ATTACHMENT_LOAD_OP_DONT_CARE
+                                                        : VK_ATTACHMENT_LOAD_OP_CLEAR,
                                           .stencilLoadOp = VK_ATTACHMENT_LOAD_OP_DONT_CARE,
                                           .finalLayout = VK_IMAGE_LAYOUT_PRESENT_SRC_KHR};
     VkAttachmentReference reference = {0, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL};
@@ -71,7 +73,20 @@ static void create_framebuffer(const struct window *window, struct window_image 
                                   .format = format_of(window),
                                   .subresourceRange = whole_image};
     MUST(vkCreateImageView(window->gpu->device, &view, NULL, &image->view));
+    VkFramebufferAttachmentImageInfo attachment = {
+        .sType = VK_STRUCTURE_TYPE_FRAMEBUFFER_ATTACHMENT_IMAGE_INFO,
+        .usage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT,
+        .width = window->settings.size.width,
+        .height = window->settings.size.height,
+        .layerCount = 1,
+        .viewFormatCount = 1,
+        .pViewFormats = &view.format};
+    VkFramebufferAttachmentsCreateInfo attachments = {
+        VK_STRUCTURE_TYPE_FRAMEBUFFER_ATTACHMENTS_CREATE_INFO, NULL, 1, &attachment};
+    const bool imageless = window->gpu->imageless;
     VkFramebufferCreateInfo info = {.sType = VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO,
+                                    .pNext = imageless ? &attachments : NULL,
+                                    .flags = imageless ? VK_FRAMEBUFFER_CREATE_IMAGELESS_BIT : 0,
                                     .renderPass = window->pass,
                                     .attachmentCount = 1,
                                     .pAttachments = &image->view,
@@ -192,7 +207,10 @@ static VkClearColorValue clear_colour(const struct window_settings *settings)
 static void record_render_pass(const struct window *window, const struct window_image *image)
 {
     VkClearValue clear = {.color = clear_colour(&window->settings)};
+    VkRenderPassAttachmentBeginInfo views = {VK_STRUCTURE_TYPE_RENDER_PASS_ATTACHMENT_BEGIN_INFO,
+                                             NULL, 1, &image->view};
     VkRenderPassBeginInfo info = {.sType = VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
+                                  .pNext = window->gpu->imageless ? &views : NULL,
                                   .renderPass = window->pass,
                                   .framebuffer = image->framebuffer,
                                   .renderArea.extent = window->settings.size,

@@ -18,6 +18,7 @@ struct window_settings {
     bool usage2;           /* the usage is in a VkImageUsageFlags2CreateInfoKHR */
     uint32_t colour_space; /* a VkColorSpaceKHR */
     bool transfer_only;    /* the images cannot be rendered to, only copied to and cleared */
+    bool uncleared;        /* the pass leaves the images undefined */
     bool reuse;            /* each image's commands are recorded once */
     VkSwapchainCreateFlagsKHR flags;
 };
