@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define RECENT_FRAMES 8
+#define ALL_TIME ((struct gg_interval){0, UINT64_MAX})
 
 static const struct {
     uint32_t present_flag, frame_flag;
@@ -81,10 +82,19 @@ static double occupied_ms(struct gg_frame_builder *builder, const struct gg_fram
         gg_intervals_cover_ns(occupied, (struct gg_interval){frame->begin_ns, frame->end_ns}));
 }
 
+/* The part of the spans' busy time that cannot lie after their swaps. */
+static double busy_before_swap_ms(struct gg_open_frame *open)
+{
+    gg_intervals_merge(&open->occupied);
+    const uint64_t after_ns = gg_intervals_cover_ns(&open->occupied, ALL_TIME);
+    return gg_milliseconds(open->busy_ns - GG_MIN(open->busy_ns, after_ns));
+}
+
 static void measure_gpu(struct gg_frame_builder *builder, uint32_t device_flags,
                         struct gg_frame *frame, struct gg_frame_load *load)
 {
     struct gg_open_frame *open = &builder->open;
+    const double before_swap_ms = busy_before_swap_ms(open);
     const double occupied = device_flags & GG_DEVICE_CALIBRATED ? occupied_ms(builder, frame) : NAN;
     gg_intervals_merge(&open->batches);
     const struct gg_interval *batches = open->batches.items;
@@ -101,11 +111,12 @@ static void measure_gpu(struct gg_frame_builder *builder, uint32_t device_flags,
     if (!are_spans && frame->frame_ms > 0)
         frame->gpu_overlap_ms = occupied;
     if (!are_spans)
-        frame->gpu_busy_ms = gg_milliseconds(
-            gg_intervals_cover_ns(&open->batches, (struct gg_interval){0, UINT64_MAX}));
+        frame->gpu_busy_ms = gg_milliseconds(gg_intervals_cover_ns(&open->batches, ALL_TIME));
     else if (!open->lacks_busy)
         frame->gpu_busy_ms = gg_milliseconds(GG_MIN(open->busy_ns, span_ns));
-    load->gpu_occupied_ms = fmax(frame->gpu_busy_ms, occupied);
+    /* For spans, `occupied` holds only work after a swap, so the work before it is added. */
+    load->gpu_occupied_ms =
+        fmax(frame->gpu_busy_ms, occupied + (are_spans && !open->lacks_busy ? before_swap_ms : 0));
 }
 
 static uint32_t list_clocks(const struct gg_present_record *record, struct gg_clock_reading *clocks)

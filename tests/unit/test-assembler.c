@@ -233,17 +233,44 @@ TEST(only_the_part_of_a_span_after_the_swap_is_sure_to_be_work)
     CHECK_EQUAL(bench->loads[3].gpu_occupied_ms, 10);
 }
 
+static void busy_span(struct bench *bench, uint32_t frame, uint64_t from_ms, uint64_t to_ms,
+                      uint64_t busy_ms)
+{
+    const struct gg_batch span = {0, START + from_ms * MS, START + to_ms * MS,
+                                  0, GG_BATCH_HAS_BUSY,    busy_ms * MS};
+    gg_assembler_add(bench->assembler,
+                     &(struct gg_event){.type = GG_EVENT_BATCH, .frame = frame, .batch = span},
+                     NOW);
+}
+
 TEST(a_span_with_the_drivers_busy_time)
 {
     struct bench *bench = opengl_bench();
     present(bench, 0, 0, 0, 0);
-    const struct gg_batch span = {0, START, START + 10 * MS, 0, GG_BATCH_HAS_BUSY, 7 * MS};
-    gg_assembler_add(bench->assembler,
-                     &(struct gg_event){.type = GG_EVENT_BATCH, .frame = 1, .batch = span}, NOW);
+    busy_span(bench, 1, 0, 10, 7);
     present(bench, 1, 10, 0, 1);
     REQUIRE(deliver(bench, 0) == 2);
     CHECK(bench->frames[1].gpu_busy_ms == 7 && bench->frames[1].gpu_span_ms == 10);
     CHECK_EQUAL(bench->loads[1].gpu_occupied_ms, 7);
+}
+
+TEST(a_spans_busy_time_adds_to_the_work_left_from_earlier_frames)
+{
+    struct bench *bench = opengl_bench();
+    present(bench, 0, 0, 0, 0);
+    busy_span(bench, 1, 0, 15, 15);
+    present(bench, 1, 3, 0, 1);
+    /* The game waits until the GPU has done both frames. */
+    busy_span(bench, 2, 15, 30, 15);
+    present(bench, 2, 30, 0, 1);
+    busy_span(bench, 3, 30, 45, 15);
+    present(bench, 3, 33, 0, 1);
+    /* Of these 6 ms of work, 4 come after the swap. */
+    busy_span(bench, 4, 45, 64, 6);
+    present(bench, 4, 60, 0, 1);
+    REQUIRE(deliver(bench, 0) == 5);
+    CHECK_EQUAL(bench->loads[2].gpu_occupied_ms, 12 + 15);
+    CHECK_EQUAL(bench->loads[4].gpu_occupied_ms, 12 + 2);
 }
 
 TEST(under_zink_busy_time_is_the_vulkan_batches_within_the_span)
