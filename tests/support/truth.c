@@ -99,18 +99,17 @@ static void check_most(const struct table *frames, const char *context, const ch
     if (!CHECK_THAT(table_has_column(frames, column), "the log has no column %s", column))
         return;
     size_t right = 0;
-    const char *first_wrong = NULL;
+    const char *wrong = "";
     for (size_t row = 0; row < frames->rows; row++) {
         const char *text = table_text(frames, row, column);
         if (expected ? strcmp(text, expected) == 0 : *text != '\0')
             right++;
-        else if (!first_wrong)
-            first_wrong = text;
+        else
+            wrong = test_format("%s \"%s\"", wrong, text);
     }
     CHECK_THAT(100 * right >= MIN_TRUE_PERCENT * frames->rows,
-               "%s: %s is %s in only %zu of %zu frames, and otherwise for example \"%s\"", context,
-               column, expected ? expected : "known", right, frames->rows,
-               first_wrong ? first_wrong : "");
+               "%s: %s is %s in only %zu of %zu frames, and otherwise%s", context, column,
+               expected ? expected : "known", right, frames->rows, wrong);
 }
 
 static void check_description(const struct truth_game *game, const char *scenario)

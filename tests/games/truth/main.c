@@ -7,7 +7,7 @@
  *   spin         cpu    the main thread spins for --ms of CPU time
  *   worker       cpu    the thread "physics-simulation" does, and the main thread waits for it
  *   sleep        wait   the main thread sleeps until the frame has lasted --ms
- *   gpu          gpu    shaders run for about --ms
+ *   gpu          gpu    shaders run for about --ms, or longer
  *   gpu-waiter   gpu    likewise, and the main thread waits for "fence-waiter", which waits for
  *                       the GPU
  *   compiler     wait   as sleep, beside a thread "dxvk-shader-l" that always spins
@@ -22,6 +22,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum {
+    TOP_UP_FRAMES = 5
+};
 
 struct scenario {
     const char *name;
@@ -103,6 +107,22 @@ static void gpu_waiter_frame(void)
     run_job();
 }
 
+/* A load that was calibrated while the machine was slow is too light afterwards. So layers are
+ * added whenever the last few frames were shorter than planted. */
+static void top_up_load(long frame)
+{
+    static int64_t since_ns;
+    if (frame % TOP_UP_FRAMES)
+        return;
+    const int64_t took_ns = now_ns() - since_ns, wanted_ns = TOP_UP_FRAMES * planted_ns();
+    since_ns += took_ns;
+    /* The first frames only fill the queue. */
+    if (frame <= 2 * TOP_UP_FRAMES || took_ns >= wanted_ns)
+        return;
+    const int64_t needed = heavy_layers * wanted_ns / took_ns;
+    heavy_layers = needed < MAX_LAYERS ? (unsigned)needed : MAX_LAYERS;
+}
+
 static void flush_sleep_frame(void)
 {
     renderer_draw(1);
@@ -176,6 +196,8 @@ int main(int argc, char **argv)
         renderer_present();
         if (frame == frames)
             break;
+        if (scenario->loads_gpu)
+            top_up_load(frame);
         renderer_begin_frame();
     }
     printf("%ld frames of %.1f ms\n", frames,
