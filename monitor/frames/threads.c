@@ -32,6 +32,8 @@
 #define CAP_SCANS 2          /* a detected frame cap holds for this many scans, to ride out noise */
 #define CAP_SAMPLES_NEEDED 5 /* timed sleeps among the last 8 sampled waits */
 #define ALWAYS_BUSY_SHARE 0.85
+/* A free-running thread may block now and then, so the sampled waits outlast it by some scans. */
+#define SAMPLING_SCANS 4
 
 /* Threads that do the GPU's work in software, compile shaders in the background, or mix sound. */
 static const char *const background_names[] = {
@@ -54,7 +56,7 @@ struct gg_threads {
     /* A bit for each of the pacing thread's last sampled waits: 1 for a timed sleep. */
     uint16_t sleep_samples;
     bool mostly_sleeps;
-    unsigned cap_scans_left;
+    unsigned cap_scans_left, sampling_scans_left;
     struct gg_rasteriser rasteriser;
 };
 
@@ -168,20 +170,29 @@ static bool could_sleep_to_cap(const struct gg_threads *threads, struct gg_threa
     return sleeps_long && (works || pacer == gg_threads_presenting(threads));
 }
 
-/* Finds frame caps and free-running threads. A thread that works in step with the frames blocks in
- * most of them; a free-running one does not. */
+/* A thread that works in step with the frames blocks in most of them; a free-running one does not.
+ * On a busy machine a scan can show too low a share, so it runs freely at least until it blocks. */
+static bool runs_freely(const struct gg_threads *threads, struct gg_thread *thread)
+{
+    if (thread->ran_share + thread->runqueue_share >= ALWAYS_BUSY_SHARE)
+        return 2 * count_new_waits(thread) <= gg_thread_table_window_frames(&threads->table);
+    return thread->runs_freely && count_new_waits(thread) == 0;
+}
+
+/* Finds frame caps and free-running threads. */
 static void classify_waits(struct gg_threads *threads)
 {
     struct gg_thread *pacer = pacing_thread(threads);
     threads->cap_scans_left -= threads->cap_scans_left > 0;
+    threads->sampling_scans_left -= threads->sampling_scans_left > 0;
     for (size_t i = 0; i < threads->table.count; i++) {
         struct gg_thread *thread = &threads->table.items[i];
-        const double busy_share = thread->ran_share + thread->runqueue_share;
         thread->runs_freely =
-            thread != pacer && !thread->in_background && busy_share >= ALWAYS_BUSY_SHARE &&
-            2 * count_new_waits(thread) <= gg_thread_table_window_frames(&threads->table);
+            thread != pacer && !thread->in_background && runs_freely(threads, thread);
         thread->scans[(threads->table.scan_count - 1) % GG_KEPT_SCANS].ran_freely =
             thread->runs_freely;
+        if (thread->runs_freely)
+            threads->sampling_scans_left = SAMPLING_SCANS;
         if (thread == pacer && could_sleep_to_cap(threads, thread))
             threads->cap_scans_left = CAP_SCANS;
     }
@@ -273,10 +284,7 @@ struct gg_thread_table *gg_threads_table(struct gg_threads *threads)
 void gg_threads_sample_pacing(struct gg_threads *threads)
 {
     const struct gg_thread *pacer = pacing_thread(threads);
-    bool has_free_running_thread = false;
-    for (size_t i = 0; i < threads->table.count; i++)
-        has_free_running_thread |= threads->table.items[i].runs_freely;
-    if (!pacer || !has_free_running_thread) {
+    if (!pacer || !threads->sampling_scans_left) {
         threads->sleep_samples = 0;
         threads->mostly_sleeps = false;
         return;

@@ -29,11 +29,11 @@ static void *work(void *argument)
     return NULL;
 }
 
-static void start(struct worker *worker)
+static void start(struct worker *worker, void *(*function)(void *))
 {
     sem_init(&worker->posted, 0, 0);
     sem_init(&worker->done, 0, 0);
-    REQUIRE(pthread_create(&worker->thread, NULL, work, worker) == 0);
+    REQUIRE(pthread_create(&worker->thread, NULL, function, worker) == 0);
     sem_wait(&worker->done);
 }
 
@@ -63,8 +63,8 @@ static struct gg_thread_activity activity_of(const struct worker *worker,
 TIMED_TEST(a_worker_of_each_frame_is_told_from_an_occasional_one)
 {
     static struct worker steady, occasional;
-    start(&steady);
-    start(&occasional);
+    start(&steady, work);
+    start(&occasional, work);
     struct gg_thread_table table = {.pid = getpid()};
     for (unsigned scan = 0; scan < GG_KEPT_SCANS + 3; scan++) {
         for (int i = 0; i < FRAMES_PER_SCAN; i++, table.frame_count++)
@@ -84,11 +84,47 @@ TIMED_TEST(a_worker_of_each_frame_is_told_from_an_occasional_one)
     gg_thread_table_finish(&table);
 }
 
+static void *spin_then_sleep(void *argument)
+{
+    struct worker *worker = argument;
+    worker->tid = gettid();
+    sem_post(&worker->done);
+    while (!worker->ends)
+        continue;
+    sem_wait(&worker->posted);
+    return NULL;
+}
+
+/* A scan that claims a longer window than passed sees the thread as the host's CPU theft would. */
+static bool runs_freely_in_window(struct gg_threads *threads, const struct worker *worker,
+                                  uint64_t window_ms)
+{
+    const struct gg_thread_table *table = gg_threads_table(threads);
+    test_sleep_ms(300);
+    gg_threads_update(threads, (uint32_t)getpid(), table->scanned_ns + window_ms * GG_MILLISECOND);
+    return gg_thread_by_tid(table, worker->tid)->runs_freely;
+}
+
+TIMED_TEST(a_spinning_thread_runs_freely_until_it_blocks)
+{
+    static struct worker spinner;
+    start(&spinner, spin_then_sleep);
+    struct gg_threads *threads = gg_threads_create(getpid());
+    runs_freely_in_window(threads, &spinner, 100); /* counts the waits of its start */
+    CHECK(runs_freely_in_window(threads, &spinner, 100));
+    CHECK(runs_freely_in_window(threads, &spinner, 10000));
+    spinner.ends = true;
+    CHECK(!runs_freely_in_window(threads, &spinner, 10000));
+    CHECK(!runs_freely_in_window(threads, &spinner, 10000));
+    stop(&spinner);
+    gg_threads_destroy(threads);
+}
+
 TIMED_TEST(a_background_thread_that_wakes_in_a_wait_may_have_held_the_lock)
 {
     static struct worker loader;
     static struct gg_sleepers sleepers;
-    start(&loader);
+    start(&loader, work);
     pthread_setname_np(loader.thread, "sound-loader");
     struct gg_threads *threads = gg_threads_create(getpid());
     const struct gg_thread_table *table = gg_threads_table(threads);
