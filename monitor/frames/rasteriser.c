@@ -6,7 +6,8 @@
 
 /* Below this total load llvmpipe cannot be the limit, and is not worth sampling. */
 #define MIN_TOTAL_SHARE 0.5
-#define SAMPLE_DECAY 0.95
+/* About 50 samples count. Among 20, three chance overlaps make a full load look like 87%. */
+#define SAMPLE_DECAY 0.98
 #define MIN_BUSY_SAMPLES 2.5
 
 bool gg_is_rasteriser_thread(const char *name)

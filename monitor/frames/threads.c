@@ -198,8 +198,20 @@ static void classify_waits(struct gg_threads *threads)
     }
 }
 
+static bool has_rasteriser_thread(const struct gg_threads *threads)
+{
+    for (size_t i = 0; i < threads->table.count; i++) {
+        if (gg_is_rasteriser_thread(threads->table.items[i].info.name))
+            return true;
+    }
+    return false;
+}
+
 static void find_rasteriser(struct gg_threads *threads)
 {
+    /* The last frames of a game are judged after its threads have exited, by their last load. */
+    if (!has_rasteriser_thread(threads))
+        return;
     struct gg_rasteriser *rasteriser = &threads->rasteriser;
     rasteriser->count = 0;
     rasteriser->total_share = 0;

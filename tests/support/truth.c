@@ -15,7 +15,8 @@ enum {
     THREAD_NAME_BYTES = 15,
 };
 
-/* Where the game and the X server do not overlap, longer frames keep the server's share small. */
+/* Where the game and the X server do not overlap, longer frames keep the server's share small.
+ * They also make the warm-up long enough for a steady estimate of llvmpipe's load. */
 #define LONG_PLANTED_MS (2 * TRUTH_PLANTED_MS)
 /* The GPU idles while one thread after another wakes. On a busy machine that takes up to 10 ms,
  * which must stay within a tenth of the frame. */
@@ -32,7 +33,7 @@ static const struct scenario {
     {"sleep", "wait", TRUTH_PLANTED_MS, NULL},
     {"compiler", "wait", TRUTH_PLANTED_MS, NULL},
     {"background", "wait", TRUTH_PLANTED_MS, NULL},
-    {"gpu", "gpu", TRUTH_PLANTED_MS, NULL},
+    {"gpu", "gpu", LONG_PLANTED_MS, NULL},
     {"gpu-waiter", "gpu", WAITER_PLANTED_MS, NULL},
 };
 

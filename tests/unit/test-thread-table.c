@@ -95,14 +95,20 @@ static void *spin_then_sleep(void *argument)
     return NULL;
 }
 
-/* A scan that claims a longer window than passed sees the thread as the host's CPU theft would. */
+/* Scans after 300 ms, but claims that `window_ms` passed. A short window shows a spinning thread as
+ * fully busy on any machine, and a long one shows it as if its CPU had been stolen. */
+static void scan_with_window(struct gg_threads *threads, uint64_t window_ms)
+{
+    test_sleep_ms(300);
+    gg_threads_update(threads, (uint32_t)getpid(),
+                      gg_threads_table(threads)->scanned_ns + window_ms * GG_MILLISECOND);
+}
+
 static bool runs_freely_in_window(struct gg_threads *threads, const struct worker *worker,
                                   uint64_t window_ms)
 {
-    const struct gg_thread_table *table = gg_threads_table(threads);
-    test_sleep_ms(300);
-    gg_threads_update(threads, (uint32_t)getpid(), table->scanned_ns + window_ms * GG_MILLISECOND);
-    return gg_thread_by_tid(table, worker->tid)->runs_freely;
+    scan_with_window(threads, window_ms);
+    return gg_thread_by_tid(gg_threads_table(threads), worker->tid)->runs_freely;
 }
 
 TIMED_TEST(a_spinning_thread_runs_freely_until_it_blocks)
@@ -117,6 +123,20 @@ TIMED_TEST(a_spinning_thread_runs_freely_until_it_blocks)
     CHECK(!runs_freely_in_window(threads, &spinner, 10000));
     CHECK(!runs_freely_in_window(threads, &spinner, 10000));
     stop(&spinner);
+    gg_threads_destroy(threads);
+}
+
+TIMED_TEST(the_rasterisers_load_outlives_its_threads)
+{
+    static struct worker spinner;
+    start(&spinner, spin_then_sleep);
+    pthread_setname_np(spinner.thread, "llvmpipe-0");
+    struct gg_threads *threads = gg_threads_create(getpid());
+    scan_with_window(threads, 100);
+    CHECK(gg_threads_rasteriser(threads)->total_share > 0.5);
+    stop(&spinner);
+    scan_with_window(threads, 100);
+    CHECK(gg_threads_rasteriser(threads)->total_share > 0.5);
     gg_threads_destroy(threads);
 }
 
