@@ -186,15 +186,26 @@ static void check_lacks_sleep(json_t *file, const char *words)
                captured_ms(pass));
 }
 
+/* A short pass keeps its own time if it was preempted in the captured frame. So this captures until
+ * the time is a nearby frame's, and checks every capture. */
+static void check_nearby_frame_lacks_sleep(const char *words)
+{
+    bool is_from_nearby_frame = false;
+    for (int attempt = 0; attempt < 3 && !is_from_nearby_frame; attempt++) {
+        json_t *file = capture("", words);
+        check_lacks_sleep(file, words);
+        is_from_nearby_frame = json_is_integer(json_object_get(file, "pass_times_frame"));
+    }
+    CHECK(is_from_nearby_frame);
+}
+
 TIMED_TEST(a_sleep_before_the_swap_is_no_pass_time)
 {
     display_start();
     for (int wait = WAIT_NONE; wait <= WAIT_FENCE; wait++) {
         const char *words = test_format("sleep draws=%d", wait);
-        json_t *file = capture("", words);
-        CHECK(json_is_integer(json_object_get(file, "pass_times_frame")));
-        check_lacks_sleep(file, words);
-        file = slow_frame(words);
+        check_nearby_frame_lacks_sleep(words);
+        json_t *file = slow_frame(words);
         check_lacks_sleep(file, words);
         CHECK(number_at(file, "tree/0/gpu_ms") < SLEEP_MS / 2.0);
     }
